@@ -1,0 +1,121 @@
+# `make` builds build/doxa. `make SANITIZE=1` builds build/sanitize/doxa under ASan and UBSan.
+PREFIX ?= /usr/local
+CFLAGS ?= -O2 -g
+BUILD ?= build$(if $(SANITIZE),/sanitize)
+
+# build/doxa links only the first set, so that reading starts fast. It hands every other command
+# to build/doxa-full.
+LIGHT_PACKAGES := libcmark yaml-0.1 libpcre2-8 sqlite3 jansson libutf8proc nettle
+FULL_PACKAGES := $(LIGHT_PACKAGES) libgit2 libcurl libseccomp
+
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
+LANGUAGE := -std=c11 -D_GNU_SOURCE -Isrc -I$(BUILD)/generated \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(FULL_PACKAGES)))
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP \
+	$(if $(SANITIZE),-O1 -DDOXA_SANITIZE $(SANITIZERS))
+link_with = $(CC) $(LDFLAGS) $(if $(SANITIZE),$(SANITIZERS)) -pthread -o $@ $^ \
+	-Wl,--as-needed $(shell pkg-config --libs $(1)) -lm
+
+SOURCES := $(sort $(shell find src -name '*.c'))
+# Any other file under src/ is compiled in: src/index/schema.sql becomes data_index_schema_sql.
+DATA := $(sort $(shell find src -type f ! -name '*.[ch]'))
+TEMPLATE := $(sort $(shell find vault-template -type f))
+# Each file in these two folders defines one command: due.c has command_due.
+LIGHT_COMMANDS := $(wildcard src/cli/light/*.c)
+ALL_COMMANDS := $(LIGHT_COMMANDS) $(wildcard src/cli/full/*.c)
+MAINS := src/cli/main_light.c src/cli/main_full.c
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
+PAGES := $(patsubst man/%.md,$(BUILD)/man/%,$(wildcard man/*.md))
+
+objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
+LIBRARY_OBJECTS := $(call objects,$(filter-out $(MAINS),$(SOURCES))) \
+	$(patsubst src/%,$(BUILD)/data/%.o,$(DATA)) $(BUILD)/data/template.o
+COMMAND_LISTS := $(BUILD)/generated/light_commands.def $(BUILD)/generated/all_commands.def
+
+.PHONY: all unit-tests man test lint format tidy install uninstall clean FORCE
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/doxa $(BUILD)/doxa-full
+unit-tests: $(UNIT_TESTS)
+man: $(PAGES)
+
+$(BUILD)/doxa: $(call objects,src/cli/main_light.c) $(BUILD)/libdoxa.a
+	$(call link_with,$(LIGHT_PACKAGES))
+
+$(BUILD)/doxa-full: $(call objects,src/cli/main_full.c) $(BUILD)/libdoxa.a
+	$(call link_with,$(FULL_PACKAGES))
+
+$(BUILD)/unit/%: $(call objects,tests/unit/%.c) $(BUILD)/libdoxa.a
+	@mkdir -p $(@D)
+	$(call link_with,$(FULL_PACKAGES) cmocka)
+
+$(BUILD)/libdoxa.a: $(LIBRARY_OBJECTS)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/objects/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(COMPILE) -c -o $@ $<
+
+$(call objects,$(MAINS)): $(COMMAND_LISTS)
+
+# A list is rewritten only when it differs, so that nothing is rebuilt without cause.
+list_commands = mkdir -p $(@D); printf 'COMMAND(%s)\n' $(sort $(basename $(notdir $(1)))) >$@.new; \
+	if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+$(BUILD)/generated/light_commands.def: FORCE
+	@$(call list_commands,$(LIGHT_COMMANDS))
+
+$(BUILD)/generated/all_commands.def: FORCE
+	@$(call list_commands,$(ALL_COMMANDS))
+
+$(BUILD)/data/%.o: src/% scripts/embed
+	@mkdir -p $(@D)
+	@scripts/embed file $< | $(CC) -x c -c -o $@ -
+
+$(BUILD)/data/template.o: $(TEMPLATE) scripts/embed
+	@mkdir -p $(@D)
+	@scripts/embed folder vault-template $(TEMPLATE) | $(CC) -x c -c -o $@ -
+
+$(BUILD)/man/%: man/%.md
+	@mkdir -p $(@D)
+	sed 1d $< | sed -E 's/^#(#+ )/\1/' | lowdown -s -Tman -M title=$(basename $*) \
+		-M section=$(subst .,,$(suffix $*)) -M source=doxa -o $@
+
+test:
+	scripts/test
+
+lint:
+	scripts/lint
+
+C_FILES = $(shell find src tests scripts -name '*.[ch]')
+
+format:
+	clang-format -i $(C_FILES)
+
+# One stamp for each source, so that `make -j tidy` shares the work and repeats none.
+tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+
+$(BUILD)/tidy/%.ok: %.c .clang-tidy | $(COMMAND_LISTS)
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	@mv $@.log $@
+
+installed_page = $(DESTDIR)$(PREFIX)/share/man/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
+
+install: all man
+	install -D $(BUILD)/doxa $(DESTDIR)$(PREFIX)/bin/doxa
+	install -D $(BUILD)/doxa-full $(DESTDIR)$(PREFIX)/libexec/doxa/doxa-full
+	$(foreach page,$(PAGES),install -D -m 644 $(page) $(call installed_page,$(page)) &&) true
+
+uninstall:
+	rm -f $(DESTDIR)$(PREFIX)/bin/doxa $(foreach page,$(PAGES),$(call installed_page,$(page)))
+	rm -rf $(DESTDIR)$(PREFIX)/libexec/doxa
+
+clean:
+	rm -rf build
+
+-include $(patsubst %.o,%.d,$(call objects,$(filter %.c,$(C_FILES))))

@@ -1,0 +1,161 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Under AddressSanitizer each allocation is a block of its own, so that overruns are seen. */
+#ifdef DOXA_SANITIZE
+enum { FIRST_BLOCK_SIZE = 0, LARGEST_BLOCK_SIZE = 0 };
+#else
+enum { FIRST_BLOCK_SIZE = 4096, LARGEST_BLOCK_SIZE = 1 << 20 };
+#endif
+
+struct block {
+    struct block *next;
+    alignas(max_align_t) char bytes[];
+};
+
+struct deferred {
+    struct deferred *next;
+    void (*release)(void *);
+    void *resource;
+};
+
+struct arena {
+    struct block *blocks;
+    struct deferred *deferred;
+    char *spare;
+    size_t spare_size, block_size;
+};
+
+void *memory_or_abort(void *allocation)
+{
+    if (!allocation)
+        abort();
+    return allocation;
+}
+
+struct arena *arena_new(void)
+{
+    struct arena *arena = memory_or_abort(calloc(1, sizeof *arena));
+
+    arena->block_size = FIRST_BLOCK_SIZE;
+    return arena;
+}
+
+void arena_free(struct arena *arena)
+{
+    if (!arena)
+        return;
+    for (struct deferred *entry = arena->deferred; entry; entry = entry->next)
+        entry->release(entry->resource);
+    while (arena->blocks) {
+        struct block *next = arena->blocks->next;
+
+        free(arena->blocks);
+        arena->blocks = next;
+    }
+    free(arena);
+}
+
+void arena_defer(struct arena *arena, void (*release)(void *), void *resource)
+{
+    struct deferred *entry = arena_alloc(arena, sizeof *entry);
+
+    *entry = (struct deferred){arena->deferred, release, resource};
+    arena->deferred = entry;
+}
+
+static char *add_block(struct arena *arena, size_t size)
+{
+    struct block *block = memory_or_abort(calloc(1, sizeof *block + size));
+
+    block->next = arena->blocks;
+    arena->blocks = block;
+    return block->bytes;
+}
+
+void *arena_alloc(struct arena *arena, size_t size)
+{
+    if (size > SIZE_MAX / 2)
+        abort();
+    if (size >= arena->block_size / 2)
+        return add_block(arena, size);
+
+    size_t rounded = (size / alignof(max_align_t) + 1) * alignof(max_align_t);
+
+    if (rounded > arena->spare_size) {
+        arena->spare = add_block(arena, arena->block_size);
+        arena->spare_size = arena->block_size;
+        if (arena->block_size != LARGEST_BLOCK_SIZE)
+            arena->block_size *= 2;
+    }
+    arena->spare += rounded;
+    arena->spare_size -= rounded;
+    return arena->spare - rounded;
+}
+
+void *arena_array(struct arena *arena, size_t count, size_t size)
+{
+    if (size && count > SIZE_MAX / size)
+        abort();
+    return arena_alloc(arena, count * size);
+}
+
+char *arena_strndup(struct arena *arena, const char *text, size_t length)
+{
+    char *copy = arena_alloc(arena, length + 1);
+
+    if (length)
+        memcpy(copy, text, length);
+    return copy;
+}
+
+char *arena_strdup(struct arena *arena, const char *text)
+{
+    return text ? arena_strndup(arena, text, strlen(text)) : NULL;
+}
+
+char *arena_vprintf(struct arena *arena, const char *format, va_list arguments)
+{
+    va_list measuring;
+
+    va_copy(measuring, arguments);
+    int length = vsnprintf(NULL, 0, format, measuring);
+    va_end(measuring);
+
+    char *text = arena_alloc(arena, (size_t)length + 1);
+
+    vsnprintf(text, (size_t)length + 1, format, arguments);
+    return text;
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    char *text = arena_vprintf(arena, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void *arena_make_room(struct arena *arena, void *items, size_t count, size_t *capacity, size_t size)
+{
+    if (count < *capacity)
+        return items;
+    *capacity = count < 4 ? 8 : count * 2;
+
+    void *larger = arena_array(arena, *capacity, size);
+
+    return count ? memcpy(larger, items, count * size) : larger;
+}
+
+void array_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
+{
+    if (count > 1)
+        qsort(items, count, size, compare);
+}

@@ -1,0 +1,116 @@
+#include "base/buffer.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+struct span span_of(const char *text)
+{
+    return (struct span){text, text ? strlen(text) : 0};
+}
+
+struct span span_slice(struct span span, size_t start, size_t end)
+{
+    return (struct span){span.data + start, end - start};
+}
+
+struct span span_trim(struct span span)
+{
+    while (span.length && is_space(span.data[0])) {
+        span.data++;
+        span.length--;
+    }
+    while (span.length && is_space(span.data[span.length - 1]))
+        span.length--;
+    return span;
+}
+
+bool span_equal(struct span a, struct span b)
+{
+    if (!a.data || !b.data)
+        return a.data == b.data;
+    return a.length == b.length && memcmp(a.data, b.data, a.length) == 0;
+}
+
+bool span_starts_with(struct span span, const char *prefix)
+{
+    size_t length = strlen(prefix);
+
+    return span.data && span.length >= length && memcmp(span.data, prefix, length) == 0;
+}
+
+char *span_copy(struct arena *arena, struct span span)
+{
+    return arena_strndup(arena, span.data, span.length);
+}
+
+bool span_next_line(struct span *line, struct span *rest)
+{
+    size_t end = 0;
+
+    if (!rest->length)
+        return false;
+    while (end < rest->length && rest->data[end] != '\n' && rest->data[end] != '\r')
+        end++;
+    *line = span_slice(*rest, 0, end);
+    if (end + 1 < rest->length && rest->data[end] == '\r' && rest->data[end + 1] == '\n')
+        end++;
+    *rest = span_slice(*rest, end < rest->length ? end + 1 : end, rest->length);
+    return true;
+}
+
+struct buffer buffer_new(struct arena *arena)
+{
+    enum { FIRST_CAPACITY = 64 };
+
+    return (struct buffer){arena, arena_alloc(arena, FIRST_CAPACITY), 0, FIRST_CAPACITY};
+}
+
+struct span buffer_span(const struct buffer *buffer)
+{
+    return (struct span){buffer->data, buffer->length};
+}
+
+void buffer_add(struct buffer *buffer, const char *bytes, size_t length)
+{
+    size_t needed = buffer->length + length + 1;
+
+    if (needed > buffer->capacity) {
+        buffer->capacity = needed > buffer->capacity * 2 ? needed : buffer->capacity * 2;
+        buffer->data =
+            memcpy(arena_alloc(buffer->arena, buffer->capacity), buffer->data, buffer->length);
+    }
+    if (length)
+        memcpy(buffer->data + buffer->length, bytes, length);
+    buffer_truncate(buffer, buffer->length + length);
+}
+
+void buffer_add_span(struct buffer *buffer, struct span span)
+{
+    buffer_add(buffer, span.data, span.length);
+}
+
+void buffer_add_text(struct buffer *buffer, const char *text)
+{
+    buffer_add_span(buffer, span_of(text));
+}
+
+void buffer_add_char(struct buffer *buffer, char byte)
+{
+    buffer_add(buffer, &byte, 1);
+}
+
+void buffer_printf(struct buffer *buffer, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    buffer_add_text(buffer, arena_vprintf(buffer->arena, format, arguments));
+    va_end(arguments);
+}
+
+void buffer_truncate(struct buffer *buffer, size_t length)
+{
+    buffer->length = length;
+    buffer->data[length] = '\0';
+}

@@ -1,0 +1,202 @@
+#include "base/file.h"
+
+#include "base/clock.h"
+#include "base/path.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static struct error *too_large(const char *name, size_t limit)
+{
+    return error_new(ERROR_INPUT, "%s: larger than the limit of %zu %s", name,
+                     limit >= MIB ? limit / MIB : limit / KIB, limit >= MIB ? "MiB" : "KiB");
+}
+
+struct error *file_read_stream(struct span *out, struct arena *arena, int fd, const char *name,
+                               size_t limit)
+{
+    struct buffer bytes = buffer_new(arena);
+    char chunk[64 * KIB];
+    ssize_t count;
+
+    while ((count = read(fd, chunk, sizeof chunk)) != 0) {
+        if (count < 0 && errno != EINTR)
+            return error_errno("cannot read %s", name);
+        buffer_add(&bytes, chunk, count > 0 ? (size_t)count : 0);
+        if (bytes.length > limit)
+            return too_large(name, limit);
+    }
+    *out = buffer_span(&bytes);
+    return NULL;
+}
+
+struct error *file_read(struct span *out, struct arena *arena, const char *path, size_t limit)
+{
+    /* Without O_NONBLOCK, opening a FIFO would wait for ever. */
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    struct stat status;
+    struct error *err;
+
+    if (fd < 0)
+        return error_errno("cannot read %s", path);
+    if (fstat(fd, &status) < 0 || !S_ISREG(status.st_mode))
+        err = error_new(ERROR_INPUT, "%s: not a regular file", path);
+    else if ((size_t)status.st_size > limit)
+        err = too_large(path, limit);
+    else
+        err = file_read_stream(out, arena, fd, path, limit);
+    close(fd);
+    return err;
+}
+
+struct error *file_read_if_present(struct span *out, struct arena *arena, const char *path,
+                                   size_t limit)
+{
+    struct error *err = file_read(out, arena, path, limit);
+
+    if (!err || err->kind != ERROR_MISSING)
+        return err;
+    error_free(err);
+    *out = (struct span){0};
+    return NULL;
+}
+
+bool file_write_all(int fd, struct span bytes)
+{
+    while (bytes.length) {
+        ssize_t count = write(fd, bytes.data, bytes.length);
+
+        if (count < 0 && errno != EINTR)
+            return false;
+        bytes = span_slice(bytes, count > 0 ? (size_t)count : 0, bytes.length);
+    }
+    return true;
+}
+
+struct error *file_write(const char *path, struct span bytes, mode_t mode, bool sync)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, mode);
+    struct error *err = NULL;
+
+    if (fd < 0 || !file_write_all(fd, bytes) || (sync && fsync(fd) < 0))
+        err = error_errno("cannot write %s", path);
+    if (fd >= 0 && close(fd) < 0 && !err)
+        err = error_errno("cannot write %s", path);
+    return err;
+}
+
+struct error *file_replace(const char *path, struct span bytes, bool sync)
+{
+    struct arena *scratch = arena_new();
+    const char *target = text_or(path_real(scratch, path), path);
+    const char *folder = path_parent(scratch, target);
+    const char *draft = arena_printf(scratch, "%s.%ld.tmp", target, (long)getpid());
+    struct stat old;
+    bool existed = stat(target, &old) == 0;
+    struct error *err;
+
+    if ((err = folder_make(folder)) ||
+        (err = file_write(draft, bytes, existed ? 0600 : 0666, sync)))
+        goto done;
+    if ((existed && chmod(draft, old.st_mode & 07777) < 0) || rename(draft, target) < 0)
+        err = error_errno("cannot replace %s", path);
+    else if (sync)
+        err = file_sync(*folder ? folder : ".");
+done:
+    if (err)
+        unlink(draft);
+    arena_free(scratch);
+    return err;
+}
+
+struct error *file_sync(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    /* Some file systems cannot sync a folder, and say so with EINVAL. */
+    bool failed = fd < 0 || (fsync(fd) < 0 && errno != EINVAL);
+    struct error *err = failed ? error_errno("cannot sync %s", path) : NULL;
+
+    if (fd >= 0)
+        close(fd);
+    return err;
+}
+
+static void close_descriptor(void *fd)
+{
+    close(*(int *)fd);
+}
+
+struct error *file_lock(struct arena *arena, const char *path, int64_t wait_ms)
+{
+    enum { LONGEST_PAUSE_MS = 16 };
+    int64_t deadline = clock_elapsed_ms() + wait_ms;
+    int *fd = arena_alloc(arena, sizeof *fd);
+
+    if ((*fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666)) < 0)
+        return error_errno("cannot lock %s", path);
+    arena_defer(arena, close_descriptor, fd);
+    for (int64_t pause = 1; flock(*fd, LOCK_EX | LOCK_NB) < 0;
+         pause = pause % LONGEST_PAUSE_MS + 1) {
+        if (errno != EWOULDBLOCK && errno != EINTR)
+            return error_errno("cannot lock %s", path);
+        if (clock_elapsed_ms() >= deadline)
+            return error_new(ERROR_SYSTEM, "another doxa holds %s; try again when it is done",
+                             path);
+        clock_sleep_ms(pause);
+    }
+    return NULL;
+}
+
+bool file_exists(const char *path)
+{
+    struct stat status;
+
+    return lstat(path, &status) == 0;
+}
+
+bool folder_exists(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+struct error *folder_make(const char *path)
+{
+    if (!*path || folder_exists(path))
+        return NULL;
+
+    struct arena *scratch = arena_new();
+    struct error *err = folder_make(path_parent(scratch, path));
+
+    if (!err && mkdir(path, 0777) < 0 && (errno != EEXIST || !folder_exists(path)))
+        err = error_errno("cannot make the folder %s", path);
+    arena_free(scratch);
+    return err;
+}
+
+struct error *folder_list(struct strings *out, struct arena *arena, const char *path)
+{
+    DIR *folder = opendir(path);
+
+    *out = (struct strings){0};
+    if (!folder)
+        return error_errno("cannot list %s", path);
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
+            ARRAY_PUSH(arena, out, arena_strdup(arena, entry->d_name));
+    closedir(folder);
+    strings_sort_unique(out);
+    return NULL;
+}
+
+char *file_own_program(struct arena *arena)
+{
+    return path_real(arena, "/proc/self/exe");
+}

@@ -1,0 +1,51 @@
+#include "base/hash.h"
+
+#include <nettle/sha2.h>
+#include <string.h>
+
+void hash_sha256(uint8_t out[HASH_BYTES], struct span bytes)
+{
+    struct sha256_ctx state;
+
+    sha256_init(&state);
+    if (bytes.length)
+        sha256_update(&state, bytes.length, (const uint8_t *)bytes.data);
+    sha256_digest(&state, HASH_BYTES, out);
+}
+
+char *hash_format(struct arena *arena, const uint8_t digest[HASH_BYTES], size_t digits)
+{
+    char *hex = arena_alloc(arena, digits + 1);
+
+    for (size_t i = 0; i < digits; i++)
+        hex[i] = "0123456789abcdef"[(digest[i / 2] >> (i % 2 ? 0 : 4)) & 0xf];
+    return hex;
+}
+
+char *hash_hex(struct arena *arena, struct span bytes, size_t digits)
+{
+    uint8_t digest[HASH_BYTES];
+
+    hash_sha256(digest, bytes);
+    return hash_format(arena, digest, digits);
+}
+
+static uint64_t mix(uint64_t value)
+{
+    value *= 0x9e3779b97f4a7c15U;
+    return value ^ (value >> 29);
+}
+
+uint64_t hash_quick(struct span bytes, uint64_t seed)
+{
+    uint64_t hash = mix(seed ^ mix(bytes.length));
+
+    for (size_t at = 0; at < bytes.length; at += sizeof hash) {
+        uint64_t word = 0;
+
+        memcpy(&word, bytes.data + at,
+               bytes.length - at < sizeof word ? bytes.length - at : sizeof word);
+        hash = mix(hash ^ word);
+    }
+    return mix(mix(hash));
+}

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "base/buffer.h"
+
+#include <stdint.h>
+
+enum { HASH_BYTES = 32, HASH_DIGITS = 64 };
+
+void hash_sha256(uint8_t out[HASH_BYTES], struct span bytes);
+char *hash_format(struct arena *arena, const uint8_t digest[HASH_BYTES], size_t digits);
+/* The first `digits` hexadecimal digits of the SHA-256. For anything that is stored in a vault. */
+char *hash_hex(struct arena *arena, struct span bytes, size_t digits);
+/* Fast, and not the same on every machine: for tables and the cache only. */
+uint64_t hash_quick(struct span bytes, uint64_t seed);

@@ -1,0 +1,22 @@
+/* Paths as text. Only path_real looks at the disk. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <stdbool.h>
+
+/* `name` alone if it is absolute or `folder` is empty. */
+char *path_join(struct arena *arena, const char *folder, const char *name);
+/* "" for a bare name. */
+char *path_parent(struct arena *arena, const char *path);
+const char *path_name(const char *path);
+/* Without `.`, repeated slashes or inner `..`. A relative path may still start with `..`. */
+char *path_normalize(struct arena *arena, const char *path);
+/* What follows `folder` in `path`: "" for the folder itself, NULL if it lies outside. */
+const char *path_within(const char *path, const char *folder);
+/* The way from `folder` to `path`. Both are normal, and start from the same place. */
+char *path_relative(struct arena *arena, const char *folder, const char *path);
+/* Absolute, with every link followed. NULL, with errno set, if it does not exist. */
+char *path_real(struct arena *arena, const char *path);
+/* `*`, `?` and `[a-z]` stay within a name; a part that is `**` stands for any folders. */
+bool path_matches(const char *pattern, const char *path);
