@@ -1,0 +1,182 @@
+#include "history/repository.h"
+
+#include "base/path.h"
+#include "base/text.h"
+
+#include <string.h>
+
+static void start_library(void)
+{
+    static bool started;
+
+    if (started)
+        return;
+    started = true;
+    git_libgit2_init();
+    git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, 1);
+}
+
+static void release_repository(void *repository)
+{
+    git_repository_free(repository);
+}
+
+static void release_object(void *object)
+{
+    git_object_free(object);
+}
+
+static const char *last_message(void)
+{
+    const git_error *last = git_error_last();
+
+    return last && last->message ? last->message : "git failed without saying why";
+}
+
+struct error *repository_error(const char *format, ...)
+{
+    struct arena *scratch = arena_new();
+    va_list arguments;
+
+    va_start(arguments, format);
+    struct error *err = error_new(ERROR_SYSTEM, "%s: %s", arena_vprintf(scratch, format, arguments),
+                                  last_message());
+    va_end(arguments);
+    arena_free(scratch);
+    return err;
+}
+
+struct error *repository_open(git_repository **out, struct arena *arena, const char *path)
+{
+    git_buf found = {0};
+
+    start_library();
+    /* Opening reports another user's repository as absent, so look for it first. */
+    if (git_repository_discover(&found, path, 1, NULL) < 0)
+        return error_new(ERROR_MISSING, "%s is not in a git repository", path);
+    git_buf_dispose(&found);
+    if (git_repository_open_ext(out, path, GIT_REPOSITORY_OPEN_CROSS_FS, NULL) < 0)
+        return repository_error("cannot open the repository at %s (it must be yours or under "
+                                "safe.directory, and use neither SHA-256 nor reftable)",
+                                path);
+    arena_defer(arena, release_repository, *out);
+    if (git_repository_is_bare(*out))
+        return error_new(ERROR_INPUT, "%s is a bare repository; use a clone of it", path);
+    return NULL;
+}
+
+struct error *repository_create(git_repository **out, struct arena *arena, const char *path)
+{
+    git_repository_init_options options = {.version = GIT_REPOSITORY_INIT_OPTIONS_VERSION};
+    git_config *config = NULL;
+    git_buf branch = {0};
+
+    start_library();
+    if (git_config_open_default(&config) < 0 ||
+        git_config_get_string_buf(&branch, config, "init.defaultBranch") < 0)
+        options.initial_head = "main";
+    git_buf_dispose(&branch);
+    git_config_free(config);
+    options.flags = GIT_REPOSITORY_INIT_MKDIR;
+    if (git_repository_init_ext(out, path, &options) < 0)
+        return repository_error("cannot create a repository in %s", path);
+    arena_defer(arena, release_repository, *out);
+    return NULL;
+}
+
+char *repository_folder(struct arena *arena, git_repository *repository)
+{
+    return path_normalize(arena, git_repository_workdir(repository));
+}
+
+char *repository_branch(struct arena *arena, git_repository *repository)
+{
+    git_reference *head = NULL;
+    const char *target = git_reference_lookup(&head, repository, "HEAD") == 0
+                             ? git_reference_symbolic_target(head)
+                             : NULL;
+    char *branch = target ? arena_strdup(arena, path_within(target, "refs/heads")) : NULL;
+
+    git_reference_free(head);
+    return branch;
+}
+
+struct error *repository_head(git_commit **out, struct arena *arena, git_repository *repository)
+{
+    git_oid id;
+    int status = git_reference_name_to_id(&id, repository, "HEAD");
+
+    *out = NULL;
+    if (status == GIT_ENOTFOUND || status == GIT_EUNBORNBRANCH)
+        return NULL;
+    if (status < 0 || git_commit_lookup(out, repository, &id) < 0)
+        return repository_error("cannot read HEAD");
+    arena_defer(arena, release_object, *out);
+    return NULL;
+}
+
+struct error *repository_resolve(git_commit **out, struct arena *arena, git_repository *repository,
+                                 const char *name)
+{
+    git_object *object;
+
+    if (git_revparse_single(&object, repository, arena_printf(arena, "%s^{commit}", name)) < 0)
+        return error_new(ERROR_MISSING, "'%s' names no single commit; see 'doxa log'", name);
+    arena_defer(arena, release_object, object);
+    *out = (git_commit *)object;
+    return NULL;
+}
+
+git_commit *repository_parent(struct arena *arena, const git_commit *commit)
+{
+    git_commit *parent;
+
+    if (!git_commit_parentcount(commit) || git_commit_parent(&parent, commit, 0) < 0)
+        return NULL;
+    arena_defer(arena, release_object, parent);
+    return parent;
+}
+
+struct error *repository_tree(git_tree **out, struct arena *arena, const git_commit *commit)
+{
+    *out = NULL;
+    if (commit && git_commit_tree(out, commit) < 0)
+        return repository_error("cannot read commit %s",
+                                repository_format_id(arena, git_commit_id(commit)));
+    arena_defer(arena, release_object, *out);
+    return NULL;
+}
+
+struct error *repository_read_blob(struct span *out, struct arena *arena,
+                                   git_repository *repository, const git_oid *id)
+{
+    git_blob *blob;
+
+    if (git_blob_lookup(&blob, repository, id) < 0)
+        return repository_error("cannot read object %s", repository_format_id(arena, id));
+    *out = (struct span){git_blob_rawcontent(blob), (size_t)git_blob_rawsize(blob)};
+    out->data = span_copy(arena, *out);
+    git_blob_free(blob);
+    return NULL;
+}
+
+struct error *repository_read(struct span *out, struct arena *arena, const git_tree *tree,
+                              const char *path)
+{
+    git_tree_entry *entry = NULL;
+    int status = tree ? git_tree_entry_bypath(&entry, tree, path) : GIT_ENOTFOUND;
+    struct error *err = NULL;
+
+    *out = (struct span){0};
+    if (status < 0 && status != GIT_ENOTFOUND)
+        return repository_error("cannot read %s from git", path);
+    if (entry && git_tree_entry_type(entry) == GIT_OBJECT_BLOB)
+        err = repository_read_blob(out, arena, git_tree_owner(tree), git_tree_entry_id(entry));
+    git_tree_entry_free(entry);
+    return err;
+}
+
+char *repository_format_id(struct arena *arena, const git_oid *id)
+{
+    return arena_strdup(arena, git_oid_tostr_s(id));
+}

@@ -1,0 +1,36 @@
+/* Opening git repositories with libgit2, and its failures as errors. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+#include <git2.h>
+
+/* The work tree's repository at or above `path`, closed with `arena`. ERROR_MISSING if there is
+ * none; any other error names what libgit2 cannot read about it. */
+struct error *repository_open(git_repository **out, struct arena *arena, const char *path);
+struct error *repository_create(git_repository **out, struct arena *arena, const char *path);
+
+/* libgit2's last message, after the given context. */
+struct error *repository_error(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* The work tree's absolute path, without a final slash. */
+char *repository_folder(struct arena *arena, git_repository *repository);
+/* The checked-out branch, even before its first commit. NULL on a detached head. */
+char *repository_branch(struct arena *arena, git_repository *repository);
+
+/* These live as long as `arena`, which must not outlive the repository. */
+/* NULL before the first commit. */
+struct error *repository_head(git_commit **out, struct arena *arena, git_repository *repository);
+struct error *repository_resolve(git_commit **out, struct arena *arena, git_repository *repository,
+                                 const char *name);
+/* The first parent. NULL for a root commit, and where a shallow clone ends. */
+git_commit *repository_parent(struct arena *arena, const git_commit *commit);
+/* NULL for a NULL commit. */
+struct error *repository_tree(git_tree **out, struct arena *arena, const git_commit *commit);
+/* A file as it is stored. No data if `tree` is NULL or has no such file. */
+struct error *repository_read(struct span *out, struct arena *arena, const git_tree *tree,
+                              const char *path);
+struct error *repository_read_blob(struct span *out, struct arena *arena,
+                                   git_repository *repository, const git_oid *id);
+char *repository_format_id(struct arena *arena, const git_oid *id);

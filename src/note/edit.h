@@ -1,0 +1,36 @@
+/* Edits to a note. Each gives the new note, read back and checked; `out` may be `note` itself. */
+#pragma once
+
+#include "note/note.h"
+
+struct stamping {
+    const struct claim *claim; /* NULL for the frontmatter */
+    const json_t *changes;     /* keys to set; null removes one */
+    const char *refusal;       /* set to the reason if this stamp cannot stand in the note */
+};
+
+/* Writes each stamp that leaves the page rendering as it did. At most one for each place. */
+void note_stamp(struct note *out, struct arena *arena, const struct note *note,
+                struct stamping *stampings, size_t count);
+
+/* A note whose one claim is `text`, without frontmatter. */
+struct error *note_compose(struct note *out, struct arena *arena, const char *text);
+/* The new claim is the last one. */
+struct error *note_append(struct note *out, struct arena *arena, const struct note *note,
+                          const char *text);
+/* Puts an unstamped claim in the place of another. Markers, children and block ids stay. */
+struct error *note_replace(struct note *out, struct arena *arena, const struct note *note,
+                           const struct claim *claim, const char *text);
+/* Puts a link, which is no claim, in the place of a claim. */
+struct error *note_replace_with_link(struct note *out, struct arena *arena, const struct note *note,
+                                     const struct claim *claim, const char *link);
+
+struct banner {
+    const char *date;
+    const char *successor; /* a markdown link; NULL for a retraction */
+    const char *reason;    /* may be NULL */
+};
+
+/* Puts the line that marks a tombstone above the body. */
+void note_add_banner(struct note *out, struct arena *arena, const struct note *note,
+                     struct banner banner);

@@ -1,0 +1,59 @@
+#include "note/splice.h"
+
+static int by_start(const void *a, const void *b)
+{
+    return COMPARE(((const struct splice *)a)->start, ((const struct splice *)b)->start);
+}
+
+struct span splice_all(struct arena *arena, struct span text, struct splices *splices)
+{
+    struct buffer result = buffer_new(arena);
+    size_t copied = 0;
+
+    ARRAY_SORT(splices, by_start);
+    ARRAY_EACH (splice, splices) {
+        buffer_add_span(&result, span_slice(text, copied, splice->start));
+        buffer_add_text(&result, splice->text);
+        copied = splice->end;
+    }
+    buffer_add_span(&result, span_slice(text, copied, text.length));
+    return buffer_span(&result);
+}
+
+struct span splice_one(struct arena *arena, struct span text, struct splice splice)
+{
+    return splice_all(arena, text, &(struct splices){&splice, 1, 1});
+}
+
+size_t line_start(struct span text, size_t offset)
+{
+    while (offset && text.data[offset - 1] != '\n' && text.data[offset - 1] != '\r')
+        offset--;
+    return offset;
+}
+
+size_t line_after(struct span text, size_t offset)
+{
+    struct span line, rest = span_slice(text, offset, text.length);
+
+    span_next_line(&line, &rest);
+    return text.length - rest.length;
+}
+
+size_t line_number(struct span text, size_t offset)
+{
+    size_t number = 1, start = line_start(text, offset);
+
+    for (size_t at = 0; at < start; at = line_after(text, at))
+        number++;
+    return number;
+}
+
+const char *line_ending(struct span text)
+{
+    size_t end = line_after(text, 0);
+
+    if (end >= 2 && text.data[end - 2] == '\r')
+        return "\r\n";
+    return end && text.data[end - 1] == '\r' ? "\r" : "\n";
+}

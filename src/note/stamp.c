@@ -1,0 +1,311 @@
+#include "note/stamp.h"
+
+#include "base/clock.h"
+#include "base/hash.h"
+
+#include <string.h>
+
+enum shape {
+    SHAPE_TEXT,
+    SHAPE_NAME, /* text, in any case */
+    SHAPE_ID,
+    SHAPE_WORDS,
+    SHAPE_VERIFIED,
+    SHAPE_FLAG,
+    SHAPE_DATE_OR_FLAG,
+    SHAPE_MAP,
+    SHAPE_LIST,
+};
+
+/* In the order in which they are written. */
+static const struct key {
+    const char *name;
+    enum shape shape;
+    bool stands_alone; /* means the same even in frontmatter that is not a stamp */
+} keys[] = {
+    {"id", SHAPE_ID, true},
+    {"verified", SHAPE_VERIFIED, true},
+    {"verified_date", SHAPE_TEXT, false},
+    {"evidence", SHAPE_TEXT, false},
+    {"words", SHAPE_WORDS, false},
+    {"class", SHAPE_NAME, true},
+    {"kind", SHAPE_NAME, true},
+    {"load_bearing", SHAPE_FLAG, true},
+    {"check", SHAPE_MAP, true},
+    {"category", SHAPE_TEXT, false},
+    {"source", SHAPE_TEXT, false},
+    {"entities", SHAPE_LIST, false},
+    {"scope", SHAPE_MAP, true},
+    {"valid_from", SHAPE_TEXT, true},
+    {"valid_until", SHAPE_TEXT, true},
+    {"subject", SHAPE_TEXT, false},
+    {"predicate", SHAPE_TEXT, false},
+    {"object", SHAPE_TEXT, false},
+    {"holder", SHAPE_TEXT, false},
+    {"chain", SHAPE_LIST, false},
+    {"entrenchment", SHAPE_TEXT, false},
+    {"stale_since", SHAPE_TEXT, false},
+    {"disputed_since", SHAPE_TEXT, false},
+    {"supersedes", SHAPE_TEXT, false},
+    {"superseded_by", SHAPE_TEXT, true},
+    {"retracted", SHAPE_DATE_OR_FLAG, false},
+    {"reason", SHAPE_TEXT, false},
+};
+
+static const struct key *find_key(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (text_equal(keys[i].name, name))
+            return &keys[i];
+    return NULL;
+}
+
+bool stamp_is_key(const char *name)
+{
+    return find_key(name) != NULL;
+}
+
+bool stamp_is_id(const char *text)
+{
+    size_t length = 0;
+
+    while (text && (is_alphanumeric(text[length]) || text[length] == '-' || text[length] == '_'))
+        length++;
+    return length >= 2 && length <= 64 && !text[length] && is_alphanumeric(*text);
+}
+
+/* People write `Verified-Date` too. */
+static const struct key *key_written_as(const char *written, enum stamp_form form)
+{
+    char name[32] = {0};
+
+    for (size_t i = 0; written[i] && i + 1 < sizeof name; i++)
+        name[i] = (char)(is_letter(written[i])      ? written[i] | 0x20
+                         : strchr("- ", written[i]) ? '_'
+                                                    : written[i]);
+    if (text_equal(name, "doxa_id"))
+        return find_key("id");
+    return form == STAMP_FRONTMATTER && text_equal(name, "id") ? NULL : find_key(name);
+}
+
+static const char *without_curly_quotes(struct arena *arena, const char *text)
+{
+    size_t quote = strlen("“");
+    bool quoted = (text_starts_with(text, "“") && text_ends_with(text, "”")) ||
+                  (text_starts_with(text, "‘") && text_ends_with(text, "’"));
+
+    return quoted ? arena_strndup(arena, text + quote, strlen(text) - 2 * quote) : text;
+}
+
+static bool is_verified_word(const char *name)
+{
+    return text_equal(name, "measured") || text_equal(name, "claimed") ||
+           text_equal(name, "inferred");
+}
+
+/* A new reference, or NULL if the text has another shape. */
+static json_t *read_text(struct arena *arena, enum shape shape, const char *text)
+{
+    const char *name = text_lower(arena, text);
+    bool flag = false, is_flag = text_to_boolean(&flag, text);
+
+    switch (shape) {
+    case SHAPE_TEXT:
+        return json_text(text);
+    case SHAPE_NAME:
+        return json_text(name);
+    case SHAPE_ID:
+        return stamp_is_id(text) ? json_text(text) : NULL;
+    case SHAPE_WORDS:
+        return strlen(name) == WORDS_DIGITS && strspn(name, "0123456789abcdef") == WORDS_DIGITS
+                   ? json_text(name)
+                   : NULL;
+    case SHAPE_VERIFIED:
+        return is_verified_word(name) ? json_text(name) : NULL;
+    case SHAPE_FLAG:
+        return is_flag ? json_boolean(flag) : NULL;
+    case SHAPE_DATE_OR_FLAG:
+        return is_flag && !flag ? json_null() : json_text(text);
+    case SHAPE_LIST:
+        return json_pack("[s]", text);
+    default:
+        return NULL;
+    }
+}
+
+static json_t *read_value(struct arena *arena, const struct key *key, json_t *value)
+{
+    const json_t *unquoted_wikilink = json_array_get(json_array_get(value, 0), 0);
+
+    if (json_is_string(value))
+        return read_text(arena, key->shape, without_curly_quotes(arena, json_string_value(value)));
+    if (json_is_string(unquoted_wikilink) && key->shape == SHAPE_TEXT)
+        return json_sprintf("[[%s]]", json_string_value(unquoted_wikilink));
+    if (json_is_null(value) || (key->shape == SHAPE_MAP && json_is_object(value)) ||
+        (key->shape == SHAPE_LIST && json_is_array(value)))
+        return json_incref(value);
+    return NULL;
+}
+
+/* The Open Knowledge Format lists `{by, at}` under `verified`: the newest counts as a claim. */
+static void read_verification_events(json_t *out, struct arena *arena, const json_t *events)
+{
+    int64_t newest = clock_parse_day(json_get_text(events, "at"));
+
+    for (size_t i = 0; i < json_array_size(events); i++) {
+        int64_t day = clock_parse_day(json_get_text(json_array_get(events, i), "at"));
+
+        newest = day > newest ? day : newest;
+    }
+    if (newest != NO_DAY) {
+        json_set_text(out, "verified", "claimed");
+        json_set_text(out, "verified_date", clock_format_day(arena, newest));
+    }
+}
+
+static void read_map(struct stamp *stamp, struct arena *arena, const struct yaml_map *map,
+                     enum stamp_form form)
+{
+    for (size_t i = 0; map && i < map->count; i++) {
+        const struct key *key = key_written_as(map->items[i].key, form);
+        json_t *value = key ? read_value(arena, key, map->items[i].value) : NULL;
+
+        if (key && !value)
+            ARRAY_PUSH(arena, &stamp->foreign, key->name);
+        else if (key && !json_is_null(value))
+            json_object_set_new(stamp->keys, key->name, value);
+    }
+}
+
+/* `source`, `words` or `reason` in frontmatter that is no stamp belong to some other tool. */
+static void set_aside_strangers(struct stamp *stamp, struct arena *arena)
+{
+    bool is_tombstone =
+        json_object_get(stamp->keys, "superseded_by") || json_object_get(stamp->keys, "retracted");
+    bool is_stamp = json_object_get(stamp->keys, "id") ||
+                    json_object_get(stamp->keys, "verified") ||
+                    json_object_get(stamp->keys, "superseded_by");
+
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        bool belongs = text_equal(keys[i].name, "reason") ? is_stamp && is_tombstone
+                                                          : is_stamp || keys[i].stands_alone;
+
+        if (!belongs && json_object_del(stamp->keys, keys[i].name) == 0)
+            ARRAY_PUSH(arena, &stamp->foreign, keys[i].name);
+    }
+}
+
+static const struct yaml_map *metadata_of(const struct yaml *yaml, enum stamp_form form)
+{
+    const struct yaml_entry *entry = yaml_find(yaml->map, "metadata");
+
+    return entry && form == STAMP_FRONTMATTER ? entry->map : NULL;
+}
+
+struct stamp stamp_read(struct yaml *parsed, struct arena *arena, struct span yaml,
+                        enum stamp_form form, size_t line)
+{
+    struct stamp stamp = {.yaml = yaml};
+    struct yaml own;
+
+    parsed = parsed ? parsed : &own;
+    stamp.problem = error_take(arena, yaml_parse(parsed, arena, yaml));
+    stamp.problem_line = line + parsed->error_line - 1;
+    if (!stamp.problem && parsed->value && !parsed->map)
+        stamp.problem = "expected keys and values";
+    if (!parsed->map)
+        return stamp;
+    stamp.keys = json_new_object(arena);
+    read_map(&stamp, arena, metadata_of(parsed, form), form);
+    read_map(&stamp, arena, parsed->map, form);
+    if (form == STAMP_FRONTMATTER) {
+        set_aside_strangers(&stamp, arena);
+        read_verification_events(stamp.keys, arena, json_object_get(parsed->value, "verified"));
+    }
+    return stamp;
+}
+
+static const char *spelling_in(const struct yaml_map *map, const struct key *key,
+                               enum stamp_form form)
+{
+    for (size_t i = map ? map->count : 0; i > 0; i--)
+        if (key_written_as(map->items[i - 1].key, form) == key)
+            return map->items[i - 1].key;
+    return NULL;
+}
+
+/* A key stays where it stands and as it is spelled; a new one joins the rest of the stamp. */
+static struct yaml_change place_key(const struct yaml *yaml, const struct key *key,
+                                    enum stamp_form form)
+{
+    const struct yaml_map *metadata = metadata_of(yaml, form);
+    const char *at_top = spelling_in(yaml->map, key, form),
+               *below = spelling_in(metadata, key, form);
+    bool stamp_is_below = spelling_in(metadata, find_key("id"), form) ||
+                          spelling_in(metadata, find_key("verified"), form);
+    const char *proper =
+        form == STAMP_FRONTMATTER && key->shape == SHAPE_ID ? "doxa_id" : key->name;
+
+    return (struct yaml_change){.parent = !at_top && (below || stamp_is_below) ? "metadata" : NULL,
+                                .key = text_or(at_top, text_or(below, proper)),
+                                .place = form == STAMP_COMMENT ? YAML_IN_COMMENT : YAML_IN_FILE};
+}
+
+struct error *stamp_edit(struct span *out, struct arena *arena, const struct stamp *stamp,
+                         enum stamp_form form, const json_t *changes, const char *newline)
+{
+    struct yaml yaml;
+    struct error *err;
+
+    *out = stamp->yaml.data ? stamp->yaml : span_of(form == STAMP_COMMENT ? "{}" : "");
+    if (stamp->problem)
+        return error_new(ERROR_INPUT, "line %zu does not parse: %s", stamp->problem_line,
+                         stamp->problem);
+    err = yaml_parse(&yaml, arena, *out);
+    for (size_t i = 0; !err && i < COUNT_OF(keys); i++) {
+        struct yaml_change change = place_key(&yaml, &keys[i], form);
+        bool foreign = form == STAMP_FRONTMATTER && strings_contain(&stamp->foreign, keys[i].name);
+
+        change.value = json_object_get(changes, keys[i].name);
+        change.newline = newline;
+        if (!change.value || (foreign && json_is_null(change.value)))
+            continue;
+        err = foreign ? error_new(ERROR_INPUT, "another tool uses the key '%s' there", change.key)
+                      : yaml_edit(out, arena, *out, change);
+    }
+    return err;
+}
+
+void stamp_merge(json_t *stamp_keys, const json_t *changes)
+{
+    const char *key;
+    json_t *value;
+
+    json_object_foreach ((json_t *)changes, key, value) {
+        if (json_is_null(value))
+            json_object_del(stamp_keys, key);
+        else
+            json_object_set(stamp_keys, key, value);
+    }
+}
+
+char *stamp_words(struct arena *arena, const char *text)
+{
+    return hash_hex(arena, span_of(text), WORDS_DIGITS);
+}
+
+char *stamp_mint_id(struct arena *arena, const char *path, const char *words, unsigned attempt)
+{
+    /* No e, i, l, o or u: an id is never a YAML keyword or exponent, and is hard to misread. */
+    static const char letters[] = "abcdfghjkmnpqrstvwxyz", all[] = "abcdfghjkmnpqrstvwxyz23456789";
+    uint8_t digest[HASH_BYTES];
+    char *id = arena_alloc(arena, ID_LENGTH + 1);
+
+    hash_sha256(digest, span_of(arena_printf(arena, "%s\n%s\n%u", path, words, attempt)));
+    id[0] = letters[digest[0] % (sizeof letters - 1)];
+    /* A digit in second place keeps the ledger to 168 folders. */
+    id[1] = (char)('2' + digest[1] % 8);
+    for (size_t i = 2; i < ID_LENGTH; i++)
+        id[i] = all[digest[i] % (sizeof all - 1)];
+    return id;
+}

@@ -1,0 +1,36 @@
+/* A stamp: the keys that doxa reads from frontmatter, or from a comment at the end of a claim. */
+#pragma once
+
+#include "note/yaml.h"
+
+enum { ID_LENGTH = 8, WORDS_DIGITS = 8 };
+
+enum stamp_form { STAMP_FRONTMATTER, STAMP_COMMENT };
+
+struct stamp {
+    /* Under their proper names, `id` for `doxa_id`, in the shapes that doxa expects. May be NULL.
+     */
+    json_t *keys;
+    struct strings foreign; /* keys that another tool uses here: never read, never written */
+    const char *problem;    /* why it could not be read */
+    size_t problem_line;
+    struct span yaml; /* as written; no data if there is no stamp */
+};
+
+/* `line` is where `yaml` starts in its note. `parsed` may be NULL. */
+struct stamp stamp_read(struct yaml *parsed, struct arena *arena, struct span yaml,
+                        enum stamp_form form, size_t line);
+
+/* The stamp's YAML with each key of `changes` set, or removed if null, where it already stands. */
+struct error *stamp_edit(struct span *out, struct arena *arena, const struct stamp *stamp,
+                         enum stamp_form form, const json_t *changes, const char *newline);
+
+/* Sets each key of `changes`, and removes those that are null. */
+void stamp_merge(json_t *stamp_keys, const json_t *changes);
+bool stamp_is_key(const char *name);
+bool stamp_is_id(const char *text);
+
+/* The hash that ties a stamp to the folded text that it was made for. */
+char *stamp_words(struct arena *arena, const char *text);
+/* The same in every clone. A later `attempt` gives another id, for when the first is taken. */
+char *stamp_mint_id(struct arena *arena, const char *path, const char *words, unsigned attempt);
