@@ -1,0 +1,53 @@
+/* What differs between the model APIs. For net/ alone. */
+#pragma once
+
+#include "net/model.h"
+
+struct model_call {
+    const char *id, *name;
+    json_t *arguments; /* NULL if they were not a JSON object */
+    struct tool_result result;
+};
+
+struct model_reply {
+    struct {
+        ARRAY_OF(struct model_call);
+    } calls;
+    const char *unfinished; /* why there is no sense in going on, or NULL */
+    bool paused;            /* the model asks to be sent its own words again */
+    size_t input_tokens, output_tokens;
+};
+
+struct conversation {
+    struct arena *arena;
+    struct model *model;
+    const struct model_task *task;
+    json_t *history; /* only ever appended to: some models sign what came before */
+};
+
+struct dialect {
+    const char *provider;
+    const char *default_url, *endpoint;
+    const char *key_variable, *key_header, *extra_header;
+    size_t max_output_tokens;
+    json_t *(*request)(const struct conversation *conversation);
+    /* Adds the reply to the history. False, adding nothing, if `body` has another shape. */
+    bool (*read_reply)(struct model_reply *out, struct conversation *conversation, json_t *body);
+    void (*add_results)(struct conversation *conversation, const struct model_reply *reply);
+};
+
+extern const struct dialect dialect_anthropic, dialect_openai, dialect_openai_responses;
+
+/* NULL for `command`, and for a name that is no provider. */
+const struct dialect *dialect_find(const char *provider);
+
+/* Sends the conversation and reads the reply, trying again where that may help. */
+struct error *conversation_exchange(struct model_reply *out, struct conversation *conversation);
+
+void conversation_add(struct conversation *conversation, const char *role, const char *text);
+/* Arguments as a JSON object or as the text of one. Anything else gives NULL. */
+json_t *conversation_arguments(struct conversation *conversation, json_t *value);
+size_t usage_count(const json_t *usage, const char *key);
+/* Runs the task's tool, or answers for it if the name is unknown or `arguments` is NULL. */
+struct tool_result task_call(struct arena *arena, const struct model_task *task, const char *name,
+                             json_t *arguments);

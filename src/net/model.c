@@ -1,0 +1,148 @@
+#include "base/clock.h"
+#include "net/agent.h"
+#include "net/dialect.h"
+
+/* A reply may hold any number of calls, and each one costs a probe. */
+enum { CALLS_IN_ONE_REPLY = 8 };
+
+void conversation_add(struct conversation *conversation, const char *role, const char *text)
+{
+    json_array_append_new(conversation->history,
+                          json_pack("{ss so}", "role", role, "content", json_text(text)));
+}
+
+json_t *conversation_arguments(struct conversation *conversation, json_t *value)
+{
+    if (json_is_string(value)) {
+        struct span text = span_trim(span_of(json_string_value(value)));
+        error_free(json_parse(&value, conversation->arena, text.length ? text : span_of("{}")));
+    } else if (!value) {
+        value = json_new_object(conversation->arena);
+    }
+    return json_is_object(value) ? value : NULL;
+}
+
+size_t usage_count(const json_t *usage, const char *key)
+{
+    double count = json_get_number(usage, key, 0);
+    return count > 0 && count < 1e12 ? (size_t)count : 0;
+}
+
+static struct tool_result complaint(const char *text)
+{
+    return (struct tool_result){.text = text, .is_error = true};
+}
+
+struct tool_result task_call(struct arena *arena, const struct model_task *task, const char *name,
+                             json_t *arguments)
+{
+    struct strings names = {0};
+    for (size_t i = 0; i < json_array_size(task->tools); i++)
+        ARRAY_PUSH(arena, &names, json_get_text(json_array_get(task->tools, i), "name"));
+    if (!strings_contain(&names, name))
+        return complaint(arena_printf(arena, "There is no such tool. The tools are: %s.",
+                                      strings_join(arena, &names, ", ")));
+    if (!arguments)
+        return complaint("The arguments were not a valid JSON object.");
+    return task->call(task->context, name, arguments);
+}
+
+/* Whether one of the calls ended the conversation. */
+static bool run_calls(struct conversation *conversation, struct model_reply *reply)
+{
+    ARRAY_EACH (call, &reply->calls) {
+        call->result =
+            call - reply->calls.items < CALLS_IN_ONE_REPLY
+                ? task_call(conversation->arena, conversation->task, call->name, call->arguments)
+                : complaint("Too many calls at once; this one was not run.");
+        if (call->result.ends)
+            return true;
+    }
+    return false;
+}
+
+static const char *limit_reached(const struct model_task *task, size_t steps, size_t tokens)
+{
+    if (steps >= task->max_steps)
+        return "the model used up its steps";
+    if (task->max_tokens && tokens >= task->max_tokens)
+        return "the model used up its tokens";
+    if (task->deadline_ms && clock_elapsed_ms() >= task->deadline_ms)
+        return "the model used up its time";
+    return NULL;
+}
+
+struct error *model_converse(const char **unfinished, struct arena *arena, struct model *model,
+                             const struct model_task *task)
+{
+    const struct dialect *dialect = dialect_find(model->provider);
+    if (!dialect)
+        return agent_converse(unfinished, arena, model, task);
+
+    struct conversation conversation = {arena, model, task, json_new_array(arena)};
+    const char *reminder = task->reminder;
+    size_t tokens = 0;
+    conversation_add(&conversation, "user", task->prompt);
+    for (size_t step = 0; !(*unfinished = limit_reached(task, step, tokens)); step++) {
+        struct model_reply reply;
+        struct error *err = conversation_exchange(&reply, &conversation);
+        if (err)
+            return err;
+        tokens += reply.input_tokens + reply.output_tokens;
+        if ((*unfinished = reply.unfinished) || run_calls(&conversation, &reply))
+            break;
+        if (reply.calls.count) {
+            dialect->add_results(&conversation, &reply);
+        } else if (!reply.paused) {
+            *unfinished = "the model called no tool";
+            if (!reminder)
+                break;
+            conversation_add(&conversation, "user", reminder);
+            reminder = NULL;
+        }
+    }
+    return NULL;
+}
+
+struct asking {
+    const struct model_question *question;
+    json_t *answer;
+};
+
+static struct tool_result take_answer(void *context, const char *name, json_t *arguments)
+{
+    struct asking *asking = context;
+    const char *objection =
+        asking->question->objection ? asking->question->objection(arguments) : NULL;
+    (void)name;
+    if (objection)
+        return complaint(objection);
+    asking->answer = arguments;
+    return (struct tool_result){.text = "Recorded. You are done.", .ends = true};
+}
+
+struct error *model_ask(json_t **out, struct arena *arena, struct model *model,
+                        const struct model_question *question)
+{
+    struct asking asking = {.question = question};
+    json_t *tool, *tools = json_new_array(arena);
+    const char *unfinished;
+    struct error *err;
+
+    *out = NULL;
+    if ((err = json_parse(&tool, arena, span_of(question->tool))))
+        return err;
+    json_array_append(tools, tool);
+    struct model_task task = {
+        .system = question->system,
+        .prompt = question->prompt,
+        .tools = tools,
+        .call = take_answer,
+        .context = &asking,
+        .reminder = arena_printf(arena, "Answer by calling `%s`.", json_get_text(tool, "name")),
+        .max_steps = question->tries ? question->tries : 1,
+    };
+    err = model_converse(&unfinished, arena, model, &task);
+    *out = asking.answer;
+    return err;
+}

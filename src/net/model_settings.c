@@ -1,0 +1,173 @@
+#include "base/clock.h"
+#include "base/path.h"
+#include "net/agent.h"
+#include "net/dialect.h"
+#include "net/http.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEFAULT_TIMEOUT = 120, AGENT_TIMEOUT = 600, DEFAULT_RETRIES = 3 };
+
+const struct dialect *dialect_find(const char *provider)
+{
+    const struct dialect *all[] = {&dialect_anthropic, &dialect_openai, &dialect_openai_responses};
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        if (text_equal(all[i]->provider, provider))
+            return all[i];
+    return NULL;
+}
+
+static const char *provider_of(const json_t *settings)
+{
+    const char *implied = json_object_get(settings, "command") ? "command"
+                          : json_get_text(settings, "url")     ? "openai"
+                                                               : NULL;
+    return text_or(json_get_text(settings, "provider"), implied);
+}
+
+/* A key that was named for one server must not follow a flag to another. */
+static json_t *merge(struct arena *arena, const json_t *settings, const json_t *flags)
+{
+    json_t *merged = json_new_object(arena);
+    const char *provider = json_get_text(flags, "provider"), *url = json_get_text(flags, "url");
+    if (!provider && json_object_get(flags, "command"))
+        provider = "command";
+
+    json_object_update(merged, (json_t *)settings);
+    if (provider && provider_of(settings) && !text_equal(provider, provider_of(settings))) {
+        const char *bound[] = {"provider", "model", "url", "key_variable", "command"};
+        for (size_t i = 0; i < COUNT_OF(bound); i++)
+            json_object_del(merged, bound[i]);
+    }
+    if (url && provider_of(settings) && !text_equal(url, json_get_text(settings, "url")))
+        json_object_del(merged, "key_variable");
+    json_object_update(merged, (json_t *)flags);
+    return merged;
+}
+
+static struct error *read_count(size_t *out, struct arena *arena, const json_t *settings,
+                                const char *key)
+{
+    const char *text = json_as_text(arena, json_object_get(settings, key));
+    int64_t count;
+    if (!text)
+        return NULL;
+    if (!text_to_integer(&count, text) || count < 0)
+        return error_new(ERROR_INPUT, "%s must be a whole number, not '%s'", key, text);
+    *out = (size_t)count;
+    return NULL;
+}
+
+struct error *model_parse_time(int64_t *milliseconds, const char *text)
+{
+    double seconds = 0;
+    int64_t whole = 0;
+    if (!text_to_number(&seconds, text) && !error_failed(clock_parse_duration(&whole, text)))
+        seconds = (double)whole;
+    if (!(seconds >= 0.001 && seconds < 1e9))
+        return error_new(ERROR_INPUT, "'%s' is not a time such as 90 (seconds), 15m or 2h", text);
+    *milliseconds = (int64_t)(seconds * 1000);
+    return NULL;
+}
+
+static struct error *read_limits(struct model *model, struct arena *arena, const json_t *settings)
+{
+    const char *timeout = json_as_text(arena, json_object_get(settings, "timeout"));
+    struct error *err;
+    model->timeout_ms = (dialect_find(model->provider) ? DEFAULT_TIMEOUT : AGENT_TIMEOUT) * 1000;
+    model->retries = DEFAULT_RETRIES;
+    if (timeout && (err = model_parse_time(&model->timeout_ms, timeout)))
+        return error_context(err, "timeout");
+    if ((err = read_count(&model->retries, arena, settings, "retries")))
+        return err;
+    return read_count(&model->max_output_tokens, arena, settings, "max_output_tokens");
+}
+
+/* People give the server, its /v1, or the endpoint itself. */
+static const char *endpoint_url(struct arena *arena, const struct dialect *dialect, const char *url)
+{
+    size_t query_at = strcspn(url, "?"), length = query_at;
+    while (length && url[length - 1] == '/')
+        length--;
+    const char *base = arena_strndup(arena, url, length), *scheme_end = strstr(base, "://");
+    if (text_ends_with(base, dialect->endpoint))
+        return arena_printf(arena, "%s%s", base, url + query_at);
+    bool has_path = scheme_end && strchr(scheme_end + 3, '/');
+    bool versioned = dialect == &dialect_anthropic ? text_ends_with(base, "/v1") : has_path;
+    return arena_printf(arena, "%s%s%s%s", base, versioned ? "" : "/v1", dialect->endpoint,
+                        url + query_at);
+}
+
+static bool is_variable_name(const char *name)
+{
+    for (const char *at = name; *at; at++)
+        if (!is_alphanumeric(*at) && *at != '_')
+            return false;
+    return *name && strlen(name) <= 48;
+}
+
+/* The maker's usual variable goes to the maker and to this machine, and to no one else unasked. */
+static struct error *choose_key(struct model *model, struct arena *arena,
+                                const struct dialect *dialect, const char *named)
+{
+    struct http_address address, maker;
+    struct error *err;
+    if ((err = http_parse_address(&address, arena, model->url)) ||
+        (err = http_parse_address(&maker, arena, dialect->default_url)))
+        return err;
+    if (named && !is_variable_name(named))
+        return error_new(ERROR_INPUT, "key_variable is the name of a variable, never the key");
+
+    bool is_maker = text_equal(address.host, maker.host);
+    if (named || is_maker || http_is_loopback(address.host))
+        model->key_variable = text_or(named, dialect->key_variable);
+    if ((named || is_maker) && !*text_or(getenv(model->key_variable), ""))
+        return error_new(ERROR_INPUT, "$%s is not set; it must hold the key for %s",
+                         model->key_variable, address.host);
+    return NULL;
+}
+
+static struct error *read_server(struct model *model, struct arena *arena, const json_t *settings)
+{
+    const struct dialect *dialect = dialect_find(model->provider);
+    if (!dialect)
+        return error_new(ERROR_INPUT,
+                         "%s: --provider is anthropic, openai, openai-responses or command",
+                         model->provider ? arena_printf(arena, "no provider '%s'", model->provider)
+                                         : "the model has no provider");
+    if (!model->name)
+        return error_new(ERROR_INPUT, "the provider %s needs a model: name it with --model",
+                         model->provider);
+    model->max_output_tokens = dialect->max_output_tokens;
+    model->url =
+        endpoint_url(arena, dialect, text_or(json_get_text(settings, "url"), dialect->default_url));
+    return choose_key(model, arena, dialect, json_get_text(settings, "key_variable"));
+}
+
+struct error *model_configure(struct model **out, struct arena *arena, const json_t *settings,
+                              const json_t *flags)
+{
+    const json_t *merged = merge(arena, settings, flags);
+    struct model *model = arena_alloc(arena, sizeof *model);
+    struct error *err;
+
+    *out = NULL;
+    model->provider = provider_of(merged);
+    model->name = json_as_text(arena, json_object_get(merged, "model"));
+    if (!model->provider && !model->name)
+        return NULL;
+    err = text_equal(model->provider, "command")
+              ? agent_configure(model, arena, json_object_get(merged, "command"))
+              : read_server(model, arena, merged);
+    if (err || (err = read_limits(model, arena, merged)))
+        return err;
+    *out = model;
+    return NULL;
+}
+
+char *model_label(struct arena *arena, const struct model *model)
+{
+    const char *who = model->command.count ? path_name(model->command.items[0]) : model->provider;
+    return model->name ? arena_printf(arena, "%s/%s", who, model->name) : arena_strdup(arena, who);
+}
