@@ -1,0 +1,133 @@
+#include "belief/ledger.h"
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "base/map.h"
+
+#include <string.h>
+
+enum { ENTRY_ID_DIGITS = 16 };
+
+/* `result` stands outside the hash: it records what the settings of the day made of the entry. */
+static const char *id_of(struct arena *arena, json_t *json)
+{
+    json_t *content = json_own(arena, json_copy(json));
+
+    json_object_del(content, "id");
+    json_object_del(content, "result");
+    return hash_hex(arena, span_of(json_canonical(arena, content)), ENTRY_ID_DIGITS);
+}
+
+static bool read_entry(struct entry *out, json_t *json)
+{
+    *out = (struct entry){.json = json,
+                          .id = json_get_text(json, "id"),
+                          .type = json_get_text(json, "type"),
+                          .words = json_get_text(json, "words"),
+                          .channel = json_get_text(json, "channel"),
+                          .day = clock_parse_day(json_get_text(json, "date")),
+                          .order = json_integer_value(json_object_get(json, "order")),
+                          .witnessed = json_get_flag(json, "witnessed", false)};
+    if (!out->id || !out->type || out->order == INT64_MAX ||
+        error_failed(clock_parse(&out->at, text_or(json_get_text(json, "at"), ""))))
+        return false;
+    if (out->day == NO_DAY)
+        out->day = clock_day(out->at);
+    return true;
+}
+
+static int by_order(const void *a, const void *b)
+{
+    const struct entry *first = a, *second = b;
+
+    return first->order != second->order ? COMPARE(first->order, second->order)
+                                         : strcmp(first->id, second->id);
+}
+
+/* Newest first, so that a withdrawal which is itself withdrawn cancels nothing. */
+static void mark_withdrawn(struct ledger *ledger, struct arena *arena)
+{
+    struct map cancelled = {0};
+
+    for (size_t i = ledger->count; i > 0; i--) {
+        struct entry *entry = &ledger->items[i - 1];
+        struct strings targets = json_strings(arena, json_object_get(entry->json, "withdraws"));
+
+        entry->withdrawn = map_get(&cancelled, entry->id) != NULL;
+        for (size_t k = 0; !entry->withdrawn && k < targets.count; k++)
+            map_put(&cancelled, arena, targets.items[k], entry);
+    }
+}
+
+void ledger_parse(struct ledger *out, struct arena *arena, struct span text, int64_t until)
+{
+    struct map seen = {0};
+    struct span line;
+
+    *out = (struct ledger){0};
+    if (span_starts_with(text, "\xef\xbb\xbf"))
+        text = span_slice(text, 3, text.length);
+    for (size_t number = 1; span_next_line(&line, &text); number++) {
+        struct entry entry;
+        json_t *json;
+
+        if (!span_trim(line).length)
+            continue;
+        if (error_failed(json_parse(&json, arena, line)) || !read_entry(&entry, json) ||
+            !text_equal(entry.id, id_of(arena, json))) {
+            ARRAY_PUSH(arena, &out->damaged_lines, number);
+        } else if (entry.at <= until && !map_get(&seen, entry.id)) {
+            map_put(&seen, arena, entry.id, json);
+            ARRAY_PUSH(arena, out, entry);
+        }
+    }
+    ARRAY_SORT(out, by_order);
+    mark_withdrawn(out, arena);
+}
+
+const struct entry *ledger_add(struct ledger *ledger, struct arena *arena, json_t *fields,
+                               int64_t now)
+{
+    int64_t next = ledger->count ? ledger->items[ledger->count - 1].order + 1 : now;
+    struct entry entry;
+
+    json_set_text(fields, "at", clock_format(arena, now));
+    json_object_set_new(fields, "order", json_integer(next > now ? next : now));
+    json_set_text(fields, "id", id_of(arena, fields));
+    read_entry(&entry, fields);
+    ARRAY_PUSH(arena, ledger, entry);
+    if (json_object_get(fields, "withdraws"))
+        mark_withdrawn(ledger, arena);
+    return &ledger->items[ledger->count - 1];
+}
+
+bool entry_supports(const struct entry *entry)
+{
+    return text_equal(entry->type, ENTRY_ASSERTION) ||
+           text_equal(entry->type, ENTRY_CONFIRMATION) || text_equal(entry->type, ENTRY_REFINEMENT);
+}
+
+static const struct entry *latest(const struct ledger *ledger, const char *type, const char *key,
+                                  const char *words)
+{
+    for (size_t i = ledger->count; i > 0; i--) {
+        const struct entry *entry = &ledger->items[i - 1];
+
+        if (!entry->withdrawn && (!type || text_equal(entry->type, type)) &&
+            (!key || json_object_get(entry->json, key)) &&
+            (!words || text_equal(entry->words, words)))
+            return entry;
+    }
+    return NULL;
+}
+
+const struct entry *ledger_latest(const struct ledger *ledger, const char *type, const char *words)
+{
+    return latest(ledger, type, NULL, words);
+}
+
+const struct entry *ledger_latest_with(const struct ledger *ledger, const char *key,
+                                       const char *words)
+{
+    return latest(ledger, NULL, key, words);
+}

@@ -1,0 +1,57 @@
+/* The ledger: a set of immutable entries, one JSON object on each line. See doxa-vault(5). */
+#pragma once
+
+#include "base/json.h"
+
+/* Evidence for the words. */
+#define ENTRY_ASSERTION "assertion"
+#define ENTRY_CONFIRMATION "confirmation"
+#define ENTRY_REFINEMENT "refinement"
+/* Evidence against them. */
+#define ENTRY_DEFEATER "defeater"
+/* The memory died; `by` is its successor, if it has one. */
+#define ENTRY_RETRACTION "retraction"
+/* Cancels the entries in `withdraws`. */
+#define ENTRY_WITHDRAWAL "withdrawal"
+/* Holds a `stamp` that cannot stand in its note. */
+#define ENTRY_STAMP "stamp"
+/* Says whether the words are `not_a_claim`. */
+#define ENTRY_TRIAGE "triage"
+
+/* Within a channel, the latest outcome replaces the earlier ones. */
+#define CHANNEL_CHECK "check"
+#define CHANNEL_AUDIT "audit"
+
+struct entry {
+    json_t *json; /* the whole line */
+    const char *id, *type;
+    const char *words;   /* the version of the memory that it is about; may be NULL */
+    const char *channel; /* may be NULL */
+    int64_t at;          /* when it was written */
+    int64_t day;         /* when what it reports was seen */
+    int64_t order;       /* after every entry that its writer knew of, whatever the clocks said */
+    bool witnessed;      /* doxa itself ran the probe */
+    bool withdrawn;
+};
+
+/* Oldest first, without repeats. All zeros is empty. */
+struct ledger {
+    ARRAY_OF(struct entry);
+    struct {
+        ARRAY_OF(size_t);
+    } damaged_lines; /* unreadable, or no longer matching their id */
+};
+
+/* Entries written after `until` are left out. */
+void ledger_parse(struct ledger *out, struct arena *arena, struct span text, int64_t until);
+/* Gives `fields` its time, order and id, and adds it. Returns the entry, until the next addition.
+ */
+const struct entry *ledger_add(struct ledger *ledger, struct arena *arena, json_t *fields,
+                               int64_t now);
+
+bool entry_supports(const struct entry *entry);
+/* The latest entry that is not withdrawn, of that type and about those words. NULL matches any. */
+const struct entry *ledger_latest(const struct ledger *ledger, const char *type, const char *words);
+/* The same, for the latest that has `key`. */
+const struct entry *ledger_latest_with(const struct ledger *ledger, const char *key,
+                                       const char *words);

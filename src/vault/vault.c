@@ -1,0 +1,225 @@
+#include "vault/vault.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "note/note.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { LEDGER_SIZE_LIMIT = 256 * MIB };
+
+static const char *nearest_with(struct arena *arena, const char *folder, const char *name)
+{
+    for (; !file_exists(path_join(arena, folder, name)); folder = path_parent(arena, folder))
+        if (text_equal(folder, "/"))
+            return NULL;
+    return folder;
+}
+
+/* In a linked work tree or a submodule, `.git` is a file that names the real folder. */
+static void find_repository(struct vault *vault)
+{
+    struct arena *arena = vault->arena;
+    struct span pointer = {0};
+
+    if (!(vault->work_tree = nearest_with(arena, vault->folder, ".git")))
+        return;
+    vault->git_folder = path_join(arena, vault->work_tree, ".git");
+    if (!folder_exists(vault->git_folder) &&
+        !error_failed(file_read(&pointer, arena, vault->git_folder, MIB)) &&
+        span_starts_with(pointer, "gitdir:"))
+        vault->git_folder = path_join(
+            arena, vault->work_tree,
+            span_copy(arena, span_trim(span_slice(pointer, strlen("gitdir:"), pointer.length))));
+}
+
+static const char *from_environment(const char *name)
+{
+    const char *value = getenv(name);
+
+    return value && *value ? value : NULL;
+}
+
+struct error *vault_assume(struct vault **out, struct arena *arena, const char *folder,
+                           json_t *settings)
+{
+    struct vault *vault = arena_alloc(arena, sizeof *vault);
+    struct error *err;
+
+    *vault = (struct vault){.arena = arena,
+                            .folder = folder,
+                            .until = INT64_MAX,
+                            .source = from_environment("DOXA_SOURCE")};
+    if ((err = settings_read(&vault->settings, arena, settings)))
+        return error_context(err, "%s", vault_path(arena, vault, VAULT_CONFIG));
+    if ((err = clock_now(&vault->now)) ||
+        (err = machine_settings_load(&vault->machine, arena, folder)))
+        return err;
+    vault->today = clock_day(vault->now);
+    find_repository(vault);
+    *out = vault;
+    return NULL;
+}
+
+struct error *vault_open(struct vault **out, struct arena *arena, const char *start)
+{
+    const char *named = text_or(start, text_or(from_environment("DOXA_VAULT"), "."));
+    const char *real = path_real(arena, named);
+    struct span bytes;
+    json_t *settings;
+    struct error *err;
+
+    if (!real)
+        return error_errno("cannot open %s", named);
+
+    const char *folder = nearest_with(arena, real, VAULT_CONFIG);
+
+    if (!folder)
+        return error_new(ERROR_MISSING,
+                         "no vault at or above %s; run 'doxa init', or name one with -C DIR", real);
+
+    const char *path = path_join(arena, folder, VAULT_CONFIG);
+
+    if ((err = file_read(&bytes, arena, path, MIB)) ||
+        (err = settings_parse_file(&settings, arena, path, bytes)))
+        return err;
+    return vault_assume(out, arena, folder, settings);
+}
+
+void vault_rewind(struct vault *vault, int64_t day)
+{
+    vault->today = day;
+    vault->now = vault->until = (day + 1) * SECONDS_PER_DAY - 1;
+}
+
+char *vault_path(struct arena *arena, const struct vault *vault, const char *path)
+{
+    return path_join(arena, vault->folder, path);
+}
+
+char *vault_state_path(struct arena *arena, const struct vault *vault, const char *name)
+{
+    return vault->git_folder ? path_join(arena, path_join(arena, vault->git_folder, "doxa"), name)
+                             : NULL;
+}
+
+bool vault_has_journal(struct arena *arena, const struct vault *vault)
+{
+    return vault->git_folder && file_exists(vault_state_path(arena, vault, "journal"));
+}
+
+struct error *vault_make_cache(struct arena *arena, const struct vault *vault)
+{
+    const char *ignore = vault_path(arena, vault, VAULT_CACHE "/.gitignore");
+
+    return file_exists(ignore) ? NULL : file_replace(ignore, span_of("*\n"), false);
+}
+
+static bool any_matches(const struct strings *patterns, const char *path)
+{
+    ARRAY_EACH (pattern, patterns)
+        if (settings_pattern_matches(*pattern, path))
+            return true;
+    return false;
+}
+
+static bool is_markdown(const char *path)
+{
+    const char *extension = strrchr(path_name(path), '.');
+
+    return text_equal_nocase(extension, ".md") || text_equal_nocase(extension, ".markdown");
+}
+
+static bool is_out_of_sight(const char *path)
+{
+    return *path == '.' || strstr(path, "/.") || text_starts_with(path, "node_modules/") ||
+           strstr(path, "/node_modules/");
+}
+
+/* Hidden folders hold notes only where a pattern spells their name out. */
+static bool is_included(const struct settings *settings, const char *path)
+{
+    ARRAY_EACH (pattern, &settings->include)
+        if (settings_pattern_matches(*pattern, path) &&
+            (!is_out_of_sight(path) || is_out_of_sight(*pattern)))
+            return true;
+    return !settings->include.count && !is_out_of_sight(path);
+}
+
+bool vault_is_note(const struct vault *vault, const char *path)
+{
+    const struct settings *settings = &vault->settings;
+
+    if (!is_markdown(path) || path_within(path, settings->reports) ||
+        path_within(path, VAULT_TRIALS))
+        return false;
+    if (path_within(path, settings->graveyard) || map_get(&vault->aliases, path))
+        return true;
+    return !any_matches(&settings->exclude, path) &&
+           ((*settings->folder && path_within(path, settings->folder)) ||
+            is_included(settings, path));
+}
+
+struct rule vault_rule(const struct vault *vault, const char *path)
+{
+    struct rule rule = settings_rule(&vault->settings, path, map_get(&vault->aliases, path));
+
+    if (path_within(path, vault->settings.graveyard))
+        rule.stamps = STAMPS_FRONTMATTER;
+    return rule;
+}
+
+struct error *vault_read(struct span *out, struct arena *arena, const struct vault *vault,
+                         const char *path)
+{
+    const struct span *pending = map_get(&vault->pending, path);
+
+    if (!pending)
+        return file_read_if_present(out, arena, vault_path(arena, vault, path),
+                                    path_within(path, VAULT_LEDGERS) ? LEDGER_SIZE_LIMIT
+                                                                     : NOTE_SIZE_LIMIT);
+    *out = *pending;
+    return NULL;
+}
+
+char *vault_ledger_path(struct arena *arena, const char *id)
+{
+    if (text_equal(id, VAULT_LEDGER_ID))
+        return arena_printf(arena, VAULT_LEDGERS "/%s.jsonl", id);
+    return arena_printf(arena, VAULT_LEDGERS "/%.2s/%s.jsonl", id, id);
+}
+
+char *vault_ledger_id(struct arena *arena, const char *path)
+{
+    if (!path_within(path, VAULT_LEDGERS) || !text_ends_with(path, ".jsonl"))
+        return NULL;
+
+    char *id = arena_strndup(arena, path_name(path), strlen(path_name(path)) - strlen(".jsonl"));
+
+    return stamp_is_id(id) && text_equal(vault_ledger_path(arena, id), path) ? id : NULL;
+}
+
+struct error *vault_read_ledger(struct ledger *out, struct arena *arena, const struct vault *vault,
+                                const char *id)
+{
+    struct span bytes = {0};
+    struct error *err =
+        stamp_is_id(id) ? vault_read(&bytes, arena, vault, vault_ledger_path(arena, id)) : NULL;
+
+    ledger_parse(out, arena, bytes, vault->until);
+    return err;
+}
+
+void vault_warn(struct vault *vault, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    const char *message = arena_vprintf(vault->arena, format, arguments);
+    va_end(arguments);
+    if (!strings_contain(&vault->warnings, message))
+        ARRAY_PUSH(vault->arena, &vault->warnings, message);
+}

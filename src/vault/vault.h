@@ -1,0 +1,65 @@
+/* An open vault: where it is, its settings, its clock, and its files. */
+#pragma once
+
+#include "base/map.h"
+#include "belief/ledger.h"
+#include "vault/settings.h"
+
+#define VAULT_CONFIG ".doxa/config.yaml"
+#define VAULT_LEDGERS ".doxa/ledger"
+#define VAULT_TRIALS ".doxa/trials"
+#define VAULT_CACHE ".doxa/cache"
+/* The ledger of what belongs to no single memory. */
+#define VAULT_LEDGER_ID "vault"
+
+struct index;
+
+/* Paths are relative to `folder` unless they say otherwise. */
+struct vault {
+    struct arena *arena;                /* lives as long as the vault */
+    const char *folder;                 /* absolute, with every link followed */
+    const char *work_tree, *git_folder; /* absolute; NULL outside a repository */
+    struct settings settings;
+    json_t *machine; /* the machine settings for this vault; every scalar is a string */
+    int64_t now, today;
+    int64_t until;           /* ledger entries after this moment are not read */
+    const char *source;      /* who is writing; may be NULL */
+    struct strings warnings; /* for the front to show */
+    struct map aliases;      /* a note's path to a link that reaches it, as of the last scan */
+    struct map pending;      /* a path to the span that the open transaction will write there */
+    struct index *index;     /* opened by index_fresh */
+};
+
+/* The vault at or above `start`; for NULL, $DOXA_VAULT or the current folder. ERROR_MISSING if
+ * there is none. */
+struct error *vault_open(struct vault **out, struct arena *arena, const char *start);
+/* Treats a folder as a vault with these settings, whether or not it is one. */
+struct error *vault_assume(struct vault **out, struct arena *arena, const char *folder,
+                           json_t *settings);
+/* Shows the vault as it was at the end of a past day. */
+void vault_rewind(struct vault *vault, int64_t day);
+
+/* Absolute. */
+char *vault_path(struct arena *arena, const struct vault *vault, const char *path);
+/* Where doxa keeps its lock and journal: absolute, in git's folder. NULL outside a repository. */
+char *vault_state_path(struct arena *arena, const struct vault *vault, const char *name);
+/* Whether a write is under way, or died and has yet to be finished or rolled back. */
+bool vault_has_journal(struct arena *arena, const struct vault *vault);
+/* Makes the cache's folder, hidden from git. */
+struct error *vault_make_cache(struct arena *arena, const struct vault *vault);
+
+/* Whether the settings make a file at this path a note. */
+bool vault_is_note(const struct vault *vault, const char *path);
+struct rule vault_rule(const struct vault *vault, const char *path);
+
+/* As the open transaction would leave it. No data if it does not exist. */
+struct error *vault_read(struct span *out, struct arena *arena, const struct vault *vault,
+                         const char *path);
+char *vault_ledger_path(struct arena *arena, const char *id);
+/* The id whose ledger this is, or NULL for any other path. */
+char *vault_ledger_id(struct arena *arena, const char *path);
+struct error *vault_read_ledger(struct ledger *out, struct arena *arena, const struct vault *vault,
+                                const char *id);
+
+/* Each message is kept once. */
+void vault_warn(struct vault *vault, const char *format, ...) PRINTF_LIKE(2, 3);
