@@ -4,14 +4,13 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "base/scratch.h"
 #include "net/dialect.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <poll.h>
 #include <pthread.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -191,14 +190,10 @@ static struct error *run_program(struct session *session)
 
 static struct error *listen_privately(struct session *session)
 {
-    const char *parent = getenv("TMPDIR");
     struct sockaddr_un address;
-    /* A socket's path must be short. */
-    if (!parent || *parent != '/' || strlen(parent) > sizeof address.sun_path / 2)
-        parent = "/tmp";
-    session->folder = mkdtemp(path_join(session->arena, parent, "doxa-agent-XXXXXX"));
-    if (!session->folder)
-        return error_errno("cannot make a folder in %s", parent);
+    struct error *err = scratch_folder(&session->folder, session->child_arena);
+    if (err)
+        return err;
     session->socket_path = path_join(session->arena, session->folder, "relay");
     session->listener = open_socket(&address, session->socket_path);
     if (session->listener < 0 ||
@@ -299,12 +294,6 @@ static struct error *judge_ending(const char **unfinished, struct session *sessi
                      failure);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status, (void)type, (void)walk;
-    return remove(path);
-}
-
 struct error *agent_converse(const char **unfinished, struct arena *arena, struct model *model,
                              const struct model_task *task)
 {
@@ -317,8 +306,6 @@ struct error *agent_converse(const char **unfinished, struct arena *arena, struc
         err = judge_ending(unfinished, &session, model);
     if (session.listener >= 0)
         close(session.listener);
-    if (session.folder)
-        nftw(session.folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
     arena_free(session.child_arena);
     return err;
 }

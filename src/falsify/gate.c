@@ -1,0 +1,300 @@
+#include "falsify/gate.h"
+
+#include "base/secret.h"
+#include "falsify/literals.h"
+#include "falsify/opinion.h"
+#include "probe/check.h"
+
+#include <string.h>
+
+static const struct observation *cited(const struct trial *trial, const struct citation *citation)
+{
+    return &trial->observations.items[citation->observation - 1];
+}
+
+static void remark(struct trial *trial, struct verdict *verdict, const char *text)
+{
+    verdict->remark =
+        verdict->remark ? arena_printf(trial->arena, "%s %s", verdict->remark, text) : text;
+}
+
+/* ---- Rules 1 and 2: quotes stand in what was found, and checks are real ---- */
+
+static const char *citations_fault(struct trial *trial, struct verdict *verdict)
+{
+    struct arena *arena = trial->arena;
+    if (!verdict->citations.count)
+        return "This outcome needs a citation: an observation's number and an exact quote from it.";
+    ARRAY_EACH (citation, &verdict->citations) {
+        struct sighting sighting;
+        if (citation->observation > trial->observations.count)
+            return arena_printf(arena, "There is no observation %zu. Probe first, then cite.",
+                                citation->observation);
+        const struct observation *observation = cited(trial, citation);
+        struct error *err = observation_cite(&sighting, arena, observation, citation->quote);
+        if (err)
+            return arena_printf(arena, "Observation %zu: %s.", citation->observation,
+                                error_take(arena, err));
+        citation->quote = text_fold(arena, span_of(citation->quote));
+        citation->pointer = sighting.pointer;
+        citation->path = sighting.path;
+        citation->absence = sighting.absence;
+        citation->root = observation->root;
+        citation->host = observation->host;
+    }
+    return NULL;
+}
+
+/* Names the root, since the default may be another one when the check next runs. */
+static json_t *pinned_check(struct arena *arena, json_t *check, const char *root)
+{
+    if (!root || text_equal(root, ROOT_REPO) || json_object_get(check, "root"))
+        return check;
+    json_t *pinned = json_own(arena, json_copy(check));
+    json_set_text(pinned, "root", root);
+    return pinned;
+}
+
+/* Also puts the citation that the check reads first, where it becomes the stamp's evidence. */
+static bool check_reads_citation(struct trial *trial, struct verdict *verdict)
+{
+    ARRAY_EACH (citation, &verdict->citations) {
+        json_t *check = pinned_check(trial->arena, verdict->check, citation->root);
+        struct sighting sighting = {
+            .absence = citation->absence, .path = citation->path, .pointer = citation->pointer};
+        if (!check_reads(trial->arena, trial->prober, check, cited(trial, citation), &sighting))
+            continue;
+        struct citation first = verdict->citations.items[0];
+        verdict->citations.items[0] = *citation;
+        *citation = first;
+        verdict->check = check;
+        return true;
+    }
+    return false;
+}
+
+static const char *check_fault(struct trial *trial, struct verdict *verdict)
+{
+    struct arena *arena = trial->arena;
+    struct check_result result;
+    struct error *err;
+
+    if ((err = check_validate(arena, verdict->check)))
+        return arena_printf(arena, "The check is not valid: %s.", error_take(arena, err));
+    if (secret_kind(span_of(json_format(arena, verdict->check))))
+        return "The check holds what looks like a credential.";
+    if (!check_reads_citation(trial, verdict))
+        return "The check does not read what was cited.";
+    check_run(&result, arena, trial->prober, verdict->check);
+    if (result.outcome != CHECK_PASS)
+        return arena_printf(arena, "The check does not pass now: %s.", result.observed);
+    if ((err = check_can_fail(arena, trial->prober, verdict->check)))
+        return arena_printf(arena, "The check proves nothing: %s.", error_take(arena, err));
+    return NULL;
+}
+
+/* ---- Rule 3: the second opinion ---- */
+
+static struct error *keep_check_if_apt(struct trial *trial, struct verdict *verdict,
+                                       const char *statement)
+{
+    struct opinion opinion;
+    struct error *err;
+    if (!verdict->check)
+        return NULL;
+    if ((err = opinion_on_check(&opinion, trial, statement, &verdict->citations, verdict->check)))
+        return err;
+    if (opinion.finding != FINDING_SUPPORTS) {
+        verdict->check = NULL;
+        remark(trial, verdict, "The check was dropped: the second opinion doubts that it fits.");
+    }
+    return NULL;
+}
+
+/* The same for the same observations, however they are numbered, ordered or quoted. */
+static const char *evidence_of(struct trial *trial, const struct verdict *verdict)
+{
+    struct strings requests = {0};
+    ARRAY_EACH (citation, &verdict->citations)
+        ARRAY_PUSH(trial->arena, &requests, cited(trial, citation)->request);
+    strings_sort_unique(&requests);
+    return strings_join(trial->arena, &requests, "\n");
+}
+
+static struct error *judge_survival(const char **objection, struct trial *trial,
+                                    struct verdict *verdict)
+{
+    const char *evidence = evidence_of(trial, verdict);
+    struct opinion opinion = {.reason = "It has seen them already."};
+    struct error *err;
+
+    /* Asking twice about the same evidence would only give chance a second try. */
+    if (!text_equal(evidence, trial->doubted_evidence) &&
+        (err = opinion_on_statement(&opinion, trial, trial->wording, &verdict->citations, NULL)))
+        return err;
+    if (opinion.finding != FINDING_SUPPORTS) {
+        trial->doubted_evidence = evidence;
+        *objection = arena_printf(
+            trial->arena, "A second opinion does not find the claim in the cited observations. %s",
+            opinion.reason);
+        return NULL;
+    }
+    verdict->effect = EFFECT_MEASURE;
+    return keep_check_if_apt(trial, verdict, trial->wording);
+}
+
+static void only_dispute(struct trial *trial, struct verdict *verdict, const char *why)
+{
+    verdict->effect = EFFECT_DISPUTE;
+    verdict->check = NULL;
+    remark(trial, verdict, why);
+}
+
+/* What may bury a claim: a quote, or an absence that the root's history explains. */
+static struct citations decisive_citations(const char **removal, struct trial *trial,
+                                           const struct verdict *verdict)
+{
+    struct citations decisive = {0};
+    ARRAY_EACH (citation, &verdict->citations) {
+        const char *commit = citation->absence ? probe_find_removal(trial->arena, trial->prober,
+                                                                    cited(trial, citation))
+                                               : NULL;
+        if (commit)
+            *removal =
+                arena_printf(trial->arena, "What was looked for was removed in commit %s.", commit);
+        if (commit || !citation->absence)
+            ARRAY_PUSH(trial->arena, &decisive, *citation);
+    }
+    return decisive;
+}
+
+static struct error *judge_replacement(struct trial *trial, struct verdict *verdict,
+                                       const char *removal)
+{
+    struct opinion opinion;
+    struct error *err =
+        opinion_on_statement(&opinion, trial, verdict->replacement, &verdict->citations, removal);
+    if (err)
+        return err;
+    verdict->replacement_measured = opinion.finding == FINDING_SUPPORTS;
+    if (verdict->replacement_measured)
+        return keep_check_if_apt(trial, verdict, verdict->replacement);
+    verdict->check = NULL;
+    remark(trial, verdict, "The replacement is only claimed: the second opinion does not find it.");
+    return NULL;
+}
+
+static struct error *judge_refutation(struct trial *trial, struct verdict *verdict)
+{
+    const char *removal = NULL;
+    struct citations decisive = decisive_citations(&removal, trial, verdict);
+    struct opinion opinion;
+    struct error *err;
+
+    if (!decisive.count) {
+        only_dispute(trial, verdict, "Absence alone does not bury a claim.");
+        return NULL;
+    }
+    if ((err = opinion_on_statement(&opinion, trial, trial->wording, &decisive, removal)))
+        return err;
+    if (opinion.finding != FINDING_CONTRADICTS) {
+        only_dispute(trial, verdict, "The second opinion does not share the refutation.");
+        return NULL;
+    }
+    verdict->effect = EFFECT_BURY;
+    if (removal)
+        remark(trial, verdict, removal);
+    /* A refuted rewording only disputes the original, so its replacement is of no use. */
+    if (!verdict->replacement || trial->rewordings)
+        return NULL;
+    return judge_replacement(trial, verdict, removal);
+}
+
+/* With no second opinion, only what code can see for itself is applied. */
+static void judge_alone(struct trial *trial, struct verdict *verdict)
+{
+    if (verdict->outcome == OUTCOME_REFUTED) {
+        only_dispute(trial, verdict, "With no model for a second opinion, it only disputes.");
+        return;
+    }
+    const char *lacking = literals_lacking(trial->arena, trial->wording, &verdict->citations);
+    verdict->effect = EFFECT_MEASURE;
+    verdict->needs_review = lacking != NULL;
+    if (lacking)
+        remark(trial, verdict,
+               arena_printf(trial->arena, "With no model for a second opinion, the quotes lack %s.",
+                            lacking));
+}
+
+static void judge_without_evidence(struct trial *trial, struct verdict *verdict)
+{
+    verdict->effect = verdict->outcome == OUTCOME_UNTESTABLE    ? EFFECT_ASK
+                      : verdict->outcome == OUTCOME_NOT_A_CLAIM ? EFFECT_SET_ASIDE
+                                                                : EFFECT_NONE;
+    verdict->needs_review =
+        verdict->effect == EFFECT_ASK || (verdict->effect == EFFECT_SET_ASIDE && !trial->model);
+}
+
+struct error *gate_judge(const char **objection, struct trial *trial, struct verdict *verdict,
+                         bool last_try)
+{
+    struct arena *arena = trial->arena;
+    bool repeats =
+        text_equal_nocase(verdict->replacement, text_fold(arena, span_of(trial->wording)));
+
+    *objection = NULL;
+    if (verdict->outcome != OUTCOME_SURVIVED && verdict->outcome != OUTCOME_REFUTED) {
+        verdict->replacement = repeats ? NULL : verdict->replacement;
+        judge_without_evidence(trial, verdict);
+        return NULL;
+    }
+    *objection =
+        repeats ? "The replacement repeats the refuted claim." : citations_fault(trial, verdict);
+    const char *fault = !*objection && verdict->check ? check_fault(trial, verdict) : NULL;
+    if (*objection || (fault && !last_try)) {
+        *objection = text_or(*objection, fault);
+        return NULL;
+    }
+    if (fault) {
+        verdict->check = NULL;
+        remark(trial, verdict, fault);
+    }
+    if (!trial->model) {
+        judge_alone(trial, verdict);
+        return NULL;
+    }
+    return verdict->outcome == OUTCOME_SURVIVED ? judge_survival(objection, trial, verdict)
+                                                : judge_refutation(trial, verdict);
+}
+
+struct error *gate_judge_rewording(struct trial *trial, struct verdict *verdict)
+{
+    enum outcome of_rewording = verdict->outcome;
+    struct opinion opinion;
+    struct error *err;
+
+    if (of_rewording == OUTCOME_INCONCLUSIVE)
+        return NULL;
+    verdict->outcome = OUTCOME_UNTESTABLE;
+    verdict->replacement = NULL;
+    if (of_rewording == OUTCOME_REFUTED) {
+        only_dispute(trial, verdict, "A testable wording of it was refuted.");
+        return NULL;
+    }
+    if (of_rewording != OUTCOME_SURVIVED) {
+        judge_without_evidence(trial, verdict);
+        return NULL;
+    }
+    /* A correction must not pass for a refinement: it has a stricter way to go. */
+    if ((err =
+             opinion_on_statement(&opinion, trial, trial->brief.claim, &verdict->citations, NULL)))
+        return err;
+    verdict->replacement = trial->wording;
+    if (opinion.finding == FINDING_CONTRADICTS) {
+        only_dispute(trial, verdict, "The evidence for the new wording contradicts the old.");
+        return NULL;
+    }
+    verdict->effect = EFFECT_REFINE;
+    verdict->replacement_measured = true;
+    return NULL;
+}
