@@ -82,7 +82,7 @@ static int status_of(CURL *curl)
     return (int)status;
 }
 
-static size_t take_header(char *bytes, size_t size, size_t count, void *context)
+static size_t take_header(const char *bytes, size_t size, size_t count, void *context)
 {
     struct transfer *transfer = context;
     struct span line = span_trim((struct span){bytes, size * count});
@@ -95,7 +95,7 @@ static size_t take_header(char *bytes, size_t size, size_t count, void *context)
     return size * count;
 }
 
-static size_t take_body(char *bytes, size_t size, size_t count, void *context)
+static size_t take_body(const char *bytes, size_t size, size_t count, void *context)
 {
     struct transfer *transfer = context;
     const struct http_request *request = transfer->request;
