@@ -1,0 +1,22 @@
+/* Whether two statements can both be true, going by their words alone. */
+#pragma once
+
+#include "belief/difference.h"
+
+/* In rising order of what a reader needs to hear of. */
+enum conflict_level { CONFLICT_NONE, CONFLICT_DUPLICATE, CONFLICT_POSSIBLE, CONFLICT_CERTAIN };
+
+struct finding {
+    enum conflict_level level;
+    const char *rule; /* NULL for none */
+};
+
+/* `similarity` is the cosine of the claims' embeddings, or 0 where there are none. */
+struct finding rules_compare(const struct statement *a, const struct statement *b,
+                             double similarity);
+/* Whether the two say unlike things of one subject, so that only their meaning could tell. */
+bool rules_leave_open(const struct statement *a, const struct statement *b);
+
+/* For rules.c: another value in a place that holds only one; the same, where more words differ. */
+struct finding rule_value(const struct difference *difference);
+struct finding rule_reworded_value(const struct difference *difference);
