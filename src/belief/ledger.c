@@ -104,7 +104,8 @@ const struct entry *ledger_add(struct ledger *ledger, struct arena *arena, json_
 bool entry_supports(const struct entry *entry)
 {
     return text_equal(entry->type, ENTRY_ASSERTION) ||
-           text_equal(entry->type, ENTRY_CONFIRMATION) || text_equal(entry->type, ENTRY_REFINEMENT);
+           text_equal(entry->type, ENTRY_CONFIRMATION) ||
+           text_equal(entry->type, ENTRY_REFINEMENT) || text_equal(entry->type, ENTRY_DERIVATION);
 }
 
 static const struct entry *latest(const struct ledger *ledger, const char *type, const char *key,

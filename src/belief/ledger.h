@@ -7,6 +7,8 @@
 #define ENTRY_ASSERTION "assertion"
 #define ENTRY_CONFIRMATION "confirmation"
 #define ENTRY_REFINEMENT "refinement"
+/* The same, for as long as each of its `premises` holds. */
+#define ENTRY_DERIVATION "derivation"
 /* Evidence against them. */
 #define ENTRY_DEFEATER "defeater"
 /* The memory died; `by` is its successor, if it has one. */
@@ -17,6 +19,18 @@
 #define ENTRY_STAMP "stamp"
 /* Says whether the words are `not_a_claim`. */
 #define ENTRY_TRIAGE "triage"
+
+/* A `relation` with the memory `to`. Both ledgers have one, and it holds while both do. */
+#define ENTRY_LINK "link"
+/* A link to another explanation of the same thing. */
+#define ENTRY_ALTERNATIVE "alternative"
+
+/* In the vault's own ledger: a declared source, a version of a term, a standing correction, and
+ * a pair of claims that does not conflict. */
+#define ENTRY_SOURCE "source"
+#define ENTRY_TERM "term"
+#define ENTRY_CORRECTION "correction"
+#define ENTRY_DISMISSAL "dismissal"
 
 /* Within a channel, the latest outcome replaces the earlier ones. */
 #define CHANNEL_CHECK "check"

@@ -1,6 +1,7 @@
 #include "belief/projection.h"
 
 #include "base/map.h"
+#include "belief/assessment.h"
 
 #include <math.h>
 
@@ -28,7 +29,8 @@ static struct contribution contribution_of(struct arena *arena, const struct ent
         .weight = json_get_number(entry->json, "weight", verified_weight(verified)),
         .credibility = json_get_number(entry->json, "credibility", 1),
         .group = entry->witnessed ? arena_printf(arena, "probe:%s", root) : GROUP_UNDECLARED,
-        .against = !entry_supports(entry)};
+        .against = !entry_supports(entry),
+        .reliability = 1};
 }
 
 static bool bears_on(const struct entry *entry, const char *words)
@@ -51,6 +53,14 @@ void belief_add_ledger(struct belief *belief, struct arena *arena, const struct 
             ARRAY_PUSH(arena, belief, contribution_of(arena, entry));
 }
 
+void belief_add_history(struct belief *belief, struct arena *arena, const struct ledger *ledger,
+                        const char *words)
+{
+    ARRAY_EACH (entry, ledger)
+        if (bears_on(entry, words))
+            ARRAY_PUSH(arena, belief, contribution_of(arena, entry));
+}
+
 void belief_add_stamp(struct belief *belief, struct arena *arena, const struct ledger *ledger,
                       const char *words, enum verified verified, int64_t day)
 {
@@ -59,8 +69,12 @@ void belief_add_stamp(struct belief *belief, struct arena *arena, const struct l
             verified_of(entry) == verified)
             return;
     ARRAY_PUSH(arena, belief,
-               (struct contribution){NULL, verified, day, verified_weight(verified), 1,
-                                     GROUP_UNDECLARED, false});
+               (struct contribution){.verified = verified,
+                                     .day = day,
+                                     .weight = verified_weight(verified),
+                                     .credibility = 1,
+                                     .group = GROUP_UNDECLARED,
+                                     .reliability = 1});
 }
 
 /* A later measurement answers an objection, but only the check or the audit can answer its own. */
@@ -80,61 +94,17 @@ const struct contribution *belief_dispute(const struct belief *belief)
     return standing ? standing : answerable;
 }
 
-/* What one side's groups say, each through its strongest entry. */
-struct side {
-    double total;
-    size_t groups, recent_groups;
-    bool measured, more_than_inferred;
-};
-
-struct group_tally {
-    double strongest;
-    bool recent;
-};
-
-static struct side weigh(struct arena *arena, const struct belief *belief, bool against,
-                         int64_t today)
+bool contribution_is_derived(const struct contribution *contribution)
 {
-    struct {
-        ARRAY_OF(struct group_tally *);
-    } tallies = {0};
-    struct map by_name = {0};
-    struct side side = {0};
-    double doubt = 1;
-
-    ARRAY_EACH (item, belief) {
-        if (item->against != against)
-            continue;
-
-        int64_t age = belief->half_life && today > item->day ? today - item->day : 0;
-        bool recent = !age || age < belief->half_life;
-        struct group_tally *tally = map_get(&by_name, item->group);
-
-        if (!tally) {
-            map_put(&by_name, arena, item->group, tally = arena_alloc(arena, sizeof *tally));
-            ARRAY_PUSH(arena, &tallies, tally);
-        }
-        tally->strongest =
-            fmax(tally->strongest, item->weight * item->credibility *
-                                       (age ? exp2(-(double)age / (double)belief->half_life) : 1));
-        tally->recent |= recent;
-        side.measured |= recent && item->verified == VERIFIED_MEASURED;
-        side.more_than_inferred |= item->verified != VERIFIED_INFERRED;
-    }
-    ARRAY_EACH (tally, &tallies) {
-        doubt *= 1 - (*tally)->strongest;
-        side.recent_groups += (*tally)->recent;
-    }
-    side.total = 1 - doubt;
-    side.groups = tallies.count;
-    return side;
+    return text_equal(json_get_text(contribution->entry, "type"), ENTRY_DERIVATION);
 }
 
 static const char *status_of(const struct belief *belief, const struct projection *projection)
 {
     if (belief->superseded || belief->rejected)
         return belief->superseded ? "superseded" : "rejected";
-    if (projection->opposition > 0 && projection->opposition >= projection->support / 2)
+    if (text_equal(projection->grade, "contested") ||
+        (projection->opposition > 0 && projection->opposition >= projection->support / 2))
         return "contested";
     if (text_equal(projection->grade, "hypothesis"))
         return "hypothesis";
@@ -145,26 +115,30 @@ static const char *status_of(const struct belief *belief, const struct projectio
                : "tentative";
 }
 
+static const char *grade_of(const struct assessment *assessment)
+{
+    if (assessment->defeated || assessment->support <= 0)
+        return "unsupported";
+    if (assessment->equalled)
+        return "contested";
+    if (assessment->standing == STANDING_HYPOTHESIS)
+        return "hypothesis";
+    return assessment->corroborated ? "corroborated" : "reported";
+}
+
 struct projection belief_project(struct arena *arena, const struct belief *belief, int64_t today)
 {
-    struct side pro = weigh(arena, belief, false, today),
-                contra = weigh(arena, belief, true, today);
-    bool corroborated = pro.recent_groups >= 2 && pro.recent_groups > contra.recent_groups;
-    struct projection result = {.support = pro.total,
-                                .opposition = contra.total,
-                                .diversity = pro.groups > 1 ? 1 : LONE_GROUP_DIVERSITY};
+    struct assessment assessment = belief_assess(arena, belief, today);
+    struct projection result = {.support = assessment.support,
+                                .opposition = assessment.opposition,
+                                .diversity = assessment.groups > 1 ? 1 : LONE_GROUP_DIVERSITY,
+                                .standing = assessment.standing,
+                                .grade = grade_of(&assessment),
+                                .weighings = assessment.weighings};
     double odds = log(belief->prior / (1 - belief->prior)) +
                   EVIDENCE_GAIN * (result.support * result.diversity - result.opposition);
 
     result.confidence = fmin(MOST_CONFIDENCE, fmax(LEAST_CONFIDENCE, 1 / (1 + exp(-odds))));
-    result.standing = pro.measured              ? STANDING_MEASURED
-                      : !pro.more_than_inferred ? STANDING_HYPOTHESIS
-                      : corroborated            ? STANDING_CORROBORATED
-                                                : STANDING_REPORTED;
-    result.grade = !pro.groups               ? "unsupported"
-                   : !pro.more_than_inferred ? "hypothesis"
-                   : corroborated            ? "corroborated"
-                                             : "reported";
     result.status = status_of(belief, &result);
     return result;
 }
@@ -177,4 +151,25 @@ json_t *projection_json(struct arena *arena, const struct projection *projection
                               "support", json_rounded(projection->support), "opposition",
                               json_rounded(projection->opposition), "diversity",
                               json_rounded(projection->diversity)));
+}
+
+const char *standing_name(enum standing standing)
+{
+    static const char *const names[] = {"hypothesis", "reported", "corroborated", "measured"};
+
+    return names[standing];
+}
+
+const char *status_stage(const char *status)
+{
+    static const char *const stages[][2] = {{"superseded", "revised"},
+                                            {"rejected", "abandoned"},
+                                            {"contested", "questioning"},
+                                            {"accepted", "held"},
+                                            {"likely", "held"}};
+
+    for (size_t i = 0; i < COUNT_OF(stages); i++)
+        if (text_equal(status, stages[i][0]))
+            return stages[i][1];
+    return "forming";
 }

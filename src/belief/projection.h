@@ -7,6 +7,13 @@
 /* Every source that nobody declared independent. */
 #define GROUP_UNDECLARED "undeclared"
 
+struct belief;
+
+/* NULL stands for one that is gone, or no longer has the words that were relied on. */
+struct beliefs {
+    ARRAY_OF(const struct belief *);
+};
+
 struct contribution {
     const json_t *entry; /* NULL for a stamp or a bare claim that no entry records */
     enum verified verified;
@@ -14,6 +21,9 @@ struct contribution {
     double weight, credibility;
     const char *group;
     bool against;
+    double reliability;
+    struct beliefs
+        premises; /* of a derivation, which counts for nothing until they are filled in */
 };
 
 struct belief {
@@ -21,25 +31,49 @@ struct belief {
     double prior;
     int64_t half_life; /* days; 0 never ages */
     bool superseded, rejected;
+    const char *id; /* needed only by one that has or is a premise or a rival */
+    struct beliefs rivals;
 };
 
 /* From low to high. */
 enum standing { STANDING_HYPOTHESIS, STANDING_REPORTED, STANDING_CORROBORATED, STANDING_MEASURED };
 
+/* What one contribution is worth today. */
+struct weighing {
+    const struct contribution *contribution;
+    const char *group; /* for a derivation, that of its weakest premise */
+    double freshness, strength;
+    bool counts; /* it is the strongest on its side in its group */
+};
+
+struct weighings {
+    ARRAY_OF(struct weighing);
+};
+
 struct projection {
     double support, opposition, diversity, confidence;
     enum standing standing;
     const char *grade, *status;
+    struct weighings weighings; /* one for each contribution */
 };
 
 /* Adds the entries that count for or against `words`. */
 void belief_add_ledger(struct belief *belief, struct arena *arena, const struct ledger *ledger,
                        const char *words);
+/* The same, with the outcomes that later ones in their channel have replaced. */
+void belief_add_history(struct belief *belief, struct arena *arena, const struct ledger *ledger,
+                        const char *words);
 /* Adds what a stamp says, unless an entry about `words` already says the same. */
 void belief_add_stamp(struct belief *belief, struct arena *arena, const struct ledger *ledger,
                       const char *words, enum verified verified, int64_t day);
 /* The objection that still stands against the words, or NULL. */
 const struct contribution *belief_dispute(const struct belief *belief);
 
+bool contribution_is_derived(const struct contribution *contribution);
+
+/* Follows premises and rivals, which may form circles. */
 struct projection belief_project(struct arena *arena, const struct belief *belief, int64_t today);
 json_t *projection_json(struct arena *arena, const struct projection *projection);
+const char *standing_name(enum standing standing);
+/* Revised, abandoned, questioning, forming or held. */
+const char *status_stage(const char *status);
