@@ -81,16 +81,20 @@ static void linear_neon(float *out, const float *in, size_t rows, const struct m
     multiply_tiles(out, in, rows, matrix, scratch, multiply_neon, PANEL_COLUMNS);
 }
 
-/* Compilers disagree on how one function turns the intrinsic on; their assemblers agree. */
-INLINED int32x4_t add_dots(int32x4_t sums, int8x16_t weights, int8x16_t inputs)
+#if defined(__clang__)
+#define TARGET_DOT __attribute__((target("dotprod")))
+#else
+#define TARGET_DOT __attribute__((target("arch=armv8.2-a+dotprod")))
+#endif
+
+/* Before version 16, Clang has the intrinsic only if a whole file is built for it. */
+TARGET_DOT INLINED int32x4_t add_dots(int32x4_t sums, int8x16_t weights, int8x16_t inputs)
 {
-    __asm__(".arch armv8.2-a+dotprod\n\tsdot %0.4s, %1.16b, %2.16b"
-            : "+w"(sums)
-            : "w"(weights), "w"(inputs));
+    __asm__("sdot %0.4s, %1.16b, %2.16b" : "+w"(sums) : "w"(weights), "w"(inputs));
     return sums;
 }
 
-static void multiply_dot(const struct tile *tile)
+TARGET_DOT static void multiply_dot(const struct tile *tile)
 {
     int32x4_t totals[TILE_ROWS][PANEL_VECTORS] = {0};
 
