@@ -17,7 +17,8 @@ struct root {
 /* Only roots that exist here. All zeros is none. */
 struct roots {
     ARRAY_OF(struct root);
-    const char *host; /* this machine's name */
+    const char *host;      /* this machine's name */
+    struct strings absent; /* named by the machine settings, but not there */
 };
 
 /* `repo`, the machine settings' roots, and `flags`, each "NAME=DIR". `flags` may be NULL. */
