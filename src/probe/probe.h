@@ -36,9 +36,11 @@ struct observation {
     const char *remark;  /* doxa's own words: why it was refused, what was left out. May be NULL. */
     const char *root;    /* NULL for `get`, `vault` and commands on the live host */
     const char *host;    /* the host that a measurement from this records, or NULL */
-    const char *target;  /* the path within the root, the URL, or the arguments as JSON */
+    const char *target;  /* the path within the root, the URL, or the command */
     struct strings paths; /* within the root: the files whose content or names are in `found` */
     size_t first_line;    /* of `found` within the file, for `read` */
+    const char *pattern;  /* for `grep`; else NULL */
+    const char *own_text; /* what a command or a server was sent and might repeat, or NULL */
     /* For a sandboxed `run`: what it prints with the roots emptied. NULL for other probes. */
     const char *without_world;
 };
@@ -61,8 +63,11 @@ struct sighting {
     bool absence;     /* the empty quote of a search that found nothing */
     const char *path; /* the file that it stands in, within the observation's root, or NULL */
     size_t line;      /* 0 if it has none */
-    const char
-        *pointer; /* for `evidence`: `config/api.yaml:12`, `logs:app.log:3`, a URL, a command */
+    /* For `evidence`: `config/api.yaml:12`, `logs:app.log:3`, a URL or a command. */
+    const char *pointer;
+    /* For `vault`: the notes whose paths were quoted. A note is often named after its claim, so its
+     * own path is no evidence for it. */
+    struct strings notes;
 };
 
 /* The gate's rules 1 and 2 for one citation: the observation is complete, and the quote stands in

@@ -1,0 +1,132 @@
+#include "probe/census.h"
+
+#include "base/path.h"
+#include "note/note.h"
+#include "vault/scan.h"
+
+#include <string.h>
+
+enum field { NOTES, CLAIMS, TOMBSTONES, INDEX_ENTRIES, PATHS };
+
+static const char *const field_names[] = {"notes", "claims", "tombstones", "index_entries",
+                                          CENSUS_PATHS};
+
+#define INDEX_NAME "MEMORY.md"
+
+struct census {
+    size_t counts[PATHS];
+    struct strings paths; /* of the live notes */
+};
+
+static bool is_tombstone(const struct vault *vault, const char *path, const struct note *note)
+{
+    const json_t *keys = note->stamp.keys;
+
+    return path_within(path, vault->settings.graveyard) || json_get_text(keys, "superseded_by") ||
+           json_get_flag(keys, "retracted", json_get_text(keys, "retracted") != NULL);
+}
+
+static struct error *count_note(struct census *census, struct arena *arena,
+                                const struct vault *vault, const char *path)
+{
+    struct arena *scratch = arena_new();
+    struct span bytes;
+    struct note note;
+    struct error *err = vault_read(&bytes, scratch, vault, path);
+
+    if (!err && bytes.data && !(err = note_read(&note, scratch, bytes))) {
+        bool dead = is_tombstone(vault, path, &note);
+
+        census->counts[dead ? TOMBSTONES : NOTES]++;
+        if (!dead) {
+            census->counts[CLAIMS] += note.claims.count;
+            ARRAY_PUSH(arena, &census->paths, text_printable(arena, path, false));
+        }
+        strings_sort_unique(&note.links);
+        if (text_equal(path_name(path), INDEX_NAME))
+            census->counts[INDEX_ENTRIES] += note.links.count;
+    }
+    arena_free(scratch);
+    return err;
+}
+
+static struct error *take_census(struct census *out, struct arena *arena, struct prober *prober,
+                                 const char *pattern)
+{
+    struct scan scan;
+    struct error *err;
+
+    *out = (struct census){0};
+    if (!prober->vault)
+        return probe_refuse("there is no vault here");
+    if ((err = vault_scan(&scan, arena, prober->vault)))
+        return err;
+    /* What cannot be read as a note is not in the index either. */
+    ARRAY_EACH (file, &scan)
+        if (vault_is_note(prober->vault, file->path) &&
+            (!pattern || !*pattern || settings_pattern_matches(pattern, file->path)))
+            error_free(count_note(out, arena, prober->vault, file->path));
+    strings_sort_unique(&out->paths);
+    return NULL;
+}
+
+static struct error *find_field(size_t *out, struct arena *arena, const char *field)
+{
+    const char *name = arena_strndup(arena, field, strcspn(field, ":"));
+    struct strings names = {0};
+
+    for (*out = 0; *out < COUNT_OF(field_names); ++*out) {
+        if (text_equal(field_names[*out], name))
+            return NULL;
+        ARRAY_PUSH(arena, &names, field_names[*out]);
+    }
+    return error_new(ERROR_INPUT, "`vault` is one of %s; not '%s'",
+                     strings_join(arena, &names, ", "), name);
+}
+
+struct error *census_require_field(struct arena *arena, const char *field)
+{
+    return find_field(&(size_t){0}, arena, field);
+}
+
+struct error *census_read(const char **out, struct arena *arena, struct prober *prober,
+                          const char *field)
+{
+    const char *colon = strchr(field, ':');
+    struct census census;
+    size_t index;
+    struct error *err;
+
+    if ((err = find_field(&index, arena, field)) ||
+        (err = take_census(&census, arena, prober,
+                           colon ? text_fold(arena, span_of(colon + 1)) : NULL)))
+        return err;
+    *out = index == PATHS ? strings_join(arena, &census.paths, "\n")
+                          : arena_printf(arena, "%zu", census.counts[index]);
+    return NULL;
+}
+
+struct error *probe_vault(struct call *call)
+{
+    struct buffer found = buffer_new(call->arena);
+    struct census census;
+    struct error *err =
+        take_census(&census, call->arena, call->prober, json_get_text(call->arguments, "glob"));
+
+    if (err)
+        return err;
+    for (size_t i = 0; i < PATHS; i++)
+        buffer_printf(&found, "%s: %zu\n", field_names[i], census.counts[i]);
+
+    size_t counts_end = found.length;
+
+    buffer_add_text(&found, CENSUS_PATHS ":\n");
+    ARRAY_EACH (path, &census.paths)
+        buffer_printf(&found, "- %s\n", *path);
+    if (found.length > PROBE_OUTPUT_LIMIT / 2) {
+        buffer_truncate(&found, counts_end);
+        call_remark(call, "The paths are too many to list; narrow them with `glob`.");
+    }
+    call_found(call, buffer_span(&found), "");
+    return NULL;
+}

@@ -1,0 +1,290 @@
+#include "probe/command.h"
+
+#include "base/path.h"
+#include "base/secret.h"
+#include "probe/memory.h"
+#include "probe/place.h"
+#include "probe/sandbox.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Complaints which mean that a command was kept from looking, not that it looked and failed. */
+extern const char data_probe_stopped_txt[];
+
+enum { CANNOT_EXECUTE = 126, COMPLAINT_LIMIT = 500 };
+
+#define LIVE_VARIABLES "PATH HOME USER LOGNAME XDG_RUNTIME_DIR DBUS_SESSION_BUS_ADDRESS DOCKER_HOST"
+#define LINE_PICKERS "grep\negrep\nfgrep\nzgrep\n"
+
+struct strings command_words(struct arena *arena, const json_t *arguments)
+{
+    struct strings words = {0};
+
+    for (size_t i = 0; i < json_array_size(arguments); i++)
+        ARRAY_PUSH(arena, &words, text_or(json_as_text(arena, json_array_get(arguments, i)), ""));
+    return words;
+}
+
+char *command_format(struct arena *arena, const struct strings *words)
+{
+    struct buffer line = buffer_new(arena);
+
+    ARRAY_EACH (word, words) {
+        const char *quote = !**word || strpbrk(*word, " \t\n\"'\\$`|&;<>(){}[]*?#~") ? "'" : "";
+
+        buffer_printf(&line, "%s%s", line.length ? " " : "", quote);
+        for (const char *c = *word; *c; c++)
+            buffer_add(&line, *c == '\'' ? "'\\''" : c, *c == '\'' ? 4 : 1);
+        buffer_add_text(&line, quote);
+    }
+    return line.data;
+}
+
+const char *command_own_text(struct arena *arena, const struct strings *words)
+{
+    if (words->count && text_listed(LINE_PICKERS, words->items[0]))
+        return "";
+    return strings_join(arena, words, " ");
+}
+
+/* An entry is a list of arguments, or one line of them. */
+static struct strings listed_words(struct arena *arena, const json_t *entry)
+{
+    return json_is_string(entry) ? text_split(arena, json_string_value(entry), ' ')
+                                 : command_words(arena, entry);
+}
+
+struct strings command_listed(struct arena *arena, const struct prober *prober)
+{
+    struct strings lines = {0};
+
+    for (size_t i = 0; i < json_array_size(prober->commands); i++) {
+        struct strings words = listed_words(arena, json_array_get(prober->commands, i));
+
+        ARRAY_PUSH(arena, &lines, strings_join(arena, &words, " "));
+    }
+    return lines;
+}
+
+/* A wildcard stands for a name, never for an option or a way up. */
+static bool word_fits(const char *pattern, const char *word)
+{
+    return text_equal(pattern, word) || ((word[0] != '-' || pattern[0] == '-') &&
+                                         !strstr(word, "..") && fnmatch(pattern, word, 0) == 0);
+}
+
+static bool is_listed(struct arena *arena, const struct prober *prober, const struct strings *words)
+{
+    for (size_t i = 0; i < json_array_size(prober->commands); i++) {
+        struct strings pattern = listed_words(arena, json_array_get(prober->commands, i));
+        bool fits = pattern.count == words->count && text_equal(pattern.items[0], words->items[0]);
+
+        for (size_t at = 1; fits && at < pattern.count; at++)
+            fits = word_fits(pattern.items[at], words->items[at]);
+        if (fits)
+            return true;
+    }
+    return false;
+}
+
+/* What may be paths among the arguments, those inside a script included. */
+static struct strings possible_paths(struct arena *arena, const struct strings *words)
+{
+    struct strings paths = {0};
+
+    ARRAY_EACH (word, words) {
+        char *rest = NULL;
+
+        ARRAY_PUSH(arena, &paths, *word);
+        for (char *part = arena_strdup(arena, *word);
+             (part = strtok_r(part, " \t\n\"'<>|;&()=:,", &rest)); part = NULL)
+            ARRAY_PUSH(arena, &paths, part);
+    }
+    strings_sort_unique(&paths);
+    return paths;
+}
+
+struct strings command_paths(struct arena *arena, struct prober *prober, const struct root *root,
+                             const struct strings *words)
+{
+    struct strings names = possible_paths(arena, words), paths = {0};
+    struct place place;
+
+    ARRAY_EACH (name, &names)
+        if (**name && !error_failed(place_find(&place, arena, prober, root->name, *name)) &&
+            place.exists)
+            ARRAY_PUSH(arena, &paths, place.path);
+    strings_sort_unique(&paths);
+    return paths;
+}
+
+/* Whether it is a folder of nothing but notes, or a pattern that matches only notes. */
+static bool stands_for_notes(struct arena *arena, struct prober *prober, const struct root *root,
+                             const char *name)
+{
+    bool wild = strchr(name, '*'), notes = false, others = false;
+    struct places children = {0};
+    struct place folder;
+
+    if (!*name ||
+        error_failed(place_find(&folder, arena, prober, root->name,
+                                wild ? path_parent(arena, name) : name)) ||
+        !S_ISDIR(folder.status.st_mode) ||
+        error_failed(place_children(&children, arena, prober, &folder)))
+        return false;
+    ARRAY_EACH (child, &children) {
+        if (wild && fnmatch(path_name(name), path_name(child->path), FNM_PERIOD) != 0)
+            continue;
+        notes |= child->access == ACCESS_MEMORY;
+        others |= !access_is_hidden(child->access);
+    }
+    return notes && !others;
+}
+
+/* The sandbox hides these anyway, but a command that missed them would report a false absence. */
+static struct error *refuse_hidden_paths(struct arena *arena, struct prober *prober,
+                                         const struct command_run *run)
+{
+    struct strings names = possible_paths(arena, &run->words);
+    const char *folder = run->root ? run->root->folder : "/";
+
+    ARRAY_EACH (name, &names) {
+        const char *real = path_real(arena, path_join(arena, folder, *name));
+
+        if ((real && memory_holds(arena, prober, real)) ||
+            (run->root && stands_for_notes(arena, prober, run->root, *name)))
+            return probe_refuse("%s is part of the memory, which is never evidence for itself",
+                                *name);
+        if (real && !run->root && (secret_path(real) || memory_is_machinery(real)))
+            return probe_refuse("%s may hold secrets or notes, so it is not read", *name);
+    }
+    return NULL;
+}
+
+static struct error *run_live(struct command_run *run, struct arena *arena)
+{
+    struct strings names = text_split(arena, LIVE_VARIABLES, ' ');
+    const char *runtime = arena_printf(arena, "/run/user/%ju", (uintmax_t)getuid());
+    struct process_request request = {.arguments = run->words,
+                                      .folder = "/",
+                                      .variables = process_arguments(arena, "LANG=C.UTF-8", NULL),
+                                      .empty_environment = true,
+                                      .timeout_ms = PROBE_TIME_LIMIT_MS,
+                                      .output_limit = MIB};
+
+    ARRAY_EACH (name, &names)
+        if (getenv(*name))
+            ARRAY_PUSH(arena, &request.variables,
+                       arena_printf(arena, "%s=%s", *name, getenv(*name)));
+    /* cron does not set it, and `systemctl --user` needs it. */
+    if (!getenv("XDG_RUNTIME_DIR") && folder_exists(runtime))
+        ARRAY_PUSH(arena, &request.variables, arena_printf(arena, "XDG_RUNTIME_DIR=%s", runtime));
+    return process_run(&run->result, arena, &request);
+}
+
+static struct error *explain_stop(struct arena *arena, const struct command_run *run)
+{
+    const struct process_result *result = &run->result;
+    struct strings complaints = text_split(arena, data_probe_stopped_txt, '\n');
+
+    if (result->cut)
+        return NULL;
+    ARRAY_EACH (complaint, &complaints)
+        if (!result->timed_out &&
+            memmem(result->errors.data, result->errors.length, *complaint, strlen(*complaint)))
+            return probe_refuse(
+                "the command was kept from looking (%s)%s", process_failure(arena, result),
+                run->root ? "; the sandbox has no git history, secrets, sockets or place to write, "
+                            "and only what `commands` lists in the machine settings runs outside it"
+                          : "");
+    if (result->timed_out || result->status >= CANNOT_EXECUTE)
+        return probe_fail("the command did not finish: %s", process_failure(arena, result));
+    return NULL;
+}
+
+struct error *command_run(struct command_run *out, struct arena *arena, struct prober *prober,
+                          const char *root_name, const json_t *arguments)
+{
+    struct error *err = NULL;
+
+    *out = (struct command_run){.words = command_words(arena, arguments)};
+    if (!out->words.count)
+        return probe_fail("a command is a list of arguments, such as [\"wc\", \"-l\", \"a.txt\"]");
+    if (!is_listed(arena, prober, &out->words))
+        err = place_root(&out->root, arena, prober, root_name);
+    if (err || (err = refuse_hidden_paths(arena, prober, out)))
+        return err;
+    err = out->root ? sandbox_run(&out->result, arena, prober, out->root, &out->words, false)
+                    : run_live(out, arena);
+    return err ? err : explain_stop(arena, out);
+}
+
+struct error *command_run_emptied(struct process_result *out, struct arena *arena,
+                                  struct prober *prober, const struct command_run *run)
+{
+    struct process_result again;
+    struct error *err;
+
+    if ((err = sandbox_run(out, arena, prober, run->root, &run->words, true)) ||
+        (err = sandbox_run(&again, arena, prober, run->root, &run->words, true)))
+        return err;
+    if (out->cut || out->timed_out || !span_equal(out->output, again.output))
+        return probe_fail("with the root emptied the command gives no steady result, so what "
+                          "it prints cannot be traced to the root");
+    return NULL;
+}
+
+static struct error *observe_sandboxed(struct call *call, const struct command_run *run)
+{
+    const struct process_result *result = &run->result;
+    bool silent = !span_trim(result->output).length;
+    struct process_result emptied;
+    struct error *err;
+
+    call_in_root(call, run->root);
+    if (silent && result->status && result->errors.length)
+        return probe_fail("the command failed: %s", process_failure(call->arena, result));
+    if ((err = command_run_emptied(&emptied, call->arena, call->prober, run)))
+        return err;
+    if (silent && emptied.status == result->status)
+        return probe_fail("the command printed nothing, and ends the same way with the root "
+                          "emptied; grep, list and stat can show an absence");
+    call->seen->paths = command_paths(call->arena, call->prober, run->root, &run->words);
+    call->seen->without_world =
+        arena_printf(call->arena, "%s\n%s", probe_clean(call->arena, emptied.output),
+                     probe_clean(call->arena, emptied.errors));
+    if (result->errors.length)
+        call_remark(call, "Standard error: %s",
+                    text_shorten(call->arena, probe_clean(call->arena, span_trim(result->errors)),
+                                 COMPLAINT_LIMIT));
+    return NULL;
+}
+
+struct error *probe_command(struct call *call)
+{
+    struct buffer printed = buffer_new(call->arena);
+    struct command_run run;
+    struct error *err =
+        command_run(&run, call->arena, call->prober, json_get_text(call->arguments, "root"),
+                    json_object_get(call->arguments, "argv"));
+
+    if (err || (run.root && (err = observe_sandboxed(call, &run))))
+        return err;
+    buffer_add_span(&printed, run.result.output);
+    if (!run.root) {
+        /* "no crontab for root" is a finding. */
+        buffer_add_span(&printed, run.result.errors);
+        call->seen->host = call->prober->roots->host;
+    }
+    call->seen->target = command_format(call->arena, &run.words);
+    call->seen->own_text = command_own_text(call->arena, &run.words);
+    if (!run.result.cut && (run.result.status || !printed.length))
+        call_remark(call, "Exit status %d.", run.result.status);
+    call_found(call, buffer_span(&printed), "Make the command print less.");
+    if (run.result.cut)
+        call->seen->state = OBSERVATION_CUT;
+    return NULL;
+}

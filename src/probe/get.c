@@ -1,0 +1,103 @@
+#include "probe/get.h"
+
+#include "base/clock.h"
+#include "base/encoding.h"
+
+#include <string.h>
+
+enum { REDIRECT_LIMIT = 5, BODY_LIMIT = 4 * MIB, HTTP_PORT = 80, HTTPS_PORT = 443 };
+
+/* An entry is HOST, for the scheme's own port, or HOST:PORT, or HOST:*. HOST may start with `*.`.
+ */
+static bool entry_allows(struct arena *arena, const char *entry, const struct http_address *address)
+{
+    char *host = text_lower(arena, entry), *port = strrchr(host, ':');
+    int own_port = text_equal(address->scheme, "https") ? HTTPS_PORT : HTTP_PORT;
+    bool port_fits = address->port == own_port;
+
+    if (port && !strchr(port, ']')) {
+        *port++ = '\0';
+        port_fits =
+            text_equal(port, "*") || text_equal(port, arena_printf(arena, "%d", address->port));
+    }
+    return port_fits && (text_starts_with(host, "*.") ? text_ends_with(address->host, host + 1)
+                                                      : text_equal(address->host, host));
+}
+
+static struct error *require_listed(struct arena *arena, struct prober *prober, const char *url)
+{
+    struct strings entries = json_strings(arena, prober->hosts);
+    struct http_address address;
+    struct error *err = http_parse_address(&address, arena, url);
+
+    if (err)
+        return err;
+    if (address.has_user)
+        return probe_refuse("an address with a user name or password is not fetched");
+    ARRAY_EACH (entry, &entries)
+        if (entry_allows(arena, *entry, &address))
+            return NULL;
+    return probe_refuse("%s:%d is not among `hosts` in the machine settings", address.host,
+                        address.port);
+}
+
+struct error *get_listed(struct http_response *out, struct arena *arena, struct prober *prober,
+                         const char *url)
+{
+    int64_t deadline = clock_elapsed_ms() + PROBE_TIME_LIMIT_MS;
+    struct span text;
+    struct error *err;
+
+    for (int hop = 0; url; hop++, url = out->redirect) {
+        struct http_request request = {
+            .url = url, .timeout_ms = deadline - clock_elapsed_ms(), .size_limit = BODY_LIMIT};
+
+        if (hop > REDIRECT_LIMIT || request.timeout_ms <= 0)
+            return probe_fail("too many redirects");
+        if ((err = require_listed(arena, prober, url)))
+            return hop ? error_context(err, "redirected") : err;
+        if ((err = http_send(out, arena, &request)))
+            return err;
+    }
+    if (!error_failed(encoding_decode(&text, NULL, arena, out->body)))
+        out->body = text;
+    return NULL;
+}
+
+bool get_is_trouble(int status)
+{
+    return status >= 500 || status == 408 || status == 429;
+}
+
+const char *get_host_of(struct arena *arena, const struct prober *prober, const char *url)
+{
+    struct http_address address;
+
+    if (error_failed(http_parse_address(&address, arena, url)) || !http_is_loopback(address.host))
+        return NULL;
+    return prober->roots->host;
+}
+
+struct error *probe_get(struct call *call)
+{
+    const char *url = json_get_text(call->arguments, "url");
+    struct buffer found = buffer_new(call->arena);
+    struct http_response response;
+    struct error *err = get_listed(&response, call->arena, call->prober, url);
+
+    if (err)
+        return err;
+    if (get_is_trouble(response.status))
+        return probe_fail("the server answered with status %d", response.status);
+    call->seen->target = url;
+    call->seen->own_text = strpbrk(text_or(strstr(url, "//"), "//") + 2, "/?");
+    call->seen->host = get_host_of(call->arena, call->prober, url);
+    if (response.status == 404 || response.status == 410) {
+        call_remark(call, "The server answered with status %d.", response.status);
+    } else {
+        buffer_printf(&found, "status: %d\n\n", response.status);
+        buffer_add_span(&found, response.body);
+    }
+    call_found(call, buffer_span(&found), "Fetch a smaller page.");
+    return NULL;
+}

@@ -1,0 +1,57 @@
+/* What the probes share. Private to this room. */
+#pragma once
+
+#include "base/file.h"
+#include "base/map.h"
+#include "probe/probe.h"
+
+enum { PROBE_OUTPUT_LIMIT = 16 * KIB, PROBE_FILE_LIMIT = 64 * MIB, PROBE_TIME_LIMIT_MS = 10000 };
+
+struct prober {
+    struct arena *arena;
+    struct vault *vault;
+    const struct roots *roots;
+    int64_t now;
+    const char *preferred_root;
+    const json_t *commands, *hosts; /* what the machine settings allow */
+    /* Each is made when it is first needed. */
+    struct note_files *notes;
+    struct sandbox *sandbox;
+    struct masked_copies *copies;
+};
+
+/* One use of a tool. */
+struct call {
+    struct arena *arena;
+    struct prober *prober;
+    const json_t *arguments;
+    struct observation *seen;
+};
+
+/* A probe that declines returns ERROR_INPUT; one that fails returns another kind. */
+#define probe_refuse(...) error_new(ERROR_INPUT, __VA_ARGS__)
+#define probe_fail(...) error_new(ERROR_SYSTEM, __VA_ARGS__)
+
+/* Adds a sentence to the observation's remark. */
+void call_remark(struct call *call, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Sets what was found, and the state: empty, complete, or cut down to the limit. */
+void call_found(struct call *call, struct span found, const char *how_to_narrow);
+void call_in_root(struct call *call, const struct root *root);
+/* A whole number from the arguments. */
+int64_t call_integer(const struct call *call, const char *key, int64_t fallback);
+
+struct error *probe_list(struct call *call);
+struct error *probe_read(struct call *call);
+struct error *probe_stat(struct call *call);
+struct error *probe_grep(struct call *call);
+struct error *probe_history(struct call *call);
+struct error *probe_command(struct call *call);
+struct error *probe_get(struct call *call);
+struct error *probe_vault(struct call *call);
+
+/* Whether each word of `text` stands in `request`, so that it may be only an echo. */
+bool probe_is_echo(struct arena *arena, const char *text, const char *request);
+/* How evidence names a place: `path:line`, after the root's name unless that is `repo`. */
+char *probe_pointer(struct arena *arena, const char *root, const char *path, size_t line);
+/* Valid UTF-8, with secrets masked. */
+char *probe_clean(struct arena *arena, struct span text);
