@@ -227,8 +227,8 @@ static bool tree_has_words(struct arena *arena, const git_tree *tree, const char
            strstr(text_fold(arena, text), words);
 }
 
-/* If the line stood in the note just before the removal, it was written while the path existed. */
-static bool stood_before(const struct reading *reading, const struct removal *removal, size_t line)
+/* Whether the line stood in the note just before that commit. */
+static bool stood_before(const struct reading *reading, const git_oid *id, size_t line)
 {
     struct arena *scratch = arena_new();
     struct span text = line_at(reading, line);
@@ -240,7 +240,7 @@ static bool stood_before(const struct reading *reading, const struct removal *re
 
     inline_find_stamp(&text.length, &stamp_end, text, 0);
     if (!error_failed(repository_resolve(&commit, scratch, reading->auditor->repository,
-                                         repository_format_id(scratch, &removal->commit))))
+                                         repository_format_id(scratch, id))))
         error_free(repository_tree(&tree, scratch, repository_parent(scratch, commit)));
     /* Instructions often move from one of the usual names to another. */
     ARRAY_PUSH(scratch, &names, path_name(reading->path));
@@ -252,10 +252,11 @@ static bool stood_before(const struct reading *reading, const struct removal *re
     return stood;
 }
 
-/* A short name that was already gone when the line was written probably means something else. */
+/* A short name that was not there when the line was written probably means something else. */
 static bool is_what_was_removed(const struct reading *reading, const struct passage *passage,
                                 const struct reference *reference, const struct removal *removal)
 {
+    size_t line = passage->line + reference->line;
     int64_t stamped =
         clock_parse_day(json_string_value(stamp_value(reading, passage, "verified_date")));
 
@@ -267,8 +268,16 @@ static bool is_what_was_removed(const struct reading *reading, const struct pass
     if (strchr(reference->name + 1, '/'))
         return true;
     if (reading->path)
-        return stood_before(reading, removal, passage->line + reference->line);
+        return stood_before(reading, &removal->commit, line) &&
+               !stood_before(reading, &removal->added_in, line);
     return stamped != NO_DAY && stamped <= clock_day(removal->time);
+}
+
+/* Without history to vouch for it, `session.roots` or `owner/repo` is no path. */
+static bool is_plainly_a_path(const struct reference *reference)
+{
+    return text_ends_with(reference->text, "/") ||
+           (strchr(reference->name, '/') && strchr(path_name(reference->name), '.'));
 }
 
 static bool is_reported(const struct reading *reading, const struct audit_finding *finding)
@@ -297,7 +306,8 @@ static struct error *judge(struct reading *reading, const struct passage *passag
         return NULL;
     if ((err = inventory_find_removal(&removal, auditor->inventory, folder, reference)))
         return err;
-    if (removal && is_path && inventory_covers(auditor->inventory, removal->path))
+    if (is_path && (removal ? inventory_covers(auditor->inventory, removal->path)
+                            : !is_plainly_a_path(reference)))
         return NULL;
     if (removal) {
         bool dead = is_standing(reading, passage) && !is_excused(reading, passage, finding.line) &&

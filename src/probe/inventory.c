@@ -233,17 +233,34 @@ bool inventory_resolves(struct inventory *inventory, const char *folder,
                                              : task_resolves(inventory, reference);
 }
 
+static void note_addition(struct inventory *inventory, const struct past_change *change)
+{
+    struct removals *alike = map_get(&inventory->removed, path_name(change->path));
+
+    for (size_t i = alike ? alike->count : 0; i > 0; i--) {
+        struct removal *removal = &alike->items[i - 1];
+
+        if (text_equal(removal->path, change->path)) {
+            removal->added_in = *git_commit_id(change->commit);
+            return;
+        }
+    }
+}
+
 static void note_past(void *context, const struct past_change *change)
 {
     struct inventory *inventory = context;
     struct arena *arena = inventory->arena;
     bool build_file = !change->folder && tasks_kind_of(change->path) != REFERENCE_PATH;
 
+    if (!change->before)
+        note_addition(inventory, change);
     if (!change->before || (change->after && !build_file))
         return;
 
-    struct removal removal = {arena_strdup(arena, change->path), *git_commit_id(change->commit),
-                              git_commit_time(change->commit)};
+    struct removal removal = {.path = arena_strdup(arena, change->path),
+                              .commit = *git_commit_id(change->commit),
+                              .time = git_commit_time(change->commit)};
     struct removals *alike = map_get(&inventory->removed, path_name(removal.path));
 
     if (build_file)

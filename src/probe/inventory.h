@@ -10,6 +10,7 @@ struct removal {
     const char *path; /* what was removed, or the build file that lost a task */
     git_oid commit;
     int64_t time;
+    git_oid added_in; /* the commit that had brought the path; zero if that is not known */
 };
 
 struct error *inventory_open(struct inventory **out, struct arena *arena,
