@@ -35,6 +35,9 @@ static const char *citations_fault(struct trial *trial, struct verdict *verdict)
         if (err)
             return arena_printf(arena, "Observation %zu: %s.", citation->observation,
                                 error_take(arena, err));
+        /* A note is named after its claim, so its name is no witness. */
+        if (strings_contain(&sighting.notes, trial->brief.path))
+            return "The name of the claim's own note is not evidence for it.";
         citation->quote = text_fold(arena, span_of(citation->quote));
         citation->pointer = sighting.pointer;
         citation->path = sighting.path;

@@ -9,6 +9,7 @@
 struct brief {
     const char *claim;
     /* These may be NULL. */
+    const char *path;  /* of its note */
     const char *topic; /* the headings and scope that qualify the claim */
     const char *note;  /* the text around it */
     const char *doubt; /* why it is on trial, such as what a failed check saw */

@@ -38,8 +38,9 @@ struct dialect {
 
 extern const struct dialect dialect_anthropic, dialect_openai, dialect_openai_responses;
 
-/* NULL for `command`, and for a name that is no provider. */
-const struct dialect *dialect_find(const char *provider);
+/* Reads the settings of model_configure for one API, which need not be a provider's. */
+struct error *model_configure_as(struct model **out, struct arena *arena,
+                                 const struct dialect *dialect, const json_t *settings);
 
 /* Sends the conversation and reads the reply, trying again where that may help. */
 struct error *conversation_exchange(struct model_reply *out, struct conversation *conversation);

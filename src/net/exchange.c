@@ -119,7 +119,7 @@ static struct error *post(struct http_response *out, const struct conversation *
                           struct arena *scratch)
 {
     const struct model *model = conversation->model;
-    const struct dialect *dialect = dialect_find(model->provider);
+    const struct dialect *dialect = model->dialect;
     const char *key = key_of(scratch, model);
     json_t *body = json_own(scratch, dialect->request(conversation));
     struct http_request request = {.url = model->url,
@@ -142,7 +142,7 @@ static struct error *read_body(struct model_reply *out, struct conversation *con
     const struct model *model = conversation->model;
     json_t *body;
     bool is_json = !error_failed(json_parse(&body, arena, response->body));
-    if (is_json && dialect_find(model->provider)->read_reply(out, conversation, body))
+    if (is_json && model->dialect->read_reply(out, conversation, body))
         return NULL;
     return error_new(ERROR_SYSTEM, "the server's answer is %s (%s); check --url and --provider",
                      is_json ? "JSON, but not a model's reply" : "not valid JSON",

@@ -75,7 +75,7 @@ static const char *limit_reached(const struct model_task *task, size_t steps, si
 struct error *model_converse(const char **unfinished, struct arena *arena, struct model *model,
                              const struct model_task *task)
 {
-    const struct dialect *dialect = dialect_find(model->provider);
+    const struct dialect *dialect = model->dialect;
     if (!dialect)
         return agent_converse(unfinished, arena, model, task);
 

@@ -8,10 +8,11 @@ struct model_usage {
 };
 
 struct model {
-    const char *provider;     /* openai, openai-responses, anthropic or command */
-    const char *name;         /* an agent program needs none */
-    const char *url;          /* of the endpoint itself */
-    const char *key_variable; /* the key is read for each request, and kept nowhere */
+    const char *provider;          /* openai, openai-responses, anthropic or command */
+    const struct dialect *dialect; /* NULL for an agent program */
+    const char *name;              /* an agent program needs none */
+    const char *url;               /* of the endpoint itself */
+    const char *key_variable;      /* the key is read for each request, and kept nowhere */
     struct strings command;
     int64_t timeout_ms; /* for one request */
     size_t retries, max_output_tokens;

@@ -9,7 +9,7 @@
 
 enum { DEFAULT_TIMEOUT = 120, AGENT_TIMEOUT = 600, DEFAULT_RETRIES = 3 };
 
-const struct dialect *dialect_find(const char *provider)
+static const struct dialect *dialect_find(const char *provider)
 {
     const struct dialect *all[] = {&dialect_anthropic, &dialect_openai, &dialect_openai_responses};
     for (size_t i = 0; i < COUNT_OF(all); i++)
@@ -75,7 +75,7 @@ static struct error *read_limits(struct model *model, struct arena *arena, const
 {
     const char *timeout = json_as_text(arena, json_object_get(settings, "timeout"));
     struct error *err;
-    model->timeout_ms = (dialect_find(model->provider) ? DEFAULT_TIMEOUT : AGENT_TIMEOUT) * 1000;
+    model->timeout_ms = (model->dialect ? DEFAULT_TIMEOUT : AGENT_TIMEOUT) * 1000;
     model->retries = DEFAULT_RETRIES;
     if (timeout && (err = model_parse_time(&model->timeout_ms, timeout)))
         return error_context(err, "timeout");
@@ -128,42 +128,48 @@ static struct error *choose_key(struct model *model, struct arena *arena,
     return NULL;
 }
 
-static struct error *read_server(struct model *model, struct arena *arena, const json_t *settings)
+static struct model *new_model(struct arena *arena, const char *provider, const json_t *settings)
 {
-    const struct dialect *dialect = dialect_find(model->provider);
-    if (!dialect)
-        return error_new(ERROR_INPUT,
-                         "%s: --provider is anthropic, openai, openai-responses or command",
-                         model->provider ? arena_printf(arena, "no provider '%s'", model->provider)
-                                         : "the model has no provider");
+    struct model *model = arena_alloc(arena, sizeof *model);
+    model->provider = provider;
+    model->name = json_as_text(arena, json_object_get(settings, "model"));
+    return model;
+}
+
+struct error *model_configure_as(struct model **out, struct arena *arena,
+                                 const struct dialect *dialect, const json_t *settings)
+{
+    struct model *model = *out = new_model(arena, dialect->provider, settings);
     if (!model->name)
         return error_new(ERROR_INPUT, "the provider %s needs a model: name it with --model",
                          model->provider);
+    model->dialect = dialect;
     model->max_output_tokens = dialect->max_output_tokens;
     model->url =
         endpoint_url(arena, dialect, text_or(json_get_text(settings, "url"), dialect->default_url));
-    return choose_key(model, arena, dialect, json_get_text(settings, "key_variable"));
+    struct error *err = choose_key(model, arena, dialect, json_get_text(settings, "key_variable"));
+    return err ? err : read_limits(model, arena, settings);
 }
 
 struct error *model_configure(struct model **out, struct arena *arena, const json_t *settings,
                               const json_t *flags)
 {
     const json_t *merged = merge(arena, settings, flags);
-    struct model *model = arena_alloc(arena, sizeof *model);
-    struct error *err;
+    const char *provider = provider_of(merged);
 
     *out = NULL;
-    model->provider = provider_of(merged);
-    model->name = json_as_text(arena, json_object_get(merged, "model"));
-    if (!model->provider && !model->name)
+    if (dialect_find(provider))
+        return model_configure_as(out, arena, dialect_find(provider), merged);
+    if (text_equal(provider, "command")) {
+        *out = new_model(arena, provider, merged);
+        struct error *err = agent_configure(*out, arena, json_object_get(merged, "command"));
+        return err ? err : read_limits(*out, arena, merged);
+    }
+    if (!provider && !json_object_get(merged, "model"))
         return NULL;
-    err = text_equal(model->provider, "command")
-              ? agent_configure(model, arena, json_object_get(merged, "command"))
-              : read_server(model, arena, merged);
-    if (err || (err = read_limits(model, arena, merged)))
-        return err;
-    *out = model;
-    return NULL;
+    return error_new(
+        ERROR_INPUT, "%s: --provider is anthropic, openai, openai-responses or command",
+        provider ? arena_printf(arena, "no provider '%s'", provider) : "the model has no provider");
 }
 
 char *model_label(struct arena *arena, const struct model *model)
