@@ -10,7 +10,7 @@ extern const char data_base_secret_values_txt[], data_base_secret_innocent_txt[]
 
 struct rule {
     const char *kind;
-    bool guess;
+    bool guess, weak;
     struct buffer source;
     struct regex *pattern;
 };
@@ -39,15 +39,17 @@ static void compile_rules(struct arena *arena)
     struct span rest = span_of(data_base_secret_values_txt), line;
 
     while (span_next_line(&line, &rest)) {
-        bool guess = span_starts_with(line, "?");
+        bool guess = span_starts_with(line, "?"), weak = span_starts_with(line, "!");
 
         if (span_starts_with(line, " "))
             buffer_add_span(&shared.rules.items[shared.rules.count - 1].source, line);
         else if (line.length && !span_starts_with(line, "#"))
             ARRAY_PUSH(arena, &shared.rules,
-                       (struct rule){.kind = span_copy(arena, span_slice(line, guess, line.length)),
-                                     .guess = guess,
-                                     .source = buffer_new(arena)});
+                       (struct rule){
+                           .kind = span_copy(arena, span_slice(line, guess || weak, line.length)),
+                           .guess = guess,
+                           .weak = weak,
+                           .source = buffer_new(arena)});
     }
     ARRAY_EACH (rule, &shared.rules)
         rule->pattern = regex_builtin(arena, rule->source.data, REGEX_EXTENDED);
@@ -96,13 +98,14 @@ static int compare_findings(const void *left, const void *right)
 }
 
 /* In the order of the rules, which puts the surest kinds first. */
-static struct findings find_secrets(struct arena *arena, struct span text)
+static struct findings find_secrets(struct arena *arena, struct span text, bool weak_too)
 {
     struct findings found = {0};
 
     lock_patterns();
     ARRAY_EACH (rule, &shared.rules)
-        apply_rule(&found, arena, rule, text);
+        if (weak_too || !rule->weak)
+            apply_rule(&found, arena, rule, text);
     pthread_mutex_unlock(&shared.lock);
     return found;
 }
@@ -110,7 +113,7 @@ static struct findings find_secrets(struct arena *arena, struct span text)
 const char *secret_kind(struct span text)
 {
     struct arena *scratch = arena_new();
-    struct findings found = find_secrets(scratch, text);
+    struct findings found = find_secrets(scratch, text, false);
     const char *kind = found.count ? found.items[0].kind : NULL;
 
     arena_free(scratch);
@@ -119,7 +122,7 @@ const char *secret_kind(struct span text)
 
 struct span secret_mask(struct arena *arena, struct span text)
 {
-    struct findings found = find_secrets(arena, text);
+    struct findings found = find_secrets(arena, text, true);
 
     if (!found.count)
         return text;

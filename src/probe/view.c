@@ -69,14 +69,14 @@ static struct error *find_stand_in(const char **out, struct prober *prober,
                                        (uintmax_t)status->st_ino, (uintmax_t)status->st_size,
                                        (uintmax_t)status->st_ctime, status->st_ctim.tv_nsec);
     struct error *err = NULL;
-    struct span text;
+    struct span text, masked;
 
     if (!(*out = map_get(&prober->copies->by_version, version))) {
         *out = "";
         if (error_failed(place_read(&text, scratch, file)))
             *out = "/dev/null";
-        else if (text.data && secret_kind(text))
-            err = write_copy(out, prober, file, secret_mask(scratch, text));
+        else if ((masked = secret_mask(scratch, text)).data != text.data)
+            err = write_copy(out, prober, file, masked);
         if (!err)
             map_put(&prober->copies->by_version, prober->arena,
                     arena_strdup(prober->arena, version), *out);

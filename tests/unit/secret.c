@@ -34,6 +34,15 @@ static void credentials_are_named_and_masked(void **state)
     }
 }
 
+static void a_plain_word_is_masked_but_raises_no_alarm(void **state)
+{
+    struct span settings = span_of("password: swordfish\r\nAPI_TOKEN=SOME_VALUE\ntoken: string\n");
+
+    assert_null(secret_kind(settings));
+    assert_string_equal(secret_mask(*state, settings).data,
+                        "password: [masked]\r\nAPI_TOKEN=[masked]\ntoken: string\n");
+}
+
 static void a_masked_key_keeps_its_lines(void **state)
 {
     const char *form = "-----BEGIN RSA %1$s-----\n%2$s\n-----END RSA %1$s-----\nport: 1\n";
@@ -54,6 +63,8 @@ static void ordinary_text_is_left_alone(void **state)
         "api_key = os.environ[\"KEY\"]",
         "const token = this.session.token;",
         "password: string;",
+        "`OPENAI_API_KEY`: OpenAI key for embeddings",
+        "DB_PASSWORD: ${DB_PASSWORD:?required}",
         "Password: stored in the team's vault",
         "The password is rotated every 90 days.",
         "private_key: /etc/app/server.pem",
@@ -99,6 +110,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(credentials_are_named_and_masked),
+        ARENA_TEST(a_plain_word_is_masked_but_raises_no_alarm),
         ARENA_TEST(a_masked_key_keeps_its_lines),
         ARENA_TEST(ordinary_text_is_left_alone),
         ARENA_TEST(secret_files_are_known_by_name),
