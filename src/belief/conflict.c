@@ -8,7 +8,6 @@
 /* A paragraph's later statements are left to the repeat check, which keeps a pair's cost bounded.
  */
 enum { MOST_STATEMENTS = 12, FEW_STATEMENTS = 4, FEWEST_REPEATED_TERMS = 3 };
-static const double PARAPHRASE = 0.6;
 
 static void add_context(struct statement *out, struct arena *arena, const char *text)
 {
@@ -138,6 +137,13 @@ static bool is_anchored(const struct statement *statement)
     return false;
 }
 
+/* "API port: 8443" says whose port it is; "Port: 8443" leaves that to its note. */
+static bool names_its_owner(const struct statement *statement)
+{
+    return statement->form != CLAUSE_FRAGMENT && statement->count > 2 &&
+           statement->items[1].zone == ZONE_SUBJECT;
+}
+
 struct pair {
     const struct reading *a, *b;
     struct setting settings[2];
@@ -154,7 +160,7 @@ static enum conflict_level ceiling(const struct pair *pair, const struct stateme
     bool parallel = x->headed && y->headed, apart = parallel || (x->filed && y->filed);
     bool titled_apart = pair->a->wording.title && pair->b->wording.title &&
                         !text_equal(pair->a->wording.title, pair->b->wording.title) &&
-                        a->count + b->count < 2 * FEWEST_REPEATED_TERMS;
+                        !names_its_owner(a);
     bool long_winded = pair->a->statements.count + pair->b->statements.count > FEW_STATEMENTS;
     bool leads = a == pair->a->statements.items && b == pair->b->statements.items;
 
@@ -175,8 +181,9 @@ static enum conflict_level ceiling(const struct pair *pair, const struct stateme
     if (apart && !anchored && (!leads || a->dependent || b->dependent))
         return CONFLICT_NONE;
     if (x->scopes || y->scopes || (x->numbered && y->numbered) || (!anchored && parallel) ||
-        (!anchored && !leads && (pair->same_note || long_winded)) || a->form == CLAUSE_FRAGMENT ||
-        b->form == CLAUSE_FRAGMENT || pair->a->wording.is_event || pair->b->wording.is_event)
+        (!anchored && !leads && (pair->same_note || long_winded)) ||
+        (!whole && !(names_its_owner(a) && names_its_owner(b))) || pair->a->wording.is_event ||
+        pair->b->wording.is_event)
         return CONFLICT_POSSIBLE;
     return CONFLICT_CERTAIN;
 }
@@ -294,8 +301,8 @@ static struct finding find_paraphrase(const struct pair *pair, double similarity
 {
     const struct statement *a = pair->a->statements.items, *b = pair->b->statements.items;
 
-    if (similarity < PARAPHRASE || pair->a->statements.count != 1 ||
-        pair->b->statements.count != 1 || !rules_leave_open(a, b))
+    if (pair->a->statements.count != 1 || pair->b->statements.count != 1 ||
+        !rules_leave_open(a, b, similarity))
         return (struct finding){0};
 
     struct pair placed = *pair;

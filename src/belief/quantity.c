@@ -8,6 +8,8 @@
 
 static const double ROUGHLY = 0.15, ROUNDING = 1e-9;
 
+enum { LAST_ORDINAL = 1000 };
+
 struct reader {
     struct arena *arena;
     const struct tokens *tokens;
@@ -197,7 +199,9 @@ static bool read_label(struct quantity *out, struct reader *reader)
     int ordinal = position_in(token, ordinals, COUNT_OF(ordinals));
 
     if (!ordinal && !is_digit(token->text[strlen(token->text) - 1]))
-        ordinal = integer_of(token, 1, 1000);
+        ordinal = integer_of(token, 1, LAST_ORDINAL - 1);
+    if (token_is(token, "last") && token_is(peek(reader, -1), "the"))
+        ordinal = LAST_ORDINAL;
     if (token_is(token, "second") && token_is(peek(reader, -1), "per a every"))
         return false;
 

@@ -45,7 +45,7 @@ static bool read_value(struct value *out, const struct remainder *remainder)
 
     out->whole = !term_modifies(out->statement, last) ||
                  (last[1].classes & (WORD(LABEL) | WORD(ATTRIBUTE))) || out->member ||
-                 text_equal(last[1].text, "office");
+                 last->kind == TERM_LITERAL;
     return true;
 }
 
@@ -145,8 +145,11 @@ static bool place_holds_one(const struct value *value, const struct value *other
         return value->first->preposition || rivals || statement->passive || (verb & WORD(CHOICE));
     if (verb & WORD(MULTIPLE))
         return rivals && (verb & WORD(LIGHT)) && has_phrase(statement, "for", false);
-    return verb && (rivals || (is_location(value) && is_location(other) &&
-                               led_by(value->first, "from to in at into under on")));
+    /* "compresses with zstd" and "runs Debian" take one; "parses JSON" takes many. */
+    if (rivals && verb)
+        return led_by(value->first, "with in as on") || (verb & (WORD(CHOICE) | WORD(VERSIONED)));
+    return verb && is_location(value) && is_location(other) &&
+           led_by(value->first, "from to in at into under on");
 }
 
 static bool is_path(const struct value *value)
@@ -165,6 +168,9 @@ static bool lies_within(const struct term *outer, const struct term *inner)
 /* Norway may hold Oslo, `x.toml` may be `/etc/x.toml`, and AWS is no rival of Frankfurt. */
 static bool may_both_hold(const struct value *a, const struct value *b)
 {
+    if (a->member && b->member && (has_exclusion(a->statement) || has_exclusion(b->statement)))
+        return a->member->set != b->member->set &&
+               (a->member->classes | b->member->classes) & WORD(BROAD);
     if (a->member && b->member)
         return a->member->set != b->member->set &&
                ((a->member->classes | b->member->classes) & WORD(BROAD) || !is_equated(a));
@@ -207,7 +213,7 @@ static bool may_hold_one(const struct value *a, const struct value *b)
         return (verbs & WORD(HOLDER)) && a->first->kind == TERM_NAME &&
                b->first->kind == TERM_NAME && !(verbs & WORD(PLACED) && a->statement->passive) &&
                a->first == a->statement->items && !term_modifies(a->statement, a->first);
-    if (led_by(a->first, "for about"))
+    if (led_by(a->first, "for about") || (a->statement->form == CLAUSE_IMPERATIVE && !rivals))
         return false;
     if (verbs & WORD(LIGHT))
         return rivals || has_phrase(a->statement, "for as to", false);
@@ -255,6 +261,16 @@ static bool read_reworded_value(struct value *out, const struct remainder *remai
             (out->statement->verb_classes & WORD(HOLDER)));
 }
 
+/* Whether a word is left that says which thing, or for what purpose, the value is given. */
+static bool is_qualified(const struct remainder *remainder)
+{
+    for (size_t i = 0; i < remainder->count; i++)
+        if (remainder->items[i]->kind == TERM_WORD &&
+            (remainder->items[i]->zone != ZONE_PREDICATE || led_by(remainder->items[i], "for")))
+            return true;
+    return false;
+}
+
 struct finding rule_reworded_value(const struct difference *difference)
 {
     struct value a, b;
@@ -262,6 +278,7 @@ struct finding rule_reworded_value(const struct difference *difference)
         difference->sides[0].statement->verb_classes & difference->sides[1].statement->verb_classes;
 
     if (difference->shared < 2 || (verbs & WORD(MULTIPLE)) ||
+        (is_qualified(&difference->sides[0]) && is_qualified(&difference->sides[1])) ||
         !read_reworded_value(&a, &difference->sides[0]) ||
         !read_reworded_value(&b, &difference->sides[1]) ||
         a.count + b.count == difference->sides[0].count + difference->sides[1].count ||

@@ -5,6 +5,8 @@
 /* The share of the shorter statement's terms that a loose match must have, and the cosine from
  * which embeddings vouch for fewer. */
 static const double LOOSE_OVERLAP = 0.6, NEAR = 0.7;
+/* From which two statements may say the same in other words. */
+static const double PARAPHRASE = 0.65;
 
 static const struct finding NOTHING = {0};
 
@@ -93,8 +95,10 @@ static bool describes_subject(const struct statement *statement, const struct te
         return statement->passive || (term->classes & WORD(ACT)) ||
                term + 1 == statement->items + statement->count;
     if (term->preposition)
-        return !term_modifies(statement, term) &&
-               (text_equal(term->preposition, "as") || (statement->verb_classes & WORD(SINGLE)));
+        return term_modifies(statement, term)
+                   ? (term[1].classes & WORD(ATTRIBUTE)) && text_equal(term->preposition, "in")
+                   : (text_equal(term->preposition, "as") ||
+                      (statement->verb_classes & WORD(SINGLE)));
     return !term_modifies(statement, term) || !statement->verb_classes ||
            ((term[1].classes & WORD(ATTRIBUTE)) && !term->indefinite);
 }
@@ -172,6 +176,8 @@ static bool may_recur(const struct difference *difference, const struct statemen
                !(verb & WORD(LIGHT));
     if (statement->marks & (WORD(ABLE) | WORD(PAST)))
         return verb && !(verb & WORD(SINGLE));
+    if (term->preposition && term->definite) /* "on the first day" */
+        return false;
     ARRAY_EACH (other, statement)
         if ((other->classes & WORD(MULTIPLE)) && other->zone == ZONE_PREDICATE &&
             (other->verb || !verb) && !(other->classes & WORD(VERSIONED)))
@@ -280,6 +286,29 @@ static struct leftovers sort_leftovers(const struct remainder *remainder)
     return left;
 }
 
+/* "on Wi-Fi" and "on cellular"; "feature branches" and "release branches". */
+static bool are_counterparts(const struct difference *difference, const struct term *a,
+                             const struct term *b)
+{
+    const struct remainder *left = &difference->sides[0], *right = &difference->sides[1];
+
+    if (a->verb || b->verb || a->quantity || b->quantity)
+        return false;
+    return (a->preposition && text_equal(a->preposition, b->preposition) && a->zone == b->zone) ||
+           (term_modifies(left->statement, a) && term_modifies(right->statement, b) &&
+            a[1].key == b[1].key);
+}
+
+static bool have_counterparts(const struct difference *difference)
+{
+    for (size_t i = 0; i < difference->sides[0].count; i++)
+        for (size_t j = 0; j < difference->sides[1].count; j++)
+            if (are_counterparts(difference, difference->sides[0].items[i],
+                                 difference->sides[1].items[j]))
+                return true;
+    return false;
+}
+
 /* Whether what is left over shows that the two speak of different things or occasions. */
 static bool speak_of_others(const struct difference *difference)
 {
@@ -287,6 +316,7 @@ static bool speak_of_others(const struct difference *difference)
     struct leftovers b = sort_leftovers(&difference->sides[1]);
 
     return (a.naming && b.naming) || (a.narrowing && b.narrowing) || a.negated != b.negated ||
+           have_counterparts(difference) ||
            (a.in_subject && b.in_subject && a.in_subject + b.in_subject <= 3 &&
             !a.other == !b.other);
 }
@@ -425,7 +455,38 @@ struct finding rules_compare(const struct statement *a, const struct statement *
     return finding;
 }
 
-bool rules_leave_open(const struct statement *a, const struct statement *b)
+static bool gives_value(const struct statement *statement)
+{
+    ARRAY_EACH (term, statement)
+        if (term->zone == ZONE_PREDICATE &&
+            (term->kind == TERM_LITERAL || (term->quantity && !is_letter(term->text[0]))))
+            return true;
+    return false;
+}
+
+/* Without embeddings: whether both mention the same name with the same noun, as in "Corvo's
+ * gateway", and it is the subject of one. */
+static bool name_one_thing(const struct difference *difference)
+{
+    for (size_t side = 0; side < 2; side++) {
+        const struct remainder *remainder = &difference->sides[side];
+        size_t names = 0, nouns = 0, others = 0;
+
+        ARRAY_EACH (term, remainder->statement) {
+            if (term->zone != ZONE_SUBJECT)
+                continue;
+            if (is_left(remainder, term))
+                others++;
+            else
+                ++*(term->kind == TERM_NAME && !term->acronym ? &names : &nouns);
+        }
+        if (names && nouns && others < 2)
+            return true;
+    }
+    return false;
+}
+
+bool rules_leave_open(const struct statement *a, const struct statement *b, double similarity)
 {
     struct difference difference;
 
@@ -433,6 +494,17 @@ bool rules_leave_open(const struct statement *a, const struct statement *b)
         a->form != CLAUSE_SENTENCE || b->form != CLAUSE_SENTENCE)
         return false;
     difference_find(&difference, a, b);
+    if (similarity == 0 ? !name_one_thing(&difference)
+                        : similarity < (is_negative(a) == is_negative(b) ? PARAPHRASE
+                                                                         : LEAST_USEFUL_SIMILARITY))
+        return false;
+
+    struct leftovers x = sort_leftovers(&difference.sides[0]),
+                     y = sort_leftovers(&difference.sides[1]);
+    size_t left = difference.sides[0].count + difference.sides[1].count;
+
+    /* With most words shared, the rules have had their say. */
     return ceiling(&difference) && difference.sides[0].count > 1 && difference.sides[1].count > 1 &&
-           !speak_of_others(&difference);
+           left > difference.shared && !(x.naming && y.naming) && !(x.narrowing && y.narrowing) &&
+           !gives_value(a) && !gives_value(b);
 }

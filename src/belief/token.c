@@ -66,6 +66,19 @@ static bool take_between(struct span *inner, struct scanner *scanner, const char
     return true;
 }
 
+/* `rate=0.1` is a name and its value. */
+static void push_code(struct scanner *scanner, struct span code)
+{
+    const char *equals = memchr(code.data, '=', code.length);
+    size_t name = equals ? (size_t)(equals - code.data) : 0;
+
+    if (name && name + 1 < code.length) {
+        push(scanner, TOKEN_CODE, span_trim(span_slice(code, 0, name)));
+        code = span_trim(span_slice(code, name + 1, code.length));
+    }
+    push(scanner, TOKEN_CODE, code);
+}
+
 static bool take_markup(struct scanner *scanner)
 {
     struct span inner, rest = scanner->rest;
@@ -89,7 +102,7 @@ static bool take_markup(struct scanner *scanner)
         !take_between(&inner, scanner, "\"", "\"", LONGEST_QUOTED_VALUE) &&
         !take_between(&inner, scanner, "“", "”", LONGEST_QUOTED_VALUE))
         return false;
-    push(scanner, TOKEN_CODE, span_trim(inner));
+    push_code(scanner, span_trim(inner));
     return true;
 }
 
@@ -158,6 +171,8 @@ static void push_word(struct scanner *scanner, struct span word)
     if (lexicon_grammar(lower) || lexicon_meaning(scanner->arena, lower).classes ||
         (is_plain(word, true) && text_starts_with(lower, "non-"))) {
         push(scanner, TOKEN_WORD, word);
+    } else if (memchr(word.data, '=', word.length)) {
+        push_code(scanner, word);
     } else if (!is_plain(word, true)) {
         push(scanner, TOKEN_SYMBOL, word);
     } else {
