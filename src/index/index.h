@@ -1,0 +1,19 @@
+/* The cache of what the files say. It is checked against them before every use. */
+#pragma once
+
+#include "index/db.h"
+#include "vault/vault.h"
+
+struct index {
+    struct db db;
+    bool private; /* a copy in memory, because the one on disk is busy or cannot be written */
+    struct map expected; /* the traces that the open transaction is about to write */
+};
+
+/* Opens `vault->index` if need be, and brings it level with the files. It never waits long for
+ * another process, and rebuilds an index that is damaged. */
+struct error *index_fresh(struct vault *vault);
+/* Throws the index away and builds it from nothing. */
+struct error *index_rebuild(struct vault *vault);
+/* Lookups give empty results after a failure; this says whether there was one. */
+struct error *index_error(struct index *index);

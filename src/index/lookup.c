@@ -1,0 +1,188 @@
+#include "index/lookup.h"
+
+static struct strings first_column(struct arena *arena, struct db *db, sqlite3_stmt *row)
+{
+    struct strings values = {0};
+
+    while (db_next(db, row))
+        ARRAY_PUSH(arena, &values, text_or(db_text(arena, row, 0), ""));
+    return values;
+}
+
+struct indexed_notes index_notes(struct arena *arena, struct index *index)
+{
+    struct indexed_notes notes = {0};
+    sqlite3_stmt *row =
+        db_query(&index->db,
+                 "SELECT path, problem, claims, dead, stamped OR path IN (SELECT path FROM trace) "
+                 "OR id IN (SELECT passage.file FROM trace CROSS JOIN passage USING (words)) "
+                 "FROM file WHERE name NOT NULL ORDER BY path",
+                 "");
+
+    while (db_next(&index->db, row))
+        ARRAY_PUSH(arena, &notes,
+                   (struct indexed_note){db_text(arena, row, 0), db_text(arena, row, 1),
+                                         (size_t)sqlite3_column_int64(row, 2),
+                                         sqlite3_column_int(row, 4), sqlite3_column_int(row, 3)});
+    return notes;
+}
+
+bool index_has_note(struct index *index, const char *path)
+{
+    return db_run(&index->db, "SELECT 1 FROM file WHERE path = ? AND name NOT NULL", "s", path);
+}
+
+struct strings index_notes_named(struct arena *arena, struct index *index, const char *name)
+{
+    return first_column(
+        arena, &index->db,
+        db_query(&index->db, "SELECT path FROM file WHERE name = ? ORDER BY path", "s", name));
+}
+
+struct strings index_notes_saying(struct arena *arena, struct index *index, const char *words)
+{
+    return first_column(
+        arena, &index->db,
+        db_query(
+            &index->db,
+            "SELECT DISTINCT path FROM passage JOIN file ON file.id = passage.file WHERE words = ? ORDER BY path",
+            "s", words));
+}
+
+size_t index_inbound_links(struct index *index, const char *name)
+{
+    return (size_t)db_run(&index->db, "SELECT count(*) FROM link WHERE name = ?", "s", name);
+}
+
+struct places index_holders(struct arena *arena, struct index *index, const char *id)
+{
+    struct places places = {0};
+    sqlite3_stmt *row = db_query(
+        &index->db,
+        "SELECT path, position FROM holder JOIN file ON file.id = holder.file WHERE holder.id = ?1 "
+        "ORDER BY path IN (SELECT path FROM trace WHERE id = ?1) DESC, intact DESC, file.id, position",
+        "s", id);
+
+    while (db_next(&index->db, row))
+        ARRAY_PUSH(arena, &places,
+                   (struct place){db_text(arena, row, 0), sqlite3_column_int64(row, 1)});
+    return places;
+}
+
+struct strings index_ids(struct arena *arena, struct index *index, const char *prefix)
+{
+    return first_column(
+        arena, &index->db,
+        db_query(&index->db,
+                 "SELECT id FROM holder WHERE id >= ?1 AND id < ?1 || '~' UNION "
+                 "SELECT id FROM trace WHERE id >= ?1 AND id < ?1 || '~' ORDER BY 1 LIMIT 5",
+                 "s", prefix));
+}
+
+static const char *trace_key(struct arena *arena, struct trace trace)
+{
+    return arena_printf(arena, "%s %lld %s", trace.words, (long long)trace.occurrence, trace.path);
+}
+
+void index_expect_trace(struct index *index, struct arena *arena, struct trace trace)
+{
+    map_put(&index->expected, arena, trace_key(arena, trace), arena_strdup(arena, trace.id));
+}
+
+/* Words that left their note follow to the first note that now has them. */
+static bool has_moved_to(struct arena *arena, struct index *index, const char *from,
+                         struct trace place)
+{
+    struct strings paths = index_notes_saying(arena, index, place.words);
+
+    if (place.occurrence == WHOLE_NOTE)
+        return !index_has_note(index, from);
+    return !strings_contain(&paths, from) && paths.count && text_equal(paths.items[0], place.path);
+}
+
+const char *index_traced_id(struct arena *arena, struct index *index, struct trace place)
+{
+    const char *id =
+        index->expected.count ? map_get(&index->expected, trace_key(arena, place)) : NULL;
+    sqlite3_stmt *row =
+        db_query(&index->db,
+                 "SELECT id, path FROM trace WHERE words = ?1 AND occurrence = ?2 AND NOT dead "
+                 "AND id NOT IN (SELECT id FROM holder) ORDER BY path = ?3 DESC, id",
+                 "sis", place.words, place.occurrence, place.path);
+
+    while (!id && db_next(&index->db, row)) {
+        const char *path = db_text(arena, row, 1);
+
+        if (text_equal(path, place.path) || has_moved_to(arena, index, path, place))
+            id = db_text(arena, row, 0);
+    }
+    sqlite3_reset(row);
+    return id;
+}
+
+struct traces index_loose_traces(struct arena *arena, struct index *index, const char *id)
+{
+    struct traces traces = {0};
+    sqlite3_stmt *row = db_query(
+        &index->db,
+        "SELECT id, path, words, occurrence FROM trace WHERE id >= ? AND id <= ? AND NOT dead "
+        "AND id NOT IN (SELECT id FROM holder) ORDER BY id",
+        "ss", text_or(id, ""), text_or(id, "~"));
+
+    while (db_next(&index->db, row))
+        ARRAY_PUSH(arena, &traces,
+                   (struct trace){db_text(arena, row, 0), db_text(arena, row, 1),
+                                  db_text(arena, row, 2), sqlite3_column_int64(row, 3)});
+    return traces;
+}
+
+struct map index_ages(struct arena *arena, struct index *index, const char *path)
+{
+    struct map ages = {0};
+    sqlite3_stmt *row = db_query(
+        &index->db,
+        "SELECT words, since FROM file CROSS JOIN passage ON file.id = passage.file WHERE path = ? AND +words NOT NULL",
+        "s", path);
+
+    while (db_next(&index->db, row)) {
+        int64_t *since = arena_alloc(arena, sizeof *since);
+
+        *since = sqlite3_column_int64(row, 1);
+        map_put(&ages, arena, db_text(arena, row, 0), since);
+    }
+    return ages;
+}
+
+struct claim_ages index_undated(struct arena *arena, struct index *index)
+{
+    struct claim_ages ages = {0};
+    sqlite3_stmt *row = db_query(
+        &index->db,
+        "SELECT path, words FROM file CROSS JOIN passage ON file.id = passage.file WHERE +words NOT NULL AND NOT dated ORDER BY path",
+        "");
+
+    while (db_next(&index->db, row))
+        ARRAY_PUSH(
+            arena, &ages,
+            (struct claim_age){.path = db_text(arena, row, 0), .words = db_text(arena, row, 1)});
+    return ages;
+}
+
+void index_set_ages(struct index *index, const struct claim_ages *ages)
+{
+    struct db *db = &index->db;
+
+    db_script(db, "BEGIN IMMEDIATE");
+    /* Another process is updating the index; the ages will be looked for again. */
+    if (db->failure == SQLITE_BUSY) {
+        db->failure = 0;
+        return;
+    }
+    ARRAY_EACH (age, ages)
+        if (age->found)
+            db_run(
+                db,
+                "UPDATE passage INDEXED BY passage_by_words SET since = ?, dated = 1 WHERE words = ? AND file = (SELECT id FROM file WHERE path = ?)",
+                "iss", age->since, age->words, age->path);
+    db_script(db, "COMMIT");
+}

@@ -1,0 +1,77 @@
+/* Where things are, according to a fresh index. Check index_error after a run of lookups. */
+#pragma once
+
+#include "index/index.h"
+
+/* A position that stands for a note's frontmatter, and an occurrence that stands for all of it. */
+enum { WHOLE_NOTE = -1 };
+
+struct indexed_note {
+    const char *path;
+    const char *problem; /* why it could not be read, or NULL */
+    size_t claims;
+    bool recorded; /* it has a stamp, or a ledger is about it */
+    bool dead;
+};
+
+struct indexed_notes {
+    ARRAY_OF(struct indexed_note);
+};
+
+/* In the order of their paths. */
+struct indexed_notes index_notes(struct arena *arena, struct index *index);
+bool index_has_note(struct index *index, const char *path);
+/* The notes that a link to `name` could mean. */
+struct strings index_notes_named(struct arena *arena, struct index *index, const char *name);
+/* The notes, tombstones among them, with a claim of these words. */
+struct strings index_notes_saying(struct arena *arena, struct index *index, const char *words);
+size_t index_inbound_links(struct index *index, const char *name);
+
+struct place {
+    const char *path;
+    int64_t position; /* among the note's claims, or WHOLE_NOTE */
+};
+
+struct places {
+    ARRAY_OF(struct place);
+};
+
+/* The stamps that carry an id: the original first, then any copies. */
+struct places index_holders(struct arena *arena, struct index *index, const char *id);
+/* A few of the ids that start with `prefix`, in stamps or in ledgers. */
+struct strings index_ids(struct arena *arena, struct index *index, const char *prefix);
+
+/* Where a ledger last saw its memory. Among equal words in one note, `occurrence` says which. */
+struct trace {
+    const char *id, *path, *words;
+    int64_t occurrence;
+};
+
+struct traces {
+    ARRAY_OF(struct trace);
+};
+
+/* The id of a live memory that no stamp carries, found by path and words, even after a move. */
+const char *index_traced_id(struct arena *arena, struct index *index, struct trace place);
+/* Makes index_traced_id find a trace that is not on disk yet. */
+void index_expect_trace(struct index *index, struct arena *arena, struct trace trace);
+/* The live memories that no stamp carries; for an id, just that one. */
+struct traces index_loose_traces(struct arena *arena, struct index *index, const char *id);
+
+/* Each claim's words in a note, to the moment (an int64_t) at which they were last changed. */
+struct map index_ages(struct arena *arena, struct index *index, const char *path);
+
+struct claim_age {
+    const char *path, *words;
+    int64_t since;
+    bool found;
+};
+
+struct claim_ages {
+    ARRAY_OF(struct claim_age);
+};
+
+/* The claims whose age still comes from their file's time, grouped by note. */
+struct claim_ages index_undated(struct arena *arena, struct index *index);
+/* Keeps the ages that were found. */
+void index_set_ages(struct index *index, const struct claim_ages *ages);

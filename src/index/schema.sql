@@ -1,0 +1,62 @@
+-- The index is disposable: any change to this file makes every vault build it anew.
+
+CREATE TABLE state (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
+
+-- Notes and ledgers. A signature of 0 means: read it again next time.
+CREATE TABLE file (
+    id INTEGER PRIMARY KEY,
+    path TEXT NOT NULL UNIQUE,
+    signature INTEGER NOT NULL,
+    content INTEGER NOT NULL,
+    name TEXT, -- what links call it; null for a ledger
+    claims INTEGER NOT NULL DEFAULT 0,
+    stamped INTEGER NOT NULL DEFAULT 0,
+    dead INTEGER NOT NULL DEFAULT 0,
+    problem TEXT -- why it was skipped
+);
+CREATE INDEX file_by_name ON file (name);
+
+-- A claim (with its position among the note's claims, and its words) or a piece of context.
+CREATE TABLE passage (
+    id INTEGER PRIMARY KEY,
+    file INTEGER NOT NULL,
+    line INTEGER NOT NULL,
+    position INTEGER,
+    words TEXT,
+    since INTEGER, -- when these words were last changed
+    dated INTEGER NOT NULL DEFAULT 0, -- whether git said so, rather than the file's time
+    text TEXT NOT NULL,
+    context TEXT NOT NULL
+);
+CREATE INDEX passage_by_file ON passage (file);
+CREATE INDEX passage_by_words ON passage (words) WHERE words IS NOT NULL;
+
+CREATE VIRTUAL TABLE passage_terms USING fts5 (
+    text, context, content = passage, content_rowid = id, tokenize = 'porter doxa'
+);
+
+-- Each stamp with an id. An id that stands twice has been copied.
+CREATE TABLE holder (
+    id TEXT NOT NULL,
+    file INTEGER NOT NULL,
+    position INTEGER NOT NULL, -- -1 for the frontmatter
+    intact INTEGER NOT NULL -- whether its words still match
+);
+CREATE INDEX holder_by_id ON holder (id);
+CREATE INDEX holder_by_file ON holder (file);
+
+-- Where each ledger last saw its memory.
+CREATE TABLE trace (
+    file INTEGER PRIMARY KEY,
+    id TEXT NOT NULL,
+    path TEXT NOT NULL,
+    words TEXT NOT NULL,
+    occurrence INTEGER NOT NULL,
+    dead INTEGER NOT NULL
+);
+CREATE INDEX trace_by_id ON trace (id);
+CREATE INDEX trace_by_words ON trace (words);
+CREATE INDEX trace_by_path ON trace (path);
+
+CREATE TABLE link (file INTEGER NOT NULL, name TEXT NOT NULL, PRIMARY KEY (file, name)) WITHOUT ROWID;
+CREATE INDEX link_by_name ON link (name);

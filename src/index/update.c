@@ -1,0 +1,285 @@
+#include "index/update.h"
+
+#include "base/hash.h"
+#include "base/path.h"
+#include "note/note.h"
+#include "vault/scan.h"
+
+#include <string.h>
+
+struct known_file {
+    int64_t id, signature, content;
+    bool present;
+};
+
+/* How old some words are. It follows them through edits around them, moves and renames. */
+struct age {
+    int64_t since, file;
+    bool dated;
+};
+
+struct updater {
+    struct db *db;
+    struct vault *vault;
+    struct arena *arena;
+    struct map known; /* by path */
+    struct map ages;  /* by words, and by file and words */
+};
+
+static const char *age_key(struct arena *arena, int64_t file, const char *words)
+{
+    return arena_printf(arena, "%lld %s", (long long)file, words);
+}
+
+static void remember_ages(struct updater *updater, int64_t file)
+{
+    sqlite3_stmt *row = db_query(
+        updater->db, "SELECT words, since, dated FROM passage WHERE file = ? AND words NOT NULL",
+        "i", file);
+
+    while (db_next(updater->db, row)) {
+        struct age *age = arena_alloc(updater->arena, sizeof *age);
+        const char *words = db_text(updater->arena, row, 0);
+
+        *age = (struct age){sqlite3_column_int64(row, 1), file, sqlite3_column_int(row, 2)};
+        map_put(&updater->ages, updater->arena, words, age);
+        map_put(&updater->ages, updater->arena, age_key(updater->arena, file, words), age);
+    }
+}
+
+static void forget_contents(struct db *db, int64_t file)
+{
+    db_run(db,
+           "INSERT INTO passage_terms (passage_terms, rowid, text, context) "
+           "SELECT 'delete', id, text, context FROM passage WHERE file = ?",
+           "i", file);
+    db_run(db, "DELETE FROM passage WHERE file = ?", "i", file);
+    db_run(db, "DELETE FROM holder WHERE file = ?", "i", file);
+    db_run(db, "DELETE FROM trace WHERE file = ?", "i", file);
+    db_run(db, "DELETE FROM link WHERE file = ?", "i", file);
+}
+
+static void add_terms(struct db *db, const char *text, const char *context)
+{
+    db_run(db, "INSERT INTO passage_terms (rowid, text, context) VALUES (?, ?, ?)", "iss",
+           (int64_t)sqlite3_last_insert_rowid(db->handle), text, context);
+}
+
+static void add_context(struct db *db, int64_t file, size_t line, const char *text,
+                        const char *context)
+{
+    db_run(db, "INSERT INTO passage (file, line, text, context) VALUES (?, ?, ?, ?)", "iiss", file,
+           (int64_t)line, text, context);
+    add_terms(db, text, context);
+}
+
+static void add_holder(struct db *db, int64_t file, int64_t position, const struct stamp *stamp,
+                       const char *words)
+{
+    const char *id = json_get_text(stamp->keys, "id");
+
+    if (id)
+        db_run(db, "INSERT INTO holder VALUES (?, ?, ?, ?)", "siib", id, file, position,
+               text_equal(text_or(json_get_text(stamp->keys, "words"), words), words));
+}
+
+static const char *surroundings(struct arena *arena, const struct note *note,
+                                const struct claim *claim)
+{
+    struct strings parts = {0};
+
+    if (note->title && !text_starts_with(claim->headings, note->title))
+        ARRAY_PUSH(arena, &parts, text_shorten(arena, note->title, 200));
+    if (*claim->headings)
+        ARRAY_PUSH(arena, &parts, claim->headings);
+    if (claim->columns)
+        ARRAY_PUSH(arena, &parts, text_shorten(arena, claim->columns, 200));
+    return strings_join(arena, &parts, " > ");
+}
+
+static void add_claim(struct updater *updater, struct arena *arena, int64_t file,
+                      const struct note *note, const struct claim *claim, int64_t modified)
+{
+    const struct age *age = map_get(&updater->ages, age_key(arena, file, claim->words));
+    const char *context = surroundings(arena, note, claim);
+    int64_t position = claim - note->claims.items;
+
+    age = age ? age : map_get(&updater->ages, claim->words);
+    db_run(
+        updater->db,
+        "INSERT INTO passage (file, line, position, words, since, dated, text, context) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        "iiisibss", file, (int64_t)claim->line, position, claim->words, age ? age->since : modified,
+        age && age->dated && age->file == file, claim->text, context);
+    add_terms(updater->db, claim->text, context);
+    add_holder(updater->db, file, position, &claim->stamp, claim->words);
+}
+
+static void add_note(struct updater *updater, struct arena *arena, int64_t file,
+                     const struct note *note, const struct scanned_file *scanned)
+{
+    const json_t *keys = note->stamp.keys;
+    const char *name = path_name(scanned->path), *extension = strrchr(name, '.');
+    bool stamped = json_object_size(keys) > 0;
+
+    add_context(updater->db, file, 1,
+                text_valid(arena, (struct span){name, extension ? (size_t)(extension - name)
+                                                                : strlen(name)}),
+                "");
+    ARRAY_EACH (context, &note->contexts)
+        add_context(updater->db, file, context->line, context->text,
+                    context->form == CONTEXT_HEADING ? "" : context->headings);
+    ARRAY_EACH (claim, &note->claims) {
+        add_claim(updater, arena, file, note, claim, scanned->modified);
+        stamped |= claim->stamp.yaml.data != NULL;
+    }
+    if (json_object_get(keys, "id"))
+        add_holder(updater->db, file, -1, &note->stamp, note_words(arena, note));
+    ARRAY_EACH (link, &note->links)
+        db_run(updater->db, "INSERT OR IGNORE INTO link VALUES (?, ?)", "is", file, *link);
+    db_run(updater->db, "UPDATE file SET claims = ?, stamped = ?, dead = ? WHERE id = ?", "ibbi",
+           (int64_t)note->claims.count, stamped,
+           json_object_get(keys, "superseded_by") || json_object_get(keys, "retracted"), file);
+}
+
+static void add_trace(struct db *db, struct arena *arena, int64_t file, const char *id,
+                      struct span bytes)
+{
+    struct ledger ledger;
+
+    ledger_parse(&ledger, arena, bytes, INT64_MAX);
+
+    const struct entry *last = ledger_latest_with(&ledger, "path", NULL);
+
+    if (last && last->words && json_get_text(last->json, "path"))
+        db_run(db, "INSERT INTO trace VALUES (?, ?, ?, ?, ?, ?)", "isssib", file, id,
+               json_get_text(last->json, "path"), last->words,
+               (int64_t)json_integer_value(json_object_get(last->json, "occurrence")),
+               ledger_latest(&ledger, ENTRY_RETRACTION, NULL) != NULL);
+}
+
+static int64_t reset_file(struct db *db, const struct known_file *known, const char *path,
+                          const char *name)
+{
+    if (!known) {
+        db_run(db, "INSERT INTO file (path, signature, content, name) VALUES (?, 0, 0, ?)", "ss",
+               path, name);
+        return sqlite3_last_insert_rowid(db->handle);
+    }
+    forget_contents(db, known->id);
+    db_run(db, "UPDATE file SET claims = 0, stamped = 0, dead = 0 WHERE id = ?", "i", known->id);
+    return known->id;
+}
+
+static void read_file(struct updater *updater, const struct scanned_file *scanned)
+{
+    struct arena *arena = arena_new();
+    const struct known_file *known = map_get(&updater->known, scanned->path);
+    const char *ledger_id = vault_ledger_id(arena, scanned->path);
+    struct span bytes = {0};
+    struct note note;
+    struct error *err = vault_read(&bytes, arena, updater->vault, scanned->path);
+    int64_t content = bytes.data ? (int64_t)hash_quick(bytes, 0) : 0, file = known ? known->id : 0;
+
+    if (!known || known->content != content || !content) {
+        file = reset_file(updater->db, known, scanned->path,
+                          ledger_id ? NULL : note_link_name(arena, span_of(scanned->path)));
+        if (bytes.data && ledger_id)
+            add_trace(updater->db, arena, file, ledger_id, bytes);
+        else if (bytes.data &&
+                 !(err = error_context(note_read(&note, arena, bytes), "%s", scanned->path)))
+            add_note(updater, arena, file, &note, scanned);
+        if (err)
+            vault_warn(updater->vault, "skipped %s", err->message);
+        db_run(updater->db, "UPDATE file SET problem = ? WHERE id = ?", "si",
+               error_take(arena, err), file);
+    }
+    db_run(updater->db, "UPDATE file SET signature = ?, content = ? WHERE id = ?", "iii",
+           scanned->unsettled ? 0 : (int64_t)scanned->signature, content, file);
+    arena_free(arena);
+}
+
+static void load_known(struct updater *updater)
+{
+    sqlite3_stmt *row = db_query(updater->db, "SELECT path, id, signature, content FROM file", "");
+
+    while (db_next(updater->db, row)) {
+        struct known_file *known = arena_alloc(updater->arena, sizeof *known);
+
+        *known = (struct known_file){sqlite3_column_int64(row, 1), sqlite3_column_int64(row, 2),
+                                     sqlite3_column_int64(row, 3), false};
+        map_put(&updater->known, updater->arena, text_or(db_text(updater->arena, row, 0), ""),
+                known);
+    }
+}
+
+static void forget_absent(struct updater *updater)
+{
+    for (size_t i = 0; i < updater->known.capacity; i++) {
+        const struct known_file *known = updater->known.slots[i].value;
+
+        if (known && !known->present) {
+            remember_ages(updater, known->id);
+            forget_contents(updater->db, known->id);
+            db_run(updater->db, "DELETE FROM file WHERE id = ?", "i", known->id);
+        }
+    }
+}
+
+static int by_path(const void *a, const void *b)
+{
+    return strcmp(((const struct scanned_file *)a)->path, ((const struct scanned_file *)b)->path);
+}
+
+static void apply_scan(struct updater *updater, const struct scan *scan)
+{
+    struct scan changed = {0};
+    bool settled = true;
+
+    load_known(updater);
+    ARRAY_EACH (file, scan) {
+        struct known_file *known = map_get(&updater->known, file->path);
+
+        if (known)
+            known->present = true;
+        if (known && known->signature == (int64_t)file->signature)
+            continue;
+        if (known)
+            remember_ages(updater, known->id);
+        ARRAY_PUSH(updater->arena, &changed, *file);
+        settled &= !file->unsettled;
+    }
+    forget_absent(updater);
+    ARRAY_SORT(&changed, by_path);
+    for (size_t i = 0; i < changed.count && !updater->db->failure; i++)
+        read_file(updater, &changed.items[i]);
+    db_run(updater->db, "REPLACE INTO state VALUES ('scan', ?)", "i",
+           (int64_t)scan->signature + !settled);
+}
+
+static int64_t last_scan(struct db *db)
+{
+    return db_run(db, "SELECT value FROM state WHERE key = 'scan'", "");
+}
+
+struct error *index_update(struct db *db, struct vault *vault)
+{
+    if (db->failure)
+        return NULL;
+
+    struct updater updater = {db, vault, .arena = arena_new()};
+    int64_t before = last_scan(db);
+    struct scan scan;
+    struct error *err = vault_scan(&scan, updater.arena, vault);
+
+    if (!err && before != (int64_t)scan.signature) {
+        db_script(db, "BEGIN IMMEDIATE");
+        /* Someone else got there first, perhaps with a later view than ours. */
+        if (last_scan(db) != before && !db->failure)
+            err = vault_scan(&scan, updater.arena, vault);
+        if (!err && last_scan(db) != (int64_t)scan.signature)
+            apply_scan(&updater, &scan);
+        db_script(db, "COMMIT");
+    }
+    arena_free(updater.arena);
+    return err;
+}

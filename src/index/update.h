@@ -1,0 +1,7 @@
+/* Within index/: bringing the tables level with the files. */
+#pragma once
+
+#include "index/index.h"
+
+/* A failure of the database stays in `db`; the error is for a vault that cannot be listed. */
+struct error *index_update(struct db *db, struct vault *vault);

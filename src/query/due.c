@@ -1,0 +1,103 @@
+#include "query/due.h"
+
+#include "base/clock.h"
+#include "index/lookup.h"
+#include "query/cited.h"
+#include "query/list.h"
+#include "query/recall.h"
+
+#include <math.h>
+#include <string.h>
+
+static const double LOAD_BEARING_HEAT = 4;
+
+static bool can_be_tried(const struct memory *memory)
+{
+    return !memory->dead && !memory->not_a_claim && text_equal(memory->holder, HOLDER_SELF);
+}
+
+const char *due_reason(struct arena *arena, const struct vault *vault, const struct roots *roots,
+                       const struct memory *memory)
+{
+    if (!can_be_tried(memory))
+        return NULL;
+    if (memory->dispute)
+        return "disputed";
+    if (memory->stale_day != NO_DAY && vault->today >= memory->stale_day)
+        return "stale";
+    if (cited_file_changed(arena, vault, roots, memory))
+        return "evidence_changed";
+    return memory->due_day != NO_DAY && vault->today >= memory->due_day ? "load_bearing" : NULL;
+}
+
+struct queue_request {
+    struct arena *arena;
+    const struct vault *vault;
+    const struct roots *roots;
+    bool unchecked;
+};
+
+static bool belongs_in_queue(const struct memory *memory, const void *context)
+{
+    const struct queue_request *request = context;
+
+    return (request->unchecked && can_be_tried(memory) && memory->counts_as != VERIFIED_MEASURED) ||
+           due_reason(request->arena, request->vault, request->roots, memory);
+}
+
+static double heat_of(struct arena *arena, const struct vault *vault, const struct map *recalls,
+                      const struct memory *memory)
+{
+    const double *recalled = map_get(recalls, memory->words);
+    size_t links = index_inbound_links(vault->index, note_link_name(arena, span_of(memory->path)));
+
+    return (memory->load_bearing ? LOAD_BEARING_HEAT : 0) + log2(1 + (recalled ? *recalled : 0)) +
+           log2(1 + (double)links) / 2;
+}
+
+static int urgency(const struct due_item *item)
+{
+    return (item->why != NULL) + (item->memory->dispute != NULL);
+}
+
+static int by_priority(const void *a, const void *b)
+{
+    const struct due_item *first = a, *second = b;
+    const int orders[] = {COMPARE(urgency(second), urgency(first)),
+                          COMPARE(second->heat, first->heat),
+                          COMPARE(first->memory->stated_day, second->memory->stated_day),
+                          strcmp(first->memory->path, second->memory->path)};
+
+    for (size_t i = 0; i < COUNT_OF(orders); i++)
+        if (orders[i])
+            return orders[i];
+    return COMPARE(first->memory->line, second->memory->line);
+}
+
+struct error *query_due(struct due_queue *out, struct arena *arena, struct vault *vault,
+                        const struct roots *roots, bool unchecked)
+{
+    const struct queue_request request = {arena, vault, roots, unchecked};
+    struct map recalls = recall_load(arena, vault);
+    struct memories memories;
+    struct error *err =
+        query_walk(&memories, arena, vault,
+                   (struct walk){belongs_in_queue, &request, .watched_only = !unchecked});
+
+    *out = (struct due_queue){0};
+    ARRAY_EACH (memory, &memories)
+        ARRAY_PUSH(arena, out,
+                   (struct due_item){*memory, due_reason(arena, vault, roots, *memory),
+                                     heat_of(arena, vault, &recalls, *memory)});
+    ARRAY_SORT(out, by_priority);
+    return error_first(err, index_error(vault->index));
+}
+
+json_t *due_item_json(struct arena *arena, const struct due_item *item)
+{
+    json_t *json = memory_json(arena, item->memory);
+
+    json_set_text(json, "why_due", item->why);
+    json_object_set_new(json, "heat", json_rounded(item->heat));
+    return json;
+}

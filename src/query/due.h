@@ -1,0 +1,24 @@
+/* The queue of claims that need a look. The index must be fresh. */
+#pragma once
+
+#include "query/memory.h"
+#include "vault/roots.h"
+
+struct due_item {
+    const struct memory *memory;
+    const char *why; /* disputed, stale, evidence_changed or load_bearing; NULL if it is not due */
+    double heat;
+};
+
+struct due_queue {
+    ARRAY_OF(struct due_item);
+};
+
+/* Why a memory is due today, or NULL. */
+const char *due_reason(struct arena *arena, const struct vault *vault, const struct roots *roots,
+                       const struct memory *memory);
+/* Disputed claims first, then by heat. With `unchecked`, the claims that are not due and do not
+ * count as measured follow, also by heat. */
+struct error *query_due(struct due_queue *out, struct arena *arena, struct vault *vault,
+                        const struct roots *roots, bool unchecked);
+json_t *due_item_json(struct arena *arena, const struct due_item *item);

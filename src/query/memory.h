@@ -1,0 +1,66 @@
+/* A memory: a claim or a whole note, with what its stamp, its ledger and the clock make of it. */
+#pragma once
+
+#include "belief/projection.h"
+#include "note/note.h"
+#include "vault/vault.h"
+
+#define HOLDER_SELF "self"
+
+/* Where a stamp stands, or would be written. */
+enum stamp_home { HOME_FRONTMATTER, HOME_COMMENT, HOME_LEDGER };
+
+struct sheet;
+
+/* Strings may be NULL, and days NO_DAY, unless it says otherwise. */
+struct memory {
+    const struct sheet *sheet;
+    const struct claim *claim;       /* NULL for a whole note that is more than one claim */
+    const char *id;                  /* NULL until something is recorded */
+    const char *path, *text, *words; /* never NULL */
+    size_t line;
+    int64_t occurrence; /* among equal words in its note; WHOLE_NOTE without a claim */
+    int64_t since;      /* the day on which its words were last changed; always set */
+
+    enum stamp_home home;
+    json_t *own;                /* the keys of its own stamp, or NULL */
+    json_t *stamp;              /* those, over what it takes from its note; never NULL */
+    const struct memory *cover; /* the note whose stamp speaks for it, or NULL */
+    const char *copied_id;      /* the id of a stamp that is only a copy, and so does not count */
+    struct ledger ledger;
+
+    const char *kind, *class_name, *holder; /* never NULL */
+    const char *root;                       /* from the rules */
+    json_t *scope;
+    bool load_bearing;
+
+    const char *verified, *evidence; /* as the stamp says */
+    int64_t verified_day;
+    bool words_changed;              /* since the stamp was made */
+    enum verified stated;            /* what the stamp was worth on its day */
+    int64_t stated_day;              /* always set */
+    enum verified counts_as;         /* what it is worth now */
+    const struct entry *measurement; /* the entry behind a measured stamp, or NULL */
+    bool witnessed;
+    json_t *check;         /* or NULL; it is `unknown` while `words_changed` */
+    bool check_is_written; /* by a person, in the stamp, rather than left in the ledger */
+    int64_t stale_day, due_day, disputed_day;
+    const json_t *dispute; /* the entry that still stands against it, or NULL */
+    bool not_a_claim;
+
+    const char *superseded_by;
+    bool dead;
+    struct belief belief;
+    struct projection projection;
+};
+
+struct memories {
+    ARRAY_OF(const struct memory *);
+};
+
+/* Works out everything from `kind` down. Call it again after adding to the stamp or the ledger. */
+void memory_assess(struct memory *memory, struct arena *arena, const struct vault *vault);
+/* Its id, or else `path:line`. */
+const char *memory_ref(struct arena *arena, const struct memory *memory);
+/* The `M` of doxa-vault(5). */
+json_t *memory_json(struct arena *arena, const struct memory *memory);

@@ -1,0 +1,78 @@
+#include "query/status.h"
+
+#include "index/lookup.h"
+#include "query/due.h"
+#include "query/list.h"
+
+struct census {
+    struct status *status;
+    struct arena *arena;
+    const struct vault *vault;
+    const struct roots *roots;
+};
+
+static bool count_memory(const struct memory *memory, const void *context)
+{
+    const struct census *census = context;
+    struct status *status = census->status;
+
+    if (memory->dead)
+        return false;
+    status->checks += memory->check != NULL;
+    if (!memory->claim)
+        return false;
+    status->measured += memory->counts_as == VERIFIED_MEASURED;
+    status->witnessed += memory->counts_as == VERIFIED_MEASURED && memory->witnessed;
+    status->inferred += memory->counts_as == VERIFIED_INFERRED;
+    status->unstamped -= memory->verified && status->unstamped;
+    status->stale += memory->stated != memory->counts_as;
+    status->disputed += memory->dispute != NULL;
+    status->due += due_reason(census->arena, census->vault, census->roots, memory) != NULL;
+    return false;
+}
+
+struct error *query_status(struct status *out, struct arena *arena, struct vault *vault,
+                           const struct roots *roots)
+{
+    const struct census census = {out, arena, vault, roots};
+    struct indexed_notes notes = index_notes(arena, vault->index);
+    struct memories none;
+
+    *out = (struct status){0};
+    ARRAY_EACH (note, &notes) {
+        out->unreadable += note->problem != NULL;
+        out->tombstones += note->dead;
+        out->notes += !note->dead;
+        out->claims += note->dead ? 0 : note->claims;
+    }
+    out->unstamped = out->claims;
+
+    struct error *err =
+        query_walk(&none, arena, vault,
+                   (struct walk){count_memory, &census, .watched_only = true, .wholes = true});
+
+    out->claimed = out->claims > out->measured + out->inferred
+                       ? out->claims - out->measured - out->inferred
+                       : 0;
+    return err;
+}
+
+json_t *status_json(struct arena *arena, const struct status *status)
+{
+    json_t *json = json_new_object(arena);
+
+    json_set_count(json, "notes", status->notes);
+    json_set_count(json, "claims", status->claims);
+    json_set_count(json, "tombstones", status->tombstones);
+    json_set_count(json, "unreadable", status->unreadable);
+    json_set_count(json, "measured", status->measured);
+    json_set_count(json, "witnessed", status->witnessed);
+    json_set_count(json, "claimed", status->claimed);
+    json_set_count(json, "inferred", status->inferred);
+    json_set_count(json, "unstamped", status->unstamped);
+    json_set_count(json, "stale", status->stale);
+    json_set_count(json, "disputed", status->disputed);
+    json_set_count(json, "due", status->due);
+    json_set_count(json, "checks", status->checks);
+    return json;
+}
