@@ -125,7 +125,7 @@ static struct weighing weigh_one(enum standing *standing, struct walk *walk,
 {
     int64_t half_life = node->belief->half_life, today = walk->web->today;
     double age = half_life && today > item->day ? (double)(today - item->day) : 0;
-    struct weighing result = {item, item->group, age ? exp2(-age / (double)half_life) : 1, 0,
+    struct weighing result = {item, item->group, age > 0 ? exp2(-age / (double)half_life) : 1, 0,
                               false};
     double weakest = item->premises.count ? INFINITY : 0;
 

@@ -252,7 +252,7 @@ static const char *parse_digits(double *out, const char *text)
 
     for (*out = 0; is_digit(*text) || (*text && strchr(",_.", *text) && is_digit(text[1]));
          text++) {
-        if (*text == '.' && divisor)
+        if (*text == '.' && divisor > 0)
             break;
         if (*text == '.') {
             divisor = 1;
@@ -261,7 +261,7 @@ static const char *parse_digits(double *out, const char *text)
             divisor *= 10;
         }
     }
-    *out /= divisor ? divisor : 1;
+    *out /= fmax(divisor, 1);
     if (text[0] == 'e' && is_digit(text[1 + (text[1] == '-')]))
         *out *= pow(10, (double)strtol(text + 1, (char **)&text, 10));
     return text;
