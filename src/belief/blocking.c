@@ -22,7 +22,7 @@ static void add_key(struct collector *collector, enum key_kind kind, uint64_t va
 
 static int compare_keys(const void *a, const void *b)
 {
-    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
 }
 
 static size_t sort_unique(uint64_t *keys, size_t count)
@@ -34,6 +34,11 @@ static size_t sort_unique(uint64_t *keys, size_t count)
         if (!kept || keys[kept - 1] != keys[i])
             keys[kept++] = keys[i];
     return kept;
+}
+
+void blocking_keys_sort(struct blocking_keys *keys)
+{
+    keys->count = sort_unique(keys->items, keys->count);
 }
 
 /* Whether a rival may have something else in its place. */
@@ -122,6 +127,6 @@ struct blocking_keys blocking_keys(struct arena *arena, const struct reading *re
         if (statements->count == 1 && statement->form == CLAUSE_SENTENCE)
             add_topics(&collector, statement);
     }
-    collector.keys.count = sort_unique(collector.keys.items, collector.keys.count);
+    blocking_keys_sort(&collector.keys);
     return collector.keys;
 }

@@ -1,59 +1,17 @@
 #include "belief/conflict.h"
 
-#include "base/hash.h"
-#include "base/path.h"
-
 #include <string.h>
 
 /* A paragraph's later statements are left to the repeat check, which keeps a pair's cost bounded.
  */
 enum { MOST_STATEMENTS = 12, FEW_STATEMENTS = 4, FEWEST_REPEATED_TERMS = 3 };
 
-static void add_context(struct statement *out, struct arena *arena, const char *text)
+uint64_t conflict_version(void)
 {
-    struct statements statements = statements_read(arena, text_or(text, ""), false);
+    /* Raise this with any change to how claims are read, keyed or compared. */
+    enum { RULES_VERSION = 1 };
 
-    ARRAY_EACH (statement, &statements)
-        ARRAY_EACH (term, statement)
-            if (term->kind != TERM_RELATION && out->count < MOST_TERMS)
-                ARRAY_PUSH(arena, out, *term);
-}
-
-static const char *path_as_words(struct arena *arena, const char *path)
-{
-    char *words = arena_strdup(arena, text_or(path, ""));
-
-    if (text_ends_with(words, ".md"))
-        words[strlen(words) - strlen(".md")] = '\0';
-    for (char *at = words; *at; at++)
-        if (strchr("/_.", *at))
-            *at = ' ';
-    return words;
-}
-
-static uint64_t hash_words(struct arena *arena, const char *text)
-{
-    struct tokens tokens = tokens_read(arena, text);
-    uint64_t hash = 0;
-
-    ARRAY_EACH (token, &tokens)
-        if (token->kind != TOKEN_MARK || !token_is(token, ". , ; : ! ( ) - – —"))
-            hash = hash_quick(span_of(token->text), hash);
-    return hash;
-}
-
-void reading_make(struct reading *out, struct arena *arena, const struct wording *wording)
-{
-    *out = (struct reading){.wording = *wording};
-    out->statements = statements_read(arena, wording->text, wording->is_row);
-    out->words = hash_words(arena, wording->text);
-    add_context(&out->surroundings, arena, wording->headings);
-    if (!wording->title || !text_starts_with(wording->headings, wording->title))
-        add_context(&out->surroundings, arena, wording->title);
-    add_context(&out->location, arena,
-                path_as_words(arena, wording->alone && wording->path
-                                         ? path_parent(arena, wording->path)
-                                         : wording->path));
+    return lexicon_version() + RULES_VERSION;
 }
 
 static bool ends_before(const struct wording *a, const struct wording *b)

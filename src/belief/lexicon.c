@@ -1,5 +1,6 @@
 #include "belief/lexicon.h"
 
+#include "base/hash.h"
 #include "base/map.h"
 
 #include <pthread.h>
@@ -264,4 +265,18 @@ const struct unit *lexicon_unit(const char *word)
 const struct phrase *lexicon_phrases(const char *word)
 {
     return look_up(&lexicon.phrases, word);
+}
+
+uint64_t lexicon_version(void)
+{
+    static const char *const lists[] = {
+        data_belief_words_forms_txt,    data_belief_words_grammar_txt,
+        data_belief_words_meanings_txt, data_belief_words_opposites_txt,
+        data_belief_words_phrases_txt,  data_belief_words_sets_txt,
+        data_belief_words_synonyms_txt, data_belief_words_units_txt};
+    uint64_t hash = 0;
+
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        hash = hash_quick(span_of(lists[i]), hash);
+    return hash;
 }

@@ -8,12 +8,13 @@
     X(DETERMINER) \
     X(DEFINITE) \
     X(INDEFINITE) \
-    X(POINTING) X(COPULA) X(AUXILIARY) X(HAVE) X(PAST) X(FUTURE) X(FORMER) X(ABLE) X(DUTY) \
-        X(HEDGE) X(VAGUE) X(NEGATION) X(TOTAL) X(PREPOSITION) X(MARKED) X(LACKING) X(CONDITION) \
-            X(RELATIVE) X(CONJUNCTION) X(BREAK) X(PRONOUN) X(EXCLUSIVE) X(ADDITION) X(FILLER) \
-                X(VERB) X(LIGHT) X(SINGLE) X(HOLDER) X(MULTIPLE) X(ONCE) X(VERSIONED) X(DETAIL) \
-                    X(CHOICE) X(PLACED) X(ATTRIBUTE) X(ATTITUDE) X(LABEL) X(GENERIC) X(STATE) \
-                        X(ACT) X(SET) X(SCOPE) X(BROAD)
+    X(POINTING) \
+    X(COPULA) X(AUXILIARY) X(HAVE) X(PAST) X(FUTURE) X(FORMER) X(ABLE) X(DUTY) X(HEDGE) X(VAGUE) \
+        X(NEGATION) X(TOTAL) X(PREPOSITION) X(MARKED) X(LACKING) X(CONDITION) X(RELATIVE) \
+            X(CONJUNCTION) X(BREAK) X(PRONOUN) X(EXCLUSIVE) X(ADDITION) X(FILLER) X(VERB) X(LIGHT) \
+                X(SINGLE) X(HOLDER) X(MULTIPLE) X(ONCE) X(VERSIONED) X(DETAIL) X(CHOICE) X(PLACED) \
+                    X(ATTRIBUTE) X(ATTITUDE) X(LABEL) X(GENERIC) X(STATE) X(ACT) X(SET) X(SCOPE) \
+                        X(BROAD)
 
 #define WORD_BIT(name) WORD_BIT_##name,
 enum { WORD_CLASSES(WORD_BIT) };
@@ -46,3 +47,6 @@ struct phrase {
 
 /* The phrases that start with `word`, as a list. */
 const struct phrase *lexicon_phrases(const char *word);
+
+/* A hash of all the lists. */
+uint64_t lexicon_version(void);

@@ -1,0 +1,100 @@
+#include "belief/reading.h"
+
+#include "base/hash.h"
+#include "base/path.h"
+
+#include <string.h>
+
+static void add_context(struct statement *out, struct arena *arena, const char *text)
+{
+    struct statements statements = statements_read(arena, text_or(text, ""), false);
+
+    ARRAY_EACH (statement, &statements)
+        ARRAY_EACH (term, statement)
+            if (term->kind != TERM_RELATION && out->count < MOST_TERMS)
+                ARRAY_PUSH(arena, out, *term);
+}
+
+static const char *path_as_words(struct arena *arena, const char *path)
+{
+    char *words = arena_strdup(arena, text_or(path, ""));
+
+    if (text_ends_with(words, ".md"))
+        words[strlen(words) - strlen(".md")] = '\0';
+    for (char *at = words; *at; at++)
+        if (strchr("/_.", *at))
+            *at = ' ';
+    return words;
+}
+
+static uint64_t hash_words(struct arena *arena, const char *text)
+{
+    struct tokens tokens = tokens_read(arena, text);
+    uint64_t hash = 0;
+
+    ARRAY_EACH (token, &tokens)
+        if (token->kind != TOKEN_MARK || !token_is(token, ". , ; : ! ( ) - – —"))
+            hash = hash_quick(span_of(token->text), hash);
+    return hash;
+}
+
+void reading_make(struct reading *out, struct arena *arena, const struct wording *wording)
+{
+    *out = (struct reading){.wording = *wording};
+    out->statements = statements_read(arena, wording->text, wording->is_row);
+    out->words = hash_words(arena, wording->text);
+    add_context(&out->surroundings, arena, wording->headings);
+    if (!wording->title || !text_starts_with(wording->headings, wording->title))
+        add_context(&out->surroundings, arena, wording->title);
+    add_context(&out->location, arena,
+                path_as_words(arena, wording->alone && wording->path
+                                         ? path_parent(arena, wording->path)
+                                         : wording->path));
+}
+
+static void *copy_of(struct arena *arena, const void *items, size_t count, size_t size)
+{
+    return count ? memcpy(arena_array(arena, count, size), items, count * size) : NULL;
+}
+
+static void move_statement(struct statement *statement, struct arena *arena)
+{
+    statement->items = copy_of(arena, statement->items, statement->count, sizeof *statement->items);
+    statement->capacity = statement->count;
+    ARRAY_EACH (term, statement) {
+        struct quantity *quantity =
+            copy_of(arena, term->quantity, term->quantity != NULL, sizeof *quantity);
+
+        term->text = arena_strdup(arena, term->text);
+        term->preposition = arena_strdup(arena, term->preposition);
+        term->quantity = quantity;
+        if (quantity)
+            quantity->label = arena_strdup(arena, quantity->label);
+    }
+}
+
+void reading_move(struct reading *reading, struct arena *arena)
+{
+    struct wording *wording = &reading->wording;
+    struct statements *statements = &reading->statements;
+    struct strings *excludes = &wording->triple.excludes;
+    const char **texts[] = {&wording->text,           &wording->path,
+                            &wording->title,          &wording->headings,
+                            &wording->holder,         &wording->scope,
+                            &wording->triple.subject, &wording->triple.predicate,
+                            &wording->triple.object};
+
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *texts[i] = arena_strdup(arena, *texts[i]);
+    excludes->items = copy_of(arena, excludes->items, excludes->count, sizeof *excludes->items);
+    excludes->capacity = excludes->count;
+    ARRAY_EACH (text, excludes)
+        *text = arena_strdup(arena, *text);
+    statements->items =
+        copy_of(arena, statements->items, statements->count, sizeof *statements->items);
+    statements->capacity = statements->count;
+    ARRAY_EACH (statement, statements)
+        move_statement(statement, arena);
+    move_statement(&reading->surroundings, arena);
+    move_statement(&reading->location, arena);
+}

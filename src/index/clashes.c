@@ -1,0 +1,237 @@
+#include "index/clashes.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+/* Under an exact key with more claims than a loose one may have, each meets only those that follow
+ * it most closely. Under a topic, embeddings sift the pairs first, so that it may have more. */
+enum { WINDOW = 8, MOST_UNDER_TOPIC = 256, MOST_READINGS_KEPT = 120000, KEYS_AT_ONCE = 100000 };
+enum { COMPARED_WITHOUT_VECTOR = 1, COMPARED_WITH_VECTOR = 2 };
+
+struct member {
+    int64_t id;
+    struct reading reading;
+    const struct vector *vector;
+};
+
+struct members {
+    ARRAY_OF(const struct member *);
+};
+
+struct comparer {
+    struct db *db;
+    const struct vectors *vectors;
+    struct arena *kept; /* the readings */
+    struct map readings;
+};
+
+static const struct member *member_for(struct comparer *comparer, int64_t id)
+{
+    char name[2 * sizeof id + 1];
+
+    snprintf(name, sizeof name, "%" PRIx64, (uint64_t)id);
+
+    struct member *member = map_get(&comparer->readings, name);
+    struct arena *scratch = member ? NULL : arena_new();
+    struct filed_claim claim;
+
+    if (!member && filing_load(&claim, scratch, comparer->db, id)) {
+        member = arena_alloc(comparer->kept, sizeof *member);
+        member->id = id;
+        member->vector = comparer->vectors ? vectors_find(comparer->vectors, claim.vector) : NULL;
+        reading_make(&member->reading, scratch, &claim.wording);
+        reading_move(&member->reading, comparer->kept);
+        map_put(&comparer->readings, comparer->kept, arena_strdup(comparer->kept, name), member);
+    }
+    arena_free(scratch);
+    return member;
+}
+
+static void keep(struct db *db, uint64_t key, const struct member *a, const struct member *b,
+                 struct finding finding)
+{
+    db_run(db, "REPLACE INTO clash VALUES (?, ?, ?, ?, ?)", "iiibs", (int64_t)key, a->id, b->id,
+           (int)finding.level, finding.rule);
+}
+
+/* Many copies of one claim need not be paired each with each, so `copied` skips all but the first.
+ */
+static void compare_pair(struct db *db, uint64_t key, const struct member *a,
+                         const struct member *b, bool sift, bool *copied)
+{
+    double similarity = a->vector && b->vector ? vector_cosine(a->vector, b->vector) : 0;
+
+    if (sift && similarity < LEAST_USEFUL_SIMILARITY)
+        return;
+    if (a->reading.wording.is_dead || b->reading.wording.is_dead) {
+        const struct member *live = a->reading.wording.is_dead ? b : a, *dead = live == a ? b : a;
+
+        if (!live->reading.wording.is_dead && reading_repeats(&live->reading, &dead->reading))
+            keep(db, key, live, dead, (struct finding){CONFLICT_DUPLICATE, RULE_ECHO});
+        return;
+    }
+
+    struct finding finding = conflict_between(&a->reading, &b->reading, similarity);
+
+    if (finding.level > CONFLICT_DUPLICATE || (finding.level && !*copied))
+        keep(db, key, a->id < b->id ? a : b, a->id < b->id ? b : a, finding);
+    *copied |= finding.level == CONFLICT_DUPLICATE;
+}
+
+/* Tombstones come first, and meet every claim: however many repeat one, each is an echo. */
+static int by_words(const void *a, const void *b)
+{
+    const struct member *x = *(const struct member *const *)a,
+                        *y = *(const struct member *const *)b;
+
+    if (x->reading.wording.is_dead != y->reading.wording.is_dead)
+        return x->reading.wording.is_dead ? -1 : 1;
+    return x->reading.words != y->reading.words ? COMPARE(x->reading.words, y->reading.words)
+                                                : COMPARE(x->id, y->id);
+}
+
+static size_t most_under(const struct comparer *comparer, uint64_t key)
+{
+    if (key_kind(key) == KEY_EXACT)
+        return MOST_READINGS_KEPT;
+    return key_kind(key) == KEY_TOPIC && comparer->vectors ? MOST_UNDER_TOPIC
+                                                           : MOST_UNDER_LOOSE_KEY;
+}
+
+static void compare_members(struct comparer *comparer, uint64_t key, const struct members *members)
+{
+    bool crowded = members->count > MOST_UNDER_LOOSE_KEY, exact = key_kind(key) == KEY_EXACT;
+
+    for (size_t i = 0; i < members->count; i++) {
+        bool all = !crowded || !exact || (members->items[i]->reading.wording.is_dead && i < WINDOW);
+        bool copied = false;
+
+        for (size_t j = i + 1; j < members->count && (all || j <= i + WINDOW); j++)
+            compare_pair(comparer->db, key, members->items[i], members->items[j], crowded && !exact,
+                         &copied);
+    }
+}
+
+static void compare_under(struct comparer *comparer, uint64_t key)
+{
+    struct arena *arena = arena_new();
+    size_t most = most_under(comparer, key);
+    struct blocking_keys ids = filing_members(arena, comparer->db, key, most + 1);
+    struct members members = {0};
+
+    db_run(comparer->db, "DELETE FROM clash WHERE key = ?", "i", (int64_t)key);
+    if (comparer->readings.count > MOST_READINGS_KEPT) {
+        arena_free(comparer->kept);
+        comparer->kept = arena_new();
+        comparer->readings = (struct map){0};
+    }
+    for (size_t i = 0; ids.count > 1 && ids.count <= most && i < ids.count; i++) {
+        const struct member *member = member_for(comparer, (int64_t)ids.items[i]);
+
+        if (member)
+            ARRAY_PUSH(arena, &members, member);
+    }
+    ARRAY_SORT(&members, by_words);
+    compare_members(comparer, key, &members);
+    arena_free(arena);
+}
+
+/* Moves the keys of every claim that is new, or newly embedded, to `disturbed`. */
+static void disturb_new(struct db *db, const struct vectors *vectors)
+{
+    struct arena *arena = arena_new();
+    struct blocking_keys keys = {0}, done[COMPARED_WITH_VECTOR + 1] = {0};
+    sqlite3_stmt *row =
+        db_query(db, "SELECT id, vector, compared, keys FROM filed WHERE compared < ?", "b",
+                 vectors ? COMPARED_WITH_VECTOR : COMPARED_WITHOUT_VECTOR);
+
+    while (db_next(db, row)) {
+        int state = vectors && vectors_find(vectors, (uint64_t)sqlite3_column_int64(row, 1))
+                        ? COMPARED_WITH_VECTOR
+                        : COMPARED_WITHOUT_VECTOR;
+
+        if (state == sqlite3_column_int(row, 2))
+            continue;
+        ARRAY_PUSH(arena, &done[state], (uint64_t)sqlite3_column_int64(row, 0));
+        filing_add_keys(&keys, arena, row, 3);
+    }
+    blocking_keys_sort(&keys);
+    if (keys.count) {
+        db_script(db, "BEGIN IMMEDIATE");
+        ARRAY_EACH (key, &keys)
+            db_run(db, "INSERT OR IGNORE INTO disturbed VALUES (?)", "i", (int64_t)*key);
+        for (int state = COMPARED_WITHOUT_VECTOR; state <= COMPARED_WITH_VECTOR; state++)
+            ARRAY_EACH (id, &done[state])
+                db_run(db, "UPDATE filed SET compared = ? WHERE id = ?", "bi", state, (int64_t)*id);
+        db_script(db, "COMMIT");
+    }
+    arena_free(arena);
+}
+
+static void compare_some(struct comparer *comparer)
+{
+    struct db *db = comparer->db;
+    int64_t last = INT64_MIN;
+
+    db_script(db, "BEGIN IMMEDIATE");
+
+    sqlite3_stmt *row = db_query(db, "SELECT key FROM disturbed LIMIT ?", "b", KEYS_AT_ONCE);
+
+    while (db_next(db, row))
+        compare_under(comparer, (uint64_t)(last = sqlite3_column_int64(row, 0)));
+    db_run(db, "DELETE FROM disturbed WHERE key <= ?", "i", last);
+    db_script(db, "COMMIT");
+}
+
+void clashes_update(struct index *index, const struct vectors *vectors, uint64_t model)
+{
+    struct db *db = &index->db;
+    struct comparer comparer = {db, vectors, arena_new(), {0}};
+
+    if (db_run(db, "SELECT value FROM state WHERE key = 'clash_model'", "") != (int64_t)model) {
+        db_script(db, "BEGIN IMMEDIATE; UPDATE filed SET compared = 0 WHERE compared");
+        db_run(db, "REPLACE INTO state VALUES ('clash_model', ?)", "i", (int64_t)model);
+        db_script(db, "COMMIT");
+    }
+    disturb_new(db, vectors);
+    while (db_run(db, "SELECT 1 FROM disturbed LIMIT 1", ""))
+        compare_some(&comparer);
+    arena_free(comparer.kept);
+}
+
+struct clashes clashes_list(struct arena *arena, struct index *index)
+{
+    sqlite3_stmt *row =
+        db_query(&index->db,
+                 "SELECT x.path, x.position, y.path, y.position, level, rule "
+                 "FROM (SELECT DISTINCT a, b, level, rule FROM clash) JOIN filed x ON x.id = a "
+                 "JOIN filed y ON y.id = b ORDER BY 1, 2, 3, 4",
+                 "");
+    struct clashes clashes = {0};
+
+    while (db_next(&index->db, row))
+        ARRAY_PUSH(arena, &clashes,
+                   (struct clash){
+                       {db_text(arena, row, 0), sqlite3_column_int64(row, 1)},
+                       {db_text(arena, row, 2), sqlite3_column_int64(row, 3)},
+                       {(enum conflict_level)sqlite3_column_int(row, 4), db_text(arena, row, 5)}});
+    return clashes;
+}
+
+struct judgement clashes_judgement(struct arena *arena, struct index *index, const char *pair)
+{
+    sqlite3_stmt *row = db_query(
+        &index->db, "SELECT model, reason, conflict FROM judgement WHERE pair = ?", "s", pair);
+    struct judgement judgement = {0};
+
+    while (db_next(&index->db, row))
+        judgement = (struct judgement){db_text(arena, row, 0), db_text(arena, row, 1),
+                                       sqlite3_column_int(row, 2)};
+    return judgement;
+}
+
+void clashes_keep_judgement(struct index *index, const char *pair, struct judgement judgement)
+{
+    db_run(&index->db, "REPLACE INTO judgement VALUES (?, ?, ?, ?)", "ssbs", pair, judgement.model,
+           judgement.conflict, judgement.reason);
+}

@@ -1,0 +1,33 @@
+/* Comparing the claims that are filed together, and keeping what was found. */
+#pragma once
+
+#include "index/filing.h"
+#include "index/vectors.h"
+
+/* The rule of a pair in which `a` is live and repeats the buried `b`. */
+#define RULE_ECHO "echo"
+
+struct clash {
+    struct place a, b;
+    struct finding finding;
+};
+
+struct clashes {
+    ARRAY_OF(struct clash);
+};
+
+/* Compares the claims under each key that has gained or lost one, or whose claim has gained an
+ * embedding. The result does not depend on the order of changes. `vectors` may be NULL, and
+ * `model` stands for whose they are. */
+void clashes_update(struct index *index, const struct vectors *vectors, uint64_t model);
+/* Each pair once, by place. */
+struct clashes clashes_list(struct arena *arena, struct index *index);
+
+struct judgement {
+    const char *model, *reason;
+    bool conflict;
+};
+
+/* `pair` names the two texts and their surroundings. `model` is NULL if none has judged them. */
+struct judgement clashes_judgement(struct arena *arena, struct index *index, const char *pair);
+void clashes_keep_judgement(struct index *index, const char *pair, struct judgement judgement);

@@ -1,0 +1,55 @@
+-- Claims filed under their blocking keys. Made on first use, and anew whenever the rules change.
+
+DROP TABLE IF EXISTS unfiled;
+DROP TABLE IF EXISTS filed;
+DROP TABLE IF EXISTS block;
+DROP TABLE IF EXISTS disturbed;
+DROP TABLE IF EXISTS clash;
+
+-- The notes that have changed since they were filed, or whose ledgers have.
+CREATE TABLE unfiled (path TEXT PRIMARY KEY) WITHOUT ROWID;
+INSERT INTO unfiled SELECT path FROM file WHERE name NOT NULL;
+
+CREATE TRIGGER IF NOT EXISTS unfile_changed AFTER UPDATE OF content ON file
+WHEN new.name NOT NULL AND new.content != old.content
+BEGIN INSERT OR IGNORE INTO unfiled VALUES (new.path); END;
+CREATE TRIGGER IF NOT EXISTS unfile_removed AFTER DELETE ON file WHEN old.name NOT NULL
+BEGIN INSERT OR IGNORE INTO unfiled VALUES (old.path); END;
+CREATE TRIGGER IF NOT EXISTS unfile_traced AFTER INSERT ON trace
+BEGIN INSERT OR IGNORE INTO unfiled VALUES (new.path); END;
+CREATE TRIGGER IF NOT EXISTS unfile_untraced AFTER DELETE ON trace
+BEGIN INSERT OR IGNORE INTO unfiled VALUES (old.path); END;
+
+CREATE TABLE filed (
+    id INTEGER PRIMARY KEY, -- a hash of all that the rules read, so the same after a rebuild
+    path TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    wording TEXT NOT NULL, -- as JSON
+    vector INTEGER NOT NULL, -- the key of its embedding
+    compared INTEGER NOT NULL DEFAULT 0, -- 1 without that embedding, 2 with it
+    keys BLOB NOT NULL
+);
+CREATE INDEX filed_by_path ON filed (path);
+CREATE INDEX filed_by_compared ON filed (compared);
+
+CREATE TABLE block (key INTEGER, claim INTEGER, PRIMARY KEY (key, claim)) WITHOUT ROWID;
+-- The keys that have lost a claim since their claims were compared.
+CREATE TABLE disturbed (key INTEGER PRIMARY KEY);
+
+-- What comparing each key's claims found. A pair may stand under several keys.
+CREATE TABLE clash (
+    key INTEGER,
+    a INTEGER,
+    b INTEGER,
+    level INTEGER NOT NULL,
+    rule TEXT NOT NULL,
+    PRIMARY KEY (key, a, b)
+) WITHOUT ROWID;
+
+-- What a model made of a pair. It depends on no rule, so it stays.
+CREATE TABLE IF NOT EXISTS judgement (
+    pair TEXT PRIMARY KEY,
+    model TEXT NOT NULL,
+    conflict INTEGER NOT NULL,
+    reason TEXT NOT NULL
+) WITHOUT ROWID;
