@@ -49,8 +49,8 @@ static void spell_atom(struct buffer *text, const char *atom)
         struct regex_match match;
         char choices[128] = "a1 \t\n";
 
-        for (char c = '!'; c <= '~'; c++)
-            choices[strlen(choices)] = c;
+        for (int c = '!'; c <= '~'; c++)
+            choices[strlen(choices)] = (char)c;
         if (regex_find(&match, regex, span_of(choices), 0) == REGEX_MATCH)
             buffer_add_span(text, match.groups[0]);
     }

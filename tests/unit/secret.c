@@ -73,7 +73,7 @@ static void ordinary_text_is_left_alone(void **state)
         "postgres://user:password@localhost:5432/db",
         "The task-management-and-scheduling-service is at commit 9f56a23523aa41d7be01.",
         "Keys start with -----BEGIN PRIVATE KEY----- and a line break.",
-        "password: " SECRET_MASK,
+        "password: [masked]",
     };
 
     (void)state;
