@@ -262,6 +262,10 @@ static bool is_what_was_removed(const struct reading *reading, const struct pass
 
     if (reference->kind != REFERENCE_PATH)
         return true;
+    /* A dependency's name outlives the vendored copy of it. */
+    if (has_cue(reading->auditor, CUE_SAMPLE, removal->path) &&
+        !has_cue(reading->auditor, CUE_SAMPLE, reference->text))
+        return false;
     /* Code shows usage, with made-up paths as often as real ones. */
     if (passage->is_code)
         return false;
