@@ -106,12 +106,12 @@ struct error *census_read(const char **out, struct arena *arena, struct prober *
     return NULL;
 }
 
-struct error *probe_vault(struct call *call)
+struct error *probe_vault(struct probing *probing)
 {
-    struct buffer found = buffer_new(call->arena);
+    struct buffer found = buffer_new(probing->arena);
     struct census census;
-    struct error *err =
-        take_census(&census, call->arena, call->prober, json_get_text(call->arguments, "glob"));
+    struct error *err = take_census(&census, probing->arena, probing->prober,
+                                    json_get_text(probing->arguments, "glob"));
 
     if (err)
         return err;
@@ -125,8 +125,8 @@ struct error *probe_vault(struct call *call)
         buffer_printf(&found, "- %s\n", *path);
     if (found.length > PROBE_OUTPUT_LIMIT / 2) {
         buffer_truncate(&found, counts_end);
-        call_remark(call, "The paths are too many to list; narrow them with `glob`.");
+        probing_remark(probing, "The paths are too many to list; narrow them with `glob`.");
     }
-    call_found(call, buffer_span(&found), "");
+    probing_found(probing, buffer_span(&found), "");
     return NULL;
 }

@@ -237,54 +237,55 @@ struct error *command_run_emptied(struct process_result *out, struct arena *aren
     return NULL;
 }
 
-static struct error *observe_sandboxed(struct call *call, const struct command_run *run)
+static struct error *observe_sandboxed(struct probing *probing, const struct command_run *run)
 {
     const struct process_result *result = &run->result;
     bool silent = !span_trim(result->output).length;
     struct process_result emptied;
     struct error *err;
 
-    call_in_root(call, run->root);
+    probing_in_root(probing, run->root);
     if (silent && result->status && result->errors.length)
-        return probe_fail("the command failed: %s", process_failure(call->arena, result));
-    if ((err = command_run_emptied(&emptied, call->arena, call->prober, run)))
+        return probe_fail("the command failed: %s", process_failure(probing->arena, result));
+    if ((err = command_run_emptied(&emptied, probing->arena, probing->prober, run)))
         return err;
     if (silent && emptied.status == result->status)
         return probe_fail("the command printed nothing, and ends the same way with the root "
                           "emptied; grep, list and stat can show an absence");
-    call->seen->paths = command_paths(call->arena, call->prober, run->root, &run->words);
-    call->seen->without_world =
-        arena_printf(call->arena, "%s\n%s", probe_clean(call->arena, emptied.output),
-                     probe_clean(call->arena, emptied.errors));
+    probing->seen->paths = command_paths(probing->arena, probing->prober, run->root, &run->words);
+    probing->seen->without_world =
+        arena_printf(probing->arena, "%s\n%s", probe_clean(probing->arena, emptied.output),
+                     probe_clean(probing->arena, emptied.errors));
     if (result->errors.length)
-        call_remark(call, "Standard error: %s",
-                    text_shorten(call->arena, probe_clean(call->arena, span_trim(result->errors)),
-                                 COMPLAINT_LIMIT));
+        probing_remark(probing, "Standard error: %s",
+                       text_shorten(probing->arena,
+                                    probe_clean(probing->arena, span_trim(result->errors)),
+                                    COMPLAINT_LIMIT));
     return NULL;
 }
 
-struct error *probe_command(struct call *call)
+struct error *probe_command(struct probing *probing)
 {
-    struct buffer printed = buffer_new(call->arena);
+    struct buffer printed = buffer_new(probing->arena);
     struct command_run run;
-    struct error *err =
-        command_run(&run, call->arena, call->prober, json_get_text(call->arguments, "root"),
-                    json_object_get(call->arguments, "argv"));
+    struct error *err = command_run(&run, probing->arena, probing->prober,
+                                    json_get_text(probing->arguments, "root"),
+                                    json_object_get(probing->arguments, "argv"));
 
-    if (err || (run.root && (err = observe_sandboxed(call, &run))))
+    if (err || (run.root && (err = observe_sandboxed(probing, &run))))
         return err;
     buffer_add_span(&printed, run.result.output);
     if (!run.root) {
         /* "no crontab for root" is a finding. */
         buffer_add_span(&printed, run.result.errors);
-        call->seen->host = call->prober->roots->host;
+        probing->seen->host = probing->prober->roots->host;
     }
-    call->seen->target = command_format(call->arena, &run.words);
-    call->seen->own_text = command_own_text(call->arena, &run.words);
+    probing->seen->target = command_format(probing->arena, &run.words);
+    probing->seen->own_text = command_own_text(probing->arena, &run.words);
     if (!run.result.cut && (run.result.status || !printed.length))
-        call_remark(call, "Exit status %d.", run.result.status);
-    call_found(call, buffer_span(&printed), "Make the command print less.");
+        probing_remark(probing, "Exit status %d.", run.result.status);
+    probing_found(probing, buffer_span(&printed), "Make the command print less.");
     if (run.result.cut)
-        call->seen->state = OBSERVATION_CUT;
+        probing->seen->state = OBSERVATION_CUT;
     return NULL;
 }

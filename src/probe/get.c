@@ -78,26 +78,26 @@ const char *get_host_of(struct arena *arena, const struct prober *prober, const 
     return prober->roots->host;
 }
 
-struct error *probe_get(struct call *call)
+struct error *probe_get(struct probing *probing)
 {
-    const char *url = json_get_text(call->arguments, "url");
-    struct buffer found = buffer_new(call->arena);
+    const char *url = json_get_text(probing->arguments, "url");
+    struct buffer found = buffer_new(probing->arena);
     struct http_response response;
-    struct error *err = get_listed(&response, call->arena, call->prober, url);
+    struct error *err = get_listed(&response, probing->arena, probing->prober, url);
 
     if (err)
         return err;
     if (get_is_trouble(response.status))
         return probe_fail("the server answered with status %d", response.status);
-    call->seen->target = url;
-    call->seen->own_text = strpbrk(text_or(strstr(url, "//"), "//") + 2, "/?");
-    call->seen->host = get_host_of(call->arena, call->prober, url);
+    probing->seen->target = url;
+    probing->seen->own_text = strpbrk(text_or(strstr(url, "//"), "//") + 2, "/?");
+    probing->seen->host = get_host_of(probing->arena, probing->prober, url);
     if (response.status == 404 || response.status == 410) {
-        call_remark(call, "The server answered with status %d.", response.status);
+        probing_remark(probing, "The server answered with status %d.", response.status);
     } else {
         buffer_printf(&found, "status: %d\n\n", response.status);
         buffer_add_span(&found, response.body);
     }
-    call_found(call, buffer_span(&found), "Fetch a smaller page.");
+    probing_found(probing, buffer_span(&found), "Fetch a smaller page.");
     return NULL;
 }

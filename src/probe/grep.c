@@ -11,7 +11,7 @@ extern const char data_probe_unsearched_txt[];
 enum { LONG_LINE = 400, BEFORE_MATCH = 100 };
 
 struct search {
-    struct call *call;
+    struct probing *probing;
     struct regex *pattern;
     struct buffer hits;
     int64_t deadline;
@@ -25,7 +25,7 @@ static void add_hit(struct search *search, const char *path, size_t number, stru
     size_t start =
         line.length > LONG_LINE && match_start > BEFORE_MATCH ? match_start - BEFORE_MATCH : 0;
     size_t end = line.length - start > LONG_LINE ? start + LONG_LINE : line.length;
-    struct arena *arena = search->call->arena;
+    struct arena *arena = search->probing->arena;
 
     buffer_printf(&search->hits, "%s:%zu:%s%s%s\n", text_printable(arena, path, false), number,
                   start ? "…" : "", text_valid(arena, span_slice(line, start, end)),
@@ -63,7 +63,7 @@ static size_t match_lines(struct search *search, struct span text, const char *p
 
 static struct error *search_file(struct search *search, const struct place *file)
 {
-    struct arena *scratch = arena_new(), *arena = search->call->arena;
+    struct arena *scratch = arena_new(), *arena = search->probing->arena;
     struct span text;
     struct error *err = place_read(&text, scratch, file);
 
@@ -72,7 +72,7 @@ static struct error *search_file(struct search *search, const struct place *file
     /* Hits come from the masked text, so that a pattern cannot spell a secret out. */
     if (text.data && match_lines(search, text, NULL) &&
         match_lines(search, secret_mask(scratch, text), file->path))
-        ARRAY_PUSH(arena, &search->call->seen->paths, arena_strdup(arena, file->path));
+        ARRAY_PUSH(arena, &search->probing->seen->paths, arena_strdup(arena, file->path));
     arena_free(scratch);
     return err;
 }
@@ -81,7 +81,7 @@ static struct error *search_folder(struct search *search, const struct place *fo
 {
     struct arena *scratch = arena_new();
     struct places children;
-    struct error *err = place_children(&children, scratch, search->call->prober, folder);
+    struct error *err = place_children(&children, scratch, search->probing->prober, folder);
 
     for (size_t i = 0; i < children.count && !is_over(search); i++) {
         const struct place *child = &children.items[i];
@@ -98,52 +98,54 @@ static struct error *search_folder(struct search *search, const struct place *fo
         else if (S_ISDIR(child->status.st_mode))
             failure = search_folder(search, child);
         if (failure)
-            search->gap = error_take(search->call->arena, failure);
+            search->gap = error_take(search->probing->arena, failure);
     }
     arena_free(scratch);
     return err;
 }
 
-static void remark_on_skipped(struct call *call, size_t count, const char *noun)
+static void remark_on_skipped(struct probing *probing, size_t count, const char *noun)
 {
     if (count)
-        call_remark(call, "Not searched: %s.", text_count(call->arena, count, noun));
+        probing_remark(probing, "Not searched: %s.", text_count(probing->arena, count, noun));
 }
 
 static struct error *conclude(struct search *search, const struct place *place)
 {
-    struct call *call = search->call;
+    struct probing *probing = search->probing;
 
     if (!search->searched && !search->gap && (search->notes || search->secrets || search->binaries))
         return probe_refuse("%s holds only notes, likely secrets or what is not text",
                             place_name(place));
-    call_found(call, buffer_span(&search->hits), "Narrow the pattern or the path.");
+    probing_found(probing, buffer_span(&search->hits), "Narrow the pattern or the path.");
     if (search->gap) {
-        call->seen->state = OBSERVATION_CUT;
-        call_remark(call, "The search is not complete (%s), so it cannot be cited.", search->gap);
+        probing->seen->state = OBSERVATION_CUT;
+        probing_remark(probing, "The search is not complete (%s), so it cannot be cited.",
+                       search->gap);
     } else if (!search->hits.length) {
-        call_remark(call, "No match in %s.", text_count(call->arena, search->searched, "file"));
-        remark_on_skipped(call, search->secrets, "likely secret");
-        remark_on_skipped(call, search->binaries, "binary file");
-        remark_on_skipped(call, search->dependencies, "dependency folder");
+        probing_remark(probing, "No match in %s.",
+                       text_count(probing->arena, search->searched, "file"));
+        remark_on_skipped(probing, search->secrets, "likely secret");
+        remark_on_skipped(probing, search->binaries, "binary file");
+        remark_on_skipped(probing, search->dependencies, "dependency folder");
     }
     return NULL;
 }
 
-struct error *probe_grep(struct call *call)
+struct error *probe_grep(struct probing *probing)
 {
-    struct search search = {.call = call,
-                            .hits = buffer_new(call->arena),
+    struct search search = {.probing = probing,
+                            .hits = buffer_new(probing->arena),
                             .deadline = clock_elapsed_ms() + PROBE_TIME_LIMIT_MS};
     struct place place;
     struct error *err;
 
-    call->seen->pattern = json_get_text(call->arguments, "pattern");
-    if ((err = regex_compile(&search.pattern, call->arena, call->seen->pattern, 0))) {
+    probing->seen->pattern = json_get_text(probing->arguments, "pattern");
+    if ((err = regex_compile(&search.pattern, probing->arena, probing->seen->pattern, 0))) {
         err->kind = ERROR_SYSTEM;
         return err;
     }
-    if ((err = place_of_call(&place, call)))
+    if ((err = place_of_probing(&place, probing)))
         return err;
     err = place.exists && S_ISDIR(place.status.st_mode) ? search_folder(&search, &place)
                                                         : search_file(&search, &place);

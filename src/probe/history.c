@@ -3,9 +3,9 @@
 #include "base/path.h"
 #include "base/regex.h"
 #include "base/secret.h"
-#include "probe/past.h"
 #include "probe/place.h"
 #include "probe/rename.h"
+#include "probe/timeline.h"
 
 enum { DEFAULT_COMMITS = 10, FILES_SHOWN = 8, SUBJECT_LIMIT = 120, SHORT_ID = 8 };
 
@@ -73,7 +73,7 @@ static char *shown_path(const struct tracked *place, const char *path)
     return text_printable(place->arena, path_within(path, place->prefix), false);
 }
 
-static const char *describe_move(const struct tracked *place, const struct past_change *change)
+static const char *describe_move(const struct tracked *place, const struct timeline_change *change)
 {
     const char *moved = NULL;
 
@@ -85,7 +85,7 @@ static const char *describe_move(const struct tracked *place, const struct past_
     return arena_printf(place->arena, ", moved to %s", shown_path(place, moved));
 }
 
-static void log_change(void *context, const struct past_change *change)
+static void log_change(void *context, const struct timeline_change *change)
 {
     struct log *log = context;
 
@@ -99,7 +99,7 @@ static void log_change(void *context, const struct past_change *change)
                       shown_path(&log->place, change->path), describe_move(&log->place, change));
 }
 
-static void look_for_memory(void *context, const struct past_change *change)
+static void look_for_memory(void *context, const struct timeline_change *change)
 {
     struct log *log = context;
 
@@ -110,12 +110,13 @@ static void look_for_memory(void *context, const struct past_change *change)
 /* A commit that changed a note may repeat the note's words. */
 static const char *safe_subject(struct log *log, const git_commit *commit)
 {
-    struct past_visitor visitor = {.within = "", .change = look_for_memory, .context = log};
+    struct timeline_visitor visitor = {.within = "", .change = look_for_memory, .context = log};
     struct span message = span_of(git_commit_message(commit)), subject = {0};
     struct arena *arena = log->place.arena;
 
     log->touches_memory = false;
-    if (error_failed(past_walk_commit(log->place.repository, git_commit_id(commit), &visitor)) ||
+    if (error_failed(
+            timeline_walk_commit(log->place.repository, git_commit_id(commit), &visitor)) ||
         log->touches_memory)
         return "";
     span_next_line(&subject, &message);
@@ -144,43 +145,44 @@ static bool log_commit(void *context, const git_commit *commit)
            clock_elapsed_ms() <= log->place.deadline;
 }
 
-static struct error *write_log(struct call *call, struct log *log, const struct place *place)
+static struct error *write_log(struct probing *probing, struct log *log, const struct place *place)
 {
-    struct past_visitor visitor = {log->place.path, log_change, log_commit, log};
-    struct error *err = past_walk(log->place.repository, &visitor);
+    struct timeline_visitor visitor = {log->place.path, log_change, log_commit, log};
+    struct error *err = timeline_walk(log->place.repository, &visitor);
 
     if (err)
         return err;
-    call_found(call, buffer_span(&log->text), "Ask for fewer commits.");
+    probing_found(probing, buffer_span(&log->text), "Ask for fewer commits.");
     if (log->has_more) {
-        call_remark(call, "There are older commits.");
+        probing_remark(probing, "There are older commits.");
     } else if (clock_elapsed_ms() > log->place.deadline) {
-        call->seen->state = OBSERVATION_CUT;
-        call_remark(call, "Time ran out, so it cannot be cited.");
+        probing->seen->state = OBSERVATION_CUT;
+        probing_remark(probing, "Time ran out, so it cannot be cited.");
     } else if (git_repository_is_shallow(log->place.repository) == 1) {
         if (!log->text.length)
             return probe_fail("the clone is shallow, so its history cannot tell");
-        call_remark(call, "The clone is shallow: there may be older commits.");
+        probing_remark(probing, "The clone is shallow: there may be older commits.");
     } else if (!log->text.length) {
-        call_remark(call, "No commit has touched it%s.", place->exists ? ", but it exists" : "");
+        probing_remark(probing, "No commit has touched it%s.",
+                       place->exists ? ", but it exists" : "");
     }
     return NULL;
 }
 
-struct error *probe_history(struct call *call)
+struct error *probe_history(struct probing *probing)
 {
     struct arena *scratch = arena_new();
     struct log log = {.text = buffer_new(scratch),
                       .files = buffer_new(scratch),
-                      .room = call_integer(call, "limit", DEFAULT_COMMITS)};
+                      .room = probing_integer(probing, "limit", DEFAULT_COMMITS)};
     struct place place;
     struct error *err;
 
     if (log.room < 1)
         log.room = DEFAULT_COMMITS;
-    if (!(err = place_of_call(&place, call)) &&
-        !(err = track(&log.place, scratch, call->prober, &place)))
-        err = write_log(call, &log, &place);
+    if (!(err = place_of_probing(&place, probing)) &&
+        !(err = track(&log.place, scratch, probing->prober, &place)))
+        err = write_log(probing, &log, &place);
     arena_free(scratch);
     return err;
 }
@@ -198,7 +200,7 @@ static bool has_match(const struct removal_search *search, const git_oid *id)
     return found;
 }
 
-static void look_for_removal(void *context, const struct past_change *change)
+static void look_for_removal(void *context, const struct timeline_change *change)
 {
     struct removal_search *search = context;
 
@@ -231,16 +233,16 @@ static struct error *search_history(struct removal_search *search, struct arena 
          (err = regex_compile(&search->pattern, arena, observation->pattern, 0))))
         return err;
 
-    struct past_visitor visitor = {search->place.path, look_for_removal, keep_looking, search};
+    struct timeline_visitor visitor = {search->place.path, look_for_removal, keep_looking, search};
 
     /* What was only untracked may be there in other checkouts. */
     if (*place.path)
         git_ignore_path_is_ignored(&ignored, search->place.repository, search->place.path);
     /* What the newest commit still holds has not been removed, whatever the work tree lacks. */
-    if (ignored || (err = past_walk_head(search->place.repository, &visitor)) ||
+    if (ignored || (err = timeline_walk_head(search->place.repository, &visitor)) ||
         search->still_there)
         return err;
-    return past_walk(search->place.repository, &visitor);
+    return timeline_walk(search->place.repository, &visitor);
 }
 
 const char *probe_find_removal(struct arena *arena, struct prober *prober,

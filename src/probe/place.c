@@ -150,15 +150,15 @@ struct error *place_find(struct place *out, struct arena *arena, struct prober *
     return refuse_hidden(out->access, path);
 }
 
-struct error *place_of_call(struct place *out, struct call *call)
+struct error *place_of_probing(struct place *out, struct probing *probing)
 {
     struct error *err =
-        place_find(out, call->arena, call->prober, json_get_text(call->arguments, "root"),
-                   text_or(json_get_text(call->arguments, "path"), "."));
+        place_find(out, probing->arena, probing->prober, json_get_text(probing->arguments, "root"),
+                   text_or(json_get_text(probing->arguments, "path"), "."));
 
     if (!err) {
-        call_in_root(call, out->root);
-        call->seen->target = out->path;
+        probing_in_root(probing, out->root);
+        probing->seen->target = out->path;
     }
     return err;
 }

@@ -32,7 +32,7 @@ struct error *place_root(const struct root **out, struct arena *arena, struct pr
 struct error *place_find(struct place *out, struct arena *arena, struct prober *prober,
                          const char *root_name, const char *path);
 /* The same for a tool's `root` and `path`, which the observation then records. */
-struct error *place_of_call(struct place *out, struct call *call);
+struct error *place_of_probing(struct place *out, struct probing *probing);
 /* What is in a folder, by name, hidden things included. Links are not followed. */
 struct error *place_children(struct places *out, struct arena *arena, struct prober *prober,
                              const struct place *folder);

@@ -14,7 +14,7 @@ enum { REQUEST_LIMIT = 500 };
 
 static const struct tool {
     const char *name;
-    struct error *(*run)(struct call *call);
+    struct error *(*run)(struct probing *probing);
     const char *needs; /* the argument that it cannot do without */
 } tools[] = {
     {"list", probe_list, NULL},   {"read", probe_read, "path"},     {"grep", probe_grep, "pattern"},
@@ -132,41 +132,42 @@ char *probe_pointer(struct arena *arena, const char *root, const char *path, siz
                         line ? arena_printf(arena, ":%zu", line) : "");
 }
 
-void call_remark(struct call *call, const char *format, ...)
+void probing_remark(struct probing *probing, const char *format, ...)
 {
-    const char *before = call->seen->remark;
+    const char *before = probing->seen->remark;
     va_list values;
 
     va_start(values, format);
-    call->seen->remark = arena_printf(call->arena, "%s%s%s", text_or(before, ""), before ? " " : "",
-                                      arena_vprintf(call->arena, format, values));
+    probing->seen->remark =
+        arena_printf(probing->arena, "%s%s%s", text_or(before, ""), before ? " " : "",
+                     arena_vprintf(probing->arena, format, values));
     va_end(values);
 }
 
-void call_found(struct call *call, struct span found, const char *how_to_narrow)
+void probing_found(struct probing *probing, struct span found, const char *how_to_narrow)
 {
-    found = secret_mask(call->arena, found);
-    call->seen->state = span_trim(found).length ? OBSERVATION_COMPLETE : OBSERVATION_EMPTY;
+    found = secret_mask(probing->arena, found);
+    probing->seen->state = span_trim(found).length ? OBSERVATION_COMPLETE : OBSERVATION_EMPTY;
     if (found.length > PROBE_OUTPUT_LIMIT) {
         const char *end = memrchr(found.data, '\n', PROBE_OUTPUT_LIMIT);
 
         found.length = end ? (size_t)(end - found.data) + 1 : PROBE_OUTPUT_LIMIT;
-        call->seen->state = OBSERVATION_CUT;
-        call_remark(call, "Cut off, so it cannot be cited. %s", how_to_narrow);
+        probing->seen->state = OBSERVATION_CUT;
+        probing_remark(probing, "Cut off, so it cannot be cited. %s", how_to_narrow);
     }
-    call->seen->found = text_valid(call->arena, found);
+    probing->seen->found = text_valid(probing->arena, found);
 }
 
-void call_in_root(struct call *call, const struct root *root)
+void probing_in_root(struct probing *probing, const struct root *root)
 {
-    call->seen->root = root->name;
-    call->seen->host = roots_host_of(call->prober->roots, root);
+    probing->seen->root = root->name;
+    probing->seen->host = roots_host_of(probing->prober->roots, root);
 }
 
-int64_t call_integer(const struct call *call, const char *key, int64_t fallback)
+int64_t probing_integer(const struct probing *probing, const char *key, int64_t fallback)
 {
-    return (int64_t)fmax(INT32_MIN,
-                         fmin(INT32_MAX, json_get_number(call->arguments, key, (double)fallback)));
+    return (int64_t)fmax(
+        INT32_MIN, fmin(INT32_MAX, json_get_number(probing->arguments, key, (double)fallback)));
 }
 
 static const char *echo_request(struct arena *arena, const char *tool, const json_t *arguments)
@@ -212,7 +213,7 @@ void probe_run(struct observation *out, struct arena *arena, struct prober *prob
                const char *tool, const json_t *arguments)
 {
     const struct tool *known = find_tool(tool);
-    struct call call = {arena, prober, arguments, out};
+    struct probing probing = {arena, prober, arguments, out};
 
     *out = (struct observation){.tool = clean_if_set(arena, text_or(tool, "")),
                                 .request = echo_request(arena, text_or(tool, ""), arguments),
@@ -222,7 +223,7 @@ void probe_run(struct observation *out, struct arena *arena, struct prober *prob
     struct error *err = known ? check_arguments(known, arguments)
                               : probe_fail("there is no tool named '%s'", out->tool);
 
-    if (err || (err = known->run(&call))) {
+    if (err || (err = known->run(&probing))) {
         out->state = err->kind == ERROR_INPUT ? OBSERVATION_REFUSED : OBSERVATION_ERROR;
         out->remark = error_take(arena, err);
     }

@@ -21,7 +21,7 @@ struct prober {
 };
 
 /* One use of a tool. */
-struct call {
+struct probing {
     struct arena *arena;
     struct prober *prober;
     const json_t *arguments;
@@ -33,21 +33,21 @@ struct call {
 #define probe_fail(...) error_new(ERROR_SYSTEM, __VA_ARGS__)
 
 /* Adds a sentence to the observation's remark. */
-void call_remark(struct call *call, const char *format, ...) PRINTF_LIKE(2, 3);
+void probing_remark(struct probing *probing, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Sets what was found, and the state: empty, complete, or cut down to the limit. */
-void call_found(struct call *call, struct span found, const char *how_to_narrow);
-void call_in_root(struct call *call, const struct root *root);
+void probing_found(struct probing *probing, struct span found, const char *how_to_narrow);
+void probing_in_root(struct probing *probing, const struct root *root);
 /* A whole number from the arguments. */
-int64_t call_integer(const struct call *call, const char *key, int64_t fallback);
+int64_t probing_integer(const struct probing *probing, const char *key, int64_t fallback);
 
-struct error *probe_list(struct call *call);
-struct error *probe_read(struct call *call);
-struct error *probe_stat(struct call *call);
-struct error *probe_grep(struct call *call);
-struct error *probe_history(struct call *call);
-struct error *probe_command(struct call *call);
-struct error *probe_get(struct call *call);
-struct error *probe_vault(struct call *call);
+struct error *probe_list(struct probing *probing);
+struct error *probe_read(struct probing *probing);
+struct error *probe_stat(struct probing *probing);
+struct error *probe_grep(struct probing *probing);
+struct error *probe_history(struct probing *probing);
+struct error *probe_command(struct probing *probing);
+struct error *probe_get(struct probing *probing);
+struct error *probe_vault(struct probing *probing);
 
 /* Whether each word of `text` stands in `request`, so that it may be only an echo. */
 bool probe_is_echo(struct arena *arena, const char *text, const char *request);

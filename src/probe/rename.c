@@ -4,7 +4,7 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "probe/past.h"
+#include "probe/timeline.h"
 
 #include <string.h>
 
@@ -32,7 +32,7 @@ struct line_hashes {
     ARRAY_OF(uint64_t);
 };
 
-static void note_change(void *context, const struct past_change *change)
+static void note_change(void *context, const struct timeline_change *change)
 {
     struct move *move = context;
 
@@ -140,10 +140,10 @@ const char *rename_find(struct arena *arena, git_repository *repository, const g
                         const char *path)
 {
     struct move move = {.arena = arena_new(), .repository = repository, .path = path};
-    struct past_visitor visitor = {.within = "", .change = note_change, .context = &move};
+    struct timeline_visitor visitor = {.within = "", .change = note_change, .context = &move};
     const char *moved = NULL;
 
-    if (!error_failed(past_walk_commit(repository, commit, &visitor)) && move.removed.count)
+    if (!error_failed(timeline_walk_commit(repository, commit, &visitor)) && move.removed.count)
         moved = move.folder ? find_moved_folder(&move) : find_moved_file(&move, move.removed.items);
     moved = arena_strdup(arena, moved);
     arena_free(move.arena);

@@ -1,4 +1,4 @@
-#include "probe/past.h"
+#include "probe/timeline.h"
 
 #include "base/path.h"
 
@@ -8,7 +8,7 @@ enum { CACHED_TREE_BYTES = 1024 * 1024, DEPTH_LIMIT = 256 };
 
 struct walk {
     git_repository *repository;
-    const struct past_visitor *visitor;
+    const struct timeline_visitor *visitor;
     const git_commit *commit;
     struct buffer path;
     size_t depth;
@@ -28,7 +28,7 @@ static struct error *compare_entries(struct walk *walk, const git_tree_entry *be
         buffer_add_char(&walk->path, '/');
     buffer_add_text(&walk->path, git_tree_entry_name(either));
 
-    struct past_change change = {.commit = walk->commit,
+    struct timeline_change change = {.commit = walk->commit,
                                  .path = walk->path.data,
                                  .folder = git_tree_entry_type(either) == GIT_OBJECT_TREE,
                                  .before = before ? git_tree_entry_id(before) : NULL,
@@ -73,7 +73,7 @@ static struct error *compare_trees(struct walk *walk, const git_oid *before, con
 }
 
 static struct error *visit_commit(git_repository *repository, const git_commit *parent,
-                                  const git_commit *commit, const struct past_visitor *visitor)
+                                  const git_commit *commit, const struct timeline_visitor *visitor)
 {
     struct arena *scratch = arena_new();
     struct walk walk = {repository, visitor, commit, buffer_new(scratch), 0};
@@ -86,7 +86,7 @@ static struct error *visit_commit(git_repository *repository, const git_commit *
 
 /* `commit` is freed. */
 static struct error *walk_from(git_repository *repository, git_commit *commit,
-                               const struct past_visitor *visitor, bool only_one)
+                               const struct timeline_visitor *visitor, bool only_one)
 {
     struct error *err = NULL;
 
@@ -105,7 +105,7 @@ static struct error *walk_from(git_repository *repository, git_commit *commit,
     return err;
 }
 
-struct error *past_walk(git_repository *repository, const struct past_visitor *visitor)
+struct error *timeline_walk(git_repository *repository, const struct timeline_visitor *visitor)
 {
     struct arena *scratch = arena_new();
     git_commit *head, *start = NULL;
@@ -121,8 +121,8 @@ struct error *past_walk(git_repository *repository, const struct past_visitor *v
     return err;
 }
 
-struct error *past_walk_commit(git_repository *repository, const git_oid *id,
-                               const struct past_visitor *visitor)
+struct error *timeline_walk_commit(git_repository *repository, const git_oid *id,
+                               const struct timeline_visitor *visitor)
 {
     git_commit *commit;
 
@@ -131,7 +131,7 @@ struct error *past_walk_commit(git_repository *repository, const git_oid *id,
     return walk_from(repository, commit, visitor, true);
 }
 
-struct error *past_walk_head(git_repository *repository, const struct past_visitor *visitor)
+struct error *timeline_walk_head(git_repository *repository, const struct timeline_visitor *visitor)
 {
     struct arena *scratch = arena_new();
     git_commit *head;
