@@ -107,15 +107,15 @@ static void add_topics(struct collector *collector, const struct statement *stat
 
 struct blocking_keys blocking_keys(struct arena *arena, const struct reading *reading)
 {
-    const struct wording *wording = &reading->wording;
+    const struct saying *saying = &reading->saying;
     const struct statements *statements = &reading->statements;
     struct collector collector = {.arena = arena};
 
-    collector.seed = hash_quick(span_of(text_or(wording->holder, "")),
-                                hash_quick(span_of(text_or(wording->scope, "")), 0));
+    collector.seed = hash_quick(span_of(text_or(saying->holder, "")),
+                                hash_quick(span_of(text_or(saying->scope, "")), 0));
     add_key(&collector, KEY_EXACT, reading->words);
-    if (wording->triple.subject)
-        add_key(&collector, KEY_EXACT, hash_quick(span_of(wording->triple.subject), 1));
+    if (saying->triple.subject)
+        add_key(&collector, KEY_EXACT, hash_quick(span_of(saying->triple.subject), 1));
     for (size_t i = 0; i < statements->count && i < MOST_KEYED_STATEMENTS; i++) {
         const struct statement *statement = &statements->items[i];
 

@@ -14,12 +14,12 @@ uint64_t conflict_version(void)
     return lexicon_version() + RULES_VERSION;
 }
 
-static bool ends_before(const struct wording *a, const struct wording *b)
+static bool ends_before(const struct saying *a, const struct saying *b)
 {
     return a->ends && b->starts && a->valid_until <= b->valid_from;
 }
 
-static bool comparable(const struct wording *a, const struct wording *b)
+static bool comparable(const struct saying *a, const struct saying *b)
 {
     return text_equal(a->holder, b->holder) && text_equal(a->scope, b->scope) &&
            !ends_before(a, b) && !ends_before(b, a);
@@ -77,7 +77,7 @@ static struct setting setting_of(const struct reading *own, const struct reading
         setting.numbered |=
             (term->quantity || term->kind == TERM_LITERAL) && !mentions(other, term);
     /* The title of a note that is one whole sentence only sums that sentence up. */
-    if (own->wording.alone && own->statements.count &&
+    if (own->saying.alone && own->statements.count &&
         own->statements.items->form <= CLAUSE_IMPERATIVE)
         setting.headed = setting.numbered = false;
     return setting;
@@ -116,8 +116,8 @@ static enum conflict_level ceiling(const struct pair *pair, const struct stateme
     bool anchored = is_anchored(a) && is_anchored(b);
     bool whole = a->form <= CLAUSE_IMPERATIVE && b->form <= CLAUSE_IMPERATIVE;
     bool parallel = x->headed && y->headed, apart = parallel || (x->filed && y->filed);
-    bool titled_apart = pair->a->wording.title && pair->b->wording.title &&
-                        !text_equal(pair->a->wording.title, pair->b->wording.title) &&
+    bool titled_apart = pair->a->saying.title && pair->b->saying.title &&
+                        !text_equal(pair->a->saying.title, pair->b->saying.title) &&
                         !names_its_owner(a);
     bool long_winded = pair->a->statements.count + pair->b->statements.count > FEW_STATEMENTS;
     bool leads = a == pair->a->statements.items && b == pair->b->statements.items;
@@ -128,7 +128,7 @@ static enum conflict_level ceiling(const struct pair *pair, const struct stateme
     if (a->form == CLAUSE_IMPERATIVE && pair->same_note &&
         !((a->marks | b->marks) & WORD(NEGATION)) &&
         (a->count < FEWEST_REPEATED_TERMS ||
-         !text_equal(pair->a->wording.headings, pair->b->wording.headings)))
+         !text_equal(pair->a->saying.headings, pair->b->saying.headings)))
         return CONFLICT_NONE;
     /* A weak sign counts only between the main points of claims about the same thing. */
     if (found < CONFLICT_CERTAIN && (!leads || (parallel && !anchored)))
@@ -140,8 +140,8 @@ static enum conflict_level ceiling(const struct pair *pair, const struct stateme
         return CONFLICT_NONE;
     if (x->scopes || y->scopes || (x->numbered && y->numbered) || (!anchored && parallel) ||
         (!anchored && !leads && (pair->same_note || long_winded)) ||
-        (!whole && !(names_its_owner(a) && names_its_owner(b))) || pair->a->wording.is_event ||
-        pair->b->wording.is_event)
+        (!whole && !(names_its_owner(a) && names_its_owner(b))) || pair->a->saying.is_event ||
+        pair->b->saying.is_event)
         return CONFLICT_POSSIBLE;
     return CONFLICT_CERTAIN;
 }
@@ -215,7 +215,7 @@ bool reading_repeats(const struct reading *live, const struct reading *buried)
 {
     struct setting a = setting_of(live, buried), b = setting_of(buried, live);
 
-    return comparable(&live->wording, &buried->wording) && !(a.scopes & b.scopes) &&
+    return comparable(&live->saying, &buried->saying) && !(a.scopes & b.scopes) &&
            (live->words == buried->words || says_all_of(live, buried));
 }
 
@@ -274,14 +274,14 @@ static struct finding find_paraphrase(const struct pair *pair, double similarity
 
 struct finding conflict_between(const struct reading *a, const struct reading *b, double similarity)
 {
-    if (strcmp(a->wording.text, b->wording.text) > 0)
+    if (strcmp(a->saying.text, b->saying.text) > 0)
         return conflict_between(b, a, similarity);
 
-    const struct triple *x = &a->wording.triple, *y = &b->wording.triple;
+    const struct triple *x = &a->saying.triple, *y = &b->saying.triple;
     bool structured = is_structured(x) && is_structured(y);
     struct pair pair = {.a = a, .b = b};
 
-    if (!comparable(&a->wording, &b->wording) ||
+    if (!comparable(&a->saying, &b->saying) ||
         (structured && !text_equal(x->subject, y->subject)))
         return (struct finding){0};
     if (structured && (rules_out(x, y) || rules_out(y, x)))
@@ -295,7 +295,7 @@ struct finding conflict_between(const struct reading *a, const struct reading *b
 
     if (finding.level || a->words == b->words)
         return finding;
-    pair.same_note = a->wording.path && text_equal(a->wording.path, b->wording.path);
+    pair.same_note = a->saying.path && text_equal(a->saying.path, b->saying.path);
     finding = compare_statements(&pair, similarity);
     return finding.level ? finding : find_paraphrase(&pair, similarity);
 }

@@ -38,18 +38,18 @@ static uint64_t hash_words(struct arena *arena, const char *text)
     return hash;
 }
 
-void reading_make(struct reading *out, struct arena *arena, const struct wording *wording)
+void reading_make(struct reading *out, struct arena *arena, const struct saying *saying)
 {
-    *out = (struct reading){.wording = *wording};
-    out->statements = statements_read(arena, wording->text, wording->is_row);
-    out->words = hash_words(arena, wording->text);
-    add_context(&out->surroundings, arena, wording->headings);
-    if (!wording->title || !text_starts_with(wording->headings, wording->title))
-        add_context(&out->surroundings, arena, wording->title);
+    *out = (struct reading){.saying = *saying};
+    out->statements = statements_read(arena, saying->text, saying->is_row);
+    out->words = hash_words(arena, saying->text);
+    add_context(&out->surroundings, arena, saying->headings);
+    if (!saying->title || !text_starts_with(saying->headings, saying->title))
+        add_context(&out->surroundings, arena, saying->title);
     add_context(&out->location, arena,
-                path_as_words(arena, wording->alone && wording->path
-                                         ? path_parent(arena, wording->path)
-                                         : wording->path));
+                path_as_words(arena, saying->alone && saying->path
+                                         ? path_parent(arena, saying->path)
+                                         : saying->path));
 }
 
 static void *copy_of(struct arena *arena, const void *items, size_t count, size_t size)
@@ -75,14 +75,14 @@ static void move_statement(struct statement *statement, struct arena *arena)
 
 void reading_move(struct reading *reading, struct arena *arena)
 {
-    struct wording *wording = &reading->wording;
+    struct saying *saying = &reading->saying;
     struct statements *statements = &reading->statements;
-    struct strings *excludes = &wording->triple.excludes;
-    const char **texts[] = {&wording->text,           &wording->path,
-                            &wording->title,          &wording->headings,
-                            &wording->holder,         &wording->scope,
-                            &wording->triple.subject, &wording->triple.predicate,
-                            &wording->triple.object};
+    struct strings *excludes = &saying->triple.excludes;
+    const char **texts[] = {&saying->text,           &saying->path,
+                            &saying->title,          &saying->headings,
+                            &saying->holder,         &saying->scope,
+                            &saying->triple.subject, &saying->triple.predicate,
+                            &saying->triple.object};
 
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *texts[i] = arena_strdup(arena, *texts[i]);

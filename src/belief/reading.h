@@ -12,7 +12,7 @@ struct triple {
 };
 
 /* Any text but `text` may be NULL. */
-struct wording {
+struct saying {
     const char *text;
     const char *path, *title, *headings;
     bool is_row;
@@ -27,14 +27,14 @@ struct wording {
 
 /* A claim as the rules have read it. Read each once, and compare it often. */
 struct reading {
-    struct wording wording; /* its texts are borrowed */
+    struct saying saying; /* its texts are borrowed */
     struct statements statements;
     struct statement surroundings; /* what its title and headings say */
     struct statement location;     /* and its path */
     uint64_t words;                /* equal for texts that differ only in case, marks and markup */
 };
 
-void reading_make(struct reading *out, struct arena *arena, const struct wording *wording);
+void reading_make(struct reading *out, struct arena *arena, const struct saying *saying);
 
 /* Copies all that it borrows into `arena`, without what reading it left behind. */
 void reading_move(struct reading *reading, struct arena *arena);

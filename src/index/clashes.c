@@ -39,7 +39,7 @@ static const struct member *member_for(struct comparer *comparer, int64_t id)
         member = arena_alloc(comparer->kept, sizeof *member);
         member->id = id;
         member->vector = comparer->vectors ? vectors_find(comparer->vectors, claim.vector) : NULL;
-        reading_make(&member->reading, scratch, &claim.wording);
+        reading_make(&member->reading, scratch, &claim.saying);
         reading_move(&member->reading, comparer->kept);
         map_put(&comparer->readings, comparer->kept, arena_strdup(comparer->kept, name), member);
     }
@@ -63,10 +63,10 @@ static void compare_pair(struct db *db, uint64_t key, const struct member *a,
 
     if (sift && similarity < LEAST_USEFUL_SIMILARITY)
         return;
-    if (a->reading.wording.is_dead || b->reading.wording.is_dead) {
-        const struct member *live = a->reading.wording.is_dead ? b : a, *dead = live == a ? b : a;
+    if (a->reading.saying.is_dead || b->reading.saying.is_dead) {
+        const struct member *live = a->reading.saying.is_dead ? b : a, *dead = live == a ? b : a;
 
-        if (!live->reading.wording.is_dead && reading_repeats(&live->reading, &dead->reading))
+        if (!live->reading.saying.is_dead && reading_repeats(&live->reading, &dead->reading))
             keep(db, key, live, dead, (struct finding){CONFLICT_DUPLICATE, RULE_ECHO});
         return;
     }
@@ -84,8 +84,8 @@ static int by_words(const void *a, const void *b)
     const struct member *x = *(const struct member *const *)a,
                         *y = *(const struct member *const *)b;
 
-    if (x->reading.wording.is_dead != y->reading.wording.is_dead)
-        return x->reading.wording.is_dead ? -1 : 1;
+    if (x->reading.saying.is_dead != y->reading.saying.is_dead)
+        return x->reading.saying.is_dead ? -1 : 1;
     return x->reading.words != y->reading.words ? COMPARE(x->reading.words, y->reading.words)
                                                 : COMPARE(x->id, y->id);
 }
@@ -103,7 +103,7 @@ static void compare_members(struct comparer *comparer, uint64_t key, const struc
     bool crowded = members->count > MOST_UNDER_LOOSE_KEY, exact = key_kind(key) == KEY_EXACT;
 
     for (size_t i = 0; i < members->count; i++) {
-        bool all = !crowded || !exact || (members->items[i]->reading.wording.is_dead && i < WINDOW);
+        bool all = !crowded || !exact || (members->items[i]->reading.saying.is_dead && i < WINDOW);
         bool copied = false;
 
         for (size_t j = i + 1; j < members->count && (all || j <= i + WINDOW); j++)

@@ -9,31 +9,31 @@ extern const char data_index_filing_sql[];
 /* One transaction's worth: others who need to write wait no longer than this takes. */
 enum { CLAIMS_AT_ONCE = 20000, MOST_NEIGHBOURS_FOR_KEY = 200 };
 
-static const char *wording_format(struct arena *arena, const struct wording *wording)
+static const char *saying_format(struct arena *arena, const struct saying *saying)
 {
-    const struct triple *triple = &wording->triple;
+    const struct triple *triple = &saying->triple;
     json_t *json = json_new_object(arena);
 
-    json_set_text(json, "text", wording->text);
-    json_set_present(json, "title", wording->title);
-    json_set_present(json, "headings", wording->headings);
-    json_set_present(json, "holder", wording->holder);
-    json_set_present(json, "scope", wording->scope);
+    json_set_text(json, "text", saying->text);
+    json_set_present(json, "title", saying->title);
+    json_set_present(json, "headings", saying->headings);
+    json_set_present(json, "holder", saying->holder);
+    json_set_present(json, "scope", saying->scope);
     json_set_present(json, "subject", triple->subject);
     json_set_present(json, "predicate", triple->predicate);
     json_set_present(json, "object", triple->object);
     if (triple->excludes.count)
         json_set_text(json, "excludes", strings_join(arena, &triple->excludes, "\n"));
     json_object_set_new(json, "is",
-                        json_pack("[iiiiiiiiII]", wording->is_row, wording->alone,
-                                  wording->is_event, wording->is_dead, triple->registered,
-                                  triple->single_valued, wording->starts, wording->ends,
-                                  (json_int_t)wording->valid_from,
-                                  (json_int_t)wording->valid_until));
+                        json_pack("[iiiiiiiiII]", saying->is_row, saying->alone,
+                                  saying->is_event, saying->is_dead, triple->registered,
+                                  triple->single_valued, saying->starts, saying->ends,
+                                  (json_int_t)saying->valid_from,
+                                  (json_int_t)saying->valid_until));
     return json_format(arena, json);
 }
 
-static bool wording_parse(struct wording *out, struct arena *arena, const char *text)
+static bool saying_parse(struct saying *out, struct arena *arena, const char *text)
 {
     json_int_t is[10] = {0};
     json_t *json;
@@ -42,7 +42,7 @@ static bool wording_parse(struct wording *out, struct arena *arena, const char *
         return false;
     for (size_t i = 0; i < COUNT_OF(is); i++)
         is[i] = json_integer_value(json_array_get(json_object_get(json, "is"), i));
-    *out = (struct wording){.text = json_get_text(json, "text"),
+    *out = (struct saying){.text = json_get_text(json, "text"),
                             .title = json_get_text(json, "title"),
                             .headings = json_get_text(json, "headings"),
                             .holder = json_get_text(json, "holder"),
@@ -65,12 +65,12 @@ static bool wording_parse(struct wording *out, struct arena *arena, const char *
 bool filing_load(struct filed_claim *out, struct arena *arena, struct db *db, int64_t id)
 {
     sqlite3_stmt *row =
-        db_query(db, "SELECT wording, path, position, vector FROM filed WHERE id = ?", "i", id);
+        db_query(db, "SELECT saying, path, position, vector FROM filed WHERE id = ?", "i", id);
     bool found = db_next(db, row) &&
-                 wording_parse(&out->wording, arena, (const char *)sqlite3_column_text(row, 0));
+                 saying_parse(&out->saying, arena, (const char *)sqlite3_column_text(row, 0));
 
     if (found) {
-        out->wording.path = db_text(arena, row, 1);
+        out->saying.path = db_text(arena, row, 1);
         out->position = sqlite3_column_int64(row, 2);
         out->vector = (uint64_t)sqlite3_column_int64(row, 3);
     }
@@ -118,13 +118,13 @@ struct filer {
 static void file_claim(struct filer *filer, struct arena *arena, const struct filed_claim *claim,
                        struct map *repeats)
 {
-    const char *wording = wording_format(arena, &claim->wording), *path = claim->wording.path;
-    uint64_t *before = map_get(repeats, wording);
+    const char *saying = saying_format(arena, &claim->saying), *path = claim->saying.path;
+    uint64_t *before = map_get(repeats, saying);
 
     if (!before)
-        map_put(repeats, arena, wording, before = arena_alloc(arena, sizeof *before));
+        map_put(repeats, arena, saying, before = arena_alloc(arena, sizeof *before));
 
-    int64_t id = (int64_t)hash_quick(span_of(wording),
+    int64_t id = (int64_t)hash_quick(span_of(saying),
                                      hash_quick(span_of(path), claim->vector + (*before)++));
     struct reading reading;
 
@@ -132,12 +132,12 @@ static void file_claim(struct filer *filer, struct arena *arena, const struct fi
     db_run(filer->db, "UPDATE filed SET position = ? WHERE id = ?", "ii", claim->position, id);
     if (sqlite3_changes(filer->db->handle))
         return;
-    reading_make(&reading, arena, &claim->wording);
+    reading_make(&reading, arena, &claim->saying);
 
     struct blocking_keys keys = blocking_keys(arena, &reading);
 
     db_run(filer->db, "INSERT INTO filed VALUES (?, ?, ?, ?, ?, 0, ?)", "isisix", id, path,
-           claim->position, wording, (int64_t)claim->vector,
+           claim->position, saying, (int64_t)claim->vector,
            (struct span){(const char *)keys.items, keys.count * sizeof *keys.items});
     ARRAY_EACH (key, &keys)
         ARRAY_PUSH(filer->arena, &filer->postings, (struct posting){(int64_t)*key, id});

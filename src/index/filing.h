@@ -6,7 +6,7 @@
 #include "index/lookup.h"
 
 struct filed_claim {
-    struct wording wording;
+    struct saying saying;
     int64_t position; /* among its note's claims */
     uint64_t vector;  /* the key of its embedding */
 };

@@ -24,7 +24,7 @@ CREATE TABLE filed (
     id INTEGER PRIMARY KEY, -- a hash of all that the rules read, so the same after a rebuild
     path TEXT NOT NULL,
     position INTEGER NOT NULL,
-    wording TEXT NOT NULL, -- as JSON
+    saying TEXT NOT NULL, -- as JSON
     vector INTEGER NOT NULL, -- the key of its embedding
     compared INTEGER NOT NULL DEFAULT 0, -- 1 without that embedding, 2 with it
     keys BLOB NOT NULL

@@ -16,7 +16,7 @@ static bool share_a_key(struct arena *arena, const struct reading *a, const stru
 }
 
 /* Also checks that the order is nothing, and that an index would bring the two together. */
-static struct finding compare(struct arena *arena, struct wording a, struct wording b)
+static struct finding compare(struct arena *arena, struct saying a, struct saying b)
 {
     struct reading left, right;
 
@@ -55,8 +55,8 @@ static void each_listed_pair_gets_its_level(void **state)
         if (line.data[0] == '#')
             continue;
 
-        struct finding finding = compare(*state, (struct wording){.text = cells.items[1]},
-                                         (struct wording){.text = cells.items[2]});
+        struct finding finding = compare(*state, (struct saying){.text = cells.items[1]},
+                                         (struct saying){.text = cells.items[2]});
 
         pairs++;
         if (!meets(finding.level, cells.items[0])) {
@@ -69,7 +69,7 @@ static void each_listed_pair_gets_its_level(void **state)
 }
 
 #define PORT(number, ...) \
-    (struct wording) \
+    (struct saying) \
     { \
         .text = "The API listens on port " #number ".", __VA_ARGS__ \
     }
@@ -91,12 +91,12 @@ static void headings_and_paths_qualify_a_claim(void **state)
 
 static void rows_and_fields_belong_to_what_heads_them(void **state)
 {
-    struct wording a = {.text = "Default: 10", .path = "a.md", .headings = "retries"};
-    struct wording b = {.text = "Default: 30", .path = "a.md", .headings = "timeout"};
+    struct saying a = {.text = "Default: 10", .path = "a.md", .headings = "retries"};
+    struct saying b = {.text = "Default: 30", .path = "a.md", .headings = "timeout"};
 
     assert_level(a, b, CONFLICT_NONE);
-    a = (struct wording){.text = "| `port` | 80 |", .path = "a.md", .is_row = true};
-    b = (struct wording){.text = "| `port` | 443 |", .path = "a.md", .is_row = true};
+    a = (struct saying){.text = "| `port` | 80 |", .path = "a.md", .is_row = true};
+    b = (struct saying){.text = "| `port` | 443 |", .path = "a.md", .is_row = true};
     assert_level(a, b, CONFLICT_NONE);
 }
 
@@ -112,8 +112,8 @@ static void holder_scope_and_validity_must_meet(void **state)
 
 static void the_vocabulary_decides_for_structured_claims(void **state)
 {
-    struct wording a = {.text = "One way to put it.", .triple = {"api", "engine", "x", true, true}};
-    struct wording b = {.text = "Other words.", .triple = {"api", "engine", "y", true, true}};
+    struct saying a = {.text = "One way to put it.", .triple = {"api", "engine", "x", true, true}};
+    struct saying b = {.text = "Other words.", .triple = {"api", "engine", "y", true, true}};
 
     assert_string_equal(compare(*state, a, b).rule, "predicate");
     a = PORT(1, .triple = {"api", "port", "1", true, false});
@@ -139,10 +139,10 @@ static void any_text_gives_a_bounded_number_of_keys(void **state)
             random = random * 6364136223846793005U + 1442695040888963407U;
             buffer_add_text(&text, pieces[(random >> 33) % COUNT_OF(pieces)]);
         }
-        reading_make(&reading, *state, &(struct wording){.text = text.data});
+        reading_make(&reading, *state, &(struct saying){.text = text.data});
         assert_in_range(blocking_keys(*state, &reading).count, 1, 64);
         assert_true(conflict_between(&reading, &reading, 1).level < CONFLICT_POSSIBLE);
-        compare(*state, reading.wording, (struct wording){.text = text.data + text.length / 2});
+        compare(*state, reading.saying, (struct saying){.text = text.data + text.length / 2});
     }
 }
 
