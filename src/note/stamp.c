@@ -50,6 +50,7 @@ static const struct key {
     {"superseded_by", SHAPE_TEXT, true},
     {"retracted", SHAPE_DATE_OR_FLAG, false},
     {"reason", SHAPE_TEXT, false},
+    {"origin", SHAPE_TEXT, false},
 };
 
 static const struct key *find_key(const char *name)
@@ -63,6 +64,18 @@ static const struct key *find_key(const char *name)
 bool stamp_is_key(const char *name)
 {
     return find_key(name) != NULL;
+}
+
+bool stamp_is_crowded(const struct stamp *stamp)
+{
+    static const char *const vital[] = {
+        "id",     "verified", "verified_date", "evidence",       "words",
+        "holder", "chain",    "stale_since",   "disputed_since", "retracted"};
+
+    for (size_t i = 0; i < COUNT_OF(vital); i++)
+        if (strings_contain(&stamp->foreign, vital[i]))
+            return true;
+    return false;
 }
 
 bool stamp_is_id(const char *text)

@@ -152,7 +152,8 @@ static void set_optional_keys(json_t *json, const struct memory *memory)
 {
     static const char *const keys[] = {"category",     "source",     "entities",  "valid_from",
                                        "valid_until",  "subject",    "predicate", "object",
-                                       "entrenchment", "supersedes", "retracted", "reason"};
+                                       "entrenchment", "supersedes", "retracted", "reason",
+                                       "origin"};
 
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (json_object_get(memory->stamp, keys[i]))

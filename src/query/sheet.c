@@ -94,7 +94,7 @@ static enum stamp_home default_home(const struct sheet *sheet, bool is_whole)
     if (sheet->rule.stamps == STAMPS_LEDGER || note->stamp.problem)
         return HOME_LEDGER;
     return is_whole && sheet->rule.stamps == STAMPS_FRONTMATTER && !note->has_other_header &&
-                   !strings_contain(&note->stamp.foreign, "verified")
+                   !stamp_is_crowded(&note->stamp)
                ? HOME_FRONTMATTER
                : HOME_COMMENT;
 }
@@ -244,6 +244,7 @@ struct error *sheet_load(struct sheet **out, struct arena *arena, struct vault *
     if ((err = note_read(&sheet->note, arena, bytes)))
         return error_context(err, "%s", path);
     sheet->path = arena_strdup(arena, path);
+    sheet->bytes = bytes;
     sheet->rule = vault_rule(vault, path);
     *out = sheet;
     err = load_memories(

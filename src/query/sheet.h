@@ -5,6 +5,7 @@
 
 struct sheet {
     const char *path;
+    struct span bytes; /* as they were read */
     struct note note;
     struct rule rule;
     struct {

@@ -106,9 +106,10 @@ char *vault_state_path(struct arena *arena, const struct vault *vault, const cha
                              : NULL;
 }
 
-bool vault_has_journal(struct arena *arena, const struct vault *vault)
+bool vault_is_unsettled(struct arena *arena, const struct vault *vault)
 {
-    return vault->git_folder && file_exists(vault_state_path(arena, vault, "journal"));
+    return vault->git_folder && (file_exists(vault_state_path(arena, vault, "journal")) ||
+                                 file_exists(vault_state_path(arena, vault, "token")));
 }
 
 struct error *vault_make_cache(struct arena *arena, const struct vault *vault)
@@ -161,6 +162,13 @@ bool vault_is_note(const struct vault *vault, const char *path)
     return !any_matches(&settings->exclude, path) &&
            ((*settings->folder && path_within(path, settings->folder)) ||
             is_included(settings, path));
+}
+
+bool vault_owns(const struct vault *vault, const char *path)
+{
+    return vault_is_note(vault, path) ||
+           (path_within(path, ".doxa") && !path_within(path, VAULT_CACHE) &&
+            !path_within(path, vault->settings.reports) && !text_ends_with(path, ".tmp"));
 }
 
 struct rule vault_rule(const struct vault *vault, const char *path)

@@ -44,12 +44,14 @@ char *vault_path(struct arena *arena, const struct vault *vault, const char *pat
 /* Where doxa keeps its lock and journal: absolute, in git's folder. NULL outside a repository. */
 char *vault_state_path(struct arena *arena, const struct vault *vault, const char *name);
 /* Whether a write is under way, or died and has yet to be finished or rolled back. */
-bool vault_has_journal(struct arena *arena, const struct vault *vault);
+bool vault_is_unsettled(struct arena *arena, const struct vault *vault);
 /* Makes the cache's folder, hidden from git. */
 struct error *vault_make_cache(struct arena *arena, const struct vault *vault);
 
 /* Whether the settings make a file at this path a note. */
 bool vault_is_note(const struct vault *vault, const char *path);
+/* Whether it is a note, or one of the files that doxa keeps under git. */
+bool vault_owns(const struct vault *vault, const char *path);
 struct rule vault_rule(const struct vault *vault, const char *path);
 
 /* As the open transaction would leave it. No data if it does not exist. */

@@ -1,0 +1,143 @@
+#include "history/ages.h"
+
+#include "history/past.h"
+#include "index/lookup.h"
+#include "note/note.h"
+
+struct age_list {
+    ARRAY_OF(struct claim_age *);
+};
+
+struct dating {
+    struct arena *arena;
+    const struct vault *vault;
+    struct map waiting; /* a note's path at the commit in hand, to the claims not yet dated */
+    size_t left;
+};
+
+static void wait_at(struct dating *dating, const char *path, struct claim_age *age)
+{
+    struct age_list *list = map_get(&dating->waiting, path);
+
+    if (!list)
+        map_put(&dating->waiting, dating->arena, arena_strdup(dating->arena, path),
+                list = arena_alloc(dating->arena, sizeof *list));
+    ARRAY_PUSH(dating->arena, list, age);
+}
+
+static void add_words(struct map *words, struct arena *arena, struct span bytes, const char *path)
+{
+    struct arena *scratch = arena_new();
+    struct note note = {0};
+
+    if (bytes.data && bytes.length <= NOTE_SIZE_LIMIT)
+        error_free(note_read(&note, scratch, bytes));
+    ARRAY_EACH (claim, &note.claims)
+        map_put(words, arena, arena_strdup(arena, claim->words), path);
+    arena_free(scratch);
+}
+
+static struct error *add_words_before(struct map *words, struct arena *arena,
+                                      const git_commit *commit, const struct changed_file *file)
+{
+    struct span bytes;
+    struct error *err = past_read(&bytes, arena, git_commit_owner(commit), &file->before);
+
+    if (!err)
+        add_words(words, arena, bytes, file->path);
+    return err;
+}
+
+/* Takes the claims that this commit brought into the note off its waiting list. */
+static struct error *take_arrivals(struct age_list *arrivals, struct dating *dating,
+                                   struct arena *scratch, const git_commit *commit,
+                                   const struct changed_file *file)
+{
+    struct age_list *list = map_get(&dating->waiting, file->path);
+    struct map before = {0};
+    size_t kept = 0;
+
+    if (!list || !list->count)
+        return NULL;
+
+    struct error *err = add_words_before(&before, scratch, commit, file);
+
+    ARRAY_EACH (age, list) {
+        if (map_get(&before, (*age)->words))
+            list->items[kept++] = *age;
+        else
+            ARRAY_PUSH(scratch, arrivals, *age);
+    }
+    list->count = kept;
+    return err;
+}
+
+static struct error *date_by_commit(bool *done, struct arena *scratch, const git_commit *commit,
+                                    void *context)
+{
+    struct dating *dating = context;
+    struct age_list arrivals = {0};
+    struct map elsewhere = {0};
+    struct changed_files files;
+    struct error *err = past_changed_files(&files, scratch, dating->vault, commit);
+
+    for (size_t i = 0; !err && i < files.count; i++)
+        err = take_arrivals(&arrivals, dating, scratch, commit, &files.items[i]);
+    /* Words that came from another note, or a renamed one, are older than this commit. */
+    for (size_t i = 0; !err && arrivals.count && i < files.count; i++)
+        if (vault_is_note(dating->vault, files.items[i].path))
+            err = add_words_before(&elsewhere, scratch, commit, &files.items[i]);
+    ARRAY_EACH (age, &arrivals) {
+        const char *source = map_get(&elsewhere, (*age)->words);
+
+        if (source) {
+            wait_at(dating, source, *age);
+            continue;
+        }
+        (*age)->since = git_commit_author(commit)->when.time;
+        (*age)->found = true;
+        dating->left--;
+    }
+    *done = !dating->left;
+    return err;
+}
+
+static struct error *wait_for_committed(struct dating *dating, git_repository *repository,
+                                        struct claim_ages *ages)
+{
+    struct error *err = NULL;
+
+    for (size_t first = 0, end = 0; !err && first < ages->count; first = end) {
+        struct arena *scratch = arena_new();
+        const char *path = ages->items[first].path;
+        struct map committed = {0};
+        struct span bytes = {0};
+
+        err = past_read_committed(&bytes, scratch, dating->vault, repository, path);
+        add_words(&committed, scratch, bytes, path);
+        for (; end < ages->count && text_equal(ages->items[end].path, path); end++) {
+            if (map_get(&committed, ages->items[end].words)) {
+                wait_at(dating, path, &ages->items[end]);
+                dating->left++;
+            }
+        }
+        arena_free(scratch);
+    }
+    return err;
+}
+
+struct error *history_date_claims(struct vault *vault)
+{
+    struct dating dating = {.arena = arena_new(), .vault = vault};
+    struct claim_ages ages = index_undated(dating.arena, vault->index);
+    git_repository *repository;
+    struct error *err = NULL;
+
+    if (ages.count && vault->work_tree &&
+        !(err = repository_open(&repository, dating.arena, vault->folder)) &&
+        !(err = wait_for_committed(&dating, repository, &ages)) && dating.left &&
+        !(err = past_walk(repository, date_by_commit, &dating)))
+        index_set_ages(vault->index, &ages);
+    arena_free(dating.arena);
+    return error_first(err, index_error(vault->index));
+}

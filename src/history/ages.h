@@ -1,0 +1,8 @@
+/* Dating each claim by the commit that last changed its own words. */
+#pragma once
+
+#include "vault/vault.h"
+
+/* Dates the claims that the fresh index has no commit for yet. Uncommitted ones keep their file's
+ * time, as do all claims outside a repository. */
+struct error *history_date_claims(struct vault *vault);

@@ -1,0 +1,36 @@
+/* Within history/: turning a transaction's files into commits, by libgit2 or by the git program. */
+#pragma once
+
+#include "history/journal.h"
+#include "history/staging.h"
+
+struct commit_plan {
+    struct arena *arena;
+    const struct vault *vault;
+    git_repository *repository;
+    struct staging staging;
+    git_commit *head; /* NULL before the first commit */
+    struct journal journal;
+    struct strings adopted;   /* files to commit as they stand, within the work tree */
+    const char *message;      /* for doxa's own writes */
+    const char *hand_message; /* for what was edited by hand */
+    git_oid tip;              /* the last commit made, if `made` */
+    bool made;
+};
+
+/* From git's environment and settings, with doxa's own name where those give none. */
+struct error *commit_signature(git_signature **out, const struct commit_plan *plan,
+                               const char *role);
+
+/* Writes the commits, which no branch points to yet, and stages their files in memory. */
+struct error *commit_prepare(struct commit_plan *plan);
+/* Moves the branch, unless someone else has. After this the change stands. */
+struct error *commit_publish(struct commit_plan *plan);
+/* Makes git's index agree with HEAD for the journal's files. */
+struct error *commit_restage(struct commit_plan *plan);
+
+/* Whether signing, a filter, a hook or the index's format calls for the git program. */
+bool program_is_needed(const struct commit_plan *plan);
+struct error *program_commit_hand_edits(struct commit_plan *plan);
+struct error *program_commit_writes(struct commit_plan *plan);
+struct error *program_restage(const struct commit_plan *plan);

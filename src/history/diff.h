@@ -1,0 +1,13 @@
+/* Differences between versions of one file. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+/* Appends a unified diff. A span without data is a file that does not exist. */
+struct error *diff_format(struct buffer *out, const char *path, struct span before,
+                          struct span after);
+/* Takes the change from `before` to `after` back out of `current`, which may have been edited
+ * elsewhere since. ERROR_INPUT if the lines that it wrote no longer stand there, once. */
+struct error *diff_revert(struct span *out, struct arena *arena, struct span before,
+                          struct span after, struct span current);

@@ -1,0 +1,157 @@
+#include "history/staging.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <git2/sys/repository.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { GIT_WAIT_MS = 3000, PAUSE_MS = 10 };
+
+/* Our lock is a hard link to a file of ours, so that one left by a crash is known for ours. */
+static bool lock_is_ours(const struct staging *staging)
+{
+    struct stat lock, token;
+
+    return lstat(staging->lock, &lock) == 0 && lstat(staging->token, &token) == 0 &&
+           lock.st_ino == token.st_ino && lock.st_dev == token.st_dev;
+}
+
+static bool try_lock(const struct staging *staging)
+{
+    if (link(staging->token, staging->lock) == 0)
+        return true;
+
+    /* Some file systems have no hard links. */
+    int fd = open(staging->lock, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+
+    return fd >= 0 && close(fd) == 0;
+}
+
+static struct error *take_lock(struct staging *staging)
+{
+    int64_t deadline = clock_elapsed_ms() + GIT_WAIT_MS;
+    struct error *err = file_write(staging->token, span_of(""), 0666, false);
+
+    while (!err && !(staging->locked = try_lock(staging))) {
+        if (errno != EEXIST)
+            return error_errno("cannot create %s", staging->lock);
+        if (clock_elapsed_ms() > deadline)
+            return error_new(
+                ERROR_SYSTEM,
+                "%s exists: a git command is running, or died; wait for it, or remove the file",
+                staging->lock);
+        clock_sleep_ms(PAUSE_MS);
+    }
+    return err;
+}
+
+/* libgit2 takes the lock itself when it writes an index, so it is given one under another name. */
+static struct error *copy_index(const struct staging *staging, struct arena *arena)
+{
+    struct span bytes;
+    struct error *err;
+
+    unlink(staging->draft);
+    unlink(arena_printf(arena, "%s.lock", staging->draft));
+    if (link(staging->path, staging->draft) == 0 || errno == ENOENT)
+        return NULL;
+    if ((err = file_read(&bytes, arena, staging->path, SIZE_MAX)))
+        return err;
+    return file_write(staging->draft, bytes, 0666, false);
+}
+
+static void release_index(void *index)
+{
+    git_index_free(index);
+}
+
+static struct staging name_files(struct arena *arena, const struct vault *vault)
+{
+    return (struct staging){.path = path_join(arena, vault->git_folder, "index"),
+                            .lock = path_join(arena, vault->git_folder, "index.lock"),
+                            .draft = vault_state_path(arena, vault, "index"),
+                            .token = vault_state_path(arena, vault, "token")};
+}
+
+void staging_clear_own_lock(struct arena *arena, const struct vault *vault)
+{
+    struct staging staging = name_files(arena, vault);
+
+    if (lock_is_ours(&staging))
+        unlink(staging.lock);
+    unlink(staging.token);
+}
+
+struct error *staging_open(struct staging *out, struct arena *arena, const struct vault *vault,
+                           git_repository *repository)
+{
+    struct error *err;
+
+    *out = name_files(arena, vault);
+    if ((err = take_lock(out)) || (err = copy_index(out, arena)))
+        return err;
+    if (git_index_open(&out->index, out->draft) < 0) {
+        out->index = NULL;
+        return NULL;
+    }
+    arena_defer(arena, release_index, out->index);
+    git_repository_set_index(repository, out->index);
+    return NULL;
+}
+
+static git_index_time index_time(struct timespec time)
+{
+    return (git_index_time){(int32_t)time.tv_sec, (uint32_t)time.tv_nsec};
+}
+
+struct error *staging_set(struct staging *staging, const char *path, const git_oid *blob,
+                          git_filemode_t mode, const struct stat *status)
+{
+    git_index_entry entry = {0};
+
+    if (!blob)
+        return git_index_remove_bypath(staging->index, path) < 0
+                   ? repository_error("cannot unstage %s", path)
+                   : NULL;
+    if (status)
+        entry = (git_index_entry){.ctime = index_time(status->st_ctim),
+                                  .mtime = index_time(status->st_mtim),
+                                  .dev = (uint32_t)status->st_dev,
+                                  .ino = (uint32_t)status->st_ino,
+                                  .uid = status->st_uid,
+                                  .gid = status->st_gid,
+                                  .file_size = (uint32_t)status->st_size};
+    entry.path = path;
+    entry.id = *blob;
+    entry.mode = mode;
+    return git_index_add(staging->index, &entry) < 0 ? repository_error("cannot stage %s", path)
+                                                     : NULL;
+}
+
+struct error *staging_save(struct staging *staging)
+{
+    struct error *err;
+
+    if (git_index_write(staging->index) < 0)
+        return repository_error("cannot write git's index");
+    if ((err = file_sync(staging->draft)))
+        return err;
+    return rename(staging->draft, staging->path) < 0
+               ? error_errno("cannot replace %s", staging->path)
+               : NULL;
+}
+
+void staging_unlock(struct staging *staging)
+{
+    if (staging->locked) {
+        unlink(staging->draft);
+        unlink(staging->lock);
+        unlink(staging->token);
+    }
+    staging->locked = false;
+}

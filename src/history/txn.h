@@ -1,0 +1,40 @@
+/* The one write path: lock, compare, journal, write and sync, commit, update git's index, unlock.
+ */
+#pragma once
+
+#include "history/repository.h"
+#include "vault/vault.h"
+
+/* Names the command behind a commit, as its last paragraph. */
+#define TRAILER_CHANGE "Doxa-Change: "
+#define CHANGE_HAND_EDITS "hand-edits"
+
+struct txn;
+
+struct txn_result {
+    const char *commit; /* NULL if none was made */
+    const char *diff;   /* for a dry run */
+    bool changed;       /* whether any file or commit was, or would be, written */
+    bool raced;         /* it failed because a file changed meanwhile: worth trying again */
+};
+
+/* Takes the lock, settles any write that a crash left, and refuses during a merge or rebase.
+ * Whatever happens, the caller calls txn_end. */
+struct error *txn_begin(struct txn **out, struct arena *arena, struct vault *vault, bool dry_run);
+git_repository *txn_repository(const struct txn *txn);
+bool txn_ignores(const struct txn *txn, const char *path);
+
+/* Plans a write; from now on vault_read gives `after`. `before` is what the caller read there. A
+ * span without data is a file that does not exist. Both must last until txn_end. */
+struct error *txn_write(struct txn *txn, const char *path, struct span before, struct span after);
+/* Plans to commit a file as it stands on disk, ahead of the writes. */
+void txn_adopt(struct txn *txn, const char *path);
+
+/* All or nothing, and durable on return. `hand_subject` heads the commit of hand edits. */
+struct error *txn_commit(struct txn_result *out, struct txn *txn, const char *message,
+                         const char *hand_subject);
+/* Accepts NULL. */
+void txn_end(struct txn *txn);
+
+/* Settles a write that a crash left, unless someone is writing. */
+struct error *txn_recover(struct vault *vault);
