@@ -137,6 +137,15 @@ struct strings json_strings(struct arena *arena, const json_t *value)
     return strings;
 }
 
+json_t *strings_json(struct arena *arena, const struct strings *strings)
+{
+    json_t *array = json_new_array(arena);
+
+    ARRAY_EACH (text, strings)
+        json_array_append_new(array, json_text(*text));
+    return array;
+}
+
 const char *json_as_text(struct arena *arena, const json_t *value)
 {
     if (!value || json_is_null(value))

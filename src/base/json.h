@@ -35,5 +35,6 @@ double json_get_number(const json_t *object, const char *key, double fallback);
 bool json_get_flag(const json_t *object, const char *key, bool fallback);
 /* The strings of an array, or a lone string. */
 struct strings json_strings(struct arena *arena, const json_t *value);
+json_t *strings_json(struct arena *arena, const struct strings *strings);
 /* A string as it is, and anything else as JSON. NULL for null. */
 const char *json_as_text(struct arena *arena, const json_t *value);

@@ -66,6 +66,13 @@ bool stamp_is_key(const char *name)
     return find_key(name) != NULL;
 }
 
+json_t *stamp_identity_removal(struct arena *arena)
+{
+    return json_own(arena,
+                    json_pack("{snsnsnsnsnsnsnsnsn}", "id", "verified", "verified_date", "evidence",
+                              "words", "check", "stale_since", "disputed_since", "supersedes"));
+}
+
 bool stamp_is_crowded(const struct stamp *stamp)
 {
     static const char *const vital[] = {

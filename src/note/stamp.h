@@ -27,6 +27,9 @@ struct error *stamp_edit(struct span *out, struct arena *arena, const struct sta
 
 /* Sets each key of `changes`, and removes those that are null. */
 void stamp_merge(json_t *stamp_keys, const json_t *changes);
+/* Changes that remove every key which speaks of one memory, and leave a note's class and the like.
+ */
+json_t *stamp_identity_removal(struct arena *arena);
 /* Whether another tool's keys would be overwritten or misread if a stamp joined them. */
 bool stamp_is_crowded(const struct stamp *stamp);
 bool stamp_is_key(const char *name);

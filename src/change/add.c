@@ -1,0 +1,248 @@
+#include "change/add.h"
+
+#include "base/path.h"
+#include "note/edit.h"
+
+struct error *addition_read(struct addition *out, struct arena *arena, const struct vault *vault,
+                            const json_t *fields, bool force)
+{
+    json_t *keys = json_own(arena, json_copy((json_t *)fields));
+    struct error *err;
+
+    *out = (struct addition){.to = json_get_text(fields, "to")};
+    json_object_del(keys, "to");
+    if ((err = wording_read(&out->wording, arena, vault, keys, force)))
+        return err;
+    return wording_check_text(&out->wording, arena);
+}
+
+static struct error *read_line(struct addition *out, struct arena *arena, const struct vault *vault,
+                               struct span line, const json_t *defaults, bool force)
+{
+    json_t *fields;
+    struct error *err = json_parse(&fields, arena, line);
+
+    if (err)
+        return err;
+    if (!json_get_text(fields, "text"))
+        return error_new(ERROR_INPUT, "expected an object with a \"text\"");
+    json_object_update_missing(fields, (json_t *)defaults);
+    return addition_read(out, arena, vault, fields, force);
+}
+
+struct error *additions_read(struct additions *out, struct arena *arena, const struct vault *vault,
+                             const char *name, struct span bytes, const json_t *defaults,
+                             bool force)
+{
+    struct span text, line;
+    struct error *err = error_context(encoding_decode(&text, NULL, arena, bytes), "%s", name);
+
+    *out = (struct additions){0};
+    for (size_t number = 1; !err && span_next_line(&line, &text); number++) {
+        const char *where = arena_printf(arena, "%s:%zu", name, number);
+        struct addition addition;
+
+        if (span_trim(line).length &&
+            !(err = error_context(read_line(&addition, arena, vault, line, defaults, force), "%s",
+                                  where))) {
+            addition.where = where;
+            ARRAY_PUSH(arena, out, addition);
+        }
+    }
+    return err;
+}
+
+static struct error *confirm(struct change *change, struct memory *memory,
+                             const struct wording *wording)
+{
+    json_t *keys = json_own(change->arena, json_copy(wording->keys));
+    struct error *err = record_support(change, memory, &wording->testimony);
+
+    /* The stamp goes on naming who said it first; the ledger names the others. */
+    json_object_del(keys, "source");
+    return err ? err : record_stamp(change, memory, keys);
+}
+
+static bool says_the_same(const struct memory *memory, const struct wording *wording)
+{
+    const json_t *scope = json_object_get(wording->keys, "scope");
+
+    return !memory->dead &&
+           text_equal(memory->holder,
+                      text_or(json_get_text(wording->keys, "holder"), HOLDER_SELF)) &&
+           (scope || json_object_get(memory->stamp, "scope") ? json_equal(scope, memory->scope)
+                                                             : true);
+}
+
+static const char *new_note_path(struct change *change, const char *typed)
+{
+    const char *named = text_ends_with(text_lower(change->arena, typed), ".md")
+                            ? typed
+                            : arena_printf(change->arena, "%s.md", typed);
+    const char *path =
+        path_within(path_normalize(change->arena, vault_path(change->arena, change->vault, named)),
+                    change->vault->folder);
+
+    return path && vault_is_note(change->vault, path) ? path : NULL;
+}
+
+static struct error *append(struct memory **out, struct change *change,
+                            const struct addition *addition)
+{
+    const char *path = text_or(find_note_path(change->arena, change->vault, addition->to),
+                               new_note_path(change, addition->to));
+    struct sheet *old = NULL, *sheet;
+    struct note note;
+
+    if (!path)
+        return error_new(ERROR_INPUT,
+                         "'%s' is not a note of this vault, and the settings would not make it one",
+                         addition->to);
+
+    struct error *err = change_settle_note(&old, change, path);
+
+    if (err && err->kind != ERROR_MISSING)
+        return err;
+    if (error_failed(err))
+        err = note_compose(&note, change->arena, addition->wording.text);
+    else if (old->whole->dead)
+        err = error_new(ERROR_INPUT, "%s is a tombstone; add to a live note", path);
+    else
+        err = error_context(note_append(&note, change->arena, &old->note, addition->wording.text),
+                            "%s", path);
+    if (err || (err = change_write_note(&sheet, change, path, old, &note)))
+        return err;
+    *out = &sheet->claims.items[sheet->claims.count - 1];
+    if ((*out)->home == HOME_FRONTMATTER)
+        (*out)->home = HOME_COMMENT;
+    return wording_record(change, *out, &addition->wording);
+}
+
+struct adder {
+    struct change *change;
+    struct roots roots;
+    struct map added; /* text to the memories that this change has made of it */
+};
+
+static struct error *find_known(struct memory **out, struct adder *adder,
+                                const struct wording *wording)
+{
+    const struct memories *added = map_get(&adder->added, wording->text);
+    struct memories saying;
+    struct error *err = find_saying(&saying, &adder->change->shelf, wording->text);
+
+    *out = NULL;
+    for (size_t i = 0; added && i < added->count; i++)
+        ARRAY_PUSH(adder->change->arena, &saying, added->items[i]);
+    for (size_t i = 0; !err && !*out && i < saying.count; i++)
+        if (says_the_same(saying.items[i], wording))
+            err = change_find(out, adder->change, saying.items[i]);
+    return err || *out ? err : wording_check_unburied(wording, adder->change, &saying);
+}
+
+static struct error *add_one(struct adder *adder, struct addition *addition)
+{
+    struct change *change = adder->change;
+    struct wording *wording = &addition->wording;
+    struct memories *added = map_get(&adder->added, wording->text);
+    struct memory *memory;
+    struct error *err;
+
+    if ((err = wording_attach_roots(wording, &adder->roots, change)) ||
+        (err = find_known(&memory, adder, wording)))
+        return err;
+    if ((addition->confirmed = memory != NULL))
+        err = confirm(change, memory, wording);
+    else
+        err = addition->to ? append(&memory, change, addition)
+                           : wording_write_note(&memory, change, wording, NULL);
+    if (err)
+        return err;
+    if (!added)
+        map_put(&adder->added, change->arena, wording->text,
+                added = arena_alloc(change->arena, sizeof *added));
+    ARRAY_PUSH(change->arena, added, memory);
+    change_report(change, memory);
+    change_describe(change, "%s: %s", addition->confirmed ? "Confirm" : "Add", wording->text);
+    change_detail(change, "%s, %s, in %s", memory->id, verified_name(wording->testimony.verified),
+                  memory->path);
+    return NULL;
+}
+
+static struct error *add_all(struct change *change, void *request)
+{
+    struct additions *additions = request;
+    struct adder adder = {.change = change};
+    struct error *err;
+
+    ARRAY_EACH (addition, additions)
+        if ((err = add_one(&adder, addition)))
+            return addition->where ? error_context(err, "%s", addition->where) : err;
+    if (additions->count > 1)
+        change_describe(change, "Add %zu claims", additions->count);
+    return NULL;
+}
+
+struct error *change_add(struct receipt *out, struct arena *arena, struct vault *vault,
+                         struct additions *additions, bool dry_run)
+{
+    return change_run(out, arena, vault, "add", dry_run, add_all, additions);
+}
+
+static struct error *triage(struct change *change, struct memory *memory, bool not_a_claim)
+{
+    if (memory->not_a_claim == not_a_claim)
+        return NULL;
+    return record_entry(change, memory,
+                        json_own(change->arena, json_pack("{sssb}", "type", ENTRY_TRIAGE,
+                                                          "not_a_claim", not_a_claim)));
+}
+
+/* Whoever weakens a stamp takes back their own stronger word. What doxa saw for itself stays. */
+static struct error *take_back_stronger(struct change *change, struct memory *memory,
+                                        const struct testimony *testimony)
+{
+    const char *source = text_or(testimony->source, change->vault->source);
+    struct strings stronger = {0};
+
+    ARRAY_EACH (item, &memory->belief)
+        if (!item->against && item->entry && item->verified > testimony->verified &&
+            !json_get_flag(item->entry, "witnessed", false) &&
+            (json_get_flag(item->entry, "adopted", false) ||
+             text_equal(json_get_text(item->entry, "source"), source)))
+            ARRAY_PUSH(change->arena, &stronger, json_get_text(item->entry, "id"));
+    return record_withdrawal(change, memory, &stronger, "stamped again");
+}
+
+static struct error *stamp_one(struct change *change, void *context)
+{
+    const struct stamp_request *request = context;
+    struct wording wording = request->wording;
+    struct roots roots = {0};
+    struct memory *memory;
+    struct error *err = find_ref(&memory, &change->shelf, request->ref);
+
+    if (err)
+        return err;
+    if (memory->dead)
+        return error_new(ERROR_INPUT, "%s is a tombstone; see 'doxa show %s'", memory->path,
+                         memory_ref(change->arena, memory));
+    change_report(change, memory);
+    change_describe(change, "Stamp %s: %s",
+                    request->not_a_claim ? "not a claim"
+                                         : verified_name(wording.testimony.verified),
+                    memory->text);
+    if ((err = triage(change, memory, request->not_a_claim)) || request->not_a_claim)
+        return err;
+    wording.testimony.lowers = true;
+    if ((err = wording_attach_roots(&wording, &roots, change)) ||
+        (err = confirm(change, memory, &wording)))
+        return err;
+    return take_back_stronger(change, memory, &wording.testimony);
+}
+
+struct error *change_stamp(struct receipt *out, struct arena *arena, struct vault *vault,
+                           struct stamp_request *request, bool dry_run)
+{
+    return change_run(out, arena, vault, "stamp", dry_run, stamp_one, request);
+}

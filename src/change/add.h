@@ -1,0 +1,36 @@
+/* Adding claims, and stamping those that are there. */
+#pragma once
+
+#include "change/wording.h"
+
+struct addition {
+    struct wording wording;
+    const char *to;    /* a note to append to, as typed; NULL for a new note */
+    const char *where; /* names its line of a batch in messages; may be NULL */
+    bool confirmed;    /* set if the vault already held these words */
+};
+
+struct additions {
+    ARRAY_OF(struct addition);
+};
+
+/* Reads JSON Lines of `text` and keys. Each line starts from `defaults`. */
+struct error *additions_read(struct additions *out, struct arena *arena, const struct vault *vault,
+                             const char *name, struct span bytes, const json_t *defaults,
+                             bool force);
+/* The same for one object. */
+struct error *addition_read(struct addition *out, struct arena *arena, const struct vault *vault,
+                            const json_t *fields, bool force);
+
+/* One commit for all of them. The receipt has one memory for each. */
+struct error *change_add(struct receipt *out, struct arena *arena, struct vault *vault,
+                         struct additions *additions, bool dry_run);
+
+struct stamp_request {
+    const char *ref;
+    struct wording wording; /* without text */
+    bool not_a_claim;
+};
+
+struct error *change_stamp(struct receipt *out, struct arena *arena, struct vault *vault,
+                           struct stamp_request *request, bool dry_run);

@@ -1,0 +1,333 @@
+#include "change/change.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "change/record.h"
+#include "index/lookup.h"
+#include "note/edit.h"
+
+enum {
+    MOST_ATTEMPTS = 20,
+    SUBJECT_LENGTH = 72,
+    DETAIL_LENGTH = 200,
+    MOST_DETAILS = 50,
+    CROWDED_FOLDER = 200
+};
+
+struct queued_stamps {
+    ARRAY_OF(struct memory *);
+    struct map listed;
+};
+
+PRINTF_LIKE(3, 0)
+static const char *one_line(struct arena *arena, size_t limit, const char *format,
+                            va_list arguments)
+{
+    return text_shorten(
+        arena,
+        text_printable(arena, text_fold(arena, span_of(arena_vprintf(arena, format, arguments))),
+                       false),
+        limit);
+}
+
+void change_describe(struct change *change, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    change->subject = one_line(change->arena, SUBJECT_LENGTH, format, arguments);
+    va_end(arguments);
+}
+
+void change_detail(struct change *change, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    ARRAY_PUSH(change->arena, &change->details,
+               one_line(change->arena, DETAIL_LENGTH, format, arguments));
+    va_end(arguments);
+}
+
+void change_report(struct change *change, const struct memory *memory)
+{
+    ARRAY_PUSH(change->arena, &change->reported, memory);
+}
+
+static struct memory *same_in(const struct sheet *sheet, const struct memory *seen)
+{
+    size_t position =
+        seen->claim ? (size_t)(seen->claim - seen->sheet->note.claims.items) : SIZE_MAX;
+
+    if (seen->id)
+        return position < sheet->claims.count &&
+                       text_equal(sheet->claims.items[position].id, seen->id)
+                   ? &sheet->claims.items[position]
+                   : sheet_find_id(sheet, seen->id);
+    ARRAY_EACH (memory, &sheet->claims)
+        if (memory->occurrence == seen->occurrence && text_equal(memory->words, seen->words))
+            return memory;
+    return seen->claim ? NULL : sheet->whole;
+}
+
+struct error *change_find(struct memory **out, struct change *change, const struct memory *seen)
+{
+    struct sheet *sheet;
+    struct error *err = shelf_load(&sheet, &change->shelf, seen->path);
+
+    *out = err ? NULL : same_in(sheet, seen);
+    if (err && err->kind != ERROR_MISSING)
+        return err;
+    error_free(err);
+    err = !*out && seen->id ? find_id(out, &change->shelf, seen->id) : NULL;
+    if (*out && !text_equal((*out)->words, seen->words))
+        *out = NULL;
+    return err;
+}
+
+struct error *change_may_write(const struct change *change, const char *path)
+{
+    if (vault_rule(change->vault, path).read_only)
+        return error_new(ERROR_INPUT, "%s is under 'write: never' in " VAULT_CONFIG, path);
+    if (txn_ignores(change->txn, path))
+        return error_new(ERROR_INPUT,
+                         "git ignores %s, so a change to it could not be recorded; see .gitignore",
+                         path);
+    return NULL;
+}
+
+void change_queue_stamp(struct change *change, struct memory *memory)
+{
+    struct queued_stamps *queue = map_get(&change->queues, memory->path);
+    const char *key = arena_printf(change->arena, "%zu", memory->claim ? memory->line : 0);
+
+    if (!queue) {
+        map_put(&change->queues, change->arena, memory->path,
+                queue = arena_alloc(change->arena, sizeof *queue));
+        ARRAY_PUSH(change->arena, &change->queued_paths, memory->path);
+    }
+    if (!map_get(&queue->listed, key))
+        ARRAY_PUSH(change->arena, queue, memory);
+    map_put(&queue->listed, change->arena, key, memory);
+}
+
+/* Only the keys that differ are touched, so the others keep their spelling. */
+static json_t *differences(struct arena *arena, const json_t *written, json_t *wanted)
+{
+    json_t *changes = json_new_object(arena), *value;
+    const char *key;
+
+    json_object_foreach ((json_t *)written, key, value)
+        if (!json_object_get(wanted, key))
+            json_object_set_new(changes, key, json_null());
+    json_object_foreach (wanted, key, value)
+        if (!json_equal(value, json_object_get(written, key)))
+            json_object_set(changes, key, value);
+    return changes;
+}
+
+/* Writes the stamps whose home is `home`, and moves each that is refused to the next home. */
+static void stamp_at(struct note *note, struct change *change, const struct queued_stamps *queue,
+                     enum stamp_home home)
+{
+    struct stamping *stampings = arena_array(change->arena, queue->count, sizeof *stampings);
+    size_t count = 0;
+
+    ARRAY_EACH (item, queue) {
+        const struct memory *memory = *item;
+        const struct claim *claim =
+            home == HOME_COMMENT && memory->claim
+                ? &note->claims.items[memory->claim - memory->sheet->note.claims.items]
+                : NULL;
+
+        if (memory->home == home)
+            stampings[count++] = (struct stamping){
+                claim,
+                differences(change->arena, claim ? claim->stamp.keys : note->stamp.keys,
+                            memory->own),
+                NULL};
+    }
+    if (count)
+        note_stamp(note, change->arena, note, stampings, count);
+    ARRAY_EACH (item, queue)
+        if ((*item)->home == home && (stampings++)->refusal)
+            (*item)->home =
+                home == HOME_FRONTMATTER && (*item)->claim && !(*item)->sheet->note.stamp.keys
+                    ? HOME_COMMENT
+                    : HOME_LEDGER;
+}
+
+static struct error *write_queued(struct change *change, const char *path)
+{
+    const struct queued_stamps *queue = map_get(&change->queues, path);
+    struct error *err = NULL;
+
+    if (!queue)
+        return NULL;
+    map_put(&change->queues, change->arena, path, NULL);
+
+    const struct sheet *sheet = queue->items[0]->sheet;
+    struct note note = sheet->note;
+
+    stamp_at(&note, change, queue, HOME_FRONTMATTER);
+    stamp_at(&note, change, queue, HOME_COMMENT);
+    for (size_t i = 0; !err && i < queue->count; i++)
+        if (queue->items[i]->home == HOME_LEDGER)
+            err = record_stamp_in_ledger(change, queue->items[i]);
+    if (note.stamp.problem)
+        vault_warn(
+            change->vault,
+            "%s:%zu: the frontmatter does not parse (%s), so the stamp is kept in the ledger", path,
+            note.stamp.problem_line, note.stamp.problem);
+    return err ? err : change_write_note(NULL, change, path, sheet, &note);
+}
+
+struct error *change_settle_note(struct sheet **out, struct change *change, const char *path)
+{
+    struct error *err = write_queued(change, path);
+
+    return err ? err : shelf_load(out, &change->shelf, path);
+}
+
+struct error *change_write_note(struct sheet **out, struct change *change, const char *path,
+                                const struct sheet *old, const struct note *note)
+{
+    struct span bytes;
+    struct error *err;
+
+    if ((err = error_context(encoding_encode(&bytes, change->arena, note->encoding, note->text),
+                             "%s", path)))
+        return err;
+    if (bytes.length > NOTE_SIZE_LIMIT)
+        return error_new(ERROR_INPUT, "%s would be larger than the limit of 16 MiB", path);
+    if ((err = change_may_write(change, path)) ||
+        (err = txn_write(change->txn, path, old ? old->bytes : (struct span){0}, bytes)))
+        return err;
+    map_put(&change->shelf.sheets, change->arena, path, NULL);
+    return out ? shelf_load(out, &change->shelf, path) : NULL;
+}
+
+struct error *change_write_file(struct change *change, const char *path, struct span bytes)
+{
+    struct span before;
+    struct error *err = vault_read(&before, change->arena, change->vault, path);
+
+    map_put(&change->shelf.sheets, change->arena, path, NULL);
+    return err ? err : txn_write(change->txn, path, before, bytes);
+}
+
+struct error *change_write_entry(struct change *change, const char *id, const json_t *entry)
+{
+    const char *path = vault_ledger_path(change->arena, id);
+    struct buffer ledger = buffer_new(change->arena);
+    struct span before;
+    struct error *err = vault_read(&before, change->arena, change->vault, path);
+
+    if (err)
+        return err;
+    buffer_add_span(&ledger, before);
+    if (before.length && before.data[before.length - 1] != '\n')
+        buffer_add_char(&ledger, '\n');
+    buffer_printf(&ledger, "%s\n", json_format(change->arena, entry));
+    return txn_write(change->txn, path, before, buffer_span(&ledger));
+}
+
+/* Git rewrites a folder's whole listing with each commit, so a large one is not added to. */
+static bool is_crowded(struct change *change, const char *folder)
+{
+    const char *key = arena_printf(change->arena, "%s/", folder);
+    size_t *count = map_get(&change->folder_sizes, key);
+    struct strings names;
+
+    if (!count) {
+        error_free(
+            folder_list(&names, change->arena, vault_path(change->arena, change->vault, folder)));
+        map_put(&change->folder_sizes, change->arena, key,
+                count = arena_alloc(change->arena, sizeof *count));
+        *count = names.count;
+    }
+    return ++*count > CROWDED_FOLDER;
+}
+
+struct error *change_free_path(const char **out, struct change *change, const char *folder,
+                               const char *text)
+{
+    struct arena *arena = change->arena;
+    const char *slug = text_slug(arena, text), *words = stamp_words(arena, text);
+    struct span taken;
+    struct error *err;
+
+    /* A name that starts with a date would make the note a log. */
+    if (!*slug || is_digit(*slug))
+        slug = arena_printf(arena, "note-%s", *slug ? slug : words);
+    if (is_crowded(change, folder))
+        folder = path_join(arena, folder, arena_strndup(arena, words, 2));
+    for (unsigned attempt = 0;; attempt++) {
+        const char *suffix = attempt > 1 ? arena_printf(arena, "-%.4s-%u", words, attempt)
+                             : attempt   ? arena_printf(arena, "-%.4s", words)
+                                         : "";
+
+        *out = path_join(arena, folder, arena_printf(arena, "%s%s.md", slug, suffix));
+        if ((err = vault_read(&taken, arena, change->vault, *out)) && err->kind == ERROR_SYSTEM)
+            return err;
+        if (!error_failed(err) && !taken.data)
+            return NULL;
+    }
+}
+
+static const char *commit_message(const struct change *change, const char *verb)
+{
+    struct buffer message = buffer_new(change->arena);
+
+    buffer_printf(&message, "%s\n\n", text_or(change->subject, verb));
+    for (size_t i = 0; i < change->details.count && i < MOST_DETAILS; i++)
+        buffer_printf(&message, "- %s\n", change->details.items[i]);
+    if (change->details.count > MOST_DETAILS)
+        buffer_printf(&message, "- and %zu more\n", change->details.count - MOST_DETAILS);
+    buffer_printf(&message, "%s" TRAILER_CHANGE "%s\n", change->details.count ? "\n" : "", verb);
+    ARRAY_EACH (trailer, &change->trailers)
+        buffer_printf(&message, "%s\n", *trailer);
+    if (change->vault->source)
+        buffer_printf(&message, "Doxa-Source: %s\n",
+                      text_printable(change->arena,
+                                     text_fold(change->arena, span_of(change->vault->source)),
+                                     false));
+    return message.data;
+}
+
+static struct error *finish(struct receipt *out, struct change *change)
+{
+    struct error *err = NULL;
+
+    for (size_t i = 0; !err && i < change->queued_paths.count; i++)
+        err = write_queued(change, change->queued_paths.items[i]);
+    for (size_t i = 0; !err && i < change->reported.count; i++) {
+        struct memory *now;
+
+        if (!(err = change_find(&now, change, change->reported.items[i])))
+            ARRAY_PUSH(change->arena, &out->memories, now ? now : change->reported.items[i]);
+    }
+    return err;
+}
+
+struct error *change_run(struct receipt *out, struct arena *arena, struct vault *vault,
+                         const char *verb, bool dry_run, change_step *step, void *request)
+{
+    for (int attempt = 1;; attempt++) {
+        struct change change = {
+            .arena = arena, .vault = vault, .shelf = {.arena = arena, .vault = vault}};
+        struct txn_result result = {0};
+        struct error *err;
+
+        *out = (struct receipt){0};
+        if (!(err = txn_begin(&change.txn, arena, vault, dry_run)) && !(err = index_fresh(vault)) &&
+            !(err = step(&change, request)) && !(err = finish(out, &change)))
+            err =
+                txn_commit(&result, change.txn, commit_message(&change, verb), change.hand_subject);
+        txn_end(change.txn);
+        *out = (struct receipt){result.commit, result.diff, result.changed, out->memories};
+        if (!result.raced || attempt == MOST_ATTEMPTS)
+            return err;
+        error_free(err);
+    }
+}

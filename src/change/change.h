@@ -1,0 +1,67 @@
+/* A change: some edits to notes and ledgers that are written and committed together, or not at all.
+ */
+#pragma once
+
+#include "history/txn.h"
+#include "query/find.h"
+
+/* What a change did. It lives in the caller's arena. */
+struct receipt {
+    const char *commit; /* NULL if there was none */
+    const char *diff;   /* for a dry run */
+    bool changed;
+    struct memories memories; /* those that were reported, as they now stand */
+};
+
+struct queued_stamps;
+
+struct change {
+    struct arena *arena;
+    struct vault *vault;
+    struct txn *txn;
+    struct shelf shelf; /* memories found through it are the ones to edit */
+    const char *subject, *hand_subject;
+    struct strings details;  /* lines of the commit's body */
+    struct strings trailers; /* such as "Doxa-Undoes: …"; never users' text */
+    struct memories reported;
+    struct map queues; /* by path: stamps that wait to be written */
+    struct strings queued_paths;
+    struct map folder_sizes, minted;
+};
+
+/* Does the work, under the lock and with a fresh index. It is run again from the start if an editor
+ * saves one of its files meanwhile, so it must not depend on what an earlier run left. */
+typedef struct error *change_step(struct change *change, void *request);
+
+/* `verb` names the command in the commit. A step that writes nothing makes no commit. */
+struct error *change_run(struct receipt *out, struct arena *arena, struct vault *vault,
+                         const char *verb, bool dry_run, change_step *step, void *request);
+
+/* The commit's subject, and a line of its body. Users' text is folded onto the one line. */
+void change_describe(struct change *change, const char *format, ...) PRINTF_LIKE(2, 3);
+void change_detail(struct change *change, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Asks for the memory to be in the receipt. */
+void change_report(struct change *change, const struct memory *memory);
+
+/* The memory that was `seen` earlier, even before the lock was taken, as it stands now. NULL if its
+ * words have changed or it is gone. Writing a note's text makes its memories stale: find them
+ * again. */
+struct error *change_find(struct memory **out, struct change *change, const struct memory *seen);
+/* Refuses a note under `write: never`, and one that git ignores. */
+struct error *change_may_write(const struct change *change, const char *path);
+
+/* Writes the memory's own stamp, as it is when the change ends, to its home. Where that would do
+ * harm it goes to the ledger. */
+void change_queue_stamp(struct change *change, struct memory *memory);
+/* Writes the stamps that wait for a note, and gives the note as it then stands. */
+struct error *change_settle_note(struct sheet **out, struct change *change, const char *path);
+/* `old` is the settled sheet that `note` was edited from, or NULL for a new file. */
+struct error *change_write_note(struct sheet **out, struct change *change, const char *path,
+                                const struct sheet *old, const struct note *note);
+/* Any other file, such as a transcript. A span without data removes it. */
+struct error *change_write_file(struct change *change, const char *path, struct span bytes);
+/* Appends an entry that ledger_add has sealed to the ledger of `id`. */
+struct error *change_write_entry(struct change *change, const char *id, const json_t *entry);
+/* A path in `folder` that no file has, named after the text. */
+struct error *change_free_path(const char **out, struct change *change, const char *folder,
+                               const char *text);

@@ -1,0 +1,269 @@
+#include "change/record.h"
+
+#include "base/clock.h"
+#include "base/secret.h"
+#include "index/lookup.h"
+#include "query/cited.h"
+
+enum { EXCERPT_LENGTH = 300, WHOLE_NOTE_LENGTH = 2000 };
+
+/* A ledger whose every entry was undone may be used again, as another clone would use it. */
+static struct error *is_free(bool *out, struct ledger *ledger, struct change *change,
+                             const char *id)
+{
+    struct error *err = vault_read_ledger(ledger, change->arena, change->vault, id);
+
+    *out = !ledger_latest_with(ledger, "path", NULL) &&
+           !index_holders(change->arena, change->vault->index, id).count &&
+           !map_get(&change->minted, id);
+    return err;
+}
+
+struct error *record_identity(struct change *change, struct memory *memory)
+{
+    struct error *err = change_may_write(change, memory->path);
+
+    for (unsigned attempt = (unsigned)(memory->claim ? memory->occurrence : 0); !err && !memory->id;
+         attempt++) {
+        const char *id = stamp_mint_id(change->arena, memory->path, memory->words, attempt);
+        bool usable;
+
+        if (!(err = is_free(&usable, &memory->ledger, change, id)) && usable) {
+            memory->id = id;
+            map_put(&change->minted, change->arena, id, memory);
+            index_expect_trace(change->vault->index, change->arena,
+                               (struct trace){id, memory->path, memory->words, memory->occurrence});
+        }
+    }
+    return err;
+}
+
+static struct error *append(struct change *change, struct memory *memory, json_t *fields)
+{
+    struct arena *arena = change->arena;
+
+    json_set_text(fields, "memory", memory->id);
+    json_set_text(fields, "words", memory->words);
+    json_set_text(fields, "path", memory->path);
+    if (memory->occurrence)
+        json_object_set_new(fields, "occurrence", json_integer(memory->occurrence));
+    if (!ledger_latest_with(&memory->ledger, "text", memory->words))
+        json_set_text(fields, "text",
+                      memory->claim ? memory->text
+                                    : text_shorten(arena, memory->text, WHOLE_NOTE_LENGTH));
+    ledger_add(&memory->ledger, arena, fields, change->vault->now);
+    sheet_reassess(memory, arena, change->vault);
+    json_object_set(fields, "result", projection_json(arena, &memory->projection));
+    return change_write_entry(change, memory->id, fields);
+}
+
+static json_t *new_entry(struct arena *arena, const char *type)
+{
+    return json_own(arena, json_pack("{ss}", "type", type));
+}
+
+static bool has_unrecorded_standing(const struct memory *memory)
+{
+    ARRAY_EACH (item, &memory->belief)
+        if (!item->entry)
+            return true;
+    return memory->cover && !ledger_latest_with(&memory->ledger, "adopted", memory->words);
+}
+
+/* What a claim counted as before doxa knew it goes into the ledger, where no stamp can overwrite
+ * it. */
+static struct error *adopt(struct change *change, struct memory *memory)
+{
+    json_t *entry = new_entry(change->arena, ENTRY_ASSERTION);
+
+    if (!has_unrecorded_standing(memory))
+        return NULL;
+    json_set_flag(entry, "adopted", true);
+    json_set_text(entry, "verified", verified_name(memory->stated));
+    json_set_text(entry, "date", clock_format_day(change->arena, memory->stated_day));
+    json_set_present(entry, "evidence", memory->words_changed ? NULL : memory->evidence);
+    return append(change, memory, entry);
+}
+
+struct error *record_entry(struct change *change, struct memory *memory, json_t *fields)
+{
+    const char *type = json_get_text(fields, "type");
+    bool is_first_saying = text_equal(type, ENTRY_ASSERTION) || text_equal(type, ENTRY_REFINEMENT);
+    struct error *err;
+
+    if ((err = record_identity(change, memory)) ||
+        (!is_first_saying && (err = adopt(change, memory))))
+        return err;
+    if (!json_object_get(fields, "source"))
+        json_set_present(fields, "source", change->vault->source);
+    return append(change, memory, fields);
+}
+
+struct error *record_stamp_in_ledger(struct change *change, struct memory *memory)
+{
+    const struct entry *held = ledger_latest(&memory->ledger, ENTRY_STAMP, memory->words);
+    json_t *entry = new_entry(change->arena, ENTRY_STAMP);
+
+    if (!memory->id || (held && json_equal(json_object_get(held->json, "stamp"), memory->own)))
+        return NULL;
+    json_object_set_new(entry, "stamp", json_deep_copy(memory->own));
+    return append(change, memory, entry);
+}
+
+struct error *record_stamp_keys(struct change *change, struct memory *memory, const json_t *changes)
+{
+    struct error *err = change_may_write(change, memory->path);
+
+    if (err)
+        return err;
+    stamp_merge(memory->own, changes);
+    sheet_reassess(memory, change->arena, change->vault);
+    change_queue_stamp(change, memory);
+    return NULL;
+}
+
+/* Frontmatter may already hold a class or a scope, which stay; a copy's claims to be checked go. */
+static json_t *first_stamp(struct arena *arena, const struct memory *memory)
+{
+    const json_t *written =
+        memory->home == HOME_FRONTMATTER ? memory->sheet->note.stamp.keys : NULL;
+    json_t *own = written ? json_own(arena, json_copy((json_t *)written)) : json_new_object(arena);
+
+    stamp_merge(own, stamp_identity_removal(arena));
+    return own;
+}
+
+struct error *record_stamp(struct change *change, struct memory *memory, const json_t *changes)
+{
+    struct error *err = record_identity(change, memory);
+    json_t *keys = json_new_object(change->arena);
+
+    if (err)
+        return err;
+    if (!memory->own)
+        memory->own = first_stamp(change->arena, memory);
+    json_set_text(keys, "id", memory->id);
+    if (!json_object_get(memory->own, "verified")) {
+        json_set_text(keys, "verified", verified_name(memory->stated));
+        json_set_text(keys, "verified_date", clock_format_day(change->arena, memory->stated_day));
+        json_set_present(keys, "evidence", memory->words_changed ? NULL : memory->evidence);
+    }
+    if (!json_object_get(memory->own, "words"))
+        json_set_text(keys, "words", memory->words);
+    json_object_update(keys, (json_t *)changes);
+    return record_stamp_keys(change, memory, keys);
+}
+
+static const char *fit_to_keep(struct arena *arena, const char *text, size_t limit)
+{
+    return text ? text_shorten(arena, span_copy(arena, secret_mask(arena, span_of(text))), limit)
+                : NULL;
+}
+
+static json_t *entry_of(struct change *change, const struct memory *memory,
+                        const struct testimony *testimony, const char *type)
+{
+    struct arena *arena = change->arena;
+    json_t *entry = new_entry(arena, text_or(testimony->type, type));
+
+    json_set_text(entry, "verified", verified_name(testimony->verified));
+    json_set_present(entry, "date", testimony->date);
+    json_set_present(entry, "evidence", testimony->evidence);
+    json_set_present(entry, "excerpt", fit_to_keep(arena, testimony->excerpt, EXCERPT_LENGTH));
+    json_set_present(entry, "reason", fit_to_keep(arena, testimony->reason, WHOLE_NOTE_LENGTH));
+    json_set_present(entry, "source", testimony->source);
+    json_set_present(entry, "channel", testimony->channel);
+    json_set_present(entry, "root", testimony->root);
+    json_set_present(entry, "host", testimony->host);
+    if (testimony->witnessed)
+        json_set_flag(entry, "witnessed", true);
+    if (testimony->check)
+        json_object_set_new(entry, "check", json_deep_copy(testimony->check));
+    if (testimony->roots && testimony->evidence && testimony->verified == VERIFIED_MEASURED &&
+        !testimony->date)
+        json_object_set(entry, "cited",
+                        cited_file(arena, change->vault, testimony->roots,
+                                   text_or(testimony->root, memory->root), testimony->evidence));
+    json_object_update(entry, (json_t *)testimony->more);
+    return entry;
+}
+
+/* A check was written for the old words: it could pass, and vouch for new ones that are false. */
+static void drop_outgrown_check(json_t *changes, struct change *change, const struct memory *memory)
+{
+    const json_t *check = json_object_get(memory->own, "check");
+
+    if (!memory->words_changed || !check)
+        return;
+    json_object_set_new(changes, "check", json_null());
+    vault_warn(
+        change->vault,
+        "%s:%zu: removed the check that was written for its earlier words; to keep it, use 'doxa stamp %s measured --check '%s''",
+        memory->path, memory->line, memory->id, yaml_format(change->arena, check, YAML_IN_FILE));
+}
+
+struct error *record_support(struct change *change, struct memory *memory,
+                             const struct testimony *testimony)
+{
+    const char *date =
+        text_or(testimony->date, clock_format_day(change->arena, change->vault->today));
+    bool outranks = !memory->verified || memory->words_changed ||
+                    testimony->verified > memory->stated ||
+                    (testimony->verified == memory->stated &&
+                     (!testimony->date || clock_parse_day(date) >= memory->stated_day));
+    json_t *changes = json_new_object(change->arena);
+    struct error *err =
+        record_entry(change, memory, entry_of(change, memory, testimony, ENTRY_CONFIRMATION));
+
+    if (err)
+        return err;
+    if (outranks || testimony->lowers) {
+        json_set_text(changes, "verified", verified_name(testimony->verified));
+        json_set_text(changes, "verified_date", date);
+        if (testimony->evidence || testimony->verified != memory->stated || memory->words_changed)
+            json_set_text(changes, "evidence", testimony->evidence);
+        json_set_text(changes, "words", memory->words);
+        json_set_text(changes, "stale_since", NULL);
+        drop_outgrown_check(changes, change, memory);
+    }
+    if (!memory->dispute)
+        json_set_text(changes, "disputed_since", NULL);
+    return record_stamp(change, memory, changes);
+}
+
+struct error *record_dispute(struct change *change, struct memory *memory,
+                             const struct testimony *testimony)
+{
+    json_t *changes = json_new_object(change->arena);
+    struct error *err =
+        record_entry(change, memory, entry_of(change, memory, testimony, ENTRY_DEFEATER));
+
+    if (!json_object_get(memory->own, "disputed_since"))
+        json_set_text(changes, "disputed_since",
+                      clock_format_day(change->arena, change->vault->today));
+    return err ? err : record_stamp(change, memory, changes);
+}
+
+json_t *record_withdrawal_entry(struct arena *arena, const struct strings *entries,
+                                const char *reason)
+{
+    json_t *entry = new_entry(arena, ENTRY_WITHDRAWAL);
+
+    json_object_set(entry, "withdraws", strings_json(arena, entries));
+    json_set_present(entry, "reason", reason);
+    return entry;
+}
+
+struct error *record_withdrawal(struct change *change, struct memory *memory,
+                                const struct strings *entries, const char *reason)
+{
+    struct error *err =
+        entries->count
+            ? record_entry(change, memory, record_withdrawal_entry(change->arena, entries, reason))
+            : NULL;
+
+    if (err || memory->dispute || !json_object_get(memory->own, "disputed_since"))
+        return err;
+    return record_stamp_keys(change, memory,
+                             json_own(change->arena, json_pack("{sn}", "disputed_since")));
+}

@@ -1,0 +1,70 @@
+/* A command's one table, which gives its flags and its help, and one call of it. */
+#pragma once
+
+#include "base/json.h"
+#include "vault/vault.h"
+
+struct flag {
+    const char *name;  /* without the dashes; NULL ends a table */
+    const char *value; /* what its value is called; NULL for a switch */
+    const char *help;
+    char letter; /* its short form, or 0 */
+};
+
+enum command_group { GROUP_EVERYDAY, GROUP_CHECKING, GROUP_BELIEFS, GROUP_UPKEEP };
+
+enum command_needs {
+    NEEDS_INDEX,   /* the vault is open, and its index is fresh */
+    NEEDS_VAULT,   /* the vault is open; a change refreshes the index itself, under the lock */
+    NEEDS_NOTHING, /* `call->vault` is NULL */
+};
+
+enum { MANY = 1000000, FLAG_TABLES = 3 };
+
+struct call;
+
+/* Each file of cli/light/ and cli/full/ defines one, named after the file: `command_due`. */
+struct command {
+    const char *name;
+    const char *usage; /* its arguments; each line is one form */
+    const char *summary;
+    enum command_group group;
+    enum command_needs needs;
+    size_t least, most; /* arguments */
+    bool writes;        /* it takes --dry-run */
+    const struct flag *flags[FLAG_TABLES];
+    struct error *(*run)(struct call *call);
+};
+
+struct call {
+    struct arena *arena;
+    const struct command *command;
+    struct vault *vault;
+    struct strings arguments;
+    struct map values;  /* a flag's name to the strings that it was given */
+    const char *folder; /* from -C; may be NULL */
+    bool json, dry_run;
+    bool found_problems; /* set for exit code 1 */
+};
+
+/* Sorts `argv`, without the program and the command's name, into flags and arguments. */
+struct error *call_parse(struct call *call, const struct strings *words);
+/* The flags that the command takes, its own first; NULL past the last. */
+const struct flag *command_flag(const struct command *command, size_t index);
+
+bool call_has(const struct call *call, const char *flag);
+/* Its last value, or NULL. */
+const char *call_value(const struct call *call, const char *flag);
+const struct strings *call_values(const struct call *call, const char *flag);
+/* A whole number from 1 up. `out` is left alone if the flag was not given. */
+struct error *call_count(size_t *out, const struct call *call, const char *flag);
+/* The argument at `index`, or NULL. */
+const char *call_argument(const struct call *call, size_t index);
+/* A file's bytes; `-` is standard input. */
+struct error *call_read(struct span *out, const struct call *call, const char *name, size_t limit);
+/* The text itself, or for `-` standard input. */
+struct error *call_text(const char **out, const struct call *call, const char *argument);
+
+/* The candidate that is close enough to have been meant, as "; did you mean …?", or "". */
+const char *suggestion(struct arena *arena, const char *typed, const struct strings *candidates,
+                       const char *prefix);

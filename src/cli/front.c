@@ -1,0 +1,144 @@
+#include "cli/front.h"
+
+#include "base/clock.h"
+#include "cli/help.h"
+#include "cli/output.h"
+#include "index/index.h"
+
+#include <signal.h>
+#include <stdio.h>
+
+enum { EXIT_FOUND_PROBLEMS = 1, EXIT_BAD_INPUT = 2, EXIT_SURROUNDINGS = 3 };
+
+/* The first word that is neither a flag nor the value of -C. The rest go into `words`. */
+static const char *take_name(struct strings *words, struct arena *arena, int argc, char **argv)
+{
+    const char *name = NULL;
+
+    for (int i = 1; i < argc; i++) {
+        if (!name && argv[i][0] != '-' && !text_equal(argv[i - 1], "-C") &&
+            !text_equal(argv[i - 1], "--vault"))
+            name = argv[i];
+        else
+            ARRAY_PUSH(arena, words, argv[i]);
+    }
+    return name;
+}
+
+static const struct command *find_command(const struct front *front, const char *name)
+{
+    for (const struct command *const *command = front->commands; *command; command++)
+        if (text_equal((*command)->name, name))
+            return *command;
+    return NULL;
+}
+
+static struct error *without_command(const struct front *front, struct arena *arena,
+                                     const char *name, const struct strings *words)
+{
+    struct strings names = {0};
+
+    if (text_equal(name, "version") || (!name && strings_contain(words, "--version"))) {
+        say("doxa " DOXA_VERSION "\n");
+        return NULL;
+    }
+    if (text_equal(name, "help"))
+        name = words->count ? words->items[0] : NULL;
+    if (!name || find_command(front, name)) {
+        if (name)
+            help_command(arena, find_command(front, name));
+        else
+            help_overview(front->commands);
+        return NULL;
+    }
+    for (const struct command *const *command = front->commands; *command; command++)
+        ARRAY_PUSH(arena, &names, (*command)->name);
+
+    const char *hint = suggestion(arena, name, &names, "");
+
+    return error_new(ERROR_INPUT, "'%s' is not a command%s", name,
+                     *hint ? hint : "; see 'doxa --help'");
+}
+
+static struct error *check_arguments(const struct call *call)
+{
+    const struct command *command = call->command;
+    size_t count = call->arguments.count;
+    struct strings forms = text_split(call->arena, command->usage, '\n');
+
+    if (count >= command->least && count <= command->most)
+        return NULL;
+    return error_new(ERROR_INPUT, "too %s arguments%s; usage: doxa %s %s",
+                     count < command->least ? "few" : "many",
+                     count > command->most && command->most ? " (put quotes around text)" : "",
+                     command->name, strings_join(call->arena, &forms, " | "));
+}
+
+static struct error *open_vault(const struct front *front, struct call *call, char **argv)
+{
+    struct error *err = vault_open(&call->vault, call->arena, call->folder);
+    int64_t moment;
+
+    if (err)
+        return err;
+    if (front->hand_over && vault_is_unsettled(call->arena, call->vault))
+        err = front->hand_over(call->arena, argv);
+    else if (front->recover)
+        err = front->recover(call->vault);
+    /* Reading goes on regardless; a write will meet the cause again, and stop. */
+    if (err && !call->command->writes)
+        vault_warn(call->vault, "%s", err->message);
+    error_free(err);
+    if (call_has(call, "as-of")) {
+        if ((err = clock_parse(&moment, call_value(call, "as-of"))))
+            return error_context(err, "--as-of");
+        vault_rewind(call->vault, clock_day(moment));
+    }
+    return call->command->needs == NEEDS_INDEX ? index_fresh(call->vault) : NULL;
+}
+
+static struct error *run(const struct front *front, struct call *call, int argc, char **argv)
+{
+    struct strings words = {0};
+    const char *name = take_name(&words, call->arena, argc, argv);
+    struct error *err;
+
+    if (!(call->command = find_command(front, name)))
+        return front->hand_over ? front->hand_over(call->arena, argv)
+                                : without_command(front, call->arena, name, &words);
+    if ((err = call_parse(call, &words)))
+        return err;
+    if (call_has(call, "help")) {
+        help_command(call->arena, call->command);
+        return NULL;
+    }
+    if ((err = check_arguments(call)) ||
+        (call->command->needs != NEEDS_NOTHING && (err = open_vault(front, call, argv))))
+        return err;
+    return call->command->run(call);
+}
+
+int front_main(const struct front *front, int argc, char **argv)
+{
+    struct call call = {.arena = arena_new()};
+
+    /* A file that outgrows its quota is an error to report, not a reason to die. */
+    signal(SIGXFSZ, SIG_IGN);
+
+    struct error *err = run(front, &call, argc, argv);
+
+    if (!err && (fflush(stdout) != 0 || ferror(stdout)))
+        err = error_new(ERROR_SYSTEM, "cannot write to standard output");
+    for (size_t i = 0; call.vault && !err && i < call.vault->warnings.count; i++)
+        complain("warning: %s", call.vault->warnings.items[i]);
+    if (err)
+        complain("%s", err->message);
+
+    int status = !err                        ? (call.found_problems ? EXIT_FOUND_PROBLEMS : 0)
+                 : err->kind == ERROR_SYSTEM ? EXIT_SURROUNDINGS
+                                             : EXIT_BAD_INPUT;
+
+    error_free(err);
+    arena_free(call.arena);
+    return status;
+}

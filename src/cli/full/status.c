@@ -1,0 +1,53 @@
+#include "query/status.h"
+#include "cli/output.h"
+
+static const struct flag flags[] = {
+    {"check", NULL, "exit with 1 if something needs attention", 0},
+    {"root", "NAME=DIR", "a folder that evidence may come from", 0},
+    {0},
+};
+
+static void print_counts(const struct call *call, const struct status *status)
+{
+    struct arena *arena = call->arena;
+
+    say_in(STYLE_BOLD, "%s\n", call->vault->folder);
+    say("%s in %s, and %s\n\n", text_count(arena, status->claims, "claim"),
+        text_count(arena, status->notes, "note"),
+        text_count(arena, status->tombstones, "tombstone"));
+    say_in(STYLE_GOOD, "%7zu measured", status->measured);
+    say("   %zu by doxa, %zu self-reported\n", status->witnessed,
+        status->measured - status->witnessed);
+    say("%7zu claimed    %zu unstamped, %zu stale\n%7zu inferred\n", status->claimed,
+        status->unstamped, status->stale, status->inferred);
+    say_in(status->disputed ? STYLE_BAD : STYLE_PLAIN, "%7zu disputed\n", status->disputed);
+    say_in(status->due ? STYLE_DOUBT : STYLE_PLAIN, "%7zu due%s\n", status->due,
+           status->due ? "        see 'doxa due'" : "");
+    say("%7zu with a check\n", status->checks);
+    if (status->unreadable)
+        say_in(STYLE_BAD, "%7zu unreadable see 'doxa lint'\n", status->unreadable);
+}
+
+static struct error *run(struct call *call)
+{
+    struct status status;
+    struct roots roots;
+    struct error *err;
+
+    if ((err = roots_load(&roots, call->arena, call->vault, call_values(call, "root"))) ||
+        (err = query_status(&status, call->arena, call->vault, &roots)))
+        return err;
+    if (call->json)
+        print_json(call->arena, status_json(call->arena, &status));
+    else
+        print_counts(call, &status);
+    call->found_problems = call_has(call, "check") && (status.disputed || status.unreadable);
+    return NULL;
+}
+
+const struct command command_status = {
+    .name = "status",
+    .summary = "the vault's health at a glance",
+    .flags = {flags},
+    .run = run,
+};

@@ -1,0 +1,53 @@
+#include "query/due.h"
+#include "cli/output.h"
+
+static const struct flag flags[] = {
+    {"limit", "N", "only the first N", 'n'},
+    {"root", "NAME=DIR", "a folder that evidence may come from", 0},
+    {0},
+};
+
+static const char *explain(const char *why)
+{
+    if (text_equal(why, "stale"))
+        return "its measurement is a half-life old";
+    if (text_equal(why, "evidence_changed"))
+        return "the file that it cites has changed";
+    return text_equal(why, "load_bearing") ? "load-bearing, and unmeasured for 14 days"
+                                           : "it is disputed";
+}
+
+static struct error *run(struct call *call)
+{
+    json_t *items = json_new_array(call->arena);
+    size_t limit = SIZE_MAX;
+    struct due_queue queue;
+    struct roots roots;
+    struct error *err;
+
+    if ((err = call_count(&limit, call, "limit")) ||
+        (err = roots_load(&roots, call->arena, call->vault, call_values(call, "root"))) ||
+        (err = query_due(&queue, call->arena, call->vault, &roots, false)))
+        return err;
+    for (size_t i = 0; i < queue.count && i < limit; i++) {
+        if (call->json) {
+            json_array_append(items, due_item_json(call->arena, &queue.items[i]));
+            continue;
+        }
+        print_memory(call, queue.items[i].memory);
+        say("    due: %s\n", explain(queue.items[i].why));
+    }
+    if (call->json)
+        print_items(call->arena, items);
+    else if (!queue.count)
+        say("Nothing is due.\n");
+    return NULL;
+}
+
+const struct command command_due = {
+    .name = "due",
+    .summary = "list the claims that need another look",
+    .group = GROUP_CHECKING,
+    .flags = {flags},
+    .run = run,
+};

@@ -1,0 +1,97 @@
+#include "base/clock.h"
+#include "cli/filters.h"
+#include "cli/output.h"
+#include "query/find.h"
+
+static void print_field(const char *name, const char *value)
+{
+    if (!value)
+        return;
+    say_in(STYLE_DIM, "  %-12s", name);
+    say("%s\n", value);
+}
+
+static void print_keys(struct arena *arena, const struct memory *memory)
+{
+    static const char *const keys[] = {
+        "source", "category", "entities", "valid_from", "valid_until", "subject", "predicate",
+        "object", "holder",   "chain",    "supersedes", "retracted",   "reason",  "origin"};
+
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const json_t *value = json_object_get(memory->stamp, keys[i]);
+
+        print_field(keys[i], json_is_array(value) ? yaml_format(arena, value, YAML_IN_FILE)
+                                                  : json_string_value(value));
+    }
+}
+
+static void print_page(const struct call *call, const struct memory *memory)
+{
+    struct arena *arena = call->arena;
+    const struct projection *projection = &memory->projection;
+    const char *ageing =
+        memory->belief.half_life
+            ? arena_printf(arena, "half-life %lld days", (long long)memory->belief.half_life)
+            : "never ages";
+
+    say_in(STYLE_BOLD, "%s\n\n", memory->text);
+    print_field("id", memory->id);
+    print_field("at", arena_printf(arena, "%s:%zu", text_printable(arena, memory->path, false),
+                                   memory->line));
+    say_in(STYLE_DIM, "  %-12s", "stamp");
+    print_standing(call, memory);
+    say(" (%s)\n", clock_format_day(arena, memory->stated_day));
+    print_field("evidence", memory->evidence);
+    print_field("disputed", memory->dispute
+                                ? text_or(json_get_text(memory->dispute, "reason"),
+                                          text_or(json_get_text(memory->dispute, "excerpt"), "yes"))
+                                : NULL);
+    print_field("belief", arena_printf(arena, "%s, %s, confidence %.3f", projection->status,
+                                       projection->grade, projection->confidence));
+    print_field("class", arena_printf(arena, "%s %s, %s%s", memory->class_name, memory->kind,
+                                      ageing, memory->load_bearing ? ", load-bearing" : ""));
+    print_field("due", clock_format_day(arena, memory->due_day));
+    print_field("check", memory->check ? yaml_format(arena, memory->check, YAML_IN_FILE) : NULL);
+    print_field("scope", memory->scope ? yaml_format(arena, memory->scope, YAML_IN_FILE) : NULL);
+    print_keys(arena, memory);
+}
+
+static struct error *run(struct call *call)
+{
+    struct shelf shelf = {.arena = call->arena, .vault = call->vault};
+    const struct memory *end;
+    struct memory *memory;
+    struct error *err;
+
+    if ((err = find_ref(&memory, &shelf, call_argument(call, 0))) ||
+        (err = find_chain_end(&end, &shelf, memory)))
+        return err;
+    if (call->json) {
+        json_t *json =
+            json_own(call->arena, json_pack("{sO}", "memory", memory_json(call->arena, memory)));
+
+        if (memory->dead)
+            json_object_set(json, "live", end->dead ? json_null() : memory_json(call->arena, end));
+        print_json(call->arena, json);
+        return NULL;
+    }
+    print_page(call, memory);
+    if (memory->superseded_by)
+        say_in(STYLE_BOLD, "\n%s\n",
+               end == memory ? "Its replacement cannot be found; see 'doxa lint'."
+               : end->dead   ? "Its replacement died too:"
+                             : "It now reads:");
+    if (end != memory)
+        print_memory(call, end);
+    return NULL;
+}
+
+const struct command command_show = {
+    .name = "show",
+    .usage = "REF",
+    .summary = "show one memory, by id, path or path:line",
+    .least = 1,
+    .most = 1,
+    .flags = {as_of_flags},
+    .run = run,
+};

@@ -1,0 +1,18 @@
+/* `doxa-full`: every command. `doxa` runs it for those that need git or the network. */
+#include "cli/front.h"
+#include "history/txn.h"
+
+#define COMMAND(name) extern const struct command command_##name;
+#include "all_commands.def"
+#undef COMMAND
+
+static const struct command *const commands[] = {
+#define COMMAND(name) &command_##name,
+#include "all_commands.def"
+    NULL,
+};
+
+int main(int argc, char **argv)
+{
+    return front_main(&(struct front){commands, .recover = txn_recover}, argc, argv);
+}

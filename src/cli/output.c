@@ -1,0 +1,151 @@
+#include "cli/output.h"
+
+#include "base/clock.h"
+#include "query/sheet.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { EXCERPT_LENGTH = 300 };
+
+static bool has_colour(void)
+{
+    static int known = -1;
+    const char *refused = getenv("NO_COLOR");
+
+    if (known < 0)
+        known =
+            isatty(STDOUT_FILENO) && !(refused && *refused) && !text_equal(getenv("TERM"), "dumb");
+    return known;
+}
+
+PRINTF_LIKE(2, 0)
+static void print_styled(enum style style, const char *format, va_list arguments)
+{
+    static const char *const codes[] = {[STYLE_BOLD] = "1",
+                                        [STYLE_DIM] = "2",
+                                        [STYLE_GOOD] = "32",
+                                        [STYLE_DOUBT] = "33",
+                                        [STYLE_BAD] = "31"};
+    struct arena *scratch = arena_new();
+    const char *text = text_printable(scratch, arena_vprintf(scratch, format, arguments), true);
+
+    if (codes[style] && has_colour())
+        printf("\033[%sm%s\033[0m", codes[style], text);
+    else
+        fputs(text, stdout);
+    arena_free(scratch);
+}
+
+void say(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    print_styled(STYLE_PLAIN, format, arguments);
+    va_end(arguments);
+}
+
+void say_in(enum style style, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    print_styled(style, format, arguments);
+    va_end(arguments);
+}
+
+void complain(const char *format, ...)
+{
+    struct arena *scratch = arena_new();
+    va_list arguments;
+
+    fflush(stdout);
+    va_start(arguments, format);
+    fprintf(stderr, "doxa: %s\n",
+            text_printable(scratch, arena_vprintf(scratch, format, arguments), false));
+    va_end(arguments);
+    arena_free(scratch);
+}
+
+void print_json(struct arena *arena, const json_t *value)
+{
+    struct span rest = span_of(json_format(arena, value));
+
+    /* JSON lets the C1 controls stand as they are, and some terminals obey them. */
+    while (rest.length) {
+        const char *start = rest.data;
+        int32_t code_point = text_next_code_point(&rest);
+
+        if (code_point >= 0x7f && code_point < 0xa0)
+            printf("\\u%04x", (unsigned)code_point);
+        else
+            for (; start < rest.data; start++)
+                putchar_unlocked(*start);
+    }
+    putchar('\n');
+}
+
+void print_items(struct arena *arena, json_t *items)
+{
+    print_json(arena, json_own(arena, json_pack("{sO}", "items", items)));
+}
+
+json_t *memories_json(struct arena *arena, const struct memories *memories)
+{
+    json_t *items = json_new_array(arena);
+
+    ARRAY_EACH (memory, memories)
+        json_array_append(items, memory_json(arena, *memory));
+    return items;
+}
+
+const char *describe_age(struct arena *arena, int64_t day, int64_t today)
+{
+    return day >= today
+               ? "today"
+               : arena_printf(arena, "%s ago", text_count(arena, (size_t)(today - day), "day"));
+}
+
+void print_standing(const struct call *call, const struct memory *memory)
+{
+    const char *age = describe_age(call->arena, memory->stated_day, call->vault->today);
+
+    if (memory->dead || memory->dispute)
+        say_in(STYLE_BAD, "%s, ",
+               memory->superseded_by ? "SUPERSEDED"
+               : memory->dead        ? "RETRACTED"
+                                     : "DISPUTED");
+    if (memory->not_a_claim)
+        say_in(STYLE_DIM, "not a claim");
+    else if (memory->counts_as == VERIFIED_MEASURED)
+        say_in(STYLE_GOOD, "measured %s%s", age,
+               memory->witnessed ? " by doxa" : ", self-reported");
+    else if (memory->stated == VERIFIED_MEASURED)
+        say_in(STYLE_DOUBT, "stale: measured %s%s, counts as claimed", age,
+               memory->witnessed ? " by doxa" : ", self-reported");
+    else if (memory->words_changed)
+        say_in(STYLE_DOUBT, "reworded %s, counts as claimed, unchecked", age);
+    else
+        say_in(STYLE_DOUBT, "%s %s, unchecked", verified_name(memory->counts_as), age);
+}
+
+void print_excerpt(const struct call *call, const struct memory *memory, const char *text,
+                   size_t line)
+{
+    struct arena *arena = call->arena;
+
+    say("%s\n    ", text_shorten(arena, text_fold(arena, span_of(text_or(text, memory->text))),
+                                 EXCERPT_LENGTH));
+    print_standing(call, memory);
+    say_in(STYLE_DIM, " · %s %.2f · %s%s%s:%zu", memory->projection.status,
+           memory->projection.confidence, text_or(memory->id, ""), memory->id ? " · " : "",
+           text_printable(arena, memory->path, false), line ? line : memory->line);
+    say("\n");
+}
+
+void print_memory(const struct call *call, const struct memory *memory)
+{
+    print_excerpt(call, memory, NULL, 0);
+}

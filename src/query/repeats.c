@@ -1,0 +1,24 @@
+#include "query/repeats.h"
+
+enum { MOST_REPEATS = 50, SHOWN_LENGTH = 200 };
+
+struct error *query_repeats(struct passages *out, struct arena *arena, struct vault *vault,
+                            const struct memory *tombstone, const struct memory *replacement)
+{
+    struct error *err = index_fresh(vault);
+    struct passages found =
+        err ? (struct passages){0}
+            : index_containing(arena, vault->index, tombstone->text, MOST_REPEATS);
+
+    *out = (struct passages){0};
+    ARRAY_EACH (passage, &found) {
+        bool is_replacement = text_equal(passage->path, replacement->path) &&
+                              (text_equal(passage->words, replacement->words) ||
+                               (!passage->words && replacement->home == HOME_FRONTMATTER));
+
+        passage->text = text_shorten(arena, text_fold(arena, span_of(passage->text)), SHOWN_LENGTH);
+        if (!passage->dead && !is_replacement)
+            ARRAY_PUSH(arena, out, *passage);
+    }
+    return error_first(err, index_error(vault->index));
+}
