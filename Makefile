@@ -42,14 +42,17 @@ unit-tests: $(UNIT_TESTS)
 man: $(PAGES)
 
 $(BUILD)/doxa: $(call objects,src/cli/main_light.c) $(BUILD)/libdoxa.a
-	$(call link_with,$(LIGHT_PACKAGES))
+	@echo "LD $@"
+	@$(call link_with,$(LIGHT_PACKAGES))
 
 $(BUILD)/doxa-full: $(call objects,src/cli/main_full.c) $(BUILD)/libdoxa.a
-	$(call link_with,$(FULL_PACKAGES))
+	@echo "LD $@"
+	@$(call link_with,$(FULL_PACKAGES))
 
 $(BUILD)/unit/%: $(call objects,tests/unit/%.c) $(BUILD)/libdoxa.a
 	@mkdir -p $(@D)
-	$(call link_with,$(FULL_PACKAGES) cmocka)
+	@echo "LD $@"
+	@$(call link_with,$(FULL_PACKAGES) cmocka)
 
 $(BUILD)/libdoxa.a: $(LIBRARY_OBJECTS)
 	@rm -f $@

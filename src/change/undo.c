@@ -61,7 +61,7 @@ static struct error *choose_commit(git_commit **out, struct change *change, stru
     if (name && (err = repository_resolve(out, scratch, repository, name)))
         return err;
     search.wanted = name ? repository_format_id(change->arena, git_commit_id(*out)) : NULL;
-    if ((err = past_walk(repository, look_at, &search)))
+    if ((err = past_each_commit(repository, look_at, &search)))
         return err;
     if (!search.found && name)
         return error_new(ERROR_INPUT,

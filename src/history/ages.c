@@ -136,7 +136,7 @@ struct error *history_date_claims(struct vault *vault)
     if (ages.count && vault->work_tree &&
         !(err = repository_open(&repository, dating.arena, vault->folder)) &&
         !(err = wait_for_committed(&dating, repository, &ages)) && dating.left &&
-        !(err = past_walk(repository, date_by_commit, &dating)))
+        !(err = past_each_commit(repository, date_by_commit, &dating)))
         index_set_ages(vault->index, &ages);
     arena_free(dating.arena);
     return error_first(err, index_error(vault->index));

@@ -12,6 +12,7 @@ static struct error *make_patch(git_patch **out, const char *path, struct span b
                                 .context_lines = context,
                                 .flags = context ? 0 : GIT_DIFF_FORCE_TEXT};
 
+    repository_start_library();
     if (git_patch_from_buffers(out, before.data, before.length, path, after.data, after.length,
                                path, &options) < 0)
         return repository_error("cannot compare the versions of %s", path);

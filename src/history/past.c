@@ -142,7 +142,7 @@ struct error *past_uncommitted(struct strings *out, struct arena *arena, const s
     return NULL;
 }
 
-struct error *past_walk(git_repository *repository, commit_visitor *visit, void *context)
+struct error *past_each_commit(git_repository *repository, commit_visitor *visit, void *context)
 {
     struct arena *scratch = arena_new();
     git_commit *commit;
@@ -208,6 +208,6 @@ struct error *past_log(struct logged_commits *out, struct arena *arena, const st
 
     *out = (struct logged_commits){0};
     return err ? err
-               : past_walk(repository, log_commit,
-                           &(struct log_request){out, arena, vault, paths, limit});
+               : past_each_commit(repository, log_commit,
+                                  &(struct log_request){out, arena, vault, paths, limit});
 }

@@ -31,7 +31,7 @@ struct error *past_uncommitted(struct strings *out, struct arena *arena, const s
  */
 typedef struct error *commit_visitor(bool *done, struct arena *scratch, const git_commit *commit,
                                      void *context);
-struct error *past_walk(git_repository *repository, commit_visitor *visit, void *context);
+struct error *past_each_commit(git_repository *repository, commit_visitor *visit, void *context);
 
 struct logged_commit {
     const char *id, *subject, *author;

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static void start_library(void)
+void repository_start_library(void)
 {
     static bool started;
 
@@ -50,7 +50,7 @@ struct error *repository_open(git_repository **out, struct arena *arena, const c
 {
     git_buf found = {0};
 
-    start_library();
+    repository_start_library();
     /* Opening reports another user's repository as absent, so look for it first. */
     if (git_repository_discover(&found, path, 1, NULL) < 0)
         return error_new(ERROR_MISSING, "%s is not in a git repository", path);
@@ -71,7 +71,7 @@ struct error *repository_create(git_repository **out, struct arena *arena, const
     git_config *config = NULL;
     git_buf branch = {0};
 
-    start_library();
+    repository_start_library();
     if (git_config_open_default(&config) < 0 ||
         git_config_get_string_buf(&branch, config, "init.defaultBranch") < 0)
         options.initial_head = "main";

@@ -11,6 +11,9 @@
 struct error *repository_open(git_repository **out, struct arena *arena, const char *path);
 struct error *repository_create(git_repository **out, struct arena *arena, const char *path);
 
+/* Needed only before using libgit2 without a repository. */
+void repository_start_library(void);
+
 /* libgit2's last message, after the given context. */
 struct error *repository_error(const char *format, ...) PRINTF_LIKE(1, 2);
 

@@ -97,6 +97,12 @@ static struct error *plan_comment(struct splice *out, struct arena *arena, const
         return err;
     if (has_open_comment(note, claim))
         return error_new(ERROR_INPUT, "the claim opens a comment that a stamp would close");
+    if (text_equal(yaml.data, "{}")) {
+        *out =
+            (struct splice){claim->stamp_start - (note->text.data[claim->stamp_start - 1] == ' '),
+                            claim->stamp_end, ""};
+        return NULL;
+    }
     *out = (struct splice){claim->stamp_start, claim->stamp_end,
                            arena_printf(arena, "%s<!-- doxa %s -->",
                                         claim->stamp.yaml.data ? "" : " ", span_copy(arena, yaml))};

@@ -1,0 +1,23 @@
+/* Reading and setting settings by dotted name, such as `half_lives.project`. */
+#pragma once
+
+#include "change/change.h"
+
+struct setting {
+    const char *name;
+    const char *value; /* YAML; NULL removes the setting */
+};
+
+/* Whether a setting belongs to the machine, rather than the vault. Refuses an unknown name. */
+struct error *setting_is_machine(bool *out, struct arena *arena, const char *name);
+/* NULL if it is not set. */
+json_t *setting_find(struct arena *arena, json_t *settings, const char *name);
+/* The vault's settings, with the defaults that it does not spell out. */
+json_t *settings_in_force(struct arena *arena, const struct vault *vault);
+
+/* Comments and the other settings stay as they are. */
+struct error *change_setting(struct receipt *out, struct arena *arena, struct vault *vault,
+                             struct setting *setting, bool dry_run);
+/* For all vaults on this machine, or for the one in `folder`. */
+struct error *change_machine_setting(struct receipt *out, struct arena *arena, const char *folder,
+                                     const struct setting *setting, bool dry_run);

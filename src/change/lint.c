@@ -1,0 +1,283 @@
+#include "change/lint.h"
+
+#include "base/clock.h"
+#include "change/ledger_repair.h"
+#include "change/record.h"
+#include "index/lookup.h"
+#include "note/edit.h"
+#include "probe/check.h"
+
+#include <string.h>
+
+struct linter {
+    struct problems *problems;
+    struct arena *arena; /* for the problems */
+    struct shelf shelf;  /* for one note at a time */
+};
+
+struct spot {
+    const char *path;
+    size_t line;
+    bool fixable;
+};
+
+PRINTF_LIKE(4, 5)
+static void report(const struct linter *linter, struct spot spot, const char *rule,
+                   const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    ARRAY_PUSH(linter->arena, linter->problems,
+               (struct problem){arena_strdup(linter->arena, spot.path), spot.line, rule,
+                                arena_vprintf(linter->arena, format, arguments), spot.fixable});
+    va_end(arguments);
+}
+
+static struct spot spot_of(const struct memory *memory, bool fixable)
+{
+    return (struct spot){memory->path, memory->line, fixable};
+}
+
+static void lint_dates(const struct linter *linter, const struct memory *memory)
+{
+    static const char *const keys[] = {"verified_date", "valid_from", "valid_until"};
+    int64_t moment;
+
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const char *date = json_get_text(memory->own, keys[i]);
+        const char *cause =
+            date ? error_take(linter->shelf.arena, clock_parse(&moment, date)) : NULL;
+
+        if (cause)
+            report(linter, spot_of(memory, false), "bad-date", "%s: %s", keys[i], cause);
+    }
+    if (json_object_get(memory->own, "verified_date") &&
+        memory->verified_day > linter->shelf.vault->today + 1)
+        report(linter, spot_of(memory, false), "future-date",
+               "verified_date %s is in the future, so it counts as claimed",
+               json_get_text(memory->own, "verified_date"));
+}
+
+static void lint_stamp(const struct linter *linter, const struct memory *memory)
+{
+    struct arena *arena = linter->shelf.arena;
+    const json_t *check = json_object_get(memory->own, "check");
+    const char *bad_check = check ? error_take(arena, check_validate(arena, check)) : NULL;
+    const char *class_name = json_get_text(memory->own, "class");
+    bool measured = text_equal(json_get_text(memory->own, "verified"), "measured");
+
+    lint_dates(linter, memory);
+    if (measured &&
+        (!json_object_get(memory->own, "verified_date") || !memory->evidence || !*memory->evidence))
+        report(linter, spot_of(memory, false), "incomplete-measurement",
+               "'measured' needs both verified_date and evidence, so it counts as claimed");
+    if (memory->words_changed && (measured || check))
+        report(
+            linter, spot_of(memory, false), "words-changed",
+            "the words have changed since they were stamped, so they count as claimed; look again, and use 'doxa stamp'");
+    if (bad_check)
+        report(linter, spot_of(memory, false), "bad-check", "check: %s", bad_check);
+    if (class_name && memory->home == HOME_COMMENT &&
+        !model_has_class(&linter->shelf.vault->settings.model, class_name))
+        report(linter, spot_of(memory, false), "unknown-class",
+               "'%s' is not a class of this vault, so it ages as %s", class_name,
+               memory->class_name);
+}
+
+static struct error *lint_tombstone(struct linter *linter, const struct memory *memory)
+{
+    const struct memory *end;
+    struct memory *next;
+    struct error *err;
+
+    if ((err = find_successor(&next, &linter->shelf, memory)) ||
+        (err = find_chain_end(&end, &linter->shelf, memory)))
+        return err;
+    if (!next)
+        report(linter, spot_of(memory, false), "lost-successor", "superseded_by '%s' leads nowhere",
+               memory->superseded_by);
+    else if (end->superseded_by && !(err = find_successor(&next, &linter->shelf, end)) && next)
+        report(linter, spot_of(memory, false), "circular-successor",
+               "its chain of replacements goes round in a circle");
+    return err;
+}
+
+/* The path in `superseded_by` is out of date, though the ledger still finds the replacement. */
+static const struct memory *moved_successor(struct shelf *shelf, const struct memory *memory)
+{
+    struct memory *by_ledger = NULL, *by_pointer = NULL;
+
+    if (!json_object_get(memory->own, "superseded_by") ||
+        error_failed(find_successor(&by_ledger, shelf, memory)) ||
+        error_failed(find_pointer(&by_pointer, shelf, memory->path, memory->superseded_by)))
+        return NULL;
+    return by_pointer ? NULL : by_ledger;
+}
+
+static struct error *lint_memory(struct linter *linter, const struct memory *memory)
+{
+    const struct stamp *stamp = memory->claim ? &memory->claim->stamp : &(struct stamp){0};
+    const struct memory *moved = moved_successor(&linter->shelf, memory);
+
+    if (stamp->problem)
+        report(linter, spot_of(memory, false), "bad-stamp", "the stamp does not parse: %s",
+               stamp->problem);
+    ARRAY_EACH (key, &stamp->foreign)
+        report(linter, spot_of(memory, false), "bad-stamp",
+               "the stamp's '%s' has a value that doxa cannot use", *key);
+    if (memory->copied_id)
+        report(linter, spot_of(memory, true), "copied-id",
+               "the stamp %s is a copy of another's, so this counts as unstamped",
+               memory->copied_id);
+    if (moved)
+        report(linter, spot_of(memory, true), "moved-successor", "its replacement has moved to %s",
+               moved->path);
+    if (!memory->dead)
+        lint_stamp(linter, memory);
+    return memory->superseded_by &&
+                   (memory == memory->sheet->whole || json_object_get(memory->own, "superseded_by"))
+               ? lint_tombstone(linter, memory)
+               : NULL;
+}
+
+static struct error *lint_note(struct linter *linter, const char *path)
+{
+    struct sheet *sheet;
+    struct error *err = shelf_load(&sheet, &linter->shelf, path);
+
+    if (err)
+        return err;
+
+    const struct stamp *stamp = &sheet->note.stamp;
+
+    if (stamp->problem)
+        report(linter, (struct spot){path, stamp->problem_line, false}, "bad-frontmatter",
+               "the frontmatter does not parse: %s", stamp->problem);
+    if (strings_contain(&stamp->foreign, "verified") && json_object_get(stamp->keys, "id"))
+        report(linter, spot_of(sheet->whole, false), "bad-stamp",
+               "verified must be measured, claimed or inferred");
+    if (!sheet->whole->claim)
+        err = lint_memory(linter, sheet->whole);
+    for (size_t i = 0; !err && i < sheet->claims.count; i++)
+        err = lint_memory(linter, &sheet->claims.items[i]);
+    return err;
+}
+
+static struct error *lint_ledgers(const struct linter *linter, struct vault *vault)
+{
+    struct ledger_repairs repairs;
+    struct error *err = ledger_find_repairs(&repairs, linter->arena, vault);
+
+    ARRAY_EACH (repair, &repairs) {
+        ARRAY_EACH (line, &repair->damaged_lines)
+            report(linter, (struct spot){repair->path, *line, true}, "damaged-ledger",
+                   "this entry has been changed or damaged, and does not count");
+        if (repair->lost)
+            report(linter, (struct spot){repair->path, 1, true}, "damaged-ledger",
+                   "the ledger has lost %zu of the entries that git has seen in it", repair->lost);
+    }
+    return err;
+}
+
+static int by_place(const void *a, const void *b)
+{
+    const struct problem *first = a, *second = b;
+    int order = strcmp(first->path, second->path);
+
+    return order                         ? order
+           : first->line != second->line ? COMPARE(first->line, second->line)
+                                         : strcmp(first->message, second->message);
+}
+
+struct error *lint_vault(struct problems *out, struct arena *arena, struct vault *vault)
+{
+    struct indexed_notes notes = index_notes(arena, vault->index);
+    struct linter linter = {out, arena, {0}};
+    struct error *err = NULL;
+
+    *out = (struct problems){0};
+    for (size_t i = 0; !err && i < notes.count; i++) {
+        const struct indexed_note *note = &notes.items[i];
+
+        linter.shelf = (struct shelf){.arena = arena_new(), .vault = vault};
+        if (note->problem)
+            report(&linter, (struct spot){note->path, 1, false}, "unreadable", "skipped %s",
+                   note->problem);
+        else
+            err = lint_note(&linter, note->path);
+        arena_free(linter.shelf.arena);
+    }
+    if (!err)
+        err = lint_ledgers(&linter, vault);
+    ARRAY_SORT(out, by_place);
+    return error_first(err, index_error(vault->index));
+}
+
+/* A copy's stamp counts for nothing already; taking it out lets the note say so. */
+static struct error *remove_copies(struct change *change, const char *path)
+{
+    struct {
+        ARRAY_OF(struct stamping);
+    } stampings = {0};
+    struct sheet *sheet;
+    struct note note;
+    struct error *err = change_settle_note(&sheet, change, path);
+
+    if (err)
+        return err;
+    if (!sheet->whole->claim && sheet->whole->copied_id)
+        ARRAY_PUSH(change->arena, &stampings,
+                   (struct stamping){NULL, stamp_identity_removal(change->arena), NULL});
+    ARRAY_EACH (memory, &sheet->claims)
+        if (memory->copied_id)
+            ARRAY_PUSH(change->arena, &stampings,
+                       (struct stamping){memory->claim->stamp.keys ? memory->claim : NULL,
+                                         stamp_identity_removal(change->arena), NULL});
+    note_stamp(&note, change->arena, &sheet->note, stampings.items, stampings.count);
+    return change_write_note(NULL, change, path, sheet, &note);
+}
+
+static struct error *point_to_moved(struct change *change, const char *path)
+{
+    struct sheet *sheet;
+    struct error *err = shelf_load(&sheet, &change->shelf, path);
+    const struct memory *moved = err ? NULL : moved_successor(&change->shelf, sheet->whole);
+    json_t *changes = json_new_object(change->arena);
+
+    if (!moved)
+        return err;
+    json_set_text(changes, "superseded_by",
+                  moved->home == HOME_FRONTMATTER ? moved->path : moved->id);
+    return record_stamp_keys(change, sheet->whole, changes);
+}
+
+static struct error *fix_all(struct change *change, void *request)
+{
+    struct map cleared = {0};
+    struct problems problems;
+    struct error *err = lint_vault(&problems, change->arena, change->vault);
+
+    (void)request;
+    for (size_t i = 0; !err && i < problems.count; i++) {
+        const struct problem *problem = &problems.items[i];
+
+        if (!problem->fixable || error_failed(change_may_write(change, problem->path)))
+            continue;
+        change_detail(change, "%s:%zu: %s", problem->path, problem->line, problem->rule);
+        if (text_equal(problem->rule, "moved-successor")) {
+            err = point_to_moved(change, problem->path);
+        } else if (text_equal(problem->rule, "copied-id") && !map_get(&cleared, problem->path)) {
+            map_put(&cleared, change->arena, problem->path, problem);
+            err = remove_copies(change, problem->path);
+        }
+    }
+    change_describe(change, "Mend stamps and ledgers");
+    return err ? err : ledger_repair_all(change);
+}
+
+struct error *change_fix(struct receipt *out, struct arena *arena, struct vault *vault,
+                         bool dry_run)
+{
+    return change_run(out, arena, vault, "lint", dry_run, fix_all, NULL);
+}

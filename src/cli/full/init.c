@@ -1,0 +1,76 @@
+#include "change/init.h"
+#include "cli/writing.h"
+#include "query/status.h"
+
+static const struct flag flags[] = {{"as", "KIND", "treat the folder as 'notes' or as 'code'", 0},
+                                    {0}};
+
+static const char *const situation_names[] = {
+    [SITUATION_EMPTY] = "empty", [SITUATION_NOTES] = "notes", [SITUATION_CODE] = "code"};
+
+static void print_choice(const struct call *call, const struct init_result *result,
+                         const struct status *status)
+{
+    const char *folder = call->vault->folder;
+
+    if (result->was_vault) {
+        say("%s is a vault already.\n", folder);
+    } else if (result->survey.situation == SITUATION_EMPTY) {
+        say("Made a new vault in %s. DOXA.md there tells an agent how to use it.\n", folder);
+    } else if (result->survey.situation == SITUATION_NOTES) {
+        say("Adopted the notes in %s, and changed none of them.\nNew notes go in memory/, and each change is a commit.\n",
+            folder);
+    } else {
+        say("%s is a code repository, so only its agent files are notes:\n  %s\n", folder,
+            strings_join(call->arena, &call->vault->settings.include, " "));
+        say("Stamps stay under .doxa/, and doxa never commits: corrections arrive as ordinary edits.\n");
+    }
+    if (result->made_repository)
+        say("Created a git repository for its history.\n");
+    if (status->notes)
+        say("It holds %s in %s.\n", text_count(call->arena, status->claims, "claim"),
+            text_count(call->arena, status->notes, "note"));
+}
+
+static struct error *run(struct call *call)
+{
+    const struct init_request request = {
+        text_or(call_argument(call, 0), text_or(call->folder, ".")), call_value(call, "as"),
+        call->dry_run};
+    struct init_result result;
+    struct status status = {0};
+    struct error *err = change_init(&result, call->arena, &request);
+
+    call->vault = result.vault;
+    if (err || (!call->dry_run &&
+                (err = query_status(&status, call->arena, call->vault, &(struct roots){0}))))
+        return err;
+    if (call->json) {
+        json_t *json = receipt_json(call, &result.receipt, NULL);
+
+        json_set_text(json, "vault", call->vault->folder);
+        json_set_text(json, "situation",
+                      result.was_vault ? "vault" : situation_names[result.survey.situation]);
+        json_set_count(json, "notes", status.notes);
+        json_set_count(json, "claims", status.claims);
+        print_json(call->arena, json);
+        return NULL;
+    }
+    print_choice(call, &result, &status);
+    print_receipt(call, &result.receipt);
+    if (!call->dry_run)
+        say("\nNext, in that folder: %s\n",
+            status.claims ? "doxa search WORDS" : "doxa add \"Something that you know.\"");
+    return NULL;
+}
+
+const struct command command_init = {
+    .name = "init",
+    .usage = "[DIR]",
+    .summary = "make a vault, or adopt notes or a repository's agent files",
+    .needs = NEEDS_NOTHING,
+    .most = 1,
+    .writes = true,
+    .flags = {flags},
+    .run = run,
+};
