@@ -97,7 +97,7 @@ struct error *probe_read(struct probing *probing)
     /* Masking comes first: a range may begin in the middle of a key. */
     text = pick_lines(probing->arena, secret_mask(probing->arena, text), first, last);
     probing_found(
-        call, text,
+        probing, text,
         arena_printf(probing->arena, "Read some of its %" PRId64 " lines, or use grep.", total));
     /* Blank lines among others show no absence. */
     if (probing->seen->state == OBSERVATION_EMPTY && (first > 1 || last < total))

@@ -29,10 +29,10 @@ static struct error *compare_entries(struct walk *walk, const git_tree_entry *be
     buffer_add_text(&walk->path, git_tree_entry_name(either));
 
     struct timeline_change change = {.commit = walk->commit,
-                                 .path = walk->path.data,
-                                 .folder = git_tree_entry_type(either) == GIT_OBJECT_TREE,
-                                 .before = before ? git_tree_entry_id(before) : NULL,
-                                 .after = after ? git_tree_entry_id(after) : NULL};
+                                     .path = walk->path.data,
+                                     .folder = git_tree_entry_type(either) == GIT_OBJECT_TREE,
+                                     .before = before ? git_tree_entry_id(before) : NULL,
+                                     .after = after ? git_tree_entry_id(after) : NULL};
     bool wanted = path_within(change.path, within) != NULL;
 
     if (wanted && !(change.folder && before && after))
@@ -122,7 +122,7 @@ struct error *timeline_walk(git_repository *repository, const struct timeline_vi
 }
 
 struct error *timeline_walk_commit(git_repository *repository, const git_oid *id,
-                               const struct timeline_visitor *visitor)
+                                   const struct timeline_visitor *visitor)
 {
     git_commit *commit;
 

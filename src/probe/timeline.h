@@ -23,6 +23,7 @@ struct timeline_visitor {
 struct error *timeline_walk(git_repository *repository, const struct timeline_visitor *visitor);
 /* Visits what one commit changed. */
 struct error *timeline_walk_commit(git_repository *repository, const git_oid *id,
-                               const struct timeline_visitor *visitor);
+                                   const struct timeline_visitor *visitor);
 /* Visits everything in the newest commit, as if it had been added. */
-struct error *timeline_walk_head(git_repository *repository, const struct timeline_visitor *visitor);
+struct error *timeline_walk_head(git_repository *repository,
+                                 const struct timeline_visitor *visitor);
