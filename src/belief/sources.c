@@ -127,7 +127,7 @@ static const char *group_of_voice(struct arena *arena, const struct sources *sou
 }
 
 static void add_outcome(struct sources *sources, struct arena *arena, const json_t *voices,
-                        const char *group)
+                        const char *group, size_t times)
 {
     struct record *record = map_get(&sources->records, group);
     bool won = false, refuted = false;
@@ -141,11 +141,12 @@ static void add_outcome(struct sources *sources, struct arena *arena, const json
     if (!record)
         map_put(&sources->records, arena, arena_strdup(arena, group),
                 record = arena_alloc(arena, sizeof *record));
-    record->won += won;
-    record->lost += refuted && !won;
+    record->won += won ? times : 0;
+    record->lost += refuted && !won ? times : 0;
 }
 
-void sources_add_outcomes(struct sources *sources, struct arena *arena, const json_t *outcomes)
+void sources_add_outcomes(struct sources *sources, struct arena *arena, const json_t *outcomes,
+                          size_t times)
 {
     const json_t *voices, *voice;
     size_t i, k;
@@ -158,7 +159,7 @@ void sources_add_outcomes(struct sources *sources, struct arena *arena, const js
                 ARRAY_PUSH(arena, &groups, group_of_voice(arena, sources, voice));
         strings_sort_unique(&groups);
         ARRAY_EACH (group, &groups)
-            add_outcome(sources, arena, voices, *group);
+            add_outcome(sources, arena, voices, *group, times);
     }
 }
 
@@ -179,7 +180,8 @@ void belief_apply_sources(struct belief *belief, struct arena *arena, const stru
 {
     ARRAY_EACH (item, belief) {
         if (text_equal(item->group, GROUP_UNDECLARED))
-            item->group = sources_group(arena, sources, json_get_text(item->entry, "source"));
+            item->group = arena_strdup(
+                arena, sources_group(arena, sources, json_get_text(item->entry, "source")));
         item->reliability = record_reliability(sources_record(sources, item->group));
     }
 }

@@ -31,7 +31,9 @@ const char *sources_group(struct arena *arena, const struct sources *sources, co
 /* Who stood for and against each version in a memory's ledger, as far as reliability needs it; NULL
  * where only one voice spoke. It does not depend on the declarations, so it can be cached. */
 json_t *ledger_outcomes(struct arena *arena, const struct ledger *ledger);
-void sources_add_outcomes(struct sources *sources, struct arena *arena, const json_t *outcomes);
+/* Counts them as that many memories'. */
+void sources_add_outcomes(struct sources *sources, struct arena *arena, const json_t *outcomes,
+                          size_t times);
 struct record sources_record(const struct sources *sources, const char *group);
 double record_reliability(struct record record);
 

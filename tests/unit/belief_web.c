@@ -96,7 +96,7 @@ static struct outcome project(struct world *world)
 
     sources_read(&sources, arena, &world->declarations);
     for (size_t i = 0; i < MEMORIES; i++)
-        sources_add_outcomes(&sources, arena, ledger_outcomes(arena, &world->ledgers[i]));
+        sources_add_outcomes(&sources, arena, ledger_outcomes(arena, &world->ledgers[i]), 1);
     for (size_t i = 0; i < MEMORIES; i++) {
         beliefs[i] =
             (struct belief){.prior = 0.5, .half_life = 30, .id = arena_printf(arena, "%zu", i)};
