@@ -44,6 +44,11 @@ void prober_prefer_root(struct prober *prober, const char *name)
     prober->preferred_root = arena_strdup(prober->arena, name);
 }
 
+int64_t prober_now(const struct prober *prober)
+{
+    return prober->now;
+}
+
 static const struct tool *find_tool(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(tools); i++)
