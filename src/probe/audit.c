@@ -147,9 +147,9 @@ static bool is_standing(const struct reading *reading, const struct passage *pas
     const char *path = text_or(reading->path, source->path);
     bool load_bearing = source->load_bearing;
 
-    ARRAY_EACH (line, &source->stamped_lines)
-        if (passage->claim && *line == passage->claim->line)
-            return true;
+    if (passage->claim && source->stamped_words &&
+        map_get(source->stamped_words, passage->claim->words))
+        return true;
     text_to_boolean(&load_bearing, json_as_text(reading->auditor->arena,
                                                 stamp_value(reading, passage, "load_bearing")));
     if (stamp_value(reading, passage, "verified"))
@@ -319,7 +319,6 @@ static struct error *judge(struct reading *reading, const struct passage *passag
 
         finding.level = dead ? AUDIT_DEAD : AUDIT_SUSPECT;
         finding.commit = repository_format_id(auditor->arena, &removal->commit);
-        finding.removed_at = removal->time;
         finding.moved_to = is_path ? inventory_moved_to(auditor->inventory, removal) : NULL;
     }
     ARRAY_PUSH(auditor->arena, &reading->found, finding);

@@ -1,6 +1,7 @@
 /* The audit: references in notes to paths, make targets and package scripts that are gone. */
 #pragma once
 
+#include "base/map.h"
 #include "note/note.h"
 
 enum audit_level {
@@ -14,8 +15,7 @@ struct audit_finding {
     size_t line;
     const char *reference;
     enum audit_level level;
-    const char *commit; /* that removed it; NULL for a missing one */
-    int64_t removed_at;
+    const char *commit;   /* that removed it; NULL for a missing one */
     const char *moved_to; /* within the work tree, or NULL */
     size_t claim_line;    /* where the claim that makes it starts; 0 if it stands in no claim */
 };
@@ -30,10 +30,7 @@ struct audit_note {
     const struct note *note;
     bool load_bearing; /* by the vault's rules; a stamp or an agent file's name also makes it so */
     bool is_log;       /* an event, by the vault's rules */
-    /* For claims that only the ledger stamps: their first lines. */
-    struct {
-        ARRAY_OF(size_t);
-    } stamped_lines;
+    const struct map *stamped_words; /* of the claims that only a ledger stamps; may be NULL */
 };
 
 struct auditor;
