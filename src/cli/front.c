@@ -74,6 +74,12 @@ static struct error *check_arguments(const struct call *call)
                      command->name, strings_join(call->arena, &forms, " | "));
 }
 
+static bool may_need_server(const struct call *call)
+{
+    return json_get_text(json_object_get(call->vault->machine, "embeddings"), "url") &&
+           !call_has(call, "keyword");
+}
+
 static struct error *open_vault(const struct front *front, struct call *call, char **argv)
 {
     struct error *err = vault_open(&call->vault, call->arena, call->folder);
@@ -81,7 +87,7 @@ static struct error *open_vault(const struct front *front, struct call *call, ch
 
     if (err)
         return err;
-    if (front->hand_over && vault_is_unsettled(call->arena, call->vault))
+    if (front->hand_over && (vault_is_unsettled(call->arena, call->vault) || may_need_server(call)))
         err = front->hand_over(call->arena, argv);
     else if (front->recover)
         err = front->recover(call->vault);

@@ -1,6 +1,8 @@
 /* `doxa-full`: every command. `doxa` runs it for those that need git or the network. */
 #include "cli/front.h"
 #include "history/txn.h"
+#include "index/models.h"
+#include "net/embeddings.h"
 
 #define COMMAND(name) extern const struct command command_##name;
 #include "all_commands.def"
@@ -14,5 +16,6 @@ static const struct command *const commands[] = {
 
 int main(int argc, char **argv)
 {
+    models_allow_servers(embeddings_open);
     return front_main(&(struct front){commands, .recover = txn_recover}, argc, argv);
 }

@@ -17,6 +17,6 @@ struct error *embedder_open_local(struct embedder *out, struct arena *arena, con
     struct error *err = encoder_open(&encoder, arena, model, options);
 
     if (!err)
-        *out = (struct embedder){model, encoder_id(encoder), LOCAL_BATCH, embed, encoder};
+        *out = (struct embedder){encoder_id(encoder), LOCAL_BATCH, embed, encoder, encoder};
     return err;
 }

@@ -10,12 +10,12 @@ struct embedding {
 };
 
 struct embedder {
-    const char *name; /* for people */
-    const char *id;   /* hexadecimal digits, the same whenever the vectors would be */
-    size_t batch;     /* how many texts to give it at once */
+    const char *id; /* hexadecimal digits, the same whenever the vectors would be */
+    size_t batch;   /* how many texts to give it at once */
     struct error *(*embed)(struct embedding *out, struct arena *arena, void *source,
                            const struct strings *texts);
     void *source;
+    const struct encoder *encoder; /* NULL for a server */
 };
 
 struct error *embedder_open_local(struct embedder *out, struct arena *arena, const char *model,

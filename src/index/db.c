@@ -110,6 +110,17 @@ int64_t db_finish(struct db *db, sqlite3_stmt *statement)
     return first;
 }
 
+fts5_api *db_fts5(struct db *db)
+{
+    sqlite3_stmt *statement = db_query(db, "SELECT fts5(?)", "");
+    fts5_api *api = NULL;
+
+    if (statement)
+        sqlite3_bind_pointer(statement, 1, &api, "fts5_api_ptr", NULL);
+    db_finish(db, statement);
+    return db_check(db, api ? SQLITE_OK : SQLITE_MISUSE) ? api : NULL;
+}
+
 char *db_text(struct arena *arena, sqlite3_stmt *statement, int column)
 {
     return arena_strdup(arena, (const char *)sqlite3_column_text(statement, column));

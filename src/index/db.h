@@ -33,5 +33,8 @@ bool db_next(struct db *db, sqlite3_stmt *statement);
 int64_t db_finish(struct db *db, sqlite3_stmt *statement);
 #define db_run(db, ...) db_finish((db), db_query((db), __VA_ARGS__))
 
+/* For adding tokenizers and functions. NULL after a failure. */
+fts5_api *db_fts5(struct db *db);
+
 /* NULL for SQL's null. */
 char *db_text(struct arena *arena, sqlite3_stmt *statement, int column);

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/path.h"
+#include "index/postings.h"
 #include "index/terms.h"
 #include "index/update.h"
 
@@ -30,6 +31,7 @@ static void open_database(struct db *db, const char *name, int flags)
     sqlite3_busy_timeout(db->handle, BUSY_WAIT_MS);
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
     terms_register(db);
+    postings_register(db);
     db_script(db, "PRAGMA synchronous = NORMAL; PRAGMA mmap_size = 1073741824");
 }
 
@@ -131,6 +133,16 @@ struct error *index_fresh(struct vault *vault)
         err = index_update(db, vault);
     }
     return error_first(err, db_take_error(db));
+}
+
+struct error *index_checked(struct vault *vault)
+{
+    struct index *index = index_of(vault);
+
+    open_on_disk(index, vault);
+    if (db_run(&index->db, "SELECT quick_check != 'ok' FROM pragma_quick_check(1)", ""))
+        db_check(&index->db, SQLITE_CORRUPT);
+    return index_fresh(vault);
 }
 
 struct error *index_rebuild(struct vault *vault)

@@ -13,6 +13,8 @@ struct index {
 /* Opens `vault->index` if need be, and brings it level with the files. It never waits long for
  * another process, and rebuilds an index that is damaged. */
 struct error *index_fresh(struct vault *vault);
+/* The same, after looking through all of the index for damage. */
+struct error *index_checked(struct vault *vault);
 /* Throws the index away and builds it from nothing. */
 struct error *index_rebuild(struct vault *vault);
 /* Lookups give empty results after a failure; this says whether there was one. */

@@ -1,4 +1,4 @@
-/* Passages ranked by BM25. */
+/* Passages, by id or by the words that they hold. */
 #pragma once
 
 #include "index/lookup.h"
@@ -16,9 +16,8 @@ struct passages {
     ARRAY_OF(struct passage);
 };
 
-/* The best `limit` passages that hold any of the query's terms. */
-struct passages index_keyword(struct arena *arena, struct index *index, const char *query,
-                              size_t limit);
+/* False if there is no such passage. */
+bool index_passage(struct passage *out, struct arena *arena, struct index *index, int64_t id);
 /* The best `limit` passages whose own text holds all of the terms of `text`. */
 struct passages index_containing(struct arena *arena, struct index *index, const char *text,
                                  size_t limit);

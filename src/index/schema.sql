@@ -60,3 +60,6 @@ CREATE INDEX trace_by_path ON trace (path);
 
 CREATE TABLE link (file INTEGER NOT NULL, name TEXT NOT NULL, PRIMARY KEY (file, name)) WITHOUT ROWID;
 CREATE INDEX link_by_name ON link (name);
+
+-- For each note, its first passage and a struct outline_entry for each.
+CREATE TABLE outline (first INTEGER PRIMARY KEY, entries BLOB NOT NULL);

@@ -166,15 +166,58 @@ static void delete_tokenizer(Fts5Tokenizer *tokenizer)
 void terms_register(struct db *db)
 {
     static fts5_tokenizer tokenizer = {create_tokenizer, delete_tokenizer, tokenize};
-    fts5_api *api = NULL;
-    sqlite3_stmt *statement = db_query(db, "SELECT fts5(?)", "");
+    fts5_api *api = db_fts5(db);
 
-    if (!statement)
-        return;
-    sqlite3_bind_pointer(statement, 1, &api, "fts5_api_ptr", NULL);
-    db_finish(db, statement);
-    db_check(db, api ? api->xCreateTokenizer(api, "doxa", &tokenizer, &tokenizer, NULL)
-                     : SQLITE_MISUSE);
+    if (api)
+        db_check(db, api->xCreateTokenizer(api, "doxa", &tokenizer, &tokenizer, NULL));
+}
+
+struct term_list {
+    struct arena *arena;
+    struct strings terms;
+};
+
+static void emit_to_list(void *receiver, const struct term *term, bool also)
+{
+    struct term_list *list = receiver;
+
+    if (!also)
+        ARRAY_PUSH(list->arena, &list->terms, arena_strndup(list->arena, term->text, term->length));
+}
+
+struct strings terms_in_order(struct arena *arena, const char *text)
+{
+    struct term_list list = {.arena = arena};
+
+    split(&(struct splitter){.emit = emit_to_list, .receiver = &list}, span_of(text));
+    return list.terms;
+}
+
+static int add_stem(void *stems, int flags, const char *token, int length, int start, int end)
+{
+    (void)start;
+    (void)end;
+    if (!(flags & FTS5_TOKEN_COLOCATED))
+        buffer_printf(stems, "%.*s ", length, token);
+    return SQLITE_OK;
+}
+
+char *terms_stems(struct arena *arena, struct db *db, const char *text)
+{
+    struct buffer stems = buffer_new(arena);
+    fts5_api *api = db_fts5(db);
+    fts5_tokenizer porter;
+    Fts5Tokenizer *stemmer;
+    void *context;
+
+    buffer_add_char(&stems, ' ');
+    if (api && db_check(db, api->xFindTokenizer(api, "porter", &context, &porter)) &&
+        db_check(db, porter.xCreate(context, (const char *[]){"doxa"}, 1, &stemmer))) {
+        porter.xTokenize(stemmer, &stems, FTS5_TOKENIZE_DOCUMENT, text, (int)strlen(text),
+                         add_stem);
+        porter.xDelete(stemmer);
+    }
+    return stems.data;
 }
 
 struct query_terms {

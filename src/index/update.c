@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/path.h"
+#include "index/outline.h"
 #include "note/note.h"
 #include "vault/scan.h"
 
@@ -52,6 +53,8 @@ static void forget_contents(struct db *db, int64_t file)
     db_run(db,
            "INSERT INTO passage_terms (passage_terms, rowid, text, context) "
            "SELECT 'delete', id, text, context FROM passage WHERE file = ?",
+           "i", file);
+    db_run(db, "DELETE FROM outline WHERE first = (SELECT min(id) FROM passage WHERE file = ?)",
            "i", file);
     db_run(db, "DELETE FROM passage WHERE file = ?", "i", file);
     db_run(db, "DELETE FROM holder WHERE file = ?", "i", file);
@@ -114,6 +117,23 @@ static void add_claim(struct updater *updater, struct arena *arena, int64_t file
     add_holder(updater->db, file, position, &claim->stamp, claim->words);
 }
 
+/* Code, tasks and links are found by their words alone. */
+static void add_outline(struct db *db, struct arena *arena, int64_t first, const char *name,
+                        const struct note *note)
+{
+    struct outline outline = {0};
+
+    ARRAY_PUSH(arena, &outline, outline_entry(name, false, false));
+    ARRAY_EACH (context, &note->contexts)
+        ARRAY_PUSH(
+            arena, &outline,
+            outline_entry(context->text, false,
+                          context->form == CONTEXT_ABOUT || context->form == CONTEXT_HEADING));
+    ARRAY_EACH (claim, &note->claims)
+        ARRAY_PUSH(arena, &outline, outline_entry(claim->text, true, true));
+    outline_store(db, first, &outline);
+}
+
 static void add_note(struct updater *updater, struct arena *arena, int64_t file,
                      const struct note *note, const struct scanned_file *scanned)
 {
@@ -121,10 +141,10 @@ static void add_note(struct updater *updater, struct arena *arena, int64_t file,
     const char *name = path_name(scanned->path), *extension = strrchr(name, '.');
     bool stamped = json_object_size(keys) > 0;
 
-    add_context(updater->db, file, 1,
-                text_valid(arena, (struct span){name, extension ? (size_t)(extension - name)
-                                                                : strlen(name)}),
-                "");
+    name = text_valid(arena,
+                      (struct span){name, extension ? (size_t)(extension - name) : strlen(name)});
+    add_context(updater->db, file, 1, name, "");
+    add_outline(updater->db, arena, sqlite3_last_insert_rowid(updater->db->handle), name, note);
     ARRAY_EACH (context, &note->contexts)
         add_context(updater->db, file, context->line, context->text,
                     context->form == CONTEXT_HEADING ? "" : context->headings);

@@ -117,7 +117,7 @@ static void read_records(struct vectors *vectors, struct span bytes)
             vector->squares == (uint32_t)dot(vector->values, vector->values, dimensions))
             insert(vectors, vector);
     }
-    vectors->dimensions = vectors->count ? dimensions : 0;
+    vectors->dimensions = dimensions;
 }
 
 struct vectors *vectors_open(struct arena *arena, const char *path)
@@ -134,9 +134,9 @@ struct vectors *vectors_open(struct arena *arena, const char *path)
     return vectors;
 }
 
-size_t vectors_dimensions(const struct vectors *vectors)
+size_t vectors_count(const struct vectors *vectors)
 {
-    return vectors->dimensions;
+    return vectors->count;
 }
 
 const struct vector *vectors_find(const struct vectors *vectors, uint64_t key)
@@ -144,13 +144,23 @@ const struct vector *vectors_find(const struct vectors *vectors, uint64_t key)
     return *slot_of(vectors, key);
 }
 
+bool vectors_expect(struct vectors *vectors, size_t dimensions)
+{
+    bool forgets = vectors->count && dimensions != vectors->dimensions;
+
+    if (forgets) {
+        *vectors = (struct vectors){vectors->arena, vectors->path, .starts_afresh = true};
+        make_room(vectors, 0);
+    }
+    vectors->dimensions = dimensions;
+    return forgets;
+}
+
 void vectors_add(struct vectors *vectors, uint64_t key, const float *values, size_t dimensions)
 {
     const struct vector *vector = vector_new(vectors->arena, key, values, dimensions);
 
-    if (vectors->count && dimensions != vectors->dimensions)
-        *vectors = (struct vectors){vectors->arena, vectors->path, .starts_afresh = true};
-    vectors->dimensions = dimensions;
+    vectors_expect(vectors, dimensions);
     insert(vectors, vector);
     ARRAY_PUSH(vectors->arena, &vectors->unsaved, vector);
 }

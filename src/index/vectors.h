@@ -17,8 +17,7 @@ struct vectors;
 
 /* A file that cannot be read is an empty one. */
 struct vectors *vectors_open(struct arena *arena, const char *path);
-/* 0 while there are none. */
-size_t vectors_dimensions(const struct vectors *vectors);
+size_t vectors_count(const struct vectors *vectors);
 const struct vector *vectors_find(const struct vectors *vectors, uint64_t key);
 
 struct vector *vector_new(struct arena *arena, uint64_t key, const float *values,
@@ -26,7 +25,9 @@ struct vector *vector_new(struct arena *arena, uint64_t key, const float *values
 /* Both have the same dimensions. */
 float vector_cosine(const struct vector *a, const struct vector *b);
 
-/* Keeps a vector in memory. If its dimensions are new, the others are forgotten. */
+/* Forgets all vectors if they have other dimensions than these, and says whether it did. */
+bool vectors_expect(struct vectors *vectors, size_t dimensions);
+/* Expects its dimensions, and keeps a vector in memory. */
 void vectors_add(struct vectors *vectors, uint64_t key, const float *values, size_t dimensions);
 /* Appends those that were added. Gives up if another writer takes more than `wait_ms`. */
 struct error *vectors_save(struct vectors *vectors, int64_t wait_ms);

@@ -46,11 +46,16 @@ static bool is_weights(const char *name)
     return text_ends_with(name, ".safetensors");
 }
 
-static struct error *go_online(struct download *download)
+bool download_is_forbidden(void)
 {
     bool offline;
 
-    if (text_to_boolean(&offline, text_or(getenv("HF_HUB_OFFLINE"), "")) && offline)
+    return text_to_boolean(&offline, text_or(getenv("HF_HUB_OFFLINE"), "")) && offline;
+}
+
+static struct error *go_online(struct download *download)
+{
+    if (download_is_forbidden())
         return error_new(ERROR_SYSTEM, "$HF_HUB_OFFLINE is set");
     if (download->announced)
         return NULL;
@@ -59,7 +64,8 @@ static struct error *go_online(struct download *download)
     struct error *err = http_parse_address(&address, download->arena, download->endpoint);
 
     if (!err)
-        download->watcher->announce(download->watcher->context, address.host, download->repository);
+        download->watcher->announce(download->watcher->context, download->name, address.host,
+                                    download->repository);
     download->announced = true;
     return error_context(err, "$HF_ENDPOINT");
 }

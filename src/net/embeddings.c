@@ -116,7 +116,7 @@ struct error *embeddings_open(struct embedder *out, struct arena *arena, const j
 
     const char *identity = arena_printf(arena, "%s %s", model->url, model->name);
 
-    *out = (struct embedder){model->name, hash_hex(arena, span_of(identity), ID_DIGITS), BATCH,
-                             embed, model};
+    *out =
+        (struct embedder){hash_hex(arena, span_of(identity), ID_DIGITS), BATCH, embed, model, NULL};
     return NULL;
 }

@@ -6,8 +6,15 @@
 struct search_request {
     const char *query;
     size_t limit;
-    bool by_note; /* one hit for each note */
+    bool by_note;      /* one hit for each note */
+    bool keyword_only; /* loads no model for the first ranking */
+    bool rerank;
     struct filter filter;
+};
+
+/* What a score is made of. A part that was not used is NAN. */
+struct score_parts {
+    double keyword, meaning, cosine, rerank, foundation;
 };
 
 struct hit {
@@ -16,13 +23,17 @@ struct hit {
     size_t line;
     double score;
     const struct memory *replaces; /* the tombstone that matched, when this is its replacement */
+    struct score_parts parts;
 };
 
 struct hits {
     ARRAY_OF(struct hit);
+    bool by_meaning, reranked; /* what was done, whatever was asked */
 };
 
-/* Best first. A tombstone that matches gives its replacement, unless the filter asks for all. */
+/* Best first. A tombstone that matches gives its replacement, unless the filter asks for all. A
+ * model that cannot be used leaves a warning in the vault, and the search goes on without it. */
 struct error *query_search(struct hits *out, struct arena *arena, struct vault *vault,
                            const struct search_request *request);
 json_t *hit_json(struct arena *arena, const struct hit *hit);
+json_t *score_parts_json(struct arena *arena, const struct score_parts *parts);

@@ -7,14 +7,58 @@ static const struct flag flags[] = {
     {"limit", "N", "at most this many hits; 10 by default", 'n'},
     {"keyword", NULL, "match words only", 0},
     {"notes", NULL, "one hit for each note", 0},
+    {"rerank", NULL, "have a second model read the best hits beside the query", 0},
+    {"explain", NULL, "show what each score is made of", 0},
     {0},
 };
 
+static void print_hit(const struct call *call, const struct hit *hit)
+{
+    const char *name;
+    json_t *part;
+
+    print_excerpt(call, hit->memory, hit->text, hit->line);
+    if (hit->replaces)
+        say_in(STYLE_DIM, "    replaces %s, which matched\n",
+               memory_ref(call->arena, hit->replaces));
+    if (!call_has(call, "explain"))
+        return;
+
+    json_t *parts = score_parts_json(call->arena, &hit->parts);
+
+    say_in(STYLE_DIM, "    score %.3f", hit->score);
+    json_object_foreach (parts, name, part)
+        if (json_is_number(part))
+            say_in(STYLE_DIM, ", %s %.3f", name, json_number_value(part));
+    say("\n");
+}
+
+static json_t *hits_json(const struct call *call, const struct hits *hits)
+{
+    json_t *items = json_array();
+
+    ARRAY_EACH (hit, hits) {
+        json_t *item = hit_json(call->arena, hit);
+
+        if (call_has(call, "explain"))
+            json_object_set(item, "explain", score_parts_json(call->arena, &hit->parts));
+        json_array_append(items, item);
+    }
+    return json_own(call->arena,
+                    json_pack("{sosssb}", "items", items, "mode",
+                              hits->by_meaning ? "hybrid" : "keyword", "reranked", hits->reranked));
+}
+
 static struct error *run(struct call *call)
 {
-    struct search_request request = {strings_join(call->arena, &call->arguments, " "), 10,
-                                     call_has(call, "notes"), call_filter(call)};
-    json_t *items = json_new_array(call->arena);
+    struct search_request request = {
+        .query = strings_join(call->arena, &call->arguments, " "),
+        .limit = 10,
+        .by_note = call_has(call, "notes"),
+        .keyword_only = call_has(call, "keyword"),
+        .rerank = call_has(call, "rerank"),
+        .filter = call_filter(call),
+    };
     struct memories recalled = {0};
     struct hits hits;
     struct error *err;
@@ -24,13 +68,11 @@ static struct error *run(struct call *call)
         return err;
     ARRAY_EACH (hit, &hits) {
         ARRAY_PUSH(call->arena, &recalled, hit->memory);
-        if (call->json)
-            json_array_append(items, hit_json(call->arena, hit));
-        else
-            print_excerpt(call, hit->memory, hit->text, hit->line);
+        if (!call->json)
+            print_hit(call, hit);
     }
     if (call->json)
-        print_items(call->arena, items);
+        print_json(call->arena, hits_json(call, &hits));
     recall_note(call->arena, call->vault, &recalled);
     return NULL;
 }
@@ -38,7 +80,7 @@ static struct error *run(struct call *call)
 const struct command command_search = {
     .name = "search",
     .usage = "QUERY",
-    .summary = "find claims, each with its stamp and age",
+    .summary = "find claims by words and meaning, each with its stamp and age",
     .least = 1,
     .most = MANY,
     .flags = {flags, filter_flags, as_of_flags},

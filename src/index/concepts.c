@@ -1,0 +1,74 @@
+#include "index/concepts.h"
+
+#include "index/terms.h"
+
+#include <string.h>
+
+static const float SYNONYM_WEIGHT = 0.8F, RELATED_WEIGHT = 0.6F;
+
+struct expander {
+    struct arena *arena;
+    struct db *db;
+    struct concepts concepts;
+    const char *query;    /* as terms_stems gives it */
+    struct strings stems; /* the same, for each concept */
+};
+
+static void add_wording(struct expander *expander, const char *phrase_stems, const char *other,
+                        float weight)
+{
+    struct wording wording = {terms_in_order(expander->arena, other), weight};
+
+    for (size_t i = 0; wording.terms.count && i < expander->concepts.count; i++)
+        if (strstr(phrase_stems, expander->stems.items[i]))
+            ARRAY_PUSH(expander->arena, &expander->concepts.items[i], wording);
+}
+
+/* The group's first phrase is tied to each of the others, and if `mutual`, they are to each other.
+ */
+static void apply_group(struct expander *expander, const struct strings *group, float weight,
+                        bool mutual)
+{
+    for (size_t i = 0; i < group->count; i++) {
+        const char *stems = terms_stems(expander->arena, expander->db, group->items[i]);
+
+        if (!strstr(expander->query, stems))
+            continue;
+        for (size_t other = 0; other < group->count; other++)
+            if (other != i && (mutual || !i || !other))
+                add_wording(expander, stems, group->items[other], weight);
+    }
+}
+
+static void apply_map(struct expander *expander, json_t *map, float weight, bool mutual)
+{
+    const char *phrase;
+    json_t *value;
+
+    json_object_foreach (map, phrase, value) {
+        struct strings group = {0}, others = json_strings(expander->arena, value);
+
+        ARRAY_PUSH(expander->arena, &group, phrase);
+        ARRAY_EACH (other, &others)
+            ARRAY_PUSH(expander->arena, &group, *other);
+        apply_group(expander, &group, weight, mutual);
+    }
+}
+
+struct concepts concepts_of_query(struct arena *arena, struct db *db, const char *query,
+                                  const json_t *settings)
+{
+    struct expander expander = {arena, db, .query = terms_stems(arena, db, query)};
+    struct strings terms = terms_of_query(arena, query);
+
+    ARRAY_EACH (term, &terms) {
+        struct concept concept = {0};
+
+        ARRAY_PUSH(arena, &concept, (struct wording){{term, 1, 1}, 1});
+        ARRAY_PUSH(arena, &expander.concepts, concept);
+        ARRAY_PUSH(arena, &expander.stems, terms_stems(arena, db, *term));
+    }
+    apply_map(&expander, json_object_get(settings, "synonyms"), SYNONYM_WEIGHT, true);
+    apply_map(&expander, json_object_get(settings, "related"), RELATED_WEIGHT, false);
+    return expander.concepts;
+}

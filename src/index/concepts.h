@@ -1,0 +1,22 @@
+/* A query as concepts: each of its terms, with the other ways in which the vault says the same. */
+#pragma once
+
+#include "base/json.h"
+#include "index/db.h"
+
+struct wording {
+    struct strings terms; /* in a row */
+    float weight;
+};
+
+struct concept {
+    ARRAY_OF(struct wording); /* the query's own comes first */
+};
+
+struct concepts {
+    ARRAY_OF(struct concept);
+};
+
+/* `settings` may hold `synonyms` and `related`, each of which maps a phrase to others. */
+struct concepts concepts_of_query(struct arena *arena, struct db *db, const char *query,
+                                  const json_t *settings);

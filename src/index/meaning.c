@@ -1,0 +1,284 @@
+#include "index/meaning.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "index/models.h"
+
+#include <string.h>
+
+enum {
+    /* Words that a search will encode on its way: a few tenths of a second at most. */
+    MOST_WORDS_ON_THE_WAY = 4000,
+    SAVE_WAIT_MS = 30000,
+};
+
+#define VECTOR_FILE_SUFFIX ".vectors"
+
+struct semantics {
+    struct arena *arena;
+    struct vault *vault;
+    const struct outline *outline;
+    struct models models;
+    struct embedder embedder;
+    struct vectors *vectors;
+    const struct vector **of_passage;
+    struct {
+        ARRAY_OF(size_t);
+    } pending; /* a passage for each text without a vector */
+};
+
+/* Marks a key as seen in a table of a power of two, and says whether it was new. */
+static bool first_sight(uint64_t *seen, size_t capacity, uint64_t key)
+{
+    for (size_t at = key;; at++) {
+        uint64_t *slot = &seen[at & (capacity - 1)];
+
+        if (*slot == key)
+            return false;
+        if (!*slot)
+            return (*slot = key);
+    }
+}
+
+static void match_vectors(struct semantics *meaning)
+{
+    const struct outline *outline = meaning->outline;
+    struct arena *scratch = arena_new();
+    size_t capacity = 2;
+
+    while (capacity <= 2 * outline->count)
+        capacity *= 2;
+
+    uint64_t *seen = arena_array(scratch, capacity, sizeof *seen);
+
+    meaning->pending.count = 0;
+    for (size_t at = 0; at < outline->count; at++) {
+        uint64_t key = outline->items[at].key;
+
+        if (key && !(meaning->of_passage[at] = vectors_find(meaning->vectors, key)) &&
+            first_sight(seen, capacity, key))
+            ARRAY_PUSH(meaning->arena, &meaning->pending, at);
+    }
+    arena_free(scratch);
+}
+
+struct error *meaning_open(struct semantics **out, struct arena *arena, struct vault *vault,
+                           const struct outline *outline)
+{
+    struct semantics *meaning = arena_alloc(arena, sizeof *meaning);
+    struct error *err;
+
+    *meaning = (struct semantics){.arena = arena, .vault = vault, .outline = outline};
+    if ((err = models_read(&meaning->models, arena, vault->machine)) ||
+        (err = models_open_embedder(&meaning->embedder, arena, &meaning->models)))
+        return err;
+
+    const char *name =
+        arena_printf(arena, VAULT_CACHE "/%s" VECTOR_FILE_SUFFIX, meaning->embedder.id);
+
+    meaning->vectors = vectors_open(arena, vault_path(arena, vault, name));
+    meaning->of_passage = arena_array(arena, outline->count, sizeof(const struct vector *));
+    match_vectors(meaning);
+    *out = meaning;
+    return NULL;
+}
+
+struct error *meaning_ready(struct semantics **out, struct arena *arena, struct vault *vault)
+{
+    struct outline *outline = arena_alloc(arena, sizeof *outline);
+
+    *outline = outline_load(arena, &vault->index->db);
+
+    struct error *err = meaning_open(out, arena, vault, outline);
+
+    return err ? err : meaning_catch_up(*out);
+}
+
+size_t meaning_known(const struct semantics *meaning)
+{
+    return vectors_count(meaning->vectors);
+}
+
+size_t meaning_pending(const struct semantics *meaning)
+{
+    return meaning->pending.count;
+}
+
+const struct vector *meaning_vector(const struct semantics *meaning, uint64_t key)
+{
+    return vectors_find(meaning->vectors, key);
+}
+
+static struct error *embed(struct embedding *out, struct arena *arena,
+                           const struct semantics *meaning, const char *prefix,
+                           const struct strings *texts)
+{
+    struct strings inputs = {0};
+
+    ARRAY_EACH (text, texts)
+        ARRAY_PUSH(arena, &inputs, arena_printf(arena, "%s%s", prefix, models_input(arena, *text)));
+    return meaning->embedder.embed(out, arena, meaning->embedder.source, &inputs);
+}
+
+/* A passage that another process has since replaced gets a vector under its new key. */
+static struct error *fill_batch(struct semantics *meaning, size_t start, size_t end)
+{
+    struct arena *scratch = arena_new();
+    struct strings texts = {0};
+    struct embedding rows = {0};
+    struct passage passage;
+
+    for (size_t i = start; i < end; i++)
+        if (index_passage(&passage, scratch, meaning->vault->index,
+                          outline_id(meaning->outline, meaning->pending.items[i])))
+            ARRAY_PUSH(scratch, &texts, passage.text);
+
+    struct error *err =
+        texts.count ? embed(&rows, scratch, meaning, meaning->models.text_prefix, &texts) : NULL;
+
+    for (size_t i = 0; !err && i < texts.count; i++)
+        vectors_add(meaning->vectors, outline_key(texts.items[i]),
+                    rows.values + i * rows.dimensions, rows.dimensions);
+    arena_free(scratch);
+    return err;
+}
+
+struct error *meaning_fill(struct semantics *meaning, const struct meaning_watcher *watcher)
+{
+    size_t total = meaning->pending.count;
+    struct error *err = NULL;
+
+    for (size_t start = 0, end; !err && start < total; start = end) {
+        end = total - start > meaning->embedder.batch ? start + meaning->embedder.batch : total;
+        if ((err = fill_batch(meaning, start, end)))
+            break;
+        if (!watcher)
+            error_free(vectors_save(meaning->vectors, 0));
+        else if (!(err = vectors_save(meaning->vectors, SAVE_WAIT_MS)))
+            watcher->progress(watcher->context, end, total);
+    }
+    if (total)
+        match_vectors(meaning);
+    return err;
+}
+
+struct error *meaning_catch_up(struct semantics *meaning)
+{
+    size_t words = 0;
+
+    ARRAY_EACH (at, &meaning->pending)
+        words += meaning->outline->items[*at].length + 2U;
+    if (words <= MOST_WORDS_ON_THE_WAY)
+        return meaning_fill(meaning, NULL);
+    vault_warn(meaning->vault, "%s can be found only by keyword until 'doxa index' has run",
+               text_count(meaning->arena, meaning->pending.count, "passage"));
+    return NULL;
+}
+
+struct error *meaning_prune(struct vault *vault)
+{
+    struct arena *scratch = arena_new();
+    const char *folder = vault_path(scratch, vault, VAULT_CACHE);
+    struct outline outline = outline_load(scratch, &vault->index->db);
+    uint64_t *keys = arena_array(scratch, outline.count, sizeof *keys);
+    struct strings names = {0};
+    struct error *err = index_error(vault->index);
+
+    for (size_t at = 0; at < outline.count; at++)
+        keys[at] = outline.items[at].key;
+    error_free(folder_list(&names, scratch, folder));
+    ARRAY_EACH (name, &names)
+        if (!err && text_ends_with(*name, VECTOR_FILE_SUFFIX))
+            err = vectors_keep_only(path_join(scratch, folder, *name), keys, outline.count);
+    arena_free(scratch);
+    return err;
+}
+
+struct error *meaning_update(struct vault *vault)
+{
+    struct arena *scratch = arena_new();
+    struct outline outline = outline_load(scratch, &vault->index->db);
+    struct semantics *meaning;
+    struct error *err = NULL;
+
+    if (!error_failed(meaning_open(&meaning, scratch, vault, &outline)) && meaning_known(meaning))
+        err = meaning_fill(meaning, NULL);
+    arena_free(scratch);
+    return err ? err : meaning_prune(vault);
+}
+
+/* A server may have put another model behind the same name. */
+static struct error *encode_one(const struct vector **out, struct arena *arena,
+                                struct semantics *meaning, const char *prefix, const char *text)
+{
+    struct embedding row;
+    struct error *err = embed(&row, arena, meaning, prefix, &(struct strings){&text, 1, 1});
+
+    if (err)
+        return err;
+    *out = vector_new(arena, 0, row.values, row.dimensions);
+    if (!vectors_expect(meaning->vectors, row.dimensions))
+        return NULL;
+    match_vectors(meaning);
+    return meaning_catch_up(meaning);
+}
+
+struct error *meaning_cosines(float **out, struct arena *arena, struct semantics *meaning,
+                              const char *query)
+{
+    const struct vector *vector;
+    struct error *err = encode_one(&vector, arena, meaning, meaning->models.query_prefix, query);
+
+    if (err)
+        return err;
+    *out = arena_array(arena, meaning->outline->count, sizeof **out);
+    for (size_t at = 0; at < meaning->outline->count; at++)
+        if (meaning->of_passage[at])
+            (*out)[at] = vector_cosine(vector, meaning->of_passage[at]);
+    return NULL;
+}
+
+struct neighbour {
+    size_t at;
+    float cosine;
+};
+
+/* Keeps the nearest `limit` in order. `nearest` has room for one more. */
+static void offer(struct neighbour *nearest, size_t *count, size_t limit, struct neighbour next)
+{
+    size_t place = *count;
+
+    for (; place && nearest[place - 1].cosine < next.cosine; place--)
+        nearest[place] = nearest[place - 1];
+    nearest[place] = next;
+    *count += *count < limit;
+}
+
+struct error *meaning_nearest(struct passages *out, struct arena *arena, struct semantics *meaning,
+                              const char *text, size_t limit, double floor)
+{
+    const struct outline *outline = meaning->outline;
+    const struct vector *vector = vectors_find(meaning->vectors, outline_key(text));
+    struct error *err =
+        vector ? NULL : encode_one(&vector, arena, meaning, meaning->models.text_prefix, text);
+    struct neighbour *nearest =
+        arena_array(arena, (limit < outline->count ? limit : outline->count) + 1, sizeof *nearest);
+    struct passage passage;
+    size_t count = 0;
+
+    *out = (struct passages){0};
+    for (size_t at = 0; !err && at < outline->count; at++) {
+        const struct vector *other = outline->items[at].is_claim ? meaning->of_passage[at] : NULL;
+        float cosine = other ? vector_cosine(vector, other) : 0;
+
+        if (other && cosine >= floor)
+            offer(nearest, &count, limit, (struct neighbour){at, cosine});
+    }
+    for (size_t i = 0; i < count; i++)
+        if (index_passage(&passage, arena, meaning->vault->index,
+                          outline_id(outline, nearest[i].at))) {
+            passage.score = nearest[i].cosine;
+            ARRAY_PUSH(arena, out, passage);
+        }
+    return error_first(err, index_error(meaning->vault->index));
+}

@@ -1,0 +1,45 @@
+/* The vectors of a vault's passages. The index must be fresh, and stay as it is meanwhile. */
+#pragma once
+
+#include "encoder/embedder.h"
+#include "index/keyword.h"
+#include "index/outline.h"
+#include "index/vectors.h"
+
+struct semantics;
+
+/* Watches a long run of encoding. */
+struct meaning_watcher {
+    void (*progress)(void *context, uint64_t done, uint64_t total);
+    void *context;
+};
+
+/* ERROR_MISSING if the model has not been downloaded. Reads the cache, and encodes nothing. */
+struct error *meaning_open(struct semantics **out, struct arena *arena, struct vault *vault,
+                           const struct outline *outline);
+/* The same with an outline of its own, and then meaning_catch_up. */
+struct error *meaning_ready(struct semantics **out, struct arena *arena, struct vault *vault);
+/* How many distinct texts have a vector, and how many lack one. */
+size_t meaning_known(const struct semantics *meaning);
+size_t meaning_pending(const struct semantics *meaning);
+
+/* Encodes all that is pending, saving as it goes, so that a run that is stopped loses little.
+ * Without a watcher, what cannot be saved at once stays in memory. */
+struct error *meaning_fill(struct semantics *meaning, const struct meaning_watcher *watcher);
+/* Fills without a watcher if that takes only a moment, and else leaves a warning in the vault. */
+struct error *meaning_catch_up(struct semantics *meaning);
+/* Drops from every model's cache the vectors of texts that are no longer in the vault. */
+struct error *meaning_prune(struct vault *vault);
+/* For the daily job: encodes all that is new, and prunes. Never downloads, and encodes nothing
+ * for a vault that has no vectors yet. */
+struct error *meaning_update(struct vault *vault);
+
+/* The vector of a text, by its outline_key, or NULL. */
+const struct vector *meaning_vector(const struct semantics *meaning, uint64_t key);
+/* The cosine of a query with each passage of the outline; 0 for one without a vector. */
+struct error *meaning_cosines(float **out, struct arena *arena, struct semantics *meaning,
+                              const char *query);
+/* The claims nearest to a statement, nearest first, tombstones and equal words among them. `score`
+ * is the cosine, which is at least `floor`. A text that is in the vault is not encoded again. */
+struct error *meaning_nearest(struct passages *out, struct arena *arena, struct semantics *meaning,
+                              const char *text, size_t limit, double floor);

@@ -1,0 +1,23 @@
+/* Which models search uses. They are machine settings, so that a cloned vault can neither choose
+ * what is downloaded nor where its words are sent. */
+#pragma once
+
+#include "base/json.h"
+#include "encoder/embedder.h"
+
+struct models {
+    const char *embedding, *reranker; /* each a name or a folder */
+    const json_t *server;             /* its settings, if vectors come from one; else NULL */
+    const char *query_prefix, *text_prefix;
+    struct encoder_options options;
+};
+
+struct error *models_read(struct models *out, struct arena *arena, const json_t *machine);
+/* ERROR_MISSING if the model has not been downloaded. */
+struct error *models_open_embedder(struct embedder *out, struct arena *arena,
+                                   const struct models *models);
+/* Markdown as a model should read it: without the addresses of links, which only dilute it. */
+const char *models_input(struct arena *arena, const char *markdown);
+
+/* This room cannot reach the network, so a program that can passes it embeddings_open. */
+void models_allow_servers(struct error *(*open)(struct embedder *, struct arena *, const json_t *));

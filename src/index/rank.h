@@ -1,0 +1,27 @@
+/* Every passage that matches a query, best first, by words and by meaning. */
+#pragma once
+
+#include "index/bm25.h"
+
+struct rank_weights {
+    float meaning, keyword; /* they add up to 1 */
+    float floor;            /* the least cosine of a passage that holds none of the query's words */
+};
+
+struct ranked {
+    uint32_t at; /* in the outline */
+    float score;
+    float keyword, meaning; /* its two parts, each with the passage's surroundings */
+};
+
+struct ranking {
+    struct ranked *heap;
+    size_t count;
+};
+
+/* `cosines` has one for each passage, or is NULL to go by words alone. */
+struct ranking rank_passages(struct arena *arena, const struct outline *outline,
+                             const struct bm25 *words, const float *cosines,
+                             struct rank_weights weights);
+/* The best that has not been taken yet. Equals come in the order of the outline. */
+bool ranking_take(struct ranked *out, struct ranking *ranking);
