@@ -5,17 +5,9 @@
 #include "falsify/opinion.h"
 #include "probe/check.h"
 
-#include <string.h>
-
 static const struct observation *cited(const struct trial *trial, const struct citation *citation)
 {
     return &trial->observations.items[citation->observation - 1];
-}
-
-static void remark(struct trial *trial, struct verdict *verdict, const char *text)
-{
-    verdict->remark =
-        verdict->remark ? arena_printf(trial->arena, "%s %s", verdict->remark, text) : text;
 }
 
 /* ---- Rules 1 and 2: quotes stand in what was found, and checks are real ---- */
@@ -109,7 +101,8 @@ static struct error *keep_check_if_apt(struct trial *trial, struct verdict *verd
         return err;
     if (opinion.finding != FINDING_SUPPORTS) {
         verdict->check = NULL;
-        remark(trial, verdict, "The check was dropped: the second opinion doubts that it fits.");
+        verdict_remark(verdict, trial->arena,
+                       "The check was dropped: the second opinion doubts that it fits.");
     }
     return NULL;
 }
@@ -150,7 +143,7 @@ static void only_dispute(struct trial *trial, struct verdict *verdict, const cha
 {
     verdict->effect = EFFECT_DISPUTE;
     verdict->check = NULL;
-    remark(trial, verdict, why);
+    verdict_remark(verdict, trial->arena, why);
 }
 
 /* What may bury a claim: a quote, or an absence that the root's history explains. */
@@ -183,7 +176,8 @@ static struct error *judge_replacement(struct trial *trial, struct verdict *verd
     if (verdict->replacement_measured)
         return keep_check_if_apt(trial, verdict, verdict->replacement);
     verdict->check = NULL;
-    remark(trial, verdict, "The replacement is only claimed: the second opinion does not find it.");
+    verdict_remark(verdict, trial->arena,
+                   "The replacement is only claimed: the second opinion does not find it.");
     return NULL;
 }
 
@@ -206,7 +200,7 @@ static struct error *judge_refutation(struct trial *trial, struct verdict *verdi
     }
     verdict->effect = EFFECT_BURY;
     if (removal)
-        remark(trial, verdict, removal);
+        verdict_remark(verdict, trial->arena, removal);
     /* A refuted rewording only disputes the original, so its replacement is of no use. */
     if (!verdict->replacement || trial->rewordings)
         return NULL;
@@ -224,9 +218,10 @@ static void judge_alone(struct trial *trial, struct verdict *verdict)
     verdict->effect = EFFECT_MEASURE;
     verdict->needs_review = lacking != NULL;
     if (lacking)
-        remark(trial, verdict,
-               arena_printf(trial->arena, "With no model for a second opinion, the quotes lack %s.",
-                            lacking));
+        verdict_remark(verdict, trial->arena,
+                       arena_printf(trial->arena,
+                                    "With no model for a second opinion, the quotes lack %s.",
+                                    lacking));
 }
 
 static void judge_without_evidence(struct trial *trial, struct verdict *verdict)
@@ -260,7 +255,7 @@ struct error *gate_judge(const char **objection, struct trial *trial, struct ver
     }
     if (fault) {
         verdict->check = NULL;
-        remark(trial, verdict, fault);
+        verdict_remark(verdict, trial->arena, fault);
     }
     if (!trial->model) {
         judge_alone(trial, verdict);

@@ -1,10 +1,11 @@
 /* Sets instructions and opinions aside with one question for a whole note. */
 #pragma once
 
-#include "net/model.h"
+#include "falsify/court.h"
 
 enum { TRIAGE_BATCH = 40 };
 
-/* `set_aside` has a place for each claim. An answer that is not usable sets nothing aside. */
-struct error *triage_ask(bool *set_aside, struct arena *arena, struct model *model,
-                         const struct strings *claims);
+/* `out` has a place for each of at most TRIAGE_BATCH claims of one note. An answer that is not
+ * usable sets nothing aside. */
+struct error *triage_note(struct result *out, struct arena *arena, struct court *court,
+                          const struct memories *claims);

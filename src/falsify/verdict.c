@@ -21,6 +21,16 @@ const char *effect_name(enum effect effect)
     return effect_names[effect];
 }
 
+bool verdict_buries(const struct verdict *verdict)
+{
+    return verdict->effect == EFFECT_BURY || verdict->effect == EFFECT_REFINE;
+}
+
+void verdict_remark(struct verdict *verdict, struct arena *arena, const char *text)
+{
+    verdict->remark = verdict->remark ? arena_printf(arena, "%s %s", verdict->remark, text) : text;
+}
+
 /* `count` if it is not there. */
 static size_t position_of(const char *name, const char *const *names, size_t count)
 {

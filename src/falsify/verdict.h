@@ -50,6 +50,10 @@ struct verdict {
 const char *outcome_name(enum outcome outcome);
 const char *effect_name(enum effect effect);
 
+bool verdict_buries(const struct verdict *verdict);
+/* Adds a sentence to its remark. */
+void verdict_remark(struct verdict *verdict, struct arena *arena, const char *text);
+
 /* Reads the arguments of the `verdict` tool, and none of the gate's fields. Returns what is wrong
  * with them, in words for a model, or NULL. */
 const char *verdict_read(struct verdict *out, struct arena *arena, const json_t *arguments);

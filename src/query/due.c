@@ -9,6 +9,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { FIRST_REST_DAYS = 14, MOST_DOUBLINGS = 3 };
+
 static const double LOAD_BEARING_HEAT = 4;
 
 static bool can_be_tried(const struct memory *memory)
@@ -28,6 +30,30 @@ const char *due_reason(struct arena *arena, const struct vault *vault, const str
     if (cited_file_changed(arena, vault, roots, memory))
         return "evidence_changed";
     return memory->due_day != NO_DAY && vault->today >= memory->due_day ? "load_bearing" : NULL;
+}
+
+int64_t due_rest_until(const struct memory *memory)
+{
+    int64_t until = NO_DAY;
+    unsigned doublings = 0;
+
+    ARRAY_EACH (entry, &memory->ledger) {
+        bool is_news = text_equal(entry->type, ENTRY_DEFEATER)
+                           ? !json_object_get(entry->json, "trial")
+                           : entry == memory->measurement;
+
+        if (entry->withdrawn || !text_equal(entry->words, memory->words))
+            continue;
+        if (is_news) {
+            until = NO_DAY;
+            doublings = 0;
+        } else if (text_equal(entry->type, ENTRY_TRIAL) &&
+                   json_get_flag(entry->json, "fruitless", false)) {
+            until = entry->day + (FIRST_REST_DAYS << doublings);
+            doublings += doublings < MOST_DOUBLINGS;
+        }
+    }
+    return until;
 }
 
 struct queue_request {
@@ -85,10 +111,14 @@ struct error *query_due(struct due_queue *out, struct arena *arena, struct vault
                    (struct walk){belongs_in_queue, &request, .watched_only = !unchecked});
 
     *out = (struct due_queue){0};
-    ARRAY_EACH (memory, &memories)
+    ARRAY_EACH (memory, &memories) {
+        int64_t rests_until = due_rest_until(*memory);
+
         ARRAY_PUSH(arena, out,
                    (struct due_item){*memory, due_reason(arena, vault, roots, *memory),
-                                     heat_of(arena, vault, &recalls, *memory)});
+                                     heat_of(arena, vault, &recalls, *memory),
+                                     rests_until > vault->today ? rests_until : NO_DAY});
+    }
     ARRAY_SORT(out, by_priority);
     return error_first(err, index_error(vault->index));
 }
@@ -99,5 +129,6 @@ json_t *due_item_json(struct arena *arena, const struct due_item *item)
 
     json_set_text(json, "why_due", item->why);
     json_object_set_new(json, "heat", json_rounded(item->heat));
+    json_set_text(json, "rests_until", clock_format_day(arena, item->rests_until));
     return json;
 }

@@ -4,10 +4,14 @@
 #include "query/memory.h"
 #include "vault/roots.h"
 
+/* In a memory's ledger: it was tried. A `fruitless` trial makes it rest. */
+#define ENTRY_TRIAL "trial"
+
 struct due_item {
     const struct memory *memory;
     const char *why; /* disputed, stale, evidence_changed or load_bearing; NULL if it is not due */
     double heat;
+    int64_t rests_until; /* NO_DAY unless it is resting today */
 };
 
 struct due_queue {
@@ -17,6 +21,9 @@ struct due_queue {
 /* Why a memory is due today, or NULL. */
 const char *due_reason(struct arena *arena, const struct vault *vault, const struct roots *roots,
                        const struct memory *memory);
+/* The first day on which it may be tried again, or NO_DAY. Each fruitless trial in a row doubles
+ * the rest; a measurement, or an objection that no trial raised, ends it. */
+int64_t due_rest_until(const struct memory *memory);
 /* Disputed claims first, then by heat. With `unchecked`, the claims that are not due and do not
  * count as measured follow, also by heat. */
 struct error *query_due(struct due_queue *out, struct arena *arena, struct vault *vault,

@@ -1,4 +1,5 @@
 #include "query/due.h"
+#include "base/clock.h"
 #include "cli/output.h"
 
 static const struct flag flags[] = {
@@ -36,6 +37,9 @@ static struct error *run(struct call *call)
         }
         print_memory(call, queue.items[i].memory);
         say("    due: %s\n", explain(queue.items[i].why));
+        if (queue.items[i].rests_until != NO_DAY)
+            say_in(STYLE_DIM, "    its last trial settled nothing, so it rests until %s\n",
+                   clock_format_day(call->arena, queue.items[i].rests_until));
     }
     if (call->json)
         print_items(call->arena, items);

@@ -1,0 +1,185 @@
+#include "cli/models.h"
+#include "cli/results.h"
+#include "falsify/run.h"
+#include "vault/job.h"
+
+#include <stdio.h>
+
+enum { DEFAULT_TRIALS = 10, FEWEST_BURIALS = 5, TOKENS_FOR_EACH_TRIAL = 200000 };
+
+static const struct flag flags[] = {
+    {"limit", "N", "at most N trials; 10, or as many as are named", 'n'},
+    {"root", "NAME=DIR", "a folder that evidence may come from", 0},
+    {"propose", NULL, "leave every verdict for 'doxa review'", 0},
+    {"trust-model", NULL, "apply verdicts without first trying the model on planted claims", 0},
+    {"requalify", NULL, "try the model on the planted claims again", 0},
+    {"steps", "N", "replies of the model in one trial; 16", 0},
+    {"tokens", "N", "for the whole run; 200,000 for each trial allowed", 0},
+    {"time", "TIME", "for the whole run, such as 90m; 2h", 0},
+    {"max-burials", "N", "later burials wait for review; half the limit, and at least 5", 0},
+    {0},
+};
+
+struct tally {
+    struct call *call;
+    json_t *items;
+    size_t effects[EFFECT_ASK + 1], waiting;
+};
+
+static void report(void *context, const struct result *result)
+{
+    struct tally *tally = context;
+
+    tally->effects[result->effect] += result->by && !(result->waiting && !result->effect);
+    tally->waiting += result->waiting;
+    if (tally->call->json)
+        json_array_append_new(tally->items,
+                              json_deep_copy(result_json(tally->call->arena, result)));
+    else
+        print_result(tally->call, result);
+    fflush(stdout);
+}
+
+static struct error *read_budget(struct run *run, const struct call *call)
+{
+    struct budget *budget = &run->budget;
+    struct error *err;
+
+    budget->trials = run->refs.count > DEFAULT_TRIALS ? run->refs.count : DEFAULT_TRIALS;
+    if ((err = call_count(&budget->trials, call, "limit")))
+        return err;
+    budget->burials = budget->trials / 2 > FEWEST_BURIALS ? budget->trials / 2 : FEWEST_BURIALS;
+    budget->tokens = budget->trials * TOKENS_FOR_EACH_TRIAL;
+    if ((err = call_count(&budget->burials, call, "max-burials")) ||
+        (err = call_count(&budget->tokens, call, "tokens")) ||
+        (err = call_count(&run->court->steps, call, "steps")))
+        return err;
+    return error_context(
+        model_parse_time(&budget->time_ms, text_or(call_value(call, "time"), "2h")), "--time");
+}
+
+static json_t *summary_json(const struct run *run, const struct tally *tally)
+{
+    const struct court *court = run->court;
+    struct model_usage spent = court->model ? court->model->usage : (struct model_usage){0};
+    json_t *json = json_new_object(court->arena), *usage = json_new_object(court->arena);
+
+    json_set_count(usage, "checks", run->usage.checks);
+    json_set_count(usage, "trials", run->usage.trials);
+    json_set_count(usage, "requests", spent.requests);
+    json_set_count(usage, "input_tokens", spent.input_tokens);
+    json_set_count(usage, "output_tokens", spent.output_tokens);
+    json_object_set_new(usage, "seconds", json_rounded((double)run->usage.elapsed_ms / 1000));
+    json_object_set(json, "items", tally->items);
+    json_object_set(json, "usage", usage);
+    json_set_text(json, "model", court->model ? model_label(court->arena, court->model) : NULL);
+    json_object_set(json, "qualified",
+                    court->qualification.summary ? json_boolean(court->qualification.passed)
+                                                 : json_null());
+    json_set_text(json, "qualification", court->qualification.summary);
+    json_set_count(json, "untried", run->usage.untried);
+    json_set_count(json, "resting", run->usage.resting);
+    json_set_text(json, "stopped", run->usage.stopped);
+    return json;
+}
+
+static void print_totals(const struct run *run, const struct tally *tally)
+{
+    static const char *const words[] = {"unsettled", "survived", "refuted",
+                                        "disputed",  "refined",  "set aside"};
+    struct arena *arena = tally->call->arena;
+    const struct model *model = run->court->model;
+    struct strings parts = {0};
+
+    for (size_t i = 1; i <= COUNT_OF(words); i++) {
+        size_t effect = i % COUNT_OF(words);
+
+        if (tally->effects[effect])
+            ARRAY_PUSH(arena, &parts,
+                       arena_printf(arena, "%zu %s", tally->effects[effect], words[effect]));
+    }
+    if (tally->waiting)
+        ARRAY_PUSH(arena, &parts, arena_printf(arena, "%zu for 'doxa review'", tally->waiting));
+    if (parts.count)
+        say_in(STYLE_BOLD, "\n%s.\n", strings_join(arena, &parts, ", "));
+    say("%s and %s in %.1f s", text_count(arena, run->usage.checks, "check"),
+        text_count(arena, run->usage.trials, "trial"), (double)run->usage.elapsed_ms / 1000);
+    if (model && model->usage.requests)
+        say(": %s to %s, %zu tokens in and %zu out",
+            text_count(arena, model->usage.requests, "request"), model_label(arena, model),
+            model->usage.input_tokens, model->usage.output_tokens);
+    say(".\n");
+}
+
+static void print_advice(const struct run *run, const struct call *call)
+{
+    const struct qualification *qualification = &run->court->qualification;
+    const char *untried = text_count(call->arena, run->usage.untried, "claim");
+
+    if (qualification->summary && !qualification->passed)
+        say_in(STYLE_DOUBT, "The model has not qualified (%s), so its verdicts wait for review.\n",
+               qualification->summary);
+    else if (qualification->summary && !qualification->remembered)
+        say("The model has qualified: %s.\n", qualification->summary);
+    if (run->usage.resting)
+        say("Left to rest after an earlier trial: %s.\n",
+            text_count(call->arena, run->usage.resting, "claim"));
+    if (run->usage.stopped)
+        say("Stopped by --%s, with %s left.\n", run->usage.stopped, untried);
+    else if (run->usage.untried)
+        say("No model is set. With one, doxa would try to refute %s that no check settles, and\n"
+            "leave checks for what survives. See --provider, or doxa-falsify(1).\n",
+            untried);
+    if (call->dry_run)
+        say("A dry run: nothing was written.\n");
+}
+
+static struct error *run(struct call *call)
+{
+    struct court *court = arena_alloc(call->arena, sizeof *court);
+    struct tally tally = {.call = call, .items = json_new_array(call->arena)};
+    struct run run = {.court = court, .refs = call->arguments, .report = report, .context = &tally};
+    bool is_job = !run.refs.count && !call->dry_run;
+    const char *skipped = NULL;
+    struct error *err = NULL;
+
+    *court = (struct court){.arena = call->arena,
+                            .vault = call->vault,
+                            .steps = DEFAULT_STEPS,
+                            .trusts_model = call_has(call, "trust-model"),
+                            .requalifies = call_has(call, "requalify"),
+                            .proposes = call_has(call, "propose"),
+                            .dry_run = call->dry_run};
+    if ((err = read_budget(&run, call)) ||
+        (is_job && (err = job_begin(&skipped, call->arena, call->vault, JOB_FALSIFY))))
+        return err;
+    if (skipped)
+        complain("falsify: %s", skipped);
+    else if (!(err = call_model(&court->model, call, call_model_flags(call))) &&
+             !(err =
+                   roots_load(&court->roots, call->arena, call->vault, call_values(call, "root"))))
+        err = falsify_run(&run);
+    if (is_job && !skipped)
+        job_end(call->vault, JOB_FALSIFY, err);
+
+    /* After a failure, what was finished is still told. */
+    if (call->json && (!err || json_array_size(tally.items))) {
+        print_json(call->arena, summary_json(&run, &tally));
+    } else if (!call->json && !err && !skipped) {
+        print_totals(&run, &tally);
+        print_advice(&run, call);
+    }
+    return err;
+}
+
+const struct command command_falsify = {
+    .name = "falsify",
+    .usage = "[REF...]",
+    .summary = "try to prove claims wrong: checks first, then trials with a model",
+    .group = GROUP_CHECKING,
+    .needs = NEEDS_VAULT,
+    .most = MANY,
+    .writes = true,
+    .flags = {flags, model_flags},
+    .run = run,
+};

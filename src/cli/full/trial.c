@@ -1,0 +1,178 @@
+/* For agents: the output is JSON with or without --json. */
+#include "base/path.h"
+#include "cli/front.h"
+#include "cli/models.h"
+#include "cli/output.h"
+#include "falsify/outside.h"
+#include "mcp/relay.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static const struct flag flags[] = {
+    {"root", "NAME=DIR", "a folder that evidence may come from", 0},
+    {"propose", NULL, "leave the verdict for 'doxa review'", 0},
+    {"trust-model", NULL, "take second opinions without first trying the model on planted claims",
+     0},
+    {0},
+};
+
+/* Adds this call's flags to those that the trial was opened with. */
+static json_t *gather_flags(const struct call *call, json_t *earlier)
+{
+    struct arena *arena = call->arena;
+    json_t *all = json_own(arena, earlier ? json_deep_copy(earlier)
+                                          : json_pack("{s{} s[]}", "model", "roots"));
+
+    json_object_update(json_object_get(all, "model"), call_model_flags(call));
+    ARRAY_EACH (root, call_values(call, "root")) {
+        /* The next step may be taken from another folder. */
+        const char *equals = strchr(*root, '='),
+                   *real = equals ? path_real(arena, equals + 1) : NULL;
+        const char *absolute =
+            real ? arena_printf(arena, "%.*s=%s", (int)(equals - *root), *root, real) : *root;
+
+        json_array_append_new(json_object_get(all, "roots"), json_text(absolute));
+    }
+    for (const struct flag *flag = flags; flag->name; flag++)
+        if (!flag->value && call_has(call, flag->name))
+            json_set_flag(all, flag->name, true);
+    return all;
+}
+
+static struct error *set_up(struct court **out, const struct call *call, const json_t *given)
+{
+    struct court *court = *out = arena_alloc(call->arena, sizeof *court);
+    struct strings roots = json_strings(call->arena, json_object_get(given, "roots"));
+
+    *court = (struct court){.arena = call->arena,
+                            .vault = call->vault,
+                            .steps = DEFAULT_STEPS,
+                            .trusts_model = json_get_flag(given, "trust-model", false),
+                            .proposes = json_get_flag(given, "propose", false),
+                            .dry_run = call->dry_run};
+
+    struct error *err = call_model(&court->model, call, json_object_get(given, "model"));
+
+    return err ? err : roots_load(&court->roots, call->arena, call->vault, &roots);
+}
+
+static struct error *resume(struct court **court, struct outside_trial *outside, json_t **arguments,
+                            const struct call *call, const char *argument)
+{
+    const char *text;
+    struct error *err;
+
+    if ((err = call_text(&text, call, text_or(argument, "{}"))) ||
+        (err = json_parse(arguments, call->arena, span_of(text))) ||
+        (err = outside_load(outside, call->arena, call->vault, call_argument(call, 1))))
+        return err;
+
+    json_t *given = gather_flags(call, json_object_get(outside->state, "flags"));
+
+    json_object_set(outside->state, "flags", given);
+    return set_up(court, call, given);
+}
+
+static struct error *open_trial(struct call *call)
+{
+    json_t *given = gather_flags(call, NULL), *json = json_new_object(call->arena);
+    struct outside_trial outside;
+    struct court *court;
+    struct error *err;
+
+    if ((err = set_up(&court, call, given)) ||
+        (err = outside_open(&outside, court, call_argument(call, 1), given)))
+        return err;
+    json_set_text(json, "trial", outside.id);
+    json_object_set(json, "memory", memory_json(call->arena, outside.memory));
+    json_set_text(json, "instructions", trial_instructions());
+    json_set_text(json, "prompt", trial_prompt(outside.trial));
+    json_object_set(json, "tools", trial_tools(outside.trial));
+    print_json(call->arena, json);
+    return NULL;
+}
+
+static struct error *probe(struct call *call)
+{
+    json_t *arguments, *json = json_new_object(call->arena);
+    const struct observation *observation;
+    struct outside_trial outside;
+    struct court *court;
+    struct error *err;
+
+    if ((err = resume(&court, &outside, &arguments, call, call_argument(call, 3))) ||
+        (err = outside_probe(&observation, court, &outside, call_argument(call, 2), arguments)))
+        return err;
+    json_set_count(json, "observation", outside.trial->observations.count);
+    json_set_text(json, "output", observation_format(call->arena, observation));
+    json_set_text(json, "state", observation_state_name(observation->state));
+    print_json(call->arena, json);
+    return NULL;
+}
+
+static struct error *give_verdict(struct call *call)
+{
+    struct outside_trial outside;
+    struct result result;
+    struct court *court;
+    const char *objection;
+    json_t *verdict;
+    struct error *err;
+
+    if ((err = resume(&court, &outside, &verdict, call, call_argument(call, 2))) ||
+        (err = outside_verdict(&result, &objection, court, &outside, verdict)))
+        return err;
+
+    json_t *json = result_json(call->arena, &result);
+
+    json_set_flag(json, "open", objection != NULL);
+    print_json(call->arena, json);
+    return NULL;
+}
+
+static struct error *relay(struct call *call)
+{
+    return relay_serve(call->arena, STDIN_FILENO, STDOUT_FILENO, DOXA_VERSION,
+                       call_argument(call, 1));
+}
+
+static struct error *run(struct call *call)
+{
+    static const struct {
+        const char *name;
+        size_t least, most;
+        struct error *(*run)(struct call *call);
+    } steps[] = {{"open", 2, 2, open_trial},
+                 {"probe", 3, 4, probe},
+                 {"verdict", 3, 3, give_verdict},
+                 {"relay", 2, 2, relay}};
+    size_t count = call->arguments.count;
+
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        if (!text_equal(call_argument(call, 0), steps[i].name) || count < steps[i].least ||
+            count > steps[i].most)
+            continue;
+
+        /* The relay runs in an agent's empty folder. */
+        struct error *err =
+            steps[i].run == relay ? NULL : vault_open(&call->vault, call->arena, call->folder);
+
+        return err ? err : steps[i].run(call);
+    }
+    return error_new(ERROR_INPUT,
+                     "usage: doxa trial open REF | probe TRIAL TOOL JSON | verdict TRIAL JSON");
+}
+
+const struct command command_trial = {
+    .name = "trial",
+    .usage = "open REF\nprobe TRIAL TOOL [JSON]\nverdict TRIAL JSON\nrelay SOCKET",
+    .summary = "let a running agent drive a trial itself, through the same gate",
+    .group = GROUP_CHECKING,
+    .needs = NEEDS_NOTHING,
+    .least = 2,
+    .most = 4,
+    .writes = true,
+    .flags = {flags, model_flags},
+    .run = run,
+};

@@ -1,0 +1,39 @@
+#include "cli/models.h"
+
+#include <string.h>
+
+const struct flag model_flags[] = {
+    {"provider", "NAME", "anthropic, openai, openai-responses or command", 0},
+    {"model", "NAME", "the model to ask", 0},
+    {"url", "URL", "its server, such as http://localhost:11434/v1", 0},
+    {"key-variable", "NAME", "the environment variable that holds the key", 0},
+    {"command", "PROGRAM", "an agent program: claude-code, codex, or one with its arguments", 0},
+    {"timeout", "SECONDS", "how long to wait for one answer", 0},
+    {"retries", "N", "how often to try again after a passing failure", 0},
+    {0},
+};
+
+json_t *call_model_flags(const struct call *call)
+{
+    json_t *flags = json_new_object(call->arena);
+
+    for (const struct flag *flag = model_flags; flag->name; flag++) {
+        char *key = arena_strdup(call->arena, flag->name), *dash = strchr(key, '-');
+
+        if (dash)
+            *dash = '_';
+        json_set_present(flags, key, call_value(call, flag->name));
+    }
+    return flags;
+}
+
+struct error *call_model(struct model **out, const struct call *call, const json_t *flags)
+{
+    const json_t *machine = call->vault->machine, *settings = json_object_get(machine, "model");
+
+    if (settings && !json_is_object(settings) && !json_is_null(settings))
+        return error_new(ERROR_INPUT,
+                         "%s: 'model' is a mapping, such as {provider: anthropic, model: NAME}",
+                         machine_settings_path(call->arena));
+    return model_configure(out, call->arena, settings, flags);
+}

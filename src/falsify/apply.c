@@ -1,0 +1,281 @@
+#include "falsify/apply.h"
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "change/bury.h"
+#include "falsify/docket.h"
+#include "falsify/fence.h"
+#include "query/due.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+char *ruling_new_id(struct arena *arena, const struct memory *memory)
+{
+    static unsigned made;
+    const char *seed = arena_printf(arena, "%s %s %" PRId64 " %d %u", memory->path, memory->words,
+                                    clock_elapsed_ms(), (int)getpid(), made++);
+    return arena_printf(arena, "t%s", hash_hex(arena, span_of(seed), 9));
+}
+
+char *ruling_transcript_path(struct arena *arena, const struct ruling *ruling)
+{
+    return arena_printf(arena, VAULT_TRIALS "/%.7s/%s.md", clock_format_day(arena, ruling->day),
+                        ruling->trial);
+}
+
+static json_t *trial_fields(struct arena *arena, const struct ruling *ruling)
+{
+    json_t *fields = json_new_object(arena);
+    json_set_present(fields, "trial", ruling->trial);
+    json_set_text(fields, "reasoner", ruling->by);
+    return fields;
+}
+
+/* The first citation is the evidence; the transcript has the rest. */
+static struct testimony testimony_of(struct change *change, const struct roots *roots,
+                                     const struct ruling *ruling, bool measured)
+{
+    const struct verdict *verdict = &ruling->verdict;
+    const struct citation *first = verdict->citations.items;
+    struct testimony testimony = {.verified = VERIFIED_CLAIMED,
+                                  .reason = verdict->reason,
+                                  .more = trial_fields(change->arena, ruling)};
+
+    if (ruling->day < change->vault->today)
+        testimony.date = clock_format_day(change->arena, ruling->day);
+    if (!measured || !verdict->citations.count)
+        return testimony;
+    testimony.verified = VERIFIED_MEASURED;
+    testimony.witnessed = true;
+    testimony.evidence = first->pointer;
+    testimony.excerpt = first->absence ? NULL : first->quote;
+    testimony.root = first->root;
+    testimony.roots = roots;
+    ARRAY_EACH (citation, &verdict->citations)
+        testimony.host = text_or(testimony.host, citation->host);
+    return testimony;
+}
+
+static struct error *measure(struct change *change, struct memory *memory,
+                             const struct roots *roots, const struct ruling *ruling)
+{
+    struct testimony testimony = testimony_of(change, roots, ruling, true);
+
+    testimony.check = ruling->verdict.check;
+    /* A failing check that an earlier trial left is outdated. One that a person wrote stands. */
+    if (!memory->check_is_written &&
+        text_equal(json_get_text(memory->dispute, "channel"), CHANNEL_CHECK)) {
+        testimony.channel = CHANNEL_CHECK;
+        testimony.check = testimony.check ? testimony.check : json_false();
+    }
+    change_describe(change, "Measure: %s", memory->text);
+    change_detail(change, "seen: %s", testimony.evidence);
+    return record_support(change, memory, &testimony);
+}
+
+static struct error *replace(struct change *change, struct memory *memory,
+                             const struct roots *roots, const struct ruling *ruling)
+{
+    const struct verdict *verdict = &ruling->verdict;
+    bool refines = verdict->effect == EFFECT_REFINE;
+    struct testimony refutation = testimony_of(change, roots, ruling, true);
+    struct wording wording = {
+        .text = verdict->replacement,
+        .testimony = testimony_of(change, roots, ruling, verdict->replacement_measured)};
+    struct burial burial = {.wording = wording.text ? &wording : NULL,
+                            .reason = verdict->reason,
+                            .refines = refines,
+                            .refutation = refines ? NULL : &refutation,
+                            .more = trial_fields(change->arena, ruling)};
+    struct memory *tombstone, *replacement;
+    struct error *err;
+
+    wording.testimony.check = verdict->replacement_measured ? verdict->check : NULL;
+    change_describe(change, "%s: %s", refines ? "Refine" : "Refute", memory->text);
+    if ((wording.text && (err = wording_check_text(&wording, change->arena))) ||
+        (err = bury(&tombstone, &replacement, change, memory, &burial)))
+        return err;
+    change_report(change, tombstone);
+    if (replacement)
+        change_report(change, replacement);
+    return NULL;
+}
+
+/* The gate did not take it as proof, so it weighs as a claim against, not as a measurement. */
+static struct error *dispute(struct change *change, struct memory *memory,
+                             const struct roots *roots, const struct ruling *ruling)
+{
+    struct testimony testimony = testimony_of(change, roots, ruling, true);
+
+    testimony.verified = VERIFIED_CLAIMED;
+    change_describe(change, "Dispute: %s", memory->text);
+    return record_dispute(change, memory, &testimony);
+}
+
+static struct error *set_aside(struct change *change, struct memory *memory,
+                               const struct ruling *ruling)
+{
+    json_t *entry = trial_fields(change->arena, ruling);
+
+    json_set_text(entry, "type", ENTRY_TRIAGE);
+    json_set_flag(entry, "not_a_claim", true);
+    change_describe(change, "Set aside: %s", memory->text);
+    return record_entry(change, memory, entry);
+}
+
+struct error *ruling_enact(struct change *change, struct memory *memory, const struct roots *roots,
+                           const struct ruling *ruling)
+{
+    enum effect effect = ruling->verdict.effect;
+
+    if (verdict_buries(&ruling->verdict))
+        return replace(change, memory, roots, ruling);
+
+    struct error *err = effect == EFFECT_MEASURE     ? measure(change, memory, roots, ruling)
+                        : effect == EFFECT_DISPUTE   ? dispute(change, memory, roots, ruling)
+                        : effect == EFFECT_SET_ASIDE ? set_aside(change, memory, ruling)
+                                                     : NULL;
+    change_report(change, memory);
+    return err;
+}
+
+struct error *ruling_note(struct change *change, struct memory *memory, const struct ruling *ruling,
+                          bool waiting, bool fruitless)
+{
+    json_t *entry = trial_fields(change->arena, ruling);
+
+    json_set_text(entry, "type", ENTRY_TRIAL);
+    json_set_text(entry, "outcome", outcome_name(ruling->verdict.outcome));
+    json_set_flag(entry, "waiting", waiting);
+    json_set_flag(entry, "fruitless", fruitless);
+    return record_entry(change, memory, entry);
+}
+
+static struct error *write_transcript(struct change *change, const struct ruling *ruling,
+                                      const struct result *result)
+{
+    struct buffer page = buffer_new(change->arena);
+
+    buffer_printf(&page, "# Trial %s\n\n", ruling->trial);
+    fence_add(&page, "Record",
+              arena_printf(change->arena,
+                           "note: %s:%zu\ndate: %s\nby: %s\noutcome: %s\neffect: %s%s",
+                           ruling->seen->path, ruling->seen->line,
+                           clock_format_day(change->arena, ruling->day), ruling->by,
+                           outcome_name(ruling->verdict.outcome), effect_name(result->effect),
+                           result->waiting ? ", and waits for review" : ""));
+    buffer_add_text(&page, ruling->transcript);
+    buffer_truncate(&page, page.length - 1);
+    return change_write_file(change, result->transcript, buffer_span(&page));
+}
+
+struct application {
+    const struct ruling *ruling;
+    const struct roots *roots;
+    struct result *result;
+};
+
+static struct error *apply_step(struct change *change, void *context)
+{
+    const struct application *application = context;
+    const struct ruling *ruling = application->ruling;
+    const struct verdict *verdict = &ruling->verdict;
+    struct result *result = application->result;
+    struct memory *memory;
+    struct error *err = change_find(&memory, change, ruling->seen);
+
+    *result = (struct result){
+        .memory = ruling->seen, .by = "trial", .trial = ruling->trial, .verdict = *verdict};
+    if (err || !memory || memory->dead) {
+        result->verdict.remark = "The claim changed during the trial, so the verdict was dropped.";
+        return err;
+    }
+    result->transcript = ruling_transcript_path(change->arena, ruling);
+    result->effect = verdict->needs_review ? EFFECT_NONE : verdict->effect;
+    /* A person may yet accept a refutation that the gate only let dispute. */
+    result->waiting = verdict->effect != EFFECT_NONE &&
+                      (verdict->needs_review ||
+                       (verdict->effect == EFFECT_DISPUTE && verdict->outcome == OUTCOME_REFUTED));
+
+    change_describe(change, "%s: %s", result->waiting ? "For review" : "Inconclusive",
+                    memory->text);
+    change_detail(change, "trial: %s, by %s", result->transcript, ruling->by);
+    if (result->effect == EFFECT_NONE)
+        change_report(change, memory);
+    else if ((err = ruling_enact(change, memory, application->roots, ruling)))
+        return err;
+
+    bool buried = result->effect == EFFECT_BURY || result->effect == EFFECT_REFINE;
+    bool fruitless =
+        !buried && !verdict->needs_review && (verdict->effect == EFFECT_NONE || memory->dispute);
+    if ((!buried && (err = ruling_note(change, memory, ruling, result->waiting, fruitless))) ||
+        (result->waiting && (err = docket_add(change, memory, ruling))))
+        return err;
+    return write_transcript(change, ruling, result);
+}
+
+struct error *ruling_apply(struct result *out, struct arena *arena, struct vault *vault,
+                           const struct roots *roots, const struct ruling *ruling, bool dry_run)
+{
+    struct ruling held = *ruling;
+    struct application application = {&held, roots, out};
+    struct receipt receipt;
+    struct error *err;
+
+    held.verdict.needs_review &= held.verdict.effect != EFFECT_NONE;
+    err = change_run(&receipt, arena, vault, "falsify", dry_run, apply_step, &application);
+    if (err && err->kind == ERROR_INPUT && !held.verdict.needs_review &&
+        held.verdict.effect != EFFECT_NONE) {
+        held.verdict.needs_review = true;
+        held.verdict.remark =
+            arena_printf(arena, "It could not be applied: %s.", error_take(arena, err));
+        err = change_run(&receipt, arena, vault, "falsify", dry_run, apply_step, &application);
+    }
+    if (!err)
+        result_take(out, &receipt);
+    return err;
+}
+
+void result_take(struct result *result, const struct receipt *receipt)
+{
+    if (receipt->memories.count)
+        result->memory = receipt->memories.items[0];
+    result->replacement = receipt->memories.count > 1 ? receipt->memories.items[1] : NULL;
+    result->commit = receipt->commit;
+    result->diff = receipt->diff;
+}
+
+const char *result_outcome(const struct result *result)
+{
+    return result->by ? outcome_name(result->verdict.outcome) : "skipped";
+}
+
+bool result_applied(const struct result *result)
+{
+    return result->effect != EFFECT_NONE && result->effect != EFFECT_DISPUTE;
+}
+
+json_t *result_json(struct arena *arena, const struct result *result)
+{
+    json_t *json = json_new_object(arena);
+
+    json_object_set(json, "memory",
+                    result->memory ? memory_json(arena, result->memory) : json_null());
+    json_set_text(json, "outcome", result_outcome(result));
+    json_set_flag(json, "applied", result_applied(result));
+    json_object_set(json, "replacement",
+                    result->replacement ? memory_json(arena, result->replacement) : json_null());
+    json_set_text(json, "effect", effect_name(result->effect));
+    json_set_flag(json, "waiting", result->waiting);
+    json_set_text(json, "by", result->by);
+    json_set_text(json, "reason", result->verdict.reason);
+    json_set_text(json, "remark", result->verdict.remark);
+    json_set_text(json, "trial", result->trial);
+    json_set_text(json, "transcript", result->transcript);
+    if (result->trial)
+        json_object_set(json, "verdict", verdict_to_json(arena, &result->verdict));
+    json_set_text(json, "commit", result->commit);
+    json_set_present(json, "diff", result->diff);
+    return json;
+}

@@ -1,0 +1,16 @@
+/* What a trial is told of a memory, and whether it can be tried here at all. */
+#pragma once
+
+#include "falsify/trial.h"
+#include "query/find.h"
+
+/* `memory` must be a claim, not a whole note. */
+struct brief brief_of(struct arena *arena, const struct memory *memory);
+/* Why no check and no trial may touch the memory on this machine, or NULL. */
+const char *brief_obstacle(struct arena *arena, const struct roots *roots,
+                           const struct memory *memory);
+/* Preferences have no evidence but the person whose they are. */
+bool brief_is_personal(const struct memory *memory);
+/* The live claim with these words in that note, as it stands now; else NULL. */
+struct error *brief_find(struct memory **out, struct shelf *shelf, const char *path,
+                         const char *words, int64_t occurrence);

@@ -1,0 +1,24 @@
+/* Verdicts that wait for a person. The vault's own ledger holds them. */
+#pragma once
+
+#include "falsify/apply.h"
+
+#define ENTRY_VERDICT "verdict"
+
+struct docket {
+    ARRAY_OF(struct ruling); /* oldest first */
+};
+
+struct error *docket_add(struct change *change, const struct memory *memory,
+                         const struct ruling *ruling);
+/* A verdict stops waiting when its claim is reworded, buried, measured or tried again. */
+struct error *docket_load(struct docket *out, struct shelf *shelf);
+/* The ledger's note of the trial whose verdict waits for this memory, or NULL. */
+const struct entry *docket_waiting(const struct memory *memory);
+
+/* The verdict as it would be applied on a person's word. */
+struct verdict docket_as_accepted(const struct verdict *verdict);
+/* Accepts or declines the verdict of a trial, named by its id or a unique prefix. Declining also
+ * withdraws the dispute that it raised. */
+struct error *docket_settle(struct result *out, struct arena *arena, struct vault *vault,
+                            const char *trial, bool accept, bool dry_run);

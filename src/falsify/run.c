@@ -1,0 +1,102 @@
+#include "base/clock.h"
+#include "falsify/brief.h"
+#include "falsify/session.h"
+#include "index/index.h"
+#include "query/due.h"
+
+void session_settle(struct session *session, struct target *target, const struct result *result)
+{
+    target->settled = true;
+    session->run->report(session->run->context, result);
+}
+
+static void skip(struct session *session, struct target *target, const char *why)
+{
+    session_settle(session, target,
+                   &(struct result){.memory = target->memory, .verdict.reason = why});
+}
+
+static void add_target(struct session *session, const struct memory *memory, bool is_due)
+{
+    for (size_t i = 0; session->named && i < session->targets.count; i++)
+        if (session->targets.items[i].memory == memory)
+            return;
+    ARRAY_PUSH(session->arena, &session->targets,
+               (struct target){.memory = memory, .is_due = is_due});
+}
+
+static struct error *take_named(struct session *session)
+{
+    struct shelf shelf = {.arena = session->arena, .vault = session->vault};
+
+    ARRAY_EACH (ref, &session->run->refs) {
+        struct memory *memory;
+        struct error *err = find_ref(&memory, &shelf, *ref);
+
+        if (err)
+            return err;
+        if (memory->claim || memory->check || memory->dead || !memory->sheet->claims.count)
+            add_target(session, memory, true);
+        if (!memory->claim && !memory->dead)
+            ARRAY_EACH (claim, &memory->sheet->claims)
+                add_target(session, claim, true);
+    }
+    return NULL;
+}
+
+static struct error *take_queue(struct session *session)
+{
+    struct due_queue queue;
+    struct error *err =
+        query_due(&queue, session->arena, session->vault, &session->court->roots, true);
+
+    ARRAY_EACH (item, &queue)
+        add_target(session, item->memory, item->why != NULL);
+    return err;
+}
+
+static void skip_unreachable(struct session *session)
+{
+    ARRAY_EACH (target, &session->targets) {
+        const char *why = brief_obstacle(session->arena, &session->court->roots, target->memory);
+
+        if (why && target->is_due)
+            skip(session, target, why);
+        target->settled = why != NULL;
+    }
+}
+
+static void report_the_rest(struct session *session)
+{
+    ARRAY_EACH (target, &session->targets) {
+        if (!target->settled && target->preliminary.by)
+            session_settle(session, target, &target->preliminary);
+        else if (!target->settled && session->named && !target->memory->claim)
+            skip(session, target, "it holds no claim");
+    }
+}
+
+struct error *falsify_run(struct run *run)
+{
+    struct court *court = run->court;
+    int64_t start = clock_elapsed_ms();
+    struct session session = {
+        .run = run,
+        .court = court,
+        .arena = court->arena,
+        .vault = court->vault,
+        .prober = prober_new(court->arena, court->vault, &court->roots, court->vault->now),
+        .named = run->refs.count > 0,
+        .deadline_ms = start + run->budget.time_ms};
+    struct error *err;
+
+    if ((err = index_fresh(court->vault)) ||
+        (err = session.named ? take_named(&session) : take_queue(&session)))
+        return err;
+    skip_unreachable(&session);
+    if (!(err = session_check(&session)) && !(err = session.named ? NULL : session_audit(&session)))
+        err = session_try(&session);
+    report_the_rest(&session);
+    run->usage.elapsed_ms = clock_elapsed_ms() - start;
+    return err;
+}

@@ -1,0 +1,30 @@
+/* One run of the falsifier: checks, the audit, then trials within their budgets. */
+#pragma once
+
+#include "falsify/court.h"
+
+struct budget {
+    size_t trials, burials, tokens;
+    int64_t time_ms;
+};
+
+struct run_usage {
+    size_t checks, trials, burials;
+    size_t untried; /* claims that a trial could have taken, had there been a model or budget */
+    size_t resting; /* after fruitless trials, or while a verdict waits */
+    const char *stopped; /* the budget that ran out: limit, tokens or time; else NULL */
+    int64_t elapsed_ms;
+};
+
+struct run {
+    struct court *court;
+    struct strings refs; /* none takes the queue */
+    struct budget budget;
+    /* Called once for each memory, as soon as it is settled. The result lasts only for the call. */
+    void (*report)(void *context, const struct result *result);
+    void *context;
+    struct run_usage usage; /* set, also after an error */
+};
+
+/* Whatever was reported before an error is in the vault. */
+struct error *falsify_run(struct run *run);

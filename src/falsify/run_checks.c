@@ -1,0 +1,150 @@
+/* The stages of a run that need no model. */
+#include "change/audit.h"
+#include "change/new_value.h"
+#include "falsify/session.h"
+
+static struct result checked(const struct measurement *measurement, const struct receipt *receipt)
+{
+    bool passed = measurement->result.outcome == CHECK_PASS;
+
+    return (struct result){.memory = measurement->memory,
+                           .by = "check",
+                           .verdict = {.outcome = passed ? OUTCOME_SURVIVED : OUTCOME_REFUTED,
+                                       .reason = measurement->result.observed},
+                           .effect = passed ? EFFECT_MEASURE : EFFECT_DISPUTE,
+                           .commit = receipt->commit,
+                           .diff = receipt->diff};
+}
+
+static struct error *settle_failure(struct session *session, struct target *target,
+                                    struct measurement *measurement)
+{
+    const struct memory *replacement;
+    struct receipt receipt;
+    struct error *err = change_settle_measurement(
+        &receipt, &replacement, session->arena, session->vault, measurement, &session->court->roots,
+        !session->court->proposes, session->court->dry_run);
+
+    if (err)
+        return err;
+    target->memory = measurement->memory;
+    target->preliminary = checked(measurement, &receipt);
+    if (replacement) {
+        target->preliminary.effect = EFFECT_BURY;
+        target->preliminary.replacement = replacement;
+        session_settle(session, target, &target->preliminary);
+    }
+    return NULL;
+}
+
+struct renewal {
+    struct measurements passed;
+    const struct roots *roots;
+};
+
+static struct error *renew_step(struct change *change, void *context)
+{
+    const struct renewal *renewal = context;
+    struct error *err;
+
+    ARRAY_EACH (passed, &renewal->passed) {
+        struct measurement measurement = *passed;
+
+        if ((err = record_measurement(change, &measurement, renewal->roots)))
+            return err;
+        change_report(change, measurement.memory);
+    }
+    change_describe(change, "Renew %s", text_count(change->arena, renewal->passed.count, "claim"));
+    return NULL;
+}
+
+/* Passes share one commit: there may be thousands, and nobody undoes one alone. */
+static struct error *renew(struct session *session, struct renewal *renewal)
+{
+    struct receipt receipt = {0};
+    struct error *err = renewal->passed.count
+                            ? change_run(&receipt, session->arena, session->vault, "falsify",
+                                         session->court->dry_run, renew_step, renewal)
+                            : NULL;
+
+    for (size_t i = 0; !err && i < renewal->passed.count; i++) {
+        struct result result = checked(&renewal->passed.items[i], &receipt);
+
+        result.memory = receipt.memories.items[i];
+        session->run->report(session->run->context, &result);
+        receipt.diff = NULL;
+    }
+    return err;
+}
+
+struct error *session_check(struct session *session)
+{
+    struct renewal renewal = {.roots = &session->court->roots};
+    struct measurements all = {0};
+    struct error *err;
+
+    ARRAY_EACH (target, &session->targets) {
+        if (target->settled || !target->memory->check)
+            continue;
+
+        struct measurement measurement =
+            measure_memory(session->arena, session->prober, renewal.roots, target->memory);
+
+        ARRAY_PUSH(session->arena, &all, measurement);
+        session->run->usage.checks++;
+        if (measurement.result.outcome == CHECK_PASS) {
+            ARRAY_PUSH(session->arena, &renewal.passed, measurement);
+            target->settled = true;
+        } else if (measurement.result.outcome == CHECK_UNKNOWN) {
+            target->preliminary = (struct result){.memory = target->memory,
+                                                  .by = "check",
+                                                  .verdict.reason = measurement.result.observed};
+        } else if ((err = settle_failure(session, target, &measurement))) {
+            return err;
+        }
+    }
+    if (!session->court->dry_run)
+        measure_note_stuck(session->arena, session->vault, renewal.roots, &all, false);
+    return renew(session, &renewal);
+}
+
+static struct target *target_of(struct session *session, const struct memory *memory)
+{
+    ARRAY_EACH (target, &session->targets)
+        if (text_equal(target->memory->words, memory->words) &&
+            text_equal(target->memory->path, memory->path) &&
+            target->memory->occurrence == memory->occurrence)
+            return target;
+    return NULL;
+}
+
+struct error *session_audit(struct session *session)
+{
+    struct audit_actions done = {0};
+    struct receipt receipt;
+    struct error *err = change_audit(&receipt, &done, session->arena, session->vault,
+                                     &session->court->roots, session->court->dry_run);
+
+    ARRAY_EACH (action, &done) {
+        if (err || !action->dead)
+            continue;
+
+        struct target *target = target_of(session, action->memory);
+        struct result result = {
+            .memory = action->memory,
+            .by = "audit",
+            .verdict = {.outcome = OUTCOME_REFUTED,
+                        .reason = arena_printf(session->arena, "%s was removed in commit %.8s",
+                                               action->dead->reference, action->dead->commit)},
+            .effect = EFFECT_DISPUTE,
+            .commit = receipt.commit,
+            .diff = receipt.diff};
+
+        receipt.diff = NULL;
+        if (target && !target->settled)
+            target->preliminary = result;
+        else
+            session->run->report(session->run->context, &result);
+    }
+    return err;
+}
