@@ -183,6 +183,11 @@ size_t audit_count(const struct audit_report *report, enum audit_level level)
     return count;
 }
 
+char *audit_describe(struct arena *arena, const struct audit_finding *finding)
+{
+    return arena_printf(arena, "%s %s%s", finding->reference, finding->moved_to ? "has moved to " : "is gone", text_or(finding->moved_to, ""));
+}
+
 json_t *audit_finding_json(struct arena *arena, const struct audit_finding *finding)
 {
     json_t *json = json_new_object(arena);

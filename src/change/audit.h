@@ -21,6 +21,8 @@ struct error *audit_vault(struct audit_report *out, struct arena *arena, struct 
 struct error *audit_folder(struct audit_report *out, struct arena *arena, const char *folder,
                            const struct strings *flags);
 size_t audit_count(const struct audit_report *report, enum audit_level level);
+/* "src/a.c has moved to lib/a.c", or that it is gone. */
+char *audit_describe(struct arena *arena, const struct audit_finding *finding);
 /* {"path", "line", "reference", "level", "commit", "moved_to"} */
 json_t *audit_finding_json(struct arena *arena, const struct audit_finding *finding);
 

@@ -144,10 +144,8 @@ struct error *record_audit(bool *done, struct change *change, const struct audit
     const struct testimony testimony = {
         .verified = VERIFIED_MEASURED,
         .evidence = evidence_of(change->arena, dead),
-        .reason =
-            arena_printf(change->arena, "%s %s%s", dead->reference,
-                         dead->moved_to ? "has moved to " : "is gone", text_or(dead->moved_to, "")),
-        .witnessed = true,
+        .reason = audit_describe(change->arena, dead),
+.witnessed = true,
         .root = action->root,
         .channel = CHANNEL_AUDIT};
 

@@ -38,7 +38,7 @@ struct error *query_status(struct status *out, struct arena *arena, struct vault
     struct indexed_notes notes = index_notes(arena, vault->index);
     struct memories none;
 
-    *out = (struct status){0};
+    *out = (struct status){.health = job_health(arena, vault)};
     ARRAY_EACH (note, &notes) {
         out->unreadable += note->problem != NULL;
         out->tombstones += note->dead;
@@ -55,6 +55,14 @@ struct error *query_status(struct status *out, struct arena *arena, struct vault
                        ? out->claims - out->measured - out->inferred
                        : 0;
     return err;
+}
+
+bool status_has_overdue_job(const struct status *status)
+{
+    for (size_t i = 0; i < JOB_COUNT; i++)
+        if (status->health.jobs[i].overdue)
+            return true;
+    return false;
 }
 
 json_t *status_json(struct arena *arena, const struct status *status)
@@ -74,5 +82,6 @@ json_t *status_json(struct arena *arena, const struct status *status)
     json_set_count(json, "disputed", status->disputed);
     json_set_count(json, "due", status->due);
     json_set_count(json, "checks", status->checks);
+    json_object_update(json, job_health_json(arena, &status->health));
     return json;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "query/memory.h"
+#include "vault/job.h"
 #include "vault/roots.h"
 
 /* Counts of live claims, by what they count as today, and of what needs attention. */
@@ -9,8 +10,10 @@ struct status {
     size_t notes, claims, tombstones, unreadable;
     size_t measured, witnessed, claimed, inferred, unstamped;
     size_t stale, disputed, due, checks;
+    struct job_health health;
 };
 
 struct error *query_status(struct status *out, struct arena *arena, struct vault *vault,
                            const struct roots *roots);
+bool status_has_overdue_job(const struct status *status);
 json_t *status_json(struct arena *arena, const struct status *status);

@@ -1,6 +1,9 @@
 #include "change/init.h"
+#include "cli/findings.h"
 #include "cli/writing.h"
 #include "query/status.h"
+
+enum { FINDINGS_SHOWN = 10 };
 
 static const struct flag flags[] = {{"as", "KIND", "treat the folder as 'notes' or as 'code'", 0},
                                     {0}};
@@ -32,6 +35,36 @@ static void print_choice(const struct call *call, const struct init_result *resu
             text_count(call->arena, status->notes, "note"));
 }
 
+/* The vault is made by now, so an audit that cannot run is only worth a warning. */
+static struct audit_report first_audit(const struct call *call)
+{
+    struct audit_report report = {0};
+    struct roots roots;
+    struct error *err;
+
+    if (!call->dry_run && ((err = roots_load(&roots, call->arena, call->vault, NULL)) ||
+        (err = audit_vault(&report, call->arena, call->vault, &roots)))) {
+        vault_warn(call->vault, "not audited: %s", error_take(call->arena, err));
+        report = (struct audit_report){0};
+    }
+    return report;
+}
+
+static void print_next(const struct call *call, const struct status *status, const struct audit_report *report)
+{
+    size_t dead = audit_count(report, AUDIT_DEAD);
+
+    if (dead) {
+        say("\nThe audit found %s:\n", text_count(call->arena, dead, "dead reference"));
+        print_findings(report, AUDIT_DEAD, FINDINGS_SHOWN);
+    } else if (report->notes && status->claims) {
+        say("The audit found no dead references.\n");
+    }
+    complain_of_gaps(report);
+    say("\nNext, in that folder: %s\n", dead > FINDINGS_SHOWN ? "doxa audit" : dead ? "correct those lines, or let 'doxa decay' mark them as disputed" :
+            status->claims ? "doxa search WORDS" : "doxa add \"Something that you know.\"");
+}
+
 static struct error *run(struct call *call)
 {
     const struct init_request request = {
@@ -45,6 +78,9 @@ static struct error *run(struct call *call)
     if (err || (!call->dry_run &&
                 (err = query_status(&status, call->arena, call->vault, &(struct roots){0}))))
         return err;
+
+    struct audit_report report = first_audit(call);
+
     if (call->json) {
         json_t *json = receipt_json(call, &result.receipt, NULL);
 
@@ -53,14 +89,14 @@ static struct error *run(struct call *call)
                       result.was_vault ? "vault" : situation_names[result.survey.situation]);
         json_set_count(json, "notes", status.notes);
         json_set_count(json, "claims", status.claims);
+        json_object_set(json, "dead_references", findings_json(call->arena, &report, AUDIT_DEAD));
         print_json(call->arena, json);
         return NULL;
     }
     print_choice(call, &result, &status);
     print_receipt(call, &result.receipt);
     if (!call->dry_run)
-        say("\nNext, in that folder: %s\n",
-            status.claims ? "doxa search WORDS" : "doxa add \"Something that you know.\"");
+        print_next(call, &status, &report);
     return NULL;
 }
 

@@ -1,8 +1,11 @@
 #include "query/status.h"
+#include "base/clock.h"
 #include "cli/output.h"
 
+enum { STUCK_SHOWN = 10 };
+
 static const struct flag flags[] = {
-    {"check", NULL, "exit with 1 if something needs attention", 0},
+    {"check", NULL, "exit with 1 if a job is overdue", 0},
     {"root", "NAME=DIR", "a folder that evidence may come from", 0},
     {0},
 };
@@ -28,6 +31,24 @@ static void print_counts(const struct call *call, const struct status *status)
         say_in(STYLE_BAD, "%7zu unreadable see 'doxa lint'\n", status->unreadable);
 }
 
+static void print_jobs(const struct call *call, const struct job_health *health)
+{
+    const struct stuck_checks *stuck = &health->stuck;
+
+    say("\n");
+    for (const struct job *job = health->jobs; job < health->jobs + JOB_COUNT; job++) {
+        say("%-8s", job->name);
+        say_in(job->overdue ? STYLE_BAD : job->problem ? STYLE_DOUBT : STYLE_PLAIN, "%s", job_describe(call->arena, call->vault, job));
+        say("%s\n", job->scheduled_at == NEVER && job->succeeded_at == NEVER ? "; see 'doxa cron'" : "");
+    }
+    if (stuck->count)
+        say_in(STYLE_DOUBT, "\n%s stuck at unknown:\n", text_count(call->arena, stuck->count, "check"));
+    for (size_t i = 0; i < stuck->count && i < STUCK_SHOWN; i++)
+        say("  %s, since %s: %s\n", stuck->items[i].ref, clock_format_day(call->arena, clock_day(stuck->items[i].since)), stuck->items[i].why);
+    if (stuck->count > STUCK_SHOWN)
+        say("  and %zu more; see 'doxa check'\n", stuck->count - STUCK_SHOWN);
+}
+
 static struct error *run(struct call *call)
 {
     struct status status;
@@ -37,11 +58,13 @@ static struct error *run(struct call *call)
     if ((err = roots_load(&roots, call->arena, call->vault, call_values(call, "root"))) ||
         (err = query_status(&status, call->arena, call->vault, &roots)))
         return err;
-    if (call->json)
+    if (call->json) {
         print_json(call->arena, status_json(call->arena, &status));
-    else
+    } else {
         print_counts(call, &status);
-    call->found_problems = call_has(call, "check") && (status.disputed || status.unreadable);
+        print_jobs(call, &status.health);
+    }
+    call->found_problems = call_has(call, "check") && status_has_overdue_job(&status);
     return NULL;
 }
 

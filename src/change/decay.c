@@ -1,0 +1,247 @@
+#include "change/decay.h"
+
+#include "base/clock.h"
+#include "base/process.h"
+#include "change/hand_edits.h"
+#include "history/ages.h"
+#include "index/index.h"
+#include "query/due.h"
+#include "query/list.h"
+#include "vault/job.h"
+
+enum { PACK_TIME_LIMIT_MS = 30 * 60 * 1000 };
+
+struct decay {
+    struct arena *arena;
+    struct vault *vault;
+    const struct roots *roots;
+    struct decay_result *result;
+    struct map stuck; /* by ref */
+    struct audit_actions planned;
+    struct memories to_mark;
+    size_t first_report; /* hand edits report their tombstones ahead of ours */
+};
+
+/* A check that was stuck is tried again too, or it would be shown as stuck until it fell due. */
+static bool has_due_check(const struct memory *memory, const void *context)
+{
+    const struct decay *decay = context;
+
+    return memory->check && !memory->dead && !memory->not_a_claim &&
+           text_equal(memory->holder, HOLDER_SELF) &&
+           (!memory->witnessed || map_get(&decay->stuck, memory_ref(decay->arena, memory)) ||
+            due_reason(decay->arena, decay->vault, decay->roots, memory));
+}
+
+static struct error *run_due_checks(struct decay *decay)
+{
+    struct prober *prober = prober_new(decay->arena, decay->vault, decay->roots, decay->vault->now);
+    struct stuck_checks stuck = job_health(decay->arena, decay->vault).stuck;
+    struct memories due;
+
+    ARRAY_EACH (check, &stuck)
+        map_put(&decay->stuck, decay->arena, check->ref, check);
+
+    struct error *err =
+        query_walk(&due, decay->arena, decay->vault,
+                   (struct walk){has_due_check, decay, .watched_only = true, .wholes = true});
+
+    ARRAY_EACH (memory, &due)
+        ARRAY_PUSH(decay->arena, &decay->result->checks,
+                   measure_memory(decay->arena, prober, decay->roots, *memory));
+    return err;
+}
+
+static void want_mark(json_t *changes, struct arena *arena, const struct memory *memory,
+                      const char *key, int64_t day)
+{
+    if ((day != NO_DAY) != (json_object_get(memory->own, key) != NULL))
+        json_set_text(changes, key, clock_format_day(arena, day));
+}
+
+/* The marks are for those who read the raw file, so a stamp that is not in one gets none. */
+static json_t *wanted_marks(struct arena *arena, const struct memory *memory)
+{
+    json_t *changes = json_new_object(arena);
+
+    if (memory->own && memory->home != HOME_LEDGER && !memory->dead) {
+        want_mark(changes, arena, memory, "stale_since",
+                  !memory->cover && memory->stated != memory->counts_as ? memory->stale_day : NO_DAY);
+        want_mark(changes, arena, memory, "disputed_since", memory->disputed_day);
+    }
+    return changes;
+}
+
+static bool has_orphaned_failure(const struct memory *memory)
+{
+    return !memory->dead && !memory->check && measure_standing_failure(memory);
+}
+
+static bool needs_marking(const struct memory *memory, const void *context)
+{
+    struct arena *scratch = arena_new();
+    bool needs = json_object_size(wanted_marks(scratch, memory)) || has_orphaned_failure(memory);
+
+    (void)context;
+    arena_free(scratch);
+    return needs;
+}
+
+/* Only its check can answer a check's failure, so the failure goes when the check is taken out. */
+static struct error *drop_orphaned_failures(struct change *change, struct memory *memory)
+{
+    struct strings entries = {0};
+
+    if (!has_orphaned_failure(memory))
+        return NULL;
+    ARRAY_EACH (entry, &memory->ledger)
+        if (!entry->withdrawn && text_equal(entry->channel, CHANNEL_CHECK) && !entry_supports(entry))
+            ARRAY_PUSH(change->arena, &entries, entry->id);
+    change_detail(change, "lifted the dispute of %s:%zu, whose check is gone", memory->path,
+                  memory->line);
+    return record_withdrawal(change, memory, &entries, "the check was removed");
+}
+
+static struct error *mark(struct change *change, struct decay *decay, const struct memory *seen)
+{
+    struct memory *memory;
+    struct error *err = change_find(&memory, change, seen);
+
+    if (err || !memory || error_failed(change_may_write(change, memory->path)) ||
+        (err = drop_orphaned_failures(change, memory)))
+        return err;
+
+    json_t *marks = wanted_marks(change->arena, memory);
+
+    if (json_get_text(marks, "stale_since")) {
+        ARRAY_PUSH(change->arena, &decay->result->gone_stale, memory);
+        change_detail(change, "stale %s:%zu: %s", memory->path, memory->line, memory->text);
+        change_report(change, memory);
+    }
+    return json_object_size(marks) ? record_stamp_keys(change, memory, marks) : NULL;
+}
+
+/* A check covers what its writer thought of. Left alone, it answers no one else's objection. */
+static bool would_overrule(const struct measurement *measurement)
+{
+    return measurement->result.outcome == CHECK_PASS && measurement->memory->dispute &&
+           !measure_standing_failure(measurement->memory);
+}
+
+static void describe(struct change *change, const struct decay_result *result)
+{
+    size_t renewed = 0, disputed = 0;
+
+    ARRAY_EACH (item, &result->checks)
+        *(item->result.outcome == CHECK_PASS ? &renewed : &disputed) += item->recorded;
+    ARRAY_EACH (action, &result->audited)
+        disputed += action->dead != NULL;
+    change->hand_subject = "Record hand edits";
+    if (renewed || disputed || result->gone_stale.count)
+        change_describe(change, "Decay: %zu renewed, %zu disputed, %zu stale", renewed, disputed,
+                        result->gone_stale.count);
+    else
+        change_describe(change, "Decay: bring stamps up to date");
+}
+
+static struct error *record_day(struct change *change, void *context)
+{
+    struct decay *decay = context;
+    struct decay_result *result = decay->result;
+    struct error *err = record_hand_edits(&result->edited, change);
+    bool done;
+
+    decay->first_report = change->reported.count;
+    result->audited.count = result->gone_stale.count = 0;
+    for (size_t i = 0; !err && i < result->checks.count; i++) {
+        if (!would_overrule(&result->checks.items[i]))
+            err = record_measurement(change, &result->checks.items[i], decay->roots);
+        change_report(change, result->checks.items[i].memory);
+    }
+    for (size_t i = 0; !err && i < decay->planned.count; i++) {
+        if (!(err = record_audit(&done, change, &decay->planned.items[i])) && done) {
+            ARRAY_PUSH(change->arena, &result->audited, decay->planned.items[i]);
+            change_report(change, decay->planned.items[i].memory);
+        }
+    }
+    for (size_t i = 0; !err && i < decay->to_mark.count; i++)
+        err = mark(change, decay, decay->to_mark.items[i]);
+    describe(change, result);
+    return err;
+}
+
+static void take_reported(struct decay *decay, const struct receipt *receipt)
+{
+    size_t next = decay->first_report;
+
+    ARRAY_EACH (item, &decay->result->checks)
+        item->memory = receipt->memories.items[next++];
+    ARRAY_EACH (action, &decay->result->audited)
+        action->memory = receipt->memories.items[next++];
+    ARRAY_EACH (memory, &decay->result->gone_stale)
+        *memory = receipt->memories.items[next++];
+}
+
+/* libgit2 never packs, and each of its commits leaves a loose copy of every folder's listing. */
+static void pack_if_needed(struct arena *arena, struct vault *vault)
+{
+    struct process_request request = {
+        .arguments = process_arguments(arena, "git", "-c", "gc.auto=1000", "-c", "gc.autoDetach=false",
+                                       "maintenance", "run", "--auto", "--quiet", "--task=gc", NULL),
+        .folder = vault->folder,
+        .variables = process_arguments(arena, "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", NULL),
+        .timeout_ms = PACK_TIME_LIMIT_MS};
+    struct process_result result;
+
+    if (vault->settings.commits && !error_failed(process_run(&result, arena, &request)) &&
+        result.status)
+        vault_warn(vault, "cannot pack the repository: %s", process_failure(arena, &result));
+}
+
+static struct error *tidy_up(struct arena *arena, struct vault *vault)
+{
+    struct error *err;
+
+    if ((err = index_fresh(vault)) || (err = history_date_claims(vault)))
+        return err;
+    pack_if_needed(arena, vault);
+    return NULL;
+}
+
+static struct error *run_day(struct receipt *out, struct decay *decay, bool dry_run)
+{
+    struct arena *arena = decay->arena;
+    struct vault *vault = decay->vault;
+    struct audit_report report;
+    struct error *err;
+
+    if ((err = index_fresh(vault)) || (err = history_date_claims(vault)) ||
+        (err = run_due_checks(decay)) || (err = audit_vault(&report, arena, vault, decay->roots)) ||
+        (err = audit_plan(&decay->planned, arena, vault, decay->roots, &report)) ||
+        (err = query_walk(&decay->to_mark, arena, vault,
+                          (struct walk){needs_marking, .watched_only = true, .wholes = true})) ||
+        (err = change_run(out, arena, vault, "decay", dry_run, record_day, decay)))
+        return err;
+    take_reported(decay, out);
+    if (dry_run)
+        return NULL;
+    measure_note_stuck(arena, vault, decay->roots, &decay->result->checks, true);
+    return tidy_up(arena, vault);
+}
+
+struct error *change_decay(struct receipt *out, struct decay_result *result, struct arena *arena,
+                           struct vault *vault, const struct roots *roots, bool dry_run)
+{
+    struct decay decay = {.arena = arena, .vault = vault, .roots = roots, .result = result};
+    struct error *err;
+
+    *out = (struct receipt){0};
+    *result = (struct decay_result){0};
+    if (dry_run)
+        return run_day(out, &decay, true);
+    if ((err = job_begin(&result->skipped, arena, vault, JOB_DECAY)) || result->skipped)
+        return err;
+    err = run_day(out, &decay, false);
+    job_end(vault, JOB_DECAY, err);
+    return err;
+}
