@@ -1,14 +1,13 @@
 #include "encoder/encoder.h"
 
+#include "base/parallel.h"
 #include "encoder/hub.h"
 #include "encoder/pack.h"
 
-#include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
 
-enum { MOST_THREADS = 64, TEXTS_FOR_A_THREAD = 2 };
+enum { TEXTS_FOR_A_THREAD = 2 };
 
 struct encoder {
     const char *name, *folder;
@@ -43,13 +42,6 @@ static struct error *choose_kernel(const struct kernel **out, struct arena *aren
                      name, strings_join(arena, &names, ", "));
 }
 
-static size_t processor_count(void)
-{
-    cpu_set_t allowed;
-
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
-}
-
 struct error *encoder_open(struct encoder **out, struct arena *arena, const char *model,
                            struct encoder_options options)
 {
@@ -57,7 +49,7 @@ struct error *encoder_open(struct encoder **out, struct arena *arena, const char
     struct error *err;
 
     encoder->name = arena_strdup(arena, model);
-    encoder->threads = options.threads ? options.threads : processor_count();
+    encoder->threads = options.threads ? options.threads : parallel_processors();
     if ((err = choose_kernel(&encoder->kernel, arena, options.kernel)) ||
         (err = hub_find(&encoder->folder, arena, encoder->name)) ||
         (err = pack_open(&encoder->pack, arena, encoder->folder, encoder->kernel->quantized)))
@@ -112,7 +104,7 @@ static size_t frame_pair(uint32_t *out, size_t *split, const struct bert *model,
     return *split + right + 1;
 }
 
-static void *work(void *context)
+static void work(void *context)
 {
     struct job *job = context;
     const struct bert *model = job->model;
@@ -130,23 +122,16 @@ static void *work(void *context)
     }
     bert_batch_flush(batch);
     arena_free(arena);
-    return NULL;
 }
 
-/* False if the model proved damaged. A thread that cannot start leaves its share to the others. */
-static bool share_work(struct job *job, size_t thread_count)
+/* False if the model proved damaged. */
+static bool share_work(struct job *job, size_t threads)
 {
-    pthread_t threads[MOST_THREADS];
-    size_t started = 0;
+    size_t useful = job->count / TEXTS_FOR_A_THREAD;
 
     job->next = 0;
     job->damaged = false;
-    while (started + 1 < thread_count && started + 1 < job->count / TEXTS_FOR_A_THREAD &&
-           started < MOST_THREADS && pthread_create(&threads[started], NULL, work, job) == 0)
-        started++;
-    work(job);
-    while (started)
-        pthread_join(threads[--started], NULL);
+    parallel_run(work, job, useful < threads ? useful : threads);
     return !job->damaged;
 }
 

@@ -2,6 +2,7 @@
 
 #include "index/postings.h"
 
+#include <float.h>
 #include <math.h>
 
 /* Length counts for little in a passage: a short claim is seldom the better answer for that. */
@@ -28,7 +29,6 @@ struct scorer {
     float passage_length, note_length; /* on average */
     struct sparse strengths, counts;   /* for passages, and for notes */
     size_t matches;
-    float passage_weights, note_weights; /* of the concepts so far */
 };
 
 static struct sparse sparse_new(struct arena *arena, size_t size)
@@ -111,22 +111,15 @@ static void end_concept(struct scorer *scorer)
     }
     while (scorer->counts.count) {
         size_t at = scorer->counts.filled[--scorer->counts.count];
-        float length = outline->notes.items[at].length / scorer->note_length;
+        float length = (float)outline->notes.items[at].length / scorer->note_length;
 
         scorer->scores.notes[at] +=
             note_weight * saturate(scorer->counts.values[at], length, NOTE_LENGTH_SHARE);
         scorer->counts.values[at] = 0;
     }
-    scorer->passage_weights += passage_weight;
-    scorer->note_weights += note_weight * TYPICAL_NOTE_STRENGTH;
+    scorer->scores.passage_par += passage_weight;
+    scorer->scores.note_par += note_weight * TYPICAL_NOTE_STRENGTH;
     scorer->matches = 0;
-}
-
-static void divide(float *scores, size_t count, float total)
-{
-    for (size_t i = 0; i < count; i++)
-        if (scores[i] > 0)
-            scores[i] /= total;
 }
 
 struct bm25 bm25_score(struct arena *arena, struct db *db, const struct outline *outline,
@@ -134,19 +127,19 @@ struct bm25 bm25_score(struct arena *arena, struct db *db, const struct outline 
 {
     struct bm25 scores = {arena_array(arena, outline->count, sizeof(float)),
                           arena_array(arena, outline->notes.count, sizeof(float)),
-                          arena_array(arena, outline->count, sizeof(bool))};
-    float length = 1;
+                          arena_array(arena, outline->count, sizeof(bool)), FLT_MIN, FLT_MIN};
+    double length = 1;
 
     if (!outline->count)
         return scores;
     ARRAY_EACH (note, &outline->notes)
-        length += note->length;
+        length += (double)note->length;
 
     struct arena *scratch = arena_new();
     struct scorer scorer = {.outline = outline,
                             .scores = scores,
-                            .passage_length = length / (float)outline->count,
-                            .note_length = length / (float)outline->notes.count,
+                            .passage_length = (float)length / (float)outline->count,
+                            .note_length = (float)length / (float)outline->notes.count,
                             .strengths = sparse_new(scratch, outline->count),
                             .counts = sparse_new(scratch, outline->notes.count)};
 
@@ -155,8 +148,6 @@ struct bm25 bm25_score(struct arena *arena, struct db *db, const struct outline 
             add_wording(&scorer, db, wording);
         end_concept(&scorer);
     }
-    divide(scores.passages, outline->count, scorer.passage_weights);
-    divide(scores.notes, outline->notes.count, scorer.note_weights);
     arena_free(scratch);
-    return scores;
+    return scorer.scores;
 }

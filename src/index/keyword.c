@@ -2,50 +2,28 @@
 
 #include "index/terms.h"
 
-static struct passage read_passage(struct arena *arena, sqlite3_stmt *row)
-{
-    return (struct passage){text_or(db_text(arena, row, 0), ""),
-                            text_or(db_text(arena, row, 1), ""),
-                            db_text(arena, row, 2),
-                            (size_t)sqlite3_column_int64(row, 3),
-                            sqlite3_column_int64(row, 4),
-                            sqlite3_column_int(row, 5),
-                            sqlite3_column_double(row, 6)};
-}
+extern const char data_index_passage_sql[];
 
 bool index_passage(struct passage *out, struct arena *arena, struct index *index, int64_t id)
 {
-    sqlite3_stmt *row = db_query(&index->db,
-                                 "SELECT path, text, words, line, coalesce(position, -1), dead, 0 "
-                                 "FROM passage JOIN file ON file.id = file WHERE passage.id = ?",
-                                 "i", id);
+    sqlite3_stmt *row = db_query(&index->db, data_index_passage_sql, "i", id);
 
     if (!db_next(&index->db, row))
         return false;
-    *out = read_passage(arena, row);
+    *out = (struct passage){
+        .id = id,
+        .path = text_or(db_text(arena, row, 0), ""),
+        .text = text_or(db_text(arena, row, 1), ""),
+        .words = db_text(arena, row, 2),
+        .headings = text_or(db_text(arena, row, 3), ""),
+        .line = (size_t)sqlite3_column_int64(row, 4),
+        .position = sqlite3_column_int64(row, 5),
+        .since = sqlite3_column_int64(row, 6),
+        .dead = sqlite3_column_int(row, 7),
+        .unrecorded = sqlite3_column_int(row, 8),
+    };
     sqlite3_reset(row);
     return true;
-}
-
-static struct passages matching(struct arena *arena, struct index *index, const char *match,
-                                size_t limit)
-{
-    struct passages passages = {0};
-
-    if (!match)
-        return passages;
-
-    sqlite3_stmt *row = db_query(
-        &index->db,
-        "SELECT path, text, words, line, coalesce(position, -1), dead, score FROM "
-        "(SELECT rowid AS hit, -bm25(passage_terms, 1.0, 0.4) AS score FROM passage_terms "
-        " WHERE passage_terms MATCH ? ORDER BY score DESC, rowid LIMIT ?) "
-        "CROSS JOIN passage ON passage.id = hit CROSS JOIN file ON file.id = passage.file ORDER BY score DESC, path, line",
-        "si", match, (int64_t)limit);
-
-    while (db_next(&index->db, row))
-        ARRAY_PUSH(arena, &passages, read_passage(arena, row));
-    return passages;
 }
 
 struct passages index_containing(struct arena *arena, struct index *index, const char *text,
@@ -53,6 +31,19 @@ struct passages index_containing(struct arena *arena, struct index *index, const
 {
     struct strings terms = terms_of_query(arena, text);
     const char *all = terms_match(arena, &terms, "AND");
+    struct passages passages = {0};
+    struct passage passage;
 
-    return matching(arena, index, all ? arena_printf(arena, "text : (%s)", all) : NULL, limit);
+    if (!all)
+        return passages;
+
+    sqlite3_stmt *row = db_query(
+        &index->db,
+        "SELECT rowid FROM passage_terms WHERE passage_terms MATCH ? ORDER BY length(text), rowid LIMIT ?",
+        "si", arena_printf(arena, "text : (%s)", all), (int64_t)limit);
+
+    while (db_next(&index->db, row))
+        if (index_passage(&passage, arena, index, sqlite3_column_int64(row, 0)))
+            ARRAY_PUSH(arena, &passages, passage);
+    return passages;
 }

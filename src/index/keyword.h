@@ -4,12 +4,16 @@
 #include "index/lookup.h"
 
 struct passage {
+    int64_t id;
     const char *path, *text;
-    const char *words; /* NULL for context, which claims nothing */
+    const char *words;    /* NULL for context, which claims nothing */
+    const char *headings; /* a claim's title, headings and columns */
     size_t line;
     int64_t position; /* among the note's claims, or WHOLE_NOTE for context */
+    int64_t since;    /* the moment at which a claim's words were last changed */
     bool dead;
-    double score; /* higher is better */
+    bool unrecorded; /* no stamp and no ledger can have anything to say about it */
+    double score;    /* for whoever ranks it */
 };
 
 struct passages {
@@ -18,6 +22,6 @@ struct passages {
 
 /* False if there is no such passage. */
 bool index_passage(struct passage *out, struct arena *arena, struct index *index, int64_t id);
-/* The best `limit` passages whose own text holds all of the terms of `text`. */
+/* The `limit` shortest passages whose own text holds all of the terms of `text`. */
 struct passages index_containing(struct arena *arena, struct index *index, const char *text,
                                  size_t limit);

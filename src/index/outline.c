@@ -31,18 +31,28 @@ void outline_store(struct db *db, int64_t first_id, const struct outline *entrie
 
 struct outline outline_load(struct arena *arena, struct db *db)
 {
+    const size_t size = sizeof(struct outline_entry);
     struct outline outline = {0};
-    sqlite3_stmt *row = db_query(db, "SELECT first, entries FROM outline ORDER BY first", "");
+    sqlite3_stmt *row = db_query(db, "SELECT count(*), total(length(entries)) FROM outline", "");
 
     while (db_next(db, row)) {
+        outline.notes.capacity = (size_t)sqlite3_column_int64(row, 0);
+        outline.capacity = (size_t)sqlite3_column_int64(row, 1) / size;
+    }
+    if (outline.capacity > UINT32_MAX && !db_check(db, SQLITE_CORRUPT))
+        return (struct outline){0};
+    outline.items = arena_array(arena, outline.capacity, size);
+    outline.notes.items = arena_array(arena, outline.notes.capacity, sizeof(struct outline_note));
+    for (row = db_query(db, "SELECT first, entries FROM outline ORDER BY first", "");
+         db_next(db, row);) {
         struct outline_note note = {sqlite3_column_int64(row, 0), .start = outline.count};
         const char *bytes = sqlite3_column_blob(row, 1);
         struct outline_entry entry;
 
-        for (int left = sqlite3_column_bytes(row, 1); left >= (int)sizeof entry;
-             left -= (int)sizeof entry, bytes += sizeof entry) {
-            memcpy(&entry, bytes, sizeof entry);
-            ARRAY_PUSH(arena, &outline, entry);
+        for (size_t left = (size_t)sqlite3_column_bytes(row, 1) / size;
+             left-- && outline.count < outline.capacity; bytes += size) {
+            memcpy(&entry, bytes, size);
+            outline.items[outline.count++] = entry;
             note.length += entry.length;
         }
         note.end = outline.count;

@@ -13,7 +13,7 @@ struct outline_entry {
 struct outline_note {
     int64_t first_id;
     size_t start, end; /* among the entries */
-    float length;
+    size_t length;
 };
 
 struct outline {

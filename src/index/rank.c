@@ -53,7 +53,8 @@ struct ranking rank_passages(struct arena *arena, const struct outline *outline,
     struct ranking ranking = {arena_array(arena, outline->count, sizeof *ranking.heap), 0};
 
     ARRAY_EACH (note, &outline->notes) {
-        float note_keyword = words->notes[note - outline->notes.items], closest = 0;
+        float note_keyword = words->notes[note - outline->notes.items] / words->note_par,
+              closest = 0;
 
         for (size_t at = note->start; cosines && at < note->end; at++)
             closest = larger(closest, cosines[at]);
@@ -62,7 +63,7 @@ struct ranking rank_passages(struct arena *arena, const struct outline *outline,
                 !(cosines && outline->items[at].key && cosines[at] >= weights.floor))
                 continue;
 
-            float keyword = mix(words->passages[at], note_keyword);
+            float keyword = mix(words->passages[at] / words->passage_par, note_keyword);
             float meaning =
                 cosines ? mix(cosine_in_context(outline, note, cosines, at), closest) : 0;
             float score = cosines ? weights.keyword * keyword + weights.meaning * meaning : keyword;

@@ -32,8 +32,10 @@ CREATE INDEX passage_by_file ON passage (file);
 CREATE INDEX passage_by_words ON passage (words) WHERE words IS NOT NULL;
 
 CREATE VIRTUAL TABLE passage_terms USING fts5 (
-    text, context, content = passage, content_rowid = id, tokenize = 'porter doxa'
+    text, context, content = passage, content_rowid = id, tokenize = 'porter doxa', columnsize = 0
 );
+-- Fewer, larger segments when many notes arrive at once.
+INSERT INTO passage_terms (passage_terms, rank) VALUES ('hashsize', 16777216);
 
 -- Each stamp with an id. An id that stands twice has been copied.
 CREATE TABLE holder (
@@ -57,6 +59,7 @@ CREATE TABLE trace (
 CREATE INDEX trace_by_id ON trace (id);
 CREATE INDEX trace_by_words ON trace (words);
 CREATE INDEX trace_by_path ON trace (path);
+CREATE INDEX trace_of_whole_note ON trace (path) WHERE occurrence = -1;
 
 CREATE TABLE link (file INTEGER NOT NULL, name TEXT NOT NULL, PRIMARY KEY (file, name)) WITHOUT ROWID;
 CREATE INDEX link_by_name ON link (name);

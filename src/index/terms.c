@@ -92,9 +92,33 @@ static bool starts_part(int32_t previous, int32_t code_point, struct span rest)
                                    is_lower(rest.data[0]) && is_lower(rest.data[1])));
 }
 
+/* Most text is runs of these, which need no folding and never start a part. */
+static size_t take_plain_run(struct splitter *splitter, struct span text)
+{
+    struct term *terms[] = {&splitter->part, &splitter->whole};
+    size_t length = 0;
+
+    while (length < text.length && (is_lower(text.data[length]) || is_digit(text.data[length])))
+        length++;
+    for (size_t i = 0; length && i < COUNT_OF(terms); i++) {
+        size_t room = terms[i]->length < LONGEST_TERM ? LONGEST_TERM - terms[i]->length : 0;
+
+        memcpy(terms[i]->text + terms[i]->length, text.data, length < room ? length : room);
+        terms[i]->length += length < room ? length : room;
+    }
+    return length;
+}
+
 static void split(struct splitter *splitter, struct span text)
 {
     for (int32_t previous = 0, code_point; text.length; previous = code_point) {
+        size_t run = take_plain_run(splitter, text);
+
+        if (run) {
+            code_point = (unsigned char)text.data[run - 1];
+            text = (struct span){text.data + run, text.length - run};
+            continue;
+        }
         code_point = text_next_code_point(&text);
 
         bool joins = (code_point == '_' || code_point == '-' || code_point == '.') &&

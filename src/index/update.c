@@ -1,12 +1,16 @@
 #include "index/update.h"
 
 #include "base/hash.h"
+#include "base/parallel.h"
 #include "base/path.h"
 #include "index/outline.h"
 #include "note/note.h"
 #include "vault/scan.h"
 
+#include <stdatomic.h>
 #include <string.h>
+
+enum { ROUND_FILES = 64, FILES_FOR_THREADS = 32, MOST_THREADS = 4 };
 
 struct known_file {
     int64_t id, signature, content;
@@ -68,12 +72,11 @@ static void add_terms(struct db *db, const char *text, const char *context)
            (int64_t)sqlite3_last_insert_rowid(db->handle), text, context);
 }
 
-static void add_context(struct db *db, int64_t file, size_t line, const char *text,
-                        const char *context)
+static void add_context(struct db *db, int64_t file, size_t line, const char *text)
 {
-    db_run(db, "INSERT INTO passage (file, line, text, context) VALUES (?, ?, ?, ?)", "iiss", file,
-           (int64_t)line, text, context);
-    add_terms(db, text, context);
+    db_run(db, "INSERT INTO passage (file, line, text, context) VALUES (?, ?, ?, '')", "iis", file,
+           (int64_t)line, text);
+    add_terms(db, text, "");
 }
 
 static void add_holder(struct db *db, int64_t file, int64_t position, const struct stamp *stamp,
@@ -143,11 +146,10 @@ static void add_note(struct updater *updater, struct arena *arena, int64_t file,
 
     name = text_valid(arena,
                       (struct span){name, extension ? (size_t)(extension - name) : strlen(name)});
-    add_context(updater->db, file, 1, name, "");
+    add_context(updater->db, file, 1, name);
     add_outline(updater->db, arena, sqlite3_last_insert_rowid(updater->db->handle), name, note);
     ARRAY_EACH (context, &note->contexts)
-        add_context(updater->db, file, context->line, context->text,
-                    context->form == CONTEXT_HEADING ? "" : context->headings);
+        add_context(updater->db, file, context->line, context->text);
     ARRAY_EACH (claim, &note->claims) {
         add_claim(updater, arena, file, note, claim, scanned->modified);
         stamped |= claim->stamp.yaml.data != NULL;
@@ -190,32 +192,98 @@ static int64_t reset_file(struct db *db, const struct known_file *known, const c
     return known->id;
 }
 
-static void read_file(struct updater *updater, const struct scanned_file *scanned)
-{
-    struct arena *arena = arena_new();
-    const struct known_file *known = map_get(&updater->known, scanned->path);
-    const char *ledger_id = vault_ledger_id(arena, scanned->path);
-    struct span bytes = {0};
+/* A file that has been read and parsed, on any thread. */
+struct reading {
+    const struct scanned_file *scanned;
+    struct arena *arena;
+    const struct known_file *known;
+    const char *ledger_id;
+    struct span bytes;
+    int64_t content;
+    bool differs;
     struct note note;
-    struct error *err = vault_read(&bytes, arena, updater->vault, scanned->path);
-    int64_t content = bytes.data ? (int64_t)hash_quick(bytes, 0) : 0, file = known ? known->id : 0;
+    struct error *problem;
+};
 
-    if (!known || known->content != content || !content) {
-        file = reset_file(updater->db, known, scanned->path,
-                          ledger_id ? NULL : note_link_name(arena, span_of(scanned->path)));
-        if (bytes.data && ledger_id)
-            add_trace(updater->db, arena, file, ledger_id, bytes);
-        else if (bytes.data &&
-                 !(err = error_context(note_read(&note, arena, bytes), "%s", scanned->path)))
-            add_note(updater, arena, file, &note, scanned);
-        if (err)
-            vault_warn(updater->vault, "skipped %s", err->message);
-        db_run(updater->db, "UPDATE file SET problem = ? WHERE id = ?", "si",
-               error_take(arena, err), file);
+static void read_file(struct reading *out, const struct updater *updater,
+                      const struct scanned_file *scanned)
+{
+    *out = (struct reading){scanned, arena_new(), .known = map_get(&updater->known, scanned->path)};
+    out->ledger_id = vault_ledger_id(out->arena, scanned->path);
+    out->problem = vault_read(&out->bytes, out->arena, updater->vault, scanned->path);
+    out->content = out->bytes.data ? (int64_t)hash_quick(out->bytes, 0) : 0;
+    out->differs = !out->known || out->known->content != out->content || !out->content;
+    if (out->differs && out->bytes.data && !out->ledger_id)
+        out->problem =
+            error_context(note_read(&out->note, out->arena, out->bytes), "%s", scanned->path);
+}
+
+static void store_file(struct updater *updater, const struct reading *reading)
+{
+    const struct scanned_file *scanned = reading->scanned;
+    struct arena *arena = reading->arena;
+    const char *problem = error_take(arena, reading->problem);
+    int64_t file = reading->known ? reading->known->id : 0;
+
+    if (reading->differs) {
+        file =
+            reset_file(updater->db, reading->known, scanned->path,
+                       reading->ledger_id ? NULL : note_link_name(arena, span_of(scanned->path)));
+        if (problem)
+            vault_warn(updater->vault, "skipped %s", problem);
+        else if (reading->bytes.data && reading->ledger_id)
+            add_trace(updater->db, arena, file, reading->ledger_id, reading->bytes);
+        else if (reading->bytes.data)
+            add_note(updater, arena, file, &reading->note, scanned);
+        db_run(updater->db, "UPDATE file SET problem = ? WHERE id = ?", "si", problem, file);
     }
     db_run(updater->db, "UPDATE file SET signature = ?, content = ? WHERE id = ?", "iii",
-           scanned->unsettled ? 0 : (int64_t)scanned->signature, content, file);
+           scanned->unsettled ? 0 : (int64_t)scanned->signature, reading->content, file);
     arena_free(arena);
+}
+
+/* One thread stores the files of the last round, while the others read those of this one. */
+struct round {
+    struct updater *updater;
+    const struct reading *to_store;
+    struct reading *readings;
+    const struct scanned_file *files;
+    size_t store_count, count;
+    atomic_flag storing;
+    atomic_size_t next;
+};
+
+static void work_round(void *context)
+{
+    struct round *round = context;
+
+    if (!atomic_flag_test_and_set(&round->storing))
+        for (size_t i = 0; i < round->store_count; i++)
+            store_file(round->updater, &round->to_store[i]);
+    for (size_t i; (i = round->next++) < round->count;)
+        read_file(&round->readings[i], round->updater, &round->files[i]);
+}
+
+static void read_and_store(struct updater *updater, const struct scan *changed)
+{
+    struct reading *readings = arena_array(updater->arena, ROUND_FILES, 2 * sizeof *readings);
+    size_t threads = changed->count < FILES_FOR_THREADS ? 1 : parallel_processors();
+    size_t done = 0, last_count = 0;
+
+    for (size_t turn = 0; last_count || (done < changed->count && !updater->db->failure);
+         turn ^= 1) {
+        size_t left = updater->db->failure ? 0 : changed->count - done;
+        struct round round = {.updater = updater,
+                              .to_store = readings + (turn ^ 1) * ROUND_FILES,
+                              .store_count = last_count,
+                              .readings = readings + turn * ROUND_FILES,
+                              .files = changed->items + done,
+                              .count = left < ROUND_FILES ? left : ROUND_FILES,
+                              .storing = ATOMIC_FLAG_INIT};
+
+        parallel_run(work_round, &round, threads < MOST_THREADS ? threads : MOST_THREADS);
+        done += last_count = round.count;
+    }
 }
 
 static void load_known(struct updater *updater)
@@ -270,8 +338,7 @@ static void apply_scan(struct updater *updater, const struct scan *scan)
     }
     forget_absent(updater);
     ARRAY_SORT(&changed, by_path);
-    for (size_t i = 0; i < changed.count && !updater->db->failure; i++)
-        read_file(updater, &changed.items[i]);
+    read_and_store(updater, &changed);
     db_run(updater->db, "REPLACE INTO state VALUES ('scan', ?)", "i",
            (int64_t)scan->signature + !settled);
 }

@@ -1,5 +1,6 @@
 #include "query/rerank.h"
 
+#include "index/keyword.h"
 #include "index/models.h"
 
 #include <math.h>
@@ -11,17 +12,16 @@ enum { HEADINGS_LENGTH = 100, NEIGHBOUR_LENGTH = 300, TEXT_LENGTH = 1000 };
 static const double RERANKER_SHARE = 0.6, LOGIT_SPAN = 20;
 
 /* A claim is read under its headings, and after the claim that it may be answering. */
-static const char *in_context(struct arena *arena, const struct hit *hit)
+static const char *in_context(struct arena *arena, struct index *index, const struct hit *hit)
 {
-    const struct claim *claim = hit->memory->claim;
-    const struct note *note = &hit->memory->sheet->note;
-    const char *headings = claim && *claim->headings ? claim->headings : text_or(note->title, "");
-    bool follows =
-        claim && claim > note->claims.items && text_equal(claim[-1].headings, claim->headings);
+    struct passage own = {.headings = ""}, before;
+    bool follows = index_passage(&own, arena, index, hit->passage) && own.position > 0 &&
+                   index_passage(&before, arena, index, own.id - 1) &&
+                   text_equal(before.headings, own.headings);
 
     return arena_printf(
-        arena, "%s\n%s\n%s", text_shorten(arena, headings, HEADINGS_LENGTH),
-        follows ? text_shorten(arena, models_input(arena, claim[-1].text), NEIGHBOUR_LENGTH) : "",
+        arena, "%s\n%s\n%s", text_shorten(arena, own.headings, HEADINGS_LENGTH),
+        follows ? text_shorten(arena, models_input(arena, before.text), NEIGHBOUR_LENGTH) : "",
         text_shorten(arena, models_input(arena, hit->text), TEXT_LENGTH));
 }
 
@@ -36,7 +36,7 @@ static struct error *rescore(struct hits *hits, struct arena *arena, const struc
     struct error *err;
 
     for (size_t i = 0; i < count; i++)
-        texts[i] = in_context(arena, &hits->items[i]);
+        texts[i] = in_context(arena, vault->index, &hits->items[i]);
     if ((err = models_read(&models, arena, vault->machine)) ||
         (err = encoder_open(&encoder, arena, models.reranker, models.options)) ||
         (err = encoder_score(logits, encoder, query, texts, count)))

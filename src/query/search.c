@@ -1,5 +1,6 @@
 #include "query/search.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "encoder/hub.h"
 #include "index/meaning.h"
@@ -14,7 +15,11 @@ enum {
     SNIPPET_LENGTH = 400,
     /* How far past the last hit to look for a like match that is better founded. */
     MOST_RUNNERS_UP = 30,
+    MOST_PASSED_OVER = 200,
 };
+
+/* About the most that a claim has without a stamp or a ledger. */
+static const double UNRECORDED_FOUNDATION = 0.57;
 
 #define NO_MODEL_NOTICE VAULT_CACHE "/said-no-model"
 
@@ -91,8 +96,43 @@ static void measure_meaning(struct collector *collector, struct arena *scratch)
         go_without_model(scratch, vault, err);
 }
 
+/* The index has all that is known of an unrecorded claim, and its note may take long to parse. */
+static const struct memory *unrecorded_claim(const struct shelf *shelf,
+                                             const struct passage *passage)
+{
+    struct sheet *sheet = arena_alloc(shelf->arena, sizeof *sheet);
+    struct claim *claim = arena_alloc(shelf->arena, sizeof *claim);
+    struct memory *memory = arena_alloc(shelf->arena, sizeof *memory);
+    int64_t since = clock_day(passage->since), today = shelf->vault->today;
+
+    *claim = (struct claim){.text = arena_strdup(shelf->arena, passage->text),
+                            .words = arena_strdup(shelf->arena, passage->words),
+                            .headings = arena_strdup(shelf->arena, passage->headings),
+                            .line = passage->line};
+    *sheet = (struct sheet){.path = arena_strdup(shelf->arena, passage->path),
+                            .note.claims = {claim, 1, 1},
+                            .rule = vault_rule(shelf->vault, passage->path),
+                            .claims = {memory, 1, 1},
+                            .whole = memory};
+    *memory = (struct memory){.sheet = sheet,
+                              .claim = claim,
+                              .path = sheet->path,
+                              .text = claim->text,
+                              .words = claim->words,
+                              .line = claim->line,
+                              .since = since < today ? since : today};
+    sheet_reassess(memory, shelf->arena, shelf->vault);
+    return memory;
+}
+
 static struct error *hit_of(struct hit *out, struct shelf *shelf, const struct passage *passage)
 {
+    if (passage->words && passage->unrecorded) {
+        *out = (struct hit){unrecorded_claim(shelf, passage), passage->id, .line = passage->line};
+        out->text = out->memory->text;
+        return NULL;
+    }
+
     struct sheet *sheet;
     struct error *err = shelf_load(&sheet, shelf, passage->path);
 
@@ -107,7 +147,7 @@ static struct error *hit_of(struct hit *out, struct shelf *shelf, const struct p
             return error_new(ERROR_MISSING, "%s has just changed", passage->path);
         memory = &sheet->claims.items[passage->position];
     }
-    *out = (struct hit){.memory = memory, .text = memory->text, .line = memory->line};
+    *out = (struct hit){memory, passage->id, .text = memory->text, .line = memory->line};
     if (!memory->claim) {
         out->text = text_shorten(shelf->arena, text_fold(shelf->arena, span_of(passage->text)),
                                  SNIPPET_LENGTH);
@@ -123,7 +163,7 @@ static struct error *follow_tombstone(struct hit *hit, struct shelf *shelf)
 
     if (!err && !end->dead)
         *hit = (struct hit){
-            end, text_shorten(shelf->arena, end->text, end->claim ? SIZE_MAX : SNIPPET_LENGTH),
+            end, 0, text_shorten(shelf->arena, end->text, end->claim ? SIZE_MAX : SNIPPET_LENGTH),
             end->line, .replaces = hit->memory};
     return err;
 }
@@ -210,6 +250,7 @@ static struct error *gather(struct collector *collector, struct arena *scratch, 
     struct error *err = NULL;
     struct passage passage;
     struct ranked next;
+    double unrecorded_share = 1 - collector->weights.foundation * (1 - UNRECORDED_FOUNDATION);
 
     if (!*text_fold(scratch, span_of(collector->request->query)))
         return NULL;
@@ -222,11 +263,17 @@ static struct error *gather(struct collector *collector, struct arena *scratch, 
     struct ranking ranking = rank_passages(scratch, &collector->outline, &words, collector->cosines,
                                            collector->weights.rank);
 
-    while (!err && ranking_take(&next, &ranking) &&
-           is_in_the_running(collector, wanted, next.score))
-        if (index_passage(&passage, scratch, vault->index,
-                          outline_id(&collector->outline, next.at)))
+    for (size_t passed = 0; !err && passed < MOST_PASSED_OVER && ranking_take(&next, &ranking) &&
+                            is_in_the_running(collector, wanted, next.score);) {
+        if (!index_passage(&passage, scratch, vault->index,
+                           outline_id(&collector->outline, next.at)))
+            continue;
+        if (passage.unrecorded &&
+            !is_in_the_running(collector, wanted, next.score * unrecorded_share))
+            passed++;
+        else
             err = collect(collector, &passage, &next);
+    }
     return err;
 }
 
@@ -255,6 +302,8 @@ static struct error *search_once(struct hits *out, struct arena *arena, struct v
 
     struct error *err = gather(&collector, scratch, wanted);
 
+    if (!err && request->rerank && out->count)
+        rerank_hits(out, vault, request->query);
     sqlite3_exec(vault->index->db.handle, "RELEASE search", NULL, NULL, NULL);
     arena_free(scratch);
     return err;
@@ -278,8 +327,6 @@ struct error *query_search(struct hits *out, struct arena *arena, struct vault *
     }
     if ((err = error_first(err, index_error(vault->index))))
         return err;
-    if (request->rerank && out->count)
-        rerank_hits(out, vault, request->query);
     ARRAY_EACH (hit, out)
         hit->score = founded_score(hit, weights.foundation);
     ARRAY_SORT(out, best_first);

@@ -18,7 +18,8 @@ struct score_parts {
 };
 
 struct hit {
-    const struct memory *memory;
+    const struct memory *memory; /* for reading only: its sheet may hold no more than this claim */
+    int64_t passage;             /* the id of what matched; 0 for a replacement */
     const char *text; /* the claim's, or that of the heading, code or title that matched */
     size_t line;
     double score;

@@ -2,23 +2,44 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/parallel.h"
 #include "base/path.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 static const int64_t NANOSECONDS = 1000000000;
+
+/* Most of a scan is the kernel's work for each file, so folders are listed first, and then threads
+ * look at the files a batch at a time. */
+enum { BATCH_FILES = 128, BATCHES_FOR_A_THREAD = 4, MOST_THREADS = 8 };
+
+/* Names from one folder. */
+struct batch {
+    const char *folder;
+    const char *const *paths;
+    size_t start, count; /* its place among all names */
+};
 
 struct scanner {
     struct scan *scan;
     struct arena *arena;
     struct vault *vault;
-    struct strings links;
     int64_t started;
+    struct strings links;
+    struct {
+        ARRAY_OF(struct batch);
+    } batches;
+    size_t names; /* in all batches */
+    atomic_size_t next_batch;
+    struct scanned_file *files; /* for each name; without a path if it is not a note or ledger */
+    bool *is_link;
 };
 
 static int64_t nanoseconds(struct timespec time)
@@ -26,7 +47,8 @@ static int64_t nanoseconds(struct timespec time)
     return (int64_t)((uint64_t)time.tv_sec * (uint64_t)NANOSECONDS + (uint64_t)time.tv_nsec);
 }
 
-static void add_file(struct scanner *scanner, const char *path, const struct stat *status)
+static struct scanned_file describe(const struct scanner *scanner, const char *path,
+                                    const struct stat *status)
 {
     int64_t changed = nanoseconds(status->st_ctim);
     const int64_t facts[] = {status->st_size, nanoseconds(status->st_mtim), changed,
@@ -35,11 +57,11 @@ static void add_file(struct scanner *scanner, const char *path, const struct sta
      */
     int64_t tick = status->st_ctim.tv_nsec ? NANOSECONDS / 50 : 2 * NANOSECONDS;
 
-    ARRAY_PUSH(
-        scanner->arena, scanner->scan,
-        (struct scanned_file){
-            path, hash_quick((struct span){(const char *)facts, sizeof facts}, 0), status->st_mtime,
-            changed > scanner->started - tick && changed < scanner->started + 60 * NANOSECONDS});
+    return (struct scanned_file){
+        path,
+        hash_quick(span_of(path), hash_quick((struct span){(const char *)facts, sizeof facts}, 0)),
+        status->st_mtime,
+        changed > scanner->started - tick && changed < scanner->started + 60 * NANOSECONDS};
 }
 
 /* Whether a pattern could match something in the folder. */
@@ -72,29 +94,31 @@ static bool is_worth_entering(const struct scanner *scanner, const char *folder)
     return !settings->include.count && !hidden;
 }
 
-static void visit(struct strings *folders, struct scanner *scanner, DIR *folder, const char *path,
-                  const struct dirent *entry)
+static bool is_folder(DIR *parent, const struct dirent *entry)
 {
-    bool wanted = entry->d_type != DT_DIR &&
-                  (vault_is_note(scanner->vault, path) || vault_ledger_id(scanner->arena, path));
-    struct stat status = {.st_mode = entry->d_type == DT_DIR ? S_IFDIR : 0};
+    struct stat status;
 
-    if ((wanted || entry->d_type == DT_UNKNOWN) &&
-        fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) < 0)
-        return;
-    if (S_ISDIR(status.st_mode) && is_worth_entering(scanner, path))
-        ARRAY_PUSH(scanner->arena, folders, path);
-    else if (wanted && S_ISLNK(status.st_mode))
-        ARRAY_PUSH(scanner->arena, &scanner->links, path);
-    else if (wanted && !S_ISDIR(status.st_mode))
-        add_file(scanner, path, &status);
+    return entry->d_type == DT_DIR ||
+           (entry->d_type == DT_UNKNOWN &&
+            fstatat(dirfd(parent), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+            S_ISDIR(status.st_mode));
 }
 
-static struct error *scan_folder(struct scanner *scanner, const char *path)
+static void add_batches(struct scanner *scanner, const char *folder, const struct strings *paths)
+{
+    for (size_t at = 0; at < paths->count; at += BATCH_FILES) {
+        size_t count = paths->count - at < BATCH_FILES ? paths->count - at : BATCH_FILES;
+
+        ARRAY_PUSH(scanner->arena, &scanner->batches,
+                   (struct batch){folder, paths->items + at, scanner->names, count});
+        scanner->names += count;
+    }
+}
+
+static struct error *list_folder(struct scanner *scanner, const char *path)
 {
     DIR *folder = opendir(vault_path(scanner->arena, scanner->vault, path));
-    size_t files_before = scanner->scan->count, links_before = scanner->links.count;
-    struct strings folders = {0};
+    struct strings folders = {0}, files = {0};
     bool is_other_vault = false;
 
     if (!folder)
@@ -102,24 +126,78 @@ static struct error *scan_folder(struct scanner *scanner, const char *path)
     for (const struct dirent *entry; (entry = readdir(folder));) {
         const char *name = entry->d_name;
 
-        is_other_vault |= *path && (text_equal(name, ".git") || text_equal(name, ".doxa"));
-        if (!text_equal(name, ".") && !text_equal(name, "..") && !text_equal(name, ".git"))
-            visit(&folders, scanner, folder, path_join(scanner->arena, path, name), entry);
+        is_other_vault |=
+            *path && *name == '.' && (text_equal(name, ".git") || text_equal(name, ".doxa"));
+        if (*name == '.' && (!name[1] || text_equal(name, "..") || text_equal(name, ".git")))
+            continue;
+
+        struct strings *list = is_folder(folder, entry) ? &folders : &files;
+
+        ARRAY_PUSH(scanner->arena, list, path_join(scanner->arena, path, name));
     }
     closedir(folder);
-    if (is_other_vault) {
-        scanner->scan->count = files_before;
-        scanner->links.count = links_before;
+    if (is_other_vault)
         return NULL;
-    }
+    add_batches(scanner, path, &files);
     ARRAY_EACH (inner, &folders) {
-        struct error *err = scan_folder(scanner, *inner);
+        struct error *err =
+            is_worth_entering(scanner, *inner) ? list_folder(scanner, *inner) : NULL;
 
         if (err && err->kind != ERROR_MISSING)
             vault_warn(scanner->vault, "%s", err->message);
         error_free(err);
     }
     return NULL;
+}
+
+static void look_at_batch(const struct scanner *scanner, struct arena *scratch,
+                          const struct batch *batch)
+{
+    int folder = open(vault_path(scratch, scanner->vault, batch->folder), O_PATH | O_CLOEXEC);
+    bool holds_ledgers = path_within(batch->folder, VAULT_LEDGERS);
+    struct stat status;
+
+    for (size_t i = 0; folder >= 0 && i < batch->count; i++) {
+        const char *path = batch->paths[i];
+
+        if (((holds_ledgers && vault_ledger_id(scratch, path)) ||
+             vault_is_note(scanner->vault, path)) &&
+            fstatat(folder, path_name(path), &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+            !S_ISDIR(status.st_mode)) {
+            scanner->files[batch->start + i] = describe(scanner, path, &status);
+            scanner->is_link[batch->start + i] = S_ISLNK(status.st_mode);
+        }
+    }
+    if (folder >= 0)
+        close(folder);
+}
+
+static void look_at_batches(void *context)
+{
+    struct scanner *scanner = context;
+    struct arena *scratch = arena_new();
+
+    for (size_t at; (at = scanner->next_batch++) < scanner->batches.count;)
+        look_at_batch(scanner, scratch, &scanner->batches.items[at]);
+    arena_free(scratch);
+}
+
+static void look_at_files(struct scanner *scanner)
+{
+    size_t threads = scanner->names / BATCH_FILES / BATCHES_FOR_A_THREAD;
+    size_t most = parallel_processors() < MOST_THREADS ? parallel_processors() : MOST_THREADS;
+    struct scan *scan = scanner->scan;
+
+    scan->items = scanner->files =
+        arena_array(scanner->arena, scanner->names, sizeof *scanner->files);
+    scan->capacity = scanner->names;
+    scanner->is_link = arena_array(scanner->arena, scanner->names, sizeof(bool));
+    parallel_run(look_at_batches, scanner, threads < most ? threads : most);
+    for (size_t i = 0; i < scanner->names; i++)
+        if (scanner->is_link[i])
+            ARRAY_PUSH(scanner->arena, &scanner->links, scanner->files[i].path);
+        else if (scanner->files[i].path)
+            scan->items[scan->count++] = scanner->files[i];
 }
 
 /* A link that leaves the vault is not followed: a clone must not widen what doxa reads. */
@@ -141,7 +219,7 @@ static void follow_links(struct scanner *scanner)
         if (!map_get(&vault->aliases, target) || settings_is_agent_file(*link))
             map_put(&vault->aliases, vault->arena, target, arena_strdup(vault->arena, *link));
         if (!map_get(&listed, target) && vault_is_note(vault, target))
-            add_file(scanner, target, &status);
+            ARRAY_PUSH(scanner->arena, scanner->scan, describe(scanner, target, &status));
         map_put(&listed, scanner->arena, target, scanner);
     }
 }
@@ -154,10 +232,11 @@ struct error *vault_scan(struct scan *out, struct arena *arena, struct vault *va
     *out = (struct scan){0};
 
     struct scanner scanner = {out, arena, vault, .started = nanoseconds(now)};
-    struct error *err = scan_folder(&scanner, "");
+    struct error *err = list_folder(&scanner, "");
 
+    look_at_files(&scanner);
     follow_links(&scanner);
     ARRAY_EACH (file, out)
-        out->signature += hash_quick(span_of(file->path), file->signature);
+        out->signature += file->signature;
     return err;
 }

@@ -5,7 +5,7 @@
 
 struct scanned_file {
     const char *path;
-    uint64_t signature; /* differs whenever size, times or inode do */
+    uint64_t signature; /* differs whenever path, size, times or inode do */
     int64_t modified;   /* seconds */
     bool unsettled;     /* so new that it could change again and keep its signature */
 };
