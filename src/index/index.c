@@ -118,6 +118,7 @@ struct error *index_fresh(struct vault *vault)
     struct db *db = &index->db;
 
     index->expected = (struct map){0};
+    index->generation++;
     if (!db->handle)
         open_on_disk(index, vault);
 
@@ -157,4 +158,9 @@ struct error *index_rebuild(struct vault *vault)
 struct error *index_error(struct index *index)
 {
     return db_take_error(&index->db);
+}
+
+void index_go_private(struct index *index)
+{
+    go_private(index, index->db.handle);
 }

@@ -8,6 +8,8 @@ struct index {
     struct db db;
     bool private; /* a copy in memory, because the one on disk is busy or cannot be written */
     struct map expected; /* the traces that the open transaction is about to write */
+    uint64_t generation; /* rises with each refresh */
+    struct web *web;     /* what query/web.c has worked out from this generation */
 };
 
 /* Opens `vault->index` if need be, and brings it level with the files. It never waits long for
@@ -19,3 +21,5 @@ struct error *index_checked(struct vault *vault);
 struct error *index_rebuild(struct vault *vault);
 /* Lookups give empty results after a failure; this says whether there was one. */
 struct error *index_error(struct index *index);
+/* After a write has failed: carries on with a copy in memory. */
+void index_go_private(struct index *index);

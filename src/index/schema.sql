@@ -66,3 +66,9 @@ CREATE INDEX link_by_name ON link (name);
 
 -- For each note, its first passage and a struct outline_entry for each.
 CREATE TABLE outline (first INTEGER PRIMARY KEY, entries BLOB NOT NULL);
+
+-- What each ledger means for other memories: see outcomes.h.
+CREATE TABLE outcome (file INTEGER PRIMARY KEY, id TEXT NOT NULL, voices TEXT NOT NULL);
+CREATE INDEX outcome_by_voices ON outcome (voices);
+CREATE TABLE citation (file INTEGER, target TEXT, id TEXT NOT NULL, PRIMARY KEY (file, target)) WITHOUT ROWID;
+CREATE INDEX citation_by_target ON citation (target);

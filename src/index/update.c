@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "base/path.h"
+#include "index/outcomes.h"
 #include "index/outline.h"
 #include "note/note.h"
 #include "vault/scan.h"
@@ -63,6 +64,8 @@ static void forget_contents(struct db *db, int64_t file)
     db_run(db, "DELETE FROM passage WHERE file = ?", "i", file);
     db_run(db, "DELETE FROM holder WHERE file = ?", "i", file);
     db_run(db, "DELETE FROM trace WHERE file = ?", "i", file);
+    db_run(db, "DELETE FROM outcome WHERE file = ?", "i", file);
+    db_run(db, "DELETE FROM citation WHERE file = ?", "i", file);
     db_run(db, "DELETE FROM link WHERE file = ?", "i", file);
 }
 
@@ -169,6 +172,7 @@ static void add_trace(struct db *db, struct arena *arena, int64_t file, const ch
     struct ledger ledger;
 
     ledger_parse(&ledger, arena, bytes, INT64_MAX);
+    outcomes_store(db, arena, file, id, &ledger);
 
     const struct entry *last = ledger_latest_with(&ledger, "path", NULL);
 
