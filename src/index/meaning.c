@@ -94,6 +94,11 @@ struct error *meaning_ready(struct semantics **out, struct arena *arena, struct 
     return err ? err : meaning_catch_up(*out);
 }
 
+const char *meaning_model(const struct semantics *meaning)
+{
+    return meaning->models.embedding;
+}
+
 size_t meaning_known(const struct semantics *meaning)
 {
     return vectors_count(meaning->vectors);
@@ -207,78 +212,26 @@ struct error *meaning_update(struct vault *vault)
     return err ? err : meaning_prune(vault);
 }
 
-/* A server may have put another model behind the same name. */
-static struct error *encode_one(const struct vector **out, struct arena *arena,
-                                struct semantics *meaning, const char *prefix, const char *text)
-{
-    struct embedding row;
-    struct error *err = embed(&row, arena, meaning, prefix, &(struct strings){&text, 1, 1});
-
-    if (err)
-        return err;
-    *out = vector_new(arena, 0, row.values, row.dimensions);
-    if (!vectors_expect(meaning->vectors, row.dimensions))
-        return NULL;
-    match_vectors(meaning);
-    return meaning_catch_up(meaning);
-}
-
 struct error *meaning_cosines(float **out, struct arena *arena, struct semantics *meaning,
                               const char *query)
 {
-    const struct vector *vector;
-    struct error *err = encode_one(&vector, arena, meaning, meaning->models.query_prefix, query);
+    struct embedding row;
+    struct error *err =
+        embed(&row, arena, meaning, meaning->models.query_prefix, &(struct strings){&query, 1, 1});
 
+    /* A server may have put another model behind the same name. */
+    if (!err && vectors_expect(meaning->vectors, row.dimensions)) {
+        match_vectors(meaning);
+        err = meaning_catch_up(meaning);
+    }
     if (err)
         return err;
+
+    const struct vector *vector = vector_new(arena, 0, row.values, row.dimensions);
+
     *out = arena_array(arena, meaning->outline->count, sizeof **out);
     for (size_t at = 0; at < meaning->outline->count; at++)
         if (meaning->of_passage[at])
             (*out)[at] = vector_cosine(vector, meaning->of_passage[at]);
     return NULL;
-}
-
-struct neighbour {
-    size_t at;
-    float cosine;
-};
-
-/* Keeps the nearest `limit` in order. `nearest` has room for one more. */
-static void offer(struct neighbour *nearest, size_t *count, size_t limit, struct neighbour next)
-{
-    size_t place = *count;
-
-    for (; place && nearest[place - 1].cosine < next.cosine; place--)
-        nearest[place] = nearest[place - 1];
-    nearest[place] = next;
-    *count += *count < limit;
-}
-
-struct error *meaning_nearest(struct passages *out, struct arena *arena, struct semantics *meaning,
-                              const char *text, size_t limit, double floor)
-{
-    const struct outline *outline = meaning->outline;
-    const struct vector *vector = vectors_find(meaning->vectors, outline_key(text));
-    struct error *err =
-        vector ? NULL : encode_one(&vector, arena, meaning, meaning->models.text_prefix, text);
-    struct neighbour *nearest =
-        arena_array(arena, (limit < outline->count ? limit : outline->count) + 1, sizeof *nearest);
-    struct passage passage;
-    size_t count = 0;
-
-    *out = (struct passages){0};
-    for (size_t at = 0; !err && at < outline->count; at++) {
-        const struct vector *other = outline->items[at].is_claim ? meaning->of_passage[at] : NULL;
-        float cosine = other ? vector_cosine(vector, other) : 0;
-
-        if (other && cosine >= floor)
-            offer(nearest, &count, limit, (struct neighbour){at, cosine});
-    }
-    for (size_t i = 0; i < count; i++)
-        if (index_passage(&passage, arena, meaning->vault->index,
-                          outline_id(outline, nearest[i].at))) {
-            passage.score = nearest[i].cosine;
-            ARRAY_PUSH(arena, out, passage);
-        }
-    return error_first(err, index_error(meaning->vault->index));
 }

@@ -19,6 +19,7 @@ struct error *meaning_open(struct semantics **out, struct arena *arena, struct v
                            const struct outline *outline);
 /* The same with an outline of its own, and then meaning_catch_up. */
 struct error *meaning_ready(struct semantics **out, struct arena *arena, struct vault *vault);
+const char *meaning_model(const struct semantics *meaning);
 /* How many distinct texts have a vector, and how many lack one. */
 size_t meaning_known(const struct semantics *meaning);
 size_t meaning_pending(const struct semantics *meaning);
@@ -39,7 +40,3 @@ const struct vector *meaning_vector(const struct semantics *meaning, uint64_t ke
 /* The cosine of a query with each passage of the outline; 0 for one without a vector. */
 struct error *meaning_cosines(float **out, struct arena *arena, struct semantics *meaning,
                               const char *query);
-/* The claims nearest to a statement, nearest first, tombstones and equal words among them. `score`
- * is the cosine, which is at least `floor`. A text that is in the vault is not encoded again. */
-struct error *meaning_nearest(struct passages *out, struct arena *arena, struct semantics *meaning,
-                              const char *text, size_t limit, double floor);
