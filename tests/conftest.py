@@ -172,3 +172,11 @@ def data():
     if not named or not Path(named).is_dir():
         pytest.skip("DOXA_TEST_DATA is not set")
     return Path(named).resolve()
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Leaves the counts for scripts/test, which adds up its runs."""
+    counts = {kind: len(reports) for kind, reports in terminalreporter.stats.items()}
+    failed = counts.get("failed", 0) + counts.get("error", 0)
+    if "DOXA_TALLY" in os.environ:
+        Path(os.environ["DOXA_TALLY"]).write_text(f"{counts.get('passed', 0)} {failed}\n")

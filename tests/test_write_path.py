@@ -1,0 +1,244 @@
+"""Every write is one commit of just its own files, whatever else is going on in the repository."""
+
+import os
+import shutil
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from conftest import DOXA
+
+STAMP = ("stamp", "a.md:1", "measured", "--evidence", "seen")
+
+
+@pytest.fixture
+def vault(vault):
+    vault.write("a.md", "One.\n\nTwo.\n")
+    vault.write("b.md", "Other.\n")
+    vault.commit()
+    return vault
+
+
+def hook(vault, script):
+    vault.write(".git/hooks/pre-commit", f"#!/bin/sh\n{script}\n").chmod(0o755)
+
+
+@pytest.mark.parametrize("through_git", [False, True])
+def test_the_users_other_work_is_untouched(through_git, vault):
+    if through_git:
+        hook(vault, "true")
+    vault.write("b.md", "Staged.\n")
+    vault.git("add", "b.md")
+    vault.write("b.md", "Edited.\n")
+    vault.write("new.md", "Untracked.\n")
+    vault.write("a.md", "One.\n\nTwo, by hand.\n")
+
+    vault.run(*STAMP)
+    assert vault.git("status", "--porcelain") == "MM b.md\n?? new.md\n"
+    assert vault.git("show", ":b.md") == "Staged.\n"
+    assert vault.git("show", "HEAD~:a.md") == "One.\n\nTwo, by hand.\n"
+    vault.git("fsck", "--strict")
+
+
+def test_a_staged_version_of_a_touched_note_is_not_lost(vault):
+    vault.write("a.md", "One.\n\nStaged.\n")
+    vault.git("add", "a.md")
+    vault.write("a.md", "One.\n\nEdited.\n")
+    vault.run(*STAMP)
+    assert vault.git("show", "HEAD~2:a.md") == "One.\n\nStaged.\n"
+    vault.assert_clean()
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        ["checkout", "--quiet", "--detach"],
+        ["update-index", "--split-index"],
+        ["update-index", "--index-version", "4"],
+        ["config", "core.autocrlf", "true"],
+        ["gc", "--quiet"],
+    ],
+    ids=" ".join,
+)
+def test_repositories_of_other_shapes_work(setup, vault):
+    vault.git(*setup)
+    vault.write("a.md", "One.\r\n\r\nTwo.\r\n")
+    vault.run(*STAMP)
+    vault.run("undo")
+    assert vault.read("a.md") == "One.\r\n\r\nTwo.\r\n"
+    vault.write("b.md", "Edited.\n")
+    vault.run("commit")
+    vault.assert_clean()
+
+
+def test_a_filter_is_applied_to_what_is_committed(vault):
+    for direction in ("clean", "smudge"):
+        vault.git("config", f"filter.secret.{direction}", "tr a-zA-Z n-za-mN-ZA-M")
+    vault.write(".gitattributes", "*.md filter=secret\n*.jsonl filter=secret\n")
+    vault.git("add", "--renormalize", ".")
+    vault.commit()
+    vault.add("The launch is in March.")
+    assert "launch is" not in vault.git("log", "--patch", "--no-textconv", "--format=")
+    vault.assert_clean()
+    assert "filter" in vault.refuse("undo")
+
+
+def test_commits_are_signed_where_git_would_sign(vault, tmp_path):
+    signer = tmp_path / "sign"
+    signer.write_text(
+        "#!/bin/sh\ncat >/dev/null\nprintf '\\n[GNUPG:] SIG_CREATED \\n' >&2\necho SIGNATURE\n"
+    )
+    signer.chmod(0o755)
+    vault.git("config", "gpg.program", signer)
+    vault.git("config", "commit.gpgsign", "true")
+    vault.run(*STAMP)
+    assert "gpgsig SIGNATURE" in vault.git("cat-file", "commit", "HEAD")
+
+
+def test_a_hook_that_refuses_leaves_nothing_behind(vault):
+    hook(vault, "echo not today >&2; exit 1")
+    assert "not today" in vault.refuse(*STAMP, code=3)
+    vault.assert_clean()
+
+
+@pytest.mark.parametrize(
+    ("marker", "cause"),
+    [("MERGE_HEAD", "merge"), ("rebase-merge/head-name", "rebase"), ("index.lock", "index.lock")],
+)
+def test_nothing_is_written_while_git_is_at_work(marker, cause, vault):
+    vault.write(f".git/{marker}", vault.git("rev-parse", "HEAD"))
+    assert cause in vault.refuse(*STAMP, code=3)
+    assert (vault.path / ".git" / marker).exists()
+    assert vault.texts("search", "--keyword", "two") == ["Two."]
+
+
+def test_a_note_that_git_ignores_is_refused(vault):
+    vault.write(".gitignore", "private.md\n")
+    vault.write("private.md", "Mine.\n")
+    assert "git ignores private.md" in vault.refuse("stamp", "private.md", "claimed")
+
+
+def test_a_repository_that_libgit2_cannot_open_is_named(folder):
+    folder.git("init", "--quiet", "--object-format=sha256")
+    assert "SHA-256" in folder.refuse("init", code=3)
+
+
+def test_no_write_follows_a_link_out_of_the_vault(vault, make_folder):
+    outside = make_folder("outside")
+    shutil.rmtree(vault.path / "project")
+    os.symlink(outside.path, vault.path / "project")
+    assert "symbolic link" in vault.refuse("add", "It runs.")
+    assert outside.snapshot() == {}
+
+
+def test_odd_names_can_be_stamped_and_committed(vault):
+    names = [
+        "🙂.md",
+        "-dash.md",
+        "new\nline.md",
+        "st*r.md",
+        "cafe\u0301.md",
+        os.fsdecode(b"caf\xe9.md"),
+    ]
+    for through_git in (False, True):
+        for name in names:
+            vault.write(name, f"Through git: {through_git}.\n")
+            vault.run("stamp", "--", name, "claimed")
+        vault.assert_clean()
+        hook(vault, "true")
+
+
+def test_files_that_are_no_notes_are_skipped_with_a_warning(vault):
+    os.mkfifo(vault.path / "pipe.md")
+    os.symlink("loop.md", vault.path / "loop.md")
+    vault.write("binary.md", b"\x01\x02\x03\x00\x04")
+    vault.write("huge.md", b"a" * (17 << 20))
+    result = vault.run("list")
+    assert "Other." in result.stdout
+    assert "16 MiB" in result.stderr
+    assert [problem["path"] for problem in vault.items("lint", code=1)] == [
+        "binary.md",
+        "huge.md",
+        "pipe.md",
+    ]
+
+
+def test_many_writers_lose_nothing(vault):
+    def write(worker):
+        for number in range(5):
+            vault.add(f"Worker {worker} wrote {number}.", *(["--to", "a.md"] if number % 2 else []))
+            assert vault.items("search", "--keyword", "two")
+
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(write, range(6)))
+    written = [text for text in vault.texts("list") if text.startswith("Worker")]
+    assert len(written) == len(set(written)) == 30
+    vault.assert_clean()
+
+
+def can_trace():
+    return (
+        shutil.which("strace")
+        and subprocess.run(["strace", "-o", os.devnull, "true"]).returncode == 0
+    )
+
+
+@pytest.mark.skipif(not can_trace(), reason="strace cannot trace here")
+@pytest.mark.parametrize("fault", ["signal=KILL", "error=ENOSPC"])
+@pytest.mark.parametrize("call", ["rename", "renameat2", "link", "unlink", "fsync"])
+def test_a_write_that_dies_at_any_step_is_whole_or_absent(call, fault, vault, make_folder):
+    """Makes the first, the second, … use of one system call fail, until the write gets through."""
+    vault.run("list")
+    for count in range(1, 100, 3 if call == "fsync" else 1):
+        copy = make_folder(f"copy-{count}")
+        shutil.copytree(vault.path, copy.path, dirs_exist_ok=True)
+        log = copy.path.with_suffix(".log")
+        traced = subprocess.run(
+            [
+                "strace",
+                "-o",
+                log,
+                "-e",
+                f"trace=?{call}",
+                "-e",
+                f"inject=?{call}:{fault}:when={count}",
+                DOXA,
+                "supersede",
+                "a.md:1",
+                "Uno.",
+            ],
+            cwd=copy.path,
+            env=copy.environment(ASAN_OPTIONS="detect_leaks=0"),
+            capture_output=True,
+        )
+        texts = copy.texts("list", "--all")
+        assert texts in (["One.", "Two.", "Other."], ["Uno.", "Two.", "Other.", "One."]), count
+        assert traced.returncode != 0 or "Uno." in texts, count
+        copy.add("It goes on.")
+        copy.assert_clean()
+        if log.read_text().count(f"{call}(") < count:
+            break
+    assert traced.returncode == 0
+
+
+@pytest.mark.skipif(not can_trace(), reason="strace cannot trace here")
+def test_a_hand_edit_after_a_crash_survives(vault):
+    subprocess.run(
+        [
+            "strace",
+            "-o",
+            os.devnull,
+            "-e",
+            "inject=renameat2:signal=KILL:when=3",
+            DOXA,
+            "supersede",
+            "a.md:1",
+            "Uno.",
+        ],
+        cwd=vault.path,
+        env=vault.environment(),
+    )
+    assert (vault.path / ".git/doxa/journal").exists()
+    vault.write("a.md", "Edited after the crash.\n")
+    assert vault.texts("list", "--all") == ["Edited after the crash.", "Other."]
+    assert vault.git("status", "--porcelain") == " M a.md\n"
