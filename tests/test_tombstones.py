@@ -176,6 +176,7 @@ def test_a_mangled_stamp_or_an_excluded_note_is_no_deletion(vault):
 def test_undo_restores_words_and_beliefs(change, stamps, vault):
     vault.write("ops.md", LIST)
     vault.write("one.md", "One.\n")
+    vault.commit()
     vault.run("config", "stamps", stamps)
     vault.run("stamp", "ops.md:6", "claimed")
     files, beliefs = notes(vault), vault.items("list")

@@ -80,7 +80,9 @@ def test_a_filter_is_applied_to_what_is_committed(vault):
     vault.add("The launch is in March.")
     assert "launch is" not in vault.git("log", "--patch", "--no-textconv", "--format=")
     vault.assert_clean()
-    assert "filter" in vault.refuse("undo")
+    vault.run("supersede", "a.md:1", "Uno.")
+    vault.run("undo")
+    assert vault.read("a.md") == "One.\n\nTwo.\n"
 
 
 def test_commits_are_signed_where_git_would_sign(vault, tmp_path):

@@ -126,6 +126,16 @@ static json_t *differences(struct arena *arena, const json_t *written, json_t *w
     return changes;
 }
 
+/* A comment need not repeat the class or kind that its note gives it. */
+static void drop_inherited(json_t *own, const json_t *frontmatter)
+{
+    static const char *const keys[] = {"class", "kind"};
+
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (json_equal(json_object_get(own, keys[i]), json_object_get(frontmatter, keys[i])))
+            json_object_del(own, keys[i]);
+}
+
 /* Writes the stamps whose home is `home`, and moves each that is refused to the next home. */
 static void stamp_at(struct note *note, struct change *change, const struct queued_stamps *queue,
                      enum stamp_home home)
@@ -140,6 +150,8 @@ static void stamp_at(struct note *note, struct change *change, const struct queu
                 ? &note->claims.items[memory->claim - memory->sheet->note.claims.items]
                 : NULL;
 
+        if (memory->home == home && claim && !claim->stamp.keys)
+            drop_inherited(memory->own, note->stamp.keys);
         if (memory->home == home)
             stampings[count++] = (struct stamping){
                 claim,
@@ -203,6 +215,8 @@ struct error *change_write_note(struct sheet **out, struct change *change, const
     if ((err = change_may_write(change, path)) ||
         (err = txn_write(change->txn, path, old ? old->bytes : (struct span){0}, bytes)))
         return err;
+    /* Even if only its ledger changed, the words that were stamped must be in git. */
+    txn_adopt(change->txn, path);
     map_put(&change->shelf.sheets, change->arena, path, NULL);
     return out ? shelf_load(out, &change->shelf, path) : NULL;
 }

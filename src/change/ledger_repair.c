@@ -44,8 +44,9 @@ static struct error *look_at_change(struct inquiry *inquiry, struct arena *scrat
     struct span before, after;
     struct error *err;
 
-    if ((err = past_read(&before, scratch, repository, &file->before)) ||
-        (err = past_read(&after, scratch, repository, &file->after)))
+    if ((err =
+             past_read(&before, scratch, inquiry->vault, repository, file->path, &file->before)) ||
+        (err = past_read(&after, scratch, inquiry->vault, repository, file->path, &file->after)))
         return err;
     if (!map_get(&inquiry->versions, file->path))
         suspect(inquiry, file->path, after);

@@ -64,7 +64,8 @@ static void lint_stamp(const struct linter *linter, const struct memory *memory)
     struct arena *arena = linter->shelf.arena;
     const json_t *check = json_object_get(memory->own, "check");
     const char *bad_check = check ? error_take(arena, check_validate(arena, check)) : NULL;
-    const char *class_name = json_get_text(memory->own, "class");
+    const char *class_name =
+        memory->claim ? json_get_text(memory->claim->stamp.keys, "class") : NULL;
     bool measured = text_equal(json_get_text(memory->own, "verified"), "measured");
 
     lint_dates(linter, memory);
@@ -78,8 +79,7 @@ static void lint_stamp(const struct linter *linter, const struct memory *memory)
             "the words have changed since they were stamped, so they count as claimed; look again, and use 'doxa stamp'");
     if (bad_check)
         report(linter, spot_of(memory, false), "bad-check", "check: %s", bad_check);
-    if (class_name && memory->home == HOME_COMMENT &&
-        !model_has_class(&linter->shelf.vault->settings.model, class_name))
+    if (class_name && !model_has_class(&linter->shelf.vault->settings.model, class_name))
         report(linter, spot_of(memory, false), "unknown-class",
                "'%s' is not a class of this vault, so it ages as %s", class_name,
                memory->class_name);

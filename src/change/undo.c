@@ -219,10 +219,10 @@ static struct error *undo_files(struct undoing *undoing, struct arena *scratch,
     for (size_t i = 0; !err && i < files.count; i++) {
         struct versions file = {.path = arena_strdup(change->arena, files.items[i].path)};
 
-        if (!(err = past_read(&file.before, change->arena, git_commit_owner(commit),
-                              &files.items[i].before)) &&
-            !(err = past_read(&file.after, change->arena, git_commit_owner(commit),
-                              &files.items[i].after)))
+        if (!(err = past_read(&file.before, change->arena, change->vault, git_commit_owner(commit),
+                              file.path, &files.items[i].before)) &&
+            !(err = past_read(&file.after, change->arena, change->vault, git_commit_owner(commit),
+                              file.path, &files.items[i].after)))
             err = undo_file(undoing, &file);
     }
     return err ? err : retract_added(undoing);

@@ -37,36 +37,49 @@ static void add_words(struct map *words, struct arena *arena, struct span bytes,
     arena_free(scratch);
 }
 
-static struct error *add_words_before(struct map *words, struct arena *arena,
-                                      const git_commit *commit, const struct changed_file *file)
-{
-    struct span bytes;
-    struct error *err = past_read(&bytes, arena, git_commit_owner(commit), &file->before);
+/* The words that each file of one commit held before it, read at most once. */
+struct earlier {
+    struct arena *arena;
+    const struct vault *vault;
+    const git_commit *commit;
+    struct map words_by_path;
+};
 
-    if (!err)
-        add_words(words, arena, bytes, file->path);
+static struct error *words_before(struct map **out, struct earlier *earlier,
+                                  const struct changed_file *file)
+{
+    struct span bytes = {0};
+    struct error *err = NULL;
+
+    if ((*out = map_get(&earlier->words_by_path, file->path)))
+        return NULL;
+    map_put(&earlier->words_by_path, earlier->arena, file->path,
+            *out = arena_alloc(earlier->arena, sizeof **out));
+    if (vault_is_note(earlier->vault, file->path))
+        err = past_read(&bytes, earlier->arena, earlier->vault, git_commit_owner(earlier->commit),
+                        file->path, &file->before);
+    add_words(*out, earlier->arena, bytes, file->path);
     return err;
 }
 
 /* Takes the claims that this commit brought into the note off its waiting list. */
 static struct error *take_arrivals(struct age_list *arrivals, struct dating *dating,
-                                   struct arena *scratch, const git_commit *commit,
-                                   const struct changed_file *file)
+                                   struct earlier *earlier, const struct changed_file *file)
 {
     struct age_list *list = map_get(&dating->waiting, file->path);
-    struct map before = {0};
+    struct map *before;
     size_t kept = 0;
 
     if (!list || !list->count)
         return NULL;
 
-    struct error *err = add_words_before(&before, scratch, commit, file);
+    struct error *err = words_before(&before, earlier, file);
 
     ARRAY_EACH (age, list) {
-        if (map_get(&before, (*age)->words))
+        if (map_get(before, (*age)->words))
             list->items[kept++] = *age;
         else
-            ARRAY_PUSH(scratch, arrivals, *age);
+            ARRAY_PUSH(earlier->arena, arrivals, *age);
     }
     list->count = kept;
     return err;
@@ -76,17 +89,21 @@ static struct error *date_by_commit(bool *done, struct arena *scratch, const git
                                     void *context)
 {
     struct dating *dating = context;
+    struct earlier earlier = {scratch, dating->vault, .commit = commit};
     struct age_list arrivals = {0};
-    struct map elsewhere = {0};
+    struct map elsewhere = {0}, *before;
     struct changed_files files;
     struct error *err = past_changed_files(&files, scratch, dating->vault, commit);
 
     for (size_t i = 0; !err && i < files.count; i++)
-        err = take_arrivals(&arrivals, dating, scratch, commit, &files.items[i]);
+        err = take_arrivals(&arrivals, dating, &earlier, &files.items[i]);
     /* Words that came from another note, or a renamed one, are older than this commit. */
-    for (size_t i = 0; !err && arrivals.count && i < files.count; i++)
-        if (vault_is_note(dating->vault, files.items[i].path))
-            err = add_words_before(&elsewhere, scratch, commit, &files.items[i]);
+    for (size_t i = 0; !err && arrivals.count && i < files.count; i++) {
+        err = words_before(&before, &earlier, &files.items[i]);
+        for (size_t k = 0; k < before->capacity; k++)
+            if (before->slots[k].key)
+                map_put(&elsewhere, scratch, before->slots[k].key, files.items[i].path);
+    }
     ARRAY_EACH (age, &arrivals) {
         const char *source = map_get(&elsewhere, (*age)->words);
 

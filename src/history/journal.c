@@ -165,8 +165,7 @@ static enum move move_atomically(const struct swap *swap, struct span before)
     }
     if (before.data && !span_equal(current_bytes(swap->arena, swap->draft), before))
         return rename(swap->draft, swap->target) < 0 ? MOVE_FAILED : MOVE_RACED;
-    unlink(swap->draft);
-    return MOVED;
+    return before.data && unlink(swap->draft) < 0 ? MOVE_FAILED : MOVED;
 #else
     (void)swap;
     (void)before;

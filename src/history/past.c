@@ -1,6 +1,7 @@
 #include "history/past.h"
 
 #include "base/path.h"
+#include "history/program.h"
 #include "history/txn.h"
 
 #include <string.h>
@@ -61,18 +62,19 @@ static struct error *compare_trees(const struct comparison *comparison, const ch
     if ((!git_oid_is_zero(before) && git_tree_lookup(&old, comparison->repository, before) < 0) ||
         (!git_oid_is_zero(after) && git_tree_lookup(&new, comparison->repository, after) < 0))
         err = repository_error("cannot read the history of %s", *folder ? folder : "the vault");
-    for (size_t i = 0; !err && new &&i < git_tree_entrycount(new); i++) {
-        const git_tree_entry *entry = git_tree_entry_byindex(new, i);
+    /* Both lists are in git's order, so one pass pairs them. */
+    for (size_t i = 0, k = 0; !err;) {
+        const git_tree_entry *was = old ? git_tree_entry_byindex(old, i) : NULL,
+                             *is = new ? git_tree_entry_byindex(new, k) : NULL;
 
-        err = compare_entries(comparison, folder,
-                              old ? git_tree_entry_byname(old, git_tree_entry_name(entry)) : NULL,
-                              entry);
-    }
-    for (size_t i = 0; !err && old && i < git_tree_entrycount(old); i++) {
-        const git_tree_entry *entry = git_tree_entry_byindex(old, i);
+        if (!was && !is)
+            break;
 
-        if (!new || !git_tree_entry_byname(new, git_tree_entry_name(entry)))
-            err = compare_entries(comparison, folder, entry, NULL);
+        int order = !was ? 1 : !is ? -1 : git_tree_entry_cmp(was, is);
+
+        err = compare_entries(comparison, folder, order <= 0 ? was : NULL, order >= 0 ? is : NULL);
+        i += order <= 0;
+        k += order >= 0;
     }
     git_tree_free(old);
     git_tree_free(new);
@@ -92,32 +94,45 @@ struct error *past_changed_files(struct changed_files *out, struct arena *arena,
                          git_commit_tree_id(commit));
 }
 
-struct error *past_read(struct span *out, struct arena *arena, git_repository *repository,
-                        const git_oid *blob)
+struct error *past_read(struct span *out, struct arena *arena, const struct vault *vault,
+                        git_repository *repository, const char *path, const git_oid *blob)
 {
+    path = path_join(arena, vault_prefix(vault), path);
     *out = (struct span){0};
-    return git_oid_is_zero(blob) ? NULL : repository_read_blob(out, arena, repository, blob);
+    if (git_oid_is_zero(blob))
+        return NULL;
+    if (!program_filters(repository, path))
+        return repository_read_blob(out, arena, repository, blob);
+    return program_run(out, arena, repository,
+                       (struct process_request){.arguments = process_arguments(
+                                                    arena, "git", "cat-file", "--filters",
+                                                    arena_printf(arena, "--path=%s", path),
+                                                    repository_format_id(arena, blob), NULL)});
 }
 
 struct error *past_read_committed(struct span *out, struct arena *arena, const struct vault *vault,
                                   git_repository *repository, const char *path)
 {
     struct arena *scratch = arena_new();
+    git_tree_entry *entry = NULL;
     git_commit *head;
     git_tree *tree;
     struct error *err;
 
     if (!(err = repository_head(&head, scratch, repository)) &&
-        !(err = repository_tree(&tree, scratch, head)))
-        err = repository_read(out, arena, tree, path_join(scratch, vault_prefix(vault), path));
+        !(err = repository_tree(&tree, scratch, head))) {
+        if (tree)
+            git_tree_entry_bypath(&entry, tree, path_join(scratch, vault_prefix(vault), path));
+        err = past_read(out, arena, vault, repository, path, id_if(entry, GIT_OBJECT_BLOB));
+    }
+    git_tree_entry_free(entry);
     arena_free(scratch);
     return err;
 }
 
-struct error *past_uncommitted(struct strings *out, struct arena *arena, const struct vault *vault,
-                               git_repository *repository)
+static struct error *list_dirty(struct strings *out, struct arena *arena,
+                                git_repository *repository, const char *prefix)
 {
-    const char *prefix = vault_prefix(vault);
     git_status_options options = {
         .version = GIT_STATUS_OPTIONS_VERSION,
         .flags = GIT_STATUS_OPT_INCLUDE_UNTRACKED | GIT_STATUS_OPT_RECURSE_UNTRACKED_DIRS |
@@ -125,21 +140,33 @@ struct error *past_uncommitted(struct strings *out, struct arena *arena, const s
         .pathspec = {(char **)&prefix, *prefix ? 1 : 0}};
     git_status_list *list;
 
-    *out = (struct strings){0};
     if (git_status_list_new(&list, repository, &options) < 0)
-        return repository_error(
-            "cannot see what has been edited (libgit2 reads no split or sparse index)");
+        return program_list_dirty(out, arena, repository);
     for (size_t i = 0; i < git_status_list_entrycount(list); i++) {
         const git_status_entry *entry = git_status_byindex(list, i);
         const git_diff_delta *delta =
             entry->index_to_workdir ? entry->index_to_workdir : entry->head_to_index;
-        const char *path = path_within(delta->new_file.path, prefix);
 
-        if (path && *path && !text_ends_with(path, "/"))
-            ARRAY_PUSH(arena, out, arena_strdup(arena, path));
+        ARRAY_PUSH(arena, out, arena_strdup(arena, delta->new_file.path));
     }
     git_status_list_free(list);
     return NULL;
+}
+
+struct error *past_uncommitted(struct strings *out, struct arena *arena, const struct vault *vault,
+                               git_repository *repository)
+{
+    struct strings dirty = {0};
+    struct error *err = list_dirty(&dirty, arena, repository, vault_prefix(vault));
+
+    *out = (struct strings){0};
+    ARRAY_EACH (item, &dirty) {
+        const char *path = path_within(*item, vault_prefix(vault));
+
+        if (path && *path && !text_ends_with(path, "/"))
+            ARRAY_PUSH(arena, out, path);
+    }
+    return err;
 }
 
 struct error *past_each_commit(git_repository *repository, commit_visitor *visit, void *context)

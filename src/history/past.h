@@ -17,9 +17,9 @@ struct changed_files {
 /* The notes and doxa's own files that a commit changed. */
 struct error *past_changed_files(struct changed_files *out, struct arena *arena,
                                  const struct vault *vault, const git_commit *commit);
-/* No data for a zero id. */
-struct error *past_read(struct span *out, struct arena *arena, git_repository *repository,
-                        const git_oid *blob);
+/* A version of the file at `path`, through any external filter. No data for a zero id. */
+struct error *past_read(struct span *out, struct arena *arena, const struct vault *vault,
+                        git_repository *repository, const char *path, const git_oid *blob);
 /* The file as the last commit has it. No data if it has none. */
 struct error *past_read_committed(struct span *out, struct arena *arena, const struct vault *vault,
                                   git_repository *repository, const char *path);

@@ -1,182 +1,54 @@
-/* libgit2 skips signing, external filters and hooks in silence, so where they apply git commits. */
-#include "history/commit.h"
+#include "history/program.h"
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/process.h"
-
-#include <unistd.h>
-
-static bool has_hook(const struct commit_plan *plan, git_config *config)
+struct error *program_run(struct span *output, struct arena *arena, git_repository *repository,
+                          struct process_request request)
 {
-    static const char *const hooks[] = {"pre-commit", "prepare-commit-msg", "commit-msg",
-                                        "post-commit"};
-    const char *folder =
-        path_join(plan->arena, git_repository_commondir(plan->repository), "hooks");
-    git_buf configured = {0};
-    bool found = false;
+    static const char *const misleading[] = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"};
+    struct process_result result;
 
-    if (git_config_get_path(&configured, config, "core.hooksPath") == 0)
-        folder = path_join(plan->arena, plan->vault->work_tree, configured.ptr);
-    git_buf_dispose(&configured);
-    for (size_t i = 0; i < COUNT_OF(hooks); i++)
-        found |= access(path_join(plan->arena, folder, hooks[i]), X_OK) == 0;
-    return found;
+    request.folder = git_repository_workdir(repository);
+    request.foreground = true;
+    request.output_limit = SIZE_MAX / 2;
+    for (size_t i = 0; i < COUNT_OF(misleading); i++)
+        ARRAY_PUSH(arena, &request.variables, misleading[i]);
+
+    const char *failure = error_take(arena, process_run(&result, arena, &request));
+
+    if (failure)
+        return error_new(
+            ERROR_SYSTEM,
+            "this repository's signing, filters, hooks or index need the git program: %s", failure);
+    if (output)
+        *output = result.output;
+    return result.status ? error_new(ERROR_SYSTEM, "git %s failed: %s", request.arguments.items[1],
+                                     process_failure(arena, &result))
+                         : NULL;
 }
 
-static bool is_filtered(const struct commit_plan *plan, const char *path)
+bool program_filters(git_repository *repository, const char *path)
 {
     const char *names[] = {"filter", "working-tree-encoding"}, *values[COUNT_OF(names)];
 
-    return git_attr_get_many(values, plan->repository, GIT_ATTR_CHECK_FILE_THEN_INDEX, path,
+    return git_attr_get_many(values, repository, GIT_ATTR_CHECK_FILE_THEN_INDEX, path,
                              COUNT_OF(names), names) < 0 ||
            git_attr_value(values[0]) == GIT_ATTR_VALUE_STRING ||
            git_attr_value(values[1]) == GIT_ATTR_VALUE_STRING;
 }
 
-static struct strings written_paths(const struct commit_plan *plan)
+struct error *program_list_dirty(struct strings *out, struct arena *arena,
+                                 git_repository *repository)
 {
-    struct strings paths = {0};
-
-    ARRAY_EACH (write, &plan->journal)
-        ARRAY_PUSH(plan->arena, &paths, write->path);
-    return paths;
-}
-
-static struct strings all_paths(const struct commit_plan *plan)
-{
-    struct strings paths = written_paths(plan);
-
-    ARRAY_EACH (path, &plan->adopted)
-        ARRAY_PUSH(plan->arena, &paths, *path);
-    return paths;
-}
-
-bool program_is_needed(const struct commit_plan *plan)
-{
-    struct strings paths = all_paths(plan);
-    git_config *config = NULL;
-    int signs = 0;
-    bool needed = !plan->staging.index ||
-                  git_repository_config_snapshot(&config, plan->repository) < 0 ||
-                  (git_config_get_bool(&signs, config, "commit.gpgsign") == 0 && signs) ||
-                  has_hook(plan, config);
-
-    git_config_free(config);
-    for (size_t i = 0; !needed && i < paths.count; i++)
-        needed = is_filtered(plan, paths.items[i]);
-    return needed;
-}
-
-static struct error *add_identity(struct strings *variables, const struct commit_plan *plan,
-                                  const char *role)
-{
-    git_signature *who;
-    struct error *err = commit_signature(&who, plan, role);
-
-    if (err)
-        return err;
-    ARRAY_PUSH(plan->arena, variables,
-               arena_printf(plan->arena, "GIT_%s_NAME=%s", role, who->name));
-    ARRAY_PUSH(plan->arena, variables,
-               arena_printf(plan->arena, "GIT_%s_EMAIL=%s", role, who->email));
-    ARRAY_PUSH(
-        plan->arena, variables,
-        arena_printf(plan->arena, "GIT_%s_DATE=@%lld +0000", role, (long long)who->when.time));
-    return NULL;
-}
-
-/* Paths go in on standard input, marked as literal, so that no name is read as a pattern. */
-static struct error *run_git(struct span *output, const struct commit_plan *plan,
-                             struct strings arguments, const struct strings *paths)
-{
-    struct buffer input = buffer_new(plan->arena);
-    struct process_request request = {
-        .folder = plan->vault->work_tree,
-        .foreground = true,
-        .variables =
-            process_arguments(plan->arena, "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", NULL)};
-    struct process_result result;
-    struct error *err;
-
-    if (paths && !paths->count)
-        return NULL;
-    for (size_t i = 0; paths && i < paths->count; i++) {
-        buffer_printf(&input, ":(literal)%s", paths->items[i]);
-        buffer_add_char(&input, '\0');
-    }
-    if (paths) {
-        ARRAY_PUSH(plan->arena, &arguments, "--pathspec-from-file=-");
-        ARRAY_PUSH(plan->arena, &arguments, "--pathspec-file-nul");
-    }
-    request.arguments = arguments;
-    request.input = buffer_span(&input);
-    if ((err = add_identity(&request.variables, plan, "AUTHOR")) ||
-        (err = add_identity(&request.variables, plan, "COMMITTER")))
-        return err;
-    if ((err = process_run(&result, plan->arena, &request)))
-        return error_new(ERROR_SYSTEM,
-                         "this repository's signing, filters or hooks need the git program: %s",
-                         error_take(plan->arena, err));
-    if (output)
-        *output = result.output;
-    return result.status ? error_new(ERROR_SYSTEM, "git %s failed: %s", arguments.items[1],
-                                     process_failure(plan->arena, &result))
-                         : NULL;
-}
-
-static struct error *commit_paths(struct commit_plan *plan, const struct strings *paths,
-                                  const char *message)
-{
-    struct strings present = {0};
-    struct error *err;
-
-    if (!paths->count)
-        return NULL;
-    ARRAY_EACH (path, paths)
-        if (file_exists(path_join(plan->arena, plan->vault->work_tree, *path)))
-            ARRAY_PUSH(plan->arena, &present, *path);
-    if ((err = run_git(NULL, plan, process_arguments(plan->arena, "git", "add", NULL), &present)) ||
-        (err = run_git(NULL, plan,
-                       process_arguments(plan->arena, "git", "commit", "--quiet", "--only",
-                                         "--cleanup=verbatim", "-m", message, NULL),
-                       paths)) ||
-        (err = repository_head(&plan->head, plan->arena, plan->repository)))
-        return err;
-    plan->made = true;
-    plan->tip = *git_commit_id(plan->head);
-    return NULL;
-}
-
-struct error *program_commit_hand_edits(struct commit_plan *plan)
-{
-    struct strings paths = all_paths(plan), edited = {0};
-    struct map dirty = {0};
+    enum { STATUS_WIDTH = 3 };
     struct span status = {0};
-    struct error *err = run_git(&status, plan,
-                                process_arguments(plan->arena, "git", "status", "--porcelain", "-z",
-                                                  "--no-renames", "--untracked-files=all", NULL),
-                                NULL);
+    struct error *err =
+        program_run(&status, arena, repository,
+                    (struct process_request){.arguments = process_arguments(
+                                                 arena, "git", "status", "--porcelain", "-z",
+                                                 "--no-renames", "--untracked-files=all", NULL)});
 
-    for (size_t at = 0; !err && at + 3 < status.length; at += span_of(status.data + at).length + 1)
-        map_put(&dirty, plan->arena, status.data + at + 3, plan);
-    ARRAY_EACH (path, &paths)
-        if (map_get(&dirty, *path))
-            ARRAY_PUSH(plan->arena, &edited, *path);
-    return err ? err : commit_paths(plan, &edited, plan->hand_message);
-}
-
-struct error *program_commit_writes(struct commit_plan *plan)
-{
-    struct strings paths = written_paths(plan);
-
-    return commit_paths(plan, &paths, plan->message);
-}
-
-struct error *program_restage(const struct commit_plan *plan)
-{
-    struct strings paths = written_paths(plan);
-
-    return run_git(NULL, plan, process_arguments(plan->arena, "git", "reset", "--quiet", NULL),
-                   &paths);
+    *out = (struct strings){0};
+    for (size_t at = 0; !err && at + STATUS_WIDTH < status.length;
+         at += span_of(status.data + at).length + 1)
+        ARRAY_PUSH(arena, out, status.data + at + STATUS_WIDTH);
+    return err;
 }

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { LARGEST_CACHED_TREE = 8 << 20, OBJECT_CACHE_SIZE = 32 << 20 };
+
 void repository_start_library(void)
 {
     static bool started;
@@ -14,6 +16,10 @@ void repository_start_library(void)
     started = true;
     git_libgit2_init();
     git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, 1);
+    /* By default a folder of more than a hundred notes is inflated and hashed anew for each one. */
+    git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_TREE, (size_t)LARGEST_CACHED_TREE);
+    git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, (ssize_t)OBJECT_CACHE_SIZE);
+    git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
 }
 
 static void release_repository(void *repository)

@@ -82,9 +82,8 @@ void staging_clear_own_lock(struct arena *arena, const struct vault *vault)
 {
     struct staging staging = name_files(arena, vault);
 
-    if (lock_is_ours(&staging))
-        unlink(staging.lock);
-    unlink(staging.token);
+    if (!lock_is_ours(&staging) || unlink(staging.lock) == 0)
+        unlink(staging.token);
 }
 
 struct error *staging_open(struct staging *out, struct arena *arena, const struct vault *vault,
@@ -150,8 +149,9 @@ void staging_unlock(struct staging *staging)
 {
     if (staging->locked) {
         unlink(staging->draft);
-        unlink(staging->lock);
-        unlink(staging->token);
+        /* The token stays for as long as the lock does, so that the next command can clear it. */
+        if (unlink(staging->lock) == 0)
+            unlink(staging->token);
     }
     staging->locked = false;
 }

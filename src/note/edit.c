@@ -121,7 +121,6 @@ static bool reads_back(const struct note *before, const struct note *after,
 }
 
 struct stamp_run {
-    struct arena *arena;
     const struct note *note;
     const char *page;
     struct stamping *stampings;
@@ -170,17 +169,19 @@ static void refuse_harmful(const struct stamp_run *run, size_t first, size_t end
 void note_stamp(struct note *out, struct arena *arena, const struct note *note,
                 struct stamping *stampings, size_t count)
 {
-    const struct stamp_run run = {arena, note, rendered(arena, note), stampings,
-                                  arena_array(arena, count, sizeof *run.planned)};
+    struct arena *scratch = arena_new();
+    const struct stamp_run run = {note, rendered(scratch, note), stampings,
+                                  arena_array(scratch, count, sizeof *run.planned)};
 
     for (size_t i = 0; i < count; i++)
         stampings[i].refusal = error_take(
             arena, stampings[i].claim
-                       ? plan_comment(&run.planned[i], arena, note, stampings[i].claim,
+                       ? plan_comment(&run.planned[i], scratch, note, stampings[i].claim,
                                       stampings[i].changes)
-                       : plan_frontmatter(&run.planned[i], arena, note, stampings[i].changes));
+                       : plan_frontmatter(&run.planned[i], scratch, note, stampings[i].changes));
     refuse_harmful(&run, 0, count);
     *out = reread(arena, note, text_with(&run, arena, 0, count));
+    arena_free(scratch);
 }
 
 struct placement {

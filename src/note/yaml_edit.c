@@ -150,8 +150,8 @@ static void lift_to_parent(struct yaml_change *change, struct arena *arena)
     *change = (struct yaml_change){NULL, change->parent, holder, change->place, change->newline};
 }
 
-struct error *yaml_edit(struct span *out, struct arena *arena, struct span text,
-                        struct yaml_change change)
+static struct error *edit(struct span *out, struct arena *arena, struct span text,
+                          struct yaml_change change)
 {
     struct yaml before, after;
     struct error *err = yaml_parse(&before, arena, text);
@@ -187,4 +187,15 @@ struct error *yaml_edit(struct span *out, struct arena *arena, struct span text,
         return error_new(ERROR_INPUT, "'%s' cannot be set without changing the YAML around it",
                          change.key);
     return NULL;
+}
+
+struct error *yaml_edit(struct span *out, struct arena *arena, struct span text,
+                        struct yaml_change change)
+{
+    struct arena *scratch = arena_new();
+    struct error *err = edit(&text, scratch, text, change);
+
+    *out = (struct span){span_copy(arena, text), text.length};
+    arena_free(scratch);
+    return err;
 }
