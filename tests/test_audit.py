@@ -39,7 +39,10 @@ def test_a_moved_file_is_followed_to_where_it_is_now(project):
         {**common, "reference": "src/util/", "moved_to": "lib"},
         {**common, "reference": "src/util/io.py", "moved_to": "lib/io.py"},
     ]
-    assert "CLAUDE.md:4: dead: src/util/io.py moved to lib/io.py" in project.run("audit", code=1).stdout
+    assert (
+        "CLAUDE.md:4: dead: src/util/io.py moved to lib/io.py"
+        in project.run("audit", code=1).stdout
+    )
     assert project.snapshot() == before
     assert not (project.path / ".doxa").exists()
 
@@ -56,7 +59,13 @@ def test_each_way_of_naming_a_path_is_read(project, newline):
         "|---|---|",
         "| Settings | `./settings.toml` |",
     ]
-    paths = ["tools/a.py", "docs/my guide.md", "docs/rules.md", "app/[id]/page.tsx", "settings.toml"]
+    paths = [
+        "tools/a.py",
+        "docs/my guide.md",
+        "docs/rules.md",
+        "app/[id]/page.tsx",
+        "settings.toml",
+    ]
     remove_after(project, newline.join(lines), *paths)
     assert found(project, code=1) == {
         (1, "tools/a.py"): "dead",
@@ -116,7 +125,9 @@ def test_the_end_of_a_path_counts_but_not_that_of_a_vendored_one(project):
 
 
 def test_targets_and_scripts(project):
-    note = "Run `make lint`, `make docs-html`, `make test`, `make sure`, `npm run e2e`, `yarn jest`.\n"
+    note = (
+        "Run `make lint`, `make docs-html`, `make test`, `make sure`, `npm run e2e`, `yarn jest`.\n"
+    )
     project.write("CLAUDE.md", note + "\n```sh\n$ make -j4 lint && pnpm e2e\n```\n")
     project.write("Makefile", "lint test:\n\ttrue\ndocs-html:\n\ttrue\n")
     project.write("package.json", json.dumps({"scripts": {"e2e": "x", "jest": "jest"}}))

@@ -157,7 +157,9 @@ def test_it_writes_only_on_its_branch_and_never_beside_its_twin(vault):
         fcntl.flock(lock, fcntl.LOCK_EX)
         assert_quiet(vault)
     vault.git("checkout", "-qb", "experiment")
-    assert_quiet(vault)
+    before = vault.snapshot()
+    assert "decay did not run" in vault.run("decay").stderr
+    assert vault.snapshot() == before
     assert "main, is not checked out" in vault.run("status", "--check", code=1).stdout
     vault.git("checkout", "-q", "main")
     assert "stale" in vault.run("decay").stdout
@@ -255,7 +257,9 @@ def test_systemd_timers(make_folder, home):
     assert home.read("calls").endswith(f"--user enable --now {timers}\n")
     assert r'/my 100%% \"own\" $$vault" "decay"' in units[0].read_text()
     if shutil.which("systemd-analyze"):
-        verify = subprocess.run(["systemd-analyze", "verify", *units], capture_output=True, text=True)
+        verify = subprocess.run(
+            ["systemd-analyze", "verify", *units], capture_output=True, text=True
+        )
         assert "doxa-" not in verify.stderr
     cron(vault, home, "--systemd", "--remove")
     assert f"--user disable --now {timers}\n" in home.read("calls")

@@ -185,7 +185,9 @@ size_t audit_count(const struct audit_report *report, enum audit_level level)
 
 char *audit_describe(struct arena *arena, const struct audit_finding *finding)
 {
-    return arena_printf(arena, "%s %s%s", finding->reference, finding->moved_to ? "has moved to " : "is gone", text_or(finding->moved_to, ""));
+    return arena_printf(arena, "%s %s%s", finding->reference,
+                        finding->moved_to ? "has moved to " : "is gone",
+                        text_or(finding->moved_to, ""));
 }
 
 json_t *audit_finding_json(struct arena *arena, const struct audit_finding *finding)

@@ -141,13 +141,12 @@ struct error *record_audit(bool *done, struct change *change, const struct audit
     if (!dead)
         return lift(change, memory);
 
-    const struct testimony testimony = {
-        .verified = VERIFIED_MEASURED,
-        .evidence = evidence_of(change->arena, dead),
-        .reason = audit_describe(change->arena, dead),
-.witnessed = true,
-        .root = action->root,
-        .channel = CHANNEL_AUDIT};
+    const struct testimony testimony = {.verified = VERIFIED_MEASURED,
+                                        .evidence = evidence_of(change->arena, dead),
+                                        .reason = audit_describe(change->arena, dead),
+                                        .witnessed = true,
+                                        .root = action->root,
+                                        .channel = CHANNEL_AUDIT};
 
     change_detail(change, "disputed %s:%zu: %s", memory->path, memory->line, testimony.reason);
     return record_dispute(change, memory, &testimony);

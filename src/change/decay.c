@@ -5,6 +5,7 @@
 #include "change/hand_edits.h"
 #include "history/ages.h"
 #include "index/index.h"
+#include "index/meaning.h"
 #include "query/due.h"
 #include "query/list.h"
 #include "vault/job.h"
@@ -66,7 +67,8 @@ static json_t *wanted_marks(struct arena *arena, const struct memory *memory)
 
     if (memory->own && memory->home != HOME_LEDGER && !memory->dead) {
         want_mark(changes, arena, memory, "stale_since",
-                  !memory->cover && memory->stated != memory->counts_as ? memory->stale_day : NO_DAY);
+                  !memory->cover && memory->stated != memory->counts_as ? memory->stale_day
+                                                                        : NO_DAY);
         want_mark(changes, arena, memory, "disputed_since", memory->disputed_day);
     }
     return changes;
@@ -95,7 +97,8 @@ static struct error *drop_orphaned_failures(struct change *change, struct memory
     if (!has_orphaned_failure(memory))
         return NULL;
     ARRAY_EACH (entry, &memory->ledger)
-        if (!entry->withdrawn && text_equal(entry->channel, CHANNEL_CHECK) && !entry_supports(entry))
+        if (!entry->withdrawn && text_equal(entry->channel, CHANNEL_CHECK) &&
+            !entry_supports(entry))
             ARRAY_PUSH(change->arena, &entries, entry->id);
     change_detail(change, "lifted the dispute of %s:%zu, whose check is gone", memory->path,
                   memory->line);
@@ -186,8 +189,9 @@ static void take_reported(struct decay *decay, const struct receipt *receipt)
 static void pack_if_needed(struct arena *arena, struct vault *vault)
 {
     struct process_request request = {
-        .arguments = process_arguments(arena, "git", "-c", "gc.auto=1000", "-c", "gc.autoDetach=false",
-                                       "maintenance", "run", "--auto", "--quiet", "--task=gc", NULL),
+        .arguments =
+            process_arguments(arena, "git", "-c", "gc.auto=1000", "-c", "gc.autoDetach=false",
+                              "maintenance", "run", "--auto", "--quiet", "--task=gc", NULL),
         .folder = vault->folder,
         .variables = process_arguments(arena, "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", NULL),
         .timeout_ms = PACK_TIME_LIMIT_MS};
@@ -204,6 +208,9 @@ static struct error *tidy_up(struct arena *arena, struct vault *vault)
 
     if ((err = index_fresh(vault)) || (err = history_date_claims(vault)))
         return err;
+    /* Search works without vectors, and catches up by itself. */
+    if ((err = meaning_update(vault)))
+        vault_warn(vault, "new claims were not encoded: %s", error_take(arena, err));
     pack_if_needed(arena, vault);
     return NULL;
 }

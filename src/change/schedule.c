@@ -135,7 +135,8 @@ static const char *cron_line(const struct plan *plan, enum job_name job, const c
     }
     buffer_add_text(&command, command_format(arena, &words));
     return arena_printf(arena, "%d %d * * %s %s # doxa:%s\n", (int)plan->minute, hour_of(plan, job),
-                        job == JOB_FALSIFY ? "0" : "*", replaced(arena, command.data, "%", "\\%"), tag);
+                        job == JOB_FALSIFY ? "0" : "*", replaced(arena, command.data, "%", "\\%"),
+                        tag);
 }
 
 static const char *unit_words(struct arena *arena, const struct strings *words, bool is_command)
@@ -171,7 +172,8 @@ static const char *fill_unit(const struct plan *plan, enum job_name job, const c
 
         while (i < COUNT_OF(values) && !text_starts_with(form, values[i][0]))
             i++;
-        buffer_add_span(&text, i < COUNT_OF(values) ? span_of(values[i][1]) : (struct span){form, 1});
+        buffer_add_span(&text,
+                        i < COUNT_OF(values) ? span_of(values[i][1]) : (struct span){form, 1});
         form += i < COUNT_OF(values) ? strlen(values[i][0]) : 1;
     }
     return text.data;
@@ -197,9 +199,9 @@ static struct error *require_plain(struct arena *arena, const struct strings *wo
 {
     ARRAY_EACH (word, words)
         if (strchr(*word, '\\') || !text_equal(text_printable(arena, *word, false), *word))
-            return error_new(ERROR_INPUT,
-                             "%s cannot stand in a schedule: it has a backslash or a control character",
-                             *word);
+            return error_new(
+                ERROR_INPUT,
+                "%s cannot stand in a schedule: it has a backslash or a control character", *word);
     return NULL;
 }
 
@@ -211,7 +213,8 @@ struct error *schedule_plan(struct schedule *out, struct arena *arena, const str
 
     *out = (struct schedule){.systemd = request->systemd,
                              .tag = hash_hex(arena, span_of(vault->folder), TAG_DIGITS)};
-    if ((err = plan_time(&plan, request->at, out->tag)) || (err = plan_command(&plan, request->roots)))
+    if ((err = plan_time(&plan, request->at, out->tag)) ||
+        (err = plan_command(&plan, request->roots)))
         return err;
 
     struct strings words = words_of(&plan, JOB_DECAY);

@@ -25,16 +25,18 @@ static struct error *run(struct process_result *out, struct arena *arena, struct
         err->kind = ERROR_SYSTEM;
         return error_context(err, "cannot schedule (cron and --systemd are the two ways)");
     }
-    return out->status ? error_new(ERROR_SYSTEM, "'%s' failed: %s", strings_join(arena, &arguments, " "),
-                                   process_failure(arena, out))
-                       : NULL;
+    return out->status
+               ? error_new(ERROR_SYSTEM, "'%s' failed: %s", strings_join(arena, &arguments, " "),
+                           process_failure(arena, out))
+               : NULL;
 }
 
 /* A crontab that could not be read must not be taken for an empty one, and then overwritten. */
 static struct error *read_crontab(struct span *out, struct arena *arena)
 {
     struct process_result result;
-    struct error *err = run(&result, arena, process_arguments(arena, "crontab", "-l", NULL), span_of(""));
+    struct error *err =
+        run(&result, arena, process_arguments(arena, "crontab", "-l", NULL), span_of(""));
     const char *complaint = result.errors.data;
 
     *out = result.output;
@@ -58,7 +60,8 @@ static struct error *apply_to_crontab(struct arena *arena, const struct schedule
     if (err)
         return err;
     for (const char *line = old.data, *end; *line; line = end + (*end == '\n')) {
-        const char *text = arena_strndup(arena, line, (size_t)((end = strchrnul(line, '\n')) - line));
+        const char *text =
+            arena_strndup(arena, line, (size_t)((end = strchrnul(line, '\n')) - line));
 
         if (!text_ends_with(text, mark))
             buffer_printf(&table, "%s\n", text);

@@ -7,6 +7,7 @@
 #include "base/regex.h"
 #include "note/inline.h"
 #include "probe/inventory.h"
+#include "vault/settings.h"
 
 #include <string.h>
 
@@ -97,6 +98,12 @@ static bool has_cue(const struct auditor *auditor, enum cue cue, const char *tex
     return regex_matches(auditor->cues[cue], text);
 }
 
+static bool is_instructions(const struct auditor *auditor, const char *path)
+{
+    return (settings_is_agent_file(path) && text_ends_with(path, ".md")) ||
+           has_cue(auditor, CUE_INSTRUCTIONS, path);
+}
+
 static void add_agent_file(struct strings *files, struct auditor *auditor, const char *absolute)
 {
     const char *real = path_real(auditor->arena, absolute);
@@ -112,7 +119,7 @@ struct strings audit_agent_files(struct auditor *auditor, const char *folder)
 
     ARRAY_EACH (path, inventory_paths(auditor->inventory))
         if (path_within(*path, prefix) &&
-            (has_cue(auditor, CUE_INSTRUCTIONS, *path) || has_cue(auditor, CUE_MEMORY, *path)))
+            (is_instructions(auditor, *path) || has_cue(auditor, CUE_MEMORY, *path)))
             add_agent_file(&files, auditor, path_join(auditor->arena, auditor->top, *path));
     ARRAY_EACH (name, &untracked)
         add_agent_file(&files, auditor, path_join(auditor->arena, folder, *name));
@@ -155,7 +162,7 @@ static bool is_standing(const struct reading *reading, const struct passage *pas
     if (stamp_value(reading, passage, "verified"))
         return true;
     return !has_cue(reading->auditor, CUE_SAMPLE, path) &&
-           (load_bearing || has_cue(reading->auditor, CUE_INSTRUCTIONS, path) ||
+           (load_bearing || is_instructions(reading->auditor, path) ||
             is_linked_as_instructions(reading));
 }
 

@@ -174,6 +174,7 @@ struct error *job_begin(const char **skipped, struct arena *arena, struct vault 
         *skipped = arena_printf(arena, "the vault's branch, %s, is not checked out",
                                 vault->settings.branch);
         record_run(vault, job, *skipped);
+        vault_warn(vault, "%s did not run: %s", job_name(job), *skipped);
     }
     return NULL;
 }

@@ -37,8 +37,9 @@ json_t *job_health_json(struct arena *arena, const struct job_health *health);
 /* "last succeeded 3 days ago, OVERDUE", and the like. */
 char *job_describe(struct arena *arena, const struct vault *vault, const struct job *job);
 
-/* Sets `skipped` to why the job must not run now: its twin is running, or the vault's branch is not
- * checked out. Otherwise it is NULL, and the job's lock is held until `arena` is freed. */
+/* Sets `skipped` to why the job must not run now: its twin is running, or, with a warning, the
+ * vault's branch is not checked out. Otherwise it is NULL, and the job's lock is held until `arena`
+ * is freed. */
 struct error *job_begin(const char **skipped, struct arena *arena, struct vault *vault,
                         enum job_name job);
 /* Records a success, or with `failure` what went wrong. */

@@ -27,8 +27,8 @@ static json_t *schedule_json(const struct call *call, const struct schedule *sch
     json_t *json = job_health_json(call->arena, &health), *items = json_new_array(call->arena);
 
     ARRAY_EACH (file, schedule)
-        json_array_append_new(
-            items, json_pack("{soso}", "path", json_text(file->path), "text", json_text(file->text)));
+        json_array_append_new(items, json_pack("{soso}", "path", json_text(file->path), "text",
+                                               json_text(file->text)));
     json_object_set(json, "items", items);
     json_set_text(json, "action", action);
     return json;
@@ -50,7 +50,8 @@ static void warn_of_dead_jobs(const struct call *call)
 
     for (const struct job *job = health.jobs; job < health.jobs + JOB_COUNT; job++)
         if (job->overdue)
-            vault_warn(call->vault, "%s is %s", job->name, job_describe(call->arena, call->vault, job));
+            vault_warn(call->vault, "%s is %s", job->name,
+                       job_describe(call->arena, call->vault, job));
 }
 
 static struct error *run(struct call *call)
@@ -69,14 +70,17 @@ static struct error *run(struct call *call)
         return err;
     warn_of_dead_jobs(call);
     if (call->json)
-        print_json(call->arena,
-                   schedule_json(call, &schedule, !applies ? "printed" : install ? "installed" : "removed"));
+        print_json(call->arena, schedule_json(call, &schedule,
+                                              !applies  ? "printed"
+                                              : install ? "installed"
+                                                        : "removed"));
     else if (!applies)
         print_schedule(&schedule);
     else if (install)
         print_installed(call, &schedule);
     else
-        say("This vault has no %s any more.\n", schedule.systemd ? "timers" : "jobs in your crontab");
+        say("This vault has no %s any more.\n",
+            schedule.systemd ? "timers" : "jobs in your crontab");
     return NULL;
 }
 

@@ -1,8 +1,6 @@
 #include "change/decay.h"
 #include "cli/writing.h"
 
-#include <unistd.h>
-
 static const struct flag flags[] = {
     {"root", "NAME=DIR", "a folder that evidence may come from", 0},
     {0},
@@ -32,8 +30,9 @@ static void print_day(const struct call *call, const struct decay_result *result
                                      item->result.pointer));
     }
     ARRAY_EACH (action, &result->audited)
-        print_event(call, action->dead ? STYLE_BAD : STYLE_GOOD, action->dead ? "disputed" : "cleared",
-                    action->memory, action->dead ? audit_describe(arena, action->dead) : NULL);
+        print_event(call, action->dead ? STYLE_BAD : STYLE_GOOD,
+                    action->dead ? "disputed" : "cleared", action->memory,
+                    action->dead ? audit_describe(arena, action->dead) : NULL);
     ARRAY_EACH (memory, &result->gone_stale)
         print_event(call, STYLE_DOUBT, "stale", *memory, NULL);
 }
@@ -70,10 +69,6 @@ static struct error *run(struct call *call)
         return err;
     if (call->json) {
         print_json(call->arena, day_json(call, &receipt, &result));
-    } else if (result.skipped) {
-        /* cron would mail this every day; `status` tells of a job that keeps being skipped. */
-        if (isatty(STDERR_FILENO))
-            complain("decay did not run: %s", result.skipped);
     } else if (receipt.changed || call->dry_run) {
         print_day(call, &result);
         print_receipt(call, &receipt);

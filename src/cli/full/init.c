@@ -43,14 +43,15 @@ static struct audit_report first_audit(const struct call *call)
     struct error *err;
 
     if (!call->dry_run && ((err = roots_load(&roots, call->arena, call->vault, NULL)) ||
-        (err = audit_vault(&report, call->arena, call->vault, &roots)))) {
+                           (err = audit_vault(&report, call->arena, call->vault, &roots)))) {
         vault_warn(call->vault, "not audited: %s", error_take(call->arena, err));
         report = (struct audit_report){0};
     }
     return report;
 }
 
-static void print_next(const struct call *call, const struct status *status, const struct audit_report *report)
+static void print_next(const struct call *call, const struct status *status,
+                       const struct audit_report *report)
 {
     size_t dead = audit_count(report, AUDIT_DEAD);
 
@@ -61,8 +62,11 @@ static void print_next(const struct call *call, const struct status *status, con
         say("The audit found no dead references.\n");
     }
     complain_of_gaps(report);
-    say("\nNext, in that folder: %s\n", dead > FINDINGS_SHOWN ? "doxa audit" : dead ? "correct those lines, or let 'doxa decay' mark them as disputed" :
-            status->claims ? "doxa search WORDS" : "doxa add \"Something that you know.\"");
+    say("\nNext, in that folder: %s\n",
+        dead > FINDINGS_SHOWN ? "doxa audit"
+        : dead                ? "correct those lines, or let 'doxa decay' mark them as disputed"
+        : status->claims      ? "doxa search WORDS"
+                              : "doxa add \"Something that you know.\"");
 }
 
 static struct error *run(struct call *call)

@@ -38,13 +38,19 @@ static void print_jobs(const struct call *call, const struct job_health *health)
     say("\n");
     for (const struct job *job = health->jobs; job < health->jobs + JOB_COUNT; job++) {
         say("%-8s", job->name);
-        say_in(job->overdue ? STYLE_BAD : job->problem ? STYLE_DOUBT : STYLE_PLAIN, "%s", job_describe(call->arena, call->vault, job));
-        say("%s\n", job->scheduled_at == NEVER && job->succeeded_at == NEVER ? "; see 'doxa cron'" : "");
+        say_in(job->overdue   ? STYLE_BAD
+               : job->problem ? STYLE_DOUBT
+                              : STYLE_PLAIN,
+               "%s", job_describe(call->arena, call->vault, job));
+        say("%s\n",
+            job->scheduled_at == NEVER && job->succeeded_at == NEVER ? "; see 'doxa cron'" : "");
     }
     if (stuck->count)
-        say_in(STYLE_DOUBT, "\n%s stuck at unknown:\n", text_count(call->arena, stuck->count, "check"));
+        say_in(STYLE_DOUBT, "\n%s stuck at unknown:\n",
+               text_count(call->arena, stuck->count, "check"));
     for (size_t i = 0; i < stuck->count && i < STUCK_SHOWN; i++)
-        say("  %s, since %s: %s\n", stuck->items[i].ref, clock_format_day(call->arena, clock_day(stuck->items[i].since)), stuck->items[i].why);
+        say("  %s, since %s: %s\n", stuck->items[i].ref,
+            clock_format_day(call->arena, clock_day(stuck->items[i].since)), stuck->items[i].why);
     if (stuck->count > STUCK_SHOWN)
         say("  and %zu more; see 'doxa check'\n", stuck->count - STUCK_SHOWN);
 }
