@@ -4,16 +4,6 @@
 
 #include <string.h>
 
-struct span span_of(const char *text)
-{
-    return (struct span){text, text ? strlen(text) : 0};
-}
-
-struct span span_slice(struct span span, size_t start, size_t end)
-{
-    return (struct span){span.data + start, end - start};
-}
-
 struct span span_trim(struct span span)
 {
     while (span.length && is_space(span.data[0])) {
@@ -30,13 +20,6 @@ bool span_equal(struct span a, struct span b)
     if (!a.data || !b.data)
         return a.data == b.data;
     return a.length == b.length && memcmp(a.data, b.data, a.length) == 0;
-}
-
-bool span_starts_with(struct span span, const char *prefix)
-{
-    size_t length = strlen(prefix);
-
-    return span.data && span.length >= length && memcmp(span.data, prefix, length) == 0;
 }
 
 char *span_copy(struct arena *arena, struct span span)

@@ -4,18 +4,33 @@
 #include "base/arena.h"
 
 #include <stdbool.h>
+#include <string.h>
 
 struct span {
     const char *data;
     size_t length;
 };
 
-struct span span_of(const char *text);
-struct span span_slice(struct span span, size_t start, size_t end);
+static inline struct span span_of(const char *text)
+{
+    return (struct span){text, text ? strlen(text) : 0};
+}
+
+static inline struct span span_slice(struct span span, size_t start, size_t end)
+{
+    return (struct span){start ? span.data + start : span.data, end - start};
+}
+
+static inline bool span_starts_with(struct span span, const char *prefix)
+{
+    return span.data && span.length >= strlen(prefix) &&
+           memcmp(span.data, prefix, strlen(prefix)) == 0;
+}
+
 struct span span_trim(struct span span);
 /* Two spans without data are equal, and differ from an empty one. */
 bool span_equal(struct span a, struct span b);
-bool span_starts_with(struct span span, const char *prefix);
+
 char *span_copy(struct arena *arena, struct span span);
 /* Takes the next line off `rest`, without its LF, CRLF or CR. False at the end. */
 bool span_next_line(struct span *line, struct span *rest);

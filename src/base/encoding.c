@@ -27,7 +27,7 @@ static bool is_single_byte_text(struct span bytes)
 {
     bool stray = false;
 
-    while (bytes.length) {
+    while ((bytes = span_slice(bytes, text_ascii_length(bytes), bytes.length)).length) {
         size_t before = bytes.length;
         int32_t code_point = text_next_code_point(&bytes);
 

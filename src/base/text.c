@@ -80,9 +80,23 @@ bool code_point_is_cjk(int32_t code_point)
     return false;
 }
 
+size_t text_ascii_length(struct span text)
+{
+    size_t at = 0;
+
+    for (uint64_t eight; at + sizeof eight <= text.length; at += sizeof eight) {
+        memcpy(&eight, text.data + at, sizeof eight);
+        if (eight & 0x8080808080808080U)
+            break;
+    }
+    while (at < text.length && !(text.data[at] & 0x80))
+        at++;
+    return at;
+}
+
 bool text_is_utf8(struct span text)
 {
-    while (text.length) {
+    while ((text = span_slice(text, text_ascii_length(text), text.length)).length) {
         size_t before = text.length;
 
         if (text_next_code_point(&text) == REPLACEMENT_CHARACTER && before - text.length == 1)

@@ -53,6 +53,8 @@ bool code_point_is_word(int32_t code_point);
 /* Scripts written without spaces between words. */
 bool code_point_is_cjk(int32_t code_point);
 
+/* How many bytes at the start are ASCII. */
+size_t text_ascii_length(struct span text);
 bool text_is_utf8(struct span text);
 /* A copy with each bad byte and NUL replaced by U+FFFD. */
 char *text_valid(struct arena *arena, struct span text);

@@ -128,12 +128,17 @@ static struct error *wait_for_committed(struct dating *dating, git_repository *r
         struct arena *scratch = arena_new();
         const char *path = ages->items[first].path;
         struct map committed = {0};
-        struct span bytes = {0};
+        struct span bytes = {0}, current = {0};
 
         err = past_read_committed(&bytes, scratch, dating->vault, repository, path);
-        add_words(&committed, scratch, bytes, path);
+        error_free(vault_read(&current, scratch, dating->vault, path));
+
+        bool unedited = bytes.data && span_equal(bytes, current);
+
+        if (!unedited)
+            add_words(&committed, scratch, bytes, path);
         for (; end < ages->count && text_equal(ages->items[end].path, path); end++) {
-            if (map_get(&committed, ages->items[end].words)) {
+            if (unedited || map_get(&committed, ages->items[end].words)) {
                 wait_at(dating, path, &ages->items[end]);
                 dating->left++;
             }

@@ -158,13 +158,13 @@ struct claim_ages index_undated(struct arena *arena, struct index *index)
     struct claim_ages ages = {0};
     sqlite3_stmt *row = db_query(
         &index->db,
-        "SELECT path, words FROM file CROSS JOIN passage ON file.id = passage.file WHERE +words NOT NULL AND NOT dated ORDER BY path",
+        "SELECT path, words, passage.id FROM file CROSS JOIN passage ON file.id = passage.file WHERE +words NOT NULL AND NOT dated ORDER BY path",
         "");
 
     while (db_next(&index->db, row))
-        ARRAY_PUSH(
-            arena, &ages,
-            (struct claim_age){.path = db_text(arena, row, 0), .words = db_text(arena, row, 1)});
+        ARRAY_PUSH(arena, &ages,
+                   (struct claim_age){sqlite3_column_int64(row, 2), .path = db_text(arena, row, 0),
+                                      .words = db_text(arena, row, 1)});
     return ages;
 }
 
@@ -180,9 +180,7 @@ void index_set_ages(struct index *index, const struct claim_ages *ages)
     }
     ARRAY_EACH (age, ages)
         if (age->found)
-            db_run(
-                db,
-                "UPDATE passage INDEXED BY passage_by_words SET since = ?, dated = 1 WHERE words = ? AND file = (SELECT id FROM file WHERE path = ?)",
-                "iss", age->since, age->words, age->path);
+            db_run(db, "UPDATE passage SET since = ?, dated = 1 WHERE id = ? AND words = ?", "iis",
+                   age->since, age->passage, age->words);
     db_script(db, "COMMIT");
 }

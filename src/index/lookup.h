@@ -62,6 +62,7 @@ struct traces index_loose_traces(struct arena *arena, struct index *index, const
 struct map index_ages(struct arena *arena, struct index *index, const char *path);
 
 struct claim_age {
+    int64_t passage;
     const char *path, *words;
     int64_t since;
     bool found;
