@@ -45,7 +45,7 @@ FACTS = [
     (
         r"The last logged run of the (\S+) job (?P<value>\w+)\.",
         "logs/{0}.log",
-        r"\S+Z {0} (\w+)\s*$",
+        r"\S+Z {0} (\w+)\s*(?![\s\S])",
     ),
     (r"The (\S+) feature is (?P<value>\w+)\.", "flags/{0}.toml", r"(?m)^enabled = (\w+)"),
 ]

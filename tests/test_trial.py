@@ -1,0 +1,88 @@
+"""Trials that an outside agent drives."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from model_server import ModelServer, steps, verdict
+from test_falsify import FALSE, READ, REFUTES, SEEN, SURVIVES, TRUE, honest, make_memory
+
+
+@pytest.fixture
+def memory(project, make_folder):
+    return make_memory(project, make_folder)
+
+
+def open_trial(memory, text, *flags):
+    return memory.json("trial", "open", memory.add(text)["id"], *flags)["trial"]
+
+
+def probe(memory, trial, call=READ):
+    return memory.json("trial", "probe", trial, call.name, json.dumps(call.arguments))
+
+
+def give(memory, trial, call):
+    return memory.json("trial", "verdict", trial, json.dumps(call.arguments))
+
+
+def test_a_survival_applies_when_the_quotes_hold_its_numbers(memory):
+    trial = open_trial(memory, TRUE)
+    seen = probe(memory, trial)
+    assert seen["observation"] == 1 and "port: 8443" in seen["output"]
+    result = give(memory, trial, SURVIVES)
+    assert (result["outcome"], result["applied"]) == ("survived", True)
+    assert result["memory"]["witnessed"] and result["memory"]["check"]
+    assert "is open" in memory.refuse("trial", "probe", trial, "list", "{}")
+    memory.assert_clean()
+
+
+@pytest.mark.parametrize(
+    "given, disputed",
+    [(verdict("survived", SEEN), False), (REFUTES, True), (verdict("not_a_claim"), False)],
+)
+def test_without_a_second_opinion_the_rest_waits(memory, given, disputed):
+    trial = open_trial(memory, FALSE)
+    probe(memory, trial)
+    result = give(memory, trial, given)
+    assert (result["applied"], result["waiting"]) == (False, True)
+    (claim,) = memory.items("list")
+    assert (claim["text"], claim["verified"], claim["disputed"]) == (FALSE, "claimed", disputed)
+
+
+def test_a_model_gives_the_second_opinion(memory):
+    with ModelServer(steps(judge=honest)) as server:
+        trial = open_trial(memory, FALSE, *server.flags(), "--trust-model")
+        probe(memory, trial)
+        assert give(memory, trial, REFUTES)["replacement"]["verified"] == "measured"
+
+
+def test_a_refused_verdict_gets_one_more_try(memory):
+    trial = open_trial(memory, TRUE)
+    first, second = give(memory, trial, SURVIVES), give(memory, trial, SURVIVES)
+    assert first["open"] and "no observation 1" in first["reason"]
+    assert (second["open"], second["outcome"]) == (False, "inconclusive")
+
+
+def test_probes_at_the_same_time_get_their_own_numbers(memory):
+    trial = open_trial(memory, TRUE)
+    with ThreadPoolExecutor() as pool:
+        seen = list(pool.map(lambda _: probe(memory, trial)["observation"], range(4)))
+    assert sorted(seen) == [1, 2, 3, 4]
+
+
+def test_a_claim_that_changed_drops_the_verdict(memory):
+    trial = open_trial(memory, TRUE)
+    probe(memory, trial)
+    (claim,) = memory.items("list")
+    memory.write(claim["path"], memory.read(claim["path"]).replace("8443.", "8444."))
+    assert not give(memory, trial, SURVIVES)["applied"]
+
+
+def test_bad_calls(memory):
+    trial = open_trial(memory, TRUE)
+    assert "not a probe" in memory.refuse("trial", "probe", trial, "write", "{}")
+    assert "not valid JSON" in memory.refuse("trial", "verdict", trial, "{")
+    assert "is open" in memory.refuse("trial", "probe", "../trials/" + trial, "list", "{}")
+    assert "usage" in memory.refuse("trial", "close", trial)
+    memory.now = "2026-07-09"
+    assert "is open" in memory.refuse("trial", "probe", trial, "list", "{}")
