@@ -20,7 +20,8 @@ static const float SPREAD[2 * REACH + 1] = {0.3F, 0.45F, 1, 0.65F, 0.45F};
 /* One concept's value for each of many things, of which few are not zero. */
 struct sparse {
     float *values;
-    size_t *filled, count;
+    uint32_t *filled;
+    size_t count;
 };
 
 struct scorer {
@@ -29,12 +30,15 @@ struct scorer {
     float passage_length, note_length; /* on average */
     struct sparse strengths, counts;   /* for passages, and for notes */
     size_t matches;
+    const struct outline_note *note; /* of the last posting */
+    float weight;                    /* of the wording in hand */
+    bool strayed;                    /* a posting was of no passage */
 };
 
 static struct sparse sparse_new(struct arena *arena, size_t size)
 {
     return (struct sparse){arena_array(arena, size, sizeof(float)),
-                           arena_array(arena, size, sizeof(size_t)), 0};
+                           arena_array(arena, size, sizeof(uint32_t)), 0};
 }
 
 static void raise_to(struct sparse *sparse, size_t at, float value)
@@ -42,7 +46,7 @@ static void raise_to(struct sparse *sparse, size_t at, float value)
     if (value <= sparse->values[at])
         return;
     if (sparse->values[at] == 0)
-        sparse->filled[sparse->count++] = at;
+        sparse->filled[sparse->count++] = (uint32_t)at;
     sparse->values[at] = value;
 }
 
@@ -79,22 +83,20 @@ static void add_posting(struct scorer *scorer, const struct outline_note *note,
     }
 }
 
-static void add_wording(struct scorer *scorer, struct db *db, const struct wording *wording)
+static void take_posting(void *context, struct posting posting)
 {
-    struct arena *scratch = arena_new();
-    struct postings postings = postings_find(scratch, db, &wording->terms);
-    const struct outline_note *note = scorer->outline->notes.items;
-    const struct outline_note *last = note + scorer->outline->notes.count - 1;
+    struct scorer *scorer = context;
+    const struct outline_note *note = scorer->note;
+    const struct outline_note *last =
+        scorer->outline->notes.items + scorer->outline->notes.count - 1;
 
-    ARRAY_EACH (posting, &postings) {
-        while (note < last && note[1].first_id <= posting->passage)
-            note++;
-        if ((uint64_t)posting->passage - (uint64_t)note->first_id < note->end - note->start)
-            add_posting(scorer, note, posting, wording->weight);
-        else
-            db_check(db, SQLITE_CORRUPT);
-    }
-    arena_free(scratch);
+    while (note < last && note[1].first_id <= posting.passage)
+        note++;
+    scorer->note = note;
+    if ((uint64_t)posting.passage - (uint64_t)note->first_id < note->end - note->start)
+        add_posting(scorer, note, &posting, scorer->weight);
+    else
+        scorer->strayed = true;
 }
 
 static void end_concept(struct scorer *scorer)
@@ -144,10 +146,14 @@ struct bm25 bm25_score(struct arena *arena, struct db *db, const struct outline 
                             .counts = sparse_new(scratch, outline->notes.count)};
 
     ARRAY_EACH (concept, concepts) {
-        ARRAY_EACH (wording, concept)
-            add_wording(&scorer, db, wording);
+        ARRAY_EACH (wording, concept) {
+            scorer.note = outline->notes.items;
+            scorer.weight = wording->weight;
+            postings_each(scratch, db, &wording->terms, take_posting, &scorer);
+        }
         end_concept(&scorer);
     }
+    db_check(db, scorer.strayed ? SQLITE_CORRUPT : SQLITE_OK);
     arena_free(scratch);
     return scorer.scores;
 }

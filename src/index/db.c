@@ -15,6 +15,8 @@ bool db_check(struct db *db, int code)
 
 void db_open(struct db *db, const char *name, int flags)
 {
+    /* Its count of memory takes a lock for each allocation. Only the first call has an effect. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     *db = (struct db){.arena = arena_new()};
     db_check(db, sqlite3_open_v2(name, &db->handle, flags | SQLITE_OPEN_NOMUTEX, NULL));
 }

@@ -32,9 +32,8 @@ static void open_database(struct db *db, const char *name, int flags)
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
     terms_register(db);
     postings_register(db);
-    db_script(
-        db,
-        "PRAGMA synchronous = NORMAL; PRAGMA mmap_size = 1073741824; PRAGMA cache_size = -16384");
+    /* Touching new memory costs more than reading a page again, so readers keep few. */
+    db_script(db, "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -256");
 }
 
 static void ensure_schema(struct db *db)

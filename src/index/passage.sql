@@ -6,7 +6,7 @@ SELECT path, text, words, context, line, coalesce(position, -1), since, dead,
     AND NOT EXISTS (SELECT 1 FROM trace WHERE trace.words = passage.words)
     AND NOT EXISTS (
         SELECT 1 FROM trace
-        WHERE occurrence = -1 AND NOT trace.dead AND trace.path NOT IN (SELECT path FROM file)
+        WHERE occurrence < 0 AND NOT trace.dead AND trace.path NOT IN (SELECT path FROM file)
     )
 FROM passage JOIN file ON file.id = passage.file
 WHERE passage.id = ?

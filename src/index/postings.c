@@ -5,20 +5,20 @@
 #define POINTER_TYPE "doxa_postings"
 
 struct gatherer {
-    struct arena *arena;
-    struct postings postings;
+    posting_visitor *visit;
+    void *context;
 };
 
 static int add_row(const Fts5ExtensionApi *api, Fts5Context *row, void *context)
 {
-    struct gatherer *gatherer = context;
+    const struct gatherer *gatherer = context;
     struct posting posting = {.passage = api->xRowid(row)};
     Fts5PhraseIter places;
     int column, offset, status = api->xPhraseFirst(row, 0, &places, &column, &offset);
 
     for (; status == SQLITE_OK && column >= 0; api->xPhraseNext(row, &places, &column, &offset))
         ++*(column ? &posting.in_headings : &posting.in_text);
-    ARRAY_PUSH(gatherer->arena, &gatherer->postings, posting);
+    gatherer->visit(gatherer->context, posting);
     return status;
 }
 
@@ -42,9 +42,10 @@ void postings_register(struct db *db)
         db_check(db, api->xCreateFunction(api, "gather", NULL, gather, NULL));
 }
 
-struct postings postings_find(struct arena *arena, struct db *db, const struct strings *phrase)
+void postings_each(struct arena *arena, struct db *db, const struct strings *phrase,
+                   posting_visitor *visit, void *context)
 {
-    struct gatherer gatherer = {.arena = arena};
+    struct gatherer gatherer = {visit, context};
     sqlite3_stmt *statement = db_query(
         db,
         "SELECT gather(passage_terms, ?2) FROM passage_terms WHERE passage_terms MATCH ?1 LIMIT 1",
@@ -53,5 +54,4 @@ struct postings postings_find(struct arena *arena, struct db *db, const struct s
     if (statement)
         sqlite3_bind_pointer(statement, 2, &gatherer, POINTER_TYPE, NULL);
     db_finish(db, statement);
-    return gatherer.postings;
 }

@@ -9,10 +9,9 @@ struct posting {
     uint32_t in_text, in_headings; /* how many times */
 };
 
-struct postings {
-    ARRAY_OF(struct posting);
-};
+typedef void posting_visitor(void *context, struct posting posting);
 
 void postings_register(struct db *db);
-/* The passages that hold these terms in a row, by id. */
-struct postings postings_find(struct arena *arena, struct db *db, const struct strings *phrase);
+/* Visits the passages that hold these terms in a row, in the order of their ids. */
+void postings_each(struct arena *arena, struct db *db, const struct strings *phrase,
+                   posting_visitor *visit, void *context);

@@ -59,7 +59,7 @@ CREATE TABLE trace (
 CREATE INDEX trace_by_id ON trace (id);
 CREATE INDEX trace_by_words ON trace (words);
 CREATE INDEX trace_by_path ON trace (path);
-CREATE INDEX trace_of_whole_note ON trace (path) WHERE occurrence = -1;
+CREATE INDEX trace_of_whole_note ON trace (path) WHERE occurrence < 0;
 
 CREATE TABLE link (file INTEGER NOT NULL, name TEXT NOT NULL, PRIMARY KEY (file, name)) WITHOUT ROWID;
 CREATE INDEX link_by_name ON link (name);

@@ -363,7 +363,7 @@ struct error *index_update(struct db *db, struct vault *vault)
     struct error *err = vault_scan(&scan, updater.arena, vault);
 
     if (!err && before != (int64_t)scan.signature) {
-        db_script(db, "BEGIN IMMEDIATE");
+        db_script(db, "PRAGMA cache_size = -16384; BEGIN IMMEDIATE");
         /* Someone else got there first, perhaps with a later view than ours. */
         if (last_scan(db) != before && !db->failure)
             err = vault_scan(&scan, updater.arena, vault);
