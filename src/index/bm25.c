@@ -6,11 +6,11 @@
 #include <math.h>
 
 /* Length counts for little in a passage: a short claim is seldom the better answer for that. */
-static const float SATURATION = 1.2F, PASSAGE_LENGTH_SHARE = 0.2F, NOTE_LENGTH_SHARE = 0.75F;
+static const float SATURATION = 0.7F, PASSAGE_LENGTH_SHARE = 0.2F, NOTE_LENGTH_SHARE = 0.75F;
 /* What a term in the headings is worth, in occurrences. */
 static const float HEADING_COUNT = 0.8F;
 /* A note that is about a term repeats it. */
-static const float TYPICAL_NOTE_STRENGTH = 1.5F;
+static const float TYPICAL_NOTE_STRENGTH = 1.3F;
 
 /* What the claims from two before a match to two after it get. A claim more often goes on from the
  * last than leads into the next. */

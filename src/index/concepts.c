@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+extern const char data_index_irregular_forms_txt[];
+
 static const float SYNONYM_WEIGHT = 0.8F, RELATED_WEIGHT = 0.6F;
 
 struct expander {
@@ -55,6 +57,18 @@ static void apply_map(struct expander *expander, json_t *map, float weight, bool
     }
 }
 
+/* The forms of a word that stemming does not bring together, such as buy and bought. */
+static void apply_irregular_forms(struct expander *expander)
+{
+    struct span rest = span_of(data_index_irregular_forms_txt), line;
+
+    while (span_next_line(&line, &rest)) {
+        struct strings forms = text_split(expander->arena, span_copy(expander->arena, line), ' ');
+
+        apply_group(expander, &forms, 1, true);
+    }
+}
+
 struct concepts concepts_of_query(struct arena *arena, struct db *db, const char *query,
                                   const json_t *settings)
 {
@@ -68,6 +82,7 @@ struct concepts concepts_of_query(struct arena *arena, struct db *db, const char
         ARRAY_PUSH(arena, &expander.concepts, concept);
         ARRAY_PUSH(arena, &expander.stems, terms_stems(arena, db, *term));
     }
+    apply_irregular_forms(&expander);
     apply_map(&expander, json_object_get(settings, "synonyms"), SYNONYM_WEIGHT, true);
     apply_map(&expander, json_object_get(settings, "related"), RELATED_WEIGHT, false);
     return expander.concepts;

@@ -114,13 +114,13 @@ int64_t db_finish(struct db *db, sqlite3_stmt *statement)
 
 fts5_api *db_fts5(struct db *db)
 {
-    sqlite3_stmt *statement = db_query(db, "SELECT fts5(?)", "");
-    fts5_api *api = NULL;
+    sqlite3_stmt *statement = db->fts5 ? NULL : db_query(db, "SELECT fts5(?)", "");
 
-    if (statement)
-        sqlite3_bind_pointer(statement, 1, &api, "fts5_api_ptr", NULL);
-    db_finish(db, statement);
-    return db_check(db, api ? SQLITE_OK : SQLITE_MISUSE) ? api : NULL;
+    if (statement) {
+        sqlite3_bind_pointer(statement, 1, &db->fts5, "fts5_api_ptr", NULL);
+        db_finish(db, statement);
+    }
+    return db_check(db, db->fts5 ? SQLITE_OK : SQLITE_MISUSE) ? db->fts5 : NULL;
 }
 
 char *db_text(struct arena *arena, sqlite3_stmt *statement, int column)

@@ -11,6 +11,7 @@ struct db {
     sqlite3 *handle;
     struct arena *arena;
     struct map statements;
+    fts5_api *fts5;
     int failure; /* SQLite's primary result code */
     const char *message;
 };
