@@ -47,6 +47,17 @@ def test_a_moved_file_is_followed_to_where_it_is_now(project):
     assert not (project.path / ".doxa").exists()
 
 
+def test_a_folder_that_was_moved_and_rearranged(project):
+    remove_after(
+        project, "Features go in `src/features/`.\n", "src/features/a.ts", "src/features/b.ts"
+    )
+    project.write("src/app/features/one/a.ts", "")
+    project.write("src/app/features/two/b.ts", "")
+    project.git("add", "--all")
+    project.git("commit", "--quiet", "--amend", "--no-edit")
+    assert project.items("audit", code=1)[0]["moved_to"] == "src/app/features"
+
+
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_each_way_of_naming_a_path_is_read(project, newline):
     lines = [

@@ -107,23 +107,27 @@ static const char *find_moved_file(const struct move *move, const struct version
     return best;
 }
 
-/* Each added file votes for the folder in which it has the name of a removed one. */
+/* Each added file votes for the folder in which it has the path of a removed one. A folder that
+ * kept its own name may also have been rearranged inside. */
 static const char *find_moved_folder(const struct move *move)
 {
-    struct map inner_names = {0}, votes = {0};
+    struct map inner_paths = {0}, names = {0}, votes = {0};
     size_t most = move->removed.count / 2;
     const char *best = NULL;
 
-    ARRAY_EACH (old, &move->removed)
-        map_put(&inner_names, move->arena, path_within(old->path, move->path), old);
+    ARRAY_EACH (old, &move->removed) {
+        map_put(&inner_paths, move->arena, path_within(old->path, move->path), old);
+        map_put(&names, move->arena, path_name(old->path), old);
+    }
     ARRAY_EACH (new, &move->added) {
         for (const char *cut = strchr(new->path, '/'); cut; cut = strchr(cut + 1, '/')) {
-            if (!map_get(&inner_names, cut + 1))
-                continue;
-
             const char *folder = arena_strndup(move->arena, new->path, (size_t)(cut - new->path));
             size_t *count = map_get(&votes, folder);
 
+            if (!map_get(&inner_paths, cut + 1) &&
+                !(text_equal(path_name(folder), path_name(move->path)) &&
+                  map_get(&names, path_name(new->path))))
+                continue;
             if (!count)
                 map_put(&votes, move->arena, folder,
                         count = arena_alloc(move->arena, sizeof *count));
