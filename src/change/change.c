@@ -334,7 +334,7 @@ struct error *change_run(struct receipt *out, struct arena *arena, struct vault 
         struct error *err;
 
         *out = (struct receipt){0};
-        if (!(err = txn_begin(&change.txn, arena, vault, dry_run)) && !(err = index_fresh(vault)) &&
+        if (!(err = txn_begin(&change.txn, arena, vault, dry_run)) &&
             !(err = step(&change, request)) && !(err = finish(out, &change)))
             err =
                 txn_commit(&result, change.txn, commit_message(&change, verb), change.hand_subject);

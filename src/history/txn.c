@@ -1,11 +1,14 @@
 #include "history/txn.h"
 
 #include "base/file.h"
+#include "base/parallel.h"
 #include "base/path.h"
 #include "history/commit.h"
 #include "history/diff.h"
 #include "history/recovery.h"
+#include "index/index.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 enum { LOCK_WAIT_MS = 120000 };
@@ -49,25 +52,53 @@ static struct error *refuse_if_busy(git_repository *repository)
                      git_repository_workdir(repository));
 }
 
+static struct error *open_repository(struct txn *txn)
+{
+    struct commit_plan *plan = &txn->plan;
+    struct error *err = repository_open(&plan->repository, plan->arena, txn->vault->work_tree);
+
+    if (err || txn->dry_run || (err = recovery_settle(txn->vault, plan->repository)) ||
+        (err = refuse_if_busy(plan->repository)))
+        return err;
+    return txn->vault->settings.commits
+               ? staging_open(&plan->staging, plan->arena, txn->vault, plan->repository)
+               : NULL;
+}
+
+/* Git's index and ours each take a while to read, and the two share nothing. */
+struct opening {
+    struct txn *txn;
+    atomic_int next;
+    struct error *of_git, *of_index;
+};
+
+static void open_both(void *context)
+{
+    struct opening *opening = context;
+
+    for (int job; (job = opening->next++) < 2;) {
+        if (job == 0)
+            opening->of_git = open_repository(opening->txn);
+        else
+            opening->of_index = index_fresh(opening->txn->vault);
+    }
+}
+
 struct error *txn_begin(struct txn **out, struct arena *arena, struct vault *vault, bool dry_run)
 {
     struct txn *txn = *out = arena_alloc(arena, sizeof *txn);
-    struct commit_plan *plan = &txn->plan;
+    struct opening opening = {.txn = txn};
     struct error *err;
 
     *txn = (struct txn){arena, vault, {.arena = arena_new(), .vault = vault}, .dry_run = dry_run};
     if (!vault->work_tree)
         return error_new(ERROR_SYSTEM, "%s is not in a git repository; run 'doxa init' there",
                          vault->folder);
-    if ((err = repository_open(&plan->repository, plan->arena, vault->work_tree)) || dry_run)
+    if (!dry_run && (err = take_lock(txn->plan.arena, vault, LOCK_WAIT_MS)))
         return err;
-    if ((err = take_lock(plan->arena, vault, LOCK_WAIT_MS)) ||
-        (err = recovery_settle(vault, plan->repository)) ||
-        (err = refuse_if_busy(plan->repository)))
-        return err;
-    return vault->settings.commits
-               ? staging_open(&plan->staging, plan->arena, vault, plan->repository)
-               : NULL;
+    /* Settling a crash changes files, so then the index must come second. */
+    parallel_run(open_both, &opening, vault_is_unsettled(arena, vault) ? 1 : 2);
+    return error_first(opening.of_git, opening.of_index);
 }
 
 git_repository *txn_repository(const struct txn *txn)

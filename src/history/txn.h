@@ -18,8 +18,8 @@ struct txn_result {
     bool raced;         /* it failed because a file changed meanwhile: worth trying again */
 };
 
-/* Takes the lock, settles any write that a crash left, and refuses during a merge or rebase.
- * Whatever happens, the caller calls txn_end. */
+/* Takes the lock, settles any write that a crash left, refreshes the index, and refuses during a
+ * merge or rebase. Whatever happens, the caller calls txn_end. */
 struct error *txn_begin(struct txn **out, struct arena *arena, struct vault *vault, bool dry_run);
 git_repository *txn_repository(const struct txn *txn);
 bool txn_ignores(const struct txn *txn, const char *path);

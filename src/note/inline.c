@@ -137,6 +137,8 @@ static size_t after_code_span(struct span text, size_t start)
 
 bool inline_find_stamp(size_t *start, size_t *end, struct span text, size_t from_offset)
 {
+    if (!memmem(text.data, text.length, "<!--", strlen("<!--")))
+        return false;
     for (size_t at = from_offset; at < text.length;) {
         if (text.data[at] == '<' && inline_opens_stamp(from(text, at))) {
             *start = at;
