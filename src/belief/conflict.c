@@ -14,9 +14,17 @@ uint64_t conflict_version(void)
     return lexicon_version() + RULES_VERSION;
 }
 
+static bool lasts_one_day(const struct saying *saying)
+{
+    return saying->starts && saying->ends && saying->valid_from == saying->valid_until;
+}
+
+/* Where one ends on the day that the other starts, that is the day of the change. */
 static bool ends_before(const struct saying *a, const struct saying *b)
 {
-    return a->ends && b->starts && a->valid_until <= b->valid_from;
+    return a->ends && b->starts &&
+           (a->valid_until < b->valid_from ||
+            (a->valid_until == b->valid_from && !lasts_one_day(a) && !lasts_one_day(b)));
 }
 
 static bool comparable(const struct saying *a, const struct saying *b)
@@ -28,7 +36,7 @@ static bool comparable(const struct saying *a, const struct saying *b)
 static bool has_term(const struct statement *statement, const struct term *wanted)
 {
     ARRAY_EACH (term, statement)
-        if (wanted->key ? term->key == wanted->key : terms_match(term, wanted))
+        if (wanted->key ? term->key == wanted->key : terms_agree(term, wanted))
             return true;
     return false;
 }
@@ -281,8 +289,7 @@ struct finding conflict_between(const struct reading *a, const struct reading *b
     bool structured = is_structured(x) && is_structured(y);
     struct pair pair = {.a = a, .b = b};
 
-    if (!comparable(&a->saying, &b->saying) ||
-        (structured && !text_equal(x->subject, y->subject)))
+    if (!comparable(&a->saying, &b->saying) || (structured && !text_equal(x->subject, y->subject)))
         return (struct finding){0};
     if (structured && (rules_out(x, y) || rules_out(y, x)))
         return (struct finding){CONFLICT_CERTAIN, "predicate"};

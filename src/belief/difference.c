@@ -35,7 +35,7 @@ static const struct term *find_match(const struct term *term, const struct state
     const struct term *found = NULL;
 
     for (size_t i = 0; i < other->count; i++) {
-        if (taken[i] || !terms_match(term, &other->items[i]))
+        if (taken[i] || !terms_agree(term, &other->items[i]))
             continue;
         if (other->items[i].zone == term->zone)
             return &other->items[i];

@@ -76,12 +76,15 @@ void ledger_parse(struct ledger *out, struct arena *arena, struct span text, int
         if (error_failed(json_parse(&json, arena, line)) || !read_entry(&entry, json) ||
             !text_equal(entry.id, id_of(arena, json))) {
             ARRAY_PUSH(arena, &out->damaged_lines, number);
-        } else if (entry.at <= until && !map_get(&seen, entry.id)) {
+        } else if (entry.at > until) {
+            ARRAY_PUSH(arena, &out->later, entry);
+        } else if (!map_get(&seen, entry.id)) {
             map_put(&seen, arena, entry.id, json);
             ARRAY_PUSH(arena, out, entry);
         }
     }
     ARRAY_SORT(out, by_order);
+    ARRAY_SORT(&out->later, by_order);
     mark_withdrawn(out, arena);
 }
 

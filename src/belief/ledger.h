@@ -7,7 +7,7 @@
 #define ENTRY_ASSERTION "assertion"
 #define ENTRY_CONFIRMATION "confirmation"
 #define ENTRY_REFINEMENT "refinement"
-/* The same, for as long as each of its `premises` holds. */
+/* The same, for as long as each of its `premises` holds. An assertion may have them too. */
 #define ENTRY_DERIVATION "derivation"
 /* Evidence against them. */
 #define ENTRY_DEFEATER "defeater"
@@ -54,6 +54,9 @@ struct ledger {
     struct {
         ARRAY_OF(size_t);
     } damaged_lines; /* unreadable, or no longer matching their id */
+    struct {
+        ARRAY_OF(struct entry);
+    } later; /* those that were left out as too late; never marked as withdrawn */
 };
 
 /* Entries written after `until` are left out. */

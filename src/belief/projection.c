@@ -7,7 +7,7 @@
 
 static const double LONE_GROUP_DIVERSITY = 0.8, EVIDENCE_GAIN = 3;
 static const double LEAST_CONFIDENCE = 0.02, MOST_CONFIDENCE = 0.98;
-static const double ACCEPTED_FROM = 0.75, LIKELY_FROM = 0.6;
+static const double ACCEPTED_FROM = 0.75, LIKELY_FROM = 0.6, ROUNDING = 1e-9;
 
 static enum verified verified_of(const struct entry *entry)
 {
@@ -28,7 +28,7 @@ static struct contribution contribution_of(struct arena *arena, const struct ent
         .day = entry->day,
         .weight = json_get_number(entry->json, "weight", verified_weight(verified)),
         .credibility = json_get_number(entry->json, "credibility", 1),
-        .group = entry->witnessed ? arena_printf(arena, "probe:%s", root) : GROUP_UNDECLARED,
+        .group = entry->witnessed ? arena_printf(arena, GROUP_PROBE "%s", root) : GROUP_UNDECLARED,
         .against = !entry_supports(entry),
         .reliability = 1};
 }
@@ -61,6 +61,23 @@ void belief_add_history(struct belief *belief, struct arena *arena, const struct
             ARRAY_PUSH(arena, belief, contribution_of(arena, entry));
 }
 
+/* Whether the stamp only repeats an entry that is withdrawn, and did not stand there before it. */
+static bool was_taken_back(const struct ledger *ledger, const char *words, enum verified verified,
+                           int64_t day)
+{
+    bool taken_back = false;
+
+    ARRAY_EACH (entry, ledger) {
+        if (!entry->withdrawn || !entry_supports(entry) || !text_equal(entry->words, words) ||
+            entry->day != day || verified_of(entry) < verified)
+            continue;
+        if (json_get_flag(entry->json, "adopted", false))
+            return false;
+        taken_back = true;
+    }
+    return taken_back;
+}
+
 void belief_add_stamp(struct belief *belief, struct arena *arena, const struct ledger *ledger,
                       const char *words, enum verified verified, int64_t day)
 {
@@ -68,6 +85,8 @@ void belief_add_stamp(struct belief *belief, struct arena *arena, const struct l
         if (bears_on(entry, words) && entry_supports(entry) && entry->day == day &&
             verified_of(entry) == verified)
             return;
+    if (was_taken_back(ledger, words, verified, day))
+        return;
     ARRAY_PUSH(arena, belief,
                (struct contribution){.verified = verified,
                                      .day = day,
@@ -96,7 +115,7 @@ const struct contribution *belief_dispute(const struct belief *belief)
 
 bool contribution_is_derived(const struct contribution *contribution)
 {
-    return text_equal(json_get_text(contribution->entry, "type"), ENTRY_DERIVATION);
+    return json_object_get(contribution->entry, "premises");
 }
 
 static const char *status_of(const struct belief *belief, const struct projection *projection)
@@ -104,7 +123,8 @@ static const char *status_of(const struct belief *belief, const struct projectio
     if (belief->superseded || belief->rejected)
         return belief->superseded ? "superseded" : "rejected";
     if (text_equal(projection->grade, "contested") ||
-        (projection->opposition > 0 && projection->opposition >= projection->support / 2))
+        (projection->opposition > 0 &&
+         projection->opposition + ROUNDING >= projection->support / 2))
         return "contested";
     if (text_equal(projection->grade, "hypothesis"))
         return "hypothesis";
@@ -133,6 +153,7 @@ struct projection belief_project(struct arena *arena, const struct belief *belie
                                 .opposition = assessment.opposition,
                                 .diversity = assessment.groups > 1 ? 1 : LONE_GROUP_DIVERSITY,
                                 .standing = assessment.standing,
+                                .corroborated = assessment.corroborated,
                                 .grade = grade_of(&assessment),
                                 .weighings = assessment.weighings};
     double odds = log(belief->prior / (1 - belief->prior)) +

@@ -6,6 +6,8 @@
 
 /* Every source that nobody declared independent. */
 #define GROUP_UNDECLARED "undeclared"
+/* With the name of a root after it: what doxa itself saw there. */
+#define GROUP_PROBE "probe:"
 
 struct belief;
 
@@ -53,6 +55,7 @@ struct weighings {
 struct projection {
     double support, opposition, diversity, confidence;
     enum standing standing;
+    bool corroborated;
     const char *grade, *status;
     struct weighings weighings; /* one for each contribution */
 };

@@ -314,7 +314,7 @@ struct statements statements_read(struct arena *arena, const char *markdown, boo
     return statements;
 }
 
-bool terms_match(const struct term *a, const struct term *b)
+bool terms_agree(const struct term *a, const struct term *b)
 {
     if (a->excluded != b->excluded)
         return false;

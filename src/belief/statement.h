@@ -54,6 +54,6 @@ struct statements {
 /* A leading "it" or "they" takes the subject of the statement before. */
 struct statements statements_read(struct arena *arena, const char *markdown, bool is_row);
 
-bool terms_match(const struct term *a, const struct term *b);
+bool terms_agree(const struct term *a, const struct term *b);
 /* A name, a literal or a label: something that picks out one thing. */
 bool term_identifies(const struct term *term);

@@ -42,8 +42,10 @@ static void push(struct scanner *scanner, enum token_kind kind, struct span text
 
     token.capital = !text_equal(token.text, written);
     token.acronym = token.capital && !strpbrk(written, "abcdefghijklmnopqrstuvwxyz");
-    /* "IT" is a name, while "NOT" and "MUST" are emphasis. */
-    if (kind == TOKEN_WORD && !text_equal(written, "IT"))
+    /* "IT" is a name, while "NOT" and "MUST" are emphasis; and "2 am" has no verb. */
+    if (kind == TOKEN_WORD && !text_equal(written, "IT") &&
+        !(token_is(&token, "am") &&
+          is_digit(*token_at(&scanner->tokens, scanner->tokens.count - 1)->text)))
         token.grammar = lexicon_grammar(token.text);
     ARRAY_PUSH(scanner->arena, &scanner->tokens, token);
 }

@@ -173,6 +173,15 @@ json_t *vocabulary_pin(struct arena *arena, const struct vocabulary *vocabulary,
     return json_object_size(pins) ? pins : NULL;
 }
 
+/* A stamp that was edited since may name something else. */
+static bool goes_by(struct arena *arena, const struct concept *concept, const char *name)
+{
+    ARRAY_EACH (alias, &concept->aliases)
+        if (text_equal(fold(arena, *alias), fold(arena, name)))
+            return true;
+    return text_equal(fold(arena, concept->name), fold(arena, name));
+}
+
 struct triple vocabulary_triple(struct arena *arena, const struct vocabulary *vocabulary,
                                 const json_t *keys, const json_t *pins)
 {
@@ -186,8 +195,9 @@ struct triple vocabulary_triple(struct arena *arena, const struct vocabulary *vo
 
         if (!name)
             return (struct triple){0};
-        parts[i] = pinned ? representative(vocabulary, pinned->key)
-                          : vocabulary_identity(arena, vocabulary, name);
+        parts[i] = pinned && goes_by(arena, pinned, name)
+                       ? representative(vocabulary, pinned->key)
+                       : vocabulary_identity(arena, vocabulary, name);
 
         const struct concept *current = map_get(&vocabulary->latest, parts[i]);
 
@@ -307,4 +317,28 @@ const struct correction *vocabulary_forbids(struct arena *arena,
             return correction;
     }
     return NULL;
+}
+
+static const char *name_of(const struct vocabulary *vocabulary, const char *key)
+{
+    const struct concept *concept = map_get(&vocabulary->latest, key);
+
+    return concept ? concept->name : key;
+}
+
+json_t *concept_json(struct arena *arena, const struct vocabulary *vocabulary,
+                     const struct concept *concept)
+{
+    json_t *json = concept_fields(arena, concept);
+    struct strings excludes = {0};
+
+    ARRAY_EACH (key, &concept->excludes)
+        ARRAY_PUSH(arena, &excludes, name_of(vocabulary, *key));
+    json_object_set_new(json, "excludes", list_of(&excludes));
+    json_set_text(json, "definition", concept->definition);
+    json_set_text(json, "merged_into", name_of(vocabulary, concept->merged_into));
+    json_set_count(json, "version", concept->version);
+    json_set_text(json, "entry", concept->entry->id);
+    json_set_text(json, "at", json_get_text(concept->entry->json, "at"));
+    return json;
 }

@@ -67,3 +67,6 @@ const struct correction *vocabulary_forbids(struct arena *arena,
 
 /* The fields of the entry that records this version. */
 json_t *concept_fields(struct arena *arena, const struct concept *concept);
+/* A version for people and programs to read, with other terms under their present names. */
+json_t *concept_json(struct arena *arena, const struct vocabulary *vocabulary,
+                     const struct concept *concept);

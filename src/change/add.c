@@ -1,6 +1,8 @@
 #include "change/add.h"
 
 #include "base/path.h"
+#include "change/evidence.h"
+#include "change/link.h"
 #include "note/edit.h"
 
 struct error *addition_read(struct addition *out, struct arena *arena, const struct vault *vault,
@@ -121,6 +123,7 @@ static struct error *append(struct memory **out, struct change *change,
 struct adder {
     struct change *change;
     struct roots roots;
+    struct clash_finder *finder;
     struct map added; /* text to the memories that this change has made of it */
 };
 
@@ -149,7 +152,9 @@ static struct error *add_one(struct adder *adder, struct addition *addition)
     struct error *err;
 
     if ((err = wording_attach_roots(wording, &adder->roots, change)) ||
-        (err = find_known(&memory, adder, wording)))
+        (err = evidence_check_allowed(change, wording)) ||
+        (err = find_known(&memory, adder, wording)) ||
+        (err = evidence_attach_premises(wording, change, memory)))
         return err;
     if ((addition->confirmed = memory != NULL))
         err = confirm(change, memory, wording);
@@ -166,15 +171,18 @@ static struct error *add_one(struct adder *adder, struct addition *addition)
     change_describe(change, "%s: %s", addition->confirmed ? "Confirm" : "Add", wording->text);
     change_detail(change, "%s, %s, in %s", memory->id, verified_name(wording->testimony.verified),
                   memory->path);
-    return NULL;
+    return addition->confirmed ? NULL
+                               : record_clashes(&addition->clashes, change, adder->finder, memory);
 }
 
 static struct error *add_all(struct change *change, void *request)
 {
     struct additions *additions = request;
     struct adder adder = {.change = change};
-    struct error *err;
+    struct error *err = clash_finder_open(&adder.finder, &change->shelf);
 
+    if (err)
+        return err;
     ARRAY_EACH (addition, additions)
         if ((err = add_one(&adder, addition)))
             return addition->where ? error_context(err, "%s", addition->where) : err;

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/secret.h"
+#include "change/evidence.h"
 #include "note/edit.h"
 #include "note/inline.h"
 
@@ -320,7 +321,9 @@ struct error *bury(struct memory **tombstone, struct memory **replacement, struc
         change_detail(change, "now: %s", funeral.successor->text);
     if (funeral.reason)
         change_detail(change, "why: %s", funeral.reason);
-    return record_death(&funeral, *tombstone);
+    if ((err = record_death(&funeral, *tombstone)) || funeral.successor)
+        return err;
+    return evidence_withdraw_citing(change, funeral.dead);
 }
 
 struct error *bury_lost(struct change *change, const struct lost_claim *lost, const char *reason)

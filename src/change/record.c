@@ -4,6 +4,7 @@
 #include "base/secret.h"
 #include "index/lookup.h"
 #include "query/cited.h"
+#include "query/web.h"
 
 enum { EXCERPT_LENGTH = 300, WHOLE_NOTE_LENGTH = 2000 };
 
@@ -51,9 +52,14 @@ static struct error *append(struct change *change, struct memory *memory, json_t
         json_set_text(fields, "text",
                       memory->claim ? memory->text
                                     : text_shorten(arena, memory->text, WHOLE_NOTE_LENGTH));
+    json_t *before =
+        memory->ledger.count ? json_rounded(memory->projection.confidence) : json_null();
+
     ledger_add(&memory->ledger, arena, fields, change->vault->now);
+    web_keep_at_hand(change->vault, arena, memory);
     sheet_reassess(memory, arena, change->vault);
     json_object_set(fields, "result", projection_json(arena, &memory->projection));
+    json_object_set_new(json_object_get(fields, "result"), "before", before);
     return change_write_entry(change, memory->id, fields);
 }
 
@@ -83,6 +89,15 @@ static struct error *adopt(struct change *change, struct memory *memory)
     json_set_text(entry, "date", clock_format_day(change->arena, memory->stated_day));
     json_set_present(entry, "evidence", memory->words_changed ? NULL : memory->evidence);
     return append(change, memory, entry);
+}
+
+struct error *record_adoption(struct change *change, struct memory *memory)
+{
+    struct error *err = memory->id && memory->ledger.count ? NULL : record_identity(change, memory);
+
+    return err || ledger_latest_with(&memory->ledger, "path", memory->words)
+               ? err
+               : adopt(change, memory);
 }
 
 struct error *record_entry(struct change *change, struct memory *memory, json_t *fields)
@@ -184,6 +199,10 @@ static json_t *entry_of(struct change *change, const struct memory *memory,
         json_object_set(entry, "cited",
                         cited_file(arena, change->vault, testimony->roots,
                                    text_or(testimony->root, memory->root), testimony->evidence));
+    if (!ledger_latest_with(&memory->ledger, "terms", memory->words))
+        json_object_set(
+            entry, "terms",
+            vocabulary_pin(arena, &web_declarations(change->vault)->vocabulary, memory->stamp));
     json_object_update(entry, (json_t *)testimony->more);
     return entry;
 }

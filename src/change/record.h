@@ -43,6 +43,8 @@ struct error *record_stamp(struct change *change, struct memory *memory, const j
 /* Sets keys of a stamp that already stands in the note, and adds nothing else, not even an id. */
 struct error *record_stamp_keys(struct change *change, struct memory *memory,
                                 const json_t *changes);
+/* Gives the memory an id that is on record, so that others can refer to it. */
+struct error *record_adoption(struct change *change, struct memory *memory);
 /* Gives the memory an id, if it has none. */
 struct error *record_identity(struct change *change, struct memory *memory);
 

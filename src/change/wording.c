@@ -151,12 +151,13 @@ struct error *wording_read(struct wording *out, struct arena *arena, const struc
     json_t *value;
     struct error *err;
 
-    *out = (struct wording){json_get_text(fields, "text"),
-                            json_new_object(arena),
-                            {.verified = VERIFIED_CLAIMED},
-                            force};
+    *out = (struct wording){.text = json_get_text(fields, "text"),
+                            .keys = json_new_object(arena),
+                            .premises = json_strings(arena, json_object_get(fields, "from")),
+                            .force = force};
+    out->testimony.verified = out->premises.count ? VERIFIED_INFERRED : VERIFIED_CLAIMED;
     json_object_foreach ((json_t *)fields, key, value)
-        if (!text_equal(key, "text") && (err = read_field(&reader, key, value)))
+        if (!is_one_of(key, "text\nfrom") && (err = read_field(&reader, key, value)))
             return error_context(err, "%s", key);
     out->testimony.source = json_get_text(out->keys, "source");
     if (out->testimony.verified == VERIFIED_MEASURED && !out->testimony.evidence)

@@ -7,7 +7,8 @@ struct wording {
     const char *text;
     json_t *keys; /* stamp keys, such as `class` and `check`; may be NULL */
     struct testimony testimony;
-    bool force; /* accepts text that looks like a credential, and buried words */
+    struct strings premises; /* REFs of the claims that it follows from */
+    bool force;              /* accepts text that looks like a credential, and buried words */
 };
 
 /* Reads `text` and the keys of doxa-vault(5) from an object: a line of a batch, or a set of flags.

@@ -20,7 +20,7 @@ struct members {
 
 struct comparer {
     struct db *db;
-    const struct vectors *vectors;
+    const struct semantics *meaning;
     struct arena *kept; /* the readings */
     struct map readings;
 };
@@ -38,7 +38,7 @@ static const struct member *member_for(struct comparer *comparer, int64_t id)
     if (!member && filing_load(&claim, scratch, comparer->db, id)) {
         member = arena_alloc(comparer->kept, sizeof *member);
         member->id = id;
-        member->vector = comparer->vectors ? vectors_find(comparer->vectors, claim.vector) : NULL;
+        member->vector = comparer->meaning ? meaning_vector(comparer->meaning, claim.vector) : NULL;
         reading_make(&member->reading, scratch, &claim.saying);
         reading_move(&member->reading, comparer->kept);
         map_put(&comparer->readings, comparer->kept, arena_strdup(comparer->kept, name), member);
@@ -94,7 +94,7 @@ static size_t most_under(const struct comparer *comparer, uint64_t key)
 {
     if (key_kind(key) == KEY_EXACT)
         return MOST_READINGS_KEPT;
-    return key_kind(key) == KEY_TOPIC && comparer->vectors ? MOST_UNDER_TOPIC
+    return key_kind(key) == KEY_TOPIC && comparer->meaning ? MOST_UNDER_TOPIC
                                                            : MOST_UNDER_LOOSE_KEY;
 }
 
@@ -137,16 +137,16 @@ static void compare_under(struct comparer *comparer, uint64_t key)
 }
 
 /* Moves the keys of every claim that is new, or newly embedded, to `disturbed`. */
-static void disturb_new(struct db *db, const struct vectors *vectors)
+static void disturb_new(struct db *db, const struct semantics *meaning)
 {
     struct arena *arena = arena_new();
     struct blocking_keys keys = {0}, done[COMPARED_WITH_VECTOR + 1] = {0};
     sqlite3_stmt *row =
         db_query(db, "SELECT id, vector, compared, keys FROM filed WHERE compared < ?", "b",
-                 vectors ? COMPARED_WITH_VECTOR : COMPARED_WITHOUT_VECTOR);
+                 meaning ? COMPARED_WITH_VECTOR : COMPARED_WITHOUT_VECTOR);
 
     while (db_next(db, row)) {
-        int state = vectors && vectors_find(vectors, (uint64_t)sqlite3_column_int64(row, 1))
+        int state = meaning && meaning_vector(meaning, (uint64_t)sqlite3_column_int64(row, 1))
                         ? COMPARED_WITH_VECTOR
                         : COMPARED_WITHOUT_VECTOR;
 
@@ -183,17 +183,17 @@ static void compare_some(struct comparer *comparer)
     db_script(db, "COMMIT");
 }
 
-void clashes_update(struct index *index, const struct vectors *vectors, uint64_t model)
+void clashes_update(struct index *index, const struct semantics *meaning, uint64_t model)
 {
     struct db *db = &index->db;
-    struct comparer comparer = {db, vectors, arena_new(), {0}};
+    struct comparer comparer = {db, meaning, arena_new(), {0}};
 
     if (db_run(db, "SELECT value FROM state WHERE key = 'clash_model'", "") != (int64_t)model) {
         db_script(db, "BEGIN IMMEDIATE; UPDATE filed SET compared = 0 WHERE compared");
         db_run(db, "REPLACE INTO state VALUES ('clash_model', ?)", "i", (int64_t)model);
         db_script(db, "COMMIT");
     }
-    disturb_new(db, vectors);
+    disturb_new(db, meaning);
     while (db_run(db, "SELECT 1 FROM disturbed LIMIT 1", ""))
         compare_some(&comparer);
     arena_free(comparer.kept);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "index/filing.h"
-#include "index/vectors.h"
+#include "index/meaning.h"
 
 /* The rule of a pair in which `a` is live and repeats the buried `b`. */
 #define RULE_ECHO "echo"
@@ -17,9 +17,9 @@ struct clashes {
 };
 
 /* Compares the claims under each key that has gained or lost one, or whose claim has gained an
- * embedding. The result does not depend on the order of changes. `vectors` may be NULL, and
- * `model` stands for whose they are. */
-void clashes_update(struct index *index, const struct vectors *vectors, uint64_t model);
+ * embedding. The result does not depend on the order of changes. `meaning` may be NULL, and `model`
+ * stands for whose embeddings it has. */
+void clashes_update(struct index *index, const struct semantics *meaning, uint64_t model);
 /* Each pair once, by place. */
 struct clashes clashes_list(struct arena *arena, struct index *index);
 

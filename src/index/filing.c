@@ -25,10 +25,9 @@ static const char *saying_format(struct arena *arena, const struct saying *sayin
     if (triple->excludes.count)
         json_set_text(json, "excludes", strings_join(arena, &triple->excludes, "\n"));
     json_object_set_new(json, "is",
-                        json_pack("[iiiiiiiiII]", saying->is_row, saying->alone,
-                                  saying->is_event, saying->is_dead, triple->registered,
-                                  triple->single_valued, saying->starts, saying->ends,
-                                  (json_int_t)saying->valid_from,
+                        json_pack("[iiiiiiiiII]", saying->is_row, saying->alone, saying->is_event,
+                                  saying->is_dead, triple->registered, triple->single_valued,
+                                  saying->starts, saying->ends, (json_int_t)saying->valid_from,
                                   (json_int_t)saying->valid_until));
     return json_format(arena, json);
 }
@@ -42,23 +41,23 @@ static bool saying_parse(struct saying *out, struct arena *arena, const char *te
         return false;
     for (size_t i = 0; i < COUNT_OF(is); i++)
         is[i] = json_integer_value(json_array_get(json_object_get(json, "is"), i));
-    *out = (struct saying){.text = json_get_text(json, "text"),
-                            .title = json_get_text(json, "title"),
-                            .headings = json_get_text(json, "headings"),
-                            .holder = json_get_text(json, "holder"),
-                            .scope = json_get_text(json, "scope"),
-                            .is_row = is[0],
-                            .alone = is[1],
-                            .is_event = is[2],
-                            .is_dead = is[3],
-                            .triple = {json_get_text(json, "subject"),
-                                       json_get_text(json, "predicate"),
-                                       json_get_text(json, "object"), is[4], is[5],
-                                       text_split(arena, json_get_text(json, "excludes"), '\n')},
-                            .starts = is[6],
-                            .ends = is[7],
-                            .valid_from = is[8],
-                            .valid_until = is[9]};
+    *out =
+        (struct saying){.text = json_get_text(json, "text"),
+                        .title = json_get_text(json, "title"),
+                        .headings = json_get_text(json, "headings"),
+                        .holder = json_get_text(json, "holder"),
+                        .scope = json_get_text(json, "scope"),
+                        .is_row = is[0],
+                        .alone = is[1],
+                        .is_event = is[2],
+                        .is_dead = is[3],
+                        .triple = {json_get_text(json, "subject"), json_get_text(json, "predicate"),
+                                   json_get_text(json, "object"), is[4], is[5],
+                                   text_split(arena, json_get_text(json, "excludes"), '\n')},
+                        .starts = is[6],
+                        .ends = is[7],
+                        .valid_from = is[8],
+                        .valid_until = is[9]};
     return out->text != NULL;
 }
 
@@ -129,16 +128,17 @@ static void file_claim(struct filer *filer, struct arena *arena, const struct fi
     struct reading reading;
 
     filer->claims++;
-    db_run(filer->db, "UPDATE filed SET position = ? WHERE id = ?", "ii", claim->position, id);
+    db_run(filer->db, "UPDATE filed SET position = ?, linked = ? WHERE id = ?", "ibi",
+           claim->position, claim->linked, id);
     if (sqlite3_changes(filer->db->handle))
         return;
     reading_make(&reading, arena, &claim->saying);
 
     struct blocking_keys keys = blocking_keys(arena, &reading);
 
-    db_run(filer->db, "INSERT INTO filed VALUES (?, ?, ?, ?, ?, 0, ?)", "isisix", id, path,
+    db_run(filer->db, "INSERT INTO filed VALUES (?, ?, ?, ?, ?, 0, ?, ?)", "isisixb", id, path,
            claim->position, saying, (int64_t)claim->vector,
-           (struct span){(const char *)keys.items, keys.count * sizeof *keys.items});
+           (struct span){(const char *)keys.items, keys.count * sizeof *keys.items}, claim->linked);
     ARRAY_EACH (key, &keys)
         ARRAY_PUSH(filer->arena, &filer->postings, (struct posting){(int64_t)*key, id});
 }
@@ -260,4 +260,15 @@ struct filed_claims filing_neighbours(struct arena *arena, struct index *index,
         if (filing_load(&claim, arena, &index->db, (int64_t)*id))
             ARRAY_PUSH(arena, &claims, claim);
     return claims;
+}
+
+struct places filing_linked(struct arena *arena, struct index *index)
+{
+    sqlite3_stmt *row = db_query(&index->db, "SELECT path, position FROM filed WHERE linked", "");
+    struct places places = {0};
+
+    while (db_next(&index->db, row))
+        ARRAY_PUSH(arena, &places,
+                   (struct place){db_text(arena, row, 0), sqlite3_column_int64(row, 1)});
+    return places;
 }

@@ -9,6 +9,7 @@ struct filed_claim {
     struct saying saying;
     int64_t position; /* among its note's claims */
     uint64_t vector;  /* the key of its embedding */
+    bool linked;      /* its ledger has a link */
 };
 
 struct filed_claims {
@@ -29,6 +30,9 @@ enum { MOST_UNDER_LOOSE_KEY = 24 };
 /* The filed claims that share a telling key with a new one. */
 struct filed_claims filing_neighbours(struct arena *arena, struct index *index,
                                       const struct blocking_keys *keys);
+
+/* The claims that may have rivals, whatever the rules say. */
+struct places filing_linked(struct arena *arena, struct index *index);
 
 /* The rest is for clashes.c. */
 

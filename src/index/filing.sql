@@ -27,8 +27,10 @@ CREATE TABLE filed (
     saying TEXT NOT NULL, -- as JSON
     vector INTEGER NOT NULL, -- the key of its embedding
     compared INTEGER NOT NULL DEFAULT 0, -- 1 without that embedding, 2 with it
-    keys BLOB NOT NULL
+    keys BLOB NOT NULL,
+    linked INTEGER NOT NULL
 );
+CREATE INDEX filed_if_linked ON filed (linked) WHERE linked;
 CREATE INDEX filed_by_path ON filed (path);
 CREATE INDEX filed_by_compared ON filed (compared);
 

@@ -1,5 +1,6 @@
 #include "query/find.h"
 
+#include "base/clock.h"
 #include "base/path.h"
 #include "index/lookup.h"
 
@@ -111,7 +112,7 @@ static struct error *find_prefix(struct memory **out, struct shelf *shelf, const
         ids->items[0]);
 }
 
-struct error *find_ref(struct memory **out, struct shelf *shelf, const char *ref)
+static struct error *resolve_ref(struct memory **out, struct shelf *shelf, const char *ref)
 {
     struct arena *arena = shelf->arena;
     const char *path = find_note_path(arena, shelf->vault, ref), *colon = strrchr(ref, ':');
@@ -138,6 +139,17 @@ struct error *find_ref(struct memory **out, struct shelf *shelf, const char *ref
         index_error(shelf->vault->index),
         error_new(ERROR_MISSING,
                   "'%s' is no id, note or path:line in this vault; try 'doxa search'", ref));
+}
+
+struct error *find_ref(struct memory **out, struct shelf *shelf, const char *ref)
+{
+    struct error *err = resolve_ref(out, shelf, ref);
+
+    if (err || !(*out)->unborn)
+        return err;
+    return error_new(ERROR_MISSING,
+                     "the words of %s were not in the vault on %s; see 'doxa log %s'", ref,
+                     clock_format_day(shelf->arena, shelf->vault->today), ref);
 }
 
 struct error *find_saying(struct memories *out, struct shelf *shelf, const char *text)

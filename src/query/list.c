@@ -56,7 +56,7 @@ bool filter_accepts_path(const struct filter *filter, const char *path)
 
 bool filter_accepts(const struct filter *filter, const struct memory *memory)
 {
-    return (!memory->dead || filter->all || filter->status) &&
+    return !memory->unborn && (!memory->dead || filter->all || filter->status) &&
            fits(filter->stamp, text_or(memory->verified, "none")) &&
            fits(filter->counts_as, verified_name(memory->counts_as)) &&
            fits(filter->status, memory->projection.status) &&

@@ -1,7 +1,10 @@
 #include "query/memory.h"
 
 #include "base/clock.h"
-#include "query/sheet.h"
+#include "base/path.h"
+#include "query/web.h"
+
+#include <string.h>
 
 static void classify(struct memory *memory, const struct belief_model *model)
 {
@@ -131,14 +134,33 @@ static void read_clock(struct memory *memory, int64_t today)
         memory->due_day = NO_DAY;
 }
 
-void memory_assess(struct memory *memory, struct arena *arena, const struct vault *vault)
+static bool applies_on(const struct memory *memory, int64_t day)
+{
+    int64_t until = clock_parse_day(json_get_text(memory->stamp, "valid_until"));
+
+    return clock_parse_day(json_get_text(memory->stamp, "valid_from")) <= day &&
+           (until == NO_DAY || day <= until);
+}
+
+void memory_assess(struct memory *memory, struct arena *arena, struct vault *vault)
 {
     classify(memory, &vault->settings.model);
     read_verification(memory, vault->today);
     gather_belief(memory, arena, &vault->settings.model);
     read_ledger(memory);
     read_clock(memory, vault->today);
-    memory->projection = belief_project(arena, &memory->belief, vault->today);
+    memory->applies = applies_on(memory, vault->today);
+    web_project(memory, arena, vault);
+}
+
+int64_t memory_happened_on(struct arena *arena, const struct memory *memory)
+{
+    const char *name = path_name(memory->path);
+    int64_t day = clock_parse_day(json_get_text(memory->stamp, "valid_from"));
+
+    if (day != NO_DAY || !is_digit(*name))
+        return day;
+    return clock_parse_day(arena_strndup(arena, name, strnlen(name, strlen("2026-08-01"))));
 }
 
 const char *memory_ref(struct arena *arena, const struct memory *memory)
@@ -192,6 +214,8 @@ json_t *memory_json(struct arena *arena, const struct memory *memory)
     json_set_text(json, "grade", memory->projection.grade);
     json_object_set_new(json, "confidence", json_rounded(memory->projection.confidence));
     json_set_text(json, "superseded_by", memory->superseded_by);
+    json_set_flag(json, "applies", memory->applies);
+    json_object_set(json, "rivals", strings_json(arena, &memory->rivals));
     set_optional_keys(json, memory);
     return json;
 }

@@ -50,8 +50,11 @@ struct memory {
 
     const char *superseded_by;
     bool dead;
+    bool unborn;  /* the vault is rewound to before it was written */
+    bool applies; /* today lies within its validity */
     struct belief belief;
     struct projection projection;
+    struct strings rivals; /* the ids of the live ones */
 };
 
 struct memories {
@@ -59,7 +62,9 @@ struct memories {
 };
 
 /* Works out everything from `kind` down. Call it again after adding to the stamp or the ledger. */
-void memory_assess(struct memory *memory, struct arena *arena, const struct vault *vault);
+void memory_assess(struct memory *memory, struct arena *arena, struct vault *vault);
+/* The day that an event says it happened on, by `valid_from` or its dated log's name; or NO_DAY. */
+int64_t memory_happened_on(struct arena *arena, const struct memory *memory);
 /* Its id, or else `path:line`. */
 const char *memory_ref(struct arena *arena, const struct memory *memory);
 /* The `M` of doxa-vault(5). */

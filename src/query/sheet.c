@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "index/lookup.h"
+#include "query/rewind.h"
 
 struct loader {
     struct sheet *sheet;
@@ -67,7 +68,7 @@ static void inherit(json_t *stamp, const json_t *from, const char *const *keys, 
             json_object_set(stamp, keys[i], json_object_get(from, keys[i]));
 }
 
-void sheet_reassess(struct memory *memory, struct arena *arena, const struct vault *vault)
+void sheet_reassess(struct memory *memory, struct arena *arena, struct vault *vault)
 {
     static const char *const shared[] = {"class", "kind",          "load_bearing", "category",
                                          "scope", "valid_from",    "valid_until",  "holder",
@@ -84,6 +85,8 @@ void sheet_reassess(struct memory *memory, struct arena *arena, const struct vau
     if (memory->cover)
         inherit(memory->stamp, memory->cover->stamp, verification, COUNT_OF(verification));
     json_object_update(memory->stamp, memory->own);
+    if (vault->until != INT64_MAX)
+        rewind_memory(memory, arena, vault->today);
     memory_assess(memory, arena, vault);
 }
 
@@ -108,16 +111,17 @@ static struct memory bare_claim(struct loader *loader, const struct claim *claim
     if (!seen)
         map_put(&loader->occurrences, loader->arena, claim->words,
                 seen = arena_alloc(loader->arena, sizeof *seen));
-    return (struct memory){.sheet = sheet,
-                           .claim = claim,
-                           .path = sheet->path,
-                           .text = claim->text,
-                           .words = claim->words,
-                           .line = claim->line,
-                           .occurrence = (*seen)++,
-                           .since = since && clock_day(*since) < today ? clock_day(*since) : today,
-                           .home = claim->stamp.yaml.data
-                                       ? HOME_COMMENT
+    return (struct memory){
+        .sheet = sheet,
+        .claim = claim,
+        .path = sheet->path,
+        .text = claim->text,
+        .words = claim->words,
+        .line = claim->line,
+        .occurrence = (*seen)++,
+        .since = since && clock_day(*since) < today ? clock_day(*since) : today,
+        .unborn = loader->vault->until != INT64_MAX && (!since || clock_day(*since) > today),
+        .home = claim->stamp.yaml.data ? HOME_COMMENT
                                        : default_home(sheet, sheet->note.claims.count == 1)};
 }
 
@@ -137,6 +141,7 @@ static struct memory *bare_whole(const struct loader *loader)
         .home = default_home(sheet, true) == HOME_FRONTMATTER ? HOME_FRONTMATTER : HOME_LEDGER};
     ARRAY_EACH (claim, &sheet->claims) {
         ARRAY_PUSH(loader->arena, &texts, claim->text);
+        whole->unborn = claim->unborn && (whole->unborn || claim == sheet->claims.items);
         whole->since = claim->since > whole->since ? claim->since : whole->since;
     }
     whole->text =

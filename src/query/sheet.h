@@ -24,4 +24,4 @@ struct memory *sheet_find_id(const struct sheet *sheet, const char *id);
 /* Whether the whole note is a memory apart from its claims: it has its own id, stamp or check. */
 bool sheet_has_own_memory(const struct sheet *sheet);
 /* Works out `stamp` and all that follows from it, after `own` or the ledger has changed. */
-void sheet_reassess(struct memory *memory, struct arena *arena, const struct vault *vault);
+void sheet_reassess(struct memory *memory, struct arena *arena, struct vault *vault);

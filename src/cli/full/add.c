@@ -1,11 +1,13 @@
 #include "change/add.h"
 #include "base/file.h"
+#include "cli/pairs.h"
 #include "cli/writing.h"
 
 enum { BATCH_LIMIT = 256 * MIB };
 
 static const struct flag flags[] = {
     {"to", "NOTE", "append the claim to this note", 0},
+    {"from", "REF", "a claim that it follows from; may be repeated", 0},
     {"batch", "FILE", "add each line of JSON Lines, in one commit; - is standard input", 0},
     {0},
 };
@@ -23,6 +25,8 @@ static struct error *read_additions(struct additions *out, const struct call *ca
     if ((err = call_keys(&fields, call)))
         return err;
     json_set_present(fields, "to", call_value(call, "to"));
+    if (call_has(call, "from"))
+        json_object_set(fields, "from", strings_json(call->arena, call_values(call, "from")));
     if (batch) {
         err = call_read(&bytes, call, batch, BATCH_LIMIT);
         return err ? err
@@ -38,9 +42,20 @@ static struct error *read_additions(struct additions *out, const struct call *ca
     return err;
 }
 
+static struct conflicts all_clashes(struct arena *arena, const struct additions *additions)
+{
+    struct conflicts all = {0};
+
+    ARRAY_EACH (addition, additions)
+        ARRAY_EACH (conflict, &addition->clashes)
+            ARRAY_PUSH(arena, &all, *conflict);
+    return all;
+}
+
 static void print_added(const struct call *call, const struct additions *additions,
                         const struct receipt *receipt)
 {
+    struct conflicts clashes = all_clashes(call->arena, additions);
     size_t confirmed = 0;
 
     ARRAY_EACH (addition, additions)
@@ -48,9 +63,13 @@ static void print_added(const struct call *call, const struct additions *additio
     if (call_has(call, "batch")) {
         say("Added %s, and confirmed %zu.\n",
             text_count(call->arena, additions->count - confirmed, "claim"), confirmed);
+        if (clashes.count)
+            say_in(STYLE_DOUBT, "%s may clash; see 'doxa conflicts'.\n",
+                   text_count(call->arena, clashes.count, "pair"));
     } else {
         say("%s: ", confirmed ? "Confirmed" : "Added");
         print_memory(call, receipt->memories.items[0]);
+        print_clashes(call, &clashes);
     }
     print_receipt(call, receipt);
 }
@@ -76,6 +95,9 @@ static struct error *run(struct call *call)
         json_object_set(json, "items", memories_json(call->arena, &receipt.memories));
     else
         json_set_flag(json, "confirmed", additions.items[0].confirmed);
+    struct conflicts clashes = all_clashes(call->arena, &additions);
+
+    json_object_set(json, "conflicts", conflicts_json(call->arena, &clashes));
     print_json(call->arena, json);
     return NULL;
 }

@@ -11,6 +11,7 @@
 #include "index/meaning.h"
 #include "index/models.h"
 #include "net/download.h"
+#include "query/conflict_page.h"
 
 #include <math.h>
 
@@ -220,12 +221,32 @@ static void print_result(const struct call *call, const json_t *result)
     if (json_get_text(result, "model"))
         say("Encoded %s with %s.\n", counted(arena, result, "encoded", "new text"),
             json_get_text(result, "model"));
+    if (json_get_text(result, "report"))
+        say("Found %s; see %s.\n", json_get_text(result, "conflicts"),
+            json_get_text(result, "report"));
+}
+
+static struct error *write_report(json_t *result, const struct call *call)
+{
+    struct conflict_report report;
+    const char *path;
+    struct error *err;
+
+    if ((err = query_conflicts(&report,
+                               &(struct shelf){.arena = call->arena, .vault = call->vault})) ||
+        (err = conflict_page_write(&path, call->arena, call->vault, &report)))
+        return error_context(err, "cannot write the contradiction report");
+    json_set_text(result, "report", path);
+    json_set_text(result, "conflicts", conflict_report_summary(call->arena, &report));
+    return NULL;
 }
 
 /* What follows from the vectors, or from the words alone where there are none. */
-static struct error *finish_upkeep(const struct call *call)
+static struct error *finish_upkeep(json_t *result, const struct call *call)
 {
-    return meaning_prune(call->vault);
+    struct error *err = meaning_prune(call->vault);
+
+    return error_first(err, write_report(result, call));
 }
 
 static struct error *index_vault(const struct call *call)
@@ -243,7 +264,7 @@ static struct error *index_vault(const struct call *call)
 
     if (!call_has(call, "keyword")) {
         err = error_context(index_meaning(result, call), "only keyword search is ready");
-        err = error_first(err, finish_upkeep(call));
+        err = error_first(err, finish_upkeep(result, call));
     }
     if (!(err = error_first(err, index_error(vault->index))))
         print_result(call, result);

@@ -1,6 +1,9 @@
 #include "base/clock.h"
 #include "cli/output.h"
 #include "history/past.h"
+#include "query/story.h"
+
+enum { SUMMARY_LENGTH = 110, TIMELINE_LENGTH = 40 };
 
 static const struct flag flags[] = {{"limit", "N", "at most this many commits; 20 by default", 'n'},
                                     {0}};
@@ -18,32 +21,135 @@ static json_t *commit_json(struct arena *arena, const struct logged_commit *comm
     return json;
 }
 
-static struct error *run(struct call *call)
+static json_t *commits_json(struct arena *arena, const struct logged_commits *commits)
 {
-    json_t *items = json_new_array(call->arena);
-    struct logged_commits commits;
-    size_t limit = 20;
-    struct error *err;
+    json_t *items = json_new_array(arena);
 
-    if ((err = call_count(&limit, call, "limit")) ||
-        (err = past_log(&commits, call->arena, call->vault, NULL, limit)))
-        return err;
-    ARRAY_EACH (commit, &commits) {
-        json_array_append(items, commit_json(call->arena, commit));
-        if (call->json)
-            continue;
-        say_in(STYLE_DIM, "%.8s %s ", commit->id,
-               clock_format_day(call->arena, clock_day(commit->at)));
+    ARRAY_EACH (commit, commits)
+        json_array_append(items, commit_json(arena, commit));
+    return items;
+}
+
+static void print_commits(struct arena *arena, const struct logged_commits *commits)
+{
+    ARRAY_EACH (commit, commits) {
+        say_in(STYLE_DIM, "%.8s %s ", commit->id, clock_format_day(arena, clock_day(commit->at)));
         say("%s\n", commit->subject);
     }
+}
+
+static const char *bar_for(double confidence)
+{
+    static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    size_t last = COUNT_OF(bars) - 1;
+
+    return confidence < 0 ? " "
+                          : bars[confidence < 1 ? (size_t)(confidence * (double)(last + 1)) : last];
+}
+
+static void print_event(struct arena *arena, const struct event *event)
+{
+    say_in(STYLE_DIM, "  %s %.8s ", clock_format_day(arena, clock_day(event->entry->at)),
+           event->entry->id);
+    say(event->before < 0 ? "        " : "%.3f → ", event->before);
+    say(event->after < 0 ? "     " : "%.3f", event->after);
+    say(" %-12s %s", text_or(event->transition, ""),
+        text_shorten(arena, event->summary, SUMMARY_LENGTH));
+    say_in(STYLE_DIM, "%s", event->entry->withdrawn ? " (withdrawn)" : "");
+    say("\n");
+}
+
+static void print_version(const struct call *call, const struct story *story,
+                          const struct memory *version)
+{
+    struct strings bars = {0};
+
+    print_memory(call, version);
+    ARRAY_EACH (event, &story->events) {
+        if (event->memory != version && event->memory != version->cover)
+            continue;
+        print_event(call->arena, event);
+        ARRAY_PUSH(call->arena, &bars, bar_for(event->after));
+    }
+    if (bars.count > TIMELINE_LENGTH)
+        bars = (struct strings){bars.items + bars.count - TIMELINE_LENGTH, TIMELINE_LENGTH, 0};
+    if (bars.count && !version->dead)
+        say("  confidence %s%s %.3f today\n", strings_join(call->arena, &bars, ""),
+            bar_for(version->projection.confidence), version->projection.confidence);
+    say("\n");
+}
+
+/* A claim with an id is followed through its ledger, since its note changes for other reasons. */
+static struct strings paths_of(struct arena *arena, const struct story *story)
+{
+    struct strings paths = {0};
+
+    ARRAY_EACH (item, &story->lineage) {
+        const struct memory *version = *item;
+
+        if (version->id)
+            ARRAY_PUSH(arena, &paths, vault_ledger_path(arena, version->id));
+        if (!version->ledger.count || version == version->sheet->whole)
+            ARRAY_PUSH(arena, &paths, version->path);
+    }
+    return paths;
+}
+
+static struct error *tell_story(const struct call *call, size_t limit)
+{
+    struct arena *arena = call->arena;
+    struct shelf shelf = {.arena = arena, .vault = call->vault};
+    struct logged_commits commits = {0};
+    struct memory *memory;
+    struct story story;
+    struct error *err;
+
+    if ((err = find_ref(&memory, &shelf, call_argument(call, 0))) ||
+        (err = query_story(&story, &shelf, memory)))
+        return err;
+
+    struct strings paths = paths_of(arena, &story);
+    json_t *events = json_new_array(arena);
+
+    if (call->vault->git_folder && (err = past_log(&commits, arena, call->vault, &paths, limit)))
+        return err;
+    if (!call->json) {
+        ARRAY_EACH (version, &story.lineage)
+            print_version(call, &story, *version);
+        print_commits(arena, &commits);
+        return NULL;
+    }
+    ARRAY_EACH (event, &story.events)
+        json_array_append(events, event_json(arena, event));
+    print_json(arena,
+               json_own(arena, json_pack("{sOsOsOsO}", "memory", memory_json(arena, memory),
+                                         "lineage", memories_json(arena, &story.lineage), "items",
+                                         events, "commits", commits_json(arena, &commits))));
+    return NULL;
+}
+
+static struct error *run(struct call *call)
+{
+    struct logged_commits commits;
+    size_t limit = 20;
+    struct error *err = call_count(&limit, call, "limit");
+
+    if (err || call->arguments.count)
+        return err ? err : tell_story(call, limit);
+    if ((err = past_log(&commits, call->arena, call->vault, NULL, limit)))
+        return err;
     if (call->json)
-        print_items(call->arena, items);
+        print_items(call->arena, commits_json(call->arena, &commits));
+    else
+        print_commits(call->arena, &commits);
     return NULL;
 }
 
 const struct command command_log = {
     .name = "log",
-    .summary = "tell the story of the vault",
+    .usage = "[REF]",
+    .summary = "tell the story of the vault, or of one memory",
+    .most = 1,
     .group = GROUP_UPKEEP,
     .flags = {flags},
     .run = run,

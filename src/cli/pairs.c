@@ -1,0 +1,38 @@
+#include "cli/pairs.h"
+
+static const char *heading_of(const struct conflict *conflict)
+{
+    if (text_equal(conflict->finding.rule, RULE_ECHO))
+        return "repeats a buried claim";
+    return conflict->finding.level == CONFLICT_DUPLICATE  ? "duplicate"
+           : conflict->finding.level == CONFLICT_POSSIBLE ? "possible conflict"
+                                                          : "certain conflict";
+}
+
+void print_conflict(const struct call *call, const struct conflict *conflict)
+{
+    say_in(conflict->finding.level == CONFLICT_CERTAIN ? STYLE_BAD : STYLE_DOUBT, "%s",
+           heading_of(conflict));
+    say_in(STYLE_DIM, " (%s%s)", conflict->finding.rule,
+           conflict_is_recorded(conflict) ? "; rivals" : "");
+    say("\n  ");
+    print_memory(call, conflict->a);
+    say("  ");
+    print_memory(call, conflict->b);
+    if (conflict->judgement.model)
+        say("  Judged by %s: %s\n", conflict->judgement.model, conflict->judgement.reason);
+    say_in(STYLE_DIM, "  %s\n", conflict_next_step(call->arena, conflict));
+}
+
+void print_clashes(const struct call *call, const struct conflicts *clashes)
+{
+    ARRAY_EACH (conflict, clashes) {
+        bool certain = conflict->finding.level == CONFLICT_CERTAIN;
+
+        say_in(certain ? STYLE_BAD : STYLE_DOUBT,
+               "%s (%s): ", certain ? "It contradicts" : "It may contradict",
+               conflict->finding.rule);
+        print_memory(call, conflict->b);
+        say_in(STYLE_DIM, "    %s\n", conflict_next_step(call->arena, conflict));
+    }
+}

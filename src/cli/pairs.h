@@ -1,0 +1,10 @@
+/* Showing pairs of claims that clash. */
+#pragma once
+
+#include "cli/output.h"
+#include "query/conflict_page.h"
+
+/* Its level and rule, both claims, and what to do next. */
+void print_conflict(const struct call *call, const struct conflict *conflict);
+/* What a claim that has just been shown clashes with. */
+void print_clashes(const struct call *call, const struct conflicts *clashes);

@@ -1,0 +1,223 @@
+#include "query/conflicts.h"
+
+#include "base/hash.h"
+#include "index/meaning.h"
+#include "query/saying.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+const char *conflict_words(struct arena *arena, const struct memory *a, const struct memory *b)
+{
+    bool ordered = strcmp(a->words, b->words) < 0;
+
+    return arena_printf(arena, "%s %s", (ordered ? a : b)->words, (ordered ? b : a)->words);
+}
+
+const struct entry *conflict_dismissal(struct arena *arena, struct vault *vault,
+                                       const struct memory *a, const struct memory *b)
+{
+    return map_get(&web_declarations(vault)->dismissals, conflict_words(arena, a, b));
+}
+
+const char *conflict_judgement_key(struct arena *arena, const struct conflict *conflict)
+{
+    const struct memory *sides[] = {conflict->a, conflict->b};
+    uint64_t surroundings = 0;
+
+    for (size_t i = 0; i < COUNT_OF(sides); i++)
+        surroundings +=
+            hash_quick(span_of(sides[i]->claim->headings),
+                       hash_quick(span_of(text_or(sides[i]->sheet->note.title, "")), 0));
+    return arena_printf(arena, "%s %" PRIx64, conflict_words(arena, conflict->a, conflict->b),
+                        surroundings);
+}
+
+bool conflict_is_recorded(const struct conflict *conflict)
+{
+    return web_link_between(conflict->a, conflict->b, RELATION_CONTRADICTS);
+}
+
+/* `out` is NULL if the note has changed since the index saw it. */
+static struct error *memory_at(struct memory **out, struct shelf *shelf, struct place place)
+{
+    struct sheet *sheet;
+    struct error *err = shelf_load(&sheet, shelf, place.path);
+
+    *out = !err && (size_t)place.position < sheet->claims.count
+               ? &sheet->claims.items[place.position]
+               : NULL;
+    if (err && err->kind == ERROR_SYSTEM)
+        return err;
+    error_free(err);
+    return NULL;
+}
+
+struct reporter {
+    struct conflict_report *report;
+    struct shelf *shelf;
+    struct map listed;    /* pairs of places */
+    struct map originals; /* a duplicate's place to that of a claim which it repeats */
+};
+
+static const char *place_of(struct arena *arena, const struct memory *memory)
+{
+    return arena_printf(arena, "%s:%zu", memory->path, memory->line);
+}
+
+static int compare_places(const struct memory *a, const struct memory *b)
+{
+    int order = strcmp(a->path, b->path);
+
+    return order ? order : COMPARE(a->line, b->line);
+}
+
+static const char *original_of(struct reporter *reporter, const char *place)
+{
+    const char *first = place;
+
+    for (const char *next; (next = map_get(&reporter->originals, first));)
+        first = next;
+    if (first != place)
+        map_put(&reporter->originals, reporter->shelf->arena, place, first);
+    return first;
+}
+
+/* Ten copies of a claim are nine pairs, not forty-five. */
+static void add_duplicate(struct reporter *reporter, const struct conflict *conflict)
+{
+    struct arena *arena = reporter->shelf->arena;
+    const char *a = original_of(reporter, place_of(arena, conflict->a));
+    const char *b = original_of(reporter, place_of(arena, conflict->b));
+
+    if (text_equal(a, b))
+        return;
+    map_put(&reporter->originals, arena, b, a);
+    ARRAY_PUSH(arena, &reporter->report->duplicates, *conflict);
+}
+
+/* A refinement rightly says all that it replaced, and a value may return by being measured. */
+static struct error *add_echo(struct reporter *reporter, const struct conflict *conflict)
+{
+    const struct memory *end;
+    struct error *err = find_chain_end(&end, reporter->shelf, conflict->b);
+
+    if (!err && end != conflict->a && end != conflict->a->sheet->whole &&
+        conflict->a->counts_as != VERIFIED_MEASURED)
+        ARRAY_PUSH(reporter->shelf->arena, &reporter->report->echoes, *conflict);
+    return err;
+}
+
+static struct error *add_pair(struct reporter *reporter, struct conflict conflict)
+{
+    struct arena *arena = reporter->shelf->arena;
+    struct vault *vault = reporter->shelf->vault;
+    bool echo = text_equal(conflict.finding.rule, RULE_ECHO);
+
+    if (!echo && compare_places(conflict.a, conflict.b) > 0)
+        conflict = (struct conflict){conflict.b, conflict.a, conflict.finding, {0}};
+
+    const char *pair =
+        arena_printf(arena, "%s\n%s", place_of(arena, conflict.a), place_of(arena, conflict.b));
+
+    if (map_get(&reporter->listed, pair))
+        return NULL;
+    map_put(&reporter->listed, arena, pair, pair);
+    if (conflict_is_recorded(&conflict) && !echo) {
+        if (conflict.finding.level == CONFLICT_DUPLICATE)
+            conflict.finding.rule = RULE_LINKED;
+        conflict.finding.level = CONFLICT_CERTAIN;
+    } else if (conflict_dismissal(arena, vault, conflict.a, conflict.b)) {
+        reporter->report->dismissed++;
+        return NULL;
+    }
+    if (echo)
+        return add_echo(reporter, &conflict);
+    if (conflict.finding.level == CONFLICT_POSSIBLE)
+        conflict.judgement =
+            clashes_judgement(arena, vault->index, conflict_judgement_key(arena, &conflict));
+    if (conflict.judgement.model && !conflict.judgement.conflict)
+        reporter->report->cleared++;
+    else if (conflict.finding.level == CONFLICT_DUPLICATE)
+        add_duplicate(reporter, &conflict);
+    else
+        ARRAY_PUSH(arena, &reporter->report->items, conflict);
+    return NULL;
+}
+
+static struct error *add_clashes(struct reporter *reporter)
+{
+    struct clashes clashes = clashes_list(reporter->shelf->arena, reporter->shelf->vault->index);
+    struct error *err;
+
+    ARRAY_EACH (clash, &clashes) {
+        struct conflict conflict = {.finding = clash->finding};
+
+        if ((err = memory_at(&conflict.a, reporter->shelf, clash->a)) ||
+            (err = memory_at(&conflict.b, reporter->shelf, clash->b)) ||
+            (conflict.a && conflict.b && (err = add_pair(reporter, conflict))))
+            return err;
+    }
+    return NULL;
+}
+
+static struct error *add_rivals(struct reporter *reporter)
+{
+    struct places linked = filing_linked(reporter->shelf->arena, reporter->shelf->vault->index);
+    struct conflict conflict = {.finding = {CONFLICT_CERTAIN, RULE_LINKED}};
+    struct error *err;
+
+    ARRAY_EACH (place, &linked) {
+        if ((err = memory_at(&conflict.a, reporter->shelf, *place)))
+            return err;
+        for (size_t i = 0; conflict.a && !conflict.a->dead && i < conflict.a->rivals.count; i++)
+            if ((err = find_id(&conflict.b, reporter->shelf, conflict.a->rivals.items[i])) ||
+                (conflict.b && (err = add_pair(reporter, conflict))))
+                return err;
+    }
+    return NULL;
+}
+
+static struct error *compare_filed(struct vault *vault)
+{
+    struct arena *arena = arena_new();
+    struct semantics *meaning = NULL;
+
+    if (error_failed(meaning_ready(&meaning, arena, vault)) || !meaning_known(meaning))
+        meaning = NULL;
+
+    const char *chosen =
+        text_or(json_get_text(json_object_get(vault->machine, "embeddings"), "model"), "");
+    uint64_t model = meaning ? hash_quick(span_of(chosen), 1) : 0;
+
+    clashes_update(vault->index, meaning, model);
+    if (vault->index->db.failure && !vault->index->private) {
+        index_go_private(vault->index);
+        clashes_update(vault->index, meaning, model);
+    }
+    arena_free(arena);
+    return index_error(vault->index);
+}
+
+static int by_level_and_place(const void *a, const void *b)
+{
+    const struct conflict *x = a, *y = b;
+    int order = COMPARE(y->finding.level, x->finding.level);
+
+    order = order ? order : compare_places(x->a, y->a);
+    return order ? order : compare_places(x->b, y->b);
+}
+
+struct error *query_conflicts(struct conflict_report *out, struct shelf *shelf)
+{
+    struct reporter reporter = {.report = out, .shelf = shelf};
+    struct error *err;
+
+    *out = (struct conflict_report){0};
+    if ((err = sayings_file(shelf->vault)) || (err = compare_filed(shelf->vault)) ||
+        (err = add_clashes(&reporter)) || (err = add_rivals(&reporter)))
+        return err;
+    ARRAY_SORT(&out->items, by_level_and_place);
+    ARRAY_SORT(&out->duplicates, by_level_and_place);
+    return index_error(shelf->vault->index);
+}

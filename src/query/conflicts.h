@@ -1,0 +1,45 @@
+/* The claims that clash with or repeat each other. The index must be fresh. */
+#pragma once
+
+#include "index/clashes.h"
+#include "query/web.h"
+
+/* The rule of a pair that is only known from `doxa link`. */
+#define RULE_LINKED "linked"
+
+struct conflict {
+    struct memory *a, *b; /* of an echo, `b` is the tombstone */
+    struct finding finding;
+    struct judgement judgement; /* for a possible one */
+};
+
+struct conflicts {
+    ARRAY_OF(struct conflict);
+};
+
+struct conflict_report {
+    struct conflicts items; /* the certain ones first */
+    struct conflicts duplicates, echoes;
+    size_t dismissed, cleared; /* pairs left out on a person's word, and on a model's */
+};
+
+/* Costs only what has changed since the last time. Uses embeddings where there are any. */
+struct error *query_conflicts(struct conflict_report *out, struct shelf *shelf);
+
+/* Finds what new claims clash with, without embeddings: in the vault, and among each other. */
+struct clash_finder;
+
+/* Call it before a change writes anything. */
+struct error *clash_finder_open(struct clash_finder **out, struct shelf *shelf);
+/* In each, `a` is the memory. The certain ones come first; a few of each level at most. */
+struct error *clash_finder_check(struct conflicts *out, struct clash_finder *finder,
+                                 struct memory *memory);
+
+/* Names a pair by its words, in either order, for dismissals. */
+const char *conflict_words(struct arena *arena, const struct memory *a, const struct memory *b);
+/* The entry of the vault's ledger that dismisses the pair, or NULL. */
+const struct entry *conflict_dismissal(struct arena *arena, struct vault *vault,
+                                       const struct memory *a, const struct memory *b);
+/* The same pair in the same surroundings has the same key in the cache of judgements. */
+const char *conflict_judgement_key(struct arena *arena, const struct conflict *conflict);
+bool conflict_is_recorded(const struct conflict *conflict);

@@ -1,0 +1,7 @@
+/* What a memory was on a past day, as far as its ledger and the age of its words tell. */
+#pragma once
+
+#include "query/sheet.h"
+
+/* Puts `stamp` back as it was, and settles `unborn`. The ledger must have been cut at that day. */
+void rewind_memory(struct memory *memory, struct arena *arena, int64_t day);

@@ -1,0 +1,11 @@
+/* Memories as the conflict rules take them, and keeping the index's filing of them up to date. */
+#pragma once
+
+#include "index/filing.h"
+#include "query/web.h"
+
+/* Whether it is a claim that can clash or be echoed at all. */
+bool memory_takes_part(const struct memory *memory);
+struct saying memory_saying(struct arena *arena, struct vault *vault, const struct memory *memory);
+/* The index must be fresh, and no change may have written anything yet. */
+struct error *sayings_file(struct vault *vault);
