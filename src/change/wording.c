@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/secret.h"
+#include "belief/scope.h"
 #include "note/edit.h"
 #include "probe/check.h"
 #include "query/list.h"
@@ -25,31 +26,6 @@ static struct error *read_date(const char **out, struct arena *arena, const char
 
     *out = clock_format_day(arena, clock_day(moment));
     return err;
-}
-
-/* Passing through YAML makes every scalar a string, as it will be when the stamp is read back. */
-static struct error *read_mapping(json_t **out, struct arena *arena, const json_t *value)
-{
-    const char *text = json_as_text(arena, value);
-    struct yaml yaml;
-    struct error *err = yaml_parse(&yaml, arena, span_of(text));
-
-    *out = yaml.value;
-    if (err || yaml.map)
-        return err;
-    *out = json_new_object(arena);
-
-    struct strings pairs = text_split(arena, text, ',');
-
-    ARRAY_EACH (pair, &pairs) {
-        const char *equals = strchr(*pair, '=');
-
-        if (!equals)
-            return error_new(ERROR_INPUT, "expected a mapping such as '{key: value}'");
-        json_set_text(*out, text_fold(arena, (struct span){*pair, (size_t)(equals - *pair)}),
-                      text_fold(arena, span_of(equals + 1)));
-    }
-    return NULL;
 }
 
 static json_t *read_list(struct arena *arena, const json_t *value)
@@ -92,7 +68,8 @@ static struct error *read_key(json_t **out, const struct reader *reader, const c
     bool flag = false;
 
     if (is_one_of(key, "scope\ncheck")) {
-        err = read_mapping(out, arena, value);
+        /* Passing through YAML makes every scalar a string, as when the stamp is read back. */
+        err = scope_read(out, arena, json_as_text(arena, value));
         return err || text_equal(key, "scope") ? err : check_validate(arena, *out);
     }
     if (is_one_of(key, "class\nkind")) {
