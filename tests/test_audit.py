@@ -197,3 +197,5 @@ def test_bad_folders_are_named(folder):
     assert "nowhere" in folder.refuse("audit", "nowhere")
     folder.git("init", "-q")
     assert "Nothing to audit" in folder.run("audit").stdout
+    folder.write("CLAUDE.md", b"Some text, and then a \0.")
+    assert "not audited: CLAUDE.md" in folder.run("audit").stderr

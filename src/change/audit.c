@@ -29,22 +29,24 @@ static struct error *auditor_of(struct auditor **out, struct sweep *sweep, const
     return NULL;
 }
 
-/* A file that is not text has no references; `lint` is the one to complain. */
 static struct error *read_note(struct sweep *sweep, struct auditor *auditor,
                                struct audit_note source)
 {
     struct arena *scratch = arena_new();
-    struct error *err = NULL;
     struct span bytes;
     struct note note;
+    struct error *err;
 
     map_put(&sweep->read, sweep->arena, source.absolute, sweep);
     source.path = path_relative(scratch, sweep->base, source.absolute);
     source.note = &note;
-    if (!error_failed(file_read(&bytes, scratch, source.absolute, NOTE_SIZE_LIMIT)) &&
-        !error_failed(note_read(&note, scratch, bytes)) &&
-        !json_object_get(note.stamp.keys, "superseded_by") &&
-        !json_object_get(note.stamp.keys, "retracted")) {
+    if ((err = file_read(&bytes, scratch, source.absolute, NOTE_SIZE_LIMIT)) ||
+        (err = error_context(note_read(&note, scratch, bytes), "%s", source.path))) {
+        ARRAY_PUSH(sweep->arena, &sweep->report->warnings,
+                   error_take(sweep->arena, error_context(err, "not audited")));
+        err = NULL;
+    } else if (!json_object_get(note.stamp.keys, "superseded_by") &&
+               !json_object_get(note.stamp.keys, "retracted")) {
         sweep->report->notes++;
         err = audit_read(&sweep->report->findings, auditor, &source);
     }
@@ -146,7 +148,8 @@ static struct error *read_vault_around(struct sweep *sweep, const struct strings
     if (err || (err = roots_load(&roots, sweep->arena, vault, flags)) ||
         (err = read_vault(sweep, vault, &roots)))
         return err;
-    sweep->report->warnings = vault->warnings;
+    ARRAY_EACH (warning, &vault->warnings)
+        ARRAY_PUSH(sweep->arena, &sweep->report->warnings, *warning);
     return NULL;
 }
 

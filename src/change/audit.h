@@ -9,7 +9,7 @@ struct audit_report {
     struct map roots;               /* a note's path to the name of the root it was held against */
     size_t notes;
     struct strings shallow;  /* the repositories whose history is too short to tell */
-    struct strings warnings; /* from the vault that audit_folder opened */
+    struct strings warnings; /* such as a note that could not be read */
 };
 
 /* Holds each live note against its root, or failing that the vault's own repository. Only files

@@ -43,6 +43,8 @@ struct reading {
     struct {
         ARRAY_OF(struct span);
     } lines;
+    const struct claim **lead_ins;
+    struct map earlier; /* from a commit to the note's folded text just before it */
 };
 
 const char *audit_level_name(enum audit_level level)
@@ -180,22 +182,35 @@ static struct span line_at(const struct reading *reading, size_t number)
                                                     : span_of("");
 }
 
-/* The words that bring in a list or a block of code: "These were removed:". */
+/* For each line, the claim that brings in the list or the block of code there: "These are gone:".
+ */
+static const struct claim **find_lead_ins(struct arena *arena, const struct note *note,
+                                          size_t lines)
+{
+    const struct claim **leads = arena_array(arena, lines + 2, sizeof(const struct claim *)),
+                       *lead = NULL;
+    size_t next = 0;
+
+    for (size_t line = 1; line <= lines; line++) {
+        leads[line] = lead;
+        for (; next < note->claims.count && note->claims.items[next].line <= line; next++) {
+            const struct claim *claim = &note->claims.items[next];
+
+            if (claim->form == CLAIM_PARAGRAPH)
+                leads[line] = lead = NULL;
+            if (text_ends_with(claim->text, ":") || text_ends_with(claim->text, ":**"))
+                lead = claim;
+        }
+    }
+    return leads;
+}
+
 static const char *lead_in(const struct reading *reading, const struct passage *passage)
 {
-    const struct claim *nearest = NULL;
+    const struct claim *lead =
+        passage->line <= reading->lines.count ? reading->lead_ins[passage->line] : NULL;
 
-    if (passage->claim && passage->claim->form == CLAIM_PARAGRAPH)
-        return "";
-    ARRAY_EACH (claim, &reading->source->note->claims) {
-        bool introduces = text_ends_with(claim->text, ":") || text_ends_with(claim->text, ":**");
-
-        if (claim->line >= passage->line)
-            break;
-        if (introduces || claim->form == CLAIM_PARAGRAPH)
-            nearest = introduces && text_equal(claim->headings, passage->headings) ? claim : NULL;
-    }
-    return nearest ? nearest->text : "";
+    return lead && text_equal(lead->headings, passage->headings) ? lead->text : "";
 }
 
 /* Whether it is a log or a plan, or itself speaks of removal, the past or an example. */
@@ -224,43 +239,50 @@ static bool is_excused(const struct reading *reading, const struct passage *pass
            has_cue(auditor, CUE_DATE, prose) || has_cue(auditor, CUE_PROSE, prose);
 }
 
-static bool tree_has_words(struct arena *arena, const git_tree *tree, const char *path,
-                           const char *words)
-{
-    struct span bytes, text;
-
-    return !error_failed(repository_read(&bytes, arena, tree, path)) && bytes.data &&
-           !error_failed(encoding_decode(&text, NULL, arena, bytes)) &&
-           strstr(text_fold(arena, text), words);
-}
-
-/* Whether the line stood in the note just before that commit. */
-static bool stood_before(const struct reading *reading, const git_oid *id, size_t line)
+static const char *text_before(const struct reading *reading, const char *id)
 {
     struct arena *scratch = arena_new();
-    struct span text = line_at(reading, line);
     struct strings names = text_split(scratch, USUAL_NAMES, ' ');
+    struct buffer all = buffer_new(scratch);
+    struct span bytes, text;
     git_commit *commit;
     git_tree *tree = NULL;
-    size_t stamp_end;
-    bool stood = false;
 
-    inline_find_stamp(&text.length, &stamp_end, text, 0);
-    if (!error_failed(repository_resolve(&commit, scratch, reading->auditor->repository,
-                                         repository_format_id(scratch, id))))
+    if (!error_failed(repository_resolve(&commit, scratch, reading->auditor->repository, id)))
         error_free(repository_tree(&tree, scratch, repository_parent(scratch, commit)));
     /* Instructions often move from one of the usual names to another. */
     ARRAY_PUSH(scratch, &names, path_name(reading->path));
-    ARRAY_EACH (name, &names)
-        stood |= tree_has_words(scratch, tree,
-                                path_join(scratch, path_parent(scratch, reading->path), *name),
-                                text_fold(scratch, text));
+    strings_sort_unique(&names);
+    ARRAY_EACH (name, &names) {
+        const char *path = path_join(scratch, path_parent(scratch, reading->path), *name);
+
+        if (!error_failed(repository_read(&bytes, scratch, tree, path)) && bytes.data &&
+            !error_failed(encoding_decode(&text, NULL, scratch, bytes)))
+            buffer_printf(&all, "%s\n", text.data);
+    }
+
+    const char *folded = text_fold(reading->auditor->arena, buffer_span(&all));
+
     arena_free(scratch);
-    return stood;
+    return folded;
+}
+
+/* Whether the line stood in the note just before that commit. */
+static bool stood_before(struct reading *reading, const git_oid *commit, size_t line)
+{
+    struct arena *arena = reading->auditor->arena;
+    const char *id = repository_format_id(arena, commit), *earlier = map_get(&reading->earlier, id);
+    struct span text = line_at(reading, line);
+    size_t stamp_end;
+
+    if (!earlier)
+        map_put(&reading->earlier, arena, id, earlier = text_before(reading, id));
+    inline_find_stamp(&text.length, &stamp_end, text, 0);
+    return strstr(earlier, text_fold(arena, text));
 }
 
 /* A short name that was not there when the line was written probably means something else. */
-static bool is_what_was_removed(const struct reading *reading, const struct passage *passage,
+static bool is_what_was_removed(struct reading *reading, const struct passage *passage,
                                 const struct reference *reference, const struct removal *removal)
 {
     size_t line = passage->line + reference->line;
@@ -362,6 +384,7 @@ struct error *audit_read(struct audit_findings *findings, struct auditor *audito
 
     while (span_next_line(&line, &rest))
         ARRAY_PUSH(auditor->arena, &reading.lines, line);
+    reading.lead_ins = find_lead_ins(auditor->arena, note->note, reading.lines.count);
     ARRAY_EACH (claim, &note->note->claims) {
         struct passage passage = {.claim = claim, .line = claim->line, .headings = claim->headings};
 

@@ -41,6 +41,7 @@ struct inventory {
     } build_files;
     bool read_build_files, read_history;
     struct map removed; /* from a last name to its removals, newest first */
+    struct map moves;   /* from a removed path to where it is now, or "" */
     struct {
         ARRAY_OF(struct old_build_file);
     } old_build_files;
@@ -349,7 +350,7 @@ struct error *inventory_find_removal(const struct removal **out, struct inventor
     return NULL;
 }
 
-const char *inventory_moved_to(struct inventory *inventory, const struct removal *removal)
+static const char *follow_moves(struct inventory *inventory, const struct removal *removal)
 {
     for (int moves = 0; removal && moves < MOVE_LIMIT; moves++) {
         const char *path =
@@ -360,4 +361,14 @@ const char *inventory_moved_to(struct inventory *inventory, const struct removal
         removal = removal_of(inventory, path, false);
     }
     return NULL;
+}
+
+const char *inventory_moved_to(struct inventory *inventory, const struct removal *removal)
+{
+    const char *path = map_get(&inventory->moves, removal->path);
+
+    if (!path)
+        map_put(&inventory->moves, inventory->arena, removal->path,
+                path = text_or(follow_moves(inventory, removal), ""));
+    return *path ? path : NULL;
 }
