@@ -6,7 +6,7 @@ enum { TEXT_LENGTH = 300 };
 
 #define INDENT "            "
 
-static void print_field(const struct call *call, const char *label, const char *text)
+void print_field(const struct call *call, const char *label, const char *text)
 {
     if (!text || !*text)
         return;

@@ -74,6 +74,30 @@ static struct error *measure(struct change *change, struct memory *memory,
     return record_support(change, memory, &testimony);
 }
 
+static bool stands_alone(const struct memory *memory)
+{
+    return memory->sheet->claims.count == 1 && !*memory->claim->headings;
+}
+
+/* The live memory that already says the replacement, as a rival often does. Under a heading, or
+ * among other claims, the same words may mean something else. */
+static struct error *find_twin(struct memory **out, struct change *change,
+                               const struct memory *dead, const char *text)
+{
+    struct memories saying = {0};
+    struct error *err = stands_alone(dead) ? find_saying(&saying, &change->shelf, text) : NULL;
+
+    ARRAY_EACH (item, &saying) {
+        const struct memory *other = *item;
+
+        if (!err && !other->dead && other->sheet != dead->sheet && stands_alone(other) &&
+            !other->sheet->rule.read_only && text_equal(other->holder, dead->holder) &&
+            (other->scope == dead->scope || json_equal(other->scope, dead->scope)))
+            return change_find(out, change, other);
+    }
+    return err;
+}
+
 static struct error *replace(struct change *change, struct memory *memory,
                              const struct roots *roots, const struct ruling *ruling)
 {
@@ -83,8 +107,7 @@ static struct error *replace(struct change *change, struct memory *memory,
     struct wording wording = {
         .text = verdict->replacement,
         .testimony = testimony_of(change, roots, ruling, verdict->replacement_measured)};
-    struct burial burial = {.wording = wording.text ? &wording : NULL,
-                            .reason = verdict->reason,
+    struct burial burial = {.reason = verdict->reason,
                             .refines = refines,
                             .refutation = refines ? NULL : &refutation,
                             .more = trial_fields(change->arena, ruling)};
@@ -93,7 +116,11 @@ static struct error *replace(struct change *change, struct memory *memory,
 
     wording.testimony.check = verdict->replacement_measured ? verdict->check : NULL;
     change_describe(change, "%s: %s", refines ? "Refine" : "Refute", memory->text);
-    if ((wording.text && (err = wording_check_text(&wording, change->arena))) ||
+    if (wording.text && ((err = wording_check_text(&wording, change->arena)) ||
+                         (err = find_twin(&burial.by, change, memory, wording.text))))
+        return err;
+    burial.wording = wording.text && !burial.by ? &wording : NULL;
+    if ((burial.by && (err = record_support(change, burial.by, &wording.testimony))) ||
         (err = bury(&tombstone, &replacement, change, memory, &burial)))
         return err;
     change_report(change, tombstone);

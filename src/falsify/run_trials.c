@@ -7,20 +7,17 @@
 #include "falsify/triage.h"
 #include "query/due.h"
 
-/* Today's world cannot refute what was said of the past, or what someone prefers. */
-static bool is_out_of_reach(const struct memory *memory, int64_t today)
+/* Today's world cannot refute a preference, a guess, or what was said of another time. */
+static bool is_out_of_reach(const struct memory *memory)
 {
-    int64_t until = clock_parse_day(json_get_text(memory->stamp, "valid_until"));
-    int64_t from = clock_parse_day(json_get_text(memory->stamp, "valid_from"));
-
     return brief_is_personal(memory) || text_equal(memory->kind, "event") ||
-           (until != NO_DAY && until < today) || from > today;
+           text_equal(memory->kind, "hypothesis") || !memory->applies;
 }
 
 static bool wants_trial(const struct session *session, const struct target *target)
 {
     return !target->settled && target->memory->claim &&
-           (session->named || !is_out_of_reach(target->memory, session->vault->today));
+           (session->named || !is_out_of_reach(target->memory));
 }
 
 /* A waiting verdict is tried again only by a run that could do better than add another. */

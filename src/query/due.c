@@ -2,9 +2,11 @@
 
 #include "base/clock.h"
 #include "index/lookup.h"
+#include "index/outcomes.h"
 #include "query/cited.h"
 #include "query/list.h"
 #include "query/recall.h"
+#include "query/web.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,6 +20,19 @@ static bool can_be_tried(const struct memory *memory)
     return !memory->dead && !memory->not_a_claim && text_equal(memory->holder, HOLDER_SELF);
 }
 
+/* A conflict sends both sides to be measured, once. */
+static bool has_new_rival(const struct memory *memory)
+{
+    ARRAY_EACH (entry, &memory->ledger)
+        if (entry_is_link(entry, memory) &&
+            text_equal(json_get_text(entry->json, "relation"), RELATION_CONTRADICTS) &&
+            strings_contain(&memory->rivals,
+                            json_get_text(json_object_get(entry->json, "to"), "id")) &&
+            (!memory->measurement || memory->measurement->order < entry->order))
+            return true;
+    return false;
+}
+
 const char *due_reason(struct arena *arena, const struct vault *vault, const struct roots *roots,
                        const struct memory *memory)
 {
@@ -25,6 +40,8 @@ const char *due_reason(struct arena *arena, const struct vault *vault, const str
         return NULL;
     if (memory->dispute)
         return "disputed";
+    if (has_new_rival(memory))
+        return "contested";
     if (memory->stale_day != NO_DAY && vault->today >= memory->stale_day)
         return "stale";
     if (cited_file_changed(arena, vault, roots, memory))
@@ -76,9 +93,11 @@ static double heat_of(struct arena *arena, const struct vault *vault, const stru
 {
     const double *recalled = map_get(recalls, memory->words);
     size_t links = index_inbound_links(vault->index, note_link_name(arena, span_of(memory->path)));
+    size_t dependants =
+        memory->id ? outcomes_citing(arena, &vault->index->db, memory->id).count : 0;
 
     return (memory->load_bearing ? LOAD_BEARING_HEAT : 0) + log2(1 + (recalled ? *recalled : 0)) +
-           log2(1 + (double)links) / 2;
+           log2(1 + (double)links) / 2 + log2(1 + (double)dependants);
 }
 
 static int urgency(const struct due_item *item)

@@ -9,7 +9,7 @@
 
 struct due_item {
     const struct memory *memory;
-    const char *why; /* disputed, stale, evidence_changed or load_bearing; NULL if it is not due */
+    const char *why; /* disputed, contested, stale, evidence_changed or load_bearing; else NULL */
     double heat;
     int64_t rests_until; /* NO_DAY unless it is resting today */
 };

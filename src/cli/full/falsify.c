@@ -153,11 +153,8 @@ static struct error *run(struct call *call)
     if ((err = read_budget(&run, call)) ||
         (is_job && (err = job_begin(&skipped, call->arena, call->vault, JOB_FALSIFY))))
         return err;
-    if (skipped)
-        complain("falsify: %s", skipped);
-    else if (!(err = call_model(&court->model, call, call_model_flags(call))) &&
-             !(err =
-                   roots_load(&court->roots, call->arena, call->vault, call_values(call, "root"))))
+    if (!skipped && !(err = call_model(&court->model, call, call_model_flags(call))) &&
+        !(err = roots_load(&court->roots, call->arena, call->vault, call_values(call, "root"))))
         err = falsify_run(&run);
     if (is_job && !skipped)
         job_end(call->vault, JOB_FALSIFY, err);

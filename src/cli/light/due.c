@@ -10,6 +10,8 @@ static const struct flag flags[] = {
 
 static const char *explain(const char *why)
 {
+    if (text_equal(why, "contested"))
+        return "another claim conflicts with it";
     if (text_equal(why, "stale"))
         return "its measurement is a half-life old";
     if (text_equal(why, "evidence_changed"))
