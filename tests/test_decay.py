@@ -38,11 +38,17 @@ def cron(vault, home, *flags, code=0):
     return vault.run("cron", *flags, env={"PATH": f"{home.path}/bin:/usr/bin:/bin"}, code=code)
 
 
+def contents(vault):
+    """The reports carry their date, and git ignores them."""
+    files = {name: data for name, data in vault.snapshot().items() if "reports/" not in name}
+    return vault.commits(), files
+
+
 def assert_quiet(vault):
-    before = vault.commits(), vault.snapshot()
+    before = contents(vault)
     result = vault.run("decay")
     assert (result.stdout, result.stderr) == ("", "")
-    assert (vault.commits(), vault.snapshot()) == before
+    assert contents(vault) == before
 
 
 def job(vault, name):
@@ -92,6 +98,14 @@ def test_hand_edits_get_their_own_commit(vault):
     assert vault.commits() == before + 2
     assert "words:" in vault.read("a.md")
     assert_quiet(vault)
+
+
+def test_the_reports_are_refreshed_without_dirtying_git(vault):
+    vault.write("a.md", "The API listens on port 8443.\n")
+    vault.write("b.md", "The API listens on port 9000.\n")
+    vault.run("decay")
+    assert "9000" in vault.read("reports/contradictions.md")
+    vault.assert_clean()
 
 
 def test_taking_a_check_out_lifts_its_dispute(watched):

@@ -6,6 +6,7 @@
 #include "history/ages.h"
 #include "index/index.h"
 #include "index/meaning.h"
+#include "query/conflict_page.h"
 #include "query/due.h"
 #include "query/list.h"
 #include "vault/job.h"
@@ -202,6 +203,15 @@ static void pack_if_needed(struct arena *arena, struct vault *vault)
         vault_warn(vault, "cannot pack the repository: %s", process_failure(arena, &result));
 }
 
+static struct error *write_reports(struct arena *arena, struct vault *vault)
+{
+    struct conflict_report report;
+    const char *path;
+    struct error *err = query_conflicts(&report, &(struct shelf){.arena = arena, .vault = vault});
+
+    return err ? err : conflict_page_write(&path, arena, vault, &report);
+}
+
 static struct error *tidy_up(struct arena *arena, struct vault *vault)
 {
     struct error *err;
@@ -211,6 +221,8 @@ static struct error *tidy_up(struct arena *arena, struct vault *vault)
     /* Search works without vectors, and catches up by itself. */
     if ((err = meaning_update(vault)))
         vault_warn(vault, "new claims were not encoded: %s", error_take(arena, err));
+    if ((err = write_reports(arena, vault)))
+        vault_warn(vault, "the reports were not refreshed: %s", error_take(arena, err));
     pack_if_needed(arena, vault);
     return NULL;
 }
