@@ -99,6 +99,12 @@ def test_a_wrong_count_of_the_memory_s_own_index(vault):
     vault.write("MEMORY.md", "".join(f"- [{name}]({name}.md)\n" for name in "abc"))
     vault.add("The memory's index has 40 entries.", "--check", "{vault: index_entries, count: 40}")
     assert outcome(vault, code=1) == ("fail", "3")
+    vault.run("falsify")
+    assert "The memory's index has 3 entries." in vault.texts("list")
+    assert outcome(vault) == ("pass", "3")
+    vault.add("The memory has 7 tombstones.", "--check", "{vault: tombstones, count: 7}")
+    vault.run("falsify")
+    assert vault.json("status")["tombstones"] == 1
 
 
 def test_a_job_said_to_run_that_never_has(watched):

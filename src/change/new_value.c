@@ -72,6 +72,10 @@ const char *new_value_wording(struct arena *arena, const struct measurement *mea
         (text_to_number(&number, result->value) && number == 0))
         return NULL;
 
+    /* Burying the claim would make the new count wrong. */
+    if (text_starts_with(text_or(json_get_text(memory->check, "vault"), ""), "tombstones"))
+        return NULL;
+
     const char *old = only_place_of(memory->text, result->expected);
 
     return old ? arena_printf(arena, "%.*s%s%s", (int)(old - memory->text), memory->text,
