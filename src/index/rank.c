@@ -4,6 +4,9 @@
 static const float NOTE_SHARE = 0.3F;
 /* How far a claim's cosine is drawn up toward that of the claim before it, or after it. */
 static const float PULL_OF_PREVIOUS = 0.5F, PULL_OF_NEXT = 0.3F;
+/* A passage without a vector that holds all of the query's words is taken to be this close, as a
+ * share of the closest passage's cosine. */
+static const float ASSUMED_CLOSENESS = 0.7F;
 
 static float larger(float a, float b)
 {
@@ -46,26 +49,35 @@ static void sift_down(const struct ranking *ranking, size_t at)
     heap[at] = moving;
 }
 
+static float largest(const float *values, size_t start, size_t end)
+{
+    float found = 0;
+
+    for (size_t at = start; values && at < end; at++)
+        found = larger(found, values[at]);
+    return found;
+}
+
 struct ranking rank_passages(struct arena *arena, const struct outline *outline,
                              const struct bm25 *words, const float *cosines,
                              struct rank_weights weights)
 {
     struct ranking ranking = {arena_array(arena, outline->count, sizeof *ranking.heap), 0};
+    float assumed = ASSUMED_CLOSENESS * largest(cosines, 0, outline->count);
 
     ARRAY_EACH (note, &outline->notes) {
-        float note_keyword = words->notes[note - outline->notes.items] / words->note_par,
-              closest = 0;
+        float note_keyword = words->notes[note - outline->notes.items] / words->note_par;
+        float closest = largest(cosines, note->start, note->end);
 
-        for (size_t at = note->start; cosines && at < note->end; at++)
-            closest = larger(closest, cosines[at]);
         for (size_t at = note->start; at < note->end; at++) {
-            if (!words->matched[at] &&
-                !(cosines && outline->items[at].key && cosines[at] >= weights.floor))
+            bool has_vector = cosines && cosines[at] != 0;
+
+            if (!words->matched[at] && !(has_vector && cosines[at] >= weights.floor))
                 continue;
 
             float keyword = mix(words->passages[at] / words->passage_par, note_keyword);
-            float meaning =
-                cosines ? mix(cosine_in_context(outline, note, cosines, at), closest) : 0;
+            float meaning = has_vector ? mix(cosine_in_context(outline, note, cosines, at), closest)
+                                       : assumed * (keyword < 1 ? keyword : 1);
             float score = cosines ? weights.keyword * keyword + weights.meaning * meaning : keyword;
 
             ranking.heap[ranking.count++] = (struct ranked){(uint32_t)at, score, keyword, meaning};

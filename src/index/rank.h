@@ -19,7 +19,7 @@ struct ranking {
     size_t count;
 };
 
-/* `cosines` has one for each passage, or is NULL to go by words alone. */
+/* `cosines` has one for each passage, 0 where it has no vector, or is NULL to go by words alone. */
 struct ranking rank_passages(struct arena *arena, const struct outline *outline,
                              const struct bm25 *words, const float *cosines,
                              struct rank_weights weights);

@@ -7,9 +7,9 @@
 
 enum { HEADINGS_LENGTH = 100, NEIGHBOUR_LENGTH = 300, TEXT_LENGTH = 1000 };
 
-/* The first ranking keeps a say, because it has seen the whole note. The model's logits span about
- * 20 points, from -10 for no answer to 10 for a sure one. */
-static const double RERANKER_SHARE = 0.6, LOGIT_SPAN = 20;
+/* The first ranking keeps the larger say, because it has seen the whole note. The model's logits
+ * run from about -12 for no answer to 8 for a sure one. */
+static const double RERANKER_SHARE = 0.35, LEAST_LOGIT = -12, LOGIT_SPAN = 20;
 
 /* A claim is read under its headings, and after the claim that it may be answering. */
 static const char *in_context(struct arena *arena, struct index *index, const struct hit *hit)
@@ -47,7 +47,7 @@ static struct error *rescore(struct hits *hits, struct arena *arena, const struc
         hit->score *= 1 - RERANKER_SHARE;
         if (i < count) {
             hit->parts.rerank = logits[i];
-            hit->score += RERANKER_SHARE * fmax(0, 0.6 + logits[i] / LOGIT_SPAN);
+            hit->score += RERANKER_SHARE * fmax(0, logits[i] - LEAST_LOGIT) / LOGIT_SPAN;
         }
     }
     return NULL;

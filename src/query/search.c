@@ -1,18 +1,16 @@
 #include "query/search.h"
 
-#include "base/clock.h"
 #include "base/file.h"
+#include "belief/scope.h"
 #include "encoder/hub.h"
 #include "index/meaning.h"
 #include "index/rank.h"
-#include "query/find.h"
 #include "query/rerank.h"
 
 #include <math.h>
 #include <string.h>
 
 enum {
-    SNIPPET_LENGTH = 400,
     /* How far past the last hit to look for a like match that is better founded. */
     MOST_RUNNERS_UP = 30,
     MOST_PASSED_OVER = 200,
@@ -20,6 +18,8 @@ enum {
 
 /* About the most that a claim has without a stamp or a ledger. */
 static const double UNRECORDED_FOUNDATION = 0.57;
+/* What a score is multiplied by for each key of its scope that was asked for. */
+static const double SCOPE_PREFERENCE = 1.25;
 
 #define NO_MODEL_NOTICE VAULT_CACHE "/said-no-model"
 
@@ -96,101 +96,37 @@ static void measure_meaning(struct collector *collector, struct arena *scratch)
         go_without_model(scratch, vault, err);
 }
 
-/* The index has all that is known of an unrecorded claim, and its note may take long to parse. */
-static const struct memory *unrecorded_claim(const struct shelf *shelf,
-                                             const struct passage *passage)
-{
-    struct sheet *sheet = arena_alloc(shelf->arena, sizeof *sheet);
-    struct claim *claim = arena_alloc(shelf->arena, sizeof *claim);
-    struct memory *memory = arena_alloc(shelf->arena, sizeof *memory);
-    int64_t since = clock_day(passage->since), today = shelf->vault->today;
-
-    *claim = (struct claim){.text = arena_strdup(shelf->arena, passage->text),
-                            .words = arena_strdup(shelf->arena, passage->words),
-                            .headings = arena_strdup(shelf->arena, passage->headings),
-                            .line = passage->line};
-    *sheet = (struct sheet){.path = arena_strdup(shelf->arena, passage->path),
-                            .note.claims = {claim, 1, 1},
-                            .rule = vault_rule(shelf->vault, passage->path),
-                            .claims = {memory, 1, 1},
-                            .whole = memory};
-    *memory = (struct memory){.sheet = sheet,
-                              .claim = claim,
-                              .path = sheet->path,
-                              .text = claim->text,
-                              .words = claim->words,
-                              .line = claim->line,
-                              .since = since < today ? since : today};
-    sheet_reassess(memory, shelf->arena, shelf->vault);
-    return memory;
-}
-
-static struct error *hit_of(struct hit *out, struct shelf *shelf, const struct passage *passage)
-{
-    if (passage->words && passage->unrecorded) {
-        *out = (struct hit){unrecorded_claim(shelf, passage), passage->id, .line = passage->line};
-        out->text = out->memory->text;
-        return NULL;
-    }
-
-    struct sheet *sheet;
-    struct error *err = shelf_load(&sheet, shelf, passage->path);
-
-    if (err)
-        return err;
-
-    const struct memory *memory = sheet->whole;
-
-    if (passage->words) {
-        if ((size_t)passage->position >= sheet->claims.count ||
-            !text_equal(sheet->claims.items[passage->position].words, passage->words))
-            return error_new(ERROR_MISSING, "%s has just changed", passage->path);
-        memory = &sheet->claims.items[passage->position];
-    }
-    *out = (struct hit){memory, passage->id, .text = memory->text, .line = memory->line};
-    if (!memory->claim) {
-        out->text = text_shorten(shelf->arena, text_fold(shelf->arena, span_of(passage->text)),
-                                 SNIPPET_LENGTH);
-        out->line = passage->line;
-    }
-    return NULL;
-}
-
-static struct error *follow_tombstone(struct hit *hit, struct shelf *shelf)
-{
-    const struct memory *end;
-    struct error *err = find_chain_end(&end, shelf, hit->memory);
-
-    if (!err && !end->dead)
-        *hit = (struct hit){
-            end, 0, text_shorten(shelf->arena, end->text, end->claim ? SIZE_MAX : SNIPPET_LENGTH),
-            end->line, .replaces = hit->memory};
-    return err;
-}
-
-/* From 0 to 1: half from how it is known now, and half from the confidence in it. */
-static double foundation_of(const struct memory *memory)
-{
-    double known = memory->counts_as == VERIFIED_MEASURED  ? 1
-                   : memory->counts_as == VERIFIED_CLAIMED ? 0.4
-                                                           : 0.2;
-
-    return memory->dead ? 0 : ((memory->dispute ? 0 : known) + memory->projection.confidence) / 2;
-}
-
 static void set_score(struct hit *hit, const struct collector *collector,
                       const struct ranked *ranked)
 {
     const float *cosines = collector->cosines;
 
-    hit->score = ranked->score;
+    hit->score = ranked->score *
+                 pow(SCOPE_PREFERENCE, scope_fit(hit->memory->scope, collector->request->scope));
     hit->parts = (struct score_parts){
         .keyword = ranked->keyword,
         .meaning = cosines ? ranked->meaning : NAN,
-        .cosine = cosines && collector->outline.items[ranked->at].key ? cosines[ranked->at] : NAN,
+        .cosine = cosines && cosines[ranked->at] != 0 ? cosines[ranked->at] : NAN,
         .rerank = NAN,
-        .foundation = foundation_of(hit->memory),
+        .foundation = hit_foundation(hit),
     };
+}
+
+/* Whether the request wants the hit, and has no other for the same place. Notes that it now has. */
+static bool admit(struct collector *collector, const struct hit *hit)
+{
+    const struct search_request *request = collector->request;
+    const struct memory *memory = hit->memory;
+    struct arena *arena = collector->shelf.arena;
+    const char *place = request->by_note || !memory->claim
+                            ? memory->path
+                            : arena_printf(arena, "%s:%zu", memory->path, hit->line);
+
+    if (map_get(&collector->seen, place) || !filter_accepts(&request->filter, memory) ||
+        scope_fit(memory->scope, request->scope) < 0)
+        return false;
+    map_put(&collector->seen, arena, place, memory);
+    return true;
 }
 
 static struct error *collect(struct collector *collector, const struct passage *passage,
@@ -203,21 +139,15 @@ static struct error *collect(struct collector *collector, const struct passage *
 
     if (!passage->dead && !filter_accepts_path(&request->filter, passage->path))
         return NULL;
-    if ((err = hit_of(&hit, &collector->shelf, passage)) ||
+    if ((err = hit_of_passage(&hit, &collector->shelf, passage)) ||
         (hit.memory->dead && !filter_accepts(&request->filter, hit.memory) &&
-         (err = follow_tombstone(&hit, &collector->shelf)))) {
+         (err = hit_follow_tombstone(&hit, &collector->shelf)))) {
         if (err->kind == ERROR_SYSTEM)
             return err;
         error_free(err);
         return NULL;
     }
-
-    const char *key = request->by_note || !hit.memory->claim
-                          ? hit.memory->path
-                          : arena_printf(arena, "%s:%zu", hit.memory->path, hit.line);
-
-    if (!map_get(&collector->seen, key) && filter_accepts(&request->filter, hit.memory)) {
-        map_put(&collector->seen, arena, key, hit.memory);
+    if (admit(collector, &hit)) {
         set_score(&hit, collector, ranked);
         ARRAY_PUSH(arena, collector->hits, hit);
     }
@@ -236,6 +166,7 @@ static bool is_in_the_running(const struct collector *collector, size_t wanted, 
 
     if (collector->hits->count < wanted)
         return true;
+    score *= pow(SCOPE_PREFERENCE, (double)json_object_size(collector->request->scope));
     ARRAY_EACH (hit, collector->hits)
         ahead += founded_score(hit, collector->weights.foundation) >= score;
     return ahead < wanted && collector->hits->count - wanted < MOST_RUNNERS_UP;
@@ -286,6 +217,39 @@ static int best_first(const void *left, const void *right)
     return order ? order : COMPARE(a->line, b->line);
 }
 
+static void keep_best(struct hits *hits, size_t limit, double foundation_share)
+{
+    ARRAY_EACH (hit, hits)
+        hit->score = founded_score(hit, foundation_share);
+    ARRAY_SORT(hits, best_first);
+    hits->count = hits->count < limit ? hits->count : limit;
+}
+
+/* One side of a dispute must not pass for the whole story. */
+static void add_rivals(struct collector *collector)
+{
+    struct hits *hits = collector->hits, best = *hits;
+    struct memory *rival;
+
+    collector->seen = (struct map){0};
+    ARRAY_EACH (hit, &best)
+        admit(collector, hit);
+    *hits = (struct hits){.by_meaning = best.by_meaning, .reranked = best.reranked};
+    ARRAY_EACH (hit, &best) {
+        ARRAY_PUSH(collector->shelf.arena, hits, *hit);
+        ARRAY_EACH (id, &hit->memory->rivals) {
+            if (error_failed(find_id(&rival, &collector->shelf, *id)) || !rival)
+                continue;
+
+            struct hit added = {rival, 0, rival->text, rival->line, .score = hit->score};
+
+            added.parts = (struct score_parts){NAN, NAN, NAN, NAN, hit_foundation(&added)};
+            if (admit(collector, &added))
+                ARRAY_PUSH(collector->shelf.arena, hits, added);
+        }
+    }
+}
+
 /* All within one snapshot, as another process may be updating the index. */
 static struct error *search_once(struct hits *out, struct arena *arena, struct vault *vault,
                                  const struct search_request *request, struct weights weights)
@@ -304,6 +268,8 @@ static struct error *search_once(struct hits *out, struct arena *arena, struct v
 
     if (!err && request->rerank && out->count)
         rerank_hits(out, vault, request->query);
+    keep_best(out, request->limit, weights.foundation);
+    add_rivals(&collector);
     sqlite3_exec(vault->index->db.handle, "RELEASE search", NULL, NULL, NULL);
     arena_free(scratch);
     return err;
@@ -325,36 +291,5 @@ struct error *query_search(struct hits *out, struct arena *arena, struct vault *
         if (!(err = index_rebuild(vault)))
             err = search_once(out, arena, vault, request, weights);
     }
-    if ((err = error_first(err, index_error(vault->index))))
-        return err;
-    ARRAY_EACH (hit, out)
-        hit->score = founded_score(hit, weights.foundation);
-    ARRAY_SORT(out, best_first);
-    out->count = out->count < request->limit ? out->count : request->limit;
-    return NULL;
-}
-
-json_t *score_parts_json(struct arena *arena, const struct score_parts *parts)
-{
-    const char *const names[] = {"keyword", "meaning", "cosine", "rerank", "foundation"};
-    const double values[] = {parts->keyword, parts->meaning, parts->cosine, parts->rerank,
-                             parts->foundation};
-    json_t *json = json_new_object(arena);
-
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        json_object_set_new(json, names[i],
-                            isnan(values[i]) ? json_null() : json_rounded(values[i]));
-    return json;
-}
-
-json_t *hit_json(struct arena *arena, const struct hit *hit)
-{
-    json_t *json = memory_json(arena, hit->memory);
-
-    json_set_text(json, "text", hit->text);
-    json_set_count(json, "line", hit->line);
-    json_object_set_new(json, "score", json_rounded(hit->score));
-    if (hit->replaces)
-        json_object_set(json, "replaces", memory_json(arena, hit->replaces));
-    return json;
+    return error_first(err, index_error(vault->index));
 }

@@ -1,4 +1,5 @@
 #include "query/search.h"
+#include "belief/scope.h"
 #include "cli/filters.h"
 #include "cli/output.h"
 #include "query/recall.h"
@@ -8,6 +9,7 @@ static const struct flag flags[] = {
     {"keyword", NULL, "match words only", 0},
     {"notes", NULL, "one hit for each note", 0},
     {"rerank", NULL, "have a second model read the best hits beside the query", 0},
+    {"scope", "SCOPE", "prefer claims that hold there, such as env=staging", 0},
     {"explain", NULL, "show what each score is made of", 0},
     {0},
 };
@@ -60,11 +62,16 @@ static struct error *run(struct call *call)
         .filter = call_filter(call),
     };
     struct memories recalled = {0};
+    json_t *scope = NULL;
     struct hits hits;
     struct error *err;
 
     if ((err = call_count(&request.limit, call, "limit")) ||
-        (err = query_search(&hits, call->arena, call->vault, &request)))
+        (call_has(call, "scope") &&
+         (err = scope_read(&scope, call->arena, call_value(call, "scope")))))
+        return err;
+    request.scope = scope;
+    if ((err = query_search(&hits, call->arena, call->vault, &request)))
         return err;
     ARRAY_EACH (hit, &hits) {
         ARRAY_PUSH(call->arena, &recalled, hit->memory);
