@@ -1,0 +1,336 @@
+"""Models: running them, fetching them, caching what they give, and doing without them."""
+
+import json
+import os
+import signal
+import subprocess
+import threading
+from pathlib import Path
+
+import pytest
+import tiny_model
+from conftest import DOXA, PROJECT, Folder, isolated_environment
+from tiny_model import Hub, Server, dot
+
+FLOAT = {"DOXA_KERNEL": "float"}
+NETWORK_VARIABLES = ("HF_ENDPOINT", "SSL_CERT_FILE", "CURL_CA_BUNDLE", "HTTPS_PROXY", "https_proxy")
+
+
+@pytest.fixture
+def notes(folder):
+    folder.write("a.md", "- The API listens on port 8443.\n- Backups run nightly.\n")
+    folder.write("b.md", "The office is in Oslo.\n")
+    folder.run("init")
+    return folder
+
+
+@pytest.fixture
+def model(tmp_path):
+    return tiny_model.save(tmp_path / "model")
+
+
+def only_file(folder, pattern):
+    (found,) = Path(folder).glob(pattern)
+    return found
+
+
+def flip(path, at):
+    content = bytearray(path.read_bytes())
+    content[at] ^= 0x10
+    path.write_bytes(content)
+
+
+@pytest.mark.parametrize("pooling", ["mean_tokens", "cls_token", "max_tokens"])
+def test_vectors_are_those_of_the_plain_network(folder, tmp_path, pooling):
+    model = tiny_model.save(tmp_path / "model", pooling=pooling)
+    exact = folder.json("index", "--model", model, "--embed", "The PÖRT, ab", env=FLOAT)
+    pieces = [tiny_model.PIECES[token] for token in exact["tokens"]]
+    assert pieces == ["[CLS]", "the", "port", "[UNK]", "a", "##b", "[SEP]"]
+    assert exact["vector"] == pytest.approx(tiny_model.embed(exact["tokens"], pooling), abs=1e-5)
+    quick = folder.json("index", "--model", model, "--embed", "The PÖRT, ab")
+    assert dot(quick["vector"], exact["vector"]) > 0.99
+
+
+def test_a_vector_does_not_depend_on_its_companions(folder, model):
+    texts = ["", "port " * 99, *(tiny_model.LETTERS[:length] for length in range(1, 20))]
+
+    def encode(lines):
+        return folder.items(
+            "index", "--model", model, "--embed-lines", "-", stdin="\n".join(lines) + "\n"
+        )
+
+    together = encode(texts)
+    assert [len(item["tokens"]) for item in together[:2]] == [2, tiny_model.POSITIONS]
+    assert encode(texts[::-1]) == together[::-1]
+    assert encode(texts[5:6]) == together[5:6]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"model_type": "t5"}, "architecture (t5)"),
+        ({"hidden_act": "relu"}, "activation (relu)"),
+        ({"pooling": "lasttoken"}, "pooling (lasttoken)"),
+        ({"hidden_size": -1}, "config.json is damaged"),
+        ({"num_hidden_layers": 3}, "no tensor encoder.layer.2"),
+        ({"num_hidden_layers": 60000}, "too small"),
+        ({"vocab_size": 5}, "vocabulary"),
+    ],
+)
+def test_a_model_that_cannot_be_run_is_refused(folder, tmp_path, options, cause):
+    model = tiny_model.save(tmp_path / "model", **options)
+    assert cause in folder.refuse("index", "--model", model, "--embed", "port")
+
+
+def test_a_damaged_pack_is_built_again(folder, model):
+    command = ("index", "--model", model, "--embed", "the port")
+    right = folder.json(*command)
+    pack = only_file(folder.env["XDG_CACHE_HOME"], "doxa/models/*")
+    whole = pack.read_bytes()
+    row_of_port = -(len(tiny_model.PIECES) - 5) * (8 + 4 * tiny_model.WIDTH) + 20
+    for at in 0, 9, 60, len(whole) // 2, row_of_port, None:
+        if at is None:
+            pack.write_bytes(whole[:-1])
+        else:
+            flip(pack, at)
+        assert folder.json(*command) == right
+        assert pack.read_bytes() == whole
+
+
+def test_damaged_weights_are_named_and_search_goes_on(notes, model):
+    notes.run("index", "--model", model)
+    assert notes.json("search", "Oslo")["mode"] == "hybrid"
+    os.truncate(model / "model.safetensors", 50000)
+    result = notes.run("search", "Oslo")
+    assert "The office is in Oslo." in result.stdout
+    assert "model.safetensors: damaged" in result.stderr
+    assert "model.safetensors: damaged" in notes.refuse("index")
+
+
+def test_without_a_model_search_says_so_once_and_fetches_nothing(notes):
+    with Hub() as hub:
+        online = {"HF_ENDPOINT": hub.url, "HF_HUB_OFFLINE": ""}
+        first, second = (notes.run("search", "Oslo", env=online) for _ in range(2))
+        notes.run("index", "--keyword", env=online)
+    assert "Oslo" in first.stdout and first.stdout == second.stdout
+    assert first.stderr.count("\n") == 1 and "'doxa index'" in first.stderr
+    assert second.stderr == "" and hub.requests == []
+    assert "not reranked" in notes.run("search", "--rerank", "Oslo").stderr
+    assert "HF_HUB_OFFLINE" in notes.run("index").stderr
+
+
+def test_only_changed_claims_are_encoded(notes, model, tmp_path):
+    assert notes.json("index", "--model", model)["encoded"] == 3
+    (notes.path / "a.md").rename(notes.path / "moved.md")
+    notes.write("b.md", "The office is in Lyon.\n\nBackups run nightly.\n")
+    assert notes.json("index", "--rebuild")["encoded"] == 1
+    assert notes.json("index")["vectors"] == 3
+    assert (
+        notes.json("index", "--model", tiny_model.save(tmp_path / "other", seed=2))["encoded"] == 3
+    )
+    assert notes.json("index", "--model", model)["encoded"] == 0
+    notes.write("c.md", "A brand new claim.\n")
+    (hit, *_) = notes.items("search", "--explain", "a brand new claim.")
+    assert (hit["path"], hit["explain"]["cosine"]) == ("c.md", 1.0)
+    assert notes.json("index")["encoded"] == 0
+
+
+def test_damaged_vectors_are_encoded_again(notes, model):
+    notes.run("index", "--model", model)
+    right = notes.items("search", "--explain", "port")
+    vectors = only_file(notes.path, ".doxa/cache/*.vectors")
+    size = vectors.stat().st_size
+    for damage, lost in [
+        (lambda: flip(vectors, 30), 1),
+        (lambda: os.truncate(vectors, size - 7), 1),
+        (lambda: vectors.write_bytes(b"\xff" * size), 3),
+    ]:
+        damage()
+        assert notes.json("index")["encoded"] == lost
+        assert notes.items("search", "--explain", "port") == right
+        assert vectors.stat().st_size == size
+
+
+@pytest.fixture
+def hub(notes):
+    with Hub() as hub:
+        notes.env.update(HF_ENDPOINT=hub.url + "/", HF_HUB_OFFLINE="")
+        yield hub
+
+
+FETCH = ("index", "--model", "test/tiny")
+REPOSITORY = "huggingface/hub/models--test--tiny"
+
+
+def test_a_model_is_fetched_once_into_the_shared_cache(notes, hub):
+    assert "downloading test/tiny from 127.0.0.1" in notes.run(*FETCH).stderr
+    repository = Path(notes.env["XDG_CACHE_HOME"], REPOSITORY)
+    assert (repository / "refs/main").read_text() == tiny_model.COMMIT
+    for name, content in hub.files.items():
+        link = repository / "snapshots" / tiny_model.COMMIT / name
+        assert link.read_bytes() == content and link.resolve().parent.name == "blobs"
+    hub.requests.clear()
+    assert notes.run("index").stderr == "" and hub.requests == []
+    assert notes.json("search", "Oslo")["mode"] == "hybrid"
+
+    flip(link.resolve(), -5)
+    assert "checksum is wrong" in notes.run("search", "Oslo").stderr
+    notes.run("index")
+    assert link.read_bytes() == hub.files["model.safetensors"]
+
+
+@pytest.mark.parametrize("honours_range", [True, False])
+def test_a_broken_download_goes_on_where_it_stopped(notes, hub, honours_range):
+    hub.stops_at = 100000
+    assert "cannot download test/tiny" in notes.run(*FETCH, code=3).stderr
+    assert notes.texts("search", "Oslo") == ["The office is in Oslo."]
+    hub.stops_at, hub.honours_range = None, honours_range
+    hub.requests.clear()
+    assert notes.json(*FETCH)["vectors"] == 3
+    assert [asked for _, path, asked in hub.requests if path == "/storage"] == ["bytes=100000-"]
+
+
+def test_downloads_that_cannot_work_are_refused(notes, hub):
+    assert "no model of that name" in notes.run("index", "--model", "test/absent", code=2).stderr
+    hub.garbles = True
+    assert "checksum is wrong" in notes.run(*FETCH, code=3).stderr
+    assert not list(Path(notes.env["XDG_CACHE_HOME"]).rglob("*.safetensors"))
+    assert notes.json("config", "embeddings.model")["value"] is None
+
+
+def test_the_weights_of_an_unsupported_model_are_not_fetched(notes, hub):
+    hub.files = tiny_model.files(model_type="t5")
+    assert "architecture (t5)" in notes.run(*FETCH, code=2).stderr
+    assert not [path for _, path, _ in hub.requests if "safetensors" in path]
+
+
+class Embeddings(Server):
+    """Gives each text a vector that counts the words of each topic, in reverse order of texts."""
+
+    def __init__(self):
+        super().__init__()
+        self.topics = [("port", "socket"), ("backups", "snapshots"), ("oslo", "norway")]
+        self.fault, self.before_answer = None, lambda: None
+
+    def answer(self, request):
+        body = json.loads(request.rfile.read(int(request.headers["Content-Length"])))
+        self.requests.append((request.path, request.headers["Authorization"], body))
+        self.before_answer()
+        data = [
+            {
+                "index": index,
+                "embedding": [0.1, *(sum(map(text.lower().count, topic)) for topic in self.topics)],
+            }
+            for index, text in enumerate(body["input"])
+        ]
+        return self.fault or (200, {}, json.dumps({"data": data[::-1]}).encode())
+
+
+@pytest.fixture
+def server(notes):
+    with Embeddings() as server:
+        settings = {"url": server.url, "model": "topics", "key_variable": "KEY", "retries": 0}
+        notes.machine_settings({"embeddings": {**settings, "query_prefix": "query: "}})
+        notes.env["KEY"] = "opens-it"
+        yield server
+
+
+def test_vectors_can_come_from_a_server(notes, server):
+    assert notes.json("index")["encoded"] == 3
+    assert notes.texts("search", "Norway") == ["The office is in Oslo."]
+    assert server.requests[1:] == [
+        ("/v1/embeddings", "Bearer opens-it", {"model": "topics", "input": ["query: Norway"]})
+    ]
+    assert notes.texts("search", "--keyword", "Norway") == [] and len(server.requests) == 2
+    server.topics.append(("tea",))
+    assert notes.texts("search", "socket") == ["The API listens on port 8443."]
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        (500, {}, b'{"error": "out of memory"}'),
+        (200, {}, b"<html>"),
+        (200, {}, b'{"data": [{"index": 7, "embedding": [1]}]}'),
+        (200, {}, b'{"data": [{"index": 0, "embedding": [0, 0]}]}'),
+    ],
+)
+def test_a_failing_server_leaves_keyword_search(notes, server, fault):
+    notes.run("index")
+    server.fault = fault
+    result = notes.run("search", "Oslo")
+    assert "The office is in Oslo." in result.stdout and "keyword only" in result.stderr
+    notes.refuse("index", "--embed", "Oslo", code=3)
+
+
+def test_indexing_blocks_no_search_and_resumes_after_a_kill(notes, server):
+    notes.write(
+        "many.md", "".join(f"- Claim {number} {'goes on ' * 30}\n" for number in range(197))
+    )
+    stalled, released = threading.Event(), threading.Event()
+
+    def stall_the_second_batch():
+        if len(server.requests) == 2:
+            stalled.set()
+            released.wait(60)
+
+    server.before_answer = stall_the_second_batch
+    server.handle_error = lambda *_: None
+    with subprocess.Popen([DOXA, "index"], cwd=notes.path, env=notes.environment()) as indexer:
+        assert stalled.wait(60)
+        notes.write("new.md", "Snapshots are kept a week.\n")
+        result = notes.run("search", "week")
+        indexer.send_signal(signal.SIGKILL)
+    released.set()
+    assert "kept a week" in result.stdout and "137 passages" in result.stderr
+    assert notes.json("index")["encoded"] == 137
+
+
+@pytest.fixture(scope="module")
+def real(tmp_path_factory):
+    """A vault with the default models, which are kept under build/ from one run to the next."""
+    root = tmp_path_factory.mktemp("real")
+    env = isolated_environment(root / "home")
+    env.update({name: os.environ[name] for name in NETWORK_VARIABLES if name in os.environ})
+    env.update(
+        HF_HUB_CACHE=str(PROJECT / "build/models"),
+        HF_HUB_OFFLINE=os.environ.get("HF_HUB_OFFLINE", ""),
+    )
+    vault = Folder(root / "vault", env)
+    vault.write("api.md", "The API listens on port 8443.\n")
+    vault.write("backups.md", "Backups run at 02:00 every night.\n")
+    vault.write("coffee.md", "Ana prefers tea to coffee.\n")
+    vault.write("wine.md", "Port is a sweet wine which does not use oak.\n")
+    vault.run("init")
+    result = vault.run("index", "--rerank", code=None)
+    if "cannot download" in result.stderr:
+        pytest.skip(result.stderr)
+    assert result.returncode == 0, result.stderr
+    return vault
+
+
+def test_the_real_model_agrees_with_sentence_transformers(real):
+    """The expected values are those of sentence-transformers 5.3."""
+    text = "Café's retry_limit is 5 — 数据库 [SEP] ok?"
+    exact = real.json("index", "--embed", text, env=FLOAT)
+    assert exact["tokens"] == [
+        101, 7668, 1005, 1055, 2128, 11129, 1035, 5787, 2003, 1019, 1517, 100, 100, 100, 102, 7929,
+        1029, 102,
+    ]  # fmt: skip
+    start = [-0.029216, -0.004712, 0.091547, 0.032586, 0.014954, 0.005846, 0.065564, -0.061438]
+    assert exact["vector"][: len(start)] == pytest.approx(start, abs=1e-5)
+    assert dot(real.json("index", "--embed", text)["vector"], exact["vector"]) > 0.99
+
+
+def test_the_real_model_finds_by_meaning(real):
+    assert real.items("search", "--keyword", "favourite hot drink") == []
+    assert real.items("search", "favourite hot drink")[0]["path"] == "coffee.md"
+    assert real.items("search", "which socket does the service use")[0]["path"] == "api.md"
+    assert real.items("search", "zebra migration in Kenya") == []
+
+
+def test_the_real_reranker_agrees_with_sentence_transformers(real):
+    result = real.json("search", "--rerank", "--explain", "which port does the API use")
+    best, second = result["items"][:2]
+    assert result["reranked"] and (best["path"], second["path"]) == ("api.md", "wine.md")
+    assert best["explain"]["rerank"] == pytest.approx(7.7597, abs=0.2)
