@@ -20,14 +20,14 @@ static bool ends_in_s(const struct token *token)
            !text_ends_with(token->text, "us");
 }
 
-static struct meaning meaning_of(struct arena *arena, const struct token *token)
+static struct meaning meaning_of(const struct token *token)
 {
-    return is_content(token) ? lexicon_meaning(arena, token->text) : (struct meaning){0};
+    return is_content(token) ? token->meaning : (struct meaning){0};
 }
 
-static bool is_plain_verb(struct arena *arena, const struct token *token)
+static bool is_plain_verb(const struct token *token)
 {
-    struct meaning meaning = meaning_of(arena, token);
+    struct meaning meaning = meaning_of(token);
 
     return (meaning.classes & WORD(VERB)) && !meaning.past && !ends_in_s(token) &&
            !text_ends_with(token->text, "ing");
@@ -39,7 +39,7 @@ static bool starts_object(const struct token *token)
 }
 
 /* Whether the word agrees with what stands before it, as a verb must and a noun need not. */
-static bool could_be_verb(struct arena *arena, const struct tokens *tokens, size_t at)
+static bool could_be_verb(const struct tokens *tokens, size_t at)
 {
     const struct token *token = token_at(tokens, at), *next = token_at(tokens, at + 1);
     size_t before = at - 1;
@@ -53,25 +53,25 @@ static bool could_be_verb(struct arena *arena, const struct tokens *tokens, size
         (previous->grammar & (WORD(PREPOSITION) | WORD(DEFINITE) | WORD(INDEFINITE))) ||
         is_helper(next) || token_is(next, "of 's"))
         return false;
-    if (meaning_of(arena, token).past)
+    if (meaning_of(token).past)
         return !token_is(next, "by") || starts_object(token_at(tokens, at + 2)) || at < 3;
     if (ends_in_s(token))
-        return !is_plain_verb(arena, next) || (meaning_of(arena, token).classes & WORD(LIGHT)) ||
+        return !is_plain_verb(next) || (meaning_of(token).classes & WORD(LIGHT)) ||
                is_content(token_at(tokens, at + 2)) || !*token_at(tokens, at + 2)->text;
     return !text_ends_with(token->text, "ing") &&
            (ends_in_s(previous) || token_is(previous, "i we you they people"));
 }
 
 /* The first "is", "has" or "can" of the main clause, or the count of tokens. */
-static size_t find_helper(struct arena *arena, const struct clause *clause)
+static size_t find_helper(const struct clause *clause)
 {
     const struct tokens *tokens = &clause->tokens;
     bool relative = false, after_verb = false;
 
     for (size_t at = clause->opening; at < tokens->count; at++) {
         const struct token *token = &tokens->items[at];
-        uint64_t classes = meaning_of(arena, token).classes;
-        bool verb = (classes & WORD(VERB)) && could_be_verb(arena, tokens, at);
+        uint64_t classes = meaning_of(token).classes;
+        bool verb = (classes & WORD(VERB)) && could_be_verb(tokens, at);
 
         if (is_helper(token) && !relative)
             return at;
@@ -91,18 +91,18 @@ static size_t find_helper(struct arena *arena, const struct clause *clause)
     return tokens->count;
 }
 
-static size_t find_lexical(struct arena *arena, const struct clause *clause, bool listed)
+static size_t find_lexical(const struct clause *clause, bool listed)
 {
     const struct tokens *tokens = &clause->tokens;
 
     for (size_t at = clause->opening + 1; at < tokens->count; at++) {
         const struct token *token = &tokens->items[at], *next = token_at(tokens, at + 1);
-        struct meaning meaning = meaning_of(arena, token);
+        struct meaning meaning = meaning_of(token);
         bool likely = (ends_in_s(token) || meaning.past) && next->kind != TOKEN_MARK;
 
         if (token->grammar & WORD(CONDITION))
             break;
-        if ((listed ? meaning.classes & WORD(VERB) : likely) && could_be_verb(arena, tokens, at))
+        if ((listed ? meaning.classes & WORD(VERB) : likely) && could_be_verb(tokens, at))
             return at;
     }
     return tokens->count;
@@ -116,7 +116,7 @@ static size_t find_mark(const struct tokens *tokens, size_t from, const char *ma
 }
 
 /* "Run tests first" gives an order; "Build takes 5 minutes" does not. */
-static bool is_order(struct arena *arena, const struct clause *clause, size_t first)
+static bool is_order(const struct clause *clause, size_t first)
 {
     const struct tokens *tokens = &clause->tokens;
     const struct token *token = token_at(tokens, first), *verb = token_at(tokens, clause->verb);
@@ -125,15 +125,15 @@ static bool is_order(struct arena *arena, const struct clause *clause, size_t fi
         return true;
     if (token_is(token_at(tokens, first - 1), "always never please"))
         return is_content(token);
-    if (!is_plain_verb(arena, token) || token_is(token_at(tokens, first + 1), ": |"))
+    if (!is_plain_verb(token) || token_is(token_at(tokens, first + 1), ": |"))
         return false;
     if (token_at(tokens, first + 1)->grammar & WORD(DETERMINER))
         return true;
     return !is_helper(verb) && !starts_object(token_at(tokens, clause->verb + 1)) &&
-           !(meaning_of(arena, verb).classes & (WORD(LIGHT) | WORD(SINGLE) | WORD(PLACED)));
+           !(meaning_of(verb).classes & (WORD(LIGHT) | WORD(SINGLE) | WORD(PLACED)));
 }
 
-static void find_verb(struct arena *arena, struct clause *clause, bool is_row)
+static void find_verb(struct clause *clause, bool is_row)
 {
     const struct tokens *tokens = &clause->tokens;
     size_t count = tokens->count, comma = find_mark(tokens, 0, ",");
@@ -147,34 +147,34 @@ static void find_verb(struct arena *arena, struct clause *clause, bool is_row)
 
     while (token_at(tokens, first)->grammar & ADVERBIAL)
         first++;
-    clause->verb = find_helper(arena, clause);
+    clause->verb = find_helper(clause);
     if (clause->verb == count)
-        clause->verb = find_lexical(arena, clause, true);
+        clause->verb = find_lexical(clause, true);
     if (colon < count && (is_row || clause->verb == count || clause->verb + 1 == colon)) {
         *clause = (struct clause){*tokens, 0, colon, CLAUSE_FIELD, clause->unfinished};
-    } else if (is_order(arena, clause, first)) {
+    } else if (is_order(clause, first)) {
         clause->verb = first;
         clause->form = CLAUSE_IMPERATIVE;
     } else if (clause->verb == count) {
-        clause->verb = find_lexical(arena, clause, false);
+        clause->verb = find_lexical(clause, false);
         clause->form = clause->verb == count ? CLAUSE_FRAGMENT : CLAUSE_SENTENCE;
     }
 }
 
 /* "... and uses TLS" says a second thing of the same subject; "... and is running" goes on. */
-static bool starts_predicate(struct arena *arena, const struct tokens *tokens, size_t at)
+static bool starts_predicate(const struct tokens *tokens, size_t at)
 {
     const struct token *token = token_at(tokens, at), *next = token_at(tokens, at + 1);
 
     if (is_helper(token))
         return !text_ends_with(next->text, "ing") &&
                !text_ends_with(token_at(tokens, at + 2)->text, "ing");
-    return ends_in_s(token) && (meaning_of(arena, token).classes & WORD(VERB)) &&
+    return ends_in_s(token) && (meaning_of(token).classes & WORD(VERB)) &&
            (starts_object(next) || next->capital || next->kind == TOKEN_CODE ||
-            (meaning_of(arena, token).classes & (WORD(LIGHT) | WORD(SINGLE))));
+            (meaning_of(token).classes & (WORD(LIGHT) | WORD(SINGLE))));
 }
 
-static bool ends_clause(struct arena *arena, const struct tokens *tokens, size_t at)
+static bool ends_clause(const struct tokens *tokens, size_t at)
 {
     const struct token *token = &tokens->items[at], *next = token_at(tokens, at + 1);
 
@@ -182,7 +182,7 @@ static bool ends_clause(struct arena *arena, const struct tokens *tokens, size_t
         return !token_is(token_at(tokens, at - 1), "e.g i.e vs approx dr mr mrs ms st") ||
                is_digit(token_at(tokens, at - 2)->text[0]);
     if (token_is(token, "and"))
-        return starts_predicate(arena, tokens, at + 1);
+        return starts_predicate(tokens, at + 1);
     return token_is(token, "! ? ; 。") || (token->grammar & WORD(BREAK)) ||
            (token_is(token, ",") && token_is(next, "so which since as"));
 }
@@ -193,16 +193,15 @@ struct clauses clauses_find(struct arena *arena, const struct tokens *tokens, bo
     size_t start = 0;
 
     for (size_t at = 0; at <= tokens->count; at++) {
-        if (at < tokens->count && (is_row || !ends_clause(arena, tokens, at)))
+        if (at < tokens->count && (is_row || !ends_clause(tokens, at)))
             continue;
         if (at > start) {
             struct clause clause = {.tokens = {tokens->items + start, at - start, 0}};
 
             clause.unfinished =
                 token_is(token_at(tokens, at), "?") || token_is(token_at(tokens, at - 1), ":");
-            find_verb(arena, &clause, is_row);
-            if (token_is(token_at(tokens, start - 1), "and but") &&
-                starts_predicate(arena, tokens, start))
+            find_verb(&clause, is_row);
+            if (token_is(token_at(tokens, start - 1), "and but") && starts_predicate(tokens, start))
                 clause = (struct clause){.tokens = clause.tokens, .unfinished = clause.unfinished};
             ARRAY_PUSH(arena, &clauses, clause);
         }

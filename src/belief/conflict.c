@@ -9,7 +9,7 @@ enum { MOST_STATEMENTS = 12, FEW_STATEMENTS = 4, FEWEST_REPEATED_TERMS = 3 };
 uint64_t conflict_version(void)
 {
     /* Raise this with any change to how claims are read, keyed or compared. */
-    enum { RULES_VERSION = 1 };
+    enum { RULES_VERSION = 2 };
 
     return lexicon_version() + RULES_VERSION;
 }
@@ -135,7 +135,7 @@ static enum conflict_level ceiling(const struct pair *pair, const struct stateme
     /* Each section of a manual gives the orders for its own task. */
     if (a->form == CLAUSE_IMPERATIVE && pair->same_note &&
         !((a->marks | b->marks) & WORD(NEGATION)) &&
-        (a->count < FEWEST_REPEATED_TERMS ||
+        (a->count < FEWEST_REPEATED_TERMS || (a->verb_classes & WORD(CHOICE)) ||
          !text_equal(pair->a->saying.headings, pair->b->saying.headings)))
         return CONFLICT_NONE;
     /* A weak sign counts only between the main points of claims about the same thing. */
@@ -169,7 +169,8 @@ static bool qualified_elsewhere(const struct reading *own, const struct statemen
 static bool restates(const struct reading *reading, const struct statement *statement)
 {
     for (size_t i = 0; i < reading->statements.count && i < MOST_STATEMENTS; i++)
-        if (rules_compare(&reading->statements.items[i], statement, 0).level == CONFLICT_DUPLICATE)
+        if (reading->statements.items[i].count == statement->count &&
+            rules_compare(&reading->statements.items[i], statement, 0).level == CONFLICT_DUPLICATE)
             return true;
     return false;
 }
@@ -221,10 +222,9 @@ static bool says_all_of(const struct reading *whole, const struct reading *part)
 
 bool reading_repeats(const struct reading *live, const struct reading *buried)
 {
-    struct setting a = setting_of(live, buried), b = setting_of(buried, live);
-
-    return comparable(&live->saying, &buried->saying) && !(a.scopes & b.scopes) &&
-           (live->words == buried->words || says_all_of(live, buried));
+    return comparable(&live->saying, &buried->saying) &&
+           (live->words == buried->words || says_all_of(live, buried)) &&
+           !(setting_of(live, buried).scopes & setting_of(buried, live).scopes);
 }
 
 static struct finding find_duplicate(const struct reading *a, const struct reading *b)

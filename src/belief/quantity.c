@@ -174,14 +174,14 @@ static bool read_time(struct quantity *out, struct reader *reader)
     return true;
 }
 
-static bool names_what_follows(struct reader *reader)
+static bool names_what_follows(const struct reader *reader)
 {
     const struct token *before = peek(reader, -1), *after = peek(reader, 1);
 
     if (before->kind == TOKEN_MARK || before->grammar || lexicon_unit(after->text))
         return false;
 
-    uint64_t classes = lexicon_meaning(reader->arena, before->text).classes;
+    uint64_t classes = before->meaning.classes;
     bool counts = after->kind == TOKEN_WORD && !after->grammar && text_ends_with(after->text, "s");
 
     if (classes & WORD(LABEL))

@@ -27,22 +27,28 @@ static const char *path_as_words(struct arena *arena, const char *path)
     return words;
 }
 
-static uint64_t hash_words(struct arena *arena, const char *text)
+static uint64_t hash_words(const struct tokens *tokens)
 {
-    struct tokens tokens = tokens_read(arena, text);
     uint64_t hash = 0;
 
-    ARRAY_EACH (token, &tokens)
+    ARRAY_EACH (token, tokens)
         if (token->kind != TOKEN_MARK || !token_is(token, ". , ; : ! ( ) - – —"))
             hash = hash_quick(span_of(token->text), hash);
     return hash;
 }
 
+void reading_make_bare(struct reading *out, struct arena *arena, const struct saying *saying)
+{
+    struct tokens tokens = tokens_read(arena, saying->text);
+
+    *out = (struct reading){.saying = *saying,
+                            .statements = statements_of(arena, &tokens, saying->is_row),
+                            .words = hash_words(&tokens)};
+}
+
 void reading_make(struct reading *out, struct arena *arena, const struct saying *saying)
 {
-    *out = (struct reading){.saying = *saying};
-    out->statements = statements_read(arena, saying->text, saying->is_row);
-    out->words = hash_words(arena, saying->text);
+    reading_make_bare(out, arena, saying);
     add_context(&out->surroundings, arena, saying->headings);
     if (!saying->title || !text_starts_with(saying->headings, saying->title))
         add_context(&out->surroundings, arena, saying->title);
@@ -78,11 +84,10 @@ void reading_move(struct reading *reading, struct arena *arena)
     struct saying *saying = &reading->saying;
     struct statements *statements = &reading->statements;
     struct strings *excludes = &saying->triple.excludes;
-    const char **texts[] = {&saying->text,           &saying->path,
-                            &saying->title,          &saying->headings,
-                            &saying->holder,         &saying->scope,
-                            &saying->triple.subject, &saying->triple.predicate,
-                            &saying->triple.object};
+    const char **texts[] = {
+        &saying->text,         &saying->path,  &saying->title,          &saying->headings,
+        &saying->holder,       &saying->scope, &saying->triple.subject, &saying->triple.predicate,
+        &saying->triple.object};
 
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *texts[i] = arena_strdup(arena, *texts[i]);

@@ -36,5 +36,7 @@ struct reading {
 
 void reading_make(struct reading *out, struct arena *arena, const struct saying *saying);
 
+/* Without its surroundings and location: enough for its blocking keys. */
+void reading_make_bare(struct reading *out, struct arena *arena, const struct saying *saying);
 /* Copies all that it borrows into `arena`, without what reading it left behind. */
 void reading_move(struct reading *reading, struct arena *arena);

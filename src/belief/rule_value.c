@@ -44,8 +44,9 @@ static bool read_value(struct value *out, const struct remainder *remainder)
     const struct term *last = out->first + out->count - 1;
 
     out->whole = !term_modifies(out->statement, last) ||
-                 (last[1].classes & (WORD(LABEL) | WORD(ATTRIBUTE))) || out->member ||
-                 last->kind == TERM_LITERAL;
+                 (!term_modifies(out->statement, last + 1) &&
+                  ((last[1].classes & (WORD(LABEL) | WORD(ATTRIBUTE))) || out->member ||
+                   last->kind == TERM_LITERAL));
     return true;
 }
 

@@ -79,6 +79,8 @@ static struct finding rule_negation(const struct difference *difference)
 
     if (denial->count || difference->shared < 2)
         return NOTHING;
+    sure &= other->count <= difference->shared + 1 || other->statement->progressive ||
+            !denial->statement->existential;
     for (size_t i = 0; i < other->count; i++)
         sure &= denial_covers(denial->statement, other->statement, other->items[i]);
     if (!sure && other->count > difference->shared)
@@ -107,7 +109,8 @@ static bool negates_by_prefix(const struct term *negative, const struct term *pl
 {
     static const char *const prefixes[] = {"un", "non-", "non", "in", "im", "ir", "il", "dis"};
 
-    if (strlen(plain->text) < 4 || !text_ends_with(negative->text, plain->text))
+    if (!strchr("unid", *negative->text) || strlen(plain->text) < 4 ||
+        !text_ends_with(negative->text, plain->text))
         return false;
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (text_starts_with(negative->text, prefixes[i]) &&
@@ -174,6 +177,8 @@ static bool may_recur(const struct difference *difference, const struct statemen
     if (term->quantity->kind != QUANTITY_LABEL)
         return term->indefinite && term_modifies(statement, term) && (verb & WORD(MULTIPLE)) &&
                !(verb & WORD(LIGHT));
+    if (statement->form == CLAUSE_IMPERATIVE && !term->preposition) /* "Enable Header 2" */
+        return !(verb & WORD(VERSIONED));
     if (statement->marks & (WORD(ABLE) | WORD(PAST)))
         return verb && !(verb & WORD(SINGLE));
     if (term->preposition && term->definite) /* "on the first day" */
@@ -209,7 +214,7 @@ static bool count_other_things(const struct difference *difference, const struct
            a[1].phrase == a->phrase && b[1].phrase == b->phrase;
 }
 
-/* Takes out the quantities that both can hold, and one pair that cannot. Returns its rule. */
+/* Takes out the dates that both can hold, and one pair that cannot. Returns its rule. */
 static const char *take_quantities(struct difference *difference)
 {
     struct remainder *a = &difference->sides[0], *b = &difference->sides[1];
@@ -222,7 +227,8 @@ static const char *take_quantities(struct difference *difference)
                                            ? quantity_compare(x->quantity, y->quantity)
                                            : QUANTITIES_UNLIKE;
 
-            if (agreement == QUANTITIES_UNLIKE || count_other_things(difference, x, y))
+            if (agreement == QUANTITIES_UNLIKE || count_other_things(difference, x, y) ||
+                (agreement == QUANTITIES_OVERLAP && !quantity_is_temporal(x->quantity)))
                 continue;
             if (agreement == QUANTITIES_DIFFER) {
                 bool same_moment = text_equal(rule, "date") && quantity_is_temporal(x->quantity);
@@ -430,12 +436,22 @@ static enum conflict_level ceiling(const struct difference *difference)
     return CONFLICT_CERTAIN;
 }
 
+/* No rule applies where each has this many more words of its own than they share. */
+static bool share_too_little(const struct statement *a, const struct statement *b)
+{
+    int most_own = 2 + __builtin_popcountll(a->sketch & b->sketch);
+
+    return most_own == 2 || (__builtin_popcountll(a->sketch & ~b->sketch) > most_own &&
+                             __builtin_popcountll(b->sketch & ~a->sketch) > most_own);
+}
+
 struct finding rules_compare(const struct statement *a, const struct statement *b,
                              double similarity)
 {
     struct difference difference;
 
-    if (a->count > MOST_TERMS || b->count > MOST_TERMS || a->unfinished || b->unfinished)
+    if (a->count > MOST_TERMS || b->count > MOST_TERMS || a->unfinished || b->unfinished ||
+        (similarity < NEAR && share_too_little(a, b)))
         return NOTHING;
     difference_find(&difference, a, b);
 

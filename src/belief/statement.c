@@ -28,6 +28,8 @@ static void start_phrase(struct builder *builder, const char *preposition)
 static void add_term(struct builder *builder, struct term term)
 {
     ARRAY_PUSH(builder->arena, &builder->statement, term);
+    if (term.key)
+        builder->statement.sketch |= UINT64_C(1) << (term.key % 64);
     builder->wants_verb = false;
 }
 
@@ -63,7 +65,8 @@ static void add_word(struct builder *builder, size_t at)
 {
     const struct token *token = token_of(builder, at);
     struct term term = builder->next;
-    struct meaning meaning = lexicon_meaning(builder->arena, token->text);
+    struct meaning meaning =
+        token->grammar ? lexicon_meaning(builder->arena, token->text) : token->meaning;
     bool adverb = token->kind == TOKEN_WORD && text_ends_with(token->text, "ly") &&
                   !(meaning.classes & WORD(VERB)) && builder->wants_verb;
 
@@ -155,8 +158,7 @@ static bool have_helps(const struct builder *builder, size_t at)
         at++;
     while (token_is(token_of(builder, at), "not never") ||
            (token_of(builder, at)->grammar & WORD(FILLER)));
-    return token_is(token_of(builder, at), "been run set") ||
-           lexicon_meaning(builder->arena, token_of(builder, at)->text).past;
+    return token_is(token_of(builder, at), "been run set") || token_of(builder, at)->meaning.past;
 }
 
 static void add_function_word(struct builder *builder, size_t at)
@@ -239,7 +241,7 @@ static size_t add_token(struct builder *builder, size_t at)
          !builder->statement.items[builder->statement.count - 1].verb)) {
         start_phrase(builder, NULL);
         builder->next.excluded = true;
-    } else if (token->grammar) {
+    } else if (token->grammar && (at || !token_is(token_of(builder, 1), ": |"))) {
         add_function_word(builder, at);
     } else if (token->kind != TOKEN_MARK) {
         add_word(builder, at);
@@ -301,7 +303,13 @@ static struct statement read_statement(struct arena *arena, const struct clause 
 struct statements statements_read(struct arena *arena, const char *markdown, bool is_row)
 {
     struct tokens tokens = tokens_read(arena, markdown);
-    struct clauses clauses = clauses_find(arena, &tokens, is_row);
+
+    return statements_of(arena, &tokens, is_row);
+}
+
+struct statements statements_of(struct arena *arena, const struct tokens *tokens, bool is_row)
+{
+    struct clauses clauses = clauses_find(arena, tokens, is_row);
     struct statements statements = {0};
 
     ARRAY_EACH (clause, &clauses) {

@@ -38,6 +38,7 @@ struct statement {
     enum clause_form form;
     uint64_t marks;        /* the classes of the function words in its main clause */
     uint64_t verb_classes; /* of its main verb; 0 where that is only "is" */
+    uint64_t sketch;       /* a bit for each term's key, which bounds what two can share */
     unsigned negations;
     bool existential; /* "There is …" */
     bool passive;
@@ -53,6 +54,7 @@ struct statements {
 
 /* A leading "it" or "they" takes the subject of the statement before. */
 struct statements statements_read(struct arena *arena, const char *markdown, bool is_row);
+struct statements statements_of(struct arena *arena, const struct tokens *tokens, bool is_row);
 
 bool terms_agree(const struct term *a, const struct term *b);
 /* A name, a literal or a label: something that picks out one thing. */

@@ -20,14 +20,20 @@ const struct token *token_at(const struct tokens *tokens, size_t at)
 
 bool token_is(const struct token *token, const char *choices)
 {
-    size_t length = strlen(token->text);
-
-    if (token->kind == TOKEN_CODE || !length)
+    if (token->kind == TOKEN_CODE || !*token->text)
         return false;
-    for (const char *at = choices; (at = strstr(at, token->text)); at++)
-        if ((at == choices || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
+    for (const char *at = choices;; at++) {
+        const char *letter = token->text;
+
+        for (; *at == *letter && *letter; letter++)
+            at++;
+        if (!*letter && (*at == ' ' || !*at))
             return true;
-    return false;
+        while (*at && *at != ' ')
+            at++;
+        if (!*at)
+            return false;
+    }
 }
 
 static void advance(struct scanner *scanner, size_t length)
@@ -35,18 +41,38 @@ static void advance(struct scanner *scanner, size_t length)
     scanner->rest = span_slice(scanner->rest, length, scanner->rest.length);
 }
 
+static struct token lower_case(struct arena *arena, struct span text)
+{
+    char *lower = span_copy(arena, text);
+    bool capital = false, small = false, ascii = true;
+
+    for (char *at = lower; *at; at++) {
+        ascii &= (unsigned char)*at < 0x80;
+        small |= *at >= 'a' && *at <= 'z';
+        if (*at >= 'A' && *at <= 'Z') {
+            capital = true;
+            *at += 'a' - 'A';
+        }
+    }
+
+    const char *folded = ascii ? lower : text_lower(arena, lower);
+
+    capital |= !ascii && !text_equal(folded, lower);
+    return (struct token){.text = folded, .capital = capital, .acronym = capital && !small};
+}
+
 static void push(struct scanner *scanner, enum token_kind kind, struct span text)
 {
-    const char *written = span_copy(scanner->arena, text);
-    struct token token = {.text = text_lower(scanner->arena, written), .kind = kind};
+    struct token token = lower_case(scanner->arena, text);
+    const struct token *before = token_at(&scanner->tokens, scanner->tokens.count - 1);
 
-    token.capital = !text_equal(token.text, written);
-    token.acronym = token.capital && !strpbrk(written, "abcdefghijklmnopqrstuvwxyz");
+    token.kind = kind;
     /* "IT" is a name, while "NOT" and "MUST" are emphasis; and "2 am" has no verb. */
-    if (kind == TOKEN_WORD && !text_equal(written, "IT") &&
-        !(token_is(&token, "am") &&
-          is_digit(*token_at(&scanner->tokens, scanner->tokens.count - 1)->text)))
+    if (kind == TOKEN_WORD && !(token.acronym && token_is(&token, "it")) &&
+        !(is_digit(*before->text) && token_is(&token, "am")))
         token.grammar = lexicon_grammar(token.text);
+    if (kind != TOKEN_MARK && !token.grammar)
+        token.meaning = lexicon_meaning(scanner->arena, token.text);
     ARRAY_PUSH(scanner->arena, &scanner->tokens, token);
 }
 
@@ -133,6 +159,11 @@ static size_t word_length(struct span text)
     for (struct span rest = text; rest.length;) {
         size_t joints = 0;
 
+        if (is_alphanumeric(rest.data[0])) {
+            rest = (struct span){rest.data + 1, rest.length - 1};
+            length = text.length - rest.length;
+            continue;
+        }
         while (joints < rest.length && joints < 3 &&
                strchr(length ? "-_./:@+=\\?&#" : "-./~@#", rest.data[joints]))
             joints++;
@@ -182,8 +213,11 @@ static void push_word(struct scanner *scanner, struct span word)
 
         ARRAY_EACH (part, &parts) {
             push(scanner, TOKEN_WORD, span_of(*part));
-            scanner->tokens.items[scanner->tokens.count - 1].compound = true;
-            scanner->tokens.items[scanner->tokens.count - 1].grammar = 0;
+            struct token *token = &scanner->tokens.items[scanner->tokens.count - 1];
+
+            token->compound = true;
+            token->grammar = 0;
+            token->meaning = lexicon_meaning(scanner->arena, token->text);
         }
     }
 }
@@ -295,6 +329,10 @@ struct tokens tokens_read(struct arena *arena, const char *markdown)
     struct scanner scanner = {.arena = arena, .rest = span_of(markdown)};
 
     while (scanner.rest.length) {
+        if (scanner.rest.data[0] == ' ') {
+            advance(&scanner, 1);
+            continue;
+        }
         if (take_markup(&scanner))
             continue;
 

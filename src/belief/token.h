@@ -13,10 +13,11 @@ enum token_kind {
 struct token {
     const char *text; /* in lower case */
     enum token_kind kind;
-    bool capital;     /* it was written with one */
-    bool acronym;     /* and with no small letter */
-    bool compound;    /* a part of a hyphenated word */
-    uint64_t grammar; /* its classes, if it is a function word */
+    bool capital;           /* it was written with one */
+    bool acronym;           /* and with no small letter */
+    bool compound;          /* a part of a hyphenated word */
+    uint64_t grammar;       /* its classes, if it is a function word */
+    struct meaning meaning; /* if it is neither that nor a mark */
 };
 
 struct tokens {

@@ -2,10 +2,12 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 /* Under an exact key with more claims than a loose one may have, each meets only those that follow
  * it most closely. Under a topic, embeddings sift the pairs first, so that it may have more. */
 enum { WINDOW = 8, MOST_UNDER_TOPIC = 256, MOST_READINGS_KEPT = 120000, KEYS_AT_ONCE = 100000 };
+enum { QUIET_SLOTS = 1 << 20 };
 enum { COMPARED_WITHOUT_VECTOR = 1, COMPARED_WITH_VECTOR = 2 };
 
 struct member {
@@ -23,6 +25,7 @@ struct comparer {
     const struct semantics *meaning;
     struct arena *kept; /* the readings */
     struct map readings;
+    uint64_t *quiet; /* hashes of pairs that gave nothing, since a pair meets under several keys */
 };
 
 static const struct member *member_for(struct comparer *comparer, int64_t id)
@@ -56,9 +59,16 @@ static void keep(struct db *db, uint64_t key, const struct member *a, const stru
 
 /* Many copies of one claim need not be paired each with each, so `copied` skips all but the first.
  */
-static void compare_pair(struct db *db, uint64_t key, const struct member *a,
+static void compare_pair(struct comparer *comparer, uint64_t key, const struct member *a,
                          const struct member *b, bool sift, bool *copied)
 {
+    uint64_t pair = (uint64_t)a->id + (uint64_t)b->id,
+             *quiet = &comparer->quiet[pair % QUIET_SLOTS];
+    struct db *db = comparer->db;
+
+    if (*quiet == pair)
+        return;
+
     double similarity = a->vector && b->vector ? vector_cosine(a->vector, b->vector) : 0;
 
     if (sift && similarity < LEAST_USEFUL_SIMILARITY)
@@ -76,6 +86,8 @@ static void compare_pair(struct db *db, uint64_t key, const struct member *a,
     if (finding.level > CONFLICT_DUPLICATE || (finding.level && !*copied))
         keep(db, key, a->id < b->id ? a : b, a->id < b->id ? b : a, finding);
     *copied |= finding.level == CONFLICT_DUPLICATE;
+    if (!finding.level)
+        *quiet = pair;
 }
 
 /* Tombstones come first, and meet every claim: however many repeat one, each is an echo. */
@@ -107,7 +119,7 @@ static void compare_members(struct comparer *comparer, uint64_t key, const struc
         bool copied = false;
 
         for (size_t j = i + 1; j < members->count && (all || j <= i + WINDOW); j++)
-            compare_pair(comparer->db, key, members->items[i], members->items[j], crowded && !exact,
+            compare_pair(comparer, key, members->items[i], members->items[j], crowded && !exact,
                          &copied);
     }
 }
@@ -186,7 +198,8 @@ static void compare_some(struct comparer *comparer)
 void clashes_update(struct index *index, const struct semantics *meaning, uint64_t model)
 {
     struct db *db = &index->db;
-    struct comparer comparer = {db, meaning, arena_new(), {0}};
+    struct comparer comparer = {
+        db, meaning, arena_new(), {0}, memory_or_abort(calloc(QUIET_SLOTS, sizeof(uint64_t)))};
 
     if (db_run(db, "SELECT value FROM state WHERE key = 'clash_model'", "") != (int64_t)model) {
         db_script(db, "BEGIN IMMEDIATE; UPDATE filed SET compared = 0 WHERE compared");
@@ -196,6 +209,7 @@ void clashes_update(struct index *index, const struct semantics *meaning, uint64
     disturb_new(db, meaning);
     while (db_run(db, "SELECT 1 FROM disturbed LIMIT 1", ""))
         compare_some(&comparer);
+    free(comparer.quiet);
     arena_free(comparer.kept);
 }
 

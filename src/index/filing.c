@@ -132,7 +132,7 @@ static void file_claim(struct filer *filer, struct arena *arena, const struct fi
            claim->position, claim->linked, id);
     if (sqlite3_changes(filer->db->handle))
         return;
-    reading_make(&reading, arena, &claim->saying);
+    reading_make_bare(&reading, arena, &claim->saying);
 
     struct blocking_keys keys = blocking_keys(arena, &reading);
 

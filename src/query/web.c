@@ -254,17 +254,15 @@ void web_project(struct memory *memory, struct arena *arena, struct vault *vault
 
     belief_apply_sources(&memory->belief, arena, &web->declarations.sources);
     memory->rivals = (struct strings){0};
-    if (web->following || !is_tied(memory)) {
-        memory->projection = belief_project(arena, &memory->belief, vault->today);
-        return;
-    }
 
     struct weaver weaver = {vault, web, .arena = arena_new()};
-    const struct belief *belief = weave(&weaver, memory);
+    const struct belief *belief =
+        web->following || !is_tied(memory) ? &memory->belief : weave(&weaver, memory);
     struct projection projection = belief_project(weaver.arena, belief, vault->today);
 
     memory->projection = projection;
-    memory->projection.weighings = (struct weighings){0};
+    memory->projection.weighings = (struct weighings){
+        arena_array(arena, belief->count, sizeof(struct weighing)), 0, belief->count};
     ARRAY_EACH (weighing, &projection.weighings) {
         weighing->contribution = memory->belief.items + (weighing->contribution - belief->items);
         weighing->group = arena_strdup(arena, weighing->group);
