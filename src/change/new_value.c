@@ -61,15 +61,28 @@ static const char *only_place_of(const char *text, const char *value)
                : found;
 }
 
+/* Not zero, not the old value written another way, and not `${PORT}` where a number stood. */
+static bool is_new_value(struct arena *arena, const char *old, const char *new)
+{
+    size_t length = strlen(new);
+    bool quoted = length > 1 && (*new == '"' || *new == '\'') && new[length - 1] == *new;
+    double was, now;
+
+    if (text_to_number(&now, new) &&
+        (now == 0 || (!strchr(old, '.') && text_to_number(&was, old) && was == now)))
+        return false;
+    return !text_equal_nocase(old, quoted ? arena_strndup(arena, new + 1, length - 2) : new) &&
+           (!is_digit(*old) || is_digit(*new) || (*new == '-' && is_digit(new[1])));
+}
+
 const char *new_value_wording(struct arena *arena, const struct measurement *measurement)
 {
     const struct memory *memory = measurement->memory;
     const struct check_result *result = &measurement->result;
-    double number = 1;
 
     if (result->outcome != CHECK_FAIL || !result->expected || !result->value ||
         !memory->check_is_written || !memory->claim ||
-        (text_to_number(&number, result->value) && number == 0))
+        !is_new_value(arena, result->expected, result->value))
         return NULL;
 
     /* Burying the claim would make the new count wrong. */

@@ -4,7 +4,8 @@
 #include "change/check.h"
 
 /* The claim's sentence with the new value, or NULL unless the check failed with a value that is
- * neither empty nor zero, and the old value stands exactly once in the claim as a whole word. */
+ * new, and neither empty nor zero, and the old value stands exactly once in the claim as a whole
+ * word. */
 const char *new_value_wording(struct arena *arena, const struct measurement *measurement);
 
 /* One commit for one measurement. With `may_correct`, and where there is such a sentence, it

@@ -19,6 +19,11 @@ static void the_old_value_must_stand_once_as_a_whole_word(void **state)
         {"The café is open.", "caf", "bar", NULL},
         {"It has four workers.", "4", "8", NULL},
         {"It has 4 workers.", "4", "0", NULL},
+        {"It has 4 workers.", "4", "4.0", NULL},
+        {"It has 4 workers.", "4", "${WORKERS}", NULL},
+        {"It logs at info.", "info", "'INFO'", NULL},
+        {"It logs at info.", "info", "debug", "It logs at debug."},
+        {"It needs Go 1.2.", "1.2", "1.20", "It needs Go 1.20."},
         {"It has 4 workers.", "4", NULL, NULL},
     };
 
