@@ -58,7 +58,12 @@ def test_only_declared_sources_with_different_origins_corroborate(vault):
 
 def test_doxas_own_probe_is_another_group(project):
     project.run("init")
-    ref = fact(project, CLAIM, "--check", r"{file: config/api.yaml, capture: 'port: (\d+)', equals: '8443'}")
+    ref = fact(
+        project,
+        CLAIM,
+        "--check",
+        r"{file: config/api.yaml, capture: 'port: (\d+)', equals: '8443'}",
+    )
     project.run("check")
     assert belief(project, ref) == (0.945, "accepted", "corroborated")
 

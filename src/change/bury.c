@@ -215,7 +215,7 @@ static struct error *vacate(struct funeral *funeral, const char *grave)
     struct wording inherited = inheriting(funeral, true);
 
     funeral->successor = &sheet->claims.items[dead->claim - old->note.claims.items];
-    if (funeral->successor->home == HOME_FRONTMATTER)
+    if (funeral->successor->home == HOME_FRONTMATTER || dead->home == HOME_COMMENT)
         funeral->successor->home = HOME_COMMENT;
     return wording_record(change, funeral->successor, &inherited);
 }
