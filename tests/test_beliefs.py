@@ -243,7 +243,16 @@ def test_log_tells_lineage_and_transitions(vault):
     story = vault.json("log", second)
     assert [item["id"] for item in story["lineage"]] == [first, second, third["id"]]
     assert [item["transition"] for item in story["items"] if item["transition"]] == (
-        "confirmed strengthened weakened questioned contradicted evolved refined abandoned".split()
+        [
+            "confirmed",
+            "strengthened",
+            "weakened",
+            "questioned",
+            "contradicted",
+            "evolved",
+            "refined",
+            "abandoned",
+        ]
     )
     strengthened = story["items"][2]
     assert (strengthened["before"], strengthened["after"]) == (0.632, 0.897)

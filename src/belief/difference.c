@@ -49,7 +49,7 @@ void difference_find(struct difference *out, const struct statement *a, const st
     bool taken[MOST_TERMS] = {0}, gains_role = false, loses_role = false;
 
     out->shared = out->shared_in_subject = out->sides[0].count = out->sides[1].count = 0;
-    out->shares_measure = out->reversed = false;
+    out->shares_word = out->shares_measure = out->reversed = false;
     out->sides[0].statement = a;
     out->sides[1].statement = b;
     ARRAY_EACH (term, a) {
@@ -61,6 +61,7 @@ void difference_find(struct difference *out, const struct statement *a, const st
         }
         taken[match - b->items] = true;
         out->shared++;
+        out->shares_word |= term->kind == TERM_WORD || term->kind == TERM_LITERAL;
         out->shared_in_subject += term->zone == ZONE_SUBJECT && match->zone == ZONE_SUBJECT;
         out->shares_measure |= term->quantity && term->quantity->kind <= QUANTITY_MEASURE &&
                                !text_equal(term->quantity->dimension, "period");

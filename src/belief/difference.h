@@ -13,6 +13,7 @@ struct difference {
     struct remainder sides[2];
     size_t shared;
     size_t shared_in_subject;
+    bool shares_word;    /* and not only names and quantities */
     bool shares_measure; /* a quantity other than a date or a label is the same in both */
     bool reversed;       /* the same words in other roles: "A calls B", "B calls A" */
 };

@@ -219,7 +219,7 @@ static bool may_hold_one(const struct value *a, const struct value *b)
     if (verbs & WORD(LIGHT))
         return rivals || has_phrase(a->statement, "for as to", false);
     if (verbs & WORD(MULTIPLE))
-        return a->named && b->named && led_by(a->first, "through via with by");
+        return a->named && b->named && led_by(a->first, "through via by");
     return verbs && (a->first->preposition || (a->named && b->named));
 }
 
@@ -262,12 +262,12 @@ static bool read_reworded_value(struct value *out, const struct remainder *remai
             (out->statement->verb_classes & WORD(HOLDER)));
 }
 
-/* Whether a word is left that says which thing, or for what purpose, the value is given. */
+/* Whether a noun is left, which may say of what, or for what purpose, the value is given. */
 static bool is_qualified(const struct remainder *remainder)
 {
     for (size_t i = 0; i < remainder->count; i++)
-        if (remainder->items[i]->kind == TERM_WORD &&
-            (remainder->items[i]->zone != ZONE_PREDICATE || led_by(remainder->items[i], "for")))
+        if (remainder->items[i]->kind == TERM_WORD && !remainder->items[i]->verb &&
+            !remainder->items[i]->set)
             return true;
     return false;
 }

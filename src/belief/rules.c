@@ -91,7 +91,7 @@ static struct finding rule_negation(const struct difference *difference)
 /* "is open" describes its subject; "opens the file" and "has an open port" do not. */
 static bool describes_subject(const struct statement *statement, const struct term *term)
 {
-    if (term->zone != ZONE_PREDICATE || term->excluded)
+    if (term->zone != ZONE_PREDICATE || term->excluded || term->kind == TERM_RELATION)
         return false;
     if (term->verb)
         return statement->passive || (term->classes & WORD(ACT)) ||
@@ -180,7 +180,7 @@ static bool may_recur(const struct difference *difference, const struct statemen
     if (statement->form == CLAUSE_IMPERATIVE && !term->preposition) /* "Enable Header 2" */
         return !(verb & WORD(VERSIONED));
     if (statement->marks & (WORD(ABLE) | WORD(PAST)))
-        return verb && !(verb & WORD(SINGLE));
+        return verb && ((statement->marks & WORD(ABLE)) || !(verb & WORD(SINGLE)));
     if (term->preposition && term->definite) /* "on the first day" */
         return false;
     ARRAY_EACH (other, statement)
@@ -334,7 +334,7 @@ static struct finding loosely(const struct difference *difference, const char *r
     size_t a = difference->sides[0].count, b = difference->sides[1].count;
     double overlap = (double)difference->shared / (double)(difference->shared + (a < b ? a : b));
 
-    if (speak_of_others(difference) || difference->shared < 2 ||
+    if (speak_of_others(difference) || difference->shared < 2 || !difference->shares_word ||
         (a > b ? a : b) > 2 * difference->shared || (overlap < LOOSE_OVERLAP && similarity < NEAR))
         return NOTHING;
     return (struct finding){CONFLICT_POSSIBLE, rule};
@@ -353,17 +353,31 @@ static bool only_adds_detail(const struct difference *difference)
     return true;
 }
 
+/* "runs before the commit" and "runs after the commit"; a thing may well do both. */
+static bool differ_in_relation(const struct difference *difference)
+{
+    const struct remainder *a = &difference->sides[0], *b = &difference->sides[1];
+
+    return a->count == 1 && b->count == 1 && a->items[0]->kind == TERM_RELATION &&
+           a->items[0]->zone == ZONE_PREDICATE && a->items[0]->axis &&
+           a->items[0]->axis == -b->items[0]->axis;
+}
+
 static struct finding compare_affirmations(struct difference *difference, double similarity)
 {
     struct finding finding = rule_exclusion(difference, 0);
 
     if (finding.level || (finding = rule_exclusion(difference, 1)).level)
         return finding;
-    if (is_scene(difference->sides[0].statement) || is_scene(difference->sides[1].statement))
+    if (either_marked(difference, WORD(ADDITION)) || is_scene(difference->sides[0].statement) ||
+        is_scene(difference->sides[1].statement))
         return NOTHING;
     difference_drop_light_verbs(difference);
     struct difference whole = *difference;
     const char *rule = take_opposites(difference) ? "opposite" : take_quantities(difference);
+
+    if (!rule && differ_in_relation(difference))
+        return (struct finding){CONFLICT_POSSIBLE, "opposite"};
 
     finding = rule_value(&whole);
     if (finding.level == CONFLICT_CERTAIN || (finding.level && !rule))
@@ -371,7 +385,7 @@ static struct finding compare_affirmations(struct difference *difference, double
     if (!rule)
         return rule_reworded_value(&whole);
     if (difference->shared && only_adds_detail(difference))
-        return certain_if(!either_marked(difference, WORD(ADDITION)), rule);
+        return (struct finding){CONFLICT_CERTAIN, rule};
     return finding.level ? finding : loosely(difference, rule, similarity);
 }
 
@@ -415,6 +429,14 @@ static bool same_tense(const struct difference *difference)
            (!one_marked(difference, WORD(PAST)) || either_marked(difference, WORD(HAVE)));
 }
 
+static bool is_dated(const struct statement *statement)
+{
+    ARRAY_EACH (term, statement)
+        if ((statement->marks & WORD(PAST)) && (narrows(term) || text_equal(term->text, "last")))
+            return true;
+    return false;
+}
+
 /* The most that a finding can be, given how firmly and of what time each side speaks. */
 static enum conflict_level ceiling(const struct difference *difference)
 {
@@ -425,6 +447,9 @@ static enum conflict_level ceiling(const struct difference *difference)
         one_marked(difference, WORD(FORMER)) ||
         ((a->marks & weak) && (b->marks & weak) &&
          (!nothing_left(difference) || is_negative(a) != is_negative(b))))
+        return CONFLICT_NONE;
+    /* "had 3 engineers in 2022" says nothing of today. */
+    if (!same_tense(difference) && (is_dated(a) || is_dated(b)))
         return CONFLICT_NONE;
     /* "There is no dog running" denies "some dogs are running". */
     if (either_marked(difference, weak) && !either_marked(difference, WORD(TOTAL)))

@@ -40,6 +40,7 @@ static void add_relation(struct builder *builder, const char *text)
     term.kind = TERM_RELATION;
     term.text = text;
     term.key = hash_quick(span_of(text), 1);
+    term.axis = lexicon_meaning(builder->arena, text).axis;
     add_term(builder, term);
 }
 
@@ -328,8 +329,9 @@ bool terms_agree(const struct term *a, const struct term *b)
         return false;
     if (a->quantity && b->quantity)
         return quantity_compare(a->quantity, b->quantity) == QUANTITIES_EQUAL;
-    return a->key == b->key || (a->axis && a->axis == b->axis && a->zone == ZONE_PREDICATE &&
-                                b->zone == ZONE_PREDICATE);
+    return a->key == b->key ||
+           (a->axis && (a->kind == TERM_RELATION) == (b->kind == TERM_RELATION) &&
+            a->axis == b->axis && a->zone == ZONE_PREDICATE && b->zone == ZONE_PREDICATE);
 }
 
 bool term_identifies(const struct term *term)
