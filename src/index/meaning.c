@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "index/models.h"
 
-#include <string.h>
+#include <inttypes.h>
 
 enum {
     /* Words that a search will encode on its way: a few tenths of a second at most. */
@@ -17,7 +17,7 @@ enum {
 struct semantics {
     struct arena *arena;
     struct vault *vault;
-    const struct outline *outline;
+    struct outline outline;
     struct models models;
     struct embedder embedder;
     struct vectors *vectors;
@@ -27,48 +27,34 @@ struct semantics {
     } pending; /* a passage for each text without a vector */
 };
 
-/* Marks a key as seen in a table of a power of two, and says whether it was new. */
-static bool first_sight(uint64_t *seen, size_t capacity, uint64_t key)
-{
-    for (size_t at = key;; at++) {
-        uint64_t *slot = &seen[at & (capacity - 1)];
-
-        if (*slot == key)
-            return false;
-        if (!*slot)
-            return (*slot = key);
-    }
-}
-
 static void match_vectors(struct semantics *meaning)
 {
-    const struct outline *outline = meaning->outline;
+    const struct outline *outline = &meaning->outline;
     struct arena *scratch = arena_new();
-    size_t capacity = 2;
-
-    while (capacity <= 2 * outline->count)
-        capacity *= 2;
-
-    uint64_t *seen = arena_array(scratch, capacity, sizeof *seen);
+    struct map seen = {0};
 
     meaning->pending.count = 0;
     for (size_t at = 0; at < outline->count; at++) {
-        uint64_t key = outline->items[at].key;
+        uint64_t key = outline->keys.items[at];
 
-        if (key && !(meaning->of_passage[at] = vectors_find(meaning->vectors, key)) &&
-            first_sight(seen, capacity, key))
+        if (!key || (meaning->of_passage[at] = vectors_find(meaning->vectors, key)))
+            continue;
+
+        const char *name = arena_printf(scratch, "%" PRIx64, key);
+
+        if (!map_get(&seen, name))
             ARRAY_PUSH(meaning->arena, &meaning->pending, at);
+        map_put(&seen, scratch, name, name);
     }
     arena_free(scratch);
 }
 
-struct error *meaning_open(struct semantics **out, struct arena *arena, struct vault *vault,
-                           const struct outline *outline)
+struct error *meaning_open(struct semantics **out, struct arena *arena, struct vault *vault)
 {
     struct semantics *meaning = arena_alloc(arena, sizeof *meaning);
     struct error *err;
 
-    *meaning = (struct semantics){.arena = arena, .vault = vault, .outline = outline};
+    *meaning = (struct semantics){.arena = arena, .vault = vault};
     if ((err = models_read(&meaning->models, arena, vault->machine)) ||
         (err = models_open_embedder(&meaning->embedder, arena, &meaning->models)))
         return err;
@@ -77,21 +63,27 @@ struct error *meaning_open(struct semantics **out, struct arena *arena, struct v
         arena_printf(arena, VAULT_CACHE "/%s" VECTOR_FILE_SUFFIX, meaning->embedder.id);
 
     meaning->vectors = vectors_open(arena, vault_path(arena, vault, name));
-    meaning->of_passage = arena_array(arena, outline->count, sizeof(const struct vector *));
-    match_vectors(meaning);
     *out = meaning;
     return NULL;
 }
 
+void meaning_attach(struct semantics *meaning, const struct outline *outline)
+{
+    meaning->outline =
+        outline ? *outline : outline_load(meaning->arena, &meaning->vault->index->db, true);
+    meaning->of_passage =
+        arena_array(meaning->arena, meaning->outline.count, sizeof(const struct vector *));
+    match_vectors(meaning);
+}
+
 struct error *meaning_ready(struct semantics **out, struct arena *arena, struct vault *vault)
 {
-    struct outline *outline = arena_alloc(arena, sizeof *outline);
+    struct error *err = meaning_open(out, arena, vault);
 
-    *outline = outline_load(arena, &vault->index->db);
-
-    struct error *err = meaning_open(out, arena, vault, outline);
-
-    return err ? err : meaning_catch_up(*out);
+    if (err)
+        return err;
+    meaning_attach(*out, NULL);
+    return meaning_catch_up(*out);
 }
 
 const char *meaning_model(const struct semantics *meaning)
@@ -135,7 +127,7 @@ static struct error *fill_batch(struct semantics *meaning, size_t start, size_t 
 
     for (size_t i = start; i < end; i++)
         if (index_passage(&passage, scratch, meaning->vault->index,
-                          outline_id(meaning->outline, meaning->pending.items[i])))
+                          outline_id(&meaning->outline, meaning->pending.items[i])))
             ARRAY_PUSH(scratch, &texts, passage.text);
 
     struct error *err =
@@ -172,7 +164,7 @@ struct error *meaning_catch_up(struct semantics *meaning)
     size_t words = 0;
 
     ARRAY_EACH (at, &meaning->pending)
-        words += meaning->outline->items[*at].length + 2U;
+        words += meaning->outline.items[*at].length + 2U;
     if (words <= MOST_WORDS_ON_THE_WAY)
         return meaning_fill(meaning, NULL);
     vault_warn(meaning->vault, "%s can be found only by keyword until 'doxa index' has run",
@@ -184,17 +176,15 @@ struct error *meaning_prune(struct vault *vault)
 {
     struct arena *scratch = arena_new();
     const char *folder = vault_path(scratch, vault, VAULT_CACHE);
-    struct outline outline = outline_load(scratch, &vault->index->db);
-    uint64_t *keys = arena_array(scratch, outline.count, sizeof *keys);
+    struct outline outline = outline_load(scratch, &vault->index->db, true);
     struct strings names = {0};
     struct error *err = index_error(vault->index);
 
-    for (size_t at = 0; at < outline.count; at++)
-        keys[at] = outline.items[at].key;
     error_free(folder_list(&names, scratch, folder));
     ARRAY_EACH (name, &names)
         if (!err && text_ends_with(*name, VECTOR_FILE_SUFFIX))
-            err = vectors_keep_only(path_join(scratch, folder, *name), keys, outline.count);
+            err = vectors_keep_only(path_join(scratch, folder, *name), outline.keys.items,
+                                    outline.count);
     arena_free(scratch);
     return err;
 }
@@ -202,12 +192,13 @@ struct error *meaning_prune(struct vault *vault)
 struct error *meaning_update(struct vault *vault)
 {
     struct arena *scratch = arena_new();
-    struct outline outline = outline_load(scratch, &vault->index->db);
     struct semantics *meaning;
     struct error *err = NULL;
 
-    if (!error_failed(meaning_open(&meaning, scratch, vault, &outline)) && meaning_known(meaning))
+    if (!error_failed(meaning_open(&meaning, scratch, vault)) && meaning_known(meaning)) {
+        meaning_attach(meaning, NULL);
         err = meaning_fill(meaning, NULL);
+    }
     arena_free(scratch);
     return err ? err : meaning_prune(vault);
 }
@@ -229,8 +220,8 @@ struct error *meaning_cosines(float **out, struct arena *arena, struct semantics
 
     const struct vector *vector = vector_new(arena, 0, row.values, row.dimensions);
 
-    *out = arena_array(arena, meaning->outline->count, sizeof **out);
-    for (size_t at = 0; at < meaning->outline->count; at++)
+    *out = arena_array(arena, meaning->outline.count, sizeof **out);
+    for (size_t at = 0; at < meaning->outline.count; at++)
         if (meaning->of_passage[at])
             (*out)[at] = vector_cosine(vector, meaning->of_passage[at]);
     return NULL;

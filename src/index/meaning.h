@@ -14,10 +14,12 @@ struct meaning_watcher {
     void *context;
 };
 
-/* ERROR_MISSING if the model has not been downloaded. Reads the cache, and encodes nothing. */
-struct error *meaning_open(struct semantics **out, struct arena *arena, struct vault *vault,
-                           const struct outline *outline);
-/* The same with an outline of its own, and then meaning_catch_up. */
+/* Opens the model and its cache. It does not touch the index, so it may run beside what does.
+ * ERROR_MISSING if the model has not been downloaded. */
+struct error *meaning_open(struct semantics **out, struct arena *arena, struct vault *vault);
+/* Comes next, and finds each passage's vector. The outline has its keys; NULL loads one. */
+void meaning_attach(struct semantics *meaning, const struct outline *outline);
+/* Both of those, and then meaning_catch_up. */
 struct error *meaning_ready(struct semantics **out, struct arena *arena, struct vault *vault);
 const char *meaning_model(const struct semantics *meaning);
 /* How many distinct texts have a vector, and how many lack one. */

@@ -4,60 +4,94 @@
 
 #include <string.h>
 
-enum { BYTES_IN_A_WORD = 6 };
-
-#define KEY_MASK ((UINT64_C(1) << 55) - 1)
+enum { BYTES_IN_A_WORD = 6, LONGEST = 127 };
 
 uint64_t outline_key(const char *text)
 {
-    uint64_t key = hash_quick(span_of(text), 0) & KEY_MASK;
+    uint64_t key = hash_quick(span_of(text), 0);
 
     return key ? key : 1;
 }
 
-struct outline_entry outline_entry(const char *text, bool is_claim, bool has_vector)
+void outline_add(struct outline *outline, struct arena *arena, const char *text, bool is_claim,
+                 bool has_vector)
 {
     size_t length = strlen(text) / BYTES_IN_A_WORD + 1;
 
-    return (struct outline_entry){(has_vector ? outline_key(text) : 0) & KEY_MASK,
-                                  (uint8_t)(length < UINT8_MAX ? length : UINT8_MAX), is_claim};
+    ARRAY_PUSH(arena, outline,
+               (struct outline_entry){(length < LONGEST ? length : LONGEST) & LONGEST, is_claim});
+    ARRAY_PUSH(arena, &outline->keys, has_vector ? outline_key(text) : 0);
 }
 
-void outline_store(struct db *db, int64_t first_id, const struct outline *entries)
+void outline_store(struct db *db, int64_t first_id, const struct outline *outline)
 {
     db_run(db, "INSERT INTO outline VALUES (?, ?)", "ix", first_id,
-           (struct span){(const char *)entries->items, entries->count * sizeof *entries->items});
+           (struct span){(const char *)outline->items, outline->count * sizeof *outline->items});
+    db_run(db, "INSERT INTO outline_keys VALUES (?, ?)", "ix", first_id,
+           (struct span){(const char *)outline->keys.items, outline->count * sizeof(uint64_t)});
 }
 
-struct outline outline_load(struct arena *arena, struct db *db)
+void outline_forget(struct db *db, int64_t file)
 {
-    const size_t size = sizeof(struct outline_entry);
-    struct outline outline = {0};
-    sqlite3_stmt *row = db_query(db, "SELECT count(*), total(length(entries)) FROM outline", "");
+    int64_t first = db_run(db, "SELECT min(id) FROM passage WHERE file = ?", "i", file);
+
+    db_run(db, "DELETE FROM outline WHERE first = ?", "i", first);
+    db_run(db, "DELETE FROM outline_keys WHERE first = ?", "i", first);
+}
+
+static struct span blob_of(sqlite3_stmt *row, int column)
+{
+    const char *bytes = sqlite3_column_blob(row, column);
+
+    return (struct span){bytes, (size_t)sqlite3_column_bytes(row, column)};
+}
+
+static void load_entries(struct outline *outline, struct arena *arena, struct db *db)
+{
+    sqlite3_stmt *row = db_query(db, "SELECT first, entries FROM outline ORDER BY first", "");
+    struct buffer entries = buffer_new(arena);
 
     while (db_next(db, row)) {
-        outline.notes.capacity = (size_t)sqlite3_column_int64(row, 0);
-        outline.capacity = (size_t)sqlite3_column_int64(row, 1) / size;
-    }
-    if (outline.capacity > UINT32_MAX && !db_check(db, SQLITE_CORRUPT))
-        return (struct outline){0};
-    outline.items = arena_array(arena, outline.capacity, size);
-    outline.notes.items = arena_array(arena, outline.notes.capacity, sizeof(struct outline_note));
-    for (row = db_query(db, "SELECT first, entries FROM outline ORDER BY first", "");
-         db_next(db, row);) {
-        struct outline_note note = {sqlite3_column_int64(row, 0), .start = outline.count};
-        const char *bytes = sqlite3_column_blob(row, 1);
-        struct outline_entry entry;
+        size_t start = outline->count, length = 0;
 
-        for (size_t left = (size_t)sqlite3_column_bytes(row, 1) / size;
-             left-- && outline.count < outline.capacity; bytes += size) {
-            memcpy(&entry, bytes, size);
-            outline.items[outline.count++] = entry;
-            note.length += entry.length;
-        }
-        note.end = outline.count;
-        ARRAY_PUSH(arena, &outline.notes, note);
+        buffer_add_span(&entries, blob_of(row, 1));
+        outline->items = (struct outline_entry *)entries.data;
+        outline->count = outline->capacity = entries.length / sizeof *outline->items;
+        for (size_t at = start; at < outline->count; at++)
+            length += outline->items[at].length;
+        ARRAY_PUSH(arena, &outline->notes,
+                   (struct outline_note){sqlite3_column_int64(row, 0), (uint32_t)start,
+                                         (uint32_t)outline->count, length});
     }
+}
+
+static void load_keys(struct outline *outline, struct arena *arena, struct db *db)
+{
+    sqlite3_stmt *row = db_query(db, "SELECT keys FROM outline_keys ORDER BY first", "");
+    size_t size = outline->count * sizeof(uint64_t), filled = 0;
+
+    outline->keys.items = arena_alloc(arena, size);
+    outline->keys.count = outline->keys.capacity = outline->count;
+    while (db_next(db, row)) {
+        struct span keys = blob_of(row, 0);
+
+        if (keys.length && filled + keys.length <= size)
+            memcpy((char *)outline->keys.items + filled, keys.data, keys.length);
+        filled += keys.length;
+    }
+    db_check(db, filled == size ? SQLITE_OK : SQLITE_CORRUPT);
+}
+
+struct outline outline_load(struct arena *arena, struct db *db, bool with_keys)
+{
+    struct outline outline = {0};
+
+    /* Both tables must be seen as they were at one moment. */
+    db_script(db, "SAVEPOINT outline");
+    load_entries(&outline, arena, db);
+    if (with_keys)
+        load_keys(&outline, arena, db);
+    sqlite3_exec(db->handle, "RELEASE outline", NULL, NULL, NULL);
     return outline;
 }
 

@@ -4,15 +4,14 @@
 #include "index/db.h"
 
 struct outline_entry {
-    uint64_t key : 55;   /* of its text's vector; 0 if it has none */
-    uint64_t length : 8; /* in words, roughly */
-    uint64_t is_claim : 1;
+    uint8_t length : 7; /* in words, roughly */
+    uint8_t is_claim : 1;
 };
 
 /* A note's passages have consecutive ids, and its claims stand together in their order. */
 struct outline_note {
     int64_t first_id;
-    size_t start, end; /* among the entries */
+    uint32_t start, end; /* among the entries */
     size_t length;
 };
 
@@ -21,12 +20,19 @@ struct outline {
     struct {
         ARRAY_OF(struct outline_note);
     } notes; /* by id */
+    struct {
+        ARRAY_OF(uint64_t);
+    } keys; /* of each passage's vector, or 0 if it is to have none; loaded only on request */
 };
 
 uint64_t outline_key(const char *text);
-struct outline_entry outline_entry(const char *text, bool is_claim, bool has_vector);
-/* Stores one note's entries. */
-void outline_store(struct db *db, int64_t first_id, const struct outline *entries);
-struct outline outline_load(struct arena *arena, struct db *db);
+/* Builds the outline of one note. */
+void outline_add(struct outline *outline, struct arena *arena, const char *text, bool is_claim,
+                 bool has_vector);
+void outline_store(struct db *db, int64_t first_id, const struct outline *outline);
+/* Call it before the file's passages are deleted. */
+void outline_forget(struct db *db, int64_t file);
+
+struct outline outline_load(struct arena *arena, struct db *db, bool with_keys);
 /* The id of the passage that an entry stands for. */
 int64_t outline_id(const struct outline *outline, size_t at);

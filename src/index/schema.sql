@@ -66,6 +66,8 @@ CREATE INDEX link_by_name ON link (name);
 
 -- For each note, its first passage and a struct outline_entry for each.
 CREATE TABLE outline (first INTEGER PRIMARY KEY, entries BLOB NOT NULL);
+-- The keys of their vectors, apart, since a search by keyword has no use for them.
+CREATE TABLE outline_keys (first INTEGER PRIMARY KEY, keys BLOB NOT NULL);
 
 -- What each ledger means for other memories: see outcomes.h.
 CREATE TABLE outcome (file INTEGER PRIMARY KEY, id TEXT NOT NULL, voices TEXT NOT NULL);

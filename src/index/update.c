@@ -59,8 +59,7 @@ static void forget_contents(struct db *db, int64_t file)
            "INSERT INTO passage_terms (passage_terms, rowid, text, context) "
            "SELECT 'delete', id, text, context FROM passage WHERE file = ?",
            "i", file);
-    db_run(db, "DELETE FROM outline WHERE first = (SELECT min(id) FROM passage WHERE file = ?)",
-           "i", file);
+    outline_forget(db, file);
     db_run(db, "DELETE FROM passage WHERE file = ?", "i", file);
     db_run(db, "DELETE FROM holder WHERE file = ?", "i", file);
     db_run(db, "DELETE FROM trace WHERE file = ?", "i", file);
@@ -129,14 +128,12 @@ static void add_outline(struct db *db, struct arena *arena, int64_t first, const
 {
     struct outline outline = {0};
 
-    ARRAY_PUSH(arena, &outline, outline_entry(name, false, false));
+    outline_add(&outline, arena, name, false, false);
     ARRAY_EACH (context, &note->contexts)
-        ARRAY_PUSH(
-            arena, &outline,
-            outline_entry(context->text, false,
-                          context->form == CONTEXT_ABOUT || context->form == CONTEXT_HEADING));
+        outline_add(&outline, arena, context->text, false,
+                    context->form == CONTEXT_ABOUT || context->form == CONTEXT_HEADING);
     ARRAY_EACH (claim, &note->claims)
-        ARRAY_PUSH(arena, &outline, outline_entry(claim->text, true, true));
+        outline_add(&outline, arena, claim->text, true, true);
     outline_store(db, first, &outline);
 }
 

@@ -1,6 +1,7 @@
 #include "query/search.h"
 
 #include "base/file.h"
+#include "base/parallel.h"
 #include "belief/scope.h"
 #include "encoder/hub.h"
 #include "index/meaning.h"
@@ -8,6 +9,7 @@
 #include "query/rerank.h"
 
 #include <math.h>
+#include <stdatomic.h>
 #include <string.h>
 
 enum {
@@ -83,17 +85,70 @@ static void go_without_model(struct arena *arena, struct vault *vault, struct er
     error_free(err);
 }
 
-static void measure_meaning(struct collector *collector, struct arena *scratch)
-{
-    struct vault *vault = collector->shelf.vault;
+/* Scoring the words and opening the model take about as long, and need nothing from each other. */
+struct opening {
+    struct collector *collector;
+    struct arena *words_arena, *model_arena;
+    bool by_meaning;
+    atomic_int next_job;
+    struct bm25 words;
     struct semantics *meaning;
-    struct error *err;
+    struct error *model_trouble;
+};
 
-    if ((err = meaning_open(&meaning, scratch, vault, &collector->outline)) ||
-        (err = meaning_catch_up(meaning)) ||
-        (meaning_known(meaning) &&
-         (err = meaning_cosines(&collector->cosines, scratch, meaning, collector->request->query))))
-        go_without_model(scratch, vault, err);
+static void score_words(struct opening *opening)
+{
+    struct collector *collector = opening->collector;
+    const struct vault *vault = collector->shelf.vault;
+    struct arena *arena = opening->words_arena;
+    struct db *db = &vault->index->db;
+    struct concepts concepts = concepts_of_query(arena, db, collector->request->query,
+                                                 json_object_get(vault->settings.all, "search"));
+
+    collector->outline = outline_load(arena, db, opening->by_meaning);
+    opening->words = bm25_score(arena, db, &collector->outline, &concepts);
+}
+
+static void open_search(void *context)
+{
+    struct opening *opening = context;
+
+    for (int job; (job = opening->next_job++) <= opening->by_meaning;)
+        if (job == 0)
+            score_words(opening);
+        else
+            opening->model_trouble = meaning_open(&opening->meaning, opening->model_arena,
+                                                  opening->collector->shelf.vault);
+}
+
+static struct error *measure_meaning(struct collector *collector, struct arena *arena,
+                                     struct semantics *meaning)
+{
+    meaning_attach(meaning, &collector->outline);
+
+    struct error *err = meaning_catch_up(meaning);
+
+    if (err || !meaning_known(meaning))
+        return err;
+    return meaning_cosines(&collector->cosines, arena, meaning, collector->request->query);
+}
+
+static struct ranking rank(struct collector *collector, struct arena *scratch)
+{
+    bool by_meaning = !collector->request->keyword_only && collector->weights.rank.meaning > 0;
+    struct opening opening = {collector, scratch, arena_new(), .by_meaning = by_meaning};
+
+    parallel_run(open_search, &opening, by_meaning ? 2 : 1);
+
+    struct error *trouble = opening.meaning ? measure_meaning(collector, scratch, opening.meaning)
+                                            : opening.model_trouble;
+
+    if (trouble)
+        go_without_model(scratch, collector->shelf.vault, trouble);
+    arena_free(opening.model_arena);
+    collector->hits->by_meaning = collector->cosines;
+    return rank_passages(scratch, &collector->outline, &opening.words, collector->cosines,
+                         collector->weights.rank);
 }
 
 static void set_score(struct hit *hit, const struct collector *collector,
@@ -175,9 +230,6 @@ static bool is_in_the_running(const struct collector *collector, size_t wanted, 
 static struct error *gather(struct collector *collector, struct arena *scratch, size_t wanted)
 {
     struct vault *vault = collector->shelf.vault;
-    struct db *db = &vault->index->db;
-    struct concepts concepts = concepts_of_query(scratch, db, collector->request->query,
-                                                 json_object_get(vault->settings.all, "search"));
     struct error *err = NULL;
     struct passage passage;
     struct ranked next;
@@ -185,14 +237,8 @@ static struct error *gather(struct collector *collector, struct arena *scratch, 
 
     if (!*text_fold(scratch, span_of(collector->request->query)))
         return NULL;
-    collector->outline = outline_load(scratch, db);
-    if (!collector->request->keyword_only && collector->weights.rank.meaning > 0)
-        measure_meaning(collector, scratch);
-    collector->hits->by_meaning = collector->cosines;
 
-    struct bm25 words = bm25_score(scratch, db, &collector->outline, &concepts);
-    struct ranking ranking = rank_passages(scratch, &collector->outline, &words, collector->cosines,
-                                           collector->weights.rank);
+    struct ranking ranking = rank(collector, scratch);
 
     for (size_t passed = 0; !err && passed < MOST_PASSED_OVER && ranking_take(&next, &ranking) &&
                             is_in_the_running(collector, wanted, next.score);) {

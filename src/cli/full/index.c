@@ -153,13 +153,13 @@ static struct error *save_model(const struct call *call, const struct models *mo
 static struct error *encode_all(json_t *result, const struct call *call,
                                 const struct models *models)
 {
-    struct outline outline = outline_load(call->arena, &call->vault->index->db);
     struct progress bar = {.label = "Encoding"};
     struct semantics *meaning;
-    struct error *err = meaning_open(&meaning, call->arena, call->vault, &outline);
+    struct error *err = meaning_open(&meaning, call->arena, call->vault);
 
     if (err)
         return err;
+    meaning_attach(meaning, NULL);
     json_set_text(result, "model", models->embedding);
     json_set_count(result, "encoded", meaning_pending(meaning));
     err = meaning_fill(meaning, &(struct meaning_watcher){progress_show, &bar});
