@@ -325,6 +325,39 @@ def test_claims_out_of_reach_are_never_tried(memory):
     assert report["items"][0]["outcome"] == "skipped" and not server.requests
 
 
+def test_no_trial_is_spent_on_a_note_that_git_ignores(memory):
+    memory.write(".gitignore", "private.md\n")
+    memory.write("private.md", f"{FALSE}\n")
+    report, server = falsify(memory, steps(READ, REFUTES))
+    assert "git ignores" in report["items"][0]["reason"] and not server.requests
+
+
+def test_in_a_code_repository_a_correction_is_an_ordinary_edit(project):
+    project.write("CLAUDE.md", "| Service | Port |\n|---|---|\n| API | 8080 |\n| Web | 80 |\n")
+    project.commit()
+    project.run("init")
+    commits, (row, _) = project.commits(), project.texts("list")
+    corrected = verdict("refuted", SEEN, replacement=row.replace("8080", "8443"))
+    _, server = falsify(project, steps(READ, corrected, judge=honest), "CLAUDE.md:3")
+    assert "Service | Port" in server.asked("opinion")[0].prompt
+    assert project.read("CLAUDE.md").endswith("| API | 8443 |\n| Web | 80 |\n")
+    assert project.commits() == commits
+
+
+def test_a_verdict_that_the_vault_refuses_waits(memory):
+    memory.run("retract", memory.add(TRUE)["id"])
+    item, _ = try_one(memory, FALSE, READ, REFUTES, judge=lambda _: "contradicts")
+    assert item["waiting"] and "could not be applied" in item["remark"]
+
+
+def test_what_others_rest_on_is_tried_first(memory):
+    memory.add("The disk is large.")
+    premise = memory.add(TRUE)
+    memory.add("Clients need TLS.", "--inferred", "--from", premise["id"])
+    _, server = falsify(memory, steps(verdict("inconclusive")), "--limit", 1)
+    assert server.requests[0].subject == TRUE
+
+
 def test_a_check_remembers_its_root(memory, make_folder):
     outside = make_folder("outside")
     outside.write("config/api.yaml", "port: 8443\n")

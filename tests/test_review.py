@@ -116,3 +116,16 @@ def test_a_trial_settles_a_conflict(memory):
     falsify(memory, script)
     assert memory.texts("list") == [TRUE]
     assert not memory.items("due")
+
+
+def test_a_hypothesis_is_admitted_and_its_alternatives_are_weighed(memory):
+    for day in range(1, 29):
+        events = "- The importer ran.\n- Search latency spiked.\n" if day % 7 == 0 else ""
+        memory.write(f"log/2026-06-{day:02}.md", f"- Stand-up happened.\n{events}")
+    memory.run("config", "rules", "[{glob: log/, kind: event}]")
+    memory.commit()
+    assert [item["kind"] for item in memory.items("review")] == ["hypothesis"]
+    walk_through(memory, "a")
+    assert [item["kind"] for item in memory.items("review")] == ["alternative"] * 3
+    walk_through(memory, "r", "y")
+    assert len(memory.items("review")) == 1

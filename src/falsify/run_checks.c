@@ -3,14 +3,22 @@
 #include "change/new_value.h"
 #include "falsify/session.h"
 
-static struct result checked(const struct measurement *measurement, const struct receipt *receipt)
+static const char *what_it_saw(struct arena *arena, const struct check_result *result)
+{
+    if (!result->pointer)
+        return result->observed;
+    return arena_printf(arena, "its check saw \"%s\" in %s", result->observed, result->pointer);
+}
+
+static struct result checked(struct arena *arena, const struct measurement *measurement,
+                             const struct receipt *receipt)
 {
     bool passed = measurement->result.outcome == CHECK_PASS;
 
     return (struct result){.memory = measurement->memory,
                            .by = "check",
                            .verdict = {.outcome = passed ? OUTCOME_SURVIVED : OUTCOME_REFUTED,
-                                       .reason = measurement->result.observed},
+                                       .reason = what_it_saw(arena, &measurement->result)},
                            .effect = passed ? EFFECT_MEASURE : EFFECT_DISPUTE,
                            .commit = receipt->commit,
                            .diff = receipt->diff};
@@ -28,7 +36,7 @@ static struct error *settle_failure(struct session *session, struct target *targ
     if (err)
         return err;
     target->memory = measurement->memory;
-    target->preliminary = checked(measurement, &receipt);
+    target->preliminary = checked(session->arena, measurement, &receipt);
     if (replacement) {
         target->preliminary.effect = EFFECT_BURY;
         target->preliminary.replacement = replacement;
@@ -68,7 +76,7 @@ static struct error *renew(struct session *session, struct renewal *renewal)
                             : NULL;
 
     for (size_t i = 0; !err && i < renewal->passed.count; i++) {
-        struct result result = checked(&renewal->passed.items[i], &receipt);
+        struct result result = checked(session->arena, &renewal->passed.items[i], &receipt);
 
         result.memory = receipt.memories.items[i];
         session->run->report(session->run->context, &result);
@@ -134,8 +142,9 @@ struct error *session_audit(struct session *session)
             .memory = action->memory,
             .by = "audit",
             .verdict = {.outcome = OUTCOME_REFUTED,
-                        .reason = arena_printf(session->arena, "%s was removed in commit %.8s",
-                                               action->dead->reference, action->dead->commit)},
+                        .reason = arena_printf(session->arena, "%s, since commit %.8s",
+                                               audit_describe(session->arena, action->dead),
+                                               action->dead->commit)},
             .effect = EFFECT_DISPUTE,
             .commit = receipt.commit,
             .diff = receipt.diff};

@@ -131,6 +131,35 @@ static struct error *hold_trial(struct session *session, struct arena *arena, st
     return NULL;
 }
 
+struct rehearsal {
+    const char *path, *refusal;
+};
+
+static struct error *rehearse_step(struct change *change, void *context)
+{
+    struct rehearsal *rehearsal = context;
+
+    rehearsal->refusal = error_take(change->arena, change_may_write(change, rehearsal->path));
+    return NULL;
+}
+
+/* No tokens are spent on a verdict that could not be recorded, as for a note that git ignores. */
+static struct error *skip_if_unwritable(struct session *session, struct target *target)
+{
+    struct rehearsal rehearsal = {.path = target->memory->path};
+    struct arena *arena = arena_new();
+    struct receipt receipt;
+    struct error *err =
+        change_run(&receipt, arena, session->vault, "falsify", true, rehearse_step, &rehearsal);
+
+    if (!err && rehearsal.refusal)
+        session_settle(
+            session, target,
+            &(struct result){.memory = target->memory, .verdict.reason = rehearsal.refusal});
+    arena_free(arena);
+    return err;
+}
+
 static struct error *try_target(struct session *session, struct target *target)
 {
     struct run_usage *usage = &session->run->usage;
@@ -148,6 +177,8 @@ static struct error *try_target(struct session *session, struct target *target)
         usage->resting++;
         return NULL;
     }
+    if ((err = skip_if_unwritable(session, target)) || target->settled)
+        return err;
     if ((err = court_may_apply(&may_apply, session->court)) ||
         (may_apply && !session->named && needs_triage(session, target) &&
          (err = triage(session, target))))
