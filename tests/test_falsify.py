@@ -1,50 +1,25 @@
 """Trials and the gate, against a scripted model."""
 
 import pytest
-from model_server import PROVIDERS, Call, ModelServer, opinion, steps, verdict
-
-TRUE, FALSE = "The API listens on port 8443.", "The API listens on port 8080."
-READ = Call("read", {"path": "config/api.yaml"})
-SEEN = (1, "port: 8443")
-CHECK = {"file": "config/api.yaml", "capture": r"port:\s*(\d+)", "equals": "8443"}
-SURVIVES = verdict("survived", SEEN, check=CHECK)
-REFUTES = verdict("refuted", SEEN, replacement=TRUE, check=CHECK)
-
-
-def honest(conversation):
-    return "contradicts" if "8080" in conversation.subject else "supports"
-
-
-def make_memory(project, make_folder, text="# Service\n"):
-    """A vault inside the project, holding one note."""
-    memory = make_folder("project/memory")
-    memory.write("notes.md", text)
-    project.commit()
-    memory.run("init")
-    return memory
+from model_server import PROVIDERS, Call, opinion, steps, verdict
+from trial_support import (
+    CHECK,
+    FALSE,
+    READ,
+    REFUTES,
+    SEEN,
+    SURVIVES,
+    TRUE,
+    falsify,
+    honest,
+    make_memory,
+    try_one,
+)
 
 
 @pytest.fixture
-def memory(project, make_folder):
-    return make_memory(project, make_folder)
-
-
-def falsify(memory, script, *arguments, provider="openai", **options):
-    with ModelServer(script) as server:
-        flags = [*server.flags(provider), "--trust-model"]
-        return memory.json("falsify", *flags, *arguments, **options), server
-
-
-def try_one(memory, text, *replies, judge=honest, flags=()):
-    """The item of one trial, and the server."""
-    claim = memory.add(text)
-    before = memory.read(claim["path"])
-    report, server = falsify(memory, steps(*replies, judge=judge), claim["id"], *flags)
-    (item,) = report["items"]
-    if item["effect"] == "none":
-        assert memory.read(claim["path"]) == before
-    memory.assert_clean()
-    return item, server
+def memory(make_folder):
+    return make_memory(make_folder)
 
 
 @pytest.mark.parametrize("provider", PROVIDERS)
@@ -157,12 +132,12 @@ def test_an_unsupported_replacement_is_only_claimed(memory):
 
 
 @pytest.mark.parametrize("removed", [False, True])
-def test_absence_buries_only_when_history_shows_the_removal(project, memory, removed):
+def test_absence_buries_only_when_history_shows_the_removal(memory, removed):
     if removed:
-        project.write("worker.py", "work()\n")
-        project.commit()
-        project.git("rm", "worker.py")
-        project.commit()
+        memory.project.write("worker.py", "work()\n")
+        memory.project.commit()
+        memory.project.git("rm", "worker.py")
+        memory.project.commit()
     item, _ = try_one(
         memory,
         "There is a worker.",
@@ -218,21 +193,23 @@ def test_what_is_not_a_claim_is_not_tried_again(memory):
 
 
 @pytest.mark.parametrize("answer, trials", [([1, 3], 1), ([1, 9], 3), ("none", 3)])
-def test_triage_asks_once_for_a_note(project, make_folder, answer, trials):
+def test_triage_asks_once_for_a_note(memory, answer, trials):
     def script(conversation):
         if conversation.kind == "triage":
             return Call("triage", {"not_claims": answer})
         return verdict("inconclusive")
 
-    memory = make_memory(project, make_folder, f"- Be brief.\n- {TRUE}\n- Ask first.\n")
+    memory.write("notes.md", f"- Be brief.\n- {TRUE}\n- Ask first.\n")
+    memory.commit()
     _, server = falsify(memory, script)
     assert (len(server.asked("triage")), len(server.asked("trial"))) == (1, trials)
-    assert memory.git("log", "--oneline", "notes.md").count("\n") == 1
+    assert "<!--" not in memory.read("notes.md")
 
 
-def test_a_claim_inside_a_note_is_corrected_in_place_and_can_be_undone(project, make_folder):
+def test_a_claim_inside_a_note_is_corrected_in_place_and_can_be_undone(memory):
     text = "# Service\r\n\r\n- It is new.\r\n- The API listens\r\n  on port 8080.\r\n"
-    memory = make_memory(project, make_folder, text)
+    memory.write("notes.md", text)
+    memory.commit()
     script = steps(READ, REFUTES, judge=honest)
     _, server = falsify(memory, script, "notes.md:4")
     assert "It is new." in server.requests[0].prompt
@@ -303,10 +280,10 @@ def test_without_a_model_checks_renew_correct_and_dispute(memory):
     assert "No model is set" in output and "1 claim that" in output
 
 
-def test_a_trial_replaces_the_failing_check_that_an_earlier_one_left(project, memory):
+def test_a_trial_replaces_the_failing_check_that_an_earlier_one_left(memory):
     claim = memory.add(TRUE)
     falsify(memory, steps(READ, SURVIVES))
-    project.write("config/api.yaml", "listen: 8443\n")
+    memory.project.write("config/api.yaml", "listen: 8443\n")
     report, server = falsify(memory, steps(READ, verdict("survived", (1, "listen: 8443"))))
     assert server.requests[0].sections("It is in doubt because")
     assert [item["by"] for item in report["items"]] == ["trial"]
@@ -368,10 +345,11 @@ def test_a_check_remembers_its_root(memory, make_folder):
     assert later["outcome"] == "skipped"
 
 
-def test_secrets_reach_neither_model_nor_commit(project, make_folder):
+def test_secrets_reach_neither_model_nor_commit(memory):
     secret = "ghp_" + "a1B2c3D4e5" * 4
-    project.write("config/api.yaml", f"port: 8443\ntoken: {secret}\n")
-    memory = make_memory(project, make_folder, f"- {TRUE}\n- The token is {secret}.\n")
+    memory.project.write("config/api.yaml", f"port: 8443\ntoken: {secret}\n")
+    memory.write("notes.md", f"- {TRUE}\n- The token is {secret}.\n")
+    memory.commit()
     start = memory.git("rev-parse", "HEAD").strip()
 
     def script(conversation):

@@ -8,12 +8,22 @@ import subprocess
 import pytest
 from conftest import DOXA
 from model_server import steps, verdict
-from test_falsify import FALSE, READ, REFUTES, SURVIVES, TRUE, falsify, honest, make_memory, try_one
+from trial_support import (
+    FALSE,
+    READ,
+    REFUTES,
+    SURVIVES,
+    TRUE,
+    falsify,
+    honest,
+    make_memory,
+    try_one,
+)
 
 
 @pytest.fixture
-def memory(project, make_folder):
-    return make_memory(project, make_folder)
+def memory(make_folder):
+    return make_memory(make_folder)
 
 
 def propose(memory, text, given):
@@ -126,6 +136,8 @@ def test_a_hypothesis_is_admitted_and_its_alternatives_are_weighed(memory):
     memory.commit()
     assert [item["kind"] for item in memory.items("review")] == ["hypothesis"]
     walk_through(memory, "a")
-    assert [item["kind"] for item in memory.items("review")] == ["alternative"] * 3
-    walk_through(memory, "r", "y")
-    assert len(memory.items("review")) == 1
+    assert [item["kind"] for item in memory.items("review")] == ["alternative"] * 4
+    first = memory.items("review")[0]["memory"]
+    walk_through(memory, "y")
+    assert memory.show(first["id"])["verified"] == "measured"
+    assert len(memory.items("review")) == 3

@@ -5,12 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from model_server import ModelServer, steps, verdict
-from test_falsify import FALSE, READ, REFUTES, SEEN, SURVIVES, TRUE, honest, make_memory
+from trial_support import FALSE, READ, REFUTES, SEEN, SURVIVES, TRUE, honest, make_memory
 
 
 @pytest.fixture
-def memory(project, make_folder):
-    return make_memory(project, make_folder)
+def memory(make_folder):
+    return make_memory(make_folder)
 
 
 def open_trial(memory, text, *flags):

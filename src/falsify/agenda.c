@@ -66,14 +66,13 @@ static struct error *add_hypotheses(struct agenda *agenda, struct shelf *shelf)
     return err;
 }
 
-/* The link that makes it an alternative, for as long as nothing has been found for or against. */
+/* Its link to another explanation, for as long as nothing has been found for or against. */
 static const struct entry *open_alternative(const struct memory *memory)
 {
     if (memory->dead || !text_equal(memory->projection.status, "hypothesis"))
         return NULL;
     ARRAY_EACH (entry, &memory->ledger)
-        if (text_equal(entry->type, ENTRY_ALTERNATIVE) && entry_is_link(entry, memory) &&
-            !json_get_flag(entry->json, "incoming", false))
+        if (text_equal(entry->type, ENTRY_ALTERNATIVE) && entry_is_link(entry, memory))
             return entry;
     return NULL;
 }

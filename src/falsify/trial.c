@@ -9,7 +9,12 @@
 
 extern const char data_falsify_trial_md[], data_falsify_verdict_tool_json[];
 
-enum { MOST_REWORDINGS = 2, TRANSCRIBED_CHARACTERS = 2000, NOTE_CHARACTERS = 6000 };
+enum {
+    MOST_REWORDINGS = 2,
+    TRANSCRIBED_CHARACTERS = 2000,
+    NOTE_CHARACTERS = 6000,
+    LAYOUT_CHARACTERS = 600
+};
 
 struct trial *trial_open(struct arena *arena, struct prober *prober, struct model *model,
                          int64_t now, const struct brief *brief)
@@ -47,6 +52,15 @@ static const char *note_for(const struct trial *trial)
     return text_shorten(arena, note, NOTE_CHARACTERS);
 }
 
+/* Saves a good model a step, and keeps a weak one from guessing at paths. */
+static const char *layout_of(const struct trial *trial)
+{
+    json_t *arguments = json_own(trial->arena, json_pack("{ss}", "path", "."));
+    struct observation listing;
+    probe_run(&listing, trial->arena, trial->prober, "list", arguments);
+    return *listing.found ? text_shorten(trial->arena, listing.found, LAYOUT_CHARACTERS) : NULL;
+}
+
 char *trial_prompt(const struct trial *trial)
 {
     struct buffer prompt = buffer_new(trial->arena);
@@ -54,7 +68,11 @@ char *trial_prompt(const struct trial *trial)
     fence_add(&prompt, "It stands under", trial->brief.topic);
     fence_add(&prompt, "Its note, which explains the words and is not evidence", note_for(trial));
     fence_add(&prompt, "It is in doubt because", trial->rewordings ? NULL : trial->brief.doubt);
-    buffer_printf(&prompt, "Today is %s.", clock_format_day(trial->arena, clock_day(trial->now)));
+    fence_add(&prompt, "The root holds", layout_of(trial));
+    buffer_printf(
+        &prompt,
+        "Today is %s. You have no observations yet: unless the claim needs none, begin with a probe such as `grep` or `read`.",
+        clock_format_day(trial->arena, clock_day(trial->now)));
     return prompt.data;
 }
 

@@ -15,6 +15,7 @@ static const struct flag flags[] = {
     {"requalify", NULL, "try the model on the planted claims again", 0},
     {"steps", "N", "replies of the model in one trial; 16", 0},
     {"tokens", "N", "for the whole run; 200,000 for each trial allowed", 0},
+    {"max-output-tokens", "N", "for one reply of the model", 0},
     {"time", "TIME", "for the whole run, such as 90m; 2h", 0},
     {"max-burials", "N", "later burials wait for review; half the limit, and at least 5", 0},
     {0},
@@ -141,6 +142,7 @@ static struct error *run(struct call *call)
     struct run run = {.court = court, .refs = call->arguments, .report = report, .context = &tally};
     bool is_job = !run.refs.count && !call->dry_run;
     const char *skipped = NULL;
+    json_t *chosen = call_model_flags(call);
     struct error *err = NULL;
 
     *court = (struct court){.arena = call->arena,
@@ -150,10 +152,11 @@ static struct error *run(struct call *call)
                             .requalifies = call_has(call, "requalify"),
                             .proposes = call_has(call, "propose"),
                             .dry_run = call->dry_run};
+    json_set_present(chosen, "max_output_tokens", call_value(call, "max-output-tokens"));
     if ((err = read_budget(&run, call)) ||
         (is_job && (err = job_begin(&skipped, call->arena, call->vault, JOB_FALSIFY))))
         return err;
-    if (!skipped && !(err = call_model(&court->model, call, call_model_flags(call))) &&
+    if (!skipped && !(err = call_model(&court->model, call, chosen)) &&
         !(err = roots_load(&court->roots, call->arena, call->vault, call_values(call, "root"))))
         err = falsify_run(&run);
     if (is_job && !skipped)

@@ -79,14 +79,14 @@ static void print_matter(const struct call *call, const struct agenda *agenda,
                                          "Two claims that conflict",
                                          "Does this still hold?",
                                          "A proposed hypothesis",
-                                         "Another explanation"};
+                                         "An open explanation"};
 
     say_in(STYLE_BOLD, "%td of %zu · %s\n", matter - agenda->items + 1, agenda->count,
            titles[matter->kind]);
     if (matter->memory)
         print_memory(call, matter->memory);
     if (matter->kind == MATTER_ALTERNATIVE)
-        say_in(STYLE_DIM, "instead of\n");
+        say_in(STYLE_DIM, "beside\n");
     if (matter->other)
         print_memory(call, matter->other);
     if (matter->ruling)
