@@ -182,7 +182,7 @@ char *text_printable(struct arena *arena, const char *text, bool keep_newlines)
     return safe.data;
 }
 
-char *text_slug(struct arena *arena, const char *text)
+static char *slug_within(struct arena *arena, const char *text, size_t limit)
 {
     struct buffer slug = buffer_new(arena);
     size_t last_break = 0;
@@ -200,13 +200,23 @@ char *text_slug(struct arena *arena, const char *text)
             buffer_add_char(&slug, '-');
         }
         between_words = false;
-        if (slug.length >= SLUG_BYTES) {
-            buffer_truncate(&slug, last_break > SLUG_BYTES / 2 ? last_break : slug.length);
+        if (slug.length >= limit) {
+            buffer_truncate(&slug, last_break > limit / 2 ? last_break : slug.length);
             break;
         }
         buffer_add_code_point(&slug, utf8proc_tolower(code_point));
     }
     return slug.data;
+}
+
+char *text_slug(struct arena *arena, const char *text)
+{
+    return slug_within(arena, text, SLUG_BYTES);
+}
+
+char *text_slug_whole(struct arena *arena, const char *text)
+{
+    return slug_within(arena, text, SIZE_MAX);
 }
 
 char *text_count(struct arena *arena, size_t count, const char *noun)

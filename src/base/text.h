@@ -67,6 +67,8 @@ char *text_shorten(struct arena *arena, const char *text, size_t limit);
 char *text_printable(struct arena *arena, const char *text, bool keep_newlines);
 /* Lower-case words joined by dashes, short enough for a file name. May be empty. */
 char *text_slug(struct arena *arena, const char *text);
+/* The same, however long. */
+char *text_slug_whole(struct arena *arena, const char *text);
 /* "1 note", "2 notes". */
 char *text_count(struct arena *arena, size_t count, const char *noun);
 /* Insertions, deletions, changes and swaps of bytes that turn `a` into `b`. */

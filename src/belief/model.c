@@ -54,10 +54,10 @@ struct error *belief_model_load(struct belief_model *out, struct arena *arena,
 
     out->half_lives = json_own(arena, json_pack("{sisisisi}", "infrastructure", 30, "project", 60,
                                                 "preference", 180, "permanent", 0));
-    out->priors =
-        json_own(arena, json_pack("{sfsfsfsfsfsfsfsfsf}", "fact", 0.5, "event", 0.5, "procedure",
-                                  0.5, "observation", 0.55, "definition", 0.55, "preference", 0.55,
-                                  "decision", 0.55, "belief", 0.4, "hypothesis", 0.25));
+    out->priors = json_own(
+        arena, json_pack("{sfsfsfsfsfsfsfsfsfsfsf}", "fact", 0.5, "desire", 0.5, "intention", 0.5,
+                         "event", 0.5, "procedure", 0.5, "observation", 0.55, "definition", 0.55,
+                         "preference", 0.55, "decision", 0.55, "belief", 0.4, "hypothesis", 0.25));
     json_object_foreach ((json_t *)half_lives, name, value)
         if ((err = read_half_life(out->half_lives, text_lower(arena, name),
                                   json_string_value(value))))

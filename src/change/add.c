@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "change/evidence.h"
 #include "change/link.h"
+#include "change/minds.h"
 #include "note/edit.h"
 
 struct error *addition_read(struct addition *out, struct arena *arena, const struct vault *vault,
@@ -65,13 +66,14 @@ static struct error *confirm(struct change *change, struct memory *memory,
     return err ? err : record_stamp(change, memory, keys);
 }
 
-static bool says_the_same(const struct memory *memory, const struct wording *wording)
+static bool says_the_same(struct arena *arena, const struct memory *memory,
+                          const struct wording *wording)
 {
     const json_t *scope = json_object_get(wording->keys, "scope");
 
     return !memory->dead &&
-           text_equal(memory->holder,
-                      text_or(json_get_text(wording->keys, "holder"), HOLDER_SELF)) &&
+           text_equal(keys_mind(arena, memory->stamp), keys_mind(arena, wording->keys)) &&
+           memory->is_state == keys_make_state(arena, wording->keys) &&
            (scope || json_object_get(memory->stamp, "scope") ? json_equal(scope, memory->scope)
                                                              : true);
 }
@@ -138,8 +140,9 @@ static struct error *find_known(struct memory **out, struct adder *adder,
     for (size_t i = 0; added && i < added->count; i++)
         ARRAY_PUSH(adder->change->arena, &saying, added->items[i]);
     for (size_t i = 0; !err && !*out && i < saying.count; i++)
-        if (says_the_same(saying.items[i], wording))
-            err = change_find(out, adder->change, saying.items[i]);
+        if (says_the_same(adder->change->arena, saying.items[i], wording) &&
+            !(err = change_find(out, adder->change, saying.items[i])) && *out && (*out)->dead)
+            *out = NULL;
     return err || *out ? err : wording_check_unburied(wording, adder->change, &saying);
 }
 
@@ -151,7 +154,8 @@ static struct error *add_one(struct adder *adder, struct addition *addition)
     struct memory *memory;
     struct error *err;
 
-    if ((err = wording_attach_roots(wording, &adder->roots, change)) ||
+    if ((err = state_name_holders(wording, change)) ||
+        (err = wording_attach_roots(wording, &adder->roots, change)) ||
         (err = evidence_check_allowed(change, wording)) ||
         (err = find_known(&memory, adder, wording)) ||
         (err = evidence_attach_premises(wording, change, memory)))
@@ -160,7 +164,8 @@ static struct error *add_one(struct adder *adder, struct addition *addition)
         err = confirm(change, memory, wording);
     else
         err = addition->to ? append(&memory, change, addition)
-                           : wording_write_note(&memory, change, wording, NULL);
+                           : wording_write_note(&memory, change, wording,
+                                                state_folder(change, wording->keys));
     if (err)
         return err;
     if (!added)
@@ -171,13 +176,16 @@ static struct error *add_one(struct adder *adder, struct addition *addition)
     change_describe(change, "%s: %s", addition->confirmed ? "Confirm" : "Add", wording->text);
     change_detail(change, "%s, %s, in %s", memory->id, verified_name(wording->testimony.verified),
                   memory->path);
-    return addition->confirmed ? NULL
-                               : record_clashes(&addition->clashes, change, adder->finder, memory);
+    if (addition->confirmed)
+        return NULL;
+    if (!keys_mind(change->arena, memory->stamp))
+        return record_clashes(&addition->clashes, change, adder->finder, memory);
+    err = clash_finder_check(&addition->clashes, adder->finder, memory);
+    return err ? err : state_revise(change, memory, &addition->clashes);
 }
 
-static struct error *add_all(struct change *change, void *request)
+struct error *record_additions(struct change *change, struct additions *additions)
 {
-    struct additions *additions = request;
     struct adder adder = {.change = change};
     struct error *err = clash_finder_open(&adder.finder, &change->shelf);
 
@@ -189,6 +197,11 @@ static struct error *add_all(struct change *change, void *request)
     if (additions->count > 1)
         change_describe(change, "Add %zu claims", additions->count);
     return NULL;
+}
+
+static struct error *add_all(struct change *change, void *request)
+{
+    return record_additions(change, request);
 }
 
 struct error *change_add(struct receipt *out, struct arena *arena, struct vault *vault,

@@ -24,6 +24,8 @@ struct error *additions_read(struct additions *out, struct arena *arena, const s
 struct error *addition_read(struct addition *out, struct arena *arena, const struct vault *vault,
                             const json_t *fields, bool force);
 
+/* What `doxa add` does, within another change. Call it before that change writes anything else. */
+struct error *record_additions(struct change *change, struct additions *additions);
 /* One commit for all of them. The receipt has one memory for each. */
 struct error *change_add(struct receipt *out, struct arena *arena, struct vault *vault,
                          struct additions *additions, bool dry_run);

@@ -79,6 +79,10 @@ static struct error *read_key(json_t **out, const struct reader *reader, const c
                                                     : &(struct filter){.kind = text});
     } else if (is_one_of(key, "valid_from\nvalid_until")) {
         err = read_date(&text, arena, text);
+    } else if (text_equal(key, "ground") && !is_ground(text = text_lower(arena, text))) {
+        err = error_new(ERROR_INPUT, "expected established, pending or disputed");
+    } else if (text_equal(key, "entrenchment") && !text_to_number(&(double){0}, text)) {
+        err = error_new(ERROR_INPUT, "expected a number");
     } else if (text_equal(key, "category")) {
         err = model_check_category(text);
     } else if (text_equal(key, "load_bearing") && !text_to_boolean(&flag, text)) {
@@ -175,13 +179,15 @@ struct error *wording_check_unburied(const struct wording *wording, struct chang
     const struct memory *end;
     struct error *err;
 
-    if (wording->force || wording->testimony.verified == VERIFIED_MEASURED)
+    /* A mind may come back to what it gave up, and may hold what the agent knows to be false. */
+    if (wording->force || wording->testimony.verified == VERIFIED_MEASURED ||
+        keys_make_state(change->arena, wording->keys))
         return NULL;
     ARRAY_EACH (item, saying) {
         const struct memory *memory = *item;
         const char *reason = json_get_text(memory->stamp, "reason");
 
-        if (!memory->dead)
+        if (!memory->dead || memory->is_state)
             continue;
         if ((err = find_chain_end(&end, &change->shelf, memory)))
             return err;

@@ -151,6 +151,15 @@ struct error *call_count(size_t *out, const struct call *call, const char *flag)
     return NULL;
 }
 
+struct error *call_share(double *out, const struct call *call, const char *flag, double least)
+{
+
+    if (call_has(call, flag) &&
+        (!text_to_number(out, call_value(call, flag)) || *out < least || *out > 1))
+        return error_new(ERROR_INPUT, "--%s must be a number from %g to 1", flag, least);
+    return NULL;
+}
+
 const char *call_argument(const struct call *call, size_t index)
 {
     return index < call->arguments.count ? call->arguments.items[index] : NULL;

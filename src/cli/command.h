@@ -58,6 +58,8 @@ const char *call_value(const struct call *call, const char *flag);
 const struct strings *call_values(const struct call *call, const char *flag);
 /* A whole number from 1 up. `out` is left alone if the flag was not given. */
 struct error *call_count(size_t *out, const struct call *call, const char *flag);
+/* A number from `least` to 1. `out` is left alone if the flag was not given. */
+struct error *call_share(double *out, const struct call *call, const char *flag, double least);
 /* The argument at `index`, or NULL. */
 const char *call_argument(const struct call *call, size_t index);
 /* A file's bytes; `-` is standard input. */

@@ -101,34 +101,17 @@ json_t *memories_json(struct arena *arena, const struct memories *memories)
     return items;
 }
 
-const char *describe_age(struct arena *arena, int64_t day, int64_t today)
-{
-    return day >= today
-               ? "today"
-               : arena_printf(arena, "%s ago", text_count(arena, (size_t)(today - day), "day"));
-}
-
 void print_standing(const struct call *call, const struct memory *memory)
 {
-    const char *age = describe_age(call->arena, memory->stated_day, call->vault->today);
-
     if (memory->dead || memory->dispute)
         say_in(STYLE_BAD, "%s, ",
                memory->superseded_by ? "SUPERSEDED"
                : memory->dead        ? "RETRACTED"
                                      : "DISPUTED");
-    if (memory->not_a_claim)
-        say_in(STYLE_DIM, "not a claim");
-    else if (memory->counts_as == VERIFIED_MEASURED)
-        say_in(STYLE_GOOD, "measured %s%s", age,
-               memory->witnessed ? " by doxa" : ", self-reported");
-    else if (memory->stated == VERIFIED_MEASURED)
-        say_in(STYLE_DOUBT, "stale: measured %s%s, counts as claimed", age,
-               memory->witnessed ? " by doxa" : ", self-reported");
-    else if (memory->words_changed)
-        say_in(STYLE_DOUBT, "reworded %s, counts as claimed, unchecked", age);
-    else
-        say_in(STYLE_DOUBT, "%s %s, unchecked", verified_name(memory->counts_as), age);
+    say_in(memory->not_a_claim                      ? STYLE_DIM
+           : memory->counts_as == VERIFIED_MEASURED ? STYLE_GOOD
+                                                    : STYLE_DOUBT,
+           "%s", describe_standing(call->arena, call->vault, memory));
 }
 
 void print_excerpt(const struct call *call, const struct memory *memory, const char *text,

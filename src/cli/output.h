@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "query/memory.h"
+#include "query/standing.h"
 
 /* Styles apply only on a terminal, and not under $NO_COLOR. */
 enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_GOOD, STYLE_DOUBT, STYLE_BAD };
@@ -16,8 +16,6 @@ void print_json(struct arena *arena, const json_t *value);
 void print_items(struct arena *arena, json_t *items);
 json_t *memories_json(struct arena *arena, const struct memories *memories);
 
-/* "today", "1 day ago", "40 days ago". */
-const char *describe_age(struct arena *arena, int64_t day, int64_t today);
 /* What a memory is worth, in a few words: "measured 3 days ago, self-reported". */
 void print_standing(const struct call *call, const struct memory *memory);
 /* Two lines: the text, then its standing, ref and place. NULL and 0 stand for its own text and

@@ -29,6 +29,10 @@ void print_clashes(const struct call *call, const struct conflicts *clashes)
     ARRAY_EACH (conflict, clashes) {
         bool certain = conflict->finding.level == CONFLICT_CERTAIN;
 
+        if (certain && keys_mind(call->arena, conflict->a->stamp)) {
+            say("It replaces: %s\n", conflict->b->text);
+            continue;
+        }
         say_in(certain ? STYLE_BAD : STYLE_DOUBT,
                "%s (%s): ", certain ? "It contradicts" : "It may contradict",
                conflict->finding.rule);

@@ -2,16 +2,6 @@
 
 #include "index/index.h"
 
-struct error *call_share(double *out, const struct call *call, const char *flag)
-{
-    const double least = 0.001;
-
-    if (call_has(call, flag) &&
-        (!text_to_number(out, call_value(call, flag)) || *out < least || *out > 1))
-        return error_new(ERROR_INPUT, "--%s must be a number from %g to 1", flag, least);
-    return NULL;
-}
-
 struct error *call_expect(const struct call *call, size_t count, const char *form)
 {
     return call->arguments.count == count

@@ -3,8 +3,6 @@
 
 #include "cli/writing.h"
 
-/* A number above 0 and up to 1. `out` is left alone if the flag was not given. */
-struct error *call_share(double *out, const struct call *call, const char *flag);
 /* Refuses a call whose arguments are not `count`, giving `form` as the right one. */
 struct error *call_expect(const struct call *call, size_t count, const char *form);
 

@@ -30,6 +30,7 @@ const struct flag key_flags[] = {
     {"holder", "NAME", "whose belief it is; else the agent's own", 0},
     {"chain", "NAMES", "who thinks that who believes it, separated by commas", 0},
     {"entrenchment", "N", "how firmly its holder keeps to it", 0},
+    {"ground", "STATE", "a point of common ground: established, pending or disputed", 0},
     {"force", NULL, "accept what looks like a credential, and buried words", 0},
     {0},
 };

@@ -44,6 +44,7 @@ static const struct key {
     {"holder", SHAPE_TEXT, false},
     {"chain", SHAPE_LIST, false},
     {"entrenchment", SHAPE_TEXT, false},
+    {"ground", SHAPE_NAME, false},
     {"stale_since", SHAPE_TEXT, false},
     {"disputed_since", SHAPE_TEXT, false},
     {"supersedes", SHAPE_TEXT, false},

@@ -18,7 +18,10 @@ static void classify(struct memory *memory, const struct belief_model *model)
     memory->class_name = model_has_class(model, class_name)
                              ? class_name
                              : text_or(rule->class_name, model_default_class(memory->kind));
-    memory->holder = text_or(json_get_text(memory->stamp, "holder"), HOLDER_SELF);
+    memory->holder = text_or(
+        json_get_text(memory->stamp, "holder"),
+        text_or(json_string_value(json_array_get(json_object_get(memory->stamp, "chain"), 0)),
+                HOLDER_SELF));
     memory->root = rule->root;
     memory->scope = scope ? scope : rule->scope;
     memory->load_bearing = json_get_flag(memory->stamp, "load_bearing", rule->load_bearing);
@@ -142,6 +145,51 @@ static bool applies_on(const struct memory *memory, int64_t day)
            (until == NO_DAY || day <= until);
 }
 
+struct strings keys_chain(struct arena *arena, const json_t *keys)
+{
+    struct strings chain = json_strings(arena, json_object_get(keys, "chain"));
+
+    if (!chain.count)
+        ARRAY_PUSH(arena, &chain, text_or(json_get_text(keys, "holder"), HOLDER_SELF));
+    ARRAY_EACH (name, &chain)
+        *name = text_lower(arena, *name);
+    return chain;
+}
+
+const char *keys_mind(struct arena *arena, const json_t *keys)
+{
+    const char *kind = state_kind(json_get_text(keys, "kind"));
+    bool is_wish = text_equal(kind, "desire") || text_equal(kind, "intention");
+
+    if (!is_wish && !json_object_get(keys, "holder") && !json_object_get(keys, "chain"))
+        return NULL;
+
+    struct strings chain = keys_chain(arena, keys);
+    const char *names = strings_join(arena, &chain, "\n");
+
+    return is_wish || !text_equal(names, HOLDER_SELF) ? arena_printf(arena, "%s\n%s", names, kind)
+                                                      : NULL;
+}
+
+bool keys_make_state(struct arena *arena, const json_t *keys)
+{
+    return keys_mind(arena, keys) || is_ground(json_get_text(keys, "ground"));
+}
+
+static void read_state(struct memory *memory, struct arena *arena, const struct vault *vault)
+{
+    if (!(memory->is_state = keys_make_state(arena, memory->stamp)))
+        return;
+
+    struct state state = {&memory->belief, memory->kind, json_get_text(memory->stamp, "ground"),
+                          keys_chain(arena, memory->stamp).count - 1,
+                          json_get_number(memory->stamp, "entrenchment", 1)};
+
+    memory->attribution = attribute(&vault->settings.minds, state, vault->now);
+    memory->due_day = memory->stale_day = NO_DAY;
+    attribution_apply(&memory->projection, &memory->attribution);
+}
+
 void memory_assess(struct memory *memory, struct arena *arena, struct vault *vault)
 {
     classify(memory, &vault->settings.model);
@@ -151,6 +199,7 @@ void memory_assess(struct memory *memory, struct arena *arena, struct vault *vau
     read_clock(memory, vault->today);
     memory->applies = applies_on(memory, vault->today);
     web_project(memory, arena, vault);
+    read_state(memory, arena, vault);
 }
 
 int64_t memory_happened_on(struct arena *arena, const struct memory *memory)
@@ -172,10 +221,9 @@ const char *memory_ref(struct arena *arena, const struct memory *memory)
 
 static void set_optional_keys(json_t *json, const struct memory *memory)
 {
-    static const char *const keys[] = {"category",     "source",     "entities",  "valid_from",
-                                       "valid_until",  "subject",    "predicate", "object",
-                                       "entrenchment", "supersedes", "retracted", "reason",
-                                       "origin"};
+    static const char *const keys[] = {
+        "category", "source",       "entities", "valid_from", "valid_until", "subject", "predicate",
+        "object",   "entrenchment", "ground",   "supersedes", "retracted",   "reason",  "origin"};
 
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (json_object_get(memory->stamp, keys[i]))
@@ -217,5 +265,11 @@ json_t *memory_json(struct arena *arena, const struct memory *memory)
     json_set_flag(json, "applies", memory->applies);
     json_object_set(json, "rivals", strings_json(arena, &memory->rivals));
     set_optional_keys(json, memory);
+    if (memory->is_state) {
+        json_set_count(json, "level", memory->attribution.level);
+        json_set_text(json, "expressed", clock_format(arena, memory->attribution.expressed));
+        json_set_flag(json, "lapsed", memory->attribution.lapsed);
+        json_object_set_new(json, "entrenchment", json_rounded(memory->attribution.entrenchment));
+    }
     return json;
 }

@@ -1,7 +1,7 @@
 /* A memory: a claim or a whole note, with what its stamp, its ledger and the clock make of it. */
 #pragma once
 
-#include "belief/projection.h"
+#include "belief/attribution.h"
 #include "note/note.h"
 #include "vault/vault.h"
 
@@ -55,6 +55,8 @@ struct memory {
     struct belief belief;
     struct projection projection;
     struct strings rivals; /* the ids of the live ones */
+    bool is_state;         /* its confidence is that a mind holds it now, not that it is true */
+    struct attribution attribution; /* for a state */
 };
 
 struct memories {
@@ -65,6 +67,13 @@ struct memories {
 void memory_assess(struct memory *memory, struct arena *arena, struct vault *vault);
 /* The day that an event says it happened on, by `valid_from` or its dated log's name; or NO_DAY. */
 int64_t memory_happened_on(struct arena *arena, const struct memory *memory);
+/* The minds of a stamp's `chain` in lower case, or else just its holder. */
+struct strings keys_chain(struct arena *arena, const json_t *keys);
+/* Whether they make a state: another mind's, a desire, an intention, or common ground. */
+bool keys_make_state(struct arena *arena, const json_t *keys);
+/* Equal for memories that can repeat or contradict each other: one chain's beliefs, or its desires,
+ * and so on. NULL for what the agent itself holds true. */
+const char *keys_mind(struct arena *arena, const json_t *keys);
 /* Its id, or else `path:line`. */
 const char *memory_ref(struct arena *arena, const struct memory *memory);
 /* The `M` of doxa-vault(5). */

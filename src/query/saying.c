@@ -9,15 +9,6 @@ bool memory_takes_part(const struct memory *memory)
     return memory->claim && !memory->not_a_claim;
 }
 
-static const char *holder_of(struct arena *arena, const struct memory *memory)
-{
-    struct strings chain = json_strings(arena, json_object_get(memory->stamp, "chain"));
-    const char *holder =
-        text_lower(arena, chain.count ? strings_join(arena, &chain, "\n") : memory->holder);
-
-    return text_equal(holder, HOLDER_SELF) ? NULL : holder;
-}
-
 struct saying memory_saying(struct arena *arena, struct vault *vault, const struct memory *memory)
 {
     const struct vocabulary *vocabulary = &web_declarations(vault)->vocabulary;
@@ -39,7 +30,7 @@ struct saying memory_saying(struct arena *arena, struct vault *vault, const stru
         .alone = memory->sheet->claims.count == 1,
         .is_event = is_event,
         .is_dead = memory->dead,
-        .holder = holder_of(arena, memory),
+        .holder = keys_mind(arena, memory->stamp),
         .scope = json_object_size(memory->scope)
                      ? text_lower(arena, json_canonical(arena, memory->scope))
                      : NULL,

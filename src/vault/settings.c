@@ -142,6 +142,7 @@ struct error *settings_read(struct settings *out, struct arena *arena, json_t *a
     if ((err = read_folder(&out->folder, arena, all, "folder", "")) ||
         (err = read_folder(&out->graveyard, arena, all, "graveyard", "graveyard")) ||
         (err = read_folder(&out->reports, arena, all, "reports", "reports")) ||
+        (err = attribution_model_load(&out->minds, json_object_get(all, "minds"))) ||
         (err = belief_model_load(&out->model, arena, json_object_get(all, "half_lives"),
                                  json_object_get(all, "priors"))))
         return err;

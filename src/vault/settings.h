@@ -1,7 +1,7 @@
 /* A vault's shared settings, and the machine's own. See doxa-config(1). */
 #pragma once
 
-#include "belief/model.h"
+#include "belief/attribution.h"
 
 enum { VAULT_FORMAT = 1 };
 
@@ -16,6 +16,7 @@ struct settings {
     const char *branch;                       /* the one that jobs write to; may be NULL */
     const char *folder, *graveyard, *reports; /* within the vault; `folder` takes new notes */
     struct belief_model model;
+    struct attribution_model minds;
 };
 
 /* The defaults for one note. Strings and `scope` may be NULL. */

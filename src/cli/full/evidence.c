@@ -27,8 +27,8 @@ static struct error *read_request(struct evidence_request *out, const struct cal
         return error_new(
             ERROR_INPUT,
             "--from goes with --for; to set one claim against another, use 'doxa link A contradicts B'");
-    if ((err = call_share(&out->weight, call, "weight")) ||
-        (err = call_share(&out->credibility, call, "credibility")) ||
+    if ((err = call_share(&out->weight, call, "weight", 0.001)) ||
+        (err = call_share(&out->credibility, call, "credibility", 0.001)) ||
         (err = call_keys(&fields, call)))
         return err;
     json_object_set(fields, "from", strings_json(call->arena, call_values(call, "from")));

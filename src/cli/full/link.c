@@ -17,7 +17,7 @@ static struct error *run(struct call *call)
     struct receipt receipt;
     struct error *err;
 
-    if ((err = call_share(&request.link.confidence, call, "confidence")) ||
+    if ((err = call_share(&request.link.confidence, call, "confidence", 0.001)) ||
         (err = error_context(
              declared_text(&request.link.evidence, call->arena, call_value(call, "evidence")),
              "--evidence")) ||
