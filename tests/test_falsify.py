@@ -280,6 +280,14 @@ def test_without_a_model_checks_renew_correct_and_dispute(memory):
     assert "No model is set" in output and "1 claim that" in output
 
 
+def test_a_notes_check_spares_its_claims_a_trial(memory):
+    check = "{file: config/api.yaml, matches: 'localhost\\s+port: 8443'}"
+    memory.write("notes.md", f"---\ncheck: {check}\n---\n{TRUE}\n\nIt is local.\n")
+    report, server = falsify(memory, steps(verdict("inconclusive")))
+    assert report["usage"]["checks"] == 1 and not server.requests
+    assert [item["verified"] for item in memory.items("list")] == ["measured"] * 2
+
+
 def test_a_trial_replaces_the_failing_check_that_an_earlier_one_left(memory):
     claim = memory.add(TRUE)
     falsify(memory, steps(READ, SURVIVES))

@@ -45,6 +45,27 @@ static struct error *settle_failure(struct session *session, struct target *targ
     return NULL;
 }
 
+static struct target *target_of(struct session *session, const struct memory *memory)
+{
+    ARRAY_EACH (target, &session->targets)
+        if (text_equal(target->memory->words, memory->words) &&
+            text_equal(target->memory->path, memory->path) &&
+            target->memory->occurrence == memory->occurrence)
+            return target;
+    return NULL;
+}
+
+/* A note's check speaks for the claims that its stamp covers. */
+static void settle_covered(struct session *session, const struct sheet *sheet)
+{
+    ARRAY_EACH (claim, &sheet->claims) {
+        struct target *target = target_of(session, claim);
+
+        if (target && claim->cover && claim->counts_as == VERIFIED_MEASURED && !claim->dispute)
+            target->settled = true;
+    }
+}
+
 struct renewal {
     struct measurements passed;
     const struct roots *roots;
@@ -79,6 +100,8 @@ static struct error *renew(struct session *session, struct renewal *renewal)
         struct result result = checked(session->arena, &renewal->passed.items[i], &receipt);
 
         result.memory = receipt.memories.items[i];
+        if (!result.memory->claim)
+            settle_covered(session, result.memory->sheet);
         session->run->report(session->run->context, &result);
         receipt.diff = NULL;
     }
@@ -114,16 +137,6 @@ struct error *session_check(struct session *session)
     if (!session->court->dry_run)
         measure_note_stuck(session->arena, session->vault, renewal.roots, &all, false);
     return renew(session, &renewal);
-}
-
-static struct target *target_of(struct session *session, const struct memory *memory)
-{
-    ARRAY_EACH (target, &session->targets)
-        if (text_equal(target->memory->words, memory->words) &&
-            text_equal(target->memory->path, memory->path) &&
-            target->memory->occurrence == memory->occurrence)
-            return target;
-    return NULL;
 }
 
 struct error *session_audit(struct session *session)

@@ -84,6 +84,8 @@ static bool belongs_in_queue(const struct memory *memory, const void *context)
 {
     const struct queue_request *request = context;
 
+    if (!memory->claim && !memory->check)
+        return false;
     return (request->unchecked && can_be_tried(memory) && memory->counts_as != VERIFIED_MEASURED) ||
            due_reason(request->arena, request->vault, request->roots, memory);
 }
@@ -125,9 +127,9 @@ struct error *query_due(struct due_queue *out, struct arena *arena, struct vault
     const struct queue_request request = {arena, vault, roots, unchecked};
     struct map recalls = recall_load(arena, vault);
     struct memories memories;
-    struct error *err =
-        query_walk(&memories, arena, vault,
-                   (struct walk){belongs_in_queue, &request, .watched_only = !unchecked});
+    struct error *err = query_walk(
+        &memories, arena, vault,
+        (struct walk){belongs_in_queue, &request, .watched_only = !unchecked, .wholes = unchecked});
 
     *out = (struct due_queue){0};
     ARRAY_EACH (memory, &memories) {

@@ -25,7 +25,7 @@ const char *due_reason(struct arena *arena, const struct vault *vault, const str
  * the rest; a measurement, or an objection that no trial raised, ends it. */
 int64_t due_rest_until(const struct memory *memory);
 /* Disputed claims first, then by heat. With `unchecked`, the claims that are not due and do not
- * count as measured follow, also by heat. */
+ * count as measured follow, also by heat, and whole notes with a check are among them all. */
 struct error *query_due(struct due_queue *out, struct arena *arena, struct vault *vault,
                         const struct roots *roots, bool unchecked);
 json_t *due_item_json(struct arena *arena, const struct due_item *item);
