@@ -334,3 +334,11 @@ def test_the_real_reranker_agrees_with_sentence_transformers(real):
     best, second = result["items"][:2]
     assert result["reranked"] and (best["path"], second["path"]) == ("api.md", "wine.md")
     assert best["explain"]["rerank"] == pytest.approx(7.7597, abs=0.2)
+
+
+def test_context_goes_by_meaning_and_knows_an_unrelated_message(real):
+    assert real.texts("context", "When is the nightly backup made?") == [
+        "Backups run at 02:00 every night."
+    ]
+    assert real.texts("context", "Which hot drink does Ana like?") == ["Ana prefers tea to coffee."]
+    assert real.texts("context", "Explain how a binary heap works.") == []

@@ -229,3 +229,8 @@ def test_a_ref_that_fits_nothing_or_several_is_an_error(vault):
     assert "ambiguous" in vault.refuse("show", max(firsts, key=firsts.count))
     assert "no claim stands" in vault.refuse("show", "a.md:1")
     assert "doxa search" in vault.refuse("show", "nowhere.md")
+
+
+def test_a_stamp_pasted_with_odd_spaces_fails_lint(vault):
+    vault.write("a.md", "One. <!--\u00a0doxa\u00a0{verified: inferred} -->\n")
+    assert [problem["rule"] for problem in vault.items("lint", code=1)] == ["bad-stamp"]

@@ -115,6 +115,16 @@ static const struct memory *moved_successor(struct shelf *shelf, const struct me
     return by_pointer ? NULL : by_ledger;
 }
 
+/* Such as one pasted from a web page, with no-break spaces. */
+static bool has_near_stamp(const struct memory *memory)
+{
+    struct span comments =
+        span_slice(memory->sheet->note.text, memory->claim->end, memory->claim->stamp_end);
+
+    return memmem(comments.data, comments.length, "doxa", strlen("doxa")) &&
+           memchr(comments.data, '{', comments.length);
+}
+
 static struct error *lint_memory(struct linter *linter, const struct memory *memory)
 {
     const struct stamp *stamp = memory->claim ? &memory->claim->stamp : &(struct stamp){0};
@@ -123,6 +133,10 @@ static struct error *lint_memory(struct linter *linter, const struct memory *mem
     if (stamp->problem)
         report(linter, spot_of(memory, false), "bad-stamp", "the stamp does not parse: %s",
                stamp->problem);
+    if (memory->claim && !stamp->yaml.data && has_near_stamp(memory))
+        report(
+            linter, spot_of(memory, false), "bad-stamp",
+            "a comment here looks like a stamp, but does not start with '<!-- doxa {' in plain spaces");
     ARRAY_EACH (key, &stamp->foreign)
         report(linter, spot_of(memory, false), "bad-stamp",
                "the stamp's '%s' has a value that doxa cannot use", *key);
