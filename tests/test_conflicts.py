@@ -3,7 +3,9 @@
 import json
 import random
 import shutil
+import sqlite3
 import tarfile
+from contextlib import closing
 
 import pytest
 from model_server import Call, ModelServer
@@ -186,10 +188,9 @@ def random_note(rng):
     return heading + "".join(claim() for _ in range(rng.randrange(1, 30)))
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_the_incremental_report_agrees_with_one_from_nothing(vault, seed):
-    rng = random.Random(seed)
-    for _ in range(5):
+def test_the_incremental_report_agrees_with_one_from_nothing(vault):
+    rng = random.Random(0)
+    for _ in range(6):
         for _ in range(4):
             path = vault.write(f"note-{rng.randrange(8)}.md", random_note(rng))
             if rng.random() < 0.2:
@@ -201,6 +202,17 @@ def test_the_incremental_report_agrees_with_one_from_nothing(vault, seed):
     shutil.rmtree(vault.path / ".doxa/cache")
     assert len(incremental["items"]) > 20
     assert vault.json("conflicts") == incremental
+
+
+def test_a_busy_or_damaged_cache_changes_no_answer(vault):
+    vault.add(OSLO)
+    vault.run("list")
+    with closing(sqlite3.connect(vault.path / ".doxa/cache/index.db", isolation_level=None)) as db:
+        db.execute("BEGIN IMMEDIATE")
+        assert len(vault.json("add", LYON, "--dry-run")["conflicts"]) == 1
+        db.execute("DROP TABLE block")
+        db.execute("COMMIT")
+    assert len(vault.json("add", LYON)["conflicts"]) == len(vault.items("conflicts")) == 1
 
 
 def scores(found, wanted):

@@ -24,7 +24,7 @@ struct error *clash_finder_open(struct clash_finder **out, struct shelf *shelf)
 {
     *out = arena_alloc(shelf->arena, sizeof **out);
     (*out)->shelf = shelf;
-    return sayings_file(shelf->vault);
+    return sayings_prepare(shelf->vault, NULL);
 }
 
 struct search {

@@ -208,7 +208,7 @@ struct error *conflict_page_write(const char **out, struct arena *arena, const s
                 report->echoes.count);
     add_section(&page, vault, "Duplicates", report->duplicates.items, report->duplicates.count);
     *out = path_join(arena, vault->settings.reports, CONTRADICTIONS_PAGE);
-    if (!folder_exists(folder) && (err = file_replace(ignore, span_of("*\n"), false)))
+    if (!file_exists(ignore) && (err = file_replace(ignore, span_of("*\n"), false)))
         return err;
     error_free(file_read(&old, arena, vault_path(arena, vault, *out), page.length));
     return span_equal(old, buffer_span(&page))

@@ -178,7 +178,7 @@ static struct error *add_rivals(struct reporter *reporter)
     return NULL;
 }
 
-static struct error *compare_filed(struct vault *vault)
+static void compare_filed(struct vault *vault)
 {
     struct arena *arena = arena_new();
     struct semantics *meaning = NULL;
@@ -191,12 +191,7 @@ static struct error *compare_filed(struct vault *vault)
     uint64_t model = meaning ? hash_quick(span_of(chosen), 1) : 0;
 
     clashes_update(vault->index, meaning, model);
-    if (vault->index->db.failure && !vault->index->private) {
-        index_go_private(vault->index);
-        clashes_update(vault->index, meaning, model);
-    }
     arena_free(arena);
-    return index_error(vault->index);
 }
 
 static int by_level_and_place(const void *a, const void *b)
@@ -214,8 +209,8 @@ struct error *query_conflicts(struct conflict_report *out, struct shelf *shelf)
     struct error *err;
 
     *out = (struct conflict_report){0};
-    if ((err = sayings_file(shelf->vault)) || (err = compare_filed(shelf->vault)) ||
-        (err = add_clashes(&reporter)) || (err = add_rivals(&reporter)))
+    if ((err = sayings_prepare(shelf->vault, compare_filed)) || (err = add_clashes(&reporter)) ||
+        (err = add_rivals(&reporter)))
         return err;
     ARRAY_SORT(&out->items, by_level_and_place);
     ARRAY_SORT(&out->duplicates, by_level_and_place);

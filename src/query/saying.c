@@ -87,15 +87,26 @@ static uint64_t basis_of(struct vault *vault)
     return basis;
 }
 
-struct error *sayings_file(struct vault *vault)
+struct error *sayings_prepare(struct vault *vault, void (*then)(struct vault *vault))
 {
-    struct error *err = filing_update(vault->index, basis_of(vault), read_claims, vault);
+    enum { MOST_RECOVERIES = 2 };
+    struct db *db = &vault->index->db;
 
-    err = error_first(err, index_error(vault->index));
-    if (!err || vault->index->private)
-        return err;
-    /* The cache is busy or cannot be written. */
-    error_free(err);
-    index_go_private(vault->index);
-    return sayings_file(vault);
+    for (int recoveries = 0;; recoveries++) {
+        struct error *err = filing_update(vault->index, basis_of(vault), read_claims, vault);
+
+        if (!err && then && !db->failure)
+            then(vault);
+
+        bool damaged = db_is_damaged(db);
+
+        if (!(err = error_first(err, index_error(vault->index))) || recoveries == MOST_RECOVERIES)
+            return err;
+        error_free(err);
+        /* Otherwise the cache is busy, or cannot be written. */
+        if (!damaged)
+            index_go_private(vault->index);
+        else if ((err = index_rebuild(vault)))
+            return err;
+    }
 }

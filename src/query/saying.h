@@ -7,5 +7,6 @@
 /* Whether it is a claim that can clash or be echoed at all. */
 bool memory_takes_part(const struct memory *memory);
 struct saying memory_saying(struct arena *arena, struct vault *vault, const struct memory *memory);
-/* The index must be fresh, and no change may have written anything yet. */
-struct error *sayings_file(struct vault *vault);
+/* Brings the filing level, and calls `then`, which may be NULL. Both are tried again if the cache
+ * fails. The index must be fresh, and no change may have written anything yet. */
+struct error *sayings_prepare(struct vault *vault, void (*then)(struct vault *vault));

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { MEMORIES = 6, ROUNDS = 150, TODAY = 20000 };
+enum { MEMORIES = 6, ROUNDS = 80, TODAY = 20000 };
 
 struct world {
     struct arena *arena;

@@ -112,12 +112,13 @@ static void holder_scope_and_validity_must_meet(void **state)
 
 static void the_vocabulary_decides_for_structured_claims(void **state)
 {
-    struct saying a = {.text = "One way to put it.", .triple = {"api", "engine", "x", true, true}};
-    struct saying b = {.text = "Other words.", .triple = {"api", "engine", "y", true, true}};
+    struct saying a = {.text = "One way to put it.",
+                       .triple = {"api", "engine", "x", true, true, {0}}};
+    struct saying b = {.text = "Other words.", .triple = {"api", "engine", "y", true, true, {0}}};
 
     assert_string_equal(compare(*state, a, b).rule, "predicate");
-    a = PORT(1, .triple = {"api", "port", "1", true, false});
-    b = PORT(2, .triple = {"api", "port", "2", true, false});
+    a = PORT(1, .triple = {"api", "port", "1", true, false, {0}});
+    b = PORT(2, .triple = {"api", "port", "2", true, false, {0}});
     assert_level(a, b, CONFLICT_NONE);
     b.triple = (struct triple){.subject = "api", .predicate = "shuns", .object = "1"};
     ARRAY_PUSH(*state, &b.triple.excludes, "port");
