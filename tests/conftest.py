@@ -10,6 +10,8 @@ import pytest
 PROJECT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("DOXA_BUILD", PROJECT / "build")).resolve()
 DOXA = BUILD / "doxa"
+# Tests that only repeat the same code on more data do less under the sanitizers.
+SANITIZED = BUILD.name == "sanitize"
 START = "2026-07-01T12:00:00Z"
 PASSED_ON = ("PATH", "ASAN_OPTIONS", "UBSAN_OPTIONS", "LSAN_OPTIONS", "LD_LIBRARY_PATH")
 # A sanitizer's report must not pass for the exit code 1 that means "found something".

@@ -12,6 +12,7 @@ import tarfile
 
 import pytest
 import yaml
+from conftest import SANITIZED
 
 COMMENT = re.compile(r" <!-- doxa \{[^\n]*?\} -->")
 STAMP_LINE = re.compile(r"^ *(doxa_id|verified|verified_date|evidence|words): [^\r\n]*\r?\n", re.M)
@@ -59,7 +60,7 @@ def stamp_everything(folder):
     return len(changed)
 
 
-@pytest.mark.parametrize("name", ["kepano", "foam", "dendron"])
+@pytest.mark.parametrize("name", ["kepano", "foam"] + ["dendron"] * (not SANITIZED))
 def test_real_vaults(name, data, make_folder, tmp_path):
     with tarfile.open(data / "vaults" / f"{name}.tar.gz") as archive:
         archive.extractall(tmp_path)

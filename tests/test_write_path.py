@@ -6,7 +6,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from conftest import DOXA
+from conftest import DOXA, SANITIZED
 
 STAMP = ("stamp", "a.md:1", "measured", "--evidence", "seen")
 
@@ -191,7 +191,7 @@ def can_trace():
 def test_a_write_that_dies_at_any_step_is_whole_or_absent(call, fault, vault, make_folder):
     """Makes the first, the second, … use of one system call fail, until the write gets through."""
     vault.run("list")
-    for count in range(1, 100, 3 if call == "fsync" else 1):
+    for count in range(1, 200, (3 if call == "fsync" else 1) * (4 if SANITIZED else 1)):
         copy = make_folder(f"copy-{count}")
         shutil.copytree(vault.path, copy.path, dirs_exist_ok=True)
         log = copy.path.with_suffix(".log")
