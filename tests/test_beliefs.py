@@ -316,3 +316,12 @@ def test_associate_proposes_what_keeps_occurring_together(vault):
     evidence(vault, common["id"], "--for", *MEASURED)
     alternatives = vault.json("why", hypothesis["id"])["alternatives"]
     assert [item["state"] for item in alternatives] == ["dismissed", "promoted", "open"]
+
+
+def test_a_replacement_takes_nothing_from_the_evidence_for_other_words(vault):
+    vault.write("n.md", "- Alpha is 1.\n- Beta is 2.\n\n| Name | Value |\n|---|---|\n| a | 1 |\n")
+    vault.run("stamp", "n.md", "measured", "--evidence", "e")
+    first, second, row = (f"n.md:{item['line']}" for item in vault.items("list"))
+    assert vault.json("supersede", second, "Beta is 5.")["memory"]["evidence"] is None
+    assert "only some of the columns" in vault.run("supersede", row, "a is 2").stderr
+    assert vault.json("retract", first)["repeats"] == []

@@ -31,6 +31,14 @@ def test_add_tells_of_a_clash_and_keeps_both(vault):
     assert [item["status"] for item in vault.items("list")] == ["likely"]
 
 
+@pytest.mark.parametrize("unfiled", [0, 1100])
+def test_add_finds_clashes_and_buried_words_whether_or_not_the_vault_is_filed(vault, unfiled):
+    vault.run("retract", vault.add("Cats are blue.")["id"])
+    vault.write("many.md", "".join(f"- Fact {n} holds.\n" for n in range(unfiled)) + f"- {OSLO}\n")
+    assert [item["level"] for item in vault.json("add", LYON)["conflicts"]] == ["certain"]
+    assert "buried" in vault.refuse("add", "cats are **blue**")
+
+
 def test_several_values_of_one_attribute_do_not_clash(vault):
     vault.add("api uses Redis")
     vault.add("api uses Postgres")

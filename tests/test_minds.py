@@ -126,7 +126,6 @@ def test_revision_gives_up_as_little_as_it_can(entrenchments, second_route, give
     assert after == before[:given_up] + before[given_up + 1 :]
 
 
-@pytest.mark.xfail(reason="no rule for places yet")
 def test_misreadings_name_who_is_wrong_about_whom(vault):
     holds(vault, "bob,alice", BASKET)
     holds(vault, "carol,alice", BOX)

@@ -72,7 +72,8 @@ static void add_frames(struct collector *collector, const struct statement *stat
     if (frame)
         add_key(collector, KEY_EXACT, frame);
     if (subject + verb)
-        add_key(collector, KEY_EXACT, subject + verb);
+        add_key(collector, KEY_EXACT,
+                subject + (statement->verb_classes & WORD(LOCATING) ? 0 : verb));
     /* "Use pnpm" and "Use npm" */
     if (sort && !frame)
         add_key(collector, KEY_EXACT, sort);

@@ -9,7 +9,7 @@ enum { MOST_STATEMENTS = 12, FEW_STATEMENTS = 4, FEWEST_REPEATED_TERMS = 3 };
 uint64_t conflict_version(void)
 {
     /* Raise this with any change to how claims are read, keyed or compared. */
-    enum { RULES_VERSION = 3 };
+    enum { RULES_VERSION = 4 };
 
     return lexicon_version() + RULES_VERSION;
 }
@@ -146,6 +146,8 @@ static enum conflict_level ceiling(const struct pair *pair, const struct stateme
         return CONFLICT_NONE;
     if (apart && !anchored && (!leads || a->dependent || b->dependent))
         return CONFLICT_NONE;
+    if (a->form == CLAUSE_IMPERATIVE && apart && !((a->marks | b->marks) & WORD(NEGATION)))
+        return CONFLICT_POSSIBLE;
     if (x->scopes || y->scopes || (x->numbered && y->numbered) || (!anchored && parallel) ||
         (!anchored && !leads && (pair->same_note || long_winded)) ||
         (!whole && !(names_its_owner(a) && names_its_owner(b))) || pair->a->saying.is_event ||
@@ -186,6 +188,10 @@ static struct finding compare_statements(struct pair *pair, double similarity)
             const struct statement *a = &left->items[i], *b = &right->items[j];
             struct finding found = rules_compare(a, b, i || j ? 0 : similarity);
 
+            /* The box may stand in the basket; but a mind has one place for a thing. */
+            if (found.level == CONFLICT_CERTAIN && text_equal(found.rule, RULE_PLACE) &&
+                !pair->a->saying.holder)
+                found.level = CONFLICT_POSSIBLE;
             /* A claim that makes both statements itself is drawing a distinction. */
             if (found.level < CONFLICT_POSSIBLE || restates(pair->a, b) || restates(pair->b, a))
                 continue;

@@ -76,6 +76,14 @@ void difference_find(struct difference *out, const struct statement *a, const st
             out->sides[1].items[out->sides[1].count++] = &b->items[i];
 }
 
+bool remainder_has(const struct remainder *remainder, const struct term *term)
+{
+    for (size_t i = 0; i < remainder->count; i++)
+        if (remainder->items[i] == term)
+            return true;
+    return false;
+}
+
 void remainder_remove(struct remainder *remainder, const struct term *term)
 {
     size_t kept = 0;

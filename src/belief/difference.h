@@ -20,6 +20,7 @@ struct difference {
 
 /* Neither statement may have more than MOST_TERMS. */
 void difference_find(struct difference *out, const struct statement *a, const struct statement *b);
+bool remainder_has(const struct remainder *remainder, const struct term *term);
 void remainder_remove(struct remainder *remainder, const struct term *term);
 /* Forgets "has", "uses" and the like, which come and go as a sentence is reworded. */
 void difference_drop_light_verbs(struct difference *difference);

@@ -288,3 +288,43 @@ struct finding rule_reworded_value(const struct difference *difference)
         return (struct finding){0};
     return (struct finding){CONFLICT_POSSIBLE, "value"};
 }
+
+/* "is in the basket", "was left under the bed": a place, and nothing else, is said of its subject.
+ */
+static bool gives_place(const struct remainder *remainder)
+{
+    const struct statement *statement = remainder->statement;
+    const struct term *last = &statement->items[statement->count - 1];
+
+    if (statement->form != CLAUSE_SENTENCE || statement->existential ||
+        (statement->marks & WORD(INDEFINITE)) ||
+        (statement->verb_classes && !(statement->verb_classes & WORD(LOCATING))) ||
+        last->kind != TERM_WORD || !last->definite ||
+        (!remainder_has(remainder, last) && (last->classes & (WORD(MULTIPLE) | WORD(GENERIC)))))
+        return false;
+    for (size_t i = 0; i < remainder->count; i++)
+        if (remainder->items[i]->zone != ZONE_PREDICATE || remainder->items[i]->quantity)
+            return false;
+    ARRAY_EACH (term, statement)
+        if (term->zone == ZONE_PREDICATE && !term->verb &&
+            ((term->classes & WORD(SCOPE)) ||
+             !led_by(term, "in inside on under at behind beneath below above outside")))
+            return false;
+    return true;
+}
+
+static bool names_another_place(const struct remainder *remainder)
+{
+    for (size_t i = 0; i < remainder->count; i++)
+        if (!remainder->items[i]->verb && remainder->items[i]->kind != TERM_RELATION)
+            return gives_place(remainder);
+    return false;
+}
+
+struct finding rule_place(const struct difference *difference)
+{
+    if (difference->shared_in_subject && names_another_place(&difference->sides[0]) &&
+        names_another_place(&difference->sides[1]))
+        return (struct finding){CONFLICT_CERTAIN, RULE_PLACE};
+    return (struct finding){0};
+}

@@ -178,8 +178,11 @@ static struct error *add_one(struct adder *adder, struct addition *addition)
                   memory->path);
     if (addition->confirmed)
         return NULL;
-    if (!keys_mind(change->arena, memory->stamp))
-        return record_clashes(&addition->clashes, change, adder->finder, memory);
+    if (!keys_mind(change->arena, memory->stamp)) {
+        err = record_clashes(&addition->clashes, change, adder->finder, memory);
+        return err ? err
+                   : wording_check_unburied(wording, change, clash_finder_buried(adder->finder));
+    }
     err = clash_finder_check(&addition->clashes, adder->finder, memory);
     return err ? err : state_revise(change, memory, &addition->clashes);
 }
@@ -187,7 +190,7 @@ static struct error *add_one(struct adder *adder, struct addition *addition)
 struct error *record_additions(struct change *change, struct additions *additions)
 {
     struct adder adder = {.change = change};
-    struct error *err = clash_finder_open(&adder.finder, &change->shelf);
+    struct error *err = clash_finder_open(&adder.finder, &change->shelf, additions->count);
 
     if (err)
         return err;

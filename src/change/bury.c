@@ -208,6 +208,12 @@ static struct error *vacate(struct funeral *funeral, const char *grave)
 
     if (err)
         return error_context(err, "%s:%zu", dead->path, dead->line);
+    if (wording && dead->claim->form == CLAIM_ROW &&
+        row_cell_count(span_of(wording->text)) < row_cell_count(span_of(dead->claim->columns)))
+        vault_warn(
+            change->vault,
+            "%s:%zu: the new row fills only some of the columns '%s'; put | between its cells",
+            dead->path, dead->line, dead->claim->columns);
     mend_frontmatter(&note, change->arena, dead);
     if ((err = change_write_note(&sheet, change, dead->path, old, &note)) || !wording)
         return err;

@@ -218,7 +218,7 @@ struct error *wording_record(struct change *change, struct memory *memory,
     struct error *err;
 
     /* It takes nothing over from a note's stamp, or from earlier words in the same place. */
-    memory->id = memory->verified = NULL;
+    memory->id = memory->verified = memory->evidence = NULL;
     memory->own = NULL;
     memory->cover = NULL;
     memory->ledger = (struct ledger){0};

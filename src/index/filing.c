@@ -220,11 +220,24 @@ static bool has_basis(struct db *db, int64_t basis)
     return db_run(db, "SELECT value FROM state WHERE key = 'filing'", "") == basis;
 }
 
+static int64_t stored_form(uint64_t basis)
+{
+    return (int64_t)hash_quick(span_of(data_index_filing_sql), basis + conflict_version());
+}
+
+size_t filing_backlog(struct index *index, uint64_t basis)
+{
+    struct db *db = &index->db;
+
+    if (!has_basis(db, stored_form(basis)))
+        return (size_t)db_run(db, "SELECT sum(claims) FROM file", "");
+    return (size_t)db_run(db, "SELECT sum(claims) FROM unfiled CROSS JOIN file USING (path)", "");
+}
+
 struct error *filing_update(struct index *index, uint64_t basis, note_reader *read, void *context)
 {
     struct db *db = &index->db;
-    int64_t stored =
-        (int64_t)hash_quick(span_of(data_index_filing_sql), basis + conflict_version());
+    int64_t stored = stored_form(basis);
     struct error *err = NULL;
 
     if (!has_basis(db, stored)) {

@@ -24,6 +24,9 @@ typedef struct error *note_reader(struct filed_claims *out, struct arena *arena,
  * decides what `read` gives, is not what it was. */
 struct error *filing_update(struct index *index, uint64_t basis, note_reader *read, void *context);
 
+/* How many claims filing_update would have to read. */
+size_t filing_backlog(struct index *index, uint64_t basis);
+
 /* The most claims under a loose key that are still worth comparing. */
 enum { MOST_UNDER_LOOSE_KEY = 24 };
 

@@ -29,8 +29,11 @@ struct error *query_conflicts(struct conflict_report *out, struct shelf *shelf);
 /* Finds what new claims clash with, without embeddings: in the vault, and among each other. */
 struct clash_finder;
 
-/* Call it before a change writes anything. */
-struct error *clash_finder_open(struct clash_finder **out, struct shelf *shelf);
+/* Call it before a change writes anything. If much of the vault is not filed yet and only a few
+ * claims are `expected`, it goes by the keyword index instead, which finds fewer. */
+struct error *clash_finder_open(struct clash_finder **out, struct shelf *shelf, size_t expected);
+/* The tombstones that the memory last checked repeats, but for case, marks and markup. */
+const struct memories *clash_finder_buried(const struct clash_finder *finder);
 /* In each, `a` is the memory. The certain ones come first; a few of each level at most. */
 struct error *clash_finder_check(struct conflicts *out, struct clash_finder *finder,
                                  struct memory *memory);

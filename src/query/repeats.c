@@ -1,5 +1,9 @@
 #include "query/repeats.h"
 
+#include "base/path.h"
+
+#include <string.h>
+
 enum { MOST_REPEATS = 50, SHOWN_LENGTH = 200 };
 
 struct error *query_repeats(struct passages *out, struct arena *arena, struct vault *vault,
@@ -16,8 +20,12 @@ struct error *query_repeats(struct passages *out, struct arena *arena, struct va
                               (text_equal(passage->words, replacement->words) ||
                                (!passage->words && replacement->home == HOME_FRONTMATTER));
 
+        bool is_link_to_grave =
+            !passage->words && strstr(passage->text, path_name(tombstone->path));
+
         passage->text = text_shorten(arena, text_fold(arena, span_of(passage->text)), SHOWN_LENGTH);
-        if (!passage->dead && !is_replacement)
+        /* The link that took a claim's place is named after its words. */
+        if (!passage->dead && !is_replacement && !is_link_to_grave)
             ARRAY_PUSH(arena, out, *passage);
     }
     return error_first(err, index_error(vault->index));

@@ -110,3 +110,8 @@ struct error *sayings_prepare(struct vault *vault, void (*then)(struct vault *va
             return err;
     }
 }
+
+size_t sayings_backlog(struct vault *vault)
+{
+    return filing_backlog(vault->index, basis_of(vault));
+}

@@ -10,3 +10,5 @@ struct saying memory_saying(struct arena *arena, struct vault *vault, const stru
 /* Brings the filing level, and calls `then`, which may be NULL. Both are tried again if the cache
  * fails. The index must be fresh, and no change may have written anything yet. */
 struct error *sayings_prepare(struct vault *vault, void (*then)(struct vault *vault));
+/* How many claims that would have to read. */
+size_t sayings_backlog(struct vault *vault);

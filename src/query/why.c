@@ -211,7 +211,7 @@ static struct error *find_clashes(struct conflicts *out, struct shelf *shelf, st
     struct conflicts all = {0};
     struct error *err = NULL;
 
-    if (shelf->vault->until == INT64_MAX && !(err = clash_finder_open(&finder, shelf)))
+    if (shelf->vault->until == INT64_MAX && !(err = clash_finder_open(&finder, shelf, 1)))
         err = clash_finder_check(&all, finder, memory);
     ARRAY_EACH (conflict, &all)
         if (!conflict_is_recorded(conflict))
