@@ -325,3 +325,28 @@ def test_a_replacement_takes_nothing_from_the_evidence_for_other_words(vault):
     assert vault.json("supersede", second, "Beta is 5.")["memory"]["evidence"] is None
     assert "only some of the columns" in vault.run("supersede", row, "a is 2").stderr
     assert vault.json("retract", first)["repeats"] == []
+
+
+@pytest.mark.parametrize("edit", [("measured", "claimed"), ("2026-07-01", "2027-07-01")])
+def test_a_stamp_weakened_by_hand_takes_back_its_measurement(vault, edit):
+    added = vault.add(CLAIM, *MEASURED)
+    vault.write(added["path"], vault.read(added["path"]).replace(*edit))
+    assert belief(vault, added["id"]) == (0.746, "likely", "reported")
+
+
+def test_a_measurement_from_the_future_is_only_a_claim(vault):
+    ref = fact(vault, CLAIM, *MEASURED)
+    vault.now = "2026-06-01"
+    assert belief(vault, ref) == (0.746, "likely", "reported")
+
+
+@pytest.mark.parametrize("rest", ["- [ ] rotate keys", "```\nrotate keys\n```"])
+def test_code_and_tasks_outlive_the_one_claim_beside_them(vault, rest):
+    vault.write("n.md", f"# Deploy\n\nA is 1.\n\n{rest}\n")
+    vault.write("other.md", "See page 1 of the manual.\n")
+    vault.run("stamp", "n.md", "measured", "--evidence", "e")
+    line = vault.show("n.md")["line"]
+    buried = vault.json("supersede", f"n.md:{line}", "A is 2.")
+    assert (buried["memory"]["path"], buried["repeats"]) == ("n.md", [])
+    assert vault.show("n.md")["counts_as"] == "claimed"
+    assert [hit["path"] for hit in vault.items("search", "rotate keys")] == ["n.md"]

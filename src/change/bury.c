@@ -32,6 +32,16 @@ static bool is_own_note(const struct memory *memory)
                                       (!memory->claim && sheet->rule.stamps == STAMPS_FRONTMATTER));
 }
 
+/* Code and tasks that stand beside a note's one claim are not wrong because the claim is. */
+static bool has_more_to_keep(const struct memory *memory)
+{
+    ARRAY_EACH (context, &memory->sheet->note.contexts)
+        if (context->form == CONTEXT_CODE ||
+            (context->form == CONTEXT_OTHER && text_starts_with(context->text, "[ ]")))
+            return memory->claim != NULL;
+    return false;
+}
+
 static const char *pointer_to(const struct memory *memory)
 {
     return is_own_note(memory) ? memory->path : memory->id;
@@ -318,8 +328,9 @@ struct error *bury(struct memory **tombstone, struct memory **replacement, struc
     if (burial->reason && *burial->reason)
         funeral.reason = text_fold(arena, secret_mask(arena, span_of(burial->reason)));
     if ((err = check_burial(change, dead, burial)) || (err = prepare(&funeral)) ||
-        (err = is_own_note(funeral.dead) ? bury_note(tombstone, &funeral)
-                                         : bury_claim(tombstone, &funeral)))
+        (err = is_own_note(funeral.dead) && (burial->whole_note || !has_more_to_keep(funeral.dead))
+                   ? bury_note(tombstone, &funeral)
+                   : bury_claim(tombstone, &funeral)))
         return err;
     *replacement = funeral.successor;
     change_detail(change, "was: %s", dead->text);
@@ -357,6 +368,7 @@ static struct error *bury_requested(struct change *change, void *context)
     struct roots roots = {0};
     struct error *err = NULL;
 
+    burial.whole_note = find_note_path(change->arena, change->vault, request->ref) != NULL;
     if (request->wording) {
         wording = *request->wording;
         burial.wording = &wording;

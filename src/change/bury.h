@@ -8,7 +8,8 @@ struct burial {
     const struct wording *wording; /* its replacement; class, kind, scope and the like carry over */
     struct memory *by;             /* or a memory that exists already */
     const char *reason;            /* may be NULL */
-    bool refines;                  /* a sharper wording, not a correction */
+    bool whole_note; /* the note was named, so its code and tasks die with its one claim */
+    bool refines;    /* a sharper wording, not a correction */
     const struct testimony *refutation; /* what showed it false, for its ledger; may be NULL */
     const json_t *more;                 /* further fields of the entry that records its death */
 };

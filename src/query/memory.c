@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "query/web.h"
 
+#include <math.h>
 #include <string.h>
 
 static void classify(struct memory *memory, const struct belief_model *model)
@@ -72,6 +73,34 @@ static const struct entry *find_measurement(const struct ledger *ledger, const c
             (entry->witnessed || !found || !found->witnessed))
             found = entry;
     return found;
+}
+
+/* Whether a person has written a stamp that says less than "measured". */
+static bool is_weakened_by_hand(const struct memory *memory)
+{
+    if (!memory->verified || memory->words_changed || memory->stated == VERIFIED_MEASURED)
+        return false;
+    ARRAY_EACH (item, &memory->belief)
+        if (item->entry && !item->against && !json_get_flag(item->entry, "adopted", false) &&
+            item->verified == memory->stated && item->day == memory->verified_day)
+            return false;
+    return true;
+}
+
+/* A measurement is only a claim if it is dated ahead, or its author's stamp has taken it back. */
+static void doubt_measurements(struct memory *memory, int64_t today)
+{
+    bool weakened = is_weakened_by_hand(memory);
+
+    ARRAY_EACH (item, &memory->belief) {
+        bool taken_back = weakened && !item->against && item->day <= memory->verified_day &&
+                          !json_get_flag(item->entry, "witnessed", false);
+
+        if (item->verified == VERIFIED_MEASURED && (taken_back || item->day > today + 1)) {
+            item->verified = VERIFIED_CLAIMED;
+            item->weight = fmin(item->weight, verified_weight(VERIFIED_CLAIMED));
+        }
+    }
 }
 
 static void gather_belief(struct memory *memory, struct arena *arena,
@@ -195,6 +224,7 @@ void memory_assess(struct memory *memory, struct arena *arena, struct vault *vau
     classify(memory, &vault->settings.model);
     read_verification(memory, vault->today);
     gather_belief(memory, arena, &vault->settings.model);
+    doubt_measurements(memory, vault->today);
     read_ledger(memory);
     read_clock(memory, vault->today);
     memory->applies = applies_on(memory, vault->today);
