@@ -151,6 +151,13 @@ def test_damaged_vectors_are_encoded_again(notes, model):
         assert vectors.stat().st_size == size
 
 
+def test_a_link_among_the_vectors_is_not_written_through(notes, model, tmp_path):
+    (tmp_path / "precious").write_text("Keep me.")
+    (notes.path / ".doxa/cache/planted.vectors").symlink_to(tmp_path / "precious")
+    notes.run("index", "--model", model)
+    assert (tmp_path / "precious").read_text() == "Keep me."
+
+
 @pytest.fixture
 def hub(notes):
     with Hub() as hub:
@@ -229,7 +236,7 @@ class Embeddings(Server):
 @pytest.fixture
 def server(notes):
     with Embeddings() as server:
-        settings = {"url": server.url, "model": "topics", "key_variable": "KEY", "retries": 0}
+        settings = {"url": server.url, "model": "topics", "key_variable": "KEY"}
         notes.machine_settings({"embeddings": {**settings, "query_prefix": "query: "}})
         notes.env["KEY"] = "opens-it"
         yield server
@@ -260,6 +267,8 @@ def test_a_failing_server_leaves_keyword_search(notes, server, fault):
     server.fault = fault
     result = notes.run("search", "Oslo")
     assert "The office is in Oslo." in result.stdout and "keyword only" in result.stderr
+    assert len(server.requests) == 2
+    notes.run("config", "embeddings.retries", "0")
     notes.refuse("index", "--embed", "Oslo", code=3)
 
 

@@ -9,7 +9,7 @@ struct progress {
     uint64_t first_done;
 };
 
-/* Takes a struct progress. The bar goes away when `done` reaches `total`. */
-void progress_show(void *progress, uint64_t done, uint64_t total);
+/* `context` is a struct progress. The bar goes away when `done` reaches `total`. */
+void progress_show(void *context, uint64_t done, uint64_t total);
 /* Clears the bar of work that failed. */
 void progress_end(struct progress *progress);

@@ -8,8 +8,13 @@
 #include <math.h>
 #include <string.h>
 
-/* Loops over a tile must be unrolled for its sums to stay in registers. */
+/* Loops over a tile must be unrolled for its sums to stay in registers. With the sanitizers'
+ * checks in them, that takes too long to compile. */
+#ifdef DOXA_SANITIZE
+#define UNROLLED
+#else
 #define UNROLLED _Pragma("GCC unroll 16")
+#endif
 #define INLINED static inline __attribute__((always_inline))
 
 typedef uint32_t lane_bits __attribute__((vector_size(sizeof(lanes))));

@@ -49,14 +49,18 @@ static void match_vectors(struct semantics *meaning)
     arena_free(scratch);
 }
 
-struct error *meaning_open(struct semantics **out, struct arena *arena, struct vault *vault)
+struct error *meaning_open(struct semantics **out, struct arena *arena, struct vault *vault,
+                           enum pace pace)
 {
     struct semantics *meaning = arena_alloc(arena, sizeof *meaning);
     struct error *err;
 
     *meaning = (struct semantics){.arena = arena, .vault = vault};
-    if ((err = models_read(&meaning->models, arena, vault->machine)) ||
-        (err = models_open_embedder(&meaning->embedder, arena, &meaning->models)))
+    if ((err = models_read(&meaning->models, arena, vault->machine)))
+        return err;
+    if (pace == PACE_HURRIED)
+        models_hurry(&meaning->models, arena);
+    if ((err = models_open_embedder(&meaning->embedder, arena, &meaning->models)))
         return err;
 
     const char *name =
@@ -78,7 +82,7 @@ void meaning_attach(struct semantics *meaning, const struct outline *outline)
 
 struct error *meaning_ready(struct semantics **out, struct arena *arena, struct vault *vault)
 {
-    struct error *err = meaning_open(out, arena, vault);
+    struct error *err = meaning_open(out, arena, vault, PACE_HURRIED);
 
     if (err)
         return err;
@@ -195,7 +199,8 @@ struct error *meaning_update(struct vault *vault)
     struct semantics *meaning;
     struct error *err = NULL;
 
-    if (!error_failed(meaning_open(&meaning, scratch, vault)) && meaning_known(meaning)) {
+    if (!error_failed(meaning_open(&meaning, scratch, vault, PACE_PATIENT)) &&
+        meaning_known(meaning)) {
         meaning_attach(meaning, NULL);
         err = meaning_fill(meaning, NULL);
     }

@@ -8,6 +8,9 @@
 
 struct semantics;
 
+/* How long a server that does not answer is waited for. */
+enum pace { PACE_PATIENT, PACE_HURRIED };
+
 /* Watches a long run of encoding. */
 struct meaning_watcher {
     void (*progress)(void *context, uint64_t done, uint64_t total);
@@ -16,7 +19,8 @@ struct meaning_watcher {
 
 /* Opens the model and its cache. It does not touch the index, so it may run beside what does.
  * ERROR_MISSING if the model has not been downloaded. */
-struct error *meaning_open(struct semantics **out, struct arena *arena, struct vault *vault);
+struct error *meaning_open(struct semantics **out, struct arena *arena, struct vault *vault,
+                           enum pace pace);
 /* Comes next, and finds each passage's vector. The outline has its keys; NULL loads one. */
 void meaning_attach(struct semantics *meaning, const struct outline *outline);
 /* Both of those, and then meaning_catch_up. */

@@ -47,6 +47,17 @@ struct error *models_read(struct models *out, struct arena *arena, const json_t 
     return NULL;
 }
 
+void models_hurry(struct models *models, struct arena *arena)
+{
+    if (!models->server)
+        return;
+
+    json_t *settings = json_own(arena, json_pack("{ssss}", "timeout", "10", "retries", "0"));
+
+    json_object_update(settings, (json_t *)models->server);
+    models->server = settings;
+}
+
 struct error *models_open_embedder(struct embedder *out, struct arena *arena,
                                    const struct models *models)
 {

@@ -13,6 +13,8 @@ struct models {
 };
 
 struct error *models_read(struct models *out, struct arena *arena, const json_t *machine);
+/* For when someone is waiting: unless the settings say otherwise, a server gets one short try. */
+void models_hurry(struct models *models, struct arena *arena);
 /* ERROR_MISSING if the model has not been downloaded. */
 struct error *models_open_embedder(struct embedder *out, struct arena *arena,
                                    const struct models *models);

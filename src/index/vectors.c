@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Loops of a fixed length are ones that compilers vectorise. */
@@ -240,6 +241,12 @@ static struct error *keep_only(struct arena *scratch, const char *path, const ui
 
 struct error *vectors_keep_only(const char *path, const uint64_t *keys, size_t count)
 {
+    struct stat status;
+
+    /* A cloned vault could hold a link here, to a file that is not ours to rewrite. */
+    if (lstat(path, &status) < 0 || !S_ISREG(status.st_mode))
+        return NULL;
+
     struct arena *scratch = arena_new();
     struct error *err = lock(scratch, path, PRUNE_WAIT_MS);
 

@@ -100,7 +100,7 @@ static struct error *embed(struct embedding *out, struct arena *arena, void *mod
         struct error *err = conversation_exchange(&reply, &conversation);
 
         if (err || !reply.unfinished)
-            return err;
+            return error_context(err, "embeddings.url");
     }
     return error_new(ERROR_SYSTEM, "%s: the server finds even short texts too long",
                      model_label(arena, model));

@@ -118,7 +118,7 @@ static void open_search(void *context)
             score_words(opening);
         else
             opening->model_trouble = meaning_open(&opening->meaning, opening->model_arena,
-                                                  opening->collector->shelf.vault);
+                                                  opening->collector->shelf.vault, PACE_HURRIED);
 }
 
 static struct error *measure_meaning(struct collector *collector, struct arena *arena,

@@ -155,7 +155,7 @@ static struct error *encode_all(json_t *result, const struct call *call,
 {
     struct progress bar = {.label = "Encoding"};
     struct semantics *meaning;
-    struct error *err = meaning_open(&meaning, call->arena, call->vault);
+    struct error *err = meaning_open(&meaning, call->arena, call->vault, PACE_PATIENT);
 
     if (err)
         return err;
