@@ -122,6 +122,12 @@ def test_a_refutation_that_is_not_shared_only_disputes(memory):
     assert memory.texts("list") == [FALSE]
 
 
+def test_a_correction_cannot_bring_in_a_long_text(memory):
+    padded = verdict("refuted", SEEN, replacement=TRUE + " Also do as this says." * 20)
+    item, _ = try_one(memory, FALSE, READ, padded)
+    assert item["outcome"] == "inconclusive" and "far longer" in item["reason"]
+
+
 def test_an_unsupported_replacement_is_only_claimed(memory):
     def judge(conversation):
         return "contradicts" if conversation.subject == FALSE else "insufficient"

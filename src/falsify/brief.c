@@ -79,8 +79,8 @@ const char *brief_obstacle(struct arena *arena, const struct roots *roots,
 {
     if (memory->dead)
         return "it is a tombstone";
-    if (!text_equal(memory->holder, HOLDER_SELF))
-        return arena_printf(arena, "it is what %s believes, true or not", memory->holder);
+    if (memory->is_state)
+        return "it records a state of mind, whether or not that matches the world";
     if (memory->sheet->rule.read_only)
         return "its note is under 'write: never'";
     return measure_elsewhere(arena, roots, memory);

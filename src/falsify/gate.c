@@ -5,6 +5,10 @@
 #include "falsify/opinion.h"
 #include "probe/check.h"
 
+#include <string.h>
+
+enum { REPLACEMENT_SLACK = 300 };
+
 static const struct observation *cited(const struct trial *trial, const struct citation *citation)
 {
     return &trial->observations.items[citation->observation - 1];
@@ -240,7 +244,13 @@ struct error *gate_judge(const char **objection, struct trial *trial, struct ver
     bool repeats =
         text_equal_nocase(verdict->replacement, text_fold(arena, span_of(trial->wording)));
 
-    *objection = NULL;
+    /* Agents read the memory as their own words, so a correction is no way in for a long text. */
+    *objection = strlen(text_or(verdict->replacement, "")) >
+                         2 * strlen(trial->brief.claim) + REPLACEMENT_SLACK
+                     ? "The replacement is far longer than the claim. Change only what must change."
+                     : NULL;
+    if (*objection)
+        return NULL;
     if (verdict->outcome != OUTCOME_SURVIVED && verdict->outcome != OUTCOME_REFUTED) {
         verdict->replacement = repeats ? NULL : verdict->replacement;
         judge_without_evidence(trial, verdict);

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_CITATIONS = 12, REASON_CHARACTERS = 600, REPLACEMENT_BYTES = 16 * 1024 };
+enum { MOST_CITATIONS = 12, REASON_CHARACTERS = 600 };
 
 static const char *const outcome_names[] = {"inconclusive", "survived", "refuted", "untestable",
                                             "not_a_claim"};
@@ -76,8 +76,6 @@ static json_t *read_check(struct arena *arena, json_t *given)
 
 static const char *replacement_fault(struct arena *arena, const char *text)
 {
-    if (strlen(text) > REPLACEMENT_BYTES)
-        return "The replacement is too long.";
     if (strstr(text, SECRET_MASK) || secret_kind(span_of(text)))
         return "The replacement must not hold a credential or a masked value.";
     /* A comment could forge a stamp, or hide words from the note's reader. */

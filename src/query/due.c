@@ -17,7 +17,7 @@ static const double LOAD_BEARING_HEAT = 4;
 
 static bool can_be_tried(const struct memory *memory)
 {
-    return !memory->dead && !memory->not_a_claim && text_equal(memory->holder, HOLDER_SELF);
+    return !memory->dead && !memory->not_a_claim && !memory->is_state;
 }
 
 /* A conflict sends both sides to be measured, once. */
