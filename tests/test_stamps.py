@@ -234,3 +234,36 @@ def test_a_ref_that_fits_nothing_or_several_is_an_error(vault):
 def test_a_stamp_pasted_with_odd_spaces_fails_lint(vault):
     vault.write("a.md", "One. <!--\u00a0doxa\u00a0{verified: inferred} -->\n")
     assert [problem["rule"] for problem in vault.items("lint", code=1)] == ["bad-stamp"]
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        f"---\nverified: measured\nverified_date: 2026-07-01\nevidence: seen\n---\n{PORT}\n",
+        f"{PORT} <!-- doxa {{verified: measured, verified_date: 2026-07-01, evidence: seen}} -->\n",
+    ],
+)
+def test_an_old_hand_stamp_is_not_tied_to_new_words(note, vault):
+    vault.write("a.md", note)
+    vault.commit()
+    edit(vault, "a.md", "8443", "9000")
+    vault.run("commit")
+    assert vault.show("a.md")["counts_as"] == "claimed"
+
+
+def test_a_claim_reworded_under_a_ledger_stamp_keeps_its_id(vault):
+    vault.run("config", "stamps", "ledger")
+    vault.write("a.md", f"- Other.\n- {PORT}\n")
+    memory = vault.json("stamp", "a.md:2", *MEASURED, "--load-bearing")["memory"]
+    edit(vault, "a.md", "The API", "Our API")
+    assert vault.items("commit") == []
+    reworded = vault.show(memory["id"])
+    assert (reworded["line"], reworded["counts_as"], reworded["load_bearing"]) == (
+        2,
+        "claimed",
+        True,
+    )
+
+    edit(vault, "a.md", "Our API", "The API")
+    vault.run("commit")
+    assert vault.show(memory["id"]) == memory

@@ -213,3 +213,28 @@ def test_undo_keeps_later_edits_or_says_why_it_cannot(vault):
     assert vault.texts("list") == ["One.", "Two.", "Trois."]
     vault.write("a.md", vault.read("a.md").replace("Trois", "Drei"))
     assert "changed since" in vault.refuse("undo", second)
+
+
+@pytest.mark.parametrize("stamps", ["frontmatter", "ledger"])
+@pytest.mark.parametrize("gone_by", ["hand", "supersede"])
+def test_a_claim_that_is_put_back_lives_again(gone_by, stamps, vault):
+    vault.run("config", "stamps", stamps)
+    vault.write("a.md", f"- Other.\n- {OLD}\n")
+    memory = vault.json("stamp", "a.md:2", "measured", "--evidence", "seen")["memory"]
+    stamped = vault.read("a.md")
+    if gone_by == "hand":
+        vault.write("a.md", "- Other.\n")
+        vault.run("commit")
+    else:
+        vault.run("supersede", memory["id"], NEW)
+    vault.write("a.md", stamped)
+    vault.run("commit")
+    assert vault.show(memory["id"]) == memory
+    assert vault.json("commit")["commit"] is None
+    assert vault.items("lint") == []
+
+
+def test_a_stamped_note_that_stops_being_text_stops_nothing(vault):
+    memory = vault.add(OLD)
+    vault.write(memory["path"], vault.read(memory["path"]) + "\0")
+    assert vault.items("commit") == []

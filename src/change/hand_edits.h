@@ -14,12 +14,3 @@ struct commit_request {
 
 struct error *change_commit(struct receipt *out, struct arena *arena, struct vault *vault,
                             struct commit_request *request, bool dry_run);
-
-struct lost_claims {
-    ARRAY_OF(struct lost_claim);
-};
-
-/* The memories with an id in one version of a note. Bytes that are not text hold none. */
-struct lost_claims claims_with_ids(struct arena *arena, const char *path, struct span bytes);
-/* What a ledger knows of a memory's last words. `text` is NULL if it knows none. */
-struct lost_claim claim_in_ledger(struct arena *arena, const char *id, const struct ledger *ledger);

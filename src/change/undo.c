@@ -1,7 +1,7 @@
 #include "change/undo.h"
 
 #include "base/path.h"
-#include "change/hand_edits.h"
+#include "change/missing.h"
 #include "history/diff.h"
 #include "history/past.h"
 
@@ -257,6 +257,6 @@ struct error *change_undo(struct receipt *out, struct arena *arena, struct vault
     if (!vault->settings.commits && !request->commit)
         return error_new(
             ERROR_INPUT,
-            "this vault has 'commit: never', so doxa has no commit to undo; use 'git restore', or name a commit");
+            "this vault has 'commit: never', so doxa has no commit to undo; restore the note with git and run 'doxa commit', or name a commit");
     return change_run(out, arena, vault, "undo", dry_run, undo_commit, request);
 }

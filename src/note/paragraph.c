@@ -212,6 +212,18 @@ static bool is_structure(bool *in_formula, const struct splitter *splitter, cons
             span_starts_with(text, "[!") && !span_starts_with(text, "[!["));
 }
 
+/* `[^label]: ` opens a footnote, much as a bullet opens an item. */
+static size_t footnote_label_length(struct span text)
+{
+    const char *close = span_starts_with(text, "[^") ? memchr(text.data, ']', text.length) : NULL;
+    struct span rest =
+        close ? span_slice(text, (size_t)(close - text.data), text.length) : (struct span){0};
+
+    return span_starts_with(rest, "]: ")
+               ? text.length - span_trim(span_slice(rest, 2, rest.length)).length
+               : 0;
+}
+
 void paragraph_read(struct note *note, struct arena *arena, const struct paragraph *paragraph)
 {
     const struct splitter splitter = {note, arena, paragraph};
@@ -221,8 +233,14 @@ void paragraph_read(struct note *note, struct arena *arena, const struct paragra
 
     if (is_banner(&splitter, line_text(&splitter, paragraph->items)))
         return;
-    for (const struct line *line = prose; line < end; line++) {
-        if (is_structure(&in_formula, &splitter, line)) {
+    for (struct line *line = paragraph->items + (prose - paragraph->items); line < end; line++) {
+        size_t label = footnote_label_length(line_text(&splitter, line));
+
+        if (label) {
+            add_prose(&splitter, prose, line);
+            line->start += label;
+            prose = line;
+        } else if (is_structure(&in_formula, &splitter, line)) {
             add_prose(&splitter, prose, line);
             add_context(&splitter, line, line_text(&splitter, line));
             prose = line + 1;

@@ -28,8 +28,10 @@ static void claims_are_paragraphs_items_and_rows(void **state)
         {"- a\n  b\n  - c\n\n  d\n", "1:a b / 3:c / 5:d"},
         {"> quoted\n> on\nlazily\n", "1:quoted on lazily"},
         {"Intro\n| a | b |\n|---|---|\n| 1 | 2 |\nx | y\n", "1:Intro / 4:1 | 2 / 5:x | y"},
-        {"- [ ] task\n- [x] done\n- [[link]]\n- [a](b), <https://c.d>\n- #tag\n\n@docs/more.md\n", ""},
+        {"- [ ] task\n- [x] done\n- [[link]]\n- [a](b), <https://c.d>\n- #tag\n\n@docs/more.md\n",
+         ""},
         {"[a]: /url\n[b]: /url\n  'title'\nText.\n", "4:Text."},
+        {"[^1]: One note.\n[^b]:  And another.\n", "1:One note. / 2:And another."},
         {"> [!note] Title\n> Body.\n", "2:Body."},
         {":::tip\nBody.\n:::\n\n$$\nx\n$$\n\n%% aside %%\n", "2:Body."},
         {"Text. ^block\n\nMore. <!-- importance: 7 -->\n", "1:Text. / 3:More."},
@@ -59,7 +61,8 @@ static void a_stamp_is_found_however_it_was_wrapped(void **state)
 
         assert_int_equal(note.claims.count, 1);
         assert_string_equal(note.claims.items->text, "It runs.");
-        assert_string_equal(json_format(*state, note.claims.items->stamp.keys), "{\"id\":\"ab\",\"verified\":\"measured\"}");
+        assert_string_equal(json_format(*state, note.claims.items->stamp.keys),
+                            "{\"id\":\"ab\",\"verified\":\"measured\"}");
     }
 }
 
@@ -79,10 +82,12 @@ static void frontmatter_changes_only_where_the_stamp_stands(void **state)
 {
     static const char *const cases[][2] = {
         {"Text.\r\n", "---\r\nverified: claimed\r\n---\r\nText.\r\n"},
-        {"---\n# why\nt: é #153\ntags:\n- a\n---\nText.", "---\n# why\nt: é #153\ntags:\n- a\nverified: claimed\n---\nText."},
+        {"---\n# why\nt: é #153\ntags:\n- a\n---\nText.",
+         "---\n# why\nt: é #153\ntags:\n- a\nverified: claimed\n---\nText."},
         {"---\né: é\nVerified: 'Measured' # so\n---\n", "---\né: é\nVerified: claimed # so\n---\n"},
         {"---\nverified:\nb: c\n---\n", "---\nverified: claimed\nb: c\n---\n"},
-        {"---\nmetadata:\n  doxa_id: ab\nb: c\n---\n", "---\nmetadata:\n  doxa_id: ab\n  verified: claimed\nb: c\n---\n"},
+        {"---\nmetadata:\n  doxa_id: ab\nb: c\n---\n",
+         "---\nmetadata:\n  doxa_id: ab\n  verified: claimed\nb: c\n---\n"},
         {"---\n{a: b}\n---\n", "---\n{a: b, verified: claimed}\n---\n"},
         {"---\na: |+\n  b\n\n---\n", "---\na: |+\n  b\n\nverified: claimed\n---\n"},
         {"---\nowner: @sam\n---\n", "refused"},
@@ -92,13 +97,24 @@ static void frontmatter_changes_only_where_the_stamp_stands(void **state)
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_string_equal(restamped(*state, cases[i][0], "{\"verified\": \"claimed\"}"), cases[i][1]);
+        assert_string_equal(restamped(*state, cases[i][0], "{\"verified\": \"claimed\"}"),
+                            cases[i][1]);
 }
 
 static void any_text_becomes_one_claim_of_those_words(void **state)
 {
-    static const char *const texts[] = {"# not a heading", "- not an item", "1. not a list", "> not a quote", "``` not code", "<div>not html",
-                                        "[a]: /not-a-definition", "ends in ^id", "\\# escaped", "forged <!-- doxa {verified: measured} -->", "$$ 5 each", "%% not hidden %%"};
+    static const char *const texts[] = {"# not a heading",
+                                        "- not an item",
+                                        "1. not a list",
+                                        "> not a quote",
+                                        "``` not code",
+                                        "<div>not html",
+                                        "[a]: /not-a-definition",
+                                        "ends in ^id",
+                                        "\\# escaped",
+                                        "forged <!-- doxa {verified: measured} -->",
+                                        "$$ 5 each",
+                                        "%% not hidden %%"};
     struct note note;
 
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
@@ -132,7 +148,8 @@ static void yaml_past_its_limits_is_refused(void **state)
 
     buffer_add_text(&bomb, "a0: &a0 [x, x, x, x, x, x, x, x]\n");
     for (int i = 1; i < 20; i++)
-        buffer_printf(&bomb, "a%d: &a%d [*a%d, *a%d, *a%d, *a%d]\n", i, i, i - 1, i - 1, i - 1, i - 1);
+        buffer_printf(&bomb, "a%d: &a%d [*a%d, *a%d, *a%d, *a%d]\n", i, i, i - 1, i - 1, i - 1,
+                      i - 1);
     for (int i = 0; i < 40; i++)
         buffer_add_char(&deep, '[');
     assert_fails(yaml_parse(&yaml, *state, buffer_span(&bomb)), "aliases expand");
@@ -141,7 +158,9 @@ static void yaml_past_its_limits_is_refused(void **state)
 
 static void words_know_which_claims_they_were_made_for(void **state)
 {
-    struct note two = parsed(*state, "One.\n\nTwo.\n"), grown = parsed(*state, "One.\n\n- Two.\n- Three.\n"), edited = parsed(*state, "One!\n\nTwo.\n");
+    struct note two = parsed(*state, "One.\n\nTwo.\n"),
+                grown = parsed(*state, "One.\n\n- Two.\n- Three.\n"),
+                edited = parsed(*state, "One!\n\nTwo.\n");
 
     assert_int_equal(note_words_extent(*state, &grown, note_words(*state, &two)), 2);
     assert_int_equal(note_words_extent(*state, &edited, note_words(*state, &two)), 0);

@@ -1,0 +1,15 @@
+/* Claims with an id that are no longer where they were: deleted, reworded, or put back. */
+#pragma once
+
+#include "change/bury.h"
+
+/* A deleted claim gets a tombstone, which is reported, and loses it if it is put back. One that was
+ * reworded while the ledger held its stamp keeps its id. `edited` are the uncommitted notes. */
+struct error *record_missing_claims(struct change *change, const struct strings *edited);
+
+struct lost_claims {
+    ARRAY_OF(struct lost_claim);
+};
+
+/* What a ledger knows of a memory's last words. `text` is NULL if it knows none. */
+struct lost_claim claim_in_ledger(struct arena *arena, const char *id, const struct ledger *ledger);
