@@ -85,6 +85,7 @@ def test_the_better_founded_of_like_matches_comes_first(folder):
     assert paths(vault, "-n", "1", "listens port") == ["f.md"]
     assert paths(vault, "service b listens")[0] == "b.md"
     assert paths(vault, "--stamp", "inferred", "port") == ["b.md"]
+    assert paths(vault, "--stamp", "none", "--status", "likely", "port") == found[1:-1]
     shown = vault.run("search", "--keyword", "--explain", "-n", "1", "port").stdout
     assert all(part in shown for part in ("measured today", "f.md:", "keyword", "foundation"))
 
@@ -111,6 +112,16 @@ def test_a_hit_is_the_memory_that_list_shows(folder, stamps):
             del hit["score"]
         hits.sort(key=lambda hit: (hit["path"], hit["line"]))
         assert hits == vault.items("list")
+
+
+def test_as_of_leaves_out_what_came_later(folder):
+    vault = adopt(folder, a="An early fox.")
+    vault.now = "2026-08-01"
+    vault.write("b.md", "A late fox.\n")
+    vault.commit()
+    vault.run("index", "--keyword")
+    assert paths(vault, "--as-of", "2026-07-15", "fox") == ["a.md"]
+    assert sorted(paths(vault, "--as-of", "2026-08-01", "fox")) == ["a.md", "b.md"]
 
 
 def test_a_tombstone_gives_its_replacement(folder):

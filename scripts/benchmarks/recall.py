@@ -43,7 +43,6 @@ def lay_out(bench: Bench) -> tuple[Path, list[Question]]:
             (vault / path).parent.mkdir(parents=True, exist_ok=True)
             (vault / path).write_text("\n".join(lines) + "\n")
 
-    print(f"{len(notes)} notes and {len(questions)} questions.\n")
     return bench.make_vault("locomo", fill), questions
 
 
@@ -58,8 +57,10 @@ def share_found(bench: Bench, vault: Path, question: Question, flags: list[str])
     return len(wanted & {path for path, _ in found}) / len(wanted)
 
 
-def report(bench: Bench, index_flags: list[str], searches: list[str]) -> None:
+def report(bench: Bench, index_flags: list[str], searches: list[str], step: int = 1) -> None:
     vault, questions = lay_out(bench)
+    questions = questions[::step]
+    print(f"{len(questions)} questions.\n")
     bench.ask(vault, "index", *index_flags)
     rows = [["Search", "Recall", "Tuned on", "Held out"]]
     for flags in searches:
@@ -77,4 +78,5 @@ def first_ranking(bench: Bench) -> None:
 
 
 def reranked(bench: Bench) -> None:
-    report(bench, ["--rerank"], ["--rerank -n 10"])
+    """On every fourth question, as each takes the cross-encoder a few tenths of a second."""
+    report(bench, ["--rerank"], ["-n 10", "--rerank -n 10"], step=4)

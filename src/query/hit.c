@@ -35,9 +35,26 @@ static const struct memory *unrecorded_claim(const struct shelf *shelf,
     return memory;
 }
 
+bool hit_could_pass(struct vault *vault, const struct passage *passage, struct filter filter)
+{
+    struct shelf shelf = {.arena = arena_new(), .vault = vault};
+    struct passage stand_in = {.path = passage->path, .text = "", .words = "", .headings = ""};
+    bool needs_record = text_equal(filter.status, "contested") ||
+                        text_equal(filter.status, "rejected") ||
+                        text_equal(filter.status, "superseded");
+
+    /* Any other status depends on the claim's age. */
+    filter.status = NULL;
+
+    bool could = !needs_record && filter_accepts(&filter, unrecorded_claim(&shelf, &stand_in));
+
+    arena_free(shelf.arena);
+    return could;
+}
+
 struct error *hit_of_passage(struct hit *out, struct shelf *shelf, const struct passage *passage)
 {
-    if (passage->words && passage->unrecorded) {
+    if (passage->words && passage->unrecorded && shelf->vault->until == INT64_MAX) {
         *out = (struct hit){unrecorded_claim(shelf, passage), passage->id, .line = passage->line};
         out->text = out->memory->text;
         return NULL;

@@ -3,6 +3,7 @@
 
 #include "index/keyword.h"
 #include "query/find.h"
+#include "query/list.h"
 
 /* What a score is made of. A part that was not used is NAN. */
 struct score_parts {
@@ -21,6 +22,8 @@ struct hit {
 
 /* Without a score. ERROR_MISSING if the note has changed since it was indexed. */
 struct error *hit_of_passage(struct hit *out, struct shelf *shelf, const struct passage *passage);
+/* Whether the filter could accept an unrecorded passage, going only by its note's rules. */
+bool hit_could_pass(struct vault *vault, const struct passage *passage, struct filter filter);
 /* Makes a tombstone's hit that of the live end of its chain, if it has one. */
 struct error *hit_follow_tombstone(struct hit *hit, struct shelf *shelf);
 /* From 0 to 1: half from how it is known now, and half from the confidence in it. */

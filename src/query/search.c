@@ -38,6 +38,7 @@ struct collector {
     struct outline outline;
     float *cosines; /* NULL when going by words alone */
     struct map seen;
+    struct map could_pass; /* a note's path to a bool */
 };
 
 static struct error *read_share(double *share, const json_t *settings, const char *key)
@@ -184,6 +185,25 @@ static bool admit(struct collector *collector, const struct hit *hit)
     return true;
 }
 
+/* So that a narrow filter does not have every note that matches parsed in vain. */
+static bool could_pass(struct collector *collector, const struct passage *passage)
+{
+    struct arena *arena = collector->shelf.arena;
+    const struct filter *filter = &collector->request->filter;
+
+    if (!passage->unrecorded)
+        return passage->dead || filter_accepts_path(filter, passage->path);
+
+    bool *known = map_get(&collector->could_pass, passage->path);
+
+    if (!known) {
+        known = arena_alloc(arena, sizeof *known);
+        *known = hit_could_pass(collector->shelf.vault, passage, *filter);
+        map_put(&collector->could_pass, arena, arena_strdup(arena, passage->path), known);
+    }
+    return *known;
+}
+
 static struct error *collect(struct collector *collector, const struct passage *passage,
                              const struct ranked *ranked)
 {
@@ -192,7 +212,7 @@ static struct error *collect(struct collector *collector, const struct passage *
     struct hit hit = {0};
     struct error *err;
 
-    if (!passage->dead && !filter_accepts_path(&request->filter, passage->path))
+    if (!could_pass(collector, passage))
         return NULL;
     if ((err = hit_of_passage(&hit, &collector->shelf, passage)) ||
         (hit.memory->dead && !filter_accepts(&request->filter, hit.memory) &&

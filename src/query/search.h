@@ -2,7 +2,6 @@
 #pragma once
 
 #include "query/hit.h"
-#include "query/list.h"
 
 struct search_request {
     const char *query;
