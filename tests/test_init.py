@@ -119,3 +119,9 @@ def test_what_grants_access_is_set_outside_the_vault(vault, make_folder):
     assert make_folder("other").run("config", "host").stdout == "everywhere\n"
     vault.run("config", "--unset", "host", "--this-vault")
     assert vault.run("config", "host").stdout == "everywhere\n"
+
+
+def test_a_setting_in_another_case_counts_and_an_unknown_one_fails_lint(vault):
+    vault.write(".doxa/config.yaml", "Format: 1\nCommit: Never\nstmaps: ledger\nroots: {a: /}\n")
+    assert vault.json("add", "It runs.")["commit"] is None
+    assert [problem["rule"] for problem in vault.items("lint", code=1)] == ["unknown-setting"] * 2

@@ -1,6 +1,7 @@
 #include "change/lint.h"
 
 #include "base/clock.h"
+#include "change/configure.h"
 #include "change/ledger_repair.h"
 #include "change/record.h"
 #include "index/lookup.h"
@@ -194,6 +195,23 @@ static struct error *lint_ledgers(const struct linter *linter, struct vault *vau
     return err;
 }
 
+static void lint_settings(const struct linter *linter, const struct vault *vault)
+{
+    const char *key;
+    json_t *value;
+
+    json_object_foreach (vault->settings.all, key, value) {
+        bool is_machine = false,
+             unknown = error_failed(setting_is_machine(&is_machine, linter->arena, key));
+
+        if (unknown || is_machine)
+            report(linter, (struct spot){VAULT_CONFIG, 1, false}, "unknown-setting",
+                   "'%s' is ignored: %s", key,
+                   unknown ? "it is not a setting"
+                           : "it grants access, so it belongs in the machine settings");
+    }
+}
+
 static int by_place(const void *a, const void *b)
 {
     const struct problem *first = a, *second = b;
@@ -222,6 +240,7 @@ struct error *lint_vault(struct problems *out, struct arena *arena, struct vault
             err = lint_note(&linter, note->path);
         arena_free(linter.shelf.arena);
     }
+    lint_settings(&linter, vault);
     if (!err)
         err = lint_ledgers(&linter, vault);
     ARRAY_SORT(out, by_place);

@@ -26,7 +26,10 @@ struct error *settings_parse_file(json_t **out, struct arena *arena, const char 
         return error_context(err, "%s:%zu", name, yaml.error_line);
     if (yaml.value && !yaml.map)
         return error_new(ERROR_INPUT, "%s: expected keys and values", name);
-    *out = yaml.value ? yaml.value : json_new_object(arena);
+    *out = json_new_object(arena);
+    /* `Commit: never` must not be passed over in silence. */
+    for (size_t i = 0; yaml.map && i < yaml.map->count; i++)
+        json_object_set(*out, text_lower(arena, yaml.map->items[i].key), yaml.map->items[i].value);
     return NULL;
 }
 
