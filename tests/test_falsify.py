@@ -92,6 +92,8 @@ def test_a_refused_verdict_can_be_mended(memory):
         {**CHECK, "equals": "1"},
         {"file": "config/api.yaml", "matches": ".*"},
         {"file": "src/main.py", "exists": True},
+        {"file": "config/api.yaml", "matches": "port"},
+        {"file": "config/api.yaml", "exists": True},
         {"run": ["true"], "status": 0},
         {"file": "config/api.yaml"},
     ],
@@ -152,6 +154,23 @@ def test_absence_buries_only_when_history_shows_the_removal(memory, removed):
         judge=lambda _: "contradicts",
     )
     assert item["effect"] == ("buried" if removed else "disputed")
+
+
+@pytest.mark.parametrize(
+    "text, citations",
+    [("There is a limiter.", [(1, ""), (2, "port")]), ("It is local and on 8080.", [(2, "8443")])],
+)
+def test_a_padded_absence_or_a_lost_true_part_only_disputes(memory, text, citations):
+    replies = Call("grep", {"pattern": "limiter"}), READ, verdict("refuted", *citations)
+    item, _ = try_one(memory, text, *replies, judge=lambda _: "contradicts")
+    assert item["effect"] == "disputed"
+
+
+def test_a_copy_of_the_claim_is_not_evidence(memory):
+    memory.project.write("copy.txt", f"{FALSE}\n")
+    memory.commit()
+    replies = Call("read", {"path": "copy.txt"}), verdict("survived", (1, FALSE))
+    assert try_one(memory, FALSE, *replies, judge=lambda _: "supports")[0]["effect"] == "none"
 
 
 def reworded(second_trial, judge=honest):

@@ -4,7 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from model_server import ModelServer, steps, verdict
+from model_server import Call, ModelServer, steps, verdict
 from trial_support import FALSE, READ, REFUTES, SEEN, SURVIVES, TRUE, honest, make_memory
 
 
@@ -47,6 +47,37 @@ def test_without_a_second_opinion_the_rest_waits(memory, given, disputed):
     assert (result["applied"], result["waiting"]) == (False, True)
     (claim,) = memory.items("list")
     assert (claim["text"], claim["verified"], claim["disputed"]) == (FALSE, "claimed", disputed)
+
+
+@pytest.mark.parametrize(
+    "text, call, quote",
+    [
+        ("It has 2 ports.", Call("grep", {"pattern": "port"}), "2:port: 8443"),
+        ("The API uses TLS.", READ, "p"),
+        ("The port is 9443.", Call("run", {"argv": ["sed", "s/8/9/", "config/api.yaml"]}), "9443"),
+    ],
+)
+def test_a_quote_that_only_seems_to_fit_is_not_applied(memory, text, call, quote):
+    trial = open_trial(memory, text)
+    probe(memory, trial, call)
+    assert not give(memory, trial, verdict("survived", (1, quote)))["applied"]
+
+
+def test_a_command_that_only_reads_is_evidence(memory):
+    trial = open_trial(memory, TRUE)
+    if (
+        probe(memory, trial, Call("run", {"argv": ["cat", "config/api.yaml"]}))["state"]
+        == "refused"
+    ):
+        pytest.skip("there is no sandbox here")
+    assert give(memory, trial, verdict("survived", SEEN))["applied"]
+
+
+def test_a_quote_must_still_stand_at_the_verdict(memory):
+    trial = open_trial(memory, TRUE)
+    probe(memory, trial)
+    memory.project.write("config/api.yaml", "port: 1\n")
+    assert "out of date" in give(memory, trial, verdict("survived", SEEN))["reason"]
 
 
 def test_a_model_gives_the_second_opinion(memory):

@@ -1,11 +1,15 @@
 #include "falsify/gate.h"
 
+#include "base/path.h"
 #include "base/secret.h"
 #include "falsify/literals.h"
 #include "falsify/opinion.h"
+#include "falsify/relevance.h"
 #include "probe/check.h"
 
 #include <string.h>
+
+extern const char data_falsify_plain_readers_txt[];
 
 enum { REPLACEMENT_SLACK = 300 };
 
@@ -15,6 +19,19 @@ static const struct observation *cited(const struct trial *trial, const struct c
 }
 
 /* ---- Rules 1 and 2: quotes stand in what was found, and checks are real ---- */
+
+/* A trial can take long, and its measurement vouches for the file as it is at the end. */
+static bool still_stands(struct trial *trial, const struct citation *citation)
+{
+    const char *tool = cited(trial, citation)->tool;
+    struct observation again;
+    struct sighting sighting;
+    if (!text_equal(tool, "read") && !text_equal(tool, "grep"))
+        return true;
+    probe_run(&again, trial->arena, trial->prober, tool,
+              json_array_get(trial->arguments, citation->observation - 1));
+    return !error_failed(observation_cite(&sighting, trial->arena, &again, citation->quote));
+}
 
 static const char *citations_fault(struct trial *trial, struct verdict *verdict)
 {
@@ -35,6 +52,11 @@ static const char *citations_fault(struct trial *trial, struct verdict *verdict)
         if (strings_contain(&sighting.notes, trial->brief.path))
             return "The name of the claim's own note is not evidence for it.";
         citation->quote = text_fold(arena, span_of(citation->quote));
+        if (relevance_repeats(arena, trial->wording, citation->quote))
+            return "A text that only says the claim again is not evidence. Cite the thing itself.";
+        if (!still_stands(trial, citation))
+            return arena_printf(arena, "Observation %zu is out of date. Probe again.",
+                                citation->observation);
         citation->pointer = sighting.pointer;
         citation->path = sighting.path;
         citation->absence = sighting.absence;
@@ -72,6 +94,28 @@ static bool check_reads_citation(struct trial *trial, struct verdict *verdict)
     return false;
 }
 
+/* The check must read the first citation. */
+static bool check_is_blind(struct trial *trial, const struct verdict *verdict)
+{
+    const struct citation *citation = verdict->citations.items;
+    const char *tool = cited(trial, citation)->tool;
+    if (!json_get_text(verdict->check, "file") || !citation->path || citation->absence ||
+        (!text_equal(tool, "read") && !text_equal(tool, "grep")))
+        return false;
+
+    json_t *arguments = json_new_object(trial->arena);
+    struct buffer quotes = buffer_new(trial->arena);
+    struct observation file;
+    json_set_text(arguments, "path", citation->path);
+    json_set_present(arguments, "root", citation->root);
+    probe_run(&file, trial->arena, trial->prober, "read", arguments);
+    ARRAY_EACH (other, &verdict->citations)
+        if (text_equal(other->path, citation->path))
+            buffer_printf(&quotes, "%s%s", quotes.length ? "\n" : "", other->quote);
+    return relevance_check_is_blind(trial->arena, verdict->check, file.found,
+                                    text_or(verdict->replacement, trial->wording), quotes.data);
+}
+
 static const char *check_fault(struct trial *trial, struct verdict *verdict)
 {
     struct arena *arena = trial->arena;
@@ -89,7 +133,8 @@ static const char *check_fault(struct trial *trial, struct verdict *verdict)
         return arena_printf(arena, "The check does not pass now: %s.", result.observed);
     if ((err = check_can_fail(arena, trial->prober, verdict->check)))
         return arena_printf(arena, "The check proves nothing: %s.", error_take(arena, err));
-    return NULL;
+    return check_is_blind(trial, verdict) ? "The check would still pass if what was cited changed."
+                                          : NULL;
 }
 
 /* ---- Rule 3: the second opinion ---- */
@@ -150,22 +195,41 @@ static void only_dispute(struct trial *trial, struct verdict *verdict, const cha
     verdict_remark(verdict, trial->arena, why);
 }
 
-/* What may bury a claim: a quote, or an absence that the root's history explains. */
+static const char *relevant_removal(struct trial *trial, const struct observation *observation)
+{
+    const char *sought = text_or(observation->pattern, observation->target);
+    return relevance_shares_word(trial->arena, trial->wording, sought) ||
+                   (*sought && strstr(trial->wording, sought))
+               ? probe_find_removal(trial->arena, trial->prober, observation)
+               : NULL;
+}
+
+/* What may bury a claim: a quote, or an absence that the root's history explains. A stray quote
+ * does not turn an absence into proof. */
 static struct citations decisive_citations(const char **removal, struct trial *trial,
                                            const struct verdict *verdict)
 {
     struct citations decisive = {0};
+    bool rests_on_absence = false;
+    ARRAY_EACH (citation, &verdict->citations)
+        rests_on_absence |= citation->absence;
     ARRAY_EACH (citation, &verdict->citations) {
-        const char *commit = citation->absence ? probe_find_removal(trial->arena, trial->prober,
-                                                                    cited(trial, citation))
-                                               : NULL;
+        const char *commit =
+            citation->absence ? relevant_removal(trial, cited(trial, citation)) : NULL;
         if (commit)
             *removal =
                 arena_printf(trial->arena, "What was looked for was removed in commit %s.", commit);
-        if (commit || !citation->absence)
+        if (commit || !rests_on_absence ||
+            relevance_shares_word(trial->arena, trial->wording, citation->quote))
             ARRAY_PUSH(trial->arena, &decisive, *citation);
     }
     return decisive;
+}
+
+static bool drops_true_parts(struct trial *trial, const struct verdict *verdict)
+{
+    return verdict->outcome == OUTCOME_REFUTED && !verdict->replacement && !trial->rewordings &&
+           relevance_has_parts(trial->arena, trial->wording);
 }
 
 static struct error *judge_replacement(struct trial *trial, struct verdict *verdict,
@@ -192,6 +256,10 @@ static struct error *judge_refutation(struct trial *trial, struct verdict *verdi
     struct opinion opinion;
     struct error *err;
 
+    if (drops_true_parts(trial, verdict)) {
+        only_dispute(trial, verdict, "The claim has several parts, and no replacement keeps any.");
+        return NULL;
+    }
     if (!decisive.count) {
         only_dispute(trial, verdict, "Absence alone does not bury a claim.");
         return NULL;
@@ -211,6 +279,48 @@ static struct error *judge_refutation(struct trial *trial, struct verdict *verdi
     return judge_replacement(trial, verdict, removal);
 }
 
+/* The same citations, each quoting all that was found, less grep's paths and line numbers. */
+static struct citations found_in_the_world(struct trial *trial, const struct verdict *verdict)
+{
+    struct citations found = {0};
+    ARRAY_EACH (citation, &verdict->citations) {
+        const struct observation *observation = cited(trial, citation);
+        struct buffer text = buffer_new(trial->arena);
+        struct span rest = span_of(observation->found), line;
+        while (span_next_line(&line, &rest)) {
+            const char *whole = span_copy(trial->arena, line), *colon = strchr(whole, ':');
+            colon = colon && observation->pattern ? strchr(colon + 1, ':') : NULL;
+            buffer_printf(&text, "%s ", colon ? colon + 1 : whole);
+        }
+        ARRAY_PUSH(trial->arena, &found, *citation);
+        found.items[found.count - 1].quote = text_fold(trial->arena, buffer_span(&text));
+    }
+    return found;
+}
+
+/* A sandboxed program such as sed can print whatever its caller wants. */
+static bool is_computed(struct arena *arena, const struct observation *observation)
+{
+    struct strings words = text_split(arena, observation->target, ' ');
+    return observation->without_world &&
+           !(words.count && text_listed(data_falsify_plain_readers_txt, path_name(words.items[0])));
+}
+
+static const char *lacking_evidence(struct trial *trial, const struct verdict *verdict)
+{
+    struct arena *arena = trial->arena;
+    struct citations found = found_in_the_world(trial, verdict);
+    bool related = strpbrk(trial->wording, "`0123456789") != NULL;
+    ARRAY_EACH (citation, &verdict->citations) {
+        if (is_computed(arena, cited(trial, citation)))
+            return "a source other than a command of the reasoner's own making";
+        related |= relevance_shares_word(arena, trial->wording, citation->quote);
+    }
+    const char *lacking = text_or(literals_lacking(arena, trial->wording, &verdict->citations),
+                                  literals_lacking(arena, trial->wording, &found));
+    return lacking || related ? lacking : "any word of the claim";
+}
+
 /* With no second opinion, only what code can see for itself is applied. */
 static void judge_alone(struct trial *trial, struct verdict *verdict)
 {
@@ -218,7 +328,7 @@ static void judge_alone(struct trial *trial, struct verdict *verdict)
         only_dispute(trial, verdict, "With no model for a second opinion, it only disputes.");
         return;
     }
-    const char *lacking = literals_lacking(trial->arena, trial->wording, &verdict->citations);
+    const char *lacking = lacking_evidence(trial, verdict);
     verdict->effect = EFFECT_MEASURE;
     verdict->needs_review = lacking != NULL;
     if (lacking)
@@ -258,6 +368,8 @@ struct error *gate_judge(const char **objection, struct trial *trial, struct ver
     }
     *objection =
         repeats ? "The replacement repeats the refuted claim." : citations_fault(trial, verdict);
+    if (!*objection && !last_try && trial->model && drops_true_parts(trial, verdict))
+        *objection = "The claim has several parts. Give a replacement that keeps the true ones.";
     const char *fault = !*objection && verdict->check ? check_fault(trial, verdict) : NULL;
     if (*objection || (fault && !last_try)) {
         *objection = text_or(*objection, fault);

@@ -26,7 +26,8 @@ struct trial *trial_open(struct arena *arena, struct prober *prober, struct mode
                             .now = now,
                             .brief = *brief,
                             .transcript = buffer_new(arena),
-                            .wording = brief->claim};
+                            .wording = brief->claim,
+                            .arguments = json_new_array(arena)};
     fence_add(&trial->transcript, "Claim", brief->claim);
     fence_add(&trial->transcript, "In doubt because", brief->doubt);
     return trial;
@@ -93,6 +94,7 @@ const struct observation *trial_probe(struct trial *trial, const char *tool,
     struct observation observation;
     probe_run(&observation, arena, trial->prober, tool, arguments);
     ARRAY_PUSH(arena, &trial->observations, observation);
+    json_array_append_new(trial->arguments, json_deep_copy(arguments));
 
     const char *shown = arena_printf(arena, "> %s\n%s", observation.request,
                                      observation_format(arena, &observation));
@@ -193,6 +195,7 @@ static void reword(struct trial *trial)
     trial->wording = trial->verdict.replacement;
     trial->rewordings++;
     trial->rejections = trial->observations.count = 0;
+    json_array_clear(trial->arguments);
     trial->doubted_evidence = NULL;
     trial->decided = false;
     fence_add(&trial->transcript, "Tried afresh as", trial->wording);
@@ -213,6 +216,7 @@ json_t *trial_save(const struct trial *trial)
     ARRAY_EACH (observation, &trial->observations)
         json_array_append(observations, observation_to_json(trial->arena, observation));
     json_object_set(state, "observations", observations);
+    json_object_set(state, "arguments", trial->arguments);
     json_set_flag(state, "rejected", trial->rejections > 0);
     json_set_present(state, "doubted_evidence", trial->doubted_evidence);
     json_set_text(state, "transcript", trial->transcript.data);
@@ -230,6 +234,7 @@ struct error *trial_restore(struct trial *trial, const json_t *state)
             return err;
         ARRAY_PUSH(trial->arena, &trial->observations, observation);
     }
+    json_array_extend(trial->arguments, json_object_get(state, "arguments"));
     trial->rejections = json_get_flag(state, "rejected", false);
     trial->doubted_evidence = json_get_text(state, "doubted_evidence");
     buffer_truncate(&trial->transcript, 0);

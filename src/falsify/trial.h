@@ -29,6 +29,7 @@ struct trial {
     struct {
         ARRAY_OF(struct observation);
     } observations;
+    json_t *arguments;            /* of each observation */
     const char *doubted_evidence; /* what the second opinion has already found wanting */
 
     bool decided;

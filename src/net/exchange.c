@@ -3,7 +3,6 @@
 #include "net/dialect.h"
 #include "net/http.h"
 
-#include <curl/curl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -45,7 +44,7 @@ static int64_t wait_asked(const struct http_response *response)
     const char *after = text_or(http_header(response, "retry-after"), "");
     double seconds = 0;
     if (!text_to_number(&seconds, after)) {
-        time_t moment = curl_getdate(after, NULL);
+        time_t moment = (time_t)http_parse_date(after);
         seconds = moment < 0 ? 0 : difftime(moment, time(NULL));
     }
     return seconds > 1e9 ? INT32_MAX : seconds > 0 ? (int64_t)(seconds * 1000) : 0;

@@ -4,6 +4,7 @@
 
 #include <arpa/inet.h>
 #include <curl/curl.h>
+#include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,27 +22,63 @@ struct transfer {
     struct error *sink_error;
 };
 
-static void start_curl(void)
+/* Loaded on first use: libcurl brings some thirty libraries, and most commands need none. */
+#define LIBCURL_FUNCTIONS(EACH) \
+    EACH(easy_cleanup) \
+    EACH(easy_getinfo) EACH(easy_init) EACH(easy_perform) EACH(easy_setopt) EACH(easy_strerror) \
+        EACH(free) EACH(getdate) EACH(global_init) EACH(slist_append) EACH(slist_free_all) \
+            EACH(url) EACH(url_cleanup) EACH(url_get) EACH(url_set)
+#define DECLARE(name) __typeof__(curl_##name) *name;
+#define LOOK_UP(name) complete &= (libcurl.name = dlsym(library, "curl_" #name)) != NULL;
+
+static struct {
+    LIBCURL_FUNCTIONS(DECLARE)
+    bool ready;
+} libcurl;
+
+static void open_libcurl(void)
 {
-    curl_global_init(CURL_GLOBAL_DEFAULT);
+    void *library = dlopen("libcurl.so.4", RTLD_LAZY);
+    bool complete = true;
+    if (!library && !(library = dlopen("libcurl-gnutls.so.4", RTLD_LAZY)))
+        return;
+    LIBCURL_FUNCTIONS(LOOK_UP)
+    libcurl.ready = complete && libcurl.global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK;
+}
+
+static struct error *load_libcurl(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, open_libcurl);
+    return libcurl.ready ? NULL
+                         : error_new(ERROR_SYSTEM, "cannot load libcurl.so.4; install libcurl");
+}
+
+int64_t http_parse_date(const char *text)
+{
+    return error_failed(load_libcurl()) ? -1 : libcurl.getdate(text, NULL);
 }
 
 static const char *url_part(struct arena *arena, CURLU *url, CURLUPart which, unsigned flags)
 {
     char *part = NULL;
-    if (curl_url_get(url, which, &part, flags) != CURLUE_OK)
+    if (libcurl.url_get(url, which, &part, flags) != CURLUE_OK)
         return NULL;
     const char *copy = text_lower(arena, part);
-    curl_free(part);
+    libcurl.free(part);
     return copy;
 }
 
 struct error *http_parse_address(struct http_address *out, struct arena *arena, const char *url)
 {
-    CURLU *parsed = memory_or_abort(curl_url());
+    struct error *err = load_libcurl();
     int64_t port = 0;
     *out = (struct http_address){0};
-    if (curl_url_set(parsed, CURLUPART_URL, url, 0) == CURLUE_OK) {
+    if (err)
+        return err;
+
+    CURLU *parsed = memory_or_abort(libcurl.url());
+    if (libcurl.url_set(parsed, CURLUPART_URL, url, 0) == CURLUE_OK) {
         out->scheme = url_part(arena, parsed, CURLUPART_SCHEME, 0);
         out->host = url_part(arena, parsed, CURLUPART_HOST, 0);
         out->has_user = url_part(arena, parsed, CURLUPART_USER, 0) ||
@@ -50,7 +87,7 @@ struct error *http_parse_address(struct http_address *out, struct arena *arena, 
         if (text_to_integer(&port, text_or(digits, "")))
             out->port = (int)port;
     }
-    curl_url_cleanup(parsed);
+    libcurl.url_cleanup(parsed);
     if (out->host && (text_equal(out->scheme, "http") || text_equal(out->scheme, "https")))
         return NULL;
     return error_new(ERROR_INPUT, "'%s' is not an http:// or https:// address", url);
@@ -78,7 +115,7 @@ const char *http_header(const struct http_response *response, const char *name)
 static int status_of(CURL *curl)
 {
     long status = 0;
-    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+    libcurl.easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
     return (int)status;
 }
 
@@ -117,14 +154,14 @@ static size_t take_body(const char *bytes, size_t size, size_t count, void *cont
 
 static void set_limits(CURL *curl, const struct http_request *request)
 {
-    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, (long)CONNECT_MS);
+    libcurl.easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    libcurl.easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, (long)CONNECT_MS);
     if (request->timeout_ms > 0) {
-        curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)request->timeout_ms);
+        libcurl.easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)request->timeout_ms);
         return;
     }
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)SILENCE_SECONDS);
+    libcurl.easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
+    libcurl.easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)SILENCE_SECONDS);
 }
 
 /* libcurl, unlike the curl program, does not read these variables by itself. */
@@ -132,45 +169,45 @@ static void set_authorities(CURL *curl)
 {
     const char *bundle = text_or(getenv("CURL_CA_BUNDLE"), getenv("SSL_CERT_FILE"));
     if (bundle && *bundle)
-        curl_easy_setopt(curl, CURLOPT_CAINFO, bundle);
+        libcurl.easy_setopt(curl, CURLOPT_CAINFO, bundle);
 }
 
 static void set_method(CURL *curl, const struct http_request *request)
 {
     if (request->body.data) {
-        curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.length);
-        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->body.data);
+        libcurl.easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.length);
+        libcurl.easy_setopt(curl, CURLOPT_POSTFIELDS, request->body.data);
     }
     if (text_equal(request->method, "HEAD"))
-        curl_easy_setopt(curl, CURLOPT_NOBODY, 1L);
+        libcurl.easy_setopt(curl, CURLOPT_NOBODY, 1L);
     else if (request->method)
-        curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
+        libcurl.easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
 }
 
 static CURLcode perform(struct transfer *transfer, const struct http_address *address)
 {
     CURL *curl = transfer->curl;
     const struct http_request *request = transfer->request;
-    struct curl_slist *headers = memory_or_abort(curl_slist_append(NULL, "Expect:"));
+    struct curl_slist *headers = memory_or_abort(libcurl.slist_append(NULL, "Expect:"));
     ARRAY_EACH (line, &request->headers)
-        headers = memory_or_abort(curl_slist_append(headers, *line));
+        headers = memory_or_abort(libcurl.slist_append(headers, *line));
 
-    curl_easy_setopt(curl, CURLOPT_URL, request->url);
-    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
-    curl_easy_setopt(curl, CURLOPT_USERAGENT, "doxa");
-    curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
-    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, take_header);
-    curl_easy_setopt(curl, CURLOPT_HEADERDATA, transfer);
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_body);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
+    libcurl.easy_setopt(curl, CURLOPT_URL, request->url);
+    libcurl.easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+    libcurl.easy_setopt(curl, CURLOPT_USERAGENT, "doxa");
+    libcurl.easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
+    libcurl.easy_setopt(curl, CURLOPT_HEADERFUNCTION, take_header);
+    libcurl.easy_setopt(curl, CURLOPT_HEADERDATA, transfer);
+    libcurl.easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_body);
+    libcurl.easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
     if (http_is_loopback(address->host))
-        curl_easy_setopt(curl, CURLOPT_PROXY, "");
+        libcurl.easy_setopt(curl, CURLOPT_PROXY, "");
     set_limits(curl, request);
     set_authorities(curl);
     set_method(curl, request);
 
-    CURLcode code = curl_easy_perform(curl);
-    curl_slist_free_all(headers);
+    CURLcode code = libcurl.easy_perform(curl);
+    libcurl.slist_free_all(headers);
     return code;
 }
 
@@ -182,7 +219,7 @@ static struct error *failure(struct http_response *out, const struct http_addres
     out->unreachable = code == CURLE_COULDNT_CONNECT || code == CURLE_COULDNT_RESOLVE_HOST ||
                        code == CURLE_COULDNT_RESOLVE_PROXY;
     return error_new(ERROR_SYSTEM, "%s:%d: %s", address->host, address->port,
-                     out->timed_out ? "timed out" : curl_easy_strerror(code));
+                     out->timed_out ? "timed out" : libcurl.easy_strerror(code));
 }
 
 static struct error *check_headers(const struct strings *headers)
@@ -197,28 +234,26 @@ static struct error *check_headers(const struct strings *headers)
 struct error *http_send(struct http_response *out, struct arena *arena,
                         const struct http_request *request)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     struct http_address address;
     struct error *err;
 
     *out = (struct http_response){.body = span_of("")};
-    pthread_once(&once, start_curl);
     if ((err = http_parse_address(&address, arena, request->url)) ||
         (err = check_headers(&request->headers)))
         return err;
 
-    struct transfer transfer = {.curl = memory_or_abort(curl_easy_init()),
+    struct transfer transfer = {.curl = memory_or_abort(libcurl.easy_init()),
                                 .arena = arena,
                                 .request = request,
                                 .response = out,
                                 .body = buffer_new(arena)};
     CURLcode code = perform(&transfer, &address);
     char *redirect = NULL;
-    curl_easy_getinfo(transfer.curl, CURLINFO_REDIRECT_URL, &redirect);
+    libcurl.easy_getinfo(transfer.curl, CURLINFO_REDIRECT_URL, &redirect);
     out->redirect = arena_strdup(arena, redirect);
     out->status = status_of(transfer.curl);
     out->body = buffer_span(&transfer.body);
-    curl_easy_cleanup(transfer.curl);
+    libcurl.easy_cleanup(transfer.curl);
 
     if (transfer.sink_error)
         return transfer.sink_error;

@@ -40,4 +40,6 @@ struct http_address {
 
 /* Parses as http_send does. Anything but http and https is ERROR_INPUT. */
 struct error *http_parse_address(struct http_address *out, struct arena *arena, const char *url);
+/* Seconds since 1970 for a date in a header, or -1. */
+int64_t http_parse_date(const char *text);
 bool http_is_loopback(const char *host);
