@@ -350,3 +350,24 @@ def test_code_and_tasks_outlive_the_one_claim_beside_them(vault, rest):
     assert (buried["memory"]["path"], buried["repeats"]) == ("n.md", [])
     assert vault.show("n.md")["counts_as"] == "claimed"
     assert [hit["path"] for hit in vault.items("search", "rotate keys")] == ["n.md"]
+
+
+def test_a_measurement_held_in_the_ledger_never_passes_to_a_twin(project):
+    def measured():
+        items = project.items("list")
+        return [(item["path"], item["line"]) for item in items if item["counts_as"] == "measured"]
+
+    prod, dev = f"## Prod\n- {CLAIM}\n", f"## Dev\n- {CLAIM}\n"
+    project.write("CLAUDE.md", prod)
+    project.write("AGENTS.md", prod)
+    project.run("init")
+    project.run("stamp", "CLAUDE.md:2", "measured", "--evidence", "ss -l")
+    project.write("CLAUDE.md", dev + prod)
+    assert measured() == [("CLAUDE.md", 4)]
+    project.run("stamp", "CLAUDE.md:2", "inferred")
+    project.run("evidence", "CLAUDE.md:4", "--for")
+    assert [item["verified"] for item in project.items("list")] == [None, "inferred", "measured"]
+    project.write("CLAUDE.md", dev)
+    assert [item["verified"] for item in project.items("list")] == [None, "inferred"]
+    project.write("CLAUDE.md", "")
+    assert measured() == []

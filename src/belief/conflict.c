@@ -9,7 +9,7 @@ enum { MOST_STATEMENTS = 12, FEW_STATEMENTS = 4, FEWEST_REPEATED_TERMS = 3 };
 uint64_t conflict_version(void)
 {
     /* Raise this with any change to how claims are read, keyed or compared. */
-    enum { RULES_VERSION = 4 };
+    enum { RULES_VERSION = 5 };
 
     return lexicon_version() + RULES_VERSION;
 }
@@ -148,7 +148,8 @@ static enum conflict_level ceiling(const struct pair *pair, const struct stateme
         return CONFLICT_NONE;
     if (a->form == CLAUSE_IMPERATIVE && apart && !((a->marks | b->marks) & WORD(NEGATION)))
         return CONFLICT_POSSIBLE;
-    if (x->scopes || y->scopes || (x->numbered && y->numbered) || (!anchored && parallel) ||
+    if ((!whole && (x->filed || y->filed)) || x->scopes || y->scopes ||
+        (x->numbered && y->numbered) || (!anchored && parallel) ||
         (!anchored && !leads && (pair->same_note || long_winded)) ||
         (!whole && !(names_its_owner(a) && names_its_owner(b))) || pair->a->saying.is_event ||
         pair->b->saying.is_event)

@@ -4,6 +4,7 @@
 #include "base/secret.h"
 #include "index/lookup.h"
 #include "query/cited.h"
+#include "query/twins.h"
 #include "query/web.h"
 
 enum { EXCERPT_LENGTH = 300, WHOLE_NOTE_LENGTH = 2000 };
@@ -48,6 +49,8 @@ static struct error *append(struct change *change, struct memory *memory, json_t
     json_set_text(fields, "path", memory->path);
     if (memory->occurrence)
         json_object_set_new(fields, "occurrence", json_integer(memory->occurrence));
+    if (memory->home == HOME_LEDGER || !memory->own)
+        twins_describe(fields, arena, change->vault, memory);
     if (!ledger_latest_with(&memory->ledger, "text", memory->words))
         json_set_text(fields, "text",
                       memory->claim ? memory->text

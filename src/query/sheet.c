@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "index/lookup.h"
 #include "query/rewind.h"
+#include "query/twins.h"
 
 struct loader {
     struct sheet *sheet;
@@ -39,17 +40,31 @@ static void take_stamp(struct memory *memory, const struct loader *loader,
     }
 }
 
-static struct error *take_ledger(struct memory *memory, const struct loader *loader)
+/* A ledger that is about a twin which has gone is passed over, and its number with it. */
+static struct error *trace_ledger(struct memory *memory, const struct loader *loader)
 {
+    const int64_t *twins = map_get(&loader->occurrences, memory->words);
     struct error *err;
 
-    if (!memory->id)
-        memory->id =
-            index_traced_id(loader->arena, loader->vault->index,
-                            (struct trace){NULL, memory->path, memory->words, memory->occurrence});
-    if (!memory->id)
-        return NULL;
-    if ((err = vault_read_ledger(&memory->ledger, loader->arena, loader->vault, memory->id)))
+    while ((memory->id = index_traced_id(
+                loader->arena, loader->vault->index,
+                (struct trace){NULL, memory->path, memory->words, memory->occurrence}))) {
+        if ((err = vault_read_ledger(&memory->ledger, loader->arena, loader->vault, memory->id)) ||
+            !twins_is_mistaken(loader->arena, memory))
+            return err;
+        memory->ledger = (struct ledger){0};
+        memory->occurrence += *twins;
+    }
+    return NULL;
+}
+
+static struct error *take_ledger(struct memory *memory, const struct loader *loader)
+{
+    struct error *err =
+        memory->id ? vault_read_ledger(&memory->ledger, loader->arena, loader->vault, memory->id)
+                   : trace_ledger(memory, loader);
+
+    if (err)
         return err;
 
     const struct entry *held = ledger_latest(&memory->ledger, ENTRY_STAMP, memory->words);
@@ -225,7 +240,8 @@ static struct error *load_memories(struct loader *loader)
 
     if (owner)
         take_frontmatter(owner, loader);
-    if ((err = load_whole(loader, owner)))
+    if ((err = twins_renumber(sheet, loader->arena, loader->vault)) ||
+        (err = load_whole(loader, owner)))
         return err;
     ARRAY_EACH (memory, &sheet->claims) {
         if ((err = take_ledger(memory, loader)))
