@@ -7,7 +7,7 @@ import sys
 import time
 
 import pytest
-from conftest import BUILD, DOXA, PROJECT
+from conftest import DOXA, PROJECT, SANITIZED
 from model_server import Call, Fault, ModelServer
 
 STALE, BUTTON = "I think the cache is stale.", "I want a rollback button."
@@ -57,6 +57,7 @@ def test_the_patterns_read_each_case(vault, chat):
     assert found == cases
 
 
+@pytest.mark.skipif(SANITIZED, reason="it runs the same code as the cases above")
 def test_the_labelled_turns_meet_their_targets(data):
     score = [sys.executable, PROJECT / "scripts/ingest/score.py"]
     turns = data / "agent-memory/utterances.jsonl"
@@ -229,7 +230,7 @@ def test_secrets_forbidden_inferences_and_buried_words_are_dropped(vault):
     assert answer["dropped"] == 2
 
 
-@pytest.mark.skipif("sanitize" in str(BUILD), reason="the sanitizers hold on to freed memory")
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers hold on to freed memory")
 def test_a_long_transcript_is_streamed(vault, chat):
     output = [{"type": "tool_result", "content": "x" * 100_000}]
     with chat.open("w") as file:

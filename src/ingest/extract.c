@@ -165,6 +165,8 @@ static bool take_from(struct heard *heard, const struct extraction *extraction,
         grammar_matches(grammar, "QUESTION", text))
         return false;
     text = grammar_rewrite(arena, grammar, "plain", text);
+    if (grammar_matches(grammar, "COMMAND", text))
+        return false;
     item.text = item.content =
         phrase_sentence(arena, phrase_third_person(arena, grammar, &heard->turn, text, NULL));
     item.excerpt = sentence->raw;

@@ -12,7 +12,7 @@
 enum {
     CONTEXT_TURNS = 12,
     MOST_MINDS = 50,
-    ITEMS_IN_A_COMMIT = 1000,
+    ITEMS_IN_A_COMMIT = 500,
     CALL_LENGTH = 3000,    /* of the new turns in one call of the model */
     LONGEST_HEARD = 12000, /* a model is shown this much of one turn */
     SHOWN_LINES = 64,

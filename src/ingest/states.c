@@ -136,10 +136,12 @@ static bool stands_alone(const struct parser *parser, const struct frame *frame,
     if (is_belief(frame) && (grammar_matches(grammar, "NO_PROPOSITION", content) ||
                              (weak && !grammar_matches(grammar, "FINITE", content))))
         return false;
-    if (dangles(parser, content))
-        needed = weak ? 4 : is_belief(frame) ? 2 : 3;
+    /* "It is a race in the scheduler" says enough, whatever "it" was. */
+    if (dangles(parser, content) &&
+        !(is_belief(frame) && grammar_matches(grammar, "DIAGNOSIS", content)))
+        return false;
     /* "The build is fine" names its subject, and that is enough. */
-    else if (is_belief(frame) && !weak && grammar_matches(grammar, "NAMED_SUBJECT", content))
+    if (is_belief(frame) && !weak && grammar_matches(grammar, "NAMED_SUBJECT", content))
         needed = 1;
     return grammar_substance(parser->arena, grammar, content).count >= needed;
 }
