@@ -280,6 +280,7 @@ def test_a_model_is_believed_only_where_the_turn_bears_it_out(vault):
         item("The moon is cheese.", "the moon is cheese"),
         item("Zed wants a laptop.", "begging for a laptop", "desire", ["zed"]),
         item(FACT, FACT, "measurement"),
+        item("Give me SQL over an ORM.", "Give me SQL"),
         "nonsense",
     )
     with ModelServer(script) as server:
@@ -291,7 +292,7 @@ def test_a_model_is_believed_only_where_the_turn_bears_it_out(vault):
         ("tariq", "desire", "Tariq wants a laptop."),
     ]
     assert [item["verified"] for item in answer["items"][1:3]] == ["claimed", "inferred"]
-    assert answer["dropped"] == 9
+    assert answer["dropped"] == 10
     entry = vault.ledger(answer["items"][1]["id"])[0]
     assert (entry["credibility"], entry["excerpt"], entry["source"]) == (0.8, FACT, "dana")
     assert [mind["name"] for mind in vault.items("mind", "list")] == ["tariq"]

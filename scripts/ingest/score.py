@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Scores `doxa ingest` on labelled turns, each read alone against an empty vault.
 
-    scripts/ingest/score.py TURNS.jsonl [--every N] [--first K] [--misses] [-- INGEST FLAGS]
+    scripts/ingest/score.py TURNS.jsonl [OPTIONS] [-- INGEST FLAGS]
 
 A line has `speaker`, `listener`, `text`, `explicit` and `expect`. An expected state is found if an
 item has its chain, its kind, all of its keywords, and a negation just when it is `negated`.
@@ -65,12 +65,17 @@ def main() -> None:
     parser.add_argument("--every", type=int, default=1, help="take every Nth line")
     parser.add_argument("--first", type=int, default=1, help="starting with this one")
     parser.add_argument("--misses", action="store_true", help="print each turn that is misread")
+    parser.add_argument("--tokens", type=int, help="cut a model's answers off at this length")
     options = parser.parse_args(own)
 
     lines = options.turns.read_text(encoding="utf-8").splitlines()
     tally: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as home:
         doxa(home, "init", f"{home}/vault")
+        if options.tokens:
+            settings = Path(home, "doxa", "config.yaml")
+            settings.parent.mkdir(exist_ok=True)
+            settings.write_text(f"model: {{max_output_tokens: {options.tokens}}}\n")
         for turn in map(json.loads, lines[options.first - 1 :: options.every]):
             parties = ["--speaker", turn["speaker"], "--listener", turn["listener"]]
             answer = doxa(home, "ingest", "--dry-run", *parties, *flags, text=turn["text"])
