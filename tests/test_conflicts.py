@@ -8,9 +8,13 @@ import tarfile
 from contextlib import closing
 
 import pytest
+from conftest import SANITIZED
 from model_server import Call, ModelServer
 
 OSLO, LYON = "The office is in Oslo.", "The office is in Lyon."
+
+
+more_of_the_same = pytest.mark.skipif(SANITIZED, reason="the same code on more data")
 
 
 def pairs(items, level=None):
@@ -227,6 +231,7 @@ def scores(found, wanted):
     return len(found & wanted) / len(found), len(found & wanted) / len(wanted)
 
 
+@more_of_the_same
 def test_agent_memory_pairs_in_one_vault(vault, data):
     rows = [json.loads(line) for line in (data / "agent-memory/pairs.jsonl").open()]
     lines = [json.dumps({"text": row[side]}) for row in rows for side in "ab"]
@@ -239,6 +244,7 @@ def test_agent_memory_pairs_in_one_vault(vault, data):
     assert precision >= 0.6 and recall >= 0.85
 
 
+@more_of_the_same
 def test_sick_pair_by_pair(vault, data):
     rows = [line.split("\t") for line in (data / "sick/SICK_train.txt").read_text().splitlines()]
     rows = rows[1::4]
