@@ -119,3 +119,15 @@ def test_a_job_said_never_to_have_run_that_does(watched, project):
     claim = watched.add("The sync has never run.", "--check", "{glob: logs/sync-*.log, count: 0}")
     assert outcome(watched, code=1) == ("fail", "1")
     assert watched.show(claim["id"])["disputed"]
+
+
+@pytest.mark.parametrize("config", ["# old port: 80\nport: 8443\n", "port: 5432\nport: 6379\n"])
+def test_a_pattern_that_finds_several_values_corrects_nothing(config, project):
+    project.run("init")
+    check = "{file: config/api.yaml, capture: 'port: (\\d+)', equals: '8443'}"
+    memory = project.add("The port is 8443.", "--check", check)
+    project.write("config/api.yaml", config)
+    project.run("falsify", memory["id"])
+    assert [(item["text"], item["disputed"]) for item in project.items("list")] == [
+        ("The port is 8443.", True)
+    ]

@@ -95,7 +95,8 @@ static struct error *judge_text(struct run *run, struct span text)
     run->line = seen.line;
     if (run->check.expects == EXPECTS_EQUAL) {
         run->result->expected = span_copy(run->arena, span_trim(span_of(run->check.expected)));
-        run->result->value = is_fit_for_a_sentence(run->arena, seen.value) ? seen.value : NULL;
+        run->result->value =
+            !seen.ambiguous && is_fit_for_a_sentence(run->arena, seen.value) ? seen.value : NULL;
     }
     return conclude(run, seen.passed,
                     !seen.value   ? "no match"

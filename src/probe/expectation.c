@@ -196,6 +196,18 @@ static size_t line_at(struct span text, const char *position)
     return line;
 }
 
+static bool captures_another(struct regex *pattern, struct span text, struct regex_match match)
+{
+    struct span first = span_trim(match.groups[1]);
+    enum regex_result result;
+
+    while ((result = regex_find(&match, pattern, text, match.end + (match.end == match.start))) ==
+           REGEX_MATCH)
+        if (!span_equal(span_trim(match.groups[1]), first))
+            return true;
+    return result == REGEX_GAVE_UP;
+}
+
 struct error *check_judge_text(struct judgement *out, struct arena *arena,
                                const struct check *check, struct span text)
 {
@@ -218,5 +230,7 @@ struct error *check_judge_text(struct judgement *out, struct arena *arena,
         out->passed = text_equal(out->value, span_copy(arena, span_trim(span_of(check->expected))));
     else
         out->passed = (out->value != NULL) == (check->expects == EXPECTS_MATCH);
+    out->ambiguous = check->expects == EXPECTS_EQUAL && check->pattern && value.data &&
+                     !out->passed && captures_another(check->pattern, text, match);
     return NULL;
 }

@@ -30,8 +30,9 @@ struct check {
 struct judgement {
     bool passed;
     const char
-        *value;  /* what the pattern picked out, or the whole text. NULL if it found nothing. */
-    size_t line; /* where it stands, or 0 */
+        *value;     /* what the pattern picked out, or the whole text. NULL if it found nothing. */
+    size_t line;    /* where it stands, or 0 */
+    bool ambiguous; /* it failed, and the pattern picks out another value further on */
 };
 
 struct error *check_parse(struct check *out, struct arena *arena, const json_t *json);
