@@ -170,3 +170,10 @@ def test_a_projection_gives_conditions_for_a_planner(vault):
     vault.now = "2026-07-01T16:00:00Z"
     assert len(vault.items("mind", "project", "bob")) == 1
     assert len(vault.items("mind", "project", "bob", "--min", "0.4")) == 2
+
+
+def test_an_older_statement_does_not_replace_a_newer(vault):
+    holds(vault, "bob", "The office is in Lyon.")
+    older = holds(vault, "bob", "The office is in Oslo.", "--verified-date", "2026-06-29")
+    assert older["status"] == "superseded"
+    assert vault.texts("mind", "show", "bob") == ["The office is in Lyon."]

@@ -264,9 +264,14 @@ struct error *state_revise(struct change *change, struct memory *stated,
     struct contraction contraction = {change, .mind = keys_mind(change->arena, stated->stamp)};
     struct error *err = NULL;
 
-    ARRAY_EACH (clash, clashes)
-        if (clash->finding.level == CONFLICT_CERTAIN)
-            ARRAY_PUSH(change->arena, &contraction.doomed, clash->b);
+    ARRAY_EACH (clash, clashes) {
+        if (clash->finding.level != CONFLICT_CERTAIN || clash->b->dead)
+            continue;
+        /* An old conversation that is read late tells what the mind has since given up. */
+        if (clash->b->attribution.expressed > stated->attribution.expressed)
+            return give_up(change, stated, clash->b, true);
+        ARRAY_PUSH(change->arena, &contraction.doomed, clash->b);
+    }
 
     size_t replaced = contraction.doomed.count;
 

@@ -30,7 +30,11 @@ void print_clashes(const struct call *call, const struct conflicts *clashes)
         bool certain = conflict->finding.level == CONFLICT_CERTAIN;
 
         if (certain && keys_mind(call->arena, conflict->a->stamp)) {
-            say("It replaces: %s\n", conflict->b->text);
+            say("%s: %s\n",
+                conflict->b->attribution.expressed > conflict->a->attribution.expressed
+                    ? "Since replaced by"
+                    : "It replaces",
+                conflict->b->text);
             continue;
         }
         say_in(certain ? STYLE_BAD : STYLE_DOUBT,

@@ -12,21 +12,17 @@ const char *describe_age(struct arena *arena, int64_t day, int64_t today)
 static const char *describe_state(struct arena *arena, const struct vault *vault,
                                   const struct memory *memory)
 {
-    static const char *const verbs[][2] = {{"belief", "believes"},
-                                           {"desire", "wants"},
-                                           {"intention", "intends"},
-                                           {"preference", "prefers"}};
     struct strings chain = keys_chain(arena, memory->stamp);
     const char *ground = json_get_text(memory->stamp, "ground");
     int64_t seconds = vault->now - memory->attribution.expressed;
     struct buffer text = buffer_new(arena);
 
     buffer_add_text(&text, memory->attribution.lapsed ? "lapsed: " : "");
-    for (size_t i = 0; !is_ground(ground) && i < COUNT_OF(verbs); i++)
-        if (text_equal(verbs[i][0], state_kind(memory->kind)))
-            buffer_printf(&text, "%s %s it", strings_join(arena, &chain, " thinks "), verbs[i][1]);
     if (is_ground(ground))
         buffer_printf(&text, "%s ground", ground);
+    else
+        buffer_printf(&text, "%s's %s", strings_join(arena, &chain, "'s view of "),
+                      state_kind(memory->kind));
     buffer_printf(
         &text, ", %s %s", verified_name(memory->counts_as),
         seconds >= 3600 && seconds < SECONDS_PER_DAY
