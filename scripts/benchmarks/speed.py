@@ -140,7 +140,7 @@ def ten_times(bench: Bench) -> None:
     small.prepare()
     vectors = [path.relative_to(small.vault) for path in small.vault.glob(".doxa/cache/*.vectors")]
     copy_notes(small.vault, large.vault, vectors)
-    large.prepare()
+    bench.ask(large.vault, "index", "--keyword")
     rows: list[list[object]] = [["Work", "Time", "Ratio", "By CPU time", "Memory", "Ratio"]]
     for work, name in [
         ("`search --keyword`", "keyword"),
