@@ -1,4 +1,4 @@
-"""Fixtures that drive the real binary in real git repositories, cut off from the user's settings."""
+"""Fixtures that drive the real binary in real git repositories, without the user's settings."""
 
 import json
 import os

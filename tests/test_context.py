@@ -90,4 +90,4 @@ def test_the_start_warns_of_what_is_loaded_anyway(vault):
         "MY CURRENT UNDERSTANDING": ["Production is in one region."],
         WARNINGS: ["Tests need Docker."],
     }
-    assert "doxa's decay job: last succeeded 2026-07-01" in vault.run("context", "--boot").stdout
+    assert "decay job: overdue: last succeeded 2026-07-01" in vault.run("context", "--boot").stdout

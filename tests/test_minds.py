@@ -105,9 +105,8 @@ def test_what_a_mind_newly_states_replaces_what_it_held(vault):
 )
 def test_revision_gives_up_as_little_as_it_can(entrenchments, second_route, given_up, vault):
     premises = []
-    for hour, (text, entrenchment) in enumerate(
-        zip(["Tweety has wings.", "Wings give lift.", "Tweety left."], entrenchments, strict=True)
-    ):
+    texts = ["Tweety has wings.", "Wings give lift.", "Tweety left."]
+    for hour, (text, entrenchment) in enumerate(zip(texts, entrenchments, strict=True)):
         vault.now = f"2026-07-01T0{hour}:00:00Z"
         premises.append(holds(vault, "bob", text, "--entrenchment", entrenchment)["id"])
     conclusion = holds(
@@ -141,7 +140,8 @@ def test_misreadings_name_who_is_wrong_about_whom(vault):
 def test_a_mind_written_by_hand_shows_its_contradictions(vault):
     vault.write(
         "bob.md",
-        "---\nverified: claimed\nverified_date: 2026-07-01\nholder: Bob\n---\n- The cache is enabled.\n- The cache is not enabled.\n- Lunch is at noon.\n",
+        "---\nverified: claimed\nverified_date: 2026-07-01\nholder: Bob\n---\n"
+        "- The cache is enabled.\n- The cache is not enabled.\n- Lunch is at noon.\n",
     )
     assert len(vault.json("mind", "show", "bob")["contradictions"]) == 1
     assert vault.texts("mind", "show", "bob", "--topic", "lunch") == ["Lunch is at noon."]

@@ -5,10 +5,10 @@ import subprocess
 
 from conftest import DOXA, PROJECT
 
-ROOMS = (
-    "base note belief encoder vault index query history net probe change falsify ingest "
-    "mcp lsp report cli"
-).split()
+ROOMS = [
+    "base", "note", "belief", "encoder", "vault", "index", "query", "history",
+    "net", "probe", "change", "falsify", "ingest", "mcp", "lsp", "report", "cli",
+]  # fmt: skip
 
 
 def sources():

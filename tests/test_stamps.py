@@ -110,7 +110,8 @@ def test_a_notes_stamp_covers_the_claims_that_it_was_made_for(vault):
     [
         "Verified: Measured\nVerified-Date: 2026/07/01\nEvidence: seen\nload_bearing: yes",
         "verified: “measured”  \nverified_date: 1 July 2026\nevidence:\tseen\nload_bearing: True",
-        "metadata:\n  verified: measured\n  verified_date: 2026-07-01T09:00:00+02:00\n  evidence: seen\n  load_bearing: on",
+        "metadata:\n  verified: measured\n  verified_date: 2026-07-01T09:00:00+02:00\n"
+        "  evidence: seen\n  load_bearing: on",
     ],
 )
 def test_a_stamp_written_by_hand_counts(header, vault):

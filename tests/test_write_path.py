@@ -122,7 +122,8 @@ def test_a_note_that_git_ignores_is_refused(vault):
 
 def test_a_repository_that_libgit2_cannot_open_is_named(folder):
     folder.git("init", "--quiet", "--object-format=sha256")
-    assert "SHA-256" in folder.refuse("init", code=3)
+    # libgit2 1.5 leaks when it meets an extension that it does not know.
+    assert "SHA-256" in folder.refuse("init", code=3, env={"ASAN_OPTIONS": "detect_leaks=0"})
 
 
 def test_no_write_follows_a_link_out_of_the_vault(vault, make_folder):

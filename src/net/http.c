@@ -23,11 +23,12 @@ struct transfer {
 };
 
 /* Loaded on first use: libcurl brings some thirty libraries, and most commands need none. */
+/* clang-format off */
 #define LIBCURL_FUNCTIONS(EACH) \
-    EACH(easy_cleanup) \
-    EACH(easy_getinfo) EACH(easy_init) EACH(easy_perform) EACH(easy_setopt) EACH(easy_strerror) \
-        EACH(free) EACH(getdate) EACH(global_init) EACH(slist_append) EACH(slist_free_all) \
-            EACH(url) EACH(url_cleanup) EACH(url_get) EACH(url_set)
+    EACH(easy_cleanup) EACH(easy_getinfo) EACH(easy_init) EACH(easy_perform) EACH(easy_setopt) \
+    EACH(easy_strerror) EACH(free) EACH(getdate) EACH(global_init) EACH(slist_append) \
+    EACH(slist_free_all) EACH(url) EACH(url_cleanup) EACH(url_get) EACH(url_set)
+/* clang-format on */
 #define DECLARE(name) __typeof__(curl_##name) *name;
 #define LOOK_UP(name) complete &= (libcurl.name = dlsym(library, "curl_" #name)) != NULL;
 
