@@ -93,8 +93,13 @@ def test_what_a_mind_newly_states_replaces_what_it_held(vault):
     back = holds(vault, "bob", "The office is in Oslo.")
     assert vault.json("show", old["id"])["live"]["id"] == back["id"]
     assert vault.json("mind", "patterns", "bob") == {
-        "beliefs": 4, "held": 2, "strengthened": 0, "contradicted": 2, "abandoned": 2, "volatility": 1.5,
-    }  # fmt: skip
+        "beliefs": 4,
+        "held": 2,
+        "strengthened": 0,
+        "contradicted": 2,
+        "abandoned": 2,
+        "volatility": 1.5,
+    }
     vault.assert_clean()
 
 
