@@ -107,11 +107,12 @@ static struct error *status_error(struct arena *arena, const struct model *model
     if (status == 401 || status == 403)
         return error_new(ERROR_SYSTEM,
                          "the server wants a key (HTTP %d: %s); name its variable with "
-                         "--key-variable",
+                         "--key-variable, or the setting key_variable",
                          status, detail);
     bool misaddressed = status == 404 || status == 405 || response->redirect;
     return error_new(ERROR_SYSTEM, "the server answered HTTP %d (%s)%s", status, detail,
-                     misaddressed ? "; check --url, --provider and --model" : "");
+                     misaddressed ? "; check --url, --provider and --model, or those settings"
+                                  : "");
 }
 
 static struct error *post(struct http_response *out, const struct conversation *conversation,
@@ -143,9 +144,11 @@ static struct error *read_body(struct model_reply *out, struct conversation *con
     bool is_json = !error_failed(json_parse(&body, arena, response->body));
     if (is_json && model->dialect->read_reply(out, conversation, body))
         return NULL;
-    return error_new(ERROR_SYSTEM, "the server's answer is %s (%s); check --url and --provider",
-                     is_json ? "JSON, but not a model's reply" : "not valid JSON",
-                     detail_of(arena, response, key_of(arena, model)));
+    return error_new(
+        ERROR_SYSTEM,
+        "the server's answer is %s (%s); check --url and --provider, or those settings",
+        is_json ? "JSON, but not a model's reply" : "not valid JSON",
+        detail_of(arena, response, key_of(arena, model)));
 }
 
 static struct attempt try_once(struct model_reply *out, struct conversation *conversation,
