@@ -39,11 +39,6 @@ static json_t *read_list(struct arena *arena, const json_t *value)
     return list;
 }
 
-static bool is_one_of(const char *key, const char *names)
-{
-    return text_listed(names, key);
-}
-
 static struct error *read_testimony(const struct reader *reader, const char *key, const char *text)
 {
     struct testimony *testimony = &reader->wording->testimony;
@@ -67,17 +62,17 @@ static struct error *read_key(json_t **out, const struct reader *reader, const c
     struct error *err = NULL;
     bool flag = false;
 
-    if (is_one_of(key, "scope\ncheck")) {
+    if (text_listed("scope\ncheck", key)) {
         /* Passing through YAML makes every scalar a string, as when the stamp is read back. */
         err = scope_read(out, arena, json_as_text(arena, value));
         return err || text_equal(key, "scope") ? err : check_validate(arena, *out);
     }
-    if (is_one_of(key, "class\nkind")) {
+    if (text_listed("class\nkind", key)) {
         text = text_lower(arena, text);
         err = filter_check(arena, reader->vault,
                            text_equal(key, "class") ? &(struct filter){.class_name = text}
                                                     : &(struct filter){.kind = text});
-    } else if (is_one_of(key, "valid_from\nvalid_until")) {
+    } else if (text_listed("valid_from\nvalid_until", key)) {
         err = read_date(&text, arena, text);
     } else if (text_equal(key, "ground") && !is_ground(text = text_lower(arena, text))) {
         err = error_new(ERROR_INPUT, "expected established, pending or disputed");
@@ -91,8 +86,8 @@ static struct error *read_key(json_t **out, const struct reader *reader, const c
     if (text_equal(key, "load_bearing"))
         *out = json_boolean(flag);
     else
-        *out = is_one_of(key, "entities\nchain") ? read_list(arena, value)
-                                                 : json_own(arena, json_text(text));
+        *out = text_listed("entities\nchain", key) ? read_list(arena, value)
+                                                   : json_own(arena, json_text(text));
     return err;
 }
 
@@ -105,9 +100,9 @@ static struct error *read_field(const struct reader *reader, const char *key, co
     struct error *err;
 
     if (!stamp_is_key(key) ||
-        is_one_of(
-            key,
-            "id\nwords\nstale_since\ndisputed_since\nsupersedes\nsuperseded_by\nretracted\nreason\norigin"))
+        text_listed(
+            "id\nwords\nstale_since\ndisputed_since\nsupersedes\nsuperseded_by\nretracted\nreason\norigin",
+            key))
         return error_new(ERROR_INPUT, "not a key that can be given; see doxa-add(1)");
     if (!*text)
         return NULL;
@@ -117,7 +112,7 @@ static struct error *read_field(const struct reader *reader, const char *key, co
         return error_new(
             ERROR_INPUT,
             "it looks like %s, which git would keep for ever; use --force if it is none", secret);
-    if (is_one_of(key, "verified\nverified_date\nevidence"))
+    if (text_listed("verified\nverified_date\nevidence", key))
         return read_testimony(reader, key, text);
     if (!(err = read_key(&read, reader, key, value, text)))
         json_object_set(reader->wording->keys, key, read);
@@ -138,7 +133,7 @@ struct error *wording_read(struct wording *out, struct arena *arena, const struc
                             .force = force};
     out->testimony.verified = out->premises.count ? VERIFIED_INFERRED : VERIFIED_CLAIMED;
     json_object_foreach ((json_t *)fields, key, value)
-        if (!is_one_of(key, "text\nfrom") && (err = read_field(&reader, key, value)))
+        if (!text_listed("text\nfrom", key) && (err = read_field(&reader, key, value)))
             return error_context(err, "%s", key);
     out->testimony.source = json_get_text(out->keys, "source");
     if (out->testimony.verified == VERIFIED_MEASURED && !out->testimony.evidence)

@@ -90,11 +90,6 @@ struct error *meaning_ready(struct semantics **out, struct arena *arena, struct 
     return meaning_catch_up(*out);
 }
 
-const char *meaning_model(const struct semantics *meaning)
-{
-    return meaning->models.embedding;
-}
-
 size_t meaning_known(const struct semantics *meaning)
 {
     return vectors_count(meaning->vectors);

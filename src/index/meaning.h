@@ -25,7 +25,6 @@ struct error *meaning_open(struct semantics **out, struct arena *arena, struct v
 void meaning_attach(struct semantics *meaning, const struct outline *outline);
 /* Both of those, and then meaning_catch_up. */
 struct error *meaning_ready(struct semantics **out, struct arena *arena, struct vault *vault);
-const char *meaning_model(const struct semantics *meaning);
 /* How many distinct texts have a vector, and how many lack one. */
 size_t meaning_known(const struct semantics *meaning);
 size_t meaning_pending(const struct semantics *meaning);
