@@ -12,6 +12,8 @@ BUILD = Path(os.environ.get("DOXA_BUILD", PROJECT / "build")).resolve()
 DOXA = BUILD / "doxa"
 # Tests that only repeat the same code on more data do less under the sanitizers.
 SANITIZED = BUILD.name == "sanitize"
+# The long forms of the crash, race and scale tests are too slow for every run.
+THOROUGH = bool(os.environ.get("DOXA_THOROUGH"))
 START = "2026-07-01T12:00:00Z"
 PASSED_ON = ("PATH", "ASAN_OPTIONS", "UBSAN_OPTIONS", "LSAN_OPTIONS", "LD_LIBRARY_PATH")
 # A sanitizer's report must not pass for the exit code 1 that means "found something".
