@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/path.h"
+#include "base/system.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -198,5 +199,5 @@ struct error *folder_list(struct strings *out, struct arena *arena, const char *
 
 char *file_own_program(struct arena *arena)
 {
-    return path_real(arena, "/proc/self/exe");
+    return system_own_program(arena);
 }

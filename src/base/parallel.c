@@ -1,7 +1,8 @@
 #include "base/parallel.h"
 
+#include "base/system.h"
+
 #include <pthread.h>
-#include <sched.h>
 
 enum { MOST_HELPERS = 63 };
 
@@ -12,9 +13,7 @@ struct task {
 
 size_t parallel_processors(void)
 {
-    cpu_set_t allowed;
-
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
+    return system_processors();
 }
 
 static void *start(void *context)

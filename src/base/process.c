@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,12 +11,11 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc declares it */
 
 enum { DEFAULT_OUTPUT_LIMIT = 16 * MIB, TICK_MS = 20, SIGNAL_STATUS = 128, NOT_STARTED = 127 };
 enum pipe_name { OUTPUT, ERRORS, REPORT, PIPE_COUNT };
@@ -105,17 +105,17 @@ static void close_descriptor(int *fd)
     *fd = -1;
 }
 
-/* Input waits in memory, so a child that does not read it can neither block us nor signal us. */
+/* Input waits in a file, so a child that does not read it can neither block us nor signal us. */
 static struct error *open_channels(struct launch *launch, struct arena *arena)
 {
     const struct process_request *request = launch->request;
 
-    launch->input = memfd_create("input", MFD_CLOEXEC);
+    launch->input = system_nameless_file();
     if (launch->input < 0 || !file_write_all(launch->input, request->input) ||
         lseek(launch->input, 0, SEEK_SET) < 0)
         return error_errno("cannot prepare input for %s", launch->program);
     for (int i = 0; i < PIPE_COUNT; i++)
-        if (pipe2(launch->pipes[i], O_CLOEXEC) < 0)
+        if (system_pipe(launch->pipes[i]) < 0)
             return error_errno("cannot make a pipe for %s", launch->program);
 
     int *list = arena_array(arena, request->descriptor_count + 4, sizeof *list), count = 0;
@@ -144,11 +144,11 @@ static bool place_descriptors(const struct launch *launch)
         list[i] = moved;
     }
     for (int i = 0; i < count; i++)
-        if (dup3(list[i], i, i == count - 1 ? O_CLOEXEC : 0) < 0)
+        if (dup2(list[i], i) < 0)
             return false;
     list[count - 1] = count - 1;
-    closefrom(count);
-    return true;
+    system_close_from(count);
+    return fcntl(count - 1, F_SETFD, FD_CLOEXEC) == 0;
 }
 
 static _Noreturn void become_child(const struct launch *launch)
@@ -162,7 +162,7 @@ static _Noreturn void become_child(const struct launch *launch)
     if (!request->foreground)
         setsid();
     /* Outside our group it would not hear a Ctrl-C. */
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    system_die_with_parent();
     if (getppid() == launch->parent && place_descriptors(launch) &&
         (!request->folder || chdir(request->folder) == 0))
         execve(launch->program, launch->arguments, launch->environment);
@@ -201,7 +201,7 @@ static void collect(struct process_result *out, struct arena *arena, const struc
     int64_t deadline = clock_elapsed_ms() + request->timeout_ms;
     struct buffer streams[] = {buffer_new(arena), buffer_new(arena)};
     /* Where the kernel has no such descriptor, the tick notices the exit. */
-    int exit_signal = (int)syscall(SYS_pidfd_open, child, 0);
+    int exit_signal = system_exit_descriptor(child);
     struct pollfd sources[] = {{.fd = launch->pipes[OUTPUT][0], .events = POLLIN},
                                {.fd = launch->pipes[ERRORS][0], .events = POLLIN},
                                {.fd = exit_signal, .events = POLLIN}};

@@ -60,9 +60,9 @@ static struct error *apply_to_crontab(struct arena *arena, const struct schedule
     if (err)
         return err;
     for (const char *line = old.data, *end; *line; line = end + (*end == '\n')) {
-        const char *text =
-            arena_strndup(arena, line, (size_t)((end = strchrnul(line, '\n')) - line));
+        const char *text = arena_strndup(arena, line, strcspn(line, "\n"));
 
+        end = line + strlen(text);
         if (!text_ends_with(text, mark))
             buffer_printf(&table, "%s\n", text);
     }

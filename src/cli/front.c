@@ -1,6 +1,7 @@
 #include "cli/front.h"
 
 #include "base/clock.h"
+#include "base/system.h"
 #include "cli/help.h"
 #include "cli/output.h"
 #include "index/index.h"
@@ -128,6 +129,7 @@ int front_main(const struct front *front, int argc, char **argv)
 {
     struct call call = {.arena = arena_new()};
 
+    system_note_invocation(argv[0]);
     /* A file that outgrows its quota is an error to report, not a reason to die. */
     signal(SIGXFSZ, SIG_IGN);
 

@@ -5,7 +5,9 @@
 #if defined(__aarch64__)
 
 #include <arm_neon.h>
+#ifdef __linux__
 #include <sys/auxv.h>
+#endif
 
 #define LANES 4
 #define TARGET
@@ -123,14 +125,21 @@ static void linear_dot(float *out, const float *in, size_t rows, const struct ma
     multiply_tiles(out, in, rows, matrix, scratch, multiply_dot, PANEL_COLUMNS);
 }
 
+/* Every 64-bit Arm that runs a Unix has it. */
 static bool has_neon(void)
 {
-    return getauxval(AT_HWCAP) & HWCAP_ASIMD;
+    return true;
 }
 
 static bool has_dot(void)
 {
+#if defined(__linux__)
     return getauxval(AT_HWCAP) & HWCAP_ASIMDDP;
+#elif defined(__ARM_FEATURE_DOTPROD)
+    return true;
+#else
+    return false;
+#endif
 }
 
 const struct kernel kernel_neon = {"neon", true, has_neon, linear_neon, attend, add_and_norm, gelu};

@@ -5,10 +5,10 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/scratch.h"
+#include "base/system.h"
 #include "net/dialect.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
 #include <string.h>
@@ -57,7 +57,7 @@ static int open_socket(struct sockaddr_un *address, const char *path)
         return -1;
     }
     memcpy(address->sun_path, path, strlen(path) + 1);
-    return socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    return system_socket();
 }
 
 /* A peer that has gone is noticed by whoever reads next. */
@@ -132,7 +132,7 @@ static void answer_relay(struct session *session)
     struct arena *arena = session->arena;
     struct timeval patience = {.tv_sec = SOCKET_PATIENCE_SECONDS};
     json_t *request;
-    int peer = accept4(session->listener, NULL, NULL, SOCK_CLOEXEC);
+    int peer = system_accept(session->listener);
     if (peer < 0)
         return;
     setsockopt(peer, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
@@ -168,7 +168,7 @@ static void *wait_for_program(void *context)
 static struct error *run_program(struct session *session)
 {
     pthread_t thread;
-    if (pipe2(session->exited, O_CLOEXEC) != 0)
+    if (system_pipe(session->exited) != 0)
         return error_errno("cannot make a pipe");
     if ((errno = pthread_create(&thread, NULL, wait_for_program, session))) {
         struct error *err = error_errno("cannot start a thread");

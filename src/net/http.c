@@ -39,9 +39,13 @@ static struct {
 
 static void open_libcurl(void)
 {
-    void *library = dlopen("libcurl.so.4", RTLD_LAZY);
+    static const char *const names[] = {"libcurl.so.4", "libcurl-gnutls.so.4", "libcurl.4.dylib",
+                                        "libcurl.so"};
+    void *library = NULL;
     bool complete = true;
-    if (!library && !(library = dlopen("libcurl-gnutls.so.4", RTLD_LAZY)))
+    for (size_t i = 0; !library && i < COUNT_OF(names); i++)
+        library = dlopen(names[i], RTLD_LAZY);
+    if (!library)
         return;
     LIBCURL_FUNCTIONS(LOOK_UP)
     libcurl.ready = complete && libcurl.global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK;

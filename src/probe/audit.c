@@ -227,7 +227,7 @@ static bool is_excused(const struct reading *reading, const struct passage *pass
         const char *above = span_copy(arena, span_trim(line_at(reading, line - 1)));
 
         own = arena_printf(arena, "%s %s", above[0] == '#' ? above : "",
-                           strchrnul(span_copy(arena, line_at(reading, line)), '#'));
+                           text_or(strchr(span_copy(arena, line_at(reading, line)), '#'), ""));
     }
 
     const char *prose = arena_printf(arena, "%s %s", prose_of(auditor, span_of(around)), own);

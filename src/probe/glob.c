@@ -84,10 +84,18 @@ static struct error *match_plain(struct walk *walk, const char *pattern)
     return match_from(walk, &folder, 0);
 }
 
+static const char *last_opening(const char *pattern, const char *close)
+{
+    while (close > pattern)
+        if (*--close == '{')
+            return close;
+    return NULL;
+}
+
 static struct error *match_choices(struct walk *walk, const char *pattern)
 {
     const char *close = strchr(pattern, '}');
-    const char *open = close ? memrchr(pattern, '{', (size_t)(close - pattern)) : NULL;
+    const char *open = close ? last_opening(pattern, close) : NULL;
     struct error *err = NULL;
 
     if (clock_elapsed_ms() > walk->deadline)

@@ -3,13 +3,12 @@
 #include "base/encoding.h"
 #include "base/path.h"
 #include "base/secret.h"
+#include "base/system.h"
 #include "probe/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/openat2.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { SNIFF_BYTES = 512 };
@@ -188,16 +187,6 @@ struct error *place_children(struct places *out, struct arena *arena, struct pro
     return NULL;
 }
 
-/* The path had no links when it was checked, and may not have gained one since. */
-static int open_without_links(const char *absolute)
-{
-    struct open_how how = {.flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | O_NOFOLLOW,
-                           .resolve = RESOLVE_NO_SYMLINKS};
-    int fd = (int)syscall(SYS_openat2, AT_FDCWD, absolute, &how, sizeof how);
-
-    return fd < 0 && (errno == ENOSYS || errno == EPERM) ? open(absolute, (int)how.flags) : fd;
-}
-
 /* Spares reading all of a large binary file. UTF-16 text has no two NUL characters in a row. */
 static bool starts_as_binary(int fd)
 {
@@ -222,7 +211,8 @@ struct error *place_read(struct span *out, struct arena *arena, const struct pla
         return probe_fail("%s is %s", name,
                           S_ISDIR(place->status.st_mode) ? "a folder" : "not a regular file");
 
-    int fd = open_without_links(place->absolute);
+    /* The path had no links when it was checked, and may not have gained one since. */
+    int fd = system_open_without_links(place->absolute, O_RDONLY | O_NONBLOCK | O_NOCTTY);
 
     if (fd < 0)
         return probe_fail("cannot read %s: %s", name, strerror(errno));

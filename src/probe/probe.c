@@ -154,9 +154,11 @@ void probing_found(struct probing *probing, struct span found, const char *how_t
     found = secret_mask(probing->arena, found);
     probing->seen->state = span_trim(found).length ? OBSERVATION_COMPLETE : OBSERVATION_EMPTY;
     if (found.length > PROBE_OUTPUT_LIMIT) {
-        const char *end = memrchr(found.data, '\n', PROBE_OUTPUT_LIMIT);
+        size_t whole_lines = PROBE_OUTPUT_LIMIT;
 
-        found.length = end ? (size_t)(end - found.data) + 1 : PROBE_OUTPUT_LIMIT;
+        while (whole_lines && found.data[whole_lines - 1] != '\n')
+            whole_lines--;
+        found.length = whole_lines ? whole_lines : PROBE_OUTPUT_LIMIT;
         probing->seen->state = OBSERVATION_CUT;
         probing_remark(probing, "Cut off, so it cannot be cited. %s", how_to_narrow);
     }

@@ -1,21 +1,13 @@
 #include "probe/sandbox.h"
 
 #include "base/path.h"
+#include "probe/call_filter.h"
 #include "probe/memory.h"
 #include "probe/view.h"
 
-#include <errno.h>
-#include <sched.h>
-#include <seccomp.h>
-#include <sys/mman.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
-/* What a read-only mount does not stop: reaching a unix socket, the kernel's keys, holding a lock,
- * and, for root, changing the mode of the host's /dev/null. */
-extern const char data_probe_denied_calls_txt[];
-
-enum { COMMAND_OUTPUT_LIMIT = MIB, SOCKET_TYPE_BITS = 0xf };
+enum { COMMAND_OUTPUT_LIMIT = MIB };
 
 #define ISOLATION \
     "--unshare-all --unshare-user --die-with-parent --new-session --cap-drop ALL " \
@@ -26,9 +18,6 @@ enum { COMMAND_OUTPUT_LIMIT = MIB, SOCKET_TYPE_BITS = 0xf };
 #define PRIVATE_FOLDERS "/usr/src /usr/local/src /usr/local/etc /usr/local/var"
 #define LIMITER "/usr/bin/prlimit"
 #define LIMITS "--nproc=512 --data=2147483648 --fsize=67108864 --core=0 --"
-
-/* fchmodat2 and setxattrat, which have the same numbers on every current architecture. */
-static const int late_calls[] = {452, 463};
 
 struct sandbox {
     const char *fault; /* why there is none, or NULL */
@@ -48,44 +37,6 @@ static void add_option(struct strings *list, struct arena *arena, const char *op
 {
     ARRAY_PUSH(arena, list, option);
     ARRAY_PUSH(arena, list, value);
-}
-
-static bool add_rules(scmp_filter_ctx filter, struct arena *arena)
-{
-    struct strings names = text_split(arena, data_probe_denied_calls_txt, '\n');
-    const uint32_t deny = SCMP_ACT_ERRNO(EPERM);
-    int failed = 0;
-
-    ARRAY_EACH (name, &names)
-        failed |= seccomp_rule_add(filter, deny, seccomp_syscall_resolve_name(*name), 0);
-    /* A pair of stream sockets is only a pipe. Any datagram socket can send to an address. */
-    for (unsigned type = 0; type <= SOCKET_TYPE_BITS; type++)
-        if (type != SOCK_STREAM && type != SOCK_SEQPACKET)
-            failed |= seccomp_rule_add(filter, deny, SCMP_SYS(socketpair), 1,
-                                       SCMP_A1(SCMP_CMP_MASKED_EQ, SOCKET_TYPE_BITS, type));
-    failed |= seccomp_rule_add(filter, deny, SCMP_SYS(clone), 1,
-                               SCMP_A0(SCMP_CMP_MASKED_EQ, CLONE_NEWUSER, CLONE_NEWUSER));
-    /* A filter cannot see clone3's flags, and may not know later calls by name. Programs fall back
-     * on older calls when told that there is no such call. */
-    failed |= seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(clone3), 0);
-    for (size_t i = 0; i < COUNT_OF(late_calls); i++)
-        failed |= seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), late_calls[i], 0);
-    return !failed;
-}
-
-/* A descriptor to read the compiled filter from, or -1. */
-static int open_filter(struct arena *arena)
-{
-    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
-    int fd = memfd_create("filter", MFD_CLOEXEC);
-
-    if (fd >= 0 && (!filter || !add_rules(filter, arena) || seccomp_export_bpf(filter, fd) != 0 ||
-                    lseek(fd, 0, SEEK_SET) < 0)) {
-        close(fd);
-        fd = -1;
-    }
-    seccomp_release(filter);
-    return fd;
 }
 
 static void mount_system(struct strings *options, struct arena *arena)
@@ -124,10 +75,11 @@ static struct error *launch(struct process_result *out, struct arena *arena, str
                             const struct strings *inside, const struct strings *command)
 {
     struct strings covered = folders_to_cover(arena, prober), words = {0};
-    int filter = open_filter(arena);
+    int filter;
+    struct error *err = call_filter_open(&filter, arena);
 
-    if (filter < 0)
-        return probe_fail("cannot build the system call filter");
+    if (err)
+        return err;
     add_words(&words, arena, "bwrap --seccomp 3 " ISOLATION);
     if (prober->sandbox->has_proc)
         add_words(&words, arena, "--proc /proc --remount-ro /proc");
@@ -149,8 +101,8 @@ static struct error *launch(struct process_result *out, struct arena *arena, str
                                       .output_limit = COMMAND_OUTPUT_LIMIT,
                                       .descriptors = &filter,
                                       .descriptor_count = 1};
-    struct error *err = process_run(out, arena, &request);
 
+    err = process_run(out, arena, &request);
     close(filter);
     if (!err && out->status && span_starts_with(out->errors, "bwrap: "))
         err = probe_fail("the sandbox did not start: %s", process_failure(arena, out));

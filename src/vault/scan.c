@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "base/path.h"
+#include "base/system.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -153,7 +154,7 @@ static struct error *list_folder(struct scanner *scanner, const char *path)
 static void look_at_batch(const struct scanner *scanner, struct arena *scratch,
                           const struct batch *batch)
 {
-    int folder = open(vault_path(scratch, scanner->vault, batch->folder), O_PATH | O_CLOEXEC);
+    int folder = system_open_folder(vault_path(scratch, scanner->vault, batch->folder));
     bool holds_ledgers = path_within(batch->folder, VAULT_LEDGERS);
     struct stat status;
 

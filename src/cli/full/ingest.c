@@ -1,4 +1,5 @@
 #include "ingest/ingest.h"
+#include "base/system.h"
 #include "cli/models.h"
 #include "cli/writing.h"
 
@@ -87,7 +88,7 @@ __attribute__((noreturn)) static void work_detached(const struct call *call,
     setsid();
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         dup2(nothing, fd);
-    closefrom(STDERR_FILENO + 1);
+    system_close_from(STDERR_FILENO + 1);
     if (!(err = vault_open(&vault, call->arena, call->vault->folder)) &&
         !(err = choose_model(request, call)))
         err = ingest(&tally, vault, request);
