@@ -59,6 +59,52 @@ static void mark_withdrawn(struct ledger *ledger, struct arena *arena)
     }
 }
 
+/* What the purge entries of one ledger void. */
+struct voided {
+    struct map ids;
+    bool all;
+};
+
+static void note_purge(struct voided *voided, struct arena *arena, const struct entry *entry)
+{
+    if (!text_equal(entry->type, ENTRY_PURGE))
+        return;
+
+    struct strings ids = json_strings(arena, json_object_get(entry->json, "erases"));
+
+    ARRAY_EACH (id, &ids)
+        map_put(&voided->ids, arena, *id, entry->json);
+    voided->all |= json_get_flag(entry->json, "all", false);
+}
+
+static bool is_voided(const struct voided *voided, const char *type, const char *id)
+{
+    return (voided->all || map_get(&voided->ids, id)) && !text_equal(type, ENTRY_PURGE);
+}
+
+static struct voided find_voided(struct arena *arena, const struct ledger *ledger)
+{
+    struct voided voided = {0};
+
+    ARRAY_EACH (entry, ledger)
+        note_purge(&voided, arena, entry);
+    ARRAY_EACH (entry, &ledger->later)
+        note_purge(&voided, arena, entry);
+    return voided;
+}
+
+static void drop_voided(struct ledger *ledger, struct arena *arena)
+{
+    struct voided voided = find_voided(arena, ledger);
+    size_t kept = 0;
+
+    ARRAY_EACH (entry, ledger)
+        if (!is_voided(&voided, entry->type, entry->id))
+            ledger->items[kept++] = *entry;
+    ledger->returned = ledger->count - kept;
+    ledger->count = kept;
+}
+
 void ledger_parse(struct ledger *out, struct arena *arena, struct span text, int64_t until)
 {
     struct map seen = {0};
@@ -83,6 +129,7 @@ void ledger_parse(struct ledger *out, struct arena *arena, struct span text, int
             ARRAY_PUSH(arena, out, entry);
         }
     }
+    drop_voided(out, arena);
     ARRAY_SORT(out, by_order);
     ARRAY_SORT(&out->later, by_order);
     mark_withdrawn(out, arena);
@@ -102,6 +149,39 @@ const struct entry *ledger_add(struct ledger *ledger, struct arena *arena, json_
     if (json_object_get(fields, "withdraws"))
         mark_withdrawn(ledger, arena);
     return &ledger->items[ledger->count - 1];
+}
+
+bool ledger_is_purged(const struct ledger *ledger)
+{
+    ARRAY_EACH (entry, ledger)
+        if (text_equal(entry->type, ENTRY_PURGE) && json_get_flag(entry->json, "all", false))
+            return true;
+    return false;
+}
+
+struct span ledger_without_purged(struct arena *arena, struct span text)
+{
+    struct buffer kept = buffer_new(arena);
+    struct span line, rest = text;
+    struct ledger ledger;
+
+    ledger_parse(&ledger, arena, text, INT64_MAX);
+    if (!ledger.returned)
+        return text;
+
+    struct voided voided = find_voided(arena, &ledger);
+
+    for (const char *start = rest.data; span_next_line(&line, &rest); start = rest.data) {
+        const char *object = memchr(line.data, '{', line.length);
+        json_t *json = NULL;
+
+        if (object)
+            error_free(json_parse(&json, arena,
+                                  span_slice(line, (size_t)(object - line.data), line.length)));
+        if (!is_voided(&voided, json_get_text(json, "type"), json_get_text(json, "id")))
+            buffer_add(&kept, start, (size_t)(rest.data - start));
+    }
+    return buffer_span(&kept);
 }
 
 bool entry_supports(const struct entry *entry)

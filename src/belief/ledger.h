@@ -32,6 +32,10 @@
 #define ENTRY_CORRECTION "correction"
 #define ENTRY_DISMISSAL "dismissal"
 
+/* Voids the entries in `erases`, or with `all` every other entry of its ledger, even if a merge
+ * brings their lines back. It cannot be withdrawn. */
+#define ENTRY_PURGE "purge"
+
 /* Within a channel, the latest outcome replaces the earlier ones. */
 #define CHANNEL_CHECK "check"
 #define CHANNEL_AUDIT "audit"
@@ -56,7 +60,8 @@ struct ledger {
     } damaged_lines; /* unreadable, or no longer matching their id */
     struct {
         ARRAY_OF(struct entry);
-    } later; /* those that were left out as too late; never marked as withdrawn */
+    } later;         /* those that were left out as too late; never marked as withdrawn */
+    size_t returned; /* entries that were left out because they had been purged */
 };
 
 /* Entries written after `until` are left out. */
@@ -65,6 +70,11 @@ void ledger_parse(struct ledger *out, struct arena *arena, struct span text, int
  */
 const struct entry *ledger_add(struct ledger *ledger, struct arena *arena, json_t *fields,
                                int64_t now);
+
+/* Whether its memory has been purged. */
+bool ledger_is_purged(const struct ledger *ledger);
+/* A ledger's text without the lines that its purge entries void. */
+struct span ledger_without_purged(struct arena *arena, struct span text);
 
 bool entry_supports(const struct entry *entry);
 /* The latest entry that is not withdrawn, of that type and about those words. NULL matches any. */

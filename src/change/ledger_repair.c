@@ -81,18 +81,25 @@ static struct ledger_repair compare(struct arena *arena, const char *path, struc
     ledger_parse(&ledger, arena, current, INT64_MAX);
     ARRAY_EACH (line, &ledger.damaged_lines)
         ARRAY_PUSH(arena, &repair.damaged_lines, *line);
+    repair.returned = ledger.returned;
+
+    size_t standing = ledger.count;
+
     for (size_t i = 0;; ledger_parse(&ledger, arena, versions->items[i++], INT64_MAX)) {
         ARRAY_EACH (entry, &ledger) {
             if (map_get(&present, entry->id))
                 continue;
             map_put(&present, arena, entry->id, entry);
             buffer_printf(&mended, "%s\n", json_format(arena, entry->json));
-            repair.lost += i > 0;
         }
         if (i == versions->count)
             break;
     }
-    repair.mended = buffer_span(&mended);
+    /* What was purged is not lost, and must not come back from history. */
+    repair.mended = ledger_without_purged(arena, buffer_span(&mended));
+    ledger_parse(&ledger, arena, repair.mended, INT64_MAX);
+    repair.lost = ledger.count > standing ? ledger.count - standing : 0;
+    repair.returned += ledger.count < standing ? standing - ledger.count : 0;
     return repair;
 }
 
@@ -121,7 +128,7 @@ struct error *ledger_find_repairs(struct ledger_repairs *out, struct arena *aren
 
         struct ledger_repair repair = compare(arena, path, current, versions);
 
-        if (repair.lost || repair.damaged_lines.count)
+        if (repair.lost || repair.returned || repair.damaged_lines.count)
             ARRAY_PUSH(arena, out, repair);
     }
     return err;

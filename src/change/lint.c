@@ -191,6 +191,10 @@ static struct error *lint_ledgers(const struct linter *linter, struct vault *vau
         if (repair->lost)
             report(linter, (struct spot){repair->path, 1, true}, "damaged-ledger",
                    "the ledger has lost %zu of the entries that git has seen in it", repair->lost);
+        if (repair->returned)
+            report(linter, (struct spot){repair->path, 1, true}, "damaged-ledger",
+                   "a merge has brought back %s; they do not count",
+                   text_count(linter->arena, repair->returned, "purged line"));
     }
     return err;
 }
