@@ -28,6 +28,31 @@ const struct flag *command_flag(const struct command *command, size_t index)
     return NULL;
 }
 
+const struct command *command_find(const struct command *const *commands, const char *name)
+{
+    for (const struct command *const *command = commands; *command; command++)
+        if (text_equal((*command)->name, name))
+            return *command;
+    return NULL;
+}
+
+const char *command_take_name(struct strings *words, struct arena *arena)
+{
+    struct strings rest = {0};
+    const char *name = NULL, *previous = NULL;
+
+    ARRAY_EACH (word, words) {
+        if (!name && **word != '-' && !text_equal(previous, "-C") &&
+            !text_equal(previous, "--vault"))
+            name = *word;
+        else
+            ARRAY_PUSH(arena, &rest, *word);
+        previous = *word;
+    }
+    *words = rest;
+    return name;
+}
+
 const char *suggestion(struct arena *arena, const char *typed, const struct strings *candidates,
                        const char *prefix)
 {

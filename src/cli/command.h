@@ -6,7 +6,7 @@
 
 struct flag {
     const char *name;  /* without the dashes; NULL ends a table */
-    const char *value; /* what its value is called; NULL for a switch */
+    const char *value; /* what its value is called, which completion goes by; NULL for a switch */
     const char *help;
     char letter; /* its short form, or 0 */
 };
@@ -46,6 +46,11 @@ struct call {
     bool json, dry_run;
     bool found_problems; /* set for exit code 1 */
 };
+
+/* In a list that ends in NULL. NULL if there is none of that name, or no name. */
+const struct command *command_find(const struct command *const *commands, const char *name);
+/* Takes out the first word that is neither a flag nor the value of -C. NULL if there is none. */
+const char *command_take_name(struct strings *words, struct arena *arena);
 
 /* Sorts `argv`, without the program and the command's name, into flags and arguments. */
 struct error *call_parse(struct call *call, const struct strings *words);

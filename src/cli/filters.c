@@ -2,7 +2,7 @@
 
 const struct flag filter_flags[] = {
     {"stamp", "STAMP", "only those stamped measured, claimed, inferred or none", 0},
-    {"counts-as", "STAMP", "only those that count as measured, claimed or inferred today", 0},
+    {"counts-as", "STAMP", "only those that today count as measured, claimed or inferred", 0},
     {"status", "STATUS", "only those with this status, such as accepted or contested", 0},
     {"class", "CLASS", "only those of this class", 0},
     {"kind", "KIND", "only those of this kind", 0},

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/system.h"
+#include "cli/complete.h"
 #include "cli/help.h"
 #include "cli/output.h"
 #include "index/index.h"
@@ -10,29 +11,6 @@
 #include <stdio.h>
 
 enum { EXIT_FOUND_PROBLEMS = 1, EXIT_BAD_INPUT = 2, EXIT_SURROUNDINGS = 3 };
-
-/* The first word that is neither a flag nor the value of -C. The rest go into `words`. */
-static const char *take_name(struct strings *words, struct arena *arena, int argc, char **argv)
-{
-    const char *name = NULL;
-
-    for (int i = 1; i < argc; i++) {
-        if (!name && argv[i][0] != '-' && !text_equal(argv[i - 1], "-C") &&
-            !text_equal(argv[i - 1], "--vault"))
-            name = argv[i];
-        else
-            ARRAY_PUSH(arena, words, argv[i]);
-    }
-    return name;
-}
-
-static const struct command *find_command(const struct front *front, const char *name)
-{
-    for (const struct command *const *command = front->commands; *command; command++)
-        if (text_equal((*command)->name, name))
-            return *command;
-    return NULL;
-}
 
 static struct error *without_command(const struct front *front, struct arena *arena,
                                      const char *name, const struct strings *words)
@@ -45,9 +23,9 @@ static struct error *without_command(const struct front *front, struct arena *ar
     }
     if (text_equal(name, "help"))
         name = words->count ? words->items[0] : NULL;
-    if (!name || find_command(front, name)) {
+    if (!name || command_find(front->commands, name)) {
         if (name)
-            help_command(arena, find_command(front, name));
+            help_command(arena, command_find(front->commands, name));
         else
             help_overview(front->commands);
         return NULL;
@@ -107,10 +85,21 @@ static struct error *open_vault(const struct front *front, struct call *call, ch
 static struct error *run(const struct front *front, struct call *call, int argc, char **argv)
 {
     struct strings words = {0};
-    const char *name = take_name(&words, call->arena, argc, argv);
     struct error *err;
 
-    if (!(call->command = find_command(front, name)))
+    for (int i = 1; i < argc; i++)
+        ARRAY_PUSH(call->arena, &words, argv[i]);
+    if (argc > 1 && text_equal(argv[1], "--complete")) {
+        if (front->hand_over)
+            return front->hand_over(call->arena, argv);
+        complete(call->arena, front->commands,
+                 &(struct strings){words.items + 1, words.count - 1, 0});
+        return NULL;
+    }
+
+    const char *name = command_take_name(&words, call->arena);
+
+    if (!(call->command = command_find(front->commands, name)))
         return front->hand_over ? front->hand_over(call->arena, argv)
                                 : without_command(front, call->arena, name, &words);
     if ((err = call_parse(call, &words)))

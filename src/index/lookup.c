@@ -79,6 +79,26 @@ struct strings index_ids(struct arena *arena, struct index *index, const char *p
                  "s", prefix));
 }
 
+struct titled_ids index_titled_ids(struct arena *arena, struct index *index, const char *prefix,
+                                   size_t most)
+{
+    struct titled_ids ids = {0};
+    sqlite3_stmt *rows = db_query(
+        &index->db,
+        "SELECT h.id, coalesce((SELECT text FROM passage WHERE file = h.file AND "
+        "position = max(h.position, 0)), (SELECT path FROM file WHERE id = h.file)) "
+        "FROM holder h WHERE h.id >= ?1 AND h.id < ?1 || '~' UNION ALL "
+        "SELECT t.id, coalesce((SELECT text FROM passage WHERE words = t.words), t.path) "
+        "FROM trace t WHERE t.id >= ?1 AND t.id < ?1 || '~' AND t.id NOT IN (SELECT id FROM holder) "
+        "LIMIT ?2",
+        "si", prefix, (int64_t)most);
+
+    while (db_next(&index->db, rows))
+        ARRAY_PUSH(arena, &ids,
+                   (struct titled_id){db_text(arena, rows, 0), db_text(arena, rows, 1)});
+    return ids;
+}
+
 static const char *trace_key(struct arena *arena, struct trace trace)
 {
     return arena_printf(arena, "%s %lld %s", trace.words, (long long)trace.occurrence, trace.path);

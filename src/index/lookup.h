@@ -41,6 +41,17 @@ struct places index_holders(struct arena *arena, struct index *index, const char
 /* A few of the ids that start with `prefix`, in stamps or in ledgers. */
 struct strings index_ids(struct arena *arena, struct index *index, const char *prefix);
 
+struct titled_id {
+    const char *id, *title; /* its first claim, or else its note's path */
+};
+
+struct titled_ids {
+    ARRAY_OF(struct titled_id);
+};
+
+struct titled_ids index_titled_ids(struct arena *arena, struct index *index, const char *prefix,
+                                   size_t most);
+
 /* Where a ledger last saw its memory. Among equal words in one note, `occurrence` says which. */
 struct trace {
     const char *id, *path, *words;

@@ -30,9 +30,7 @@ struct error *filter_check(struct arena *arena, const struct vault *vault,
 
     if ((err = check_choice(arena, "stamp", filter->stamp, "measured claimed inferred none")) ||
         (err = check_choice(arena, "stamp", filter->counts_as, "measured claimed inferred")) ||
-        (err =
-             check_choice(arena, "status", filter->status,
-                          "accepted likely tentative hypothesis contested rejected superseded")) ||
+        (err = check_choice(arena, "status", filter->status, FILTER_STATUSES)) ||
         (err = check_choice(arena, "class", filter->class_name,
                             keys_of(arena, vault->settings.model.half_lives))))
         return err;

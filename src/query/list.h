@@ -3,6 +3,8 @@
 
 #include "query/sheet.h"
 
+#define FILTER_STATUSES "accepted likely tentative hypothesis contested rejected superseded"
+
 /* A NULL string matches anything. */
 struct filter {
     const char *stamp; /* what the stamp says, or "none" */

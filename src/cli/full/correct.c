@@ -73,7 +73,7 @@ static struct error *run(struct call *call)
 
 const struct command command_correct = {
     .name = "correct",
-    .usage = "same A B\ndifferent A B\nforbid TEXT\nlift ENTRY\nlist",
+    .usage = "same NAME OTHER\ndifferent NAME OTHER\nforbid TEXT\nlift ENTRY\nlist",
     .summary = "say which names mean one thing, and what must not be inferred",
     .group = GROUP_BELIEFS,
     .needs = NEEDS_VAULT,

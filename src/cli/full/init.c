@@ -5,8 +5,8 @@
 
 enum { FINDINGS_SHOWN = 10 };
 
-static const struct flag flags[] = {{"as", "KIND", "treat the folder as 'notes' or as 'code'", 0},
-                                    {0}};
+static const struct flag flags[] = {
+    {"as", "notes|code", "treat the folder as notes, or as a code repository", 0}, {0}};
 
 static const char *const situation_names[] = {
     [SITUATION_EMPTY] = "empty", [SITUATION_NOTES] = "notes", [SITUATION_CODE] = "code"};
