@@ -1,5 +1,6 @@
 #include "base/clock.h"
 
+#include "base/environment.h"
 #include "base/text.h"
 
 #include <stdlib.h>
@@ -11,9 +12,9 @@ enum { LAST_YEAR = 9999, NOT_A_NUMBER = -1 };
 
 struct error *clock_now(int64_t *out)
 {
-    const char *fixed = getenv("DOXA_NOW");
+    const char *fixed = environment_get("DOXA_NOW");
 
-    if (fixed && *fixed)
+    if (fixed)
         return error_context(clock_parse(out, fixed), "DOXA_NOW");
     *out = time(NULL);
     return NULL;

@@ -182,6 +182,29 @@ char *text_printable(struct arena *arena, const char *text, bool keep_newlines)
     return safe.data;
 }
 
+char *text_excerpt(struct arena *arena, const char *text, size_t limit)
+{
+    return text_shorten(arena, text_fold(arena, span_of(text)), limit);
+}
+
+char *text_one_line(struct arena *arena, const char *text, size_t limit)
+{
+    return text_shorten(arena, text_printable(arena, text_fold(arena, span_of(text)), false),
+                        limit);
+}
+
+char *text_shell_word(struct arena *arena, const char *text)
+{
+    const char *quote = !*text || strpbrk(text, " \t\n\"'\\$`|&;<>(){}[]*?#~!") ? "'" : "";
+    struct buffer word = buffer_new(arena);
+
+    buffer_add_text(&word, quote);
+    for (const char *at = text; *at; at++)
+        buffer_add_span(&word, *at == '\'' ? span_of("'\\''") : (struct span){at, 1});
+    buffer_add_text(&word, quote);
+    return word.data;
+}
+
 static char *slug_within(struct arena *arena, const char *text, size_t limit)
 {
     struct buffer slug = buffer_new(arena);

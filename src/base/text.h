@@ -65,6 +65,12 @@ char *text_lower(struct arena *arena, const char *text);
 char *text_shorten(struct arena *arena, const char *text, size_t limit);
 /* Safe for a terminal: control and direction characters become escapes; newlines only if kept. */
 char *text_printable(struct arena *arena, const char *text, bool keep_newlines);
+/* Folded and shortened. */
+char *text_excerpt(struct arena *arena, const char *text, size_t limit);
+/* The same, and printable: for a commit's subject or a line of a prompt. */
+char *text_one_line(struct arena *arena, const char *text, size_t limit);
+/* As one word for a POSIX shell, in quotes only if it needs them. */
+char *text_shell_word(struct arena *arena, const char *text);
 /* Lower-case words joined by dashes, short enough for a file name. May be empty. */
 char *text_slug(struct arena *arena, const char *text);
 /* The same, however long. */

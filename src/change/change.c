@@ -19,23 +19,13 @@ struct queued_stamps {
     struct map listed;
 };
 
-PRINTF_LIKE(3, 0)
-static const char *one_line(struct arena *arena, size_t limit, const char *format,
-                            va_list arguments)
-{
-    return text_shorten(
-        arena,
-        text_printable(arena, text_fold(arena, span_of(arena_vprintf(arena, format, arguments))),
-                       false),
-        limit);
-}
-
 void change_describe(struct change *change, const char *format, ...)
 {
     va_list arguments;
 
     va_start(arguments, format);
-    change->subject = one_line(change->arena, SUBJECT_LENGTH, format, arguments);
+    change->subject = text_one_line(change->arena, arena_vprintf(change->arena, format, arguments),
+                                    SUBJECT_LENGTH);
     va_end(arguments);
 }
 
@@ -45,7 +35,8 @@ void change_detail(struct change *change, const char *format, ...)
 
     va_start(arguments, format);
     ARRAY_PUSH(change->arena, &change->details,
-               one_line(change->arena, DETAIL_LENGTH, format, arguments));
+               text_one_line(change->arena, arena_vprintf(change->arena, format, arguments),
+                             DETAIL_LENGTH));
     va_end(arguments);
 }
 

@@ -6,6 +6,7 @@
 #include "base/process.h"
 #include "probe/command.h"
 #include "vault/job.h"
+#include "vault/machine.h"
 #include "vault/roots.h"
 
 #include <stdlib.h>

@@ -1,6 +1,7 @@
 #include "cli/output.h"
 
 #include "base/clock.h"
+#include "base/environment.h"
 #include "query/sheet.h"
 
 #include <stdio.h>
@@ -12,11 +13,10 @@ enum { EXCERPT_LENGTH = 300 };
 static bool has_colour(void)
 {
     static int known = -1;
-    const char *refused = getenv("NO_COLOR");
 
     if (known < 0)
-        known =
-            isatty(STDOUT_FILENO) && !(refused && *refused) && !text_equal(getenv("TERM"), "dumb");
+        known = isatty(STDOUT_FILENO) && !environment_get("NO_COLOR") &&
+                !text_equal(getenv("TERM"), "dumb");
     return known;
 }
 
@@ -119,8 +119,7 @@ void print_excerpt(const struct call *call, const struct memory *memory, const c
 {
     struct arena *arena = call->arena;
 
-    say("%s\n    ", text_shorten(arena, text_fold(arena, span_of(text_or(text, memory->text))),
-                                 EXCERPT_LENGTH));
+    say("%s\n    ", text_excerpt(arena, text_or(text, memory->text), EXCERPT_LENGTH));
     print_standing(call, memory);
     say_in(STYLE_DIM, " · %s %.2f · %s%s%s:%zu", memory->projection.status,
            memory->projection.confidence, text_or(memory->id, ""), memory->id ? " · " : "",

@@ -11,7 +11,7 @@ void print_field(const struct call *call, const char *label, const char *text)
     if (!text || !*text)
         return;
     say_in(STYLE_DIM, INDENT "%s", label);
-    say("%s\n", text_shorten(call->arena, text_fold(call->arena, span_of(text)), 2 * TEXT_LENGTH));
+    say("%s\n", text_excerpt(call->arena, text, 2 * TEXT_LENGTH));
 }
 
 static void print_grounds(const struct call *call, const struct verdict *verdict)
@@ -49,8 +49,7 @@ static void print_headline(const struct call *call, const struct result *result)
                : text_equal(result->by, "review") ? "declined"
                                                   : word;
     say_in(headlines[result->effect].style, "%-12s", word);
-    say("%s\n", text_shorten(call->arena, text_fold(call->arena, span_of(result->memory->text)),
-                             TEXT_LENGTH));
+    say("%s\n", text_excerpt(call->arena, result->memory->text, TEXT_LENGTH));
 }
 
 static void print_repeats(const struct call *call, const struct result *result)

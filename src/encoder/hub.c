@@ -1,28 +1,19 @@
 #include "encoder/hub.h"
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "encoder/checkpoint.h"
 #include "encoder/mapping.h"
 
 #include <nettle/sha1.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { SHA1_DIGITS = 2 * SHA1_DIGEST_SIZE };
 
-static const char *variable(const char *name)
-{
-    const char *value = getenv(name);
-
-    return value && *value ? value : NULL;
-}
-
 char *hub_user_cache(struct arena *arena, const char *name)
 {
-    if (variable("XDG_CACHE_HOME"))
-        return path_join(arena, variable("XDG_CACHE_HOME"), name);
-    return variable("HOME") ? arena_printf(arena, "%s/.cache/%s", variable("HOME"), name) : NULL;
+    return path_join(arena, environment_folder(arena, "XDG_CACHE_HOME", ".cache"), name);
 }
 
 bool hub_is_name(const char *model)
@@ -37,12 +28,12 @@ bool hub_is_name(const char *model)
 
 char *hub_repository(struct arena *arena, const char *name)
 {
-    const char *home = text_or(variable("HF_HOME"), hub_user_cache(arena, "huggingface"));
-    const char *cache = variable("HF_HUB_CACHE");
+    const char *home = text_or(environment_get("HF_HOME"), hub_user_cache(arena, "huggingface"));
+    const char *cache = environment_get("HF_HUB_CACHE");
     struct strings parts = text_split(arena, name, '/');
 
     if (!cache)
-        cache = path_join(arena, text_or(home, "/nonexistent"), "hub");
+        cache = path_join(arena, home, "hub");
     return arena_printf(arena, "%s/models--%s", cache, strings_join(arena, &parts, "--"));
 }
 

@@ -188,7 +188,7 @@ struct error *pack_open(struct pack *out, struct arena *arena, const char *folde
     struct span bytes = {0};
 
     out->path = pack_path(arena, folder, quantized);
-    if (out->path && !error_failed(mapping_open(&bytes, arena, out->path)) &&
+    if (!error_failed(mapping_open(&bytes, arena, out->path)) &&
         adopt(out, arena, bytes, source, quantized))
         return NULL;
 
@@ -198,8 +198,7 @@ struct error *pack_open(struct pack *out, struct arena *arena, const char *folde
     arena_free(scratch);
     if (err)
         return err;
-    if (out->path)
-        error_free(file_replace(out->path, bytes, false));
+    error_free(file_replace(out->path, bytes, false));
     adopt(out, arena, bytes, source, quantized);
     return NULL;
 }

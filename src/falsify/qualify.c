@@ -1,13 +1,12 @@
 #include "falsify/qualify.h"
 
 #include "base/clock.h"
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/regex.h"
 #include "base/scratch.h"
-
-#include <stdlib.h>
 
 extern const char data_falsify_planted_json[], data_falsify_opinion_md[];
 
@@ -103,25 +102,23 @@ static struct error *examine(struct qualification *out, struct arena *arena, str
     return NULL;
 }
 
-/* NULL for a user without a home, whose results are then not remembered. */
 static const char *record_path(struct arena *arena, const struct model *model)
 {
-    const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
-    if (!state || *state != '/')
-        state = home && *home == '/' ? path_join(arena, home, ".local/state") : NULL;
+    const char *state = environment_folder(arena, "XDG_STATE_HOME", ".local/state");
     const char *identity =
         arena_printf(arena, "%s\n%s\n%s\n%s%s%s", model_label(arena, model),
                      text_or(model->url, ""), strings_join(arena, &model->command, "\n"),
                      trial_instructions(), data_falsify_opinion_md, data_falsify_planted_json);
     const char *name = hash_hex(arena, span_of(identity), 16);
-    return state ? arena_printf(arena, "%s/doxa/qualified/%s.json", state, name) : NULL;
+
+    return arena_printf(arena, "%s/doxa/qualified/%s.json", state, name);
 }
 
 static bool recall(struct qualification *out, struct arena *arena, const char *path, int64_t now)
 {
     struct span text;
     json_t *record;
-    if (!path || error_failed(file_read(&text, arena, path, MIB)) ||
+    if (error_failed(file_read(&text, arena, path, MIB)) ||
         error_failed(json_parse(&record, arena, text)))
         return false;
     bool passed = json_get_flag(record, "passed", false);
@@ -158,7 +155,7 @@ struct error *qualify_model(struct qualification *out, struct arena *arena, stru
     struct error *err = examine(out, scratch, model, &untimed, now);
     out->summary = arena_strdup(arena, out->summary);
     arena_free(scratch);
-    if (!err && path)
+    if (!err)
         remember(arena, path, model, out, now);
     return err;
 }

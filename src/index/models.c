@@ -1,5 +1,6 @@
 #include "index/models.h"
 
+#include "base/environment.h"
 #include "base/hash.h"
 #include "base/path.h"
 #include "encoder/hub.h"
@@ -16,14 +17,6 @@ void models_allow_servers(struct error *(*open)(struct embedder *, struct arena 
     open_server = open;
 }
 
-static const char *model_setting(struct arena *arena, const json_t *holder, const char *key,
-                                 const char *fallback)
-{
-    const char *model = text_or(json_get_text(holder, key), fallback), *home = getenv("HOME");
-
-    return home && text_starts_with(model, "~/") ? path_join(arena, home, model + 2) : model;
-}
-
 struct error *models_read(struct models *out, struct arena *arena, const json_t *machine)
 {
     const json_t *settings = json_object_get(machine, "embeddings");
@@ -31,8 +24,10 @@ struct error *models_read(struct models *out, struct arena *arena, const json_t 
     int64_t threads;
 
     *out = (struct models){
-        .embedding = model_setting(arena, settings, "model", DEFAULT_EMBEDDING_MODEL),
-        .reranker = model_setting(arena, machine, "reranker", DEFAULT_RERANKING_MODEL),
+        .embedding = environment_expand(
+            arena, text_or(json_get_text(settings, "model"), DEFAULT_EMBEDDING_MODEL)),
+        .reranker = environment_expand(
+            arena, text_or(json_get_text(machine, "reranker"), DEFAULT_RERANKING_MODEL)),
         .server = json_get_text(settings, "url") ? settings : NULL,
         .query_prefix = text_or(json_get_text(settings, "query_prefix"), ""),
         .text_prefix = text_or(json_get_text(settings, "text_prefix"), ""),

@@ -30,17 +30,11 @@ struct strings command_words(struct arena *arena, const json_t *arguments)
 
 char *command_format(struct arena *arena, const struct strings *words)
 {
-    struct buffer line = buffer_new(arena);
+    struct strings quoted = {0};
 
-    ARRAY_EACH (word, words) {
-        const char *quote = !**word || strpbrk(*word, " \t\n\"'\\$`|&;<>(){}[]*?#~") ? "'" : "";
-
-        buffer_printf(&line, "%s%s", line.length ? " " : "", quote);
-        for (const char *c = *word; *c; c++)
-            buffer_add(&line, *c == '\'' ? "'\\''" : c, *c == '\'' ? 4 : 1);
-        buffer_add_text(&line, quote);
-    }
-    return line.data;
+    ARRAY_EACH (word, words)
+        ARRAY_PUSH(arena, &quoted, text_shell_word(arena, *word));
+    return strings_join(arena, &quoted, " ");
 }
 
 const char *command_own_text(struct arena *arena, const struct strings *words)

@@ -20,17 +20,8 @@ const char *conflict_level_name(enum conflict_level level)
 static const char *ref_word(struct arena *arena, const struct memory *memory)
 {
     const char *ref = memory_ref(arena, memory);
-    struct buffer word = buffer_new(arena);
-    bool plain = true;
 
-    for (const char *at = ref; *at; at++)
-        plain &= is_alphanumeric(*at) || strchr("/._:-", *at);
-    buffer_add_text(&word, plain ? "" : "'");
-    buffer_add_text(&word, *ref == '-' ? "./" : "");
-    for (const char *at = ref; *at; at++)
-        buffer_add(&word, *at == '\'' ? "'\\''" : at, *at == '\'' ? strlen("'\\''") : 1);
-    buffer_add_text(&word, plain ? "" : "'");
-    return word.data;
+    return text_shell_word(arena, *ref == '-' ? arena_printf(arena, "./%s", ref) : ref);
 }
 
 const char *conflict_next_step(struct arena *arena, const struct conflict *conflict)

@@ -17,12 +17,6 @@ struct composer {
     struct map shown; /* by ref */
 };
 
-static const char *one_line(struct arena *arena, const char *text, size_t limit)
-{
-    return text_shorten(arena, text_printable(arena, text_fold(arena, span_of(text)), false),
-                        limit);
-}
-
 /* Its words, its stamp and age, and its ref. */
 static const char *cite(struct composer *composer, const struct memory *memory, const char *remark)
 {
@@ -30,9 +24,9 @@ static const char *cite(struct composer *composer, const struct memory *memory, 
 
     map_put(&composer->shown, arena, memory_ref(arena, memory), memory);
     return arena_printf(
-        arena, "%s (%s%s) [doxa %s]", one_line(arena, memory->text, QUOTED_LENGTH), remark,
-        one_line(arena, describe_standing(arena, composer->shelf.vault, memory), SIZE_MAX),
-        one_line(arena, memory_ref(arena, memory), SIZE_MAX));
+        arena, "%s (%s%s) [doxa %s]", text_one_line(arena, memory->text, QUOTED_LENGTH), remark,
+        text_one_line(arena, describe_standing(arena, composer->shelf.vault, memory), SIZE_MAX),
+        text_one_line(arena, memory_ref(arena, memory), SIZE_MAX));
 }
 
 static bool is_shown(const struct composer *composer, const struct memory *memory)
@@ -62,7 +56,7 @@ static const char *trouble_of(struct arena *arena, const struct memory *memory)
                                              : "contested";
 
     return arena_printf(arena, "%s%s%s; ", name, reason ? ": " : "",
-                        one_line(arena, text_or(reason, ""), REASON_LENGTH));
+                        text_one_line(arena, text_or(reason, ""), REASON_LENGTH));
 }
 
 /* With its replacement, or else a rival. */
@@ -210,20 +204,20 @@ static void add_jobs(struct composer *composer)
 
     for (const struct job *job = health.jobs; job < health.jobs + JOB_COUNT; job++)
         if (job->scheduled_at != NEVER || job->succeeded_at != NEVER || job->problem)
-            add_line(
-                composer,
-                (struct context_line){
-                    job->overdue || job->problem ? SECTION_WARNINGS : SECTION_UNDERSTANDING,
-                    .text = one_line(arena,
-                                     arena_printf(arena, "doxa's %s job: %s", job->name,
-                                                  job_describe(arena, composer->shelf.vault, job)),
-                                     QUOTED_LENGTH)});
+            add_line(composer,
+                     (struct context_line){
+                         job->overdue || job->problem ? SECTION_WARNINGS : SECTION_UNDERSTANDING,
+                         .text = text_one_line(
+                             arena,
+                             arena_printf(arena, "doxa's %s job: %s", job->name,
+                                          job_describe(arena, composer->shelf.vault, job)),
+                             QUOTED_LENGTH)});
     ARRAY_EACH (stuck, &health.stuck)
         add_line(composer, (struct context_line){
                                SECTION_WARNINGS,
                                .text = arena_printf(arena, "A check cannot run: %s [doxa %s]",
-                                                    one_line(arena, stuck->why, REASON_LENGTH),
-                                                    one_line(arena, stuck->ref, SIZE_MAX))});
+                                                    text_one_line(arena, stuck->why, REASON_LENGTH),
+                                                    text_one_line(arena, stuck->ref, SIZE_MAX))});
 }
 
 static bool is_wanted_at_start(const struct memory *memory, const void *context)

@@ -76,8 +76,7 @@ struct error *hit_of_passage(struct hit *out, struct shelf *shelf, const struct 
     }
     *out = (struct hit){memory, passage->id, .text = memory->text, .line = memory->line};
     if (!memory->claim) {
-        out->text = text_shorten(shelf->arena, text_fold(shelf->arena, span_of(passage->text)),
-                                 SNIPPET_LENGTH);
+        out->text = text_excerpt(shelf->arena, passage->text, SNIPPET_LENGTH);
         out->line = passage->line;
     }
     return NULL;

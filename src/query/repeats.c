@@ -31,7 +31,7 @@ struct error *query_repeats(struct passages *out, struct arena *arena, struct va
         bool repeats =
             telling || strstr(terms_stems(arena, &vault->index->db, passage->text), stems);
 
-        passage->text = text_shorten(arena, text_fold(arena, span_of(passage->text)), SHOWN_LENGTH);
+        passage->text = text_excerpt(arena, passage->text, SHOWN_LENGTH);
         /* The link that took a claim's place is named after its words. */
         if (!passage->dead && !is_replacement && !is_link_to_grave && repeats)
             ARRAY_PUSH(arena, out, *passage);

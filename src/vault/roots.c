@@ -1,12 +1,13 @@
 #include "vault/roots.h"
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "vault/machine.h"
 #include "vault/vault.h"
 
 #include <dirent.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
@@ -63,17 +64,11 @@ static bool has_repo(const struct vault *vault)
     return more;
 }
 
-static const char *expand_home(struct arena *arena, const char *path)
-{
-    const char *home = getenv("HOME"), *rest = path_within(path, "~");
-
-    return home && rest ? path_join(arena, home, rest) : path;
-}
-
 struct error *roots_add(struct roots *roots, struct arena *arena, const char *name,
                         const char *folder, bool same_everywhere)
 {
-    struct root added = {arena_strdup(arena, name), path_real(arena, expand_home(arena, folder)),
+    struct root added = {arena_strdup(arena, name),
+                         path_real(arena, environment_expand(arena, folder)),
                          same_everywhere || text_equal(name, ROOT_REPO)};
 
     if (!*name || name[strspn(name, NAME_CHARACTERS)])

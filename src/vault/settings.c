@@ -1,16 +1,12 @@
 #include "vault/settings.h"
 
 #include "base/encoding.h"
-#include "base/file.h"
 #include "base/path.h"
 #include "note/yaml.h"
 
 #include <limits.h>
-#include <pwd.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 extern const char data_vault_agent_files_txt[];
 
@@ -215,45 +211,4 @@ struct rule settings_rule(const struct settings *settings, const char *path, con
     if (loaded && result.stamps == STAMPS_FRONTMATTER)
         result.stamps = STAMPS_INLINE;
     return result;
-}
-
-static const char *home_folder(void)
-{
-    const char *home = getenv("HOME");
-    const struct passwd *user = home && *home ? NULL : getpwuid(getuid());
-
-    return user ? user->pw_dir : text_or(home, "/");
-}
-
-char *machine_settings_path(struct arena *arena)
-{
-    const char *base = getenv("XDG_CONFIG_HOME");
-
-    return path_join(arena,
-                     base && *base == '/' ? base : path_join(arena, home_folder(), ".config"),
-                     "doxa/config.yaml");
-}
-
-struct error *machine_settings_load(json_t **out, struct arena *arena, const char *folder)
-{
-    const char *path = machine_settings_path(arena), *name;
-    struct span bytes;
-    json_t *own;
-    struct error *err;
-
-    if ((err = file_read_if_present(&bytes, arena, path, MIB)) ||
-        (err = settings_parse_file(out, arena, path, bytes)))
-        return err;
-
-    json_t *vaults = json_own(arena, json_incref(json_object_get(*out, "vaults")));
-
-    json_object_del(*out, "vaults");
-    json_object_foreach (vaults, name, own) {
-        const char *written =
-            text_starts_with(name, "~/") ? path_join(arena, home_folder(), name + 2) : name;
-
-        if (folder && *written == '/' && text_equal(path_real(arena, written), folder))
-            json_object_update_recursive(*out, json_own(arena, json_deep_copy(own)));
-    }
-    return NULL;
 }

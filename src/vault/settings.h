@@ -1,7 +1,8 @@
-/* A vault's shared settings, and the machine's own. See doxa-config(1). */
+/* A vault's shared settings. See doxa-config(1). */
 #pragma once
 
 #include "belief/attribution.h"
+#include "vault/machine.h"
 
 enum { VAULT_FORMAT = 1 };
 
@@ -39,7 +40,3 @@ struct rule settings_rule(const struct settings *settings, const char *path, con
 bool settings_pattern_matches(const char *pattern, const char *path);
 /* Whether an agent loads a file of this name when it starts. */
 bool settings_is_agent_file(const char *path);
-
-char *machine_settings_path(struct arena *arena);
-/* The settings for all vaults, under those for the vault in `folder`, which may be NULL. */
-struct error *machine_settings_load(json_t **out, struct arena *arena, const char *folder);

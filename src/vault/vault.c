@@ -1,11 +1,12 @@
 #include "vault/vault.h"
 
 #include "base/clock.h"
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "note/note.h"
+#include "vault/machine.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -36,13 +37,6 @@ static void find_repository(struct vault *vault)
             span_copy(arena, span_trim(span_slice(pointer, strlen("gitdir:"), pointer.length))));
 }
 
-static const char *from_environment(const char *name)
-{
-    const char *value = getenv(name);
-
-    return value && *value ? value : NULL;
-}
-
 struct error *vault_assume(struct vault **out, struct arena *arena, const char *folder,
                            json_t *settings)
 {
@@ -52,7 +46,7 @@ struct error *vault_assume(struct vault **out, struct arena *arena, const char *
     *vault = (struct vault){.arena = arena,
                             .folder = folder,
                             .until = INT64_MAX,
-                            .source = from_environment("DOXA_SOURCE")};
+                            .source = environment_get("DOXA_SOURCE")};
     if ((err = settings_read(&vault->settings, arena, settings)))
         return error_context(err, "%s", vault_path(arena, vault, VAULT_CONFIG));
     if ((err = clock_now(&vault->now)) ||
@@ -66,7 +60,7 @@ struct error *vault_assume(struct vault **out, struct arena *arena, const char *
 
 struct error *vault_open(struct vault **out, struct arena *arena, const char *start)
 {
-    const char *named = text_or(start, text_or(from_environment("DOXA_VAULT"), "."));
+    const char *named = text_or(start, text_or(environment_get("DOXA_VAULT"), "."));
     const char *real = path_real(arena, named);
     struct span bytes;
     json_t *settings;

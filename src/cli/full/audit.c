@@ -1,19 +1,11 @@
+#include "base/environment.h"
 #include "cli/findings.h"
-
-#include <stdlib.h>
 
 static const struct flag flags[] = {
     {"all", NULL, "also show what is missing but not known ever to have existed", 0},
     {"root", "NAME=DIR", "a repository that a vault's notes speak of", 0},
     {0},
 };
-
-static const char *folder_to_audit(const struct call *call)
-{
-    const char *vault = getenv("DOXA_VAULT");
-
-    return text_or(call_argument(call, 0), text_or(call->folder, vault && *vault ? vault : "."));
-}
 
 static void print_summary(const struct call *call, const struct audit_report *report)
 {
@@ -32,9 +24,10 @@ static void print_summary(const struct call *call, const struct audit_report *re
 static struct error *run(struct call *call)
 {
     enum audit_level lowest = call_has(call, "all") ? AUDIT_MISSING : AUDIT_SUSPECT;
+    const char *folder = text_or(call->folder, text_or(environment_get("DOXA_VAULT"), "."));
     struct audit_report report;
-    struct error *err =
-        audit_folder(&report, call->arena, folder_to_audit(call), call_values(call, "root"));
+    struct error *err = audit_folder(&report, call->arena, text_or(call_argument(call, 0), folder),
+                                     call_values(call, "root"));
 
     if (err)
         return err;

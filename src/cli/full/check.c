@@ -17,8 +17,7 @@ static void print_outcomes(const struct call *call, const struct measurements *d
 
         counts[result->outcome]++;
         say_in(styles[result->outcome], "%-8s", check_outcome_name(result->outcome));
-        say("%s\n",
-            text_shorten(call->arena, text_fold(call->arena, span_of(item->memory->text)), 200));
+        say("%s\n", text_excerpt(call->arena, item->memory->text, 200));
         say_in(STYLE_DIM, "        %s:%zu", item->memory->path, item->memory->line);
         if (result->pointer)
             say("  saw \"%s\" in %s\n", result->observed, result->pointer);

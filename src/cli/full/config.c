@@ -1,5 +1,6 @@
 #include "change/configure.h"
 #include "cli/writing.h"
+#include "vault/machine.h"
 
 static const struct flag flags[] = {
     {"unset", NULL, "remove the setting", 0},

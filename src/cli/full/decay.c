@@ -10,8 +10,7 @@ static void print_event(const struct call *call, enum style style, const char *e
                         const struct memory *memory, const char *why)
 {
     say_in(style, "%-10s", event);
-    say("%s:%zu: %s\n", memory->path, memory->line,
-        text_shorten(call->arena, text_fold(call->arena, span_of(memory->text)), 200));
+    say("%s:%zu: %s\n", memory->path, memory->line, text_excerpt(call->arena, memory->text, 200));
     if (why)
         say("          %s\n", why);
 }

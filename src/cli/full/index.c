@@ -12,6 +12,7 @@
 #include "index/models.h"
 #include "net/download.h"
 #include "query/conflict_page.h"
+#include "vault/machine.h"
 
 #include <math.h>
 

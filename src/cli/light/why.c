@@ -13,7 +13,7 @@ static double number(const json_t *object, const char *key)
 
 static const char *quote(struct arena *arena, const char *text)
 {
-    return text_shorten(arena, text_fold(arena, span_of(text)), QUOTED_LENGTH);
+    return text_excerpt(arena, text, QUOTED_LENGTH);
 }
 
 static void print_other(struct arena *arena, const json_t *memory)

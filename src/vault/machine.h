@@ -1,0 +1,8 @@
+/* The machine's settings: whatever grants access, kept where a cloned vault cannot reach. */
+#pragma once
+
+#include "base/json.h"
+
+char *machine_settings_path(struct arena *arena);
+/* The settings for all vaults, under those for the vault in `folder`, which may be NULL. */
+struct error *machine_settings_load(json_t **out, struct arena *arena, const char *folder);
