@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/path.h"
+#include "index/keep.h"
 #include "index/postings.h"
 #include "index/terms.h"
 #include "index/update.h"
@@ -97,16 +98,36 @@ static void go_private(struct index *index, sqlite3 *source)
     index->private = true;
 }
 
-static void release(void *index)
+/* A server carries on with the copy that its last request left, if there is one. */
+static bool resume_private(struct index *index, struct index_keep *keep)
 {
-    db_close(&((struct index *)index)->db);
+    if (!keep || !keep->private.handle)
+        return false;
+    db_close(&index->db);
+    index->db = keep->private;
+    index->private = true;
+    keep->private = (struct db){0};
+    return true;
+}
+
+static void release(void *resource)
+{
+    struct vault *vault = resource;
+    struct index *index = vault->index;
+
+    if (vault->keep)
+        db_close(&vault->keep->private);
+    if (vault->keep && index->private && !index->db.failure)
+        vault->keep->private = index->db;
+    else
+        db_close(&index->db);
 }
 
 static struct index *index_of(struct vault *vault)
 {
     if (!vault->index) {
         vault->index = arena_alloc(vault->arena, sizeof *vault->index);
-        arena_defer(vault->arena, release, vault->index);
+        arena_defer(vault->arena, release, vault);
     }
     return vault->index;
 }
@@ -129,6 +150,8 @@ struct error *index_fresh(struct vault *vault)
         open_on_disk(index, vault);
         err = index_update(db, vault);
     }
+    if (!err && db->failure && resume_private(index, vault->keep))
+        err = index_update(db, vault);
     /* First from a copy of the one on disk, then from nothing. */
     for (int attempt = 0; attempt < 2 && !err && db->failure; attempt++) {
         go_private(index, attempt ? NULL : db->handle);

@@ -1,8 +1,9 @@
 -- The index is disposable: any change to this file makes every vault build it anew.
 
+-- `scan` is the sum of the files' signatures. `edition` is drawn anew whenever passages change.
 CREATE TABLE state (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 
--- Notes and ledgers. A signature of 0 means: read it again next time.
+-- Notes and ledgers. A file that is to be read again next time has its signature inverted.
 CREATE TABLE file (
     id INTEGER PRIMARY KEY,
     path TEXT NOT NULL UNIQUE,

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "base/path.h"
+#include "index/keep.h"
 #include "index/outcomes.h"
 #include "index/outline.h"
 #include "note/note.h"
@@ -30,6 +31,9 @@ struct updater {
     struct arena *arena;
     struct map known; /* by path */
     struct map ages;  /* by words, and by file and words */
+    struct look look;
+    uint64_t state; /* the sum of the signatures in the index */
+    bool passages_changed;
 };
 
 static const char *age_key(struct arena *arena, int64_t file, const char *words)
@@ -219,6 +223,11 @@ static void read_file(struct reading *out, const struct updater *updater,
             error_context(note_read(&out->note, out->arena, out->bytes), "%s", scanned->path);
 }
 
+static int64_t stored_signature(const struct scanned_file *scanned)
+{
+    return (int64_t)(scanned->unsettled ? ~scanned->signature : scanned->signature);
+}
+
 static void store_file(struct updater *updater, const struct reading *reading)
 {
     const struct scanned_file *scanned = reading->scanned;
@@ -227,6 +236,7 @@ static void store_file(struct updater *updater, const struct reading *reading)
     int64_t file = reading->known ? reading->known->id : 0;
 
     if (reading->differs) {
+        updater->passages_changed |= !reading->ledger_id;
         file =
             reset_file(updater->db, reading->known, scanned->path,
                        reading->ledger_id ? NULL : note_link_name(arena, span_of(scanned->path)));
@@ -239,7 +249,7 @@ static void store_file(struct updater *updater, const struct reading *reading)
         db_run(updater->db, "UPDATE file SET problem = ? WHERE id = ?", "si", problem, file);
     }
     db_run(updater->db, "UPDATE file SET signature = ?, content = ? WHERE id = ?", "iii",
-           scanned->unsettled ? 0 : (int64_t)scanned->signature, reading->content, file);
+           stored_signature(scanned), reading->content, file);
     arena_free(arena);
 }
 
@@ -287,10 +297,10 @@ static void read_and_store(struct updater *updater, const struct scan *changed)
     }
 }
 
-static void load_known(struct updater *updater)
-{
-    sqlite3_stmt *row = db_query(updater->db, "SELECT path, id, signature, content FROM file", "");
+#define KNOWN_FILES "SELECT path, id, signature, content FROM file"
 
+static void add_known(struct updater *updater, sqlite3_stmt *row)
+{
     while (db_next(updater->db, row)) {
         struct known_file *known = arena_alloc(updater->arena, sizeof *known);
 
@@ -301,12 +311,28 @@ static void load_known(struct updater *updater)
     }
 }
 
+/* What the index has of the files that a partial look covers. Gives the sum of their signatures. */
+static uint64_t load_examined(struct updater *updater)
+{
+    uint64_t sum = 0;
+
+    ARRAY_EACH (path, &updater->look.examined) {
+        add_known(updater, db_query(updater->db, KNOWN_FILES " WHERE path = ?", "s", *path));
+
+        const struct known_file *known = map_get(&updater->known, *path);
+
+        sum += known ? (uint64_t)known->signature : 0;
+    }
+    return sum;
+}
+
 static void forget_absent(struct updater *updater)
 {
     for (size_t i = 0; i < updater->known.capacity; i++) {
         const struct known_file *known = updater->known.slots[i].value;
 
         if (known && !known->present) {
+            updater->passages_changed = true;
             remember_ages(updater, known->id);
             forget_contents(updater->db, known->id);
             db_run(updater->db, "DELETE FROM file WHERE id = ?", "i", known->id);
@@ -319,12 +345,13 @@ static int by_path(const void *a, const void *b)
     return strcmp(((const struct scanned_file *)a)->path, ((const struct scanned_file *)b)->path);
 }
 
-static void apply_scan(struct updater *updater, const struct scan *scan)
+static void apply_look(struct updater *updater)
 {
+    const struct scan *scan = &updater->look.scan;
     struct scan changed = {0};
-    bool settled = true;
 
-    load_known(updater);
+    if (!updater->look.partial)
+        add_known(updater, db_query(updater->db, KNOWN_FILES, ""));
     ARRAY_EACH (file, scan) {
         struct known_file *known = map_get(&updater->known, file->path);
 
@@ -335,39 +362,57 @@ static void apply_scan(struct updater *updater, const struct scan *scan)
         if (known)
             remember_ages(updater, known->id);
         ARRAY_PUSH(updater->arena, &changed, *file);
-        settled &= !file->unsettled;
+        updater->state += (uint64_t)stored_signature(file) - file->signature;
     }
     forget_absent(updater);
     ARRAY_SORT(&changed, by_path);
     read_and_store(updater, &changed);
-    db_run(updater->db, "REPLACE INTO state VALUES ('scan', ?)", "i",
-           (int64_t)scan->signature + !settled);
+    db_run(updater->db, "REPLACE INTO state VALUES ('scan', ?)", "i", (int64_t)updater->state);
+    if (updater->passages_changed)
+        db_run(updater->db, "REPLACE INTO state VALUES ('edition', random())", "");
 }
 
-static int64_t last_scan(struct db *db)
+static uint64_t stored_state(struct db *db)
 {
-    return db_run(db, "SELECT value FROM state WHERE key = 'scan'", "");
+    return (uint64_t)db_run(db, "SELECT value FROM state WHERE key = 'scan'", "");
+}
+
+/* Works out the state that an index which is at `stored` should have. */
+static struct error *look_at_files(struct updater *updater, uint64_t stored)
+{
+    struct vault *vault = updater->vault;
+    struct look *look = &updater->look;
+    struct error *err =
+        vault->keep ? tracker_look(look, updater->arena, vault->keep->tracker, vault, stored)
+                    : vault_scan(&look->scan, updater->arena, vault);
+
+    updater->known = (struct map){0};
+    updater->state = look->scan.signature + (look->partial ? stored - load_examined(updater) : 0);
+    return err;
 }
 
 struct error *index_update(struct db *db, struct vault *vault)
 {
+    uint64_t before = stored_state(db);
+
     if (db->failure)
         return NULL;
 
     struct updater updater = {db, vault, .arena = arena_new()};
-    int64_t before = last_scan(db);
-    struct scan scan;
-    struct error *err = vault_scan(&scan, updater.arena, vault);
+    struct error *err = look_at_files(&updater, before);
 
-    if (!err && before != (int64_t)scan.signature) {
+    /* What a partial look read of the index may be another process's work. */
+    if (!err && (before != updater.state || (updater.look.partial && stored_state(db) != before))) {
         db_script(db, "PRAGMA cache_size = -16384; BEGIN IMMEDIATE");
         /* Someone else got there first, perhaps with a later view than ours. */
-        if (last_scan(db) != before && !db->failure)
-            err = vault_scan(&scan, updater.arena, vault);
-        if (!err && last_scan(db) != (int64_t)scan.signature)
-            apply_scan(&updater, &scan);
+        if (stored_state(db) != before && !db->failure)
+            err = look_at_files(&updater, stored_state(db));
+        if (!err && !db->failure && stored_state(db) != updater.state)
+            apply_look(&updater);
         db_script(db, "COMMIT");
     }
+    if (!err && !db->failure && vault->keep)
+        tracker_settle(vault->keep->tracker, updater.state);
     arena_free(updater.arena);
     return err;
 }

@@ -32,8 +32,8 @@ struct scanner {
     struct scan *scan;
     struct arena *arena;
     struct vault *vault;
+    const struct scan_request *request;
     int64_t started;
-    struct strings links;
     struct {
         ARRAY_OF(struct batch);
     } batches;
@@ -62,7 +62,8 @@ static struct scanned_file describe(const struct scanner *scanner, const char *p
         path,
         hash_quick(span_of(path), hash_quick((struct span){(const char *)facts, sizeof facts}, 0)),
         status->st_mtime,
-        changed > scanner->started - tick && changed < scanner->started + 60 * NANOSECONDS};
+        changed > scanner->started - tick &&
+            changed<scanner->started + 60 * NANOSECONDS, status->st_nlink> 1};
 }
 
 /* Whether a pattern could match something in the folder. */
@@ -79,9 +80,9 @@ static bool leads_into(struct arena *arena, const char *pattern, const char *fol
     return false;
 }
 
-static bool is_worth_entering(const struct scanner *scanner, const char *folder)
+bool vault_scan_enters(struct arena *arena, const struct vault *vault, const char *folder)
 {
-    const struct settings *settings = &scanner->vault->settings;
+    const struct settings *settings = &vault->settings;
     const char *const own[] = {VAULT_LEDGERS, settings->graveyard, settings->folder};
     const char *name = path_name(folder);
     bool hidden = *name == '.' || text_equal(name, "node_modules") || path_within(folder, ".doxa");
@@ -90,7 +91,7 @@ static bool is_worth_entering(const struct scanner *scanner, const char *folder)
         if (*own[i] && (path_within(own[i], folder) || path_within(folder, own[i])))
             return true;
     ARRAY_EACH (pattern, &settings->include)
-        if ((!hidden || strstr(*pattern, name)) && leads_into(scanner->arena, *pattern, folder))
+        if ((!hidden || strstr(*pattern, name)) && leads_into(arena, *pattern, folder))
             return true;
     return !settings->include.count && !hidden;
 }
@@ -116,8 +117,13 @@ static void add_batches(struct scanner *scanner, const char *folder, const struc
     }
 }
 
+static struct error *list_folders(struct scanner *scanner, const struct strings *folders);
+
 static struct error *list_folder(struct scanner *scanner, const char *path)
 {
+    if (scanner->request->entering)
+        scanner->request->entering(scanner->request->context, path);
+
     DIR *folder = opendir(vault_path(scanner->arena, scanner->vault, path));
     struct strings folders = {0}, files = {0};
     bool is_other_vault = false;
@@ -139,10 +145,21 @@ static struct error *list_folder(struct scanner *scanner, const char *path)
     closedir(folder);
     if (is_other_vault)
         return NULL;
+    ARRAY_PUSH(scanner->arena, &scanner->scan->folders, path);
     add_batches(scanner, path, &files);
-    ARRAY_EACH (inner, &folders) {
-        struct error *err =
-            is_worth_entering(scanner, *inner) ? list_folder(scanner, *inner) : NULL;
+    return list_folders(scanner, &folders);
+}
+
+/* Only the vault's own folder has to be readable. */
+static struct error *list_folders(struct scanner *scanner, const struct strings *folders)
+{
+    ARRAY_EACH (folder, folders) {
+        if (!**folder)
+            return list_folder(scanner, "");
+
+        struct error *err = vault_scan_enters(scanner->arena, scanner->vault, *folder)
+                                ? list_folder(scanner, *folder)
+                                : NULL;
 
         if (err && err->kind != ERROR_MISSING)
             vault_warn(scanner->vault, "%s", err->message);
@@ -196,7 +213,7 @@ static void look_at_files(struct scanner *scanner)
     parallel_run(look_at_batches, scanner, threads < most ? threads : most);
     for (size_t i = 0; i < scanner->names; i++)
         if (scanner->is_link[i])
-            ARRAY_PUSH(scanner->arena, &scanner->links, scanner->files[i].path);
+            ARRAY_PUSH(scanner->arena, &scan->links, scanner->files[i].path);
         else if (scanner->files[i].path)
             scan->items[scan->count++] = scanner->files[i];
 }
@@ -208,9 +225,9 @@ static void follow_links(struct scanner *scanner)
     struct map listed = {0};
     struct stat status;
 
-    for (size_t i = 0; scanner->links.count && i < scanner->scan->count; i++)
+    for (size_t i = 0; scanner->scan->links.count && i < scanner->scan->count; i++)
         map_put(&listed, scanner->arena, scanner->scan->items[i].path, scanner);
-    ARRAY_EACH (link, &scanner->links) {
+    ARRAY_EACH (link, &scanner->scan->links) {
         const char *real = path_real(vault->arena, vault_path(scanner->arena, vault, *link));
         const char *target = real ? path_within(real, vault->folder) : NULL;
 
@@ -225,19 +242,29 @@ static void follow_links(struct scanner *scanner)
     }
 }
 
-struct error *vault_scan(struct scan *out, struct arena *arena, struct vault *vault)
+struct error *vault_scan_part(struct scan *out, struct arena *arena, struct vault *vault,
+                              const struct scan_request *request)
 {
     struct timespec now;
 
     clock_gettime(CLOCK_REALTIME, &now);
     *out = (struct scan){0};
 
-    struct scanner scanner = {out, arena, vault, .started = nanoseconds(now)};
-    struct error *err = list_folder(&scanner, "");
+    struct scanner scanner = {out, arena, vault, request, .started = nanoseconds(now)};
+    struct error *err = list_folders(&scanner, &request->folders);
 
+    ARRAY_EACH (file, &request->files)
+        add_batches(&scanner, path_parent(arena, *file), &(struct strings){file, 1, 1});
     look_at_files(&scanner);
     follow_links(&scanner);
     ARRAY_EACH (file, out)
         out->signature += file->signature;
     return err;
+}
+
+struct error *vault_scan(struct scan *out, struct arena *arena, struct vault *vault)
+{
+    const char *all = "";
+
+    return vault_scan_part(out, arena, vault, &(struct scan_request){.folders = {&all, 1, 1}});
 }

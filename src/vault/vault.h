@@ -13,6 +13,7 @@
 #define VAULT_LEDGER_ID "vault"
 
 struct index;
+struct index_keep;
 
 /* Paths are relative to `folder` unless they say otherwise. */
 struct vault {
@@ -28,6 +29,7 @@ struct vault {
     struct map aliases;      /* a note's path to a link that reaches it, as of the last scan */
     struct map pending;      /* a path to the span that the open transaction will write there */
     struct index *index;     /* opened by index_fresh */
+    struct index_keep *keep; /* what a server saves from one request for the next; else NULL */
 };
 
 /* The vault at or above `start`; for NULL, $DOXA_VAULT or the current folder. ERROR_MISSING if
