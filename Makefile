@@ -26,6 +26,9 @@ LIGHT_COMMANDS := $(wildcard src/cli/light/*.c)
 ALL_COMMANDS := $(LIGHT_COMMANDS) $(wildcard src/cli/full/*.c)
 MAINS := src/cli/main_light.c src/cli/main_full.c
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
+HARNESSES := $(patsubst tests/fuzz/inputs/%,$(BUILD)/harness/%,$(wildcard tests/fuzz/inputs/*))
+# scripts/fuzz names another, and links libFuzzer.
+FUZZ_DRIVER ?= tests/fuzz/replay.c
 PAGES := $(patsubst man/%.md,$(BUILD)/man/%,$(wildcard man/*.md))
 
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
@@ -38,7 +41,7 @@ COMMAND_LISTS := $(BUILD)/generated/light_commands.def $(BUILD)/generated/all_co
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/doxa $(BUILD)/doxa-full
-unit-tests: $(UNIT_TESTS)
+unit-tests: $(UNIT_TESTS) $(HARNESSES)
 man: $(PAGES)
 
 $(BUILD)/doxa: $(call objects,src/cli/main_light.c) $(BUILD)/libdoxa.a
@@ -53,6 +56,12 @@ $(BUILD)/unit/%: $(call objects,tests/unit/%.c) $(BUILD)/libdoxa.a
 	@mkdir -p $(@D)
 	@echo "LD $@"
 	@$(call link_with,$(FULL_PACKAGES) cmocka)
+
+$(BUILD)/harness/replies: STAND_INS := http_send process_run clock_sleep_ms
+$(BUILD)/harness/%: $(call objects,tests/fuzz/%.c tests/fuzz/fuzz.c $(FUZZ_DRIVER)) $(BUILD)/libdoxa.a
+	@mkdir -p $(@D)
+	@echo "LD $@"
+	@$(call link_with,$(FULL_PACKAGES)) $(STAND_INS:%=-Wl,--wrap=%)
 
 $(BUILD)/libdoxa.a: $(LIBRARY_OBJECTS)
 	@rm -f $@
