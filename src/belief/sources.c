@@ -185,3 +185,15 @@ void belief_apply_sources(struct belief *belief, struct arena *arena, const stru
         item->reliability = record_reliability(sources_record(sources, item->group));
     }
 }
+
+struct strings sources_implicit_groups(struct arena *arena, const struct sources *sources)
+{
+    struct strings groups = {0};
+
+    ARRAY_PUSH(arena, &groups, GROUP_UNDECLARED);
+    for (size_t i = 0; i < sources->records.capacity; i++)
+        if (text_starts_with(sources->records.slots[i].key, GROUP_PROBE))
+            ARRAY_PUSH(arena, &groups, sources->records.slots[i].key);
+    strings_sort_unique(&groups);
+    return groups;
+}

@@ -36,6 +36,8 @@ void sources_add_outcomes(struct sources *sources, struct arena *arena, const js
                           size_t times);
 struct record sources_record(const struct sources *sources, const char *group);
 double record_reliability(struct record record);
+/* The groups that nobody declares: all other names together, and doxa's own probes. */
+struct strings sources_implicit_groups(struct arena *arena, const struct sources *sources);
 
 /* Gives each contribution its group and that group's reliability. */
 void belief_apply_sources(struct belief *belief, struct arena *arena,

@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "change/evidence.h"
 #include "change/link.h"
-#include "change/minds.h"
+#include "change/states.h"
 #include "note/edit.h"
 
 struct error *addition_read(struct addition *out, struct arena *arena, const struct vault *vault,

@@ -3,10 +3,10 @@
 #include "base/clock.h"
 #include "base/process.h"
 #include "change/hand_edits.h"
+#include "change/indexing.h"
 #include "history/ages.h"
 #include "index/index.h"
 #include "index/meaning.h"
-#include "query/conflict_page.h"
 #include "query/due.h"
 #include "query/list.h"
 #include "vault/job.h"
@@ -203,15 +203,6 @@ static void pack_if_needed(struct arena *arena, struct vault *vault)
         vault_warn(vault, "cannot pack the repository: %s", process_failure(arena, &result));
 }
 
-static struct error *write_reports(struct arena *arena, struct vault *vault)
-{
-    struct conflict_report report;
-    const char *path;
-    struct error *err = query_conflicts(&report, &(struct shelf){.arena = arena, .vault = vault});
-
-    return err ? err : conflict_page_write(&path, arena, vault, &report);
-}
-
 static struct error *tidy_up(struct arena *arena, struct vault *vault)
 {
     struct error *err;
@@ -221,8 +212,8 @@ static struct error *tidy_up(struct arena *arena, struct vault *vault)
     /* Search works without vectors, and catches up by itself. */
     if ((err = meaning_update(vault)))
         vault_warn(vault, "new claims were not encoded: %s", error_take(arena, err));
-    if ((err = write_reports(arena, vault)))
-        vault_warn(vault, "the reports were not refreshed: %s", error_take(arena, err));
+    if ((err = indexing_write_report(&(struct indexing_result){0}, arena, vault)))
+        vault_warn(vault, "%s", error_take(arena, err));
     pack_if_needed(arena, vault);
     return NULL;
 }

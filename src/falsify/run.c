@@ -4,6 +4,8 @@
 #include "index/index.h"
 #include "query/due.h"
 
+enum { DEFAULT_TRIALS = 10, FEWEST_BURIALS = 5, TOKENS_FOR_EACH_TRIAL = 200000 };
+
 void session_settle(struct session *session, struct target *target, const struct result *result)
 {
     target->settled = true;
@@ -76,6 +78,16 @@ static void report_the_rest(struct session *session)
     }
 }
 
+static void complete_budget(struct budget *budget, size_t named)
+{
+    if (!budget->trials)
+        budget->trials = named > DEFAULT_TRIALS ? named : DEFAULT_TRIALS;
+    if (!budget->burials)
+        budget->burials = budget->trials / 2 > FEWEST_BURIALS ? budget->trials / 2 : FEWEST_BURIALS;
+    if (!budget->tokens)
+        budget->tokens = budget->trials * TOKENS_FOR_EACH_TRIAL;
+}
+
 struct error *falsify_run(struct run *run)
 {
     struct court *court = run->court;
@@ -90,6 +102,7 @@ struct error *falsify_run(struct run *run)
         .deadline_ms = start + run->budget.time_ms};
     struct error *err;
 
+    complete_budget(&run->budget, run->refs.count);
     if ((err = index_fresh(court->vault)) ||
         (err = session.named ? take_named(&session) : take_queue(&session)))
         return err;

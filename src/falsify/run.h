@@ -4,7 +4,7 @@
 #include "falsify/court.h"
 
 struct budget {
-    size_t trials, burials, tokens;
+    size_t trials, burials, tokens; /* 0 takes the default */
     int64_t time_ms;
 };
 

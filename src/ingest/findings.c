@@ -6,6 +6,7 @@
 #include "change/bury.h"
 #include "change/evidence.h"
 #include "change/minds.h"
+#include "change/states.h"
 #include "index/keyword.h"
 #include "ingest/phrasing.h"
 #include "query/recall.h"

@@ -184,3 +184,19 @@ json_t *event_json(struct arena *arena, const struct event *event)
     json_set_flag(json, "withdrawn", event->entry->withdrawn);
     return json;
 }
+
+/* A claim with an id is followed through its ledger, since its note changes for other reasons. */
+struct strings story_paths(struct arena *arena, const struct story *story)
+{
+    struct strings paths = {0};
+
+    ARRAY_EACH (item, &story->lineage) {
+        const struct memory *version = *item;
+
+        if (version->id)
+            ARRAY_PUSH(arena, &paths, vault_ledger_path(arena, version->id));
+        if (!version->ledger.count || version == version->sheet->whole)
+            ARRAY_PUSH(arena, &paths, version->path);
+    }
+    return paths;
+}

@@ -19,4 +19,6 @@ struct story {
 };
 
 struct error *query_story(struct story *out, struct shelf *shelf, const struct memory *memory);
+/* The files whose commits belong to the story. */
+struct strings story_paths(struct arena *arena, const struct story *story);
 json_t *event_json(struct arena *arena, const struct event *event);

@@ -5,8 +5,6 @@
 
 #include <stdio.h>
 
-enum { DEFAULT_TRIALS = 10, FEWEST_BURIALS = 5, TOKENS_FOR_EACH_TRIAL = 200000 };
-
 static const struct flag flags[] = {
     {"limit", "N", "at most N trials; 10, or as many as are named", 'n'},
     {"root", "NAME=DIR", "a folder that evidence may come from", 0},
@@ -46,12 +44,8 @@ static struct error *read_budget(struct run *run, const struct call *call)
     struct budget *budget = &run->budget;
     struct error *err;
 
-    budget->trials = run->refs.count > DEFAULT_TRIALS ? run->refs.count : DEFAULT_TRIALS;
-    if ((err = call_count(&budget->trials, call, "limit")))
-        return err;
-    budget->burials = budget->trials / 2 > FEWEST_BURIALS ? budget->trials / 2 : FEWEST_BURIALS;
-    budget->tokens = budget->trials * TOKENS_FOR_EACH_TRIAL;
-    if ((err = call_count(&budget->burials, call, "max-burials")) ||
+    if ((err = call_count(&budget->trials, call, "limit")) ||
+        (err = call_count(&budget->burials, call, "max-burials")) ||
         (err = call_count(&budget->tokens, call, "tokens")) ||
         (err = call_count(&run->court->steps, call, "steps")))
         return err;

@@ -79,22 +79,6 @@ static void print_version(const struct call *call, const struct story *story,
     say("\n");
 }
 
-/* A claim with an id is followed through its ledger, since its note changes for other reasons. */
-static struct strings paths_of(struct arena *arena, const struct story *story)
-{
-    struct strings paths = {0};
-
-    ARRAY_EACH (item, &story->lineage) {
-        const struct memory *version = *item;
-
-        if (version->id)
-            ARRAY_PUSH(arena, &paths, vault_ledger_path(arena, version->id));
-        if (!version->ledger.count || version == version->sheet->whole)
-            ARRAY_PUSH(arena, &paths, version->path);
-    }
-    return paths;
-}
-
 static struct error *tell_story(const struct call *call, size_t limit)
 {
     struct arena *arena = call->arena;
@@ -108,7 +92,7 @@ static struct error *tell_story(const struct call *call, size_t limit)
         (err = query_story(&story, &shelf, memory)))
         return err;
 
-    struct strings paths = paths_of(arena, &story);
+    struct strings paths = story_paths(arena, &story);
     json_t *events = json_new_array(arena);
 
     if (call->vault->git_folder && (err = past_log(&commits, arena, call->vault, &paths, limit)))

@@ -37,23 +37,10 @@ static void print_source(const struct sources *sources, const struct source *sou
     say("\n");
 }
 
-/* The groups that nobody declares: all other names together, and doxa's own probes. */
-static struct strings implicit_groups(struct arena *arena, const struct sources *sources)
-{
-    struct strings groups = {0};
-
-    ARRAY_PUSH(arena, &groups, GROUP_UNDECLARED);
-    for (size_t i = 0; i < sources->records.capacity; i++)
-        if (text_starts_with(sources->records.slots[i].key, GROUP_PROBE))
-            ARRAY_PUSH(arena, &groups, sources->records.slots[i].key);
-    strings_sort_unique(&groups);
-    return groups;
-}
-
 static void list(const struct call *call)
 {
     const struct sources *sources = &web_declarations(call->vault)->sources;
-    struct strings groups = implicit_groups(call->arena, sources);
+    struct strings groups = sources_implicit_groups(call->arena, sources);
     json_t *declared = json_new_array(call->arena), *implicit = json_new_array(call->arena);
 
     for (size_t i = 0; i < sources->count + groups.count; i++) {
