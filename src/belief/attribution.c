@@ -101,6 +101,13 @@ static double base_of(const struct attribution_model *model, const struct state 
                        model->step * (double)(state->level - LISTED_LEVELS + 1));
 }
 
+double attribution_at(const struct attribution *attribution, int64_t moment)
+{
+    int64_t age = moment > attribution->expressed ? moment - attribution->expressed : 0;
+
+    return attribution->base * exp2(-(double)age / (double)attribution->half_life);
+}
+
 struct attribution attribute(const struct attribution_model *model, struct state state, int64_t now)
 {
     struct attribution result = {.level = state.level,
@@ -113,9 +120,7 @@ struct attribution attribute(const struct attribution_model *model, struct state
         if (!item->against && (!expressions++ || moment_of(item) > result.expressed))
             result.expressed = moment_of(item);
     result.entrenchment += expressions ? (double)(expressions - 1) : 0;
-    result.confidence =
-        result.base * exp2(-(double)(now > result.expressed ? now - result.expressed : 0) /
-                           (double)result.half_life);
+    result.confidence = attribution_at(&result, now);
     result.lapsed = result.confidence < model->lapse;
     return result;
 }

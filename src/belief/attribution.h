@@ -38,5 +38,7 @@ struct state {
 
 struct attribution attribute(const struct attribution_model *model, struct state state,
                              int64_t now);
+/* Its confidence at a moment since it was last expressed. */
+double attribution_at(const struct attribution *attribution, int64_t moment);
 /* Gives the projection the state's confidence, and the status that goes with it. */
 void attribution_apply(struct projection *projection, const struct attribution *attribution);

@@ -123,29 +123,37 @@ static void find_contradictions(struct mind_model *model, const struct census *c
     }
 }
 
-struct error *query_mind(struct mind_model *out, struct arena *arena, struct vault *vault,
-                         const struct mind_request *request)
+static struct error *model_mind(struct mind_model *out, const struct census *census,
+                                const struct mind_request *request)
 {
-    struct census census;
+    struct arena *arena = census->arena;
     struct memories all;
     struct hits on_topic = {0};
     struct error *err;
 
     *out = (struct mind_model){.name = request->name};
-    if ((err = take_census(&census, arena, vault)) ||
-        (err = states_of(&all, &out->name, &census)) ||
-        (request->topic && (err = query_relevant(&on_topic, arena, vault, request->topic,
+    if ((err = states_of(&all, &out->name, census)) ||
+        (request->topic && (err = query_relevant(&on_topic, arena, census->vault, request->topic,
                                                  &(struct filter){.holder = out->name}, ON_TOPIC))))
         return err;
-    out->known = minds_find(arena, &census.minds, out->name);
+    out->known = minds_find(arena, &census->minds, out->name);
     ARRAY_EACH (state, &all)
         if (memory_is_held(*state) &&
-            (!request->about || is_about(&census, *state, request->about)) &&
+            (!request->about || is_about(census, *state, request->about)) &&
             (!request->topic || is_among(&on_topic, *state)))
             ARRAY_PUSH(arena, &out->states, *state);
     ARRAY_SORT(&out->states, by_level);
-    find_contradictions(out, &census);
+    find_contradictions(out, census);
     return NULL;
+}
+
+struct error *query_mind(struct mind_model *out, struct arena *arena, struct vault *vault,
+                         const struct mind_request *request)
+{
+    struct census census;
+    struct error *err = take_census(&census, arena, vault);
+
+    return err ? err : model_mind(out, &census, request);
 }
 
 /* The agent holds its own plain memories, and whoever told it one holds that too. */
@@ -262,15 +270,14 @@ json_t *state_condition(struct arena *arena, const struct memory *state)
                               json_text(state->id)));
 }
 
-struct error *query_mind_patterns(struct mind_patterns *out, struct arena *arena,
-                                  struct vault *vault, const char *name)
+static struct error *count_patterns(struct mind_patterns *out, const struct census *census,
+                                    const char *name)
 {
-    struct census census;
     struct memories states;
     struct error *err;
 
     *out = (struct mind_patterns){0};
-    if ((err = take_census(&census, arena, vault)) || (err = states_of(&states, &name, &census)))
+    if ((err = states_of(&states, &name, census)))
         return err;
     ARRAY_EACH (item, &states) {
         const struct memory *state = *item;
@@ -286,6 +293,40 @@ struct error *query_mind_patterns(struct mind_patterns *out, struct arena *arena
         out->contradicted += against || state->superseded_by || state->rivals.count;
         out->abandoned += state->dead;
         out->events += state->belief.count + state->dead;
+    }
+    return NULL;
+}
+
+struct error *query_mind_patterns(struct mind_patterns *out, struct arena *arena,
+                                  struct vault *vault, const char *name)
+{
+    struct census census;
+    struct error *err = take_census(&census, arena, vault);
+
+    return err ? err : count_patterns(out, &census, name);
+}
+
+struct error *query_portraits(struct portraits *out, struct arena *arena, struct vault *vault)
+{
+    struct strings names = {0};
+    struct census census;
+    struct error *err = take_census(&census, arena, vault);
+
+    *out = (struct portraits){0};
+    if (err)
+        return err;
+    ARRAY_EACH (mind, &census.minds)
+        ARRAY_PUSH(arena, &names, mind->name);
+    ARRAY_EACH (state, &census.states)
+        ARRAY_PUSH(arena, &names, chain_of(&census, *state).items[0]);
+    strings_sort_unique(&names);
+    ARRAY_EACH (name, &names) {
+        struct portrait portrait;
+
+        if ((err = model_mind(&portrait.model, &census, &(struct mind_request){.name = *name})) ||
+            (err = count_patterns(&portrait.patterns, &census, *name)))
+            return err;
+        ARRAY_PUSH(arena, out, portrait);
     }
     return NULL;
 }

@@ -38,3 +38,15 @@ struct mind_patterns {
 
 struct error *query_mind_patterns(struct mind_patterns *out, struct arena *arena,
                                   struct vault *vault, const char *name);
+
+struct portrait {
+    struct mind_model model;
+    struct mind_patterns patterns;
+};
+
+struct portraits {
+    ARRAY_OF(struct portrait);
+};
+
+/* Every mind that has a note or has held a state, by name. */
+struct error *query_portraits(struct portraits *out, struct arena *arena, struct vault *vault);

@@ -8,15 +8,21 @@ struct web {
     struct declarations declarations;
     struct shelf shelf;
     struct map at_hand;
-    bool following; /* the notes that are loading are wanted only as premises and rivals */
+    int64_t until;    /* as in the vault that it was read from */
+    struct web *next; /* for a copy of the vault that is rewound to another day */
+    bool following;   /* the notes that are loading are wanted only as premises and rivals */
 };
+
+static void forget(struct web *web)
+{
+    arena_free(web->arena);
+    *web = (struct web){.until = web->until, .next = web->next};
+}
 
 void web_forget(struct vault *vault)
 {
-    if (vault->index && vault->index->web) {
-        arena_free(vault->index->web->arena);
-        *vault->index->web = (struct web){0};
-    }
+    for (struct web *web = vault->index ? vault->index->web : NULL; web; web = web->next)
+        forget(web);
 }
 
 static void release(void *web)
@@ -47,19 +53,28 @@ static void add_past_outcomes(struct web *web, struct vault *vault)
     }
 }
 
+static struct web *find_web(struct vault *vault)
+{
+    struct web **link = &vault->index->web;
+
+    while (*link && (*link)->until != vault->until)
+        link = &(*link)->next;
+    if (!*link) {
+        *link = arena_alloc(vault->arena, sizeof **link);
+        (*link)->until = vault->until;
+        arena_defer(vault->arena, release, *link);
+    }
+    return *link;
+}
+
 static struct web *web_of(struct vault *vault)
 {
-    if (!vault->index->web) {
-        vault->index->web = arena_alloc(vault->arena, sizeof *vault->index->web);
-        arena_defer(vault->arena, release, vault->index->web);
-    }
-
-    struct web *web = vault->index->web;
+    struct web *web = find_web(vault);
     struct declarations *declared = &web->declarations;
 
     if (web->arena && web->generation == vault->index->generation)
         return web;
-    web_forget(vault);
+    forget(web);
     web->arena = arena_new();
     web->generation = vault->index->generation;
     web->shelf = (struct shelf){.arena = web->arena, .vault = vault};

@@ -221,10 +221,18 @@ static struct error *find_clashes(struct conflicts *out, struct shelf *shelf, st
 
 struct error *query_why(json_t **out, struct shelf *shelf, struct memory *memory)
 {
+    struct conflicts clashes = {0};
+    struct error *err = find_clashes(&clashes, shelf, memory);
+
+    return err ? err : query_why_given(out, shelf, memory, &clashes);
+}
+
+struct error *query_why_given(json_t **out, struct shelf *shelf, const struct memory *memory,
+                              const struct conflicts *clashes)
+{
     struct arena *arena = shelf->arena;
     struct explainer explainer = {arena, shelf, .declared = web_declarations(shelf->vault)};
     json_t *formula = projection_json(arena, &memory->projection), *entries = json_new_array(arena);
-    struct conflicts clashes = {0};
     const struct memory *end;
     struct error *err;
 
@@ -245,12 +253,10 @@ struct error *query_why(json_t **out, struct shelf *shelf, struct memory *memory
     if (memory->dead)
         json_object_set(*out, "live", end->dead ? json_null() : memory_json(arena, end));
     json_object_set_new(*out, "terms", terms_json(&explainer, memory));
-    if ((err = find_clashes(&clashes, shelf, memory)))
-        return err;
-    json_object_set(*out, "conflicts", conflicts_json(arena, &clashes));
+    json_object_set(*out, "conflicts", conflicts_json(arena, clashes));
     json_object_set_new(
         *out, "verification",
         verification_json(&explainer, memory,
-                          clashes.count && clashes.items->finding.level == CONFLICT_CERTAIN));
+                          clashes->count && clashes->items->finding.level == CONFLICT_CERTAIN));
     return NULL;
 }
