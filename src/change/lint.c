@@ -13,13 +13,14 @@
 struct linter {
     struct problems *problems;
     struct arena *arena; /* for the problems */
-    struct shelf shelf;  /* for one note at a time */
+    struct shelf *shelf; /* for one note at a time */
 };
 
 struct spot {
     const char *path;
     size_t line;
     bool fixable;
+    const char *key;
 };
 
 PRINTF_LIKE(4, 5)
@@ -31,13 +32,19 @@ static void report(const struct linter *linter, struct spot spot, const char *ru
     va_start(arguments, format);
     ARRAY_PUSH(linter->arena, linter->problems,
                (struct problem){arena_strdup(linter->arena, spot.path), spot.line, rule,
-                                arena_vprintf(linter->arena, format, arguments), spot.fixable});
+                                arena_vprintf(linter->arena, format, arguments), spot.fixable,
+                                spot.key});
     va_end(arguments);
 }
 
 static struct spot spot_of(const struct memory *memory, bool fixable)
 {
-    return (struct spot){memory->path, memory->line, fixable};
+    return (struct spot){memory->path, memory->line, fixable, NULL};
+}
+
+static struct spot spot_of_key(const struct memory *memory, const char *key)
+{
+    return (struct spot){memory->path, memory->line, false, key};
 }
 
 static void lint_dates(const struct linter *linter, const struct memory *memory)
@@ -48,21 +55,21 @@ static void lint_dates(const struct linter *linter, const struct memory *memory)
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         const char *date = json_get_text(memory->own, keys[i]);
         const char *cause =
-            date ? error_take(linter->shelf.arena, clock_parse(&moment, date)) : NULL;
+            date ? error_take(linter->shelf->arena, clock_parse(&moment, date)) : NULL;
 
         if (cause)
-            report(linter, spot_of(memory, false), "bad-date", "%s: %s", keys[i], cause);
+            report(linter, spot_of_key(memory, keys[i]), "bad-date", "%s: %s", keys[i], cause);
     }
     if (json_object_get(memory->own, "verified_date") &&
-        memory->verified_day > linter->shelf.vault->today + 1)
-        report(linter, spot_of(memory, false), "future-date",
+        memory->verified_day > linter->shelf->vault->today + 1)
+        report(linter, spot_of_key(memory, "verified_date"), "future-date",
                "verified_date %s is in the future, so it counts as claimed",
                json_get_text(memory->own, "verified_date"));
 }
 
 static void lint_stamp(const struct linter *linter, const struct memory *memory)
 {
-    struct arena *arena = linter->shelf.arena;
+    struct arena *arena = linter->shelf->arena;
     const json_t *check = json_object_get(memory->own, "check");
     const char *bad_check = check ? error_take(arena, check_validate(arena, check)) : NULL;
     const char *class_name =
@@ -72,16 +79,16 @@ static void lint_stamp(const struct linter *linter, const struct memory *memory)
     lint_dates(linter, memory);
     if (measured &&
         (!json_object_get(memory->own, "verified_date") || !memory->evidence || !*memory->evidence))
-        report(linter, spot_of(memory, false), "incomplete-measurement",
+        report(linter, spot_of_key(memory, "verified"), "incomplete-measurement",
                "'measured' needs both verified_date and evidence, so it counts as claimed");
     if (memory->words_changed && (measured || check))
         report(
             linter, spot_of(memory, false), "words-changed",
             "the words have changed since they were stamped, so they count as claimed; look again, and use 'doxa stamp'");
     if (bad_check)
-        report(linter, spot_of(memory, false), "bad-check", "check: %s", bad_check);
-    if (class_name && !model_has_class(&linter->shelf.vault->settings.model, class_name))
-        report(linter, spot_of(memory, false), "unknown-class",
+        report(linter, spot_of_key(memory, "check"), "bad-check", "check: %s", bad_check);
+    if (class_name && !model_has_class(&linter->shelf->vault->settings.model, class_name))
+        report(linter, spot_of_key(memory, "class"), "unknown-class",
                "'%s' is not a class of this vault, so it ages as %s", class_name,
                memory->class_name);
 }
@@ -92,14 +99,14 @@ static struct error *lint_tombstone(struct linter *linter, const struct memory *
     struct memory *next;
     struct error *err;
 
-    if ((err = find_successor(&next, &linter->shelf, memory)) ||
-        (err = find_chain_end(&end, &linter->shelf, memory)))
+    if ((err = find_successor(&next, linter->shelf, memory)) ||
+        (err = find_chain_end(&end, linter->shelf, memory)))
         return err;
     if (!next)
-        report(linter, spot_of(memory, false), "lost-successor", "superseded_by '%s' leads nowhere",
-               memory->superseded_by);
-    else if (end->superseded_by && !(err = find_successor(&next, &linter->shelf, end)) && next)
-        report(linter, spot_of(memory, false), "circular-successor",
+        report(linter, spot_of_key(memory, "superseded_by"), "lost-successor",
+               "superseded_by '%s' leads nowhere", memory->superseded_by);
+    else if (end->superseded_by && !(err = find_successor(&next, linter->shelf, end)) && next)
+        report(linter, spot_of_key(memory, "superseded_by"), "circular-successor",
                "its chain of replacements goes round in a circle");
     return err;
 }
@@ -129,7 +136,7 @@ static bool has_near_stamp(const struct memory *memory)
 static struct error *lint_memory(struct linter *linter, const struct memory *memory)
 {
     const struct stamp *stamp = memory->claim ? &memory->claim->stamp : &(struct stamp){0};
-    const struct memory *moved = moved_successor(&linter->shelf, memory);
+    const struct memory *moved = moved_successor(linter->shelf, memory);
 
     if (stamp->problem)
         report(linter, spot_of(memory, false), "bad-stamp", "the stamp does not parse: %s",
@@ -156,27 +163,28 @@ static struct error *lint_memory(struct linter *linter, const struct memory *mem
                : NULL;
 }
 
-static struct error *lint_note(struct linter *linter, const char *path)
+static struct error *lint_note(struct linter *linter, const struct sheet *sheet)
 {
-    struct sheet *sheet;
-    struct error *err = shelf_load(&sheet, &linter->shelf, path);
-
-    if (err)
-        return err;
-
     const struct stamp *stamp = &sheet->note.stamp;
+    struct error *err = NULL;
 
     if (stamp->problem)
-        report(linter, (struct spot){path, stamp->problem_line, false}, "bad-frontmatter",
-               "the frontmatter does not parse: %s", stamp->problem);
+        report(linter, (struct spot){sheet->path, stamp->problem_line, false, NULL},
+               "bad-frontmatter", "the frontmatter does not parse: %s", stamp->problem);
     if (strings_contain(&stamp->foreign, "verified") && json_object_get(stamp->keys, "id"))
-        report(linter, spot_of(sheet->whole, false), "bad-stamp",
+        report(linter, spot_of_key(sheet->whole, "verified"), "bad-stamp",
                "verified must be measured, claimed or inferred");
     if (!sheet->whole->claim)
         err = lint_memory(linter, sheet->whole);
     for (size_t i = 0; !err && i < sheet->claims.count; i++)
         err = lint_memory(linter, &sheet->claims.items[i]);
     return err;
+}
+
+struct error *lint_sheet(struct problems *out, struct shelf *shelf, const struct sheet *sheet)
+{
+    *out = (struct problems){0};
+    return lint_note(&(struct linter){out, shelf->arena, shelf}, sheet);
 }
 
 static struct error *lint_ledgers(const struct linter *linter, struct vault *vault)
@@ -186,13 +194,13 @@ static struct error *lint_ledgers(const struct linter *linter, struct vault *vau
 
     ARRAY_EACH (repair, &repairs) {
         ARRAY_EACH (line, &repair->damaged_lines)
-            report(linter, (struct spot){repair->path, *line, true}, "damaged-ledger",
+            report(linter, (struct spot){repair->path, *line, true, NULL}, "damaged-ledger",
                    "this entry has been changed or damaged, and does not count");
         if (repair->lost)
-            report(linter, (struct spot){repair->path, 1, true}, "damaged-ledger",
+            report(linter, (struct spot){repair->path, 1, true, NULL}, "damaged-ledger",
                    "the ledger has lost %zu of the entries that git has seen in it", repair->lost);
         if (repair->returned)
-            report(linter, (struct spot){repair->path, 1, true}, "damaged-ledger",
+            report(linter, (struct spot){repair->path, 1, true, NULL}, "damaged-ledger",
                    "a merge has brought back %s; they do not count",
                    text_count(linter->arena, repair->returned, "purged line"));
     }
@@ -209,7 +217,7 @@ static void lint_settings(const struct linter *linter, const struct vault *vault
              unknown = error_failed(setting_is_machine(&is_machine, linter->arena, key));
 
         if (unknown || is_machine)
-            report(linter, (struct spot){VAULT_CONFIG, 1, false}, "unknown-setting",
+            report(linter, (struct spot){VAULT_CONFIG, 1, false, NULL}, "unknown-setting",
                    "'%s' is ignored: %s", key,
                    unknown ? "it is not a setting"
                            : "it grants access, so it belongs in the machine settings");
@@ -229,20 +237,22 @@ static int by_place(const void *a, const void *b)
 struct error *lint_vault(struct problems *out, struct arena *arena, struct vault *vault)
 {
     struct indexed_notes notes = index_notes(arena, vault->index);
-    struct linter linter = {out, arena, {0}};
+    struct shelf shelf;
+    struct linter linter = {out, arena, &shelf};
+    struct sheet *sheet;
     struct error *err = NULL;
 
     *out = (struct problems){0};
     for (size_t i = 0; !err && i < notes.count; i++) {
         const struct indexed_note *note = &notes.items[i];
 
-        linter.shelf = (struct shelf){.arena = arena_new(), .vault = vault};
+        shelf = (struct shelf){.arena = arena_new(), .vault = vault};
         if (note->problem)
-            report(&linter, (struct spot){note->path, 1, false}, "unreadable", "skipped %s",
+            report(&linter, (struct spot){note->path, 1, false, NULL}, "unreadable", "skipped %s",
                    note->problem);
-        else
-            err = lint_note(&linter, note->path);
-        arena_free(linter.shelf.arena);
+        else if (!(err = shelf_load(&sheet, &shelf, note->path)))
+            err = lint_note(&linter, sheet);
+        arena_free(shelf.arena);
     }
     lint_settings(&linter, vault);
     if (!err)

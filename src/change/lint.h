@@ -9,6 +9,7 @@ struct problem {
     const char *rule; /* a fixed name for its kind */
     const char *message;
     bool fixable;
+    const char *key; /* the key of the stamp that is at fault, where there is one */
 };
 
 struct problems {
@@ -17,6 +18,8 @@ struct problems {
 
 /* By path and line. */
 struct error *lint_vault(struct problems *out, struct arena *arena, struct vault *vault);
+/* Those of one note, in the shelf's arena. */
+struct error *lint_sheet(struct problems *out, struct shelf *shelf, const struct sheet *sheet);
 /* Mends the problems that are `fixable`, in one commit. */
 struct error *change_fix(struct receipt *out, struct arena *arena, struct vault *vault,
                          bool dry_run);

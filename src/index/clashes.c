@@ -1,5 +1,6 @@
 #include "index/clashes.h"
 
+#include "base/clock.h"
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -180,7 +181,7 @@ static void disturb_new(struct db *db, const struct semantics *meaning)
     arena_free(arena);
 }
 
-static void compare_some(struct comparer *comparer)
+static void compare_some(struct comparer *comparer, int64_t deadline)
 {
     struct db *db = comparer->db;
     int64_t last = INT64_MIN;
@@ -189,13 +190,18 @@ static void compare_some(struct comparer *comparer)
 
     sqlite3_stmt *row = db_query(db, "SELECT key FROM disturbed LIMIT ?", "b", KEYS_AT_ONCE);
 
-    while (db_next(db, row))
+    while (db_next(db, row)) {
         compare_under(comparer, (uint64_t)(last = sqlite3_column_int64(row, 0)));
+        if (clock_elapsed_ms() >= deadline)
+            break;
+    }
+    sqlite3_reset(row);
     db_run(db, "DELETE FROM disturbed WHERE key <= ?", "i", last);
     db_script(db, "COMMIT");
 }
 
-void clashes_update(struct index *index, const struct semantics *meaning, uint64_t model)
+void clashes_update(struct index *index, const struct semantics *meaning, uint64_t model,
+                    int64_t deadline)
 {
     struct db *db = &index->db;
     struct comparer comparer = {
@@ -207,20 +213,32 @@ void clashes_update(struct index *index, const struct semantics *meaning, uint64
         db_script(db, "COMMIT");
     }
     disturb_new(db, meaning);
-    while (db_run(db, "SELECT 1 FROM disturbed LIMIT 1", ""))
-        compare_some(&comparer);
+    while (db_run(db, "SELECT 1 FROM disturbed LIMIT 1", "")) {
+        compare_some(&comparer, deadline);
+        if (clock_elapsed_ms() >= deadline)
+            break;
+    }
     free(comparer.quiet);
     arena_free(comparer.kept);
 }
 
-struct clashes clashes_list(struct arena *arena, struct index *index)
+bool clashes_are_level(struct index *index)
+{
+    return !db_run(
+        &index->db,
+        "SELECT 1 FROM disturbed UNION ALL SELECT 1 FROM filed WHERE compared = 0 LIMIT 1", "");
+}
+
+struct clashes clashes_list(struct arena *arena, struct index *index, const char *path)
 {
     sqlite3_stmt *row =
         db_query(&index->db,
                  "SELECT x.path, x.position, y.path, y.position, level, rule "
-                 "FROM (SELECT DISTINCT a, b, level, rule FROM clash) JOIN filed x ON x.id = a "
+                 "FROM (SELECT DISTINCT a, b, level, rule FROM clash WHERE ?1 IS NULL "
+                 "OR a IN (SELECT id FROM filed WHERE path = ?1) "
+                 "OR b IN (SELECT id FROM filed WHERE path = ?1)) JOIN filed x ON x.id = a "
                  "JOIN filed y ON y.id = b ORDER BY 1, 2, 3, 4",
-                 "");
+                 "s", path);
     struct clashes clashes = {0};
 
     while (db_next(&index->db, row))

@@ -18,10 +18,13 @@ struct clashes {
 
 /* Compares the claims under each key that has gained or lost one, or whose claim has gained an
  * embedding. The result does not depend on the order of changes. `meaning` may be NULL, and `model`
- * stands for whose embeddings it has. */
-void clashes_update(struct index *index, const struct semantics *meaning, uint64_t model);
-/* Each pair once, by place. */
-struct clashes clashes_list(struct arena *arena, struct index *index);
+ * stands for whose embeddings it has. It stops soon after `deadline`. */
+void clashes_update(struct index *index, const struct semantics *meaning, uint64_t model,
+                    int64_t deadline);
+/* Whether every filed claim has been compared, with or without its embedding. */
+bool clashes_are_level(struct index *index);
+/* Each pair once, by place; for a `path`, only those with a side in that note. */
+struct clashes clashes_list(struct arena *arena, struct index *index, const char *path);
 
 struct judgement {
     const char *model, *reason;

@@ -1,5 +1,6 @@
 #include "index/filing.h"
 
+#include "base/clock.h"
 #include "base/hash.h"
 
 #include <string.h>
@@ -198,15 +199,18 @@ static const char *next_unfiled(struct arena *arena, struct db *db)
     return path;
 }
 
-static struct error *file_some(struct db *db, note_reader *read, void *context)
+static struct error *file_some(struct db *db, note_reader *read, void *context, int64_t deadline)
 {
     struct filer filer = {.db = db, .arena = arena_new()};
     struct error *err = NULL;
     const char *path;
 
     db_script(db, "BEGIN IMMEDIATE");
-    while (!err && filer.claims < CLAIMS_AT_ONCE && (path = next_unfiled(filer.arena, db)))
+    while (!err && filer.claims < CLAIMS_AT_ONCE && (path = next_unfiled(filer.arena, db))) {
         err = file_note(&filer, path, read, context);
+        if (clock_elapsed_ms() >= deadline)
+            break;
+    }
     ARRAY_SORT(&filer.postings, by_key);
     ARRAY_EACH (posting, &filer.postings)
         db_run(db, "INSERT OR IGNORE INTO block VALUES (?, ?)", "ii", posting->key, posting->claim);
@@ -225,6 +229,12 @@ static int64_t stored_form(uint64_t basis)
     return (int64_t)hash_quick(span_of(data_index_filing_sql), basis + conflict_version());
 }
 
+bool filing_is_level(struct index *index, uint64_t basis)
+{
+    return has_basis(&index->db, stored_form(basis)) &&
+           !db_run(&index->db, "SELECT 1 FROM unfiled LIMIT 1", "");
+}
+
 size_t filing_backlog(struct index *index, uint64_t basis)
 {
     struct db *db = &index->db;
@@ -234,7 +244,8 @@ size_t filing_backlog(struct index *index, uint64_t basis)
     return (size_t)db_run(db, "SELECT sum(claims) FROM unfiled CROSS JOIN file USING (path)", "");
 }
 
-struct error *filing_update(struct index *index, uint64_t basis, note_reader *read, void *context)
+struct error *filing_update(struct index *index, uint64_t basis, note_reader *read, void *context,
+                            int64_t deadline)
 {
     struct db *db = &index->db;
     int64_t stored = stored_form(basis);
@@ -248,8 +259,11 @@ struct error *filing_update(struct index *index, uint64_t basis, note_reader *re
         db_script(db, "COMMIT");
     }
     db_script(db, "PRAGMA cache_size = -65536");
-    while (!err && db_run(db, "SELECT 1 FROM unfiled LIMIT 1", ""))
-        err = file_some(db, read, context);
+    while (!err && db_run(db, "SELECT 1 FROM unfiled LIMIT 1", "")) {
+        err = file_some(db, read, context, deadline);
+        if (clock_elapsed_ms() >= deadline)
+            break;
+    }
     return err;
 }
 

@@ -16,14 +16,20 @@ struct filed_claims {
     ARRAY_OF(struct filed_claim);
 };
 
+/* For a `deadline`, which is otherwise a value of clock_elapsed_ms. */
+#define NO_DEADLINE INT64_MAX
+
 /* Gives the claims of a note that take part in conflicts: none, for a note that is gone. */
 typedef struct error *note_reader(struct filed_claims *out, struct arena *arena, const char *path,
                                   void *context);
 
 /* Files the notes that have changed. All are filed anew if `basis`, which stands for whatever else
- * decides what `read` gives, is not what it was. */
-struct error *filing_update(struct index *index, uint64_t basis, note_reader *read, void *context);
+ * decides what `read` gives, is not what it was. It stops soon after `deadline`. */
+struct error *filing_update(struct index *index, uint64_t basis, note_reader *read, void *context,
+                            int64_t deadline);
 
+/* Whether filing_update has nothing to do. */
+bool filing_is_level(struct index *index, uint64_t basis);
 /* How many claims filing_update would have to read. */
 size_t filing_backlog(struct index *index, uint64_t basis);
 

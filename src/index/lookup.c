@@ -39,6 +39,16 @@ struct strings index_notes_named(struct arena *arena, struct index *index, const
         db_query(&index->db, "SELECT path FROM file WHERE name = ? ORDER BY path", "s", name));
 }
 
+bool index_has_tombstone_named(struct index *index, const char *name)
+{
+    return db_run(&index->db, "SELECT 1 FROM file WHERE name = ? AND dead", "s", name);
+}
+
+uint64_t index_signature(struct index *index)
+{
+    return (uint64_t)db_run(&index->db, "SELECT value FROM state WHERE key = 'scan'", "");
+}
+
 struct strings index_notes_saying(struct arena *arena, struct index *index, const char *words)
 {
     return first_column(

@@ -23,8 +23,11 @@ struct indexed_notes index_notes(struct arena *arena, struct index *index);
 bool index_has_note(struct index *index, const char *path);
 /* The notes that a link to `name` could mean. */
 struct strings index_notes_named(struct arena *arena, struct index *index, const char *name);
+bool index_has_tombstone_named(struct index *index, const char *name);
 /* The notes, tombstones among them, with a claim of these words. */
 struct strings index_notes_saying(struct arena *arena, struct index *index, const char *words);
+/* Differs whenever a note or a ledger has changed. */
+uint64_t index_signature(struct index *index);
 size_t index_inbound_links(struct index *index, const char *name);
 
 struct place {

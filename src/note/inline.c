@@ -135,6 +135,17 @@ static size_t after_code_span(struct span text, size_t start)
     return start + fence;
 }
 
+size_t inline_piece_length(struct span *target, struct span text)
+{
+    size_t link = text.data[0] == '[' ? link_length(target, text) : 0;
+
+    if (text.data[0] == '`')
+        return after_code_span(text, 0);
+    if (text.data[0] == '\\' && text.length > 1)
+        return 2;
+    return link ? link : 1;
+}
+
 bool inline_find_stamp(size_t *start, size_t *end, struct span text, size_t from_offset)
 {
     if (!memmem(text.data, text.length, "<!--", strlen("<!--")))

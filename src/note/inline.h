@@ -7,6 +7,10 @@
  * added to `targets`, if it is given. */
 bool inline_has_prose(struct strings *targets, struct arena *arena, struct span text);
 
+/* The length of the link, code span or escape that `text` starts with; else 1. For a link with a
+ * target, `target` is set to what stands between its brackets. */
+size_t inline_piece_length(struct span *target, struct span text);
+
 /* Whether `text` starts with a stamp's comment. */
 bool inline_opens_stamp(struct span text);
 /* The next whole stamp comment at or after the offset and outside code spans. */

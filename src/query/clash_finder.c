@@ -30,7 +30,7 @@ struct error *clash_finder_open(struct clash_finder **out, struct shelf *shelf, 
     *out = arena_alloc(shelf->arena, sizeof **out);
     (*out)->shelf = shelf;
     (*out)->filed = sayings_backlog(shelf->vault) <= BACKLOG_FOR_EACH * expected;
-    return (*out)->filed ? sayings_prepare(shelf->vault, NULL) : NULL;
+    return (*out)->filed ? sayings_prepare(shelf->vault, NO_DEADLINE, NULL) : NULL;
 }
 
 const struct memories *clash_finder_buried(const struct clash_finder *finder)

@@ -1,5 +1,6 @@
 #include "query/conflicts.h"
 
+#include "base/clock.h"
 #include "base/hash.h"
 #include "index/meaning.h"
 #include "query/saying.h"
@@ -56,6 +57,7 @@ static struct error *memory_at(struct memory **out, struct shelf *shelf, struct 
 struct reporter {
     struct conflict_report *report;
     struct shelf *shelf;
+    const char *path;     /* of the one note that matters, or NULL */
     struct map listed;    /* pairs of places */
     struct map originals; /* a duplicate's place to that of a claim which it repeats */
 };
@@ -147,12 +149,17 @@ static struct error *add_pair(struct reporter *reporter, struct conflict conflic
 
 static struct error *add_clashes(struct reporter *reporter)
 {
-    struct clashes clashes = clashes_list(reporter->shelf->arena, reporter->shelf->vault->index);
+    struct clashes clashes =
+        clashes_list(reporter->shelf->arena, reporter->shelf->vault->index, reporter->path);
     struct error *err;
 
     ARRAY_EACH (clash, &clashes) {
         struct conflict conflict = {.finding = clash->finding};
 
+        /* A line of boilerplate has thousands of duplicates. */
+        if (reporter->path && clash->finding.level == CONFLICT_DUPLICATE &&
+            !text_equal(clash->finding.rule, RULE_ECHO))
+            continue;
         if ((err = memory_at(&conflict.a, reporter->shelf, clash->a)) ||
             (err = memory_at(&conflict.b, reporter->shelf, clash->b)) ||
             (conflict.a && conflict.b && (err = add_pair(reporter, conflict))))
@@ -168,6 +175,8 @@ static struct error *add_rivals(struct reporter *reporter)
     struct error *err;
 
     ARRAY_EACH (place, &linked) {
+        if (reporter->path && !text_equal(place->path, reporter->path))
+            continue;
         if ((err = memory_at(&conflict.a, reporter->shelf, *place)))
             return err;
         for (size_t i = 0; conflict.a && !conflict.a->dead && i < conflict.a->rivals.count; i++)
@@ -178,7 +187,7 @@ static struct error *add_rivals(struct reporter *reporter)
     return NULL;
 }
 
-static void compare_filed(struct vault *vault)
+static void compare_filed(struct vault *vault, int64_t deadline)
 {
     struct arena *arena = arena_new();
     struct semantics *meaning = NULL;
@@ -190,7 +199,7 @@ static void compare_filed(struct vault *vault)
         text_or(json_get_text(json_object_get(vault->machine, "embeddings"), "model"), "");
     uint64_t model = meaning ? hash_quick(span_of(chosen), 1) : 0;
 
-    clashes_update(vault->index, meaning, model);
+    clashes_update(vault->index, meaning, model, deadline);
     arena_free(arena);
 }
 
@@ -203,16 +212,36 @@ static int by_level_and_place(const void *a, const void *b)
     return order ? order : compare_places(x->b, y->b);
 }
 
-struct error *query_conflicts(struct conflict_report *out, struct shelf *shelf)
+struct error *query_known_conflicts(struct conflict_report *out, struct shelf *shelf,
+                                    const char *path)
 {
-    struct reporter reporter = {.report = out, .shelf = shelf};
+    struct reporter reporter = {.report = out, .shelf = shelf, .path = path};
     struct error *err;
 
     *out = (struct conflict_report){0};
-    if ((err = sayings_prepare(shelf->vault, compare_filed)) || (err = add_clashes(&reporter)) ||
-        (err = add_rivals(&reporter)))
+    if ((err = add_clashes(&reporter)) || (err = add_rivals(&reporter)))
         return err;
     ARRAY_SORT(&out->items, by_level_and_place);
     ARRAY_SORT(&out->duplicates, by_level_and_place);
     return index_error(shelf->vault->index);
+}
+
+struct error *query_conflicts(struct conflict_report *out, struct shelf *shelf)
+{
+    struct error *err = sayings_prepare(shelf->vault, NO_DEADLINE, compare_filed);
+
+    *out = (struct conflict_report){0};
+    return err ? err : query_known_conflicts(out, shelf, NULL);
+}
+
+bool conflicts_are_known(struct vault *vault)
+{
+    return sayings_are_filed(vault) && clashes_are_level(vault->index);
+}
+
+struct error *conflicts_catch_up(struct vault *vault, int64_t milliseconds)
+{
+    return conflicts_are_known(vault)
+               ? NULL
+               : sayings_prepare(vault, clock_elapsed_ms() + milliseconds, compare_filed);
 }

@@ -26,6 +26,14 @@ struct conflict_report {
 /* Costs only what has changed since the last time. Uses embeddings where there are any. */
 struct error *query_conflicts(struct conflict_report *out, struct shelf *shelf);
 
+/* The same in steps, for a caller that must stay responsive: it catches up for about so long, until
+ * they are known. For a `path` there are only the pairs with a side in that note, and no
+ * duplicates. */
+struct error *conflicts_catch_up(struct vault *vault, int64_t milliseconds);
+bool conflicts_are_known(struct vault *vault);
+struct error *query_known_conflicts(struct conflict_report *out, struct shelf *shelf,
+                                    const char *path);
+
 /* Finds what new claims clash with, without embeddings: in the vault, and among each other. */
 struct clash_finder;
 

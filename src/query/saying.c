@@ -87,16 +87,18 @@ static uint64_t basis_of(struct vault *vault)
     return basis;
 }
 
-struct error *sayings_prepare(struct vault *vault, void (*then)(struct vault *vault))
+struct error *sayings_prepare(struct vault *vault, int64_t deadline,
+                              void (*then)(struct vault *vault, int64_t deadline))
 {
     enum { MOST_RECOVERIES = 2 };
     struct db *db = &vault->index->db;
 
     for (int recoveries = 0;; recoveries++) {
-        struct error *err = filing_update(vault->index, basis_of(vault), read_claims, vault);
+        struct error *err =
+            filing_update(vault->index, basis_of(vault), read_claims, vault, deadline);
 
-        if (!err && then && !db->failure)
-            then(vault);
+        if (!err && then && !db->failure && (deadline == NO_DEADLINE || sayings_are_filed(vault)))
+            then(vault, deadline);
 
         bool damaged = db_is_damaged(db);
 
@@ -109,6 +111,11 @@ struct error *sayings_prepare(struct vault *vault, void (*then)(struct vault *va
         else if ((err = index_rebuild(vault)))
             return err;
     }
+}
+
+bool sayings_are_filed(struct vault *vault)
+{
+    return filing_is_level(vault->index, basis_of(vault));
 }
 
 size_t sayings_backlog(struct vault *vault)

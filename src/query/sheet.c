@@ -10,13 +10,40 @@ struct loader {
     struct arena *arena;
     struct vault *vault;
     struct map ages, occurrences;
+    bool is_draft;
+    struct map originals; /* in a draft: an id to the stamp that keeps it */
 };
 
-static bool is_copy(const struct loader *loader, const char *id, int64_t position)
+/* The index knows where the stamps stood when the note was saved. In a draft, the first whose words
+ * still match keeps an id, as it will there. */
+static void find_originals(struct loader *loader)
 {
+    const struct note *note = &loader->sheet->note;
+
+    if (json_get_text(note->stamp.keys, "id"))
+        map_put(&loader->originals, loader->arena, json_get_text(note->stamp.keys, "id"),
+                &note->stamp);
+    for (int needs_match = 1; needs_match >= 0; needs_match--) {
+        ARRAY_EACH (claim, &note->claims) {
+            const char *id = json_get_text(claim->stamp.keys, "id");
+
+            if (id && !map_get(&loader->originals, id) &&
+                (!needs_match ||
+                 text_equal(json_get_text(claim->stamp.keys, "words"), claim->words)))
+                map_put(&loader->originals, loader->arena, id, &claim->stamp);
+        }
+    }
+}
+
+static bool is_copy(const struct loader *loader, const struct stamp *stamp, int64_t position)
+{
+    const char *id = json_get_text(stamp->keys, "id");
     struct places holders =
         id ? index_holders(loader->arena, loader->vault->index, id) : (struct places){0};
 
+    if (id && loader->is_draft)
+        return (holders.count && !text_equal(holders.items[0].path, loader->sheet->path)) ||
+               map_get(&loader->originals, id) != stamp;
     return holders.count > 1 && !(text_equal(holders.items[0].path, loader->sheet->path) &&
                                   holders.items[0].position == position);
 }
@@ -32,7 +59,7 @@ static void take_stamp(struct memory *memory, const struct loader *loader,
 {
     const char *id = json_get_text(stamp->keys, "id");
 
-    if (is_copy(loader, id, position)) {
+    if (is_copy(loader, stamp, position)) {
         memory->copied_id = id;
     } else if (stamp->keys && (position != WHOLE_NOTE || speaks_for_a_memory(stamp->keys))) {
         memory->id = id;
@@ -251,10 +278,29 @@ static struct error *load_memories(struct loader *loader)
     return NULL;
 }
 
+static struct error *load(struct sheet **out, struct loader *loader, const char *path,
+                          struct span bytes)
+{
+    struct arena *arena = loader->arena;
+    struct sheet *sheet = loader->sheet = arena_alloc(arena, sizeof *sheet);
+    struct error *err = note_read(&sheet->note, arena, bytes);
+
+    if (err)
+        return error_context(err, "%s", path);
+    sheet->path = arena_strdup(arena, path);
+    sheet->bytes = bytes;
+    sheet->rule = vault_rule(loader->vault, path);
+    *out = sheet;
+    loader->ages = index_ages(arena, loader->vault->index, path);
+    if (loader->is_draft)
+        find_originals(loader);
+    err = load_memories(loader);
+    return error_first(err, index_error(loader->vault->index));
+}
+
 struct error *sheet_load(struct sheet **out, struct arena *arena, struct vault *vault,
                          const char *path)
 {
-    struct sheet *sheet = arena_alloc(arena, sizeof *sheet);
     struct span bytes;
     struct error *err = vault_read(&bytes, arena, vault, path);
 
@@ -262,15 +308,14 @@ struct error *sheet_load(struct sheet **out, struct arena *arena, struct vault *
         return err;
     if (!bytes.data)
         return error_new(ERROR_MISSING, "%s: no such note", path);
-    if ((err = note_read(&sheet->note, arena, bytes)))
-        return error_context(err, "%s", path);
-    sheet->path = arena_strdup(arena, path);
-    sheet->bytes = bytes;
-    sheet->rule = vault_rule(vault, path);
-    *out = sheet;
-    err = load_memories(
-        &(struct loader){sheet, arena, vault, .ages = index_ages(arena, vault->index, path)});
-    return error_first(err, index_error(vault->index));
+    return load(out, &(struct loader){.arena = arena, .vault = vault}, path, bytes);
+}
+
+struct error *sheet_load_draft(struct sheet **out, struct arena *arena, struct vault *vault,
+                               const char *path, struct span bytes)
+{
+    return load(out, &(struct loader){.arena = arena, .vault = vault, .is_draft = true}, path,
+                bytes);
 }
 
 struct memory *sheet_find_id(const struct sheet *sheet, const char *id)

@@ -19,6 +19,10 @@ struct sheet {
 struct error *sheet_load(struct sheet **out, struct arena *arena, struct vault *vault,
                          const char *path);
 
+/* The same for bytes that an editor has not saved yet, which are borrowed. */
+struct error *sheet_load_draft(struct sheet **out, struct arena *arena, struct vault *vault,
+                               const char *path, struct span bytes);
+
 /* The memory with that id, or NULL. */
 struct memory *sheet_find_id(const struct sheet *sheet, const char *id);
 /* Whether the whole note is a memory apart from its claims: it has its own id, stamp or check. */
