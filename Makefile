@@ -1,21 +1,47 @@
-# `make` builds build/doxa. `make SANITIZE=1` builds build/sanitize/doxa under ASan and UBSan.
+# make                     builds build/doxa and its manual
+# make install, uninstall  under $(DESTDIR)$(PREFIX)
+# make dist, deb           a source tarball, or a Debian package, in build/
+# make SANITIZE=1          builds in build/sanitize, under ASan and UBSan
+# make PORTABLE=1          builds in build/portable, without the calls that only Linux has
+# make WERROR=1            makes warnings fatal
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
-BUILD ?= build$(if $(SANITIZE),/sanitize)
+PKG_CONFIG ?= pkg-config
+BUILD ?= build$(if $(PORTABLE),/portable)$(if $(SANITIZE),/sanitize)
+VERSION := $(shell sed -n 's/^.define DOXA_VERSION "\(.*\)"/\1/p' src/*/*.h)
+export PREFIX DESTDIR
 
 # build/doxa links only the first set, so that reading starts fast. It hands every other command
 # to build/doxa-full.
 LIGHT_PACKAGES := libcmark yaml-0.1 libpcre2-8 sqlite3 jansson libutf8proc nettle
-FULL_PACKAGES := $(LIGHT_PACKAGES) libgit2 libcurl libseccomp
+SECCOMP := $(if $(PORTABLE),,$(shell $(PKG_CONFIG) --exists libseccomp && echo libseccomp))
+FULL_PACKAGES := $(LIGHT_PACKAGES) libgit2 libcurl $(SECCOMP)
+
+ifneq ($(filter-out clean dist format lint man test uninstall,$(or $(MAKECMDGOALS),all)),)
+ifeq ($(shell $(PKG_CONFIG) --print-errors --exists $(FULL_PACKAGES) 'libgit2 >= 1.5' && echo yes),)
+$(error A library is missing or too old. On Debian or Ubuntu, run: scripts/packages build)
+endif
+ifeq ($(SECCOMP)$(PORTABLE),)
+$(info There is no libseccomp, so this doxa will refuse the checks that run a command.)
+endif
+endif
+
+SYSTEM := $(if $(PORTABLE),-DDOXA_PORTABLE) $(if $(SECCOMP),,-DDOXA_NO_SECCOMP)
+ONLY_NEEDED := -Wl,--as-needed
+ifeq ($(shell uname),Darwin)
+SYSTEM += -D_DARWIN_C_SOURCE $(foreach time,a c m,-Dst_$(time)tim=st_$(time)timespec)
+ONLY_NEEDED := -Wl,-dead_strip_dylibs
+LDLIBS += -liconv
+endif
 
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
-LANGUAGE := -std=c11 -D_GNU_SOURCE -Isrc -I$(BUILD)/generated \
-	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(FULL_PACKAGES)))
+LANGUAGE := -std=c11 -D_GNU_SOURCE $(SYSTEM) -Isrc -I$(BUILD)/generated \
+	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(FULL_PACKAGES) 2>/dev/null))
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP \
 	$(if $(SANITIZE),-O1 -DDOXA_SANITIZE $(SANITIZERS))
-link_with = $(CC) $(LDFLAGS) $(if $(SANITIZE),$(SANITIZERS)) -pthread -o $@ $^ \
-	-Wl,--as-needed $(shell pkg-config --libs $(1)) -lm
+link_with = $(CC) $(CFLAGS) $(LDFLAGS) $(if $(SANITIZE),$(SANITIZERS)) -pthread -o $@ $^ \
+	$(ONLY_NEEDED) $(shell $(PKG_CONFIG) --libs $(1)) -lm $(LDLIBS)
 
 SOURCES := $(sort $(shell find src -name '*.c'))
 # Any other file under src/ is compiled in: src/index/schema.sql becomes data_index_schema_sql.
@@ -36,11 +62,11 @@ LIBRARY_OBJECTS := $(call objects,$(filter-out $(MAINS),$(SOURCES))) \
 	$(patsubst src/%,$(BUILD)/data/%.o,$(DATA)) $(BUILD)/data/template.o
 COMMAND_LISTS := $(BUILD)/generated/light_commands.def $(BUILD)/generated/all_commands.def
 
-.PHONY: all unit-tests man test lint format tidy install uninstall clean FORCE
+.PHONY: all unit-tests man test lint format tidy install uninstall dist deb clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/doxa $(BUILD)/doxa-full
+all: $(BUILD)/doxa $(BUILD)/doxa-full man
 unit-tests: $(UNIT_TESTS) $(HARNESSES)
 man: $(PAGES)
 
@@ -86,16 +112,15 @@ $(BUILD)/generated/all_commands.def: FORCE
 
 $(BUILD)/data/%.o: src/% scripts/embed
 	@mkdir -p $(@D)
-	@scripts/embed file $< | $(CC) -x c -c -o $@ -
+	@scripts/embed file $< | $(CC) $(CFLAGS) -x c -c -o $@ -
 
 $(BUILD)/data/template.o: $(TEMPLATE) scripts/embed
 	@mkdir -p $(@D)
-	@scripts/embed folder vault-template $(TEMPLATE) | $(CC) -x c -c -o $@ -
+	@scripts/embed folder vault-template $(TEMPLATE) | $(CC) $(CFLAGS) -x c -c -o $@ -
 
-$(BUILD)/man/%: man/%.md
+$(BUILD)/man/%: man/%.md scripts/man-page.awk
 	@mkdir -p $(@D)
-	sed 1d $< | sed -E 's/^#(#+ )/\1/' | lowdown -s -Tman -M title=$(basename $*) \
-		-M section=$(subst .,,$(suffix $*)) -M source=doxa -o $@
+	@awk -v version=$(VERSION) -f scripts/man-page.awk $< >$@
 
 test:
 	scripts/test
@@ -116,16 +141,21 @@ $(BUILD)/tidy/%.ok: %.c .clang-tidy | $(COMMAND_LISTS)
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
 	@mv $@.log $@
 
-installed_page = $(DESTDIR)$(PREFIX)/share/man/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
-
-install: all man
-	install -D $(BUILD)/doxa $(DESTDIR)$(PREFIX)/bin/doxa
-	install -D $(BUILD)/doxa-full $(DESTDIR)$(PREFIX)/libexec/doxa/doxa-full
-	$(foreach page,$(PAGES),install -D -m 644 $(page) $(call installed_page,$(page)) &&) true
+install: all
+	@scripts/install put $(BUILD)
 
 uninstall:
-	rm -f $(DESTDIR)$(PREFIX)/bin/doxa $(foreach page,$(PAGES),$(call installed_page,$(page)))
-	rm -rf $(DESTDIR)$(PREFIX)/libexec/doxa
+	@scripts/install remove $(BUILD)
+
+dist:
+	@scripts/dist $(VERSION) $(BUILD)
+
+# A build of its own, with all of Debian's hardening.
+deb:
+	@command -v dpkg-buildflags >/dev/null || { echo "First run: scripts/packages deb" >&2; exit 2; }
+	@flags=$$(DEB_BUILD_MAINT_OPTIONS=hardening=+all dpkg-buildflags --export=cmdline) && \
+		eval $(MAKE) --no-print-directory BUILD=$(BUILD)/deb SECCOMP=libseccomp "$$flags" all
+	@scripts/debian/pack $(VERSION) $(BUILD)/deb $(BUILD)
 
 clean:
 	rm -rf build

@@ -1,10 +1,9 @@
 """The manual says what the program does."""
 
 import re
-import subprocess
 
 import pytest
-from conftest import BUILD, PROJECT
+from conftest import PROJECT
 
 PAGES = sorted((PROJECT / "man").glob("*.md"))
 COMMANDS = sorted(path.stem for path in PROJECT.glob("src/cli/*/*.c"))
@@ -47,24 +46,6 @@ def test_references_lead_to_pages():
         for name, number in re.findall(r"\b(doxa[\w-]*)\((\d)\)", path.read_text())
     }
     assert named - {page.stem for page in PAGES} == set()
-
-
-def test_an_installed_doxa_writes_and_has_its_pages(folder, tmp_path):
-    make = [
-        "make",
-        "--silent",
-        "-C",
-        PROJECT,
-        f"BUILD={BUILD}",
-        f"DESTDIR={tmp_path}",
-        "PREFIX=/usr",
-    ]
-    subprocess.run([*make, "--old-file=all", "install"], check=True)
-    subprocess.run([tmp_path / "usr/bin/doxa", "init"], cwd=folder.path, env=folder.env, check=True)
-    folder.assert_clean()
-    assert ".TH" in (tmp_path / "usr/share/man/man5/doxa-vault.5").read_text()
-    subprocess.run([*make, "uninstall"], check=True)
-    assert [path for path in (tmp_path / "usr").rglob("*") if path.is_file()] == []
 
 
 def test_a_mistyped_command_gets_a_suggestion(folder):

@@ -2,7 +2,7 @@
 # Completion for doxa(1). The program works out the candidates from its own tables.
 
 _doxa() {
-    local words=() word line adds i
+    local words=() word line adds kind i
     # Bash cuts --flag=value at the sign, and keeps quotes and backslashes as they were typed.
     for ((i = 1; i <= COMP_CWORD; i++)); do
         word=${COMP_WORDS[i]//[\\\'\"]/}
@@ -22,10 +22,10 @@ _doxa() {
     } < <("${1/#\~\//$HOME/}" --complete "${words[@]}" 2>/dev/null)
 
     if [[ $adds == files || $adds == folders ]]; then
-        [[ $adds == files ]] && adds=file || adds=directory
+        [[ $adds == files ]] && kind=-f || kind=-d
         while IFS= read -r line; do
             COMPREPLY+=("$line")
-        done < <(compgen -A "$adds" -- "$word")
+        done < <(compgen "$kind" -- "$word")
         compopt -o filenames
     elif [[ ${COMPREPLY[*]} == *.[mM][dD]* ]]; then
         compopt -o filenames # so that a note's name is quoted
