@@ -39,3 +39,12 @@ void map_put(struct map *map, struct arena *arena, const char *key, const void *
     map->count += !slot->key;
     *slot = (struct map_slot){key, (void *)value};
 }
+
+void *map_ensure(struct map *map, struct arena *arena, const char *key, size_t size)
+{
+    void *value = map_get(map, key);
+
+    if (!value)
+        map_put(map, arena, arena_strdup(arena, key), value = arena_alloc(arena, size));
+    return value;
+}

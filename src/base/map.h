@@ -17,3 +17,6 @@ struct map {
 void *map_get(const struct map *map, const char *key);
 /* The key is borrowed, and must live as long as the map. */
 void map_put(struct map *map, struct arena *arena, const char *key, const void *value);
+/* The value, which for a new key is `size` zeroed bytes. The key is copied. */
+void *map_ensure(struct map *map, struct arena *arena, const char *key, size_t size)
+    __attribute__((returns_nonnull));

@@ -65,12 +65,8 @@ static bool is_of_sort(const struct statement *terms, const struct sort *sort)
 static struct sorts *sorts_with(struct sorter *sorter, const struct term *term)
 {
     const char *key = arena_printf(sorter->arena, "%" PRIx64, term->key);
-    struct sorts *sorts = map_get(&sorter->by_word, key);
 
-    if (!sorts)
-        map_put(&sorter->by_word, sorter->arena, key,
-                sorts = arena_alloc(sorter->arena, sizeof *sorts));
-    return sorts;
+    return map_ensure(&sorter->by_word, sorter->arena, key, sizeof(struct sorts));
 }
 
 static struct sort *sort_for(struct sorter *sorter, const char *text)
@@ -160,11 +156,8 @@ struct finder {
 static void meet(struct finder *finder, const struct sort *a, const struct sort *b)
 {
     const char *key = arena_printf(finder->arena, "%zu %zu", a->number, b->number);
-    size_t *days = map_get(&finder->meetings, key), a_led;
+    size_t *days = map_ensure(&finder->meetings, finder->arena, key, sizeof *days), a_led;
 
-    if (!days)
-        map_put(&finder->meetings, finder->arena, key,
-                days = arena_alloc(finder->arena, sizeof *days));
     if (++*days != finder->least_days)
         return;
 
@@ -188,11 +181,8 @@ static void meet_by_day(struct finder *finder, const struct sorts *sorts)
             continue;
         ARRAY_EACH (occurrence, &(*sort)->days) {
             const char *key = arena_printf(finder->arena, "%" PRId64, occurrence->day);
-            struct sorts *present = map_get(&days, key);
+            struct sorts *present = map_ensure(&days, finder->arena, key, sizeof *present);
 
-            if (!present)
-                map_put(&days, finder->arena, key,
-                        present = arena_alloc(finder->arena, sizeof *present));
             ARRAY_EACH (earlier, present)
                 meet(finder, *earlier, *sort);
             if (present->count < MOST_SORTS_IN_DAY)

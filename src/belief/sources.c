@@ -129,7 +129,7 @@ static const char *group_of_voice(struct arena *arena, const struct sources *sou
 static void add_outcome(struct sources *sources, struct arena *arena, const json_t *voices,
                         const char *group, size_t times)
 {
-    struct record *record = map_get(&sources->records, group);
+    struct record *record = map_ensure(&sources->records, arena, group, sizeof *record);
     bool won = false, refuted = false;
     const json_t *voice;
     size_t i;
@@ -138,9 +138,6 @@ static void add_outcome(struct sources *sources, struct arena *arena, const json
         if (json_get_flag(voice, "firm", false) &&
             !text_equal(group_of_voice(arena, sources, voice), group))
             *(json_get_flag(voice, "against", false) ? &refuted : &won) = true;
-    if (!record)
-        map_put(&sources->records, arena, arena_strdup(arena, group),
-                record = arena_alloc(arena, sizeof *record));
     record->won += won ? times : 0;
     record->lost += refuted && !won ? times : 0;
 }

@@ -150,7 +150,7 @@ static struct error *add_one(struct adder *adder, struct addition *addition)
 {
     struct change *change = adder->change;
     struct wording *wording = &addition->wording;
-    struct memories *added = map_get(&adder->added, wording->text);
+    struct memories *added = map_ensure(&adder->added, change->arena, wording->text, sizeof *added);
     struct memory *memory;
     struct error *err;
 
@@ -168,9 +168,6 @@ static struct error *add_one(struct adder *adder, struct addition *addition)
                                                 state_folder(change, wording->keys));
     if (err)
         return err;
-    if (!added)
-        map_put(&adder->added, change->arena, wording->text,
-                added = arena_alloc(change->arena, sizeof *added));
     ARRAY_PUSH(change->arena, added, memory);
     change_report(change, memory);
     change_describe(change, "%s: %s", addition->confirmed ? "Confirm" : "Add", wording->text);

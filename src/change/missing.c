@@ -147,7 +147,7 @@ static struct error *bury_if_deleted(struct change *change, struct map *handled,
     struct error *err;
 
     if (!claim->text || !claim->path || map_get(handled, claim->id) ||
-        json_object_get(claim->keys, "superseded_by") || json_object_get(claim->keys, "retracted"))
+        stamp_is_tombstone(claim->keys))
         return NULL;
     map_put(handled, change->arena, claim->id, claim);
     if (is_only_unreadable(change, claim))

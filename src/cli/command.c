@@ -107,11 +107,8 @@ static struct error *take_flag(struct call *call, const struct strings *words, s
         return error_new(ERROR_INPUT, "--%s %s%s", flag->name,
                          value ? "takes no value" : "needs a value: ", text_or(flag->value, ""));
 
-    struct strings *values = map_get(&call->values, flag->name);
+    struct strings *values = map_ensure(&call->values, call->arena, flag->name, sizeof *values);
 
-    if (!values)
-        map_put(&call->values, call->arena, flag->name,
-                values = arena_alloc(call->arena, sizeof *values));
     ARRAY_PUSH(call->arena, values, text_or(value, ""));
     return NULL;
 }

@@ -17,11 +17,8 @@ struct dating {
 
 static void wait_at(struct dating *dating, const char *path, struct claim_age *age)
 {
-    struct age_list *list = map_get(&dating->waiting, path);
+    struct age_list *list = map_ensure(&dating->waiting, dating->arena, path, sizeof *list);
 
-    if (!list)
-        map_put(&dating->waiting, dating->arena, arena_strdup(dating->arena, path),
-                list = arena_alloc(dating->arena, sizeof *list));
     ARRAY_PUSH(dating->arena, list, age);
 }
 

@@ -163,8 +163,7 @@ static void add_note(struct updater *updater, struct arena *arena, int64_t file,
     ARRAY_EACH (link, &note->links)
         db_run(updater->db, "INSERT OR IGNORE INTO link VALUES (?, ?)", "is", file, *link);
     db_run(updater->db, "UPDATE file SET claims = ?, stamped = ?, dead = ? WHERE id = ?", "ibbi",
-           (int64_t)note->claims.count, stamped,
-           json_object_get(keys, "superseded_by") || json_object_get(keys, "retracted"), file);
+           (int64_t)note->claims.count, stamped, stamp_is_tombstone(keys), file);
 }
 
 static void add_trace(struct db *db, struct arena *arena, int64_t file, const char *id,

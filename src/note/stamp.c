@@ -86,6 +86,11 @@ bool stamp_is_crowded(const struct stamp *stamp)
     return false;
 }
 
+bool stamp_is_tombstone(const json_t *stamp_keys)
+{
+    return json_object_get(stamp_keys, "superseded_by") || json_object_get(stamp_keys, "retracted");
+}
+
 bool stamp_is_id(const char *text)
 {
     size_t length = 0;
@@ -201,8 +206,7 @@ static void read_map(struct stamp *stamp, struct arena *arena, const struct yaml
 /* `source`, `words` or `reason` in frontmatter that is no stamp belong to some other tool. */
 static void set_aside_strangers(struct stamp *stamp, struct arena *arena)
 {
-    bool is_tombstone =
-        json_object_get(stamp->keys, "superseded_by") || json_object_get(stamp->keys, "retracted");
+    bool is_tombstone = stamp_is_tombstone(stamp->keys);
     bool is_stamp = json_object_get(stamp->keys, "id") ||
                     json_object_get(stamp->keys, "verified") ||
                     json_object_get(stamp->keys, "superseded_by");

@@ -32,6 +32,7 @@ void stamp_merge(json_t *stamp_keys, const json_t *changes);
 json_t *stamp_identity_removal(struct arena *arena);
 /* Whether another tool's keys would be overwritten or misread if a stamp joined them. */
 bool stamp_is_crowded(const struct stamp *stamp);
+bool stamp_is_tombstone(const json_t *stamp_keys);
 bool stamp_is_key(const char *name);
 bool stamp_is_id(const char *text);
 

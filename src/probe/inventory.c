@@ -64,10 +64,8 @@ static void add_present(struct inventory *inventory, const char *path)
     path = arena_strdup(arena, path);
 
     const char *stem = stem_of(arena, path);
-    struct strings *alike = map_get(&inventory->by_stem, stem);
+    struct strings *alike = map_ensure(&inventory->by_stem, arena, stem, sizeof *alike);
 
-    if (!alike)
-        map_put(&inventory->by_stem, arena, stem, alike = arena_alloc(arena, sizeof *alike));
     ARRAY_PUSH(arena, alike, path);
     ARRAY_PUSH(arena, &inventory->paths, path);
     map_put(&inventory->present, arena, path, path);
@@ -262,16 +260,16 @@ static void note_past(void *context, const struct timeline_change *change)
     struct removal removal = {.path = arena_strdup(arena, change->path),
                               .commit = *git_commit_id(change->commit),
                               .time = git_commit_time(change->commit)};
-    struct removals *alike = map_get(&inventory->removed, path_name(removal.path));
 
     if (build_file)
         ARRAY_PUSH(arena, &inventory->old_build_files,
                    (struct old_build_file){.change = removal, .content = *change->before});
     if (change->after)
         return;
-    if (!alike)
-        map_put(&inventory->removed, arena, path_name(removal.path),
-                alike = arena_alloc(arena, sizeof *alike));
+
+    struct removals *alike =
+        map_ensure(&inventory->removed, arena, path_name(removal.path), sizeof *alike);
+
     ARRAY_PUSH(arena, alike, removal);
 }
 

@@ -122,15 +122,12 @@ static const char *find_moved_folder(const struct move *move)
     ARRAY_EACH (new, &move->added) {
         for (const char *cut = strchr(new->path, '/'); cut; cut = strchr(cut + 1, '/')) {
             const char *folder = arena_strndup(move->arena, new->path, (size_t)(cut - new->path));
-            size_t *count = map_get(&votes, folder);
+            size_t *count = map_ensure(&votes, move->arena, folder, sizeof *count);
 
             if (!map_get(&inner_paths, cut + 1) &&
                 !(text_equal(path_name(folder), path_name(move->path)) &&
                   map_get(&names, path_name(new->path))))
                 continue;
-            if (!count)
-                map_put(&votes, move->arena, folder,
-                        count = arena_alloc(move->arena, sizeof *count));
             if (++*count > most) {
                 most = *count;
                 best = folder;

@@ -25,9 +25,7 @@ static struct error *read_mind(struct minds *out, struct arena *arena, const str
     struct error *err = vault_read(&bytes, arena, vault, path);
 
     if (err || !bytes.data || error_failed(note_read(&note, arena, bytes)) ||
-        json_object_get(note.stamp.keys, "holder") ||
-        json_object_get(note.stamp.keys, "superseded_by") ||
-        json_object_get(note.stamp.keys, "retracted"))
+        json_object_get(note.stamp.keys, "holder") || stamp_is_tombstone(note.stamp.keys))
         return err;
     error_free(yaml_parse(&header, arena, note.stamp.yaml));
 

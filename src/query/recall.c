@@ -44,9 +44,8 @@ struct map recall_load(struct arena *arena, const struct vault *vault)
 
         if (*words++ != ' ' || !(age >= 0))
             continue;
-        if (!map_get(&recalls, words))
-            map_put(&recalls, arena, words, arena_alloc(arena, sizeof(double)));
-        *(double *)map_get(&recalls, words) += exp2(-age / HALF_LIFE_DAYS);
+        *(double *)map_ensure(&recalls, arena, words, sizeof(double)) +=
+            exp2(-age / HALF_LIFE_DAYS);
     }
     return recalls;
 }
