@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,6 +42,7 @@ struct error *journal_save(struct arena *arena, const struct vault *vault, struc
 
     add_field(&bytes, span_of(journal->head));
     add_field(&bytes, span_of(journal->subject));
+    add_field(&bytes, span_of(journal->tip));
     add_field(&bytes, span_of(journal->through_program ? "git" : ""));
     ARRAY_EACH (adopted, &journal->adopted)
         add_field(&bytes, span_of(*adopted));
@@ -50,6 +52,7 @@ struct error *journal_save(struct arena *arena, const struct vault *vault, struc
         add_field(&bytes, span_of(write->path));
         add_field(&bytes, write->before);
         add_field(&bytes, span_of(write->after_hash));
+        add_field(&bytes, span_of(arena_printf(arena, "%o", (unsigned)write->before_mode)));
     }
     buffer_add_text(&bytes, hash_hex(arena, buffer_span(&bytes), HASH_DIGITS));
 
@@ -72,6 +75,10 @@ struct error *journal_load(struct journal *out, struct arena *arena, const struc
         return NULL;
     out->head = span_copy(arena, take_field(&rest));
     out->subject = span_copy(arena, take_field(&rest));
+
+    struct span tip = take_field(&rest);
+
+    out->tip = tip.data ? span_copy(arena, tip) : NULL;
     out->through_program = take_field(&rest).length > 0;
     for (struct span path; (path = take_field(&rest)).data;)
         ARRAY_PUSH(arena, &out->adopted, span_copy(arena, path));
@@ -80,6 +87,7 @@ struct error *journal_load(struct journal *out, struct arena *arena, const struc
 
         write.before = take_field(&rest);
         write.after_hash = span_copy(arena, take_field(&rest));
+        write.before_mode = (mode_t)strtoul(span_copy(arena, take_field(&rest)), NULL, 8);
         ARRAY_PUSH(arena, out, write);
     }
     return NULL;
@@ -126,27 +134,59 @@ static struct swap swap_for(struct arena *arena, const struct vault *vault, cons
                          arena};
 }
 
+struct error *journal_read_file(struct span *bytes, mode_t *mode, struct arena *arena,
+                                const char *path)
+{
+    char target[PATH_MAX];
+    struct stat status;
+
+    *bytes = (struct span){0};
+    *mode = lstat(path, &status) == 0 ? status.st_mode : 0;
+    if (!S_ISLNK(*mode))
+        return file_read_if_present(bytes, arena, path, SIZE_MAX);
+
+    ssize_t length = readlink(path, target, sizeof target);
+
+    if (length < 0)
+        return error_errno("cannot read %s", path);
+    *bytes = (struct span){arena_strndup(arena, target, (size_t)length), (size_t)length};
+    return NULL;
+}
+
 static struct span current_bytes(struct arena *arena, const char *path)
 {
-    struct span bytes = {0};
+    struct span bytes;
+    mode_t mode;
 
-    error_free(file_read(&bytes, arena, path, SIZE_MAX));
+    error_free(journal_read_file(&bytes, &mode, arena, path));
     return bytes;
 }
 
-static struct error *write_draft(const struct swap *swap, struct span bytes, bool sync)
+/* Of a wanted mode, only whether it is executable counts. */
+static mode_t permissions(mode_t old, mode_t wanted)
+{
+    if (!wanted || (wanted & S_IXUSR) == (old & S_IXUSR))
+        return old & 07777;
+    return (old & 07666) | (wanted & S_IXUSR ? (old & 0444) >> 2 : 0);
+}
+
+static struct error *write_draft(const struct swap *swap, struct span bytes, mode_t mode, bool sync)
 {
     struct stat old;
-    bool existed = stat(swap->target, &old) == 0;
-    struct error *err;
+    bool existed = lstat(swap->target, &old) == 0 && !S_ISLNK(old.st_mode);
+    struct error *err = folder_make(path_parent(swap->arena, swap->target));
 
-    if ((err = folder_make(path_parent(swap->arena, swap->target))) ||
-        (err = file_write(swap->draft, bytes, existed ? 0600 : 0666, sync)))
+    if (!err && S_ISLNK(mode))
+        return symlink(span_copy(swap->arena, bytes), swap->draft) < 0
+                   ? error_errno("cannot make the link %s", swap->target)
+                   : NULL;
+    if (err ||
+        (err = file_write(swap->draft, bytes, existed ? 0600 : permissions(0666, mode), sync)))
         return err;
     /* Only root may give a file away; for anyone else it is theirs already, or stays so. */
     if (existed &&
         ((chown(swap->draft, old.st_uid, old.st_gid) < 0 && errno != EPERM && errno != EINVAL) ||
-         chmod(swap->draft, old.st_mode & 07777) < 0))
+         chmod(swap->draft, permissions(old.st_mode, mode)) < 0))
         return error_errno("cannot keep the mode of %s", swap->target);
     return NULL;
 }
@@ -209,8 +249,9 @@ struct error *journal_apply(bool *raced, struct arena *arena, const struct vault
         struct swap swap = swap_for(arena, vault, journal->items[i].path);
 
         note_folders(&folders, arena, swap.target);
-        err = journal->items[i].after.data ? write_draft(&swap, journal->items[i].after, !bulk)
-                                           : NULL;
+        err = journal->items[i].after.data
+                  ? write_draft(&swap, journal->items[i].after, journal->items[i].after_mode, !bulk)
+                  : NULL;
     }
     if (!err && bulk)
         err = sync_file_system(vault->folder);
@@ -241,7 +282,7 @@ static struct error *restore(const struct swap *swap, const struct file_write *w
         bool displaced = write->before.data && file_exists(swap->draft);
 
         if (write->before.data && !displaced)
-            err = write_draft(&back, write->before, true);
+            err = write_draft(&back, write->before, write->before_mode, true);
         if (!err && (write->before.data ? rename(displaced ? swap->draft : back.draft, swap->target)
                                         : unlink(swap->target)) < 0)
             err = error_errno("cannot restore %s", swap->target);

@@ -3,11 +3,16 @@
 
 #include "vault/vault.h"
 
+#include <sys/types.h>
+
 /* A span without data is a file that does not exist. */
 struct file_write {
     const char *path; /* within the work tree */
     struct span before, after;
     const char *after_hash; /* all that the journal keeps of `after`; "" for a removal */
+    /* As git has them: a link's bytes are its target. 0 keeps the mode of the file that is there.
+     */
+    mode_t before_mode, after_mode;
 };
 
 struct journal {
@@ -15,6 +20,7 @@ struct journal {
     struct strings adopted; /* committed with it, but not written */
     const char *head;       /* the commit that the change goes on top of; "" if there is none */
     const char *subject;    /* of the commit that completes it; "" if there will be none */
+    const char *tip;        /* that commit, if it was stored beforehand; else NULL */
     bool through_program;   /* git itself is making the commit */
 };
 
@@ -26,6 +32,9 @@ struct error *journal_save(struct arena *arena, const struct vault *vault, struc
 struct error *journal_load(struct journal *out, struct arena *arena, const struct vault *vault);
 struct error *journal_remove(struct arena *arena, const struct vault *vault, bool sync);
 
+/* A file or a link, as a write names it. No data if there is none. */
+struct error *journal_read_file(struct span *bytes, mode_t *mode, struct arena *arena,
+                                const char *path);
 /* Writes and syncs the files. `raced` is set if one no longer held `before`. */
 struct error *journal_apply(bool *raced, struct arena *arena, const struct vault *vault,
                             const struct journal *journal);

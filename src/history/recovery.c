@@ -14,7 +14,12 @@ static bool was_committed(const struct commit_plan *plan)
     const git_commit *commit = plan->head;
     size_t length = strlen(plan->journal.subject);
     bool found = false;
+    git_oid tip;
 
+    if (plan->journal.tip)
+        return commit && git_oid_fromstr(&tip, plan->journal.tip) == 0 &&
+               (git_oid_equal(git_commit_id(commit), &tip) ||
+                git_graph_descendant_of(plan->repository, git_commit_id(commit), &tip) == 1);
     for (size_t seen = 0; commit && seen < MOST_COMMITS_SINCE;
          seen++, commit = repository_parent(plan->arena, commit)) {
         const char *message = git_commit_message(commit);

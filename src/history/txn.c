@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/parallel.h"
 #include "base/path.h"
+#include "history/advance.h"
 #include "history/commit.h"
 #include "history/diff.h"
 #include "history/recovery.h"
@@ -233,7 +234,7 @@ static struct error *clean_up(struct txn *txn, struct error *failure)
     staging_unlock(&plan->staging);
 
     struct error *unsettled = recovery_settle(txn->vault, plan->repository);
-    bool stands = plan->made && !plan->journal.through_program &&
+    bool stands = plan->made && (plan->journal.tip || !plan->journal.through_program) &&
                   !error_failed(repository_head(&head, plan->arena, plan->repository)) && head &&
                   git_oid_equal(git_commit_id(head), &plan->tip);
 
@@ -271,6 +272,44 @@ struct error *txn_commit(struct txn_result *out, struct txn *txn, const char *me
         out->commit = repository_format_id(txn->arena, &plan->tip);
     out->changed = !commits || plan->made;
     return err;
+}
+
+static struct error *write_and_advance(struct txn_result *out, struct commit_plan *plan)
+{
+    struct error *err;
+
+    plan->journal.subject = "sync";
+    plan->journal.tip = repository_format_id(plan->arena, &plan->tip);
+    plan->journal.through_program = !plan->staging.index;
+    plan->made = true;
+    if ((err = write_files(out, plan)) || (err = commit_publish(plan)))
+        return err;
+    if (plan->staging.index)
+        return staging_save(&plan->staging);
+    staging_unlock(&plan->staging);
+    return program_restage(plan);
+}
+
+struct error *txn_advance(struct txn_result *out, struct txn *txn, const git_oid *tip)
+{
+    struct commit_plan *plan = &txn->plan;
+    struct error *err;
+
+    *out = (struct txn_result){.changed = true};
+    plan->tip = *tip;
+    if ((err = repository_head(&plan->head, plan->arena, plan->repository)) ||
+        (err = advance_plan(&out->raced, plan)))
+        return err;
+    if (txn->dry_run)
+        return describe(out, txn);
+    if ((err = write_and_advance(out, plan)) ||
+        (err = journal_remove(plan->arena, txn->vault, false)))
+        err = clean_up(txn, err);
+    if (err)
+        return err;
+    advance_prune(plan);
+    out->commit = repository_format_id(txn->arena, tip);
+    return NULL;
 }
 
 void txn_end(struct txn *txn)

@@ -33,6 +33,9 @@ void txn_adopt(struct txn *txn, const char *path);
 /* All or nothing, and durable on return. `hand_subject` heads the commit of hand edits. */
 struct error *txn_commit(struct txn_result *out, struct txn *txn, const char *message,
                          const char *hand_subject);
+/* In place of txn_commit, and as safely: moves the branch on to a stored commit that descends from
+ * HEAD, and the work tree with it. It overwrites nothing that is not committed. */
+struct error *txn_advance(struct txn_result *out, struct txn *txn, const git_oid *tip);
 /* Accepts NULL. */
 void txn_end(struct txn *txn);
 
