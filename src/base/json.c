@@ -1,6 +1,7 @@
 #include "base/json.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* Enough digits for every number that doxa writes, and few enough that 0.746 prints as 0.746. */
 #define NUMBER_FORMAT JSON_REAL_PRECISION(12)
@@ -33,6 +34,38 @@ struct error *json_parse(json_t **out, struct arena *arena, struct span text)
 
     *out =
         json_own(arena, json_loadb(text_or(text.data, ""), text.length, JSON_DECODE_ANY, &problem));
+    return *out ? NULL : error_new(ERROR_INPUT, "not valid JSON: %s", problem.text);
+}
+
+/* The code unit of the `\u` escape at that offset, or -1. */
+static long escaped_unit(struct span text, size_t at)
+{
+    char digits[5] = "";
+
+    if (at + 6 > text.length || text.data[at] != '\\' || text.data[at + 1] != 'u')
+        return -1;
+    memcpy(digits, text.data + at + 2, 4);
+    return strspn(digits, "0123456789abcdefABCDEF") == 4 ? strtol(digits, NULL, 16) : -1;
+}
+
+struct error *json_parse_loosely(json_t **out, size_t *line, struct arena *arena, struct span text)
+{
+    enum { HALF_MASK = 0xfc00, HIGH_HALF = 0xd800, LOW_HALF = 0xdc00 };
+    char *copy = span_copy(arena, text);
+    json_error_t problem;
+
+    for (size_t at = 0; at < text.length; at += text.data[at] == '\\' ? 2 : 1) {
+        long unit = escaped_unit(text, at), half = unit & HALF_MASK;
+
+        if (half == HIGH_HALF && (escaped_unit(text, at + 6) & HALF_MASK) == LOW_HALF)
+            at += 6;
+        else if (!unit || half == HIGH_HALF || half == LOW_HALF)
+            memcpy(copy + at + 2, (const char[]){'0', '0', '2', '0'}, 4);
+    }
+    *out = json_own(
+        arena, json_loadb(copy, text.length, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, &problem));
+    if (!*out && line)
+        *line = problem.line > 0 ? (size_t)problem.line : 1;
     return *out ? NULL : error_new(ERROR_INPUT, "not valid JSON: %s", problem.text);
 }
 

@@ -12,6 +12,9 @@ json_t *json_new_object(struct arena *arena);
 json_t *json_new_array(struct arena *arena);
 
 struct error *json_parse(json_t **out, struct arena *arena, struct span text);
+/* For checking and reading what JavaScript wrote: huge numbers lose precision, and NUL and halves
+ * of surrogate pairs read as spaces. `line` may be NULL, and is set after a failure. */
+struct error *json_parse_loosely(json_t **out, size_t *line, struct arena *arena, struct span text);
 /* On one line, with keys in the order in which they were set. */
 char *json_format(struct arena *arena, const json_t *value);
 /* On one line, with sorted keys: the form that is hashed. */

@@ -22,6 +22,7 @@ enum command_needs {
 enum { MANY = 1000000, FLAG_TABLES = 3 };
 
 struct call;
+struct front;
 
 /* Each file of cli/light/ and cli/full/ defines one, named after the file: `command_due`. */
 struct command {
@@ -32,12 +33,15 @@ struct command {
     enum command_needs needs;
     size_t least, most; /* arguments */
     bool writes;        /* it takes --dry-run */
+    bool never_fails;   /* its exit code is always 0 */
     const struct flag *flags[FLAG_TABLES];
     struct error *(*run)(struct call *call);
 };
 
 struct call {
     struct arena *arena;
+    const struct front *front;
+    char **argv;
     const struct command *command;
     struct vault *vault;
     struct strings arguments;

@@ -53,23 +53,25 @@ static struct error *check_arguments(const struct call *call)
                      command->name, strings_join(call->arena, &forms, " | "));
 }
 
-static bool may_need_server(const struct call *call)
+struct error *front_prepare(const struct call *call, struct vault *vault)
 {
-    return json_get_text(json_object_get(call->vault->machine, "embeddings"), "url") &&
-           !call_has(call, "keyword");
+    const struct front *front = call->front;
+    bool may_need_server = json_get_text(json_object_get(vault->machine, "embeddings"), "url") &&
+                           !call_has(call, "keyword");
+
+    if (front->hand_over && (vault_is_unsettled(call->arena, vault) || may_need_server))
+        return front->hand_over(call->arena, call->argv);
+    return front->recover ? front->recover(vault) : NULL;
 }
 
-static struct error *open_vault(const struct front *front, struct call *call, char **argv)
+static struct error *open_vault(struct call *call)
 {
     struct error *err = vault_open(&call->vault, call->arena, call->folder);
     int64_t moment;
 
     if (err)
         return err;
-    if (front->hand_over && (vault_is_unsettled(call->arena, call->vault) || may_need_server(call)))
-        err = front->hand_over(call->arena, argv);
-    else if (front->recover)
-        err = front->recover(call->vault);
+    err = front_prepare(call, call->vault);
     /* Reading goes on regardless; a write will meet the cause again, and stop. */
     if (err && !call->command->writes)
         vault_warn(call->vault, "%s", err->message);
@@ -102,6 +104,8 @@ static struct error *run(const struct front *front, struct call *call, int argc,
     if (!(call->command = command_find(front->commands, name)))
         return front->hand_over ? front->hand_over(call->arena, argv)
                                 : without_command(front, call->arena, name, &words);
+    if (call->command->never_fails)
+        signal(SIGPIPE, SIG_IGN);
     if ((err = call_parse(call, &words)))
         return err;
     if (call_has(call, "help")) {
@@ -109,14 +113,14 @@ static struct error *run(const struct front *front, struct call *call, int argc,
         return NULL;
     }
     if ((err = check_arguments(call)) ||
-        (call->command->needs != NEEDS_NOTHING && (err = open_vault(front, call, argv))))
+        (call->command->needs != NEEDS_NOTHING && (err = open_vault(call))))
         return err;
     return call->command->run(call);
 }
 
 int front_main(const struct front *front, int argc, char **argv)
 {
-    struct call call = {.arena = arena_new()};
+    struct call call = {.arena = arena_new(), .front = front, .argv = argv};
 
     system_note_invocation(argv[0]);
     /* A file that outgrows its quota is an error to report, not a reason to die. */
@@ -137,5 +141,5 @@ int front_main(const struct front *front, int argc, char **argv)
 
     error_free(err);
     arena_free(call.arena);
-    return status;
+    return call.command && call.command->never_fails ? 0 : status;
 }

@@ -13,4 +13,8 @@ struct front {
     struct error *(*recover)(struct vault *vault);
 };
 
+/* Settles a write that a crash left. The light program hands the call over for that, and for a
+ * vault that needs a server, and then returns only on failure. */
+struct error *front_prepare(const struct call *call, struct vault *vault);
+
 int front_main(const struct front *front, int argc, char **argv);

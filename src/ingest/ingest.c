@@ -15,7 +15,7 @@ enum {
     ITEMS_IN_A_COMMIT = 500,
     CALL_LENGTH = 3000,    /* of the new turns in one call of the model */
     LONGEST_HEARD = 12000, /* a model is shown this much of one turn */
-    SHOWN_LINES = 64,
+    SHOWN_LINES = 256,
     SHOWN_LENGTH = 1000,
     WAIT_MS = 60 * 1000,
     PATIENT_WAIT_MS = 30 * WAIT_MS,
@@ -60,6 +60,28 @@ static void note_shown(struct pass *pass, const char *text)
     while (grammar_find(&match, pass->run->grammar, "RECALLED_LINE", whole, match.end))
         snprintf(pass->shown[pass->shown_count++ % SHOWN_LINES], SHOWN_LENGTH, "%.*s",
                  (int)match.groups[0].length, match.groups[0].data);
+}
+
+/* A hook does not repeat itself, so the agent may echo what it was given long before the bookmark.
+ */
+static void note_shown_before(struct pass *pass, int64_t end)
+{
+    struct transcript earlier = pass->source->transcript;
+    struct record line;
+
+    while (earlier.format == FORMAT_JSON_LINES && earlier.records->at.offset < end &&
+           records_line(&line, earlier.records)) {
+        if (!line.text.data || !memmem(line.text.data, line.text.length, "[doxa ", 6))
+            continue;
+
+        struct arena *arena = arena_new();
+        struct turn turn;
+
+        records_seek(earlier.records, line.start);
+        if (transcript_next(&turn, arena, &earlier))
+            note_shown(pass, turn.text);
+        arena_free(arena);
+    }
 }
 
 static bool echoes(const struct pass *pass, struct arena *arena, const struct item *item)
@@ -275,8 +297,10 @@ static struct error *read_source(struct run *run, struct source_of_turns *source
 
     pass->run = run;
     pass->source = source;
-    if (mark->end)
+    if (mark->end) {
+        note_shown_before(pass, mark->resume.offset);
         records_seek(source->transcript.records, mark->resume);
+    }
     for (bool more = true; more && !err;) {
         struct arena *arena = arena_new();
         struct turn turn;

@@ -9,12 +9,13 @@
 #include "query/views.h"
 #include "vault/job.h"
 
-enum { DEFAULT_BUDGET = 1000, QUOTED_LENGTH = 280, REASON_LENGTH = 120 };
+enum { BYTES_IN_TOKEN = 3, DEFAULT_BUDGET = 1000, QUOTED_LENGTH = 280, REASON_LENGTH = 120 };
 
 struct composer {
     struct prompt_context *context;
     struct shelf shelf;
-    struct map shown; /* by ref */
+    struct map shown;  /* by ref */
+    const char *label; /* follows each ref */
 };
 
 /* Its words, its stamp and age, and its ref. */
@@ -24,9 +25,9 @@ static const char *cite(struct composer *composer, const struct memory *memory, 
 
     map_put(&composer->shown, arena, memory_ref(arena, memory), memory);
     return arena_printf(
-        arena, "%s (%s%s) [doxa %s]", text_one_line(arena, memory->text, QUOTED_LENGTH), remark,
+        arena, "%s (%s%s) [doxa %s%s]", text_one_line(arena, memory->text, QUOTED_LENGTH), remark,
         text_one_line(arena, describe_standing(arena, composer->shelf.vault, memory), SIZE_MAX),
-        text_one_line(arena, memory_ref(arena, memory), SIZE_MAX));
+        text_one_line(arena, memory_ref(arena, memory), SIZE_MAX), composer->label);
 }
 
 static bool is_shown(const struct composer *composer, const struct memory *memory)
@@ -36,6 +37,7 @@ static bool is_shown(const struct composer *composer, const struct memory *memor
 
 static void add_line(struct composer *composer, struct context_line line)
 {
+    line.vault = composer->shelf.vault;
     ARRAY_PUSH(composer->shelf.arena, composer->context, line);
 }
 
@@ -82,7 +84,8 @@ static struct error *add_warning(struct composer *composer, const struct memory 
         text =
             arena_printf(arena, "%s %s %s", text, rival ? "Against it:" : "Now:",
                          cite(composer, other, is_in_doubt(other) ? trouble_of(arena, other) : ""));
-    add_line(composer, (struct context_line){SECTION_WARNINGS, memory, other, relevance, text});
+    add_line(composer,
+             (struct context_line){SECTION_WARNINGS, memory, other, relevance, .text = text});
     return NULL;
 }
 
@@ -109,12 +112,13 @@ static void add_understanding(struct composer *composer, const struct hits *hits
             is_in_doubt(memory) || is_shown(composer, memory))
             continue;
         if (is_confirmed(memory))
-            add_line(composer, (struct context_line){SECTION_UNDERSTANDING, memory, NULL,
-                                                     hit->score, cite(composer, memory, "")});
+            add_line(composer,
+                     (struct context_line){SECTION_UNDERSTANDING, memory, NULL, hit->score,
+                                           .text = cite(composer, memory, "")});
         else if (!forming)
-            add_line(composer, (struct context_line){SECTION_UNDERSTANDING, memory, NULL,
-                                                     (forming = hit)->score,
-                                                     cite(composer, memory, "unconfirmed; ")});
+            add_line(composer, (struct context_line){
+                                   SECTION_UNDERSTANDING, memory, NULL, (forming = hit)->score,
+                                   .text = cite(composer, memory, "unconfirmed; ")});
     }
 }
 
@@ -126,7 +130,7 @@ static void add_view(struct composer *composer, const struct view *theirs, const
                                 : text_equal(ground, "disputed")  ? SECTION_DIFFERENCES
                                                                   : SECTION_VIEWS,
                                 theirs->memory, NULL, relevance,
-                                cite(composer, theirs->memory, "")};
+                                .text = cite(composer, theirs->memory, "")};
 
     ARRAY_EACH (own, mine) {
         enum conflict_level level = views_compare(theirs, own).level;
@@ -215,9 +219,10 @@ static void add_jobs(struct composer *composer)
     ARRAY_EACH (stuck, &health.stuck)
         add_line(composer, (struct context_line){
                                SECTION_WARNINGS,
-                               .text = arena_printf(arena, "A check cannot run: %s [doxa %s]",
+                               .text = arena_printf(arena, "A check cannot run: %s [doxa %s%s]",
                                                     text_one_line(arena, stuck->why, REASON_LENGTH),
-                                                    text_one_line(arena, stuck->ref, SIZE_MAX))});
+                                                    text_one_line(arena, stuck->ref, SIZE_MAX),
+                                                    composer->label)});
 }
 
 static bool is_wanted_at_start(const struct memory *memory, const void *context)
@@ -257,12 +262,12 @@ static struct error *compose_for_start(struct composer *composer)
 
             if (overdue || !loaded)
                 add_line(composer,
-                         (struct context_line){loaded ? SECTION_WARNINGS : SECTION_UNDERSTANDING,
-                                               memory, NULL, 1,
-                                               cite(composer, memory,
-                                                    overdue                ? "overdue; "
-                                                    : is_confirmed(memory) ? ""
-                                                                           : "unconfirmed; ")});
+                         (struct context_line){
+                             loaded ? SECTION_WARNINGS : SECTION_UNDERSTANDING, memory, NULL, 1,
+                             .text = cite(composer, memory,
+                                          overdue                ? "overdue; "
+                                          : is_confirmed(memory) ? ""
+                                                                 : "unconfirmed; ")});
         }
     }
     return err;
@@ -277,37 +282,126 @@ static struct error *read_setting(double *out, const json_t *holder, const char 
     return NULL;
 }
 
-struct error *query_context(struct prompt_context *out, struct arena *arena, struct vault *vault,
-                            const struct context_request *request)
+static struct error *read_limits(size_t limits[SECTIONS], size_t *budget, const struct vault *vault,
+                                 const struct context_request *request)
 {
     const json_t *settings = json_object_get(vault->settings.all, "context");
-    struct composer composer = {out, {.arena = arena, .vault = vault}, {0}};
-    double budget = DEFAULT_BUDGET, threshold = ON_TOPIC, most[SECTIONS] = {3, 2, 2, 1, 3};
-    size_t limits[SECTIONS];
-    struct memories recalled = {0};
-    struct error *err = error_first(read_setting(&budget, settings, "budget", INT32_MAX),
-                                    read_setting(&threshold, settings, "threshold", 1));
+    double tokens = DEFAULT_BUDGET, most[SECTIONS] = {3, 2, 2, 1, 3};
+    struct error *err = read_setting(&tokens, settings, "budget", INT32_MAX);
 
     for (size_t i = 0; i < SECTIONS; i++) {
         err = error_first(err, read_setting(&most[i], json_object_get(settings, "limits"),
                                             section_name((enum section)i), INT32_MAX));
         limits[i] = request->message && !err ? (size_t)most[i] : SIZE_MAX;
     }
-    if (err)
-        return err;
-    *out = (struct prompt_context){.budget = request->budget ? request->budget : (size_t)budget};
-    if ((err = request->message
-                   ? compose_for_message(&composer, request,
-                                         request->threshold < 0 ? threshold : request->threshold)
-                   : compose_for_start(&composer)))
-        return err;
-    context_fit(out, arena, limits);
-    ARRAY_EACH (line, out) {
-        if (line->memory)
+    *budget = request->budget || err ? request->budget : (size_t)tokens;
+    if (request->most_bytes && *budget > request->most_bytes / BYTES_IN_TOKEN)
+        *budget = request->most_bytes / BYTES_IN_TOKEN;
+    return err;
+}
+
+static struct error *compose(struct composer *composer, const struct context_request *request)
+{
+    double threshold = ON_TOPIC;
+    struct error *err =
+        read_setting(&threshold, json_object_get(composer->shelf.vault->settings.all, "context"),
+                     "threshold", 1);
+
+    if (err || !request->message)
+        return err ? err : compose_for_start(composer);
+    return compose_for_message(composer, request,
+                               request->threshold < 0 ? threshold : request->threshold);
+}
+
+/* The more relevant go first, and equals take turns, so that no vault crowds out the other. */
+static void merge_lines(struct prompt_context *context, struct arena *arena,
+                        const struct prompt_context *more)
+{
+    struct prompt_context merged = {.budget = context->budget};
+
+    for (size_t section = 0; section < SECTIONS; section++) {
+        for (size_t i = 0, k = 0, turn = 0;; turn++) {
+            while (i < context->count && context->items[i].section != section)
+                i++;
+            while (k < more->count && more->items[k].section != section)
+                k++;
+            if (i == context->count && k == more->count)
+                break;
+
+            int order = i == context->count ? -1
+                        : k == more->count
+                            ? 1
+                            : COMPARE(context->items[i].relevance, more->items[k].relevance);
+
+            ARRAY_PUSH(arena, &merged,
+                       order > 0 || (!order && turn % 2 == 0) ? context->items[i++]
+                                                              : more->items[k++]);
+        }
+    }
+    *context = merged;
+}
+
+/* It comes after the limits, or the same message would bring ever less relevant lines. */
+static void drop_known(struct prompt_context *context, struct arena *arena,
+                       const size_t limits[SECTIONS], const struct context_request *request)
+{
+    struct prompt_context news = {.budget = context->budget};
+
+    ARRAY_EACH (line, context)
+        if (!request->is_known(line, request->asker))
+            ARRAY_PUSH(arena, &news, *line);
+    if (news.count == context->count)
+        return;
+    news.omitted = context->omitted;
+    context_fit(&news, arena, limits);
+    *context = news;
+}
+
+static void note_recalled(const struct prompt_context *context, struct arena *arena,
+                          const struct vault *vault)
+{
+    struct memories recalled = {0};
+
+    ARRAY_EACH (line, context) {
+        if (line->vault == vault && line->memory)
             ARRAY_PUSH(arena, &recalled, line->memory);
-        if (line->other)
+        if (line->vault == vault && line->other)
             ARRAY_PUSH(arena, &recalled, line->other);
     }
     recall_note(arena, vault, &recalled);
+}
+
+struct error *query_joint_context(struct prompt_context *out, struct arena *arena,
+                                  const struct vaults *vaults,
+                                  const struct context_request *request)
+{
+    size_t limits[SECTIONS];
+
+    *out = (struct prompt_context){0};
+
+    struct error *err = read_limits(limits, &out->budget, vaults->items[0], request);
+
+    for (size_t i = 0; !err && i < vaults->count; i++) {
+        struct prompt_context own = {0};
+        struct composer composer = {&own,
+                                    {.arena = arena, .vault = vaults->items[i]},
+                                    .label = i ? arena_printf(arena, ", vault %zu", i + 1) : ""};
+
+        err = compose(&composer, request);
+        merge_lines(out, arena, &own);
+    }
+    if (err)
+        return err;
+    context_fit(out, arena, limits);
+    if (request->is_known)
+        drop_known(out, arena, limits, request);
+    ARRAY_EACH (vault, vaults)
+        note_recalled(out, arena, *vault);
     return NULL;
+}
+
+struct error *query_context(struct prompt_context *out, struct arena *arena, struct vault *vault,
+                            const struct context_request *request)
+{
+    return query_joint_context(out, arena, &(struct vaults){&vault, 1, 1}, request);
 }

@@ -13,11 +13,21 @@ enum section {
     SECTIONS
 };
 
+struct context_line;
+
 struct context_request {
     const char *message; /* NULL for the start of a conversation */
     const char *with;    /* the person spoken to; may be NULL */
     size_t budget;       /* tokens; 0 for the vault's setting */
     double threshold;    /* below 0 for the vault's setting */
+    size_t most_bytes;   /* 0 for no limit but the budget */
+    /* Leaves out the lines that the model has been given already. May be NULL. */
+    bool (*is_known)(const struct context_line *line, const void *asker);
+    const void *asker;
+};
+
+struct vaults {
+    ARRAY_OF(struct vault *);
 };
 
 struct context_line {
@@ -26,6 +36,7 @@ struct context_line {
     const struct memory *other;  /* its correction, or the agent's own view; may be NULL */
     double relevance;
     const char *text;
+    struct vault *vault;
 };
 
 struct prompt_context {
@@ -37,6 +48,11 @@ struct prompt_context {
 /* Counts what it gives as recalled. */
 struct error *query_context(struct prompt_context *out, struct arena *arena, struct vault *vault,
                             const struct context_request *request);
+/* The same over several vaults, within the first one's budget and limits. The refs of the others
+ * say which they are in. */
+struct error *query_joint_context(struct prompt_context *out, struct arena *arena,
+                                  const struct vaults *vaults,
+                                  const struct context_request *request);
 json_t *prompt_context_json(struct arena *arena, const struct prompt_context *context);
 
 /* What the settings call it. */

@@ -69,12 +69,13 @@ void context_fit(struct prompt_context *context, struct arena *arena, const size
     const struct prompt_context all = *context;
     bool *kept = arena_array(arena, all.count, sizeof *kept);
     size_t count = choose(kept, &all, arena, limits, all.budget),
-           notice = tokens_of(omission(arena, all.count));
+           notice = tokens_of(omission(arena, all.count + all.omitted));
     struct buffer text = buffer_new(arena);
 
-    if (count < all.count)
+    if (count < all.count + all.omitted)
         count = choose(kept, &all, arena, limits, all.budget > notice ? all.budget - notice : 0);
-    *context = (struct prompt_context){.omitted = all.count - count, .budget = all.budget};
+    *context =
+        (struct prompt_context){.omitted = all.omitted + all.count - count, .budget = all.budget};
     for (size_t section = 0; section < SECTIONS; section++) {
         for (size_t i = 0; i < all.count; i++) {
             if (!kept[i] || all.items[i].section != section)

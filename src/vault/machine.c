@@ -11,15 +11,29 @@ char *machine_settings_path(struct arena *arena)
                      "doxa/config.yaml");
 }
 
+static struct error *read_whole(json_t **out, struct arena *arena)
+{
+    const char *path = machine_settings_path(arena);
+    struct span bytes;
+    struct error *err = file_read_if_present(&bytes, arena, path, MIB);
+
+    return err ? err : settings_parse_file(out, arena, path, bytes);
+}
+
+json_t *machine_vaults(struct arena *arena)
+{
+    json_t *all = NULL;
+
+    return error_failed(read_whole(&all, arena)) ? NULL : json_object_get(all, "vaults");
+}
+
 struct error *machine_settings_load(json_t **out, struct arena *arena, const char *folder)
 {
-    const char *path = machine_settings_path(arena), *name;
-    struct span bytes;
+    const char *name;
     json_t *own;
-    struct error *err;
+    struct error *err = read_whole(out, arena);
 
-    if ((err = file_read_if_present(&bytes, arena, path, MIB)) ||
-        (err = settings_parse_file(out, arena, path, bytes)))
+    if (err)
         return err;
 
     json_t *vaults = json_own(arena, json_incref(json_object_get(*out, "vaults")));

@@ -6,36 +6,12 @@
 #include "base/path.h"
 #include "note/note.h"
 #include "vault/machine.h"
+#include "vault/project.h"
 
 #include <string.h>
 #include <strings.h>
 
 enum { LEDGER_SIZE_LIMIT = 256 * MIB };
-
-static const char *nearest_with(struct arena *arena, const char *folder, const char *name)
-{
-    for (; !file_exists(path_join(arena, folder, name)); folder = path_parent(arena, folder))
-        if (text_equal(folder, "/"))
-            return NULL;
-    return folder;
-}
-
-/* In a linked work tree or a submodule, `.git` is a file that names the real folder. */
-static void find_repository(struct vault *vault)
-{
-    struct arena *arena = vault->arena;
-    struct span pointer = {0};
-
-    if (!(vault->work_tree = nearest_with(arena, vault->folder, ".git")))
-        return;
-    vault->git_folder = path_join(arena, vault->work_tree, ".git");
-    if (!folder_exists(vault->git_folder) &&
-        !error_failed(file_read(&pointer, arena, vault->git_folder, MIB)) &&
-        span_starts_with(pointer, "gitdir:"))
-        vault->git_folder = path_join(
-            arena, vault->work_tree,
-            span_copy(arena, span_trim(span_slice(pointer, strlen("gitdir:"), pointer.length))));
-}
 
 struct error *vault_assume(struct vault **out, struct arena *arena, const char *folder,
                            json_t *settings)
@@ -53,7 +29,8 @@ struct error *vault_assume(struct vault **out, struct arena *arena, const char *
         (err = machine_settings_load(&vault->machine, arena, folder)))
         return err;
     vault->today = clock_day(vault->now);
-    find_repository(vault);
+    if ((vault->work_tree = project_nearest_with(arena, folder, ".git")))
+        vault->git_folder = project_git_folder(arena, vault->work_tree);
     *out = vault;
     return NULL;
 }
@@ -69,9 +46,9 @@ struct error *vault_open(struct vault **out, struct arena *arena, const char *st
     if (!real)
         return error_errno("cannot open %s", named);
 
-    const char *folder = nearest_with(arena, real, VAULT_CONFIG);
+    const char *folder = project_nearest_with(arena, real, VAULT_CONFIG);
 
-    if (!folder)
+    if (!folder && !(folder = project_private_vault(arena, real)))
         return error_new(ERROR_MISSING,
                          "no vault at or above %s; run 'doxa init', or name one with -C DIR", real);
 
