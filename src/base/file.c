@@ -7,6 +7,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
@@ -92,26 +93,49 @@ struct error *file_write(const char *path, struct span bytes, mode_t mode, bool 
     return err;
 }
 
+/* A draft has one name, so that the next writer takes over one that a crash left. Its lock keeps
+ * two writers apart. */
+static int claim_draft(const char *draft, mode_t mode)
+{
+    for (;;) {
+        int fd = open(draft, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, mode);
+        struct stat held, named;
+
+        if (fd < 0)
+            return fd;
+        while (flock(fd, LOCK_EX) < 0 && errno == EINTR)
+            continue;
+        /* While we waited, its holder may have renamed it. */
+        if (fstat(fd, &held) < 0 || (lstat(draft, &named) == 0 && named.st_ino == held.st_ino))
+            return fd;
+        close(fd);
+    }
+}
+
 struct error *file_replace(const char *path, struct span bytes, bool sync)
 {
     struct arena *scratch = arena_new();
     const char *target = text_or(path_real(scratch, path), path);
     const char *folder = path_parent(scratch, target);
-    const char *draft = arena_printf(scratch, "%s.%ld.tmp", target, (long)getpid());
+    const char *draft = arena_printf(scratch, "%s.doxa.tmp", target);
     struct stat old;
     bool existed = stat(target, &old) == 0;
-    struct error *err;
+    struct error *err = folder_make(folder);
+    int claim = err ? -1 : claim_draft(draft, existed ? 0600 : 0666);
 
-    if ((err = folder_make(folder)) ||
-        (err = file_write(draft, bytes, existed ? 0600 : 0666, sync)))
-        goto done;
-    if ((existed && chmod(draft, old.st_mode & 07777) < 0) || rename(draft, target) < 0)
+    if (claim < 0) {
+        err = err ? err : error_errno("cannot write %s", path);
+        arena_free(scratch);
+        return err;
+    }
+    if (!(err = file_write(draft, bytes, 0600, sync)) &&
+        ((existed && chmod(draft, old.st_mode & 07777) < 0) || rename(draft, target) < 0))
         err = error_errno("cannot replace %s", path);
-    else if (sync)
-        err = file_sync(*folder ? folder : ".");
-done:
     if (err)
         unlink(draft);
+    else if (sync)
+        err = file_sync(*folder ? folder : ".");
+    close(claim);
     arena_free(scratch);
     return err;
 }
@@ -180,6 +204,20 @@ struct error *folder_make(const char *path)
         err = error_errno("cannot make the folder %s", path);
     arena_free(scratch);
     return err;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status, (void)type, (void)walk;
+    remove(path);
+    return 0;
+}
+
+void folder_remove(const char *path)
+{
+    enum { OPEN_FOLDERS = 16 };
+
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
 struct error *folder_list(struct strings *out, struct arena *arena, const char *path)

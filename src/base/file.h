@@ -33,6 +33,8 @@ bool file_exists(const char *path);
 bool folder_exists(const char *path);
 /* Makes the folder and those above it. */
 struct error *folder_make(const char *path);
+/* Removes a folder with all that it holds, as far as it can, and follows no link. */
+void folder_remove(const char *path);
 /* The names in a folder, sorted, without `.` and `..`. */
 struct error *folder_list(struct strings *out, struct arena *arena, const char *path);
 

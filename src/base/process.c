@@ -209,6 +209,8 @@ static void collect(struct process_result *out, struct arena *arena, const struc
     for (bool done = false; !done && !out->cut && !out->timed_out;) {
         /* What it left running may hold the pipes open: once it is gone, only drain them. */
         done = has_exited(child);
+        if (request->tick)
+            request->tick(request->tick_context);
         if (poll(sources, COUNT_OF(sources), done ? 0 : TICK_MS) < 0) {
             done = false;
             continue;

@@ -18,6 +18,8 @@ struct process_request {
     /* The child gets these as 3, 4 and so on. All our other descriptors are closed. */
     const int *descriptors;
     size_t descriptor_count;
+    void (*tick)(void *context); /* called many times a second while it runs; may be NULL */
+    void *tick_context;
 };
 
 struct process_result {

@@ -1,23 +1,16 @@
 #include "base/scratch.h"
 
+#include "base/file.h"
 #include "base/path.h"
 
-#include <ftw.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_PARENT = 64, OPEN_FOLDERS = 16 };
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status, (void)type, (void)walk;
-    return remove(path);
-}
+enum { LONGEST_PARENT = 64 };
 
 static void remove_folder(void *path)
 {
-    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    folder_remove(path);
 }
 
 struct error *scratch_folder(const char **out, struct arena *arena)
