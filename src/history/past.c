@@ -103,11 +103,10 @@ struct error *past_read(struct span *out, struct arena *arena, const struct vaul
         return NULL;
     if (!program_filters(repository, path))
         return repository_read_blob(out, arena, repository, blob);
-    return program_run(out, arena, repository,
-                       (struct process_request){.arguments = process_arguments(
-                                                    arena, "git", "cat-file", "--filters",
-                                                    arena_printf(arena, "--path=%s", path),
-                                                    repository_format_id(arena, blob), NULL)});
+    return program_ask(out, arena, repository,
+                       process_arguments(arena, "git", "cat-file", "--filters",
+                                         arena_printf(arena, "--path=%s", path),
+                                         repository_format_id(arena, blob), NULL));
 }
 
 struct error *past_read_committed(struct span *out, struct arena *arena, const struct vault *vault,

@@ -1,28 +1,116 @@
 #include "history/program.h"
 
-struct error *program_run(struct span *output, struct arena *arena, git_repository *repository,
-                          struct process_request request)
-{
-    static const char *const misleading[] = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"};
-    struct process_result result;
+#include "base/environment.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "history/vigil.h"
 
+#include <stdlib.h>
+#include <string.h>
+
+enum { SIGNAL_STATUS = 128, LONGEST_COMPLAINT = 300 };
+
+static struct error *start(struct process_result *out, struct arena *arena,
+                           git_repository *repository, struct process_request request)
+{
+    /* Its complaints are read here, so they must not be translated. */
+    struct strings variables =
+        process_arguments(arena, "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "LANGUAGE=en", NULL);
+
+    ARRAY_EACH (variable, &request.variables)
+        ARRAY_PUSH(arena, &variables, *variable);
+    request.variables = variables;
     request.folder = git_repository_workdir(repository);
     request.foreground = true;
     request.output_limit = SIZE_MAX / 2;
-    for (size_t i = 0; i < COUNT_OF(misleading); i++)
-        ARRAY_PUSH(arena, &request.variables, misleading[i]);
 
-    const char *failure = error_take(arena, process_run(&result, arena, &request));
+    const char *failure = error_take(arena, process_run(out, arena, &request));
 
-    if (failure)
-        return error_new(
-            ERROR_SYSTEM,
-            "this repository's signing, filters, hooks or index need the git program: %s", failure);
+    return failure ? error_new(ERROR_SYSTEM, "this needs the git program: %s", failure) : NULL;
+}
+
+/* Git ends with advice; the cause is its first complaint. A hook's words have no such mark. */
+static struct error *failure_of(struct arena *arena, const struct strings *arguments,
+                                const struct process_result *result)
+{
+    struct span rest = result->errors, line;
+    const char *cause = NULL;
+
+    if (!result->status)
+        return NULL;
+    while (!cause && !result->timed_out && span_next_line(&line, &rest))
+        if (span_starts_with(line, "fatal: ") || span_starts_with(line, "error: "))
+            cause = text_fold(arena, span_slice(line, strlen("fatal: "), line.length));
+    return error_new(ERROR_SYSTEM, "git %s failed: %s", arguments->items[1],
+                     cause ? text_shorten(arena, cause, LONGEST_COMPLAINT)
+                           : process_failure(arena, result));
+}
+
+/* By default git syncs neither loose objects nor refs. The user's own variables are kept. */
+static void ask_for_syncs(struct strings *variables, struct arena *arena)
+{
+    int64_t count = 0;
+
+    text_to_integer(&count, text_or(environment_get("GIT_CONFIG_COUNT"), "0"));
+    ARRAY_PUSH(arena, variables,
+               arena_printf(arena, "GIT_CONFIG_KEY_%lld=core.fsync", (long long)count));
+    ARRAY_PUSH(arena, variables,
+               arena_printf(arena, "GIT_CONFIG_VALUE_%lld=all", (long long)count));
+    ARRAY_PUSH(arena, variables,
+               arena_printf(arena, "GIT_CONFIG_COUNT=%llu", (unsigned long long)count + 1));
+}
+
+static bool ended_tidily(const struct process_result *result)
+{
+    static const char *const signs[] = {"unable to unlink", "died of signal",
+                                        "No space left on device", "Input/output error"};
+
+    for (size_t i = 0; result->errors.data && i < COUNT_OF(signs); i++)
+        if (strstr(result->errors.data, signs[i]))
+            return false;
+    return result->status <= SIGNAL_STATUS;
+}
+
+struct error *program_try(struct process_result *out, struct arena *arena,
+                          git_repository *repository, struct process_request request)
+{
+    struct vigil vigil;
+    struct error *err;
+
+    *out = (struct process_result){0};
+    request.tick = vigil_pulse;
+    request.tick_context = &vigil;
+    ask_for_syncs(&request.variables, arena);
+    if (!(err = vigil_begin(&vigil, arena, repository)) &&
+        !(err = file_sync(path_parent(arena, vigil.path))))
+        err = start(out, arena, repository, request);
+    vigil_end(&vigil, ended_tidily(out));
+    vigil_sweep(repository);
+    return err;
+}
+
+struct error *program_run(struct span *output, struct arena *arena, git_repository *repository,
+                          struct process_request request)
+{
+    struct process_result result;
+    struct error *err = program_try(&result, arena, repository, request);
+
     if (output)
         *output = result.output;
-    return result.status ? error_new(ERROR_SYSTEM, "git %s failed: %s", request.arguments.items[1],
-                                     process_failure(arena, &result))
-                         : NULL;
+    return err ? err : failure_of(arena, &request.arguments, &result);
+}
+
+struct error *program_ask(struct span *output, struct arena *arena, git_repository *repository,
+                          struct strings arguments)
+{
+    struct process_result result = {0};
+    struct error *err = start(&result, arena, repository,
+                              (struct process_request){.arguments = arguments,
+                                                       .variables = process_arguments(
+                                                           arena, "GIT_OPTIONAL_LOCKS=0", NULL)});
+
+    *output = result.output;
+    return err ? err : failure_of(arena, &arguments, &result);
 }
 
 bool program_filters(git_repository *repository, const char *path)
@@ -35,20 +123,57 @@ bool program_filters(git_repository *repository, const char *path)
            git_attr_value(values[1]) == GIT_ATTR_VALUE_STRING;
 }
 
+/* Each record of the answer ends in a NUL. */
+static struct error *ask_for_records(struct strings *out, struct arena *arena,
+                                     git_repository *repository, struct strings arguments)
+{
+    struct span answer;
+    struct error *err = program_ask(&answer, arena, repository, arguments);
+
+    *out = (struct strings){0};
+    for (size_t at = 0; !err && at < answer.length; at += strlen(answer.data + at) + 1)
+        ARRAY_PUSH(arena, out, answer.data + at);
+    return err;
+}
+
+struct error *program_status(struct strings *out, struct arena *arena, git_repository *repository)
+{
+    return ask_for_records(out, arena, repository,
+                           process_arguments(arena, "git", "status", "--porcelain", "-z",
+                                             "--no-renames", "--untracked-files=all", NULL));
+}
+
 struct error *program_list_dirty(struct strings *out, struct arena *arena,
                                  git_repository *repository)
 {
-    enum { STATUS_WIDTH = 3 };
-    struct span status = {0};
-    struct error *err =
-        program_run(&status, arena, repository,
-                    (struct process_request){.arguments = process_arguments(
-                                                 arena, "git", "status", "--porcelain", "-z",
-                                                 "--no-renames", "--untracked-files=all", NULL)});
+    struct error *err = program_status(out, arena, repository);
 
-    *out = (struct strings){0};
-    for (size_t at = 0; !err && at + STATUS_WIDTH < status.length;
-         at += span_of(status.data + at).length + 1)
-        ARRAY_PUSH(arena, out, status.data + at + STATUS_WIDTH);
+    ARRAY_EACH (line, out)
+        *line += strnlen(*line, strlen("XY "));
+    return err;
+}
+
+/* A record reads "H 100644 <blob> 0\t<path>". */
+struct error *program_list_staged(struct map *out, struct arena *arena, git_repository *repository)
+{
+    struct strings records;
+    struct error *err =
+        ask_for_records(&records, arena, repository,
+                        process_arguments(arena, "git", "ls-files", "-t", "--stage", "-z", NULL));
+
+    *out = (struct map){0};
+    ARRAY_EACH (record, &records) {
+        struct staged_file *file = arena_alloc(arena, sizeof *file);
+        const char *tab = strchr(*record, '\t');
+        char *blob;
+
+        if (!tab)
+            continue;
+        *file = (struct staged_file){.path = tab + 1,
+                                     .mode = (git_filemode_t)strtol(*record + 1, &blob, 8),
+                                     .left_out = **record == 'S'};
+        if (git_oid_fromstr(&file->blob, blob + 1) == 0)
+            map_put(out, arena, file->path, file);
+    }
     return err;
 }

@@ -1,15 +1,37 @@
 /* The git program, for what libgit2 cannot do: filters, hooks, signing and newer index formats. */
 #pragma once
 
+#include "base/map.h"
 #include "base/process.h"
 #include "history/repository.h"
 
-/* Runs in the work tree, whatever repository the environment names. A status other than 0 is an
- * error. `output` may be NULL. */
+/* Runs in the work tree, whatever repository the environment names. Git syncs the files that it
+ * writes, and the locks that it leaves if it dies are cleared, then or by the next write. A status
+ * other than 0 is an error. `output` may be NULL. */
 struct error *program_run(struct span *output, struct arena *arena, git_repository *repository,
                           struct process_request request);
+/* The same, but any status is success. */
+struct error *program_try(struct process_result *out, struct arena *arena,
+                          git_repository *repository, struct process_request request);
+/* Like program_run, for a command that writes nothing. */
+struct error *program_ask(struct span *output, struct arena *arena, git_repository *repository,
+                          struct strings arguments);
+
 /* Whether an external filter stands between the file and what git stores, as with git-crypt. */
 bool program_filters(git_repository *repository, const char *path);
+
 /* The paths in the work tree that differ from HEAD, or that git neither knows nor ignores. */
 struct error *program_list_dirty(struct strings *out, struct arena *arena,
                                  git_repository *repository);
+/* For each of them, a line of `git status --short`: two letters, a space and the path. */
+struct error *program_status(struct strings *out, struct arena *arena, git_repository *repository);
+
+struct staged_file {
+    const char *path;
+    git_oid blob;
+    git_filemode_t mode;
+    bool left_out; /* by a sparse checkout */
+};
+
+/* Git's index, in any of its formats: a `struct staged_file` for each path. */
+struct error *program_list_staged(struct map *out, struct arena *arena, git_repository *repository);
