@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/secret.h"
 #include "history/ages.h"
+#include "history/creation.h"
 #include "history/diff.h"
 #include "history/past.h"
 #include "index/index.h"
@@ -140,6 +141,15 @@ static struct error *find_repository(git_repository **out, struct arena *arena, 
     return NULL;
 }
 
+/* An init that died may have left half of its files, which would mislead this one. */
+static struct error *settle_earlier(struct arena *arena, const char *folder)
+{
+    struct vault *vault;
+    struct error *err = vault_assume(&vault, arena, folder, json_new_object(arena));
+
+    return err ? err : txn_recover(vault);
+}
+
 /* The absolute path, with links followed as far as it exists. */
 static const char *resolved(struct arena *arena, const char *path)
 {
@@ -187,15 +197,19 @@ struct error *change_init(struct init_result *out, struct arena *arena,
     json_t *settings;
     struct error *err;
 
-    *out = (struct init_result){.was_vault = file_exists(path_join(arena, folder, VAULT_CONFIG))};
+    *out = (struct init_result){0};
     if (file_exists(folder) && !folder_exists(folder))
         return error_new(ERROR_INPUT, "%s is not a folder", folder);
     if ((err = find_repository(&repository, arena, folder)) ||
-        (err = choose_situation(&out->survey, arena, request, repository != NULL)))
+        (repository && !request->dry_run && (err = settle_earlier(arena, folder))))
         return err;
-    out->made_repository = !repository;
-    if (!repository && !request->dry_run &&
-        ((err = folder_make(folder)) || (err = repository_create(&repository, arena, folder))))
+    out->was_vault = file_exists(path_join(arena, folder, VAULT_CONFIG));
+    out->made_repository =
+        !repository || (creation_is_unfinished(arena, repository) &&
+                        text_equal(repository_folder(arena, repository), folder));
+    if ((err = choose_situation(&out->survey, arena, request, !out->made_repository)) ||
+        (out->made_repository && !request->dry_run &&
+         (err = creation_begin(&repository, arena, folder))))
         return err;
     if ((!out->was_vault &&
          (err = plan_files(&founding, arena, folder,
@@ -205,8 +219,9 @@ struct error *change_init(struct init_result *out, struct arena *arena,
         return err;
     if (request->dry_run)
         return describe_plan(&out->receipt, arena, &founding);
-    if ((err = change_run(&out->receipt, arena, out->vault, "init", false, found, &founding)) ||
-        (err = index_fresh(out->vault)))
+    if ((err = change_run(&out->receipt, arena, out->vault, "init", false, found, &founding)))
         return err;
-    return history_date_claims(out->vault);
+    creation_finish(arena, repository);
+    err = index_fresh(out->vault);
+    return err ? err : history_date_claims(out->vault);
 }

@@ -20,6 +20,8 @@ void repository_start_library(void)
     git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_TREE, (size_t)LARGEST_CACHED_TREE);
     git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, (ssize_t)OBJECT_CACHE_SIZE);
     git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
+    /* Where a work tree has settings of its own, the git program commits. */
+    git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, (const char *[]){"worktreeconfig"}, (size_t)1);
 }
 
 static void release_repository(void *repository)
@@ -68,25 +70,6 @@ struct error *repository_open(git_repository **out, struct arena *arena, const c
     arena_defer(arena, release_repository, *out);
     if (git_repository_is_bare(*out))
         return error_new(ERROR_INPUT, "%s is a bare repository; use a clone of it", path);
-    return NULL;
-}
-
-struct error *repository_create(git_repository **out, struct arena *arena, const char *path)
-{
-    git_repository_init_options options = {.version = GIT_REPOSITORY_INIT_OPTIONS_VERSION};
-    git_config *config = NULL;
-    git_buf branch = {0};
-
-    repository_start_library();
-    if (git_config_open_default(&config) < 0 ||
-        git_config_get_string_buf(&branch, config, "init.defaultBranch") < 0)
-        options.initial_head = "main";
-    git_buf_dispose(&branch);
-    git_config_free(config);
-    options.flags = GIT_REPOSITORY_INIT_MKDIR;
-    if (git_repository_init_ext(out, path, &options) < 0)
-        return repository_error("cannot create a repository in %s", path);
-    arena_defer(arena, release_repository, *out);
     return NULL;
 }
 

@@ -9,7 +9,6 @@
 /* The work tree's repository at or above `path`, closed with `arena`. ERROR_MISSING if there is
  * none; any other error names what libgit2 cannot read about it. */
 struct error *repository_open(git_repository **out, struct arena *arena, const char *path);
-struct error *repository_create(git_repository **out, struct arena *arena, const char *path);
 
 /* Needed only before using libgit2 without a repository. */
 void repository_start_library(void);

@@ -12,13 +12,21 @@
 
 enum { GIT_WAIT_MS = 3000, PAUSE_MS = 10 };
 
-/* Our lock is a hard link to a file of ours, so that one left by a crash is known for ours. */
-static bool lock_is_ours(const struct staging *staging)
+static const char MARK[] = "doxa holds this lock, and removes it after a crash.\n";
+
+/* Our lock is a hard link to a file of ours, so that one left by a crash is known for ours. Where
+ * there are no links, and in a copy of the repository, its words tell. */
+static bool lock_is_ours(struct arena *arena, const struct staging *staging)
 {
     struct stat lock, token;
+    struct span words;
 
-    return lstat(staging->lock, &lock) == 0 && lstat(staging->token, &token) == 0 &&
-           lock.st_ino == token.st_ino && lock.st_dev == token.st_dev;
+    if (lstat(staging->lock, &lock) < 0)
+        return false;
+    return (lstat(staging->token, &token) == 0 && lock.st_ino == token.st_ino &&
+            lock.st_dev == token.st_dev) ||
+           (!error_failed(file_read(&words, arena, staging->lock, KIB)) &&
+            span_equal(words, span_of(MARK)));
 }
 
 static bool try_lock(const struct staging *staging)
@@ -29,13 +37,17 @@ static bool try_lock(const struct staging *staging)
     /* Some file systems have no hard links. */
     int fd = open(staging->lock, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 
-    return fd >= 0 && close(fd) == 0;
+    if (fd < 0)
+        return false;
+    file_write_all(fd, span_of(MARK));
+    close(fd);
+    return true;
 }
 
 static struct error *take_lock(struct staging *staging)
 {
     int64_t deadline = clock_elapsed_ms() + GIT_WAIT_MS;
-    struct error *err = file_write(staging->token, span_of(""), 0666, false);
+    struct error *err = file_write(staging->token, span_of(MARK), 0666, false);
 
     while (!err && !(staging->locked = try_lock(staging))) {
         if (errno != EEXIST)
@@ -50,19 +62,43 @@ static struct error *take_lock(struct staging *staging)
     return err;
 }
 
+static bool remove_file(const char *path)
+{
+    return unlink(path) == 0 || errno == ENOENT;
+}
+
+static bool remove_drafts(const struct staging *staging)
+{
+    return remove_file(staging->draft) && remove_file(staging->draft_lock);
+}
+
+/* The token stays for as long as anything else does, so that the next command clears that. */
+static void clear(const struct staging *staging, bool holds_lock)
+{
+    bool tidy = remove_drafts(staging);
+
+    if ((!holds_lock || remove_file(staging->lock)) && tidy)
+        unlink(staging->token);
+}
+
 /* libgit2 takes the lock itself when it writes an index, so it is given one under another name. */
 static struct error *copy_index(const struct staging *staging, struct arena *arena)
 {
     struct span bytes;
+    struct stat status;
     struct error *err;
 
-    unlink(staging->draft);
-    unlink(arena_printf(arena, "%s.lock", staging->draft));
+    if (!remove_drafts(staging))
+        return error_errno("cannot remove %s", staging->draft);
     if (link(staging->path, staging->draft) == 0 || errno == ENOENT)
         return NULL;
-    if ((err = file_read(&bytes, arena, staging->path, SIZE_MAX)))
+    if ((err = file_read_if_present(&bytes, arena, staging->path, SIZE_MAX)) || !bytes.data ||
+        (err = file_write(staging->draft, bytes, 0666, false)))
         return err;
-    return file_write(staging->draft, bytes, 0666, false);
+    /* An index's own time says which of its entries are too new to trust. */
+    if (stat(staging->path, &status) == 0)
+        utimensat(AT_FDCWD, staging->draft, (struct timespec[]){status.st_atim, status.st_mtim}, 0);
+    return NULL;
 }
 
 static void release_index(void *index)
@@ -75,6 +111,8 @@ static struct staging name_files(struct arena *arena, const struct vault *vault)
     return (struct staging){.path = path_join(arena, vault->git_folder, "index"),
                             .lock = path_join(arena, vault->git_folder, "index.lock"),
                             .draft = vault_state_path(arena, vault, "index"),
+                            .draft_lock = vault_state_path(arena, vault, "index.lock"),
+                            .folder = vault->git_folder,
                             .token = vault_state_path(arena, vault, "token")};
 }
 
@@ -82,8 +120,7 @@ void staging_clear_own_lock(struct arena *arena, const struct vault *vault)
 {
     struct staging staging = name_files(arena, vault);
 
-    if (!lock_is_ours(&staging) || unlink(staging.lock) == 0)
-        unlink(staging.token);
+    clear(&staging, lock_is_ours(arena, &staging));
 }
 
 struct error *staging_open(struct staging *out, struct arena *arena, const struct vault *vault,
@@ -92,7 +129,9 @@ struct error *staging_open(struct staging *out, struct arena *arena, const struc
     struct error *err;
 
     *out = name_files(arena, vault);
-    if ((err = take_lock(out)) || (err = copy_index(out, arena)))
+    if ((err = take_lock(out)))
+        clear(out, false);
+    if (err || (err = copy_index(out, arena)))
         return err;
     if (git_index_open(&out->index, out->draft) < 0) {
         out->index = NULL;
@@ -142,16 +181,12 @@ struct error *staging_save(struct staging *staging)
         return err;
     return rename(staging->draft, staging->path) < 0
                ? error_errno("cannot replace %s", staging->path)
-               : NULL;
+               : file_sync(staging->folder);
 }
 
 void staging_unlock(struct staging *staging)
 {
-    if (staging->locked) {
-        unlink(staging->draft);
-        /* The token stays for as long as the lock does, so that the next command can clear it. */
-        if (unlink(staging->lock) == 0)
-            unlink(staging->token);
-    }
+    if (staging->locked)
+        clear(staging, true);
     staging->locked = false;
 }

@@ -8,7 +8,7 @@
 
 struct staging {
     git_index *index; /* NULL if libgit2 cannot read it: it is split, sparse or has no checksum */
-    const char *path, *lock, *draft, *token;
+    const char *folder, *path, *lock, *draft, *draft_lock, *token;
     bool locked;
 };
 
