@@ -1,10 +1,9 @@
 #include "change/add.h"
 
-#include "base/path.h"
+#include "change/append.h"
 #include "change/evidence.h"
 #include "change/link.h"
 #include "change/states.h"
-#include "note/edit.h"
 
 struct error *addition_read(struct addition *out, struct arena *arena, const struct vault *vault,
                             const json_t *fields, bool force)
@@ -78,52 +77,9 @@ static bool says_the_same(struct arena *arena, const struct memory *memory,
                                                              : true);
 }
 
-static const char *new_note_path(struct change *change, const char *typed)
-{
-    const char *named = text_ends_with(text_lower(change->arena, typed), ".md")
-                            ? typed
-                            : arena_printf(change->arena, "%s.md", typed);
-    const char *path =
-        path_within(path_normalize(change->arena, vault_path(change->arena, change->vault, named)),
-                    change->vault->folder);
-
-    return path && vault_is_note(change->vault, path) ? path : NULL;
-}
-
-static struct error *append(struct memory **out, struct change *change,
-                            const struct addition *addition)
-{
-    const char *path = text_or(find_note_path(change->arena, change->vault, addition->to),
-                               new_note_path(change, addition->to));
-    struct sheet *old = NULL, *sheet;
-    struct note note;
-
-    if (!path)
-        return error_new(ERROR_INPUT,
-                         "'%s' is not a note of this vault, and the settings would not make it one",
-                         addition->to);
-
-    struct error *err = change_settle_note(&old, change, path);
-
-    if (err && err->kind != ERROR_MISSING)
-        return err;
-    if (error_failed(err))
-        err = note_compose(&note, change->arena, addition->wording.text);
-    else if (old->whole->dead)
-        err = error_new(ERROR_INPUT, "%s is a tombstone; add to a live note", path);
-    else
-        err = error_context(note_append(&note, change->arena, &old->note, addition->wording.text),
-                            "%s", path);
-    if (err || (err = change_write_note(&sheet, change, path, old, &note)))
-        return err;
-    *out = &sheet->claims.items[sheet->claims.count - 1];
-    if ((*out)->home == HOME_FRONTMATTER)
-        (*out)->home = HOME_COMMENT;
-    return wording_record(change, *out, &addition->wording);
-}
-
 struct adder {
     struct change *change;
+    struct appender appender;
     struct roots roots;
     struct clash_finder *finder;
     struct map added; /* text to the memories that this change has made of it */
@@ -162,10 +118,10 @@ static struct error *add_one(struct adder *adder, struct addition *addition)
         return err;
     if ((addition->confirmed = memory != NULL))
         err = confirm(change, memory, wording);
-    else
-        err = addition->to ? append(&memory, change, addition)
-                           : wording_write_note(&memory, change, wording,
-                                                state_folder(change, wording->keys));
+    else if (!addition->to)
+        err = wording_write_note(&memory, change, wording, state_folder(change, wording->keys));
+    else if (!(err = appender_place(&memory, &adder->appender, addition)))
+        err = wording_record(change, memory, wording);
     if (err)
         return err;
     ARRAY_PUSH(change->arena, added, memory);
@@ -186,7 +142,7 @@ static struct error *add_one(struct adder *adder, struct addition *addition)
 
 struct error *record_additions(struct change *change, struct additions *additions)
 {
-    struct adder adder = {.change = change};
+    struct adder adder = {.change = change, .appender = appender_new(change, additions)};
     struct error *err = clash_finder_open(&adder.finder, &change->shelf, additions->count);
 
     if (err)

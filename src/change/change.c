@@ -49,12 +49,12 @@ static struct memory *same_in(const struct sheet *sheet, const struct memory *se
 {
     size_t position =
         seen->claim ? (size_t)(seen->claim - seen->sheet->note.claims.items) : SIZE_MAX;
+    struct memory *there = position < sheet->claims.count ? &sheet->claims.items[position] : NULL;
 
+    if (there == seen || (there && seen->id && text_equal(there->id, seen->id)))
+        return there;
     if (seen->id)
-        return position < sheet->claims.count &&
-                       text_equal(sheet->claims.items[position].id, seen->id)
-                   ? &sheet->claims.items[position]
-                   : sheet_find_id(sheet, seen->id);
+        return sheet_find_id(sheet, seen->id);
     ARRAY_EACH (memory, &sheet->claims)
         if (memory->occurrence == seen->occurrence && text_equal(memory->words, seen->words))
             return memory;
@@ -224,17 +224,25 @@ struct error *change_write_file(struct change *change, const char *path, struct 
 struct error *change_write_entry(struct change *change, const char *id, const json_t *entry)
 {
     const char *path = vault_ledger_path(change->arena, id);
-    struct buffer ledger = buffer_new(change->arena);
-    struct span before;
-    struct error *err = vault_read(&before, change->arena, change->vault, path);
+    struct buffer *ledger = map_get(&change->ledgers, path);
+    struct span before = ledger ? buffer_span(ledger) : (struct span){0};
+    const struct span *pending = map_get(&change->vault->pending, path);
+    struct error *err;
 
-    if (err)
-        return err;
-    buffer_add_span(&ledger, before);
+    /* While nothing else rewrites a ledger it grows in place, rather than by a copy for each entry.
+     */
+    if (!ledger || !pending || pending->data != ledger->data) {
+        if ((err = vault_read(&before, change->arena, change->vault, path)))
+            return err;
+        map_put(&change->ledgers, change->arena, path,
+                ledger = arena_alloc(change->arena, sizeof *ledger));
+        *ledger = buffer_new(change->arena);
+        buffer_add_span(ledger, before);
+    }
     if (before.length && before.data[before.length - 1] != '\n')
-        buffer_add_char(&ledger, '\n');
-    buffer_printf(&ledger, "%s\n", json_format(change->arena, entry));
-    return txn_write(change->txn, path, before, buffer_span(&ledger));
+        buffer_add_char(ledger, '\n');
+    buffer_printf(ledger, "%s\n", json_format(change->arena, entry));
+    return txn_write(change->txn, path, before, buffer_span(ledger));
 }
 
 /* Git rewrites a folder's whole listing with each commit, so a large one is not added to. */

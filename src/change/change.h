@@ -26,7 +26,7 @@ struct change {
     struct memories reported;
     struct map queues; /* by path: stamps that wait to be written */
     struct strings queued_paths;
-    struct map folder_sizes, minted;
+    struct map folder_sizes, minted, ledgers;
 };
 
 /* Does the work, under the lock and with a fresh index. It is run again from the start if an editor

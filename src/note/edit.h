@@ -18,6 +18,8 @@ struct error *note_compose(struct note *out, struct arena *arena, const char *te
 /* The new claim is the last one. */
 struct error *note_append(struct note *out, struct arena *arena, const struct note *note,
                           const char *text);
+/* Follows note_append with as many of the texts as go in, reading the note only once more. */
+void note_append_more(struct note *note, struct arena *arena, const struct strings *texts);
 /* Puts an unstamped claim in the place of another. Markers, children and block ids stay. */
 struct error *note_replace(struct note *out, struct arena *arena, const struct note *note,
                            const struct claim *claim, const char *text);
