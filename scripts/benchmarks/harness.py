@@ -61,16 +61,25 @@ def interleave(rounds: int, *jobs: Callable[[int], Cost]) -> list[Cost]:
     ]
 
 
+class Phrases:
+    """Of made-up words, which are as unevenly common as real ones."""
+
+    def __init__(self, seed: int) -> None:
+        self.generator = random.Random(seed)
+        syllables = [a + b for a in "bdfgklmnprstvz" for b in "aeiou"]
+        self.words = [
+            "".join(self.generator.choices(syllables, k=2 + rank % 2)) for rank in range(20000)
+        ]
+        self.shares = list(itertools.accumulate(1 / (rank + 5) for rank in range(len(self.words))))
+
+    def __call__(self, length: int) -> str:
+        words = self.generator.choices(self.words, cum_weights=self.shares, k=length)
+        return " ".join(words).capitalize()
+
+
 def generate(folder: Path, count: int) -> None:
-    """Notes of made-up words, which are as unevenly common as real ones."""
-    generator = random.Random(1)
-    syllables = [a + b for a in "bdfgklmnprstvz" for b in "aeiou"]
-    words = ["".join(generator.choices(syllables, k=2 + rank % 2)) for rank in range(20000)]
-    shares = list(itertools.accumulate(1 / (rank + 5) for rank in range(len(words))))
-
-    def phrase(length: int) -> str:
-        return " ".join(generator.choices(words, cum_weights=shares, k=length)).capitalize()
-
+    phrase = Phrases(1)
+    generator = phrase.generator
     for number in range(count):
         claims = [
             f"- {phrase(generator.randint(5, 15))}.\n" for _ in range(generator.randint(1, 8))
@@ -98,6 +107,9 @@ class Bench:
     source: Path | None
     count: int
     rounds: int
+    size: int
+    things: list[str]
+    days: int
 
     @cached_property
     def env(self) -> dict[str, str]:
@@ -109,6 +121,11 @@ class Bench:
         env = {name: value for name, value in os.environ.items() if not name.startswith("DOXA_")}
         env.update(XDG_CONFIG_HOME=str(self.work), GIT_CONFIG_GLOBAL=str(self.work / "gitconfig"))
         return env
+
+    @property
+    def without_model(self) -> dict[str, str]:
+        nowhere = str(self.work / "no-model")
+        return {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": nowhere, "XDG_CACHE_HOME": nowhere}
 
     def output(self, folder: Path, command: Command, text: str = "", **env: str) -> str:
         result = subprocess.run(
@@ -129,7 +146,8 @@ class Bench:
         ) as process:
             _, status, usage = os.wait4(process.pid, 0)
             seconds = time.perf_counter() - started
-        if status:
+        # 1 is a command that worked, and found something.
+        if os.waitstatus_to_exitcode(status) not in (0, 1):
             raise SystemExit(f"{command} failed in {folder}")
         return Cost(seconds, usage.ru_utime + usage.ru_stime)
 
