@@ -22,20 +22,25 @@ static bool convert(struct span *out, struct arena *arena, const char *to, const
     return exact;
 }
 
-/* UTF-8 with a stray byte is still UTF-8: one whole sequence is unlikely to be an accident. */
+/* UTF-8 with a stray byte is still UTF-8. But Windows-1252 makes a whole sequence by accident where
+ * a letter such as ß or É meets a closing quote, so only the sequences that it never makes decide
+ * at once. */
 static bool is_single_byte_text(struct span bytes)
 {
-    bool stray = false;
+    size_t strays = 0, sequences = 0;
 
     while ((bytes = span_slice(bytes, text_ascii_length(bytes), bytes.length)).length) {
-        size_t before = bytes.length;
-        int32_t code_point = text_next_code_point(&bytes);
+        struct span before = bytes;
 
-        if (before - bytes.length > 1)
+        text_next_code_point(&bytes);
+        if (before.length - bytes.length == 1)
+            strays++;
+        else if (strchr("\xc2\xc3\xc4\xc5\xe2\xef\xf0", *before.data))
             return false;
-        stray |= code_point >= 0x80;
+        else
+            sequences++;
     }
-    return stray;
+    return strays && strays >= sequences;
 }
 
 static struct encoding detect(struct span bytes)
@@ -75,16 +80,38 @@ struct error *encoding_decode(struct span *out, struct encoding *found, struct a
     return NULL;
 }
 
+/* Without a mark, the encoding is told from the bytes, and an edit could tip that. */
+static bool reads_back(struct span bytes, struct encoding encoding, struct span text)
+{
+    struct encoding found = detect(bytes);
+
+    if (encoding.bom || (!encoding.charset && !found.charset && !found.bom))
+        return true;
+
+    struct arena *scratch = arena_new();
+    struct span read = {0};
+    bool same =
+        !error_failed(encoding_decode(&read, NULL, scratch, bytes)) && span_equal(read, text);
+
+    arena_free(scratch);
+    return same;
+}
+
 struct error *encoding_encode(struct span *out, struct arena *arena, struct encoding encoding,
                               struct span text)
 {
     struct buffer bytes = buffer_new(arena);
+    struct span encoded = text;
 
-    if (encoding.charset && !convert(&text, arena, encoding.charset, "UTF-8", text))
+    if (encoding.charset && !convert(&encoded, arena, encoding.charset, "UTF-8", text))
         return error_new(ERROR_INPUT, "%s cannot hold the new text; save the file as UTF-8",
                          encoding.charset);
     buffer_add_text(&bytes, encoding.bom);
-    buffer_add_span(&bytes, text);
+    buffer_add_span(&bytes, encoded);
     *out = buffer_span(&bytes);
-    return NULL;
+    return reads_back(*out, encoding, text)
+               ? NULL
+               : error_new(
+                     ERROR_INPUT,
+                     "after this change it would read as another encoding; save the file as UTF-8");
 }

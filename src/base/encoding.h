@@ -13,6 +13,7 @@ struct encoding {
 /* `out` is terminated and has no BOM. Fails on bytes that are not text. `found` may be NULL. */
 struct error *encoding_decode(struct span *out, struct encoding *found, struct arena *arena,
                               struct span bytes);
-/* Fails if the encoding has no way to write one of the characters. */
+/* Fails if the encoding has no way to write one of the characters, or the bytes would not read
+ * back. */
 struct error *encoding_encode(struct span *out, struct arena *arena, struct encoding encoding,
                               struct span text);
