@@ -31,11 +31,19 @@ struct arena {
     size_t spare_size, block_size;
 };
 
+static void (*when_exhausted)(void) = abort;
+
+void memory_when_exhausted(void (*give_up)(void))
+{
+    when_exhausted = give_up;
+}
+
 void *memory_or_abort(void *allocation)
 {
-    if (!allocation)
-        abort();
-    return allocation;
+    if (allocation)
+        return allocation;
+    when_exhausted();
+    abort();
 }
 
 struct arena *arena_new(void)

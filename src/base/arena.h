@@ -11,6 +11,8 @@ struct arena;
 
 /* Running out of memory aborts: every write is atomic, so nothing is lost. */
 void *memory_or_abort(void *allocation) __attribute__((returns_nonnull));
+/* Lets a program end in its own way first. Call it before any thread starts. */
+void memory_when_exhausted(void (*give_up)(void));
 
 struct arena *arena_new(void);
 /* Runs the deferred releases, newest first, then frees the memory. Accepts NULL. */

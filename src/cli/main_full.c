@@ -1,4 +1,5 @@
 /* `doxa-full`: every command. `doxa` runs it for those that need git or the network. */
+#include "cli/exhaustion.h"
 #include "cli/front.h"
 #include "history/txn.h"
 #include "index/models.h"
@@ -16,6 +17,7 @@ static const struct command *const commands[] = {
 
 int main(int argc, char **argv)
 {
+    exhaustion_report();
     models_allow_servers(embeddings_open);
     return front_main(&(struct front){commands, .recover = txn_recover}, argc, argv);
 }

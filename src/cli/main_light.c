@@ -1,6 +1,7 @@
 /* `doxa`: the commands that only read. It loads neither libgit2 nor libcurl, so it starts fast. */
 #include "base/file.h"
 #include "base/path.h"
+#include "cli/exhaustion.h"
 #include "cli/front.h"
 
 #include <unistd.h>
@@ -29,5 +30,6 @@ static struct error *hand_over(struct arena *arena, char **argv)
 
 int main(int argc, char **argv)
 {
+    exhaustion_report();
     return front_main(&(struct front){commands, .hand_over = hand_over}, argc, argv);
 }

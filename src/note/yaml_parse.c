@@ -54,6 +54,8 @@ static struct error *advance(struct reader *reader)
     yaml_event_delete(&reader->event);
     if (yaml_parser_parse(&reader->parser, &reader->event))
         return NULL;
+    if (parser->error == YAML_MEMORY_ERROR)
+        memory_or_abort(NULL);
     reader->error_line = parser->problem_mark.line + 1;
     for (size_t at = 0; parser->error == YAML_READER_ERROR && at < parser->problem_offset; at++)
         reader->error_line += at < reader->text.length && reader->text.data[at] == '\n';
@@ -203,7 +205,7 @@ struct error *yaml_parse(struct yaml *out, struct arena *arena, struct span text
         return error_new(ERROR_INPUT, "larger than the limit of 256 KiB");
     if (!text.length)
         return NULL;
-    yaml_parser_initialize(&reader.parser);
+    memory_or_abort(yaml_parser_initialize(&reader.parser) ? &reader : NULL);
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text.data, text.length);
 
     struct error *err = read_stream(&top, &reader);
