@@ -87,6 +87,9 @@ void belief_add_stamp(struct belief *belief, struct arena *arena, const struct l
             return;
     if (was_taken_back(ledger, words, verified, day))
         return;
+    /* Most claims have no other, and a note may hold very many. */
+    if (!belief->capacity)
+        belief->items = arena_array(arena, belief->capacity = 1, sizeof *belief->items);
     ARRAY_PUSH(arena, belief,
                (struct contribution){.verified = verified,
                                      .day = day,

@@ -1,12 +1,15 @@
 #include "note/edit.h"
 
+#include "base/hash.h"
 #include "note/inline.h"
+#include "note/markdown.h"
 #include "note/paragraph.h"
 #include "note/splice.h"
 
-#include <cmark.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { MOST_BYTES_TRIED = 4 * NOTE_SIZE_LIMIT };
 
 static struct note reread(struct arena *arena, const struct note *note, struct span text)
 {
@@ -17,32 +20,41 @@ static struct note reread(struct arena *arena, const struct note *note, struct s
     return edited;
 }
 
-/* The page as HTML, less the stamps that came out as comments. */
+/* The hash of the page as HTML, less the stamps that came out as comments. */
 static const char *rendered(struct arena *arena, const struct note *note)
 {
-    char *html = cmark_markdown_to_html(note->text.data + note->body_start,
-                                        note->text.length - note->body_start, CMARK_OPT_UNSAFE);
-    struct buffer page = buffer_new(arena);
-    const char *rest = html, *open, *close;
+    cmark_node *document =
+        markdown_parse(span_slice(note->text, note->body_start, note->text.length));
+    char *html = cmark_render_html(document, CMARK_OPT_UNSAFE), *kept = html;
+    struct span rest = span_of(html);
+    const char *close = html; /* NULL once no comment is closed any more */
+    size_t at = 0;
 
-    while ((open = strstr(rest, "<!--")) && (close = strstr(open, "-->"))) {
-        bool is_stamp = inline_opens_stamp((struct span){open, (size_t)(close - open)});
+    cmark_node_free(document);
+    while (at < rest.length) {
+        struct span here = span_slice(rest, at, rest.length);
 
-        buffer_add(&page, rest, (size_t)(open - rest) + !is_stamp);
-        while (is_stamp && page.length && is_space(page.data[page.length - 1]))
-            buffer_truncate(&page, page.length - 1);
-        rest = is_stamp ? close + strlen("-->") : open + 1;
+        if (close && html[at] == '<' && inline_opens_stamp(here) &&
+            (close = strstr(here.data, "-->"))) {
+            while (kept > html && is_space(kept[-1]))
+                kept--;
+            at = (size_t)(close - html) + strlen("-->");
+        } else {
+            *kept++ = html[at++];
+        }
     }
-    buffer_add_text(&page, rest);
+
+    const char *hash = hash_hex(arena, (struct span){html, (size_t)(kept - html)}, HASH_DIGITS);
+
     free(html);
-    return page.data;
+    return hash;
 }
 
 /* Whether the claims agree, apart from `removed` old ones and `added` new ones at `index`. */
 static bool same_claims(const struct note *before, const struct note *after, size_t index,
                         size_t removed, size_t added)
 {
-    if (after->claims.count + removed != before->claims.count + added)
+    if (after->excess || after->claims.count + removed != before->claims.count + added)
         return false;
     for (size_t i = 0; i < before->claims.count; i++)
         if ((i < index || i >= index + removed) &&
@@ -125,6 +137,7 @@ struct stamp_run {
     const char *page;
     struct stamping *stampings;
     struct splice *planned;
+    size_t tried; /* bytes */
 };
 
 static struct span text_with(const struct stamp_run *run, struct arena *arena, size_t first,
@@ -138,8 +151,12 @@ static struct span text_with(const struct stamp_run *run, struct arena *arena, s
     return splice_all(arena, run->note->text, &splices);
 }
 
-static bool is_harmless(const struct stamp_run *run, size_t first, size_t end)
+static bool is_harmless(struct stamp_run *run, size_t first, size_t end)
 {
+    /* A large note that many stamps would harm is given up on, and its stamps go to the ledger. */
+    if ((run->tried += run->note->text.length) > MOST_BYTES_TRIED)
+        return false;
+
     struct arena *scratch = arena_new();
     struct note after = reread(scratch, run->note, text_with(run, scratch, first, end));
     bool harmless =
@@ -152,7 +169,7 @@ static bool is_harmless(const struct stamp_run *run, size_t first, size_t end)
 }
 
 /* Halving finds the rare stamp that does harm without rendering the page once for each. */
-static void refuse_harmful(const struct stamp_run *run, size_t first, size_t end)
+static void refuse_harmful(struct stamp_run *run, size_t first, size_t end)
 {
     if (is_harmless(run, first, end))
         return;
@@ -170,8 +187,8 @@ void note_stamp(struct note *out, struct arena *arena, const struct note *note,
                 struct stamping *stampings, size_t count)
 {
     struct arena *scratch = arena_new();
-    const struct stamp_run run = {note, rendered(scratch, note), stampings,
-                                  arena_array(scratch, count, sizeof *run.planned)};
+    struct stamp_run run = {note, rendered(scratch, note), stampings,
+                            arena_array(scratch, count, sizeof *run.planned), 0};
 
     for (size_t i = 0; i < count; i++)
         stampings[i].refusal = error_take(
@@ -203,6 +220,8 @@ static struct error *place_claim(struct note *out, struct arena *arena, const st
 
         struct note edited = reread(arena, note, splice_one(arena, note->text, splice));
 
+        if (edited.excess)
+            return error_new(ERROR_INPUT, "the note would have %s", edited.excess);
         if (same_claims(note, &edited, place.index, place.removed, 1) &&
             text_equal(edited.claims.items[place.index].text, text)) {
             *out = edited;

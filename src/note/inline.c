@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* Looking no further than this for a closing bracket keeps a page of unmatched ones linear. */
-enum { LONGEST_LINK = 2048 };
+enum { LONGEST_LINK = 2048, LONGEST_CODE_FENCE = 80 };
 
 static struct span from(struct span text, size_t at)
 {
@@ -125,7 +125,7 @@ static size_t after_code_span(struct span text, size_t start)
 {
     size_t fence = backticks_at(text, start);
 
-    for (size_t at = start + fence; at < text.length; at++) {
+    for (size_t at = start + fence; fence <= LONGEST_CODE_FENCE && at < text.length; at++) {
         size_t run = backticks_at(text, at);
 
         if (run == fence)
@@ -202,8 +202,11 @@ static bool is_structural(const char *text, const char *kept_end, const char *at
 {
     if (kept_end == text)
         return is_punctuation(*at);
-    if (*at == '.' || *at == ')')
-        return strspn(text, "0123456789") >= (size_t)(kept_end - text);
+    if (*at == '.' || *at == ')') {
+        while (kept_end > text && is_digit(kept_end[-1]))
+            kept_end--;
+        return kept_end == text;
+    }
     return text_starts_with(at, "<!--") || (*at == '^' && kept_end[-1] == ' ' && !strchr(at, ' '));
 }
 

@@ -1,18 +1,19 @@
 #include "note/note.h"
 
 #include "note/inline.h"
+#include "note/markdown.h"
 #include "note/paragraph.h"
 #include "note/splice.h"
 
-#include <cmark.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { HEADING_LEVELS = 6, LONGEST_HEADING = 200, LONGEST_WRAPPED_STAMP = 32 };
+enum { HEADING_LEVELS = 6, LONGEST_HEADING = 200 };
 
 struct walker {
     struct note *note;
-    struct arena *arena;
+    struct arena *arena, *scratch;
+    struct paragraph paragraph; /* the latest, whose room is used again */
     struct {
         ARRAY_OF(struct line);
     } lines; /* of the body, whole */
@@ -98,7 +99,7 @@ static void find_lines(struct walker *walker)
          number++) {
         size_t start = (size_t)(line.data - note->text.data);
 
-        ARRAY_PUSH(walker->arena, &walker->lines,
+        ARRAY_PUSH(walker->scratch, &walker->lines,
                    (struct line){start, start + line.length, number});
     }
 }
@@ -119,20 +120,27 @@ static struct line own_part(const struct walker *walker, size_t index, size_t sk
     return line;
 }
 
-/* A stamp that was wrapped onto the next line is an HTML block to cmark, but still the claim's. */
-static size_t after_wrapped_stamp(const struct walker *walker, size_t next)
+static cmark_node *node_after(cmark_node *node)
 {
-    for (size_t index = next; index < walker->lines.count && index < next + LONGEST_WRAPPED_STAMP;
-         index++) {
-        struct line line = own_part(walker, index, 0, walker->quote_depth);
-        struct span text = span_slice(walker->note->text, line.start, line.end);
+    while (node && !cmark_node_next(node))
+        node = cmark_node_parent(node);
+    return node ? cmark_node_next(node) : NULL;
+}
 
-        if (index == next && !inline_opens_stamp(text))
-            break;
-        if (memmem(text.data, text.length, "-->", 3))
-            return index + 1;
-    }
-    return next;
+/* A stamp that was wrapped onto the next line is an HTML block to cmark, but still the claim's. */
+static size_t wrapped_stamp_lines(cmark_node *paragraph)
+{
+    cmark_node *block = node_after(paragraph);
+
+    if (!block || cmark_node_get_type(block) != CMARK_NODE_HTML_BLOCK ||
+        cmark_node_get_start_line(block) != cmark_node_get_end_line(paragraph) + 1)
+        return 0;
+
+    struct span comment = span_trim(span_of(cmark_node_get_literal(block)));
+
+    return inline_opens_stamp(comment) && strstr(comment.data, "-->")
+               ? line_number(comment, comment.length)
+               : 0;
 }
 
 static bool opens(cmark_node *node, cmark_node_type container)
@@ -142,19 +150,21 @@ static bool opens(cmark_node *node, cmark_node_type container)
 
 static void read_paragraph(struct walker *walker, cmark_node *node)
 {
-    struct paragraph paragraph = {.headings = walker->headings,
-                                  .opens_item = opens(node, CMARK_NODE_ITEM),
-                                  .opens_quote = opens(node, CMARK_NODE_BLOCK_QUOTE)};
+    struct paragraph *paragraph = &walker->paragraph;
     size_t first = (size_t)cmark_node_get_start_line(node) - 1;
-    size_t end = after_wrapped_stamp(walker, (size_t)cmark_node_get_end_line(node));
+    size_t end = (size_t)cmark_node_get_end_line(node) + wrapped_stamp_lines(node);
 
+    paragraph->count = 0;
+    paragraph->headings = walker->headings;
+    paragraph->opens_item = opens(node, CMARK_NODE_ITEM);
+    paragraph->opens_quote = opens(node, CMARK_NODE_BLOCK_QUOTE);
     for (size_t index = first; index < end && index < walker->lines.count; index++)
-        ARRAY_PUSH(walker->arena, &paragraph,
+        ARRAY_PUSH(walker->scratch, paragraph,
                    index == first
                        ? own_part(walker, index, (size_t)cmark_node_get_start_column(node) - 1, 0)
                        : own_part(walker, index, 0, walker->quote_depth));
-    if (paragraph.count)
-        paragraph_read(walker->note, walker->arena, &paragraph);
+    if (paragraph->count)
+        paragraph_read(walker->note, walker->arena, paragraph);
 }
 
 static void add_context(struct walker *walker, cmark_node *node, enum context_form form,
@@ -190,7 +200,8 @@ static void read_heading(struct walker *walker, cmark_node *node)
 {
     size_t level = (size_t)cmark_node_get_heading_level(node) - 1;
     const char *text = plain_text(walker->arena, node);
-    struct strings trail = {0};
+    const char *above[HEADING_LEVELS];
+    struct strings trail = {above, 0, HEADING_LEVELS};
 
     if (!walker->note->title && level == 0 && *text)
         walker->note->title = text;
@@ -235,23 +246,34 @@ static void name_links(struct note *note, struct arena *arena)
     strings_sort_unique(&note->links);
 }
 
-void note_parse(struct note *out, struct arena *arena, struct span text)
+static void read_body(struct note *note, struct arena *arena, struct span body)
 {
-    struct walker walker = {.note = out, .arena = arena, .headings = ""};
-
-    *out = (struct note){.text = text, .newline = line_ending(text)};
-    read_frontmatter(out, arena);
-    find_lines(&walker);
-
-    cmark_node *document = cmark_parse_document(text.data + out->body_start,
-                                                text.length - out->body_start, CMARK_OPT_DEFAULT);
+    struct walker walker = {note, arena, arena_new(), .headings = ""};
+    cmark_node *document = markdown_parse(body);
     cmark_iter *iterator = cmark_iter_new(document);
 
-    for (cmark_event_type event; (event = cmark_iter_next(iterator)) != CMARK_EVENT_DONE;)
+    find_lines(&walker);
+    for (cmark_event_type event;
+         !note_is_overfull(note) && (event = cmark_iter_next(iterator)) != CMARK_EVENT_DONE;)
         visit(&walker, cmark_iter_get_node(iterator), event == CMARK_EVENT_ENTER);
     cmark_iter_free(iterator);
     cmark_node_free(document);
+    arena_free(walker.scratch);
+}
+
+void note_parse(struct note *out, struct arena *arena, struct span text)
+{
+    *out = (struct note){.text = text, .newline = line_ending(text)};
+    read_frontmatter(out, arena);
+
+    struct span body = span_slice(text, out->body_start, text.length);
+
+    if ((out->excess = markdown_excess(body)))
+        return;
+    read_body(out, arena, body);
     name_links(out, arena);
+    if (note_is_overfull(out))
+        out->excess = "more than the limit of 100,000 claims and other blocks";
 }
 
 struct error *note_read(struct note *out, struct arena *arena, struct span bytes)
@@ -264,7 +286,11 @@ struct error *note_read(struct note *out, struct arena *arena, struct span bytes
         return err;
     note_parse(out, arena, text);
     out->encoding = encoding;
-    return NULL;
+    if (!out->excess)
+        return NULL;
+    err = error_new(ERROR_INPUT, "it has %s; split it", out->excess);
+    *out = (struct note){0};
+    return err;
 }
 
 static const char *chain_words(struct arena *arena, const char *so_far, const char *next)

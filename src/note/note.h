@@ -4,7 +4,7 @@
 #include "base/encoding.h"
 #include "note/stamp.h"
 
-enum { NOTE_SIZE_LIMIT = 16 * 1024 * 1024 };
+enum { NOTE_SIZE_LIMIT = 16 * 1024 * 1024, NOTE_BLOCK_LIMIT = 100000 };
 
 enum claim_form { CLAIM_PARAGRAPH, CLAIM_ITEM, CLAIM_ROW };
 
@@ -51,9 +51,10 @@ struct note {
         ARRAY_OF(struct context);
     } contexts;
     struct strings links; /* the notes that it links to, as note_link_name gives them */
+    const char *excess;   /* the limit that it is past, so that it was not read whole; or NULL */
 };
 
-/* Fails only on bytes that are not text. */
+/* Fails on bytes that are not text, and on a note that is past a limit. */
 struct error *note_read(struct note *out, struct arena *arena, struct span bytes);
 /* The same for text that is already decoded. `text` is borrowed. */
 void note_parse(struct note *out, struct arena *arena, struct span text);

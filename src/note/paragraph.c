@@ -1,8 +1,8 @@
 #include "note/paragraph.h"
 
 #include "note/inline.h"
+#include "note/markdown.h"
 
-#include <cmark.h>
 #include <string.h>
 
 /* Some of a paragraph's lines, joined by newlines. */
@@ -28,7 +28,12 @@ static struct run join(const struct splitter *splitter, const struct line *lines
     if (count == 1)
         return (struct run){lines, 1, line_text(splitter, lines)};
 
-    struct buffer text = buffer_new(splitter->arena);
+    size_t length = count - 1;
+
+    for (size_t i = 0; i < count; i++)
+        length += lines[i].end - lines[i].start;
+
+    struct buffer text = {splitter->arena, arena_alloc(splitter->arena, length + 1), 0, length + 1};
 
     for (size_t i = 0; i < count; i++) {
         buffer_add_text(&text, i ? "\n" : "");
@@ -59,10 +64,14 @@ static void add_context(const struct splitter *splitter, const struct line *line
 /* The claim's own words: what stands before `end`, less any stamp that was typed after. */
 static char *own_text(struct arena *arena, struct span text, size_t end)
 {
-    struct buffer own = buffer_new(arena);
     size_t copied = 0, start, stop;
 
     text = span_slice(text, 0, end);
+    if (!inline_find_stamp(&start, &stop, text, 0))
+        return inline_unescape(text_fold(arena, text));
+
+    struct buffer own = buffer_new(arena);
+
     for (; inline_find_stamp(&start, &stop, text, copied); copied = stop)
         buffer_add_span(&own, span_slice(text, copied, start));
     buffer_add_span(&own, span_slice(text, copied, end));
@@ -144,7 +153,8 @@ static void add_table(const struct splitter *splitter, const struct line *header
     const char *columns = text_fold(splitter->arena, names);
 
     add_context(splitter, header, names);
-    for (const struct line *row = header + 2; row < end; row++) {
+    for (const struct line *row = header + 2; row < end && !note_is_overfull(splitter->note);
+         row++) {
         struct span inner = row_inner(line_text(splitter, row));
         size_t start = (size_t)(inner.data - splitter->note->text.data);
         struct line cells = {start, start + inner.length, row->number};
@@ -163,7 +173,7 @@ static bool opens_table(const struct splitter *splitter, const struct line *line
 
 static bool renders_nothing(struct span text)
 {
-    cmark_node *document = cmark_parse_document(text.data, text.length, CMARK_OPT_DEFAULT);
+    cmark_node *document = markdown_parse(text);
     bool empty = !cmark_node_first_child(document);
 
     cmark_node_free(document);
@@ -233,7 +243,8 @@ void paragraph_read(struct note *note, struct arena *arena, const struct paragra
 
     if (is_banner(&splitter, line_text(&splitter, paragraph->items)))
         return;
-    for (struct line *line = paragraph->items + (prose - paragraph->items); line < end; line++) {
+    for (struct line *line = paragraph->items + (prose - paragraph->items);
+         line < end && !note_is_overfull(note); line++) {
         size_t label = footnote_label_length(line_text(&splitter, line));
 
         if (label) {

@@ -18,4 +18,9 @@ struct paragraph {
     bool opens_item, opens_quote;
 };
 
+static inline bool note_is_overfull(const struct note *note)
+{
+    return note->claims.count + note->contexts.count > NOTE_BLOCK_LIMIT;
+}
+
 void paragraph_read(struct note *note, struct arena *arena, const struct paragraph *paragraph);

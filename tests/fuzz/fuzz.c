@@ -24,7 +24,7 @@ void fuzz_must(struct error *err)
 
 bool fuzz_refused(struct error *err)
 {
-    REQUIRE(!err || (*err->message && !strchr(err->message, '\n')));
+    REQUIRE(!err || *err->message);
     return error_failed(err);
 }
 

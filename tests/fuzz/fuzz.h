@@ -12,7 +12,7 @@ void fuzz_one(struct arena *arena, struct span input);
 _Noreturn void fuzz_fail(const char *file, int line, const char *property);
 /* For a step that cannot fail. */
 void fuzz_must(struct error *err);
-/* Frees an error, which must be one line of text, and says whether there was one. */
+/* Frees an error, which must have a message, and says whether there was one. */
 bool fuzz_refused(struct error *err);
 
 /* Takes the next line off `rest`; empty at the end. */
