@@ -238,3 +238,11 @@ def test_a_stamped_note_that_stops_being_text_stops_nothing(vault):
     memory = vault.add(OLD)
     vault.write(memory["path"], vault.read(memory["path"]) + "\0")
     assert vault.items("commit") == []
+
+
+def test_the_receipt_shows_a_rival_as_it_stands_after_the_burial(vault):
+    old, new = (vault.add(f"Deploys happen on {day}.") for day in ("Tuesdays", "Fridays"))
+    assert new["status"] == "contested"
+    receipt = vault.json("supersede", old["id"], "--by", new["id"])["memory"]
+    assert (receipt["status"], receipt["rivals"]) == ("likely", [])
+    assert receipt == vault.show(new["id"])

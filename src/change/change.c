@@ -317,8 +317,12 @@ static struct error *finish(struct receipt *out, struct change *change)
     for (size_t i = 0; !err && i < change->reported.count; i++) {
         struct memory *now;
 
-        if (!(err = change_find(&now, change, change->reported.items[i])))
-            ARRAY_PUSH(change->arena, &out->memories, now ? now : change->reported.items[i]);
+        if ((err = change_find(&now, change, change->reported.items[i])))
+            break;
+        /* A rival may have been buried since it was weighed. */
+        if (now && now->rivals.count)
+            sheet_reassess(now, change->arena, change->vault);
+        ARRAY_PUSH(change->arena, &out->memories, now ? now : change->reported.items[i]);
     }
     return err;
 }

@@ -157,7 +157,9 @@ static void print_verification(struct arena *arena, json_t *verification, bool p
 
 static void print_formula(const struct memory *memory, const json_t *formula)
 {
-    say("\n%s, %s", memory->projection.status, memory->projection.grade);
+    say("\n%s", memory->projection.status);
+    if (!text_equal(memory->projection.status, memory->projection.grade))
+        say(", %s", memory->projection.grade);
     say_in(STYLE_BOLD, ": %.3f", memory->projection.confidence);
     say(" = sigmoid(logit(prior %g) + 3 × (support %.3f × diversity %g − opposition %.3f))\n",
         number(formula, "prior"), number(formula, "support"), number(formula, "diversity"),
