@@ -66,6 +66,19 @@ char *process_find(struct arena *arena, const char *name)
     return NULL;
 }
 
+const char *process_public_program(struct arena *arena)
+{
+    const char *own = file_own_program(arena), *places[] = {"doxa", "../../bin/doxa"};
+
+    for (size_t i = 0; own && i < COUNT_OF(places); i++) {
+        const char *path = path_real(arena, path_join(arena, path_parent(arena, own), places[i]));
+
+        if (path && process_find(arena, path))
+            return path;
+    }
+    return own;
+}
+
 static char **null_terminated(struct arena *arena, const struct strings *strings)
 {
     char **list = arena_array(arena, strings->count + 1, sizeof *list);

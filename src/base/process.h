@@ -37,5 +37,8 @@ struct strings process_arguments(struct arena *arena, const char *first, ...)
     __attribute__((sentinel));
 /* The executable that `name` stands for, or NULL. Relative entries of PATH are passed over. */
 char *process_find(struct arena *arena, const char *name);
+/* The absolute path of `doxa`, by which people know this program even if it is `doxa-full`. NULL
+ * where the system does not tell. */
+const char *process_public_program(struct arena *arena);
 /* One line on how a child failed: the limit that it hit, or its status and last complaint. */
 char *process_failure(struct arena *arena, const struct process_result *result);

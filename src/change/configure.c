@@ -128,12 +128,25 @@ struct error *change_setting(struct receipt *out, struct arena *arena, struct va
     return change_run(out, arena, vault, "config", dry_run, set_in_vault, setting);
 }
 
+struct error *machine_settings_edit(struct span *bytes, struct arena *arena, const char *folder,
+                                    const struct setting *setting)
+{
+    struct strings parts = text_split(arena, setting->name, '.'), path = {0};
+
+    if (folder) {
+        ARRAY_PUSH(arena, &path, "vaults");
+        ARRAY_PUSH(arena, &path, folder);
+    }
+    ARRAY_EACH (part, &parts)
+        ARRAY_PUSH(arena, &path, *part);
+    return edit_file(bytes, arena, machine_settings_path(arena), *bytes, &path, setting->value);
+}
+
 struct error *change_machine_setting(struct receipt *out, struct arena *arena, const char *folder,
                                      const struct setting *setting, bool dry_run)
 {
     const char *name = machine_settings_path(arena),
                *secret = secret_kind(span_of(text_or(setting->value, "")));
-    struct strings parts = text_split(arena, setting->name, '.'), path = {0};
     struct buffer diff = buffer_new(arena);
     struct span before, after;
     struct error *err;
@@ -143,14 +156,10 @@ struct error *change_machine_setting(struct receipt *out, struct arena *arena, c
             ERROR_INPUT,
             "the value looks like %s; keys are never written to a file, so name the variable that holds it",
             secret);
-    if (folder) {
-        ARRAY_PUSH(arena, &path, "vaults");
-        ARRAY_PUSH(arena, &path, folder);
-    }
-    ARRAY_EACH (part, &parts)
-        ARRAY_PUSH(arena, &path, *part);
-    if ((err = file_read_if_present(&before, arena, name, MIB)) ||
-        (err = edit_file(&after, arena, name, before, &path, setting->value)))
+    if ((err = file_read_if_present(&before, arena, name, MIB)))
+        return err;
+    after = before;
+    if ((err = machine_settings_edit(&after, arena, folder, setting)))
         return err;
     err = dry_run ? diff_format(&diff, name + 1, before, after) : file_replace(name, after, true);
     *out = (struct receipt){.diff = dry_run ? diff.data : NULL};

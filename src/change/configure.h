@@ -21,3 +21,6 @@ struct error *change_setting(struct receipt *out, struct arena *arena, struct va
 /* For all vaults on this machine, or for the one in `folder`. */
 struct error *change_machine_setting(struct receipt *out, struct arena *arena, const char *folder,
                                      const struct setting *setting, bool dry_run);
+/* The same edit, to the bytes of that file. */
+struct error *machine_settings_edit(struct span *bytes, struct arena *arena, const char *folder,
+                                    const struct setting *setting);

@@ -200,7 +200,8 @@ struct error *change_init(struct init_result *out, struct arena *arena,
     *out = (struct init_result){0};
     if (file_exists(folder) && !folder_exists(folder))
         return error_new(ERROR_INPUT, "%s is not a folder", folder);
-    if ((err = find_repository(&repository, arena, folder)) ||
+    if (((!request->own_repository || file_exists(path_join(arena, folder, ".git"))) &&
+         (err = find_repository(&repository, arena, folder))) ||
         (repository && !request->dry_run && (err = settle_earlier(arena, folder))))
         return err;
     out->was_vault = file_exists(path_join(arena, folder, VAULT_CONFIG));

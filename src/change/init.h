@@ -8,6 +8,7 @@ struct init_request {
     const char *folder;
     const char *treat_as; /* "notes" or "code"; NULL lets the survey decide */
     bool dry_run;
+    bool own_repository; /* even if the folder lies within another */
 };
 
 struct init_result {

@@ -28,20 +28,6 @@ struct plan {
     int64_t hour, minute;
 };
 
-/* People know the program as `doxa`, which hands the job on to us. */
-static const char *public_program(struct arena *arena)
-{
-    const char *own = file_own_program(arena), *places[] = {"doxa", "../../bin/doxa"};
-
-    for (size_t i = 0; own && i < COUNT_OF(places); i++) {
-        const char *path = path_real(arena, path_join(arena, path_parent(arena, own), places[i]));
-
-        if (path && process_find(arena, path))
-            return path;
-    }
-    return own;
-}
-
 static const char *lasting_path(struct arena *arena)
 {
     struct strings all = text_split(arena, text_or(getenv("PATH"), ""), ':'), kept = {0};
@@ -59,7 +45,7 @@ static struct error *plan_command(struct plan *plan, const struct strings *flags
 {
     struct arena *arena = plan->arena;
     struct strings names = text_split(arena, KEPT_VARIABLES, ' ');
-    const char *program = public_program(arena);
+    const char *program = process_public_program(arena);
     struct roots roots;
     struct error *err = roots_load(&roots, arena, plan->vault, flags);
 

@@ -73,7 +73,7 @@ static struct error *run(struct call *call)
 {
     const struct init_request request = {
         text_or(call_argument(call, 0), text_or(call->folder, ".")), call_value(call, "as"),
-        call->dry_run};
+        .dry_run = call->dry_run};
     struct init_result result;
     struct status status = {0};
     struct error *err = change_init(&result, call->arena, &request);
