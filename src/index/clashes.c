@@ -8,11 +8,15 @@
 /* Under an exact key with more claims than a loose one may have, each meets only those that follow
  * it most closely. Under a topic, embeddings sift the pairs first, so that it may have more. */
 enum { WINDOW = 8, MOST_UNDER_TOPIC = 256, MOST_READINGS_KEPT = 120000, KEYS_AT_ONCE = 100000 };
+/* Two claims that each stand in several notes are compared in all their places, up to so many
+ * pairs. Past that, each place meets only the nearest of the other's. */
+enum { MOST_PAIRS_OF_COPIES = 16 };
 enum { QUIET_SLOTS = 1 << 20 };
 enum { COMPARED_WITHOUT_VECTOR = 1, COMPARED_WITH_VECTOR = 2 };
 
 struct member {
     int64_t id;
+    uint64_t likeness;
     struct reading reading;
     const struct vector *vector;
 };
@@ -24,10 +28,45 @@ struct members {
 struct comparer {
     struct db *db;
     const struct semantics *meaning;
-    struct arena *kept; /* the readings */
-    struct map readings;
+    struct arena *kept; /* what the three maps hold */
+    struct map members;
+    struct map wordings, places; /* the two halves of a reading, which many members share */
     uint64_t *quiet; /* hashes of pairs that gave nothing, since a pair meets under several keys */
 };
+
+static const struct reading *shared_reading(struct comparer *comparer, struct arena *scratch,
+                                            struct map *known, const char *name,
+                                            const struct saying *saying)
+{
+    struct reading *reading = map_get(known, name);
+
+    if (!reading) {
+        reading = arena_alloc(comparer->kept, sizeof *reading);
+        reading_make(reading, scratch, saying);
+        reading_move(reading, comparer->kept);
+        map_put(known, comparer->kept, arena_strdup(comparer->kept, name), reading);
+    }
+    return reading;
+}
+
+static struct reading reading_of(struct comparer *comparer, struct arena *scratch,
+                                 const struct filed_claim *claim)
+{
+    struct saying what = claim->saying, where = {"", what.path, .alone = what.alone};
+
+    what.path = NULL;
+
+    const struct reading *place =
+        shared_reading(comparer, scratch, &comparer->places,
+                       arena_printf(scratch, "%d%s", where.alone, where.path), &where);
+    struct reading reading =
+        *shared_reading(comparer, scratch, &comparer->wordings,
+                        arena_printf(scratch, "%" PRIx64, claim->likeness), &what);
+
+    reading.saying.path = place->saying.path;
+    reading.location = place->location;
+    return reading;
+}
 
 static const struct member *member_for(struct comparer *comparer, int64_t id)
 {
@@ -35,17 +74,17 @@ static const struct member *member_for(struct comparer *comparer, int64_t id)
 
     snprintf(name, sizeof name, "%" PRIx64, (uint64_t)id);
 
-    struct member *member = map_get(&comparer->readings, name);
+    struct member *member = map_get(&comparer->members, name);
     struct arena *scratch = member ? NULL : arena_new();
     struct filed_claim claim;
 
     if (!member && filing_load(&claim, scratch, comparer->db, id)) {
         member = arena_alloc(comparer->kept, sizeof *member);
         member->id = id;
+        member->likeness = claim.likeness;
         member->vector = comparer->meaning ? meaning_vector(comparer->meaning, claim.vector) : NULL;
-        reading_make(&member->reading, scratch, &claim.saying);
-        reading_move(&member->reading, comparer->kept);
-        map_put(&comparer->readings, comparer->kept, arena_strdup(comparer->kept, name), member);
+        member->reading = reading_of(comparer, scratch, &claim);
+        map_put(&comparer->members, comparer->kept, arena_strdup(comparer->kept, name), member);
     }
     arena_free(scratch);
     return member;
@@ -67,7 +106,8 @@ static void compare_pair(struct comparer *comparer, uint64_t key, const struct m
              *quiet = &comparer->quiet[pair % QUIET_SLOTS];
     struct db *db = comparer->db;
 
-    if (*quiet == pair)
+    /* Copies meet under the exact key of their words, so other keys need not find them again. */
+    if (*quiet == pair || (a->likeness == b->likeness && (*copied || key_kind(key) != KEY_EXACT)))
         return;
 
     double similarity = a->vector && b->vector ? vector_cosine(a->vector, b->vector) : 0;
@@ -99,8 +139,9 @@ static int by_words(const void *a, const void *b)
 
     if (x->reading.saying.is_dead != y->reading.saying.is_dead)
         return x->reading.saying.is_dead ? -1 : 1;
-    return x->reading.words != y->reading.words ? COMPARE(x->reading.words, y->reading.words)
-                                                : COMPARE(x->id, y->id);
+    if (x->reading.words != y->reading.words)
+        return COMPARE(x->reading.words, y->reading.words);
+    return x->likeness != y->likeness ? COMPARE(x->likeness, y->likeness) : COMPARE(x->id, y->id);
 }
 
 static size_t most_under(const struct comparer *comparer, uint64_t key)
@@ -111,18 +152,71 @@ static size_t most_under(const struct comparer *comparer, uint64_t key)
                                                            : MOST_UNDER_LOOSE_KEY;
 }
 
+/* The copies of the member at `at`, itself among them. */
+static struct members copies_around(const struct members *members, size_t at)
+{
+    size_t first = at, end = at;
+
+    while (first && members->items[first - 1]->likeness == members->items[at]->likeness)
+        first--;
+    while (end < members->count && members->items[end]->likeness == members->items[at]->likeness)
+        end++;
+    return (struct members){members->items + first, end - first, 0};
+}
+
+/* The one whose path starts most like the member's. */
+static const struct member *nearest(const struct members *copies, const struct member *member)
+{
+    const struct member *best = copies->items[0];
+    const char *path = member->reading.saying.path;
+    size_t longest = 0;
+
+    ARRAY_EACH (copy, copies) {
+        size_t length = 0;
+
+        while (path[length] && path[length] == (*copy)->reading.saying.path[length])
+            length++;
+        if (length > longest) {
+            longest = length;
+            best = *copy;
+        }
+    }
+    return best;
+}
+
+static void compare_all(struct comparer *comparer, uint64_t key, const struct members *members,
+                        size_t at)
+{
+    const struct member *a = members->items[at];
+    struct members own = copies_around(members, at), others = own;
+    bool copied = false, sift = members->count > MOST_UNDER_LOOSE_KEY;
+
+    for (size_t j = at + 1; j < members->count; j++) {
+        const struct member *b = members->items[j];
+
+        if (b->likeness != others.items[0]->likeness)
+            others = copies_around(members, j);
+        if (a->likeness == b->likeness || own.count * others.count <= MOST_PAIRS_OF_COPIES ||
+            nearest(&others, a) == b || nearest(&own, b) == a)
+            compare_pair(comparer, key, a, b, sift, &copied);
+    }
+}
+
+static void compare_window(struct comparer *comparer, uint64_t key, const struct members *members,
+                           size_t at)
+{
+    bool copied = false, all = members->items[at]->reading.saying.is_dead && at < WINDOW;
+
+    for (size_t j = at + 1; j < members->count && (all || j <= at + WINDOW); j++)
+        compare_pair(comparer, key, members->items[at], members->items[j], false, &copied);
+}
+
 static void compare_members(struct comparer *comparer, uint64_t key, const struct members *members)
 {
-    bool crowded = members->count > MOST_UNDER_LOOSE_KEY, exact = key_kind(key) == KEY_EXACT;
+    bool windowed = members->count > MOST_UNDER_LOOSE_KEY && key_kind(key) == KEY_EXACT;
 
-    for (size_t i = 0; i < members->count; i++) {
-        bool all = !crowded || !exact || (members->items[i]->reading.saying.is_dead && i < WINDOW);
-        bool copied = false;
-
-        for (size_t j = i + 1; j < members->count && (all || j <= i + WINDOW); j++)
-            compare_pair(comparer, key, members->items[i], members->items[j], crowded && !exact,
-                         &copied);
-    }
+    for (size_t at = 0; at < members->count; at++)
+        (windowed ? compare_window : compare_all)(comparer, key, members, at);
 }
 
 static void compare_under(struct comparer *comparer, uint64_t key)
@@ -133,10 +227,10 @@ static void compare_under(struct comparer *comparer, uint64_t key)
     struct members members = {0};
 
     db_run(comparer->db, "DELETE FROM clash WHERE key = ?", "i", (int64_t)key);
-    if (comparer->readings.count > MOST_READINGS_KEPT) {
+    if (comparer->wordings.count > MOST_READINGS_KEPT) {
         arena_free(comparer->kept);
         comparer->kept = arena_new();
-        comparer->readings = (struct map){0};
+        comparer->members = comparer->wordings = comparer->places = (struct map){0};
     }
     for (size_t i = 0; ids.count > 1 && ids.count <= most && i < ids.count; i++) {
         const struct member *member = member_for(comparer, (int64_t)ids.items[i]);
@@ -204,8 +298,8 @@ void clashes_update(struct index *index, const struct semantics *meaning, uint64
                     int64_t deadline)
 {
     struct db *db = &index->db;
-    struct comparer comparer = {
-        db, meaning, arena_new(), {0}, memory_or_abort(calloc(QUIET_SLOTS, sizeof(uint64_t)))};
+    struct comparer comparer = {db, meaning, arena_new(),
+                                .quiet = memory_or_abort(calloc(QUIET_SLOTS, sizeof(uint64_t)))};
 
     if (db_run(db, "SELECT value FROM state WHERE key = 'clash_model'", "") != (int64_t)model) {
         db_script(db, "BEGIN IMMEDIATE; UPDATE filed SET compared = 0 WHERE compared");

@@ -73,6 +73,7 @@ bool filing_load(struct filed_claim *out, struct arena *arena, struct db *db, in
         out->saying.path = db_text(arena, row, 1);
         out->position = sqlite3_column_int64(row, 2);
         out->vector = (uint64_t)sqlite3_column_int64(row, 3);
+        out->likeness = hash_quick(span_of((const char *)sqlite3_column_text(row, 0)), out->vector);
     }
     sqlite3_reset(row);
     return found;

@@ -7,9 +7,10 @@
 
 struct filed_claim {
     struct saying saying;
-    int64_t position; /* among its note's claims */
-    uint64_t vector;  /* the key of its embedding */
-    bool linked;      /* its ledger has a link */
+    int64_t position;  /* among its note's claims */
+    uint64_t vector;   /* the key of its embedding */
+    uint64_t likeness; /* from filing_load: equal for claims that differ only in their place */
+    bool linked;       /* its ledger has a link */
 };
 
 struct filed_claims {

@@ -62,10 +62,11 @@ static struct error *read_claims(struct filed_claims *out, struct arena *arena, 
         const struct memory *memory = &sheet->claims.items[i];
 
         if (memory_takes_part(memory))
-            ARRAY_PUSH(arena, out,
-                       (struct filed_claim){memory_saying(arena, vault, memory), (int64_t)i,
-                                            outline_key(memory->text),
-                                            ledger_latest(&memory->ledger, ENTRY_LINK, NULL)});
+            ARRAY_PUSH(
+                arena, out,
+                (struct filed_claim){memory_saying(arena, vault, memory), (int64_t)i,
+                                     outline_key(memory->text),
+                                     .linked = ledger_latest(&memory->ledger, ENTRY_LINK, NULL)});
     }
     return err;
 }
