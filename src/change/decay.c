@@ -5,6 +5,7 @@
 #include "change/hand_edits.h"
 #include "change/indexing.h"
 #include "history/ages.h"
+#include "history/program.h"
 #include "index/index.h"
 #include "index/meaning.h"
 #include "query/due.h"
@@ -193,13 +194,13 @@ static void pack_if_needed(struct arena *arena, struct vault *vault)
         .arguments =
             process_arguments(arena, "git", "-c", "gc.auto=1000", "-c", "gc.autoDetach=false",
                               "maintenance", "run", "--auto", "--quiet", "--task=gc", NULL),
-        .folder = vault->folder,
-        .variables = process_arguments(arena, "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", NULL),
         .timeout_ms = PACK_TIME_LIMIT_MS};
     struct process_result result;
+    git_repository *repository;
 
-    if (vault->settings.commits && !error_failed(process_run(&result, arena, &request)) &&
-        result.status)
+    if (vault->settings.commits &&
+        !error_failed(repository_open(&repository, arena, vault->folder)) &&
+        !error_failed(program_try(&result, arena, repository, request)) && result.status)
         vault_warn(vault, "cannot pack the repository: %s", process_failure(arena, &result));
 }
 

@@ -71,11 +71,17 @@ static struct error *open_vault(struct call *call)
 
     if (err)
         return err;
-    err = front_prepare(call, call->vault);
+
+    bool was_unsettled = vault_is_unsettled(call->arena, call->vault);
+    struct error *unprepared = front_prepare(call, call->vault);
+
+    /* The write that was taken back may have been to the settings, or the vault's making. */
+    if (was_unsettled && (err = vault_open(&call->vault, call->arena, call->folder)))
+        return error_first(err, unprepared);
     /* Reading goes on regardless; a write will meet the cause again, and stop. */
-    if (err && !call->command->writes)
-        vault_warn(call->vault, "%s", err->message);
-    error_free(err);
+    if (unprepared && !call->command->writes)
+        vault_warn(call->vault, "%s", unprepared->message);
+    error_free(unprepared);
     if (call_has(call, "as-of")) {
         if ((err = clock_parse(&moment, call_value(call, "as-of"))))
             return error_context(err, "--as-of");

@@ -80,7 +80,7 @@ static struct error *plan_file(bool *edited, struct commit_plan *plan,
     if (write.before.data || write.after.data)
         ARRAY_PUSH(plan->arena, &plan->journal, write);
     else
-        ARRAY_PUSH(plan->arena, &plan->adopted, change->path);
+        ARRAY_PUSH(plan->arena, &plan->journal.adopted, change->path);
     return plan->staging.index ? staging_set(&plan->staging, change->path,
                                              change->after.mode ? &change->after.id : NULL,
                                              change->after.mode, NULL)
@@ -93,11 +93,9 @@ static struct error *refuse_staged(const struct commit_plan *plan,
 {
     struct map paths = {0};
     struct span staged = {0};
-    struct error *err =
-        program_run(&staged, plan->arena, plan->repository,
-                    (struct process_request){
-                        .arguments = process_arguments(plan->arena, "git", "diff", "--cached",
-                                                       "--name-only", "-z", "--no-renames", NULL)});
+    struct error *err = program_ask(&staged, plan->arena, plan->repository,
+                                    process_arguments(plan->arena, "git", "diff", "--cached",
+                                                      "--name-only", "-z", "--no-renames", NULL));
 
     ARRAY_EACH (change, changes)
         map_put(&paths, plan->arena, change->path, change);

@@ -2,15 +2,12 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "history/durable.h"
+#include "history/quarantine.h"
+#include "history/stored.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* A file as one commit has it. A mode of 0 means that it is absent. */
-struct version {
-    git_oid blob;
-    git_filemode_t mode;
-};
 
 struct updates {
     ARRAY_OF(git_tree_update);
@@ -57,35 +54,18 @@ struct error *commit_signature(git_signature **out, const struct commit_plan *pl
     return NULL;
 }
 
-static bool same_version(struct version a, struct version b)
-{
-    return a.mode == b.mode && (!a.mode || git_oid_equal(&a.blob, &b.blob));
-}
-
-static struct version version_in_tree(const git_tree *tree, const char *path)
-{
-    struct version version = {0};
-    git_tree_entry *entry;
-
-    if (tree && git_tree_entry_bypath(&entry, tree, path) == 0) {
-        version = (struct version){*git_tree_entry_id(entry), git_tree_entry_filemode(entry)};
-        git_tree_entry_free(entry);
-    }
-    return version;
-}
-
-static struct version version_staged(const struct commit_plan *plan, const char *path,
-                                     struct version committed)
+static struct stored_file version_staged(const struct commit_plan *plan, const char *path,
+                                         struct stored_file committed)
 {
     const git_index_entry *entry = git_index_get_bypath(plan->staging.index, path, 0);
 
     if (!entry || entry->flags_extended & GIT_INDEX_ENTRY_INTENT_TO_ADD)
         return committed;
-    return (struct version){entry->id, (git_filemode_t)entry->mode};
+    return (struct stored_file){entry->id, (git_filemode_t)entry->mode};
 }
 
 /* A mode that git knows stays, since some file systems make every file executable. */
-static git_filemode_t mode_for(struct version known, const struct stat *status)
+static git_filemode_t mode_for(struct stored_file known, const struct stat *status)
 {
     if (status && S_ISLNK(status->st_mode))
         return GIT_FILEMODE_LINK;
@@ -94,66 +74,49 @@ static git_filemode_t mode_for(struct version known, const struct stat *status)
     return status && status->st_mode & S_IXUSR ? GIT_FILEMODE_BLOB_EXECUTABLE : GIT_FILEMODE_BLOB;
 }
 
-/* Through git's own end-of-line conversion, as `git add` would. */
-static struct error *store(struct version *out, const struct commit_plan *plan, const char *path,
-                           struct span bytes, git_filemode_t mode)
+static struct error *store(struct stored_file *out, const struct commit_plan *plan,
+                           const char *path, struct span bytes, git_filemode_t mode)
 {
-    git_filter_list *filters = NULL;
-    git_buf clean = {0};
-
-    *out = (struct version){.mode = bytes.data ? mode : 0};
-    if (!bytes.data)
-        return NULL;
-
-    bool stored =
-        git_filter_list_load(&filters, plan->repository, NULL, path, GIT_FILTER_TO_ODB,
-                             GIT_FILTER_ALLOW_UNSAFE) == 0 &&
-        (!filters ||
-         git_filter_list_apply_to_buffer(&clean, filters, bytes.data, bytes.length) == 0) &&
-        git_blob_create_from_buffer(&out->blob, plan->repository, filters ? clean.ptr : bytes.data,
-                                    filters ? clean.size : bytes.length) == 0;
-
-    git_buf_dispose(&clean);
-    git_filter_list_free(filters);
-    return stored ? NULL : repository_error("cannot store %s in git", path);
+    *out = (struct stored_file){.mode = bytes.data ? mode : 0};
+    return bytes.data ? stored_write(&out->id, plan->arena, plan->repository, path, bytes) : NULL;
 }
 
 static void add_step(struct updates *updates, struct arena *arena, const char *path,
-                     struct version from, struct version to)
+                     struct stored_file from, struct stored_file to)
 {
-    if (!same_version(from, to))
+    if (!stored_equal(from, to))
         ARRAY_PUSH(arena, updates,
                    (git_tree_update){to.mode ? GIT_TREE_UPDATE_UPSERT : GIT_TREE_UPDATE_REMOVE,
-                                     to.blob, to.mode, path});
+                                     to.id, to.mode, path});
 }
 
 static void add_hand_steps(struct layers *layers, const struct commit_plan *plan, const char *path,
-                           struct version committed, struct version edited)
+                           struct stored_file committed, struct stored_file edited)
 {
-    struct version staged = version_staged(plan, path, committed);
+    struct stored_file staged = version_staged(plan, path, committed);
 
-    if (same_version(staged, edited))
+    if (stored_equal(staged, edited))
         staged = committed;
     add_step(&layers->staged, plan->arena, path, committed, staged);
     add_step(&layers->edited, plan->arena, path, staged, edited);
 }
 
-static struct error *stage(struct commit_plan *plan, const char *path, struct version version,
+static struct error *stage(struct commit_plan *plan, const char *path, struct stored_file version,
                            const struct stat *status)
 {
-    return staging_set(&plan->staging, path, version.mode ? &version.blob : NULL, version.mode,
+    return staging_set(&plan->staging, path, version.mode ? &version.id : NULL, version.mode,
                        status);
 }
 
 static struct error *plan_adopted(struct layers *layers, struct commit_plan *plan,
                                   const git_tree *tree, const char *path)
 {
-    struct version committed = version_in_tree(tree, path), edited = {0};
+    struct stored_file committed = stored_find(tree, path), edited = {0};
     struct stat status;
 
     if (lstat(path_join(plan->arena, plan->vault->work_tree, path), &status) == 0) {
         edited.mode = mode_for(version_staged(plan, path, committed), &status);
-        if (git_blob_create_from_workdir(&edited.blob, plan->repository, path) < 0)
+        if (git_blob_create_from_workdir(&edited.id, plan->repository, path) < 0)
             return repository_error("cannot store %s in git", path);
     }
     add_hand_steps(layers, plan, path, committed, edited);
@@ -163,7 +126,7 @@ static struct error *plan_adopted(struct layers *layers, struct commit_plan *pla
 static struct error *plan_write(struct layers *layers, struct commit_plan *plan,
                                 const git_tree *tree, const struct file_write *write)
 {
-    struct version committed = version_in_tree(tree, write->path), before, after;
+    struct stored_file committed = stored_find(tree, write->path), before, after;
     struct stat status;
     bool exists = lstat(path_join(plan->arena, plan->vault->work_tree, write->path), &status) == 0;
     git_filemode_t mode =
@@ -206,21 +169,22 @@ static struct error *add_commit(struct commit_plan *plan, const struct updates *
 
 struct error *commit_prepare(struct commit_plan *plan)
 {
-    bool bulk = plan->adopted.count + plan->journal.count > BULK_FILES;
     struct layers layers = {0};
+    struct quarantine quarantine;
     git_tree *tree;
     struct error *err = repository_tree(&tree, plan->arena, plan->head);
 
-    git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, !bulk);
-    for (size_t i = 0; !err && i < plan->adopted.count; i++)
-        err = plan_adopted(&layers, plan, tree, plan->adopted.items[i]);
+    if (err)
+        return err;
+    err = quarantine_begin(&quarantine, plan->arena, plan->repository);
+    for (size_t i = 0; !err && i < plan->journal.adopted.count; i++)
+        err = plan_adopted(&layers, plan, tree, plan->journal.adopted.items[i]);
     for (size_t i = 0; !err && i < plan->journal.count; i++)
         err = plan_write(&layers, plan, tree, &plan->journal.items[i]);
     if (!err && !(err = add_commit(plan, &layers.staged, plan->hand_message)) &&
         !(err = add_commit(plan, &layers.edited, plan->hand_message)))
         err = add_commit(plan, &layers.ours, plan->message);
-    git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, 1);
-    return err || !bulk ? err : sync_file_system(git_repository_commondir(plan->repository));
+    return quarantine_end(&quarantine, err);
 }
 
 /* With the file's times in the index, git need not read it to see that it is unchanged. */
@@ -233,38 +197,77 @@ static struct error *stage_status(struct commit_plan *plan, const struct file_wr
     if (lstat(path, &status) < 0 || error_failed(file_read(&bytes, plan->arena, path, SIZE_MAX)) ||
         !span_equal(bytes, write->after))
         return NULL;
-    return stage(plan, write->path, version_staged(plan, write->path, (struct version){0}),
+    return stage(plan, write->path, version_staged(plan, write->path, (struct stored_file){0}),
                  &status);
+}
+
+static const char *reference_name(const struct commit_plan *plan)
+{
+    const char *branch = repository_branch(plan->arena, plan->repository);
+
+    return branch ? arena_printf(plan->arena, "refs/heads/%s", branch) : "HEAD";
+}
+
+static const char *reference_file(const struct commit_plan *plan)
+{
+    const char *name = reference_name(plan);
+
+    return path_join(plan->arena,
+                     text_equal(name, "HEAD") ? git_repository_path(plan->repository)
+                                              : git_repository_commondir(plan->repository),
+                     name);
+}
+
+struct error *commit_move_branch(struct commit_plan *plan)
+{
+    const char *name = reference_name(plan);
+    git_reference *moved = NULL;
+    struct error *err =
+        plan->vigil.path ? NULL : vigil_begin(&plan->vigil, plan->arena, plan->repository);
+
+    vigil_pulse(&plan->vigil);
+    if (!err && git_reference_create_matching(
+                    &moved, plan->repository, name, &plan->tip, plan->head != NULL,
+                    plan->head ? git_commit_id(plan->head) : NULL,
+                    arena_printf(plan->arena, "doxa: %s", plan->journal.subject)) < 0)
+        err = repository_error("cannot move %s", name);
+    git_reference_free(moved);
+
+    /* libgit2 does not say when it fails to remove its lock. */
+    bool tidy = !file_exists(arena_printf(plan->arena, "%s.lock", reference_file(plan)));
+
+    if (!vigil_end(&plan->vigil, tidy))
+        vigil_sweep(plan->repository);
+    return err;
 }
 
 struct error *commit_publish(struct commit_plan *plan)
 {
-    const char *branch = repository_branch(plan->arena, plan->repository);
-    const char *name = branch ? arena_printf(plan->arena, "refs/heads/%s", branch) : "HEAD";
-    git_reference *moved = NULL;
     struct error *err = NULL;
 
-    for (size_t i = 0; !err && i < plan->journal.count; i++)
+    for (size_t i = 0; !err && plan->staging.index && i < plan->journal.count; i++)
         err = stage_status(plan, &plan->journal.items[i]);
-    if (!err && plan->made &&
-        git_reference_create_matching(
-            &moved, plan->repository, name, &plan->tip, plan->head != NULL,
-            plan->head ? git_commit_id(plan->head) : NULL,
-            arena_printf(plan->arena, "doxa: %s", plan->journal.subject)) < 0)
-        err = repository_error("cannot move %s", name);
-    git_reference_free(moved);
-    return err;
+    return err || !plan->made ? err : commit_move_branch(plan);
 }
 
-struct error *commit_restage(struct commit_plan *plan)
+struct error *commit_make_durable(const struct commit_plan *plan)
 {
-    git_tree *tree;
-    struct error *err = repository_tree(&tree, plan->arena, plan->head);
-    struct strings paths = plan->journal.adopted;
+    struct arena *arena = plan->arena;
+    const char *objects = path_join(arena, git_repository_commondir(plan->repository), "objects");
+    struct strings paths = {0}, changed = {0};
+    struct stat journal, status;
+    struct error *err = folder_list(&paths, arena, objects);
 
-    ARRAY_EACH (write, &plan->journal)
-        ARRAY_PUSH(plan->arena, &paths, write->path);
-    for (size_t i = 0; !err && i < paths.count; i++)
-        err = stage(plan, paths.items[i], version_in_tree(tree, paths.items[i]), NULL);
-    return err ? err : staging_save(&plan->staging);
+    if (err || lstat(journal_path(arena, plan->vault), &journal) < 0)
+        return err;
+    ARRAY_EACH (name, &paths)
+        *name = path_join(arena, objects, *name);
+    ARRAY_PUSH(arena, &paths, objects);
+    ARRAY_PUSH(arena, &paths, path_parent(arena, reference_file(plan)));
+    ARRAY_PUSH(arena, &paths, plan->vault->git_folder);
+    ARRAY_PUSH(arena, &paths, path_join(arena, plan->vault->git_folder, "index"));
+    ARRAY_EACH (path, &paths)
+        if (stat(*path, &status) == 0 && status.st_mtime >= journal.st_mtime)
+            ARRAY_PUSH(arena, &changed, *path);
+    return sync_together(changed);
 }

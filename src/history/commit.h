@@ -3,15 +3,16 @@
 
 #include "history/journal.h"
 #include "history/staging.h"
+#include "history/vigil.h"
 
 struct commit_plan {
     struct arena *arena;
     const struct vault *vault;
     git_repository *repository;
     struct staging staging;
+    struct vigil vigil;
     git_commit *head; /* NULL before the first commit */
     struct journal journal;
-    struct strings adopted;   /* files to commit as they stand, within the work tree */
     const char *message;      /* for doxa's own writes */
     const char *hand_message; /* for what was edited by hand */
     git_oid tip;              /* the last commit made, if `made` */
@@ -24,13 +25,16 @@ struct error *commit_signature(git_signature **out, const struct commit_plan *pl
 
 /* Writes the commits, which no branch points to yet, and stages their files in memory. */
 struct error *commit_prepare(struct commit_plan *plan);
-/* Moves the branch, unless someone else has. After this the change stands. */
+/* Moves the branch from `head` to `tip`, unless someone else has. After this the change stands. */
+struct error *commit_move_branch(struct commit_plan *plan);
+/* That, once the files are written, with their times noted in the index in memory. */
 struct error *commit_publish(struct commit_plan *plan);
-/* Makes git's index agree with HEAD for the journal's files. */
-struct error *commit_restage(struct commit_plan *plan);
+/* Makes durable what git or a dead doxa has renamed since the journal was written. */
+struct error *commit_make_durable(const struct commit_plan *plan);
 
 /* Whether signing, a filter, a hook or the index's format calls for the git program. */
 bool program_is_needed(const struct commit_plan *plan);
 struct error *program_commit_hand_edits(struct commit_plan *plan);
 struct error *program_commit_writes(struct commit_plan *plan);
-struct error *program_restage(const struct commit_plan *plan);
+/* Makes git's index agree with HEAD for these paths. */
+struct error *program_restage(const struct commit_plan *plan, const struct strings *paths);

@@ -1,6 +1,7 @@
 /* libgit2 skips signing, external filters and hooks in silence, so where they apply git commits. */
 #include "history/commit.h"
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "history/program.h"
@@ -24,30 +25,20 @@ static bool has_hook(const struct commit_plan *plan, git_config *config)
     return found;
 }
 
-static struct strings written_paths(const struct commit_plan *plan)
+/* Git reads settings from these places, and libgit2 does not. */
+static bool has_unseen_settings(const struct commit_plan *plan)
 {
-    struct strings paths = {0};
-
-    ARRAY_EACH (write, &plan->journal)
-        ARRAY_PUSH(plan->arena, &paths, write->path);
-    return paths;
-}
-
-static struct strings all_paths(const struct commit_plan *plan)
-{
-    struct strings paths = written_paths(plan);
-
-    ARRAY_EACH (path, &plan->adopted)
-        ARRAY_PUSH(plan->arena, &paths, *path);
-    return paths;
+    return environment_get("GIT_CONFIG_GLOBAL") || environment_get("GIT_CONFIG_SYSTEM") ||
+           environment_get("GIT_CONFIG_COUNT") || environment_get("GIT_CONFIG_PARAMETERS") ||
+           file_exists(path_join(plan->arena, plan->vault->git_folder, "config.worktree"));
 }
 
 bool program_is_needed(const struct commit_plan *plan)
 {
-    struct strings paths = all_paths(plan);
+    struct strings paths = journal_paths(plan->arena, &plan->journal);
     git_config *config = NULL;
     int signs = 0;
-    bool needed = !plan->staging.index ||
+    bool needed = !plan->staging.index || has_unseen_settings(plan) ||
                   git_repository_config_snapshot(&config, plan->repository) < 0 ||
                   (git_config_get_bool(&signs, config, "commit.gpgsign") == 0 && signs) ||
                   has_hook(plan, config);
@@ -76,76 +67,140 @@ static struct error *add_identity(struct strings *variables, const struct commit
     return NULL;
 }
 
+static struct error *run(const struct commit_plan *plan, struct process_request request)
+{
+    struct error *err;
+
+    if ((err = add_identity(&request.variables, plan, "AUTHOR")) ||
+        (err = add_identity(&request.variables, plan, "COMMITTER")))
+        return err;
+    return program_run(NULL, plan->arena, plan->repository, request);
+}
+
 /* Paths go in on standard input, marked as literal, so that no name is read as a pattern. */
 static struct error *run_on_paths(const struct commit_plan *plan, struct strings arguments,
                                   const struct strings *paths)
 {
     struct buffer input = buffer_new(plan->arena);
-    struct process_request request = {.arguments = arguments};
-    struct error *err;
 
     ARRAY_EACH (path, paths) {
         buffer_printf(&input, ":(literal)%s", *path);
         buffer_add_char(&input, '\0');
     }
-    ARRAY_PUSH(plan->arena, &request.arguments, "--pathspec-from-file=-");
-    ARRAY_PUSH(plan->arena, &request.arguments, "--pathspec-file-nul");
-    request.input = buffer_span(&input);
-    if ((err = add_identity(&request.variables, plan, "AUTHOR")) ||
-        (err = add_identity(&request.variables, plan, "COMMITTER")))
-        return err;
-    return paths->count ? program_run(NULL, plan->arena, plan->repository, request) : NULL;
+    ARRAY_PUSH(plan->arena, &arguments, "--pathspec-from-file=-");
+    ARRAY_PUSH(plan->arena, &arguments, "--pathspec-file-nul");
+    return paths->count ? run(plan, (struct process_request){.arguments = arguments,
+                                                             .input = buffer_span(&input)})
+                        : NULL;
 }
 
-static struct error *commit_paths(struct commit_plan *plan, const struct strings *paths,
-                                  const char *message)
+static struct strings commit_arguments(struct arena *arena, const char *message)
 {
-    struct strings present = {0};
+    return process_arguments(arena, "git", "commit", "--quiet", "--allow-empty",
+                             "--cleanup=verbatim", "-m", message, NULL);
+}
+
+static struct error *note_commit(struct commit_plan *plan)
+{
+    struct error *err = repository_head(&plan->head, plan->arena, plan->repository);
+
+    if ((plan->made = !err && plan->head))
+        plan->tip = *git_commit_id(plan->head);
+    return err;
+}
+
+/* Until the commit is made, git's index gains only the names of the `unknown` files. */
+static struct error *commit_paths(struct commit_plan *plan, const struct strings *paths,
+                                  const struct strings *unknown, const char *message)
+{
+    struct strings add = process_arguments(plan->arena, "git", "add", "--intent-to-add", NULL),
+                   commit = commit_arguments(plan->arena, message);
     struct error *err;
 
     if (!paths->count)
         return NULL;
-    ARRAY_EACH (path, paths)
-        if (file_exists(path_join(plan->arena, plan->vault->work_tree, *path)))
-            ARRAY_PUSH(plan->arena, &present, *path);
-    if ((err = run_on_paths(plan, process_arguments(plan->arena, "git", "add", NULL), &present)) ||
-        (err = run_on_paths(plan,
-                            process_arguments(plan->arena, "git", "commit", "--quiet", "--only",
-                                              "--cleanup=verbatim", "-m", message, NULL),
-                            paths)) ||
-        (err = repository_head(&plan->head, plan->arena, plan->repository)))
+    if (repository_is_sparse(plan->arena, plan->repository))
+        ARRAY_PUSH(plan->arena, &add, "--sparse");
+    ARRAY_PUSH(plan->arena, &commit, "--only");
+    if ((err = run_on_paths(plan, add, unknown)) || (err = run_on_paths(plan, commit, paths)))
         return err;
-    plan->made = true;
-    plan->tip = *git_commit_id(plan->head);
-    return NULL;
+    return note_commit(plan);
+}
+
+/* Git commits only some paths from the work tree, never from the index: so they get their own. */
+static struct error *commit_as_staged(struct commit_plan *plan, const struct strings *paths)
+{
+    struct arena *arena = plan->arena;
+    struct buffer entries = buffer_new(arena);
+    struct map index;
+    struct error *err = program_list_staged(&index, arena, plan->repository);
+
+    ARRAY_EACH (path, paths) {
+        const struct staged_file *file = map_get(&index, *path);
+
+        if (file)
+            buffer_printf(&entries, "%o %s\t%s%c", file->mode,
+                          repository_format_id(arena, &file->blob), *path, '\0');
+    }
+
+    struct process_request steps[] = {
+        {.arguments =
+             process_arguments(arena, "git", "read-tree", plan->head ? "HEAD" : "--empty", NULL)},
+        {.arguments = process_arguments(arena, "git", "update-index", "-z", "--index-info", NULL),
+         .input = buffer_span(&entries)},
+        {.arguments = commit_arguments(arena, plan->hand_message)}};
+
+    for (size_t i = 0; !err && i < COUNT_OF(steps); i++) {
+        ARRAY_PUSH(arena, &steps[i].variables,
+                   arena_printf(arena, "GIT_INDEX_FILE=%s", plan->staging.draft));
+        err = run(plan, steps[i]);
+    }
+    staging_clear_own_lock(arena, plan->vault);
+    return err ? err : note_commit(plan);
 }
 
 struct error *program_commit_hand_edits(struct commit_plan *plan)
 {
-    struct strings paths = all_paths(plan), edited = {0};
-    struct map dirty = {0};
-    struct strings listed;
-    struct error *err = program_list_dirty(&listed, plan->arena, plan->repository);
+    struct arena *arena = plan->arena;
+    struct strings paths = journal_paths(arena, &plan->journal), status, staged = {0}, edited = {0},
+                   unknown = {0};
+    struct map touched = {0};
+    struct error *err = program_status(&status, arena, plan->repository);
 
-    ARRAY_EACH (path, &listed)
-        map_put(&dirty, plan->arena, *path, plan);
     ARRAY_EACH (path, &paths)
-        if (map_get(&dirty, *path))
-            ARRAY_PUSH(plan->arena, &edited, *path);
-    return err ? err : commit_paths(plan, &edited, plan->hand_message);
+        map_put(&touched, arena, *path, plan);
+    ARRAY_EACH (line, &status) {
+        const char in_index = (*line)[0], in_work_tree = (*line)[1], *path = *line + strlen("XY ");
+
+        if (!map_get(&touched, path))
+            continue;
+        ARRAY_PUSH(arena, &edited, path);
+        if (in_index == '?')
+            ARRAY_PUSH(arena, &unknown, path);
+        else if (in_index != ' ' && in_work_tree != ' ')
+            ARRAY_PUSH(arena, &staged, path);
+    }
+    if (err || (staged.count && (err = commit_as_staged(plan, &staged))))
+        return err;
+    return commit_paths(plan, &edited, &unknown, plan->hand_message);
 }
 
 struct error *program_commit_writes(struct commit_plan *plan)
 {
-    struct strings paths = written_paths(plan);
+    struct strings paths = {0}, unknown = {0};
 
-    return commit_paths(plan, &paths, plan->message);
+    ARRAY_EACH (write, &plan->journal) {
+        ARRAY_PUSH(plan->arena, &paths, write->path);
+        if (!write->before.data)
+            ARRAY_PUSH(plan->arena, &unknown, write->path);
+    }
+    return commit_paths(plan, &paths, &unknown, plan->message);
 }
 
-struct error *program_restage(const struct commit_plan *plan)
+struct error *program_restage(const struct commit_plan *plan, const struct strings *paths)
 {
-    struct strings paths = written_paths(plan);
+    struct error *err =
+        run_on_paths(plan, process_arguments(plan->arena, "git", "reset", "--quiet", NULL), paths);
 
-    return run_on_paths(plan, process_arguments(plan->arena, "git", "reset", "--quiet", NULL),
-                        &paths);
+    return err ? err : file_sync(plan->vault->git_folder);
 }

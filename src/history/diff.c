@@ -1,5 +1,7 @@
 #include "history/diff.h"
 
+#include "base/hash.h"
+#include "base/map.h"
 #include "history/repository.h"
 #include "note/splice.h"
 
@@ -122,4 +124,57 @@ struct error *diff_revert(struct span *out, struct arena *arena, struct span bef
     if (!err)
         *out = splice_all(arena, current, &splices);
     return err;
+}
+
+static void add_line(struct map *lines, struct arena *arena, struct span line)
+{
+    map_put(lines, arena, arena_printf(arena, "%llx", (unsigned long long)hash_quick(line, 0)), "");
+}
+
+/* A stamp counts as a line of its own, since it stays when the words before it are corrected. */
+static struct map lines_of(struct arena *arena, struct span text)
+{
+    struct map lines = {0};
+    struct span line;
+
+    while (span_next_line(&line, &text)) {
+        const char *stamp = memmem(line.data, line.length, "<!-- doxa", strlen("<!-- doxa"));
+
+        if (span_trim(line).length)
+            add_line(&lines, arena, span_trim(line));
+        if (stamp)
+            add_line(&lines, arena, span_slice(line, (size_t)(stamp - line.data), line.length));
+    }
+    return lines;
+}
+
+struct tally {
+    size_t lines, present;
+};
+
+/* The lines that only `these` has, and how many of them `current` has. */
+static struct tally count_own(const struct map *these, const struct map *those,
+                              const struct map *current)
+{
+    struct tally tally = {0};
+
+    for (size_t i = 0; i < these->capacity; i++) {
+        const char *line = these->slots[i].key;
+
+        if (line && !map_get(those, line)) {
+            tally.lines++;
+            tally.present += map_get(current, line) != NULL;
+        }
+    }
+    return tally;
+}
+
+bool diff_is_kept(struct arena *arena, struct span before, struct span after, struct span current)
+{
+    struct map old = lines_of(arena, before), new = lines_of(arena, after),
+               now = lines_of(arena, current);
+    struct tally added = count_own(&new, &old, &now), removed = count_own(&old, &new, &now);
+    size_t kept = added.present + removed.lines - removed.present;
+
+    return (added.lines ? added.present : kept) && 2 * kept >= added.lines + removed.lines;
 }

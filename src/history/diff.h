@@ -11,3 +11,5 @@ struct error *diff_format(struct buffer *out, const char *path, struct span befo
  * elsewhere since. ERROR_INPUT if the lines that it wrote no longer stand there, once. */
 struct error *diff_revert(struct span *out, struct arena *arena, struct span before,
                           struct span after, struct span current);
+/* Whether `current` keeps most of the change from `before` to `after`, line by line. */
+bool diff_is_kept(struct arena *arena, struct span before, struct span after, struct span current);

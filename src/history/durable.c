@@ -25,24 +25,7 @@ static void sync_some(void *context)
         syncing->failures[i] = file_sync(syncing->paths.items[i]);
 }
 
-/* Syncs that wait at the same time share one flush of the disk. */
-struct error *sync_together(struct strings paths)
-{
-    struct error *err = NULL;
-
-    strings_sort_unique(&paths);
-    if (paths.count > BULK_PATHS)
-        return sync_everything(paths.items[0]);
-
-    struct syncing syncing = {.paths = paths};
-
-    parallel_run(sync_some, &syncing, paths.count < MOST_THREADS ? paths.count : MOST_THREADS);
-    for (size_t i = 0; i < paths.count; i++)
-        err = error_first(err, syncing.failures[i]);
-    return err;
-}
-
-struct error *sync_everything(const char *path)
+static struct error *sync_file_system(const char *path)
 {
 #ifdef SYSTEM_LINUX
     int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -56,4 +39,21 @@ struct error *sync_everything(const char *path)
     sync();
     return NULL;
 #endif
+}
+
+/* Syncs that wait at the same time share one flush of the disk. */
+struct error *sync_together(struct strings paths)
+{
+    struct error *err = NULL;
+
+    strings_sort_unique(&paths);
+    if (paths.count > BULK_PATHS)
+        return sync_file_system(paths.items[0]);
+
+    struct syncing syncing = {.paths = paths};
+
+    parallel_run(sync_some, &syncing, paths.count < MOST_THREADS ? paths.count : MOST_THREADS);
+    for (size_t i = 0; i < paths.count; i++)
+        err = error_first(err, syncing.failures[i]);
+    return err;
 }

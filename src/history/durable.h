@@ -6,5 +6,3 @@
 
 /* Files, and folders' lists of names, in no particular order. All are on one file system. */
 struct error *sync_together(struct strings paths);
-/* Makes everything written to the path's file system durable. */
-struct error *sync_everything(const char *path);

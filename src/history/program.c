@@ -1,5 +1,6 @@
 #include "history/program.h"
 
+#include "base/clock.h"
 #include "base/environment.h"
 #include "base/file.h"
 #include "base/path.h"
@@ -8,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SIGNAL_STATUS = 128, LONGEST_COMPLAINT = 300 };
+enum { GIT_WAIT_MS = 3000, PAUSE_MS = 100, SIGNAL_STATUS = 128, LONGEST_COMPLAINT = 300 };
 
 static struct error *start(struct process_result *out, struct arena *arena,
                            git_repository *repository, struct process_request request)
@@ -21,7 +22,7 @@ static struct error *start(struct process_result *out, struct arena *arena,
         ARRAY_PUSH(arena, &variables, *variable);
     request.variables = variables;
     request.folder = git_repository_workdir(repository);
-    request.foreground = true;
+    request.foreground = !request.timeout_ms;
     request.output_limit = SIZE_MAX / 2;
 
     const char *failure = error_take(arena, process_run(out, arena, &request));
@@ -46,18 +47,24 @@ static struct error *failure_of(struct arena *arena, const struct strings *argum
                            : process_failure(arena, result));
 }
 
-/* By default git syncs neither loose objects nor refs. The user's own variables are kept. */
-static void ask_for_syncs(struct strings *variables, struct arena *arena)
+/* By default git syncs neither loose objects nor refs, and may go on packing after it has returned.
+ * Settings that the user gives in the same way are kept. */
+static void add_settings(struct strings *variables, struct arena *arena)
 {
-    int64_t count = 0;
+    static const char *const settings[][2] = {{"core.fsync", "all"}, {"maintenance.auto", "false"}};
+    int64_t given = 0;
 
-    text_to_integer(&count, text_or(environment_get("GIT_CONFIG_COUNT"), "0"));
-    ARRAY_PUSH(arena, variables,
-               arena_printf(arena, "GIT_CONFIG_KEY_%lld=core.fsync", (long long)count));
-    ARRAY_PUSH(arena, variables,
-               arena_printf(arena, "GIT_CONFIG_VALUE_%lld=all", (long long)count));
-    ARRAY_PUSH(arena, variables,
-               arena_printf(arena, "GIT_CONFIG_COUNT=%llu", (unsigned long long)count + 1));
+    text_to_integer(&given, text_or(environment_get("GIT_CONFIG_COUNT"), "0"));
+
+    size_t count = (size_t)given;
+
+    for (size_t i = 0; i < COUNT_OF(settings); i++, count++) {
+        ARRAY_PUSH(arena, variables,
+                   arena_printf(arena, "GIT_CONFIG_KEY_%zu=%s", count, settings[i][0]));
+        ARRAY_PUSH(arena, variables,
+                   arena_printf(arena, "GIT_CONFIG_VALUE_%zu=%s", count, settings[i][1]));
+    }
+    ARRAY_PUSH(arena, variables, arena_printf(arena, "GIT_CONFIG_COUNT=%zu", count));
 }
 
 static bool ended_tidily(const struct process_result *result)
@@ -80,12 +87,12 @@ struct error *program_try(struct process_result *out, struct arena *arena,
     *out = (struct process_result){0};
     request.tick = vigil_pulse;
     request.tick_context = &vigil;
-    ask_for_syncs(&request.variables, arena);
+    add_settings(&request.variables, arena);
     if (!(err = vigil_begin(&vigil, arena, repository)) &&
         !(err = file_sync(path_parent(arena, vigil.path))))
         err = start(out, arena, repository, request);
-    vigil_end(&vigil, ended_tidily(out));
-    vigil_sweep(repository);
+    if (!vigil_end(&vigil, ended_tidily(out)))
+        vigil_sweep(repository);
     return err;
 }
 
@@ -93,8 +100,13 @@ struct error *program_run(struct span *output, struct arena *arena, git_reposito
                           struct process_request request)
 {
     struct process_result result;
-    struct error *err = program_try(&result, arena, repository, request);
+    int64_t deadline = clock_elapsed_ms() + GIT_WAIT_MS;
+    struct error *err;
 
+    /* Editors and prompts run `git status` all the time, and git does not wait for its lock. */
+    while (!(err = program_try(&result, arena, repository, request)) && result.status &&
+           strstr(result.errors.data, "index.lock': File exists") && clock_elapsed_ms() < deadline)
+        clock_sleep_ms(PAUSE_MS);
     if (output)
         *output = result.output;
     return err ? err : failure_of(arena, &request.arguments, &result);

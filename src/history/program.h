@@ -10,7 +10,7 @@
  * other than 0 is an error. `output` may be NULL. */
 struct error *program_run(struct span *output, struct arena *arena, git_repository *repository,
                           struct process_request request);
-/* The same, but any status is success. */
+/* The same, but any status is success. With a time limit git has no terminal to ask on. */
 struct error *program_try(struct process_result *out, struct arena *arena,
                           git_repository *repository, struct process_request request);
 /* Like program_run, for a command that writes nothing. */

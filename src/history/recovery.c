@@ -1,90 +1,221 @@
 #include "history/recovery.h"
 
-#include "base/clock.h"
 #include "base/file.h"
-#include "base/path.h"
+#include "history/program.h"
+#include "history/quarantine.h"
+#include "history/stored.h"
+#include "history/swap.h"
 
 #include <string.h>
-#include <unistd.h>
 
-enum { MOST_COMMITS_SINCE = 10000, REF_LOCK_MS = 500, LONGEST_WRITE_SECONDS = 600 };
+enum { MOST_COMMITS_SINCE = 1000 };
 
-static bool was_committed(const struct commit_plan *plan)
+struct recovery {
+    struct commit_plan plan;
+    git_commit *base; /* what the write started from; NULL if there was nothing, or it is gone */
+    git_tree *base_tree, *head_tree;
+    struct {
+        ARRAY_OF(git_commit *);
+    } since;           /* from HEAD back along first parents, without the base */
+    bool reaches_base; /* and so has not been rebased since */
+};
+
+static struct error *read_history(struct recovery *recovery)
 {
-    const git_commit *commit = plan->head;
-    size_t length = strlen(plan->journal.subject);
-    bool found = false;
+    struct commit_plan *plan = &recovery->plan;
+    struct error *err;
+
+    if (plan->journal.head)
+        error_free(
+            repository_resolve(&recovery->base, plan->arena, plan->repository, plan->journal.head));
+    if ((err = repository_head(&plan->head, plan->arena, plan->repository)) ||
+        (err = repository_tree(&recovery->head_tree, plan->arena, plan->head)) ||
+        (err = repository_tree(&recovery->base_tree, plan->arena, recovery->base)))
+        return err;
+    recovery->since.count = 0;
+    for (git_commit *commit = plan->head; recovery->since.count < MOST_COMMITS_SINCE;
+         commit = repository_parent(plan->arena, commit)) {
+        recovery->reaches_base =
+            text_equal(commit ? repository_format_id(plan->arena, git_commit_id(commit)) : NULL,
+                       plan->journal.head);
+        if (!commit || recovery->reaches_base)
+            break;
+        ARRAY_PUSH(plan->arena, &recovery->since, commit);
+    }
+    return NULL;
+}
+
+static bool was_committed(const struct recovery *recovery)
+{
+    const struct commit_plan *plan = &recovery->plan;
+    const char *subject = plan->journal.subject;
     git_oid tip;
 
     if (plan->journal.tip)
-        return commit && git_oid_fromstr(&tip, plan->journal.tip) == 0 &&
-               (git_oid_equal(git_commit_id(commit), &tip) ||
-                git_graph_descendant_of(plan->repository, git_commit_id(commit), &tip) == 1);
-    for (size_t seen = 0; commit && seen < MOST_COMMITS_SINCE;
-         seen++, commit = repository_parent(plan->arena, commit)) {
-        const char *message = git_commit_message(commit);
+        return plan->head && git_oid_fromstr(&tip, plan->journal.tip) == 0 &&
+               (git_oid_equal(git_commit_id(plan->head), &tip) ||
+                git_graph_descendant_of(plan->repository, git_commit_id(plan->head), &tip) == 1);
+    for (size_t i = 0; subject && recovery->reaches_base && i < recovery->since.count; i++) {
+        const char *message = git_commit_message(recovery->since.items[i]);
 
-        if (text_equal(repository_format_id(plan->arena, git_commit_id(commit)),
-                       plan->journal.head))
-            break;
-        found |= text_starts_with(message, plan->journal.subject) && message[length] == '\n';
+        if (text_starts_with(message, subject) && message[strlen(subject)] == '\n')
+            return true;
     }
-    return found;
+    return false;
 }
 
-/* Git holds a branch's lock for an instant. One that dates from our write and stays is ours. */
-static void clear_ref_lock(const struct commit_plan *plan)
+/* By the user, or by git under a subject that a hook rewrote. */
+static bool reached_head(const struct recovery *recovery, const struct file_write *write)
 {
-    const char *branch = repository_branch(plan->arena, plan->repository);
-    const char *lock = branch ? arena_printf(plan->arena, "%srefs/heads/%s.lock",
-                                             git_repository_commondir(plan->repository), branch)
-                              : path_join(plan->arena, plan->vault->git_folder, "HEAD.lock");
-    struct stat journal, first, later;
+    const struct commit_plan *plan = &recovery->plan;
+    struct stored_file now = stored_find(recovery->head_tree, write->path);
+    struct span bytes;
 
-    if (lstat(lock, &first) < 0 ||
-        lstat(vault_state_path(plan->arena, plan->vault, "journal"), &journal) < 0 ||
-        first.st_mtime > journal.st_mtime + LONGEST_WRITE_SECONDS ||
-        first.st_mtime < journal.st_mtime ||
-        (first.st_mtime == journal.st_mtime && first.st_mtim.tv_nsec < journal.st_mtim.tv_nsec))
-        return;
-    clock_sleep_ms(REF_LOCK_MS);
-    if (lstat(lock, &later) == 0 && later.st_ino == first.st_ino &&
-        later.st_mtim.tv_nsec == first.st_mtim.tv_nsec)
-        unlink(lock);
+    return !stored_equal(now, stored_find(recovery->base_tree, write->path)) &&
+           !error_failed(stored_read(&bytes, plan->arena, plan->repository, write->path, now)) &&
+           span_equal(bytes, write->after);
 }
 
-static struct error *settle(struct commit_plan *plan)
+/* An edited note is never touched. Taking the rest back would leave it, say, a replacement without
+ * the tombstone. */
+static bool was_built_upon(const struct recovery *recovery)
 {
+    const struct commit_plan *plan = &recovery->plan;
+
+    ARRAY_EACH (write, &plan->journal)
+        if (swap_was_built_upon(plan->arena, plan->vault, write) || reached_head(recovery, write))
+            return true;
+    return false;
+}
+
+static struct error *finish(enum recovered *out, struct recovery *recovery)
+{
+    struct commit_plan *plan = &recovery->plan;
+    struct error *err = swap_settle(plan->arena, plan->vault, &plan->journal, SWAP_FORWARD);
+
+    *out = RECOVERED_FILES;
+    if (err || !plan->journal.tip || recovery->since.count || !recovery->reaches_base ||
+        git_repository_state(plan->repository) != GIT_REPOSITORY_STATE_NONE ||
+        git_oid_fromstr(&plan->tip, plan->journal.tip) < 0 ||
+        error_failed(commit_move_branch(plan)))
+        return err;
+    *out = RECOVERED_UNSURE;
+    return read_history(recovery);
+}
+
+/* Any other version in git's index is one that the user staged, and exists nowhere else. */
+static bool is_out_of_date(const struct recovery *recovery, const char *path,
+                           struct stored_file staged)
+{
+    git_oid placeholder;
+    git_tree *tree;
+
+    if (stored_equal(staged, stored_find(recovery->head_tree, path)))
+        return false;
+    if (stored_equal(staged, stored_find(recovery->base_tree, path)) ||
+        (git_odb_hash(&placeholder, "", 0, GIT_OBJECT_BLOB) == 0 &&
+         git_oid_equal(&staged.id, &placeholder)))
+        return true;
+    ARRAY_EACH (commit, &recovery->since)
+        if (!error_failed(repository_tree(&tree, recovery->plan.arena, *commit)) &&
+            stored_equal(staged, stored_find(tree, path)))
+            return true;
+    return false;
+}
+
+static struct error *restage_by_program(const struct recovery *recovery)
+{
+    const struct commit_plan *plan = &recovery->plan;
+    struct strings paths = journal_paths(plan->arena, &plan->journal), stale = {0};
+    struct map index;
+    struct error *err = program_list_staged(&index, plan->arena, plan->repository);
+
+    for (size_t i = 0; !err && i < paths.count; i++) {
+        const struct staged_file *file = map_get(&index, paths.items[i]);
+
+        if (is_out_of_date(recovery, paths.items[i],
+                           file ? (struct stored_file){file->blob, file->mode}
+                                : (struct stored_file){0}))
+            ARRAY_PUSH(plan->arena, &stale, paths.items[i]);
+    }
+    return err ? err : program_restage(plan, &stale);
+}
+
+/* Else the user's next commit would take ours back. */
+static struct error *restage(struct recovery *recovery)
+{
+    struct commit_plan *plan = &recovery->plan;
+    struct strings paths = journal_paths(plan->arena, &plan->journal);
+    struct error *err = plan->journal.through_program ? NULL
+                                                      : staging_open(&plan->staging, plan->arena,
+                                                                     plan->vault, plan->repository);
+
+    if (!plan->staging.index) {
+        staging_unlock(&plan->staging);
+        return err ? err : restage_by_program(recovery);
+    }
+    for (size_t i = 0; !err && i < paths.count; i++) {
+        const git_index_entry *entry = git_index_get_bypath(plan->staging.index, paths.items[i], 0);
+        struct stored_file now = stored_find(recovery->head_tree, paths.items[i]);
+
+        if (is_out_of_date(recovery, paths.items[i],
+                           entry ? (struct stored_file){entry->id, entry->mode}
+                                 : (struct stored_file){0}))
+            err = staging_set(&plan->staging, paths.items[i], now.mode ? &now.id : NULL, now.mode,
+                              NULL);
+    }
+    return err ? err : staging_save(&plan->staging);
+}
+
+static struct error *settle_files(enum recovered *out, struct recovery *recovery)
+{
+    const struct commit_plan *plan = &recovery->plan;
+
+    if (was_committed(recovery)) {
+        *out = RECOVERED_UNSURE;
+        return NULL;
+    }
+    if (was_built_upon(recovery))
+        return finish(out, recovery);
+
+    struct error *err = swap_settle(plan->arena, plan->vault, &plan->journal, SWAP_BACK);
+
+    *out = err ? RECOVERED_NOTHING : RECOVERED_OLD;
+    return err;
+}
+
+static struct error *settle(enum recovered *out, struct recovery *recovery)
+{
+    struct commit_plan *plan = &recovery->plan;
     struct error *err;
 
     if ((err = journal_load(&plan->journal, plan->arena, plan->vault)) ||
-        (err = repository_head(&plan->head, plan->arena, plan->repository)))
+        (err = read_history(recovery)) || (err = settle_files(out, recovery)))
         return err;
-
-    bool committed = *plan->journal.subject && was_committed(plan);
-
-    clear_ref_lock(plan);
-    if (!committed && (err = journal_roll_back(plan->arena, plan->vault, &plan->journal)))
-        return err;
-    if (plan->journal.through_program)
-        err = program_restage(plan);
-    else if (committed &&
-             !(err = staging_open(&plan->staging, plan->arena, plan->vault, plan->repository)) &&
-             plan->staging.index)
-        err = commit_restage(plan);
-    return err ? err : journal_remove(plan->arena, plan->vault, true);
+    if (plan->journal.through_program || (plan->journal.tip && recovery->since.count)) {
+        if ((err = commit_make_durable(plan)))
+            return err;
+        *out = *out == RECOVERED_UNSURE ? RECOVERED_COMMITTED : *out;
+        if ((err = restage(recovery)))
+            return err;
+    }
+    return journal_remove(plan->arena, plan->vault, true);
 }
 
-struct error *recovery_settle(const struct vault *vault, git_repository *repository)
+struct error *recovery_settle(enum recovered *out, const struct vault *vault,
+                              git_repository *repository)
 {
-    struct commit_plan plan = {.arena = arena_new(), .vault = vault, .repository = repository};
+    struct arena *arena = arena_new();
+    struct recovery recovery = {.plan = {.arena = arena, .vault = vault, .repository = repository}};
 
-    staging_clear_own_lock(plan.arena, vault);
+    *out = RECOVERED_NOTHING;
+    quarantine_clear(arena, repository);
+    staging_clear_own_lock(arena, vault);
+    vigil_sweep(repository);
 
-    struct error *err =
-        file_exists(vault_state_path(plan.arena, vault, "journal")) ? settle(&plan) : NULL;
+    struct error *err = file_exists(journal_path(arena, vault)) ? settle(out, &recovery) : NULL;
 
-    staging_unlock(&plan.staging);
-    arena_free(plan.arena);
+    staging_unlock(&recovery.plan.staging);
+    arena_free(arena);
     return error_context(err, "cannot settle an interrupted write");
 }

@@ -3,5 +3,14 @@
 
 #include "history/commit.h"
 
-/* The caller holds doxa's lock, and not git's. Does nothing if no write was left. */
-struct error *recovery_settle(const struct vault *vault, git_repository *repository);
+enum recovered {
+    RECOVERED_NOTHING,   /* no write was left, or it could not be settled */
+    RECOVERED_OLD,       /* it is rolled back */
+    RECOVERED_FILES,     /* someone built upon it, so it stays in the files without its commit */
+    RECOVERED_UNSURE,    /* it is committed, but the disk would not promise to keep that */
+    RECOVERED_COMMITTED, /* for good; an error is then only about git's index or the journal */
+};
+
+/* The caller holds doxa's lock, and not git's. */
+struct error *recovery_settle(enum recovered *out, const struct vault *vault,
+                              git_repository *repository);

@@ -1,5 +1,6 @@
 #include "history/repository.h"
 
+#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -76,6 +77,11 @@ struct error *repository_open(git_repository **out, struct arena *arena, const c
 char *repository_folder(struct arena *arena, git_repository *repository)
 {
     return path_normalize(arena, git_repository_workdir(repository));
+}
+
+bool repository_is_sparse(struct arena *arena, git_repository *repository)
+{
+    return file_exists(path_join(arena, git_repository_path(repository), "info/sparse-checkout"));
 }
 
 char *repository_branch(struct arena *arena, git_repository *repository)

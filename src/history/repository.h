@@ -18,6 +18,8 @@ struct error *repository_error(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* The work tree's absolute path, without a final slash. */
 char *repository_folder(struct arena *arena, git_repository *repository);
+/* Whether it has, or once had, a sparse checkout. */
+bool repository_is_sparse(struct arena *arena, git_repository *repository);
 /* The checked-out branch, even before its first commit. NULL on a detached head. */
 char *repository_branch(struct arena *arena, git_repository *repository);
 

@@ -74,12 +74,10 @@ struct error *stored_read(struct span *out, struct arena *arena, git_repository 
     if (!file.mode)
         return NULL;
     if (stored_is_regular(file) && program_filters(repository, path))
-        return program_run(
-            out, arena, repository,
-            (struct process_request){
-                .arguments = process_arguments(arena, "git", "cat-file", "--filters",
-                                               arena_printf(arena, "--path=%s", path),
-                                               repository_format_id(arena, &file.id), NULL)});
+        return program_ask(out, arena, repository,
+                           process_arguments(arena, "git", "cat-file", "--filters",
+                                             arena_printf(arena, "--path=%s", path),
+                                             repository_format_id(arena, &file.id), NULL));
     if ((err = repository_read_blob(out, arena, repository, &file.id)) || !stored_is_regular(file))
         return err;
     return convert(out, arena, repository, path, GIT_FILTER_TO_WORKTREE);

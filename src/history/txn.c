@@ -6,11 +6,16 @@
 #include "history/advance.h"
 #include "history/commit.h"
 #include "history/diff.h"
+#include "history/program.h"
 #include "history/recovery.h"
+#include "history/swap.h"
 #include "index/index.h"
 
 #include <stdatomic.h>
 #include <string.h>
+#include <unistd.h>
+
+#define NOT_DURABLE "the change stands, but may not be safe on disk"
 
 enum { LOCK_WAIT_MS = 120000 };
 
@@ -53,17 +58,42 @@ static struct error *refuse_if_busy(git_repository *repository)
                      git_repository_workdir(repository));
 }
 
+/* A file that is left out would pass for one that was deleted, and a ledger would be begun anew. */
+static struct error *refuse_if_partial(const struct commit_plan *plan)
+{
+    const struct vault *vault = plan->vault;
+    struct map index = {0};
+    struct error *err = repository_is_sparse(plan->arena, plan->repository)
+                            ? program_list_staged(&index, plan->arena, plan->repository)
+                            : NULL;
+
+    for (size_t i = 0; !err && i < index.capacity; i++) {
+        const struct staged_file *file = index.slots[i].value;
+        const char *path =
+            file && file->left_out
+                ? path_within(path_join(plan->arena, vault->work_tree, file->path), vault->folder)
+                : NULL;
+
+        if (path && vault_owns(vault, path))
+            err = error_new(ERROR_SYSTEM,
+                            "a sparse checkout leaves out part of the vault, such as %s; bring it "
+                            "in with 'git sparse-checkout add'",
+                            path);
+    }
+    return err;
+}
+
 static struct error *open_repository(struct txn *txn)
 {
     struct commit_plan *plan = &txn->plan;
+    enum recovered recovered;
     struct error *err = repository_open(&plan->repository, plan->arena, txn->vault->work_tree);
 
-    if (err || txn->dry_run || (err = recovery_settle(txn->vault, plan->repository)) ||
-        (err = refuse_if_busy(plan->repository)))
+    if (err || txn->dry_run || (err = recovery_settle(&recovered, txn->vault, plan->repository)) ||
+        (err = refuse_if_busy(plan->repository)) || !txn->vault->settings.commits ||
+        (err = staging_open(&plan->staging, plan->arena, txn->vault, plan->repository)))
         return err;
-    return txn->vault->settings.commits
-               ? staging_open(&plan->staging, plan->arena, txn->vault, plan->repository)
-               : NULL;
+    return vigil_begin(&plan->vigil, plan->arena, plan->repository);
 }
 
 /* Git's index and ours each take a while to read, and the two share nothing. */
@@ -99,7 +129,8 @@ struct error *txn_begin(struct txn **out, struct arena *arena, struct vault *vau
         return err;
     /* Settling a crash changes files, so then the index must come second. */
     parallel_run(open_both, &opening, vault_is_unsettled(arena, vault) ? 1 : 2);
-    return error_first(opening.of_git, opening.of_index);
+    err = error_first(opening.of_git, opening.of_index);
+    return err ? err : refuse_if_partial(&txn->plan);
 }
 
 git_repository *txn_repository(const struct txn *txn)
@@ -173,7 +204,8 @@ static void list_files(struct txn *txn)
         const struct file_write *write = map_get(&txn->by_path, txn->adopted.items[i]);
 
         if (!write || span_equal(write->before, write->after))
-            ARRAY_PUSH(plan->arena, &plan->adopted, in_work_tree(txn, txn->adopted.items[i]));
+            ARRAY_PUSH(plan->arena, &plan->journal.adopted,
+                       in_work_tree(txn, txn->adopted.items[i]));
     }
 }
 
@@ -191,61 +223,108 @@ static struct error *describe(struct txn_result *out, const struct txn *txn)
     return err;
 }
 
+static void unlock_git(struct commit_plan *plan)
+{
+    vigil_end(&plan->vigil, true);
+    staging_unlock(&plan->staging);
+}
+
+static struct error *save_journal(struct commit_plan *plan)
+{
+    plan->journal.head =
+        plan->head ? repository_format_id(plan->arena, git_commit_id(plan->head)) : NULL;
+    plan->journal.tip = plan->made ? repository_format_id(plan->arena, &plan->tip) : NULL;
+    return journal_save(plan->arena, plan->vault, &plan->journal);
+}
+
 static struct error *write_files(struct txn_result *out, struct commit_plan *plan)
+{
+    struct error *err = save_journal(plan);
+
+    return err ? err : swap_all(&out->raced, plan->arena, plan->vault, &plan->journal);
+}
+
+static struct error *write_with_program(struct txn_result *out, struct commit_plan *plan)
 {
     struct error *err;
 
-    plan->journal.head =
-        plan->head ? repository_format_id(plan->arena, git_commit_id(plan->head)) : "";
-    plan->journal.adopted = plan->journal.through_program ? (struct strings){0} : plan->adopted;
-    if ((err = journal_save(plan->arena, plan->vault, &plan->journal)))
+    unlock_git(plan);
+    plan->journal.through_program = true;
+    if (!plan->journal.count)
+        plan->journal.subject = NULL;
+    if ((err = save_journal(plan)) || (err = program_commit_hand_edits(plan)) ||
+        (err = swap_all(&out->raced, plan->arena, plan->vault, &plan->journal)) ||
+        (err = program_commit_writes(plan)))
         return err;
-    return journal_apply(&out->raced, plan->arena, plan->vault, &plan->journal);
+    return commit_make_durable(plan);
 }
 
 static struct error *write_and_commit(struct txn_result *out, struct commit_plan *plan)
 {
-    struct error *err = repository_head(&plan->head, plan->arena, plan->repository);
     const char *message = plan->journal.count ? plan->message : plan->hand_message;
 
     plan->journal.subject = arena_strndup(plan->arena, message, strcspn(message, "\n"));
-    if (err)
-        return err;
-    if (program_is_needed(plan)) {
-        staging_unlock(&plan->staging);
-        plan->journal.through_program = true;
-        if (!(err = program_commit_hand_edits(plan)) && !(err = write_files(out, plan)))
-            err = program_commit_writes(plan);
-        return err;
-    }
-    if ((err = commit_prepare(plan)))
-        return err;
-    if ((err = write_files(out, plan)) || (err = commit_publish(plan)))
+    if (program_is_needed(plan))
+        return write_with_program(out, plan);
+
+    struct error *err;
+
+    if ((err = commit_prepare(plan)) || (err = write_files(out, plan)) ||
+        (err = commit_publish(plan)))
         return err;
     return staging_save(&plan->staging);
 }
 
-/* After a failure the files go back, unless the commit was made: then the change stands. */
-static struct error *clean_up(struct txn *txn, struct error *failure)
+static struct error *take_as_committed(struct txn *txn, struct error *unsettled)
 {
     struct commit_plan *plan = &txn->plan;
-    git_commit *head = NULL;
 
-    staging_unlock(&plan->staging);
-
-    struct error *unsettled = recovery_settle(txn->vault, plan->repository);
-    bool stands = plan->made && (plan->journal.tip || !plan->journal.through_program) &&
-                  !error_failed(repository_head(&head, plan->arena, plan->repository)) && head &&
-                  git_oid_equal(git_commit_id(head), &plan->tip);
-
-    if (!stands)
-        return error_first(failure, unsettled);
-    error_free(failure);
     if (unsettled)
         vault_warn(txn->vault,
                    "the change is committed, and the next command will update git's index: %s",
                    error_take(plan->arena, unsettled));
-    return NULL;
+
+    struct error *err = repository_head(&plan->head, plan->arena, plan->repository);
+
+    if ((plan->made = !err && plan->head) && !plan->journal.tip)
+        plan->tip = *git_commit_id(plan->head);
+    return err;
+}
+
+/* After a failure the files go back, unless the commit was made: then the change stands. */
+static struct error *clean_up(struct txn_result *out, struct txn *txn, struct error *failure)
+{
+    enum recovered recovered;
+
+    unlock_git(&txn->plan);
+
+    struct error *unsettled = recovery_settle(&recovered, txn->vault, txn->plan.repository);
+
+    out->raced &= recovered == RECOVERED_OLD;
+    if (recovered == RECOVERED_COMMITTED) {
+        error_free(failure);
+        return take_as_committed(txn, unsettled);
+    }
+    failure = error_first(failure, unsettled);
+    failure->kind = ERROR_SYSTEM;
+    if (recovered == RECOVERED_FILES)
+        return error_context(failure,
+                             "the change stands, since a file was edited on top of it, but "
+                             "is left for 'doxa commit'");
+    return recovered == RECOVERED_UNSURE ? error_context(failure, NOT_DURABLE) : failure;
+}
+
+/* Without a commit, the journal's removal is what makes the change stand. */
+static struct error *conclude(struct txn_result *out, struct txn *txn, struct error *failure)
+{
+    struct arena *arena = txn->plan.arena;
+
+    if (failure)
+        return clean_up(out, txn, failure);
+    failure = journal_remove(arena, txn->vault, !txn->plan.made);
+    return failure && file_exists(journal_path(arena, txn->vault))
+               ? clean_up(out, txn, failure)
+               : error_context(failure, NOT_DURABLE);
 }
 
 struct error *txn_commit(struct txn_result *out, struct txn *txn, const char *message,
@@ -256,7 +335,7 @@ struct error *txn_commit(struct txn_result *out, struct txn *txn, const char *me
     struct error *err;
 
     list_files(txn);
-    *out = (struct txn_result){.changed = plan->journal.count || plan->adopted.count};
+    *out = (struct txn_result){.changed = plan->journal.count || plan->journal.adopted.count};
     if (txn->dry_run)
         return describe(out, txn);
     if (!out->changed)
@@ -264,10 +343,9 @@ struct error *txn_commit(struct txn_result *out, struct txn *txn, const char *me
     plan->message = message;
     plan->hand_message = arena_printf(plan->arena, "%s\n\n" TRAILER_CHANGE CHANGE_HAND_EDITS "\n",
                                       text_or(hand_subject, "Record hand edits"));
-    plan->journal.subject = "";
-    if ((err = commits ? write_and_commit(out, plan) : write_files(out, plan)) ||
-        (err = journal_remove(plan->arena, txn->vault, !commits)))
-        err = clean_up(txn, err);
+    if ((err = repository_head(&plan->head, plan->arena, plan->repository)))
+        return err;
+    err = conclude(out, txn, commits ? write_and_commit(out, plan) : write_files(out, plan));
     if (!err && plan->made)
         out->commit = repository_format_id(txn->arena, &plan->tip);
     out->changed = !commits || plan->made;
@@ -279,15 +357,17 @@ static struct error *write_and_advance(struct txn_result *out, struct commit_pla
     struct error *err;
 
     plan->journal.subject = "sync";
-    plan->journal.tip = repository_format_id(plan->arena, &plan->tip);
     plan->journal.through_program = !plan->staging.index;
     plan->made = true;
     if ((err = write_files(out, plan)) || (err = commit_publish(plan)))
         return err;
     if (plan->staging.index)
         return staging_save(&plan->staging);
-    staging_unlock(&plan->staging);
-    return program_restage(plan);
+    unlock_git(plan);
+
+    struct strings paths = journal_paths(plan->arena, &plan->journal);
+
+    return program_restage(plan, &paths);
 }
 
 struct error *txn_advance(struct txn_result *out, struct txn *txn, const git_oid *tip)
@@ -302,10 +382,7 @@ struct error *txn_advance(struct txn_result *out, struct txn *txn, const git_oid
         return err;
     if (txn->dry_run)
         return describe(out, txn);
-    if ((err = write_and_advance(out, plan)) ||
-        (err = journal_remove(plan->arena, txn->vault, false)))
-        err = clean_up(txn, err);
-    if (err)
+    if ((err = conclude(out, txn, write_and_advance(out, plan))))
         return err;
     advance_prune(plan);
     out->commit = repository_format_id(txn->arena, tip);
@@ -317,20 +394,36 @@ void txn_end(struct txn *txn)
     if (!txn || !txn->plan.arena)
         return;
     txn->vault->pending = (struct map){0};
-    staging_unlock(&txn->plan.staging);
+    unlock_git(&txn->plan);
     arena_free(txn->plan.arena);
     txn->plan.arena = NULL;
+}
+
+static struct error *recover(struct arena *arena, struct vault *vault)
+{
+    git_repository *repository;
+    enum recovered recovered;
+    struct error *err;
+
+    if (access(vault_state_path(arena, vault, ""), W_OK) < 0)
+        return file_exists(journal_path(arena, vault))
+                   ? error_new(ERROR_SYSTEM,
+                               "a write to %s is unfinished, so part of it may show; any doxa "
+                               "command that may write there will settle it",
+                               vault->folder)
+                   : NULL;
+    if (error_failed(take_lock(arena, vault, 0)))
+        return NULL;
+    if ((err = repository_open(&repository, arena, vault->work_tree)))
+        return err;
+    return recovery_settle(&recovered, vault, repository);
 }
 
 struct error *txn_recover(struct vault *vault)
 {
     struct arena *scratch = arena_new();
-    git_repository *repository;
-    struct error *err = NULL;
+    struct error *err = vault_is_unsettled(scratch, vault) ? recover(scratch, vault) : NULL;
 
-    if (vault_is_unsettled(scratch, vault) && !error_failed(take_lock(scratch, vault, 0)) &&
-        !(err = repository_open(&repository, scratch, vault->work_tree)))
-        err = recovery_settle(vault, repository);
     arena_free(scratch);
     return err;
 }

@@ -6,6 +6,7 @@
 #include "base/system.h"
 
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -24,9 +25,10 @@ static const char *state_folder(struct arena *arena, git_repository *repository)
 
 struct error *vigil_begin(struct vigil *out, struct arena *arena, git_repository *repository)
 {
+    static atomic_uint count;
     const char *folder = state_folder(arena, repository);
-    const char *path = arena_printf(arena, "%s/" VIGIL_PREFIX "%ld-%lld", folder, (long)getpid(),
-                                    (long long)clock_elapsed_ms());
+    const char *path = arena_printf(arena, "%s/" VIGIL_PREFIX "%ld-%lld-%u", folder, (long)getpid(),
+                                    (long long)clock_elapsed_ms(), count++);
     struct error *err = folder_make(folder);
 
     *out = (struct vigil){0};
@@ -48,16 +50,15 @@ void vigil_pulse(void *context)
         futimens(vigil->fd, (struct timespec[]){{.tv_nsec = UTIME_NOW}, {.tv_nsec = UTIME_OMIT}});
 }
 
-void vigil_end(struct vigil *vigil, bool tidily)
+bool vigil_end(struct vigil *vigil, bool tidily)
 {
     if (!vigil->path)
-        return;
-    if (tidily)
-        unlink(vigil->path);
-    else
-        vigil_pulse(vigil);
+        return true;
+    vigil_pulse(vigil);
+    tidily = tidily && unlink(vigil->path) == 0;
     close(vigil->fd);
     vigil->path = NULL;
+    return tidily;
 }
 
 static int64_t milliseconds(struct timespec time)

@@ -15,8 +15,8 @@ struct vigil {
 struct error *vigil_begin(struct vigil *out, struct arena *arena, git_repository *repository);
 /* Says that the work goes on. Takes a `struct vigil`. */
 void vigil_pulse(void *vigil);
-/* Unless git ended `tidily`, what it left is for vigil_sweep. */
-void vigil_end(struct vigil *vigil, bool tidily);
+/* Unless git ended `tidily`, what it left is for vigil_sweep. Says whether the vigil is gone. */
+bool vigil_end(struct vigil *vigil, bool tidily);
 
 /* Removes the locks and drafts that were made during the vigils that nobody keeps. While any git is
  * at work in the repository it removes nothing, and leaves them to a later call. */
