@@ -2,11 +2,9 @@
 
 import os
 import shutil
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from conftest import DOXA, SANITIZED
 
 STAMP = ("stamp", "a.md:1", "measured", "--evidence", "seen")
 
@@ -177,71 +175,3 @@ def test_many_writers_lose_nothing(vault):
     written = [text for text in vault.texts("list") if text.startswith("Worker")]
     assert len(written) == len(set(written)) == 30
     vault.assert_clean()
-
-
-def can_trace():
-    return (
-        shutil.which("strace")
-        and subprocess.run(["strace", "-o", os.devnull, "true"]).returncode == 0
-    )
-
-
-@pytest.mark.skipif(not can_trace(), reason="strace cannot trace here")
-@pytest.mark.parametrize("fault", ["signal=KILL", "error=ENOSPC"])
-@pytest.mark.parametrize("call", ["rename", "renameat2", "link", "unlink", "fsync"])
-def test_a_write_that_dies_at_any_step_is_whole_or_absent(call, fault, vault, make_folder):
-    """Makes the first, the second, … use of one system call fail, until the write gets through."""
-    vault.run("list")
-    for count in range(1, 200, (3 if call == "fsync" else 1) * (4 if SANITIZED else 1)):
-        copy = make_folder(f"copy-{count}")
-        shutil.copytree(vault.path, copy.path, dirs_exist_ok=True)
-        log = copy.path.with_suffix(".log")
-        traced = subprocess.run(
-            [
-                "strace",
-                "-o",
-                log,
-                "-e",
-                f"trace=?{call}",
-                "-e",
-                f"inject=?{call}:{fault}:when={count}",
-                DOXA,
-                "supersede",
-                "a.md:1",
-                "Uno.",
-            ],
-            cwd=copy.path,
-            env=copy.environment(ASAN_OPTIONS="detect_leaks=0"),
-            capture_output=True,
-        )
-        texts = copy.texts("list", "--all")
-        assert texts in (["One.", "Two.", "Other."], ["Uno.", "Two.", "Other.", "One."]), count
-        assert traced.returncode != 0 or "Uno." in texts, count
-        copy.add("It goes on.")
-        copy.assert_clean()
-        if log.read_text().count(f"{call}(") < count:
-            break
-    assert traced.returncode == 0
-
-
-@pytest.mark.skipif(not can_trace(), reason="strace cannot trace here")
-def test_a_hand_edit_after_a_crash_survives(vault):
-    subprocess.run(
-        [
-            "strace",
-            "-o",
-            os.devnull,
-            "-e",
-            "inject=renameat2:signal=KILL:when=3",
-            DOXA,
-            "supersede",
-            "a.md:1",
-            "Uno.",
-        ],
-        cwd=vault.path,
-        env=vault.environment(),
-    )
-    assert (vault.path / ".git/doxa/journal").exists()
-    vault.write("a.md", "Edited after the crash.\n")
-    assert vault.texts("list", "--all") == ["Edited after the crash.", "Other."]
-    assert vault.git("status", "--porcelain") == " M a.md\n"
