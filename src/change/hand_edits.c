@@ -1,7 +1,10 @@
 #include "change/hand_edits.h"
 
+#include "base/clock.h"
 #include "change/missing.h"
+#include "change/recheck.h"
 #include "history/past.h"
+#include "query/cited.h"
 #include "query/list.h"
 
 static bool lacks_words(const struct memory *memory, const void *context)
@@ -62,6 +65,58 @@ static struct error *tie_stamps_to_words(struct change *change)
     return err;
 }
 
+/* A measurement from before an objection must not seem to answer it by being recorded later. */
+static bool has_unrecorded_stamp(const struct memory *memory)
+{
+    if (!json_object_get(memory->own, "id") || memory->home == HOME_LEDGER || memory->dead ||
+        memory->words_changed || memory->stated_day != memory->verified_day ||
+        !text_equal(json_get_text(memory->own, "verified"), verified_name(memory->stated)) ||
+        (memory->dispute && memory->stated_day < memory->disputed_day))
+        return false;
+    ARRAY_EACH (item, &memory->belief)
+        if (!item->entry)
+            return true;
+    return false;
+}
+
+/* Without an entry, the next edit of the stamp would erase what it says now. */
+static struct error *adopt_stamp(struct change *change, struct memory *memory, struct roots *roots)
+{
+    struct arena *arena = change->arena;
+    json_t *entry = json_own(arena, json_pack("{sssb}", "type", ENTRY_ASSERTION, "adopted", true));
+    struct error *err = NULL;
+
+    if (!has_unrecorded_stamp(memory) || error_failed(change_may_write(change, memory->path)))
+        return NULL;
+    json_set_text(entry, "verified", verified_name(memory->stated));
+    json_set_text(entry, "date", clock_format_day(arena, memory->stated_day));
+    json_set_present(entry, "evidence", memory->evidence);
+    if (memory->stated == VERIFIED_MEASURED && memory->stated_day == change->vault->today &&
+        (roots->host || !(err = roots_load(roots, arena, change->vault, NULL))))
+        json_object_set(entry, "cited",
+                        cited_file(arena, change->vault, roots, memory->root, memory->evidence));
+    change_detail(change, "recorded the stamp at %s:%zu", memory->path, memory->line);
+    return err ? err : record_entry(change, memory, entry);
+}
+
+static struct error *adopt_stamps(struct change *change, const struct strings *edited)
+{
+    struct roots roots = {0};
+    struct sheet *sheet;
+    struct error *err = NULL;
+
+    ARRAY_EACH (path, edited) {
+        if (!vault_is_note(change->vault, *path) ||
+            error_failed(shelf_load(&sheet, &change->shelf, *path)))
+            continue;
+        if (!err && !sheet->whole->claim)
+            err = adopt_stamp(change, sheet->whole, &roots);
+        for (size_t i = 0; !err && i < sheet->claims.count; i++)
+            err = adopt_stamp(change, &sheet->claims.items[i], &roots);
+    }
+    return err;
+}
+
 struct error *record_hand_edits(struct strings *edited, struct change *change)
 {
     struct strings paths, own = {0};
@@ -76,9 +131,10 @@ struct error *record_hand_edits(struct strings *edited, struct change *change)
     }
     if (edited)
         *edited = own;
-    if (err || (err = record_missing_claims(change, &own)))
+    if (err || (err = record_missing_claims(change, &own)) || (err = record_rechecks(change)) ||
+        (err = tie_stamps_to_words(change)))
         return err;
-    return tie_stamps_to_words(change);
+    return adopt_stamps(change, &own);
 }
 
 static struct error *commit_edits(struct change *change, void *context)

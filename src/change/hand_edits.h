@@ -3,8 +3,9 @@
 
 #include "change/bury.h"
 
-/* Commits edited notes as they stand, ties hand-written stamps to their words, and gives a
- * tombstone, which is reported, to each claim with an id that was deleted. `edited` may be NULL. */
+/* Commits edited notes as they stand, ties hand-written stamps to their words, enters those with an
+ * id in their ledgers, with the checks that were run from an editor, and gives a tombstone, which
+ * is reported, to each claim with an id that was deleted. `edited` may be NULL. */
 struct error *record_hand_edits(struct strings *edited, struct change *change);
 
 struct commit_request {

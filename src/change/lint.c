@@ -21,6 +21,7 @@ struct spot {
     size_t line;
     bool fixable;
     const char *key;
+    bool in_frontmatter;
 };
 
 PRINTF_LIKE(4, 5)
@@ -33,18 +34,19 @@ static void report(const struct linter *linter, struct spot spot, const char *ru
     ARRAY_PUSH(linter->arena, linter->problems,
                (struct problem){arena_strdup(linter->arena, spot.path), spot.line, rule,
                                 arena_vprintf(linter->arena, format, arguments), spot.fixable,
-                                spot.key});
+                                spot.key, spot.in_frontmatter});
     va_end(arguments);
 }
 
 static struct spot spot_of(const struct memory *memory, bool fixable)
 {
-    return (struct spot){memory->path, memory->line, fixable, NULL};
+    return (struct spot){memory->path, memory->line, fixable, memory->claim ? NULL : "verified",
+                         memory->home == HOME_FRONTMATTER};
 }
 
 static struct spot spot_of_key(const struct memory *memory, const char *key)
 {
-    return (struct spot){memory->path, memory->line, false, key};
+    return (struct spot){memory->path, memory->line, false, key, memory->home == HOME_FRONTMATTER};
 }
 
 static void lint_dates(const struct linter *linter, const struct memory *memory)
@@ -169,7 +171,7 @@ static struct error *lint_note(struct linter *linter, const struct sheet *sheet)
     struct error *err = NULL;
 
     if (stamp->problem)
-        report(linter, (struct spot){sheet->path, stamp->problem_line, false, NULL},
+        report(linter, (struct spot){sheet->path, stamp->problem_line, .fixable = false},
                "bad-frontmatter", "the frontmatter does not parse: %s", stamp->problem);
     if (strings_contain(&stamp->foreign, "verified") && json_object_get(stamp->keys, "id"))
         report(linter, spot_of_key(sheet->whole, "verified"), "bad-stamp",
@@ -194,13 +196,13 @@ static struct error *lint_ledgers(const struct linter *linter, struct vault *vau
 
     ARRAY_EACH (repair, &repairs) {
         ARRAY_EACH (line, &repair->damaged_lines)
-            report(linter, (struct spot){repair->path, *line, true, NULL}, "damaged-ledger",
+            report(linter, (struct spot){repair->path, *line, .fixable = true}, "damaged-ledger",
                    "this entry has been changed or damaged, and does not count");
         if (repair->lost)
-            report(linter, (struct spot){repair->path, 1, true, NULL}, "damaged-ledger",
+            report(linter, (struct spot){repair->path, 1, .fixable = true}, "damaged-ledger",
                    "the ledger has lost %zu of the entries that git has seen in it", repair->lost);
         if (repair->returned)
-            report(linter, (struct spot){repair->path, 1, true, NULL}, "damaged-ledger",
+            report(linter, (struct spot){repair->path, 1, .fixable = true}, "damaged-ledger",
                    "a merge has brought back %s; they do not count",
                    text_count(linter->arena, repair->returned, "purged line"));
     }
@@ -217,7 +219,7 @@ static void lint_settings(const struct linter *linter, const struct vault *vault
              unknown = error_failed(setting_is_machine(&is_machine, linter->arena, key));
 
         if (unknown || is_machine)
-            report(linter, (struct spot){VAULT_CONFIG, 1, false, NULL}, "unknown-setting",
+            report(linter, (struct spot){VAULT_CONFIG, 1, .fixable = false}, "unknown-setting",
                    "'%s' is ignored: %s", key,
                    unknown ? "it is not a setting"
                            : "it grants access, so it belongs in the machine settings");
@@ -248,8 +250,8 @@ struct error *lint_vault(struct problems *out, struct arena *arena, struct vault
 
         shelf = (struct shelf){.arena = arena_new(), .vault = vault};
         if (note->problem)
-            report(&linter, (struct spot){note->path, 1, false, NULL}, "unreadable", "skipped %s",
-                   note->problem);
+            report(&linter, (struct spot){note->path, 1, .fixable = false}, "unreadable",
+                   "skipped %s", note->problem);
         else if (!(err = shelf_load(&sheet, &shelf, note->path)))
             err = lint_note(&linter, sheet);
         arena_free(shelf.arena);

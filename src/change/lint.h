@@ -9,7 +9,8 @@ struct problem {
     const char *rule; /* a fixed name for its kind */
     const char *message;
     bool fixable;
-    const char *key; /* the key of the stamp that is at fault, where there is one */
+    const char *key;     /* the key of the stamp that is at fault, where there is one */
+    bool in_frontmatter; /* that stamp is the note's, though `line` is its claim's */
 };
 
 struct problems {

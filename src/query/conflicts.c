@@ -8,6 +8,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* So many claims are compared in a moment. */
+enum { SMALL_VAULT = 500 };
+
 const char *conflict_words(struct arena *arena, const struct memory *a, const struct memory *b)
 {
     bool ordered = strcmp(a->words, b->words) < 0;
@@ -241,7 +244,11 @@ bool conflicts_are_known(struct vault *vault)
 
 struct error *conflicts_catch_up(struct vault *vault, int64_t milliseconds)
 {
-    return conflicts_are_known(vault)
-               ? NULL
-               : sayings_prepare(vault, clock_elapsed_ms() + milliseconds, compare_filed);
+    if (conflicts_are_known(vault))
+        return NULL;
+
+    bool is_small = db_run(&vault->index->db, "SELECT sum(claims) FROM file", "") <= SMALL_VAULT;
+
+    return sayings_prepare(vault, is_small ? NO_DEADLINE : clock_elapsed_ms() + milliseconds,
+                           compare_filed);
 }

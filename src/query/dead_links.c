@@ -1,0 +1,118 @@
+#include "query/dead_links.h"
+
+#include "base/path.h"
+#include "index/lookup.h"
+#include "note/inline.h"
+
+/* Links ignore case, and may leave out `.md`. */
+static const char *comparable(struct arena *arena, const char *path)
+{
+    char *plain = text_lower(arena, path_normalize(arena, path));
+
+    if (text_ends_with(plain, ".md"))
+        plain[strlen(plain) - strlen(".md")] = '\0';
+    return plain;
+}
+
+/* From the note's folder, else from the vault's, else the only note whose path ends so. */
+static const char *linked_path(struct shelf *shelf, const char *from, const char *name,
+                               const char *target)
+{
+    struct arena *arena = shelf->arena;
+    struct strings named = index_notes_named(arena, shelf->vault->index, name);
+    const char *beside = comparable(arena, path_join(arena, path_parent(arena, from), target));
+    const char *whole = comparable(arena, target + strspn(target, "/"));
+    const char *ending = arena_printf(arena, "/%s", whole), *from_top = NULL, *by_ending = NULL;
+    size_t endings = 0;
+
+    ARRAY_EACH (path, &named) {
+        const char *candidate = comparable(arena, *path);
+
+        if (text_equal(candidate, beside))
+            return *path;
+        from_top = text_equal(candidate, whole) ? *path : from_top;
+        by_ending = text_ends_with(candidate, ending) ? *path : by_ending;
+        endings += by_ending == *path;
+    }
+    return from_top || endings != 1 || strchr("./", *target) ? from_top : by_ending;
+}
+
+/* The target is decoded already, so a `%` in it is itself. */
+static const char *name_of(struct arena *arena, const char *target)
+{
+    return comparable(arena, text_fold(arena, span_of(path_name(target))));
+}
+
+struct error *find_live_end(const struct memory **out, struct shelf *shelf,
+                            const struct memory *tombstone)
+{
+    struct error *err = find_chain_end(out, shelf, tombstone);
+
+    if (err || (*out)->dead)
+        *out = NULL;
+    return err;
+}
+
+static struct error *follow(struct dead_link *dead, struct shelf *shelf, const char *from)
+{
+    const char *name = name_of(shelf->arena, dead->link.target);
+    const char *path = index_has_tombstone_named(shelf->vault->index, name)
+                           ? linked_path(shelf, from, name, dead->link.target)
+                           : NULL;
+    struct sheet *sheet;
+
+    if (!path || text_equal(path, from) || error_failed(shelf_load(&sheet, shelf, path)) ||
+        !sheet->whole->dead)
+        return NULL;
+    dead->tombstone = sheet->whole;
+
+    struct error *err = find_live_end(&dead->live, shelf, dead->tombstone);
+
+    dead->is_record = text_equal(
+        from, dead->live ? dead->live->path : json_get_text(sheet->note.stamp.keys, "origin"));
+    return err;
+}
+
+struct error *query_dead_links(struct dead_links *out, struct shelf *shelf,
+                               const struct sheet *sheet)
+{
+    struct note_links links = note_find_links(shelf->arena, &sheet->note);
+    struct error *err = NULL;
+
+    *out = (struct dead_links){0};
+    for (size_t i = 0; !err && i < links.count; i++) {
+        struct dead_link dead = {.link = links.items[i]};
+
+        if (!(err = follow(&dead, shelf, sheet->path)) && dead.tombstone)
+            ARRAY_PUSH(shelf->arena, out, dead);
+    }
+    return error_first(err, index_error(shelf->vault->index));
+}
+
+static const char *wikilink_target(struct shelf *shelf, const char *path)
+{
+    struct arena *arena = shelf->arena;
+    bool is_unique = index_notes_named(arena, shelf->vault->index, name_of(arena, path)).count == 1;
+    const char *target = is_unique ? path_name(path) : path;
+
+    if (strpbrk(target, "[]|#^\\\r\n"))
+        return NULL;
+    return text_ends_with(target, ".md")
+               ? arena_strndup(arena, target, strlen(target) - strlen(".md"))
+               : target;
+}
+
+const char *dead_link_mended(struct shelf *shelf, const char *from, const struct dead_link *dead)
+{
+    struct arena *arena = shelf->arena;
+
+    if (!dead->live)
+        return NULL;
+    if (dead->link.is_wikilink)
+        return wikilink_target(shelf, dead->live->path);
+
+    const char *link =
+        inline_link(arena, "", path_relative(arena, path_parent(arena, from), dead->live->path));
+
+    return arena_strndup(arena, link + strlen("[]("), strlen(link) - strlen("[]()"));
+}
