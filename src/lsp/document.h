@@ -3,6 +3,8 @@
 
 #include "lsp/position.h"
 
+struct held_vault;
+
 struct document {
     struct document *next;
     struct arena *arena, *text_arena;
@@ -12,9 +14,10 @@ struct document {
     struct lines lines; /* and the text */
     bool out_of_step;   /* a change was lost, so the text is not the editor's */
 
-    const char *vault;   /* the folder of the vault that it was last found in, or NULL */
-    bool awaits_remarks; /* something has changed since its diagnostics were worked out */
-    uint64_t published;  /* a hash of the last diagnostics that were sent; 0 for none */
+    struct held_vault *vault; /* the one that it was last found to be a note of, or NULL */
+    bool awaits_remarks;      /* something has changed since its diagnostics were worked out */
+    uint64_t published;       /* a hash of the last diagnostics that were sent; 0 for none */
+    json_int_t published_version;
 };
 
 /* The path of a `file:` URI, or NULL. */
