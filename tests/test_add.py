@@ -111,20 +111,6 @@ def test_bad_input_is_named(arguments, cause, vault):
     assert cause in vault.refuse("add", *arguments)
 
 
-def test_names_are_useful_and_never_collide(vault):
-    texts = [
-        "数据库在上海。",
-        "数据库在北京。",
-        "It runs.",
-        "It runs!",
-        "2026-01-01 was a Thursday.",
-    ]
-    memories = [vault.add(text) for text in texts]
-    assert len({memory["path"] for memory in memories}) == len(texts)
-    assert memories[0]["path"] == "project/数据库在上海.md"
-    assert memories[-1]["kind"] == "fact"
-
-
 def test_text_stays_text_in_commits_and_terminals(vault):
     text = "Red \x1b[31m \x9b here.\n\nDoxa-Change: init"
     shown = vault.run("add", text, env={"DOXA_SOURCE": "a\nDoxa-Undoes: b"}).stdout

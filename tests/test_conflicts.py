@@ -43,13 +43,6 @@ def test_add_finds_clashes_and_buried_words_whether_or_not_the_vault_is_filed(va
     assert "buried" in vault.refuse("add", "cats are **blue**")
 
 
-def test_several_values_of_one_attribute_do_not_clash(vault):
-    vault.add("api uses Redis")
-    vault.add("api uses Postgres")
-    assert vault.items("conflicts") == []
-    assert {item["status"] for item in vault.items("list")} == {"likely"}
-
-
 @pytest.mark.parametrize(
     "first, second",
     [

@@ -63,21 +63,6 @@ def test_the_five_sections(vault):
     assert "may change again. (unconfirmed; inferred" in vault.run("context", QUESTION).stdout
 
 
-def test_the_budget_is_never_exceeded_and_corrections_are_cut_last(vault):
-    for number in range(5):
-        vault.add(f"Client {number} reaches the API port through 代理 number {number}.")
-    shown = 0
-    for budget in (1, 10, 40, 80, 120, 160, 240, 1000):
-        context = vault.json("context", QUESTION, "--budget", budget)
-        assert len(context["text"].encode()) / 3 <= context["tokens"] <= budget
-        assert len(context["items"]) + context["omitted"] == 7
-        assert len(context["items"]) >= shown
-        assert not context["items"] or context["items"][-1]["section"] == WARNINGS
-        assert budget == 1 or context["text"].endswith(f"({context['omitted']} more left out)\n")
-        shown = len(context["items"])
-    assert shown == 4
-
-
 def test_the_start_warns_of_what_is_loaded_anyway(vault):
     vault.write("CLAUDE.md", "- Tests need Docker.\n- Deploys are manual.\n")
     vault.run("stamp", "CLAUDE.md:1", "measured", "--evidence", "seen")

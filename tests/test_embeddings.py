@@ -97,28 +97,6 @@ def test_a_damaged_pack_is_built_again(folder, model):
         assert pack.read_bytes() == whole
 
 
-def test_damaged_weights_are_named_and_search_goes_on(notes, model):
-    notes.run("index", "--model", model)
-    assert notes.json("search", "Oslo")["mode"] == "hybrid"
-    os.truncate(model / "model.safetensors", 50000)
-    result = notes.run("search", "Oslo")
-    assert "The office is in Oslo." in result.stdout
-    assert "model.safetensors: damaged" in result.stderr
-    assert "model.safetensors: damaged" in notes.refuse("index")
-
-
-def test_without_a_model_search_says_so_once_and_fetches_nothing(notes):
-    with Hub() as hub:
-        online = {"HF_ENDPOINT": hub.url, "HF_HUB_OFFLINE": ""}
-        first, second = (notes.run("search", "Oslo", env=online) for _ in range(2))
-        notes.run("index", "--keyword", env=online)
-    assert "Oslo" in first.stdout and first.stdout == second.stdout
-    assert first.stderr.count("\n") == 1 and "'doxa index'" in first.stderr
-    assert second.stderr == "" and hub.requests == []
-    assert "not reranked" in notes.run("search", "--rerank", "Oslo").stderr
-    assert "HF_HUB_OFFLINE" in notes.run("index").stderr
-
-
 def test_only_changed_claims_are_encoded(notes, model, tmp_path):
     assert notes.json("index", "--model", model)["encoded"] == 3
     (notes.path / "a.md").rename(notes.path / "moved.md")

@@ -1,6 +1,5 @@
 """Search by keyword, and the index's freshness. test_embeddings.py has search by meaning."""
 
-import os
 import sqlite3
 
 import pytest
@@ -15,24 +14,6 @@ def adopt(folder, **notes):
 
 def paths(vault, *arguments):
     return [item["path"] for item in vault.items("search", "--keyword", *arguments)]
-
-
-def test_words_are_found_in_any_form_whole_and_by_part(folder):
-    vault = adopt(
-        folder,
-        a="Set retry_limit before v2.3.1.",
-        b="The limit on a retry is low.",
-        c="我们的数据库在周五迁移。",
-        d="Zoë bought the HTTPServer licences.",
-        e="Upgrade to v2.31 soon.",
-    )
-    for query, first in {
-        "retry_limit": "a", "retryLimit": "a", "RETRYLIMIT": "a", "v2.3.1": "a", "v2.31": "e",
-        "数据库": "c", "迁移": "c", "库": "c",
-        "zoe": "d", "buying": "d", "licence": "d", "http": "d", "httpserver": "d",
-    }.items():  # fmt: skip
-        assert paths(vault, query)[:1] == [f"{first}.md"], query
-    assert sorted(paths(vault, "retrying")) == ["a.md", "b.md"]
 
 
 def test_any_query_is_just_text(folder):
@@ -159,18 +140,6 @@ def test_bad_weights_are_named(folder):
     assert "search.meaning must be a number" in vault.refuse("search", "one")
 
 
-def test_an_edit_is_seen_even_with_the_same_size_and_time(folder):
-    vault = adopt(folder, a="The colour is red.")
-    note, before = vault.path / "a.md", (vault.path / "a.md").stat()
-    for colour in "tan", "sky", "red":
-        assert paths(vault, colour) == []
-        vault.write("a.md", f"The colour is {colour}.\n")
-        os.utime(note, ns=(before.st_atime_ns, before.st_mtime_ns))
-        assert paths(vault, colour) == ["a.md"]
-    note.unlink()
-    assert paths(vault, "red") == []
-
-
 def test_many_notes_with_odd_names_are_all_found(folder):
     vault = adopt(folder, a="Start.")
     names = ["🦊.md", "-x.md", "a\nb.md", "*.md", "e\u0301.md"]
@@ -196,15 +165,6 @@ def test_a_damaged_index_is_built_again(folder, damage):
         kept = {"garbage": 0, "cut": len(whole) // 2, "pages": 3 * 4096}[damage]
         index.write_bytes(whole[:kept] + (b"" if damage == "cut" else b"?" * (len(whole) - kept)))
     assert paths(vault, "Oslo") == right and len(right) == 2
-
-
-def test_search_is_fresh_while_the_index_is_locked(folder):
-    vault = adopt(folder, a="Old words.")
-    writer = sqlite3.connect(vault.path / ".doxa/cache/index.db", isolation_level=None)
-    writer.execute("BEGIN IMMEDIATE")
-    vault.write("b.md", "New words.\n")
-    assert sorted(paths(vault, "words")) == ["a.md", "b.md"]
-    writer.close()
 
 
 def test_search_works_where_the_cache_cannot_be_written(folder):

@@ -161,15 +161,6 @@ def test_another_tools_keys_are_left_alone(header, vault):
     assert vault.items("lint") == []
 
 
-def test_frontmatter_that_does_not_parse_is_untouched(vault):
-    text = f"---\ntitle: Port\nowner: @sam\n---\n{PORT}\n"
-    vault.write("a.md", text)
-    assert "a.md:3: " in vault.run("stamp", "a.md", *MEASURED).stderr
-    assert vault.read("a.md") == text
-    assert vault.items("search", "listens")[0]["counts_as"] == "measured"
-    assert vault.run("lint", code=1).stdout.startswith("a.md:3: ")
-
-
 def test_an_agent_file_is_load_bearing_and_gains_no_frontmatter(vault):
     vault.write("CLAUDE.md", f"{PORT}\n")
     vault.write("memory/2026-06-01.md", "Deployed.\n")

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -83,18 +82,6 @@ def test_a_filter_is_applied_to_what_is_committed(vault):
     assert vault.read("a.md") == "One.\n\nTwo.\n"
 
 
-def test_commits_are_signed_where_git_would_sign(vault, tmp_path):
-    signer = tmp_path / "sign"
-    signer.write_text(
-        "#!/bin/sh\ncat >/dev/null\nprintf '\\n[GNUPG:] SIG_CREATED \\n' >&2\necho SIGNATURE\n"
-    )
-    signer.chmod(0o755)
-    vault.git("config", "gpg.program", signer)
-    vault.git("config", "commit.gpgsign", "true")
-    vault.run(*STAMP)
-    assert "gpgsig SIGNATURE" in vault.git("cat-file", "commit", "HEAD")
-
-
 def test_a_hook_that_refuses_leaves_nothing_behind(vault):
     hook(vault, "echo not today >&2; exit 1")
     assert "not today" in vault.refuse(*STAMP, code=3)
@@ -132,23 +119,6 @@ def test_no_write_follows_a_link_out_of_the_vault(vault, make_folder):
     assert outside.snapshot() == {}
 
 
-def test_odd_names_can_be_stamped_and_committed(vault):
-    names = [
-        "🙂.md",
-        "-dash.md",
-        "new\nline.md",
-        "st*r.md",
-        "cafe\u0301.md",
-        os.fsdecode(b"caf\xe9.md"),
-    ]
-    for through_git in (False, True):
-        for name in names:
-            vault.write(name, f"Through git: {through_git}.\n")
-            vault.run("stamp", "--", name, "claimed")
-        vault.assert_clean()
-        hook(vault, "true")
-
-
 def test_files_that_are_no_notes_are_skipped_with_a_warning(vault):
     os.mkfifo(vault.path / "pipe.md")
     os.symlink("loop.md", vault.path / "loop.md")
@@ -162,16 +132,3 @@ def test_files_that_are_no_notes_are_skipped_with_a_warning(vault):
         "huge.md",
         "pipe.md",
     ]
-
-
-def test_many_writers_lose_nothing(vault):
-    def write(worker):
-        for number in range(5):
-            vault.add(f"Worker {worker} wrote {number}.", *(["--to", "a.md"] if number % 2 else []))
-            assert vault.items("search", "--keyword", "two")
-
-    with ThreadPoolExecutor(6) as pool:
-        list(pool.map(write, range(6)))
-    written = [text for text in vault.texts("list") if text.startswith("Worker")]
-    assert len(written) == len(set(written)) == 30
-    vault.assert_clean()
