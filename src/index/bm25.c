@@ -4,6 +4,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
 
 /* Length counts for little in a passage: a short claim is seldom the better answer for that. */
 static const float SATURATION = 0.7F, PASSAGE_LENGTH_SHARE = 0.2F, NOTE_LENGTH_SHARE = 0.75F;
@@ -17,38 +18,46 @@ static const float TYPICAL_NOTE_STRENGTH = 1.3F;
 enum { REACH = 2 };
 static const float SPREAD[2 * REACH + 1] = {0.3F, 0.45F, 1, 0.65F, 0.45F};
 
-/* One concept's value for each of many things, of which few are not zero. */
-struct sparse {
-    float *values;
-    uint32_t *filled;
+enum { LENGTHS = 128 };
+
+/* A passage that holds a wording. */
+struct match {
+    uint32_t at : 31; /* in the outline */
+    uint32_t spreads : 1;
+    float strength;
+};
+
+/* One wording's, in order. They are many, and grow in place. */
+struct matches {
+    ARRAY_OF(struct match);
+};
+
+struct bm25_concept {
+    struct matches *wordings;
     size_t count;
+    float weight;
+};
+
+/* What one concept has in one note. */
+struct share {
+    float count, strongest;
 };
 
 struct scorer {
     const struct outline *outline;
     struct bm25 scores;
     float passage_length, note_length; /* on average */
-    struct sparse strengths, counts;   /* for passages, and for notes */
-    size_t matches;
+    float once[2][2][LENGTHS];         /* the commonest strengths: in the text, in the headings */
+
+    struct share *shares; /* of the concept in hand, for each note */
+    uint32_t *sharers;    /* the notes whose share is not nothing */
+    size_t sharer_count;
+
+    struct matches *matches;         /* of the wording in hand */
+    float weight;                    /* its */
     const struct outline_note *note; /* of the last posting */
-    float weight;                    /* of the wording in hand */
     bool strayed;                    /* a posting was of no passage */
 };
-
-static struct sparse sparse_new(struct arena *arena, size_t size)
-{
-    return (struct sparse){arena_array(arena, size, sizeof(float)),
-                           arena_array(arena, size, sizeof(uint32_t)), 0};
-}
-
-static void raise_to(struct sparse *sparse, size_t at, float value)
-{
-    if (value <= sparse->values[at])
-        return;
-    if (sparse->values[at] == 0)
-        sparse->filled[sparse->count++] = (uint32_t)at;
-    sparse->values[at] = value;
-}
 
 static float saturate(float count, float relative_length, float length_share)
 {
@@ -61,26 +70,41 @@ static float rarity(size_t having, size_t all)
     return logf(1 + (fmaxf((float)all - (float)having, 0) + 0.5F) / ((float)having + 0.5F));
 }
 
-static void add_posting(struct scorer *scorer, const struct outline_note *note,
-                        const struct posting *posting, float weight)
+static float strength_of(const struct scorer *scorer, uint32_t in_text, bool in_headings,
+                         size_t length)
 {
-    const struct outline_entry *entries = scorer->outline->items;
+    return saturate((float)in_text + (in_headings ? HEADING_COUNT : 0),
+                    (float)length / scorer->passage_length, PASSAGE_LENGTH_SHARE);
+}
+
+static void add_match(struct matches *matches, struct match match)
+{
+    if (matches->count == matches->capacity) {
+        matches->capacity = 2 * matches->capacity + 64;
+        matches->items = memory_or_abort(realloc(matches->items, matches->capacity * sizeof match));
+    }
+    matches->items[matches->count++] = match;
+}
+
+static void add_posting(struct scorer *scorer, const struct outline_note *note,
+                        const struct posting *posting)
+{
     size_t at = note->start + (size_t)(posting->passage - note->first_id);
     size_t note_at = (size_t)(note - scorer->outline->notes.items);
-    float length = entries[at].length / scorer->passage_length, count = (float)posting->in_text;
-    float strength = weight * saturate(count + (posting->in_headings ? HEADING_COUNT : 0), length,
-                                       PASSAGE_LENGTH_SHARE);
+    struct outline_entry entry = scorer->outline->items[at];
+    struct share *share = &scorer->shares[note_at];
+    bool in_headings = posting->in_headings;
+    float strength =
+        scorer->weight * (posting->in_text < 2
+                              ? scorer->once[posting->in_text][in_headings][entry.length]
+                              : strength_of(scorer, posting->in_text, in_headings, entry.length));
 
-    scorer->matches++;
-    scorer->scores.matched[at] = true;
-    raise_to(&scorer->strengths, at, strength);
-    raise_to(&scorer->counts, note_at, scorer->counts.values[note_at] + weight * count);
-    for (size_t i = 0; posting->in_text && entries[at].is_claim && i < COUNT_OF(SPREAD); i++) {
-        size_t near = at + i - REACH;
-
-        if (near >= note->start && near < note->end && entries[near].is_claim)
-            raise_to(&scorer->strengths, near, strength * SPREAD[i]);
-    }
+    add_match(scorer->matches,
+              (struct match){at & INT32_MAX, posting->in_text && entry.is_claim, strength});
+    if (share->strongest == 0 && strength > 0)
+        scorer->sharers[scorer->sharer_count++] = (uint32_t)note_at;
+    share->count += scorer->weight * (float)posting->in_text;
+    share->strongest = strength > share->strongest ? strength : share->strongest;
 }
 
 static void take_posting(void *context, struct posting posting)
@@ -94,66 +118,150 @@ static void take_posting(void *context, struct posting posting)
         note++;
     scorer->note = note;
     if ((uint64_t)posting.passage - (uint64_t)note->first_id < note->end - note->start)
-        add_posting(scorer, note, &posting, scorer->weight);
+        add_posting(scorer, note, &posting);
     else
         scorer->strayed = true;
 }
 
-static void end_concept(struct scorer *scorer)
+static void end_concept(struct scorer *scorer, struct bm25_concept *concept)
 {
     const struct outline *outline = scorer->outline;
-    float passage_weight = rarity(scorer->matches, outline->count);
-    float note_weight = rarity(scorer->counts.count, outline->notes.count);
+    size_t passages = 0, notes = 0;
 
-    while (scorer->strengths.count) {
-        size_t at = scorer->strengths.filled[--scorer->strengths.count];
+    for (size_t i = 0; i < concept->count; i++)
+    passages += concept->wordings[i].count;
+    for (size_t i = 0; i < scorer->sharer_count; i++)
+        notes += scorer->shares[scorer->sharers[i]].count > 0;
 
-        scorer->scores.passages[at] += passage_weight * scorer->strengths.values[at];
-        scorer->strengths.values[at] = 0;
-    }
-    while (scorer->counts.count) {
-        size_t at = scorer->counts.filled[--scorer->counts.count];
+    float note_weight = rarity(notes, outline->notes.count);
+
+    concept->weight = rarity(passages, outline->count);
+    while (scorer->sharer_count) {
+        size_t at = scorer->sharers[--scorer->sharer_count];
         float length = (float)outline->notes.items[at].length / scorer->note_length;
 
         scorer->scores.notes[at] +=
-            note_weight * saturate(scorer->counts.values[at], length, NOTE_LENGTH_SHARE);
-        scorer->counts.values[at] = 0;
+            note_weight * saturate(scorer->shares[at].count, length, NOTE_LENGTH_SHARE);
+        scorer->scores.ceilings[at] += concept->weight * scorer->shares[at].strongest;
+        scorer->shares[at] = (struct share){0};
     }
-    scorer->scores.passage_par += passage_weight;
+    scorer->scores.passage_par += concept->weight;
     scorer->scores.note_par += note_weight * TYPICAL_NOTE_STRENGTH;
-    scorer->matches = 0;
+}
+
+static void release_matches(void *matches)
+{
+    free(((struct matches *)matches)->items);
+}
+
+static void score_concept(struct scorer *scorer, struct arena *arena, struct db *db,
+                          const struct concept *concept)
+{
+    struct bm25_concept *scored = &scorer->scores.concepts[scorer->scores.concept_count++];
+
+    scored->wordings = arena_array(arena, concept->count, sizeof *scored->wordings);
+    ARRAY_EACH (wording, concept) {
+        scorer->matches = &scored->wordings[scored->count++];
+        scorer->note = scorer->outline->notes.items;
+        scorer->weight = wording->weight;
+        arena_defer(arena, release_matches, scorer->matches);
+        postings_each(arena, db, &wording->terms, take_posting, scorer);
+    }
+    end_concept(scorer, scored);
+}
+
+static void measure_lengths(struct scorer *scorer)
+{
+    const struct outline *outline = scorer->outline;
+    size_t length = 1;
+
+    ARRAY_EACH (note, &outline->notes)
+        length += note->length;
+    scorer->passage_length = (float)length / (float)outline->count;
+    scorer->note_length = (float)length / (float)outline->notes.count;
+    for (size_t words = 0; words < LENGTHS; words++)
+        for (uint32_t where = 1; where < 4; where++)
+            scorer->once[where / 2][where % 2][words] =
+                strength_of(scorer, where / 2, where % 2, words);
 }
 
 struct bm25 bm25_score(struct arena *arena, struct db *db, const struct outline *outline,
                        const struct concepts *concepts)
 {
-    struct bm25 scores = {arena_array(arena, outline->count, sizeof(float)),
-                          arena_array(arena, outline->notes.count, sizeof(float)),
-                          arena_array(arena, outline->count, sizeof(bool)), FLT_MIN, FLT_MIN};
-    double length = 1;
+    size_t notes = outline->notes.count;
+    struct scorer scorer = {
+        .outline = outline,
+        .scores = {outline, arena_array(arena, notes, sizeof(float)),
+                   arena_array(arena, notes, sizeof(float)), FLT_MIN, FLT_MIN,
+                   .concepts = arena_array(arena, concepts->count, sizeof(struct bm25_concept))},
+        .shares = arena_array(arena, notes, sizeof(struct share)),
+        .sharers = arena_array(arena, notes, sizeof(uint32_t))};
 
     if (!outline->count)
-        return scores;
-    ARRAY_EACH (note, &outline->notes)
-        length += (double)note->length;
-
-    struct arena *scratch = arena_new();
-    struct scorer scorer = {.outline = outline,
-                            .scores = scores,
-                            .passage_length = (float)length / (float)outline->count,
-                            .note_length = (float)length / (float)outline->notes.count,
-                            .strengths = sparse_new(scratch, outline->count),
-                            .counts = sparse_new(scratch, outline->notes.count)};
-
-    ARRAY_EACH (concept, concepts) {
-        ARRAY_EACH (wording, concept) {
-            scorer.note = outline->notes.items;
-            scorer.weight = wording->weight;
-            postings_each(scratch, db, &wording->terms, take_posting, &scorer);
-        }
-        end_concept(&scorer);
-    }
+        return scorer.scores;
+    measure_lengths(&scorer);
+    ARRAY_EACH (concept, concepts)
+        score_concept(&scorer, arena, db, concept);
     db_check(db, scorer.strayed ? SQLITE_CORRUPT : SQLITE_OK);
-    arena_free(scratch);
     return scorer.scores;
+}
+
+static size_t first_from(const struct matches *matches, size_t at)
+{
+    size_t low = 0, high = matches->count;
+
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+
+        if (matches->items[middle].at < at)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* `passages` and `strengths` are those of the note alone. */
+static void spread_matches(struct bm25_passage *passages, float *strengths,
+                           const struct outline *outline, const struct outline_note *note,
+                           const struct matches *matches)
+{
+    const struct outline_entry *entries = outline->items + note->start;
+    size_t count = note->end - note->start;
+
+    for (size_t next = first_from(matches, note->start); next < matches->count; next++) {
+        struct match match = matches->items[next];
+        size_t at = (size_t)match.at - note->start;
+
+        if (at >= count)
+            break;
+        passages[at].matched = true;
+        strengths[at] = fmaxf(strengths[at], match.strength);
+        for (size_t i = 0; match.spreads && i < COUNT_OF(SPREAD); i++) {
+            size_t near = at + i - REACH;
+
+            if (near < count && entries[near].is_claim)
+                strengths[near] = fmaxf(strengths[near], match.strength * SPREAD[i]);
+        }
+    }
+}
+
+struct bm25_passage *bm25_passages(struct arena *arena, const struct bm25 *scores,
+                                   const struct outline_note *note)
+{
+    size_t count = note->end - note->start;
+    struct bm25_passage *passages = arena_array(arena, count, sizeof *passages);
+    float *strengths = arena_array(arena, count, sizeof *strengths);
+
+    for (size_t i = 0; i < scores->concept_count; i++) {
+        const struct bm25_concept *concept = &scores->concepts[i];
+
+        for (size_t wording = 0; wording < concept->count; wording++)
+            spread_matches(passages, strengths, scores->outline, note, &concept->wordings[wording]);
+        for (size_t at = 0; at < count; at++) {
+            passages[at].score += concept->weight * strengths[at];
+            strengths[at] = 0;
+        }
+    }
+    return passages;
 }

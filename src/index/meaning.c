@@ -2,29 +2,40 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "index/keep.h"
 #include "index/models.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 
 enum {
     /* Words that a search will encode on its way: a few tenths of a second at most. */
     MOST_WORDS_ON_THE_WAY = 4000,
     SAVE_WAIT_MS = 30000,
+    /* A request that arrives meanwhile waits for this many. */
+    IDLE_BATCH = 32,
 };
 
 #define VECTOR_FILE_SUFFIX ".vectors"
 
+struct places_in_outline {
+    ARRAY_OF(size_t);
+};
+
 struct semantics {
-    struct arena *arena;
     struct vault *vault;
-    struct outline outline;
+    const char *basis; /* the vault and the settings that it was opened for */
     struct models models;
     struct embedder embedder;
+    const char *path; /* of the vectors */
+
+    struct arena *arena; /* holds the rest, and is renewed when the vectors are read again */
     struct vectors *vectors;
+    struct stat file; /* as last read or written */
+    struct outline outline;
+    bool matched; /* `of_passage` has every vector that there is for the outline */
     const struct vector **of_passage;
-    struct {
-        ARRAY_OF(size_t);
-    } pending; /* a passage for each text without a vector */
+    struct places_in_outline pending; /* a passage for each text without a vector */
 };
 
 static void match_vectors(struct semantics *meaning)
@@ -34,6 +45,7 @@ static void match_vectors(struct semantics *meaning)
     struct map seen = {0};
 
     meaning->pending.count = 0;
+    meaning->matched = true;
     for (size_t at = 0; at < outline->count; at++) {
         uint64_t key = outline->keys.items[at];
 
@@ -49,34 +61,100 @@ static void match_vectors(struct semantics *meaning)
     arena_free(scratch);
 }
 
-struct error *meaning_open(struct semantics **out, struct arena *arena, struct vault *vault,
-                           enum pace pace)
+static struct stat status_of(const char *path)
+{
+    struct stat status = {0};
+
+    stat(path, &status);
+    return status;
+}
+
+static void read_vectors(struct semantics *meaning)
+{
+    arena_free(meaning->arena);
+    meaning->arena = arena_new();
+    meaning->file = status_of(meaning->path);
+    meaning->vectors = vectors_open(meaning->arena, meaning->path);
+    meaning->of_passage = NULL;
+    meaning->pending = (struct places_in_outline){0};
+}
+
+static bool vectors_have_changed(const struct semantics *meaning)
+{
+    struct stat now = status_of(meaning->path);
+
+    return now.st_ino != meaning->file.st_ino || now.st_size != meaning->file.st_size;
+}
+
+static void release(void *meaning)
+{
+    arena_free(((struct semantics *)meaning)->arena);
+}
+
+static const char *basis_of(struct arena *arena, const struct vault *vault)
+{
+    return arena_printf(arena, "%s %s", vault->folder,
+                        json_canonical(arena, json_object_get(vault->machine, "embeddings")));
+}
+
+static struct error *open_anew(struct semantics **out, struct arena *arena, struct vault *vault,
+                               enum pace pace)
 {
     struct semantics *meaning = arena_alloc(arena, sizeof *meaning);
     struct error *err;
 
-    *meaning = (struct semantics){.arena = arena, .vault = vault};
-    if ((err = models_read(&meaning->models, arena, vault->machine)))
+    *meaning = (struct semantics){vault, .basis = basis_of(arena, vault)};
+    if ((err =
+             models_read(&meaning->models, arena, json_own(arena, json_deep_copy(vault->machine)))))
         return err;
     if (pace == PACE_HURRIED)
         models_hurry(&meaning->models, arena);
     if ((err = models_open_embedder(&meaning->embedder, arena, &meaning->models)))
         return err;
-
-    const char *name =
-        arena_printf(arena, VAULT_CACHE "/%s" VECTOR_FILE_SUFFIX, meaning->embedder.id);
-
-    meaning->vectors = vectors_open(arena, vault_path(arena, vault, name));
+    meaning->path =
+        vault_path(arena, vault,
+                   arena_printf(arena, VAULT_CACHE "/%s" VECTOR_FILE_SUFFIX, meaning->embedder.id));
+    arena_defer(arena, release, meaning);
+    read_vectors(meaning);
     *out = meaning;
+    return NULL;
+}
+
+struct error *meaning_open(struct semantics **out, struct arena *arena, struct vault *vault,
+                           enum pace pace)
+{
+    struct index_keep *keep = vault->keep;
+    struct error *err;
+
+    if (!keep || pace != PACE_HURRIED)
+        return open_anew(out, arena, vault, pace);
+    if (!keep->meaning || !text_equal(keep->meaning->basis, basis_of(arena, vault))) {
+        arena_free(keep->meaning_arena);
+        keep->meaning_arena = arena_new();
+        keep->meaning = NULL;
+        if ((err = open_anew(&keep->meaning, keep->meaning_arena, vault, pace)))
+            return err;
+    }
+    if (vectors_have_changed(keep->meaning))
+        read_vectors(keep->meaning);
+    keep->meaning->vault = vault;
+    *out = keep->meaning;
     return NULL;
 }
 
 void meaning_attach(struct semantics *meaning, const struct outline *outline)
 {
-    meaning->outline =
-        outline ? *outline : outline_load(meaning->arena, &meaning->vault->index->db, true);
-    meaning->of_passage =
-        arena_array(meaning->arena, meaning->outline.count, sizeof(const struct vector *));
+    struct outline now =
+        outline ? *outline : outline_of(meaning->vault->arena, meaning->vault, true);
+
+    /* That also frees the vectors that were made since, which are in the file by now. */
+    if (meaning->of_passage && (!now.edition || now.edition != meaning->outline.edition))
+        read_vectors(meaning);
+    meaning->outline = now;
+    if (meaning->of_passage && meaning->matched)
+        return;
+    if (!meaning->of_passage)
+        meaning->of_passage = arena_array(meaning->arena, now.count, sizeof(const struct vector *));
     match_vectors(meaning);
 }
 
@@ -139,6 +217,16 @@ static struct error *fill_batch(struct semantics *meaning, size_t start, size_t 
     return err;
 }
 
+static struct error *save(struct semantics *meaning, int64_t wait_ms)
+{
+    bool was_level = !vectors_have_changed(meaning);
+    struct error *err = vectors_save(meaning->vectors, wait_ms);
+
+    if (was_level)
+        meaning->file = status_of(meaning->path);
+    return err;
+}
+
 struct error *meaning_fill(struct semantics *meaning, const struct meaning_watcher *watcher)
 {
     size_t total = meaning->pending.count;
@@ -149,8 +237,8 @@ struct error *meaning_fill(struct semantics *meaning, const struct meaning_watch
         if ((err = fill_batch(meaning, start, end)))
             break;
         if (!watcher)
-            error_free(vectors_save(meaning->vectors, 0));
-        else if (!(err = vectors_save(meaning->vectors, SAVE_WAIT_MS)))
+            error_free(save(meaning, 0));
+        else if (!(err = save(meaning, SAVE_WAIT_MS)))
             watcher->progress(watcher->context, end, total);
     }
     if (total)
@@ -167,8 +255,38 @@ struct error *meaning_catch_up(struct semantics *meaning)
     if (words <= MOST_WORDS_ON_THE_WAY)
         return meaning_fill(meaning, NULL);
     vault_warn(meaning->vault, "%s can be found only by keyword until 'doxa index' has run",
-               text_count(meaning->arena, meaning->pending.count, "passage"));
+               text_count(meaning->vault->arena, meaning->pending.count, "passage"));
     return NULL;
+}
+
+bool meaning_is_behind(const struct semantics *meaning)
+{
+    return meaning && meaning->pending.count && meaning_known(meaning) && !meaning->models.server;
+}
+
+struct error *meaning_fill_a_little(struct vault *vault)
+{
+    struct semantics *meaning;
+    struct error *err = meaning_open(&meaning, vault->arena, vault, PACE_HURRIED);
+
+    if (err)
+        return err;
+
+    struct outline outline = outline_of(vault->arena, vault, true);
+
+    /* Matching again after each batch would cost more than the batch. */
+    if (!meaning->of_passage || outline.edition != meaning->outline.edition)
+        meaning_attach(meaning, &outline);
+    if (!meaning_is_behind(meaning))
+        return NULL;
+
+    size_t end = meaning->pending.count;
+
+    meaning->outline = outline;
+    meaning->pending.count -= end < IDLE_BATCH ? end : IDLE_BATCH;
+    meaning->matched = false;
+    err = fill_batch(meaning, meaning->pending.count, end);
+    return err ? err : save(meaning, 0);
 }
 
 struct error *meaning_prune(struct vault *vault)

@@ -34,6 +34,11 @@ size_t meaning_pending(const struct semantics *meaning);
 struct error *meaning_fill(struct semantics *meaning, const struct meaning_watcher *watcher);
 /* Fills without a watcher if that takes only a moment, and else leaves a warning in the vault. */
 struct error *meaning_catch_up(struct semantics *meaning);
+/* For a server: whether its last search left texts that its own model could encode, in a vault that
+ * has vectors. Accepts NULL. */
+bool meaning_is_behind(const struct semantics *meaning);
+/* Encodes a few of those. */
+struct error *meaning_fill_a_little(struct vault *vault);
 /* Drops from every model's cache the vectors of texts that are no longer in the vault. */
 struct error *meaning_prune(struct vault *vault);
 /* For the daily job: encodes all that is new, and prunes. Never downloads, and encodes nothing

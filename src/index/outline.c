@@ -1,6 +1,8 @@
 #include "index/outline.h"
 
 #include "base/hash.h"
+#include "index/index.h"
+#include "index/keep.h"
 
 #include <string.h>
 
@@ -82,17 +84,47 @@ static void load_keys(struct outline *outline, struct arena *arena, struct db *d
     db_check(db, filled == size ? SQLITE_OK : SQLITE_CORRUPT);
 }
 
+static int64_t edition_of(struct db *db)
+{
+    return db_run(db, "SELECT value FROM state WHERE key = 'edition'", "");
+}
+
 struct outline outline_load(struct arena *arena, struct db *db, bool with_keys)
 {
     struct outline outline = {0};
 
     /* Both tables must be seen as they were at one moment. */
     db_script(db, "SAVEPOINT outline");
+    outline.edition = edition_of(db);
     load_entries(&outline, arena, db);
     if (with_keys)
         load_keys(&outline, arena, db);
     sqlite3_exec(db->handle, "RELEASE outline", NULL, NULL, NULL);
     return outline;
+}
+
+static void free_arena(void *arena)
+{
+    arena_free(arena);
+}
+
+struct outline outline_of(struct arena *arena, struct vault *vault, bool with_keys)
+{
+    struct db *db = &vault->index->db;
+    struct index_keep *keep = vault->keep;
+
+    if (!keep)
+        return outline_load(arena, db, with_keys);
+    if (!keep->outline.edition || keep->outline.edition != edition_of(db) ||
+        (with_keys && !keep->outline.keys.items)) {
+        /* The request may still be using the old one. */
+        arena_defer(vault->arena, free_arena, keep->outline_arena);
+        keep->outline_arena = arena_new();
+        keep->outline = outline_load(keep->outline_arena, db, with_keys);
+    }
+    if (db->failure)
+        keep->outline.edition = 0;
+    return keep->outline;
 }
 
 int64_t outline_id(const struct outline *outline, size_t at)

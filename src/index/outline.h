@@ -3,6 +3,8 @@
 
 #include "index/db.h"
 
+struct vault;
+
 struct outline_entry {
     uint8_t length : 7; /* in words, roughly */
     uint8_t is_claim : 1;
@@ -23,6 +25,7 @@ struct outline {
     struct {
         ARRAY_OF(uint64_t);
     } keys; /* of each passage's vector, or 0 if it is to have none; loaded only on request */
+    int64_t edition; /* of the index that it was read from */
 };
 
 uint64_t outline_key(const char *text);
@@ -34,5 +37,7 @@ void outline_store(struct db *db, int64_t first_id, const struct outline *outlin
 void outline_forget(struct db *db, int64_t file);
 
 struct outline outline_load(struct arena *arena, struct db *db, bool with_keys);
+/* The same, of a vault's fresh index. A server reads it again only once passages have changed. */
+struct outline outline_of(struct arena *arena, struct vault *vault, bool with_keys);
 /* The id of the passage that an entry stands for. */
 int64_t outline_id(const struct outline *outline, size_t at);

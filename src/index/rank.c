@@ -8,6 +8,25 @@ static const float PULL_OF_PREVIOUS = 0.5F, PULL_OF_NEXT = 0.3F;
  * share of the closest passage's cosine. */
 static const float ASSUMED_CLOSENESS = 0.7F;
 
+/* A passage, or a note that stands for its passages with a score that none of them exceeds. */
+struct candidate {
+    struct ranked ranked;
+    const struct outline_note *note; /* NULL for a passage */
+};
+
+struct heap {
+    ARRAY_OF(struct candidate);
+};
+
+struct ranking {
+    struct arena *arena;
+    struct bm25 words;
+    const float *cosines;
+    struct rank_weights weights;
+    float assumed; /* the closeness of a full match without a vector */
+    struct heap heap;
+};
+
 static float larger(float a, float b)
 {
     return a > b ? a : b;
@@ -31,22 +50,34 @@ static float cosine_in_context(const struct outline *outline, const struct outli
     return own + lift;
 }
 
-static bool comes_before(const struct ranked *a, const struct ranked *b)
+static bool comes_before(const struct candidate *first, const struct candidate *second)
 {
+    const struct ranked *a = &first->ranked, *b = &second->ranked;
+
     return a->score > b->score || (a->score == b->score && a->at < b->at);
 }
 
-static void sift_down(const struct ranking *ranking, size_t at)
+static void sift_down(const struct heap *heap, size_t at)
 {
-    struct ranked *heap = ranking->heap, moving = heap[at];
+    struct candidate *items = heap->items, moving = items[at];
 
-    for (size_t child; (child = 2 * at + 1) < ranking->count; at = child) {
-        child += child + 1 < ranking->count && comes_before(&heap[child + 1], &heap[child]);
-        if (!comes_before(&heap[child], &moving))
+    for (size_t child; (child = 2 * at + 1) < heap->count; at = child) {
+        child += child + 1 < heap->count && comes_before(&items[child + 1], &items[child]);
+        if (!comes_before(&items[child], &moving))
             break;
-        heap[at] = heap[child];
+        items[at] = items[child];
     }
-    heap[at] = moving;
+    items[at] = moving;
+}
+
+static void push(struct heap *heap, struct arena *arena, struct candidate candidate)
+{
+    size_t at = heap->count;
+
+    ARRAY_PUSH(arena, heap, candidate);
+    for (; at && comes_before(&candidate, &heap->items[(at - 1) / 2]); at = (at - 1) / 2)
+        heap->items[at] = heap->items[(at - 1) / 2];
+    heap->items[at] = candidate;
 }
 
 static float largest(const float *values, size_t start, size_t end)
@@ -58,42 +89,97 @@ static float largest(const float *values, size_t start, size_t end)
     return found;
 }
 
-struct ranking rank_passages(struct arena *arena, const struct outline *outline,
-                             const struct bm25 *words, const float *cosines,
-                             struct rank_weights weights)
+static float keyword_part(const struct ranking *ranking, const struct outline_note *note, float own)
 {
-    struct ranking ranking = {arena_array(arena, outline->count, sizeof *ranking.heap), 0};
-    float assumed = ASSUMED_CLOSENESS * largest(cosines, 0, outline->count);
+    const struct bm25 *words = &ranking->words;
 
+    return mix(own / words->passage_par,
+               words->notes[note - words->outline->notes.items] / words->note_par);
+}
+
+static float assumed_meaning(const struct ranking *ranking, float keyword)
+{
+    return ranking->assumed * (keyword < 1 ? keyword : 1);
+}
+
+static struct ranked scored(const struct ranking *ranking, size_t at, float keyword, float meaning)
+{
+    float score = ranking->cosines
+                      ? ranking->weights.keyword * keyword + ranking->weights.meaning * meaning
+                      : keyword;
+
+    return (struct ranked){(uint32_t)at, score, keyword, meaning};
+}
+
+static void open_note(struct ranking *ranking, const struct outline_note *note)
+{
+    const struct bm25_passage *passages = bm25_passages(ranking->arena, &ranking->words, note);
+    const float *cosines = ranking->cosines;
+    float closest = largest(cosines, note->start, note->end);
+
+    for (size_t at = note->start; at < note->end; at++) {
+        const struct bm25_passage *passage = &passages[at - note->start];
+        bool has_vector = cosines && cosines[at] != 0;
+
+        if (!passage->matched && !(has_vector && cosines[at] >= ranking->weights.floor))
+            continue;
+
+        float keyword = keyword_part(ranking, note, passage->score);
+        float meaning =
+            has_vector ? mix(cosine_in_context(ranking->words.outline, note, cosines, at), closest)
+                       : assumed_meaning(ranking, keyword);
+
+        push(&ranking->heap, ranking->arena,
+             (struct candidate){.ranked = scored(ranking, at, keyword, meaning)});
+    }
+}
+
+struct ranking *rank_passages(struct arena *arena, const struct bm25 *words, const float *cosines,
+                              struct rank_weights weights)
+{
+    /* Room for the passages of the notes that a search usually opens. */
+    enum { SPARE = 4096 };
+    const struct outline *outline = words->outline;
+    struct ranking *ranking = arena_alloc(arena, sizeof *ranking);
+    struct heap *heap = &ranking->heap;
+    size_t room = outline->notes.count + SPARE;
+
+    *ranking = (struct ranking){arena,
+                                *words,
+                                cosines,
+                                weights,
+                                ASSUMED_CLOSENESS * largest(cosines, 0, outline->count),
+                                {arena_array(arena, room, sizeof *heap->items), 0, room}};
     ARRAY_EACH (note, &outline->notes) {
-        float note_keyword = words->notes[note - outline->notes.items] / words->note_par;
+        float ceiling = words->ceilings[note - outline->notes.items];
         float closest = largest(cosines, note->start, note->end);
 
-        for (size_t at = note->start; at < note->end; at++) {
-            bool has_vector = cosines && cosines[at] != 0;
+        if (ceiling == 0 && !(cosines && closest >= weights.floor))
+            continue;
 
-            if (!words->matched[at] && !(has_vector && cosines[at] >= weights.floor))
-                continue;
+        float keyword = keyword_part(ranking, note, ceiling);
+        float meaning = larger(mix(closest, closest), assumed_meaning(ranking, keyword));
 
-            float keyword = mix(words->passages[at] / words->passage_par, note_keyword);
-            float meaning = has_vector ? mix(cosine_in_context(outline, note, cosines, at), closest)
-                                       : assumed * (keyword < 1 ? keyword : 1);
-            float score = cosines ? weights.keyword * keyword + weights.meaning * meaning : keyword;
-
-            ranking.heap[ranking.count++] = (struct ranked){(uint32_t)at, score, keyword, meaning};
-        }
+        heap->items[heap->count++] =
+            (struct candidate){scored(ranking, note->start, keyword, meaning), note};
     }
-    for (size_t at = ranking.count / 2; at--;)
-        sift_down(&ranking, at);
+    for (size_t at = heap->count / 2; at--;)
+        sift_down(heap, at);
     return ranking;
 }
 
 bool ranking_take(struct ranked *out, struct ranking *ranking)
 {
-    if (!ranking->count)
-        return false;
-    *out = ranking->heap[0];
-    ranking->heap[0] = ranking->heap[--ranking->count];
-    sift_down(ranking, 0);
-    return true;
+    for (struct heap *heap = &ranking->heap; heap->count;) {
+        struct candidate best = heap->items[0];
+
+        heap->items[0] = heap->items[--heap->count];
+        sift_down(heap, 0);
+        if (!best.note) {
+            *out = best.ranked;
+            return true;
+        }
+        open_note(ranking, best.note);
+    }
+    return false;
 }

@@ -14,14 +14,11 @@ struct ranked {
     float keyword, meaning; /* its two parts, each with the passage's surroundings */
 };
 
-struct ranking {
-    struct ranked *heap;
-    size_t count;
-};
+struct ranking;
 
-/* `cosines` has one for each passage, 0 where it has no vector, or is NULL to go by words alone. */
-struct ranking rank_passages(struct arena *arena, const struct outline *outline,
-                             const struct bm25 *words, const float *cosines,
-                             struct rank_weights weights);
+/* `cosines` has one for each passage, 0 where it has no vector, or is NULL to go by words alone.
+ * They and the outline must last as long as `arena`. */
+struct ranking *rank_passages(struct arena *arena, const struct bm25 *words, const float *cosines,
+                              struct rank_weights weights);
 /* The best that has not been taken yet. Equals come in the order of the outline. */
 bool ranking_take(struct ranked *out, struct ranking *ranking);

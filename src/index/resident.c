@@ -1,6 +1,8 @@
 #include "index/resident.h"
 
+#include "index/index.h"
 #include "index/keep.h"
+#include "index/meaning.h"
 
 struct resident {
     const char *start;
@@ -13,6 +15,8 @@ static void release(void *resource)
     struct index_keep *keep = resource;
 
     db_close(&keep->private);
+    arena_free(keep->outline_arena);
+    arena_free(keep->meaning_arena);
 }
 
 struct resident *resident_new(struct arena *arena, const char *start,
@@ -37,4 +41,18 @@ struct error *resident_open(struct vault **out, struct arena *request, struct re
     if (resident->recover && (err = resident->recover(*out)))
         vault_warn(*out, "%s", error_take(request, err));
     return NULL;
+}
+
+bool resident_work(struct resident *resident)
+{
+    if (!meaning_is_behind(resident->keep.meaning))
+        return false;
+
+    struct arena *arena = arena_new();
+    struct vault *vault;
+    bool worked = !error_failed(resident_open(&vault, arena, resident)) &&
+                  !error_failed(index_fresh(vault)) && !error_failed(meaning_fill_a_little(vault));
+
+    arena_free(arena);
+    return worked && meaning_is_behind(resident->keep.meaning);
 }

@@ -16,3 +16,6 @@ struct resident *resident_new(struct arena *arena, const char *start,
 
 /* As vault_open. Free `request` before the next call. A query needs index_fresh first. */
 struct error *resident_open(struct vault **out, struct arena *request, struct resident *resident);
+/* Between requests: encodes a few of the passages that were too many for a search to encode on its
+ * way. True if it is worth calling again at once. */
+bool resident_work(struct resident *resident);

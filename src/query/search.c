@@ -106,7 +106,7 @@ static void score_words(struct opening *opening)
     struct concepts concepts = concepts_of_query(arena, db, collector->request->query,
                                                  json_object_get(vault->settings.all, "search"));
 
-    collector->outline = outline_load(arena, db, opening->by_meaning);
+    collector->outline = outline_of(arena, collector->shelf.vault, opening->by_meaning);
     opening->words = bm25_score(arena, db, &collector->outline, &concepts);
 }
 
@@ -134,7 +134,7 @@ static struct error *measure_meaning(struct collector *collector, struct arena *
     return meaning_cosines(&collector->cosines, arena, meaning, collector->request->query);
 }
 
-static struct ranking rank(struct collector *collector, struct arena *scratch)
+static struct ranking *rank(struct collector *collector, struct arena *scratch)
 {
     bool by_meaning = !collector->request->keyword_only && collector->weights.rank.meaning > 0;
     struct opening opening = {collector, scratch, arena_new(), .by_meaning = by_meaning};
@@ -148,8 +148,7 @@ static struct ranking rank(struct collector *collector, struct arena *scratch)
         go_without_model(scratch, collector->shelf.vault, trouble);
     arena_free(opening.model_arena);
     collector->hits->by_meaning = collector->cosines;
-    return rank_passages(scratch, &collector->outline, &opening.words, collector->cosines,
-                         collector->weights.rank);
+    return rank_passages(scratch, &opening.words, collector->cosines, collector->weights.rank);
 }
 
 static void set_score(struct hit *hit, const struct collector *collector,
@@ -258,9 +257,9 @@ static struct error *gather(struct collector *collector, struct arena *scratch, 
     if (!*text_fold(scratch, span_of(collector->request->query)))
         return NULL;
 
-    struct ranking ranking = rank(collector, scratch);
+    struct ranking *ranking = rank(collector, scratch);
 
-    for (size_t passed = 0; !err && passed < MOST_PASSED_OVER && ranking_take(&next, &ranking) &&
+    for (size_t passed = 0; !err && passed < MOST_PASSED_OVER && ranking_take(&next, ranking) &&
                             is_in_the_running(collector, wanted, next.score);) {
         if (!index_passage(&passage, scratch, vault->index,
                            outline_id(&collector->outline, next.at)))
@@ -358,4 +357,20 @@ struct error *query_search(struct hits *out, struct arena *arena, struct vault *
             err = search_once(out, arena, vault, request, weights);
     }
     return error_first(err, index_error(vault->index));
+}
+
+json_t *hits_json(struct arena *arena, const struct hits *hits, bool explained)
+{
+    json_t *items = json_array();
+
+    ARRAY_EACH (hit, hits) {
+        json_t *item = hit_json(arena, hit);
+
+        if (explained)
+            json_object_set(item, "explain", score_parts_json(arena, &hit->parts));
+        json_array_append(items, item);
+    }
+    return json_own(arena,
+                    json_pack("{sosssb}", "items", items, "mode",
+                              hits->by_meaning ? "hybrid" : "keyword", "reranked", hits->reranked));
 }

@@ -23,3 +23,5 @@ struct hits {
  * a warning in the vault, and the search goes on without it. */
 struct error *query_search(struct hits *out, struct arena *arena, struct vault *vault,
                            const struct search_request *request);
+/* {"items", "mode", "reranked"} */
+json_t *hits_json(struct arena *arena, const struct hits *hits, bool explained);

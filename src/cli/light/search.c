@@ -35,22 +35,6 @@ static void print_hit(const struct call *call, const struct hit *hit)
     say("\n");
 }
 
-static json_t *hits_json(const struct call *call, const struct hits *hits)
-{
-    json_t *items = json_array();
-
-    ARRAY_EACH (hit, hits) {
-        json_t *item = hit_json(call->arena, hit);
-
-        if (call_has(call, "explain"))
-            json_object_set(item, "explain", score_parts_json(call->arena, &hit->parts));
-        json_array_append(items, item);
-    }
-    return json_own(call->arena,
-                    json_pack("{sosssb}", "items", items, "mode",
-                              hits->by_meaning ? "hybrid" : "keyword", "reranked", hits->reranked));
-}
-
 static struct error *run(struct call *call)
 {
     struct search_request request = {
@@ -79,7 +63,7 @@ static struct error *run(struct call *call)
             print_hit(call, hit);
     }
     if (call->json)
-        print_json(call->arena, hits_json(call, &hits));
+        print_json(call->arena, hits_json(call->arena, &hits, call_has(call, "explain")));
     recall_note(call->arena, call->vault, &recalled);
     return NULL;
 }
