@@ -306,6 +306,28 @@ static bool is_computed(struct arena *arena, const struct observation *observati
            !(words.count && text_listed(data_falsify_plain_readers_txt, path_name(words.items[0])));
 }
 
+/* A quote is read with the name of its place and the lines that lead up to it. */
+static const char *gap_in_quotes(struct trial *trial, const struct verdict *verdict)
+{
+    struct arena *arena = trial->arena;
+    struct buffer quotes = buffer_new(arena), around = buffer_new(arena);
+    ARRAY_EACH (citation, &verdict->citations) {
+        const struct observation *observation = cited(trial, citation);
+        const char *found = observation->found, *at = strstr(found, citation->quote);
+        struct sighting sighting = {0};
+        error_free(observation_cite(&sighting, arena, observation, citation->quote));
+        /* Whoever adds a note chooses its name. */
+        if (sighting.notes.count)
+            return "a source other than the names of notes";
+        buffer_printf(&quotes, "%s\n", citation->quote);
+        buffer_printf(
+            &around, "%s %s %s\n", citation->pointer, text_or(citation->root, ""),
+            at ? relevance_surroundings(arena, found, (size_t)(at - found), (size_t)(at - found))
+               : "");
+    }
+    return relevance_gap(arena, trial->wording, quotes.data, around.data);
+}
+
 static const char *lacking_evidence(struct trial *trial, const struct verdict *verdict)
 {
     struct arena *arena = trial->arena;
@@ -318,7 +340,9 @@ static const char *lacking_evidence(struct trial *trial, const struct verdict *v
     }
     const char *lacking = text_or(literals_lacking(arena, trial->wording, &verdict->citations),
                                   literals_lacking(arena, trial->wording, &found));
-    return lacking || related ? lacking : "any word of the claim";
+    if (lacking || !related)
+        return text_or(lacking, "any word of the claim");
+    return gap_in_quotes(trial, verdict);
 }
 
 /* With no second opinion, only what code can see for itself is applied. */

@@ -6,24 +6,104 @@
 
 extern const char data_falsify_relevance_filler_txt[];
 
-enum { STEM_BYTES = 4, SENTENCE_WORDS = 5 };
+enum { STEM_BYTES = 4, SENTENCE_WORDS = 5, LINES_BEFORE = 5 };
 
-bool relevance_shares_word(struct arena *arena, const char *claim, const char *text)
+#define PART_BREAK "[;,.] (?=\\S)|\\b(and|but|while)\\b"
+
+/* A claim's telling words, by whether a text holds their start. */
+struct tally {
+    size_t numbers, words; /* those that it holds */
+    struct strings missing;
+};
+
+static struct tally tally_words(struct arena *arena, const char *pattern, const char *claim,
+                                const char *text)
 {
-    struct regex *words = regex_builtin(arena, "[\\p{L}\\p{N}]{3,}", 0);
+    struct regex *words = regex_builtin(arena, pattern, 0);
     struct span lowered = span_of(text_lower(arena, claim));
     const char *searched = text_lower(arena, text);
     struct regex_match match = {0};
+    struct tally tally = {0};
 
     while (regex_find(&match, words, lowered, match.end) == REGEX_MATCH) {
         const char *word = span_copy(arena, match.groups[0]);
         size_t stem = strlen(word) < STEM_BYTES ? strlen(word) : STEM_BYTES;
 
-        if (!text_listed(data_falsify_relevance_filler_txt, word) &&
-            memmem(searched, strlen(searched), word, stem))
-            return true;
+        if (text_listed(data_falsify_relevance_filler_txt, word))
+            continue;
+        if (!memmem(searched, strlen(searched), word, stem))
+            ARRAY_PUSH(arena, &tally.missing, word);
+        else
+            ++*(is_digit(*word) ? &tally.numbers : &tally.words);
     }
-    return false;
+    return tally;
+}
+
+bool relevance_shares_word(struct arena *arena, const char *claim, const char *text)
+{
+    struct tally tally = tally_words(arena, "[\\p{L}\\p{N}]{3,}", claim, text);
+
+    return tally.words || tally.numbers;
+}
+
+/* Two denials cancel. One in a code span is part of a name. */
+static bool denies(struct arena *arena, const char *text)
+{
+    struct regex *denial =
+        regex_builtin(arena,
+                      "(?i)`[^`]*[-_][^`]*`(*SKIP)(*F)|n['’]t\\b|"
+                      "\\b(not?|never|none|null|cannot|without|false|off|disabled?)\\b",
+                      0);
+    struct regex_match match = {0};
+    bool denied = false;
+
+    while (regex_find(&match, denial, span_of(text), match.end) == REGEX_MATCH)
+        denied = !denied;
+    return denied;
+}
+
+static const char *part_without_evidence(struct arena *arena, const char *words, const char *claim,
+                                         const char *evidence)
+{
+    struct regex *breaks = regex_builtin(arena, PART_BREAK "|\\z", 0);
+    struct regex_match match = {0};
+
+    for (size_t start = 0;
+         claim[start] && regex_find(&match, breaks, span_of(claim), start) == REGEX_MATCH;
+         start = match.end) {
+        const char *part =
+            span_copy(arena, span_trim(span_slice(span_of(claim), start, match.start)));
+        struct tally tally = tally_words(arena, words, part, evidence);
+
+        if (tally.missing.count && !tally.words && !tally.numbers)
+            return arena_printf(arena, "anything for \"%s\"", part);
+    }
+    return NULL;
+}
+
+const char *relevance_gap(struct arena *arena, const char *claim, const char *quote,
+                          const char *around)
+{
+    /* Yes and no have many spellings, and are compared apart. */
+    static const char words[] = "\\b(?:off|false|true|(?:dis|en)abled)\\b(*SKIP)(*F)|"
+                                "\\p{L}[\\p{L}\\p{N}]{2,}|\\d+(?:[.:,]\\d+)*";
+    const char *evidence = arena_printf(arena, "%s\n%s", quote, around);
+    struct tally tally = tally_words(arena, words, claim, evidence);
+
+    if (denies(arena, claim) != denies(arena, quote))
+        return denies(arena, claim) ? "the claim's denial" : "a yes: what was seen says no";
+    /* A number alone could be anything's. */
+    if (!tally.words || tally.missing.count >= 2 * (tally.words + tally.numbers))
+        return arena_printf(arena, "most words of the claim (%s)",
+                            text_shorten(arena, strings_join(arena, &tally.missing, ", "), 100));
+    return part_without_evidence(arena, words, claim, evidence);
+}
+
+const char *relevance_surroundings(struct arena *arena, const char *text, size_t start, size_t end)
+{
+    for (size_t lines = 0; start && (text[start - 1] != '\n' || lines++ < LINES_BEFORE);)
+        start--;
+    return arena_strndup(arena, text + start, end - start + strcspn(text + end, "\n"));
 }
 
 bool relevance_repeats(struct arena *arena, const char *claim, const char *quote)
@@ -37,7 +117,7 @@ bool relevance_repeats(struct arena *arena, const char *claim, const char *quote
 
 bool relevance_has_parts(struct arena *arena, const char *claim)
 {
-    return regex_matches(regex_builtin(arena, "[;,.] \\S|\\b(and|but|while)\\b", 0), claim);
+    return regex_matches(regex_builtin(arena, PART_BREAK, 0), claim);
 }
 
 /* A copy with each digit one higher in the numbers that stand in both statement and quote. NULL if
