@@ -6,9 +6,10 @@
 
 struct addition {
     struct wording wording;
-    const char *to;           /* a note to append to, as typed; NULL for a new note */
-    const char *where;        /* names its line of a batch in messages; may be NULL */
-    bool confirmed;           /* set if the vault already held these words */
+    const char *to;     /* a note to append to, as typed; NULL for a new note */
+    const char *where;  /* names its line of a batch in messages; may be NULL */
+    bool only_confirms; /* words that are known keep their keys: a new class could revive them */
+    bool confirmed;     /* set if the vault already held these words */
     struct conflicts clashes; /* set to what it clashes with; the certain ones are now its rivals */
 };
 

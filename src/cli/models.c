@@ -29,11 +29,5 @@ json_t *call_model_flags(const struct call *call)
 
 struct error *call_model(struct model **out, const struct call *call, const json_t *flags)
 {
-    const json_t *machine = call->vault->machine, *settings = json_object_get(machine, "model");
-
-    if (settings && !json_is_object(settings) && !json_is_null(settings))
-        return error_new(ERROR_INPUT,
-                         "%s: 'model' is a mapping, such as {provider: anthropic, model: NAME}",
-                         machine_settings_path(call->arena));
-    return model_configure(out, call->arena, settings, flags);
+    return model_of_machine(out, call->arena, call->vault->machine, flags);
 }

@@ -92,15 +92,6 @@ void print_items(struct arena *arena, json_t *items)
     print_json(arena, json_own(arena, json_pack("{sO}", "items", items)));
 }
 
-json_t *memories_json(struct arena *arena, const struct memories *memories)
-{
-    json_t *items = json_new_array(arena);
-
-    ARRAY_EACH (memory, memories)
-        json_array_append(items, memory_json(arena, *memory));
-    return items;
-}
-
 void print_standing(const struct call *call, const struct memory *memory)
 {
     if (memory->dead || memory->dispute)

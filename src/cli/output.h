@@ -14,7 +14,6 @@ void complain(const char *format, ...) PRINTF_LIKE(1, 2);
 void print_json(struct arena *arena, const json_t *value);
 /* {"items": […]} */
 void print_items(struct arena *arena, json_t *items);
-json_t *memories_json(struct arena *arena, const struct memories *memories);
 
 /* What a memory is worth, in a few words: "measured 3 days ago, self-reported". */
 void print_standing(const struct call *call, const struct memory *memory);

@@ -1,6 +1,6 @@
 #include "cli/writing.h"
 
-#include "query/repeats.h"
+#include "change/receipt.h"
 
 #include <string.h>
 
@@ -61,13 +61,7 @@ struct error *call_keys(json_t **out, const struct call *call)
 json_t *receipt_json(const struct call *call, const struct receipt *receipt,
                      const struct memory *memory)
 {
-    json_t *json = json_new_object(call->arena);
-
-    if (memory)
-        json_object_set(json, "memory", memory_json(call->arena, memory));
-    json_set_text(json, "commit", receipt->commit);
-    json_set_present(json, "diff", receipt->diff);
-    return json;
+    return change_json(call->arena, receipt, memory);
 }
 
 void print_receipt(const struct call *call, const struct receipt *receipt)
@@ -80,34 +74,12 @@ void print_receipt(const struct call *call, const struct receipt *receipt)
         say_in(STYLE_DIM, "Written, and left for you to commit.\n");
 }
 
-static json_t *repeats_json(struct arena *arena, const struct passages *repeats)
-{
-    json_t *items = json_new_array(arena);
-
-    ARRAY_EACH (repeat, repeats)
-        json_array_append_new(items,
-                              json_pack("{sosIso}", "path", json_text(repeat->path), "line",
-                                        (json_int_t)repeat->line, "text", json_text(repeat->text)));
-    return items;
-}
-
 void print_burial(const struct call *call, const struct receipt *receipt)
 {
-    const struct memory *tombstone = receipt->memories.items[0],
-                        *last = receipt->memories.items[receipt->memories.count - 1];
-    struct passages repeats = {0};
-    struct error *err =
-        call->dry_run ? NULL : query_repeats(&repeats, call->arena, call->vault, tombstone, last);
+    struct passages repeats = burial_repeats(call->arena, call->vault, receipt);
 
-    if (err)
-        vault_warn(call->vault, "cannot look for repeats of the buried words: %s",
-                   error_take(call->arena, err));
     if (call->json) {
-        json_t *json = receipt_json(call, receipt, last);
-
-        json_object_set(json, "tombstone", memory_json(call->arena, tombstone));
-        json_object_set(json, "repeats", repeats_json(call->arena, &repeats));
-        print_json(call->arena, json);
+        print_json(call->arena, burial_json(call->arena, receipt, &repeats));
         return;
     }
     ARRAY_EACH (memory, &receipt->memories)

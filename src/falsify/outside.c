@@ -182,3 +182,35 @@ struct error *outside_verdict(struct result *out, const char **objection, struct
         close_trial(court, outside);
     return err;
 }
+
+json_t *outside_opening_json(struct arena *arena, const struct outside_trial *outside)
+{
+    json_t *json = json_new_object(arena);
+
+    json_set_text(json, "trial", outside->id);
+    json_object_set(json, "memory", memory_json(arena, outside->memory));
+    json_set_text(json, "instructions", trial_instructions());
+    json_set_text(json, "prompt", trial_prompt(outside->trial));
+    json_object_set(json, "tools", trial_tools(outside->trial));
+    return json;
+}
+
+json_t *outside_probe_json(struct arena *arena, const struct outside_trial *outside,
+                           const struct observation *observation)
+{
+    json_t *json = json_new_object(arena);
+
+    json_set_count(json, "observation", outside->trial->observations.count);
+    json_set_text(json, "output", observation_format(arena, observation));
+    json_set_text(json, "state", observation_state_name(observation->state));
+    return json;
+}
+
+json_t *outside_verdict_json(struct arena *arena, const struct result *result,
+                             const char *objection)
+{
+    json_t *json = result_json(arena, result);
+
+    json_set_flag(json, "open", objection != NULL);
+    return json;
+}

@@ -22,3 +22,10 @@ struct error *outside_probe(const struct observation **out, struct court *court,
 /* With an `objection`, the trial stays open for one more verdict. */
 struct error *outside_verdict(struct result *out, const char **objection, struct court *court,
                               struct outside_trial *outside, const json_t *verdict);
+
+/* What each step prints: see doxa-trial(1). */
+json_t *outside_opening_json(struct arena *arena, const struct outside_trial *outside);
+json_t *outside_probe_json(struct arena *arena, const struct outside_trial *outside,
+                           const struct observation *observation);
+json_t *outside_verdict_json(struct arena *arena, const struct result *result,
+                             const char *objection);

@@ -62,8 +62,7 @@ static const char *read_citations(struct citations *out, struct arena *arena, co
     return NULL;
 }
 
-/* Models fill the fields that they do not need with null or an empty string. */
-static json_t *read_check(struct arena *arena, json_t *given)
+json_t *verdict_check(struct arena *arena, json_t *given)
 {
     json_t *check = json_new_object(arena), *value;
     const char *key;
@@ -104,7 +103,7 @@ const char *verdict_read(struct verdict *out, struct arena *arena, const json_t 
     if (out->outcome != OUTCOME_SURVIVED && out->outcome != OUTCOME_REFUTED)
         return NULL;
     if (out->outcome == OUTCOME_SURVIVED || out->replacement)
-        out->check = read_check(arena, json_object_get(arguments, "check"));
+        out->check = verdict_check(arena, json_object_get(arguments, "check"));
     return read_citations(&out->citations, arena, json_object_get(arguments, "citations"));
 }
 

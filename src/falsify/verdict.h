@@ -58,6 +58,9 @@ void verdict_remark(struct verdict *verdict, struct arena *arena, const char *te
  * with them, in words for a model, or NULL. */
 const char *verdict_read(struct verdict *out, struct arena *arena, const json_t *arguments);
 
+/* A copy of a check without the fields that a model filled with null or "". NULL if that is all. */
+json_t *verdict_check(struct arena *arena, json_t *given);
+
 /* A gated verdict, for the ledger and back. `out` borrows from `json`. */
 json_t *verdict_to_json(struct arena *arena, const struct verdict *verdict);
 void verdict_from_json(struct verdict *out, struct arena *arena, const json_t *json);

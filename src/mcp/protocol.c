@@ -1,13 +1,16 @@
 #include "mcp/protocol.h"
 
-#include "base/file.h"
+#include "mcp/frame.h"
 
-#include <errno.h>
-#include <unistd.h>
+#include <string.h>
 
-#define VERSION_KEY "io.modelcontextprotocol/protocolVersion"
+#define META "io.modelcontextprotocol/"
 
-enum { MESSAGE_LIMIT = 16 * MIB };
+#define STATELESS_REVISION "2026-07-28"
+#define FIRST_STRUCTURED_REVISION "2025-06-18"
+#define BATCHING_REVISION "2025-03-26"
+
+enum { MOST_IN_A_BATCH = 100, NAME_LENGTH = 64 };
 enum {
     PARSE_ERROR = -32700,
     INVALID_REQUEST = -32600,
@@ -17,29 +20,42 @@ enum {
 };
 
 /* Newest first. All but the first open with `initialize`. */
-static const char *const revisions[] = {"2026-07-28", "2025-11-25", "2025-06-18", "2025-03-26",
-                                        "2024-11-05"};
+static const char *const revisions[] = {STATELESS_REVISION, "2025-11-25", FIRST_STRUCTURED_REVISION,
+                                        BATCHING_REVISION, "2024-11-05"};
 
-struct server {
-    const char *version;
-    const struct mcp_tools *tools;
+struct mcp_session {
+    const struct mcp_server *server;
+    struct error *(*send)(struct span line, void *sink);
+    void *sink;
+    struct frame frame;
     struct error *failure;
+    const char *revision; /* as agreed by `initialize`; NULL before that */
+    json_t *client;       /* the name that it gave there, or NULL */
+};
+
+struct request {
+    struct mcp_session *session;
+    struct arena *arena;
+    const char *method;
+    const json_t *parameters, *meta;
+    const char *revision; /* its own, else the session's; may be NULL */
 };
 
 static json_t *revision_list(void)
 {
     json_t *list = json_array();
+
     for (size_t i = 0; i < COUNT_OF(revisions); i++)
         json_array_append_new(list, json_string(revisions[i]));
     return list;
 }
 
-static bool is_revision(const char *name, size_t from)
+static const char *find_revision(const char *name, size_t from)
 {
     for (size_t i = from; i < COUNT_OF(revisions); i++)
         if (text_equal(revisions[i], name))
-            return true;
-    return false;
+            return revisions[i];
+    return NULL;
 }
 
 /* These return a new reference to a response that still lacks its id. */
@@ -53,134 +69,289 @@ static json_t *success(json_t *result)
     return json_pack("{so}", "result", result);
 }
 
-static json_t *greet(const struct server *server, const json_t *parameters)
+static json_t *server_info(const struct mcp_server *server)
 {
-    const char *wanted = json_get_text(parameters, "protocolVersion");
-    return success(json_pack("{ss s{s{}} s{ss ss}}", "protocolVersion",
-                             is_revision(wanted, 1) ? wanted : revisions[1], "capabilities",
-                             "tools", "serverInfo", "name", "doxa", "version", server->version));
+    return json_pack("{ss ss}", "name", "doxa", "version", server->version);
 }
 
-static json_t *call_tool(struct server *server, struct arena *arena, const json_t *parameters)
+static json_t *offer(const struct mcp_server *server)
 {
-    const struct mcp_tools *tools = server->tools;
-    const char *name = json_get_text(parameters, "name"), *text = NULL;
-    bool is_known = false, is_error = false;
+    json_t *result = json_pack("{s{s{}}}", "capabilities", "tools");
 
-    for (size_t i = 0; i < json_array_size(tools->list); i++)
-        is_known |= text_equal(json_get_text(json_array_get(tools->list, i), "name"), name);
-    if (!is_known)
-        return refusal(INVALID_PARAMETERS, "Unknown tool");
-    if (!server->failure)
-        server->failure = tools->call(&text, &is_error, arena, tools->context, name,
-                                      json_object_get(parameters, "arguments"));
-    return success(json_pack("{s[{ss so}] sb}", "content", "type", "text", "text",
-                             json_text(server->failure ? server->failure->message : text),
-                             "isError", is_error || server->failure));
+    json_set_present(result, "instructions", server->instructions);
+    return result;
 }
 
-static json_t *dispatch(struct server *server, struct arena *arena, const char *method,
-                        const json_t *parameters)
+static const char *client_name(struct arena *arena, const json_t *info)
 {
-    if (text_equal(method, "initialize"))
-        return greet(server, parameters);
-    if (text_equal(method, "ping"))
-        return success(json_object());
-    if (text_equal(method, "server/discover"))
-        return success(json_pack("{so s{s{}}}", "supportedVersions", revision_list(),
-                                 "capabilities", "tools"));
-    if (text_equal(method, "tools/list"))
-        return success(json_pack("{sO}", "tools", server->tools->list));
-    if (text_equal(method, "tools/call"))
-        return call_tool(server, arena, parameters);
-    return refusal(NO_SUCH_METHOD, "Method not found");
+    const char *name = text_one_line(arena, text_or(json_get_text(info, "name"), ""), NAME_LENGTH);
+
+    return *name ? name : NULL;
 }
 
-static json_t *answer_request(struct server *server, struct arena *arena, const json_t *request)
+static json_t *greet(const struct request *request)
 {
-    const char *method = json_get_text(request, "method");
-    const json_t *parameters = json_object_get(request, "params");
-    const char *revision = json_get_text(json_object_get(parameters, "_meta"), VERSION_KEY);
+    struct mcp_session *session = request->session;
+    const char *wanted = json_get_text(request->parameters, "protocolVersion");
 
-    if (revision && !is_revision(revision, 0)) {
-        json_t *response = refusal(UNSUPPORTED_VERSION, "Unsupported protocol version");
-        json_object_set_new(
-            json_object_get(response, "error"), "data",
-            json_pack("{so ss}", "supported", revision_list(), "requested", revision));
-        return response;
-    }
-    json_t *response = dispatch(server, arena, method, parameters);
-    json_t *result = json_object_get(response, "result");
-    if (result && text_equal(revision, revisions[0])) {
-        json_set_text(result, "resultType", "complete");
-        if (!text_equal(method, "tools/call")) {
-            json_set_count(result, "ttlMs", 0);
-            json_set_text(result, "cacheScope", "private");
-        }
-    }
+    if (!wanted)
+        return refusal(INVALID_PARAMETERS, "initialize needs a protocolVersion");
+    session->revision = text_or(find_revision(wanted, 1), revisions[1]);
+    json_decref(session->client);
+    session->client =
+        json_text(client_name(request->arena, json_object_get(request->parameters, "clientInfo")));
+
+    json_t *result = offer(session->server);
+
+    json_set_text(result, "protocolVersion", session->revision);
+    json_object_set_new(result, "serverInfo", server_info(session->server));
+    return success(result);
+}
+
+static json_t *discover(const struct mcp_server *server)
+{
+    json_t *result = offer(server);
+
+    json_object_set_new(result, "supportedVersions", revision_list());
+    return success(result);
+}
+
+static const json_t *find_tool(const json_t *tools, const char *name)
+{
+    for (size_t i = 0; name && i < json_array_size(tools); i++)
+        if (text_equal(json_get_text(json_array_get(tools, i), "name"), name))
+            return json_array_get(tools, i);
+    return NULL;
+}
+
+static json_t *run_tool(const struct request *request, const struct mcp_call *call)
+{
+    struct mcp_session *session = request->session;
+    struct mcp_result result = {0};
+
+    if (!session->failure)
+        session->failure = session->server->call(&result, call, session->server->context);
+    if (session->failure)
+        result = (struct mcp_result){session->failure->message, .is_error = true};
+
+    json_t *json = json_pack("{s[{ss so}] sb}", "content", "type", "text", "text",
+                             json_text(text_or(result.text, "")), "isError", result.is_error);
+
+    if (result.structured && strcmp(request->revision, FIRST_STRUCTURED_REVISION) >= 0)
+        json_object_set(json, "structuredContent", result.structured);
+    return success(json);
+}
+
+static json_t *call_tool(const struct request *request)
+{
+    const char *name = json_get_text(request->parameters, "name");
+    json_t *arguments = json_object_get(request->parameters, "arguments");
+    const json_t *tool = find_tool(request->session->server->tools, name);
+
+    if (!tool)
+        return refusal(INVALID_PARAMETERS,
+                       arena_printf(request->arena, "Unknown tool: %s",
+                                    text_one_line(request->arena, text_or(name, ""), NAME_LENGTH)));
+    if (arguments && !json_is_object(arguments) && !json_is_null(arguments))
+        return refusal(INVALID_PARAMETERS, "arguments must be an object");
+
+    /* A call's vault and locks must be gone before the next one of a batch begins. */
+    struct arena *arena = arena_new();
+    struct mcp_call call = {
+        arena, tool, name, json_is_object(arguments) ? arguments : json_new_object(arena),
+        text_or(client_name(arena, json_object_get(request->meta, META "clientInfo")),
+                json_string_value(request->session->client))};
+    json_t *response = run_tool(request, &call);
+
+    arena_free(arena);
     return response;
+}
+
+static json_t *dispatch(const struct request *request)
+{
+    const struct mcp_server *server = request->session->server;
+    const char *method = request->method;
+
+    if (text_equal(method, "ping") && !text_equal(request->revision, STATELESS_REVISION))
+        return success(json_object());
+    if (!text_equal(method, "server/discover") && !text_equal(method, "tools/list") &&
+        !text_equal(method, "tools/call"))
+        return refusal(NO_SUCH_METHOD, "Method not found");
+    if (!request->revision)
+        return refusal(INVALID_PARAMETERS,
+                       "Send initialize first, or " META "protocolVersion in params._meta");
+    if (text_equal(method, "server/discover"))
+        return discover(server);
+    if (text_equal(method, "tools/list"))
+        return success(json_pack("{sO}", "tools", server->tools));
+    return call_tool(request);
+}
+
+static json_t *unsupported(const struct request *request, const char *revision)
+{
+    json_t *response = refusal(UNSUPPORTED_VERSION, "Unsupported protocol version");
+
+    json_object_set_new(json_object_get(response, "error"), "data",
+                        json_pack("{so so}", "supported", revision_list(), "requested",
+                                  json_text(text_shorten(request->arena, revision, NAME_LENGTH))));
+    return response;
+}
+
+static void add_stateless_fields(json_t *result, const struct request *request)
+{
+    json_set_text(result, "resultType", "complete");
+    json_object_set_new(
+        result, "_meta",
+        json_pack("{so}", META "serverInfo", server_info(request->session->server)));
+    if (!text_equal(request->method, "tools/call")) {
+        json_set_count(result, "ttlMs", 0);
+        json_set_text(result, "cacheScope", "private");
+    }
+}
+
+static json_t *answer_request(struct request *request)
+{
+    const json_t *named = json_object_get(request->meta, META "protocolVersion");
+
+    if (text_equal(request->method, "initialize"))
+        return greet(request);
+    if (named && !json_is_string(named))
+        return refusal(INVALID_PARAMETERS, META "protocolVersion must be a string");
+    if (named && !(request->revision = find_revision(json_string_value(named), 0)))
+        return unsupported(request, json_string_value(named));
+
+    bool stateless = text_equal(request->revision, STATELESS_REVISION);
+
+    if (stateless && !json_is_object(json_object_get(request->meta, META "clientCapabilities")))
+        return refusal(INVALID_PARAMETERS, "params._meta lacks " META "clientCapabilities");
+
+    json_t *response = dispatch(request), *result = json_object_get(response, "result");
+
+    if (result && (stateless || text_equal(request->method, "server/discover")))
+        add_stateless_fields(result, request);
+    return response;
+}
+
+static bool is_id(const json_t *id)
+{
+    return json_is_string(id) || json_is_integer(id);
 }
 
 static json_t *addressed(struct arena *arena, json_t *response, json_t *id)
 {
-    json_set_text(response, "jsonrpc", "2.0");
-    json_object_set(response, "id", id ? id : json_null());
-    return json_own(arena, response);
+    json_t *message = json_pack("{ss sO}", "jsonrpc", "2.0", "id", is_id(id) ? id : json_null());
+
+    json_object_update(message, json_own(arena, response));
+    return json_own(arena, message);
 }
 
-/* NULL for a notification. */
-static json_t *answer_message(struct server *server, struct arena *arena, const json_t *message)
+/* NULL for a notification, and for a response, since nothing is ever asked of the client. */
+static json_t *answer_message(struct mcp_session *session, struct arena *arena,
+                              const json_t *message)
 {
-    json_t *id = json_object_get(message, "id");
-    if (!json_get_text(message, "method"))
-        return addressed(arena, refusal(INVALID_REQUEST, "Invalid request"), id);
-    return id ? addressed(arena, answer_request(server, arena, message), id) : NULL;
+    json_t *id = json_object_get(message, "id"), *parameters = json_object_get(message, "params");
+    const char *method = json_get_text(message, "method");
+    struct request request = {
+        session,          arena, method, parameters, json_object_get(parameters, "_meta"),
+        session->revision};
+
+    if (method ? !id : json_object_get(message, "result") || json_object_get(message, "error"))
+        return NULL;
+    if (!method || !is_id(id) || !text_equal(json_get_text(message, "jsonrpc"), "2.0"))
+        return addressed(arena,
+                         refusal(INVALID_REQUEST, "A request needs \"jsonrpc\": \"2.0\", a method, "
+                                                  "and an id that is a string or an integer"),
+                         id);
+    if (parameters && !json_is_object(parameters) && !json_is_null(parameters))
+        return addressed(arena, refusal(INVALID_PARAMETERS, "params must be an object"), id);
+    return addressed(arena, answer_request(&request), id);
 }
 
-static json_t *answer_line(struct server *server, struct arena *arena, struct span line)
+static json_t *answer_batch(struct mcp_session *session, struct arena *arena, const json_t *batch)
 {
-    json_t *message, *batch = json_new_array(arena);
-    if (error_failed(json_parse(&message, arena, line)))
-        return addressed(arena, refusal(PARSE_ERROR, "Parse error"), NULL);
-    if (!json_array_size(message))
-        return answer_message(server, arena, message);
-    for (size_t i = 0; i < json_array_size(message); i++)
-        json_array_append(batch, answer_message(server, arena, json_array_get(message, i)));
-    return json_array_size(batch) ? batch : NULL;
+    json_t *responses = json_new_array(arena);
+    size_t count = json_array_size(batch);
+
+    if (!text_equal(session->revision, BATCHING_REVISION))
+        return addressed(
+            arena, refusal(INVALID_REQUEST, "Only revision " BATCHING_REVISION " has batches"),
+            NULL);
+    if (!count || count > MOST_IN_A_BATCH)
+        return addressed(arena, refusal(INVALID_REQUEST, "A batch holds 1 to 100 messages"), NULL);
+    for (size_t i = 0; i < count; i++)
+        json_array_append(responses, answer_message(session, arena, json_array_get(batch, i)));
+    return json_array_size(responses) ? responses : NULL;
 }
 
-static void serve_line(struct server *server, int output, struct span line)
+static json_t *answer_frame(struct mcp_session *session, const struct frame *frame)
 {
-    struct arena *arena = arena_new();
-    json_t *response = span_trim(line).length ? answer_line(server, arena, line) : NULL;
-    if (response &&
-        !file_write_all(output, span_of(arena_printf(arena, "%s\n", json_format(arena, response)))))
-        server->failure = error_first(server->failure, error_errno("cannot answer the client"));
-    arena_free(arena);
+    struct arena *arena = frame->arena;
+    struct span line = buffer_span(&frame->line);
+    json_t *message;
+
+    if (frame->excess)
+        return addressed(
+            arena, refusal(INVALID_REQUEST, arena_printf(arena, "The message %s", frame->excess)),
+            frame_id(arena, frame));
+    /* Some shells put a byte order mark before what they pipe. */
+    if (span_starts_with(line, "\xef\xbb\xbf"))
+        line = span_slice(line, 3, line.length);
+    if (!span_trim(line).length)
+        return NULL;
+
+    const char *fault = error_take(arena, json_parse(&message, arena, line));
+
+    if (fault)
+        return addressed(arena,
+                         refusal(PARSE_ERROR, arena_printf(arena, "The message is %s", fault)),
+                         frame_id(arena, frame));
+    return json_is_array(message) ? answer_batch(session, arena, message)
+                                  : answer_message(session, arena, message);
 }
 
-struct error *mcp_serve(int input, int output, const char *version, const struct mcp_tools *tools)
+static void end_line(struct mcp_session *session)
 {
-    struct server server = {.version = version, .tools = tools};
-    struct arena *arena = arena_new();
-    struct buffer line = buffer_new(arena);
-    char block[4 * KIB];
+    struct arena *arena = session->frame.arena;
+    json_t *response = answer_frame(session, &session->frame);
 
-    for (ssize_t count; !server.failure && (count = read(input, block, sizeof block));) {
-        if (count < 0 && errno != EINTR)
-            server.failure = error_errno("cannot read from the client");
-        for (ssize_t i = 0; i < count && !server.failure; i++) {
-            buffer_add_char(&line, block[i]);
-            if (line.length > MESSAGE_LIMIT)
-                server.failure = error_new(ERROR_INPUT, "a message is over the limit of 16 MiB");
-            if (block[i] != '\n')
-                continue;
-            serve_line(&server, output, buffer_span(&line));
-            buffer_truncate(&line, 0);
-        }
+    if (response) {
+        struct span line = span_of(arena_printf(arena, "%s\n", json_format(arena, response)));
+
+        session->failure = error_first(session->failure, session->send(line, session->sink));
     }
-    if (!server.failure)
-        serve_line(&server, output, buffer_span(&line));
-    arena_free(arena);
-    return server.failure;
+    frame_reset(&session->frame);
+}
+
+static void release(void *resource)
+{
+    struct mcp_session *session = resource;
+
+    frame_release(&session->frame);
+    json_decref(session->client);
+}
+
+struct mcp_session *mcp_session_new(struct arena *arena, const struct mcp_server *server,
+                                    struct error *(*send)(struct span line, void *sink), void *sink)
+{
+    struct mcp_session *session = arena_alloc(arena, sizeof *session);
+
+    *session = (struct mcp_session){.server = server, .send = send, .sink = sink};
+    frame_reset(&session->frame);
+    arena_defer(arena, release, session);
+    return session;
+}
+
+struct error *mcp_feed(struct mcp_session *session, struct span bytes)
+{
+    session->failure = NULL;
+    while (bytes.length && !session->failure) {
+        const char *end = memchr(bytes.data, '\n', bytes.length);
+        size_t length = end ? (size_t)(end - bytes.data) : bytes.length;
+
+        frame_add(&session->frame, span_slice(bytes, 0, length));
+        if (end)
+            end_line(session);
+        bytes = span_slice(bytes, length + (end != NULL), bytes.length);
+    }
+    return session->failure;
 }

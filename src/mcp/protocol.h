@@ -3,14 +3,41 @@
 
 #include "base/json.h"
 
-struct mcp_tools {
-    /* [{name, description, inputSchema, annotations}] */
-    const json_t *list;
-    /* Gets only names from the list. An error stops the server, once the client has been told. */
-    struct error *(*call)(const char **text, bool *is_error, struct arena *arena, void *context,
-                          const char *name, json_t *arguments);
+struct mcp_call {
+    struct arena *arena; /* freed once the call is answered */
+    const json_t *tool;  /* from the list */
+    const char *name;
+    json_t *arguments;  /* always an object */
+    const char *client; /* its name, on one short line; may be NULL */
+};
+
+struct mcp_result {
+    const char *text;
+    json_t *structured; /* an object, or NULL */
+    bool is_error;
+};
+
+struct mcp_server {
+    const char *version;
+    const char *instructions; /* may be NULL */
+    const json_t *tools;      /* [{name, description, inputSchema, annotations}] */
+    /* An error stops the server, once the client has been told. */
+    struct error *(*call)(struct mcp_result *out, const struct mcp_call *call, void *context);
+    /* May be NULL. Does a little work while no message waits, and says whether there is more. */
+    bool (*idle)(void *context);
     void *context;
 };
 
-/* Answers each line of `input` on `output`, until the input ends. */
-struct error *mcp_serve(int input, int output, const char *version, const struct mcp_tools *tools);
+/* One client's connection. It does no input or output of its own. */
+struct mcp_session;
+
+/* `send` gets each answer as a whole line. The session lives as long as `arena`. */
+struct mcp_session *mcp_session_new(struct arena *arena, const struct mcp_server *server,
+                                    struct error *(*send)(struct span line, void *sink),
+                                    void *sink);
+/* Takes any bytes, cut anywhere, and answers each line that they complete. No bytes make it fail:
+ * only `call` and `send` can, and then the session is over. */
+struct error *mcp_feed(struct mcp_session *session, struct span bytes);
+
+/* Answers each line of `input` on `output`, until the input ends or the client has gone. */
+struct error *mcp_serve(int input, int output, const struct mcp_server *server);

@@ -3,13 +3,13 @@
 #include "mcp/protocol.h"
 #include "net/agent.h"
 
-static struct error *forward(const char **text, bool *is_error, struct arena *arena, void *context,
-                             const char *name, json_t *arguments)
+static struct error *forward(struct mcp_result *out, const struct mcp_call *call, void *socket_path)
 {
-    struct tool_result result;
-    struct error *err = agent_forward_call(&result, arena, context, name, arguments);
-    *text = result.text;
-    *is_error = result.is_error;
+    struct tool_result result = {0};
+    struct error *err =
+        agent_forward_call(&result, call->arena, socket_path, call->name, call->arguments);
+
+    *out = (struct mcp_result){result.text, .is_error = result.is_error};
     return err;
 }
 
@@ -30,6 +30,7 @@ struct error *relay_serve(struct arena *arena, int input, int output, const char
                             json_pack("{sb sb sb sb}", "readOnlyHint", true, "destructiveHint",
                                       false, "idempotentHint", false, "openWorldHint", false));
     }
-    struct mcp_tools tools = {.list = list, .call = forward, .context = (void *)socket_path};
-    return mcp_serve(input, output, version, &tools);
+    struct mcp_server server = {version, .tools = list, .call = forward,
+                                .context = (void *)socket_path};
+    return mcp_serve(input, output, &server);
 }

@@ -25,6 +25,9 @@ struct model {
  * there does not inherit the other's key. `out` is NULL if neither names a model. */
 struct error *model_configure(struct model **out, struct arena *arena, const json_t *settings,
                               const json_t *flags);
+/* The same, for the `model` of the machine settings. */
+struct error *model_of_machine(struct model **out, struct arena *arena, const json_t *machine,
+                               const json_t *flags);
 /* Seconds as a bare number, or a duration with its unit. */
 struct error *model_parse_time(int64_t *milliseconds, const char *text);
 /* For people and for records: "openai/qwen3". */

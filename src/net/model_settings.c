@@ -3,6 +3,7 @@
 #include "net/agent.h"
 #include "net/dialect.h"
 #include "net/http.h"
+#include "vault/machine.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -170,6 +171,18 @@ struct error *model_configure(struct model **out, struct arena *arena, const jso
     return error_new(
         ERROR_INPUT, "%s: --provider is anthropic, openai, openai-responses or command",
         provider ? arena_printf(arena, "no provider '%s'", provider) : "the model has no provider");
+}
+
+struct error *model_of_machine(struct model **out, struct arena *arena, const json_t *machine,
+                               const json_t *flags)
+{
+    const json_t *settings = json_object_get(machine, "model");
+
+    if (settings && !json_is_object(settings) && !json_is_null(settings))
+        return error_new(ERROR_INPUT,
+                         "%s: 'model' is a mapping, such as {provider: anthropic, model: NAME}",
+                         machine_settings_path(arena));
+    return model_configure(out, arena, settings, flags);
 }
 
 char *model_label(struct arena *arena, const struct model *model)

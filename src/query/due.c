@@ -153,3 +153,15 @@ json_t *due_item_json(struct arena *arena, const struct due_item *item)
     json_set_text(json, "rests_until", clock_format_day(arena, item->rests_until));
     return json;
 }
+
+const char *due_explanation(const char *why)
+{
+    if (text_equal(why, "contested"))
+        return "another claim conflicts with it";
+    if (text_equal(why, "stale"))
+        return "its measurement is a half-life old";
+    if (text_equal(why, "evidence_changed"))
+        return "the file that it cites has changed";
+    return text_equal(why, "load_bearing") ? "load-bearing, and unmeasured for 14 days"
+                                           : "it is disputed";
+}

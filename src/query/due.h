@@ -29,3 +29,5 @@ int64_t due_rest_until(const struct memory *memory);
 struct error *query_due(struct due_queue *out, struct arena *arena, struct vault *vault,
                         const struct roots *roots, bool unchecked);
 json_t *due_item_json(struct arena *arena, const struct due_item *item);
+/* A reason of due_reason, in words. */
+const char *due_explanation(const char *why);

@@ -303,3 +303,21 @@ json_t *memory_json(struct arena *arena, const struct memory *memory)
     }
     return json;
 }
+
+json_t *memories_json(struct arena *arena, const struct memories *memories)
+{
+    json_t *items = json_new_array(arena);
+
+    ARRAY_EACH (memory, memories)
+        json_array_append(items, memory_json(arena, *memory));
+    return items;
+}
+
+json_t *shown_json(struct arena *arena, const struct memory *memory, const struct memory *end)
+{
+    json_t *json = json_own(arena, json_pack("{sO}", "memory", memory_json(arena, memory)));
+
+    if (memory->dead)
+        json_object_set(json, "live", end->dead ? json_null() : memory_json(arena, end));
+    return json;
+}

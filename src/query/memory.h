@@ -78,3 +78,6 @@ const char *keys_mind(struct arena *arena, const json_t *keys);
 const char *memory_ref(struct arena *arena, const struct memory *memory);
 /* The `M` of doxa-vault(5). */
 json_t *memory_json(struct arena *arena, const struct memory *memory);
+json_t *memories_json(struct arena *arena, const struct memories *memories);
+/* {"memory"}, and for a tombstone "live". `end` is the last of its chain of replacements. */
+json_t *shown_json(struct arena *arena, const struct memory *memory, const struct memory *end);

@@ -1,5 +1,6 @@
 #include "change/add.h"
 #include "base/file.h"
+#include "change/receipt.h"
 #include "cli/pairs.h"
 #include "cli/writing.h"
 
@@ -87,16 +88,15 @@ static struct error *run(struct call *call)
         print_added(call, &additions, &receipt);
         return NULL;
     }
+    if (!call_has(call, "batch")) {
+        print_json(call->arena, addition_json(call->arena, &receipt, additions.items));
+        return NULL;
+    }
 
-    json_t *json =
-        receipt_json(call, &receipt, call_has(call, "batch") ? NULL : receipt.memories.items[0]);
-
-    if (call_has(call, "batch"))
-        json_object_set(json, "items", memories_json(call->arena, &receipt.memories));
-    else
-        json_set_flag(json, "confirmed", additions.items[0].confirmed);
+    json_t *json = receipt_json(call, &receipt, NULL);
     struct conflicts clashes = all_clashes(call->arena, &additions);
 
+    json_object_set(json, "items", memories_json(call->arena, &receipt.memories));
     json_object_set(json, "conflicts", conflicts_json(call->arena, &clashes));
     print_json(call->arena, json);
     return NULL;

@@ -21,9 +21,9 @@ static const struct flag flags[] = {
 static json_t *gather_flags(const struct call *call, json_t *earlier)
 {
     struct arena *arena = call->arena;
-    json_t *all = json_own(arena, earlier ? json_deep_copy(earlier)
-                                          : json_pack("{s{} s[]}", "model", "roots"));
+    json_t *all = json_own(arena, json_pack("{s{} s[]}", "model", "roots"));
 
+    json_object_update(all, json_own(arena, json_deep_copy(earlier)));
     json_object_update(json_object_get(all, "model"), call_model_flags(call));
     ARRAY_EACH (root, call_values(call, "root")) {
         /* The next step may be taken from another folder. */
@@ -76,7 +76,7 @@ static struct error *resume(struct court **court, struct outside_trial *outside,
 
 static struct error *open_trial(struct call *call)
 {
-    json_t *given = gather_flags(call, NULL), *json = json_new_object(call->arena);
+    json_t *given = gather_flags(call, NULL);
     struct outside_trial outside;
     struct court *court;
     struct error *err;
@@ -84,18 +84,13 @@ static struct error *open_trial(struct call *call)
     if ((err = set_up(&court, call, given)) ||
         (err = outside_open(&outside, court, call_argument(call, 1), given)))
         return err;
-    json_set_text(json, "trial", outside.id);
-    json_object_set(json, "memory", memory_json(call->arena, outside.memory));
-    json_set_text(json, "instructions", trial_instructions());
-    json_set_text(json, "prompt", trial_prompt(outside.trial));
-    json_object_set(json, "tools", trial_tools(outside.trial));
-    print_json(call->arena, json);
+    print_json(call->arena, outside_opening_json(call->arena, &outside));
     return NULL;
 }
 
 static struct error *probe(struct call *call)
 {
-    json_t *arguments, *json = json_new_object(call->arena);
+    json_t *arguments;
     const struct observation *observation;
     struct outside_trial outside;
     struct court *court;
@@ -104,10 +99,7 @@ static struct error *probe(struct call *call)
     if ((err = resume(&court, &outside, &arguments, call, call_argument(call, 3))) ||
         (err = outside_probe(&observation, court, &outside, call_argument(call, 2), arguments)))
         return err;
-    json_set_count(json, "observation", outside.trial->observations.count);
-    json_set_text(json, "output", observation_format(call->arena, observation));
-    json_set_text(json, "state", observation_state_name(observation->state));
-    print_json(call->arena, json);
+    print_json(call->arena, outside_probe_json(call->arena, &outside, observation));
     return NULL;
 }
 
@@ -123,11 +115,7 @@ static struct error *give_verdict(struct call *call)
     if ((err = resume(&court, &outside, &verdict, call, call_argument(call, 2))) ||
         (err = outside_verdict(&result, &objection, court, &outside, verdict)))
         return err;
-
-    json_t *json = result_json(call->arena, &result);
-
-    json_set_flag(json, "open", objection != NULL);
-    print_json(call->arena, json);
+    print_json(call->arena, outside_verdict_json(call->arena, &result, objection));
     return NULL;
 }
 

@@ -8,18 +8,6 @@ static const struct flag flags[] = {
     {0},
 };
 
-static const char *explain(const char *why)
-{
-    if (text_equal(why, "contested"))
-        return "another claim conflicts with it";
-    if (text_equal(why, "stale"))
-        return "its measurement is a half-life old";
-    if (text_equal(why, "evidence_changed"))
-        return "the file that it cites has changed";
-    return text_equal(why, "load_bearing") ? "load-bearing, and unmeasured for 14 days"
-                                           : "it is disputed";
-}
-
 static struct error *run(struct call *call)
 {
     json_t *items = json_new_array(call->arena);
@@ -38,7 +26,7 @@ static struct error *run(struct call *call)
             continue;
         }
         print_memory(call, queue.items[i].memory);
-        say("    due: %s\n", explain(queue.items[i].why));
+        say("    due: %s\n", due_explanation(queue.items[i].why));
         if (queue.items[i].rests_until != NO_DAY)
             say_in(STYLE_DIM, "    its last trial settled nothing, so it rests until %s\n",
                    clock_format_day(call->arena, queue.items[i].rests_until));

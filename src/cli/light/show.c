@@ -67,12 +67,7 @@ static struct error *run(struct call *call)
         (err = find_chain_end(&end, &shelf, memory)))
         return err;
     if (call->json) {
-        json_t *json =
-            json_own(call->arena, json_pack("{sO}", "memory", memory_json(call->arena, memory)));
-
-        if (memory->dead)
-            json_object_set(json, "live", end->dead ? json_null() : memory_json(call->arena, end));
-        print_json(call->arena, json);
+        print_json(call->arena, shown_json(call->arena, memory, end));
         return NULL;
     }
     print_page(call, memory);

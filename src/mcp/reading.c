@@ -1,0 +1,250 @@
+/* The tools that only read. */
+#include "base/clock.h"
+#include "mcp/tool.h"
+#include "query/context.h"
+#include "query/due.h"
+#include "query/recall.h"
+#include "query/search.h"
+#include "query/why.h"
+
+enum { DEFAULT_LIMIT = 10, SHOWN_LENGTH = 20000, MOST_ENTRIES = 12 };
+
+static size_t limit_of(const struct tool_call *call)
+{
+    return (size_t)json_get_number(call->arguments, "limit", DEFAULT_LIMIT);
+}
+
+struct error *tool_search(struct tool_call *call)
+{
+    const json_t *arguments = call->arguments;
+    struct search_request request = {
+        .query = json_get_text(arguments, "query"),
+        .limit = limit_of(call),
+        .keyword_only = json_get_flag(arguments, "keyword", false),
+        .filter = {.counts_as = json_get_text(arguments, "counts_as"),
+                   .path = json_get_text(arguments, "path"),
+                   .all = json_get_flag(arguments, "all", false)},
+    };
+    struct memories recalled = {0};
+    struct hits hits;
+    struct error *err = query_search(&hits, call->arena, call->vault, &request);
+
+    if (err)
+        return err;
+    ARRAY_EACH (hit, &hits) {
+        ARRAY_PUSH(call->arena, &recalled, hit->memory);
+        tell_excerpt(call, hit->memory, hit->text, hit->line);
+        tell_field(call, "replaces the wrong", hit->replaces ? hit->replaces->text : NULL);
+    }
+    if (!hits.count)
+        buffer_add_text(&call->text, "Nothing matches.\n");
+    recall_note(call->arena, call->vault, &recalled);
+    call->json = hits_json(call->arena, &hits, false);
+    return NULL;
+}
+
+struct error *tool_context(struct tool_call *call)
+{
+    struct context_request request = {.message = json_get_text(call->arguments, "message"),
+                                      .budget =
+                                          (size_t)json_get_number(call->arguments, "budget", 0),
+                                      .threshold = -1};
+    struct prompt_context context;
+    struct error *err = query_context(&context, call->arena, call->vault, &request);
+
+    if (err)
+        return err;
+    buffer_add_text(&call->text,
+                    *context.text ? context.text : "Nothing in memory bears on this.\n");
+    call->json = prompt_context_json(call->arena, &context);
+    return NULL;
+}
+
+static struct error *find_named(struct memory **out, struct tool_call *call)
+{
+    return find_ref(out, &call->shelf, tool_ref(call, json_get_text(call->arguments, "ref")));
+}
+
+/* A whole note's claims each have a stamp and a ref of their own. */
+static void tell_claims(struct tool_call *call, const struct sheet *sheet)
+{
+    size_t told = 0;
+
+    buffer_add_text(&call->text, "Its claims:\n");
+    while (told < sheet->claims.count && call->text.length < SHOWN_LENGTH)
+        tell_memory(call, "", &sheet->claims.items[told++]);
+    if (told < sheet->claims.count)
+        buffer_printf(&call->text, "And %zu more; use search with a path.\n",
+                      sheet->claims.count - told);
+}
+
+static void tell_details(struct tool_call *call, const struct memory *memory)
+{
+    static const char *const keys[] = {"source",     "valid_from", "valid_until",
+                                       "supersedes", "retracted",  "reason"};
+    struct arena *arena = call->arena;
+
+    tell_field(call, "evidence", memory->evidence);
+    tell_field(call, "disputed because", json_get_text(memory->dispute, "reason"));
+    tell_field(call, "seen instead", json_get_text(memory->dispute, "excerpt"));
+    tell_field(call, "class",
+               arena_printf(arena, "%s %s%s", memory->class_name, memory->kind,
+                            memory->load_bearing ? ", load-bearing" : ""));
+    tell_field(call, "due", clock_format_day(arena, memory->due_day));
+    tell_field(call, "check", json_as_text(arena, memory->check));
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        tell_field(call, keys[i], json_as_text(arena, json_object_get(memory->stamp, keys[i])));
+}
+
+struct error *tool_show(struct tool_call *call)
+{
+    const struct memory *end;
+    struct memory *memory;
+    struct error *err;
+
+    if ((err = find_named(&memory, call)) || (err = find_chain_end(&end, &call->shelf, memory)))
+        return err;
+    call->json = shown_json(call->arena, memory, end);
+    buffer_add_text(&call->text,
+                    text_one_line(call->arena,
+                                  memory->claim ? memory->text
+                                                : text_or(memory->sheet->note.title, memory->path),
+                                  SHOWN_LENGTH));
+    tell_excerpt(call, memory, "", 0);
+    tell_details(call, memory);
+    if (end != memory)
+        tell_memory(call, end->dead ? "Its replacement died too: " : "It now reads: ", end);
+    else if (!memory->claim && memory->sheet->claims.count)
+        tell_claims(call, memory->sheet);
+    return NULL;
+}
+
+/* The JSON of a memory names it by id or by line. */
+static void tell_other(struct tool_call *call, const char *label, const json_t *other)
+{
+    const char *ref =
+        text_or(json_get_text(other, "id"),
+                arena_printf(call->arena, "%s:%.0f", text_or(json_get_text(other, "path"), ""),
+                             json_get_number(other, "line", 0)));
+    struct memory *memory;
+
+    if (json_is_object(other) &&
+        !error_failed(find_ref(&memory, &call->shelf, tool_ref(call, ref))))
+        tell_memory(call, label, memory);
+    else
+        buffer_printf(&call->text, "%sa claim that is gone or reworded\n", label);
+}
+
+static void tell_entry(struct tool_call *call, const json_t *entry)
+{
+    bool witnessed = json_get_flag(entry, "witnessed", false);
+    const char *verified = json_get_text(entry, "verified");
+    const char *source = witnessed ? "doxa" : json_get_text(entry, "source");
+    const json_t *premises = json_object_get(entry, "premises");
+
+    buffer_printf(&call->text, "%s %.3f: %s %s%s%s%s%s\n",
+                  text_equal(json_get_text(entry, "side"), "for") ? "For" : "Against",
+                  json_get_number(entry, "strength", 0), verified, json_get_text(entry, "date"),
+                  source ? " by " : "", text_one_line(call->arena, text_or(source, ""), 100),
+                  !witnessed && text_equal(verified, "measured") ? ", self-reported" : "",
+                  json_get_flag(entry, "counts", false) ? "" : " (adds nothing)");
+    tell_field(call, "evidence", json_get_text(entry, "evidence"));
+    tell_field(call, "seen", json_get_text(entry, "excerpt"));
+    tell_field(call, "reason", json_get_text(entry, "reason"));
+    for (size_t i = 0; i < json_array_size(premises); i++)
+        tell_other(call, "  needs: ", json_object_get(json_array_get(premises, i), "memory"));
+}
+
+/* Newest first, and those that count before those that do not. */
+static void tell_entries(struct tool_call *call, const json_t *entries)
+{
+    size_t told = 0, count = json_array_size(entries);
+
+    for (int counts = 1; counts >= 0; counts--)
+        for (size_t i = count; i--;)
+            if (json_get_flag(json_array_get(entries, i), "counts", false) == counts &&
+                (counts || told < MOST_ENTRIES)) {
+                tell_entry(call, json_array_get(entries, i));
+                told++;
+            }
+    if (told < count)
+        buffer_printf(&call->text, "And %zu more that add nothing.\n", count - told);
+}
+
+static void tell_related(struct tool_call *call, const char *list, const char *key,
+                         const char *label)
+{
+    const json_t *items = json_object_get(call->json, list), *item;
+    size_t i;
+
+    json_array_foreach (items, i, item) {
+        const char *relation = json_get_text(item, "relation");
+        const char *form = json_get_flag(item, "incoming", false) ? "this one %s it" : "%s";
+
+        tell_other(call,
+                   relation ? arena_printf(call->arena, "%s (%s): ", label,
+                                           arena_printf(call->arena, form, relation))
+                            : arena_printf(call->arena, "%s: ", label),
+                   json_object_get(item, key));
+    }
+}
+
+struct error *tool_why(struct tool_call *call)
+{
+    struct memory *memory;
+    struct error *err;
+
+    if ((err = find_named(&memory, call)) || (err = query_why(&call->json, &call->shelf, memory)))
+        return err;
+
+    const json_t *formula = json_object_get(call->json, "formula");
+
+    tell_memory(call, "", memory);
+    buffer_printf(&call->text,
+                  "Confidence %.3f, from prior %g, support %.3f x diversity %g, opposition %.3f.\n",
+                  memory->projection.confidence, json_get_number(formula, "prior", 0),
+                  json_get_number(formula, "support", 0), json_get_number(formula, "diversity", 0),
+                  json_get_number(formula, "opposition", 0));
+    tell_entries(call, json_object_get(call->json, "entries"));
+    tell_related(call, "rivals", "memory", "Rival");
+    tell_related(call, "conflicts", "b", "May conflict with");
+    tell_related(call, "alternatives", "memory", "Alternative");
+    tell_related(call, "links", "memory", "Link");
+    if (json_is_object(json_object_get(call->json, "live")))
+        tell_other(call, "It now reads: ", json_object_get(call->json, "live"));
+    return NULL;
+}
+
+static void tell_due(struct tool_call *call, const struct due_item *item)
+{
+    tell_memory(call, "", item->memory);
+    tell_field(call, "due",
+               arena_printf(call->arena, "%s%s", due_explanation(item->why),
+                            item->memory->check && !item->memory->words_changed ? "; it has a check"
+                                                                                : ""));
+    tell_field(call, "its last trial settled nothing, so it rests until",
+               clock_format_day(call->arena, item->rests_until));
+}
+
+struct error *tool_due(struct tool_call *call)
+{
+    json_t *items = json_new_array(call->arena);
+    struct due_queue queue;
+    struct roots roots;
+    struct error *err;
+
+    if ((err = roots_load(&roots, call->arena, call->vault, NULL)) ||
+        (err = query_due(&queue, call->arena, call->vault, &roots, false)))
+        return err;
+    for (size_t i = 0; i < queue.count && i < limit_of(call); i++) {
+        json_array_append(items, due_item_json(call->arena, &queue.items[i]));
+        tell_due(call, &queue.items[i]);
+    }
+    if (queue.count > limit_of(call))
+        buffer_printf(&call->text, "And %zu more.\n", queue.count - limit_of(call));
+    if (!queue.count)
+        buffer_add_text(&call->text, "Nothing is due.\n");
+    call->json = json_own(call->arena, json_pack("{sO}", "items", items));
+    json_set_count(call->json, "total", queue.count);
+    return NULL;
+}

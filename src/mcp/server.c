@@ -1,0 +1,135 @@
+#include "mcp/server.h"
+
+#include "history/txn.h"
+#include "index/index.h"
+#include "index/resident.h"
+#include "mcp/arguments.h"
+#include "mcp/tool.h"
+
+extern const char data_mcp_tools_json[], data_mcp_on_reading_md[], data_mcp_on_writing_md[];
+
+enum { ERROR_LENGTH = 2000, MOST_WARNINGS = 5 };
+
+static const struct {
+    const char *name;
+    tool_function *run;
+} tools[] = {
+    {"search", tool_search},
+    {"context", tool_context},
+    {"show", tool_show},
+    {"why", tool_why},
+    {"due", tool_due},
+    {"add", tool_add},
+    {"supersede", tool_supersede},
+    {"retract", tool_retract},
+    {"check", tool_check},
+    {"trial_open", tool_trial_open},
+    {"trial_probe", tool_trial_probe},
+    {"trial_verdict", tool_trial_verdict},
+};
+
+struct server {
+    struct mcp_server protocol;
+    struct resident *resident;
+    bool dry_run;
+};
+
+static bool only_reads(const json_t *tool)
+{
+    return json_get_flag(json_object_get(tool, "annotations"), "readOnlyHint", false);
+}
+
+/* The likeliest wrong argument deserves the way that does work. */
+static struct error *refuse_own_word(const struct mcp_call *request)
+{
+    if (only_reads(request->tool) ||
+        (!json_get_flag(request->arguments, "measured", false) &&
+         !text_equal_nocase(json_get_text(request->arguments, "verified"), "measured")))
+        return NULL;
+    return error_new(ERROR_INPUT, "saying that a claim is measured does not make it so; give a "
+                                  "check that passes, or add it and then use trial_open");
+}
+
+static struct error *run(struct tool_call *call, const struct server *server,
+                         const struct mcp_call *request)
+{
+    struct error *err;
+
+    if ((err = refuse_own_word(request)) ||
+        (err = arguments_read(&call->arguments, call->arena,
+                              json_object_get(request->tool, "inputSchema"), request->arguments)) ||
+        (err = resident_open(&call->vault, call->arena, server->resident)) ||
+        (err = index_fresh(call->vault)))
+        return err;
+    call->vault->source = text_or(call->vault->source, text_or(request->client, "mcp"));
+    call->shelf = (struct shelf){.arena = call->arena, .vault = call->vault};
+    for (size_t i = 0; i < COUNT_OF(tools); i++)
+        if (text_equal(tools[i].name, request->name))
+            return tools[i].run(call);
+    return error_new(ERROR_INPUT, "%s is not a tool", request->name);
+}
+
+/* Some clients show a model only the text, and some only the JSON. */
+static void tell_warnings(struct tool_call *call)
+{
+    struct strings warnings = call->vault->warnings;
+
+    warnings.count = warnings.count < MOST_WARNINGS ? warnings.count : MOST_WARNINGS;
+    ARRAY_EACH (warning, &warnings)
+        buffer_printf(&call->text, "Warning: %s\n",
+                      text_one_line(call->arena, *warning, ERROR_LENGTH));
+    if (warnings.count)
+        json_object_set(call->json, "warnings", strings_json(call->arena, &warnings));
+}
+
+static struct error *call_tool(struct mcp_result *out, const struct mcp_call *request,
+                               void *context)
+{
+    const struct server *server = context;
+    struct arena *arena = request->arena;
+    struct tool_call call = {arena, .dry_run = server->dry_run, .text = buffer_new(arena)};
+    const char *failure = error_take(arena, run(&call, server, request));
+
+    if (failure) {
+        *out = (struct mcp_result){text_one_line(arena, failure, ERROR_LENGTH), .is_error = true};
+        return NULL;
+    }
+    tell_warnings(&call);
+    if (text_ends_with(call.text.data, "\n"))
+        buffer_truncate(&call.text, call.text.length - 1);
+    *out = (struct mcp_result){call.text.data, call.json, call.is_error};
+    return NULL;
+}
+
+static bool use_idle_time(void *context)
+{
+    const struct server *server = context;
+
+    return resident_work(server->resident);
+}
+
+static const json_t *offered_tools(struct arena *arena, bool read_only)
+{
+    json_t *all = json_own(arena, memory_or_abort(json_loads(data_mcp_tools_json, 0, NULL)));
+    json_t *offered = json_new_array(arena);
+
+    for (size_t i = 0; i < json_array_size(all); i++)
+        if (!read_only || only_reads(json_array_get(all, i)))
+            json_array_append(offered, json_array_get(all, i));
+    return offered;
+}
+
+const struct mcp_server *server_new(struct arena *arena, struct server_options options)
+{
+    struct server *server = arena_alloc(arena, sizeof *server);
+    bool writes = !options.read_only && !options.dry_run;
+    const char *instructions = arena_printf(arena, "%s%s", data_mcp_on_reading_md,
+                                            options.read_only ? "" : data_mcp_on_writing_md);
+
+    *server =
+        (struct server){{options.version, instructions, offered_tools(arena, options.read_only),
+                         call_tool, use_idle_time, server},
+                        resident_new(arena, options.start, writes ? txn_recover : NULL),
+                        options.dry_run};
+    return &server->protocol;
+}

@@ -1,0 +1,144 @@
+/* The tools that add, bury and check. */
+#include "change/bury.h"
+#include "change/check.h"
+#include "change/receipt.h"
+#include "falsify/vouch.h"
+#include "mcp/tool.h"
+
+/* A check is taken out of the keys: one that reached a stamp untested would measure the claim at
+ * the next daily job. */
+static json_t *take_check(struct tool_call *call)
+{
+    json_t *check = json_own(call->arena, json_incref(json_object_get(call->arguments, "check")));
+
+    json_object_del(call->arguments, "check");
+    return check;
+}
+
+static void tell_clashes(struct tool_call *call, const struct conflicts *clashes)
+{
+    ARRAY_EACH (clash, clashes)
+        tell_memory(call,
+                    clash->finding.level == CONFLICT_CERTAIN ? "It contradicts: "
+                                                             : "It may contradict: ",
+                    clash->b);
+    if (clashes->count)
+        buffer_add_text(&call->text, "If one of them is wrong, supersede it by the other.\n");
+}
+
+struct error *tool_add(struct tool_call *call)
+{
+    json_t *check = take_check(call);
+    struct addition addition;
+    struct receipt receipt;
+    struct error *err = addition_read(&addition, call->arena, call->vault, call->arguments, false);
+
+    if (err || (check && (err = vouch_by_check(&addition.wording, call->arena, call->vault, check,
+                                               addition.wording.keys))))
+        return err;
+    addition.to = tool_ref(call, addition.to);
+    addition.only_confirms = true;
+    ARRAY_EACH (premise, &addition.wording.premises)
+        *premise = tool_ref(call, *premise);
+    if ((err = change_add(&receipt, call->arena, call->vault, &(struct additions){&addition, 1, 1},
+                          call->dry_run)))
+        return err;
+    tell_memory(call, addition.confirmed ? "Known already, and confirmed: " : "Added: ",
+                receipt.memories.items[0]);
+    tell_clashes(call, &addition.clashes);
+    tell_diff(call, receipt.diff);
+    call->json = addition_json(call->arena, &receipt, &addition);
+    return NULL;
+}
+
+static struct error *bury_named(struct tool_call *call, struct wording *wording)
+{
+    const json_t *arguments = call->arguments;
+    struct bury_request request = {tool_ref(call, json_get_text(arguments, "ref")),
+                                   tool_ref(call, json_get_text(arguments, "by")), wording,
+                                   .reason = json_get_text(arguments, "reason")};
+    struct receipt receipt;
+    struct error *err = change_bury(&receipt, call->arena, call->vault, &request, call->dry_run);
+
+    if (err)
+        return err;
+
+    struct passages repeats = burial_repeats(call->arena, call->vault, &receipt);
+
+    ARRAY_EACH (memory, &receipt.memories)
+        tell_memory(call, (*memory)->dead ? "Buried: " : "It now reads: ", *memory);
+    if (repeats.count)
+        buffer_add_text(&call->text, "These still repeat the buried words:\n");
+    ARRAY_EACH (repeat, &repeats)
+        tell_field(call,
+                   arena_printf(call->arena, "%s:%zu",
+                                text_printable(call->arena, repeat->path, false), repeat->line),
+                   repeat->text);
+    tell_diff(call, receipt.diff);
+    call->json = burial_json(call->arena, &receipt, &repeats);
+    return NULL;
+}
+
+/* The replacement takes over the scope and the holder, which decide whether it can be measured. */
+static struct error *vouch_for_replacement(struct tool_call *call, struct wording *wording,
+                                           json_t *check)
+{
+    struct memory *dead;
+    struct error *err =
+        find_ref(&dead, &call->shelf, tool_ref(call, json_get_text(call->arguments, "ref")));
+
+    return err ? err
+               : vouch_by_check(wording, call->arena, call->vault, check,
+                                memory_json(call->arena, dead));
+}
+
+struct error *tool_supersede(struct tool_call *call)
+{
+    json_t *check = take_check(call), *fields = json_new_object(call->arena);
+    const char *text = json_get_text(call->arguments, "text");
+    struct wording wording;
+    struct error *err;
+
+    json_set_present(fields, "text", text);
+    json_set_present(fields, "evidence", json_get_text(call->arguments, "evidence"));
+    if (!text == !json_get_text(call->arguments, "by"))
+        return error_new(ERROR_INPUT, "give either the new text, or by");
+    if (!text && (check || json_object_size(fields)))
+        return error_new(ERROR_INPUT,
+                         "by leaves the replacement as it is, so it takes no check or evidence");
+    if (!text)
+        return bury_named(call, NULL);
+    if ((err = wording_read(&wording, call->arena, call->vault, fields, false)) ||
+        (err = wording_check_text(&wording, call->arena)) ||
+        (check && (err = vouch_for_replacement(call, &wording, check))))
+        return err;
+    return bury_named(call, &wording);
+}
+
+struct error *tool_retract(struct tool_call *call)
+{
+    return bury_named(call, NULL);
+}
+
+struct error *tool_check(struct tool_call *call)
+{
+    const char *ref = tool_ref(call, json_get_text(call->arguments, "ref"));
+    json_t *items = json_new_array(call->arena);
+    struct roots roots;
+    struct check_request request = {.refs = {&ref, 1, 1}, .roots = &roots};
+    struct receipt receipt;
+    struct error *err;
+
+    if ((err = roots_load(&roots, call->arena, call->vault, NULL)) ||
+        (err = change_check(&receipt, call->arena, call->vault, &request, call->dry_run)))
+        return err;
+    ARRAY_EACH (item, &request.done) {
+        json_array_append(items, measurement_json(call->arena, item));
+        tell_memory(call, "", item->memory);
+        tell_field(call, check_outcome_name(item->result.outcome), item->result.observed);
+    }
+    tell_diff(call, receipt.diff);
+    call->json = change_json(call->arena, &receipt, NULL);
+    json_object_set(call->json, "items", items);
+    return NULL;
+}
