@@ -62,7 +62,7 @@ def many_claims(subject: Subject) -> list[dict[str, str]]:
     phrase = Phrases(1)
     claims = (f"- {phrase(8)}.{'' if at % 10 else OLD_STAMP}\n" for at in range(subject.size))
     subject.write(TARGET, "".join(claims))
-    return [{"text": f"{phrase(8)}.", "to": "batch.md"} for _ in range(subject.size // 10)]
+    return [{"text": f"{phrase(8)}.", "to": TARGET} for _ in range(subject.size // 10)]
 
 
 def many_entries(subject: Subject) -> list[dict[str, str]]:
@@ -155,6 +155,9 @@ def run_everything(bench: Bench, fill: Filler, size: int) -> dict[str, tuple[flo
     often("add --to", "add", "--to", TARGET, "Step # was timed.")
     often("stamp", "stamp", f"{TARGET}:1", "measured", "--evidence", "run/#")
     often("commit", before=partial(subject.write, TARGET, "- It was edited by hand.\n"))
+    lines = (subject.vault / TARGET).read_text().splitlines(keepends=True)
+    (subject.vault / TARGET).write_text("".join(lines[: len(lines) * 49 // 50 + 1]))
+    once("commit, of deletions", "commit")
     return costs
 
 

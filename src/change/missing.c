@@ -70,18 +70,20 @@ struct lost_claim claim_in_ledger(struct arena *arena, const char *id, const str
 /* A stamp that no longer parses, or a note that the settings now leave out, is not a deletion. */
 static bool is_only_unreadable(struct change *change, const struct lost_claim *claim)
 {
+    struct strings saying = index_notes_saying(change->arena, change->vault->index,
+                                               stamp_words(change->arena, claim->text));
     struct sheet *sheet;
 
     if (!file_exists(vault_path(change->arena, change->vault, claim->path)))
         return false;
     if (!index_has_note(change->vault->index, claim->path) ||
+        strings_contain(&saying, claim->path) ||
         error_failed(shelf_load(&sheet, &change->shelf, claim->path)))
         return true;
-    ARRAY_EACH (memory, &sheet->claims)
-        if (text_equal(memory->text, claim->text))
-            return true;
+    /* The claims of a whole note are joined by line ends, and in its ledger by spaces. */
     return strstr(sheet->note.text.data, claim->id) ||
-           text_equal(text_fold(change->arena, span_of(sheet->whole->text)), claim->text);
+           (strlen(sheet->whole->text) == strlen(claim->text) &&
+            text_equal(text_fold(change->arena, span_of(sheet->whole->text)), claim->text));
 }
 
 static double share_of_words(struct arena *arena, const char *a, const char *b)
