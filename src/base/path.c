@@ -12,7 +12,7 @@ char *path_join(struct arena *arena, const char *folder, const char *name)
 {
     size_t folder_length = name[0] == '/' ? 0 : strlen(folder);
     char *path = arena_alloc(arena, folder_length + strlen(name) + 2);
-    char *end = stpncpy(path, folder, folder_length);
+    char *end = stpcpy(path, folder_length ? folder : "");
 
     if (folder_length && end[-1] != '/' && *name)
         *end++ = '/';
