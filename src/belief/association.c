@@ -132,7 +132,7 @@ static double share_of(const struct association *association)
 static bool is_striking(const struct association *association, size_t least_days, double span)
 {
     return association->together >= least_days && share_of(association) >= LEAST_SHARE &&
-           (span < SHORTEST_RECORD ||
+           (span < (double)SHORTEST_RECORD ||
             share_of(association) >= LEAST_LIFT * (double)association->effect_days / span);
 }
 
@@ -177,7 +177,7 @@ static void meet_by_day(struct finder *finder, const struct sorts *sorts)
         double count = (double)(*sort)->days.count;
 
         if ((*sort)->days.count < finder->least_days ||
-            (finder->span >= SHORTEST_RECORD && count > ROUTINE * finder->span))
+            (finder->span >= (double)SHORTEST_RECORD && count > ROUTINE * finder->span))
             continue;
         ARRAY_EACH (occurrence, &(*sort)->days) {
             const char *key = arena_printf(finder->arena, "%" PRId64, occurrence->day);

@@ -171,8 +171,8 @@ static size_t distance_bucket(size_t distance)
     if (distance < EXACT_DISTANCES)
         return distance;
 
-    double share = log2((double)distance / EXACT_DISTANCES) /
-                   log2((double)FARTHEST_DISTANCE / EXACT_DISTANCES);
+    double share = log2((double)distance / (double)EXACT_DISTANCES) /
+                   log2((double)FARTHEST_DISTANCE / (double)EXACT_DISTANCES);
     size_t bucket = EXACT_DISTANCES + (size_t)(share * (double)(last + 1 - EXACT_DISTANCES));
 
     return bucket < last ? bucket : last;

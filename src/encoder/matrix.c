@@ -13,12 +13,12 @@ static float column_scale(const float *weights, size_t count)
         float squares[2] = {0};
 
         for (size_t i = 0; i < BLOCK_INPUTS; i += 2) {
-            float pair = (fabsf(block[i]) + fabsf(block[i + 1])) / LARGEST_PAIR;
+            float pair = (fabsf(block[i]) + fabsf(block[i + 1])) / (float)LARGEST_PAIR;
 
             squares[i / 2 % 2] += block[i] * block[i] + block[i + 1] * block[i + 1];
             scale = pair > scale ? pair : scale;
         }
-        scale = fmaxf(scale, sqrtf(fmaxf(squares[0], squares[1])) / HALF_BLOCK_NORM);
+        scale = fmaxf(scale, sqrtf(fmaxf(squares[0], squares[1])) / (float)HALF_BLOCK_NORM);
     }
     return isnormal(scale) ? scale : 1;
 }

@@ -59,7 +59,7 @@ static struct error *holds(bool *out, const struct commit_plan *plan, const char
 static struct error *plan_file(bool *edited, struct commit_plan *plan,
                                const struct stored_change *change)
 {
-    struct file_write write = {.path = change->path, .after_mode = change->after.mode};
+    struct file_write write = {.path = change->path, .after_mode = (mode_t)change->after.mode};
     bool unedited;
     struct error *err;
 

@@ -118,7 +118,7 @@ static struct error *add_flag(struct roots *roots, struct arena *arena, const ch
 
 static const char *this_host(struct arena *arena, const struct vault *vault)
 {
-    char name[HOST_NAME_MAX + 1] = "localhost";
+    char name[_POSIX_HOST_NAME_MAX + 1] = "localhost";
 
     gethostname(name, sizeof name - 1);
     return arena_strdup(arena, text_or(json_get_text(vault->machine, "host"), name));

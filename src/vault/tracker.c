@@ -62,8 +62,9 @@ static uint64_t basis_of(struct arena *arena, const struct vault *vault)
     struct stat status = {0};
 
     stat(vault->folder, &status);
-    return hash_quick(span_of(json_canonical(arena, vault->settings.all)),
-                      hash_quick(span_of(vault->folder), status.st_ino ^ status.st_dev << 32));
+    return hash_quick(
+        span_of(json_canonical(arena, vault->settings.all)),
+        hash_quick(span_of(vault->folder), status.st_ino ^ (uint64_t)status.st_dev << 32));
 }
 
 static void hear(void *context, enum watch_news news, const char *folder, const char *name)
