@@ -1,6 +1,7 @@
 #include "cli/filters.h"
 
 const struct flag filter_flags[] = {
+    {"all", NULL, "include tombstones", 0},
     {"stamp", "STAMP", "only those stamped measured, claimed, inferred or none", 0},
     {"counts-as", "STAMP", "only those that today count as measured, claimed or inferred", 0},
     {"status", "STATUS", "only those with this status, such as accepted or contested", 0},
@@ -8,7 +9,6 @@ const struct flag filter_flags[] = {
     {"kind", "KIND", "only those of this kind", 0},
     {"holder", "NAME", "only those that this mind holds", 0},
     {"path", "GLOB", "only those in this note or folder, or that match", 0},
-    {"all", NULL, "include tombstones", 0},
     {0},
 };
 

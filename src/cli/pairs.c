@@ -44,3 +44,13 @@ void print_clashes(const struct call *call, const struct conflicts *clashes)
         say_in(STYLE_DIM, "    %s\n", conflict_next_step(call->arena, conflict));
     }
 }
+
+struct conflicts additions_clashes(struct arena *arena, const struct additions *additions)
+{
+    struct conflicts all = {0};
+
+    ARRAY_EACH (addition, additions)
+        ARRAY_EACH (conflict, &addition->clashes)
+            ARRAY_PUSH(arena, &all, *conflict);
+    return all;
+}

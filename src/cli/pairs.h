@@ -1,6 +1,7 @@
 /* Showing pairs of claims that clash. */
 #pragma once
 
+#include "change/add.h"
 #include "cli/output.h"
 #include "query/conflict_page.h"
 
@@ -8,3 +9,5 @@
 void print_conflict(const struct call *call, const struct conflict *conflict);
 /* What a claim that has just been shown clashes with. */
 void print_clashes(const struct call *call, const struct conflicts *clashes);
+/* Those of a whole batch. */
+struct conflicts additions_clashes(struct arena *arena, const struct additions *additions);

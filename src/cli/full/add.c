@@ -43,20 +43,10 @@ static struct error *read_additions(struct additions *out, const struct call *ca
     return err;
 }
 
-static struct conflicts all_clashes(struct arena *arena, const struct additions *additions)
-{
-    struct conflicts all = {0};
-
-    ARRAY_EACH (addition, additions)
-        ARRAY_EACH (conflict, &addition->clashes)
-            ARRAY_PUSH(arena, &all, *conflict);
-    return all;
-}
-
 static void print_added(const struct call *call, const struct additions *additions,
                         const struct receipt *receipt)
 {
-    struct conflicts clashes = all_clashes(call->arena, additions);
+    struct conflicts clashes = additions_clashes(call->arena, additions);
     size_t confirmed = 0;
 
     ARRAY_EACH (addition, additions)
@@ -94,7 +84,7 @@ static struct error *run(struct call *call)
     }
 
     json_t *json = receipt_json(call, &receipt, NULL);
-    struct conflicts clashes = all_clashes(call->arena, &additions);
+    struct conflicts clashes = additions_clashes(call->arena, &additions);
 
     json_object_set(json, "items", memories_json(call->arena, &receipt.memories));
     json_object_set(json, "conflicts", conflicts_json(call->arena, &clashes));
