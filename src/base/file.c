@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -20,22 +21,52 @@ static struct error *too_large(const char *name, size_t limit)
                      limit >= MIB ? limit / MIB : limit / KIB, limit >= MIB ? "MiB" : "KiB");
 }
 
+/* A large text grows in one block of its own, since an arena would keep each smaller one too. */
+static struct error *read_rest(struct span *out, struct arena *arena, int fd, const char *name,
+                               size_t limit)
+{
+    size_t length = out->length, room = 2 * length;
+    char *bytes = memcpy(memory_or_abort(malloc(room)), out->data, length);
+    struct error *err = NULL;
+
+    for (ssize_t count = 1; count && !err;) {
+        if (length + 1 == room)
+            bytes = memory_or_abort(realloc(bytes, room += room / 4));
+        if ((count = read(fd, bytes + length, room - length - 1)) < 0 && errno != EINTR)
+            err = error_errno("cannot read %s", name);
+        else if ((length += count > 0 ? (size_t)count : 0) > limit)
+            err = too_large(name, limit);
+    }
+    if (err) {
+        free(bytes);
+        return err;
+    }
+    bytes = memory_or_abort(realloc(bytes, length + 1));
+    bytes[length] = '\0';
+    arena_defer(arena, free, bytes);
+    *out = (struct span){bytes, length};
+    return NULL;
+}
+
 struct error *file_read_stream(struct span *out, struct arena *arena, int fd, const char *name,
                                size_t limit)
 {
-    struct buffer bytes = buffer_new(arena);
     char chunk[64 * KIB];
-    ssize_t count;
+    struct span start = {chunk, 0};
+    struct error *err = NULL;
 
-    while ((count = read(fd, chunk, sizeof chunk)) != 0) {
-        if (count < 0 && errno != EINTR)
+    for (ssize_t count = 1; count && start.length < sizeof chunk;) {
+        if ((count = read(fd, chunk + start.length, sizeof chunk - start.length)) < 0 &&
+            errno != EINTR)
             return error_errno("cannot read %s", name);
-        buffer_add(&bytes, chunk, count > 0 ? (size_t)count : 0);
-        if (bytes.length > limit)
+        if ((start.length += count > 0 ? (size_t)count : 0) > limit)
             return too_large(name, limit);
     }
-    *out = buffer_span(&bytes);
-    return NULL;
+    if (start.length < sizeof chunk)
+        *out = (struct span){span_copy(arena, start), start.length};
+    else if (!(err = read_rest(&start, arena, fd, name, limit)))
+        *out = start;
+    return err;
 }
 
 struct error *file_read(struct span *out, struct arena *arena, const char *path, size_t limit)
@@ -83,7 +114,7 @@ bool file_write_all(int fd, struct span bytes)
 
 struct error *file_write(const char *path, struct span bytes, mode_t mode, bool sync)
 {
-    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, mode);
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, mode);
     struct error *err = NULL;
 
     if (fd < 0 || !file_write_all(fd, bytes) || (sync && fsync(fd) < 0))

@@ -6,11 +6,17 @@
 
 enum { STEP_LIMIT = 5000000, HEAP_LIMIT_KIB = 32 * 1024, USES_BEFORE_JIT = 8, LONG_TEXT = 4096 };
 
+/* PCRE2's own limit starts afresh at each place in the text, and takes a scan of any length for one
+ * step. So a user's pattern also has an allowance of work, about a second's, which moving on
+ * through the text earns back. */
+enum { MOST_WORK = 1000000000, WORK_FOR_AN_ITEM = 8, WORK_EARNED_BY_A_BYTE = 64 };
+
 struct regex {
     pcre2_code *code;
     pcre2_match_data *match;
     pcre2_match_context *limits;
     size_t uses;
+    size_t work, start, position;
 };
 
 static void release(void *resource)
@@ -22,11 +28,28 @@ static void release(void *resource)
     pcre2_code_free(regex->code);
 }
 
-struct error *regex_compile(struct regex **out, struct arena *arena, const char *pattern,
-                            unsigned options)
+/* Called before each item of the pattern. */
+static int count_work(pcre2_callout_block *block, void *context)
 {
-    uint32_t flags = PCRE2_UTF | PCRE2_UCP | PCRE2_MATCH_INVALID_UTF | PCRE2_NEVER_BACKSLASH_C |
-                     (options & REGEX_CASELESS ? PCRE2_CASELESS : 0) |
+    struct regex *regex = context;
+    size_t here = block->current_position;
+
+    if (block->start_match > regex->start) {
+        size_t earned = (block->start_match - regex->start) * WORK_EARNED_BY_A_BYTE;
+
+        regex->work -= earned < regex->work ? earned : regex->work;
+        regex->start = block->start_match;
+    }
+    regex->work += WORK_FOR_AN_ITEM + (here > regex->position ? here - regex->position : 0);
+    regex->position = here;
+    return regex->work > MOST_WORK ? PCRE2_ERROR_MATCHLIMIT : 0;
+}
+
+static struct error *compile(struct regex **out, struct arena *arena, const char *pattern,
+                             unsigned options, uint32_t more_flags)
+{
+    uint32_t flags = more_flags | PCRE2_UTF | PCRE2_UCP | PCRE2_MATCH_INVALID_UTF |
+                     PCRE2_NEVER_BACKSLASH_C | (options & REGEX_CASELESS ? PCRE2_CASELESS : 0) |
                      (options & REGEX_MULTILINE ? PCRE2_MULTILINE : 0) |
                      (options & REGEX_EXTENDED ? PCRE2_EXTENDED : 0);
     pcre2_compile_context *context = memory_or_abort(pcre2_compile_context_create(NULL));
@@ -48,16 +71,23 @@ struct error *regex_compile(struct regex **out, struct arena *arena, const char 
     regex->limits = memory_or_abort(pcre2_match_context_create(NULL));
     pcre2_set_match_limit(regex->limits, STEP_LIMIT);
     pcre2_set_heap_limit(regex->limits, HEAP_LIMIT_KIB);
+    pcre2_set_callout(regex->limits, count_work, regex);
     arena_defer(arena, release, regex);
     *out = regex;
     return NULL;
+}
+
+struct error *regex_compile(struct regex **out, struct arena *arena, const char *pattern,
+                            unsigned options)
+{
+    return compile(out, arena, pattern, options, PCRE2_AUTO_CALLOUT);
 }
 
 struct regex *regex_builtin(struct arena *arena, const char *pattern, unsigned options)
 {
     struct regex *regex = NULL;
 
-    if (regex_compile(&regex, arena, pattern, options))
+    if (compile(&regex, arena, pattern, options, 0))
         abort();
     return regex;
 }
@@ -81,6 +111,7 @@ enum regex_result regex_find(struct regex_match *out, struct regex *regex, struc
 {
     if (from > text.length)
         return REGEX_NO_MATCH;
+    regex->start = regex->position = from;
     /* Compiling to machine code costs more than a few short searches. */
     if (regex->uses < USES_BEFORE_JIT &&
         (++regex->uses == USES_BEFORE_JIT || text.length > LONG_TEXT))

@@ -70,7 +70,7 @@ struct places index_holders(struct arena *arena, struct index *index, const char
     sqlite3_stmt *row = db_query(
         &index->db,
         "SELECT path, position FROM holder JOIN file ON file.id = holder.file WHERE holder.id = ?1 "
-        "ORDER BY path IN (SELECT path FROM trace WHERE id = ?1) DESC, intact DESC, file.id, position",
+        "ORDER BY path IN (SELECT path FROM trace WHERE id = ?1) DESC, intact DESC, file.id, position LIMIT 2",
         "s", id);
 
     while (db_next(&index->db, row))

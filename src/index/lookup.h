@@ -39,7 +39,7 @@ struct places {
     ARRAY_OF(struct place);
 };
 
-/* The stamps that carry an id: the original first, then any copies. */
+/* The stamps that carry an id: the original, and then the first copy if there is any. */
 struct places index_holders(struct arena *arena, struct index *index, const char *id);
 /* A few of the ids that start with `prefix`, in stamps or in ledgers. */
 struct strings index_ids(struct arena *arena, struct index *index, const char *prefix);

@@ -12,7 +12,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-enum { ROUND_FILES = 64, FILES_FOR_THREADS = 32, MOST_THREADS = 4 };
+enum { ROUND_FILES = 64, ROUND_BYTES = 1024 * 1024, FILES_FOR_THREADS = 32, MOST_THREADS = 4 };
 
 struct known_file {
     int64_t id, signature, content;
@@ -274,6 +274,16 @@ static void work_round(void *context)
         read_file(&round->readings[i], round->updater, &round->files[i]);
 }
 
+/* What is read waits in memory, so a large file ends its round. */
+static size_t round_size(const struct scanned_file *files, size_t left)
+{
+    size_t count = 0, bytes = 0;
+
+    while (count < left && count < ROUND_FILES && bytes < ROUND_BYTES)
+        bytes += files[count++].size;
+    return count;
+}
+
 static void read_and_store(struct updater *updater, const struct scan *changed)
 {
     struct reading *readings = arena_array(updater->arena, ROUND_FILES, 2 * sizeof *readings);
@@ -288,7 +298,7 @@ static void read_and_store(struct updater *updater, const struct scan *changed)
                               .store_count = last_count,
                               .readings = readings + turn * ROUND_FILES,
                               .files = changed->items + done,
-                              .count = left < ROUND_FILES ? left : ROUND_FILES,
+                              .count = left ? round_size(changed->items + done, left) : 0,
                               .storing = ATOMIC_FLAG_INIT};
 
         parallel_run(work_round, &round, threads < MOST_THREADS ? threads : MOST_THREADS);

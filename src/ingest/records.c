@@ -46,7 +46,7 @@ static struct error *spool(struct records *records, struct arena *arena, const c
 
     if (!to)
         return error_new(ERROR_SYSTEM, "cannot make a temporary copy of %s", records->name);
-    while (!err && !feof(from) && !ferror(from))
+    while (!err && !feof(from) && !ferror(from) && !ferror(to))
         if (mark)
             err = error_context(copy_wide_chunk(to, from, mark, chunk), "%s", records->name);
         else
@@ -83,6 +83,10 @@ struct error *records_open(struct records **out, struct arena *arena, FILE *file
         return error_errno("cannot read %s", name);
     if (S_ISDIR(status.st_mode))
         return error_new(ERROR_INPUT, "%s is a folder; name one conversation in it", name);
+    /* A device that does not end at once may never, and its copy would fill the disk. */
+    if ((S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)) && !isatty(fileno(file)) &&
+        getc(file) != EOF)
+        return error_new(ERROR_INPUT, "%s is a device, not a conversation", name);
     if (!S_ISREG(status.st_mode) && (err = spool(records, arena, NULL)))
         return err;
 

@@ -185,7 +185,8 @@ struct error *ingest_enqueue(struct vault *vault, const struct ingest_request *r
 
     if (!(err = source_open(&source, arena, vault, grammar_load(arena), request)) &&
         !(err = lock_queue(arena, vault))) {
-        int fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+        int fd =
+            open(path, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
 
         if (fd < 0 || !append_turns(fd, vault, &source->transcript))
             err = error_errno("cannot write %s", path);

@@ -6,12 +6,15 @@
 #include <fnmatch.h>
 #include <string.h>
 
+enum { LONGEST_PATTERN = 4096, MOST_CHOICES = 4096 };
+
 struct walk {
     struct arena *arena;
     struct prober *prober;
     const struct root *root;
     struct strings parts, *found;
     bool folders_only;
+    size_t choices;
     int64_t deadline;
 };
 
@@ -70,6 +73,19 @@ static struct error *match_from(struct walk *walk, const struct place *folder, s
     return err;
 }
 
+/* A second `**` in a row matches nothing more, and would walk every folder again. */
+static struct strings parts_of(struct arena *arena, const char *pattern)
+{
+    struct strings parts = text_split(arena, pattern, '/');
+    size_t kept = 0;
+
+    ARRAY_EACH (part, &parts)
+        if (!kept || !text_equal(*part, "**") || !text_equal(parts.items[kept - 1], "**"))
+            parts.items[kept++] = *part;
+    parts.count = kept;
+    return parts;
+}
+
 static struct error *match_plain(struct walk *walk, const char *pattern)
 {
     const char *normal = path_normalize(walk->arena, pattern);
@@ -77,7 +93,7 @@ static struct error *match_plain(struct walk *walk, const char *pattern)
     struct place folder;
     struct error *err = place_find(&folder, walk->arena, walk->prober, walk->root->name, base);
 
-    walk->parts = text_split(walk->arena, path_within(normal, base), '/');
+    walk->parts = parts_of(walk->arena, path_within(normal, base));
     walk->folders_only = text_ends_with(pattern, "/");
     if (err || !folder.exists || !S_ISDIR(folder.status.st_mode) || !walk->parts.count)
         return err;
@@ -100,6 +116,8 @@ static struct error *match_choices(struct walk *walk, const char *pattern)
 
     if (clock_elapsed_ms() > walk->deadline)
         return probe_fail("the pattern ran out of time");
+    if (++walk->choices > MOST_CHOICES || strlen(pattern) > LONGEST_PATTERN)
+        return probe_fail("the pattern is past the limit of 4,096 characters or choices");
     if (!open || !memchr(open, ',', (size_t)(close - open)))
         return match_plain(walk, pattern);
     for (const char *choice = open + 1; !err && choice <= close;) {

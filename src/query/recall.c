@@ -20,8 +20,10 @@ void recall_note(struct arena *arena, const struct vault *vault, const struct me
     ARRAY_EACH (memory, recalled)
         buffer_printf(&lines, "%lld %s\n", (long long)vault->today, (*memory)->words);
 
-    int fd = lines.length ? open(path, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666)
-                          : -1;
+    int fd =
+        lines.length
+            ? open(path, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0666)
+            : -1;
 
     if (fd < 0)
         return;

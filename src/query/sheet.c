@@ -10,6 +10,7 @@ struct loader {
     struct arena *arena;
     struct vault *vault;
     struct map ages, occurrences;
+    struct map *holders; /* by id: one note may hold very many copies of a stamp */
     bool is_draft;
     struct map originals; /* in a draft: an id to the stamp that keeps it */
 };
@@ -35,11 +36,19 @@ static void find_originals(struct loader *loader)
     }
 }
 
+static struct places holders_of(const struct loader *loader, const char *id)
+{
+    struct places *holders = map_ensure(loader->holders, loader->arena, id, sizeof *holders);
+
+    if (!holders->count)
+        *holders = index_holders(loader->arena, loader->vault->index, id);
+    return *holders;
+}
+
 static bool is_copy(const struct loader *loader, const struct stamp *stamp, int64_t position)
 {
     const char *id = json_get_text(stamp->keys, "id");
-    struct places holders =
-        id ? index_holders(loader->arena, loader->vault->index, id) : (struct places){0};
+    struct places holders = id ? holders_of(loader, id) : (struct places){0};
 
     if (id && loader->is_draft)
         return (holders.count && !text_equal(holders.items[0].path, loader->sheet->path)) ||
@@ -291,6 +300,7 @@ static struct error *load(struct sheet **out, struct loader *loader, const char 
     sheet->bytes = bytes;
     sheet->rule = vault_rule(loader->vault, path);
     *out = sheet;
+    loader->holders = arena_alloc(arena, sizeof *loader->holders);
     loader->ages = index_ages(arena, loader->vault->index, path);
     if (loader->is_draft)
         find_originals(loader);

@@ -61,7 +61,7 @@ static struct scanned_file describe(const struct scanner *scanner, const char *p
     return (struct scanned_file){
         path,
         hash_quick(span_of(path), hash_quick((struct span){(const char *)facts, sizeof facts}, 0)),
-        status->st_mtime,
+        status->st_mtime, (size_t)status->st_size,
         changed > scanner->started - tick &&
             changed<scanner->started + 60 * NANOSECONDS, status->st_nlink> 1};
 }

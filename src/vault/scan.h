@@ -7,8 +7,9 @@ struct scanned_file {
     const char *path;
     uint64_t signature; /* differs whenever path, size, times or inode do */
     int64_t modified;   /* seconds */
-    bool unsettled;     /* so new that it could change again and keep its signature */
-    bool shared;        /* it has another name, through which it could be changed */
+    size_t size;
+    bool unsettled; /* so new that it could change again and keep its signature */
+    bool shared;    /* it has another name, through which it could be changed */
 };
 
 struct scan {
