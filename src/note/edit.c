@@ -224,6 +224,9 @@ static struct error *place_claim(struct note *out, struct arena *arena, const st
             return error_new(ERROR_INPUT, "the note would have %s", edited.excess);
         if (same_claims(note, &edited, place.index, place.removed, 1) &&
             text_equal(edited.claims.items[place.index].text, text)) {
+            /* The new words must not inherit it. */
+            if (edited.claims.items[place.index].stamp.yaml.data)
+                return error_new(ERROR_INPUT, "the claim has two stamps; remove one first");
             *out = edited;
             return NULL;
         }
