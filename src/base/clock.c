@@ -42,22 +42,47 @@ static int take_digits(const char **at, int most)
     return value;
 }
 
-static int take_month_name(const char **at)
+/* Which of the names the word is, from 1, whole or cut to three letters or more. */
+static int take_name(const char **at, const char *const *names, size_t count)
 {
-    static const char *const names[] = {"january",   "february", "march",    "april",
-                                        "may",       "june",     "july",     "august",
-                                        "september", "october",  "november", "december"};
     size_t length = 0;
 
     while (is_letter((*at)[length]))
         length++;
-    for (size_t i = 0; length >= 3 && i < COUNT_OF(names); i++) {
+    for (size_t i = 0; length >= 3 && i < count; i++) {
         if (strncasecmp(*at, names[i], length) == 0) {
             *at += length;
             return (int)i + 1;
         }
     }
     return NOT_A_NUMBER;
+}
+
+static int take_month_name(const char **at)
+{
+    static const char *const names[] = {"january",   "february", "march",    "april",
+                                        "may",       "june",     "july",     "august",
+                                        "september", "october",  "november", "december"};
+
+    return take_name(at, names, COUNT_OF(names));
+}
+
+static void skip_weekday(const char **at)
+{
+    static const char *const names[] = {"monday", "tuesday",  "wednesday", "thursday",
+                                        "friday", "saturday", "sunday"};
+
+    take_name(at, names, COUNT_OF(names));
+}
+
+/* Takes the word, in any case, and the spaces after it. */
+static bool take_word(const char **at, const char *word)
+{
+    if (strncasecmp(*at, word, strlen(word)) != 0)
+        return false;
+    *at += strlen(word);
+    *at += strspn(*at, " ");
+    return true;
 }
 
 struct date_part {
@@ -72,6 +97,7 @@ static struct date_part take_part(const char **at)
     struct date_part part = {.separator = **at};
 
     *at += strspn(*at, " ,./-");
+    take_word(at, "of ");
 
     const char *start = *at;
 
@@ -102,8 +128,8 @@ static enum reading take_date(struct tm *date, const char **at)
         bool day_first = second.is_named_month ||
                          (!first.is_named_month && (first.value > 12 || second.separator == '.'));
 
-        if (third.is_year && !day_first && !first.is_named_month && second.value <= 12 &&
-            first.value != second.value)
+        if (third.value >= 0 && !day_first && !first.is_named_month && first.value > 0 &&
+            second.value > 0 && second.value <= 12 && first.value != second.value)
             return AMBIGUOUS;
         year = third;
         month = day_first ? second : first;
@@ -114,12 +140,28 @@ static enum reading take_date(struct tm *date, const char **at)
     return year.is_year && !day.is_named_month ? READ : UNREADABLE;
 }
 
+/* Seconds to add for the zone, which may be absent. */
+static int64_t take_zone(const char **at)
+{
+    if (!take_word(at, "Z") && !take_word(at, "UTC"))
+        take_word(at, "GMT");
+    if ((**at != '+' && **at != '-') || !is_digit((*at)[1]))
+        return 0;
+
+    int64_t sign = *(*at)++ == '+' ? -1 : 1, minutes = (int64_t)take_digits(at, 2) * 60;
+
+    *at += **at == ':';
+    return sign * (minutes + (is_digit(**at) ? take_digits(at, 2) : 0)) * 60;
+}
+
 /* Seconds to add to midnight UTC, for a time of day with an optional zone. */
 static bool take_time(int64_t *out, const char *at)
 {
+    enum { HALF_A_DAY = SECONDS_PER_DAY / 2 };
     int64_t seconds = 0;
 
     at += strspn(at, "Tt ,");
+    take_word(&at, "at ");
     for (int unit = 3600; unit && is_digit(*at); unit /= 60) {
         int value = take_digits(&at, 2);
 
@@ -128,18 +170,37 @@ static bool take_time(int64_t *out, const char *at)
         seconds += (int64_t)value * unit;
         at += *at == ':';
     }
-    if (*at == '.')
+    if (*at == '.' || *at == ',')
         at += 1 + strspn(at + 1, "0123456789");
     at += strspn(at, " ");
-    if ((*at == '+' || *at == '-') && is_digit(at[1])) {
-        int64_t sign = *at++ == '+' ? -1 : 1;
+    /* Phones and browsers put a narrow space here. */
+    take_word(&at, "\u202f");
+    if (take_word(&at, "am"))
+        seconds %= HALF_A_DAY;
+    else if (take_word(&at, "pm"))
+        seconds = seconds % HALF_A_DAY + HALF_A_DAY;
+    *out = seconds + take_zone(&at);
+    return !*at;
+}
 
-        seconds += sign * take_digits(&at, 2) * 3600;
-        at += *at == ':';
-        seconds += is_digit(*at) ? sign * take_digits(&at, 2) * 60 : 0;
+/* Folded, and with the year of `Wed Jul 1 12:00:00 2026`, as date and git print it, moved forward.
+ */
+static const char *in_usual_order(struct arena *arena, const char *text)
+{
+    text = text_fold(arena, span_of(text));
+    skip_weekday(&text);
+
+    struct strings words = text_split(arena, text, ' ');
+
+    for (size_t i = 3; i < words.count && strchr(words.items[2], ':'); i++) {
+        const char *year = words.items[i];
+
+        if (strlen(year) == 4 && strspn(year, "0123456789") == 4) {
+            memmove(words.items + 3, words.items + 2, (i - 2) * sizeof *words.items);
+            words.items[2] = year;
+        }
     }
-    *out = seconds;
-    return !*at || text_equal_nocase(at, "Z") || text_equal_nocase(at, "UTC");
+    return strings_join(arena, &words, " ");
 }
 
 static bool read_epoch(int64_t *out, const char *text)
@@ -152,13 +213,13 @@ static bool read_epoch(int64_t *out, const char *text)
     return true;
 }
 
-struct error *clock_parse(int64_t *out, const char *text)
+/* `text` is for messages. */
+static struct error *parse(int64_t *out, const char *at, const char *text)
 {
-    const char *at = text;
     struct tm date = {0};
     int64_t time_of_day;
 
-    if (read_epoch(out, text))
+    if (read_epoch(out, at))
         return NULL;
 
     enum reading reading = take_date(&date, &at);
@@ -175,6 +236,24 @@ struct error *clock_parse(int64_t *out, const char *text)
         return error_new(ERROR_INPUT, "'%s' is not a date; write it as YYYY-MM-DD", text);
     *out = midnight + time_of_day;
     return NULL;
+}
+
+struct error *clock_parse(int64_t *out, const char *text)
+{
+    if (!strpbrk(text, " \t\r\n"))
+        return parse(out, text, text);
+
+    struct arena *scratch = arena_new();
+    struct error *err = parse(out, in_usual_order(scratch, text), text);
+
+    arena_free(scratch);
+    return err;
+}
+
+bool clock_is_ambiguous(const char *text)
+{
+    skip_weekday(&text);
+    return take_date(&(struct tm){0}, &text) == AMBIGUOUS;
 }
 
 int64_t clock_parse_day(const char *text)

@@ -16,6 +16,8 @@ void clock_sleep_ms(int64_t milliseconds);
 
 /* Reads dates and timestamps as people write them. `03/04/2026` is refused as ambiguous. */
 struct error *clock_parse(int64_t *out, const char *text);
+/* Whether clock_parse refuses it for that reason. */
+bool clock_is_ambiguous(const char *text);
 /* The day of a date that clock_parse accepts, else NO_DAY. Accepts NULL. */
 int64_t clock_parse_day(const char *text);
 /* Seconds in "90s", "15m", "12h", "2d" or "1w". A bare number counts days. */

@@ -1,6 +1,7 @@
 #include "belief/ledger.h"
 
 #include "base/clock.h"
+#include "base/encoding.h"
 #include "base/hash.h"
 #include "base/map.h"
 
@@ -105,14 +106,38 @@ static void drop_voided(struct ledger *ledger, struct arena *arena)
     ledger->count = kept;
 }
 
+struct span ledger_decode(struct arena *arena, struct span bytes)
+{
+    static const char bom[] = "\xef\xbb\xbf";
+    struct span line, text;
+
+    if (!bytes.length || (text_is_utf8(bytes) && !memchr(bytes.data, 0, bytes.length) &&
+                          !memmem(bytes.data, bytes.length, bom, strlen(bom))))
+        return bytes;
+    if (memchr(bytes.data, 0, bytes.length) &&
+        !error_failed(encoding_decode(&text, NULL, arena, bytes)))
+        return text;
+
+    /* After a merge, each line may have come from a file of another encoding. */
+    struct buffer decoded = buffer_new(arena);
+
+    while (span_next_line(&line, &bytes)) {
+        bool is_text = !memchr(line.data, 0, line.length) &&
+                       !error_failed(encoding_decode(&text, NULL, arena, line));
+
+        buffer_add_span(&decoded, is_text ? text : line);
+        buffer_add_char(&decoded, '\n');
+    }
+    return buffer_span(&decoded);
+}
+
 void ledger_parse(struct ledger *out, struct arena *arena, struct span text, int64_t until)
 {
     struct map seen = {0};
     struct span line;
 
     *out = (struct ledger){0};
-    if (span_starts_with(text, "\xef\xbb\xbf"))
-        text = span_slice(text, 3, text.length);
+    text = ledger_decode(arena, text);
     for (size_t number = 1; span_next_line(&line, &text); number++) {
         struct entry entry;
         json_t *json;
@@ -162,7 +187,7 @@ bool ledger_is_purged(const struct ledger *ledger)
 struct span ledger_without_purged(struct arena *arena, struct span text)
 {
     struct buffer kept = buffer_new(arena);
-    struct span line, rest = text;
+    struct span line, rest = ledger_decode(arena, text);
     struct ledger ledger;
 
     ledger_parse(&ledger, arena, text, INT64_MAX);
@@ -172,12 +197,9 @@ struct span ledger_without_purged(struct arena *arena, struct span text)
     struct voided voided = find_voided(arena, &ledger);
 
     for (const char *start = rest.data; span_next_line(&line, &rest); start = rest.data) {
-        const char *object = memchr(line.data, '{', line.length);
-        json_t *json = NULL;
+        json_t *json;
 
-        if (object)
-            error_free(json_parse(&json, arena,
-                                  span_slice(line, (size_t)(object - line.data), line.length)));
+        error_free(json_parse(&json, arena, line));
         if (!is_voided(&voided, json_get_text(json, "type"), json_get_text(json, "id")))
             buffer_add(&kept, start, (size_t)(rest.data - start));
     }

@@ -64,6 +64,9 @@ struct ledger {
     size_t returned; /* entries that were left out because they had been purged */
 };
 
+/* The lines in plain UTF-8, however an editor saved them. A ledger is always written so, since git
+ * merges it line by line. */
+struct span ledger_decode(struct arena *arena, struct span bytes);
 /* Entries written after `until` are left out. */
 void ledger_parse(struct ledger *out, struct arena *arena, struct span text, int64_t until);
 /* Gives `fields` its time, order and id, and adds it. Returns the entry, until the next addition.

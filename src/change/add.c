@@ -18,14 +18,32 @@ struct error *addition_read(struct addition *out, struct arena *arena, const str
     return wording_check_text(&out->wording, arena);
 }
 
+/* A word processor turns every quotation mark on the line. */
+static struct span with_straight_quotes(struct arena *arena, struct span line)
+{
+    if (memchr(line.data, '"', line.length))
+        return line;
+
+    struct buffer straight = buffer_new(arena);
+
+    while (line.length) {
+        int32_t code_point = text_next_code_point(&line);
+
+        buffer_add_code_point(&straight,
+                              code_point == U'“' || code_point == U'”' ? '"' : code_point);
+    }
+    return buffer_span(&straight);
+}
+
 static struct error *read_line(struct addition *out, struct arena *arena, const struct vault *vault,
                                struct span line, const json_t *defaults, bool force)
 {
     json_t *fields;
-    struct error *err = json_parse(&fields, arena, line);
+    struct error *err = json_parse(&fields, arena, with_straight_quotes(arena, line));
 
     if (err)
         return err;
+    fields = yaml_with_proper_keys(arena, fields);
     if (!json_get_text(fields, "text"))
         return error_new(ERROR_INPUT, "expected an object with a \"text\"");
     json_object_update_missing(fields, (json_t *)defaults);

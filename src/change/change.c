@@ -237,9 +237,9 @@ struct error *change_write_entry(struct change *change, const char *id, const js
         map_put(&change->ledgers, change->arena, path,
                 ledger = arena_alloc(change->arena, sizeof *ledger));
         *ledger = buffer_new(change->arena);
-        buffer_add_span(ledger, before);
+        buffer_add_span(ledger, ledger_decode(change->arena, before));
     }
-    if (before.length && before.data[before.length - 1] != '\n')
+    if (ledger->length && ledger->data[ledger->length - 1] != '\n')
         buffer_add_char(ledger, '\n');
     buffer_printf(ledger, "%s\n", json_format(change->arena, entry));
     return txn_write(change->txn, path, before, buffer_span(ledger));

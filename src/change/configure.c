@@ -80,26 +80,42 @@ static json_t *with_value(struct arena *arena, json_t *holder, const struct stri
     return json_object_size(copy) ? copy : NULL;
 }
 
+/* The key as the file spells it, if the file has it. */
+static const char *spelled(struct arena *arena, const struct yaml_map *map, const char *key)
+{
+    for (size_t i = map && !yaml_find(map, key) ? map->count : 0; i > 0; i--)
+        if (text_equal(yaml_proper_key(arena, map->items[i - 1].key), key))
+            return map->items[i - 1].key;
+    return key;
+}
+
 static struct error *edit_file(struct span *out, struct arena *arena, const char *name,
                                struct span bytes, const struct strings *path, const char *written)
 {
     bool nested = path->count > 1;
     struct encoding encoding;
     struct span text;
+    struct yaml yaml;
     json_t *all, *value;
     struct error *err;
 
     if ((err = read_value(&value, arena, written)) ||
         (err = settings_parse_file(&all, arena, name, bytes)) ||
-        (err = encoding_decode(&text, &encoding, arena, bytes.data ? bytes : span_of(""))))
+        (err = encoding_decode(&text, &encoding, arena, bytes.data ? bytes : span_of(""))) ||
+        (err = yaml_parse(&yaml, arena, text)))
         return err;
     if (nested)
         value =
             with_value(arena, json_object_get(json_object_get(all, path->items[0]), path->items[1]),
                        path, 2, value);
-    err = yaml_edit(&text, arena, text,
-                    (struct yaml_change){nested ? path->items[0] : NULL, path->items[nested], value,
-                                         YAML_IN_FILE, line_ending(text)});
+
+    const char *top = spelled(arena, yaml.map, path->items[0]);
+    const struct yaml_entry *parent = yaml_find(yaml.map, top);
+    const char *key = nested ? spelled(arena, parent ? parent->map : NULL, path->items[1]) : top;
+
+    err = yaml_edit(
+        &text, arena, text,
+        (struct yaml_change){nested ? top : NULL, key, value, YAML_IN_FILE, line_ending(text)});
     return error_context(err ? err : encoding_encode(out, arena, encoding, text), "%s", name);
 }
 

@@ -49,24 +49,25 @@ static struct spot spot_of_key(const struct memory *memory, const char *key)
     return (struct spot){memory->path, memory->line, false, key, memory->home == HOME_FRONTMATTER};
 }
 
-static void lint_dates(const struct linter *linter, const struct memory *memory)
+/* A tombstone's dates no longer matter, apart from that of its death, which may be just `true`. */
+static void lint_dates(const struct linter *linter, const struct memory *memory,
+                       const struct stamp *stamp)
 {
-    static const char *const keys[] = {"verified_date", "valid_from", "valid_until"};
+    static const char *const keys[] = {"verified_date", "valid_from", "valid_until", "retracted"};
     int64_t moment;
 
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        const char *date = json_get_text(memory->own, keys[i]);
+        const char *date = json_get_text(stamp->keys, keys[i]);
+        bool matters =
+            date && (text_equal(keys[i], "retracted") ? clock_is_ambiguous(date) : !memory->dead);
         const char *cause =
-            date ? error_take(linter->shelf->arena, clock_parse(&moment, date)) : NULL;
+            matters ? error_take(linter->shelf->arena, clock_parse(&moment, date)) : NULL;
+        struct spot spot = spot_of_key(memory, keys[i]);
 
+        spot.in_frontmatter = stamp == &memory->sheet->note.stamp;
         if (cause)
-            report(linter, spot_of_key(memory, keys[i]), "bad-date", "%s: %s", keys[i], cause);
+            report(linter, spot, "bad-date", "%s: %s", keys[i], cause);
     }
-    if (json_object_get(memory->own, "verified_date") &&
-        memory->verified_day > linter->shelf->vault->today + 1)
-        report(linter, spot_of_key(memory, "verified_date"), "future-date",
-               "verified_date %s is in the future, so it counts as claimed",
-               json_get_text(memory->own, "verified_date"));
 }
 
 static void lint_stamp(const struct linter *linter, const struct memory *memory)
@@ -78,7 +79,11 @@ static void lint_stamp(const struct linter *linter, const struct memory *memory)
         memory->claim ? json_get_text(memory->claim->stamp.keys, "class") : NULL;
     bool measured = text_equal(json_get_text(memory->own, "verified"), "measured");
 
-    lint_dates(linter, memory);
+    if (json_object_get(memory->own, "verified_date") &&
+        memory->verified_day > linter->shelf->vault->today + 1)
+        report(linter, spot_of_key(memory, "verified_date"), "future-date",
+               "verified_date %s is in the future, so it counts as claimed",
+               json_get_text(memory->own, "verified_date"));
     if (measured &&
         (!json_object_get(memory->own, "verified_date") || !memory->evidence || !*memory->evidence))
         report(linter, spot_of_key(memory, "verified"), "incomplete-measurement",
@@ -157,6 +162,7 @@ static struct error *lint_memory(struct linter *linter, const struct memory *mem
     if (moved)
         report(linter, spot_of(memory, true), "moved-successor", "its replacement has moved to %s",
                moved->path);
+    lint_dates(linter, memory, stamp);
     if (!memory->dead)
         lint_stamp(linter, memory);
     return memory->superseded_by &&
@@ -176,6 +182,7 @@ static struct error *lint_note(struct linter *linter, const struct sheet *sheet)
     if (strings_contain(&stamp->foreign, "verified") && json_object_get(stamp->keys, "id"))
         report(linter, spot_of_key(sheet->whole, "verified"), "bad-stamp",
                "verified must be measured, claimed or inferred");
+    lint_dates(linter, sheet->whole, stamp);
     if (!sheet->whole->claim)
         err = lint_memory(linter, sheet->whole);
     for (size_t i = 0; !err && i < sheet->claims.count; i++)

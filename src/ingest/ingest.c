@@ -50,6 +50,7 @@ struct pass {
     size_t earlier;        /* how many of those the model has had */
     size_t waiting, fresh; /* the length of the others, and of all that was new to it */
     struct mark latest;
+    bool has_warned_of_date;
 };
 
 static void note_shown(struct pass *pass, const char *text)
@@ -265,6 +266,10 @@ static void take_turn(struct pass *pass, struct arena *arena, struct turn *turn)
     if (turn->time == NO_TIME || turn->time > run->vault->now)
         turn->time = run->vault->now;
     if (turn->end > bookmark->read.end) {
+        if (turn->doubt && !pass->has_warned_of_date)
+            vault_warn(run->vault, "%s: %s; such turns count as said now", turn->evidence,
+                       turn->doubt);
+        pass->has_warned_of_date |= turn->doubt != NULL;
         run->tally->turns++;
         apply_patterns(pass, arena, turn);
         bookmark->read = pass->latest;

@@ -56,11 +56,13 @@ static bool decode(struct record *record, struct arena *arena)
             !error_failed(encoding_decode(&record->text, NULL, arena, record->text)));
 }
 
-static int64_t read_time(const char *text)
+static void read_time(struct turn *turn, struct arena *arena, const char *text)
 {
-    int64_t moment;
-
-    return !text || error_failed(clock_parse(&moment, text)) ? NO_TIME : moment;
+    turn->time = NO_TIME;
+    if (text && clock_is_ambiguous(text))
+        turn->doubt = error_take(arena, clock_parse(&turn->time, text));
+    else if (text)
+        error_free(clock_parse(&turn->time, text));
 }
 
 static const json_t *first_of(const json_t *object, const char *const *keys)
@@ -143,9 +145,9 @@ static void read_message(struct turn *turn, const char **id, struct arena *arena
         add_recalled(&text, record);
     }
     turn->text = text.data;
-    turn->time =
-        read_time(json_is_number(time) ? arena_printf(arena, "%.0f", json_number_value(time))
-                                       : json_string_value(time));
+    read_time(turn, arena,
+              json_is_number(time) ? arena_printf(arena, "%.0f", json_number_value(time))
+                                   : json_string_value(time));
     if (listener)
         turn->listener = transcript_mind(arena, transcript->grammar, listener, transcript->user);
     turn->key = json_get_text(record, "doxa_turn");
@@ -200,11 +202,11 @@ static bool names_speaker(const char **label, struct regex_match *match, struct 
     return !grammar_lists(grammar, "LABELS", *label);
 }
 
-static int64_t time_of_line(struct arena *arena, const struct regex_match *match)
+static const char *time_of_line(struct arena *arena, const struct regex_match *match)
 {
     struct span time = match->groups[1].data ? match->groups[1] : match->groups[3];
 
-    return read_time(time.data ? span_copy(arena, time) : NULL);
+    return time.data ? span_copy(arena, time) : NULL;
 }
 
 /* A turn runs up to the next line that names a speaker, outside a code fence. */
@@ -234,7 +236,7 @@ static bool next_named(struct turn *out, struct arena *arena, struct transcript 
                 break;
             }
             out->speaker = mind;
-            out->time = time_of_line(arena, &match);
+            read_time(out, arena, time_of_line(arena, &match));
             line.text = span_slice(line.text, match.end, line.text.length);
         }
         fenced ^= grammar_find(NULL, grammar, "FENCE_MARK", line.text, 0);

@@ -19,6 +19,7 @@ struct turn {
     const char *key;      /* the same whenever this turn is read, from whatever file */
     const char *evidence; /* where a person can find it */
     int64_t time;         /* or NO_TIME */
+    const char *doubt;    /* why the date that it gives could be either of two days, or NULL */
     bool acts;            /* the agent went on to call a tool */
     bool is_broken;       /* some of it could not be read */
     struct position start;

@@ -114,15 +114,6 @@ static const struct key *key_written_as(const char *written, enum stamp_form for
     return form == STAMP_FRONTMATTER && text_equal(name, "id") ? NULL : find_key(name);
 }
 
-static const char *without_curly_quotes(struct arena *arena, const char *text)
-{
-    size_t quote = strlen("“");
-    bool quoted = (text_starts_with(text, "“") && text_ends_with(text, "”")) ||
-                  (text_starts_with(text, "‘") && text_ends_with(text, "’"));
-
-    return quoted ? arena_strndup(arena, text + quote, strlen(text) - 2 * quote) : text;
-}
-
 static bool is_verified_word(const char *name)
 {
     return text_equal(name, "measured") || text_equal(name, "claimed") ||
@@ -132,8 +123,8 @@ static bool is_verified_word(const char *name)
 /* A new reference, or NULL if the text has another shape. */
 static json_t *read_text(struct arena *arena, enum shape shape, const char *text)
 {
-    const char *name = text_lower(arena, text);
-    bool flag = false, is_flag = text_to_boolean(&flag, text);
+    const char *name = text_lower(arena, text_fold(arena, span_of(text)));
+    bool flag = false, is_flag = text_to_boolean(&flag, name);
 
     switch (shape) {
     case SHAPE_TEXT:
@@ -164,9 +155,11 @@ static json_t *read_value(struct arena *arena, const struct key *key, json_t *va
     const json_t *unquoted_wikilink = json_array_get(json_array_get(value, 0), 0);
 
     if (json_is_string(value))
-        return read_text(arena, key->shape, without_curly_quotes(arena, json_string_value(value)));
+        return read_text(arena, key->shape, json_string_value(value));
     if (json_is_string(unquoted_wikilink) && key->shape == SHAPE_TEXT)
         return json_sprintf("[[%s]]", json_string_value(unquoted_wikilink));
+    if (json_is_object(value) && text_equal(key->name, "check"))
+        return json_incref(yaml_with_proper_keys(arena, value));
     if (json_is_null(value) || (key->shape == SHAPE_MAP && json_is_object(value)) ||
         (key->shape == SHAPE_LIST && json_is_array(value)))
         return json_incref(value);
@@ -176,16 +169,19 @@ static json_t *read_value(struct arena *arena, const struct key *key, json_t *va
 /* The Open Knowledge Format lists `{by, at}` under `verified`: the newest counts as a claim. */
 static void read_verification_events(json_t *out, struct arena *arena, const json_t *events)
 {
-    int64_t newest = clock_parse_day(json_get_text(events, "at"));
+    int64_t newest = NO_DAY;
+    const char *ambiguous = NULL;
 
-    for (size_t i = 0; i < json_array_size(events); i++) {
-        int64_t day = clock_parse_day(json_get_text(json_array_get(events, i), "at"));
+    for (size_t i = 0; i <= json_array_size(events); i++) {
+        const char *date = json_get_text(i ? json_array_get(events, i - 1) : events, "at");
+        int64_t day = clock_parse_day(date);
 
         newest = day > newest ? day : newest;
+        ambiguous = date && clock_is_ambiguous(date) ? date : ambiguous;
     }
-    if (newest != NO_DAY) {
+    if (newest != NO_DAY || ambiguous) {
         json_set_text(out, "verified", "claimed");
-        json_set_text(out, "verified_date", clock_format_day(arena, newest));
+        json_set_text(out, "verified_date", text_or(ambiguous, clock_format_day(arena, newest)));
     }
 }
 

@@ -25,10 +25,16 @@ struct yaml {
     size_t error_line;          /* from 1, after a failure */
 };
 
-/* Refuses text over 256 KiB, nesting over 32 deep, and aliases that expand without bound. */
+/* Refuses text over 256 KiB, nesting over 32 deep, and aliases that expand without bound. Curly
+ * quotes count as straight ones, and so do tabs as indents where that is all that is wrong. */
 struct error *yaml_parse(struct yaml *out, struct arena *arena, struct span text);
 /* The last entry with that key, which is the one that counts. Accepts a NULL map. */
 const struct yaml_entry *yaml_find(const struct yaml_map *map, const char *key);
+
+/* A key as doxa spells it: people write `Verified-Date` too. */
+char *yaml_proper_key(struct arena *arena, const char *written);
+/* A copy of a mapping with its keys spelled so. Anything else is returned as it is. */
+json_t *yaml_with_proper_keys(struct arena *arena, json_t *value);
 
 enum yaml_place {
     YAML_IN_FILE,

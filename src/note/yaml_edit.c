@@ -117,12 +117,14 @@ static struct splice insertion(struct arena *arena, struct span text, const stru
     }
 
     size_t at = last && change->parent ? line_after(text, last->value_end) : text.length;
-    size_t indent = last ? last->key_start - line_start(text, last->key_start) : 0;
+    size_t start = last ? line_start(text, last->key_start) : 0, end = start;
 
-    return (struct splice){at, at,
-                           arena_printf(arena, "%s%*s%s%s",
-                                        line_start(text, at) == at ? "" : change->newline,
-                                        (int)indent, "", entry, change->newline)};
+    while (last && end < last->key_start && is_blank(text.data[end]))
+        end++;
+    return (struct splice){
+        at, at,
+        arena_printf(arena, "%s%.*s%s%s", line_start(text, at) == at ? "" : change->newline,
+                     (int)(end - start), last ? text.data + start : "", entry, change->newline)};
 }
 
 /* What the document must read as afterwards. */

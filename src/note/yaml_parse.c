@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/map.h"
+#include "note/yaml_mend.h"
 
 #include <string.h>
 #include <yaml.h>
@@ -18,6 +19,7 @@ struct node {
 struct reader {
     struct arena *arena;
     struct span text;
+    const struct mended *mended; /* what libyaml reads in its place, or NULL */
     yaml_parser_t parser;
     yaml_event_t event;
     struct map anchors;
@@ -29,6 +31,9 @@ static size_t byte_at(struct reader *reader, yaml_mark_t mark)
 {
     const char *text = reader->text.data;
 
+    if (reader->mended)
+        return mark.index < reader->mended->count ? reader->mended->items[mark.index]
+                                                  : reader->text.length;
     for (; reader->character < mark.index && reader->byte < reader->text.length;
          reader->character++)
         do
@@ -66,8 +71,9 @@ static void read_scalar(struct node *node, struct reader *reader)
 {
     const yaml_event_t *event = &reader->event;
     struct span raw = {(const char *)event->data.scalar.value, event->data.scalar.length};
-    const char *text = text_valid(reader->arena, raw);
-    bool is_null = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+    bool plain = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+    const char *text = text_valid(reader->arena, plain ? yaml_unquote(raw) : raw);
+    bool is_null = plain && strlen(text) == raw.length &&
                    (!*text || text_equal(text, "~") || text_equal_nocase(text, "null"));
 
     node->value = json_own(reader->arena, json_text(is_null ? NULL : text));
@@ -195,27 +201,48 @@ static struct error *read_stream(struct node *out, struct reader *reader)
     return err;
 }
 
-struct error *yaml_parse(struct yaml *out, struct arena *arena, struct span text)
+static struct error *parse(struct yaml *out, struct arena *arena, struct span text,
+                           const struct mended *mended)
 {
-    struct reader reader = {.arena = arena, .text = text};
+    struct reader reader = {.arena = arena, .text = text, .mended = mended};
+    struct span source = mended ? buffer_span(&mended->text) : text;
     struct node top = {0};
 
-    *out = (struct yaml){.error_line = 1};
-    if (text.length > SIZE_LIMIT)
-        return error_new(ERROR_INPUT, "larger than the limit of 256 KiB");
-    if (!text.length)
-        return NULL;
     memory_or_abort(yaml_parser_initialize(&reader.parser) ? &reader : NULL);
-    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text.data, text.length);
+    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)source.data, source.length);
 
     struct error *err = read_stream(&top, &reader);
 
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);
-    if (err)
-        out->error_line = reader.error_line;
-    else if (!json_is_null(top.value))
+    *out = (struct yaml){.error_line = err ? reader.error_line : 1};
+    if (!err && !json_is_null(top.value))
         *out = (struct yaml){top.value, top.map, 1};
+    return err;
+}
+
+struct error *yaml_parse(struct yaml *out, struct arena *arena, struct span text)
+{
+    *out = (struct yaml){.error_line = 1};
+    if (text.length > SIZE_LIMIT)
+        return error_new(ERROR_INPUT, "larger than the limit of 256 KiB");
+
+    struct error *err = text.length ? parse(out, arena, text, NULL) : NULL;
+
+    if (!err)
+        return NULL;
+
+    struct arena *scratch = arena_new();
+    struct mended mended = yaml_mend(scratch, text);
+    struct yaml second;
+
+    if (!span_equal(buffer_span(&mended.text), text) &&
+        !error_failed(parse(&second, arena, text, &mended))) {
+        error_free(err);
+        err = NULL;
+        *out = second;
+    }
+    arena_free(scratch);
     return err;
 }
 
@@ -225,4 +252,23 @@ const struct yaml_entry *yaml_find(const struct yaml_map *map, const char *key)
         if (text_equal(map->items[i - 1].key, key))
             return &map->items[i - 1];
     return NULL;
+}
+
+char *yaml_proper_key(struct arena *arena, const char *written)
+{
+    char *key = text_lower(arena, text_fold(arena, span_of(written)));
+
+    for (char *at = key; (at = strpbrk(at, "- "));)
+        *at = '_';
+    return key;
+}
+
+json_t *yaml_with_proper_keys(struct arena *arena, json_t *value)
+{
+    json_t *copy = json_is_object(value) ? json_new_object(arena) : value, *item;
+    const char *key;
+
+    json_object_foreach (value, key, item)
+        json_object_set(copy, yaml_proper_key(arena, key), item);
+    return copy;
 }

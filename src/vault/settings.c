@@ -10,6 +10,18 @@
 
 extern const char data_vault_agent_files_txt[];
 
+/* `Commit: never` must not be passed over in silence. Names of a user's own keep their case. */
+static json_t *with_proper_keys(struct arena *arena, json_t *written)
+{
+    json_t *settings = yaml_with_proper_keys(arena, written), *value;
+    const char *key;
+
+    json_object_foreach (settings, key, value)
+        if (text_listed("model\nembeddings\nreranker\ningest\ncontext\nsearch\nminds\nhooks", key))
+            json_object_set(settings, key, yaml_with_proper_keys(arena, value));
+    return settings;
+}
+
 struct error *settings_parse_file(json_t **out, struct arena *arena, const char *name,
                                   struct span bytes)
 {
@@ -22,10 +34,13 @@ struct error *settings_parse_file(json_t **out, struct arena *arena, const char 
         return error_context(err, "%s:%zu", name, yaml.error_line);
     if (yaml.value && !yaml.map)
         return error_new(ERROR_INPUT, "%s: expected keys and values", name);
-    *out = json_new_object(arena);
-    /* `Commit: never` must not be passed over in silence. */
-    for (size_t i = 0; yaml.map && i < yaml.map->count; i++)
-        json_object_set(*out, text_lower(arena, yaml.map->items[i].key), yaml.map->items[i].value);
+    *out = yaml.map ? with_proper_keys(arena, yaml.value) : json_new_object(arena);
+
+    json_t *vaults = json_object_get(*out, "vaults"), *own;
+    const char *folder;
+
+    json_object_foreach (vaults, folder, own)
+        json_object_set(vaults, folder, with_proper_keys(arena, own));
     return NULL;
 }
 
@@ -73,8 +88,12 @@ static struct error *check_rule(const struct settings *settings, json_t *rule)
 static struct error *add_rule(struct settings *settings, struct arena *arena, json_t *written,
                               const char *glob)
 {
-    json_t *rule = json_own(arena, json_copy(written));
+    json_t *rule = yaml_with_proper_keys(arena, written);
+    const char *const names[] = {"class", "kind"};
 
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (json_get_text(rule, names[i]))
+            json_set_text(rule, names[i], text_lower(arena, json_get_text(rule, names[i])));
     json_set_present(rule, "glob", glob);
     json_array_append(settings->rules, rule);
     return error_context(check_rule(settings, rule), "rule %zu", json_array_size(settings->rules));
