@@ -6,7 +6,7 @@ import subprocess
 from conftest import DOXA, PROJECT
 
 ROOMS = [
-    "base", "note", "belief", "encoder", "vault", "index", "query", "history",
+    "base", "note", "belief", "merge", "encoder", "vault", "index", "query", "history",
     "net", "probe", "change", "falsify", "ingest", "mcp", "lsp", "report", "cli",
 ]  # fmt: skip
 

@@ -1,6 +1,7 @@
 /* Within history/: turning a transaction's files into commits, by libgit2 or by the git program. */
 #pragma once
 
+#include "base/process.h"
 #include "history/journal.h"
 #include "history/staging.h"
 #include "history/vigil.h"
@@ -34,6 +35,9 @@ struct error *commit_make_durable(const struct commit_plan *plan);
 
 /* Whether signing, a filter, a hook or the index's format calls for the git program. */
 bool program_is_needed(const struct commit_plan *plan);
+/* program_run, with the names and the time that a commit of ours has. */
+struct error *program_run_as_author(struct span *output, const struct commit_plan *plan,
+                                    struct process_request request);
 struct error *program_commit_hand_edits(struct commit_plan *plan);
 struct error *program_commit_writes(struct commit_plan *plan);
 /* Makes git's index agree with HEAD for these paths. */

@@ -67,14 +67,15 @@ static struct error *add_identity(struct strings *variables, const struct commit
     return NULL;
 }
 
-static struct error *run(const struct commit_plan *plan, struct process_request request)
+struct error *program_run_as_author(struct span *output, const struct commit_plan *plan,
+                                    struct process_request request)
 {
     struct error *err;
 
     if ((err = add_identity(&request.variables, plan, "AUTHOR")) ||
         (err = add_identity(&request.variables, plan, "COMMITTER")))
         return err;
-    return program_run(NULL, plan->arena, plan->repository, request);
+    return program_run(output, plan->arena, plan->repository, request);
 }
 
 /* Paths go in on standard input, marked as literal, so that no name is read as a pattern. */
@@ -89,9 +90,11 @@ static struct error *run_on_paths(const struct commit_plan *plan, struct strings
     }
     ARRAY_PUSH(plan->arena, &arguments, "--pathspec-from-file=-");
     ARRAY_PUSH(plan->arena, &arguments, "--pathspec-file-nul");
-    return paths->count ? run(plan, (struct process_request){.arguments = arguments,
-                                                             .input = buffer_span(&input)})
-                        : NULL;
+    return paths->count
+               ? program_run_as_author(
+                     NULL, plan,
+                     (struct process_request){.arguments = arguments, .input = buffer_span(&input)})
+               : NULL;
 }
 
 static struct strings commit_arguments(struct arena *arena, const char *message)
@@ -153,7 +156,7 @@ static struct error *commit_as_staged(struct commit_plan *plan, const struct str
     for (size_t i = 0; !err && i < COUNT_OF(steps); i++) {
         ARRAY_PUSH(arena, &steps[i].variables,
                    arena_printf(arena, "GIT_INDEX_FILE=%s", plan->staging.draft));
-        err = run(plan, steps[i]);
+        err = program_run_as_author(NULL, plan, steps[i]);
     }
     staging_clear_own_lock(arena, plan->vault);
     return err ? err : note_commit(plan);

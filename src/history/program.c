@@ -125,6 +125,18 @@ struct error *program_ask(struct span *output, struct arena *arena, git_reposito
     return err ? err : failure_of(arena, &arguments, &result);
 }
 
+struct error *program_configure(struct arena *arena, git_repository *repository, const char *key,
+                                const char *value)
+{
+    if (text_equal(repository_setting(arena, repository, key), value))
+        return NULL;
+    return program_run(NULL, arena, repository,
+                       (struct process_request){
+                           .arguments = process_arguments(arena, "git", "config", "--local",
+                                                          value ? "--replace-all" : "--unset-all",
+                                                          "--", key, value, NULL)});
+}
+
 bool program_filters(git_repository *repository, const char *path)
 {
     const char *names[] = {"filter", "working-tree-encoding"}, *values[COUNT_OF(names)];

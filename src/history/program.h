@@ -17,6 +17,10 @@ struct error *program_try(struct process_result *out, struct arena *arena,
 struct error *program_ask(struct span *output, struct arena *arena, git_repository *repository,
                           struct strings arguments);
 
+/* Sets one of the repository's own settings, or for NULL removes it, unless that is so already. */
+struct error *program_configure(struct arena *arena, git_repository *repository, const char *key,
+                                const char *value);
+
 /* Whether an external filter stands between the file and what git stores, as with git-crypt. */
 bool program_filters(git_repository *repository, const char *path);
 

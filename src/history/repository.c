@@ -84,6 +84,32 @@ bool repository_is_sparse(struct arena *arena, git_repository *repository)
     return file_exists(path_join(arena, git_repository_path(repository), "info/sparse-checkout"));
 }
 
+char *repository_setting(struct arena *arena, git_repository *repository, const char *key)
+{
+    git_config *config = NULL;
+    const char *value = NULL;
+
+    if (git_repository_config_snapshot(&config, repository) < 0 ||
+        git_config_get_string(&value, config, key) < 0)
+        value = NULL;
+
+    char *copy = arena_strdup(arena, value);
+
+    git_config_free(config);
+    return copy;
+}
+
+bool repository_flag(git_repository *repository, const char *key)
+{
+    git_config *config = NULL;
+    int value = 0;
+    bool is_set = git_repository_config_snapshot(&config, repository) == 0 &&
+                  git_config_get_bool(&value, config, key) == 0 && value;
+
+    git_config_free(config);
+    return is_set;
+}
+
 char *repository_branch(struct arena *arena, git_repository *repository)
 {
     git_reference *head = NULL;

@@ -20,6 +20,9 @@ struct error *repository_error(const char *format, ...) PRINTF_LIKE(1, 2);
 char *repository_folder(struct arena *arena, git_repository *repository);
 /* Whether it has, or once had, a sparse checkout. */
 bool repository_is_sparse(struct arena *arena, git_repository *repository);
+/* One of git's settings. NULL, or false, if it is not set. */
+char *repository_setting(struct arena *arena, git_repository *repository, const char *key);
+bool repository_flag(git_repository *repository, const char *key);
 /* The checked-out branch, even before its first commit. NULL on a detached head. */
 char *repository_branch(struct arena *arena, git_repository *repository);
 

@@ -12,7 +12,7 @@
 static const struct {
     const char *name;
     int64_t overdue_after_days; /* its period, and a day's grace */
-} kinds[] = {[JOB_DECAY] = {"decay", 2}, [JOB_FALSIFY] = {"falsify", 8}};
+} kinds[] = {[JOB_DECAY] = {"decay", 2}, [JOB_FALSIFY] = {"falsify", 8}, [JOB_SYNC] = {"sync", 1}};
 
 const char *job_name(enum job_name job)
 {
@@ -71,6 +71,8 @@ static struct job read_job(struct arena *arena, const struct vault *vault, enum 
 
     job.overdue = expected != NEVER &&
                   vault->now - expected > kinds[name].overdue_after_days * SECONDS_PER_DAY;
+    job.unused =
+        name == JOB_SYNC && job.scheduled_at == NEVER && job.succeeded_at == NEVER && !job.problem;
     return job;
 }
 
@@ -95,10 +97,12 @@ json_t *job_health_json(struct arena *arena, const struct job_health *health)
     json_t *jobs = json_array(), *stuck = json_array();
 
     for (const struct job *job = health->jobs; job < health->jobs + JOB_COUNT; job++)
-        json_array_append_new(jobs, json_pack("{sssbsososb}", "name", job->name, "scheduled",
-                                              job->scheduled_at != NEVER, "last_success",
-                                              moment_json(arena, job->succeeded_at), "problem",
-                                              json_text(job->problem), "overdue", job->overdue));
+        if (!job->unused)
+            json_array_append_new(jobs,
+                                  json_pack("{sssbsososb}", "name", job->name, "scheduled",
+                                            job->scheduled_at != NEVER, "last_success",
+                                            moment_json(arena, job->succeeded_at), "problem",
+                                            json_text(job->problem), "overdue", job->overdue));
     ARRAY_EACH (check, &health->stuck)
         json_array_append_new(stuck, json_pack("{sososo}", "ref", json_text(check->ref), "since",
                                                moment_json(arena, check->since), "why",

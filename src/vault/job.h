@@ -6,13 +6,14 @@
 
 #define NEVER INT64_MIN
 
-enum job_name { JOB_DECAY, JOB_FALSIFY, JOB_COUNT };
+enum job_name { JOB_DECAY, JOB_FALSIFY, JOB_SYNC, JOB_COUNT };
 
 struct job {
     const char *name;
     int64_t scheduled_at, succeeded_at; /* or NEVER */
     const char *problem;                /* why the last run did not succeed, or NULL */
     bool overdue;
+    bool unused; /* few vaults need it, and this one has neither scheduled nor run it */
 };
 
 /* A check that was `unknown` when it was last run. */

@@ -37,6 +37,8 @@ static void print_jobs(const struct call *call, const struct job_health *health)
 
     say("\n");
     for (const struct job *job = health->jobs; job < health->jobs + JOB_COUNT; job++) {
+        if (job->unused)
+            continue;
         say("%-8s", job->name);
         say_in(job->overdue   ? STYLE_BAD
                : job->problem ? STYLE_DOUBT

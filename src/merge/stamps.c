@@ -1,0 +1,160 @@
+#include "merge/stamps.h"
+
+#include "base/clock.h"
+#include "belief/model.h"
+
+/* Keys that make sense only together. */
+static const char *const verification[] = {"verified", "verified_date", "evidence", "words", NULL};
+static const char *const death[] = {"superseded_by", "retracted", "reason", NULL};
+/* The other keys that speak of the stamped words. */
+static const char *const of_the_words[] = {"check", "stale_since", "disputed_since", NULL};
+
+static bool is_among(const char *const *group, const char *key)
+{
+    while (*group && !text_equal(*group, key))
+        group++;
+    return *group != NULL;
+}
+
+static bool agree_on(const char *const *group, const json_t *a, const json_t *b)
+{
+    while (*group && same_value(json_object_get(a, *group), json_object_get(b, *group)))
+        group++;
+    return !*group;
+}
+
+static void copy_group(json_t *into, const json_t *from, const char *const *group)
+{
+    for (; *group; group++) {
+        json_object_del(into, *group);
+        json_object_set(into, *group, json_object_get(from, *group));
+    }
+}
+
+/* The side that changed the group, or `if_both`. */
+static int side_of(json_t *const keys[VERSIONS], const char *const *group, int if_both)
+{
+    if (agree_on(group, keys[FIRST], keys[BASE]))
+        return SECOND;
+    return agree_on(group, keys[SECOND], keys[BASE]) ? FIRST : if_both;
+}
+
+static int strength_of(const json_t *keys)
+{
+    const char *name = json_get_text(keys, "verified");
+    enum verified verified = VERIFIED_CLAIMED;
+
+    if (!name || !verified_parse(&verified, name))
+        return -1;
+    return (int)(verified == VERIFIED_MEASURED && !json_object_get(keys, "evidence")
+                     ? VERIFIED_CLAIMED
+                     : verified);
+}
+
+/* As if one had been recorded after the other: the stronger, then the later. */
+static int better_verified(json_t *const keys[VERSIONS])
+{
+    if (strength_of(keys[FIRST]) != strength_of(keys[SECOND]))
+        return strength_of(keys[FIRST]) > strength_of(keys[SECOND]) ? FIRST : SECOND;
+    return clock_parse_day(json_get_text(keys[FIRST], "verified_date")) >=
+                   clock_parse_day(json_get_text(keys[SECOND], "verified_date"))
+               ? FIRST
+               : SECOND;
+}
+
+static json_t *merge_key(const struct sides *sides, json_t *const keys[VERSIONS], const char *key,
+                         int leader)
+{
+    json_t *values[VERSIONS];
+
+    for (int version = BASE; version < VERSIONS; version++)
+        values[version] = json_object_get(keys[version], key);
+    if (same_value(values[FIRST], values[BASE]))
+        return values[SECOND];
+    if (same_value(values[SECOND], values[BASE]) || same_value(values[FIRST], values[SECOND]))
+        return values[FIRST];
+    if (!values[FIRST] || !values[SECOND])
+        return values[FIRST] ? values[FIRST] : values[SECOND];
+    if (text_equal(key, "entities"))
+        return merge_lists(sides->arena, values);
+    if (text_ends_with(key, "_since"))
+        return values[clock_parse_day(json_string_value(values[FIRST])) <=
+                              clock_parse_day(json_string_value(values[SECOND]))
+                          ? FIRST
+                          : SECOND];
+    /* The ledger names every source, and every memory that this one replaced. */
+    if (text_equal(key, "id"))
+        ARRAY_PUSH(sides->arena, &sides->merge->aliases,
+                   (struct alias){json_string_value(values[leader]),
+                                  json_string_value(values[other_side(leader)])});
+    else if (!text_equal(key, "source") && !text_equal(key, "supersedes"))
+        remark(sides, "both sides set a stamp's %s; kept %s, not %s", key,
+               json_as_text(sides->arena, values[leader]),
+               json_as_text(sides->arena, values[other_side(leader)]));
+    return values[leader];
+}
+
+/* A verification goes stale, not a claim: the mark stays with the one that it was put on. */
+static void settle_marks(json_t *merged, json_t *const keys[VERSIONS], int leader)
+{
+    static const char *const staleness[] = {"stale_since", NULL};
+
+    if (!agree_on(verification, keys[FIRST], keys[SECOND]))
+        copy_group(merged, keys[leader], staleness);
+    if (stamp_is_dead(merged)) {
+        json_object_del(merged, "stale_since");
+        json_object_del(merged, "disputed_since");
+    }
+}
+
+json_t *merge_stamp_keys(const struct sides *sides, json_t *const given[VERSIONS],
+                         const bool misfits[VERSIONS])
+{
+    json_t *keys[VERSIONS], *merged = json_new_object(sides->arena), *value;
+    const char *key;
+
+    for (int version = BASE; version < VERSIONS; version++) {
+        json_object_update(keys[version] = json_new_object(sides->arena), given[version]);
+        if (misfits[version]) {
+            copy_group(keys[version], given[BASE], verification);
+            copy_group(keys[version], given[BASE], of_the_words);
+        }
+    }
+
+    int leader = side_of(keys, verification, better_verified(keys));
+    int burier = side_of(
+        keys, death,
+        json_object_get(keys[FIRST], "superseded_by") ||
+                (stamp_is_dead(keys[FIRST]) && !json_object_get(keys[SECOND], "superseded_by"))
+            ? FIRST
+            : SECOND);
+
+    for (int side = FIRST; side <= SECOND; side++)
+        json_object_foreach (keys[side], key, value)
+            if (!is_among(verification, key) && !is_among(death, key) &&
+                (side == FIRST || !json_object_get(keys[FIRST], key)))
+                json_object_set(merged, key, merge_key(sides, keys, key, leader));
+    copy_group(merged, keys[leader], verification);
+    copy_group(merged, keys[burier], death);
+    settle_marks(merged, keys, leader);
+    return merged;
+}
+
+json_t *stamp_differences(struct arena *arena, const json_t *written, const json_t *wanted)
+{
+    json_t *changes = json_new_object(arena), *value;
+    const char *key;
+
+    json_object_foreach ((json_t *)written, key, value)
+        if (!json_object_get(wanted, key))
+            json_object_set_new(changes, key, json_null());
+    json_object_foreach ((json_t *)wanted, key, value)
+        if (!json_equal(value, json_object_get(written, key)))
+            json_object_set(changes, key, value);
+    return changes;
+}
+
+bool stamp_is_dead(const json_t *keys)
+{
+    return json_object_get(keys, "superseded_by") || json_object_get(keys, "retracted");
+}

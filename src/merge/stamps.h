@@ -1,0 +1,14 @@
+/* Within merge/: two stamps of one memory become one. Whatever loses here is in the ledger still.
+ */
+#pragma once
+
+#include "merge/sides.h"
+#include "note/stamp.h"
+
+/* Any version may be NULL. A side that `misfits` was made for other words than the merged ones, so
+ * what it says of their verification is passed over. */
+json_t *merge_stamp_keys(const struct sides *sides, json_t *const keys[VERSIONS],
+                         const bool misfits[VERSIONS]);
+/* The changes that turn `written` into `wanted`. */
+json_t *stamp_differences(struct arena *arena, const json_t *written, const json_t *wanted);
+bool stamp_is_dead(const json_t *keys);
