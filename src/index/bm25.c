@@ -30,6 +30,7 @@ struct match {
 /* One wording's, in order. They are many, and grow in place. */
 struct matches {
     ARRAY_OF(struct match);
+    size_t next; /* after those of the last note that was scored */
 };
 
 struct bm25_concept {
@@ -47,17 +48,24 @@ struct scorer {
     const struct outline *outline;
     struct bm25 scores;
     float passage_length, note_length; /* on average */
+    size_t longest;                    /* the most passages of any note */
     float once[2][2][LENGTHS];         /* the commonest strengths: in the text, in the headings */
 
     struct share *shares; /* of the concept in hand, for each note */
     uint32_t *sharers;    /* the notes whose share is not nothing */
     size_t sharer_count;
+    bool *mixed; /* for each note: it holds several concepts */
 
     struct matches *matches;         /* of the wording in hand */
     float weight;                    /* its */
     const struct outline_note *note; /* of the last posting */
     bool strayed;                    /* a posting was of no passage */
 };
+
+static void raise_to(float *value, float least)
+{
+    *value = least > *value ? least : *value;
+}
 
 static float saturate(float count, float relative_length, float length_share)
 {
@@ -104,7 +112,7 @@ static void add_posting(struct scorer *scorer, const struct outline_note *note,
     if (share->strongest == 0 && strength > 0)
         scorer->sharers[scorer->sharer_count++] = (uint32_t)note_at;
     share->count += scorer->weight * (float)posting->in_text;
-    share->strongest = strength > share->strongest ? strength : share->strongest;
+    raise_to(&share->strongest, strength);
 }
 
 static void take_posting(void *context, struct posting posting)
@@ -142,6 +150,7 @@ static void end_concept(struct scorer *scorer, struct bm25_concept *concept)
 
         scorer->scores.notes[at] +=
             note_weight * saturate(scorer->shares[at].count, length, NOTE_LENGTH_SHARE);
+        scorer->mixed[at] = scorer->scores.ceilings[at] > 0;
         scorer->scores.ceilings[at] += concept->weight * scorer->shares[at].strongest;
         scorer->shares[at] = (struct share){0};
     }
@@ -175,14 +184,99 @@ static void measure_lengths(struct scorer *scorer)
     const struct outline *outline = scorer->outline;
     size_t length = 1;
 
-    ARRAY_EACH (note, &outline->notes)
+    ARRAY_EACH (note, &outline->notes) {
         length += note->length;
+        if (note->end - note->start > scorer->longest)
+            scorer->longest = note->end - note->start;
+    }
     scorer->passage_length = (float)length / (float)outline->count;
     scorer->note_length = (float)length / (float)outline->notes.count;
     for (size_t words = 0; words < LENGTHS; words++)
         for (uint32_t where = 1; where < 4; where++)
             scorer->once[where / 2][where % 2][words] =
                 strength_of(scorer, where / 2, where % 2, words);
+}
+
+/* Notes mostly come in order, so the search widens from where the last one ended. */
+static size_t first_from(const struct matches *matches, size_t at)
+{
+    size_t next = matches->next, low = next && matches->items[next - 1].at < at ? next : 0;
+    size_t high = low;
+
+    for (size_t step = 1; high < matches->count && matches->items[high].at < at; step *= 2) {
+        low = high + 1;
+        high = matches->count - high > step ? high + step : matches->count;
+    }
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+
+        if (matches->items[middle].at < at)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* `passages` and `strengths` are those of the note alone. Says whether it has any match. */
+static bool spread_matches(struct bm25_passage *passages, float *strengths, struct matches *matches,
+                           const struct outline *outline, const struct outline_note *note)
+{
+    const struct outline_entry *entries = outline->items + note->start;
+    size_t count = note->end - note->start, first = first_from(matches, note->start), next = first;
+
+    for (; next < matches->count && (size_t)matches->items[next].at - note->start < count; next++) {
+        struct match match = matches->items[next];
+        size_t at = (size_t)match.at - note->start;
+
+        passages[at].matched = true;
+        raise_to(&strengths[at], match.strength);
+        for (size_t i = 0; match.spreads && i < COUNT_OF(SPREAD); i++)
+            if (at + i - REACH < count && entries[at + i - REACH].is_claim)
+                raise_to(&strengths[at + i - REACH], match.strength * SPREAD[i]);
+    }
+    matches->next = next;
+    return next > first;
+}
+
+/* Both arrays come as zeros, and `strengths` is left so. */
+static void score_passages(struct bm25_passage *passages, float *strengths,
+                           const struct bm25 *scores, const struct outline_note *note)
+{
+    for (size_t i = 0; i < scores->concept_count; i++) {
+        const struct bm25_concept *concept = &scores->concepts[i];
+        bool has_any = false;
+
+        for (size_t wording = 0; wording < concept->count; wording++)
+            has_any |= spread_matches(passages, strengths, &concept->wordings[wording],
+                                      scores->outline, note);
+        for (size_t at = 0; has_any && at < note->end - note->start; at++) {
+            passages[at].score += concept->weight * strengths[at];
+            strengths[at] = 0;
+        }
+    }
+}
+
+/* The sum of each concept's strongest match is far too high where they stand apart. */
+static void lower_ceilings(struct scorer *scorer, struct arena *arena)
+{
+    const struct outline *outline = scorer->outline;
+    struct bm25_passage *passages = arena_array(arena, scorer->longest, sizeof *passages);
+    float *strengths = arena_array(arena, scorer->longest, sizeof *strengths);
+
+    for (size_t i = 0; i < outline->notes.count; i++) {
+        const struct outline_note *note = &outline->notes.items[i];
+        float best = 0;
+
+        if (!scorer->mixed[i])
+            continue;
+        score_passages(passages, strengths, &scorer->scores, note);
+        for (size_t at = 0; at < note->end - note->start; at++) {
+            raise_to(&best, passages[at].score);
+            passages[at] = (struct bm25_passage){0};
+        }
+        scorer->scores.ceilings[i] = best;
+    }
 }
 
 struct bm25 bm25_score(struct arena *arena, struct db *db, const struct outline *outline,
@@ -195,55 +289,17 @@ struct bm25 bm25_score(struct arena *arena, struct db *db, const struct outline 
                    arena_array(arena, notes, sizeof(float)), FLT_MIN, FLT_MIN,
                    .concepts = arena_array(arena, concepts->count, sizeof(struct bm25_concept))},
         .shares = arena_array(arena, notes, sizeof(struct share)),
-        .sharers = arena_array(arena, notes, sizeof(uint32_t))};
+        .sharers = arena_array(arena, notes, sizeof(uint32_t)),
+        .mixed = arena_array(arena, notes, sizeof(bool))};
 
     if (!outline->count)
         return scorer.scores;
     measure_lengths(&scorer);
     ARRAY_EACH (concept, concepts)
         score_concept(&scorer, arena, db, concept);
+    lower_ceilings(&scorer, arena);
     db_check(db, scorer.strayed ? SQLITE_CORRUPT : SQLITE_OK);
     return scorer.scores;
-}
-
-static size_t first_from(const struct matches *matches, size_t at)
-{
-    size_t low = 0, high = matches->count;
-
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-
-        if (matches->items[middle].at < at)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-/* `passages` and `strengths` are those of the note alone. */
-static void spread_matches(struct bm25_passage *passages, float *strengths,
-                           const struct outline *outline, const struct outline_note *note,
-                           const struct matches *matches)
-{
-    const struct outline_entry *entries = outline->items + note->start;
-    size_t count = note->end - note->start;
-
-    for (size_t next = first_from(matches, note->start); next < matches->count; next++) {
-        struct match match = matches->items[next];
-        size_t at = (size_t)match.at - note->start;
-
-        if (at >= count)
-            break;
-        passages[at].matched = true;
-        strengths[at] = fmaxf(strengths[at], match.strength);
-        for (size_t i = 0; match.spreads && i < COUNT_OF(SPREAD); i++) {
-            size_t near = at + i - REACH;
-
-            if (near < count && entries[near].is_claim)
-                strengths[near] = fmaxf(strengths[near], match.strength * SPREAD[i]);
-        }
-    }
 }
 
 struct bm25_passage *bm25_passages(struct arena *arena, const struct bm25 *scores,
@@ -251,17 +307,7 @@ struct bm25_passage *bm25_passages(struct arena *arena, const struct bm25 *score
 {
     size_t count = note->end - note->start;
     struct bm25_passage *passages = arena_array(arena, count, sizeof *passages);
-    float *strengths = arena_array(arena, count, sizeof *strengths);
 
-    for (size_t i = 0; i < scores->concept_count; i++) {
-        const struct bm25_concept *concept = &scores->concepts[i];
-
-        for (size_t wording = 0; wording < concept->count; wording++)
-            spread_matches(passages, strengths, scores->outline, note, &concept->wordings[wording]);
-        for (size_t at = 0; at < count; at++) {
-            passages[at].score += concept->weight * strengths[at];
-            strengths[at] = 0;
-        }
-    }
+    score_passages(passages, arena_array(arena, count, sizeof(float)), scores, note);
     return passages;
 }
