@@ -135,7 +135,8 @@ static struct error *add_one(struct adder *adder, struct addition *addition)
         (err = evidence_attach_premises(wording, change, memory)))
         return err;
     if ((addition->confirmed = memory != NULL))
-        err = confirm(change, memory, wording);
+        err = addition->only_confirms ? record_support(change, memory, &wording->testimony)
+                                      : confirm(change, memory, wording);
     else if (!addition->to)
         err = wording_write_note(&memory, change, wording, state_folder(change, wording->keys));
     else if (!(err = appender_place(&memory, &adder->appender, addition)))
