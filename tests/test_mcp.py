@@ -5,6 +5,7 @@ import json
 import subprocess
 
 import pytest
+import tiny_model
 from conftest import DOXA, SANITIZED, THOROUGH
 from mcp.types import Implementation
 from mcp_client import META, Connection, stateless
@@ -92,6 +93,11 @@ def test_read_only_offers_and_runs_nothing_else(memory):
         assert server.found("port") == [TRUE]
         assert TRUE in server.text("context", message="Which port does the API listen on?")
     assert memory.snapshot() == before
+
+
+def test_text_alone_can_be_asked_for(memory):
+    with Connection(memory, "--text") as server:
+        assert set(server.succeed("add", text=TRUE)) == {"content", "isError"}
 
 
 def test_a_dry_run_shows_each_diff(memory):
@@ -239,8 +245,9 @@ def test_git_hooks_get_none_of_its_streams(memory):
     assert (memory.project.path / ".git/ran").exists()
 
 
-def test_memory_stays_flat_over_ten_thousand_calls(memory):
-    for number in range(30):
+def test_memory_stays_flat_over_ten_thousand_calls(memory, tmp_path):
+    memory.machine_settings({"embeddings": {"model": str(tiny_model.save(tmp_path / "model"))}})
+    for number in range(4):
         memory.write(f"n{number}.md", f"- Otter {number} swims.\n- Its den is by the river.\n")
     memory.commit()
     ref = memory.add(TRUE, "--check", json.dumps(CHECK))["id"]
@@ -248,10 +255,10 @@ def test_memory_stays_flat_over_ten_thousand_calls(memory):
     def ten_calls(server, number):
         if number % 10 == 0:
             memory.write("changing.md", f"Otters have been counted {number} times.\n")
-        server.found(f"otter {number % 30} river")
+        assert server.json("search", query=f"otter {number}", limit=2)["mode"] == "hybrid"
         server.found("den", keyword=True, limit=2)
         server.json("context", message="Where is the otter's den?", budget=100)
-        server.json("show", ref=f"n{number % 30}.md")
+        server.json("show", ref=f"n{number % 4}.md")
         server.json("why", ref=ref)
         server.refusal("show", ref=f"absent-{number}")
         server.refusal("search", query="den", limit=number + 101)
@@ -275,5 +282,4 @@ def test_memory_stays_flat_over_ten_thousand_calls(memory):
             if number == warm:
                 early, descriptors = server.kibibytes(), server.descriptors()
         assert server.descriptors() == descriptors
-        print(early, server.kibibytes())
         assert SANITIZED or server.kibibytes() - early < (2048 if THOROUGH else 512)

@@ -98,6 +98,7 @@ def against_grep(bench: Bench) -> None:
         edited.write_text(f"Run {time.time_ns()} was timed.\n")
         return server.search(query)
 
+    bench.cost(vault, [grep, "-li", "e", "."])  # so that the notes are in memory
     pipe = subprocess.PIPE
     with subprocess.Popen(
         [bench.doxa, "mcp"], cwd=vault, env=bench.env, stdin=pipe, stdout=pipe

@@ -213,6 +213,8 @@ struct error *vouch_by_check(struct wording *wording, struct arena *arena, struc
     if ((err = roots_load(roots, arena, vault, NULL)) ||
         (err = check_measurable(arena, roots, keys)))
         return err;
+    if (!roots->count)
+        return error_new(ERROR_INPUT, "leave the check out: " NO_ROOT_ADVICE);
     voucher.prober = prober_new(arena, vault, roots, vault->now);
     if ((err = run(&voucher)) ||
         (err = voucher.check.expects == EXPECTS_EXISTS  ? see_existence(&sight, &voucher)

@@ -1,5 +1,6 @@
 /* The tools that only read. */
 #include "base/clock.h"
+#include "falsify/fence.h"
 #include "mcp/tool.h"
 #include "query/context.h"
 #include "query/due.h"
@@ -65,17 +66,35 @@ static struct error *find_named(struct memory **out, struct tool_call *call)
     return find_ref(out, &call->shelf, tool_ref(call, json_get_text(call->arguments, "ref")));
 }
 
-/* A whole note's claims each have a stamp and a ref of their own. */
-static void tell_claims(struct tool_call *call, const struct sheet *sheet)
+static void tell_context(struct tool_call *call, const struct context *context)
 {
-    size_t told = 0;
+    struct arena *arena = call->arena;
 
-    buffer_add_text(&call->text, "Its claims:\n");
-    while (told < sheet->claims.count && call->text.length < SHOWN_LENGTH)
-        tell_memory(call, "", &sheet->claims.items[told++]);
-    if (told < sheet->claims.count)
-        buffer_printf(&call->text, "And %zu more; use search with a path.\n",
-                      sheet->claims.count - told);
+    if (context->form == CONTEXT_CODE)
+        fence_add(&call->text, "Code",
+                  text_printable(arena, text_shorten(arena, context->text, SHOWN_LENGTH), true));
+    else
+        tell_field(call, context->form == CONTEXT_HEADING ? "heading" : "also", context->text);
+}
+
+/* The rest of a note, in order. Each claim has a stamp and a ref of its own. */
+static void tell_note(struct tool_call *call, const struct memory *whole)
+{
+    const struct sheet *sheet = whole->sheet;
+    const struct context *contexts = sheet->note.contexts.items;
+    size_t claims = whole->claim ? 0 : sheet->claims.count, claim = 0, context = 0;
+
+    while (claim < claims || context < sheet->note.contexts.count) {
+        if (call->text.length > SHOWN_LENGTH) {
+            buffer_add_text(&call->text, "The note goes on; use search with its path.\n");
+            return;
+        }
+        if (context < sheet->note.contexts.count &&
+            (claim == claims || contexts[context].line < sheet->claims.items[claim].line))
+            tell_context(call, &contexts[context++]);
+        else
+            tell_memory(call, "", &sheet->claims.items[claim++]);
+    }
 }
 
 static void tell_details(struct tool_call *call, const struct memory *memory)
@@ -114,8 +133,8 @@ struct error *tool_show(struct tool_call *call)
     tell_details(call, memory);
     if (end != memory)
         tell_memory(call, end->dead ? "Its replacement died too: " : "It now reads: ", end);
-    else if (!memory->claim && memory->sheet->claims.count)
-        tell_claims(call, memory->sheet);
+    else if (!memory->dead && memory == memory->sheet->whole)
+        tell_note(call, memory);
     return NULL;
 }
 

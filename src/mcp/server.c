@@ -6,6 +6,8 @@
 #include "mcp/arguments.h"
 #include "mcp/tool.h"
 
+#include <string.h>
+
 extern const char data_mcp_tools_json[], data_mcp_on_reading_md[], data_mcp_on_writing_md[];
 
 enum { ERROR_LENGTH = 2000, MOST_WARNINGS = 5 };
@@ -31,7 +33,7 @@ static const struct {
 struct server {
     struct mcp_server protocol;
     struct resident *resident;
-    bool dry_run;
+    struct server_options options;
 };
 
 static bool only_reads(const json_t *tool)
@@ -82,22 +84,31 @@ static void tell_warnings(struct tool_call *call)
         json_object_set(call->json, "warnings", strings_json(call->arena, &warnings));
 }
 
+/* Errors are written for the command line, and a model would try the flag as an argument. */
+static const char *explain(struct arena *arena, const char *failure)
+{
+    return arena_printf(
+        arena, "%s%s", text_one_line(arena, failure, ERROR_LENGTH),
+        strstr(failure, " --") ? " (only a person can give a flag, on the command line)" : "");
+}
+
 static struct error *call_tool(struct mcp_result *out, const struct mcp_call *request,
                                void *context)
 {
     const struct server *server = context;
     struct arena *arena = request->arena;
-    struct tool_call call = {arena, .dry_run = server->dry_run, .text = buffer_new(arena)};
+    struct tool_call call = {arena, .dry_run = server->options.dry_run, .text = buffer_new(arena)};
     const char *failure = error_take(arena, run(&call, server, request));
 
     if (failure) {
-        *out = (struct mcp_result){text_one_line(arena, failure, ERROR_LENGTH), .is_error = true};
+        *out = (struct mcp_result){explain(arena, failure), .is_error = true};
         return NULL;
     }
     tell_warnings(&call);
     if (text_ends_with(call.text.data, "\n"))
         buffer_truncate(&call.text, call.text.length - 1);
-    *out = (struct mcp_result){call.text.data, call.json, call.is_error};
+    *out = (struct mcp_result){call.text.data, server->options.text_only ? NULL : call.json,
+                               call.is_error};
     return NULL;
 }
 
@@ -130,6 +141,6 @@ const struct mcp_server *server_new(struct arena *arena, struct server_options o
         (struct server){{options.version, instructions, offered_tools(arena, options.read_only),
                          call_tool, use_idle_time, server},
                         resident_new(arena, options.start, writes ? txn_recover : NULL),
-                        options.dry_run};
+                        options};
     return &server->protocol;
 }

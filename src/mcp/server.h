@@ -7,6 +7,7 @@ struct server_options {
     const char *version;
     const char *start; /* as for vault_open */
     bool read_only, dry_run;
+    bool text_only; /* no structured results */
 };
 
 /* Touches no file before a tool is called. It lives as long as `arena`. */

@@ -1,6 +1,7 @@
 /* The steps of a trial that the client drives. */
 #include "falsify/fence.h"
 #include "falsify/outside.h"
+#include "falsify/vouch.h"
 #include "mcp/tool.h"
 
 /* The machine settings alone give the roots and the model. Of the flags of a trial that was opened
@@ -75,6 +76,8 @@ struct error *tool_trial_open(struct tool_call *call)
         (err = outside_open(&outside, court, tool_ref(call, json_get_text(call->arguments, "ref")),
                             json_new_object(call->arena))))
         return err;
+    if (!court->roots.count)
+        vault_warn(call->vault, NO_ROOT_ADVICE);
     call->json = outside_opening_json(call->arena, &outside);
     buffer_printf(
         &call->text,

@@ -7,6 +7,8 @@
 
 static const struct flag flags[] = {
     {"read-only", NULL, "offer only the tools that change nothing", 0},
+    {"text", NULL, "answer in compact text alone, for a client that would show a model the JSON",
+     0},
     {0},
 };
 
@@ -26,7 +28,7 @@ static struct error *take_streams(int *input, int *output)
 static struct error *run(struct call *call)
 {
     struct server_options options = {DOXA_VERSION, call->folder, call_has(call, "read-only"),
-                                     call->dry_run};
+                                     call->dry_run, call_has(call, "text")};
     int input, output;
     struct error *err = take_streams(&input, &output);
 
