@@ -120,3 +120,20 @@ def test_man_shows_a_page_as_a_browser_does(page):
     words = {word for text in texts for word in html.unescape(text).split()}
     assert {word for word in words if word not in everything} == set()
     assert shown.stdout.count("`") == sum(text.count("`") for text in texts)
+
+
+def test_a_package_that_the_system_does_not_offer_stops_nothing(folder):
+    """Stand-ins play an Ubuntu that has nothing installed yet, and a user with sudo."""
+    stand_ins = {
+        "id": "echo 1000",
+        "dpkg-query": "exit 1",
+        "apt-cache": 'case $2 in chromium) echo "Candidate: (none)";; *) echo Candidate: 1;; esac',
+        "sudo": 'echo "$*" >>asked',
+    }
+    for name, script in stand_ins.items():
+        folder.write(f"bin/{name}", f"#!/bin/sh\n{script}\n").chmod(0o755)
+    env = {"PATH": f"{folder.path}/bin:{os.environ['PATH']}"}
+    result = run(PROJECT / "scripts/packages", "test", "browser", cwd=folder.path, env=env)
+    assert "does not offer chromium" in result.stderr
+    assert "libcmocka-dev" in folder.read("asked")
+    assert "chromium" not in folder.read("asked")
