@@ -55,3 +55,27 @@ def test_a_thousand_claims_go_into_one_note(vault):
     batch = [{"text": f"Rack r{number}x is full.", "to": "racks.md"} for number in range(1000)]
     added = run_capped(vault, 256, "add", "--batch", "-", stdin=lines(batch))["items"]
     assert len({item["id"] for item in added}) == vault.read("racks.md").count("<!-- doxa") == 1000
+
+
+@capped
+def test_a_long_note_of_stamps_written_by_hand_is_committed(vault):
+    stamp = "<!-- doxa {verified: measured, verified_date: 2026-07-01, evidence: seen} -->"
+    note = "".join(f"- Rack r{number}x is full. {stamp}\n" for number in range(2000))
+    vault.write("racks.md", note)
+    vault.commit()
+    vault.write("racks.md", note.replace("r7x is full", "r7x is empty"))
+    run_capped(vault, 256, "commit")
+    changed = [item["text"] for item in vault.items("list") if item["words_changed"]]
+    assert changed == ["Rack r7x is empty."]
+    assert vault.read("racks.md").count("words:") == 2000
+
+
+def test_each_copy_of_a_conflict_is_reported_once(vault):
+    for copy in range(10):
+        vault.write(f"{copy}/api/one.md", "The API listens on port 8443.\n")
+        vault.write(f"{copy}/api/two.md", "The API listens on port 9000.\n")
+    report = vault.json("conflicts")
+    assert [(item["a"]["path"], item["b"]["path"]) for item in report["items"]] == [
+        (f"{copy}/api/one.md", f"{copy}/api/two.md") for copy in range(10)
+    ]
+    assert len(report["duplicates"]) == 18

@@ -15,37 +15,62 @@ static bool lacks_words(const struct memory *memory, const void *context)
            (json_object_get(memory->own, "verified") || json_object_get(memory->own, "check"));
 }
 
-static bool has_words(const struct note *note, const char *words)
+/* A note as the last commit has it. It has no text if that is how the note still is. */
+struct committed {
+    const struct sheet *now;
+    struct note note;
+    struct map words;
+    struct map bereft; /* a stamp's keys to the words that it was on, if those are gone */
+};
+
+static struct map words_of(struct arena *arena, const struct note *note)
 {
+    struct map words = {0};
+
     ARRAY_EACH (claim, &note->claims)
-        if (text_equal(claim->words, words))
-            return true;
-    return false;
+        map_put(&words, arena, claim->words, claim);
+    return words;
+}
+
+static struct committed read_committed(struct change *change, const struct sheet *sheet)
+{
+    struct arena *arena = change->arena;
+    struct committed old = {.now = sheet};
+    struct span bytes = {0};
+
+    if (error_failed(past_read_committed(&bytes, arena, change->vault, txn_repository(change->txn),
+                                         sheet->path)) ||
+        !bytes.data || span_equal(bytes, sheet->bytes) ||
+        error_failed(note_read(&old.note, arena, bytes)))
+        return (struct committed){.now = sheet};
+
+    struct map standing = words_of(arena, &sheet->note);
+
+    old.words = words_of(arena, &old.note);
+    ARRAY_EACH (claim, &old.note.claims) {
+        const char *keys = claim->stamp.keys ? json_canonical(arena, claim->stamp.keys) : NULL;
+
+        if (keys && !map_get(&standing, claim->words) && !map_get(&old.bereft, keys))
+            map_put(&old.bereft, arena, keys, claim->words);
+    }
+    return old;
 }
 
 /* If the last commit has this very stamp over other words, it was made for those. */
-static const char *stamped_words(struct change *change, const struct memory *memory)
+static const char *stamped_words(struct arena *arena, const struct committed *old,
+                                 const struct memory *memory)
 {
-    struct span bytes = {0};
-    struct note old;
-
-    if (error_failed(past_read_committed(&bytes, change->arena, change->vault,
-                                         txn_repository(change->txn), memory->path)) ||
-        !bytes.data || span_equal(bytes, memory->sheet->bytes) ||
-        error_failed(note_read(&old, change->arena, bytes)))
-        return memory->words;
     if (memory->home == HOME_FRONTMATTER)
-        return json_equal(old.stamp.keys, memory->own) ? note_words(change->arena, &old)
-                                                       : memory->words;
-    ARRAY_EACH (claim, &old.claims)
-        if (json_equal(claim->stamp.keys, memory->own) && !has_words(&old, memory->words) &&
-            !has_words(&memory->sheet->note, claim->words))
-            return claim->words;
-    return memory->words;
+        return json_equal(old->note.stamp.keys, memory->own) ? note_words(arena, &old->note)
+                                                             : memory->words;
+    if (map_get(&old->words, memory->words))
+        return memory->words;
+    return text_or(map_get(&old->bereft, json_canonical(arena, memory->own)), memory->words);
 }
 
 static struct error *tie_stamps_to_words(struct change *change)
 {
+    struct committed old = {0};
     struct memories untied;
     struct memory *memory;
     struct error *err =
@@ -57,10 +82,13 @@ static struct error *tie_stamps_to_words(struct change *change)
             (err = change_find(&memory, change, untied.items[i])) || !memory ||
             (memory->home == HOME_COMMENT && !memory->claim->stamp.keys))
             continue;
+        if (old.now != memory->sheet)
+            old = read_committed(change, memory->sheet);
         change_detail(change, "tied the stamp at %s:%zu to its words", memory->path, memory->line);
         err = record_stamp_keys(
             change, memory,
-            json_own(change->arena, json_pack("{ss}", "words", stamped_words(change, memory))));
+            json_own(change->arena,
+                     json_pack("{ss}", "words", stamped_words(change->arena, &old, memory))));
     }
     return err;
 }
