@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "query/due.h"
+#include "query/rewind.h"
 #include "query/web.h"
 
 #include <inttypes.h>
@@ -32,6 +33,7 @@ struct calendar calendar_of(struct vault *vault, const struct roots *roots)
     web_declarations(vault);
     for (size_t i = 0; i < COUNT_OF(DAYS_AGO); i++)
         vault_rewind(calendar.days[i] = copy_of(vault), vault->today - DAYS_AGO[i]);
+    web_read_past(calendar.days, PAST_DAYS);
     for (size_t i = 0; i < COUNT_OF(DAYS_AHEAD); i++) {
         struct vault *later = calendar.days[TODAY + 1 + i] = copy_of(vault);
 
@@ -41,29 +43,11 @@ struct calendar calendar_of(struct vault *vault, const struct roots *roots)
     return calendar;
 }
 
-/* What a withdrawal cancelled depends on the day, so such a ledger is read again. */
-static struct error *cut_ledger(struct memory *memory, struct arena *arena,
-                                const struct vault *then)
-{
-    const struct ledger whole = memory->ledger;
-
-    memory->ledger = (struct ledger){0};
-    ARRAY_EACH (entry, &whole) {
-        if (entry->withdrawn)
-            return vault_read_ledger(&memory->ledger, arena, then, memory->id);
-        if (entry->at > then->until)
-            ARRAY_PUSH(arena, &memory->ledger.later, *entry);
-        else
-            ARRAY_PUSH(arena, &memory->ledger, *entry);
-    }
-    return NULL;
-}
-
 /* As sheet_load would leave it on that day, without reading its note again. */
 static struct error *move_memory(struct memory *memory, struct arena *arena, struct vault *then)
 {
     bool is_held = ledger_latest(&memory->ledger, ENTRY_STAMP, memory->words);
-    struct error *err = cut_ledger(memory, arena, then);
+    struct error *err = rewind_ledger(&memory->ledger, arena, then, memory->id, memory->ledger);
     const struct entry *held = ledger_latest(&memory->ledger, ENTRY_STAMP, memory->words);
 
     if (is_held)
@@ -123,6 +107,8 @@ struct error *query_course(struct course *out, const struct calendar *calendar,
             out->stages[day] = stage_of(scratch, then, calendar->roots, memory);
         else if (!(err = memory_on(&moved, scratch, then, memory)))
             out->stages[day] = stage_of(scratch, then, &no_roots, &moved);
+        if (day < TODAY)
+            web_shed(then);
     }
     arena_free(scratch);
     return err;

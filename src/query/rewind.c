@@ -93,3 +93,19 @@ void rewind_memory(struct memory *memory, struct arena *arena, int64_t day)
     rewind_verification(memory, arena, day);
     rewind_death(memory, arena, day);
 }
+
+/* What a withdrawal has cancelled depends on the day, so such a ledger is read again. */
+struct error *rewind_ledger(struct ledger *out, struct arena *arena, const struct vault *then,
+                            const char *id, struct ledger whole)
+{
+    *out = (struct ledger){0};
+    ARRAY_EACH (entry, &whole) {
+        if (entry->withdrawn)
+            return vault_read_ledger(out, arena, then, id);
+        if (entry->at > then->until)
+            ARRAY_PUSH(arena, &out->later, *entry);
+        else
+            ARRAY_PUSH(arena, out, *entry);
+    }
+    return NULL;
+}

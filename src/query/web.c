@@ -1,12 +1,15 @@
 #include "query/web.h"
 
 #include "index/outcomes.h"
+#include "query/rewind.h"
+
+enum { MOST_KEPT_SHEETS = 64 };
 
 struct web {
     struct arena *arena;
     uint64_t generation; /* of the index that it was read from */
     struct declarations declarations;
-    struct shelf shelf;
+    struct shelf shelf; /* with an arena of its own */
     struct map at_hand;
     int64_t until;    /* as in the vault that it was read from */
     struct web *next; /* for a copy of the vault that is rewound to another day */
@@ -15,6 +18,7 @@ struct web {
 
 static void forget(struct web *web)
 {
+    arena_free(web->shelf.arena);
     arena_free(web->arena);
     *web = (struct web){.until = web->until, .next = web->next};
 }
@@ -27,7 +31,7 @@ void web_forget(struct vault *vault)
 
 static void release(void *web)
 {
-    arena_free(((struct web *)web)->arena);
+    forget(web);
 }
 
 static void warn_of(struct vault *vault, struct error *err)
@@ -35,22 +39,6 @@ static void warn_of(struct vault *vault, struct error *err)
     if (err)
         vault_warn(vault, "%s", err->message);
     error_free(err);
-}
-
-/* The index knows only how things turned out by today. */
-static void add_past_outcomes(struct web *web, struct vault *vault)
-{
-    struct strings ids = outcomes_ledgers(web->arena, &vault->index->db);
-
-    ARRAY_EACH (id, &ids) {
-        struct arena *scratch = arena_new();
-        struct ledger ledger;
-
-        warn_of(vault, vault_read_ledger(&ledger, scratch, vault, *id));
-        sources_add_outcomes(&web->declarations.sources, web->arena,
-                             ledger_outcomes(scratch, &ledger), 1);
-        arena_free(scratch);
-    }
 }
 
 static struct web *find_web(struct vault *vault)
@@ -67,17 +55,14 @@ static struct web *find_web(struct vault *vault)
     return *link;
 }
 
-static struct web *web_of(struct vault *vault)
+static void read_declarations(struct web *web, struct vault *vault)
 {
-    struct web *web = find_web(vault);
     struct declarations *declared = &web->declarations;
 
-    if (web->arena && web->generation == vault->index->generation)
-        return web;
     forget(web);
     web->arena = arena_new();
     web->generation = vault->index->generation;
-    web->shelf = (struct shelf){.arena = web->arena, .vault = vault};
+    web->shelf = (struct shelf){.arena = arena_new(), .vault = vault};
     warn_of(vault, vault_read_ledger(&declared->ledger, web->arena, vault, VAULT_LEDGER_ID));
     sources_read(&declared->sources, web->arena, &declared->ledger);
     vocabulary_read(&declared->vocabulary, web->arena, &declared->ledger);
@@ -85,11 +70,62 @@ static struct web *web_of(struct vault *vault)
         if (!entry->withdrawn && text_equal(entry->type, ENTRY_DISMISSAL) &&
             json_get_text(entry->json, "pair"))
             map_put(&declared->dismissals, web->arena, json_get_text(entry->json, "pair"), entry);
-    if (vault->until == INT64_MAX)
-        outcomes_load(&declared->sources, web->arena, &vault->index->db);
-    else
-        add_past_outcomes(web, vault);
+}
+
+static void add_past_outcomes(struct vault *const *days, size_t count, const char *id)
+{
+    struct arena *scratch = arena_new();
+    struct vault unwound = *days[0];
+    struct ledger whole, ledger;
+
+    unwound.until = INT64_MAX;
+    warn_of(days[0], vault_read_ledger(&whole, scratch, &unwound, id));
+    for (size_t i = 0; i < count; i++) {
+        struct web *web = find_web(days[i]);
+
+        warn_of(days[i], rewind_ledger(&ledger, scratch, days[i], id, whole));
+        sources_add_outcomes(&web->declarations.sources, web->arena,
+                             ledger_outcomes(scratch, &ledger), 1);
+    }
+    arena_free(scratch);
+}
+
+/* The index knows only how things turned out by today. */
+void web_read_past(struct vault *const *days, size_t count)
+{
+    struct arena *scratch = arena_new();
+    struct strings ids = outcomes_ledgers(scratch, &days[0]->index->db);
+
+    for (size_t i = 0; i < count; i++)
+        read_declarations(find_web(days[i]), days[i]);
+    ARRAY_EACH (id, &ids)
+        add_past_outcomes(days, count, *id);
+    arena_free(scratch);
+}
+
+static struct web *web_of(struct vault *vault)
+{
+    struct web *web = find_web(vault);
+
+    if (web->arena && web->generation == vault->index->generation)
+        return web;
+    if (vault->until != INT64_MAX) {
+        web_read_past(&vault, 1);
+        return web;
+    }
+    read_declarations(web, vault);
+    outcomes_load(&web->declarations.sources, web->arena, &vault->index->db);
     return web;
+}
+
+void web_shed(struct vault *vault)
+{
+    struct shelf *shelf = &web_of(vault)->shelf;
+
+    if (shelf->sheets.count <= MOST_KEPT_SHEETS)
+        return;
+    arena_free(shelf->arena);
+    *shelf = (struct shelf){.arena = arena_new(), .vault = shelf->vault};
 }
 
 const struct declarations *web_declarations(struct vault *vault)

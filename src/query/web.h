@@ -24,6 +24,10 @@ void web_project(struct memory *memory, struct arena *arena, struct vault *vault
 /* During a change: others are weighed against this memory as it stands, not as it was saved. That
  * lasts until the index is refreshed, or `arena`, which holds the memory, is freed. */
 void web_keep_at_hand(struct vault *vault, struct arena *arena, const struct memory *memory);
+/* For copies of one vault that are rewound to several days: reads each ledger once for them all. */
+void web_read_past(struct vault *const *days, size_t count);
+/* Lets go of the notes that were loaded as premises and rivals, once there are many. */
+void web_shed(struct vault *vault);
 /* After a write to the vault's own ledger. */
 void web_forget(struct vault *vault);
 

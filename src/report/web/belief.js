@@ -1,7 +1,5 @@
 // The page of one belief: what `doxa why` and `doxa log` say of it.
 
-const SHOWN_AT_FIRST = 6;
-
 const VERIFICATIONS = {
   empirical: "Measured within one half-life",
   authoritative: "Supported by an authority",
@@ -39,15 +37,6 @@ function cardOf(memory) {
 function related(memory, label) {
   const card = cardOf(memory);
   return claimRow(card, { details: joined([el("b", label), card.standing]) });
-}
-
-function folded(items, wrap) {
-  if (items.length <= SHOWN_AT_FIRST + 1) return wrap(items);
-  const rest = items.slice(SHOWN_AT_FIRST);
-  return [
-    wrap(items.slice(0, SHOWN_AT_FIRST)),
-    el("details", el("summary", `${number(rest.length)} more`), wrap(rest)),
-  ];
 }
 
 const term = (value, name) => el("span.term", el("b", value), el("span", name));
@@ -157,8 +146,7 @@ function evidence({ why: { entries }, state }) {
 function relations({ rivals, conflicts, alternatives, links }) {
   const rival = ({ support, counts }) =>
     `rival, with support ${three(support)}${counts ? "" : ", too low in standing to count"}`;
-  const link = ({ relation = "linked", incoming }) =>
-    incoming ? `${relation} this` : `this ${relation} it`;
+  const link = ({ relation, incoming }) => (incoming ? `${relation} this` : `this ${relation} it`);
   const rows = [
     ...rivals.map((item) => related(item.memory, rival(item))),
     ...conflicts.map((item) => related(item.b, `${item.level} conflict, not recorded`)),

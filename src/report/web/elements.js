@@ -5,6 +5,7 @@ const summary = JSON.parse(document.getElementById("summary").textContent);
 const DAY = 86400;
 const NOW = Date.parse(summary.now) / 1000;
 const PAGE_SIZE = 50;
+const SHOWN_AT_FIRST = 6;
 const ROW_LENGTH = 480;
 
 // Control and direction characters could hide words or reorder them, so they are spelled out.
@@ -146,6 +147,15 @@ const empty = (title, advice) => el("div.empty", el("p", el("b", title)), el("p"
 
 function section(title, content, aside) {
   return el("section", el("div.title", el("h2", title), aside), content);
+}
+
+function folded(items, wrap) {
+  if (items.length <= SHOWN_AT_FIRST + 1) return wrap(items);
+  const rest = items.slice(SHOWN_AT_FIRST);
+  return [
+    wrap(items.slice(0, SHOWN_AT_FIRST)),
+    el("details", el("summary", `${number(rest.length)} more`), wrap(rest)),
+  ];
 }
 
 function facts(pairs) {

@@ -112,7 +112,6 @@ async function draw() {
   main.replaceChildren();
   fill(main, [content]);
   drawMenu(current);
-  if (search.value.trim() !== (where.query.q ?? "").trim()) search.value = where.query.q ?? "";
   const title = main.querySelector("h1");
   document.title = `${title.textContent.slice(0, 80)} · ${summary.vault} · doxa`;
   arrive(title);
@@ -129,7 +128,20 @@ function searchAsTyped() {
   });
   if (section === "beliefs") history.replaceState(null, "", address);
   else history.pushState(null, "", address);
-  searching = draw();
+  searching = drawUnlessOvertaken();
+}
+
+// Keys that are typed while the claims load make one search between them.
+async function drawUnlessOvertaken() {
+  const drawing = ++drawings;
+  main.setAttribute("aria-busy", "true");
+  await Promise.allSettled([valuesOf("notes"), new Promise((resolve) => setTimeout(resolve))]);
+  if (drawing === drawings) await draw();
+}
+
+function follow() {
+  search.value = whereNow().query.q ?? "";
+  draw();
 }
 
 function moveInRows(step) {
@@ -205,7 +217,7 @@ history.scrollRestoration = "manual";
 search.oninput = (event) => event.isComposing || searchAsTyped();
 search.addEventListener("compositionend", searchAsTyped);
 addEventListener("keydown", onKey);
-addEventListener("hashchange", draw);
+addEventListener("hashchange", follow);
 offerThemes();
 sayWhenWritten();
-draw();
+follow();

@@ -90,7 +90,7 @@ function upkeep() {
       ["With a check", count(checks, "claim")],
       ["Unstamped", count(unstamped, "claim")],
     ]),
-    stuck.length > 0 && [el("h3", "Checks stuck at unknown"), list(stuck.map(stuckRow))],
+    stuck.length > 0 && [el("h3", "Checks stuck at unknown"), folded(stuck.map(stuckRow), list)],
   ]);
 }
 

@@ -39,21 +39,19 @@ async function valuesOf(pile, start = 0, end = sizeOf(pile)) {
 
 const valueOf = async (pile, index) => (await valuesOf(pile, index, index + 1))[0];
 
-// Claims in a row share one card, which each of them inherits. Headings are given where they change.
-function cardsOf(note) {
+// Claims in a row share one card. Headings are given where they change.
+function claimsOf({ path, runs }) {
   let headings = "";
-  return note.runs.flatMap(({ card, claims }) => {
-    if (card.whole) return card;
-    return claims.map(([line, text, above = headings]) => {
-      const claim = Object.create(card);
-      claim.path = note.path;
-      claim.line = line;
-      claim.text = text;
-      claim.headings = headings = above;
-      return claim;
-    });
-  });
+  return runs.flatMap(({ card, claims }) =>
+    (card.whole ? [[card.line, card.text]] : claims).map(([line, text, above = headings]) => {
+      headings = above;
+      return { card, path, line, text, headings, folded: null };
+    }),
+  );
 }
+
+const ownCard = ({ card, ...claim }) => ({ ...card, ...claim });
+const cardsOf = (note) => claimsOf(note).map(ownCard);
 
 async function findNote(path) {
   const index = (await valueOf("places", 0)).paths.indexOf(path);

@@ -46,17 +46,28 @@ function matching(notes, query) {
   const terms = termsOf(query);
   const ranks = [[], [], [], []];
   for (const note of notes) {
-    const name = fold(`${note.path} ${note.title ?? ""}`);
-    const inNote = terms.map((term) => term.anywhere.test(name));
-    for (const card of (note.cards ??= cardsOf(note))) {
-      if (card.id === query) ranks[3].unshift(card);
-      else if (!card.whole) {
-        const rank = terms.length ? fit(terms, (card.folded ??= fold(card.text)), inNote) : 3;
-        if (rank) ranks[rank].push(card);
+    note.name ??= fold(`${note.path} ${note.title ?? ""}`);
+    const inNote = terms.map((term) => term.anywhere.test(note.name));
+    for (const claim of (note.claims ??= claimsOf(note))) {
+      if (claim.card.id === query) ranks[3].unshift(claim);
+      else if (!claim.card.whole) {
+        const rank = terms.length ? fit(terms, (claim.folded ??= fold(claim.text)), inNote) : 3;
+        if (rank) ranks[rank].push(claim);
       }
     }
   }
-  return ranks.reverse().flat();
+  return [].concat(...ranks.reverse());
+}
+
+// How many of the claims each filter accepts.
+function totalsOf(claims) {
+  const byCard = new Map();
+  for (const { card } of claims) byCard.set(card, (byCard.get(card) ?? 0) + 1);
+  const total = (accepts) =>
+    [...byCard].reduce((sum, [card, times]) => sum + (accepts(card) ? times : 0), 0);
+  return Object.fromEntries(
+    Object.entries(FILTERS).map(([name, accepts]) => [name, total(accepts)]),
+  );
 }
 
 // Folding can change a text's length, so each folded character remembers where it came from.
@@ -92,12 +103,13 @@ function nothingFound(query, show, others) {
 async function beliefsPage(where) {
   const query = (where.query.q ?? "").trim();
   const found = matching(await valuesOf("notes"), query);
-  const usual = found.length && found.every(FILTERS.buried) ? "buried" : "live";
+  const totals = totalsOf(found);
+  const usual = totals.buried && !totals.live ? "buried" : "live";
   const show = Object.hasOwn(FILTERS, where.query.show) ? where.query.show : usual;
-  const shown = found.filter(FILTERS[show]);
-  const filters = Object.entries(FILTERS).map(([name, accepts]) => ({
+  const shown = found.filter(({ card }) => FILTERS[show](card));
+  const filters = Object.entries(totals).map(([name, total]) => ({
     name: capital(name),
-    total: found.reduce((sum, card) => sum + (accepts(card) ? 1 : 0), 0),
+    total,
     href: route("beliefs", null, { q: query, show: name !== usual && name }),
     chosen: name === show,
   }));
@@ -116,7 +128,7 @@ async function beliefsPage(where) {
       filters.filter(({ total, chosen }) => total || chosen),
     ),
     shown.length
-      ? pagedList(where, shown, (card) => hitRow(card, terms))
+      ? pagedList(where, shown, (claim) => hitRow(ownCard(claim), terms))
       : nothingFound(query, show, found.length),
   ];
 }
