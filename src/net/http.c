@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/socket.h>
 
 enum { CONNECT_MS = 30000, SILENCE_SECONDS = 60, DEFAULT_SIZE_LIMIT = 16 * MIB };
 
@@ -100,9 +101,10 @@ struct error *http_parse_address(struct http_address *out, struct arena *arena, 
 
 bool http_is_loopback(const char *host)
 {
-    struct in_addr address;
-    if (inet_pton(AF_INET, host, &address) == 1)
-        return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+    enum { LOOPBACK_NETWORK = 127 };
+    unsigned char address[4];
+    if (inet_pton(AF_INET, host, address) == 1)
+        return address[0] == LOOPBACK_NETWORK;
     return text_equal(host, "localhost") || text_ends_with(host, ".localhost") ||
            text_equal(host, "[::1]");
 }

@@ -47,7 +47,7 @@ struct map recall_load(struct arena *arena, const struct vault *vault)
         if (*words++ != ' ' || !(age >= 0))
             continue;
         *(double *)map_ensure(&recalls, arena, words, sizeof(double)) +=
-            exp2(-age / HALF_LIFE_DAYS);
+            exp2(-age / (double)HALF_LIFE_DAYS);
     }
     return recalls;
 }
