@@ -12,11 +12,16 @@ enum { ENTRY_ID_DIGITS = 16 };
 /* `result` stands outside the hash: it records what the settings of the day made of the entry. */
 static const char *id_of(struct arena *arena, json_t *json)
 {
-    json_t *content = json_own(arena, json_copy(json));
+    struct arena *scratch = arena_new();
+    json_t *content = json_own(scratch, json_copy(json));
 
     json_object_del(content, "id");
     json_object_del(content, "result");
-    return hash_hex(arena, span_of(json_canonical(arena, content)), ENTRY_ID_DIGITS);
+
+    const char *id = hash_hex(arena, span_of(json_canonical(scratch, content)), ENTRY_ID_DIGITS);
+
+    arena_free(scratch);
+    return id;
 }
 
 static bool read_entry(struct entry *out, json_t *json)

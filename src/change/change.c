@@ -128,10 +128,10 @@ static void drop_inherited(json_t *own, const json_t *frontmatter)
 }
 
 /* Writes the stamps whose home is `home`, and moves each that is refused to the next home. */
-static void stamp_at(struct note *note, struct change *change, const struct queued_stamps *queue,
+static void stamp_at(struct note *note, struct arena *arena, const struct queued_stamps *queue,
                      enum stamp_home home)
 {
-    struct stamping *stampings = arena_array(change->arena, queue->count, sizeof *stampings);
+    struct stamping *stampings = arena_array(arena, queue->count, sizeof *stampings);
     size_t count = 0;
 
     ARRAY_EACH (item, queue) {
@@ -146,12 +146,11 @@ static void stamp_at(struct note *note, struct change *change, const struct queu
         if (memory->home == home)
             stampings[count++] = (struct stamping){
                 claim,
-                differences(change->arena, claim ? claim->stamp.keys : note->stamp.keys,
-                            memory->own),
+                differences(arena, claim ? claim->stamp.keys : note->stamp.keys, memory->own),
                 NULL};
     }
     if (count)
-        note_stamp(note, change->arena, note, stampings, count);
+        note_stamp(note, arena, note, stampings, count);
     ARRAY_EACH (item, queue)
         if ((*item)->home == home && (stampings++)->refusal)
             (*item)->home =
@@ -170,10 +169,11 @@ static struct error *write_queued(struct change *change, const char *path)
     map_put(&change->queues, change->arena, path, NULL);
 
     const struct sheet *sheet = queue->items[0]->sheet;
+    struct arena *scratch = arena_new();
     struct note note = sheet->note;
 
-    stamp_at(&note, change, queue, HOME_FRONTMATTER);
-    stamp_at(&note, change, queue, HOME_COMMENT);
+    stamp_at(&note, scratch, queue, HOME_FRONTMATTER);
+    stamp_at(&note, scratch, queue, HOME_COMMENT);
     for (size_t i = 0; !err && i < queue->count; i++)
         if (queue->items[i]->home == HOME_LEDGER)
             err = record_stamp_in_ledger(change, queue->items[i]);
@@ -182,7 +182,9 @@ static struct error *write_queued(struct change *change, const char *path)
             change->vault,
             "%s:%zu: the frontmatter does not parse (%s), so the stamp is kept in the ledger", path,
             note.stamp.problem_line, note.stamp.problem);
-    return err ? err : change_write_note(NULL, change, path, sheet, &note);
+    err = err ? err : change_write_note(NULL, change, path, sheet, &note);
+    arena_free(scratch);
+    return err;
 }
 
 struct error *change_settle_note(struct sheet **out, struct change *change, const char *path)
