@@ -184,8 +184,7 @@ static struct error *write_grave(struct memory **out, const struct funeral *fune
     return NULL;
 }
 
-/* The frontmatter must not pass to the new words, and must go on covering the other claims. */
-static void mend_frontmatter(struct note *note, struct arena *arena, const struct memory *dead)
+void bury_mend_frontmatter(struct note *note, struct arena *arena, const struct memory *dead)
 {
     const struct note *old = &dead->sheet->note;
     size_t extent = note_words_extent(arena, old, json_get_text(old->stamp.keys, "words"));
@@ -224,7 +223,7 @@ static struct error *vacate(struct funeral *funeral, const char *grave)
             change->vault,
             "%s:%zu: the new row fills only some of the columns '%s'; put | between its cells",
             dead->path, dead->line, dead->claim->columns);
-    mend_frontmatter(&note, change->arena, dead);
+    bury_mend_frontmatter(&note, change->arena, dead);
     if ((err = change_write_note(&sheet, change, dead->path, old, &note)) || !wording)
         return err;
 

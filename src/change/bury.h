@@ -18,6 +18,10 @@ struct burial {
 struct error *bury(struct memory **tombstone, struct memory **replacement, struct change *change,
                    struct memory *dead, const struct burial *burial);
 
+/* For the note that `dead` has just been taken out of: its frontmatter must not pass to new words,
+ * and must go on covering the other claims. */
+void bury_mend_frontmatter(struct note *note, struct arena *arena, const struct memory *dead);
+
 /* Words that are in no note any more. */
 struct lost_claim {
     const char *id, *text, *path;

@@ -27,6 +27,7 @@ struct change {
     struct map queues; /* by path: stamps that wait to be written */
     struct strings queued_paths;
     struct map folder_sizes, minted, ledgers;
+    struct map *purged; /* the hashes of purged words, once they have been needed */
 };
 
 /* Does the work, under the lock and with a fresh index. It is run again from the start if an editor

@@ -15,7 +15,7 @@ static struct error *is_free(bool *out, struct ledger *ledger, struct change *ch
 {
     struct error *err = vault_read_ledger(ledger, change->arena, change->vault, id);
 
-    *out = !ledger_latest_with(ledger, "path", NULL) &&
+    *out = !ledger_latest_with(ledger, "path", NULL) && !ledger_is_purged(ledger) &&
            !index_holders(change->arena, change->vault->index, id).count &&
            !map_get(&change->minted, id);
     return err;

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "change/missing.h"
+#include "change/purge.h"
 #include "history/diff.h"
 #include "history/past.h"
 
@@ -237,6 +238,9 @@ static struct error *undo_commit(struct change *change, void *context)
 
     if (!err) {
         request->undone = repository_format_id(change->arena, git_commit_id(commit));
+        err = error_context(purge_check_undo(change, commit), "cannot undo %.8s", request->undone);
+    }
+    if (!err) {
         request->subject = arena_strdup(change->arena, text_or(git_commit_summary(commit), ""));
         change_describe(change, "Undo \"%s\"", request->subject);
         ARRAY_PUSH(change->arena, &change->trailers,

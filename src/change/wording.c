@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/secret.h"
 #include "belief/scope.h"
+#include "change/purge.h"
 #include "note/edit.h"
 #include "probe/check.h"
 #include "query/list.h"
@@ -174,6 +175,8 @@ struct error *wording_check_unburied(const struct wording *wording, struct chang
     const struct memory *end;
     struct error *err;
 
+    if (!wording->force && (err = purge_check_text(change, wording->text)))
+        return err;
     /* A mind may come back to what it gave up, and may hold what the agent knows to be false. */
     if (wording->force || wording->testimony.verified == VERIFIED_MEASURED ||
         keys_make_state(change->arena, wording->keys))

@@ -133,10 +133,13 @@ static struct error *plan_write(struct layers *layers, struct commit_plan *plan,
         mode_for(version_staged(plan, write->path, committed), exists ? &status : NULL);
     struct error *err;
 
-    if ((err = store(&before, plan, write->path, write->before, mode)) ||
+    before = committed;
+    if ((!plan->folds_hand_edits &&
+         (err = store(&before, plan, write->path, write->before, mode))) ||
         (err = store(&after, plan, write->path, write->after, mode)))
         return err;
-    add_hand_steps(layers, plan, write->path, committed, before);
+    if (!plan->folds_hand_edits)
+        add_hand_steps(layers, plan, write->path, committed, before);
     add_step(&layers->ours, plan->arena, write->path, before, after);
     return stage(plan, write->path, after, NULL);
 }

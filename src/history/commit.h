@@ -18,6 +18,8 @@ struct commit_plan {
     const char *hand_message; /* for what was edited by hand */
     git_oid tip;              /* the last commit made, if `made` */
     bool made;
+    bool folds_hand_edits; /* they get no commit of their own */
+    struct map untracked;  /* then, the paths that the git program did not know */
 };
 
 /* From git's environment and settings, with doxa's own name where those give none. */

@@ -175,7 +175,9 @@ struct error *program_commit_hand_edits(struct commit_plan *plan)
     ARRAY_EACH (line, &status) {
         const char in_index = (*line)[0], in_work_tree = (*line)[1], *path = *line + strlen("XY ");
 
-        if (!map_get(&touched, path))
+        if (plan->folds_hand_edits && in_index == '?')
+            map_put(&plan->untracked, arena, path, plan);
+        if (plan->folds_hand_edits || !map_get(&touched, path))
             continue;
         ARRAY_PUSH(arena, &edited, path);
         if (in_index == '?')
@@ -193,8 +195,12 @@ struct error *program_commit_writes(struct commit_plan *plan)
     struct strings paths = {0}, unknown = {0};
 
     ARRAY_EACH (write, &plan->journal) {
+        bool is_new = !write->before.data || map_get(&plan->untracked, write->path);
+
+        if (is_new && !write->after.data)
+            continue;
         ARRAY_PUSH(plan->arena, &paths, write->path);
-        if (!write->before.data)
+        if (is_new)
             ARRAY_PUSH(plan->arena, &unknown, write->path);
     }
     return commit_paths(plan, &paths, &unknown, plan->message);

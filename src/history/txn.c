@@ -187,6 +187,11 @@ struct error *txn_write(struct txn *txn, const char *path, struct span before, s
     return NULL;
 }
 
+void txn_fold_hand_edits(struct txn *txn)
+{
+    txn->plan.folds_hand_edits = true;
+}
+
 void txn_adopt(struct txn *txn, const char *path)
 {
     ARRAY_PUSH(txn->plan.arena, &txn->adopted, arena_strdup(txn->plan.arena, path));

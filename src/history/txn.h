@@ -30,6 +30,10 @@ struct error *txn_write(struct txn *txn, const char *path, struct span before, s
 /* Plans to commit a file as it stands on disk, ahead of the writes. */
 void txn_adopt(struct txn *txn, const char *path);
 
+/* Hand edits to the files that it writes go into its own commit, so that git never stores what the
+ * files held before. */
+void txn_fold_hand_edits(struct txn *txn);
+
 /* All or nothing, and durable on return. `hand_subject` heads the commit of hand edits. */
 struct error *txn_commit(struct txn_result *out, struct txn *txn, const char *message,
                          const char *hand_subject);
