@@ -54,6 +54,10 @@ class Jobs:
             path.unlink()
         return [self.bench.doxa, "index", "--keyword"]
 
+    def full_index(self, number: int) -> Command:
+        """The vectors stay, so the rest is the conflict report."""
+        return self.index(number)[:-1]
+
     def add(self, _: int) -> Command:
         return [self.bench.doxa, "add", f"Run {time.time_ns()} was timed."]
 
@@ -146,9 +150,10 @@ def ten_times(bench: Bench) -> None:
         ("`search --keyword`", "keyword"),
         ("`search`", "hybrid"),
         ("`index --keyword`", "index"),
+        ("`index`, but for encoding", "full_index"),
         ("`add`", "add"),
     ]:
-        rounds = 1 if name == "index" else bench.rounds
+        rounds = 1 if name.endswith("index") else bench.rounds
         one, ten = interleave(rounds, *(jobs.timed(getattr(jobs, name)) for jobs in (small, large)))
         peaks = [bench.mebibytes(jobs.vault, getattr(jobs, name)(0)) for jobs in (small, large)]
         ratios = compared(work, ten, "", one)[-2:]
