@@ -125,7 +125,7 @@ struct error *probe_stat(struct probing *probing)
         if (S_ISREG(mode))
             buffer_printf(&facts, "size: %jd bytes\n", (intmax_t)place.status.st_size);
         buffer_printf(
-            &facts, "mode: %04o\nmodified: %s\nage: %s\n", mode & ALLPERMS,
+            &facts, "mode: %04o\nmodified: %s\nage: %s\n", mode & 07777,
             clock_format(probing->arena, place.status.st_mtime),
             text_count(probing->arena, age > 0 ? (size_t)age / SECONDS_PER_DAY : 0, "day"));
         ARRAY_PUSH(probing->arena, &probing->seen->paths, place.path);

@@ -53,7 +53,7 @@ static struct error *write_copy(const char **out, struct prober *prober, const s
 
     struct error *err = file_write(*out, masked, S_IRUSR, false);
 
-    if (!err && (chmod(*out, (file->status.st_mode & ACCESSPERMS) | S_IRUSR) < 0 ||
+    if (!err && (chmod(*out, (file->status.st_mode & 0777) | S_IRUSR) < 0 ||
                  utimensat(AT_FDCWD, *out, times, 0) < 0))
         err = error_errno("cannot write %s", *out);
     return err;
