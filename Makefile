@@ -15,7 +15,7 @@ export PREFIX DESTDIR
 # to build/doxa-full.
 LIGHT_PACKAGES := libcmark yaml-0.1 libpcre2-8 sqlite3 jansson libutf8proc nettle
 SECCOMP := $(if $(PORTABLE),,$(shell $(PKG_CONFIG) --exists libseccomp && echo libseccomp))
-FULL_PACKAGES := $(LIGHT_PACKAGES) libgit2 libcurl $(SECCOMP)
+FULL_PACKAGES := $(LIGHT_PACKAGES) libgit2 zlib libcurl $(SECCOMP)
 
 ifneq ($(filter-out clean dist format lint man test uninstall,$(or $(MAKECMDGOALS),all)),)
 ifeq ($(shell $(PKG_CONFIG) --print-errors --exists $(FULL_PACKAGES) 'libgit2 >= 1.5' && echo yes),)

@@ -1,12 +1,12 @@
 #include "history/commit.h"
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "history/durable.h"
+#include "history/program.h"
 #include "history/quarantine.h"
 #include "history/stored.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 struct updates {
@@ -23,16 +23,28 @@ static void release_signature(void *signature)
     git_signature_free(signature);
 }
 
+/* Git knows of settings that libgit2 does not read. */
+static const char *ask_git(const struct commit_plan *plan, const char *key)
+{
+    struct span answer;
+
+    return error_failed(program_ask(&answer, plan->arena, plan->repository,
+                                    process_arguments(plan->arena, "git", "config", key, NULL)))
+               ? NULL
+               : span_copy(plan->arena, span_trim(answer));
+}
+
 static const char *identity(const struct commit_plan *plan, git_config *config, const char *role,
                             const char *field)
 {
-    const char *value = getenv(arena_printf(plan->arena, "GIT_%s_%s", role, field));
+    const char *value = environment_get(arena_printf(plan->arena, "GIT_%s_%s", role, field)),
+               *key = arena_printf(plan->arena, "user.%s", field);
 
-    if ((!value || !*value) &&
-        (!config ||
-         git_config_get_string(&value, config, arena_printf(plan->arena, "user.%s", field)) < 0))
-        return NULL;
-    return value;
+    if (value)
+        return value;
+    if (program_sees_more_settings(plan->arena, plan->repository))
+        return ask_git(plan, key);
+    return config && git_config_get_string(&value, config, key) == 0 ? value : NULL;
 }
 
 struct error *commit_signature(git_signature **out, const struct commit_plan *plan,
@@ -173,13 +185,13 @@ static struct error *add_commit(struct commit_plan *plan, const struct updates *
 struct error *commit_prepare(struct commit_plan *plan)
 {
     struct layers layers = {0};
-    struct quarantine quarantine;
+    struct quarantine *quarantine;
     git_tree *tree;
     struct error *err = repository_tree(&tree, plan->arena, plan->head);
 
     if (err)
         return err;
-    err = quarantine_begin(&quarantine, plan->arena, plan->repository);
+    err = quarantine_begin(&quarantine, plan->arena, plan->repository, &plan->vigil);
     for (size_t i = 0; !err && i < plan->journal.adopted.count; i++)
         err = plan_adopted(&layers, plan, tree, plan->journal.adopted.items[i]);
     for (size_t i = 0; !err && i < plan->journal.count; i++)
@@ -187,7 +199,7 @@ struct error *commit_prepare(struct commit_plan *plan)
     if (!err && !(err = add_commit(plan, &layers.staged, plan->hand_message)) &&
         !(err = add_commit(plan, &layers.edited, plan->hand_message)))
         err = add_commit(plan, &layers.ours, plan->message);
-    return quarantine_end(&quarantine, err);
+    return quarantine_end(quarantine, err);
 }
 
 /* With the file's times in the index, git need not read it to see that it is unchanged. */
@@ -251,26 +263,4 @@ struct error *commit_publish(struct commit_plan *plan)
     for (size_t i = 0; !err && plan->staging.index && i < plan->journal.count; i++)
         err = stage_status(plan, &plan->journal.items[i]);
     return err || !plan->made ? err : commit_move_branch(plan);
-}
-
-struct error *commit_make_durable(const struct commit_plan *plan)
-{
-    struct arena *arena = plan->arena;
-    const char *objects = path_join(arena, git_repository_commondir(plan->repository), "objects");
-    struct strings paths = {0}, changed = {0};
-    struct stat journal, status;
-    struct error *err = folder_list(&paths, arena, objects);
-
-    if (err || lstat(journal_path(arena, plan->vault), &journal) < 0)
-        return err;
-    ARRAY_EACH (name, &paths)
-        *name = path_join(arena, objects, *name);
-    ARRAY_PUSH(arena, &paths, objects);
-    ARRAY_PUSH(arena, &paths, path_parent(arena, reference_file(plan)));
-    ARRAY_PUSH(arena, &paths, plan->vault->git_folder);
-    ARRAY_PUSH(arena, &paths, path_join(arena, plan->vault->git_folder, "index"));
-    ARRAY_EACH (path, &paths)
-        if (stat(*path, &status) == 0 && status.st_mtime >= journal.st_mtime)
-            ARRAY_PUSH(arena, &changed, *path);
-    return sync_together(changed);
 }

@@ -32,8 +32,6 @@ struct error *commit_prepare(struct commit_plan *plan);
 struct error *commit_move_branch(struct commit_plan *plan);
 /* That, once the files are written, with their times noted in the index in memory. */
 struct error *commit_publish(struct commit_plan *plan);
-/* Makes durable what git or a dead doxa has renamed since the journal was written. */
-struct error *commit_make_durable(const struct commit_plan *plan);
 
 /* Whether signing, a filter, a hook or the index's format calls for the git program. */
 bool program_is_needed(const struct commit_plan *plan);

@@ -1,7 +1,6 @@
 /* libgit2 skips signing, external filters and hooks in silence, so where they apply git commits. */
 #include "history/commit.h"
 
-#include "base/environment.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "history/program.h"
@@ -25,20 +24,13 @@ static bool has_hook(const struct commit_plan *plan, git_config *config)
     return found;
 }
 
-/* Git reads settings from these places, and libgit2 does not. */
-static bool has_unseen_settings(const struct commit_plan *plan)
-{
-    return environment_get("GIT_CONFIG_GLOBAL") || environment_get("GIT_CONFIG_SYSTEM") ||
-           environment_get("GIT_CONFIG_COUNT") || environment_get("GIT_CONFIG_PARAMETERS") ||
-           file_exists(path_join(plan->arena, plan->vault->git_folder, "config.worktree"));
-}
-
 bool program_is_needed(const struct commit_plan *plan)
 {
     struct strings paths = journal_paths(plan->arena, &plan->journal);
     git_config *config = NULL;
     int signs = 0;
-    bool needed = !plan->staging.index || has_unseen_settings(plan) ||
+    bool needed = !plan->staging.index ||
+                  program_sees_more_settings(plan->arena, plan->repository) ||
                   git_repository_config_snapshot(&config, plan->repository) < 0 ||
                   (git_config_get_bool(&signs, config, "commit.gpgsign") == 0 && signs) ||
                   has_hook(plan, config);
@@ -141,9 +133,11 @@ static struct error *commit_as_staged(struct commit_plan *plan, const struct str
     ARRAY_EACH (path, paths) {
         const struct staged_file *file = map_get(&index, *path);
 
-        if (file)
-            buffer_printf(&entries, "%o %s\t%s%c", file->mode,
-                          repository_format_id(arena, &file->blob), *path, '\0');
+        if (!file)
+            continue;
+        buffer_printf(&entries, "%o %s\t%s", file->mode, repository_format_id(arena, &file->blob),
+                      *path);
+        buffer_add_char(&entries, '\0');
     }
 
     struct process_request steps[] = {
@@ -208,8 +202,6 @@ struct error *program_commit_writes(struct commit_plan *plan)
 
 struct error *program_restage(const struct commit_plan *plan, const struct strings *paths)
 {
-    struct error *err =
-        run_on_paths(plan, process_arguments(plan->arena, "git", "reset", "--quiet", NULL), paths);
-
-    return err ? err : file_sync(plan->vault->git_folder);
+    return run_on_paths(plan, process_arguments(plan->arena, "git", "reset", "--quiet", NULL),
+                        paths);
 }

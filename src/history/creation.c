@@ -36,6 +36,18 @@ static struct error *make_empty(const char *work_tree)
     return err;
 }
 
+/* libgit2 does not say when it fails to remove a lock. */
+static struct error *check_for_locks(struct arena *arena, const char *made)
+{
+    struct strings names;
+    struct error *err = folder_list(&names, arena, made);
+
+    ARRAY_EACH (name, &names)
+        if (!err && text_ends_with(*name, ".lock") && unlink(path_join(arena, made, *name)) < 0)
+            err = error_errno("cannot remove %s/%s", made, *name);
+    return err;
+}
+
 static struct error *make_and_move(struct arena *arena, const char *folder, const char *workshop)
 {
     const char *made = path_join(arena, workshop, ".git"), *mark = path_join(arena, made, MARK);
@@ -45,7 +57,8 @@ static struct error *make_and_move(struct arena *arena, const char *folder, cons
 
     ARRAY_EACH (name, &needed)
         *name = path_join(arena, made, *name);
-    if ((err = make_empty(workshop)) || (err = folder_make(path_parent(arena, mark))) ||
+    if ((err = make_empty(workshop)) || (err = check_for_locks(arena, made)) ||
+        (err = folder_make(path_parent(arena, mark))) ||
         (err = file_write(mark, span_of(""), 0666, false)) || (err = sync_together(needed)))
         return err;
     if (rename(made, path_join(arena, folder, ".git")) < 0)

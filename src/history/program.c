@@ -4,6 +4,7 @@
 #include "base/environment.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "history/durable.h"
 #include "history/vigil.h"
 
 #include <stdlib.h>
@@ -70,7 +71,8 @@ static void add_settings(struct strings *variables, struct arena *arena)
 static bool ended_tidily(const struct process_result *result)
 {
     static const char *const signs[] = {"unable to unlink", "died of signal",
-                                        "No space left on device", "Input/output error"};
+                                        "No space left on device", "Out of diskspace",
+                                        "Input/output error"};
 
     for (size_t i = 0; result->errors.data && i < COUNT_OF(signs); i++)
         if (strstr(result->errors.data, signs[i]))
@@ -91,6 +93,8 @@ struct error *program_try(struct process_result *out, struct arena *arena,
     if (!(err = vigil_begin(&vigil, arena, repository)) &&
         !(err = file_sync(path_parent(arena, vigil.path))))
         err = start(out, arena, repository, request);
+    if (!err)
+        err = sync_repository(repository, vigil.began);
     if (!vigil_end(&vigil, ended_tidily(out)))
         vigil_sweep(repository);
     return err;
@@ -135,6 +139,13 @@ struct error *program_configure(struct arena *arena, git_repository *repository,
                            .arguments = process_arguments(arena, "git", "config", "--local",
                                                           value ? "--replace-all" : "--unset-all",
                                                           "--", key, value, NULL)});
+}
+
+bool program_sees_more_settings(struct arena *arena, git_repository *repository)
+{
+    return environment_get("GIT_CONFIG_GLOBAL") || environment_get("GIT_CONFIG_SYSTEM") ||
+           environment_get("GIT_CONFIG_COUNT") || environment_get("GIT_CONFIG_PARAMETERS") ||
+           file_exists(path_join(arena, git_repository_path(repository), "config.worktree"));
 }
 
 bool program_filters(git_repository *repository, const char *path)
@@ -195,6 +206,7 @@ struct error *program_list_staged(struct map *out, struct arena *arena, git_repo
             continue;
         *file = (struct staged_file){.path = tab + 1,
                                      .mode = (git_filemode_t)strtol(*record + 1, &blob, 8),
+                                     .in_conflict = **record == 'M',
                                      .left_out = **record == 'S'};
         if (git_oid_fromstr(&file->blob, blob + 1) == 0)
             map_put(out, arena, file->path, file);

@@ -21,6 +21,8 @@ struct error *program_ask(struct span *output, struct arena *arena, git_reposito
 struct error *program_configure(struct arena *arena, git_repository *repository, const char *key,
                                 const char *value);
 
+/* Whether git is given settings in a way that libgit2 does not follow. */
+bool program_sees_more_settings(struct arena *arena, git_repository *repository);
 /* Whether an external filter stands between the file and what git stores, as with git-crypt. */
 bool program_filters(git_repository *repository, const char *path);
 
@@ -34,6 +36,7 @@ struct staged_file {
     const char *path;
     git_oid blob;
     git_filemode_t mode;
+    bool in_conflict;
     bool left_out; /* by a sparse checkout */
 };
 

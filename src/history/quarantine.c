@@ -1,126 +1,176 @@
 #include "history/quarantine.h"
 
 #include "base/file.h"
-#include "base/hash.h"
+#include "base/map.h"
 #include "base/path.h"
 #include "history/durable.h"
 
-#include <errno.h>
 #include <git2/sys/odb_backend.h>
 #include <git2/sys/repository.h>
 #include <stdio.h>
+#include <unistd.h>
+#include <zlib.h>
 
-static const char *objects_folder(struct arena *arena, git_repository *repository)
+struct waiting_object {
+    const char *draft, *path;
+    git_object_t type;
+    struct span bytes; /* only the length for a blob, which nothing reads back */
+};
+
+struct quarantine {
+    git_odb_backend backend; /* first, since libgit2 hands it back in place of the whole */
+    struct arena *arena;
+    git_repository *repository;
+    git_odb *usual;
+    struct vigil *vigil;
+    const char *folder;
+    ARRAY_OF(struct waiting_object *);
+    struct map by_id;
+    struct error *failure;
+};
+
+static const struct waiting_object *find(git_odb_backend *backend, const git_oid *id)
 {
-    return path_join(arena, git_repository_commondir(repository), "objects");
+    return map_get(&((struct quarantine *)backend)->by_id, git_oid_tostr_s(id));
 }
 
-/* Each work tree has its own lock, and so its own folder. Git passes over names that start so. */
-static const char *waiting_folder(struct arena *arena, git_repository *repository)
+static int has_object(git_odb_backend *backend, const git_oid *id)
 {
-    const char *work_tree = git_repository_is_worktree(repository)
-                                ? path_name(path_normalize(arena, git_repository_path(repository)))
-                                : "";
-
-    return arena_printf(arena, "%s/tmp_doxa-%s", objects_folder(arena, repository),
-                        hash_hex(arena, span_of(work_tree), 8));
+    return find(backend, id) != NULL;
 }
 
-void quarantine_clear(struct arena *arena, git_repository *repository)
+static int read_header(size_t *length, git_object_t *type, git_odb_backend *backend,
+                       const git_oid *id)
 {
-    folder_remove(waiting_folder(arena, repository));
+    const struct waiting_object *object = find(backend, id);
+
+    if (!object)
+        return GIT_ENOTFOUND;
+    *length = object->bytes.length;
+    *type = object->type;
+    return 0;
 }
 
-static bool add_loose_backend(git_odb *odb, const char *folder)
+static int read_object(void **bytes, size_t *length, git_object_t *type, git_odb_backend *backend,
+                       const git_oid *id)
 {
-    git_odb_backend *backend;
+    const struct waiting_object *object = find(backend, id);
 
-    if (git_odb_backend_loose(&backend, folder, -1, 0, 0, 0) < 0)
-        return false;
-    if (git_odb_add_backend(odb, backend, 1) == 0)
-        return true;
-    backend->free(backend);
-    return false;
+    if (!object || !object->bytes.data)
+        return GIT_ENOTFOUND;
+    *bytes = memcpy(memory_or_abort(git_odb_backend_data_alloc(backend, object->bytes.length + 1)),
+                    object->bytes.data, object->bytes.length + 1);
+    return read_header(length, type, backend, id);
 }
 
-struct error *quarantine_begin(struct quarantine *out, struct arena *arena,
-                               git_repository *repository)
+/* A loose object is its type, its length, a NUL and its bytes, all deflated. */
+static struct error *write_loose(const char *path, git_object_t type, struct span bytes)
 {
-    const char *folder = waiting_folder(arena, repository);
+    struct arena *scratch = arena_new();
+    struct buffer plain = buffer_new(scratch);
+
+    buffer_printf(&plain, "%s %zu", git_object_type2string(type), bytes.length);
+    buffer_add_char(&plain, '\0');
+    buffer_add_span(&plain, bytes);
+
+    uLongf length = compressBound(plain.length);
+    Bytef *deflated = arena_alloc(scratch, length);
+    struct error *err =
+        compress2(deflated, &length, (const Bytef *)plain.data, plain.length, Z_BEST_SPEED) == Z_OK
+            ? folder_make(path_parent(scratch, path))
+            : error_new(ERROR_SYSTEM, "cannot compress %s", path);
+
+    if (!err)
+        err = file_write(path, (struct span){(const char *)deflated, length}, 0444, false);
+    arena_free(scratch);
+    return err;
+}
+
+static int write_object(git_odb_backend *backend, const git_oid *id, const void *bytes,
+                        size_t length, git_object_t type)
+{
+    struct quarantine *quarantine = (struct quarantine *)backend;
+    struct arena *arena = quarantine->arena;
+    struct waiting_object *object = arena_alloc(arena, sizeof *object);
+    const char *name = repository_format_id(arena, id);
+
+    /* Git passes over a name that starts so, and prunes it if it stays. */
+    *object = (struct waiting_object){
+        arena_printf(arena, "%s/%.2s/tmp_obj_%s_%s", quarantine->folder, name,
+                     path_name(quarantine->vigil->path), name + 2),
+        arena_printf(arena, "%s/%.2s/%s", quarantine->folder, name, name + 2),
+        type,
+        {type == GIT_OBJECT_BLOB ? NULL : span_copy(arena, (struct span){bytes, length}), length}};
+    ARRAY_PUSH(arena, quarantine, object);
+    map_put(&quarantine->by_id, arena, name, object);
+    vigil_pulse(quarantine->vigil);
+    if (!quarantine->failure)
+        quarantine->failure = write_loose(object->draft, type, (struct span){bytes, length});
+    return quarantine->failure ? GIT_ERROR : 0;
+}
+
+static void leave_to_arena(git_odb_backend *backend)
+{
+    (void)backend;
+}
+
+struct error *quarantine_begin(struct quarantine **out, struct arena *arena,
+                               git_repository *repository, struct vigil *vigil)
+{
+    struct quarantine *quarantine = *out = arena_alloc(arena, sizeof *quarantine);
     git_odb *odb = NULL;
+    struct error *err = NULL;
 
-    *out = (struct quarantine){arena, repository, NULL};
-    git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, 0);
-
-    struct error *err = folder_make(folder);
-
+    *quarantine = (struct quarantine){
+        .backend = {.version = GIT_ODB_BACKEND_VERSION,
+                    .read = read_object,
+                    .read_header = read_header,
+                    .write = write_object,
+                    .exists = has_object,
+                    .free = leave_to_arena},
+        .arena = arena,
+        .repository = repository,
+        .vigil = vigil,
+        .folder = path_join(arena, git_repository_commondir(repository), "objects")};
     /* As an alternate the real folder is only read: else a write that failed would try it next. */
-    if (!err && (git_repository_odb(&out->usual, repository) < 0 || git_odb_new(&odb) < 0 ||
-                 !add_loose_backend(odb, folder) ||
-                 git_odb_add_disk_alternate(odb, objects_folder(arena, repository)) < 0 ||
-                 git_repository_set_odb(repository, odb) < 0))
+    if (git_repository_odb(&quarantine->usual, repository) < 0 || git_odb_new(&odb) < 0 ||
+        git_odb_add_backend(odb, &quarantine->backend, 1) < 0 ||
+        git_odb_add_disk_alternate(odb, quarantine->folder) < 0 ||
+        git_repository_set_odb(repository, odb) < 0)
         err = repository_error("cannot open git's objects");
     git_odb_free(odb);
     return err;
 }
 
-static struct error *list_waiting(struct strings *out, struct arena *arena, const char *folder)
+static struct error *release(const struct quarantine *quarantine)
 {
-    struct strings groups, names;
-    struct error *err = folder_list(&groups, arena, folder);
+    struct arena *arena = quarantine->arena;
+    struct strings drafts = {0}, folders = {0};
 
-    for (size_t i = 0; !err && i < groups.count; i++) {
-        const char *group = path_join(arena, folder, groups.items[i]);
-
-        if (!folder_exists(group))
-            continue;
-        err = folder_list(&names, arena, group);
-        ARRAY_EACH (name, &names)
-            ARRAY_PUSH(arena, out, path_join(arena, group, *name));
+    ARRAY_PUSH(arena, &folders, quarantine->folder);
+    ARRAY_EACH (object, quarantine) {
+        ARRAY_PUSH(arena, &drafts, (*object)->draft);
+        ARRAY_PUSH(arena, &folders, path_parent(arena, (*object)->path));
     }
-    return err;
-}
 
-static struct error *move_in(struct strings *changed, struct arena *arena, const char *waiting,
-                             const char *target)
-{
-    const char *group = path_parent(arena, target);
-    struct error *err;
+    struct error *err = sync_together(drafts);
 
-    ARRAY_PUSH(arena, changed, group);
-    if (rename(waiting, target) == 0)
-        return NULL;
-    if (errno == ENOENT) {
-        ARRAY_PUSH(arena, changed, path_parent(arena, group));
-        if ((err = folder_make(group)) || rename(waiting, target) == 0)
-            return err;
-    }
-    return error_errno("cannot store %s", target);
-}
-
-static struct error *release(struct arena *arena, git_repository *repository)
-{
-    const char *folder = waiting_folder(arena, repository),
-               *objects = objects_folder(arena, repository);
-    struct strings waiting = {0}, changed = {0};
-    struct error *err;
-
-    if ((err = list_waiting(&waiting, arena, folder)) || (err = sync_together(waiting)))
-        return err;
-    for (size_t i = 0; !err && i < waiting.count; i++)
-        err = move_in(&changed, arena, waiting.items[i],
-                      path_join(arena, objects, path_within(waiting.items[i], folder)));
-    return err ? err : sync_together(changed);
+    for (size_t i = 0; !err && i < quarantine->count; i++)
+        if (rename(quarantine->items[i]->draft, quarantine->items[i]->path) < 0)
+            err = error_errno("cannot store %s", quarantine->items[i]->path);
+    return err ? err : sync_together(folders);
 }
 
 struct error *quarantine_end(struct quarantine *quarantine, struct error *failure)
 {
-    struct error *err = failure ? failure : release(quarantine->arena, quarantine->repository);
+    struct error *err = error_first(quarantine->failure, failure);
 
+    if (!err)
+        err = release(quarantine);
+    for (size_t i = 0; err && i < quarantine->count; i++)
+        unlink(quarantine->items[i]->draft);
     if (quarantine->usual)
         git_repository_set_odb(quarantine->repository, quarantine->usual);
     git_odb_free(quarantine->usual);
-    git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, 1);
-    quarantine_clear(quarantine->arena, quarantine->repository);
     return err;
 }

@@ -1,20 +1,16 @@
-/* Within history/: new objects wait in a folder of their own until their bytes are on disk. Git
- * trusts an object by its name, so one that a power cut left empty would never be written again. */
+/* Within history/: new objects wait under other names until their bytes are on disk. Git trusts an
+ * object by its name, so one that a power cut left empty would never be written again. libgit2 can
+ * only sync them one after another. */
 #pragma once
 
-#include "history/repository.h"
+#include "history/vigil.h"
 
-struct quarantine {
-    struct arena *arena;
-    git_repository *repository;
-    git_odb *usual;
-};
+struct quarantine;
 
-/* What libgit2 writes from now on is held back. The caller holds doxa's lock. */
-struct error *quarantine_begin(struct quarantine *out, struct arena *arena,
-                               git_repository *repository);
+/* What libgit2 writes from now on is held back; what a crash leaves of it, the vigil clears.
+ * Whatever happens, the caller calls quarantine_end. */
+struct error *quarantine_begin(struct quarantine **out, struct arena *arena,
+                               git_repository *repository, struct vigil *vigil);
 /* Makes the objects part of the repository, durably; or after a `failure`, which it returns, drops
  * them. */
 struct error *quarantine_end(struct quarantine *quarantine, struct error *failure);
-/* Drops those that a crash left. */
-void quarantine_clear(struct arena *arena, git_repository *repository);

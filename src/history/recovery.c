@@ -1,8 +1,8 @@
 #include "history/recovery.h"
 
 #include "base/file.h"
+#include "history/durable.h"
 #include "history/program.h"
-#include "history/quarantine.h"
 #include "history/stored.h"
 #include "history/swap.h"
 
@@ -184,6 +184,14 @@ static struct error *settle_files(enum recovered *out, struct recovery *recovery
     return err;
 }
 
+static struct error *sync_since_journal(const struct commit_plan *plan)
+{
+    struct stat journal = {0};
+
+    lstat(journal_path(plan->arena, plan->vault), &journal);
+    return sync_repository(plan->repository, journal.st_mtim);
+}
+
 static struct error *settle(enum recovered *out, struct recovery *recovery)
 {
     struct commit_plan *plan = &recovery->plan;
@@ -193,7 +201,7 @@ static struct error *settle(enum recovered *out, struct recovery *recovery)
         (err = read_history(recovery)) || (err = settle_files(out, recovery)))
         return err;
     if (plan->journal.through_program || (plan->journal.tip && recovery->since.count)) {
-        if ((err = commit_make_durable(plan)))
+        if ((err = sync_since_journal(plan)))
             return err;
         *out = *out == RECOVERED_UNSURE ? RECOVERED_COMMITTED : *out;
         if ((err = restage(recovery)))
@@ -209,7 +217,6 @@ struct error *recovery_settle(enum recovered *out, const struct vault *vault,
     struct recovery recovery = {.plan = {.arena = arena, .vault = vault, .repository = repository}};
 
     *out = RECOVERED_NOTHING;
-    quarantine_clear(arena, repository);
     staging_clear_own_lock(arena, vault);
     vigil_sweep(repository);
 

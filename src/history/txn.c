@@ -162,6 +162,16 @@ static bool passes_through_link(const struct txn *txn, const char *path)
     return !text_equal(path_real(arena, existing), existing);
 }
 
+static bool lies_in_other_repository(const struct txn *txn, const char *path)
+{
+    struct arena *arena = txn->plan.arena;
+
+    while (*(path = path_parent(arena, path)))
+        if (file_exists(vault_path(arena, txn->vault, path_join(arena, path, ".git"))))
+            return true;
+    return false;
+}
+
 struct error *txn_write(struct txn *txn, const char *path, struct span before, struct span after)
 {
     struct arena *arena = txn->plan.arena;
@@ -172,6 +182,9 @@ struct error *txn_write(struct txn *txn, const char *path, struct span before, s
             return error_new(
                 ERROR_INPUT,
                 "%s is reached through a symbolic link, which doxa does not write through", path);
+        if (lies_in_other_repository(txn, path))
+            return error_new(ERROR_INPUT,
+                             "%s lies in another repository, and is no part of this vault", path);
         if (txn->vault->settings.commits && txn_ignores(txn, path))
             return error_new(
                 ERROR_INPUT,
@@ -258,10 +271,30 @@ static struct error *write_with_program(struct txn_result *out, struct commit_pl
     if (!plan->journal.count)
         plan->journal.subject = NULL;
     if ((err = save_journal(plan)) || (err = program_commit_hand_edits(plan)) ||
-        (err = swap_all(&out->raced, plan->arena, plan->vault, &plan->journal)) ||
-        (err = program_commit_writes(plan)))
+        (err = swap_all(&out->raced, plan->arena, plan->vault, &plan->journal)))
         return err;
-    return commit_make_durable(plan);
+    return program_commit_writes(plan);
+}
+
+/* A `git stash pop` that clashes leaves no other sign. Committing would mark it as resolved. */
+static struct error *refuse_conflicts(const struct commit_plan *plan)
+{
+    struct strings paths = journal_paths(plan->arena, &plan->journal);
+    struct map index = {0};
+    const git_index_entry *sides[3];
+    struct error *err =
+        plan->staging.index ? NULL : program_list_staged(&index, plan->arena, plan->repository);
+
+    for (size_t i = 0; !err && i < paths.count; i++) {
+        const struct staged_file *file = map_get(&index, paths.items[i]);
+
+        if (plan->staging.index ? git_index_conflict_get(&sides[0], &sides[1], &sides[2],
+                                                         plan->staging.index, paths.items[i]) == 0
+                                : file && file->in_conflict)
+            err = error_new(ERROR_SYSTEM, "%s has a conflict in git; resolve it, then 'git add' it",
+                            paths.items[i]);
+    }
+    return err;
 }
 
 static struct error *write_and_commit(struct txn_result *out, struct commit_plan *plan)
@@ -348,7 +381,8 @@ struct error *txn_commit(struct txn_result *out, struct txn *txn, const char *me
     plan->message = message;
     plan->hand_message = arena_printf(plan->arena, "%s\n\n" TRAILER_CHANGE CHANGE_HAND_EDITS "\n",
                                       text_or(hand_subject, "Record hand edits"));
-    if ((err = repository_head(&plan->head, plan->arena, plan->repository)))
+    if ((err = repository_head(&plan->head, plan->arena, plan->repository)) ||
+        (commits && (err = refuse_conflicts(plan))))
         return err;
     err = conclude(out, txn, commits ? write_and_commit(out, plan) : write_files(out, plan));
     if (!err && plan->made)

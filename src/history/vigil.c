@@ -30,6 +30,7 @@ struct error *vigil_begin(struct vigil *out, struct arena *arena, git_repository
     const char *path = arena_printf(arena, "%s/" VIGIL_PREFIX "%ld-%lld-%u", folder, (long)getpid(),
                                     (long long)clock_elapsed_ms(), count++);
     struct error *err = folder_make(folder);
+    struct stat status;
 
     *out = (struct vigil){0};
     if (err)
@@ -38,6 +39,8 @@ struct error *vigil_begin(struct vigil *out, struct arena *arena, git_repository
         return error_errno("cannot create %s", path);
     flock(out->fd, LOCK_EX | LOCK_NB);
     out->path = path;
+    if (fstat(out->fd, &status) == 0)
+        out->began = status.st_mtim;
     return NULL;
 }
 

@@ -6,9 +6,12 @@
 
 #include "history/repository.h"
 
+#include <time.h>
+
 struct vigil {
     const char *path; /* NULL unless it is being kept */
     int fd;
+    struct timespec began; /* by the file system's clock */
 };
 
 /* It outlasts a power cut once its folder is synced, which is left to the caller. */
