@@ -49,7 +49,7 @@ def run_faulty(folder, arguments, fault="", step=0, cache=False):
     """Returns the finished process, and the steps that it and its children took."""
     log, counter = folder.path.with_suffix(".log"), folder.path.with_suffix(".counter")
     log.write_text("")
-    counter.write_bytes(bytes(8))
+    counter.write_bytes(bytes(16))
     settings = {"ROOT": folder.path, "LOG": log, "COUNTER": counter, "STEP": step}
     settings["CACHE"] = "yes" if cache else ""
     result = subprocess.run(
@@ -77,10 +77,14 @@ def names(folder):
             yield f"{parent}/{name}"[start:]
 
 
+def content(path):
+    return path.readlink() if path.is_symlink() else path.read_bytes()
+
+
 def files(folder):
     """The work tree's bytes."""
     return {
-        name: (folder.path / name).read_bytes()
+        name: content(folder.path / name)
         for name in names(folder)
         if not (name.startswith(".git/") or DISPOSABLE.search(name))
         and (folder.path / name).is_file()
@@ -102,25 +106,31 @@ def litter(folder):
 
 
 def listing(folder):
-    """Names and sizes, without what is random in the names."""
+    """Names and sizes, without what is random in the names. All drafts of objects are as one."""
     return frozenset(
-        (re.sub(r"(tmp_\w*_|vigil-|-)[\w-]{4,}", "", name), os.lstat(folder.path / name).st_size)
+        "draft"
+        if "/tmp_obj" in name
+        else (re.sub(r"(tmp_\w*_|-)[\w-]{4,}", "", name), os.lstat(folder.path / name).st_size)
         for name in names(folder)
-        if not re.search(r"objects/(..$|tmp_doxa-\w+/)", name)
+        if not re.search(r"objects/..$", name)
     )
 
 
 class Saved:
-    """A copy of a folder, to go back to."""
+    """A copy of a folder and of any remote beside it, to go back to."""
 
     def __init__(self, folder, name):
-        self.folder, self.copy = folder, folder.path.with_suffix(f".{name}")
-        shutil.rmtree(self.copy, ignore_errors=True)
-        subprocess.run(["cp", "-a", folder.path, self.copy], check=True)
+        remote = folder.path.with_name("remote.git")
+        self.paths = [folder.path, *([remote] if remote.exists() else [])]
+        self.store = folder.path.with_name(name)
+        shutil.rmtree(self.store, ignore_errors=True)
+        self.store.mkdir()
+        subprocess.run(["cp", "-a", *self.paths, self.store], check=True)
 
     def restore(self):
-        shutil.rmtree(self.folder.path)
-        subprocess.run(["cp", "-a", self.copy, self.folder.path], check=True)
+        for path in self.paths:
+            shutil.rmtree(path)
+        subprocess.run(["cp", "-a", *self.store.iterdir(), self.store.parent], check=True)
 
 
 def is_lasting(path):
@@ -178,8 +188,10 @@ class PowerLoss:
                 self.bytes.add(step.other)
             if step.call == "rename":
                 self.bytes.discard(step.path)
+        elif step.call == "remove-folder":
+            # An empty folder that comes back does no harm.
+            self.names = {p for p in self.names if not f"{p}/".startswith(f"{step.path}/")}
         elif step.call in ("create", "remove"):
-            self.names = {p for p in self.names if not p.startswith(f"{step.path}/")}
             self.names.add(step.path)
             self.bytes.discard(step.path)
         if step.path == self.JOURNAL and step.call in ("create", "remove"):

@@ -2,6 +2,7 @@
 
 import json
 
+from conftest import Folder
 from crash_support import sign_with_ssh
 from trial_support import FALSE, READ, REFUTES, SURVIVES, TRUE
 
@@ -241,6 +242,43 @@ def index(folder):
     vault(folder)
     folder.write("new.md", "New.\n")
     return ["index", "--keyword", "--rebuild"]
+
+
+@write
+def purge(folder):
+    vault(folder)
+    folder.run("supersede", "a.md:1", "Uno.")
+    return ["purge", "a.md:1"]
+
+
+@write
+def import_graph(folder):
+    vault(folder)
+    graph = folder.path.with_name("graph.jsonl")
+    graph.write_text('{"type":"entity","name":"Ada","entityType":"person","observations":[]}')
+    return ["import", graph]
+
+
+@write
+def sync_forward(folder):
+    vault(folder)
+    other = Folder(folder.path.with_name("other"), folder.env)
+    other.git("init", "--quiet", "--bare", "--template=", "../remote.git")
+    folder.git("remote", "add", "origin", "../remote.git")
+    folder.run("sync")
+    other.git("clone", "--quiet", "../remote.git", ".")
+    (other.path / "deep/b.md").unlink()
+    (other.path / "link.md").symlink_to("a.md")
+    other.run("stamp", "a.md:1", *MEASURED)
+    other.run("sync")
+    return ["sync"]
+
+
+@write
+def sync_merge(folder):
+    sync_forward(folder)
+    folder.run("stamp", "a.md:3", *MEASURED)
+    return ["sync"]
 
 
 @write

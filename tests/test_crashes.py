@@ -20,7 +20,7 @@ from crash_writes import WRITES
 
 SAMPLE = 2 if SANITIZED else 6
 # These go on after their commit, so a failure may be reported although the change stands.
-GO_ON_AFTERWARDS = ("init", "decay", "ingest")
+GO_ON_AFTERWARDS = ("init", "decay", "ingest", "sync")
 
 
 class Write:
@@ -66,10 +66,19 @@ class Write:
         else:
             said_so = "the change stands" in complaint or self.command[0] in GO_ON_AFTERWARDS
             assert code < 0 or said_so or self.old == self.new, complaint
+        if self.command[0] == "sync":
+            assert code != 0 or self.is_pushed()
+            self.folder.run("sync")
+            assert self.is_pushed() and state(self.folder) == self.new
         if code >= 0 and litter(self.folder):
             # What could not be removed goes with the next write.
             self.folder.run("commit")
         self.assert_tidy()
+
+    def is_pushed(self):
+        return self.folder.git("rev-parse", "HEAD") == self.folder.git(
+            "--git-dir=../remote.git", "rev-parse", "main"
+        )
 
     def assert_tidy(self):
         if litter(self.folder) and self.command[0] in (*GO_ON_AFTERWARDS, "index"):
@@ -155,6 +164,7 @@ def without(files, name):
         ("supersede_claim", "a.md"),
         ("supersede_note", "deep/b.md"),
         ("undo", "a.md"),
+        ("sync_merge", "a.md"),
         ("with_a_filter", "a.md"),
         ("never_committing", "AGENTS.md"),
     ],

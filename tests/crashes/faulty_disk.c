@@ -1,7 +1,7 @@
 /* Preloaded into doxa and its children. It logs each step that changes a file under $FAULT_ROOT to
  * $FAULT_LOG, and makes step number $FAULT_STEP go wrong in the way that $FAULT names:
  *
- *   die        the whole process group is killed, in the middle of a write
+ *   die        doxa and its children are killed, in the middle of a write
  *   die-alone  only the process that takes the step is
  *   error      the step fails with EIO
  *   short      a write takes only half of its bytes
@@ -37,7 +37,10 @@ enum outcome { GO_ON, FAIL, HALF, HALF_AND_DIE };
 static const char *root, *log_path, *fault;
 static long chosen;
 static bool in_cache;
-static atomic_long *steps; /* shared by all processes */
+static struct shared {
+    atomic_long steps;
+    pid_t doxa;
+} * shared; /* by all processes */
 
 static const char *setting(const char *name)
 {
@@ -52,8 +55,10 @@ __attribute__((constructor)) static void start(void)
 
     if (fd < 0)
         return;
-    steps = mmap(NULL, sizeof *steps, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     close(fd);
+    if (!shared->doxa)
+        shared->doxa = getpid();
     root = setting("FAULT_ROOT");
     log_path = setting("FAULT_LOG");
     fault = setting("FAULT");
@@ -68,6 +73,8 @@ static bool is(const char *kind)
 
 static void die(void)
 {
+    if (is("die") && getpgrp() != shared->doxa)
+        kill(shared->doxa, SIGKILL);
     kill(is("die") ? 0 : getpid(), SIGKILL);
 }
 
@@ -100,7 +107,7 @@ static enum outcome decide(long number, const char *call, bool needs_space)
         return HALF;
     errno = is("full") ? ENOSPC : EIO;
     if (is("broken") || (is("full") && needs_space))
-        return *steps >= chosen ? FAIL : GO_ON;
+        return shared->steps >= chosen ? FAIL : GO_ON;
     return number == chosen && is("error") ? FAIL : GO_ON;
 }
 
@@ -109,10 +116,10 @@ static enum outcome step(const char *call, bool needs_space, const char *path, c
     char first[PATH_MAX], second[PATH_MAX];
 
     path = absolute(first, path);
-    if (!steps || strncmp(path, root, strlen(root)) != 0)
+    if (!shared || strncmp(path, root, strlen(root)) != 0)
         return GO_ON;
 
-    long number = (strstr(path, "/.doxa/cache") != NULL) == in_cache ? ++*steps : -1;
+    long number = (strstr(path, "/.doxa/cache") != NULL) == in_cache ? ++shared->steps : -1;
     int cause = errno;
 
     if (number > 0)
@@ -232,8 +239,9 @@ REPLACE(unlink, int, const char *path)
 
 REPLACE(rmdir, int, const char *path)
 {
-    return exists(path) && step("remove", false, path, "") ? -1
-                                                           : unlinkat(AT_FDCWD, path, AT_REMOVEDIR);
+    return exists(path) && step("remove-folder", false, path, "")
+               ? -1
+               : unlinkat(AT_FDCWD, path, AT_REMOVEDIR);
 }
 
 REPLACE(remove, int, const char *path)
