@@ -17,6 +17,8 @@
 #define ENTRY_WITHDRAWAL "withdrawal"
 /* Holds a `stamp` that cannot stand in its note. */
 #define ENTRY_STAMP "stamp"
+/* The words now stand at `path`, and no longer at `from`. */
+#define ENTRY_MOVE "move"
 /* Says whether the words are `not_a_claim`. */
 #define ENTRY_TRIAGE "triage"
 

@@ -1,6 +1,9 @@
 #include "change/ledger_repair.h"
 
+#include "base/file.h"
+#include "base/path.h"
 #include "history/past.h"
+#include "index/lookup.h"
 #include "vault/scan.h"
 
 #include <string.h>
@@ -8,6 +11,8 @@
 /* The versions of one ledger that a later version did not simply add to. */
 struct versions {
     ARRAY_OF(struct span);
+    bool dropped; /* a commit removed the file, though its memory is still there */
+    struct strings strays;
 };
 
 struct inquiry {
@@ -23,7 +28,7 @@ static bool extends(struct span later, struct span earlier)
                                memcmp(later.data, earlier.data, earlier.length) == 0);
 }
 
-static void suspect(struct inquiry *inquiry, const char *path, struct span version)
+static struct versions *suspect(struct inquiry *inquiry, const char *path, struct span version)
 {
     struct versions *versions = map_get(&inquiry->versions, path);
 
@@ -35,12 +40,28 @@ static void suspect(struct inquiry *inquiry, const char *path, struct span versi
     }
     ARRAY_PUSH(inquiry->arena, versions,
                (struct span){span_copy(inquiry->arena, version), version.length});
+    return versions;
+}
+
+/* Otherwise a ledger that a commit removed whole went with its note, or was meant to go. */
+static bool was_dropped(const struct inquiry *inquiry, struct arena *scratch,
+                        const git_commit *commit, struct span before)
+{
+    struct ledger ledger;
+
+    ledger_parse(&ledger, scratch, before, INT64_MAX);
+
+    const struct entry *last = ledger_latest_with(&ledger, "path", NULL);
+
+    return last && last->words && !text_starts_with(git_commit_message(commit), "Revert") &&
+           index_notes_saying(scratch, inquiry->vault->index, last->words).count;
 }
 
 /* The first commit to name a ledger, going back, holds the version that the file must extend. */
 static struct error *look_at_change(struct inquiry *inquiry, struct arena *scratch,
-                                    git_repository *repository, const struct changed_file *file)
+                                    const git_commit *commit, const struct changed_file *file)
 {
+    git_repository *repository = git_commit_owner(commit);
     struct span before, after;
     struct error *err;
 
@@ -50,7 +71,8 @@ static struct error *look_at_change(struct inquiry *inquiry, struct arena *scrat
         return err;
     if (!map_get(&inquiry->versions, file->path))
         suspect(inquiry, file->path, after);
-    /* A ledger that a commit removed whole went with its note, as in a revert. */
+    if (!after.data && was_dropped(inquiry, scratch, commit, before))
+        suspect(inquiry, file->path, before)->dropped = true;
     if (after.data && !extends(after, before))
         suspect(inquiry, file->path, before);
     return NULL;
@@ -66,7 +88,7 @@ static struct error *look_at_commit(bool *done, struct arena *scratch, const git
     *done = false;
     for (size_t i = 0; !err && i < files.count; i++)
         if (vault_ledger_id(scratch, files.items[i].path))
-            err = look_at_change(inquiry, scratch, git_commit_owner(commit), &files.items[i]);
+            err = look_at_change(inquiry, scratch, commit, &files.items[i]);
     return err;
 }
 
@@ -103,6 +125,56 @@ static struct ledger_repair compare(struct arena *arena, const char *path, struc
     return repair;
 }
 
+/* A file-syncing service or a merge tool names its copy after the ledger: "k3f9x2ab (2).jsonl". */
+static const char *ledger_named_by(struct arena *arena, const char *name)
+{
+    const char *id = arena_strndup(arena, name, strcspn(name, " .-_("));
+
+    return stamp_is_id(id) && strstr(name, ".jsonl") ? vault_ledger_path(arena, id) : NULL;
+}
+
+static void find_strays(struct inquiry *inquiry, const char *folder)
+{
+    struct arena *arena = inquiry->arena;
+    struct strings names;
+
+    error_free(folder_list(&names, arena, vault_path(arena, inquiry->vault, folder)));
+    ARRAY_EACH (name, &names) {
+        const char *path = path_join(arena, folder, *name), *own = ledger_named_by(arena, *name);
+
+        if (!own && text_equal(folder, VAULT_LEDGERS))
+            find_strays(inquiry, path);
+        if (own && !text_equal(own, path) &&
+            !folder_exists(vault_path(arena, inquiry->vault, path))) {
+            struct versions *versions = suspect(inquiry, own, (struct span){0});
+
+            ARRAY_PUSH(arena, &versions->strays, path);
+        }
+    }
+}
+
+/* Adds what the copies have and the mended ledger lacks. */
+static struct error *take_in(struct ledger_repair *repair, struct arena *arena,
+                             const struct vault *vault, const struct strings *strays)
+{
+    struct span bytes;
+    struct error *err;
+
+    ARRAY_EACH (stray, strays) {
+        if ((err = vault_read(&bytes, arena, vault, *stray)))
+            return err;
+
+        struct ledger_repair joined = compare(arena, repair->path, repair->mended,
+                                              &(struct versions){.items = &bytes, .count = 1});
+
+        if (joined.lost) {
+            repair->mended = joined.mended;
+            ARRAY_PUSH(arena, &repair->strays, *stray);
+        }
+    }
+    return NULL;
+}
+
 struct error *ledger_find_repairs(struct ledger_repairs *out, struct arena *arena,
                                   struct vault *vault)
 {
@@ -118,17 +190,20 @@ struct error *ledger_find_repairs(struct ledger_repairs *out, struct arena *aren
     ARRAY_EACH (file, &scan)
         if (vault_ledger_id(arena, file->path))
             suspect(&inquiry, file->path, (struct span){0});
+    find_strays(&inquiry, VAULT_LEDGERS);
     for (size_t i = 0; !err && i < inquiry.paths.count; i++) {
         const char *path = inquiry.paths.items[i];
         const struct versions *versions = map_get(&inquiry.versions, path);
 
         if ((err = vault_read(&current, arena, vault, path)) ||
-            (!current.data && !versions->items[0].length))
+            (!current.data && !versions->items[0].length && !versions->dropped &&
+             !versions->strays.count))
             continue;
 
         struct ledger_repair repair = compare(arena, path, current, versions);
 
-        if (repair.lost || repair.returned || repair.damaged_lines.count)
+        err = take_in(&repair, arena, vault, &versions->strays);
+        if (repair.lost || repair.strays.count || repair.returned || repair.damaged_lines.count)
             ARRAY_PUSH(arena, out, repair);
     }
     return err;
@@ -139,7 +214,11 @@ struct error *ledger_repair_all(struct change *change)
     struct ledger_repairs repairs;
     struct error *err = ledger_find_repairs(&repairs, change->arena, change->vault);
 
-    for (size_t i = 0; !err && i < repairs.count; i++)
+    for (size_t i = 0; !err && i < repairs.count; i++) {
         err = change_write_file(change, repairs.items[i].path, repairs.items[i].mended);
+        ARRAY_EACH (stray, &repairs.items[i].strays)
+            if (!err && !txn_ignores(change->txn, *stray))
+                err = change_write_file(change, *stray, (struct span){0});
+    }
     return err;
 }

@@ -9,8 +9,9 @@ struct ledger_repair {
         ARRAY_OF(size_t);
     } damaged_lines;
     size_t lost;
-    size_t returned;    /* purged entries that a merge has brought back */
-    struct span mended; /* its sound lines, then those that it lost */
+    size_t returned;       /* purged entries that a merge has brought back */
+    struct strings strays; /* copies under other names, with entries that it lacks */
+    struct span mended;    /* its sound lines, then those that it lost */
 };
 
 struct ledger_repairs {

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "change/configure.h"
 #include "change/ledger_repair.h"
+#include "change/moves.h"
 #include "change/record.h"
 #include "index/lookup.h"
 #include "note/edit.h"
@@ -118,18 +119,6 @@ static struct error *lint_tombstone(struct linter *linter, const struct memory *
     return err;
 }
 
-/* The path in `superseded_by` is out of date, though the ledger still finds the replacement. */
-static const struct memory *moved_successor(struct shelf *shelf, const struct memory *memory)
-{
-    struct memory *by_ledger = NULL, *by_pointer = NULL;
-
-    if (!json_object_get(memory->own, "superseded_by") ||
-        error_failed(find_successor(&by_ledger, shelf, memory)) ||
-        error_failed(find_pointer(&by_pointer, shelf, memory->path, memory->superseded_by)))
-        return NULL;
-    return by_pointer ? NULL : by_ledger;
-}
-
 /* Such as one pasted from a web page, with no-break spaces. */
 static bool has_near_stamp(const struct memory *memory)
 {
@@ -144,6 +133,7 @@ static struct error *lint_memory(struct linter *linter, const struct memory *mem
 {
     const struct stamp *stamp = memory->claim ? &memory->claim->stamp : &(struct stamp){0};
     const struct memory *moved = moved_successor(linter->shelf, memory);
+    const char *left = moved_from(linter->shelf, memory);
 
     if (stamp->problem)
         report(linter, spot_of(memory, false), "bad-stamp", "the stamp does not parse: %s",
@@ -162,6 +152,8 @@ static struct error *lint_memory(struct linter *linter, const struct memory *mem
     if (moved)
         report(linter, spot_of(memory, true), "moved-successor", "its replacement has moved to %s",
                moved->path);
+    if (left)
+        report(linter, spot_of(memory, true), "moved-claim", "its ledger still has it in %s", left);
     lint_dates(linter, memory, stamp);
     if (!memory->dead)
         lint_stamp(linter, memory);
@@ -205,6 +197,9 @@ static struct error *lint_ledgers(const struct linter *linter, struct vault *vau
         ARRAY_EACH (line, &repair->damaged_lines)
             report(linter, (struct spot){repair->path, *line, .fixable = true}, "damaged-ledger",
                    "this entry has been changed or damaged, and does not count");
+        ARRAY_EACH (stray, &repair->strays)
+            report(linter, (struct spot){*stray, 1, .fixable = true}, "damaged-ledger",
+                   "these entries belong in %s, and count only there", repair->path);
         if (repair->lost)
             report(linter, (struct spot){repair->path, 1, .fixable = true}, "damaged-ledger",
                    "the ledger has lost %zu of the entries that git has seen in it", repair->lost);
@@ -294,20 +289,6 @@ static struct error *remove_copies(struct change *change, const char *path)
     return change_write_note(NULL, change, path, sheet, &note);
 }
 
-static struct error *point_to_moved(struct change *change, const char *path)
-{
-    struct sheet *sheet;
-    struct error *err = shelf_load(&sheet, &change->shelf, path);
-    const struct memory *moved = err ? NULL : moved_successor(&change->shelf, sheet->whole);
-    json_t *changes = json_new_object(change->arena);
-
-    if (!moved)
-        return err;
-    json_set_text(changes, "superseded_by",
-                  moved->home == HOME_FRONTMATTER ? moved->path : moved->id);
-    return record_stamp_keys(change, sheet->whole, changes);
-}
-
 static struct error *fix_all(struct change *change, void *request)
 {
     struct map cleared = {0};
@@ -329,7 +310,9 @@ static struct error *fix_all(struct change *change, void *request)
         }
     }
     change_describe(change, "Mend stamps and ledgers");
-    return err ? err : ledger_repair_all(change);
+    if (err || (err = record_moves(change)))
+        return err;
+    return ledger_repair_all(change);
 }
 
 struct error *change_fix(struct receipt *out, struct arena *arena, struct vault *vault,

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "change/moves.h"
 #include "history/past.h"
 #include "index/lookup.h"
 #include "query/list.h"
@@ -288,5 +289,7 @@ struct error *record_missing_claims(struct change *change, const struct strings 
     for (size_t i = 0; !err && i < edited->count; i++)
         if (vault_is_note(change->vault, edited->items[i]))
             err = bury_deleted_since_commit(change, &handled, edited->items[i]);
-    return err ? err : bury_loose(change, &handled);
+    if (err || (err = bury_loose(change, &handled)))
+        return err;
+    return record_moves(change);
 }

@@ -247,18 +247,22 @@ char *inline_literal(struct arena *arena, const char *text)
     return literal.data;
 }
 
-char *inline_link(struct arena *arena, const char *label, const char *path)
+char *inline_link_target(struct arena *arena, const char *path)
 {
-    struct buffer link = buffer_new(arena);
+    struct buffer target = buffer_new(arena);
 
-    buffer_printf(&link, "[%s](", inline_literal(arena, label));
     for (const unsigned char *at = (const unsigned char *)path; *at; at++)
-        buffer_printf(&link,
+        buffer_printf(&target,
                       *at >= 0x80 || is_alphanumeric((char)*at) || strchr("/._-", *at) ? "%c"
                                                                                        : "%%%02X",
                       *at);
-    buffer_add_char(&link, ')');
-    return link.data;
+    return target.data;
+}
+
+char *inline_link(struct arena *arena, const char *label, const char *path)
+{
+    return arena_printf(arena, "[%s](%s)", inline_literal(arena, label),
+                        inline_link_target(arena, path));
 }
 
 struct span row_inner(struct span row)

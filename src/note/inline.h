@@ -26,6 +26,7 @@ char *inline_unescape(char *text);
 /* Text that shows as itself, with no markup at all. */
 char *inline_literal(struct arena *arena, const char *text);
 char *inline_link(struct arena *arena, const char *label, const char *path);
+char *inline_link_target(struct arena *arena, const char *path);
 
 /* A table row without its outer pipes. */
 struct span row_inner(struct span row);

@@ -28,6 +28,27 @@ static struct error *load_if_present(struct sheet **out, struct shelf *shelf, co
     return NULL;
 }
 
+/* The index has the words of claims, and not of whole notes: so go by its name and first claim. */
+static struct strings notes_like(struct shelf *shelf, const struct trace *trace)
+{
+    struct arena *arena = shelf->arena;
+    struct ledger ledger;
+
+    error_free(vault_read_ledger(&ledger, arena, shelf->vault, trace->id));
+
+    const struct entry *worded = ledger_latest_with(&ledger, "text", trace->words);
+    const char *text = text_or(worded ? json_get_text(worded->json, "text") : NULL, "");
+    struct strings paths =
+        index_notes_named(arena, shelf->vault->index, note_link_name(arena, span_of(trace->path)));
+    struct strings starting =
+        index_notes_saying(arena, shelf->vault->index,
+                           stamp_words(arena, arena_strndup(arena, text, strcspn(text, "\n"))));
+
+    ARRAY_EACH (path, &starting)
+        ARRAY_PUSH(arena, &paths, *path);
+    return paths;
+}
+
 static struct strings notes_that_may_hold(struct shelf *shelf, const char *id)
 {
     struct index *index = shelf->vault->index;
@@ -42,6 +63,8 @@ static struct strings notes_that_may_hold(struct shelf *shelf, const char *id)
         ARRAY_PUSH(shelf->arena, &paths, holders.items[0].path);
     if (traces.count && index_has_note(index, traces.items[0].path))
         ARRAY_PUSH(shelf->arena, &paths, traces.items[0].path);
+    else if (traces.count && traces.items[0].occurrence == WHOLE_NOTE)
+        return notes_like(shelf, traces.items);
     return paths;
 }
 

@@ -108,6 +108,8 @@ static const char *describe_act(struct arena *arena, const struct entry *entry)
     if (text_equal(entry->type, ENTRY_TRIAGE))
         return json_get_flag(json, "not_a_claim", true) ? "set aside as not a claim"
                                                         : "taken as a claim again";
+    if (text_equal(entry->type, ENTRY_MOVE))
+        return arena_printf(arena, "moved to %s", text_or(json_get_text(json, "path"), "?"));
     return entry->type;
 }
 
