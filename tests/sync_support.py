@@ -1,7 +1,5 @@
 """Clones of one bare repository."""
 
-import pytest
-
 
 class Clones:
     def __init__(self, make_folder):
@@ -26,11 +24,6 @@ class Clones:
 
     def pair(self, files=None):
         return self.first(files), self.clone()
-
-
-@pytest.fixture
-def clones(make_folder):
-    return Clones(make_folder)
 
 
 def files_of(vault):

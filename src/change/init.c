@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/secret.h"
+#include "change/driver.h"
 #include "history/ages.h"
 #include "history/creation.h"
 #include "history/diff.h"
@@ -223,6 +224,8 @@ struct error *change_init(struct init_result *out, struct arena *arena,
     if ((err = change_run(&out->receipt, arena, out->vault, "init", false, found, &founding)))
         return err;
     creation_finish(arena, repository);
+    if (out->vault->settings.commits)
+        driver_offer(arena, out->vault, repository);
     err = index_fresh(out->vault);
     return err ? err : history_date_claims(out->vault);
 }

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "change/sync.h"
 #include "probe/command.h"
 #include "vault/job.h"
 #include "vault/machine.h"
@@ -87,8 +88,8 @@ static struct strings words_of(const struct plan *plan, enum job_name job)
     ARRAY_EACH (word, &plan->command)
         ARRAY_PUSH(plan->arena, &words, *word);
     ARRAY_PUSH(plan->arena, &words, job_name(job));
-    ARRAY_EACH (word, &plan->options)
-        ARRAY_PUSH(plan->arena, &words, *word);
+    for (size_t i = 0; job != JOB_SYNC && i < plan->options.count; i++)
+        ARRAY_PUSH(plan->arena, &words, plan->options.items[i]);
     return words;
 }
 
@@ -96,6 +97,20 @@ static struct strings words_of(const struct plan *plan, enum job_name job)
 static int hour_of(const struct plan *plan, enum job_name job)
 {
     return (int)(plan->hour + (job == JOB_FALSIFY)) % 24;
+}
+
+/* Half an hour from the others, so that it carries what they wrote. */
+static int sync_minute(const struct plan *plan)
+{
+    return (int)(plan->minute + 30) % 60;
+}
+
+static const char *calendar_of(const struct plan *plan, enum job_name job)
+{
+    if (job == JOB_SYNC)
+        return arena_printf(plan->arena, "*-*-* *:%02d:00", sync_minute(plan));
+    return arena_printf(plan->arena, "%s*-*-* %02d:%02d:00", job == JOB_FALSIFY ? "Sun " : "",
+                        hour_of(plan, job), (int)plan->minute);
 }
 
 static const char *replaced(struct arena *arena, const char *text, const char *old, const char *new)
@@ -121,6 +136,10 @@ static const char *cron_line(const struct plan *plan, enum job_name job, const c
         buffer_printf(&command, "%.*s%s ", (int)length, *variable, command_format(arena, &value));
     }
     buffer_add_text(&command, command_format(arena, &words));
+    /* Cron would mail its line of success every hour. */
+    if (job == JOB_SYNC)
+        return arena_printf(arena, "%d * * * * %s >/dev/null # doxa:%s\n", sync_minute(plan),
+                            replaced(arena, command.data, "%", "\\%"), tag);
     return arena_printf(arena, "%d %d * * %s %s # doxa:%s\n", (int)plan->minute, hour_of(plan, job),
                         job == JOB_FALSIFY ? "0" : "*", replaced(arena, command.data, "%", "\\%"),
                         tag);
@@ -146,13 +165,11 @@ static const char *fill_unit(const struct plan *plan, enum job_name job, const c
     struct arena *arena = plan->arena;
     struct strings words = words_of(plan, job);
     struct buffer text = buffer_new(arena);
-    const char *values[][2] = {
-        {"@JOB@", job_name(job)},
-        {"@FOLDER@", replaced(arena, plan->vault->folder, "%", "%%")},
-        {"@VARIABLES@", unit_words(arena, &plan->variables, false)},
-        {"@COMMAND@", unit_words(arena, &words, true)},
-        {"@CALENDAR@", arena_printf(arena, "%s*-*-* %02d:%02d:00", job == JOB_FALSIFY ? "Sun " : "",
-                                    hour_of(plan, job), (int)plan->minute)}};
+    const char *values[][2] = {{"@JOB@", job_name(job)},
+                               {"@FOLDER@", replaced(arena, plan->vault->folder, "%", "%%")},
+                               {"@VARIABLES@", unit_words(arena, &plan->variables, false)},
+                               {"@COMMAND@", unit_words(arena, &words, true)},
+                               {"@CALENDAR@", calendar_of(plan, job)}};
 
     while (*form) {
         size_t i = 0;
@@ -199,8 +216,10 @@ struct error *schedule_plan(struct schedule *out, struct arena *arena, const str
     struct error *err;
 
     *out = (struct schedule){.systemd = request->systemd,
+                             .sync = request->sync,
                              .tag = hash_hex(arena, span_of(vault->folder), TAG_DIGITS)};
-    if ((err = plan_time(&plan, request->at, out->tag)) ||
+    if ((request->sync && (err = sync_check_setup(arena, vault))) ||
+        (err = plan_time(&plan, request->at, out->tag)) ||
         (err = plan_command(&plan, request->roots)))
         return err;
 
@@ -208,7 +227,12 @@ struct error *schedule_plan(struct schedule *out, struct arena *arena, const str
 
     if ((err = require_plain(arena, &words)) || (err = require_plain(arena, &plan.variables)))
         return err;
-    for (enum job_name job = 0; job < JOB_COUNT; job++) {
+    if (request->systemd && !request->sync) {
+        out->unwanted = arena_alloc(arena, sizeof *out->unwanted);
+        out->unwanted->tag = out->tag;
+        add_units(out->unwanted, &plan, JOB_SYNC);
+    }
+    for (enum job_name job = 0; job < (request->sync ? JOB_COUNT : JOB_SYNC); job++) {
         const char *line = cron_line(&plan, job, out->tag);
 
         if (request->systemd)

@@ -5,6 +5,7 @@
 
 struct schedule_request {
     bool systemd;
+    bool sync;                   /* also sync with the remote, every hour */
     const char *at;              /* HH:MM for the daily job; NULL picks a time at night */
     const struct strings *roots; /* "NAME=DIR", handed on to the jobs; may be NULL */
 };
@@ -16,8 +17,9 @@ struct schedule_file {
 
 struct schedule {
     ARRAY_OF(struct schedule_file);
-    bool systemd;
-    const char *tag; /* tells this vault's jobs from another's */
+    bool systemd, sync;
+    struct schedule *unwanted; /* the units of a job that is not asked for, or NULL */
+    const char *tag;           /* tells this vault's jobs from another's */
 };
 
 struct error *schedule_plan(struct schedule *out, struct arena *arena, const struct vault *vault,

@@ -111,10 +111,14 @@ static struct error *apply_to_systemd(struct arena *arena, const struct schedule
 struct error *schedule_apply(struct arena *arena, struct vault *vault,
                              const struct schedule *schedule, bool install)
 {
-    struct error *err = schedule->systemd ? apply_to_systemd(arena, schedule, install)
-                                          : apply_to_crontab(arena, schedule, install);
+    struct error *err = NULL;
 
+    if (schedule->unwanted && file_exists(schedule->unwanted->items->path))
+        err = apply_to_systemd(arena, schedule->unwanted, false);
+    if (!err)
+        err = schedule->systemd ? apply_to_systemd(arena, schedule, install)
+                                : apply_to_crontab(arena, schedule, install);
     for (enum job_name job = 0; !err && job < JOB_COUNT; job++)
-        job_schedule(vault, job, install);
+        job_schedule(vault, job, install && (job != JOB_SYNC || schedule->sync));
     return err;
 }

@@ -13,12 +13,15 @@ struct dating {
     const struct vault *vault;
     struct map waiting; /* a note's path at the commit in hand, to the claims not yet dated */
     size_t left;
+    const char *start;   /* NULL for HEAD */
+    struct dating *next; /* for the claims that a merge brought in */
 };
 
 static void wait_at(struct dating *dating, const char *path, struct claim_age *age)
 {
     struct age_list *list = map_ensure(&dating->waiting, dating->arena, path, sizeof *list);
 
+    age->path = arena_strdup(dating->arena, path);
     ARRAY_PUSH(dating->arena, list, age);
 }
 
@@ -82,25 +85,73 @@ static struct error *take_arrivals(struct age_list *arrivals, struct dating *dat
     return err;
 }
 
+/* Where each of the words stood before, in these files. */
+static struct error *find_places(struct map *out, struct earlier *earlier,
+                                 const struct changed_files *files)
+{
+    struct map *before;
+    struct error *err = NULL;
+
+    for (size_t i = 0; !err && i < files->count; i++) {
+        err = words_before(&before, earlier, &files->items[i]);
+        for (size_t k = 0; k < before->capacity; k++)
+            if (before->slots[k].key)
+                map_put(out, earlier->arena, before->slots[k].key, files->items[i].path);
+    }
+    return err;
+}
+
+/* A merge makes no claim younger: those of its other side are dated along that side. */
+static struct error *pass_to_other_side(struct age_list *arrivals, struct dating *dating,
+                                        struct arena *scratch, const git_commit *merge)
+{
+    struct dating *other = arena_alloc(dating->arena, sizeof *other);
+    struct earlier earlier = {scratch, dating->vault, .commit = merge};
+    struct map places = {0}, differing = {0};
+    struct changed_files files;
+    size_t kept = 0;
+    struct error *err = past_merged_files(&files, scratch, dating->vault, merge);
+
+    if (err || (err = find_places(&places, &earlier, &files)))
+        return err;
+    ARRAY_EACH (file, &files)
+        map_put(&differing, scratch, file->path, file);
+    *other = (struct dating){
+        dating->arena, dating->vault, .next = dating->next,
+        .start = repository_format_id(dating->arena, git_commit_parent_id(merge, 1))};
+    ARRAY_EACH (age, arrivals) {
+        const char *path =
+            map_get(&differing, (*age)->path) ? map_get(&places, (*age)->words) : (*age)->path;
+
+        if (path)
+            wait_at(other, path, *age);
+        else
+            arrivals->items[kept++] = *age;
+    }
+    other->left = arrivals->count - kept;
+    dating->left -= other->left;
+    dating->next = other->left ? other : dating->next;
+    arrivals->count = kept;
+    return NULL;
+}
+
 static struct error *date_by_commit(bool *done, struct arena *scratch, const git_commit *commit,
                                     void *context)
 {
     struct dating *dating = context;
     struct earlier earlier = {scratch, dating->vault, .commit = commit};
     struct age_list arrivals = {0};
-    struct map elsewhere = {0}, *before;
+    struct map elsewhere = {0};
     struct changed_files files;
     struct error *err = past_changed_files(&files, scratch, dating->vault, commit);
 
     for (size_t i = 0; !err && i < files.count; i++)
         err = take_arrivals(&arrivals, dating, &earlier, &files.items[i]);
+    if (!err && arrivals.count && git_commit_parentcount(commit) > 1)
+        err = pass_to_other_side(&arrivals, dating, scratch, commit);
     /* Words that came from another note, or a renamed one, are older than this commit. */
-    for (size_t i = 0; !err && arrivals.count && i < files.count; i++) {
-        err = words_before(&before, &earlier, &files.items[i]);
-        for (size_t k = 0; k < before->capacity; k++)
-            if (before->slots[k].key)
-                map_put(&elsewhere, scratch, before->slots[k].key, files.items[i].path);
-    }
+    if (!err && arrivals.count)
+        err = find_places(&elsewhere, &earlier, &files);
     ARRAY_EACH (age, &arrivals) {
         const char *source = map_get(&elsewhere, (*age)->words);
 
@@ -145,6 +196,15 @@ static struct error *wait_for_committed(struct dating *dating, git_repository *r
     return err;
 }
 
+static struct error *date_all(struct dating *dating, git_repository *repository)
+{
+    struct error *err = NULL;
+
+    for (; !err && dating; dating = dating->next)
+        err = past_each_commit_from(repository, dating->start, date_by_commit, dating);
+    return err;
+}
+
 struct error *history_date_claims(struct vault *vault)
 {
     struct dating dating = {.arena = arena_new(), .vault = vault};
@@ -155,7 +215,7 @@ struct error *history_date_claims(struct vault *vault)
     if (ages.count && vault->work_tree &&
         !(err = repository_open(&repository, dating.arena, vault->folder)) &&
         !(err = wait_for_committed(&dating, repository, &ages)) && dating.left &&
-        !(err = past_each_commit(repository, date_by_commit, &dating)))
+        !(err = date_all(&dating, repository)))
         index_set_ages(vault->index, &ages);
     arena_free(dating.arena);
     return error_first(err, index_error(vault->index));

@@ -81,17 +81,38 @@ static struct error *compare_trees(const struct comparison *comparison, const ch
     return err;
 }
 
-struct error *past_changed_files(struct changed_files *out, struct arena *arena,
-                                 const struct vault *vault, const git_commit *commit)
+static struct error *changed_since(struct changed_files *out, struct arena *arena,
+                                   const struct vault *vault, const git_commit *parent,
+                                   const git_commit *commit)
 {
     const struct comparison comparison = {out, arena, vault, git_commit_owner(commit),
                                           vault_prefix(vault)};
-    const git_commit *parent = repository_parent(arena, commit);
 
     *out = (struct changed_files){0};
     return compare_trees(&comparison, "",
                          parent ? git_commit_tree_id(parent) : id_if(NULL, GIT_OBJECT_TREE),
                          git_commit_tree_id(commit));
+}
+
+struct error *past_changed_files(struct changed_files *out, struct arena *arena,
+                                 const struct vault *vault, const git_commit *commit)
+{
+    return changed_since(out, arena, vault, repository_parent(arena, commit), commit);
+}
+
+struct error *past_merged_files(struct changed_files *out, struct arena *arena,
+                                const struct vault *vault, const git_commit *merge)
+{
+    git_commit *parent = NULL;
+
+    /* A shallow clone may lack it. */
+    if (git_commit_parent(&parent, merge, 1) < 0)
+        parent = NULL;
+
+    struct error *err = changed_since(out, arena, vault, parent, merge);
+
+    git_commit_free(parent);
+    return err;
 }
 
 struct error *past_read(struct span *out, struct arena *arena, const struct vault *vault,
@@ -168,24 +189,6 @@ struct error *past_uncommitted(struct strings *out, struct arena *arena, const s
     return err;
 }
 
-struct error *past_each_commit(git_repository *repository, commit_visitor *visit, void *context)
-{
-    struct arena *scratch = arena_new();
-    git_commit *commit;
-    struct error *err = repository_head(&commit, scratch, repository);
-
-    for (bool done = false;
-         !err && commit && !(err = visit(&done, scratch, commit, context)) && !done;) {
-        struct arena *next = arena_new();
-
-        commit = repository_parent(next, commit);
-        arena_free(scratch);
-        scratch = next;
-    }
-    arena_free(scratch);
-    return err;
-}
-
 const char *past_trailer(struct arena *arena, const git_commit *commit, const char *trailer)
 {
     const char *found = strstr(git_commit_message(commit), arena_printf(arena, "\n%s", trailer));
@@ -234,6 +237,6 @@ struct error *past_log(struct logged_commits *out, struct arena *arena, const st
 
     *out = (struct logged_commits){0};
     return err ? err
-               : past_each_commit(repository, log_commit,
+               : past_each_change(repository, log_commit,
                                   &(struct log_request){out, arena, vault, paths, limit});
 }

@@ -1,4 +1,4 @@
-/* Reading a vault's past, along first parents. Paths are relative to the vault. */
+/* Reading a vault's past. Paths are relative to the vault. */
 #pragma once
 
 #include "history/repository.h"
@@ -17,6 +17,9 @@ struct changed_files {
 /* The notes and doxa's own files that a commit changed. */
 struct error *past_changed_files(struct changed_files *out, struct arena *arena,
                                  const struct vault *vault, const git_commit *commit);
+/* The same for a merge, as seen from the side that it brought in. */
+struct error *past_merged_files(struct changed_files *out, struct arena *arena,
+                                const struct vault *vault, const git_commit *merge);
 /* A version of the file at `path`, through any external filter. No data for a zero id. */
 struct error *past_read(struct span *out, struct arena *arena, const struct vault *vault,
                         git_repository *repository, const char *path, const git_oid *blob);
@@ -27,11 +30,18 @@ struct error *past_read_committed(struct span *out, struct arena *arena, const s
 struct error *past_uncommitted(struct strings *out, struct arena *arena, const struct vault *vault,
                                git_repository *repository);
 
-/* Calls `visit` on each commit from HEAD back, until it sets `done`. `scratch` lasts for one call.
+/* Calls `visit` on each first parent from HEAD back, until it sets `done`. `scratch` lasts for one
+ * call.
  */
 typedef struct error *commit_visitor(bool *done, struct arena *scratch, const git_commit *commit,
                                      void *context);
 struct error *past_each_commit(git_repository *repository, commit_visitor *visit, void *context);
+struct error *past_each_commit_from(git_repository *repository, const char *start,
+                                    commit_visitor *visit, void *context);
+/* The same for the commits on both sides of each merge, newest first, but not the merges. */
+struct error *past_each_change(git_repository *repository, commit_visitor *visit, void *context);
+/* The ids of the commits that were made in this clone. False unless sync has brought in others. */
+bool past_made_here(struct map *out, struct arena *arena, git_repository *repository);
 
 struct logged_commit {
     const char *id, *subject, *author;

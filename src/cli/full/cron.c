@@ -6,6 +6,7 @@ static const struct flag flags[] = {
     {"install", NULL, "install the jobs, in place of any that this vault has", 0},
     {"remove", NULL, "take this vault's jobs out", 0},
     {"systemd", NULL, "use systemd's user timers rather than the crontab", 0},
+    {"sync", NULL, "also run 'doxa sync' every hour", 0},
     {"at", "HH:MM", "when the daily job runs; the weekly one follows an hour later", 0},
     {"root", "NAME=DIR", "a folder that the jobs may take evidence from", 0},
     {0},
@@ -36,7 +37,8 @@ static json_t *schedule_json(const struct call *call, const struct schedule *sch
 
 static void print_installed(const struct call *call, const struct schedule *schedule)
 {
-    say("Scheduled decay daily and falsify weekly, %s. 'doxa status' shows how they fare.\n",
+    say("Scheduled %sdecay daily and falsify weekly, %s. 'doxa status' shows how they fare.\n",
+        schedule->sync ? "sync hourly, " : "",
         schedule->systemd ? "as systemd user timers" : "in your crontab");
     if (schedule->systemd)
         say("They run while you are logged in, or always after 'loginctl enable-linger'.\n");
@@ -56,8 +58,8 @@ static void warn_of_dead_jobs(const struct call *call)
 
 static struct error *run(struct call *call)
 {
-    const struct schedule_request request = {call_has(call, "systemd"), call_value(call, "at"),
-                                             call_values(call, "root")};
+    const struct schedule_request request = {call_has(call, "systemd"), call_has(call, "sync"),
+                                             call_value(call, "at"), call_values(call, "root")};
     bool install = call_has(call, "install"), remove = call_has(call, "remove");
     bool applies = (install || remove) && !call->dry_run;
     struct schedule schedule;

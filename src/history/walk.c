@@ -1,0 +1,96 @@
+/* The orders in which commits are visited. */
+#include "history/past.h"
+
+#include "history/program.h"
+
+struct error *past_each_commit_from(git_repository *repository, const char *start,
+                                    commit_visitor *visit, void *context)
+{
+    struct arena *scratch = arena_new();
+    git_commit *commit;
+    struct error *err = start ? repository_resolve(&commit, scratch, repository, start)
+                              : repository_head(&commit, scratch, repository);
+
+    for (bool done = false;
+         !err && commit && !(err = visit(&done, scratch, commit, context)) && !done;) {
+        struct arena *next = arena_new();
+
+        commit = repository_parent(next, commit);
+        arena_free(scratch);
+        scratch = next;
+    }
+    arena_free(scratch);
+    return err;
+}
+
+struct error *past_each_commit(git_repository *repository, commit_visitor *visit, void *context)
+{
+    return past_each_commit_from(repository, NULL, visit, context);
+}
+
+struct change_walk {
+    commit_visitor *visit;
+    void *context;
+};
+
+/* libgit2 1.5 cannot sort the commits of a shallow clone, so git does. */
+static struct error *visit_below(const git_commit *merge, struct arena *arena,
+                                 const struct change_walk *walk)
+{
+    git_repository *repository = git_commit_owner(merge);
+    struct span ids = {0}, id;
+    struct error *err = program_ask(
+        &ids, arena, repository,
+        process_arguments(arena, "git", "rev-list", "--date-order", "--no-merges",
+                          repository_format_id(arena, git_commit_id(merge)), "--", NULL));
+
+    for (bool done = false; !err && !done && span_next_line(&id, &ids);) {
+        struct arena *scratch = arena_new();
+        git_commit *commit;
+
+        if (!(err = repository_resolve(&commit, scratch, repository, span_copy(scratch, id))))
+            err = walk->visit(&done, scratch, commit, walk->context);
+        arena_free(scratch);
+    }
+    return err;
+}
+
+static struct error *visit_change(bool *done, struct arena *scratch, const git_commit *commit,
+                                  void *context)
+{
+    const struct change_walk *walk = context;
+
+    if (git_commit_parentcount(commit) < 2)
+        return walk->visit(done, scratch, commit, walk->context);
+    *done = true;
+    return visit_below(commit, scratch, walk);
+}
+
+struct error *past_each_change(git_repository *repository, commit_visitor *visit, void *context)
+{
+    return past_each_commit(repository, visit_change, &(struct change_walk){visit, context});
+}
+
+bool past_made_here(struct map *out, struct arena *arena, git_repository *repository)
+{
+    const char *branch = repository_branch(arena, repository);
+    git_reflog *log = NULL;
+    bool has_synced = false;
+
+    *out = (struct map){0};
+    if (!branch ||
+        git_reflog_read(&log, repository, arena_printf(arena, "refs/heads/%s", branch)) < 0)
+        return false;
+    for (size_t i = 0; i < git_reflog_entrycount(log); i++) {
+        const git_reflog_entry *entry = git_reflog_entry_byindex(log, i);
+        const char *message = text_or(git_reflog_entry_message(entry), "");
+        bool is_sync = text_equal(message, "doxa: sync");
+
+        has_synced |= is_sync;
+        if (!is_sync &&
+            (text_starts_with(message, "doxa: ") || text_starts_with(message, "commit")))
+            map_put(out, arena, repository_format_id(arena, git_reflog_entry_id_new(entry)), arena);
+    }
+    git_reflog_free(log);
+    return has_synced;
+}
