@@ -265,3 +265,21 @@ def test_history_is_read_along_both_sides_of_a_merge(clones):
     assert "The laptop said" in laptop.run("undo").stdout
     meet(laptop, server)
     assert not [text for text in laptop.texts("list") if "said this" in text]
+
+
+def test_purged_words_do_not_come_back(clones):
+    secret = "Quentin Quill lives at 9 Larch Row."
+    laptop = clones.first({"ops.md": OPS})
+    inline = laptop.add(secret, "--to", "ops.md")["id"]
+    whole = laptop.add("Zelda Zorn owes 400 crowns.")["id"]
+    laptop.run("sync")
+    server = clones.clone()
+    server.run("stamp", whole, "measured", "--evidence", "the loan book")
+    server.run("supersede", inline, "He has moved away.")
+    laptop.run("purge", inline, whole)
+    meet(laptop, server)
+    for vault in [laptop, server]:
+        everything = b"".join(name.encode() + data for name, data in vault.snapshot().items())
+        for word in [b"larch", b"zorn", b"loan book"]:
+            assert word not in everything.lower()
+    assert "He has moved away." in laptop.texts("list")

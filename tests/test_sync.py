@@ -35,7 +35,7 @@ def stamps(vault):
 
 def test_the_first_push_a_fresh_clone_and_a_dry_run(clones, vault):
     assert "git remote add" in vault.refuse("sync")
-    assert "sync" not in vault.run("status").stdout
+    assert "sync" not in [job["name"] for job in vault.json("status")["jobs"]]
     vault.git("remote", "add", "home", clones.remote.path)
     assert "name one of: home" in vault.refuse("sync", "origin")
     vault.write("typed.md", "This was typed.\n")
@@ -109,7 +109,7 @@ def test_nothing_can_prompt_when_nobody_is_there(clones, folder):
     laptop = clones.first()
     terminal = "(: </dev/tty) 2>/dev/null && echo terminal"
     over_ssh(
-        laptop, folder, f'echo "<$({terminal})> $GIT_TERMINAL_PROMPT $SSH_ASKPASS_REQUIRE" >&2'
+        laptop, folder, f'echo "<$( {terminal})> $GIT_TERMINAL_PROMPT $SSH_ASKPASS_REQUIRE" >&2'
     )
     leader, follower = os.openpty()
     name = os.ttyname(follower)

@@ -1,6 +1,7 @@
 #include "change/hand_edits.h"
 
 #include "base/clock.h"
+#include "change/forks.h"
 #include "change/missing.h"
 #include "change/recheck.h"
 #include "history/past.h"
@@ -159,8 +160,8 @@ struct error *record_hand_edits(struct strings *edited, struct change *change)
     }
     if (edited)
         *edited = own;
-    if (err || (err = record_missing_claims(change, &own)) || (err = record_rechecks(change)) ||
-        (err = tie_stamps_to_words(change)))
+    if (err || (err = record_missing_claims(change, &own)) || (err = record_forks(NULL, change)) ||
+        (err = record_rechecks(change)) || (err = tie_stamps_to_words(change)))
         return err;
     return adopt_stamps(change, &own);
 }

@@ -4,6 +4,7 @@
 #include "change/missing.h"
 #include "change/purge.h"
 #include "history/diff.h"
+#include "history/merging.h"
 #include "history/past.h"
 
 #include <string.h>
@@ -22,8 +23,17 @@ struct search {
     const struct vault *vault;
     const char *wanted; /* NULL for the latest that can be undone */
     struct map undone;
+    bool is_shared; /* then only what was `made_here` is undone without being named */
+    struct map made_here;
     const char *found;
 };
+
+static bool may_go_unnamed(const struct search *search, const char *id, const char *verb)
+{
+    return verb && !text_equal(verb, CHANGE_HAND_EDITS) && !text_equal(verb, "init") &&
+           !text_equal(verb, CHANGE_SYNC) &&
+           (!search->is_shared || map_get(&search->made_here, id));
+}
 
 static struct error *look_at(bool *done, struct arena *scratch, const git_commit *commit,
                              void *context)
@@ -39,8 +49,7 @@ static struct error *look_at(bool *done, struct arena *scratch, const git_commit
     if (undoes && !is_undone)
         map_put(&search->undone, search->arena, undoes, id);
     if (search->wanted ? text_equal(id, search->wanted)
-                       : verb && !undoes && !is_undone && !text_equal(verb, CHANGE_HAND_EDITS) &&
-                             !text_equal(verb, "init"))
+                       : !undoes && !is_undone && may_go_unnamed(search, id, verb))
         err = past_changed_files(&files, scratch, search->vault, commit);
     *done = files.count || text_equal(id, search->wanted);
     search->found = files.count ? id : NULL;
@@ -62,7 +71,8 @@ static struct error *choose_commit(git_commit **out, struct change *change, stru
     if (name && (err = repository_resolve(out, scratch, repository, name)))
         return err;
     search.wanted = name ? repository_format_id(change->arena, git_commit_id(*out)) : NULL;
-    if ((err = past_each_commit(repository, look_at, &search)))
+    search.is_shared = past_made_here(&search.made_here, change->arena, repository);
+    if ((err = past_each_change(repository, look_at, &search)))
         return err;
     if (!search.found && name)
         return error_new(ERROR_INPUT,

@@ -302,10 +302,12 @@ struct error *remote_list_changed(struct strings *out, const struct remote *remo
 
 struct error *remote_verify(const struct remote *remote, const char *tip)
 {
+    struct span output;
+
     if (!repository_flag(remote->repository, "merge.verifySignatures"))
         return NULL;
     return error_context(
-        program_ask(NULL, remote->arena, remote->repository,
+        program_ask(&output, remote->arena, remote->repository,
                     process_arguments(remote->arena, "git", "verify-commit", tip, NULL)),
         "merge.verifySignatures is set, and %.8s of %s has no good signature", tip, remote->name);
 }

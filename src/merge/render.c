@@ -41,6 +41,11 @@ static bool needs_blank_line(const struct piece *above, const struct piece *belo
 {
     if (below->block.lead.length || were_neighbours(above, below))
         return false;
+    /* The blocks between them have gone, and with them the blank line under the heading. */
+    if (above->block.kind == BLOCK_HEADING && below->author && above->from[below->author] &&
+        above->from[below->author] < below->from[below->author] &&
+        above->from[below->author][1].lead.length)
+        return true;
     if (spacing == SPACE_EVERYTHING)
         return !is_of_form(&below->block, CLAIM_ROW);
     return stands_apart(&above->block) || stands_apart(&below->block) ||

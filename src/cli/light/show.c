@@ -56,6 +56,20 @@ static void print_page(const struct call *call, const struct memory *memory)
     print_keys(arena, memory);
 }
 
+static struct error *print_rivals(const struct call *call, struct shelf *shelf,
+                                  const struct memory *memory)
+{
+    struct memory *rival;
+    struct error *err = NULL;
+
+    if (memory->rivals.count)
+        say_in(STYLE_BOLD, "\nAgainst it stand%s:\n", memory->rivals.count == 1 ? "s" : "");
+    for (size_t i = 0; !err && i < memory->rivals.count; i++)
+        if (!(err = find_id(&rival, shelf, memory->rivals.items[i])) && rival)
+            print_memory(call, rival);
+    return err;
+}
+
 static struct error *run(struct call *call)
 {
     struct shelf shelf = {.arena = call->arena, .vault = call->vault};
@@ -78,7 +92,7 @@ static struct error *run(struct call *call)
                              : "It now reads:");
     if (end != memory)
         print_memory(call, end);
-    return NULL;
+    return print_rivals(call, &shelf, end);
 }
 
 const struct command command_show = {
