@@ -51,7 +51,7 @@ def purge(vault, *arguments, secrets=(SECRET[:6],), left=()):
 def test_a_note_of_its_own(vault):
     memory, other = vault.add(WORDS), vault.add("Backups run at 02:00.")
     vault.run("index", "--keyword")
-    vault.run("conflicts")
+    vault.run("report")
     assert vault.texts("search", SECRET) == [WORDS]
     before = vault.snapshot()
     assert f"-{WORDS}" in vault.run("purge", memory["id"], "--dry-run").stdout
@@ -309,8 +309,9 @@ def test_it_cannot_come_back_quietly(vault):
     vault.run("undo", unrelated)
     assert "were purged" in vault.refuse("add", WORDS, "--measured", "--evidence", "seen")
     assert vault.json("ingest", "--speaker", "self", stdin=f"I think t{WORDS[1:]}")["added"] == 0
+    listing = {"results": [{"id": "m1", "memory": WORDS, "created_at": "2026-06-01T00:00:00Z"}]}
+    vault.run("import", "-", stdin=json.dumps(listing))
     assert holders(vault, SECRET) == []
-    assert vault.add(WORDS, "--force")["status"] != "rejected"
 
 
 def test_the_same_words_added_by_force_get_a_new_id(vault):
@@ -338,6 +339,35 @@ def test_a_merge_by_hand_brings_back_nothing_that_counts(vault, make_folder):
     vault.run("lint", "--fix")
     vault.run("purge", memory["id"])
     assert holders(vault, SECRET) == []
+
+
+@pytest.mark.parametrize("purger_first", [True, False])
+@pytest.mark.parametrize("own_note", [True, False])
+@pytest.mark.parametrize(
+    "meanwhile",
+    [["show"], ["stamp", "inferred"], ["supersede", REPLACEMENT], ["retract"]],
+    ids=lambda command: command[0],
+)
+def test_sync_carries_it_to_other_clones(meanwhile, own_note, purger_first, vault, make_folder):
+    vault.write("hosts.md", "- One.\n- Two.\n")
+    memory = vault.add(WORDS, *([] if own_note else ["--to", "hosts.md"]))
+    remote, clone = make_folder("remote"), make_folder("clone")
+    remote.git("init", "--quiet", "--bare")
+    vault.git("remote", "add", "origin", remote.path)
+    vault.run("sync")
+    clone.git("clone", "--quiet", remote.path, ".")
+    clone.run(meanwhile[0], memory["id"], *meanwhile[1:])
+    clone.add("Logins are logged.", "--measured", "--evidence", f"with {SECRET}")
+    clone.run("report")
+    vault.run("purge", memory["id"])
+    for folder in [vault, clone, vault] if purger_first else [clone, vault, clone, vault]:
+        folder.run("sync")
+    for folder in [vault, clone]:
+        assert holders(folder, SECRET[:6]) == []
+        assert {"One.", "Two.", "Logins are logged."} <= set(folder.texts("list"))
+        assert (REPLACEMENT in folder.texts("list")) == (REPLACEMENT in meanwhile)
+        folder.run("lint")
+    assert vault.git("rev-parse", "HEAD") == clone.git("rev-parse", "HEAD")
 
 
 @pytest.mark.parametrize("from_the_start", [False, True])

@@ -1,5 +1,6 @@
 """`doxa setup`, in scratch homes. Python's own parsers judge what it writes."""
 
+import asyncio
 import json
 import os
 import pty
@@ -13,11 +14,14 @@ from pathlib import Path
 import pytest
 from conftest import BUILD, DOXA, SANITIZED, THOROUGH, Folder
 
+from mcp import ClientSession, StdioServerParameters, stdio_client
+
 FILES = {
     "claude-code": (".claude/settings.json", ".claude.json"),
     "codex": (".codex/hooks.json", ".codex/config.toml"),
     "cursor": (".cursor/hooks.json", ".cursor/mcp.json"),
 }
+SERVE = ["mcp", "--text"]
 THEIR_HOOK = {"matcher": "startup", "hooks": [{"type": "command", "command": "echo '}]' \\"}]}
 THEIR_SERVER = {"command": "npx", "args": ["-y", "other"]}
 CONFIG = '''# Mine
@@ -94,9 +98,9 @@ def assert_round_trip(project, home, tool):
 @pytest.mark.parametrize(
     ("tool", "events", "arguments"),
     [
-        ("claude-code", "SessionStart UserPromptSubmit Stop PreCompact SessionEnd", ["mcp"]),
-        ("codex", "SessionStart UserPromptSubmit", ["mcp"]),
-        ("cursor", "sessionStart beforeSubmitPrompt", ["mcp", "-C", "${workspaceFolder}"]),
+        ("claude-code", "SessionStart UserPromptSubmit Stop PreCompact SessionEnd", []),
+        ("codex", "SessionStart UserPromptSubmit", []),
+        ("cursor", "sessionStart beforeSubmitPrompt", ["-C", "${workspaceFolder}"]),
     ],
 )
 def test_a_new_home(tool, events, arguments, project, home):
@@ -108,7 +112,10 @@ def test_a_new_home(tool, events, arguments, project, home):
     assert hook_commands(hooks) == {name: [f"{DOXA} hook || true"] for name in events.split()}
     assert hooks.get("version") == (1 if tool == "cursor" else None)
     assert ("hooks" in hooks["hooks"][events.split()[0]][0]) == (tool != "cursor")
-    assert (server_of(servers)["command"], server_of(servers)["args"]) == (str(DOXA), arguments)
+    assert (server_of(servers)["command"], server_of(servers)["args"]) == (
+        str(DOXA),
+        [*SERVE, *arguments],
+    )
     assert not (home.path / FILES[tool][0]).parent.exists()
     project.assert_clean()
 
@@ -172,7 +179,7 @@ def test_toml_keeps_its_bytes(text, project, home):
     home.write(".codex/config.toml", text)
     before = load(home, ".codex/config.toml")
     _, after = assert_round_trip(project, home, "codex")
-    assert after["mcp_servers"].pop("doxa")["args"] == ["mcp"]
+    assert after["mcp_servers"].pop("doxa")["args"] == SERVE
     assert after == {"mcp_servers": {}, **before}
 
 
@@ -285,7 +292,7 @@ def test_odd_paths_stay_text(tool, make_folder, project, home):
     assert "port 9000" in run_hook(project, command).stdout
     project.assert_clean()
     server = server_of(load(home, FILES[tool][1]))
-    assert [server["command"], *server["args"]] == [moved, "mcp", "-C", str(vault.path)]
+    assert [server["command"], *server["args"]] == [moved, *SERVE, "-C", str(vault.path)]
     shutil.rmtree(programs.path)
     assert run_hook(project, command).stdout == ""
     project.run("setup", tool, "--remove")
@@ -306,6 +313,23 @@ def test_shared_files_do_a_teammate_no_harm(project, home):
     project.assert_clean()
     (project.path / ".cursor").symlink_to(home.path)
     assert "leads out of" in project.refuse("setup", "cursor", "--scope", "project")
+
+
+def test_the_server_that_it_names_answers(project, home):
+    project.write("CLAUDE.md", "- The API listens on port 8443.\n")
+    project.run("init")
+    project.run("setup", "claude-code")
+    entry = server_of(load(home, ".claude.json"))
+    server = StdioServerParameters(
+        command=entry["command"], args=entry["args"], cwd=project.path, env=project.environment()
+    )
+
+    async def search():
+        async with stdio_client(server) as streams, ClientSession(*streams) as session:
+            await session.initialize()
+            return await session.call_tool("search", {"query": "port"})
+
+    assert "port 8443" in asyncio.run(search()).content[0].text
 
 
 def memory_of(project, make_folder):

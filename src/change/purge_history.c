@@ -1,5 +1,6 @@
 /* Git's history, which a purge leaves as it is: where the words are in it, and keeping them there.
  */
+#include "base/file.h"
 #include "base/path.h"
 #include "change/purging.h"
 #include "history/past.h"
@@ -109,18 +110,28 @@ struct recalling {
     struct map wordings;
 };
 
-static void recall_from(struct recalling *recalling, struct arena *scratch, const char *path,
-                        struct span before)
+static void recall_from(struct recalling *recalling, const char *changed, struct span old)
 {
     struct purging *purging = recalling->purging;
+    struct arena *arena = purging->arena;
+    const char *path = arena_strdup(arena, changed), *id = vault_ledger_id(arena, path);
+    struct ledger ledger;
     struct note note;
 
-    if (!before.data || !vault_is_note(purging->vault, path) ||
-        error_failed(note_read(&note, scratch, before)))
+    if (map_get(&purging->ids, id)) {
+        ledger_parse(&ledger, arena, old, INT64_MAX);
+        purge_note_ledger(purging, &ledger);
+    }
+    if (!old.data || !vault_is_note(purging->vault, path) ||
+        error_failed(note_read(&note, arena, old)))
         return;
     ARRAY_EACH (claim, &note.claims)
         if (map_get(&recalling->wordings, claim->words))
-            purge_note_claim(purging, arena_strdup(purging->arena, claim->text), QUOTE_IF_PECULIAR);
+            purge_note_claim(purging, arena_strdup(arena, claim->text), QUOTE_IF_PECULIAR);
+    id = json_get_text(note.stamp.keys, "id");
+    if (map_get(&purging->ids, id) && !file_exists(vault_path(arena, purging->vault, path)))
+        ARRAY_PUSH(arena, &purging->moved,
+                   (struct moved_note){path, purge_grave_of(purging, id), NULL});
 }
 
 static struct error *read_shared_ledger(struct ledger *out, struct arena *scratch,
@@ -167,7 +178,7 @@ static struct error *look_for_purges(bool *done, struct arena *scratch, const gi
     for (size_t i = 0; !err && i < files.count; i++)
         if (!(err = past_read(&before, scratch, vault, git_commit_owner(commit),
                               files.items[i].path, &files.items[i].before)))
-            recall_from(recalling, scratch, files.items[i].path, before);
+            recall_from(recalling, files.items[i].path, before);
     *done = !recalling->wanted.count;
     return err;
 }

@@ -37,17 +37,20 @@ bool purge_is_bare(const struct memory *memory)
     return memory->dead && !memory->sheet->claims.count && ledger_is_purged(&memory->ledger);
 }
 
-/* Its earlier wordings, and what was said in the conversation that it came from. */
-static void learn_from_ledger(struct purging *purging, const struct ledger *ledger)
+void purge_note_ledger(struct purging *purging, const struct ledger *ledger)
 {
     ARRAY_EACH (entry, ledger) {
         const char *text = json_get_text(entry->json, "text"),
                    *trial = json_get_text(entry->json, "trial");
+        const char *id = json_get_text(entry->json, "memory");
         const char *said =
             json_get_text(entry->json, "turn") ? json_get_text(entry->json, "excerpt") : NULL;
 
         if (text)
             purge_note_claim(purging, text, QUOTE_IF_PECULIAR);
+        if (text && stamp_is_id(text_or(id, "")))
+            map_put(&purging->graves, purging->arena, text_slug(purging->arena, text),
+                    purge_grave_of(purging, id));
         if (said)
             quotes_add(purging->quotes, said, QUOTE_IF_PECULIAR);
         /* The trial that a replacement cites was about what it replaced. */
@@ -57,7 +60,7 @@ static void learn_from_ledger(struct purging *purging, const struct ledger *ledg
     }
 }
 
-static const char *grave_of(const struct purging *purging, const char *id)
+const char *purge_grave_of(const struct purging *purging, const char *id)
 {
     return path_join(purging->arena, purging->vault->settings.graveyard,
                      arena_printf(purging->arena, "purged-%s.md", id));
@@ -76,7 +79,7 @@ static struct error *write_grave(struct purging *purging, const char *id, const 
     json_set_text(keys, "reason", PURGED_REASON);
     note_parse(&note, arena, span_of("# Purged\n"));
     note_stamp(&note, arena, &note, &(struct stamping){.changes = keys}, 1);
-    return purge_write(purging, grave_of(purging, id), note.text);
+    return purge_write(purging, purge_grave_of(purging, id), note.text);
 }
 
 static struct error *void_ledger(struct purging *purging, const char *id)
@@ -89,7 +92,7 @@ static struct error *void_ledger(struct purging *purging, const char *id)
 
     if (err || map_get(&purging->ids, id))
         return err;
-    learn_from_ledger(purging, &ledger);
+    purge_note_ledger(purging, &ledger);
     map_put(&purging->ids, arena, id, purging);
     ARRAY_PUSH(arena, &purging->result->ids, id);
     if (ledger_is_purged(&ledger))
@@ -123,7 +126,7 @@ static struct error *bury_bare(const char **id, struct purging *purging, struct 
         return err;
     *id = memory->id;
     if (ledger_is_purged(&memory->ledger) || ledger_is_purged(&copied))
-        return file_exists(vault_path(purging->arena, purging->vault, grave_of(purging, *id)))
+        return file_exists(vault_path(purging->arena, purging->vault, purge_grave_of(purging, *id)))
                    ? void_ledger(purging, *id)
                    : purge_ledger_of(purging, *id);
     err = void_ledger(purging, *id);
@@ -144,7 +147,8 @@ static struct error *remove_claim(struct purging *purging, struct memory *memory
     if (err)
         return err;
 
-    const char *grave = path_relative(arena, path_parent(arena, old->path), grave_of(purging, id));
+    const char *grave =
+        path_relative(arena, path_parent(arena, old->path), purge_grave_of(purging, id));
 
     if ((err = note_replace_with_link(&note, arena, &old->note, memory->claim,
                                       inline_link(arena, "Purged", grave))))
@@ -174,7 +178,7 @@ static struct error *remove_note(struct purging *purging, const struct sheet *sh
         return err;
     ARRAY_PUSH(arena, &purging->wordings, sheet->whole->words);
     ARRAY_PUSH(arena, &purging->moved,
-               (struct moved_note){sheet->path, grave_of(purging, id), NULL});
+               (struct moved_note){sheet->path, purge_grave_of(purging, id), NULL});
     return purge_write(purging, sheet->path, (struct span){0});
 }
 

@@ -83,26 +83,38 @@ static void find_quoting_names(struct reviser *reviser)
     }
 }
 
+/* Where a link must lead instead, or NULL. */
+static const char *new_target(struct arena *arena, const struct reviser *reviser,
+                              struct span target)
+{
+    const char *name = note_link_name(arena, target),
+               *grave = map_get(&reviser->purging->graves, name);
+    const struct moved_note *moved = map_get(&reviser->names, name);
+
+    if (memmem(target.data, target.length, "://", 3))
+        return NULL;
+    if (moved)
+        return moved->to;
+    return grave && !index_notes_named(arena, reviser->purging->vault->index, name).count ? grave
+                                                                                          : NULL;
+}
+
 static struct span redirect_links(struct arena *arena, const struct reviser *reviser,
                                   const char *path, struct span text)
 {
     struct regex_match match = {0};
     struct splices links = {0};
 
-    while (reviser->names.count &&
-           regex_find(&match, reviser->link, text, match.end) == REGEX_MATCH) {
-        struct span target = match.groups[match.groups[1].data ? 1 : 2];
-        const struct moved_note *moved = map_get(&reviser->names, note_link_name(arena, target));
+    while (regex_find(&match, reviser->link, text, match.end) == REGEX_MATCH) {
+        bool is_wikilink = match.groups[1].data;
+        const char *to = new_target(arena, reviser, match.groups[is_wikilink ? 1 : 2]);
 
-        if (moved && !memmem(target.data, target.length, "://", 3))
-            ARRAY_PUSH(
-                arena, &links,
-                (struct splice){
-                    match.start, match.end,
-                    match.groups[1].data
-                        ? arena_printf(arena, "[[%s]]", note_link_name(arena, span_of(moved->to)))
-                        : inline_link(arena, PURGED_REASON,
-                                      path_relative(arena, path_parent(arena, path), moved->to))});
+        if (!to)
+            continue;
+        to = is_wikilink ? arena_printf(arena, "[[%s]]", note_link_name(arena, span_of(to)))
+                         : inline_link(arena, PURGED_REASON,
+                                       path_relative(arena, path_parent(arena, path), to));
+        ARRAY_PUSH(arena, &links, (struct splice){match.start, match.end, to});
     }
     return links.count ? splice_all(arena, text, &links) : text;
 }

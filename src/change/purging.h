@@ -23,7 +23,8 @@ struct purging {
     struct strings wordings; /* hashes of the purged claims */
     struct map ids, trials;  /* those that go whole */
     struct map slugs;        /* the names that doxa would give a note of these words */
-    struct map written;      /* paths */
+    struct map graves;  /* from those names to tombstones, for links to files that are long gone */
+    struct map written; /* paths */
     struct {
         ARRAY_OF(struct moved_note);
     } moved;
@@ -42,6 +43,9 @@ struct error *purge_ledger_of(struct purging *purging, const char *id);
 bool purge_is_bare(const struct memory *memory);
 /* Learns the words that are to go. */
 void purge_note_claim(struct purging *purging, const char *text, enum quote_reach reach);
+/* The same for a memory's earlier wordings, the speech that it came from, and its trials. */
+void purge_note_ledger(struct purging *purging, const struct ledger *ledger);
+const char *purge_grave_of(const struct purging *purging, const char *id);
 
 /* Erases quotations from all other notes, and tells `quotes` of the prose that stays. */
 struct error *purge_notes(struct purging *purging);

@@ -92,8 +92,9 @@ static const char *hook_command(const struct setup *setup)
 static json_t *server_entry(const struct setup *setup)
 {
     const char *folder = text_or(setup->pinned, json_get_text(setup->tool, "workspace"));
-    json_t *server = json_own(setup->arena, json_pack("{sss[ss*s*]}", "command", setup->program,
-                                                      "args", "mcp", folder ? "-C" : NULL, folder));
+    json_t *server =
+        json_own(setup->arena, json_pack("{sss[sss*s*]}", "command", setup->program, "args", "mcp",
+                                         "--text", folder ? "-C" : NULL, folder));
 
     json_object_update(server, json_object_get(setup->tool, "server"));
     return server;

@@ -214,11 +214,13 @@ bool entries_is_our_server(const json_t *server)
 {
     const json_t *arguments = json_object_get(server, "args");
     size_t count = json_array_size(arguments);
+    size_t used = text_equal(json_string_value(json_array_get(arguments, 1)), "--text") ? 2 : 1;
 
     return text_starts_with(path_name(text_or(json_get_text(server, "command"), "")), "doxa") &&
            text_equal(json_string_value(json_array_get(arguments, 0)), "mcp") &&
-           (count == 1 ||
-            (count == 3 && text_equal(json_string_value(json_array_get(arguments, 1)), "-C")));
+           (count == used ||
+            (count == used + 2 &&
+             text_equal(json_string_value(json_array_get(arguments, used)), "-C")));
 }
 
 void entries_leave_server(struct tool_file *file)

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "change/driver.h"
 #include "change/hand_edits.h"
+#include "change/purge.h"
 #include "history/ages.h"
 #include "history/merging.h"
 #include "history/remote.h"
@@ -267,7 +268,8 @@ static struct error *reconcile(struct syncing *syncing)
     struct error *err;
 
     if ((err = read_settings_again(syncing->vault)) || (err = index_fresh(syncing->vault)) ||
-        (err = history_date_claims(syncing->vault)))
+        (err = history_date_claims(syncing->vault)) ||
+        (err = change_purge_again(&receipt, syncing->arena, syncing->vault)))
         return err;
     err = change_reconcile(&receipt, &syncing->result->rivalries, syncing->arena, syncing->vault,
                            &syncing->aliases);
@@ -411,6 +413,10 @@ static struct error *run_sync(struct syncing *syncing)
     /* First, since a clash may send the user to `git pull`. */
     if (!syncing->dry_run)
         driver_offer(remote->arena, syncing->vault, remote->repository);
+    /* A pull by hand, or a sync that died, may have brought a purge. */
+    if (!syncing->dry_run &&
+        (err = change_purge_again(&(struct receipt){0}, syncing->arena, syncing->vault)))
+        return err;
     if ((err = exchange(syncing)) || syncing->dry_run || (err = read_head(&after, syncing)))
         return err;
     syncing->receipt->changed = !text_equal(before, after);
