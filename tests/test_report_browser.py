@@ -264,6 +264,7 @@ def test_users_text_shows_as_text(reader, project, make_folder):
     assert ODD_NAME in shown["note"]
     assert MARKUP[0] in shown["graveyard"] and MARKUP[3] in shown["mind"]
     assert "<script>window.ran = 1</script>\n```" in shown["trial"] and MARKUP[3] in shown["trial"]
+    assert "changed nothing" in shown["trials"]
     assert "__proto__: <i>" in shown["belief"] and "third ‹U+202E›turned" in shown["belief"]
     reader.open(site)
     assert reader.texts("#vault") == ["<i>memory"]

@@ -123,10 +123,11 @@ async function beliefsPage(where) {
           "”",
         )
       : heading("Beliefs", "Every claim in the vault, note by note, and what it counts as today."),
-    choices(
-      "Filter",
-      filters.filter(({ total, chosen }) => total || chosen),
-    ),
+    found.length > 0 &&
+      choices(
+        "Filter",
+        filters.filter(({ total, chosen }) => total || chosen),
+      ),
     shown.length
       ? pagedList(where, shown, (claim) => hitRow(ownCard(claim), terms))
       : nothingFound(query, show, found.length),

@@ -213,11 +213,17 @@ async function mindPage(where) {
   ];
 }
 
-const OUTCOME_TONES = { survived: "measured", refuted: "disputed" };
+const OUTCOME_TONES = new Map([
+  ["survived", "measured"],
+  ["refuted", "disputed"],
+]);
 const outcomeOf = (trial) => spaced(trial.record.outcome ?? "unknown");
-const trialTone = ({ record: { outcome } }) =>
-  Object.hasOwn(OUTCOME_TONES, outcome) ? OUTCOME_TONES[outcome] : "claimed";
-const waitingTag = (trial) => trial.waiting && tag("waits for review", "doubt");
+// What a model concluded counts only as far as the gate let it.
+const hadNoEffect = (trial) => trial.record.effect?.startsWith("none");
+const trialTone = (trial) =>
+  (!hadNoEffect(trial) && OUTCOME_TONES.get(trial.record.outcome)) || "claimed";
+const effectTag = (trial) =>
+  trial.waiting ? tag("waits for review", "doubt") : hadNoEffect(trial) && tag("changed nothing");
 
 async function trialsPage(where) {
   const trials = (await valuesOf("trials"))
@@ -229,7 +235,7 @@ async function trialsPage(where) {
       trialTone(trial),
       words(shortened(trial.claim ?? trial.trial)),
       [
-        waitingTag(trial),
+        effectTag(trial),
         joined([date(trial.record.date), trial.record.by && `by ${trial.record.by}`]),
       ],
       el("span.score", el(`b.${trialTone(trial)}`, outcomeOf(trial))),
@@ -289,7 +295,7 @@ async function trialPage(where) {
       glyph(trialTone(trial)),
       el("b", capital(outcomeOf(trial))),
       el("span", date(record.date)),
-      waitingTag(trial),
+      effectTag(trial),
     ),
     el(
       "div.columns",
