@@ -221,6 +221,8 @@ def test_a_dry_run_and_an_empty_file_write_nothing(vault):
     assert "+Ada_Byron: Speaks French" in vault.run("import", "-", "--dry-run", stdin=GRAPH).stdout
     for empty in ("\n", '{"results": []}'):
         assert tally(vault.json("import", "-", stdin=empty)) == (0, 0, 0, 0)
+    assert "holds no memories" in vault.run("import", "-").stderr
+    assert take(vault, item(None))["refused"][0]["reason"] == "the text is empty"
     assert "not a class" in vault.refuse("import", "-", "--class", "nope", stdin=GRAPH)
     assert vault.snapshot() == before
 

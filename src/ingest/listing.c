@@ -130,12 +130,11 @@ static struct error *read_memory(const struct reader *reader, const json_t *reco
     const char *owner =
         text_or(field(reader, record, "user_id"), field(reader, record, "agent_id"));
 
-    if (!json_get_text(record, "memory"))
+    if (!json_get_text(record, "memory") && !json_is_null(json_object_get(record, "memory")))
         return error_new(ERROR_INPUT, "expected a string under \"memory\"");
-    if (!text)
-        return NULL;
 
-    struct listed *item = add(reader, SOURCE_MEM0, id, about(reader->arena, owner, text), owner);
+    struct listed *item =
+        add(reader, SOURCE_MEM0, id, text ? about(reader->arena, owner, text) : "", owner);
 
     item->time = text_or(field(reader, record, "updated_at"), field(reader, record, "created_at"));
     item->has_identity = id != NULL;

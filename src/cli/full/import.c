@@ -27,6 +27,8 @@ static struct error *take_file(struct import *import, const struct call *call, c
         return err;
     if (!text_equal(name, "-") && stat(name, &status) == 0 && status.st_mtime < options.saved)
         options.saved = status.st_mtime;
+    if (!listing.count)
+        vault_warn(call->vault, "%s holds no memories", name);
     if (listing.is_partial && call->arguments.count == 1)
         vault_warn(call->vault, "%s is one page of a longer listing; import the others too", name);
     return import_take(import, call->arena, call->vault, &listing, options);
