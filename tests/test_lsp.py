@@ -441,6 +441,22 @@ def test_a_later_check_outranks_the_editors(checked, start):
     assert checked.show("ops.md:4")["disputed"]
 
 
+@pytest.mark.parametrize(
+    "command", [["check"], ["evidence", "ops.md:4", "--for", "--evidence", "hearsay"]]
+)
+def test_a_waiting_pass_is_never_taken_for_a_persons_measurement(checked, start, command):
+    buffer = start(checked).open("ops.md")
+    buffer.act(PORT, "Run its check")
+    buffer.save()
+    checked.run(*command)
+    checked.run("commit")
+    entries = checked.ledger(checked.show("ops.md:4")["id"])
+    assert ["witnessed" in each for each in entries if each["verified"] == "measured"] == [
+        False,
+        True,
+    ]
+
+
 def test_a_hand_written_check_on_a_whole_note_counts_once(vault, start):
     vault.write("config/api.yaml", "port: 8443\n")
     header = f"---\nverified: claimed\nverified_date: 2026-06-01\ncheck: {CHECK}\n---\n"

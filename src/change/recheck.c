@@ -113,6 +113,14 @@ static json_t *waiting_for(struct arena *arena, const struct vault *vault,
                : NULL;
 }
 
+bool recheck_left_stamp(struct arena *arena, const struct vault *vault, const struct memory *memory)
+{
+    const json_t *kept = waiting_for(arena, vault, memory);
+
+    return has_passed(kept) &&
+           json_equal(json_object_get(kept, "after"), verification_of(arena, memory->own));
+}
+
 void recheck_forget(struct arena *arena, const struct vault *vault, const char *id)
 {
     const char *path = file_of(arena, vault, id);

@@ -13,5 +13,8 @@ struct error *recheck_keep(struct arena *arena, struct vault *vault, const json_
 void recheck_preview(struct sheet *sheet, struct arena *arena, struct vault *vault);
 /* Records each outcome whose stamp stands, as `doxa check` would have on its day. */
 struct error *record_rechecks(struct change *change);
+/* Whether the memory's stamp is that of a pass which still waits, and so is no person's word. */
+bool recheck_left_stamp(struct arena *arena, const struct vault *vault,
+                        const struct memory *memory);
 /* Drops the outcome that waits for a memory, if one does. */
 void recheck_forget(struct arena *arena, const struct vault *vault, const char *id);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/secret.h"
+#include "change/recheck.h"
 #include "index/lookup.h"
 #include "query/cited.h"
 #include "query/twins.h"
@@ -85,7 +86,8 @@ static struct error *adopt(struct change *change, struct memory *memory)
 {
     json_t *entry = new_entry(change->arena, ENTRY_ASSERTION);
 
-    if (!has_unrecorded_standing(memory))
+    if (!has_unrecorded_standing(memory) ||
+        recheck_left_stamp(change->arena, change->vault, memory))
         return NULL;
     json_set_flag(entry, "adopted", true);
     json_set_text(entry, "verified", verified_name(memory->stated));

@@ -103,8 +103,10 @@ static struct error *diagnose(struct exchange *exchange, struct document *docume
         document->published_version == document->version)
         return NULL;
     if ((err = draft_load(&view.sheet, &view.shelf, view.draft)) ||
-        (err = remark_on_draft(&remarks, &view.shelf, view.sheet)))
+        (err = remark_on_draft(&remarks, &view.shelf, view.sheet))) {
+        diagnostics_clear(exchange, document);
         return err;
+    }
     for (size_t i = 0; i < remarks.count && i < MOST_DIAGNOSTICS; i++)
         json_array_append_new(diagnostics, diagnostic_json(&view, exchange, &remarks.items[i]));
     publish(exchange, document, diagnostics);
