@@ -255,6 +255,17 @@ def test_it_drops_its_own_old_files_and_no_others(vault, tmp_path):
     assert b"pelican" not in b"".join(files_in(out).values())
 
 
+def test_purge_clears_it_and_the_next_one_is_without_the_words(vault):
+    secret = vault.add("The door code is pelican.")
+    vault.add("The shop opens at nine.")
+    folder = report(vault).page.parent
+    assert b"pelican" in b"".join(files_in(folder).values())
+    vault.run("purge", secret["id"])
+    assert files_in(folder) == {}
+    assert "The shop opens at nine." in [claim["text"] for claim in report(vault).claims()]
+    assert b"pelican" not in b"".join(files_in(folder).values())
+
+
 def test_a_damaged_part_is_written_again(vault):
     vault.add("The shop opens at nine.")
     folder = report(vault).page.parent

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "lsp/document.h"
 
 static const struct flag flags[] = {
     {"out", "DIR", "write it here, and not in the vault's reports folder", 'o'},
@@ -9,24 +10,10 @@ static const struct flag flags[] = {
     {0},
 };
 
-static const char *url_of(struct arena *arena, const char *path)
-{
-    struct buffer url = buffer_new(arena);
-
-    buffer_add_text(&url, "file://");
-    for (; *path; path++) {
-        if (is_alphanumeric(*path) || strchr("/._-~", *path))
-            buffer_add_char(&url, *path);
-        else
-            buffer_printf(&url, "%%%02X", (unsigned char)*path);
-    }
-    return url.data;
-}
-
 static void print_written(const struct call *call, const struct report_receipt *receipt)
 {
     json_t *json = json_new_object(call->arena);
-    const char *url = url_of(call->arena, receipt->page);
+    const char *url = uri_of_path(call->arena, receipt->page);
 
     if (!call->json) {
         say("%s %s, %.1f MiB.\n", call->dry_run ? "Would write" : "Wrote",
