@@ -217,6 +217,9 @@ struct error *history_date_claims(struct vault *vault)
         !(err = wait_for_committed(&dating, repository, &ages)) && dating.left &&
         !(err = date_all(&dating, repository)))
         index_set_ages(vault->index, &ages);
+    if (err)
+        vault_warn(vault, "claims are dated by their files, and not by git: %s",
+                   error_take(dating.arena, err));
     arena_free(dating.arena);
-    return error_first(err, index_error(vault->index));
+    return index_error(vault->index);
 }

@@ -4,5 +4,5 @@
 #include "vault/vault.h"
 
 /* Dates the claims that the fresh index has no commit for yet. Uncommitted ones keep their file's
- * time, as do all claims outside a repository. */
+ * time, as do all claims where the history cannot be read. */
 struct error *history_date_claims(struct vault *vault);

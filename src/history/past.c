@@ -122,12 +122,20 @@ struct error *past_read(struct span *out, struct arena *arena, const struct vaul
     *out = (struct span){0};
     if (git_oid_is_zero(blob))
         return NULL;
-    if (!program_filters(repository, path))
-        return repository_read_blob(out, arena, repository, blob);
+
+    bool filtered = program_filters(repository, path);
+
+    if (!filtered && !error_failed(repository_read_blob(out, arena, repository, blob)))
+        return NULL;
+
+    const char *id = repository_format_id(arena, blob);
+
+    /* Git also fetches what a partial clone has left behind. */
     return program_ask(out, arena, repository,
-                       process_arguments(arena, "git", "cat-file", "--filters",
-                                         arena_printf(arena, "--path=%s", path),
-                                         repository_format_id(arena, blob), NULL));
+                       filtered
+                           ? process_arguments(arena, "git", "cat-file", "--filters",
+                                               arena_printf(arena, "--path=%s", path), id, NULL)
+                           : process_arguments(arena, "git", "cat-file", "blob", id, NULL));
 }
 
 struct error *past_read_committed(struct span *out, struct arena *arena, const struct vault *vault,

@@ -11,6 +11,7 @@
 #include "history/swap.h"
 #include "index/index.h"
 
+#include <fcntl.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
@@ -36,11 +37,31 @@ static const char *in_work_tree(const struct txn *txn, const char *path)
     return path_join(txn->plan.arena, path_within(txn->vault->folder, txn->vault->work_tree), path);
 }
 
+static time_t last_taken(const char *lock)
+{
+    struct stat status;
+
+    return stat(lock, &status) == 0 ? status.st_mtime : 0;
+}
+
+/* Waiters are not served in order, so one gives up only when the lock has stopped changing hands.
+ */
 static struct error *take_lock(struct arena *arena, const struct vault *vault, int64_t wait_ms)
 {
-    struct error *err = folder_make(vault_state_path(arena, vault, ""));
+    const char *lock = vault_state_path(arena, vault, "lock");
+    struct error *err = folder_make(path_parent(arena, lock));
 
-    return err ? err : file_lock(arena, vault_state_path(arena, vault, "lock"), wait_ms);
+    while (!err) {
+        time_t before = last_taken(lock);
+
+        if (!(err = file_lock(arena, lock, wait_ms))) {
+            utimensat(AT_FDCWD, lock, NULL, 0);
+            break;
+        }
+        if (wait_ms && last_taken(lock) != before && error_failed(err))
+            err = NULL;
+    }
+    return err;
 }
 
 static struct error *refuse_if_busy(git_repository *repository)
