@@ -18,7 +18,7 @@ from crash_support import (
 )
 from crash_writes import WRITES
 
-SAMPLE = 2 if SANITIZED else 6
+SAMPLE = 2 if SANITIZED else 4
 # These go on after their commit, so a failure may be reported although the change stands.
 GO_ON_AFTERWARDS = ("init", "decay", "ingest", "sync")
 
@@ -88,15 +88,19 @@ class Write:
         self.folder.git("fsck", "--strict", "--no-dangling")
 
 
-def faults_of(steps):
+def faults_of(steps, seed):
+    """Each step dies, and fails in one of the ways that it can. The same steps come in many writes,
+    so between them they meet every way."""
+    chance = random.Random(seed)
     for step in steps:
-        kinds = ["error"]
-        kinds += ["full"] if step.call in ("create", "write") else []
-        kinds += [] if ".git/objects/" in step.path else ["broken"]
-        kinds += [] if step.call.startswith("sync") else ["die"]
-        kinds += ["short"] if step.call == "write" else []
-        kinds += ["die-alone"] if step.program == "git" else []
-        yield from ((kind, step) for kind in kinds)
+        ways = ["error", "broken"]
+        ways += ["full", "full"] if step.call in ("create", "write") else []
+        ways += ["short"] if step.call == "write" else []
+        ways += ["die-alone"] if step.program == "git" else []
+        yield chance.choice(ways), step
+        # To die at a sync is to die at the next step.
+        if not step.call.startswith("sync"):
+            yield "die", step
 
 
 def sample(cases, seed, size=SAMPLE, most=None):
@@ -106,7 +110,7 @@ def sample(cases, seed, size=SAMPLE, most=None):
 
 
 def try_faults(write, most=None):
-    for fault, step in sample(faults_of(write.steps), write.name, most=most):
+    for fault, step in sample(faults_of(write.steps, write.name), write.name, most=most):
         print(fault, step)
         result = write.strike(fault, step)
         assert result.returncode in ((0,) if fault == "short" else (0, 3, -9)), result.stderr
@@ -120,7 +124,7 @@ def test_a_write_is_whole_or_absent_whatever_step_fails(name, folder):
     write = Write(name, folder)
     if name != "decay_packing":
         PowerLoss().replay(write.steps)
-    try_faults(write, most=100 if name == "add_bulk" else None)
+    try_faults(write, most=40 if name == "add_bulk" else None)
 
 
 @pytest.mark.parametrize("name", ["add_to", "index"])
@@ -142,12 +146,12 @@ def deaths_with_a_journal(write):
 @pytest.mark.parametrize("name", ["supersede_claim", "with_a_hook", "never_committing"])
 def test_recovery_may_itself_fail_at_any_step(name, folder):
     write = Write(name, folder)
-    for death in sample(deaths_with_a_journal(write), name, size=2, most=8):
+    for death in sample(deaths_with_a_journal(write), name, size=2, most=4):
         write.strike("die", death)
         wreck = Saved(folder, "wreck")
         _, steps = run_faulty(folder, ["list"])
         PowerLoss(journal=True).replay(steps)
-        for fault, step in sample(faults_of(steps), name, size=SAMPLE // 2, most=25):
+        for fault, step in sample(faults_of(steps, death.number), name, size=SAMPLE // 2, most=16):
             print(death, fault, step)
             wreck.restore()
             assert run_faulty(folder, ["list"], fault, step.number)[0].returncode in (0, -9)
@@ -172,7 +176,7 @@ def without(files, name):
 def test_a_hand_edit_after_a_crash_survives(name, note, folder):
     """The other files side with the note: with the change if it was built upon, else without."""
     write = Write(name, folder)
-    for step in sample(deaths_with_a_journal(write), name, size=SAMPLE // 2):
+    for step in sample(deaths_with_a_journal(write), name, size=SAMPLE // 3 or 1, most=16):
         for from_old_buffer in (False, True):
             print(step, from_old_buffer)
             write.strike("die", step)

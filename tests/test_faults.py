@@ -9,7 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import tiny_model
 from conftest import DOXA
+from mcp_client import Connection
 from model_server import steps
+from sync_support import Clones, meet
 from tiny_model import Hub
 from trial_support import READ, SURVIVES, falsify, make_memory
 
@@ -124,6 +126,19 @@ def test_writer_blocks_readers_while_a_model_thinks(make_folder):
     assert found and all(texts == [PORT] for texts in found)
 
 
+def test_sync_needs_a_person(make_folder):
+    laptop, server = Clones(make_folder).pair({"a.md": f"{PORT}\n\n{OSLO}\n"})
+    laptop.run("stamp", "a.md:1", "measured", "--evidence", "seen on the laptop")
+    server.now = "2026-07-02T12:00:00Z"
+    server.run("stamp", "a.md:1", "measured", "--evidence", "seen on the server")
+    laptop.now = server.now
+    meet(laptop, server)
+    memory = laptop.show("a.md:1")
+    assert (memory["counts_as"], memory["verified_date"]) == ("measured", "2026-07-02")
+    evidence = {entry.get("evidence") for entry in laptop.ledger(memory["id"])}
+    assert evidence >= {"seen on the laptop", "seen on the server"}
+
+
 def test_claim_taken_for_a_measurement(vault):
     vault.add("The backup job runs every night.")
     vault.now = "2026-07-13"
@@ -203,6 +218,17 @@ def test_hidden_download_hangs_for_a_damaged_model(folder, tmp_path):
     assert "The office is in Oslo." in result.stdout
     assert "model.safetensors: damaged" in result.stderr
     assert "model.safetensors: damaged" in notes.refuse("index")
+
+
+def test_start_up_outlasts_the_handshake(vault):
+    cache = vault.path / ".doxa/cache"
+    vault.write("a.md", "Otters hold hands.\n")
+    for path in cache.glob("index.db*"):
+        path.unlink()
+    with Connection(vault) as server:
+        server.ask("tools/list")
+        assert not (cache / "index.db").exists()
+        assert server.found("otters") == ["Otters hold hands."]
 
 
 def test_no_hits_in_cjk_or_identifiers(folder):

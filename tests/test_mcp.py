@@ -210,17 +210,6 @@ def test_a_client_that_stops_listening_ends_it_quietly(folder):
     assert (server.returncode, errors) == (0, b"")
 
 
-def test_the_handshake_comes_before_any_indexing(memory):
-    cache = memory.path / ".doxa/cache"
-    memory.write("a.md", "Otters hold hands.\n")
-    for path in cache.glob("index.db*"):
-        path.unlink()
-    with Connection(memory) as server:
-        server.ask("tools/list")
-        assert not (cache / "index.db").exists()
-        assert server.found("otters") == ["Otters hold hands."]
-
-
 def test_outside_a_vault_the_tools_say_so_until_there_is_one(folder):
     with Connection(folder) as server:
         assert "doxa init" in server.refusal("search", query="port")
