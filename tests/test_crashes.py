@@ -252,6 +252,14 @@ def test_a_lock_from_long_after_the_crash_is_not_doxas_to_remove(folder):
     write.assert_old_or_new(-9)
 
 
+def test_a_branch_that_is_named_like_a_draft_stays(folder):
+    write = Write("supersede_claim", folder)
+    die_at(write, "create", PowerLoss.JOURNAL)
+    folder.git("branch", "tmp_idea")
+    write.next_command()
+    assert "tmp_idea" in folder.git("branch")
+
+
 FILL_UP = """
 mount -t tmpfs -o size=2m none "$1" && cp -a "$2/." "$1" && cd "$1" || exit 1
 for free in $3; do

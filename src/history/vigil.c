@@ -113,6 +113,8 @@ static bool git_is_at_work(struct arena *arena, git_repository *repository)
     return false;
 }
 
+enum place { AT_TOP, AMONG_REFS, AMONG_OBJECTS };
+
 struct leftover {
     const char *path;
     struct stat status;
@@ -124,14 +126,17 @@ struct sweep {
     ARRAY_OF(struct leftover);
 };
 
-static bool is_lock_or_draft(const char *name)
+/* A branch may have any name that does not end in ".lock". */
+static bool is_lock_or_draft(const char *name, enum place place)
 {
-    return text_ends_with(name, ".lock") || text_starts_with(name, "tmp_") ||
-           text_starts_with(name, ".tmp-") || text_equal(name, "packed-refs.new") ||
-           text_equal(name, "gc.pid");
+    return text_ends_with(name, ".lock") ||
+           (place == AT_TOP &&
+            (text_equal(name, "packed-refs.new") || text_equal(name, "gc.pid"))) ||
+           (place == AMONG_OBJECTS &&
+            (text_starts_with(name, "tmp_") || text_starts_with(name, ".tmp-")));
 }
 
-static void find_leftovers(struct sweep *sweep, const char *folder, bool deep)
+static void find_leftovers(struct sweep *sweep, const char *folder, enum place place)
 {
     struct strings names;
     struct stat status;
@@ -142,9 +147,9 @@ static void find_leftovers(struct sweep *sweep, const char *folder, bool deep)
 
         if (lstat(path, &status) < 0)
             continue;
-        if (S_ISDIR(status.st_mode) && deep && !is_lock_or_draft(*name))
-            find_leftovers(sweep, path, true);
-        if (S_ISREG(status.st_mode) && is_lock_or_draft(*name) &&
+        if (S_ISDIR(status.st_mode) && place != AT_TOP && !is_lock_or_draft(*name, place))
+            find_leftovers(sweep, path, place);
+        if (S_ISREG(status.st_mode) && is_lock_or_draft(*name, place) &&
             milliseconds(status.st_mtim) >= sweep->from &&
             milliseconds(status.st_mtim) <= sweep->until)
             ARRAY_PUSH(sweep->arena, sweep, (struct leftover){path, status});
@@ -165,7 +170,6 @@ static bool remove_if_it_stays(const struct leftover *leftover)
 
 static bool sweep_after(struct arena *arena, git_repository *repository, const struct stat *vigil)
 {
-    static const char *const shared[] = {"refs", "logs", "objects", "info"};
     const char *common = git_repository_commondir(repository);
     struct sweep sweep = {arena, milliseconds(vigil->st_mtim),
                           .until = milliseconds(vigil->st_ctim) + AFTER_LAST_PULSE_MS};
@@ -174,11 +178,12 @@ static bool sweep_after(struct arena *arena, git_repository *repository, const s
     /* A power cut loses the last pulses, but nothing from before it is alive. */
     if (sweep.until < machine_started())
         sweep.until = machine_started();
-    find_leftovers(&sweep, common, false);
+    find_leftovers(&sweep, common, AT_TOP);
     if (git_repository_is_worktree(repository))
-        find_leftovers(&sweep, git_repository_path(repository), false);
-    for (size_t i = 0; i < COUNT_OF(shared); i++)
-        find_leftovers(&sweep, path_join(arena, common, shared[i]), true);
+        find_leftovers(&sweep, git_repository_path(repository), AT_TOP);
+    find_leftovers(&sweep, path_join(arena, common, "refs"), AMONG_REFS);
+    find_leftovers(&sweep, path_join(arena, common, "logs"), AMONG_REFS);
+    find_leftovers(&sweep, path_join(arena, common, "objects"), AMONG_OBJECTS);
     if (sweep.count && git_is_at_work(arena, repository))
         return false;
     ARRAY_EACH (leftover, &sweep)
