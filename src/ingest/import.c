@@ -156,6 +156,8 @@ static struct error *import_all(struct change *change, void *request)
         err = record_additions(change, &import->added);
     for (size_t i = 0; !err && i < importer.replacements.count; i++)
         err = replace(&importer, &importer.replacements.items[i]);
+    if (!import->lists_memories)
+        change->reported.count = 0;
     change_describe(change, "Import %s",
                     text_count(change->arena, import->added.count + import->replaced, "claim"));
     return err;

@@ -18,7 +18,8 @@ struct import {
     ARRAY_OF(struct import_item);
     struct {
         ARRAY_OF(struct left_out);
-    } refused; /* credentials, and what is too long */
+    } refused;           /* credentials, and what is too long */
+    bool lists_memories; /* in the receipt, for which each new note must be read again */
 
     /* Set by change_import. */
     struct additions added;
@@ -34,6 +35,6 @@ struct import_options {
 /* Adds a listing's items to an import that starts as all zeros. */
 struct error *import_take(struct import *import, struct arena *arena, const struct vault *vault,
                           const struct listing *listing, struct import_options options);
-/* One commit, or none if nothing is new. The receipt has each memory that was made. */
+/* One commit, or none if nothing is new. */
 struct error *change_import(struct receipt *out, struct arena *arena, struct vault *vault,
                             struct import *import, bool dry_run);

@@ -75,7 +75,7 @@ static void print_import(const struct call *call, const struct import *import,
 static struct error *run(struct call *call)
 {
     json_t *keys = json_new_object(call->arena);
-    struct import import = {0};
+    struct import import = {.lists_memories = call->json};
     struct receipt receipt;
 
     json_set_present(keys, "class", call_value(call, "class"));
