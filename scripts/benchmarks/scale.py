@@ -145,6 +145,7 @@ def run_everything(bench: Bench, fill: Filler, size: int) -> dict[str, tuple[flo
     once("conflicts, from nothing", "conflicts")
     if batch:
         once("add --batch", "add", "--batch", subject.batch(batch))
+    subject.git("gc", "--quiet")  # or only the larger vault would be packed by the job
     once("decay, the first", "decay")
     often("search", "search", "which port does the API listen on")
     for name in "list", "status", "due", "lint", "conflicts", "decay":
