@@ -131,19 +131,19 @@ static void take_posting(void *context, struct posting posting)
         scorer->strayed = true;
 }
 
-static void end_concept(struct scorer *scorer, struct bm25_concept *concept)
+static void end_concept(struct scorer *scorer, struct bm25_concept *scored)
 {
     const struct outline *outline = scorer->outline;
     size_t passages = 0, notes = 0;
 
-    for (size_t i = 0; i < concept->count; i++)
-    passages += concept->wordings[i].count;
+    for (size_t i = 0; i < scored->count; i++)
+        passages += scored->wordings[i].count;
     for (size_t i = 0; i < scorer->sharer_count; i++)
         notes += scorer->shares[scorer->sharers[i]].count > 0;
 
     float note_weight = rarity(notes, outline->notes.count);
 
-    concept->weight = rarity(passages, outline->count);
+    scored->weight = rarity(passages, outline->count);
     while (scorer->sharer_count) {
         size_t at = scorer->sharers[--scorer->sharer_count];
         float length = (float)outline->notes.items[at].length / scorer->note_length;
@@ -151,10 +151,10 @@ static void end_concept(struct scorer *scorer, struct bm25_concept *concept)
         scorer->scores.notes[at] +=
             note_weight * saturate(scorer->shares[at].count, length, NOTE_LENGTH_SHARE);
         scorer->mixed[at] = scorer->scores.ceilings[at] > 0;
-        scorer->scores.ceilings[at] += concept->weight * scorer->shares[at].strongest;
+        scorer->scores.ceilings[at] += scored->weight * scorer->shares[at].strongest;
         scorer->shares[at] = (struct share){0};
     }
-    scorer->scores.passage_par += concept->weight;
+    scorer->scores.passage_par += scored->weight;
     scorer->scores.note_par += note_weight * TYPICAL_NOTE_STRENGTH;
 }
 
@@ -244,14 +244,14 @@ static void score_passages(struct bm25_passage *passages, float *strengths,
                            const struct bm25 *scores, const struct outline_note *note)
 {
     for (size_t i = 0; i < scores->concept_count; i++) {
-        const struct bm25_concept *concept = &scores->concepts[i];
+        const struct bm25_concept *scored = &scores->concepts[i];
         bool has_any = false;
 
-        for (size_t wording = 0; wording < concept->count; wording++)
-            has_any |= spread_matches(passages, strengths, &concept->wordings[wording],
+        for (size_t wording = 0; wording < scored->count; wording++)
+            has_any |= spread_matches(passages, strengths, &scored->wordings[wording],
                                       scores->outline, note);
         for (size_t at = 0; has_any && at < note->end - note->start; at++) {
-            passages[at].score += concept->weight * strengths[at];
+            passages[at].score += scored->weight * strengths[at];
             strengths[at] = 0;
         }
     }
