@@ -84,6 +84,7 @@ $(BUILD)/unit/%: $(call objects,tests/unit/%.c) $(BUILD)/libdoxa.a
 	@$(call link_with,$(FULL_PACKAGES) cmocka)
 
 $(BUILD)/harness/replies: STAND_INS := http_send process_run clock_sleep_ms
+$(BUILD)/harness/protocol: STAND_INS := http_send process_run vault_open
 $(BUILD)/harness/%: $(call objects,tests/fuzz/%.c tests/fuzz/fuzz.c $(FUZZ_DRIVER)) $(BUILD)/libdoxa.a
 	@mkdir -p $(@D)
 	@echo "LD $@"

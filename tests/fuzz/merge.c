@@ -1,0 +1,49 @@
+/* Three versions of a file are merged. The first line is its kind, and form feeds part the base,
+ * ours and theirs. */
+#include "fuzz.h"
+
+#include "merge/merge.h"
+#include "note/note.h"
+
+struct outcome {
+    struct span bytes;
+    bool clashed;
+};
+
+static struct outcome merged(struct arena *arena, enum merge_kind kind, enum merge_keep keep,
+                             struct span base, struct span ours, struct span theirs)
+{
+    struct merge merge = {arena, "a.md", keep, .may_split = true};
+    struct span bytes = merge_file(&merge, kind, (struct span[]){base, ours, theirs});
+
+    return (struct outcome){bytes, merge.clash != NULL};
+}
+
+static struct span take_version(struct arena *arena, struct span *rest)
+{
+    const char *mark = memchr(rest->data, '\f', rest->length);
+    struct span version = span_slice(*rest, 0, mark ? (size_t)(mark - rest->data) : rest->length);
+
+    *rest = span_slice(*rest, version.length + (mark != NULL), rest->length);
+    return (struct span){version.length ? span_copy(arena, version) : NULL, version.length};
+}
+
+void fuzz_one(struct arena *arena, struct span input)
+{
+    struct span name = fuzz_line(&input);
+    enum merge_kind kind = span_starts_with(name, "ledger")     ? MERGE_LEDGER
+                           : span_starts_with(name, "settings") ? MERGE_SETTINGS
+                                                                : MERGE_NOTE;
+    struct span base = take_version(arena, &input), ours = take_version(arena, &input);
+    struct span theirs = take_version(arena, &input);
+    struct outcome here = merged(arena, kind, KEEP_MARKED, base, ours, theirs);
+    struct outcome there = merged(arena, kind, KEEP_MARKED, base, theirs, ours);
+
+    /* Two clones must come to the same file. */
+    REQUIRE(here.clashed == there.clashed);
+    REQUIRE(here.clashed || span_equal(here.bytes, there.bytes));
+    if (here.clashed)
+        merged(arena, kind, (enum merge_keep)(KEEP_OURS + name.length % 3), base, ours, theirs);
+    if (kind != MERGE_LEDGER)
+        REQUIRE(span_equal(merged(arena, kind, KEEP_MARKED, base, ours, base).bytes, ours));
+}
