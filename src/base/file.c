@@ -76,6 +76,8 @@ struct error *file_read(struct span *out, struct arena *arena, const char *path,
     struct stat status;
     struct error *err;
 
+    if (fd < 0 && errno == ELOOP)
+        return error_new(ERROR_INPUT, "%s: its symbolic links go round in a loop", path);
     if (fd < 0)
         return error_errno("cannot read %s", path);
     if (fstat(fd, &status) < 0 || !S_ISREG(status.st_mode))

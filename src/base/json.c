@@ -37,6 +37,23 @@ struct error *json_parse(json_t **out, struct arena *arena, struct span text)
     return *out ? NULL : error_new(ERROR_INPUT, "not valid JSON: %s", problem.text);
 }
 
+struct error *json_check_size(struct span text)
+{
+    enum { MOST_VALUES = 500000 };
+    size_t values = 0;
+    bool quoted = false;
+
+    for (size_t at = 0; text.length > MOST_VALUES && at < text.length; at++) {
+        char byte = text.data[at];
+
+        at += byte == '\\';
+        quoted ^= byte == '"';
+        values += !quoted && (byte == ',' || byte == '[' || byte == '{');
+    }
+    return values > MOST_VALUES ? error_new(ERROR_INPUT, "more than the limit of 500,000 values")
+                                : NULL;
+}
+
 /* The code unit of the `\u` escape at that offset, or -1. */
 static long escaped_unit(struct span text, size_t at)
 {

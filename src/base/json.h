@@ -12,6 +12,9 @@ json_t *json_new_object(struct arena *arena);
 json_t *json_new_array(struct arena *arena);
 
 struct error *json_parse(json_t **out, struct arena *arena, struct span text);
+/* Refuses a message of more than 500,000 values: each takes some hundred bytes once it is parsed.
+ */
+struct error *json_check_size(struct span text);
 /* For checking and reading what JavaScript wrote: huge numbers lose precision, and NUL and halves
  * of surrogate pairs read as spaces. `line` may be NULL, and is set after a failure. */
 struct error *json_parse_loosely(json_t **out, size_t *line, struct arena *arena, struct span text);

@@ -127,6 +127,9 @@ static struct error *plan_adopted(struct layers *layers, struct commit_plan *pla
     struct stat status;
 
     if (lstat(path_join(plan->arena, plan->vault->work_tree, path), &status) == 0) {
+        /* Git cannot hold a FIFO, and libgit2 would wait on it for ever. */
+        if (!S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode) && !S_ISDIR(status.st_mode))
+            return NULL;
         edited.mode = mode_for(version_staged(plan, path, committed), &status);
         if (git_blob_create_from_workdir(&edited.id, plan->repository, path) < 0)
             return repository_error("cannot store %s in git", path);

@@ -175,7 +175,7 @@ static struct error *lock(struct arena *arena, const char *path, int64_t wait_ms
 static struct error *append(struct arena *scratch, const char *path, struct span records,
                             size_t size)
 {
-    int fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+    int fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0666);
 
     if (fd < 0)
         return error_errno("cannot write %s", path);

@@ -183,8 +183,11 @@ static size_t next_piece(const char **stand_in, struct span text)
 
 struct error *frame_parse(json_t **out, struct arena *arena, struct span body)
 {
-    if (!error_failed(json_parse(out, arena, body)))
-        return NULL;
+    struct error *err = json_check_size(body);
+
+    *out = NULL;
+    if (err || !error_failed(json_parse(out, arena, body)))
+        return err;
 
     struct buffer mended = buffer_new(arena);
     const char *stand_in;
