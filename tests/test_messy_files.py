@@ -232,6 +232,9 @@ def test_transcripts(form, vault):
     made = variants(text, dated=True)
     # Programs write the JSON, and people the words in it.
     made["curly-quotes"] = text.replace("'", "’")
+    made["no-break-spaces"] = re.sub(r"(?<=\w) (?=\w)|(?<=Dana:) ", "\u00a0", text)
+    escape = "\x1b" if form == "named" else "\\u001b"
+    made["colours"] = text.replace("You", f"{escape}[1;32mYou{escape}[0m")
     made["shouted"] = text.replace("Dana", "DANA").replace("ssistant", "SSISTANT")
     made["tab-after-colon"] = text.replace(": ", ":\t")
     vault.now = "2026-07-05"
@@ -257,6 +260,18 @@ def test_ledgers(vault):
         vault.run("evidence", memory_id, "--for", "--evidence", way)
         lines = [json.loads(line) for line in vault.read(name).splitlines() if line.strip()]
         assert lines[:2] == [json.loads(first), json.loads(second)] and len(lines) == 3, way
+
+
+def test_what_cannot_be_read_as_meant_is_named(vault):
+    assert "on each line" in vault.refuse("add", "--batch", "-", stdin=json.dumps(TURNS, indent=2))
+
+    memory_id = vault.add(WORDS)["id"]
+    name = f".doxa/ledger/{memory_id[:2]}/{memory_id}.jsonl"
+    vault.write(name, vault.read(name).replace("T12:00:00Z", " 12:00"))
+    assert f"{name}:1: a damaged entry" in vault.run("show", memory_id).stderr
+
+    vault.write(".doxa/config.yaml", "half_lives:\n\tproject: 45\n  preference: 90\n")
+    assert "config.yaml:2: found a tab" in vault.refuse("list")
 
 
 @pytest.mark.parametrize("date", [AMBIGUOUS, "3-4-26", f"{AMBIGUOUS} 10:30"])

@@ -42,7 +42,7 @@ static struct error *read_line(struct addition *out, struct arena *arena, const 
     struct error *err = json_parse(&fields, arena, with_straight_quotes(arena, line));
 
     if (err)
-        return err;
+        return error_context(err, "expected one whole object on each line");
     fields = yaml_with_proper_keys(arena, fields);
     if (!json_get_text(fields, "text"))
         return error_new(ERROR_INPUT, "expected an object with a \"text\"");

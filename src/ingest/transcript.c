@@ -56,6 +56,39 @@ static bool decode(struct record *record, struct arena *arena)
             !error_failed(encoding_decode(&record->text, NULL, arena, record->text)));
 }
 
+static size_t colour_code_length(struct span text)
+{
+    size_t at = strlen("\x1b[");
+
+    if (!span_starts_with(text, "\x1b["))
+        return 0;
+    while (at < text.length && (is_digit(text.data[at]) || text.data[at] == ';'))
+        at++;
+    return at < text.length && text.data[at] == 'm' ? at + 1 : 0;
+}
+
+/* Without the no-break spaces of a web page and the colours of a terminal. */
+static struct span without_styling(struct arena *arena, struct span text)
+{
+    if (!memchr(text.data, '\x1b', text.length) && !memmem(text.data, text.length, "\u00a0", 2))
+        return text;
+
+    struct buffer plain = buffer_new(arena);
+
+    while (text.length) {
+        size_t colour = colour_code_length(text);
+
+        if (colour) {
+            text = span_slice(text, colour, text.length);
+        } else {
+            int32_t code_point = text_next_code_point(&text);
+
+            buffer_add_code_point(&plain, code_point == U'\u00a0' ? ' ' : code_point);
+        }
+    }
+    return buffer_span(&plain);
+}
+
 static void read_time(struct turn *turn, struct arena *arena, const char *text)
 {
     turn->time = NO_TIME;
@@ -144,7 +177,7 @@ static void read_message(struct turn *turn, const char **id, struct arena *arena
         turn->speaker = NULL;
         add_recalled(&text, record);
     }
-    turn->text = text.data;
+    turn->text = without_styling(arena, buffer_span(&text)).data;
     read_time(turn, arena,
               json_is_number(time) ? arena_printf(arena, "%.0f", json_number_value(time))
                                    : json_string_value(time));
@@ -180,7 +213,7 @@ static bool next_message(struct turn *out, const char **id, struct arena *arena,
     *out = (struct turn){.text = "", .start = record.start, .end = record.end};
     if (record.text.data && !span_trim(record.text).length)
         return true;
-    if (decode(&record, arena))
+    if (decode(&record, arena) && !error_failed(json_check_size(record.text)))
         json = json_loadb(record.text.data, record.text.length,
                           JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, NULL);
     if (json_is_object(json))
@@ -226,6 +259,7 @@ static bool next_named(struct turn *out, struct arena *arena, struct transcript 
             out->is_broken = true;
             continue;
         }
+        line.text = without_styling(arena, line.text);
         if (!fenced && names_speaker(&label, &match, arena, grammar, line.text)) {
             const char *mind = transcript_mind(arena, grammar, label, transcript->user);
 

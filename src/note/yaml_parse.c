@@ -64,6 +64,10 @@ static struct error *advance(struct reader *reader)
     reader->error_line = parser->problem_mark.line + 1;
     for (size_t at = 0; parser->error == YAML_READER_ERROR && at < parser->problem_offset; at++)
         reader->error_line += at < reader->text.length && reader->text.data[at] == '\n';
+    if (span_starts_with(
+            span_slice(reader->text, byte_at(reader, parser->problem_mark), reader->text.length),
+            "\t"))
+        return error_new(ERROR_INPUT, "found a tab among the indents; use spaces");
     return error_new(ERROR_INPUT, "%s", text_or(parser->problem, "not valid YAML"));
 }
 

@@ -102,6 +102,10 @@ static struct error *take_ledger(struct memory *memory, const struct loader *loa
 
     if (err)
         return err;
+    if (memory->ledger.damaged_lines.count)
+        vault_warn(loader->vault, "%s:%zu: a damaged entry is left out; see 'doxa lint'",
+                   vault_ledger_path(loader->arena, memory->id),
+                   memory->ledger.damaged_lines.items[0]);
 
     const struct entry *held = ledger_latest(&memory->ledger, ENTRY_STAMP, memory->words);
 
