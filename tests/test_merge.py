@@ -283,3 +283,24 @@ def test_purged_words_do_not_come_back(clones):
         for word in [b"larch", b"zorn", b"loan book"]:
             assert word not in everything.lower()
     assert "He has moved away." in laptop.texts("list")
+
+
+def test_burials_meet_across_notes(clones):
+    laptop = clones.first({"ops.md": OPS, "a.md": "A is up.\n", "b.md": "A runs.\n"})
+    backups = laptop.json("stamp", "ops.md:3", "claimed")["memory"]["id"]
+    laptop.run("sync")
+    server = clones.clone()
+    line = server.read("ops.md").splitlines(keepends=True)[2]
+    edit(server, "ops.md", line, "")
+    server.write("backups.md", f"{line}- Restores are tested.\n")
+    laptop.run("retract", backups)
+    meet(laptop, server)
+    assert BACKUPS not in laptop.texts("list")
+
+    laptop.run("supersede", "a.md", "--by", "b.md")
+    server.run("supersede", "b.md", "--by", "a.md")
+    laptop.run("sync")
+    assert "both are buried; undo one" in server.run("sync").stdout
+    server.run("undo")
+    meet(server, laptop)
+    assert laptop.show("b.md")["superseded_by"] is None

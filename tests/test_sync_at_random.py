@@ -35,7 +35,6 @@ class World:
         self.written = set()  # every text that was acknowledged
         self.removed = set()  # those that someone buried, undid or changed by hand
         self.entries = set()
-        self.clashes = 0
 
     def tick(self):
         self.moment += timedelta(hours=self.random.randint(1, 12))
@@ -136,7 +135,7 @@ class World:
         elif kind == "delete":
             self.removed.add(item["text"])
             del lines[at]
-        elif kind == "move" and lines[at - 1].startswith("- "):
+        elif kind == "move" and at and lines[at - 1].startswith("- "):
             lines[at - 1 : at + 1] = lines[at], lines[at - 1]
         vault.write(item["path"], "".join(lines))
 
@@ -158,7 +157,6 @@ class World:
         if result.returncode:
             # Only words that were edited by hand can clash.
             assert result.returncode == 3 and "edited" in result.stderr, result.stderr
-            self.clashes += 1
             vault.run("sync", "--keep", "both")
 
     def step(self):
@@ -179,8 +177,14 @@ def test_three_clones_end_as_one(make_folder, seed):
     world.written |= set(first.texts("list"))
     for _ in range(STEPS):
         world.step()
-    for vault in world.vaults * 2:
+    for vault in world.vaults:
         vault.now = world.moment.strftime("%Y-%m-%dT23:59:59Z")
+        world.sync(vault)
+    # Renaming a note by hand leaves links to mend, as it does in a single clone.
+    last = world.vaults[-1]
+    assert {item["rule"] for item in last.items("lint", code=None)} <= {"moved-successor"}
+    last.run("lint", "--fix")
+    for vault in reversed(world.vaults):
         world.sync(vault)
 
     projection = first.items("list", "--all")

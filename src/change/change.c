@@ -102,21 +102,6 @@ void change_queue_stamp(struct change *change, struct memory *memory)
     map_put(&queue->listed, change->arena, key, memory);
 }
 
-/* Only the keys that differ are touched, so the others keep their spelling. */
-static json_t *differences(struct arena *arena, const json_t *written, json_t *wanted)
-{
-    json_t *changes = json_new_object(arena), *value;
-    const char *key;
-
-    json_object_foreach ((json_t *)written, key, value)
-        if (!json_object_get(wanted, key))
-            json_object_set_new(changes, key, json_null());
-    json_object_foreach (wanted, key, value)
-        if (!json_equal(value, json_object_get(written, key)))
-            json_object_set(changes, key, value);
-    return changes;
-}
-
 /* A comment need not repeat the class or kind that its note gives it. */
 static void drop_inherited(json_t *own, const json_t *frontmatter)
 {
@@ -146,7 +131,7 @@ static void stamp_at(struct note *note, struct arena *arena, const struct queued
         if (memory->home == home)
             stampings[count++] = (struct stamping){
                 claim,
-                differences(arena, claim ? claim->stamp.keys : note->stamp.keys, memory->own),
+                stamp_differences(arena, claim ? claim->stamp.keys : note->stamp.keys, memory->own),
                 NULL};
     }
     if (count)

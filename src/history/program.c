@@ -23,7 +23,7 @@ static struct error *start(struct process_result *out, struct arena *arena,
         ARRAY_PUSH(arena, &variables, *variable);
     request.variables = variables;
     request.folder = git_repository_workdir(repository);
-    request.foreground = !request.timeout_ms;
+    request.foreground |= !request.timeout_ms;
     request.output_limit = SIZE_MAX / 2;
 
     const char *failure = error_take(arena, process_run(out, arena, &request));

@@ -7,7 +7,7 @@
 #include "note/inline.h"
 #include "note/splice.h"
 
-static bool read_note(struct note *out, struct arena *arena, struct span bytes)
+bool tree_read_note(struct note *out, struct arena *arena, struct span bytes)
 {
     return bytes.data && bytes.length <= NOTE_SIZE_LIMIT &&
            !error_failed(note_read(out, arena, bytes));
@@ -32,7 +32,7 @@ static void read_arrivals(struct arrivals *arrivals, struct tree_merge *tree, in
     arrivals->is_read = true;
     ARRAY_EACH (file, tree) {
         if (!is_added(*file, side) || (*file)->in_graveyard ||
-            !read_note(&note, arena, (*file)->versions[side]))
+            !tree_read_note(&note, arena, (*file)->versions[side]))
             continue;
         if (json_get_text(note.stamp.keys, "id"))
             map_put(&arrivals->files, arena, json_get_text(note.stamp.keys, "id"), *file);
@@ -102,7 +102,7 @@ void tree_follow_renames(struct tree_merge *tree)
         if ((*file)->kind != MERGE_NOTE || (versions[OURS].data && versions[THEIRS].data) ||
             span_equal(versions[OURS], versions[BASE]) ||
             span_equal(versions[THEIRS], versions[BASE]) ||
-            !read_note(&note, tree->arena, versions[BASE]))
+            !tree_read_note(&note, tree->arena, versions[BASE]))
             continue;
         for (int side = OURS; side <= THEIRS; side++) {
             now[side] =
@@ -145,6 +145,17 @@ static void repoint_links(struct note *note, struct arena *arena, const char *ol
     note->encoding = encoding;
 }
 
+/* A quick look, before a note is parsed. Names that doxa makes are spelled alike in links, if they
+ * are ASCII, and only UTF-16 has zeros. */
+static bool may_name(struct span bytes, const char *path)
+{
+    struct span name = span_of(path_name(path));
+
+    return bytes.data &&
+           (memmem(bytes.data, bytes.length, name.data, name.length) ||
+            text_ascii_length(name) < name.length || memchr(bytes.data, 0, bytes.length));
+}
+
 /* What the side wrote about its new note follows that note to its new name. */
 static void repoint(struct tree_file *file, struct arena *arena, int side, const char *old,
                     const char *new)
@@ -156,7 +167,7 @@ static void repoint(struct tree_file *file, struct arena *arena, int side, const
     struct note note;
 
     if (file->kind != MERGE_NOTE || span_equal(file->versions[side], file->versions[BASE]) ||
-        !read_note(&note, arena, file->versions[side]))
+        !may_name(file->versions[side], old) || !tree_read_note(&note, arena, file->versions[side]))
         return;
     for (size_t i = 0; i < COUNT_OF(pointers); i++)
         if (text_equal(json_get_text(note.stamp.keys, pointers[i]), old))

@@ -130,11 +130,11 @@ static struct span joined(const struct sides *sides, struct span header, struct 
 static const char *rescue_unseen(struct body *body, const struct note notes[VERSIONS])
 {
     const struct sides *sides = body->sides;
-    bool first_is_dead = stamp_is_dead(notes[FIRST].stamp.keys);
+    bool first_is_dead = stamp_is_tombstone(notes[FIRST].stamp.keys);
     int living = first_is_dead ? SECOND : FIRST;
 
-    if (stamp_is_dead(notes[BASE].stamp.keys) ||
-        first_is_dead == stamp_is_dead(notes[SECOND].stamp.keys))
+    if (stamp_is_tombstone(notes[BASE].stamp.keys) ||
+        first_is_dead == stamp_is_tombstone(notes[SECOND].stamp.keys))
         return NULL;
     if (has_claim_by(&body->pieces, living, false))
         return "one side buried the note, and the other edited its words";
@@ -166,7 +166,7 @@ static struct span unite_homes(const struct sides *sides, struct span text)
 
         json_t *keys = merge_stamp_keys(
             sides, (json_t *[]){NULL, note.stamp.keys, claim->stamp.keys}, (bool[VERSIONS]){false});
-        bool is_dead = stamp_is_dead(keys);
+        bool is_dead = stamp_is_tombstone(keys);
         struct stamping stampings[] = {
             {claim, stamp_differences(sides->arena, claim->stamp.keys, is_dead ? NULL : keys),
              NULL},
@@ -203,9 +203,9 @@ static struct span remains(struct body *body, const struct note notes[VERSIONS],
     bool is_purged = map_get(&sides->merge->purged, json_get_text(old, "id")) ||
                      map_get(&sides->merge->purged, note_words(sides->arena, &notes[BASE]));
 
-    if (stamp_is_dead(old) || (is_purged && stamp_is_dead(notes[SECOND].stamp.keys)))
+    if (stamp_is_tombstone(old) || (is_purged && stamp_is_tombstone(notes[SECOND].stamp.keys)))
         return (struct span){0};
-    if (stamp_is_dead(notes[SECOND].stamp.keys))
+    if (stamp_is_tombstone(notes[SECOND].stamp.keys))
         return texts[SECOND];
     body_weave(body);
 

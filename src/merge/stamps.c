@@ -101,7 +101,7 @@ static void settle_marks(json_t *merged, json_t *const keys[VERSIONS], int leade
 
     if (!agree_on(verification, keys[FIRST], keys[SECOND]))
         copy_group(merged, keys[leader], staleness);
-    if (stamp_is_dead(merged)) {
+    if (stamp_is_tombstone(merged)) {
         json_object_del(merged, "stale_since");
         json_object_del(merged, "disputed_since");
     }
@@ -125,7 +125,7 @@ json_t *merge_stamp_keys(const struct sides *sides, json_t *const given[VERSIONS
     int burier = side_of(
         keys, death,
         json_object_get(keys[FIRST], "superseded_by") ||
-                (stamp_is_dead(keys[FIRST]) && !json_object_get(keys[SECOND], "superseded_by"))
+                (stamp_is_tombstone(keys[FIRST]) && !json_object_get(keys[SECOND], "superseded_by"))
             ? FIRST
             : SECOND);
 
@@ -138,23 +138,4 @@ json_t *merge_stamp_keys(const struct sides *sides, json_t *const given[VERSIONS
     copy_group(merged, keys[burier], death);
     settle_marks(merged, keys, leader);
     return merged;
-}
-
-json_t *stamp_differences(struct arena *arena, const json_t *written, const json_t *wanted)
-{
-    json_t *changes = json_new_object(arena), *value;
-    const char *key;
-
-    json_object_foreach ((json_t *)written, key, value)
-        if (!json_object_get(wanted, key))
-            json_object_set_new(changes, key, json_null());
-    json_object_foreach ((json_t *)wanted, key, value)
-        if (!json_equal(value, json_object_get(written, key)))
-            json_object_set(changes, key, value);
-    return changes;
-}
-
-bool stamp_is_dead(const json_t *keys)
-{
-    return json_object_get(keys, "superseded_by") || json_object_get(keys, "retracted");
 }

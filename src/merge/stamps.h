@@ -9,6 +9,3 @@
  * what it says of their verification is passed over. */
 json_t *merge_stamp_keys(const struct sides *sides, json_t *const keys[VERSIONS],
                          const bool misfits[VERSIONS]);
-/* The changes that turn `written` into `wanted`. */
-json_t *stamp_differences(struct arena *arena, const json_t *written, const json_t *wanted);
-bool stamp_is_dead(const json_t *keys);

@@ -3,8 +3,8 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "belief/ledger.h"
-#include "merge/stamps.h"
 #include "note/edit.h"
+#include "note/inline.h"
 
 enum { SUFFIX_DIGITS = 4 };
 
@@ -85,59 +85,128 @@ static void merge_one(struct tree_merge *tree, struct tree_file *file, struct me
                             file->path, rest->path));
 }
 
-struct tombstone {
+struct merged_note {
     struct tree_file *file;
     struct note note;
 };
 
+struct merged_notes {
+    ARRAY_OF(struct merged_note);
+};
+
+static struct merged_notes read_merged(const struct tree_merge *tree)
+{
+    struct merged_notes notes = {0};
+    struct note note;
+
+    ARRAY_EACH (file, tree)
+        if ((*file)->kind == MERGE_NOTE && tree_read_note(&note, tree->arena, (*file)->merged))
+            ARRAY_PUSH(tree->arena, &notes, (struct merged_note){*file, note});
+    return notes;
+}
+
+static void rewrite(const struct merged_note *merged, struct arena *arena)
+{
+    struct span bytes;
+
+    if (!error_failed(encoding_encode(&bytes, arena, merged->note.encoding, merged->note.text)))
+        merged->file->merged = bytes;
+}
+
 /* One that leads to a replacement says more, and one that is still in its place has more. */
-static int rank_of(const struct tombstone *tombstone)
+static int rank_of(const struct merged_note *tombstone)
 {
     return 2 * (json_object_get(tombstone->note.stamp.keys, "superseded_by") != NULL) +
            !tombstone->file->in_graveyard;
 }
 
-static void give_way(struct tombstone *tombstone, struct arena *arena)
+static void give_way(struct merged_note *tombstone, struct arena *arena)
 {
     struct stamping stamping = {.changes = stamp_identity_removal(arena)};
-    struct note note;
-    struct span bytes;
 
-    if (tombstone->file->in_graveyard) {
+    note_stamp(&tombstone->note, arena, &tombstone->note, &stamping, 1);
+    rewrite(tombstone, arena);
+    if (tombstone->file->in_graveyard)
         tombstone->file->merged = (struct span){0};
-        return;
-    }
-    note_stamp(&note, arena, &tombstone->note, &stamping, 1);
-    if (!error_failed(encoding_encode(&bytes, arena, note.encoding, note.text)))
-        tombstone->file->merged = bytes;
 }
 
-/* Each side may have buried one memory in a place of its own. Its ledger tells of both burials. */
-static void unite_tombstones(struct tree_merge *tree)
+/* Each side may have buried one memory in a place of its own. Its ledger tells of both burials.
+ * Gives the tombstones that stay, by id. */
+static struct map unite_tombstones(const struct merged_notes *notes, struct arena *arena)
 {
     struct map by_id = {0};
 
-    ARRAY_EACH (file, tree) {
-        struct tombstone *found = arena_alloc(tree->arena, sizeof *found);
-
-        found->file = *file;
-        if ((*file)->kind != MERGE_NOTE || !(*file)->merged.data ||
-            (*file)->merged.length > NOTE_SIZE_LIMIT ||
-            error_failed(note_read(&found->note, tree->arena, (*file)->merged)))
-            continue;
-
+    ARRAY_EACH (found, notes) {
         const char *id = json_get_text(found->note.stamp.keys, "id");
-        struct tombstone *known = map_get(&by_id, id);
+        struct merged_note *known = map_get(&by_id, id);
 
-        if (!id || !stamp_is_dead(found->note.stamp.keys))
+        if (!id || !stamp_is_tombstone(found->note.stamp.keys))
             continue;
         if (known && rank_of(known) >= rank_of(found)) {
-            give_way(found, tree->arena);
+            give_way(found, arena);
             continue;
         }
         if (known)
-            give_way(known, tree->arena);
-        map_put(&by_id, tree->arena, id, found);
+            give_way(known, arena);
+        map_put(&by_id, arena, id, found);
+    }
+    return by_id;
+}
+
+/* A claim that one side buried may have been moved to another note by the other. */
+static void bury_strays(struct merged_note *live, const struct map *tombstones, struct arena *arena)
+{
+    for (size_t i = live->note.claims.count; i-- > 0;) {
+        const struct claim *claim = &live->note.claims.items[i];
+        const struct merged_note *grave =
+            map_get(tombstones, json_get_text(claim->stamp.keys, "id"));
+
+        if (!grave || grave->file->versions[BASE].data ||
+            !text_equal(note_words(arena, &grave->note), claim->words))
+            continue;
+
+        const char *link = inline_link(
+            arena,
+            json_object_get(grave->note.stamp.keys, "superseded_by") ? "Superseded" : "Retracted",
+            path_relative(arena, path_parent(arena, live->file->path), grave->file->path));
+
+        if (!error_failed(note_replace_with_link(&live->note, arena, &live->note, claim, link)))
+            rewrite(live, arena);
+    }
+}
+
+/* Each side may have replaced one of two notes with the other. */
+static void remark_on_circle(struct tree_merge *tree, const struct merged_note *note,
+                             const struct map *by_name)
+{
+    const struct merged_note *next =
+        map_get(by_name, json_get_text(note->note.stamp.keys, "superseded_by"));
+
+    if (next && next > note &&
+        map_get(by_name, json_get_text(next->note.stamp.keys, "superseded_by")) == note)
+        ARRAY_PUSH(
+            tree->arena, &tree->remarks,
+            arena_printf(
+                tree->arena,
+                "%s: one side replaced it with %s, and the other did the reverse, so both are buried; undo one",
+                note->file->path, next->file->path));
+}
+
+static void settle_burials(struct tree_merge *tree)
+{
+    struct merged_notes notes = read_merged(tree);
+    struct map tombstones = unite_tombstones(&notes, tree->arena), by_name = {0};
+
+    ARRAY_EACH (note, &notes) {
+        map_put(&by_name, tree->arena, note->file->path, note);
+        if (json_get_text(note->note.stamp.keys, "id"))
+            map_put(&by_name, tree->arena, json_get_text(note->note.stamp.keys, "id"), note);
+    }
+    ARRAY_EACH (note, &notes) {
+        if (stamp_is_tombstone(note->note.stamp.keys))
+            remark_on_circle(tree, note, &by_name);
+        else
+            bury_strays(note, &tombstones, tree->arena);
     }
 }
 
@@ -154,5 +223,5 @@ void merge_tree(struct tree_merge *tree)
     tree_part_namesakes(tree);
     for (size_t i = 0, count = tree->count; i < count; i++)
         merge_one(tree, tree->items[i], merge);
-    unite_tombstones(tree);
+    settle_burials(tree);
 }

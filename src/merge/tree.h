@@ -3,6 +3,7 @@
 #pragma once
 
 #include "merge/merge.h"
+#include "note/note.h"
 
 struct tree_file {
     const char *path; /* from the vault's folder */
@@ -28,6 +29,8 @@ void merge_tree(struct tree_merge *tree);
 /* Within merge/. Each rearranges `versions`, as if one side had known of the other's names. */
 void tree_follow_renames(struct tree_merge *tree);
 void tree_part_namesakes(struct tree_merge *tree);
+/* False if the bytes are absent, too many, or not text. */
+bool tree_read_note(struct note *out, struct arena *arena, struct span bytes);
 /* A new, empty file beside `like`, with a name that depends only on that one's and on `bytes`. */
 struct tree_file *tree_add_beside(struct tree_merge *tree, const struct tree_file *like,
                                   struct span bytes);

@@ -310,6 +310,20 @@ void stamp_merge(json_t *stamp_keys, const json_t *changes)
     }
 }
 
+json_t *stamp_differences(struct arena *arena, const json_t *written, const json_t *wanted)
+{
+    json_t *changes = json_new_object(arena), *value;
+    const char *key;
+
+    json_object_foreach ((json_t *)written, key, value)
+        if (!json_object_get(wanted, key))
+            json_object_set_new(changes, key, json_null());
+    json_object_foreach ((json_t *)wanted, key, value)
+        if (!json_equal(value, json_object_get(written, key)))
+            json_object_set(changes, key, value);
+    return changes;
+}
+
 char *stamp_words(struct arena *arena, const char *text)
 {
     return hash_hex(arena, span_of(text), WORDS_DIGITS);

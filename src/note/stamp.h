@@ -27,6 +27,9 @@ struct error *stamp_edit(struct span *out, struct arena *arena, const struct sta
 
 /* Sets each key of `changes`, and removes those that are null. */
 void stamp_merge(json_t *stamp_keys, const json_t *changes);
+/* The changes that turn one into the other. Keys that agree are left out, and so keep their
+ * spelling. */
+json_t *stamp_differences(struct arena *arena, const json_t *written, const json_t *wanted);
 /* Changes that remove every key which speaks of one memory, and leave a note's class and the like.
  */
 json_t *stamp_identity_removal(struct arena *arena);
