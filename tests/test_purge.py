@@ -1,11 +1,13 @@
 """`doxa purge`, judged by searching every byte that is not one of git's objects."""
 
+import itertools
 import json
 import sqlite3
 import subprocess
 
 import pytest
 import tiny_model
+from conftest import SANITIZED, THOROUGH
 from model_server import verdict
 from trial_support import READ, make_memory, try_one
 
@@ -129,6 +131,7 @@ def test_a_whole_note_takes_its_tombstones_but_not_shared_boilerplate(vault):
     boilerplate = "This page was made from the template for people."
     body = f"{boilerplate}\n\n- She is treated for lupus at the clinic.\n- Her PIN is 99714402.\n"
     vault.write("dana.md", f"# Dana\n\n{body}\n```\nssh dana@h7.example.org\n```\n")
+    vault.write("links.md", "See [[Dana]].\n")
     kept = vault.write("eve.md", f"# Eve\n\n{boilerplate}\n").read_bytes()
     vault.run("supersede", "dana.md:6", "Her PIN is 11550231.")
     vault.run("stamp", "dana.md:5", "claimed")
@@ -136,7 +139,10 @@ def test_a_whole_note_takes_its_tombstones_but_not_shared_boilerplate(vault):
     vault.add("Logins are logged.", "--measured", "--evidence", "as dana@h7.example.org")
     vault.commit()
     purge(
-        vault, "dana.md", secrets=["lupus", "99714402", "11550231", "h7.example"], left=["eve.md"]
+        vault,
+        "dana.md",
+        secrets=["lupus", "99714402", "11550231", "h7.example"],
+        left=["eve.md", "links.md"],
     )
     assert (vault.path / "eve.md").read_bytes() == kept
     assert not (vault.path / "dana.md").exists()
@@ -206,6 +212,12 @@ def test_it_stops_before_erasing_from_many_notes(vault):
         vault.write(f"{number}.md", f"# Page\n\n- {WORDS}\n- Note {number}.\n")
     assert "22 other notes" in vault.refuse("purge", "0.md:3")
     assert len(purge(vault, "0.md:3", "--force")["purged"]) == 23
+
+
+def test_boilerplate_is_not_listed(vault):
+    for number in range(12):
+        vault.write(f"{number}.md", f"Made from template v10.2 for people.\n\nNote {number}.\n")
+    assert vault.json("purge", "0.md")["left"] == []
 
 
 def test_chinese(vault):
@@ -333,6 +345,7 @@ def test_a_merge_by_hand_brings_back_nothing_that_counts(vault, make_folder):
     clone.commit()
     purge(vault, memory["id"])
     before = vault.show(other["id"])
+    vault.write(".git/info/attributes", "*.jsonl merge=union\n")
     vault.git("pull", "--quiet", "--no-rebase", clone.path)
     assert "purged line" in vault.run("lint", code=1).stdout
     assert vault.show(other["id"]) == before
@@ -341,12 +354,12 @@ def test_a_merge_by_hand_brings_back_nothing_that_counts(vault, make_folder):
     assert holders(vault, SECRET) == []
 
 
-@pytest.mark.parametrize("purger_first", [True, False])
-@pytest.mark.parametrize("own_note", [True, False])
+MEANWHILE = [["show"], ["stamp", "inferred"], ["supersede", REPLACEMENT], ["retract"]]
+RACES = list(itertools.product(MEANWHILE, [True, False], [True, False]))
+
+
 @pytest.mark.parametrize(
-    "meanwhile",
-    [["show"], ["stamp", "inferred"], ["supersede", REPLACEMENT], ["retract"]],
-    ids=lambda command: command[0],
+    ("meanwhile", "own_note", "purger_first"), RACES[:: 1 if THOROUGH else 15 if SANITIZED else 5]
 )
 def test_sync_carries_it_to_other_clones(meanwhile, own_note, purger_first, vault, make_folder):
     vault.write("hosts.md", "- One.\n- Two.\n")
@@ -381,8 +394,10 @@ def test_the_printed_commands_clean_history_and_the_remote(from_the_start, folde
     remote = make_folder("remote")
     remote.git("init", "--quiet", "--bare")
     folder.git("remote", "add", "origin", remote.path)
-    folder.git("push", "--quiet", "--set-upstream", "origin", "main")
+    folder.run("sync")
     shown = folder.run("purge", memory["id"]).stdout
+    if not from_the_start:
+        folder.run("sync")
     commands = [line.strip() for line in shown.splitlines() if line.startswith("  git ")]
     files = folder.snapshot()
     assert SECRET.encode() in objects_of(remote)
@@ -396,6 +411,8 @@ def test_the_printed_commands_clean_history_and_the_remote(from_the_start, folde
     folder.assert_clean()
     folder.run("lint")
     folder.add("Life goes on.")
+    folder.run("sync")
+    assert remote.git("rev-parse", "main") == folder.git("rev-parse", "HEAD")
 
 
 @pytest.mark.parametrize(

@@ -199,7 +199,7 @@ static struct error *purge_asked(struct change *change, void *context)
             ERROR_INPUT,
             "the words also stand in %zu other notes; see them with --dry-run, and erase them all with --force",
             purging.other_notes);
-    if ((err = purge_records(&purging, true)) || (err = purge_trace_history(&purging)))
+    if ((err = purge_records(&purging)) || (err = purge_trace_history(&purging)))
         return err;
     purge_list_left(&purging);
     describe(&purging);
@@ -331,10 +331,12 @@ static struct error *purge_merged(struct change *change, void *result)
     ARRAY_EACH (id, &ids)
         map_put(&purging.ids, change->arena, *id, change);
     if (err || (err = purge_recall_words(&purging, &owed)) || (err = purge_notes(&purging)) ||
-        (err = purge_records(&purging, false)))
+        (err = purge_local_files(&purging)))
         return err;
     change_describe(change, "Purge what a merge brought back");
-    return purge_local_files(&purging);
+    /* They are on record already. The new entry only tells other clones to clean their caches. */
+    purging.wordings = (struct strings){0};
+    return purge_records(&purging);
 }
 
 struct error *change_purge_again(struct receipt *out, struct arena *arena, struct vault *vault)

@@ -247,16 +247,34 @@ static void search_file(const struct purging *purging, const char *path)
         leave(purging, path, 0);
     if (!unread && text.data && !error_failed(encoding_decode(&text, NULL, scratch, text))) {
         struct splices found = quotes_find(scratch, purging->quotes, text, search);
-        size_t line = 1, next = line_after(text, 0), last = 0;
+        size_t line = 1, next = line_after(text, 0);
 
         ARRAY_EACH (range, &found) {
             for (; next <= range->start; line++)
                 next = line_after(text, next);
-            if (line != last)
-                leave(purging, path, last = line);
+            leave(purging, path, line);
         }
     }
     arena_free(scratch);
+}
+
+static int by_place(const void *a, const void *b)
+{
+    const struct purge_place *first = a, *second = b;
+    int order = strcmp(first->path, second->path);
+
+    return order ? order : COMPARE(first->line, second->line);
+}
+
+static void sort_places(struct purge_result *result)
+{
+    size_t kept = 0;
+
+    ARRAY_SORT(&result->left, by_place);
+    ARRAY_EACH (place, &result->left)
+        if (!kept || by_place(place, &result->left.items[kept - 1]) != 0)
+            result->left.items[kept++] = *place;
+    result->left.count = kept;
 }
 
 void purge_list_left(const struct purging *purging)
@@ -271,4 +289,5 @@ void purge_list_left(const struct purging *purging)
     ARRAY_EACH (path, &files)
         if (!is_generated(purging, *path))
             search_file(purging, *path);
+    sort_places(purging->result);
 }

@@ -14,7 +14,7 @@
 struct reviser {
     struct purging *purging;
     struct regex *link;
-    struct map names; /* that quote the words, to the moved note */
+    struct map names; /* to the moved note, where no other has that name */
 };
 
 static bool is_moved(const struct purging *purging, const char *path)
@@ -78,8 +78,10 @@ static void find_quoting_names(struct reviser *reviser)
 
         ARRAY_EACH (path, &namesakes)
             stays |= !is_moved(purging, *path);
-        if (!stays && purge_name_quotes(purging, moved->from))
-            map_put(&reviser->names, purging->arena, moved->name = name, moved);
+        if (stays)
+            continue;
+        map_put(&reviser->names, purging->arena, name, moved);
+        moved->name = purge_name_quotes(purging, moved->from) ? name : NULL;
     }
 }
 
@@ -94,7 +96,7 @@ static const char *new_target(struct arena *arena, const struct reviser *reviser
     if (memmem(target.data, target.length, "://", 3))
         return NULL;
     if (moved)
-        return moved->to;
+        return moved->name ? moved->to : NULL;
     return grave && !index_notes_named(arena, reviser->purging->vault->index, name).count ? grave
                                                                                           : NULL;
 }
@@ -107,8 +109,14 @@ static struct span redirect_links(struct arena *arena, const struct reviser *rev
 
     while (regex_find(&match, reviser->link, text, match.end) == REGEX_MATCH) {
         bool is_wikilink = match.groups[1].data;
-        const char *to = new_target(arena, reviser, match.groups[is_wikilink ? 1 : 2]);
+        struct span target = match.groups[is_wikilink ? 1 : 2];
+        const char *to = new_target(arena, reviser, target);
 
+        /* The name of a note that is gone may be personal, but it is the author's word. */
+        if (!to && !memmem(target.data, target.length, "://", 3) &&
+            map_get(&reviser->names, note_link_name(arena, target)))
+            ARRAY_PUSH(reviser->purging->arena, &reviser->purging->result->left,
+                       (struct purge_place){path, line_number(text, match.start)});
         if (!to)
             continue;
         to = is_wikilink ? arena_printf(arena, "[[%s]]", note_link_name(arena, span_of(to)))

@@ -223,7 +223,7 @@ static struct error *rewrite_transcript(struct purging *purging, const char *pat
     return err;
 }
 
-struct error *purge_records(struct purging *purging, bool announce)
+struct error *purge_records(struct purging *purging)
 {
     const char *shared = vault_ledger_path(purging->arena, VAULT_LEDGER_ID);
     struct strings ledgers = purge_list_files(purging, VAULT_LEDGERS),
@@ -236,6 +236,5 @@ struct error *purge_records(struct purging *purging, bool announce)
             err = rewrite_ledger(purging, ledgers.items[i], false);
     for (size_t i = 0; !err && i < transcripts.count; i++)
         err = rewrite_transcript(purging, transcripts.items[i]);
-    return err || !announce || !purging->written.count ? err
-                                                       : rewrite_ledger(purging, shared, true);
+    return err || !purging->written.count ? err : rewrite_ledger(purging, shared, true);
 }

@@ -56,8 +56,8 @@ bool purge_name_quotes(const struct purging *purging, const char *path);
 bool purge_spares_key(const char *key);
 /* A copy without the quotations, or NULL if it has none. */
 json_t *purge_json(const struct purging *purging, struct arena *arena, const json_t *value);
-/* Ledgers and transcripts. With `announce`, the vault's ledger records that anything was erased. */
-struct error *purge_records(struct purging *purging, bool announce);
+/* Ledgers and transcripts. If anything was erased, the vault's ledger records it. */
+struct error *purge_records(struct purging *purging);
 
 /* What this machine keeps beside the vault. It comes before the commit, after which nobody could
  * finish the job: the words would be unknown. */

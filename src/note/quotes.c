@@ -14,6 +14,7 @@ enum {
     SHORTEST_ODD = 6, /* bytes of a word with a digit or an @ */
     SHORTEST_TEXT = 8,
     SHORTEST_STUMP = 4,
+    COMMONPLACE = 10, /* what stands more often than this is boilerplate */
     FILTER_SIZE = 1 << 16,
     KEY_SIZE = 17,
 };
@@ -33,14 +34,15 @@ struct phrase {
     struct span text;
     struct words words;
     enum quote_reach reach;
-    bool is_odd_word;
+    bool is_odd_word,
+        was_named; /* the latter if it is, or is from, a claim or text that was named */
     struct run *first;
     struct phrase *next; /* with the same first run */
 };
 
 /* RUN words in a row, or all those of a shorter phrase. */
 struct run {
-    bool kept; /* it also stands in prose that stays */
+    size_t kept; /* how often it also stands in prose that stays */
     struct phrase *phrases;
 };
 
@@ -122,22 +124,22 @@ static struct run *add_run(struct quotes *quotes, const struct word *words, size
     return run;
 }
 
-static void add_phrase(struct quotes *quotes, struct span text, enum quote_reach reach,
-                       bool is_odd_word)
+static void add_phrase(struct quotes *quotes, struct phrase wanted)
 {
     struct arena *arena = quotes->arena;
-    const char *name =
-        arena_printf(arena, "%d%d%.*s", reach, is_odd_word, (int)text.length, text.data);
+    const char *name = arena_printf(arena, "%d%d%d%s", wanted.reach, wanted.is_odd_word,
+                                    wanted.was_named, wanted.text.data);
     struct phrase *phrase = arena_alloc(arena, sizeof *phrase);
 
     if (map_get(&quotes->added, name))
         return;
     map_put(&quotes->added, arena, name, phrase);
-    *phrase = (struct phrase){text, words_of(arena, text), reach, .is_odd_word = is_odd_word};
+    *phrase = wanted;
+    phrase->words = words_of(arena, wanted.text);
 
     size_t count = phrase->words.count, width = count < RUN ? count : RUN;
 
-    if (reach == QUOTE_TEXT && (text.length >= SHORTEST_TEXT || !count))
+    if (wanted.reach == QUOTE_TEXT && (wanted.text.length >= SHORTEST_TEXT || !count))
         ARRAY_PUSH(arena, &quotes->literal, phrase);
     if (!count)
         return;
@@ -148,7 +150,7 @@ static void add_phrase(struct quotes *quotes, struct span text, enum quote_reach
     phrase->first = add_run(quotes, phrase->words.items, width);
     phrase->next = phrase->first->phrases;
     phrase->first->phrases = phrase;
-    if (is_odd_word)
+    if (wanted.is_odd_word)
         ARRAY_PUSH(arena, &quotes->odd, phrase);
 }
 
@@ -182,14 +184,17 @@ static bool add_odd_words(struct quotes *quotes, const char *text, enum quote_re
     ARRAY_EACH (item, &spaced) {
         const char *word = without_marks(arena, *item), *value = strpbrk(word, "=:");
         bool is_secret = has_secret && strlen(word) >= SHORTEST_ODD && !strstr(masked, word);
+        struct phrase odd = {span_of(word), .is_odd_word = true,
+                             .was_named = reach != QUOTE_IF_PECULIAR};
 
+        odd.reach = is_secret && is_odd(word) && odd.was_named ? QUOTE_TEXT : QUOTE_IF_PECULIAR;
         if (is_secret || is_odd(word))
-            add_phrase(quotes, span_of(word),
-                       is_secret && is_odd(word) && reach != QUOTE_IF_PECULIAR ? QUOTE_TEXT
-                                                                               : QUOTE_IF_PECULIAR,
-                       true);
-        if (is_secret && value && is_odd(value + 1))
-            add_phrase(quotes, span_of(value + 1), QUOTE_IF_PECULIAR, true);
+            add_phrase(quotes, odd);
+        if (is_secret && value && is_odd(value + 1)) {
+            odd.text = span_of(value + 1);
+            odd.reach = QUOTE_IF_PECULIAR;
+            add_phrase(quotes, odd);
+        }
         any |= is_secret || is_odd(word);
     }
     return any;
@@ -202,7 +207,8 @@ void quotes_add(struct quotes *quotes, const char *text, enum quote_reach reach)
     if (reach == QUOTE_CLAIM && !has_odd && words_of(quotes->arena, span_of(text)).count < RUN)
         reach = QUOTE_IF_PECULIAR;
     if (reach != QUOTE_IF_PECULIAR || strlen(text) >= SHORTEST_TEXT)
-        add_phrase(quotes, span_of(text), reach, false);
+        add_phrase(quotes, (struct phrase){span_of(text), .reach = reach,
+                                           .was_named = reach != QUOTE_IF_PECULIAR});
 }
 
 struct search {
@@ -235,7 +241,7 @@ void quotes_keep(struct quotes *quotes, struct span prose)
     for (size_t at = 0; at < search.words.count; at++)
         for (size_t width = 1; width <= RUN; width++)
             if ((run = run_at(&search, at, width)))
-                run->kept = true;
+                run->kept++;
     arena_free(scratch);
 }
 
@@ -246,12 +252,13 @@ static void mark(struct search *search, size_t start, size_t end)
     memset(search->gone + start, true, end - start);
 }
 
-static bool is_peculiar(const struct search *search, size_t at, size_t count)
+/* Whether some run of these words stands at most that often in prose that stays. */
+static bool is_rare(const struct search *search, size_t at, size_t count, size_t most)
 {
     size_t width = count < RUN ? count : RUN;
 
     for (size_t i = at; i + width <= at + count; i++)
-        if (!run_at(search, i, width)->kept)
+        if (run_at(search, i, width)->kept <= most)
             return true;
     return false;
 }
@@ -273,11 +280,11 @@ static bool stands_at(const struct search *search, const struct phrase *phrase, 
         if (search->words.items[at + i].hash != phrase->words.items[i].hash)
             return false;
     if (search->kind == WHOLE_OR_ODD)
-        return true;
+        return phrase->was_named || is_rare(search, at, count, COMMONPLACE);
     if (phrase->reach != QUOTE_IF_PECULIAR &&
         !goes_on(search->text, search->words.items[at + count - 1].end))
         return true;
-    return search->kind != IN_PROSE && is_peculiar(search, at, count);
+    return search->kind != IN_PROSE && is_rare(search, at, count, 0);
 }
 
 /* The marks before and after its words are part of a password. Quotes may be a file's syntax. */

@@ -47,7 +47,7 @@ static void print_left(const struct call *call, const struct purge_result *resul
 {
     if (!result->left.count)
         return;
-    say_in(STYLE_DOUBT, "\nThey, or an odd word of theirs, %s here:\n",
+    say_in(STYLE_DOUBT, "\nThey, an odd word of theirs, or links to their note %s here:\n",
            call->dry_run ? "would still stand" : "still stand");
     for (size_t i = 0; i < result->left.count && i < MOST_SHOWN; i++) {
         const struct purge_place *place = &result->left.items[i];
