@@ -52,14 +52,13 @@ static struct error *look_for_words(bool *done, struct arena *scratch, const git
     return err;
 }
 
-static const char *branch_setting(struct arena *arena, git_repository *repository, const char *key)
+static const char *git_setting(struct arena *arena, git_repository *repository, const char *key)
 {
-    const char *branch = repository_branch(arena, repository), *value = NULL;
+    const char *value = NULL;
     git_config *config = NULL;
 
-    if (branch && git_repository_config_snapshot(&config, repository) == 0 &&
-        git_config_get_string(&value, config, arena_printf(arena, "branch.%s.%s", branch, key)) ==
-            0)
+    if (git_repository_config_snapshot(&config, repository) == 0 &&
+        git_config_get_string(&value, config, key) == 0)
         value = arena_strdup(arena, value);
     git_config_free(config);
     return value;
@@ -67,13 +66,14 @@ static const char *branch_setting(struct arena *arena, git_repository *repositor
 
 static const char *push_command(struct arena *arena, git_repository *repository)
 {
-    const char *remote = branch_setting(arena, repository, "remote"),
-               *branch = branch_setting(arena, repository, "merge");
-    git_strarray remotes = {0};
+    const char *own = text_or(repository_branch(arena, repository), "HEAD");
+    const char *remote =
+                   git_setting(arena, repository, arena_printf(arena, "branch.%s.remote", own)),
+               *branch =
+                   git_setting(arena, repository, arena_printf(arena, "branch.%s.merge", own));
 
-    if (!remote && git_remote_list(&remotes, repository) == 0 && remotes.count)
-        remote = arena_strdup(arena, remotes.strings[0]);
-    git_strarray_dispose(&remotes);
+    if (!remote && git_setting(arena, repository, "remote.origin.url"))
+        remote = "origin";
     if (!remote || text_equal(remote, "."))
         return NULL;
     return arena_printf(
