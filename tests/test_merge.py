@@ -1,5 +1,7 @@
 """What becomes of changes that two clones make before they sync."""
 
+import re
+
 import pytest
 from sync_support import Clones, edit, meet, ref_of
 
@@ -300,7 +302,7 @@ def test_burials_meet_across_notes(clones):
     laptop.run("supersede", "a.md", "--by", "b.md")
     server.run("supersede", "b.md", "--by", "a.md")
     laptop.run("sync")
-    assert "both are buried; undo one" in server.run("sync").stdout
-    server.run("undo")
+    assert "both are buried; take superseded_by" in server.run("sync").stdout
+    server.write("b.md", re.sub(r"(?m)^(superseded_by|> ).*\n", "", server.read("b.md")))
     meet(server, laptop)
     assert laptop.show("b.md")["superseded_by"] is None

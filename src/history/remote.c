@@ -20,23 +20,24 @@ static const char *setting(const struct remote *remote, const char *key)
     return repository_setting(remote->arena, remote->repository, key);
 }
 
-static struct strings list_remotes(const struct remote *remote)
+/* libgit2 1.5 leaks when it lists them. */
+static struct error *list_remotes(struct strings *out, const struct remote *remote)
 {
-    struct strings names = {0};
-    git_strarray listed = {0};
+    struct span listed = {0};
+    struct error *err = program_ask(&listed, remote->arena, remote->repository,
+                                    process_arguments(remote->arena, "git", "remote", NULL));
 
-    if (git_remote_list(&listed, remote->repository) == 0)
-        for (size_t i = 0; i < listed.count; i++)
-            ARRAY_PUSH(remote->arena, &names, arena_strdup(remote->arena, listed.strings[i]));
-    git_strarray_dispose(&listed);
-    strings_sort_unique(&names);
-    return names;
+    *out = text_split(remote->arena, text_or(listed.data, ""), '\n');
+    return err;
 }
 
 struct error *remote_choose(struct remote *remote, const char *name)
 {
-    struct strings names = list_remotes(remote);
+    struct strings names;
+    struct error *err = list_remotes(&names, remote);
 
+    if (err)
+        return err;
     if (!(remote->local_branch = repository_branch(remote->arena, remote->repository)))
         return error_new(ERROR_SYSTEM, "no branch is checked out in %s; use 'git switch'",
                          remote->vault->work_tree);

@@ -188,7 +188,7 @@ static void remark_on_circle(struct tree_merge *tree, const struct merged_note *
             tree->arena, &tree->remarks,
             arena_printf(
                 tree->arena,
-                "%s: one side replaced it with %s, and the other did the reverse, so both are buried; undo one",
+                "%s: one side replaced it with %s, and the other did the reverse, so both are buried; take superseded_by and the banner out of one",
                 note->file->path, next->file->path));
 }
 
