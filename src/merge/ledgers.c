@@ -32,8 +32,7 @@ static void collect(struct ledger_lines *lines, struct arena *arena, struct span
 {
     struct span bytes;
 
-    if (span_starts_with(rest, "\xef\xbb\xbf"))
-        rest = span_slice(rest, 3, rest.length);
+    rest = ledger_decode(arena, rest);
     while (span_next_line(&bytes, &rest)) {
         const char *text = text_valid(arena, span_trim(bytes));
         struct ledger_line *line = map_get(&lines->by_text, text);

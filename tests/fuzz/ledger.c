@@ -127,6 +127,9 @@ void fuzz_one(struct arena *arena, struct span input)
                  INT64_MAX);
     REQUIRE(text_equal(meaning(arena, &ledger), meaning(arena, &merged)));
 
+    ledger_parse(&merged, arena, ledger_without_purged(arena, buffer_span(&reversed)), INT64_MAX);
+    REQUIRE(merged.count == ledger.count && !merged.returned);
+
     /* Whatever it holds, what is added next can be read again. */
     const struct entry *added =
         ledger_add(&ledger, arena, json_own(arena, json_pack("{ss}", "type", ENTRY_ASSERTION)), 1);

@@ -2,8 +2,8 @@
  * ours and theirs. */
 #include "fuzz.h"
 
+#include "belief/ledger.h"
 #include "merge/merge.h"
-#include "note/note.h"
 
 struct outcome {
     struct span bytes;
@@ -28,6 +28,18 @@ static struct span take_version(struct arena *arena, struct span *rest)
     return (struct span){version.length ? span_copy(arena, version) : NULL, version.length};
 }
 
+static void check_entries_kept(struct arena *arena, struct span side, struct span result)
+{
+    struct ledger before, after;
+
+    ledger_parse(&before, arena, side, INT64_MAX);
+    ledger_parse(&after, arena, result, INT64_MAX);
+    if (!ledger_latest(&after, ENTRY_PURGE, NULL))
+        ARRAY_EACH (entry, &before)
+            REQUIRE(memmem(result.data, result.length, entry->id, strlen(entry->id)) &&
+                    after.count >= before.count);
+}
+
 void fuzz_one(struct arena *arena, struct span input)
 {
     struct span name = fuzz_line(&input);
@@ -44,6 +56,11 @@ void fuzz_one(struct arena *arena, struct span input)
     REQUIRE(here.clashed || span_equal(here.bytes, there.bytes));
     if (here.clashed)
         merged(arena, kind, (enum merge_keep)(KEEP_OURS + name.length % 3), base, ours, theirs);
+    if (kind == MERGE_LEDGER && !base.data && ours.data && theirs.data &&
+        !span_equal(ours, theirs)) {
+        check_entries_kept(arena, ours, here.bytes);
+        check_entries_kept(arena, theirs, here.bytes);
+    }
     if (kind != MERGE_LEDGER)
         REQUIRE(span_equal(merged(arena, kind, KEEP_MARKED, base, ours, base).bytes, ours));
 }
