@@ -110,11 +110,22 @@ static bool is_obsidian_comment(const char *text)
     return text_starts_with(text, "%%") && text_ends_with(text, "%%");
 }
 
+/* A `<!--` within a stamp is not where the comments after the words begin. */
+static size_t end_of_words(struct span text)
+{
+    size_t end = inline_before_comments(text), start, stop = 0;
+
+    while (stop < end && end < text.length && inline_find_stamp(&start, &stop, text, stop))
+        if (start < end && end < stop)
+            return span_trim(span_slice(text, 0, start)).length;
+    return end;
+}
+
 static void add_claim(const struct splitter *splitter, struct run run, enum claim_form form,
                       const char *columns)
 {
     struct arena *arena = splitter->arena;
-    size_t end = inline_before_comments(run.text);
+    size_t end = end_of_words(run.text);
     struct claim claim = {.form = form,
                           .text = own_text(arena, run.text, end),
                           .headings = splitter->paragraph->headings,

@@ -11,6 +11,7 @@ static void check_claims(const struct note *note)
     ARRAY_EACH (claim, &note->claims) {
         REQUIRE(previous_end <= claim->start && claim->start <= claim->end);
         REQUIRE(claim->start <= claim->stamp_start && claim->stamp_start <= claim->stamp_end);
+        REQUIRE(claim->end <= claim->stamp_start || claim->stamp_end <= claim->end);
         previous_end = claim->end > claim->stamp_end ? claim->end : claim->stamp_end;
         REQUIRE(previous_end <= note->text.length);
         REQUIRE(claim->line <= claim->end_line);
