@@ -11,7 +11,13 @@ struct flag {
     char letter; /* its short form, or 0 */
 };
 
-enum command_group { GROUP_EVERYDAY, GROUP_CHECKING, GROUP_BELIEFS, GROUP_UPKEEP };
+enum command_group {
+    GROUP_EVERYDAY,
+    GROUP_CHECKING,
+    GROUP_BELIEFS,
+    GROUP_CONNECTING,
+    GROUP_UPKEEP
+};
 
 enum command_needs {
     NEEDS_INDEX,   /* the vault is open, and its index is fresh */

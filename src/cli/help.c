@@ -7,6 +7,7 @@ void help_overview(const struct command *const *commands)
     static const char *const titles[] = {[GROUP_EVERYDAY] = "Every day",
                                          [GROUP_CHECKING] = "Keeping it true",
                                          [GROUP_BELIEFS] = "Reasons and conflicts",
+                                         [GROUP_CONNECTING] = "Agents, editors and other machines",
                                          [GROUP_UPKEEP] = "Upkeep"};
 
     say("doxa keeps an AI agent's markdown memory true.\n\nusage: doxa [-C DIR] COMMAND [ARGUMENTS] [--json]\n");

@@ -39,7 +39,7 @@ static struct error *run(struct call *call)
 const struct command command_mcp = {
     .name = "mcp",
     .summary = "serve the vault to an agent, by the Model Context Protocol",
-    .group = GROUP_UPKEEP,
+    .group = GROUP_CONNECTING,
     .needs = NEEDS_NOTHING,
     .writes = true,
     .flags = {flags},

@@ -19,6 +19,7 @@ const struct command command_retract = {
     .name = "retract",
     .usage = "REF",
     .summary = "reject a claim that has no replacement",
+    .group = GROUP_CHECKING,
     .needs = NEEDS_VAULT,
     .least = 1,
     .most = 1,

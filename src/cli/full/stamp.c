@@ -35,6 +35,7 @@ const struct command command_stamp = {
     .name = "stamp",
     .usage = "REF measured|claimed|inferred|not-a-claim",
     .summary = "say how you know a claim",
+    .group = GROUP_CHECKING,
     .needs = NEEDS_VAULT,
     .least = 2,
     .most = 2,

@@ -50,6 +50,7 @@ const struct command command_context = {
     .name = "context",
     .usage = "[MESSAGE]\n--boot",
     .summary = "what is worth putting before a model for this message",
+    .group = GROUP_CONNECTING,
     .most = MANY,
     .flags = {flags},
     .run = run,

@@ -127,7 +127,7 @@ static struct error *run(struct call *call)
 const struct command command_hook = {
     .name = "hook",
     .summary = "answer an agent program's event with warnings and context",
-    .group = GROUP_UPKEEP,
+    .group = GROUP_CONNECTING,
     .needs = NEEDS_NOTHING,
     .never_fails = true,
     .flags = {flags},
