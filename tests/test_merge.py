@@ -83,7 +83,9 @@ def test_two_replacements_live_on_as_rivals(clones, home):
     # No rule would find that these two clash.
     first = laptop.json("supersede", ref_of(laptop, BACKUPS), "We gave up on backups.")["memory"]
     second = server.json("supersede", ref_of(server, BACKUPS), "Snapshots do the job.")["memory"]
-    (rivalry,) = meet(laptop, server)["rivals"]
+    report = meet(laptop, server)
+    (rivalry,) = report["rivals"]
+    assert report["remarks"] == []
 
     assert {rivalry["a"], rivalry["b"]} == {first["id"], second["id"]}
     (conflict,) = laptop.items("conflicts")

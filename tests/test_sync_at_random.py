@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -154,6 +155,9 @@ class World:
     def sync(self, vault):
         self.entries |= self.ledger_lines(vault)
         result = vault.run("sync", code=None)
+        # A second tombstone of one memory is no other note.
+        renamed = re.findall(r"one is now (\S+)", result.stdout)
+        assert all((vault.path / path).exists() for path in renamed), result.stdout
         if result.returncode:
             # Only words that were edited by hand can clash.
             assert result.returncode == 3 and "edited" in result.stderr, result.stderr

@@ -79,6 +79,21 @@ static void unite_banners(struct body *body)
     keep_pieces(&body->pieces, dropped);
 }
 
+/* Below a claim, a banner would read as one. */
+static void raise_banners(struct pieces *pieces)
+{
+    size_t top = 0;
+
+    for (size_t i = 0; i < pieces->count; i++) {
+        struct piece piece = pieces->items[i];
+
+        if (piece.block.kind != BLOCK_BANNER || !piece.is_new)
+            continue;
+        memmove(&pieces->items[top + 1], &pieces->items[top], (i - top) * sizeof piece);
+        pieces->items[top++] = piece;
+    }
+}
+
 static bool has_claim_by(const struct pieces *pieces, int side, bool is_new)
 {
     ARRAY_EACH (piece, pieces)
@@ -259,6 +274,7 @@ struct span merge_notes(const struct sides *sides, const struct span texts[VERSI
     body_weave(&body);
     unite_twins(&body);
     unite_banners(&body);
+    raise_banners(&body.pieces);
 
     const char *clash = rescue_unseen(&body, notes);
     struct span text = pieces_render(sides, &body.pieces, trailers[changed_side(trailers)]);

@@ -9,6 +9,9 @@
 #include <stdlib.h>
 
 #define STAMP(keys) " <!-- doxa {" keys "} -->"
+#define GRAVE(by, label, path) \
+    "---\ndoxa_id: k3\nsuperseded_by: " by "\n---\n> **Superseded** by [" label "](" path \
+    ")\n\nOld.\n"
 
 struct outcome {
     const char *text, *clash;
@@ -63,6 +66,11 @@ static const char *const note_cases[][4] = {
      "---\na: 2\nb: 2 # why\n---\nx\n"},
     {"---\ntags:\n  - a\n---\nx\n", "---\ntags:\n  - a\n  - b\n---\nx\n",
      "---\ntags:\n  - a\n  - c\n---\nx\n", "---\ntags:\n  - a\n  - b\n  - c\n---\nx\n"},
+    /* One tombstone, made by both sides. */
+    {NULL, GRAVE("a2", "z", "n.md"), GRAVE("b2", "y", "n.md"), GRAVE("a2", "z", "n.md")},
+    {NULL, GRAVE("a2", "z", "n.md"), GRAVE("b2", "y", "m.md"),
+     "---\ndoxa_id: k3\nsuperseded_by: a2\n---\n> **Superseded** by [y](m.md)\n\n"
+     "> **Superseded** by [z](n.md)\n\nOld.\n"},
     {"- a\n", "- b\n", "- c\n", NULL},
     {"- a one\n- b\n", "- b\n", "- a two\n- b\n", NULL},
     {"```\na\n```\n", "```\na\nb\n```\n", "```\na\nc\n```\n", NULL},
