@@ -15,6 +15,7 @@ struct linter {
     struct problems *problems;
     struct arena *arena; /* for the problems */
     struct shelf *shelf; /* for one note at a time */
+    struct map chains;   /* a tombstone's ref to whether its chain is circular */
 };
 
 struct spot {
@@ -101,22 +102,44 @@ static void lint_stamp(const struct linter *linter, const struct memory *memory)
                memory->class_name);
 }
 
+/* Those on the way share one answer, so that a long chain is walked once. */
+static struct error *is_circular(bool *out, struct linter *linter, const struct memory *memory)
+{
+    bool *answer = arena_alloc(linter->arena, sizeof *answer);
+    struct memory *next = NULL;
+    struct error *err = NULL;
+
+    for (; !err && memory; memory = next) {
+        const char *ref = arena_strdup(linter->arena, memory_ref(linter->arena, memory));
+        const bool *known = map_get(&linter->chains, ref);
+
+        if (known) {
+            *answer = known == answer || *known;
+            break;
+        }
+        map_put(&linter->chains, linter->arena, ref, answer);
+        err = find_successor(&next, linter->shelf, memory);
+    }
+    *out = *answer;
+    return err;
+}
+
 static struct error *lint_tombstone(struct linter *linter, const struct memory *memory)
 {
-    const struct memory *end;
     struct memory *next;
+    bool circular;
     struct error *err;
 
     if ((err = find_successor(&next, linter->shelf, memory)) ||
-        (err = find_chain_end(&end, linter->shelf, memory)))
+        (err = is_circular(&circular, linter, memory)))
         return err;
     if (!next)
         report(linter, spot_of_key(memory, "superseded_by"), "lost-successor",
                "superseded_by '%s' leads nowhere", memory->superseded_by);
-    else if (end->superseded_by && !(err = find_successor(&next, linter->shelf, end)) && next)
+    else if (circular)
         report(linter, spot_of_key(memory, "superseded_by"), "circular-successor",
                "its chain of replacements goes round in a circle");
-    return err;
+    return NULL;
 }
 
 /* Such as one pasted from a web page, with no-break spaces. */
@@ -185,7 +208,7 @@ static struct error *lint_note(struct linter *linter, const struct sheet *sheet)
 struct error *lint_sheet(struct problems *out, struct shelf *shelf, const struct sheet *sheet)
 {
     *out = (struct problems){0};
-    return lint_note(&(struct linter){out, shelf->arena, shelf}, sheet);
+    return lint_note(&(struct linter){out, shelf->arena, .shelf = shelf}, sheet);
 }
 
 static struct error *lint_ledgers(const struct linter *linter, struct vault *vault)
@@ -242,7 +265,7 @@ struct error *lint_vault(struct problems *out, struct arena *arena, struct vault
 {
     struct indexed_notes notes = index_notes(arena, vault->index);
     struct shelf shelf;
-    struct linter linter = {out, arena, &shelf};
+    struct linter linter = {out, arena, .shelf = &shelf};
     struct sheet *sheet;
     struct error *err = NULL;
 

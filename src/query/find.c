@@ -248,6 +248,29 @@ struct error *find_successor(struct memory **out, struct shelf *shelf, const str
     return find_pointer(out, shelf, memory->path, memory->superseded_by);
 }
 
+struct error *find_chain_end_cached(const struct memory **out, struct shelf *shelf,
+                                    const struct memory *memory)
+{
+    const struct memory **end = arena_alloc(shelf->arena, sizeof(const struct memory *));
+    struct memory *next = NULL;
+    struct error *err = NULL;
+
+    for (*end = memory; !err && memory && memory->superseded_by; memory = next) {
+        const char *ref = memory_ref(shelf->arena, memory);
+        const struct memory **known = map_get(&shelf->chain_ends, ref);
+
+        if (known) {
+            *end = *known;
+            break;
+        }
+        map_put(&shelf->chain_ends, shelf->arena, ref, end);
+        if (!(err = find_successor(&next, shelf, memory)) && next)
+            *end = next;
+    }
+    *out = *end;
+    return err;
+}
+
 struct error *find_chain_end(const struct memory **out, struct shelf *shelf,
                              const struct memory *memory)
 {

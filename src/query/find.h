@@ -8,6 +8,7 @@ struct shelf {
     struct arena *arena;
     struct vault *vault;
     struct map sheets;
+    struct map chain_ends; /* see find_chain_end_cached */
 };
 
 struct error *shelf_load(struct sheet **out, struct shelf *shelf, const char *path);
@@ -27,6 +28,9 @@ struct error *find_successor(struct memory **out, struct shelf *shelf, const str
 /* The last memory in the chain of replacements, which is `memory` itself if it has none. */
 struct error *find_chain_end(const struct memory **out, struct shelf *shelf,
                              const struct memory *memory);
+/* The same, for a shelf through which nothing is written: each chain is walked once. */
+struct error *find_chain_end_cached(const struct memory **out, struct shelf *shelf,
+                                    const struct memory *memory);
 /* What a value of `superseded_by` or `supersedes` in the note at `from` points to, or NULL. */
 struct error *find_pointer(struct memory **out, struct shelf *shelf, const char *from,
                            const char *pointer);

@@ -85,7 +85,7 @@ struct error *hit_of_passage(struct hit *out, struct shelf *shelf, const struct 
 struct error *hit_follow_tombstone(struct hit *hit, struct shelf *shelf)
 {
     const struct memory *end;
-    struct error *err = find_chain_end(&end, shelf, hit->memory);
+    struct error *err = find_chain_end_cached(&end, shelf, hit->memory);
 
     if (!err && !end->dead)
         *hit = (struct hit){

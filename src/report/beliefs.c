@@ -205,7 +205,7 @@ static struct error *add_grave(struct cataloguer *cataloguer, const struct memor
     const struct entry *burial = ledger_latest(&memory->ledger, ENTRY_RETRACTION, NULL);
     json_t *grave = json_new_object(arena);
     const struct memory *end;
-    struct error *err = find_chain_end(&end, &cataloguer->shelf, memory);
+    struct error *err = find_chain_end_cached(&end, &cataloguer->shelf, memory);
 
     if (err)
         return err;
