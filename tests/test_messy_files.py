@@ -102,7 +102,11 @@ class: infrastructure, load_bearing: true, check: {{file: "api.yaml", equals: "p
 
 @pytest.mark.parametrize("note", [FRONTMATTER, COMMENT], ids=["frontmatter", "comment"])
 def test_notes(note, vault):
-    made = {"clean": note.encode(), **variants(note, dated=True)}
+    made = {
+        "clean": note.encode(),
+        "two-boms": f"\ufeff\ufeff{note}".encode(),
+        **variants(note, dated=True),
+    }
     names = {f"{number:02}.MD": name for number, name in enumerate(made)}
     vault.write("api.yaml", "port: 8443\n")
     for path, name in names.items():

@@ -58,9 +58,18 @@ static bool looks_like_a_key(struct span line)
     return at && at < line.length && line.data[at] == ':';
 }
 
+/* Tools that join or save files again leave byte order marks in the text. */
+static size_t after_marks(struct span text, size_t at)
+{
+    while (span_starts_with(span_slice(text, at, text.length), "\ufeff"))
+        at += strlen("\ufeff");
+    return at;
+}
+
 static void read_frontmatter(struct note *note, struct arena *arena)
 {
-    struct span line = {0}, rest = note->text;
+    struct span line = {0},
+                rest = span_slice(note->text, after_marks(note->text, 0), note->text.length);
     struct yaml parsed;
 
     while (span_next_line(&line, &rest) && !span_trim(line).length)
@@ -265,6 +274,7 @@ void note_parse(struct note *out, struct arena *arena, struct span text)
 {
     *out = (struct note){.text = text, .newline = line_ending(text)};
     read_frontmatter(out, arena);
+    out->body_start = after_marks(text, out->body_start);
 
     struct span body = span_slice(text, out->body_start, text.length);
 
