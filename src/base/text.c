@@ -30,6 +30,15 @@ bool text_ends_with(const char *text, const char *suffix)
            strcmp(text + strlen(text) - strlen(suffix), suffix) == 0;
 }
 
+size_t text_position(const char *text, const char *const *names, size_t count)
+{
+    size_t at = 0;
+
+    while (at < count && !text_equal(names[at], text))
+        at++;
+    return at;
+}
+
 bool text_listed(const char *list, const char *word)
 {
     size_t length = strlen(word);

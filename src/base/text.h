@@ -39,6 +39,8 @@ bool text_equal(const char *a, const char *b);
 bool text_equal_nocase(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
+/* Where `text` stands among `count` names, or `count` if it is none of them. */
+size_t text_position(const char *text, const char *const *names, size_t count);
 /* Whether `word` is a line of `list`, a data file with one entry on each line. */
 bool text_listed(const char *list, const char *word);
 static inline const char *text_or(const char *text, const char *fallback)

@@ -9,19 +9,9 @@ static const char *const grounds[GROUNDS] = {"established", "pending", "disputed
 
 static const double LIKELY_FROM = 0.6;
 
-/* `count` if it is none of them. */
-static size_t index_of(const char *name, const char *const *names, size_t count)
-{
-    size_t index = 0;
-
-    while (index < count && !text_equal(names[index], name))
-        index++;
-    return index;
-}
-
 static size_t kind_index(const char *kind)
 {
-    return index_of(kind, kinds, STATE_KINDS) % STATE_KINDS;
+    return text_position(kind, kinds, STATE_KINDS) % STATE_KINDS;
 }
 
 const char *state_kind(const char *kind)
@@ -31,7 +21,7 @@ const char *state_kind(const char *kind)
 
 bool is_ground(const char *name)
 {
-    return index_of(name, grounds, GROUNDS) < GROUNDS;
+    return text_position(name, grounds, GROUNDS) < GROUNDS;
 }
 
 static struct error *read_share(double *out, const json_t *value, const char *name)
@@ -94,7 +84,7 @@ static int64_t moment_of(const struct contribution *contribution)
 static double base_of(const struct attribution_model *model, const struct state *state)
 {
     if (is_ground(state->ground))
-        return model->grounds[index_of(state->ground, grounds, GROUNDS)];
+        return model->grounds[text_position(state->ground, grounds, GROUNDS)];
     if (state->level < LISTED_LEVELS)
         return model->bases[state->level];
     return fmax(0, model->bases[LISTED_LEVELS - 1] -

@@ -73,13 +73,7 @@ static struct meaning reduce(struct arena *arena, const char *word)
 
 static struct meaning *entry_for(struct map *map, const char *key)
 {
-    struct meaning *entry = map_get(map, key);
-
-    if (!entry) {
-        entry = arena_alloc(lexicon.arena, sizeof *entry);
-        map_put(map, lexicon.arena, key, entry);
-    }
-    return entry;
+    return map_ensure(map, lexicon.arena, key, sizeof(struct meaning));
 }
 
 static struct meaning *meaning_for(const char *word)

@@ -29,15 +29,6 @@ static void read_concept(struct vocabulary *vocabulary, struct arena *arena,
         ARRAY_PUSH(arena, vocabulary, concept);
 }
 
-static json_t *list_of(const struct strings *strings)
-{
-    json_t *list = json_array();
-
-    ARRAY_EACH (item, strings)
-        json_array_append_new(list, json_text(*item));
-    return list;
-}
-
 json_t *concept_fields(struct arena *arena, const struct concept *concept)
 {
     json_t *fields = json_new_object(arena);
@@ -46,8 +37,8 @@ json_t *concept_fields(struct arena *arena, const struct concept *concept)
     json_set_text(fields, "name", concept->name);
     json_set_flag(fields, "predicate", concept->is_predicate);
     json_set_flag(fields, "single_valued", concept->single_valued);
-    json_object_set_new(fields, "aliases", list_of(&concept->aliases));
-    json_object_set_new(fields, "excludes", list_of(&concept->excludes));
+    json_object_set(fields, "aliases", strings_json(arena, &concept->aliases));
+    json_object_set(fields, "excludes", strings_json(arena, &concept->excludes));
     json_set_present(fields, "definition", concept->definition);
     json_set_present(fields, "merged_into", concept->merged_into);
     return fields;
@@ -334,7 +325,7 @@ json_t *concept_json(struct arena *arena, const struct vocabulary *vocabulary,
 
     ARRAY_EACH (key, &concept->excludes)
         ARRAY_PUSH(arena, &excludes, name_of(vocabulary, *key));
-    json_object_set_new(json, "excludes", list_of(&excludes));
+    json_object_set(json, "excludes", strings_json(arena, &excludes));
     json_set_text(json, "definition", concept->definition);
     json_set_text(json, "merged_into", name_of(vocabulary, concept->merged_into));
     json_set_count(json, "version", concept->version);

@@ -9,7 +9,7 @@
 /* How hub_find's error ends, for a name that is not in the cache. */
 #define HUB_NOT_DOWNLOADED "has not been downloaded"
 
-/* `name` under $XDG_CACHE_HOME, or ~/.cache.  */
+/* `name` under $XDG_CACHE_HOME, or ~/.cache. */
 char *hub_user_cache(struct arena *arena, const char *name);
 /* Whether it reads as OWNER/NAME on the hub. Anything else is a folder. */
 bool hub_is_name(const char *model);

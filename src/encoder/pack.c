@@ -205,6 +205,5 @@ struct error *pack_open(struct pack *out, struct arena *arena, const char *folde
 
 void pack_discard(const struct pack *pack)
 {
-    if (pack->path)
-        unlink(pack->path);
+    unlink(pack->path);
 }

@@ -8,7 +8,7 @@
 struct pack {
     struct bert model;
     const char *id;   /* the same for the same model, wherever it lies */
-    const char *path; /* NULL if there is no cache */
+    const char *path; /* in the cache */
 };
 
 /* Packs the folder's model afresh if its files have changed, or the pack is missing or damaged. If

@@ -42,12 +42,12 @@ static struct error *judge_one(struct judging *judging, struct arena *arena, str
         return err;
     }
 
-    const char *reason = text_fold(arena, span_of(text_or(json_get_text(answer, "reason"), "")));
+    const char *reason = text_or(json_get_text(answer, "reason"), "");
 
     judging->judged++;
     clashes_keep_judgement(vault->index, conflict_judgement_key(arena, conflict),
                            (struct judgement){model_label(arena, model),
-                                              text_shorten(arena, reason, REASON_LENGTH),
+                                              text_excerpt(arena, reason, REASON_LENGTH),
                                               json_get_flag(answer, "conflict", true)});
     return index_error(vault->index);
 }

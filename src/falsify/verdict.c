@@ -31,15 +31,6 @@ void verdict_remark(struct verdict *verdict, struct arena *arena, const char *te
     verdict->remark = verdict->remark ? arena_printf(arena, "%s %s", verdict->remark, text) : text;
 }
 
-/* `count` if it is not there. */
-static size_t position_of(const char *name, const char *const *names, size_t count)
-{
-    size_t at = 0;
-    while (at < count && !text_equal_nocase(names[at], name))
-        at++;
-    return at;
-}
-
 /* On one line. NULL if it is absent or blank. */
 static const char *folded(struct arena *arena, const json_t *object, const char *key)
 {
@@ -85,8 +76,8 @@ static const char *replacement_fault(struct arena *arena, const char *text)
 
 const char *verdict_read(struct verdict *out, struct arena *arena, const json_t *arguments)
 {
-    size_t outcome =
-        position_of(folded(arena, arguments, "outcome"), outcome_names, COUNT_OF(outcome_names));
+    const char *name = text_lower(arena, text_or(folded(arena, arguments, "outcome"), ""));
+    size_t outcome = text_position(name, outcome_names, COUNT_OF(outcome_names));
     const char *reason = text_or(folded(arena, arguments, "reason"), "No reason was given.");
     const char *fault;
 
@@ -139,8 +130,8 @@ void verdict_from_json(struct verdict *out, struct arena *arena, const json_t *j
     size_t outcomes = COUNT_OF(outcome_names), effects = COUNT_OF(effect_names);
     /* A name from a later version reads as the first, which does nothing. */
     size_t outcome =
-        position_of(json_get_text(json, "outcome"), outcome_names, outcomes) % outcomes;
-    size_t effect = position_of(json_get_text(json, "effect"), effect_names, effects) % effects;
+        text_position(json_get_text(json, "outcome"), outcome_names, outcomes) % outcomes;
+    size_t effect = text_position(json_get_text(json, "effect"), effect_names, effects) % effects;
 
     *out = (struct verdict){
         .outcome = (enum outcome)outcome,

@@ -27,8 +27,7 @@ static enum fate fate_in(const struct ledger *ledger)
 
 static void note_fate(struct imported *imported, const char *words, enum fate fate)
 {
-    enum fate *known = map_ensure(&imported->fates, imported->arena,
-                                  arena_strdup(imported->arena, words), sizeof *known);
+    enum fate *known = map_ensure(&imported->fates, imported->arena, words, sizeof *known);
 
     *known = fate > *known ? fate : *known;
 }
@@ -42,8 +41,7 @@ static void note_version(struct imported *imported, const char *id, const struct
     if (!origin || error_failed(clock_parse(&changed, json_get_text(entry->json, FIELD_IMPORTED))))
         return;
 
-    struct version *known =
-        map_ensure(&imported->versions, arena, arena_strdup(arena, origin), sizeof *known);
+    struct version *known = map_ensure(&imported->versions, arena, origin, sizeof *known);
 
     if (!known->id || changed > known->changed)
         *known =

@@ -56,7 +56,7 @@ struct pass {
 static void note_shown(struct pass *pass, const char *text)
 {
     struct regex_match match = {0};
-    struct span whole = span_of(strstr(text, "[doxa ") ? text : "");
+    struct span whole = span_of(strstr(text, RECALL_MARK) ? text : "");
 
     while (grammar_find(&match, pass->run->grammar, "RECALLED_LINE", whole, match.end))
         snprintf(pass->shown[pass->shown_count++ % SHOWN_LINES], SHOWN_LENGTH, "%.*s",
@@ -72,7 +72,8 @@ static void note_shown_before(struct pass *pass, int64_t end)
 
     while (earlier.format == FORMAT_JSON_LINES && earlier.records->at.offset < end &&
            records_line(&line, earlier.records)) {
-        if (!line.text.data || !memmem(line.text.data, line.text.length, "[doxa ", 6))
+        if (!line.text.data ||
+            !memmem(line.text.data, line.text.length, RECALL_MARK, strlen(RECALL_MARK)))
             continue;
 
         struct arena *arena = arena_new();

@@ -7,8 +7,6 @@
 
 enum { HEAD = 64 * KIB, KEY_DIGITS = 16, LONGEST_NAME = 30, LONGEST_TURN = 4 * MIB };
 
-#define RECALL_MARK "[doxa "
-
 struct error *transcript_start(struct transcript *transcript, struct arena *arena)
 {
     struct span head = records_peek(arena, transcript->records, 0, HEAD);

@@ -5,6 +5,8 @@
 
 #define MIND_SELF "self"
 #define NO_TIME INT64_MIN
+/* On each line that doxa recalled into a prompt. */
+#define RECALL_MARK "[doxa "
 
 struct position {
     int64_t offset; /* in bytes */

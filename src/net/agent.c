@@ -18,7 +18,7 @@
 
 extern const char data_net_agents_json[];
 
-enum { MESSAGE_LIMIT = 16 * MIB, SOCKET_PATIENCE_SECONDS = 10 };
+enum { MESSAGE_LIMIT = 16 * MIB, SOCKET_PATIENCE_SECONDS = 10, FAILURE_CHARACTERS = 300 };
 
 struct error *agent_configure(struct model *model, struct arena *arena, const json_t *command)
 {
@@ -288,7 +288,7 @@ static struct error *judge_ending(const char **unfinished, struct session *sessi
                   (session->result.timed_out && session->steps);
     if (worked || (!failure && session->result.status == 0))
         return NULL;
-    failure = failure ? text_shorten(arena, text_fold(arena, span_of(failure)), 300)
+    failure = failure ? text_excerpt(arena, failure, FAILURE_CHARACTERS)
                       : process_failure(arena, &session->result);
     return error_new(ERROR_SYSTEM, "the agent program %s failed: %s", model->command.items[0],
                      failure);

@@ -1,5 +1,6 @@
 #include "net/download.h"
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "encoder/checkpoint.h"
@@ -11,7 +12,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -50,7 +50,7 @@ bool download_is_forbidden(void)
 {
     bool offline;
 
-    return text_to_boolean(&offline, text_or(getenv("HF_HUB_OFFLINE"), "")) && offline;
+    return text_to_boolean(&offline, environment_get("HF_HUB_OFFLINE")) && offline;
 }
 
 static struct error *go_online(struct download *download)
@@ -292,8 +292,8 @@ static struct error *choose_commit(struct download *download)
 struct error *download_model(struct arena *arena, const char *name,
                              const struct download_watcher *watcher)
 {
-    const char *given = text_or(getenv("HF_ENDPOINT"), "");
-    char *endpoint = arena_strdup(arena, *given ? given : "https://huggingface.co");
+    char *endpoint =
+        arena_strdup(arena, text_or(environment_get("HF_ENDPOINT"), "https://huggingface.co"));
     struct download download = {.arena = arena,
                                 .name = name,
                                 .endpoint = endpoint,

@@ -1,12 +1,12 @@
 #include "net/http.h"
 
+#include "base/environment.h"
 #include "base/file.h"
 
 #include <arpa/inet.h>
 #include <curl/curl.h>
 #include <dlfcn.h>
 #include <pthread.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/socket.h>
@@ -174,8 +174,9 @@ static void set_limits(CURL *curl, const struct http_request *request)
 /* libcurl, unlike the curl program, does not read these variables by itself. */
 static void set_authorities(CURL *curl)
 {
-    const char *bundle = text_or(getenv("CURL_CA_BUNDLE"), getenv("SSL_CERT_FILE"));
-    if (bundle && *bundle)
+    const char *bundle =
+        text_or(environment_get("CURL_CA_BUNDLE"), environment_get("SSL_CERT_FILE"));
+    if (bundle)
         libcurl.easy_setopt(curl, CURLOPT_CAINFO, bundle);
 }
 

@@ -1,11 +1,11 @@
 #include "base/clock.h"
+#include "base/environment.h"
 #include "base/path.h"
 #include "net/agent.h"
 #include "net/dialect.h"
 #include "net/http.h"
 #include "vault/machine.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { DEFAULT_TIMEOUT = 120, AGENT_TIMEOUT = 600, DEFAULT_RETRIES = 3 };
@@ -123,7 +123,7 @@ static struct error *choose_key(struct model *model, struct arena *arena,
     bool is_maker = text_equal(address.host, maker.host);
     if (named || is_maker || http_is_loopback(address.host))
         model->key_variable = text_or(named, dialect->key_variable);
-    if ((named || is_maker) && !*text_or(getenv(model->key_variable), ""))
+    if ((named || is_maker) && !environment_get(model->key_variable))
         return error_new(ERROR_INPUT, "$%s is not set; it must hold the key for %s",
                          model->key_variable, address.host);
     return NULL;

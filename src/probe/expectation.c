@@ -29,23 +29,22 @@ static const json_t *given(const json_t *json, const char *key)
     return json_is_null(value) ? NULL : value;
 }
 
-static bool is_among(const char *key, const char *const *keys, size_t count)
+static bool is_known_key(const char *key)
 {
-    for (size_t i = 0; i < count; i++)
-        if (text_equal(keys[i], key))
-            return true;
-    return false;
+    size_t sources = COUNT_OF(source_keys), expectations = COUNT_OF(expectation_keys);
+
+    return text_position(key, source_keys, sources) < sources ||
+           text_position(key, expectation_keys, expectations) < expectations ||
+           text_equal(key, "root") || text_equal(key, "capture");
 }
 
-static struct error *check_keys(struct arena *arena, const json_t *json)
+static struct error *check_keys(const json_t *json)
 {
-    json_t *copy = json_own(arena, json_deep_copy(json)), *value;
     const char *key;
+    json_t *value;
 
-    json_object_foreach (copy, key, value) {
-        if (!is_among(key, source_keys, COUNT_OF(source_keys)) &&
-            !is_among(key, expectation_keys, COUNT_OF(expectation_keys)) &&
-            !text_equal(key, "root") && !text_equal(key, "capture"))
+    json_object_foreach ((json_t *)json, key, value) {
+        if (!is_known_key(key))
             return error_new(ERROR_INPUT, "a check has no key '%s'", key);
         if (!text_equal(key, "run") && (json_is_array(value) || json_is_object(value)))
             return error_new(ERROR_INPUT, "`%s` takes one value; put it in quotes", key);
@@ -155,7 +154,7 @@ struct error *check_parse(struct check *out, struct arena *arena, const json_t *
 
     if (!json_is_object(json))
         return error_new(ERROR_INPUT, "a check is a map, such as {file: Makefile, exists: true}");
-    if ((err = check_keys(arena, json)) ||
+    if ((err = check_keys(json)) ||
         (err = pick_one(&source, arena, json, "probe", source_keys, COUNT_OF(source_keys))) ||
         (err = pick_one(&expects, arena, json, "expectation", expectation_keys,
                         COUNT_OF(expectation_keys))))

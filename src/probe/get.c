@@ -64,7 +64,8 @@ struct error *get_listed(struct http_response *out, struct arena *arena, struct 
     return NULL;
 }
 
-bool get_is_trouble(int status)
+/* Whether a status speaks of the server's own trouble, and so not of what was asked for. */
+static bool is_trouble(int status)
 {
     return status >= 500 || status == 408 || status == 429;
 }
@@ -87,7 +88,7 @@ struct error *probe_get(struct probing *probing)
 
     if (err)
         return err;
-    if (get_is_trouble(response.status))
+    if (is_trouble(response.status))
         return probe_fail("the server answered with status %d", response.status);
     probing->seen->target = url;
     probing->seen->own_text = strpbrk(text_or(strstr(url, "//"), "//") + 2, "/?");

@@ -7,7 +7,5 @@
 /* Follows redirects while they stay among the listed hosts. The body is decoded, not yet masked. */
 struct error *get_listed(struct http_response *out, struct arena *arena, struct prober *prober,
                          const char *url);
-/* Whether a status speaks of the server's own trouble, and so not of what was asked for. */
-bool get_is_trouble(int status);
 /* This machine's name for a loopback address, which means something else elsewhere; else NULL. */
 const char *get_host_of(struct arena *arena, const struct prober *prober, const char *url);

@@ -29,7 +29,7 @@ char *observation_format(struct arena *arena, const struct observation *observat
 
 json_t *observation_to_json(struct arena *arena, const struct observation *observation)
 {
-    json_t *json = json_new_object(arena), *paths = json_new_array(arena);
+    json_t *json = json_new_object(arena);
 
     json_set_text(json, "tool", observation->tool);
     json_set_text(json, "state", state_names[observation->state]);
@@ -43,9 +43,7 @@ json_t *observation_to_json(struct arena *arena, const struct observation *obser
     json_set_present(json, "own_text", observation->own_text);
     json_set_present(json, "without_world", observation->without_world);
     json_set_count(json, "first_line", observation->first_line);
-    ARRAY_EACH (path, &observation->paths)
-        json_array_append_new(paths, json_text(*path));
-    json_object_set(json, "paths", paths);
+    json_object_set(json, "paths", strings_json(arena, &observation->paths));
     return json;
 }
 
@@ -53,11 +51,8 @@ struct error *observation_from_json(struct observation *out, struct arena *arena
                                     const json_t *json)
 {
     json_int_t first_line = json_integer_value(json_object_get(json, "first_line"));
-    size_t state = 0;
+    size_t state = text_position(json_get_text(json, "state"), state_names, COUNT_OF(state_names));
 
-    while (state < COUNT_OF(state_names) &&
-           !text_equal(state_names[state], json_get_text(json, "state")))
-        state++;
     *out = (struct observation){.tool = json_get_text(json, "tool"),
                                 .state = (enum observation_state)state,
                                 .request = json_get_text(json, "request"),
