@@ -74,7 +74,7 @@ struct error *hub_find(const char **out, struct arena *arena, const char *model)
     if (!*out &&
         !error_failed(file_read(&head, arena, path_join(arena, repository, "refs/main"), KIB)))
         *out = whole_snapshot(arena, repository, span_copy(arena, span_trim(head)));
-    return *out ? NULL : error_new(ERROR_MISSING, "the model %s " HUB_NOT_DOWNLOADED, model);
+    return *out ? NULL : error_new(ERROR_MISSING, "the model %s has not been downloaded", model);
 }
 
 bool hub_is_checksum(const char *tag)

@@ -6,8 +6,6 @@
 
 #define DEFAULT_EMBEDDING_MODEL "sentence-transformers/all-MiniLM-L6-v2"
 #define DEFAULT_RERANKING_MODEL "cross-encoder/ms-marco-MiniLM-L6-v2"
-/* How hub_find's error ends, for a name that is not in the cache. */
-#define HUB_NOT_DOWNLOADED "has not been downloaded"
 
 /* `name` under $XDG_CACHE_HOME, or ~/.cache. */
 char *hub_user_cache(struct arena *arena, const char *name);

@@ -42,6 +42,16 @@ struct error *models_read(struct models *out, struct arena *arena, const json_t 
     return NULL;
 }
 
+bool models_await_download(struct arena *arena, const json_t *machine)
+{
+    struct models models;
+    const char *folder;
+
+    return !error_failed(models_read(&models, arena, machine)) && !models.server &&
+           hub_is_name(models.embedding) &&
+           error_failed(hub_find(&folder, arena, models.embedding));
+}
+
 void models_hurry(struct models *models, struct arena *arena)
 {
     if (!models->server)

@@ -18,6 +18,8 @@ void models_hurry(struct models *models, struct arena *arena);
 /* ERROR_MISSING if the model has not been downloaded. */
 struct error *models_open_embedder(struct embedder *out, struct arena *arena,
                                    const struct models *models);
+/* Whether the settings name an embedding model of the hub that is not in its cache. */
+bool models_await_download(struct arena *arena, const json_t *machine);
 /* Markdown as a model should read it: without the addresses of links, which only dilute it. */
 const char *models_input(struct arena *arena, const char *markdown);
 

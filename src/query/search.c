@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "base/parallel.h"
 #include "belief/scope.h"
-#include "encoder/hub.h"
 #include "index/meaning.h"
+#include "index/models.h"
 #include "index/rank.h"
 #include "query/rerank.h"
 
@@ -74,7 +74,7 @@ static struct error *read_weights(struct weights *out, const json_t *settings)
 static void go_without_model(struct arena *arena, struct vault *vault, struct error *err)
 {
     const char *notice = vault_path(arena, vault, NO_MODEL_NOTICE);
-    bool never_fetched = text_ends_with(err->message, HUB_NOT_DOWNLOADED);
+    bool never_fetched = err->kind == ERROR_MISSING && models_await_download(arena, vault->machine);
 
     if (!never_fetched)
         vault_warn(vault, "searched by keyword only: %s; see 'doxa index'", err->message);
