@@ -1,143 +1,11 @@
 #include "falsify/gate.h"
 
-#include "base/path.h"
-#include "base/secret.h"
-#include "falsify/literals.h"
 #include "falsify/opinion.h"
 #include "falsify/relevance.h"
-#include "probe/check.h"
 
 #include <string.h>
 
-extern const char data_falsify_plain_readers_txt[];
-
 enum { REPLACEMENT_SLACK = 300 };
-
-static const struct observation *cited(const struct trial *trial, const struct citation *citation)
-{
-    return &trial->observations.items[citation->observation - 1];
-}
-
-/* ---- Rules 1 and 2: quotes stand in what was found, and checks are real ---- */
-
-/* A trial can take long, and its measurement vouches for the file as it is at the end. */
-static bool still_stands(struct trial *trial, const struct citation *citation)
-{
-    const char *tool = cited(trial, citation)->tool;
-    struct observation again;
-    struct sighting sighting;
-    if (!text_equal(tool, "read") && !text_equal(tool, "grep"))
-        return true;
-    probe_run(&again, trial->arena, trial->prober, tool,
-              json_array_get(trial->arguments, citation->observation - 1));
-    return !error_failed(observation_cite(&sighting, trial->arena, &again, citation->quote));
-}
-
-static const char *citations_fault(struct trial *trial, struct verdict *verdict)
-{
-    struct arena *arena = trial->arena;
-    if (!verdict->citations.count)
-        return "This outcome needs a citation: an observation's number and an exact quote from it.";
-    ARRAY_EACH (citation, &verdict->citations) {
-        struct sighting sighting;
-        if (citation->observation > trial->observations.count)
-            return arena_printf(arena, "There is no observation %zu. Probe first, then cite.",
-                                citation->observation);
-        const struct observation *observation = cited(trial, citation);
-        struct error *err = observation_cite(&sighting, arena, observation, citation->quote);
-        if (err)
-            return arena_printf(arena, "Observation %zu: %s.", citation->observation,
-                                error_take(arena, err));
-        /* A note is named after its claim, so its name is no witness. */
-        if (strings_contain(&sighting.notes, trial->brief.path))
-            return "The name of the claim's own note is not evidence for it.";
-        citation->quote = text_fold(arena, span_of(citation->quote));
-        if (relevance_repeats(arena, trial->wording, citation->quote))
-            return "A text that only says the claim again is not evidence. Cite the thing itself.";
-        if (!still_stands(trial, citation))
-            return arena_printf(arena, "Observation %zu is out of date. Probe again.",
-                                citation->observation);
-        citation->pointer = sighting.pointer;
-        citation->path = sighting.path;
-        citation->absence = sighting.absence;
-        citation->root = observation->root;
-        citation->host = observation->host;
-    }
-    return NULL;
-}
-
-/* Names the root, since the default may be another one when the check next runs. */
-static json_t *pinned_check(struct arena *arena, json_t *check, const char *root)
-{
-    if (!root || text_equal(root, ROOT_REPO) || json_object_get(check, "root"))
-        return check;
-    json_t *pinned = json_own(arena, json_copy(check));
-    json_set_text(pinned, "root", root);
-    return pinned;
-}
-
-/* Also puts the citation that the check reads first, where it becomes the stamp's evidence. */
-static bool check_reads_citation(struct trial *trial, struct verdict *verdict)
-{
-    ARRAY_EACH (citation, &verdict->citations) {
-        json_t *check = pinned_check(trial->arena, verdict->check, citation->root);
-        struct sighting sighting = {
-            .absence = citation->absence, .path = citation->path, .pointer = citation->pointer};
-        if (!check_reads(trial->arena, trial->prober, check, cited(trial, citation), &sighting))
-            continue;
-        struct citation first = verdict->citations.items[0];
-        verdict->citations.items[0] = *citation;
-        *citation = first;
-        verdict->check = check;
-        return true;
-    }
-    return false;
-}
-
-/* The check must read the first citation. */
-static bool check_is_blind(struct trial *trial, const struct verdict *verdict)
-{
-    const struct citation *citation = verdict->citations.items;
-    const char *tool = cited(trial, citation)->tool;
-    if (!json_get_text(verdict->check, "file") || !citation->path || citation->absence ||
-        (!text_equal(tool, "read") && !text_equal(tool, "grep")))
-        return false;
-
-    json_t *arguments = json_new_object(trial->arena);
-    struct buffer quotes = buffer_new(trial->arena);
-    struct observation file;
-    json_set_text(arguments, "path", citation->path);
-    json_set_present(arguments, "root", citation->root);
-    probe_run(&file, trial->arena, trial->prober, "read", arguments);
-    ARRAY_EACH (other, &verdict->citations)
-        if (text_equal(other->path, citation->path))
-            buffer_printf(&quotes, "%s%s", quotes.length ? "\n" : "", other->quote);
-    return relevance_check_is_blind(trial->arena, verdict->check, file.found,
-                                    text_or(verdict->replacement, trial->wording), quotes.data);
-}
-
-static const char *check_fault(struct trial *trial, struct verdict *verdict)
-{
-    struct arena *arena = trial->arena;
-    struct check_result result;
-    struct error *err;
-
-    if ((err = check_validate(arena, verdict->check)))
-        return arena_printf(arena, "The check is not valid: %s.", error_take(arena, err));
-    if (secret_kind(span_of(json_format(arena, verdict->check))))
-        return "The check holds what looks like a credential.";
-    if (!check_reads_citation(trial, verdict))
-        return "The check does not read what was cited.";
-    check_run(&result, arena, trial->prober, verdict->check);
-    if (result.outcome != CHECK_PASS)
-        return arena_printf(arena, "The check does not pass now: %s.", result.observed);
-    if ((err = check_can_fail(arena, trial->prober, verdict->check)))
-        return arena_printf(arena, "The check proves nothing: %s.", error_take(arena, err));
-    return check_is_blind(trial, verdict) ? "The check would still pass if what was cited changed."
-                                          : NULL;
-}
-
-/* ---- Rule 3: the second opinion ---- */
 
 static struct error *keep_check_if_apt(struct trial *trial, struct verdict *verdict,
                                        const char *statement)
@@ -161,7 +29,7 @@ static const char *evidence_of(struct trial *trial, const struct verdict *verdic
 {
     struct strings requests = {0};
     ARRAY_EACH (citation, &verdict->citations)
-        ARRAY_PUSH(trial->arena, &requests, cited(trial, citation)->request);
+        ARRAY_PUSH(trial->arena, &requests, trial_cited(trial, citation)->request);
     strings_sort_unique(&requests);
     return strings_join(trial->arena, &requests, "\n");
 }
@@ -215,7 +83,7 @@ static struct citations decisive_citations(const char **removal, struct trial *t
         rests_on_absence |= citation->absence;
     ARRAY_EACH (citation, &verdict->citations) {
         const char *commit =
-            citation->absence ? relevant_removal(trial, cited(trial, citation)) : NULL;
+            citation->absence ? relevant_removal(trial, trial_cited(trial, citation)) : NULL;
         if (commit)
             *removal =
                 arena_printf(trial->arena, "What was looked for was removed in commit %s.", commit);
@@ -279,89 +147,6 @@ static struct error *judge_refutation(struct trial *trial, struct verdict *verdi
     return judge_replacement(trial, verdict, removal);
 }
 
-/* The same citations, each quoting all that was found, less grep's paths and line numbers. */
-static struct citations found_in_the_world(struct trial *trial, const struct verdict *verdict)
-{
-    struct citations found = {0};
-    ARRAY_EACH (citation, &verdict->citations) {
-        const struct observation *observation = cited(trial, citation);
-        struct buffer text = buffer_new(trial->arena);
-        struct span rest = span_of(observation->found), line;
-        while (span_next_line(&line, &rest)) {
-            const char *whole = span_copy(trial->arena, line), *colon = strchr(whole, ':');
-            colon = colon && observation->pattern ? strchr(colon + 1, ':') : NULL;
-            buffer_printf(&text, "%s ", colon ? colon + 1 : whole);
-        }
-        ARRAY_PUSH(trial->arena, &found, *citation);
-        found.items[found.count - 1].quote = text_fold(trial->arena, buffer_span(&text));
-    }
-    return found;
-}
-
-/* A sandboxed program such as sed can print whatever its caller wants. */
-static bool is_computed(struct arena *arena, const struct observation *observation)
-{
-    struct strings words = text_split(arena, observation->target, ' ');
-    return observation->without_world &&
-           !(words.count && text_listed(data_falsify_plain_readers_txt, path_name(words.items[0])));
-}
-
-/* A quote is read with the name of its place and the lines that lead up to it. */
-static const char *gap_in_quotes(struct trial *trial, const struct verdict *verdict)
-{
-    struct arena *arena = trial->arena;
-    struct buffer quotes = buffer_new(arena), around = buffer_new(arena);
-    ARRAY_EACH (citation, &verdict->citations) {
-        const struct observation *observation = cited(trial, citation);
-        const char *found = observation->found, *at = strstr(found, citation->quote);
-        struct sighting sighting = {0};
-        error_free(observation_cite(&sighting, arena, observation, citation->quote));
-        /* Whoever adds a note chooses its name. */
-        if (sighting.notes.count)
-            return "a source other than the names of notes";
-        buffer_printf(&quotes, "%s\n", citation->quote);
-        buffer_printf(
-            &around, "%s %s %s\n", citation->pointer, text_or(citation->root, ""),
-            at ? relevance_surroundings(arena, found, (size_t)(at - found), (size_t)(at - found))
-               : "");
-    }
-    return relevance_gap(arena, trial->wording, quotes.data, around.data);
-}
-
-static const char *lacking_evidence(struct trial *trial, const struct verdict *verdict)
-{
-    struct arena *arena = trial->arena;
-    struct citations found = found_in_the_world(trial, verdict);
-    bool related = strpbrk(trial->wording, "`0123456789") != NULL;
-    ARRAY_EACH (citation, &verdict->citations) {
-        if (is_computed(arena, cited(trial, citation)))
-            return "a source other than a command of the reasoner's own making";
-        related |= relevance_shares_word(arena, trial->wording, citation->quote);
-    }
-    const char *lacking = text_or(literals_lacking(arena, trial->wording, &verdict->citations),
-                                  literals_lacking(arena, trial->wording, &found));
-    if (lacking || !related)
-        return text_or(lacking, "any word of the claim");
-    return gap_in_quotes(trial, verdict);
-}
-
-/* With no second opinion, only what code can see for itself is applied. */
-static void judge_alone(struct trial *trial, struct verdict *verdict)
-{
-    if (verdict->outcome == OUTCOME_REFUTED) {
-        only_dispute(trial, verdict, "With no model for a second opinion, it only disputes.");
-        return;
-    }
-    const char *lacking = lacking_evidence(trial, verdict);
-    verdict->effect = EFFECT_MEASURE;
-    verdict->needs_review = lacking != NULL;
-    if (lacking)
-        verdict_remark(verdict, trial->arena,
-                       arena_printf(trial->arena,
-                                    "With no model for a second opinion, the quotes lack %s.",
-                                    lacking));
-}
-
 static void judge_without_evidence(struct trial *trial, struct verdict *verdict)
 {
     verdict->effect = verdict->outcome == OUTCOME_UNTESTABLE    ? EFFECT_ASK
@@ -390,11 +175,11 @@ struct error *gate_judge(const char **objection, struct trial *trial, struct ver
         judge_without_evidence(trial, verdict);
         return NULL;
     }
-    *objection =
-        repeats ? "The replacement repeats the refuted claim." : citations_fault(trial, verdict);
+    *objection = repeats ? "The replacement repeats the refuted claim."
+                         : gate_citations_fault(trial, verdict);
     if (!*objection && !last_try && trial->model && drops_true_parts(trial, verdict))
         *objection = "The claim has several parts. Give a replacement that keeps the true ones.";
-    const char *fault = !*objection && verdict->check ? check_fault(trial, verdict) : NULL;
+    const char *fault = !*objection && verdict->check ? gate_check_fault(trial, verdict) : NULL;
     if (*objection || (fault && !last_try)) {
         *objection = text_or(*objection, fault);
         return NULL;
@@ -403,12 +188,14 @@ struct error *gate_judge(const char **objection, struct trial *trial, struct ver
         verdict->check = NULL;
         verdict_remark(verdict, trial->arena, fault);
     }
-    if (!trial->model) {
-        judge_alone(trial, verdict);
-        return NULL;
-    }
-    return verdict->outcome == OUTCOME_SURVIVED ? judge_survival(objection, trial, verdict)
-                                                : judge_refutation(trial, verdict);
+    if (trial->model)
+        return verdict->outcome == OUTCOME_SURVIVED ? judge_survival(objection, trial, verdict)
+                                                    : judge_refutation(trial, verdict);
+    if (verdict->outcome == OUTCOME_SURVIVED)
+        gate_judge_alone(trial, verdict);
+    else
+        only_dispute(trial, verdict, "With no model for a second opinion, it only disputes.");
+    return NULL;
 }
 
 struct error *gate_judge_rewording(struct trial *trial, struct verdict *verdict)

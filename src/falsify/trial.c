@@ -103,6 +103,11 @@ const struct observation *trial_probe(struct trial *trial, const char *tool,
     return &trial->observations.items[trial->observations.count - 1];
 }
 
+const struct observation *trial_cited(const struct trial *trial, const struct citation *citation)
+{
+    return &trial->observations.items[citation->observation - 1];
+}
+
 static void give_up(struct trial *trial, const char *why)
 {
     trial->verdict = (struct verdict){.outcome = OUTCOME_INCONCLUSIVE, .reason = why};

@@ -51,6 +51,8 @@ json_t *trial_tools(const struct trial *trial);
 /* Runs a probe as the next observation, whose number is then `observations.count`. */
 const struct observation *trial_probe(struct trial *trial, const char *tool,
                                       const json_t *arguments);
+/* The observation that a citation names, once the gate has found that there is one. */
+const struct observation *trial_cited(const struct trial *trial, const struct citation *citation);
 /* Puts a verdict to the gate. Unless the trial is then decided, `objection` says what to mend. An
  * error is the model's, and leaves the trial as it was. */
 struct error *trial_submit(const char **objection, struct trial *trial, const json_t *arguments);
