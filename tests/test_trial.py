@@ -80,6 +80,37 @@ def test_a_quote_must_still_stand_at_the_verdict(memory):
     assert "out of date" in give(memory, trial, verdict("survived", SEEN))["reason"]
 
 
+def test_a_check_is_tried_against_the_whole_of_a_long_file(memory):
+    memory.project.write("config/api.yaml", "# A comment.\n" * 2000 + "port: 8443\n")
+    trial = open_trial(memory, TRUE)
+    probe(memory, trial, Call("grep", {"pattern": "port"}))
+    any_port = {"file": "config/api.yaml", "matches": r"port: \d+"}
+    assert "still pass" in give(memory, trial, verdict("survived", SEEN, check=any_port))["reason"]
+    assert give(memory, trial, SURVIVES)["memory"]["check"]
+
+
+@pytest.mark.parametrize(
+    "text, expectation, kept",
+    [
+        ("The API host is localhost.", {"exists": True}, False),
+        ("The API host is `localhost`.", {"matches": "host:"}, False),
+        ("The API `host` is `localhost`.", {"capture": "host: (.*)", "equals": "localhost"}, True),
+        ("The API has port 8443 and 4 workers.", {"matches": "port: 8443"}, False),
+        ("The API has port 8443 and 4 workers.", {"matches": r"port: 8443\nworkers: 4"}, True),
+    ],
+)
+def test_without_a_second_opinion_a_check_must_pin_the_claim(memory, text, expectation, kept):
+    memory.project.write("config/api.yaml", "host: localhost\nport: 8443\nworkers: 4\n")
+    trial = open_trial(memory, text)
+    probe(memory, trial)
+    quote = "port: 8443 workers: 4" if "port" in text else "host: localhost"
+    given = verdict("survived", (1, quote), check={"file": "config/api.yaml", **expectation})
+    result = give(memory, trial, given)
+    result = give(memory, trial, given) if result["open"] else result
+    assert result["applied"]
+    assert bool(result["memory"].get("check")) == kept
+
+
 def test_a_model_gives_the_second_opinion(memory):
     with ModelServer(steps(judge=honest)) as server:
         trial = open_trial(memory, FALSE, *server.flags(), "--trust-model")

@@ -3,6 +3,7 @@
 #include "falsify/gate.h"
 #include "falsify/literals.h"
 #include "falsify/relevance.h"
+#include "probe/check.h"
 
 #include <string.h>
 
@@ -74,9 +75,31 @@ static const char *lacking_evidence(struct trial *trial, const struct verdict *v
     return gap_in_quotes(trial, verdict);
 }
 
+/* A check renews the whole claim for as long as it passes, so it must see each number. A code span
+ * may also be something that the check names. */
+static void drop_partial_check(struct trial *trial, struct verdict *verdict)
+{
+    struct arena *arena = trial->arena;
+    struct check_result result;
+
+    check_run(&result, arena, trial->prober, verdict->check);
+
+    struct citation seen = {.quote = result.observed, .path = json_format(arena, verdict->check)};
+    const char *lacking = literals_lacking(arena, trial->wording, &(struct citations){&seen, 1, 1});
+
+    if (!lacking)
+        return;
+    verdict->check = NULL;
+    verdict_remark(verdict, arena,
+                   arena_printf(arena, "The check was dropped: it does not pin %s.", lacking));
+}
+
 void gate_judge_alone(struct trial *trial, struct verdict *verdict)
 {
     const char *lacking = lacking_evidence(trial, verdict);
+
+    if (verdict->check)
+        drop_partial_check(trial, verdict);
     verdict->effect = EFFECT_MEASURE;
     verdict->needs_review = lacking != NULL;
     if (lacking)

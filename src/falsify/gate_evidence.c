@@ -4,15 +4,20 @@
 #include "falsify/relevance.h"
 #include "probe/check.h"
 
+static bool reads_files(const struct observation *observation)
+{
+    return text_equal(observation->tool, "read") || text_equal(observation->tool, "grep");
+}
+
 /* A trial can take long, and its measurement vouches for the file as it is at the end. */
 static bool still_stands(struct trial *trial, const struct citation *citation)
 {
-    const char *tool = trial_cited(trial, citation)->tool;
+    const struct observation *cited = trial_cited(trial, citation);
     struct observation again;
     struct sighting sighting;
-    if (!text_equal(tool, "read") && !text_equal(tool, "grep"))
+    if (!reads_files(cited))
         return true;
-    probe_run(&again, trial->arena, trial->prober, tool,
+    probe_run(&again, trial->arena, trial->prober, cited->tool,
               json_array_get(trial->arguments, citation->observation - 1));
     return !error_failed(observation_cite(&sighting, trial->arena, &again, citation->quote));
 }
@@ -80,24 +85,25 @@ static bool check_reads_citation(struct trial *trial, struct verdict *verdict)
 }
 
 /* The check must read the first citation. */
-static bool check_is_blind(struct trial *trial, const struct verdict *verdict)
+static bool check_is_blind(struct trial *trial, const struct verdict *verdict,
+                           const struct check *check)
 {
     const struct citation *citation = verdict->citations.items;
-    const char *tool = trial_cited(trial, citation)->tool;
-    if (!json_get_text(verdict->check, "file") || !citation->path || citation->absence ||
-        (!text_equal(tool, "read") && !text_equal(tool, "grep")))
-        return false;
-
-    json_t *arguments = json_new_object(trial->arena);
     struct buffer quotes = buffer_new(trial->arena);
-    struct observation file;
-    json_set_text(arguments, "path", citation->path);
-    json_set_present(arguments, "root", citation->root);
-    probe_run(&file, trial->arena, trial->prober, "read", arguments);
+    const char *file;
+
+    if (check->source != SOURCE_FILE || !citation->path || citation->absence ||
+        !reads_files(trial_cited(trial, citation)))
+        return false;
+    /* A file's existence or age may be what the claim is about, but only a model can tell. */
+    if ((!trial->model && !check_expects_text(check)) ||
+        error_failed(
+            check_read_file(&file, trial->arena, trial->prober, citation->root, citation->path)))
+        return true;
     ARRAY_EACH (other, &verdict->citations)
         if (text_equal(other->path, citation->path))
             buffer_printf(&quotes, "%s%s", quotes.length ? "\n" : "", other->quote);
-    return relevance_check_is_blind(trial->arena, verdict->check, file.found,
+    return relevance_check_is_blind(trial->arena, check, file,
                                     text_or(verdict->replacement, trial->wording), quotes.data);
 }
 
@@ -105,9 +111,10 @@ const char *gate_check_fault(struct trial *trial, struct verdict *verdict)
 {
     struct arena *arena = trial->arena;
     struct check_result result;
+    struct check check;
     struct error *err;
 
-    if ((err = check_validate(arena, verdict->check)))
+    if ((err = check_parse(&check, arena, verdict->check)))
         return arena_printf(arena, "The check is not valid: %s.", error_take(arena, err));
     if (secret_kind(span_of(json_format(arena, verdict->check))))
         return "The check holds what looks like a credential.";
@@ -118,6 +125,7 @@ const char *gate_check_fault(struct trial *trial, struct verdict *verdict)
         return arena_printf(arena, "The check does not pass now: %s.", result.observed);
     if ((err = check_can_fail(arena, trial->prober, verdict->check)))
         return arena_printf(arena, "The check proves nothing: %s.", error_take(arena, err));
-    return check_is_blind(trial, verdict) ? "The check would still pass if what was cited changed."
-                                          : NULL;
+    return check_is_blind(trial, verdict, &check)
+               ? "The check would still pass if what was cited changed."
+               : NULL;
 }

@@ -8,6 +8,7 @@ extern const char data_falsify_relevance_filler_txt[];
 
 enum { STEM_BYTES = 4, SENTENCE_WORDS = 5, LINES_BEFORE = 5 };
 
+#define DIGITS "0123456789"
 #define PART_BREAK "[;,.] (?=\\S)|\\b(and|but|while)\\b"
 
 /* A claim's telling words, by whether a text holds their start. */
@@ -120,26 +121,36 @@ bool relevance_has_parts(struct arena *arena, const char *claim)
     return regex_matches(regex_builtin(arena, PART_BREAK, 0), claim);
 }
 
+/* The first run of digits in the text. It is empty if there is none. */
+static struct span first_number(const char *text)
+{
+    text += strcspn(text, DIGITS);
+    return (struct span){text, strspn(text, DIGITS)};
+}
+
+static bool has_number(const char *text, struct span wanted)
+{
+    for (struct span number; (number = first_number(text)).length;
+         text = number.data + number.length)
+        if (span_equal(number, wanted))
+            return true;
+    return false;
+}
+
 /* A copy with each digit one higher in the numbers that stand in both statement and quote. NULL if
  * there are none. */
 static const char *with_other_numbers(struct arena *arena, const char *file, const char *statement,
                                       const char *quote)
 {
-    struct regex *numbers = regex_builtin(arena, "\\d+", 0);
-    struct regex_match match = {0};
-    struct strings said = {0}, quoted = {0};
     char *changed = arena_strdup(arena, file);
 
-    while (regex_find(&match, numbers, span_of(statement), match.end) == REGEX_MATCH)
-        ARRAY_PUSH(arena, &said, span_copy(arena, match.groups[0]));
-    for (match.end = 0; regex_find(&match, numbers, span_of(quote), match.end) == REGEX_MATCH;)
-        ARRAY_PUSH(arena, &quoted, span_copy(arena, match.groups[0]));
-    for (match.end = 0; regex_find(&match, numbers, span_of(file), match.end) == REGEX_MATCH;) {
-        const char *number = span_copy(arena, match.groups[0]);
+    for (struct span number = first_number(file); number.length;
+         number = first_number(number.data + number.length)) {
+        char *digits = changed + (number.data - file);
 
-        if (strings_contain(&said, number) && strings_contain(&quoted, number))
-            for (size_t at = match.start; at < match.end; at++)
-                changed[at] = (char)(changed[at] == '9' ? '1' : changed[at] + 1);
+        if (has_number(statement, number) && has_number(quote, number))
+            for (size_t i = 0; i < number.length; i++)
+                digits[i] = (char)(digits[i] == '9' ? '1' : digits[i] + 1);
     }
     return text_equal(changed, file) ? NULL : changed;
 }
@@ -157,28 +168,15 @@ static const char *without_quote(struct arena *arena, const char *file, const ch
     return rest.data;
 }
 
-static bool pattern_passes(struct arena *arena, const json_t *check, const char *text)
-{
-    const char *capture = json_get_text(check, "capture");
-    struct regex_match match;
-    struct regex *regex;
-
-    if (error_failed(regex_compile(&regex, arena, text_or(capture, json_get_text(check, "matches")),
-                                   REGEX_MULTILINE)) ||
-        regex_find(&match, regex, span_of(text), 0) != REGEX_MATCH)
-        return false;
-    return !capture || (match.groups[1].data &&
-                        text_equal(span_copy(arena, span_trim(match.groups[1])),
-                                   json_as_text(arena, json_object_get(check, "equals"))));
-}
-
-bool relevance_check_is_blind(struct arena *arena, const json_t *check, const char *file,
+bool relevance_check_is_blind(struct arena *arena, const struct check *check, const char *file,
                               const char *statement, const char *quote)
 {
     const char *changed = with_other_numbers(arena, file, statement, quote);
+    struct judgement judgement;
 
-    if (!json_get_text(check, "capture") && !json_get_text(check, "matches"))
-        return changed && !json_object_get(check, "equals");
+    if (!check->pattern || check->expects == EXPECTS_LACK)
+        return changed && check->expects != EXPECTS_EQUAL;
     changed = changed ? changed : without_quote(arena, file, quote);
-    return changed && pattern_passes(arena, check, changed);
+    return changed && !error_failed(check_judge_text(&judgement, arena, check, span_of(changed))) &&
+           judgement.passed;
 }

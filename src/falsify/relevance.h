@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "base/json.h"
+#include "probe/expectation.h"
 
 /* Whether the text holds the start of one of the claim's telling words, in any case. */
 bool relevance_shares_word(struct arena *arena, const char *claim, const char *text);
@@ -20,5 +20,5 @@ bool relevance_repeats(struct arena *arena, const char *claim, const char *quote
 bool relevance_has_parts(struct arena *arena, const char *claim);
 /* Whether a check on a file would still pass with the statement's quoted numbers changed in it, or,
  * where there are none, with the quote taken out. */
-bool relevance_check_is_blind(struct arena *arena, const json_t *check, const char *file,
+bool relevance_check_is_blind(struct arena *arena, const struct check *check, const char *file,
                               const char *statement, const char *quote);

@@ -104,39 +104,36 @@ static bool is_blind(const struct voucher *voucher, const char *file, const char
     struct regex_match match = {0};
 
     while (regex_find(&match, numbers, span_of(voucher->claim), match.end) == REGEX_MATCH)
-        if (relevance_check_is_blind(voucher->arena, voucher->json, file,
+        if (relevance_check_is_blind(voucher->arena, &voucher->check, file,
                                      span_copy(voucher->arena, match.groups[0]), pinned))
             return true;
-    return relevance_check_is_blind(voucher->arena, voucher->json, file, voucher->claim, pinned);
+    return relevance_check_is_blind(voucher->arena, &voucher->check, file, voucher->claim, pinned);
 }
 
 static struct error *see_text(struct sight *out, const struct voucher *voucher)
 {
     struct arena *arena = voucher->arena;
     struct judgement seen = {0};
-    struct place place;
-    struct span text = {0}, line;
+    const char *file;
+    struct span line;
     struct error *err;
 
-    if ((err = place_find(&place, arena, voucher->prober, voucher->result.root,
-                          voucher->check.target)) ||
-        (err = place_read(&text, arena, &place)))
-        return err;
-
-    const char *file = text_valid(arena, secret_mask(arena, text));
-
-    if ((err = check_judge_text(&seen, arena, &voucher->check, span_of(file))))
+    if ((err = check_read_file(&file, arena, voucher->prober, voucher->result.root,
+                               voucher->check.target)) ||
+        (err = check_judge_text(&seen, arena, &voucher->check, span_of(file))))
         return err;
     if (!seen.passed || !seen.value || !*seen.value || strlen(seen.value) > LONGEST_PINNED)
         return UNFIT("%s", "must pick out a few words");
-    text = span_of(file);
+
+    struct span text = span_of(file);
+
     for (size_t number = 1; number < seen.line; number++)
         span_next_line(&line, &text);
 
     size_t start = (size_t)(text.data - file);
 
-    *out =
-        (struct sight){seen.value, place.path, relevance_surroundings(arena, file, start, start)};
+    *out = (struct sight){seen.value, voucher->result.path,
+                          relevance_surroundings(arena, file, start, start)};
     if (relevance_repeats(arena, voucher->claim, text_fold(arena, span_of(out->around))) ||
         relevance_repeats(arena, voucher->claim, text_fold(arena, span_of(out->pinned))))
         return UNFIT("%s", "reads a text that only says the claim again");

@@ -1,7 +1,9 @@
 #include "probe/expectation.h"
 
 #include "base/clock.h"
+#include "base/secret.h"
 #include "probe/census.h"
+#include "probe/place.h"
 
 #include <string.h>
 
@@ -231,5 +233,19 @@ struct error *check_judge_text(struct judgement *out, struct arena *arena,
         out->passed = (out->value != NULL) == (check->expects == EXPECTS_MATCH);
     out->ambiguous = check->expects == EXPECTS_EQUAL && check->pattern && value.data &&
                      !out->passed && captures_another(check->pattern, text, match);
+    return NULL;
+}
+
+struct error *check_read_file(const char **out, struct arena *arena, struct prober *prober,
+                              const char *root_name, const char *path)
+{
+    struct place file;
+    struct span text;
+    struct error *err;
+
+    if ((err = place_find(&file, arena, prober, root_name, path)) ||
+        (err = place_read(&text, arena, &file)))
+        return err;
+    *out = text_valid(arena, with_line_feeds(arena, secret_mask(arena, text)));
     return NULL;
 }

@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "base/regex.h"
+#include "probe/probe.h"
 
 enum source { SOURCE_FILE, SOURCE_GLOB, SOURCE_RUN, SOURCE_URL, SOURCE_VAULT };
 enum expects {
@@ -39,6 +40,10 @@ struct error *check_parse(struct check *out, struct arena *arena, const json_t *
 /* Fails only if the pattern takes too long. */
 struct error *check_judge_text(struct judgement *out, struct arena *arena,
                                const struct check *check, struct span text);
+
+/* A file as a check's pattern sees it: whole, masked, and with line feeds. */
+struct error *check_read_file(const char **out, struct arena *arena, struct prober *prober,
+                              const char *root_name, const char *path);
 
 static inline bool check_expects_text(const struct check *check)
 {
