@@ -34,7 +34,9 @@ static json_t *merge(struct arena *arena, const json_t *settings, const json_t *
     const char *provider = json_get_text(flags, "provider"), *url = json_get_text(flags, "url");
     if (!provider && json_object_get(flags, "command"))
         provider = "command";
-
+    /* An agent program has no address, and must not get what was meant for one. */
+    if (!provider && url && text_equal(provider_of(settings), "command"))
+        provider = "openai";
     json_object_update(merged, (json_t *)settings);
     if (provider && provider_of(settings) && !text_equal(provider, provider_of(settings))) {
         const char *bound[] = {"provider", "model", "url", "key_variable", "command"};

@@ -56,6 +56,14 @@ static void a_key_goes_only_where_it_was_meant_to(void **state)
                  "$ANTHROPIC_API_KEY is not set");
 }
 
+static void an_address_overrides_an_agent_program(void **state)
+{
+    const struct model *model =
+        configured(*state, "{'command': 'sh'}", "{'url': 'http://localhost:1', 'model': 'm'}");
+    assert_string_equal(model->provider, "openai");
+    assert_int_equal(model->command.count, 0);
+}
+
 static void bad_settings_name_their_cause(void **state)
 {
     const char *cases[][2] = {
@@ -91,6 +99,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ARENA_TEST(addresses_are_completed),
         ARENA_TEST(a_key_goes_only_where_it_was_meant_to),
+        ARENA_TEST(an_address_overrides_an_agent_program),
         ARENA_TEST(bad_settings_name_their_cause),
         ARENA_TEST(loopback_is_known_by_address_not_by_prefix),
     };
