@@ -1,12 +1,11 @@
 #include "probe/view.h"
 
 #include "base/clock.h"
-#include "base/path.h"
+#include "base/scratch.h"
 #include "base/secret.h"
 
 #include <fcntl.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 /* Bubblewrap takes 9,000 arguments. */
@@ -16,7 +15,7 @@ enum { OPTION_LIMIT = 8500, SURVEY_LIMIT_MS = 60000 };
 struct masked_copies {
     const char *folder;
     struct map by_version; /* to the copy's path, or "" for a file that needs none */
-    struct strings made;
+    size_t count;
 };
 
 struct survey {
@@ -26,33 +25,18 @@ struct survey {
     int64_t deadline;
 };
 
-static void remove_copies(void *resource)
-{
-    struct masked_copies *copies = resource;
-
-    ARRAY_EACH (path, &copies->made)
-        unlink(*path);
-    if (copies->folder)
-        rmdir(copies->folder);
-}
-
 /* The copy keeps the file's times, since they are evidence too. */
 static struct error *write_copy(const char **out, struct prober *prober, const struct place *file,
                                 struct span masked)
 {
     struct masked_copies *copies = prober->copies;
     const struct timespec times[] = {file->status.st_atim, file->status.st_mtim};
+    struct error *err;
 
-    if (!copies->folder)
-        copies->folder =
-            mkdtemp(path_join(prober->arena, text_or(getenv("TMPDIR"), "/tmp"), "doxa-XXXXXX"));
-    if (!copies->folder)
-        return error_errno("cannot make a temporary folder");
-    *out = arena_printf(prober->arena, "%s/%zu", copies->folder, copies->made.count);
-    ARRAY_PUSH(prober->arena, &copies->made, *out);
-
-    struct error *err = file_write(*out, masked, S_IRUSR, false);
-
+    if (!copies->folder && (err = scratch_folder(&copies->folder, prober->arena)))
+        return err;
+    *out = arena_printf(prober->arena, "%s/%zu", copies->folder, copies->count++);
+    err = file_write(*out, masked, S_IRUSR, false);
     if (!err && (chmod(*out, (file->status.st_mode & 0777) | S_IRUSR) < 0 ||
                  utimensat(AT_FDCWD, *out, times, 0) < 0))
         err = error_errno("cannot write %s", *out);
@@ -165,10 +149,8 @@ struct error *view_mount(struct strings *options, struct arena *arena, struct pr
 
     if (err)
         return err;
-    if (!prober->copies) {
+    if (!prober->copies)
         prober->copies = arena_alloc(prober->arena, sizeof *prober->copies);
-        arena_defer(prober->arena, remove_copies, prober->copies);
-    }
     add(&survey, "--ro-bind", root->folder, root->folder);
     return mount_folder(&survey, &top, true);
 }

@@ -203,6 +203,19 @@ static void secrets_are_unreadable_or_masked(void **state)
                         "2020\n");
 }
 
+static void masked_copies_are_made_whatever_tmpdir_holds(void **state)
+{
+    struct world *world = *state;
+
+    need_sandbox(world);
+    world_write(world, "config/db.yaml", "password: beluga99\n");
+    setenv("TMPDIR", "", 1);
+    assert_string_equal(
+        expect(world, OBSERVATION_COMPLETE, "run", "{'argv': ['cat', 'config/db.yaml']}"),
+        "password: [masked]\n");
+    unsetenv("TMPDIR");
+}
+
 static void a_command_must_depend_on_the_world(void **state)
 {
     need_sandbox(*state);
@@ -327,6 +340,7 @@ int main(void)
         WORLD_TEST(the_memory_is_never_evidence),
         WORLD_TEST(commands_see_no_memory),
         WORLD_TEST(secrets_are_unreadable_or_masked),
+        WORLD_TEST(masked_copies_are_made_whatever_tmpdir_holds),
         WORLD_TEST(a_command_must_depend_on_the_world),
         WORLD_TEST(only_listed_commands_see_the_host),
         WORLD_TEST(history_shows_removals),
