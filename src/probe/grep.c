@@ -15,7 +15,7 @@ struct search {
     struct regex *pattern;
     struct buffer hits;
     int64_t deadline;
-    size_t searched, notes, secrets, binaries, dependencies;
+    size_t searched, notes, secrets, binaries, dependencies, links;
     const char *gap; /* why the search is not complete */
 };
 
@@ -97,6 +97,8 @@ static struct error *search_folder(struct search *search, const struct place *fo
             search->dependencies++;
         else if (S_ISDIR(child->status.st_mode))
             failure = search_folder(search, child);
+        else
+            search->links += S_ISLNK(child->status.st_mode);
         if (failure)
             search->gap = error_take(search->probing->arena, failure);
     }
@@ -128,6 +130,7 @@ static struct error *conclude(struct search *search, const struct place *place)
         remark_on_skipped(probing, search->secrets, "likely secret");
         remark_on_skipped(probing, search->binaries, "binary file");
         remark_on_skipped(probing, search->dependencies, "dependency folder");
+        remark_on_skipped(probing, search->links, "symbolic link");
     }
     return NULL;
 }

@@ -97,6 +97,17 @@ static void a_long_result_is_cut_and_shows_nothing(void **state)
                         "19999\n20000\n");
 }
 
+static void a_search_that_finds_nothing_tells_of_links(void **state)
+{
+    struct world *world = *state;
+    struct observation seen;
+
+    world_shell(world, "mkdir live; ln -s ../config/api.yaml live/api.yaml");
+    probe_run(&seen, world->arena, world->prober, "grep",
+              world_json(world, "{'pattern': 'port', 'path': 'live'}"));
+    assert_string_equal(seen.remark, "No match in 0 files. Not searched: 1 symbolic link.");
+}
+
 static void bad_requests_are_errors(void **state)
 {
     expect(*state, OBSERVATION_ERROR, "write", "{}");
@@ -335,6 +346,7 @@ int main(void)
         WORLD_TEST(quotes_point_to_their_line),
         WORLD_TEST(only_what_was_found_can_be_quoted),
         WORLD_TEST(a_long_result_is_cut_and_shows_nothing),
+        WORLD_TEST(a_search_that_finds_nothing_tells_of_links),
         WORLD_TEST(bad_requests_are_errors),
         WORLD_TEST(no_path_leaves_its_root),
         WORLD_TEST(the_memory_is_never_evidence),
