@@ -335,6 +335,16 @@ def in_background(vault, text, *flags):
     wait_for(lambda: vault.commits() > before)
 
 
+def test_the_queue_keeps_narration_from_becoming_an_intention(vault):
+    blocks = [{"type": "text", "text": "I'll read the config file."}, {"type": "tool_use"}]
+    conversation = record(1, "user", STALE) + record(2, "assistant", blocks)
+    before = vault.commits()
+    vault.run("ingest", "--background", stdin=conversation)
+    wait_for(lambda: vault.commits() > before)
+    notes = "".join(path.read_text() for path in vault.path.rglob("*.md"))
+    assert "The cache is stale." in notes and "config file" not in notes
+
+
 def test_in_the_background_a_model_waits_for_text_and_for_its_interval(vault):
     filler = " Nothing much happened." * 90
     with ModelServer(remembering(item(FACT, FACT))) as server:

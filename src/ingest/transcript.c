@@ -194,6 +194,7 @@ const char *transcript_line(struct arena *arena, const struct turn *turn)
     json_set_text(line, "listener", turn->listener);
     json_set_text(line, "timestamp", clock_format(arena, turn->time));
     json_set_text(line, "text", turn->text);
+    json_set_present(line, "stop_reason", turn->acts ? "tool_use" : NULL);
     json_set_text(line, "doxa_turn", turn->key);
     json_set_text(line, "doxa_evidence", turn->evidence);
     return json_format(arena, line);
