@@ -215,6 +215,17 @@ def test_what_the_user_stages_after_a_crash_stays_staged(folder):
     assert folder.git("show", ":a.md") == "Staged.\n"
 
 
+@pytest.mark.parametrize("name", ["sync_forward", "sync_merge"])
+def test_an_unfinished_draft_does_not_replace_what_the_user_has_pulled(name, folder):
+    write = Write(name, folder)
+    draft = next(s.path for s in write.steps if (s.call, s.other) == ("exchange", "a.md"))
+    die_at(write, "write", draft)
+    (folder.path / ".git/index.lock").unlink()
+    folder.git("pull", "--quiet", "--no-rebase", "--no-edit")
+    write.next_command()
+    assert state(folder) == write.new
+
+
 def test_the_first_command_after_a_crash_uses_the_settings_that_remain(folder):
     write = Write("config", folder)
     die_at(write, "create", ".git/refs/heads/main.lock")

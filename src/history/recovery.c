@@ -173,7 +173,8 @@ static struct error *settle_files(enum recovered *out, struct recovery *recovery
 
     if (was_committed(recovery)) {
         *out = RECOVERED_UNSURE;
-        return NULL;
+        /* A sync's commit may have been pulled by hand, before all of its files were written. */
+        return swap_clear_drafts(plan->arena, plan->vault, &plan->journal);
     }
     if (was_built_upon(recovery))
         return finish(out, recovery);

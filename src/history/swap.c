@@ -223,33 +223,57 @@ bool swap_was_built_upon(struct arena *arena, const struct vault *vault,
            diff_is_kept(arena, swap.from, swap.to, current);
 }
 
-/* A draft beside what we wrote is what that displaced: the old file, or an editor's save. */
+/* The target may have got its new bytes in another way, as by a `git pull` after the crash. */
+static bool draft_is_unfinished(const struct swap *swap)
+{
+    struct span draft = current_bytes(swap->arena, swap->draft);
+
+    return draft.data && swap->to.data && draft.length <= swap->to.length &&
+           memcmp(draft.data, swap->to.data, draft.length) == 0;
+}
+
+/* Any other draft beside what we wrote is what that displaced: the old file, or an editor's save.
+ */
 static struct error *clear_draft(const struct swap *swap)
 {
     if (!file_exists(swap->draft))
         return NULL;
     if (!span_equal(swap->from, swap->to) && swap->from.data &&
         holds(swap, swap->target, swap->to) && !holds(swap, swap->draft, swap->from) &&
-        put_back(swap, swap->to) == MOVE_FAILED)
+        !draft_is_unfinished(swap) && put_back(swap, swap->to) == MOVE_FAILED)
         return error_errno("cannot restore %s", swap->target);
     return unlink(swap->draft) < 0 && errno != ENOENT ? error_errno("cannot remove %s", swap->draft)
                                                       : NULL;
+}
+
+struct error *swap_clear_drafts(struct arena *arena, const struct vault *vault,
+                                const struct journal *journal)
+{
+    struct error *err;
+
+    ARRAY_EACH (write, journal) {
+        struct swap forward = swap_for(arena, vault, write, SWAP_FORWARD),
+                    back = swap_for(arena, vault, write, SWAP_BACK);
+
+        if ((err = clear_draft(&forward)) || (err = clear_draft(&back)))
+            return err;
+    }
+    return NULL;
 }
 
 struct error *swap_settle(struct arena *arena, const struct vault *vault,
                           const struct journal *journal, enum swap_direction direction)
 {
     struct swaps swaps = {0};
-    struct error *err;
+    struct error *err = swap_clear_drafts(arena, vault, journal);
 
+    if (err)
+        return err;
     ARRAY_EACH (write, journal) {
-        struct swap both[] = {[SWAP_FORWARD] = swap_for(arena, vault, write, SWAP_FORWARD),
-                              [SWAP_BACK] = swap_for(arena, vault, write, SWAP_BACK)};
+        struct swap swap = swap_for(arena, vault, write, direction);
 
-        if ((err = clear_draft(&both[SWAP_FORWARD])) || (err = clear_draft(&both[SWAP_BACK])))
-            return err;
-        if (holds(&both[direction], both[direction].target, both[direction].from))
-            ARRAY_PUSH(arena, &swaps, both[direction]);
+        if (holds(&swap, swap.target, swap.from))
+            ARRAY_PUSH(arena, &swaps, swap);
     }
     if ((err = carry_out(NULL, arena, &swaps)))
         return err;
