@@ -187,6 +187,28 @@ def test_changes_follow_a_rename(clones):
     assert "server" in [entry.get("source") for entry in laptop.ledger(backups["id"])]
 
 
+def test_a_block_id_outlasts_an_edit_to_its_words(clones):
+    laptop, server = clones.pair({"ops.md": OPS})
+    edit(laptop, "ops.md", BACKUPS, f"{BACKUPS} ^nightly")
+    edit(server, "ops.md", "02:00", "04:00")
+    meet(laptop, server)
+    assert laptop.read("ops.md") == OPS.replace("02:00.", "04:00. ^nightly")
+
+
+@pytest.mark.parametrize("revived", [False, True])
+def test_words_written_into_a_tombstone_do_not_go_when_it_is_deleted(clones, revived):
+    laptop = clones.first({"old.md": f"{BACKUPS}\n"})
+    laptop.run("retract", "old.md", "--reason", "moved")
+    laptop.run("sync")
+    server = clones.clone()
+    (laptop.path / "old.md").unlink()
+    written = (f"{BACKUPS}\n" if revived else server.read("old.md")) + "\nThey go to Bergen.\n"
+    server.write("old.md", written)
+    laptop.run("sync")
+    assert "one side deleted it" in server.run("sync", code=3).stderr
+    assert server.read("old.md") == written
+
+
 def test_the_daily_job_may_run_on_both_machines(clones):
     laptop = clones.first({"ops.md": OPS})
     for line in [3, 4]:

@@ -215,12 +215,17 @@ static struct span remains(struct body *body, const struct note notes[VERSIONS],
 {
     const struct sides *sides = body->sides;
     const json_t *old = notes[BASE].stamp.keys;
+    const char *words = note_words(sides->arena, &notes[BASE]);
+    bool is_dead = stamp_is_tombstone(notes[SECOND].stamp.keys);
     bool is_purged = map_get(&sides->merge->purged, json_get_text(old, "id")) ||
-                     map_get(&sides->merge->purged, note_words(sides->arena, &notes[BASE]));
+                     map_get(&sides->merge->purged, words);
 
-    if (stamp_is_tombstone(old) || (is_purged && stamp_is_tombstone(notes[SECOND].stamp.keys)))
+    if (is_dead && (is_purged || (stamp_is_tombstone(old) &&
+                                  text_equal(words, note_words(sides->arena, &notes[SECOND])))))
         return (struct span){0};
-    if (stamp_is_tombstone(notes[SECOND].stamp.keys))
+    if (stamp_is_tombstone(old) && !is_purged)
+        return clash_whole(sides, texts, "one side deleted it, and the other changed it");
+    if (is_dead)
         return texts[SECOND];
     body_weave(body);
 

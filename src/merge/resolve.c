@@ -45,12 +45,24 @@ static struct piece *take_text(struct body *body, const struct block *const from
     return piece;
 }
 
+/* Obsidian adds one when another note links to the claim, which changes none of its words. */
+static void keep_new_block_id(struct piece *piece, const struct block *other)
+{
+    const struct block *base = piece->from[BASE];
+
+    if (base && piece->block.claim && span_starts_with(span_trim(other->tail), "^") &&
+        span_equal(span_trim(piece->block.tail), span_trim(base->tail)) &&
+        !span_equal(span_trim(other->tail), span_trim(base->tail)))
+        piece->block.tail = other->tail;
+}
+
 static void take_with_stamps(struct body *body, const struct block *const from[VERSIONS], int side,
                              int author)
 {
     struct piece *piece = take_text(body, from, side);
 
     piece->author = author;
+    keep_new_block_id(piece, from[other_side(side)]);
     piece_merge_stamps(piece, body->sides);
 }
 
