@@ -162,6 +162,17 @@ def test_a_cleaned_history_is_not_brought_back(clones):
     assert "private" not in clones.remote.git("log", "--patch")
 
 
+def test_a_partial_clone_fetches_what_it_merges(clones, make_folder):
+    laptop, server = clones.first({"ops.md": OPS}), make_folder("server")
+    clones.remote.git("config", "uploadpack.allowFilter", "true")
+    server.git("clone", "--quiet", "--filter=blob:none", clones.remote.path.as_uri(), ".")
+    stamp_neighbours(laptop, server)
+    laptop.write("hosts.txt", "db7\n")
+    laptop.commit()
+    meet(laptop, server)
+    assert stamps(server) == ["measured", "inferred"]
+
+
 def test_a_newer_format_is_not_let_in(clones):
     laptop, server = clones.pair()
     edit(laptop, ".doxa/config.yaml", "format: 1", "format: 2")

@@ -92,6 +92,23 @@ static void merge_unread(struct merger *merger, const struct parting *parting)
         add_clash(merger, parting->path, "both sides changed it, and it is not a plain file");
 }
 
+/* libgit2 puts no blob in a tree that a partial clone has left behind. */
+static struct error *fetch_theirs(const struct merger *merger, const struct parting *parting)
+{
+    struct stored_file theirs = parting->stored[THEIRS];
+
+    if (!theirs.mode || theirs.mode == GIT_FILEMODE_COMMIT ||
+        stored_equal(theirs, parting->stored[BASE]))
+        return NULL;
+
+    struct arena *scratch = arena_new();
+    struct error *err =
+        stored_read_blob(&(struct span){0}, scratch, merger->merging->repository, &theirs.id, NULL);
+
+    arena_free(scratch);
+    return err;
+}
+
 static struct error *take_path(struct merger *merger, struct parting *parting)
 {
     const struct vault *vault = merger->merging->vault;
@@ -106,7 +123,7 @@ static struct error *take_path(struct merger *merger, struct parting *parting)
         is_regular &= !parting->stored[version].mode || stored_is_regular(parting->stored[version]);
     if (!is_regular || (file->kind == MERGE_TEXT && !is_changed_twice(parting->stored))) {
         merge_unread(merger, parting);
-        return NULL;
+        return fetch_theirs(merger, parting);
     }
     for (int version = BASE; !err && version < VERSIONS; version++) {
         if (version != BASE && stored_equal(parting->stored[version], parting->stored[BASE]))

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "history/program.h"
+#include "history/stored.h"
 #include "history/txn.h"
 
 #include <string.h>
@@ -122,20 +123,8 @@ struct error *past_read(struct span *out, struct arena *arena, const struct vaul
     *out = (struct span){0};
     if (git_oid_is_zero(blob))
         return NULL;
-
-    bool filtered = program_filters(repository, path);
-
-    if (!filtered && !error_failed(repository_read_blob(out, arena, repository, blob)))
-        return NULL;
-
-    const char *id = repository_format_id(arena, blob);
-
-    /* Git also fetches what a partial clone has left behind. */
-    return program_ask(out, arena, repository,
-                       filtered
-                           ? process_arguments(arena, "git", "cat-file", "--filters",
-                                               arena_printf(arena, "--path=%s", path), id, NULL)
-                           : process_arguments(arena, "git", "cat-file", "blob", id, NULL));
+    return stored_read_blob(out, arena, repository, blob,
+                            program_filters(repository, path) ? path : NULL);
 }
 
 struct error *past_read_committed(struct span *out, struct arena *arena, const struct vault *vault,

@@ -65,20 +65,33 @@ static struct error *convert(struct span *bytes, struct arena *arena, git_reposi
     return done ? NULL : repository_error("cannot convert the line ends of %s", path);
 }
 
+struct error *stored_read_blob(struct span *out, struct arena *arena, git_repository *repository,
+                               const git_oid *id, const char *filtered_path)
+{
+    if (!filtered_path && !error_failed(repository_read_blob(out, arena, repository, id)))
+        return NULL;
+
+    const char *name = repository_format_id(arena, id);
+
+    return program_ask(out, arena, repository,
+                       filtered_path
+                           ? process_arguments(arena, "git", "cat-file", "--filters",
+                                               arena_printf(arena, "--path=%s", filtered_path),
+                                               name, NULL)
+                           : process_arguments(arena, "git", "cat-file", "blob", name, NULL));
+}
+
 struct error *stored_read(struct span *out, struct arena *arena, git_repository *repository,
                           const char *path, struct stored_file file)
 {
-    struct error *err;
-
     *out = (struct span){0};
     if (!file.mode)
         return NULL;
-    if (stored_is_regular(file) && program_filters(repository, path))
-        return program_ask(out, arena, repository,
-                           process_arguments(arena, "git", "cat-file", "--filters",
-                                             arena_printf(arena, "--path=%s", path),
-                                             repository_format_id(arena, &file.id), NULL));
-    if ((err = repository_read_blob(out, arena, repository, &file.id)) || !stored_is_regular(file))
+
+    bool filtered = stored_is_regular(file) && program_filters(repository, path);
+    struct error *err = stored_read_blob(out, arena, repository, &file.id, filtered ? path : NULL);
+
+    if (err || filtered || !stored_is_regular(file))
         return err;
     return convert(out, arena, repository, path, GIT_FILTER_TO_WORKTREE);
 }

@@ -25,6 +25,10 @@ struct stored_file stored_find(const git_tree *tree, const char *path);
 struct error *stored_compare(struct stored_changes *out, struct arena *arena,
                              git_repository *repository, git_tree *before, git_tree *after);
 
+/* Through the external filter of `filtered_path`, unless that is NULL. Git fetches what a partial
+ * clone has left behind. */
+struct error *stored_read_blob(struct span *out, struct arena *arena, git_repository *repository,
+                               const git_oid *id, const char *filtered_path);
 /* What a checkout would write, after filters and line ends. No data if it does not exist. */
 struct error *stored_read(struct span *out, struct arena *arena, git_repository *repository,
                           const char *path, struct stored_file file);
