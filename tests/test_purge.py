@@ -168,6 +168,31 @@ def test_copies_quotations_and_names(vault):
     ]
 
 
+def test_a_note_that_cannot_take_a_new_name_keeps_its_old_one(vault):
+    name = f"local/{SECRET}.md"
+    vault.write(name, "- Backups run at 02:00.\n")
+    vault.commit()
+    vault.write(".gitignore", "local/\n")
+    assert vault.json("purge", "--text", SECRET)["left"] == [{"path": name, "line": 0}]
+    assert vault.read(name) == "- Backups run at 02:00.\n"
+
+
+def test_a_page_that_is_no_report_stays_and_is_searched(vault):
+    page = vault.write("reports/site/index.html", f"<p>{WORDS}</p>\n")
+    left = vault.json("purge", vault.add(WORDS)["id"])["left"]
+    assert left == [{"path": "reports/site/index.html", "line": 1}]
+    assert page.exists()
+
+
+def test_a_ledger_with_zeros_from_a_power_cut_still_records_the_purge(vault):
+    memory = vault.add("Backups run at 02:00.", "--evidence", SECRET)
+    name = f".doxa/ledger/{memory['id'][:2]}/{memory['id']}.jsonl"
+    vault.write(name, vault.read(name) + "\0\0\0\nA damaged line.\n")
+    vault.run("purge", "--text", SECRET)
+    *_, zeros, damaged, last = vault.read(name).splitlines()
+    assert (zeros, damaged, json.loads(last)["type"]) == ("\0\0\0", "A damaged line.", "purge")
+
+
 def test_what_it_leaves_is_listed_and_text_finishes_the_job(vault):
     memory = vault.add(WORDS)
     vault.write("other.md", f"# Login\n\n```\nlogin -p{SECRET}\nlogin {SECRET}\n```\n")
@@ -381,6 +406,19 @@ def test_sync_carries_it_to_other_clones(meanwhile, own_note, purger_first, vaul
         assert (REPLACEMENT in folder.texts("list")) == (REPLACEMENT in meanwhile)
         folder.run("lint")
     assert vault.git("rev-parse", "HEAD") == clone.git("rev-parse", "HEAD")
+
+
+def test_words_that_only_a_merged_branch_held_are_found_in_history(vault):
+    vault.git("switch", "--quiet", "-c", "side")
+    for text in [WORDS, REPLACEMENT]:
+        vault.write("door.md", f"{text}\n")
+        vault.commit()
+    vault.git("switch", "--quiet", "main")
+    vault.add("Backups run at 02:00.")
+    vault.git("merge", "--quiet", "--no-edit", "side")
+    result = vault.json("purge", "--text", SECRET)
+    assert result["first_commit"] == vault.git("rev-parse", "side~").strip()
+    assert result["commands"][0] == f"git reset --soft {vault.git('rev-parse', 'HEAD~')[:12]}"
 
 
 @pytest.mark.parametrize("from_the_start", [False, True])

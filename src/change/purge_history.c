@@ -7,7 +7,8 @@
 
 struct tracing {
     const struct purging *purging;
-    const char *first, *base; /* `base` is its parent, or NULL */
+    const char *first; /* the oldest commit so far that holds the words */
+    const char *base;  /* the latest first parent that does not descend from it, or NULL */
 };
 
 static bool version_quotes(const struct purging *purging, struct arena *scratch,
@@ -42,37 +43,39 @@ static struct error *look_for_words(bool *done, struct arena *scratch, const git
         found = version_quotes(purging, own, commit, &files.items[i]);
         arena_free(own);
     }
-    if (found) {
+    if (found)
         tracing->first = repository_format_id(purging->arena, git_commit_id(commit));
-        tracing->base = git_commit_parentcount(commit)
-                            ? repository_format_id(purging->arena, git_commit_parent_id(commit, 0))
-                            : NULL;
-    }
     *done = false;
     return err;
 }
 
-static const char *git_setting(struct arena *arena, git_repository *repository, const char *key)
+/* A merge need not show words that its other side added and took out again. */
+static struct error *look_on_both_sides(bool *done, struct arena *scratch, const git_commit *commit,
+                                        void *context)
 {
-    const char *value = NULL;
-    git_config *config = NULL;
+    struct tracing *tracing = context;
+    const char *known = tracing->first;
+    struct error *err = look_for_words(done, scratch, commit, tracing);
 
-    if (git_repository_config_snapshot(&config, repository) == 0 &&
-        git_config_get_string(&value, config, key) == 0)
-        value = arena_strdup(arena, value);
-    git_config_free(config);
-    return value;
+    if (!err)
+        err = past_each_merged(scratch, commit, look_for_words, tracing);
+    if (tracing->first != known)
+        tracing->base =
+            git_commit_parentcount(commit)
+                ? repository_format_id(tracing->purging->arena, git_commit_parent_id(commit, 0))
+                : NULL;
+    return err;
 }
 
 static const char *push_command(struct arena *arena, git_repository *repository)
 {
     const char *own = text_or(repository_branch(arena, repository), "HEAD");
-    const char *remote =
-                   git_setting(arena, repository, arena_printf(arena, "branch.%s.remote", own)),
-               *branch =
-                   git_setting(arena, repository, arena_printf(arena, "branch.%s.merge", own));
+    const char *remote = repository_setting(arena, repository,
+                                            arena_printf(arena, "branch.%s.remote", own)),
+               *branch = repository_setting(arena, repository,
+                                            arena_printf(arena, "branch.%s.merge", own));
 
-    if (!remote && git_setting(arena, repository, "remote.origin.url"))
+    if (!remote && repository_setting(arena, repository, "remote.origin.url"))
         remote = "origin";
     if (!remote || text_equal(remote, "."))
         return NULL;
@@ -87,7 +90,7 @@ struct error *purge_trace_history(const struct purging *purging)
     git_repository *repository = txn_repository(purging->change->txn);
     struct strings *commands = &purging->result->commands;
     struct tracing tracing = {.purging = purging};
-    struct error *err = past_each_commit(repository, look_for_words, &tracing);
+    struct error *err = past_each_commit(repository, look_on_both_sides, &tracing);
     const char *push = push_command(arena, repository);
 
     if (err || !(purging->result->first_commit = tracing.first))

@@ -5,7 +5,7 @@
 #include "change/recheck.h"
 #include "index/meaning.h"
 #include "index/renew.h"
-#include "query/conflict_page.h"
+#include "vault/reports.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -178,29 +178,14 @@ static struct error *clean_git_logs(const struct purging *purging)
     return err;
 }
 
-static const char *const generated[] = {CONTRADICTIONS_PAGE, "site/index.html", "site/doxa-parts"};
-
-static bool is_generated(const struct purging *purging, const char *path)
-{
-    const char *within = path_within(path, purging->vault->settings.reports);
-
-    for (size_t i = 0; within && i < COUNT_OF(generated); i++)
-        if (path_within(within, generated[i]))
-            return true;
-    return false;
-}
-
 /* They hold the words in other spellings, and can be made again. */
 static struct error *remove_reports(const struct purging *purging)
 {
-    for (size_t i = 0; i < COUNT_OF(generated); i++) {
-        const char *path =
-            path_join(purging->arena,
-                      vault_path(purging->arena, purging->vault, purging->vault->settings.reports),
-                      generated[i]);
+    struct strings made = reports_made(purging->arena, purging->vault);
 
-        if (!text_equal(path_real(purging->arena, path), path))
-            continue;
+    ARRAY_EACH (item, &made) {
+        const char *path = vault_path(purging->arena, purging->vault, *item);
+
         if (folder_exists(path))
             folder_remove(path);
         else
@@ -226,68 +211,4 @@ struct error *purge_cache(struct vault *vault)
 
     return error_context(err ? err : meaning_prune(vault),
                          "the notes are purged, but not the cache; delete " VAULT_CACHE);
-}
-
-static void leave(const struct purging *purging, const char *path, size_t line)
-{
-    ARRAY_PUSH(purging->arena, &purging->result->left, (struct purge_place){path, line});
-}
-
-static void search_file(const struct purging *purging, const char *path)
-{
-    struct arena *scratch = arena_new();
-    bool is_record = path_within(path, VAULT_LEDGERS) || path_within(path, VAULT_TRIALS);
-    struct span text = {0};
-
-    /* Records repeat whatever the notes still say, and the notes are listed. */
-    enum quote_search search = is_record ? TELLING : WHOLE_OR_ODD;
-    bool unread = error_failed(vault_read(&text, scratch, purging->vault, path));
-
-    if ((unread || text.data) && quotes_stand_in(purging->quotes, span_of(path), search))
-        leave(purging, path, 0);
-    if (!unread && text.data && !error_failed(encoding_decode(&text, NULL, scratch, text))) {
-        struct splices found = quotes_find(scratch, purging->quotes, text, search);
-        size_t line = 1, next = line_after(text, 0);
-
-        ARRAY_EACH (range, &found) {
-            for (; next <= range->start; line++)
-                next = line_after(text, next);
-            leave(purging, path, line);
-        }
-    }
-    arena_free(scratch);
-}
-
-static int by_place(const void *a, const void *b)
-{
-    const struct purge_place *first = a, *second = b;
-    int order = strcmp(first->path, second->path);
-
-    return order ? order : COMPARE(first->line, second->line);
-}
-
-static void sort_places(struct purge_result *result)
-{
-    size_t kept = 0;
-
-    ARRAY_SORT(&result->left, by_place);
-    ARRAY_EACH (place, &result->left)
-        if (!kept || by_place(place, &result->left.items[kept - 1]) != 0)
-            result->left.items[kept++] = *place;
-    result->left.count = kept;
-}
-
-void purge_list_left(const struct purging *purging)
-{
-    struct strings files = purge_list_files(purging, "");
-
-    ARRAY_EACH (file, &purging->scan)
-        ARRAY_PUSH(purging->arena, &files, file->path);
-    ARRAY_EACH (moved, &purging->moved)
-        ARRAY_PUSH(purging->arena, &files, moved->to);
-    strings_sort_unique(&files);
-    ARRAY_EACH (path, &files)
-        if (!is_generated(purging, *path))
-            search_file(purging, *path);
-    sort_places(purging->result);
 }

@@ -59,7 +59,8 @@ static struct error *rename_note(struct purging *purging, const char *path)
                                     clock_format_day(arena, purging->vault->today), number));
         err = vault_read(&taken, arena, purging->vault, to);
     }
-    if (err || !vault_is_note(purging->vault, to))
+    if (err || !vault_is_note(purging->vault, to) ||
+        error_failed(change_may_write(purging->change, to)))
         return err;
     ARRAY_PUSH(arena, &purging->moved, (struct moved_note){path, to, NULL});
     err = purge_write(purging, to, bytes);

@@ -195,12 +195,13 @@ static struct error *rewrite_ledger(struct purging *purging, const char *path, b
     ledger_parse(&ledger, scratch, text, INT64_MAX);
     ARRAY_EACH (entry, &ledger)
         rewrite_entry(&rewriting, entry);
-    rewrite_damaged(&rewriting, &ledger, text);
+    rewrite_damaged(&rewriting, &ledger, ledger_decode(scratch, text));
     if (rewriting.erased.count || announce)
         add_marker(&rewriting, &ledger, announce);
     if (!err && (rewriting.erased.count || announce || rewriting.changed || ledger.returned))
-        err =
-            purge_write(purging, path, span_of(arena_strdup(purging->arena, rewriting.text.data)));
+        err = purge_write(purging, path,
+                          (struct span){span_copy(purging->arena, buffer_span(&rewriting.text)),
+                                        rewriting.text.length});
     arena_free(scratch);
     return err;
 }

@@ -40,6 +40,9 @@ struct error *past_each_commit_from(git_repository *repository, const char *star
                                     commit_visitor *visit, void *context);
 /* The same for the commits on both sides of each merge, newest first, but not the merges. */
 struct error *past_each_change(git_repository *repository, commit_visitor *visit, void *context);
+/* The same for just those that one commit has merged in, if it is a merge. */
+struct error *past_each_merged(struct arena *arena, const git_commit *merge, commit_visitor *visit,
+                               void *context);
 /* The ids of the commits that were made in this clone. False unless sync has brought in others. */
 bool past_made_here(struct map *out, struct arena *arena, git_repository *repository);
 

@@ -33,16 +33,14 @@ struct change_walk {
     void *context;
 };
 
-/* libgit2 1.5 cannot sort the commits of a shallow clone, so git does. */
-static struct error *visit_below(const git_commit *merge, struct arena *arena,
+/* libgit2 1.5 cannot sort the commits of a shallow clone, so git does. `range` is for rev-list. */
+static struct error *visit_range(git_repository *repository, struct arena *arena, const char *range,
                                  const struct change_walk *walk)
 {
-    git_repository *repository = git_commit_owner(merge);
     struct span ids = {0}, id;
-    struct error *err = program_ask(
-        &ids, arena, repository,
-        process_arguments(arena, "git", "rev-list", "--date-order", "--no-merges",
-                          repository_format_id(arena, git_commit_id(merge)), "--", NULL));
+    struct error *err = program_ask(&ids, arena, repository,
+                                    process_arguments(arena, "git", "rev-list", "--date-order",
+                                                      "--no-merges", range, "--", NULL));
 
     for (bool done = false; !err && !done && span_next_line(&id, &ids);) {
         struct arena *scratch = arena_new();
@@ -55,6 +53,18 @@ static struct error *visit_below(const git_commit *merge, struct arena *arena,
     return err;
 }
 
+struct error *past_each_merged(struct arena *arena, const git_commit *merge, commit_visitor *visit,
+                               void *context)
+{
+    const char *id = repository_format_id(arena, git_commit_id(merge));
+
+    /* A shallow clone may end here. */
+    if (git_commit_parentcount(merge) < 2 || !repository_parent(arena, merge))
+        return NULL;
+    return visit_range(git_commit_owner(merge), arena, arena_printf(arena, "%s^..%s", id, id),
+                       &(struct change_walk){visit, context});
+}
+
 static struct error *visit_change(bool *done, struct arena *scratch, const git_commit *commit,
                                   void *context)
 {
@@ -63,7 +73,8 @@ static struct error *visit_change(bool *done, struct arena *scratch, const git_c
     if (git_commit_parentcount(commit) < 2)
         return walk->visit(done, scratch, commit, walk->context);
     *done = true;
-    return visit_below(commit, scratch, walk);
+    return visit_range(git_commit_owner(commit), scratch,
+                       repository_format_id(scratch, git_commit_id(commit)), walk);
 }
 
 struct error *past_each_change(git_repository *repository, commit_visitor *visit, void *context)

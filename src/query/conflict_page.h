@@ -3,8 +3,6 @@
 
 #include "query/conflicts.h"
 
-#define CONTRADICTIONS_PAGE "contradictions.md"
-
 const char *conflict_level_name(enum conflict_level level);
 /* One sentence, with its commands in backticks. */
 const char *conflict_next_step(struct arena *arena, const struct conflict *conflict);

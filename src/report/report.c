@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "report/draft.h"
 #include "report/page.h"
+#include "vault/reports.h"
 
 static struct error *hide_from_git(struct arena *arena, const char *reports)
 {

@@ -4,9 +4,6 @@
 #include "vault/roots.h"
 #include "vault/vault.h"
 
-/* Within the reports' folder. */
-#define REPORT_FOLDER "site"
-
 struct report_request {
     const char *folder; /* NULL for the usual place */
     const struct roots *roots;

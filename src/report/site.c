@@ -3,11 +3,11 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "vault/reports.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
-#define PAGE_MARK "<meta name=\"generator\" content=\"doxa report\">"
 #define LINE_SEPARATOR "\xe2\x80\xa8"
 #define PARAGRAPH_SEPARATOR "\xe2\x80\xa9"
 
@@ -39,7 +39,7 @@ struct error *site_open(struct site *out, struct arena *arena, const char *folde
     *out = (struct site){.arena = arena, .folder = folder, .dry_run = dry_run};
     if (file_exists(folder) && !folder_exists(folder))
         return error_new(ERROR_INPUT, "%s is not a folder; name one with --out", folder);
-    if (file_exists(page) && !strstr(text_or(bytes_of(arena, page).data, ""), PAGE_MARK))
+    if (file_exists(page) && !reports_is_site_page(page))
         return error_new(ERROR_INPUT,
                          "%s is not a report; move it, or name another folder with --out", page);
     if (dry_run)

@@ -7,9 +7,6 @@
 #include "base/json.h"
 #include "base/map.h"
 
-#define SITE_PAGE "index.html"
-#define SITE_PARTS "doxa-parts"
-
 struct site {
     struct arena *arena;
     const char *folder;
