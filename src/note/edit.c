@@ -335,6 +335,15 @@ struct error *note_replace_with_link(struct note *out, struct arena *arena, cons
     return NULL;
 }
 
+/* To markdown, a form feed or a vertical tab is not blank. */
+static bool is_blank_line(struct span line)
+{
+    for (size_t at = 0; at < line.length; at++)
+        if (!strchr(" \t\r\n", line.data[at]))
+            return false;
+    return true;
+}
+
 void note_add_banner(struct note *out, struct arena *arena, const struct note *note,
                      struct banner banner)
 {
@@ -349,6 +358,6 @@ void note_add_banner(struct note *out, struct arena *arena, const struct note *n
         buffer_printf(&line, "> " BANNER_RETRACTED " on %s", banner.date);
     if (banner.reason)
         buffer_printf(&line, ": %s", inline_literal(arena, banner.reason));
-    buffer_printf(&line, "%s%s", note->newline, span_trim(first_line).length ? note->newline : "");
+    buffer_printf(&line, "%s%s", note->newline, is_blank_line(first_line) ? "" : note->newline);
     *out = reread(arena, note, splice_one(arena, note->text, (struct splice){at, at, line.data}));
 }
