@@ -261,6 +261,15 @@ def test_the_daily_line_works_in_a_bare_environment(make_folder, project, home):
     assert job(vault, "decay")["last_success"]
 
 
+def test_the_sync_timer_goes_when_it_is_no_longer_asked_for(vault, home):
+    vault.git("remote", "add", "origin", home.path / "remote.git")
+    for flags, units, jobs in [(["--sync"], 6, 3), ([], 4, 2)]:
+        cron(vault, home, "--systemd", "--install", *flags)
+        assert len(os.listdir(home.path / ".config/systemd/user")) == units
+        assert len(vault.json("status")["jobs"]) == jobs
+    assert "disable --now doxa-sync-" in home.read("calls")
+
+
 def test_systemd_timers(make_folder, home):
     vault = make_folder('my 100% "own" $vault')
     vault.run("init")

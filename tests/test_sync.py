@@ -321,6 +321,16 @@ def test_git_pull_merges_as_sync_does(clones, how):
     laptop.assert_clean()
 
 
+def test_the_driver_takes_any_file_name(clones):
+    name = "-it's $odd 100%.MD"
+    laptop, server = clones.pair({name: OPS})
+    laptop.run("stamp", f"./{name}:1", "claimed")
+    server.run("stamp", f"./{name}:2", "claimed")
+    server.git("push", "--quiet")
+    assert pull(laptop).returncode == 0
+    assert laptop.read(name).count("<!-- doxa") == 2
+
+
 def test_the_driver_marks_only_the_true_clash(clones):
     laptop, server = clones.pair({"ops.md": OPS + "- The cache is Redis.\n"})
     stamp_neighbours(laptop, server)

@@ -48,8 +48,9 @@ static struct span encoded(struct arena *arena, struct span text, struct encodin
 static struct span merge_whole(const struct sides *sides, const struct span files[VERSIONS])
 {
     note_clash(sides, false,
-               files[FIRST].data ? "both sides changed it"
-                                 : "one side deleted it, and the other changed it");
+               files[FIRST].data
+                   ? "both sides changed it, and it is not text, or is larger than 16 MiB"
+                   : "one side deleted it, and the other changed it");
     return files[kept_side(sides) ? kept_side(sides) : sides->ours];
 }
 

@@ -75,52 +75,6 @@ static void move_version(struct tree_file *to, struct tree_file *from, int versi
     to->versions[version] = bytes;
 }
 
-/* Brings all three versions under one name: of two new ones, the first in the alphabet. */
-static void gather(struct tree_file *old, struct tree_file *const now[VERSIONS])
-{
-    int namer =
-        now[OURS] == old || (now[THEIRS] != old && strcmp(now[THEIRS]->path, now[OURS]->path) < 0)
-            ? THEIRS
-            : OURS;
-    int other = other_side(namer);
-
-    if (now[namer] == old || (now[namer] != now[other] && now[namer]->versions[other].data))
-        return;
-    move_version(now[namer], now[other], other);
-    move_version(now[namer], old, BASE);
-}
-
-void tree_follow_renames(struct tree_merge *tree)
-{
-    struct arrivals arrivals[VERSIONS] = {0};
-    struct note note;
-
-    ARRAY_EACH (file, tree) {
-        const struct span *versions = (*file)->versions;
-        struct tree_file *now[VERSIONS] = {0};
-
-        if ((*file)->kind != MERGE_NOTE || (versions[OURS].data && versions[THEIRS].data) ||
-            span_equal(versions[OURS], versions[BASE]) ||
-            span_equal(versions[THEIRS], versions[BASE]) ||
-            !tree_read_note(&note, tree->arena, versions[BASE]))
-            continue;
-        for (int side = OURS; side <= THEIRS; side++) {
-            now[side] =
-                versions[side].data ? NULL : find_new_name(&arrivals[side], tree, &note, side);
-            now[side] = now[side] ? now[side] : *file;
-        }
-        gather(*file, now);
-    }
-}
-
-static bool clashes(const struct tree_merge *tree, const struct tree_file *file)
-{
-    struct merge trial = {.arena = tree->arena, .path = file->path, .may_split = true};
-
-    merge_file(&trial, MERGE_NOTE, file->versions);
-    return trial.clash != NULL;
-}
-
 static const char *link_target(struct arena *arena, const char *from, const char *to)
 {
     return inline_link(arena, "", path_relative(arena, path_parent(arena, from), to)) + strlen("[");
@@ -156,7 +110,7 @@ static bool may_name(struct span bytes, const char *path)
             text_ascii_length(name) < name.length || memchr(bytes.data, 0, bytes.length));
 }
 
-/* What the side wrote about its new note follows that note to its new name. */
+/* What the side wrote about a note follows that note to its new name. */
 static void repoint(struct tree_file *file, struct arena *arena, int side, const char *old,
                     const char *new)
 {
@@ -178,6 +132,57 @@ static void repoint(struct tree_file *file, struct arena *arena, int side, const
                   link_target(arena, file->path, new));
     if (!error_failed(encoding_encode(&bytes, arena, note.encoding, note.text)))
         file->versions[side] = bytes;
+}
+
+/* Brings all three versions under one name: of two new ones, the first in the alphabet. */
+static void gather(struct tree_merge *tree, struct tree_file *old,
+                   struct tree_file *const now[VERSIONS])
+{
+    int namer =
+        now[OURS] == old || (now[THEIRS] != old && strcmp(now[THEIRS]->path, now[OURS]->path) < 0)
+            ? THEIRS
+            : OURS;
+    int other = other_side(namer);
+
+    if (now[namer] == old || (now[namer] != now[other] && now[namer]->versions[other].data))
+        return;
+    move_version(now[namer], now[other], other);
+    move_version(now[namer], old, BASE);
+    /* Links in live notes are the renamer's to mend, but it never saw these tombstones. */
+    ARRAY_EACH (file, tree)
+        if ((*file)->in_graveyard && now[namer] != now[other])
+            repoint(*file, tree->arena, other, now[other]->path, now[namer]->path);
+}
+
+void tree_follow_renames(struct tree_merge *tree)
+{
+    struct arrivals arrivals[VERSIONS] = {0};
+    struct note note;
+
+    ARRAY_EACH (file, tree) {
+        const struct span *versions = (*file)->versions;
+        struct tree_file *now[VERSIONS] = {0};
+
+        if ((*file)->kind != MERGE_NOTE || (versions[OURS].data && versions[THEIRS].data) ||
+            span_equal(versions[OURS], versions[BASE]) ||
+            span_equal(versions[THEIRS], versions[BASE]) ||
+            !tree_read_note(&note, tree->arena, versions[BASE]))
+            continue;
+        for (int side = OURS; side <= THEIRS; side++) {
+            now[side] =
+                versions[side].data ? NULL : find_new_name(&arrivals[side], tree, &note, side);
+            now[side] = now[side] ? now[side] : *file;
+        }
+        gather(tree, *file, now);
+    }
+}
+
+static bool clashes(const struct tree_merge *tree, const struct tree_file *file)
+{
+    struct merge trial = {.arena = tree->arena, .path = file->path, .may_split = true};
+
+    merge_file(&trial, MERGE_NOTE, file->versions);
+    return trial.clash != NULL;
 }
 
 void tree_part_namesakes(struct tree_merge *tree)
