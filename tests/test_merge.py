@@ -293,6 +293,18 @@ def test_history_is_read_along_both_sides_of_a_merge(clones):
     assert not [text for text in laptop.texts("list") if "said this" in text]
 
 
+def test_words_that_both_sides_typed_get_one_age(clones):
+    laptop, server = clones.pair()
+    for vault, day in [(laptop, "05"), (server, "09")]:
+        vault.now = f"2026-07-{day}T12:00:00Z"
+        vault.write("typed.md", "Both typed this.\n")
+        vault.run("commit")
+        vault.run("index")
+        vault.now = "2026-08-01T12:00:00Z"
+    meet(laptop, server)
+    assert laptop.show("typed.md") == server.show("typed.md")
+
+
 def test_purged_words_do_not_come_back(clones):
     secret = "Quentin Quill lives at 9 Larch Row."
     laptop = clones.first({"ops.md": OPS})

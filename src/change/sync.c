@@ -11,7 +11,7 @@
 #include "history/merging.h"
 #include "history/remote.h"
 #include "history/stored.h"
-#include "index/index.h"
+#include "index/lookup.h"
 #include "vault/job.h"
 
 #include <unistd.h>
@@ -29,6 +29,7 @@ struct syncing {
     const char *theirs; /* NULL while the remote is empty */
     const char *shared; /* what both sides had when they last met; may be NULL */
     struct aliases aliases;
+    struct strings touched; /* the notes that the commits which came in have changed */
 };
 
 static const char *vault_prefix(const struct vault *vault)
@@ -196,6 +197,21 @@ static struct error *note_arrivals(struct syncing *syncing, const struct merging
     return err;
 }
 
+static struct error *note_touched(struct syncing *syncing, const char *ours)
+{
+    struct strings paths;
+    struct error *err = remote_list_changed(&paths, &syncing->remote, syncing->theirs, ours);
+
+    strings_sort_unique(&paths);
+    ARRAY_EACH (path, &paths) {
+        const char *own = path_within(*path, vault_prefix(syncing->vault));
+
+        if (own && vault_is_note(syncing->vault, own))
+            ARRAY_PUSH(syncing->arena, &syncing->touched, own);
+    }
+    return err;
+}
+
 static struct error *bring_in_locked(struct txn_result *written, struct syncing *syncing,
                                      struct txn *txn, struct arena *scratch)
 {
@@ -218,6 +234,7 @@ static struct error *bring_in_locked(struct txn_result *written, struct syncing 
     const char *id = repository_format_id(scratch, &tip);
 
     if ((err = check_settings(syncing, id, "the merged settings", true)) ||
+        ((ahead || behind > 1) && (err = note_touched(syncing, ours))) ||
         (err = txn_advance(written, txn, &tip)))
         return err;
     syncing->result->pulled += behind;
@@ -260,6 +277,14 @@ static struct error *commit_hand_edits(const struct syncing *syncing)
                          false);
 }
 
+/* Words that both sides wrote, on different days, must get the same age in every clone. */
+static struct error *date_claims(struct syncing *syncing)
+{
+    index_doubt_ages(syncing->vault->index, &syncing->touched);
+    syncing->touched.count = 0;
+    return history_date_claims(syncing->vault);
+}
+
 /* What follows from the two sides' changes together is a change of its own. If a crash comes
  * first, the next sync makes it. */
 static struct error *reconcile(struct syncing *syncing)
@@ -268,7 +293,7 @@ static struct error *reconcile(struct syncing *syncing)
     struct error *err;
 
     if ((err = read_settings_again(syncing->vault)) || (err = index_fresh(syncing->vault)) ||
-        (err = history_date_claims(syncing->vault)) ||
+        (err = date_claims(syncing)) ||
         (err = change_purge_again(&receipt, syncing->arena, syncing->vault)))
         return err;
     err = change_reconcile(&receipt, &syncing->result->rivalries, syncing->arena, syncing->vault,

@@ -198,6 +198,21 @@ struct claim_ages index_undated(struct arena *arena, struct index *index)
     return ages;
 }
 
+void index_doubt_ages(struct index *index, const struct strings *paths)
+{
+    struct db *db = &index->db;
+
+    db_script(db, "BEGIN IMMEDIATE");
+    if (db->failure == SQLITE_BUSY) {
+        db->failure = 0;
+        return;
+    }
+    ARRAY_EACH (path, paths)
+        db_run(db, "UPDATE passage SET dated = 0 WHERE file = (SELECT id FROM file WHERE path = ?)",
+               "s", *path);
+    db_script(db, "COMMIT");
+}
+
 void index_set_ages(struct index *index, const struct claim_ages *ages)
 {
     struct db *db = &index->db;

@@ -88,5 +88,7 @@ struct claim_ages {
 
 /* The claims whose age still comes from their file's time, grouped by note. */
 struct claim_ages index_undated(struct arena *arena, struct index *index);
+/* Has the ages of these notes' claims looked for again. */
+void index_doubt_ages(struct index *index, const struct strings *paths);
 /* Keeps the ages that were found. */
 void index_set_ages(struct index *index, const struct claim_ages *ages);
