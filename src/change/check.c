@@ -28,22 +28,36 @@ static bool is_scoped_elsewhere(const struct roots *roots, const struct memory *
     return !roots_on_host(roots, json_get_text(memory->scope, "host"));
 }
 
+static const char *root_of_check(const struct memory *memory)
+{
+    const char *named = json_get_text(memory->check, "root");
+
+    return text_or(named && *named ? named : NULL, measure_root(memory));
+}
+
+static bool was_measured_elsewhere(const struct roots *roots, const struct memory *memory)
+{
+    const json_t *witness = last_witness(memory);
+    const char *name = root_of_check(memory);
+    const struct root *root = name ? roots_find(roots, name) : NULL;
+
+    return !roots_on_host(roots, json_get_text(witness, "host")) &&
+           !(root && root->same_everywhere && json_get_text(witness, "root"));
+}
+
 const char *measure_elsewhere(struct arena *arena, const struct roots *roots,
                               const struct memory *memory)
 {
-    const char *named = json_get_text(memory->check, "root");
-    const char *name = text_or(named && *named ? named : NULL, measure_root(memory));
-    const struct root *root = name ? roots_find(roots, name) : NULL;
-    const char *host = json_get_text(last_witness(memory), "host");
+    const char *name = root_of_check(memory);
 
     if (is_scoped_elsewhere(roots, memory))
         return arena_printf(arena, "it belongs to the host %s",
                             json_get_text(memory->scope, "host"));
-    if (!roots_on_host(roots, host) &&
-        !(root && root->same_everywhere && json_get_text(last_witness(memory), "root")))
-        return arena_printf(arena, "it was measured on the host %s", host);
+    if (was_measured_elsewhere(roots, memory))
+        return arena_printf(arena, "it was measured on the host %s",
+                            json_get_text(last_witness(memory), "host"));
     /* These two look at no root. */
-    if (name && !root && !json_get_text(memory->check, "vault") &&
+    if (name && !roots_find(roots, name) && !json_get_text(memory->check, "vault") &&
         !json_get_text(memory->check, "url"))
         return arena_printf(arena, "there is no root '%s' here", name);
     return NULL;
@@ -149,6 +163,13 @@ struct error *record_measurement(struct change *change, struct measurement *meas
                   : record_dispute(change, memory, &testimony);
 }
 
+/* The host that measured a claim may have been renamed or retired, which shows once it is stale. */
+static bool is_kept_elsewhere(const struct roots *roots, const struct memory *memory)
+{
+    return is_scoped_elsewhere(roots, memory) ||
+           (was_measured_elsewhere(roots, memory) && memory->counts_as == VERIFIED_MEASURED);
+}
+
 void measure_note_stuck(struct arena *arena, struct vault *vault, const struct roots *roots,
                         const struct measurements *done, bool all)
 {
@@ -163,7 +184,7 @@ void measure_note_stuck(struct arena *arena, struct vault *vault, const struct r
 
         map_put(&run, arena, ref, item);
         if (item->result.outcome == CHECK_UNKNOWN && item->memory->check && !item->memory->dead &&
-            !is_scoped_elsewhere(roots, item->memory) && !has_lapsed(item->memory, vault->today))
+            !is_kept_elsewhere(roots, item->memory) && !has_lapsed(item->memory, vault->today))
             ARRAY_PUSH(arena, &now,
                        (struct stuck_check){ref, item->result.observed,
                                             known ? known->since : vault->now});

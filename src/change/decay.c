@@ -19,40 +19,70 @@ struct decay {
     struct vault *vault;
     const struct roots *roots;
     struct decay_result *result;
-    struct map stuck; /* by ref */
     struct audit_actions planned;
     struct memories to_mark;
     size_t first_report; /* hand edits report their tombstones ahead of ours */
 };
 
-/* A check that was stuck is tried again too, or it would be shown as stuck until it fell due. */
-static bool has_due_check(const struct memory *memory, const void *context)
+static bool has_check(const struct memory *memory, const void *context)
 {
-    const struct decay *decay = context;
-
+    (void)context;
     return memory->check && !memory->dead && !memory->not_a_claim &&
-           text_equal(memory->holder, HOLDER_SELF) &&
-           (!memory->witnessed || map_get(&decay->stuck, memory_ref(decay->arena, memory)) ||
-            due_reason(decay->arena, decay->vault, decay->roots, memory));
+           text_equal(memory->holder, HOLDER_SELF);
 }
 
-static struct error *run_due_checks(struct decay *decay)
+static bool is_due(const struct decay *decay, const struct memory *memory)
+{
+    return !memory->witnessed || due_reason(decay->arena, decay->vault, decay->roots, memory);
+}
+
+/* Every check runs, or a backup that stopped would go unnoticed for a half-life. A pass is kept
+ * only if its claim is due, or every night would make a commit. */
+static struct error *run_checks(struct decay *decay)
 {
     struct prober *prober = prober_new(decay->arena, decay->vault, decay->roots, decay->vault->now);
-    struct stuck_checks stuck = job_health(decay->arena, decay->vault).stuck;
-    struct memories due;
+    struct memories checked;
+    struct error *err = query_walk(&checked, decay->arena, decay->vault,
+                                   (struct walk){has_check, .watched_only = true, .wholes = true});
+
+    ARRAY_EACH (memory, &checked) {
+        struct measurement done = measure_memory(decay->arena, prober, decay->roots, *memory);
+
+        if (done.result.outcome != CHECK_PASS || is_due(decay, *memory))
+            ARRAY_PUSH(decay->arena, &decay->result->checks, done);
+    }
+    return err;
+}
+
+static struct map stuck_by_ref(struct arena *arena, const struct vault *vault)
+{
+    struct stuck_checks stuck = job_health(arena, vault).stuck;
+    struct map by_ref = {0};
 
     ARRAY_EACH (check, &stuck)
-        map_put(&decay->stuck, decay->arena, check->ref, check);
+        map_put(&by_ref, arena, check->ref, check);
+    return by_ref;
+}
 
-    struct error *err =
-        query_walk(&due, decay->arena, decay->vault,
-                   (struct walk){has_due_check, decay, .watched_only = true, .wholes = true});
+/* A check that used to work and now cannot look is told once. After that, `status` lists it. */
+static void note_stuck(const struct decay *decay)
+{
+    struct arena *arena = decay->arena;
+    struct map before = stuck_by_ref(arena, decay->vault);
 
-    ARRAY_EACH (memory, &due)
-        ARRAY_PUSH(decay->arena, &decay->result->checks,
-                   measure_memory(decay->arena, prober, decay->roots, *memory));
-    return err;
+    measure_note_stuck(arena, decay->vault, decay->roots, &decay->result->checks, true);
+
+    struct map now = stuck_by_ref(arena, decay->vault);
+
+    ARRAY_EACH (item, &decay->result->checks) {
+        const struct memory *memory = item->memory;
+        const char *ref = memory_ref(arena, memory);
+
+        if (map_get(&now, ref) && !map_get(&before, ref) && memory->witnessed &&
+            memory->counts_as == VERIFIED_MEASURED)
+            vault_warn(decay->vault, "%s:%zu: its check no longer runs: %s", memory->path,
+                       memory->line, item->result.observed);
+    }
 }
 
 static void want_mark(json_t *changes, struct arena *arena, const struct memory *memory,
@@ -227,7 +257,7 @@ static struct error *run_day(struct receipt *out, struct decay *decay, bool dry_
     struct error *err;
 
     if ((err = index_fresh(vault)) || (err = history_date_claims(vault)) ||
-        (err = run_due_checks(decay)) || (err = audit_vault(&report, arena, vault, decay->roots)) ||
+        (err = run_checks(decay)) || (err = audit_vault(&report, arena, vault, decay->roots)) ||
         (err = audit_plan(&decay->planned, arena, vault, decay->roots, &report)) ||
         (err = query_walk(&decay->to_mark, arena, vault,
                           (struct walk){needs_marking, .watched_only = true, .wholes = true})) ||
@@ -236,7 +266,7 @@ static struct error *run_day(struct receipt *out, struct decay *decay, bool dry_
     take_reported(decay, out);
     if (dry_run)
         return NULL;
-    measure_note_stuck(arena, vault, decay->roots, &decay->result->checks, true);
+    note_stuck(decay);
     return tidy_up(arena, vault);
 }
 

@@ -123,6 +123,7 @@ static const char *replaced(struct arena *arena, const char *text, const char *o
     return result.data;
 }
 
+/* Cron mails whatever a job prints, so each prints only what needs a person. */
 static const char *cron_line(const struct plan *plan, enum job_name job, const char *tag)
 {
     struct arena *arena = plan->arena;
@@ -136,13 +137,12 @@ static const char *cron_line(const struct plan *plan, enum job_name job, const c
         buffer_printf(&command, "%.*s%s ", (int)length, *variable, command_format(arena, &value));
     }
     buffer_add_text(&command, command_format(arena, &words));
-    /* Cron would mail its line of success every hour. */
     if (job == JOB_SYNC)
         return arena_printf(arena, "%d * * * * %s >/dev/null # doxa:%s\n", sync_minute(plan),
                             replaced(arena, command.data, "%", "\\%"), tag);
-    return arena_printf(arena, "%d %d * * %s %s # doxa:%s\n", (int)plan->minute, hour_of(plan, job),
-                        job == JOB_FALSIFY ? "0" : "*", replaced(arena, command.data, "%", "\\%"),
-                        tag);
+    return arena_printf(arena, "%d %d * * %s %s --quiet # doxa:%s\n", (int)plan->minute,
+                        hour_of(plan, job), job == JOB_FALSIFY ? "0" : "*",
+                        replaced(arena, command.data, "%", "\\%"), tag);
 }
 
 static const char *unit_words(struct arena *arena, const struct strings *words, bool is_command)

@@ -3,6 +3,7 @@
 
 static const struct flag flags[] = {
     {"root", "NAME=DIR", "a folder that evidence may come from", 0},
+    {"quiet", NULL, "print only the claims that it disputes", 'q'},
     {0},
 };
 
@@ -18,23 +19,26 @@ static void print_event(const struct call *call, enum style style, const char *e
 static void print_day(const struct call *call, const struct decay_result *result)
 {
     struct arena *arena = call->arena;
+    bool all = !call_has(call, "quiet");
 
-    if (result->edited.count && call->vault->settings.commits)
+    if (all && result->edited.count && call->vault->settings.commits)
         say("%-10s%s by hand\n", "edited", text_count(arena, result->edited.count, "file"));
     ARRAY_EACH (item, &result->checks) {
-        if (item->recorded && item->result.outcome == CHECK_PASS)
+        if (all && item->recorded && item->result.outcome == CHECK_PASS)
             print_event(call, STYLE_GOOD, "renewed", item->memory, NULL);
-        else if (item->recorded)
+        else if (item->recorded && item->result.outcome == CHECK_FAIL)
             print_event(call, STYLE_BAD, "disputed", item->memory,
                         arena_printf(arena, "its check saw \"%s\" in %s", item->result.observed,
                                      item->result.pointer));
     }
     ARRAY_EACH (action, &result->audited)
-        print_event(call, action->dead ? STYLE_BAD : STYLE_GOOD,
-                    action->dead ? "disputed" : "cleared", action->memory,
-                    action->dead ? audit_describe(arena, action->dead) : NULL);
+        if (all || action->dead)
+            print_event(call, action->dead ? STYLE_BAD : STYLE_GOOD,
+                        action->dead ? "disputed" : "cleared", action->memory,
+                        action->dead ? audit_describe(arena, action->dead) : NULL);
     ARRAY_EACH (memory, &result->gone_stale)
-        print_event(call, STYLE_DOUBT, "stale", *memory, NULL);
+        if (all)
+            print_event(call, STYLE_DOUBT, "stale", *memory, NULL);
 }
 
 static json_t *day_json(const struct call *call, const struct receipt *receipt,
@@ -71,14 +75,15 @@ static struct error *run(struct call *call)
         print_json(call->arena, day_json(call, &receipt, &result));
     } else if (receipt.changed || call->dry_run) {
         print_day(call, &result);
-        print_receipt(call, &receipt);
+        if (call->dry_run || !call_has(call, "quiet"))
+            print_receipt(call, &receipt);
     }
     return NULL;
 }
 
 const struct command command_decay = {
     .name = "decay",
-    .summary = "the daily job: run due checks, audit, and mark what has gone stale",
+    .summary = "the daily job: run checks, audit, and mark what has gone stale",
     .group = GROUP_CHECKING,
     .needs = NEEDS_VAULT,
     .writes = true,

@@ -16,6 +16,7 @@ static const struct flag flags[] = {
     {"max-output-tokens", "N", "for one reply of the model", 0},
     {"time", "TIME", "for the whole run, such as 90m; 2h", 0},
     {"max-burials", "N", "later burials wait for review; half the limit, and at least 5", 0},
+    {"quiet", NULL, "print only what was corrected or disputed, or waits for review", 'q'},
     {0},
 };
 
@@ -23,7 +24,14 @@ struct tally {
     struct call *call;
     json_t *items;
     size_t effects[EFFECT_ASK + 1], waiting;
+    bool has_news;
 };
+
+static bool needs_attention(const struct result *result)
+{
+    return result->waiting || (result->effect != EFFECT_NONE && result->effect != EFFECT_MEASURE &&
+                               result->effect != EFFECT_SET_ASIDE);
+}
 
 static void report(void *context, const struct result *result)
 {
@@ -34,8 +42,9 @@ static void report(void *context, const struct result *result)
     if (tally->call->json)
         json_array_append_new(tally->items,
                               json_deep_copy(result_json(tally->call->arena, result)));
-    else
+    else if (!call_has(tally->call, "quiet") || needs_attention(result))
         print_result(tally->call, result);
+    tally->has_news |= needs_attention(result);
     fflush(stdout);
 }
 
@@ -159,7 +168,7 @@ static struct error *run(struct call *call)
     /* After a failure, what was finished is still told. */
     if (call->json && (!err || json_array_size(tally.items))) {
         print_json(call->arena, summary_json(&run, &tally));
-    } else if (!call->json && !err && !skipped) {
+    } else if (!call->json && !err && !skipped && (tally.has_news || !call_has(call, "quiet"))) {
         print_totals(&run, &tally);
         print_advice(&run, call);
     }
