@@ -1,12 +1,15 @@
 #include "change/hand_edits.h"
 
 #include "base/clock.h"
+#include "base/secret.h"
 #include "change/forks.h"
 #include "change/missing.h"
 #include "change/recheck.h"
 #include "history/past.h"
 #include "query/cited.h"
 #include "query/list.h"
+
+#include <string.h>
 
 static bool lacks_words(const struct memory *memory, const void *context)
 {
@@ -146,6 +149,37 @@ static struct error *adopt_stamps(struct change *change, const struct strings *e
     return err;
 }
 
+/* What a person wrote is not refused, but they should hear of it before it travels further. */
+static void warn_of_credentials(struct change *change, const char *path)
+{
+    struct sheet *sheet;
+    struct span old = {0};
+
+    if (!vault_is_note(change->vault, path) ||
+        error_failed(shelf_load(&sheet, &change->shelf, path)) || !secret_kind(sheet->note.text))
+        return;
+    error_free(
+        past_read_committed(&old, change->arena, change->vault, txn_repository(change->txn), path));
+
+    struct span rest = sheet->note.text;
+
+    for (size_t number = 1; rest.length; number++) {
+        const char *end = memchr(rest.data, '\n', rest.length);
+        size_t length = end ? (size_t)(end - rest.data) + 1 : rest.length;
+        struct span line = span_trim(span_slice(rest, 0, length));
+        const char *kind = secret_kind(line);
+
+        if (kind && !(old.data && memmem(old.data, old.length, line.data, line.length))) {
+            vault_warn(change->vault,
+                       "%s:%zu looks like it holds %s, which git keeps for ever; if so, revoke it "
+                       "and see 'doxa purge'",
+                       path, number, kind);
+            return;
+        }
+        rest = span_slice(rest, length, rest.length);
+    }
+}
+
 struct error *record_hand_edits(struct strings *edited, struct change *change)
 {
     struct strings paths, own = {0};
@@ -156,6 +190,7 @@ struct error *record_hand_edits(struct strings *edited, struct change *change)
         if (vault_owns(change->vault, *path)) {
             ARRAY_PUSH(change->arena, &own, *path);
             txn_adopt(change->txn, *path);
+            warn_of_credentials(change, *path);
         }
     }
     if (edited)

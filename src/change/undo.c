@@ -1,5 +1,6 @@
 #include "change/undo.h"
 
+#include "base/file.h"
 #include "base/path.h"
 #include "change/missing.h"
 #include "change/purge.h"
@@ -15,7 +16,7 @@ struct undoing {
     struct change *change;
     const char *reason;
     struct lost_claims added; /* claims that the commit put into notes that were there already */
-    struct strings new_notes;
+    struct strings new_notes, former_paths; /* where they are, and where the commit put them */
 };
 
 struct search {
@@ -147,6 +148,37 @@ static struct span with_line_ends_of(struct arena *arena, struct span stored, st
     return buffer_span(&converted);
 }
 
+static const char *path_of_stamp(struct change *change, const struct stamp *stamp,
+                                 enum stamp_home home)
+{
+    const char *id = json_get_text(stamp->keys, "id");
+    struct memory *memory;
+
+    return id && !error_failed(find_id(&memory, &change->shelf, id)) && memory &&
+                   memory->home == home &&
+                   !path_within(memory->path, change->vault->settings.graveyard)
+               ? memory->path
+               : NULL;
+}
+
+/* Where the note is now. One that has moved is known by the ids in it. A new note is retracted
+ * whole, so only its own id counts: one of its claims may have been pasted into any other. */
+static const char *present_path(struct change *change, const struct versions *file)
+{
+    struct note note;
+
+    if (!file->after.data || !vault_is_note(change->vault, file->path) ||
+        file_exists(vault_path(change->arena, change->vault, file->path)) ||
+        error_failed(note_read(&note, change->arena, file->after)))
+        return file->path;
+
+    const char *path = path_of_stamp(change, &note.stamp, HOME_FRONTMATTER);
+
+    for (size_t i = 0; !path && file->before.data && i < note.claims.count; i++)
+        path = path_of_stamp(change, &note.claims.items[i].stamp, HOME_COMMENT);
+    return text_or(path, file->path);
+}
+
 static struct error *restore_text(struct undoing *undoing, const struct versions *file)
 {
     struct change *change = undoing->change;
@@ -176,13 +208,18 @@ static struct error *undo_file(struct undoing *undoing, const struct versions *f
         return withdraw_entries(undoing, id, file);
     if (path_within(file->path, VAULT_TRIALS))
         return NULL;
+
+    const struct versions moved = {present_path(change, file), file->before, file->after};
+
     if (file->before.data)
-        return error_context(restore_text(undoing, file), "%s", file->path);
+        return error_context(restore_text(undoing, &moved), "%s", moved.path);
     /* The words of a claim's tombstone are back in their note. */
     if (path_within(file->path, change->vault->settings.graveyard))
         return change_write_file(change, file->path, (struct span){0});
-    if (vault_is_note(change->vault, file->path))
-        ARRAY_PUSH(change->arena, &undoing->new_notes, file->path);
+    if (vault_is_note(change->vault, file->path)) {
+        ARRAY_PUSH(change->arena, &undoing->new_notes, moved.path);
+        ARRAY_PUSH(change->arena, &undoing->former_paths, file->path);
+    }
     return NULL;
 }
 
@@ -215,7 +252,8 @@ static struct error *retract_added(struct undoing *undoing)
     for (size_t i = 0; !err && i < undoing->new_notes.count; i++)
         err = retract_note(undoing, undoing->new_notes.items[i]);
     ARRAY_EACH (claim, &undoing->added)
-        if (!err && claim->text && !strings_contain(&undoing->new_notes, claim->path))
+        if (!err && claim->text && !strings_contain(&undoing->new_notes, claim->path) &&
+            !strings_contain(&undoing->former_paths, claim->path))
             err = bury_lost(undoing->change, claim, undoing->reason);
     return err;
 }
@@ -260,6 +298,9 @@ static struct error *undo_commit(struct change *change, void *context)
                                                                         request->undone)},
                        scratch, commit);
         err = error_context(err, "cannot undo %.8s", request->undone);
+        if (err && (err->kind == ERROR_INPUT || err->kind == ERROR_MISSING) && !request->commit)
+            err = error_new(ERROR_INPUT, "%s; to pass over it, name a commit from 'doxa log'",
+                            error_take(scratch, err));
     }
     arena_free(scratch);
     return err;
