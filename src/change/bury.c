@@ -358,6 +358,20 @@ struct error *bury_lost(struct change *change, const struct lost_claim *lost, co
     return record_death(&funeral, tombstone);
 }
 
+/* Leaving out `--by` would put an id where the claim stood. */
+static struct error *refuse_ref_as_text(struct change *change, const struct wording *wording)
+{
+    const char *text = wording->text;
+    struct memory *named;
+
+    if (wording->force || error_failed(find_ref(&named, &change->shelf, text)) ||
+        !(text_equal(named->id, text) || strstr(text, ".md")))
+        return NULL;
+    return error_new(ERROR_INPUT,
+                     "the new text, '%s', names a memory; use --by to make that the replacement",
+                     text);
+}
+
 static struct error *bury_requested(struct change *change, void *context)
 {
     const struct bury_request *request = context;
@@ -371,7 +385,8 @@ static struct error *bury_requested(struct change *change, void *context)
     if (request->wording) {
         wording = *request->wording;
         burial.wording = &wording;
-        err = wording_attach_roots(&wording, &roots, change);
+        if (!(err = refuse_ref_as_text(change, &wording)))
+            err = wording_attach_roots(&wording, &roots, change);
     }
     if (err || (err = find_ref(&dead, &change->shelf, request->ref)) ||
         (request->by && (err = find_ref(&burial.by, &change->shelf, request->by))) ||

@@ -1,6 +1,7 @@
 #include "change/configure.h"
 
 #include "base/file.h"
+#include "base/path.h"
 #include "base/secret.h"
 #include "history/diff.h"
 #include "note/splice.h"
@@ -158,11 +159,24 @@ struct error *machine_settings_edit(struct span *bytes, struct arena *arena, con
     return edit_file(bytes, arena, machine_settings_path(arena), *bytes, &path, setting->value);
 }
 
+const char *setting_root_folder(struct arena *arena, const struct setting *setting)
+{
+    struct strings parts = text_split(arena, setting->name, '.');
+    json_t *value;
+
+    if (parts.count < 2 || !text_equal(parts.items[0], "roots") ||
+        (parts.count > 2 && !text_equal(parts.items[2], "path")) ||
+        error_failed(read_value(&value, arena, setting->value)))
+        return NULL;
+    return text_or(json_string_value(value), json_get_text(value, "path"));
+}
+
 struct error *change_machine_setting(struct receipt *out, struct arena *arena, const char *folder,
                                      const struct setting *setting, bool dry_run)
 {
     const char *name = machine_settings_path(arena),
-               *secret = secret_kind(span_of(text_or(setting->value, "")));
+               *secret = secret_kind(span_of(text_or(setting->value, ""))),
+               *root = setting_root_folder(arena, setting);
     struct buffer diff = buffer_new(arena);
     struct span before, after;
     struct error *err;
@@ -172,6 +186,8 @@ struct error *change_machine_setting(struct receipt *out, struct arena *arena, c
             ERROR_INPUT,
             "the value looks like %s; keys are never written to a file, so name the variable that holds it",
             secret);
+    if (root && *root != '/' && !path_within(root, "~"))
+        return error_new(ERROR_INPUT, "a root needs an absolute path, not '%s'", root);
     if ((err = file_read_if_present(&before, arena, name, MIB)))
         return err;
     after = before;

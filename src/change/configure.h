@@ -15,6 +15,9 @@ json_t *setting_find(struct arena *arena, json_t *settings, const char *name);
 /* The vault's settings, with the defaults that it does not spell out. */
 json_t *settings_in_force(struct arena *arena, const struct vault *vault);
 
+/* The folder that a setting such as `roots.app` is being given, or NULL for any other. */
+const char *setting_root_folder(struct arena *arena, const struct setting *setting);
+
 /* Comments and the other settings stay as they are. */
 struct error *change_setting(struct receipt *out, struct arena *arena, struct vault *vault,
                              struct setting *setting, bool dry_run);

@@ -68,6 +68,9 @@ static struct error *advance(struct reader *reader)
             span_slice(reader->text, byte_at(reader, parser->problem_mark), reader->text.length),
             "\t"))
         return error_new(ERROR_INPUT, "found a tab among the indents; use spaces");
+    if (text_equal(parser->problem, "found unknown escape character"))
+        return error_new(ERROR_INPUT, "found an unknown escape between double quotes; "
+                                      "use single quotes, or double the backslash");
     return error_new(ERROR_INPUT, "%s", text_or(parser->problem, "not valid YAML"));
 }
 

@@ -36,7 +36,8 @@ struct error *place_root(const struct root **out, struct arena *arena, struct pr
                             name ? arena_printf(arena, "'%s'", name) : "to look in");
     if (name)
         return probe_refuse("there is no root '%s' here, only %s", name, root_names(arena, roots));
-    return probe_refuse("name a root: %s", root_names(arena, roots));
+    return probe_refuse("there are several roots, so add `root` with one of: %s",
+                        root_names(arena, roots));
 }
 
 enum access place_access(struct arena *arena, struct prober *prober, const struct root *root,

@@ -178,7 +178,8 @@ struct error *job_begin(const char **skipped, struct arena *arena, struct vault 
         *skipped = arena_printf(arena, "the vault's branch, %s, is not checked out",
                                 vault->settings.branch);
         record_run(vault, job, *skipped);
-        vault_warn(vault, "%s did not run: %s", job_name(job), *skipped);
+        vault_warn(vault, "%s did not run: %s; on this one, use %s", job_name(job), *skipped,
+                   job == JOB_FALSIFY ? "'doxa falsify NOTE'" : "'doxa check' and 'doxa audit'");
     }
     return NULL;
 }

@@ -20,7 +20,8 @@ static struct error *run(struct call *call)
         return NULL;
     }
     ARRAY_EACH (path, &request.edited)
-        say("edited: %s\n", text_printable(call->arena, *path, false));
+        if (call->vault->settings.commits)
+            say("edited: %s\n", text_printable(call->arena, *path, false));
     ARRAY_EACH (memory, &receipt.memories)
         print_memory(call, *memory);
     if (!receipt.changed)

@@ -1,3 +1,5 @@
+#include "base/environment.h"
+#include "base/file.h"
 #include "change/configure.h"
 #include "cli/writing.h"
 #include "vault/machine.h"
@@ -55,7 +57,10 @@ static struct error *set(const struct call *call, struct setting *setting, bool 
                                      call_has(call, "this-vault") ? call->vault->folder : NULL,
                                      setting, call->dry_run)
             : change_setting(&receipt, call->arena, call->vault, setting, call->dry_run);
+    const char *root = err ? NULL : setting_root_folder(call->arena, setting);
 
+    if (root && !folder_exists(environment_expand(call->arena, root)))
+        complain("warning: %s is not a folder, so checks in that root will be unknown", root);
     if (!err && call->json)
         print_json(call->arena, receipt_json(call, &receipt, NULL));
     else if (!err && is_machine && !call->dry_run)
