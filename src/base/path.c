@@ -80,6 +80,17 @@ char *path_real(struct arena *arena, const char *path)
     return arena_strdup(arena, realpath(path, real));
 }
 
+char *path_resolve(struct arena *arena, const char *path)
+{
+    const char *existing = path, *real;
+
+    while (!(real = path_real(arena, *existing ? existing : ".")) &&
+           strlen(existing) > (*path == '/'))
+        existing = path_parent(arena, existing);
+    return path_normalize(arena,
+                          path_join(arena, text_or(real, existing), path_within(path, existing)));
+}
+
 static const char *after_part(const char *path)
 {
     path += strcspn(path, "/");

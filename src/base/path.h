@@ -1,4 +1,4 @@
-/* Paths as text. Only path_real looks at the disk. */
+/* Paths as text. Only path_real and path_resolve look at the disk. */
 #pragma once
 
 #include "base/arena.h"
@@ -18,5 +18,7 @@ const char *path_within(const char *path, const char *folder);
 char *path_relative(struct arena *arena, const char *folder, const char *path);
 /* Absolute, with every link followed. NULL, with errno set, if it does not exist. */
 char *path_real(struct arena *arena, const char *path);
+/* The same as far as it exists, with the rest as it is written. */
+char *path_resolve(struct arena *arena, const char *path);
 /* `*`, `?` and `[a-z]` stay within a name; a part that is `**` stands for any folders. */
 bool path_matches(const char *pattern, const char *path);

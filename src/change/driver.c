@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "history/diff.h"
+#include "history/merging.h"
 #include "history/program.h"
 
 enum { TAG_DIGITS = 8 };
@@ -37,8 +39,7 @@ static void add_line(struct buffer *lines, const struct vault *vault, const char
                      const char *driver)
 {
     struct arena *arena = lines->arena;
-    const char *folder =
-        escaped(arena, path_within(vault->folder, vault->work_tree), "\\*?[", '\\');
+    const char *folder = escaped(arena, vault_prefix(vault), "\\*?[", '\\');
     const char *whole = arena_printf(arena, "/%s%s%s", folder, *folder ? "/" : "", pattern);
 
     if (!strpbrk(whole, "\r\n"))
@@ -94,8 +95,7 @@ static const char *attribute_lines(struct arena *arena, const struct vault *vaul
 static struct span with_lines(struct arena *arena, const struct vault *vault, struct span old,
                               const char *lines)
 {
-    const char *tag =
-        hash_hex(arena, span_of(path_within(vault->folder, vault->work_tree)), TAG_DIGITS);
+    const char *tag = hash_hex(arena, span_of(vault_prefix(vault)), TAG_DIGITS);
     const char *opening = arena_printf(arena, "# doxa:%s begins\n", tag),
                *closing = arena_printf(arena, "# doxa:%s ends\n", tag);
     const char *text = text_or(old.data, ""), *start = strstr(text, opening);
@@ -164,4 +164,53 @@ void driver_offer(struct arena *arena, struct vault *vault, git_repository *repo
 
     if (failure)
         vault_warn(vault, "the merge driver is not installed: %s", failure);
+}
+
+/* Git runs a driver at the top of the work tree, and the vault may be further down. */
+static struct error *place_file(struct merge *merge, enum merge_kind *kind,
+                                const struct driver_files *files)
+{
+    struct arena *arena = merge->arena;
+    const char *start = text_or(path_real(arena, text_or(files->folder, ".")), "/");
+    const char *path = path_normalize(arena, path_join(arena, start, files->path));
+    const char *folder = path_parent(arena, path);
+    struct vault *vault;
+
+    while (*folder && !folder_exists(folder))
+        folder = path_parent(arena, folder);
+
+    struct error *err = vault_open(&vault, arena, folder);
+
+    if (err)
+        return err;
+    merge->path = path_relative(arena, vault->folder, path);
+    *kind = merging_kind(arena, vault, merge->path);
+    return NULL;
+}
+
+struct error *driver_merge(struct merge *out, const char **diff, struct arena *arena,
+                           const struct driver_files *files, bool dry_run)
+{
+    struct buffer shown = buffer_new(arena);
+    struct span bytes[VERSIONS];
+    enum merge_kind kind = MERGE_TEXT;
+
+    *out = (struct merge){.arena = arena};
+
+    struct error *err = place_file(out, &kind, files);
+
+    for (size_t version = BASE; !err && version < VERSIONS; version++)
+        err = file_read(&bytes[version], arena, files->versions[version], SIZE_MAX);
+    if (err)
+        return err;
+    /* That is how git says that both sides added the file. */
+    if (!bytes[BASE].length)
+        bytes[BASE] = (struct span){0};
+
+    struct span merged = merge_file(out, kind, bytes);
+
+    err = dry_run ? diff_format(&shown, out->path, bytes[OURS], merged)
+                  : file_replace(files->versions[OURS], merged, false);
+    *diff = dry_run ? shown.data : NULL;
+    return err;
 }

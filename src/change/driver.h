@@ -3,6 +3,7 @@
 #pragma once
 
 #include "history/repository.h"
+#include "merge/merge.h"
 #include "vault/vault.h"
 
 struct driver_setup {
@@ -15,3 +16,14 @@ struct error *driver_set_up(struct driver_setup *out, struct arena *arena,
                             const struct vault *vault, bool install, bool dry_run);
 /* Installs it or brings it up to date, unless the user took it out. A failure is a warning. */
 void driver_offer(struct arena *arena, struct vault *vault, git_repository *repository);
+
+/* What git hands to a driver. */
+struct driver_files {
+    const char *versions[VERSIONS]; /* the files that hold them */
+    const char *path;               /* the merged file's own name, from `folder` */
+    const char *folder;             /* NULL for the current one */
+};
+
+/* Writes the result over our version. `diff` is NULL unless it is a dry run. */
+struct error *driver_merge(struct merge *out, const char **diff, struct arena *arena,
+                           const struct driver_files *files, bool dry_run);

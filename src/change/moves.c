@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "change/record.h"
 #include "index/lookup.h"
+#include "note/edit.h"
 #include "note/inline.h"
 #include "note/link.h"
 #include "note/paragraph.h"
@@ -111,10 +112,9 @@ static struct error *mend_banner(struct change *change, const char *path, const 
     const char *fresh =
         inline_link_target(arena, path_relative(arena, path_parent(arena, path), successor));
 
-    note_parse(&note, arena,
-               splice_one(arena, sheet->note.text,
-                          (struct splice){link->target_start, link->target_end, fresh}));
-    note.encoding = sheet->note.encoding;
+    note = note_reread(arena, &sheet->note,
+                       splice_one(arena, sheet->note.text,
+                                  (struct splice){link->target_start, link->target_end, fresh}));
     return change_write_note(NULL, change, path, sheet, &note);
 }
 

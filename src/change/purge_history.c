@@ -140,8 +140,8 @@ static void recall_from(struct recalling *recalling, const char *changed, struct
 static struct error *read_shared_ledger(struct ledger *out, struct arena *scratch,
                                         const struct vault *vault, const git_commit *commit)
 {
-    const char *path = path_join(scratch, path_within(vault->folder, vault->work_tree),
-                                 vault_ledger_path(scratch, VAULT_LEDGER_ID));
+    const char *path =
+        path_join(scratch, vault_prefix(vault), vault_ledger_path(scratch, VAULT_LEDGER_ID));
     struct span text = {0};
     git_tree *tree;
     struct error *err = repository_tree(&tree, scratch, commit);

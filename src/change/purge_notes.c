@@ -7,7 +7,6 @@
 #include "index/lookup.h"
 #include "note/edit.h"
 #include "note/inline.h"
-#include "note/paragraph.h"
 
 #define LINK "\\[\\[([^]|#\\n]++)[^]\\n]*+\\]\\]|\\[(?:\\\\.|[^][\\\\])*+\\]\\(([^)\\n]++)\\)"
 
@@ -128,12 +127,6 @@ static struct span redirect_links(struct arena *arena, const struct reviser *rev
     return links.count ? splice_all(arena, text, &links) : text;
 }
 
-static bool is_banner(struct span line)
-{
-    return span_starts_with(line, "> " BANNER_SUPERSEDED) ||
-           span_starts_with(line, "> " BANNER_RETRACTED);
-}
-
 static bool is_stamp_line(struct arena *arena, const struct note *note, size_t at)
 {
     size_t start = line_start(note->text, at);
@@ -167,11 +160,8 @@ static struct span erase_from_prose(struct arena *arena, const struct purging *p
 
 static void take_text(struct note *note, struct arena *arena, struct span text)
 {
-    struct encoding encoding = note->encoding;
-
     if (text.data != note->text.data)
-        note_parse(note, arena, text);
-    note->encoding = encoding;
+        *note = note_reread(arena, note, text);
 }
 
 static void revise_prose(struct note *note, struct arena *arena, struct reviser *reviser,
@@ -189,7 +179,7 @@ static void revise_prose(struct note *note, struct arena *arena, struct reviser 
     ARRAY_EACH (claim, &note->claims)
         quotes_keep(purging->quotes, span_of(claim->text));
     ARRAY_EACH (context, &note->contexts)
-        if (!is_banner(span_of(arena_printf(arena, "> %s", context->text))))
+        if (!line_is_banner(span_of(arena_printf(arena, "> %s", context->text))))
             quotes_keep(purging->quotes, span_of(context->text));
 }
 
@@ -225,7 +215,7 @@ static void revise_records(struct note *note, struct arena *arena, struct revise
     struct span body = span_trim(span_slice(note->text, note->body_start, note->text.length)),
                 line = {0};
 
-    if (!span_next_line(&line, &body) || !is_banner(line))
+    if (!span_next_line(&line, &body) || !line_is_banner(line))
         return;
 
     struct span erased = quotes_erase(arena, purging->quotes, line, IN_RECORDS);

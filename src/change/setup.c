@@ -120,11 +120,8 @@ static const char *path_of(const struct setup *setup, size_t which)
 /* A link in a cloned repository must not lead a write out of it. */
 static struct error *check_within(const struct setup *setup, const struct planned_file *file)
 {
-    const char *existing = file->target, *real;
-
-    while (!(real = path_real(setup->arena, existing)))
-        existing = path_parent(setup->arena, existing);
-    if (!setup->work_tree || path_within(real, setup->work_tree))
+    if (!setup->work_tree ||
+        path_within(path_resolve(setup->arena, file->target), setup->work_tree))
         return NULL;
     return error_new(ERROR_INPUT, "%s leads out of the repository", file->edited.path);
 }

@@ -32,11 +32,6 @@ struct syncing {
     struct strings touched; /* the notes that the commits which came in have changed */
 };
 
-static const char *vault_prefix(const struct vault *vault)
-{
-    return path_within(vault->folder, vault->work_tree);
-}
-
 static struct error *read_head(const char **out, const struct syncing *syncing)
 {
     git_commit *head;
@@ -48,12 +43,7 @@ static struct error *read_head(const char **out, const struct syncing *syncing)
 
 static struct error *tree_of(git_tree **out, const struct syncing *syncing, const char *id)
 {
-    const struct remote *remote = &syncing->remote;
-    git_commit *commit = NULL;
-    struct error *err =
-        id ? repository_resolve(&commit, remote->arena, remote->repository, id) : NULL;
-
-    return err ? err : repository_tree(out, remote->arena, commit);
+    return repository_tree_of(out, syncing->remote.arena, syncing->remote.repository, id);
 }
 
 /* Settings that this doxa cannot read would stop every command. A commit may have none only if no

@@ -32,9 +32,8 @@ static void offer(struct completion *completion, const char *word, const char *m
         strpbrk(word, "\t\n") || !text_equal(text_printable(arena, word, false), word))
         return;
     map_put(&completion->offered, arena, word, word);
-    meaning = text_shorten(arena, text_fold(arena, span_of(meaning)), MEANING_LENGTH);
-    ARRAY_PUSH(arena, &completion->lines,
-               arena_printf(arena, "%s\t%s", word, text_printable(arena, meaning, false)));
+    meaning = text_one_line(arena, meaning, MEANING_LENGTH);
+    ARRAY_PUSH(arena, &completion->lines, arena_printf(arena, "%s\t%s", word, meaning));
 }
 
 static void offer_each(struct completion *completion, const char *list, char separator)

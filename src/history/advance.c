@@ -92,18 +92,18 @@ static struct error *refuse_staged(const struct commit_plan *plan,
                                    const struct stored_changes *changes)
 {
     struct map paths = {0};
-    struct span staged = {0};
-    struct error *err = program_ask(&staged, plan->arena, plan->repository,
-                                    process_arguments(plan->arena, "git", "diff", "--cached",
-                                                      "--name-only", "-z", "--no-renames", NULL));
+    struct strings staged;
+    struct error *err =
+        program_ask_for_records(&staged, plan->arena, plan->repository,
+                                process_arguments(plan->arena, "git", "diff", "--cached",
+                                                  "--name-only", "-z", "--no-renames", NULL));
 
     ARRAY_EACH (change, changes)
         map_put(&paths, plan->arena, change->path, change);
-    for (size_t at = 0; !err && at < staged.length; at += strlen(staged.data + at) + 1)
-        if (map_get(&paths, staged.data + at))
+    ARRAY_EACH (path, &staged)
+        if (map_get(&paths, *path))
             return error_new(ERROR_SYSTEM,
-                             "%s has staged changes that would be overwritten; commit them",
-                             staged.data + at);
+                             "%s has staged changes that would be overwritten; commit them", *path);
     return err;
 }
 
@@ -111,13 +111,11 @@ struct error *advance_plan(bool *edited, struct commit_plan *plan)
 {
     struct stored_changes changes;
     git_tree *before, *after;
-    git_commit *tip;
     struct error *err;
 
-    if ((err = repository_resolve(&tip, plan->arena, plan->repository,
+    if ((err = repository_tree_of(&after, plan->arena, plan->repository,
                                   repository_format_id(plan->arena, &plan->tip))) ||
         (err = repository_tree(&before, plan->arena, plan->head)) ||
-        (err = repository_tree(&after, plan->arena, tip)) ||
         (err = stored_compare(&changes, plan->arena, plan->repository, before, after)) ||
         (err = refuse_staged(plan, &changes)))
         return err;

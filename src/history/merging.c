@@ -256,10 +256,7 @@ struct error *merging_find_bases(struct strings *out, struct arena *arena,
 
 static struct error *tree_of(git_tree **out, const struct merging *merging, const char *id)
 {
-    git_commit *commit;
-    struct error *err = repository_resolve(&commit, merging->arena, merging->repository, id);
-
-    return err ? err : repository_tree(out, merging->arena, commit);
+    return repository_tree_of(out, merging->arena, merging->repository, id);
 }
 
 static void release_tree(void *tree)

@@ -15,11 +15,6 @@ struct comparison {
     const char *prefix; /* the vault's folder within the work tree */
 };
 
-static const char *vault_prefix(const struct vault *vault)
-{
-    return text_or(path_within(vault->folder, text_or(vault->work_tree, vault->folder)), "");
-}
-
 static const git_oid *id_if(const git_tree_entry *entry, git_object_t type)
 {
     static const git_oid none;

@@ -158,24 +158,32 @@ bool program_filters(git_repository *repository, const char *path)
            git_attr_value(values[1]) == GIT_ATTR_VALUE_STRING;
 }
 
-/* Each record of the answer ends in a NUL. */
-static struct error *ask_for_records(struct strings *out, struct arena *arena,
-                                     git_repository *repository, struct strings arguments)
+struct strings program_records(struct arena *arena, struct span output)
+{
+    struct strings records = {0};
+
+    for (size_t at = 0; at < output.length; at += strlen(output.data + at) + 1)
+        if (output.data[at])
+            ARRAY_PUSH(arena, &records, output.data + at);
+    return records;
+}
+
+struct error *program_ask_for_records(struct strings *out, struct arena *arena,
+                                      git_repository *repository, struct strings arguments)
 {
     struct span answer;
     struct error *err = program_ask(&answer, arena, repository, arguments);
 
-    *out = (struct strings){0};
-    for (size_t at = 0; !err && at < answer.length; at += strlen(answer.data + at) + 1)
-        ARRAY_PUSH(arena, out, answer.data + at);
+    *out = err ? (struct strings){0} : program_records(arena, answer);
     return err;
 }
 
 struct error *program_status(struct strings *out, struct arena *arena, git_repository *repository)
 {
-    return ask_for_records(out, arena, repository,
-                           process_arguments(arena, "git", "status", "--porcelain", "-z",
-                                             "--no-renames", "--untracked-files=all", NULL));
+    return program_ask_for_records(out, arena, repository,
+                                   process_arguments(arena, "git", "status", "--porcelain", "-z",
+                                                     "--no-renames", "--untracked-files=all",
+                                                     NULL));
 }
 
 struct error *program_list_dirty(struct strings *out, struct arena *arena,
@@ -192,9 +200,9 @@ struct error *program_list_dirty(struct strings *out, struct arena *arena,
 struct error *program_list_staged(struct map *out, struct arena *arena, git_repository *repository)
 {
     struct strings records;
-    struct error *err =
-        ask_for_records(&records, arena, repository,
-                        process_arguments(arena, "git", "ls-files", "-t", "--stage", "-z", NULL));
+    struct error *err = program_ask_for_records(
+        &records, arena, repository,
+        process_arguments(arena, "git", "ls-files", "-t", "--stage", "-z", NULL));
 
     *out = (struct map){0};
     ARRAY_EACH (record, &records) {

@@ -17,6 +17,10 @@ struct error *program_try(struct process_result *out, struct arena *arena,
 struct error *program_ask(struct span *output, struct arena *arena, git_repository *repository,
                           struct strings arguments);
 
+/* The parts of what a command printed under `-z`, without any that are empty. */
+struct strings program_records(struct arena *arena, struct span output);
+struct error *program_ask_for_records(struct strings *out, struct arena *arena,
+                                      git_repository *repository, struct strings arguments);
 /* Sets one of the repository's own settings, or for NULL removes it, unless that is so already. */
 struct error *program_configure(struct arena *arena, git_repository *repository, const char *key,
                                 const char *value);

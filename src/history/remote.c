@@ -295,9 +295,8 @@ struct error *remote_list_changed(struct strings *out, const struct remote *remo
                                 arena, "git", "diff-tree", "--stdin", "--no-commit-id", "--root",
                                 "-r", "-c", "--name-only", "-z", "--ignore-submodules=none", NULL),
                             .input = commits});
-    for (size_t at = 0; !err && at < paths.length; at += strlen(paths.data + at) + 1)
-        if (paths.data[at])
-            ARRAY_PUSH(arena, out, paths.data + at);
+    if (!err)
+        *out = program_records(arena, paths);
     return err;
 }
 

@@ -168,6 +168,15 @@ struct error *repository_tree(git_tree **out, struct arena *arena, const git_com
     return NULL;
 }
 
+struct error *repository_tree_of(git_tree **out, struct arena *arena, git_repository *repository,
+                                 const char *name)
+{
+    git_commit *commit = NULL;
+    struct error *err = name ? repository_resolve(&commit, arena, repository, name) : NULL;
+
+    return err ? err : repository_tree(out, arena, commit);
+}
+
 struct error *repository_read_blob(struct span *out, struct arena *arena,
                                    git_repository *repository, const git_oid *id)
 {

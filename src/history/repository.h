@@ -35,6 +35,9 @@ struct error *repository_resolve(git_commit **out, struct arena *arena, git_repo
 git_commit *repository_parent(struct arena *arena, const git_commit *commit);
 /* NULL for a NULL commit. */
 struct error *repository_tree(git_tree **out, struct arena *arena, const git_commit *commit);
+/* The same for the commit that `name` resolves to. */
+struct error *repository_tree_of(git_tree **out, struct arena *arena, git_repository *repository,
+                                 const char *name);
 /* A file as it is stored. No data if `tree` is NULL or has no such file. */
 struct error *repository_read(struct span *out, struct arena *arena, const git_tree *tree,
                               const char *path);

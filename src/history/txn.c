@@ -34,7 +34,7 @@ struct txn {
 
 static const char *in_work_tree(const struct txn *txn, const char *path)
 {
-    return path_join(txn->plan.arena, path_within(txn->vault->folder, txn->vault->work_tree), path);
+    return path_join(txn->plan.arena, vault_prefix(txn->vault), path);
 }
 
 static time_t last_taken(const char *lock)

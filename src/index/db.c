@@ -127,3 +127,12 @@ char *db_text(struct arena *arena, sqlite3_stmt *statement, int column)
 {
     return arena_strdup(arena, (const char *)sqlite3_column_text(statement, column));
 }
+
+struct strings db_first_column(struct arena *arena, struct db *db, sqlite3_stmt *row)
+{
+    struct strings values = {0};
+
+    while (db_next(db, row))
+        ARRAY_PUSH(arena, &values, text_or(db_text(arena, row, 0), ""));
+    return values;
+}

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/map.h"
+#include "base/text.h"
 
 #include <sqlite3.h>
 #include <stdint.h>
@@ -39,3 +40,5 @@ fts5_api *db_fts5(struct db *db);
 
 /* NULL for SQL's null. */
 char *db_text(struct arena *arena, sqlite3_stmt *statement, int column);
+/* Of all rows, with "" for a null. */
+struct strings db_first_column(struct arena *arena, struct db *db, sqlite3_stmt *row);

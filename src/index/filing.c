@@ -120,11 +120,7 @@ static void file_claim(struct filer *filer, struct arena *arena, const struct fi
                        struct map *repeats)
 {
     const char *saying = saying_format(arena, &claim->saying), *path = claim->saying.path;
-    uint64_t *before = map_get(repeats, saying);
-
-    if (!before)
-        map_put(repeats, arena, saying, before = arena_alloc(arena, sizeof *before));
-
+    uint64_t *before = map_ensure(repeats, arena, saying, sizeof *before);
     int64_t id = (int64_t)hash_quick(span_of(saying),
                                      hash_quick(span_of(path), claim->vector + (*before)++));
     struct reading reading;

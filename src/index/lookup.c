@@ -1,14 +1,5 @@
 #include "index/lookup.h"
 
-static struct strings first_column(struct arena *arena, struct db *db, sqlite3_stmt *row)
-{
-    struct strings values = {0};
-
-    while (db_next(db, row))
-        ARRAY_PUSH(arena, &values, text_or(db_text(arena, row, 0), ""));
-    return values;
-}
-
 struct indexed_notes index_notes(struct arena *arena, struct index *index)
 {
     struct indexed_notes notes = {0};
@@ -34,7 +25,7 @@ bool index_has_note(struct index *index, const char *path)
 
 struct strings index_notes_named(struct arena *arena, struct index *index, const char *name)
 {
-    return first_column(
+    return db_first_column(
         arena, &index->db,
         db_query(&index->db, "SELECT path FROM file WHERE name = ? ORDER BY path", "s", name));
 }
@@ -51,7 +42,7 @@ uint64_t index_signature(struct index *index)
 
 struct strings index_notes_saying(struct arena *arena, struct index *index, const char *words)
 {
-    return first_column(
+    return db_first_column(
         arena, &index->db,
         db_query(
             &index->db,
@@ -81,7 +72,7 @@ struct places index_holders(struct arena *arena, struct index *index, const char
 
 struct strings index_ids(struct arena *arena, struct index *index, const char *prefix)
 {
-    return first_column(
+    return db_first_column(
         arena, &index->db,
         db_query(&index->db,
                  "SELECT id FROM holder WHERE id >= ?1 AND id < ?1 || '~' UNION "

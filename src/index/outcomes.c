@@ -43,23 +43,14 @@ void outcomes_load(struct sources *sources, struct arena *arena, struct db *db)
             sources_add_outcomes(sources, arena, outcomes, (size_t)sqlite3_column_int64(row, 1));
 }
 
-static struct strings ids_in(struct arena *arena, struct db *db, sqlite3_stmt *row)
-{
-    struct strings ids = {0};
-
-    while (db_next(db, row))
-        ARRAY_PUSH(arena, &ids, db_text(arena, row, 0));
-    return ids;
-}
-
 struct strings outcomes_ledgers(struct arena *arena, struct db *db)
 {
-    return ids_in(arena, db, db_query(db, "SELECT id FROM outcome", ""));
+    return db_first_column(arena, db, db_query(db, "SELECT id FROM outcome", ""));
 }
 
 struct strings outcomes_citing(struct arena *arena, struct db *db, const char *target)
 {
-    return ids_in(
+    return db_first_column(
         arena, db,
         db_query(db, "SELECT id FROM citation WHERE target = ? ORDER BY id", "s", target));
 }

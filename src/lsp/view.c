@@ -1,8 +1,8 @@
-#include "base/file.h"
 #include "base/path.h"
 #include "index/index.h"
 #include "index/resident.h"
 #include "lsp/session.h"
+#include "vault/project.h"
 
 #define BOM "\xef\xbb\xbf"
 
@@ -74,28 +74,12 @@ static struct held_vault *hold(struct lsp_server *server, const char *folder)
     return server->vaults = held;
 }
 
-/* With every link followed, though the file and some folders above it may not exist yet. */
-static const char *real_path(struct arena *arena, const char *path)
-{
-    for (const char *existing = path, *real;; existing = path_parent(arena, existing))
-        if ((real = path_real(arena, existing)) || strlen(existing) <= 1)
-            return path_normalize(
-                arena, path_join(arena, text_or(real, existing), path_within(path, existing)));
-}
-
-static const char *vault_above(struct arena *arena, const char *path)
-{
-    while (strlen(path) > 1)
-        if (file_exists(path_join(arena, path = path_parent(arena, path), VAULT_CONFIG)))
-            return path;
-    return NULL;
-}
-
 struct error *view_open(struct view *out, struct exchange *exchange, struct document *document)
 {
     struct arena *arena = exchange->arena;
-    const char *path = document && document->path ? real_path(arena, document->path) : NULL;
-    const char *folder = path ? vault_above(arena, path) : NULL;
+    const char *path = document && document->path ? path_resolve(arena, document->path) : NULL;
+    const char *folder =
+        path ? project_nearest_with(arena, path_parent(arena, path), VAULT_CONFIG) : NULL;
     struct vault *vault;
     struct error *err;
 
@@ -141,7 +125,7 @@ static struct document *open_at(struct exchange *exchange, const char *path)
     struct document *document = exchange->server->documents;
 
     while (document && !(document->vault && !document->out_of_step &&
-                         text_equal(real_path(exchange->arena, document->path), path)))
+                         text_equal(path_resolve(exchange->arena, document->path), path)))
         document = document->next;
     return document;
 }

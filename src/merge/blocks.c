@@ -1,7 +1,7 @@
 #include "merge/blocks.h"
 
+#include "note/edit.h"
 #include "note/inline.h"
-#include "note/paragraph.h"
 #include "note/splice.h"
 
 struct reader {
@@ -68,8 +68,7 @@ static size_t end_of_code(struct reader *reader)
 
 static enum block_kind kind_of_line(struct span line)
 {
-    if (span_starts_with(line, "> " BANNER_SUPERSEDED) ||
-        span_starts_with(line, "> " BANNER_RETRACTED))
+    if (line_is_banner(line))
         return BLOCK_BANNER;
     return has(line, "[Superseded](") || has(line, "[Retracted](") ? BLOCK_GRAVE_LINK : BLOCK_LINE;
 }

@@ -56,11 +56,9 @@ static struct tree_file *find_new_name(struct arrivals *arrivals, struct tree_me
     file = file ? file : map_get(&arrivals->files, note_words(tree->arena, old));
     for (size_t i = 0; !file && i < old->claims.count; i++) {
         struct tree_file *holder = map_get(&arrivals->files, old->claims.items[i].words);
-        size_t *count = holder ? map_get(&votes, holder->path) : NULL;
+        size_t *count =
+            holder ? map_ensure(&votes, tree->arena, holder->path, sizeof *count) : NULL;
 
-        if (holder && !count)
-            map_put(&votes, tree->arena, holder->path,
-                    count = arena_alloc(tree->arena, sizeof *count));
         if (count && 2 * ++*count >= old->claims.count)
             file = holder;
     }
@@ -83,7 +81,6 @@ static const char *link_target(struct arena *arena, const char *from, const char
 static void repoint_links(struct note *note, struct arena *arena, const char *old, const char *new)
 {
     struct splices splices = {0};
-    struct encoding encoding = note->encoding;
 
     for (const char *at = note->text.data; (at = strstr(at, old)); at += strlen(old)) {
         size_t start = (size_t)(at - note->text.data);
@@ -95,8 +92,7 @@ static void repoint_links(struct note *note, struct arena *arena, const char *ol
         ARRAY_EACH (splice, &splices)
             if (splice->start >= claim->start && splice->start < claim->end)
                 splice->text = old;
-    note_parse(note, arena, splice_all(arena, note->text, &splices));
-    note->encoding = encoding;
+    *note = note_reread(arena, note, splice_all(arena, note->text, &splices));
 }
 
 /* A quick look, before a note is parsed. Names that doxa makes are spelled alike in links, if they

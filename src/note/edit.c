@@ -11,7 +11,7 @@
 
 enum { MOST_BYTES_TRIED = 4 * NOTE_SIZE_LIMIT };
 
-static struct note reread(struct arena *arena, const struct note *note, struct span text)
+struct note note_reread(struct arena *arena, const struct note *note, struct span text)
 {
     struct note edited;
 
@@ -158,7 +158,7 @@ static bool is_harmless(struct stamp_run *run, size_t first, size_t end)
         return false;
 
     struct arena *scratch = arena_new();
-    struct note after = reread(scratch, run->note, text_with(run, scratch, first, end));
+    struct note after = note_reread(scratch, run->note, text_with(run, scratch, first, end));
     bool harmless =
         same_claims(run->note, &after, 0, 0, 0) && text_equal(rendered(scratch, &after), run->page);
 
@@ -197,7 +197,7 @@ void note_stamp(struct note *out, struct arena *arena, const struct note *note,
                                       stampings[i].changes)
                        : plan_frontmatter(&run.planned[i], scratch, note, stampings[i].changes));
     refuse_harmful(&run, 0, count);
-    *out = reread(arena, note, text_with(&run, arena, 0, count));
+    *out = note_reread(arena, note, text_with(&run, arena, 0, count));
     arena_free(scratch);
 }
 
@@ -218,7 +218,7 @@ static struct error *place_claim(struct note *out, struct arena *arena, const st
 
         splice.text = arena_printf(arena, "%s%s%s", place.range.text, spellings[i], place.after);
 
-        struct note edited = reread(arena, note, splice_one(arena, note->text, splice));
+        struct note edited = note_reread(arena, note, splice_one(arena, note->text, splice));
 
         if (edited.excess)
             return error_new(ERROR_INPUT, "the note would have %s", edited.excess);
@@ -327,7 +327,7 @@ struct error *note_replace_with_link(struct note *out, struct arena *arena, cons
 
     place.range.text = arena_printf(arena, "%s%s", link, place.after);
 
-    struct note edited = reread(arena, note, splice_one(arena, note->text, place.range));
+    struct note edited = note_reread(arena, note, splice_one(arena, note->text, place.range));
 
     if (!same_claims(note, &edited, place.index, 1, 0))
         return error_new(ERROR_INPUT, "removing the claim would change the claims around it");
@@ -359,5 +359,12 @@ void note_add_banner(struct note *out, struct arena *arena, const struct note *n
     if (banner.reason)
         buffer_printf(&line, ": %s", inline_literal(arena, banner.reason));
     buffer_printf(&line, "%s%s", note->newline, is_blank_line(first_line) ? "" : note->newline);
-    *out = reread(arena, note, splice_one(arena, note->text, (struct splice){at, at, line.data}));
+    *out =
+        note_reread(arena, note, splice_one(arena, note->text, (struct splice){at, at, line.data}));
+}
+
+bool line_is_banner(struct span line)
+{
+    return span_starts_with(line, "> " BANNER_SUPERSEDED) ||
+           span_starts_with(line, "> " BANNER_RETRACTED);
 }

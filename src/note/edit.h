@@ -3,6 +3,9 @@
 
 #include "note/note.h"
 
+/* The note with another text, in the encoding that it had. Nothing is checked. */
+struct note note_reread(struct arena *arena, const struct note *note, struct span text);
+
 struct stamping {
     const struct claim *claim; /* NULL for the frontmatter */
     const json_t *changes;     /* keys to set; null removes one */
@@ -36,3 +39,4 @@ struct banner {
 /* Puts the line that marks a tombstone above the body. */
 void note_add_banner(struct note *out, struct arena *arena, const struct note *note,
                      struct banner banner);
+bool line_is_banner(struct span line);

@@ -43,8 +43,7 @@ void note_append_more(struct note *note, struct arena *arena, const struct strin
     buffer_add_span(&text, note->text);
     while (count < texts->count && add_spelling(&text, &end, texts->items[count]))
         count++;
-    note_parse(&edited, arena, buffer_span(&text));
-    edited.encoding = note->encoding;
+    edited = note_reread(arena, note, buffer_span(&text));
     if (has_gained(&edited, note, texts, count))
         *note = edited;
 }

@@ -116,12 +116,8 @@ struct quotes *quotes_new(struct arena *arena)
 static struct run *add_run(struct quotes *quotes, const struct word *words, size_t width)
 {
     char key[KEY_SIZE];
-    struct run *run = map_get(&quotes->runs, run_key(key, words, width));
 
-    if (!run)
-        map_put(&quotes->runs, quotes->arena, arena_strdup(quotes->arena, key),
-                run = arena_alloc(quotes->arena, sizeof *run));
-    return run;
+    return map_ensure(&quotes->runs, quotes->arena, run_key(key, words, width), sizeof(struct run));
 }
 
 static void add_phrase(struct quotes *quotes, struct phrase wanted)

@@ -187,7 +187,6 @@ struct error *conflict_page_write(const char **out, struct arena *arena, const s
     struct buffer page = buffer_new(arena);
     size_t certain = conflict_report_certain(report), possible = report->items.count - certain;
     const char *folder = vault_path(arena, vault, vault->settings.reports);
-    const char *ignore = path_join(arena, folder, ".gitignore");
     struct span old = {0};
     struct error *err;
 
@@ -200,7 +199,7 @@ struct error *conflict_page_write(const char **out, struct arena *arena, const s
                 report->echoes.count);
     add_section(&page, vault, "Duplicates", report->duplicates.items, report->duplicates.count);
     *out = path_join(arena, vault->settings.reports, CONTRADICTIONS_PAGE);
-    if (!file_exists(ignore) && (err = file_replace(ignore, span_of("*\n"), false)))
+    if ((err = vault_hide_from_git(arena, folder)))
         return err;
     error_free(file_read(&old, arena, vault_path(arena, vault, *out), page.length));
     return span_equal(old, buffer_span(&page))

@@ -110,9 +110,6 @@ const char *dead_link_mended(struct shelf *shelf, const char *from, const struct
         return NULL;
     if (dead->link.is_wikilink)
         return wikilink_target(shelf, dead->live->path);
-
-    const char *link =
-        inline_link(arena, "", path_relative(arena, path_parent(arena, from), dead->live->path));
-
-    return arena_strndup(arena, link + strlen("[]("), strlen(link) - strlen("[]()"));
+    return inline_link_target(arena,
+                              path_relative(arena, path_parent(arena, from), dead->live->path));
 }

@@ -42,10 +42,8 @@ static struct positions pair_claims(struct comparer *comparer)
     comparer->in_draft = arena_array(arena, count, sizeof(struct memory *));
     for (size_t i = 0; i < count; i++) {
         const char *key = key_of(comparer->shelf, &comparer->saved->claims.items[i]);
-        struct positions *equal = map_get(&by_key, key);
+        struct positions *equal = map_ensure(&by_key, arena, key, sizeof *equal);
 
-        if (!equal)
-            map_put(&by_key, arena, key, equal = arena_alloc(arena, sizeof *equal));
         ARRAY_PUSH(arena, equal, i);
     }
     for (size_t i = 0; i < comparer->draft->claims.count; i++) {

@@ -1,29 +1,10 @@
 #include "report/report.h"
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/path.h"
 #include "report/draft.h"
 #include "report/page.h"
 #include "vault/reports.h"
-
-static struct error *hide_from_git(struct arena *arena, const char *reports)
-{
-    const char *ignore = path_join(arena, reports, ".gitignore");
-
-    return file_exists(ignore) ? NULL : file_replace(ignore, span_of("*\n"), false);
-}
-
-/* With every link followed, as far as it exists. */
-static const char *resolve(struct arena *arena, const char *folder)
-{
-    const char *real = path_real(arena, *folder ? folder : ".");
-
-    if (real || !*folder)
-        return text_or(real, folder);
-    return path_normalize(
-        arena, path_join(arena, resolve(arena, path_parent(arena, folder)), path_name(folder)));
-}
 
 /* Probes keep out of the reports' folder, but would take a copy elsewhere for evidence. */
 static void warn_of_roots(struct vault *vault, const struct roots *roots, const char *folder)
@@ -53,16 +34,16 @@ static struct error *draft_all(struct draft *draft)
 struct error *report_write(struct report_receipt *out, struct arena *arena, struct vault *vault,
                            const struct report_request *request)
 {
-    const char *reports = resolve(arena, vault_path(arena, vault, vault->settings.reports));
+    const char *reports = path_resolve(arena, vault_path(arena, vault, vault->settings.reports));
     const char *folder =
-        resolve(arena, text_or(request->folder, path_join(arena, reports, REPORT_FOLDER)));
+        path_resolve(arena, text_or(request->folder, path_join(arena, reports, REPORT_FOLDER)));
     struct draft draft = {arena_new(), vault, request, .summary = json_new_object(arena)};
     struct error *err = NULL;
 
     if (!path_within(folder, reports))
         warn_of_roots(vault, request->roots, folder);
     else if (!request->dry_run)
-        err = hide_from_git(arena, reports);
+        err = vault_hide_from_git(arena, reports);
     if (!err && !(err = site_open(&draft.site, draft.arena, folder, request->dry_run))) {
         err = draft_all(&draft);
         err = site_close(&draft.site, page_make(draft.arena, draft.summary), err);

@@ -79,11 +79,8 @@ static void keep_pairs(struct draft *draft, const char *name, const struct confl
 static void note_clash(struct draft *draft, struct conflict clash)
 {
     const char *place = draft_place(draft->arena, clash.a);
-    struct conflicts *clashes = map_get(&draft->clashes, place);
+    struct conflicts *clashes = map_ensure(&draft->clashes, draft->arena, place, sizeof *clashes);
 
-    if (!clashes)
-        map_put(&draft->clashes, draft->arena, place,
-                clashes = arena_alloc(draft->arena, sizeof *clashes));
     ARRAY_PUSH(draft->arena, clashes, clash);
 }
 

@@ -71,6 +71,11 @@ char *vault_path(struct arena *arena, const struct vault *vault, const char *pat
     return path_join(arena, vault->folder, path);
 }
 
+const char *vault_prefix(const struct vault *vault)
+{
+    return text_or(path_within(vault->folder, text_or(vault->work_tree, vault->folder)), "");
+}
+
 char *vault_state_path(struct arena *arena, const struct vault *vault, const char *name)
 {
     return vault->git_folder ? path_join(arena, path_join(arena, vault->git_folder, "doxa"), name)
@@ -83,11 +88,16 @@ bool vault_is_unsettled(struct arena *arena, const struct vault *vault)
                                  file_exists(vault_state_path(arena, vault, "token")));
 }
 
-struct error *vault_make_cache(struct arena *arena, const struct vault *vault)
+struct error *vault_hide_from_git(struct arena *arena, const char *folder)
 {
-    const char *ignore = vault_path(arena, vault, VAULT_CACHE "/.gitignore");
+    const char *ignore = path_join(arena, folder, ".gitignore");
 
     return file_exists(ignore) ? NULL : file_replace(ignore, span_of("*\n"), false);
+}
+
+struct error *vault_make_cache(struct arena *arena, const struct vault *vault)
+{
+    return vault_hide_from_git(arena, vault_path(arena, vault, VAULT_CACHE));
 }
 
 static bool any_matches(const struct strings *patterns, const char *path)

@@ -43,11 +43,15 @@ void vault_rewind(struct vault *vault, int64_t day);
 
 /* Absolute. */
 char *vault_path(struct arena *arena, const struct vault *vault, const char *path);
+/* The vault's folder within its work tree: "" at the top, and outside a repository. */
+const char *vault_prefix(const struct vault *vault);
 /* Where doxa keeps its lock and journal: absolute, in git's folder. NULL outside a repository. */
 char *vault_state_path(struct arena *arena, const struct vault *vault, const char *name);
 /* Whether a write is under way, or died and has yet to be finished or rolled back. */
 bool vault_is_unsettled(struct arena *arena, const struct vault *vault);
-/* Makes the cache's folder, hidden from git. */
+/* Makes a folder, named absolutely, for what git is not to keep. */
+struct error *vault_hide_from_git(struct arena *arena, const char *folder);
+/* The same for the cache's folder. */
 struct error *vault_make_cache(struct arena *arena, const struct vault *vault);
 
 /* Whether the settings make a file at this path a note. */

@@ -1,9 +1,5 @@
 #include "change/driver.h"
-#include "base/file.h"
-#include "base/path.h"
 #include "cli/output.h"
-#include "history/diff.h"
-#include "history/merging.h"
 
 static const struct flag flags[] = {
     {"path", "PATH", "the file's own name, which says how to merge it; the default is OURS", 0},
@@ -32,33 +28,6 @@ static struct error *set_up_driver(struct call *call, bool install)
     return NULL;
 }
 
-static const char *file_named(const struct call *call, size_t version)
-{
-    return call_argument(call, 1 + version);
-}
-
-/* Git runs a driver at the top of the work tree, and the vault may be further down. */
-static struct error *place_file(struct merge *merge, enum merge_kind *kind, const struct call *call)
-{
-    struct arena *arena = call->arena;
-    const char *typed = text_or(call_value(call, "path"), file_named(call, OURS));
-    const char *path = path_normalize(
-        arena, path_join(arena, text_or(path_real(arena, text_or(call->folder, ".")), "/"), typed));
-    const char *folder = path_parent(arena, path);
-    struct vault *vault;
-
-    while (*folder && !folder_exists(folder))
-        folder = path_parent(arena, folder);
-
-    struct error *err = vault_open(&vault, arena, folder);
-
-    if (err)
-        return err;
-    merge->path = path_relative(arena, vault->folder, path);
-    *kind = merging_kind(arena, vault, merge->path);
-    return NULL;
-}
-
 static void report(const struct call *call, const struct merge *merge, const char *diff)
 {
     struct arena *arena = call->arena;
@@ -81,27 +50,20 @@ static void report(const struct call *call, const struct merge *merge, const cha
 
 static struct error *merge_files(struct call *call)
 {
-    struct merge merge = {.arena = call->arena};
-    struct buffer diff = buffer_new(call->arena);
-    struct span files[VERSIONS];
-    enum merge_kind kind = MERGE_TEXT;
-    struct error *err = place_file(&merge, &kind, call);
+    struct driver_files files = {.folder = call->folder};
+    struct merge merge;
+    const char *diff;
 
-    for (size_t version = BASE; !err && version < VERSIONS; version++)
-        err = file_read(&files[version], call->arena, file_named(call, version), SIZE_MAX);
+    for (size_t version = BASE; version < VERSIONS; version++)
+        files.versions[version] = call_argument(call, 1 + version);
+    files.path = text_or(call_value(call, "path"), files.versions[OURS]);
+
+    struct error *err = driver_merge(&merge, &diff, call->arena, &files, call->dry_run);
+
     if (err)
         return err;
-    /* That is how git says that both sides added the file. */
-    if (!files[BASE].length)
-        files[BASE] = (struct span){0};
-
-    struct span merged = merge_file(&merge, kind, files);
-
-    if ((err = call->dry_run ? diff_format(&diff, merge.path, files[OURS], merged)
-                             : file_replace(file_named(call, OURS), merged, false)))
-        return err;
     call->found_problems = merge.clash != NULL;
-    report(call, &merge, call->dry_run ? diff.data : NULL);
+    report(call, &merge, diff);
     return NULL;
 }
 
