@@ -321,7 +321,7 @@ def test_symbolic_links_in_a_loop_are_passed_over(vault):
 
 
 def test_tombstones_in_a_ring_end(vault):
-    count = 100 if SANITIZED else 1000
+    count = 1000 if THOROUGH else 100
     for number in range(count):
         vault.write(
             f"{number}.md", f"---\nsuperseded_by: {(number + 1) % count}.md\n---\nA ring.\n"

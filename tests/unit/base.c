@@ -31,12 +31,13 @@ static void dates_are_read_as_people_write_them(void **state)
 
 static void unclear_dates_are_refused(void **state)
 {
-    static const char *const wrong[] = {"2026-02-30", "2026-13-01",      "soon", "", "2026-07",
-                                        "7/1/26",     "2026-07-01T25:00"};
+    static const char *const wrong[] = {"2026-02-30", "2026-13-01", "soon",
+                                        "",           "2026-07",    "2026-07-01T25:00"};
     int64_t moment;
 
     (void)state;
     assert_fails(clock_parse(&moment, "03/04/2026"), "ambiguous");
+    assert_fails(clock_parse(&moment, "7/1/26"), "ambiguous");
     for (size_t i = 0; i < COUNT_OF(wrong); i++)
         assert_fails(clock_parse(&moment, wrong[i]), "not a date");
 }
