@@ -190,12 +190,13 @@ static void close_descriptor(void *fd)
     close(*(int *)fd);
 }
 
-struct error *file_lock(struct arena *arena, const char *path, int64_t wait_ms)
+struct error *file_try_lock(bool *taken, struct arena *arena, const char *path, int64_t wait_ms)
 {
     enum { LONGEST_PAUSE_MS = 16 };
     int64_t deadline = clock_elapsed_ms() + wait_ms;
     int *fd = arena_alloc(arena, sizeof *fd);
 
+    *taken = false;
     if ((*fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666)) < 0)
         return error_errno("cannot lock %s", path);
     arena_defer(arena, close_descriptor, fd);
@@ -204,11 +205,21 @@ struct error *file_lock(struct arena *arena, const char *path, int64_t wait_ms)
         if (errno != EWOULDBLOCK && errno != EINTR)
             return error_errno("cannot lock %s", path);
         if (clock_elapsed_ms() >= deadline)
-            return error_new(ERROR_SYSTEM, "another doxa holds %s; try again when it is done",
-                             path);
+            return NULL;
         clock_sleep_ms(pause);
     }
+    *taken = true;
     return NULL;
+}
+
+struct error *file_lock(struct arena *arena, const char *path, int64_t wait_ms)
+{
+    bool taken;
+    struct error *err = file_try_lock(&taken, arena, path, wait_ms);
+
+    return err || taken
+               ? err
+               : error_new(ERROR_SYSTEM, "another doxa holds %s; try again when it is done", path);
 }
 
 bool file_exists(const char *path)

@@ -28,6 +28,8 @@ struct error *file_sync(const char *path);
 /* Takes a lock that lasts until `arena` is freed or the process dies. ERROR_SYSTEM after `wait_ms`.
  */
 struct error *file_lock(struct arena *arena, const char *path, int64_t wait_ms);
+/* The same, where another holder is no error. */
+struct error *file_try_lock(bool *taken, struct arena *arena, const char *path, int64_t wait_ms);
 
 bool file_exists(const char *path);
 bool folder_exists(const char *path);

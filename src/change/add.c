@@ -72,17 +72,6 @@ struct error *additions_read(struct additions *out, struct arena *arena, const s
     return err;
 }
 
-static struct error *confirm(struct change *change, struct memory *memory,
-                             const struct wording *wording)
-{
-    json_t *keys = json_own(change->arena, json_copy(wording->keys));
-    struct error *err = record_support(change, memory, &wording->testimony);
-
-    /* The stamp goes on naming who said it first; the ledger names the others. */
-    json_object_del(keys, "source");
-    return err ? err : record_stamp(change, memory, keys);
-}
-
 static bool says_the_same(struct arena *arena, const struct memory *memory,
                           const struct wording *wording)
 {
@@ -136,7 +125,7 @@ static struct error *add_one(struct adder *adder, struct addition *addition)
         return err;
     if ((addition->confirmed = memory != NULL))
         err = addition->only_confirms ? record_support(change, memory, &wording->testimony)
-                                      : confirm(change, memory, wording);
+                                      : wording_confirm(change, memory, wording);
     else if (!addition->to)
         err = wording_write_note(&memory, change, wording, state_folder(change, wording->keys));
     else if (!(err = appender_place(&memory, &adder->appender, addition)))
@@ -183,62 +172,4 @@ struct error *change_add(struct receipt *out, struct arena *arena, struct vault 
                          struct additions *additions, bool dry_run)
 {
     return change_run(out, arena, vault, "add", dry_run, add_all, additions);
-}
-
-static struct error *triage(struct change *change, struct memory *memory, bool not_a_claim)
-{
-    if (memory->not_a_claim == not_a_claim)
-        return NULL;
-    return record_entry(change, memory,
-                        json_own(change->arena, json_pack("{sssb}", "type", ENTRY_TRIAGE,
-                                                          "not_a_claim", not_a_claim)));
-}
-
-/* Whoever weakens a stamp takes back their own stronger word. What doxa saw for itself stays. */
-static struct error *take_back_stronger(struct change *change, struct memory *memory,
-                                        const struct testimony *testimony)
-{
-    const char *source = text_or(testimony->source, change->vault->source);
-    struct strings stronger = {0};
-
-    ARRAY_EACH (item, &memory->belief)
-        if (!item->against && item->entry && item->verified > testimony->verified &&
-            !json_get_flag(item->entry, "witnessed", false) &&
-            (json_get_flag(item->entry, "adopted", false) ||
-             text_equal(json_get_text(item->entry, "source"), source)))
-            ARRAY_PUSH(change->arena, &stronger, json_get_text(item->entry, "id"));
-    return record_withdrawal(change, memory, &stronger, "stamped again");
-}
-
-static struct error *stamp_one(struct change *change, void *context)
-{
-    const struct stamp_request *request = context;
-    struct wording wording = request->wording;
-    struct roots roots = {0};
-    struct memory *memory;
-    struct error *err = find_ref(&memory, &change->shelf, request->ref);
-
-    if (err)
-        return err;
-    if (memory->dead)
-        return error_new(ERROR_INPUT, "%s is a tombstone; see 'doxa show %s'", memory->path,
-                         memory_ref(change->arena, memory));
-    change_report(change, memory);
-    change_describe(change, "Stamp %s: %s",
-                    request->not_a_claim ? "not a claim"
-                                         : verified_name(wording.testimony.verified),
-                    memory->text);
-    if ((err = triage(change, memory, request->not_a_claim)) || request->not_a_claim)
-        return err;
-    wording.testimony.lowers = true;
-    if ((err = wording_attach_roots(&wording, &roots, change)) ||
-        (err = confirm(change, memory, &wording)))
-        return err;
-    return take_back_stronger(change, memory, &wording.testimony);
-}
-
-struct error *change_stamp(struct receipt *out, struct arena *arena, struct vault *vault,
-                           struct stamp_request *request, bool dry_run)
-{
-    return change_run(out, arena, vault, "stamp", dry_run, stamp_one, request);
 }

@@ -1,4 +1,4 @@
-/* Adding claims, and stamping those that are there. */
+/* Adding claims. */
 #pragma once
 
 #include "change/wording.h"
@@ -30,12 +30,3 @@ struct error *record_additions(struct change *change, struct additions *addition
 /* One commit for all of them. The receipt has one memory for each. */
 struct error *change_add(struct receipt *out, struct arena *arena, struct vault *vault,
                          struct additions *additions, bool dry_run);
-
-struct stamp_request {
-    const char *ref;
-    struct wording wording; /* without text */
-    bool not_a_claim;
-};
-
-struct error *change_stamp(struct receipt *out, struct arena *arena, struct vault *vault,
-                           struct stamp_request *request, bool dry_run);

@@ -45,8 +45,7 @@ static struct error *read_note(struct sweep *sweep, struct auditor *auditor,
         ARRAY_PUSH(sweep->arena, &sweep->report->warnings,
                    error_take(sweep->arena, error_context(err, "not audited")));
         err = NULL;
-    } else if (!json_object_get(note.stamp.keys, "superseded_by") &&
-               !json_object_get(note.stamp.keys, "retracted")) {
+    } else if (!stamp_is_tombstone(note.stamp.keys)) {
         sweep->report->notes++;
         err = audit_read(&sweep->report->findings, auditor, &source);
     }

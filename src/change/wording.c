@@ -259,3 +259,14 @@ struct error *wording_write_note(struct memory **out, struct change *change,
     *out = sheet->claims.items;
     return wording_record(change, *out, &classed);
 }
+
+struct error *wording_confirm(struct change *change, struct memory *memory,
+                              const struct wording *wording)
+{
+    json_t *keys = json_own(change->arena, json_copy(wording->keys));
+    struct error *err = record_support(change, memory, &wording->testimony);
+
+    /* The stamp goes on naming who said it first; the ledger names the others. */
+    json_object_del(keys, "source");
+    return err ? err : record_stamp(change, memory, keys);
+}

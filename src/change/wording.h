@@ -32,3 +32,7 @@ struct error *wording_record(struct change *change, struct memory *memory,
 /* Writes a new note in `folder`, or for NULL the folder of its class. */
 struct error *wording_write_note(struct memory **out, struct change *change,
                                  const struct wording *wording, const char *folder);
+
+/* Records the wording's testimony and keys for a memory that stands already. */
+struct error *wording_confirm(struct change *change, struct memory *memory,
+                              const struct wording *wording);

@@ -53,6 +53,13 @@ const char *command_take_name(struct strings *words, struct arena *arena)
     return name;
 }
 
+const char *flag_key(struct arena *arena, const struct flag *flag)
+{
+    struct strings words = text_split(arena, flag->name, '-');
+
+    return strings_join(arena, &words, "_");
+}
+
 const char *suggestion(struct arena *arena, const char *typed, const struct strings *candidates,
                        const char *prefix)
 {
@@ -182,6 +189,11 @@ struct error *call_share(double *out, const struct call *call, const char *flag,
     return NULL;
 }
 
+struct error *call_roots(struct roots *out, const struct call *call)
+{
+    return roots_load(out, call->arena, call->vault, call_values(call, "root"));
+}
+
 const char *call_argument(const struct call *call, size_t index)
 {
     return index < call->arguments.count ? call->arguments.items[index] : NULL;
@@ -192,6 +204,16 @@ struct error *call_read(struct span *out, const struct call *call, const char *n
     if (text_equal(name, "-") || text_equal(name, "/dev/stdin"))
         return file_read_stream(out, call->arena, STDIN_FILENO, "standard input", limit);
     return file_read(out, call->arena, name, limit);
+}
+
+struct error *call_read_text(struct span *out, const struct call *call, const char *name,
+                             size_t limit)
+{
+    struct error *err = call_read(out, call, name, limit);
+
+    return err ? err
+               : error_context(encoding_decode(out, NULL, call->arena, *out), "%s",
+                               text_equal(name, "-") ? "standard input" : name);
 }
 
 struct error *call_text(const char **out, const struct call *call, const char *argument)
@@ -205,8 +227,7 @@ struct error *call_text(const char **out, const struct call *call, const char *a
         return text_is_utf8(span_of(argument))
                    ? NULL
                    : error_new(ERROR_INPUT, "the text is not valid UTF-8");
-    if ((err = call_read(&text, call, argument, TEXT_LIMIT)) ||
-        (err = error_context(encoding_decode(&text, NULL, call->arena, text), "standard input")))
+    if ((err = call_read_text(&text, call, argument, TEXT_LIMIT)))
         return err;
     *out = span_copy(call->arena, span_trim(text));
     return NULL;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "vault/roots.h"
 #include "vault/vault.h"
 
 struct flag {
@@ -10,6 +11,12 @@ struct flag {
     const char *help;
     char letter; /* its short form, or 0 */
 };
+
+/* A row of the table of each command that looks at evidence; call_roots reads it. */
+#define ROOT_FLAG \
+    { \
+        "root", "NAME=DIR", "a folder that evidence may come from", 0 \
+    }
 
 enum command_group {
     GROUP_EVERYDAY,
@@ -67,6 +74,9 @@ struct error *call_parse(struct call *call, const struct strings *words);
 /* The flags that the command takes, its own first; NULL past the last. */
 const struct flag *command_flag(const struct command *command, size_t index);
 
+/* The key or setting that a flag stands for: `valid_from` for --valid-from. */
+const char *flag_key(struct arena *arena, const struct flag *flag);
+
 bool call_has(const struct call *call, const char *flag);
 /* Its last value, or NULL. */
 const char *call_value(const struct call *call, const char *flag);
@@ -75,10 +85,15 @@ const struct strings *call_values(const struct call *call, const char *flag);
 struct error *call_count(size_t *out, const struct call *call, const char *flag);
 /* A number from `least` to 1. `out` is left alone if the flag was not given. */
 struct error *call_share(double *out, const struct call *call, const char *flag, double least);
+/* The machine's roots, and those of --root. */
+struct error *call_roots(struct roots *out, const struct call *call);
 /* The argument at `index`, or NULL. */
 const char *call_argument(const struct call *call, size_t index);
 /* A file's bytes; `-` is standard input. */
 struct error *call_read(struct span *out, const struct call *call, const char *name, size_t limit);
+/* The same, decoded. */
+struct error *call_read_text(struct span *out, const struct call *call, const char *name,
+                             size_t limit);
 /* The text itself, or for `-` standard input. */
 struct error *call_text(const char **out, const struct call *call, const char *argument);
 

@@ -17,13 +17,8 @@ json_t *call_model_flags(const struct call *call)
 {
     json_t *flags = json_new_object(call->arena);
 
-    for (const struct flag *flag = model_flags; flag->name; flag++) {
-        char *key = arena_strdup(call->arena, flag->name), *dash = strchr(key, '-');
-
-        if (dash)
-            *dash = '_';
-        json_set_present(flags, key, call_value(call, flag->name));
-    }
+    for (const struct flag *flag = model_flags; flag->name; flag++)
+        json_set_present(flags, flag_key(call->arena, flag), call_value(call, flag->name));
     return flags;
 }
 

@@ -44,11 +44,9 @@ struct error *call_keys(json_t **out, const struct call *call)
         if (call_has(call, flag->name))
             json_set_text(*out, "verified", flag->name);
     for (const struct flag *flag = key_flags; flag->name; flag++) {
-        char *key = arena_strdup(call->arena, flag->name), *dash = strchr(key, '-');
+        const char *key = flag_key(call->arena, flag);
         bool repeats = text_equal(key, "entities") || text_equal(key, "scope");
 
-        if (dash)
-            *dash = '_';
         if (call_has(call, flag->name) && stamp_is_key(key))
             json_set_text(*out, key,
                           !flag->value ? "true"

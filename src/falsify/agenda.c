@@ -1,9 +1,9 @@
 #include "falsify/agenda.h"
 
-#include "change/add.h"
 #include "change/admit.h"
 #include "change/bury.h"
 #include "change/link.h"
+#include "change/restamp.h"
 #include "falsify/brief.h"
 #include "index/index.h"
 #include "query/due.h"

@@ -155,11 +155,8 @@ static void meet_newcomers(struct search *search, uint64_t key)
 {
     struct arena *arena = search->finder->shelf->arena;
     const char *name = arena_printf(search->scratch, "%" PRIx64, key);
-    struct newcomers *earlier = map_get(&search->finder->by_key, name);
+    struct newcomers *earlier = map_ensure(&search->finder->by_key, arena, name, sizeof *earlier);
 
-    if (!earlier)
-        map_put(&search->finder->by_key, arena, arena_strdup(arena, name),
-                earlier = arena_alloc(arena, sizeof *earlier));
     if (earlier->count >= MOST_UNDER_LOOSE_KEY && key_kind(key) != KEY_EXACT)
         return;
     for (size_t i = earlier->count; i-- && i + MOST_UNDER_LOOSE_KEY >= earlier->count;) {

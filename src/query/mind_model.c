@@ -166,10 +166,8 @@ static bool is_plain_and_wanted(const struct memory *memory, const void *with_ow
 static void file_under(struct map *by_chain, struct arena *arena, const char *chain,
                        const struct memory *memory)
 {
-    struct memories *held = map_get(by_chain, chain);
+    struct memories *held = map_ensure(by_chain, arena, chain, sizeof *held);
 
-    if (!held)
-        map_put(by_chain, arena, chain, held = arena_alloc(arena, sizeof *held));
     ARRAY_PUSH(arena, held, memory);
 }
 

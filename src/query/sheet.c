@@ -161,11 +161,9 @@ static struct memory bare_claim(struct loader *loader, const struct claim *claim
 {
     const struct sheet *sheet = loader->sheet;
     const int64_t *since = map_get(&loader->ages, claim->words);
-    int64_t *seen = map_get(&loader->occurrences, claim->words), today = loader->vault->today;
+    int64_t *seen = map_ensure(&loader->occurrences, loader->arena, claim->words, sizeof *seen),
+            today = loader->vault->today;
 
-    if (!seen)
-        map_put(&loader->occurrences, loader->arena, claim->words,
-                seen = arena_alloc(loader->arena, sizeof *seen));
     return (struct memory){
         .sheet = sheet,
         .claim = claim,

@@ -162,17 +162,16 @@ struct error *job_begin(const char **skipped, struct arena *arena, struct vault 
                         enum job_name job)
 {
     const char *lock = vault_state_path(arena, vault, file_of(arena, job, "lock"));
+    bool taken;
     struct error *err;
 
     *skipped = NULL;
     if (!lock)
         return NULL;
-    if ((err = folder_make(path_parent(arena, lock))))
+    if ((err = folder_make(path_parent(arena, lock))) ||
+        (err = file_try_lock(&taken, arena, lock, 0)))
         return err;
-    if ((err = file_lock(arena, lock, 0))) {
-        if (!text_starts_with(err->message, "another doxa"))
-            return err;
-        error_free(err);
+    if (!taken) {
         *skipped = arena_printf(arena, "another %s is running", job_name(job));
     } else if (vault->settings.branch && !is_on_branch(arena, vault)) {
         *skipped = arena_printf(arena, "the vault's branch, %s, is not checked out",

@@ -2,7 +2,7 @@
 #include "cli/writing.h"
 
 static const struct flag flags[] = {
-    {"root", "NAME=DIR", "a folder that evidence may come from", 0},
+    ROOT_FLAG,
     {0},
 };
 
@@ -38,7 +38,7 @@ static struct error *run(struct call *call)
     struct receipt receipt;
     struct error *err;
 
-    if ((err = roots_load(&roots, call->arena, call->vault, call_values(call, "root"))) ||
+    if ((err = call_roots(&roots, call)) ||
         (err = change_check(&receipt, call->arena, call->vault, &request, call->dry_run)))
         return err;
 

@@ -2,7 +2,7 @@
 #include "cli/writing.h"
 
 static const struct flag flags[] = {
-    {"root", "NAME=DIR", "a folder that evidence may come from", 0},
+    ROOT_FLAG,
     {"quiet", NULL, "print only the claims that it disputes", 'q'},
     {0},
 };
@@ -68,7 +68,7 @@ static struct error *run(struct call *call)
     struct roots roots;
     struct error *err;
 
-    if ((err = roots_load(&roots, call->arena, call->vault, call_values(call, "root"))) ||
+    if ((err = call_roots(&roots, call)) ||
         (err = change_decay(&receipt, &result, call->arena, call->vault, &roots, call->dry_run)))
         return err;
     if (call->json) {

@@ -7,7 +7,7 @@
 
 static const struct flag flags[] = {
     {"limit", "N", "at most N trials; 10, or as many as are named", 'n'},
-    {"root", "NAME=DIR", "a folder that evidence may come from", 0},
+    ROOT_FLAG,
     {"propose", NULL, "leave every verdict for 'doxa review'", 0},
     {"trust-model", NULL, "apply verdicts without first trying the model on planted claims", 0},
     {"requalify", NULL, "try the model on the planted claims again", 0},
@@ -160,7 +160,7 @@ static struct error *run(struct call *call)
         (is_job && (err = job_begin(&skipped, call->arena, call->vault, JOB_FALSIFY))))
         return err;
     if (!skipped && !(err = call_model(&court->model, call, chosen)) &&
-        !(err = roots_load(&court->roots, call->arena, call->vault, call_values(call, "root"))))
+        !(err = call_roots(&court->roots, call)))
         err = falsify_run(&run);
     if (is_job && !skipped)
         job_end(call->vault, JOB_FALSIFY, err);

@@ -1,4 +1,3 @@
-#include "base/encoding.h"
 #include "base/file.h"
 #include "change/indexing.h"
 #include "cli/output.h"
@@ -27,7 +26,7 @@ static void announce(void *context, const char *name, const char *source, const 
 
 static struct error *read_texts(struct strings *out, const struct call *call)
 {
-    struct span bytes, text, line;
+    struct span text, line;
     struct error *err;
 
     *out = (struct strings){0};
@@ -35,8 +34,7 @@ static struct error *read_texts(struct strings *out, const struct call *call)
         ARRAY_PUSH(call->arena, out, call_value(call, "embed"));
         return NULL;
     }
-    if ((err = call_read(&bytes, call, call_value(call, "embed-lines"), LARGEST_BATCH)) ||
-        (err = encoding_decode(&text, NULL, call->arena, bytes)))
+    if ((err = call_read_text(&text, call, call_value(call, "embed-lines"), LARGEST_BATCH)))
         return error_context(err, "--embed-lines");
     while (span_next_line(&line, &text))
         ARRAY_PUSH(call->arena, out, span_copy(call->arena, line));

@@ -6,7 +6,7 @@
 
 static const struct flag flags[] = {
     {"out", "DIR", "write it here, and not in the vault's reports folder", 'o'},
-    {"root", "NAME=DIR", "a folder that evidence may come from", 0},
+    ROOT_FLAG,
     {0},
 };
 
@@ -40,7 +40,7 @@ static struct error *run(struct call *call)
 
     if (request.folder && !*request.folder)
         return error_new(ERROR_INPUT, "--out needs the name of a folder");
-    if ((err = roots_load(&roots, call->arena, call->vault, call_values(call, "root"))))
+    if ((err = call_roots(&roots, call)))
         return err;
     err = report_write(&receipt, call->arena, call->vault, &request);
     progress_end(&progress);

@@ -1,4 +1,4 @@
-#include "change/add.h"
+#include "change/restamp.h"
 #include "cli/writing.h"
 
 static struct error *run(struct call *call)

@@ -6,7 +6,7 @@ enum { STUCK_SHOWN = 10 };
 
 static const struct flag flags[] = {
     {"check", NULL, "exit with 1 if a job is overdue", 0},
-    {"root", "NAME=DIR", "a folder that evidence may come from", 0},
+    ROOT_FLAG,
     {0},
 };
 
@@ -63,7 +63,7 @@ static struct error *run(struct call *call)
     struct roots roots;
     struct error *err;
 
-    if ((err = roots_load(&roots, call->arena, call->vault, call_values(call, "root"))) ||
+    if ((err = call_roots(&roots, call)) ||
         (err = query_status(&status, call->arena, call->vault, &roots)))
         return err;
     if (call->json) {

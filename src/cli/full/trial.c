@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 static const struct flag flags[] = {
-    {"root", "NAME=DIR", "a folder that evidence may come from", 0},
+    ROOT_FLAG,
     {"propose", NULL, "leave the verdict for 'doxa review'", 0},
     {"trust-model", NULL, "take second opinions without first trying the model on planted claims",
      0},

@@ -1,5 +1,4 @@
 #include "query/context.h"
-#include "base/encoding.h"
 #include "base/file.h"
 #include "cli/output.h"
 
@@ -19,8 +18,7 @@ static struct error *read_message(const char **out, const struct call *call)
     *out = call->arguments.count ? strings_join(call->arena, &call->arguments, " ") : "-";
     if (!text_equal(*out, "-"))
         return NULL;
-    if ((err = call_read(&text, call, "-", 16 * MIB)) ||
-        (err = error_context(encoding_decode(&text, NULL, call->arena, text), "standard input")))
+    if ((err = call_read_text(&text, call, "-", 16 * MIB)))
         return err;
     *out = text.data;
     return NULL;

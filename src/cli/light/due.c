@@ -4,7 +4,7 @@
 
 static const struct flag flags[] = {
     {"limit", "N", "only the first N", 'n'},
-    {"root", "NAME=DIR", "a folder that evidence may come from", 0},
+    ROOT_FLAG,
     {0},
 };
 
@@ -16,8 +16,7 @@ static struct error *run(struct call *call)
     struct roots roots;
     struct error *err;
 
-    if ((err = call_count(&limit, call, "limit")) ||
-        (err = roots_load(&roots, call->arena, call->vault, call_values(call, "root"))) ||
+    if ((err = call_count(&limit, call, "limit")) || (err = call_roots(&roots, call)) ||
         (err = query_due(&queue, call->arena, call->vault, &roots, false)))
         return err;
     for (size_t i = 0; i < queue.count && i < limit; i++) {

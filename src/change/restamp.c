@@ -1,0 +1,58 @@
+#include "change/restamp.h"
+
+#include "change/evidence.h"
+
+static struct error *triage(struct change *change, struct memory *memory, bool not_a_claim)
+{
+    if (memory->not_a_claim == not_a_claim)
+        return NULL;
+    return record_entry(change, memory,
+                        json_own(change->arena, json_pack("{sssb}", "type", ENTRY_TRIAGE,
+                                                          "not_a_claim", not_a_claim)));
+}
+
+/* Whoever weakens a stamp takes back their own stronger word. What doxa saw for itself stays. */
+static struct error *take_back_stronger(struct change *change, struct memory *memory,
+                                        const struct testimony *testimony)
+{
+    const char *source = text_or(testimony->source, change->vault->source);
+    struct strings stronger = {0};
+
+    ARRAY_EACH (item, &memory->belief)
+        if (!item->against && item->entry && item->verified > testimony->verified &&
+            !json_get_flag(item->entry, "witnessed", false) &&
+            (json_get_flag(item->entry, "adopted", false) ||
+             text_equal(json_get_text(item->entry, "source"), source)))
+            ARRAY_PUSH(change->arena, &stronger, json_get_text(item->entry, "id"));
+    return record_withdrawal(change, memory, &stronger, "stamped again");
+}
+
+static struct error *stamp_one(struct change *change, void *context)
+{
+    const struct stamp_request *request = context;
+    struct wording wording = request->wording;
+    struct roots roots = {0};
+    struct memory *memory;
+    struct error *err = find_live(&memory, change, request->ref);
+
+    if (err)
+        return err;
+    change_report(change, memory);
+    change_describe(change, "Stamp %s: %s",
+                    request->not_a_claim ? "not a claim"
+                                         : verified_name(wording.testimony.verified),
+                    memory->text);
+    if ((err = triage(change, memory, request->not_a_claim)) || request->not_a_claim)
+        return err;
+    wording.testimony.lowers = true;
+    if ((err = wording_attach_roots(&wording, &roots, change)) ||
+        (err = wording_confirm(change, memory, &wording)))
+        return err;
+    return take_back_stronger(change, memory, &wording.testimony);
+}
+
+struct error *change_stamp(struct receipt *out, struct arena *arena, struct vault *vault,
+                           struct stamp_request *request, bool dry_run)
+{
+    return change_run(out, arena, vault, "stamp", dry_run, stamp_one, request);
+}
