@@ -37,6 +37,19 @@ def test_the_users_other_work_is_untouched(through_git, vault):
     vault.git("fsck", "--strict")
 
 
+def test_an_edit_in_the_second_of_its_staging_stays_visible(vault):
+    def set_time(path, milliseconds):
+        os.utime(path, ns=(0, 1_600_000_000 * 10**9 + milliseconds * 10**6))
+
+    vault.git("config", "core.trustctime", "false")
+    set_time(vault.write("b.md", "Staged.\n"), 100)
+    vault.git("add", "b.md")
+    set_time(vault.path / ".git/index", 200)
+    set_time(vault.write("b.md", "Edited.\n"), 300)
+    vault.run(*STAMP)
+    assert vault.git("status", "--porcelain") == "MM b.md\n"
+
+
 def test_a_staged_version_of_a_touched_note_is_not_lost(vault):
     vault.write("a.md", "One.\n\nStaged.\n")
     vault.git("add", "a.md")

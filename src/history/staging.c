@@ -171,10 +171,51 @@ struct error *staging_set(struct staging *staging, const char *path, const git_o
                                                      : NULL;
 }
 
+static bool has_changed(const git_index_entry *entry, int work_tree)
+{
+    struct stat status;
+
+    return fstatat(work_tree, entry->path, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+           (index_time(status.st_mtim).nanoseconds != entry->mtime.nanoseconds ||
+            index_time(status.st_ctim).nanoseconds != entry->ctime.nanoseconds);
+}
+
+/* Git compares whole seconds, and so doubts an entry of the same second as its index. A newer index
+ * would end that doubt and hide an edit, which libgit2, with its nanoseconds, does not foresee.
+ * A size of zero makes git read the file. */
+static struct error *keep_recent_edits_visible(const struct staging *staging)
+{
+    const char *folder = git_repository_workdir(git_index_owner(staging->index));
+    struct error *err = NULL;
+    struct stat before;
+
+    if (!folder || stat(staging->path, &before) < 0)
+        return NULL;
+
+    int work_tree = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    if (work_tree < 0)
+        return error_errno("cannot open %s", folder);
+    for (size_t i = 0; !err && i < git_index_entrycount(staging->index); i++) {
+        git_index_entry entry = *git_index_get_byindex(staging->index, i);
+
+        if (entry.mtime.seconds < before.st_mtime || !entry.file_size ||
+            entry.mode == GIT_FILEMODE_COMMIT || !has_changed(&entry, work_tree))
+            continue;
+        entry.file_size = 0;
+        if (git_index_add(staging->index, &entry) < 0)
+            err = repository_error("cannot update git's index");
+    }
+    close(work_tree);
+    return err;
+}
+
 struct error *staging_save(struct staging *staging)
 {
-    struct error *err;
+    struct error *err = keep_recent_edits_visible(staging);
 
+    if (err)
+        return err;
     if (git_index_write(staging->index) < 0)
         return repository_error("cannot write git's index");
     if ((err = file_sync(staging->draft)))
