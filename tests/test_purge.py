@@ -459,3 +459,13 @@ def test_the_printed_commands_clean_history_and_the_remote(from_the_start, folde
 )
 def test_a_bad_call_changes_nothing(arguments, cause, vault):
     assert cause in vault.refuse("purge", *arguments)
+
+
+def test_a_note_keeps_its_own_properties_when_its_one_claim_goes(vault):
+    words = "The spare key lies under the third flowerpot."
+    named = vault.add(words)
+    vault.write("house.md", f"---\nbuilt: 1962\ntags: [home]\n---\n{words}\n")
+    vault.run("purge", named["id"])
+    assert vault.read("house.md").startswith("---\nbuilt: 1962\ntags: [home]\n---\n")
+    assert not [path for path, saved in vault.snapshot().items() if b"flowerpot" in saved]
+    assert not (vault.path / named["path"]).exists()

@@ -31,11 +31,22 @@ static struct error *begin(struct purging *purging, struct change *change,
     return vault_scan(&purging->scan, change->arena, change->vault);
 }
 
-/* A note of one claim is that claim, unless it has code to keep or is loaded by an agent. */
-static bool fills_its_note(const struct memory *memory)
+static bool has_properties(struct arena *arena, const struct note *note)
+{
+    struct yaml header = {0};
+
+    error_free(yaml_parse(&header, arena, note->stamp.yaml));
+    return json_object_size(header.value) > json_object_size(note->stamp.keys);
+}
+
+/* A note of one claim is that claim, unless it has code or properties to keep, or is loaded by an
+ * agent. */
+static bool fills_its_note(struct arena *arena, const struct memory *memory)
 {
     if (!memory->claim)
         return true;
+    if (!memory->dead && has_properties(arena, &memory->sheet->note))
+        return false;
     ARRAY_EACH (context, &memory->sheet->note.contexts)
         if (!memory->dead && (context->form == CONTEXT_CODE || context->form == CONTEXT_OTHER))
             return false;
@@ -74,7 +85,7 @@ static struct error *purge_twins(struct purging *purging, const struct memory *n
         is_slight ? NULL : find_saying(&saying, &purging->change->shelf, named->text);
 
     if (!err)
-        err = purge_seen(purging, named, fills_its_note(named));
+        err = purge_seen(purging, named, fills_its_note(purging->arena, named));
     for (size_t i = saying.count; !err && i > 0; i--) {
         const struct memory *twin = saying.items[i - 1];
 
@@ -82,7 +93,7 @@ static struct error *purge_twins(struct purging *purging, const struct memory *n
             error_failed(change_may_write(purging->change, twin->path)))
             continue;
         purging->other_notes += twin->sheet != named->sheet;
-        err = purge_seen(purging, twin, fills_its_note(twin));
+        err = purge_seen(purging, twin, fills_its_note(purging->arena, twin));
     }
     return err;
 }
@@ -326,7 +337,8 @@ static struct error *purge_merged(struct change *change, void *result)
     purging.wordings = listed_in(change->arena, &purges, "wordings");
     for (size_t i = 0; !err && i < returned.count; i++) {
         purge_note_claim(&purging, returned.items[i]->text, QUOTE_IF_PECULIAR);
-        err = purge_seen(&purging, returned.items[i], fills_its_note(returned.items[i]));
+        err = purge_seen(&purging, returned.items[i],
+                         fills_its_note(purging.arena, returned.items[i]));
     }
     ARRAY_EACH (id, &ids)
         map_put(&purging.ids, change->arena, *id, change);
