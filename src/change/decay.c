@@ -19,39 +19,15 @@ struct decay {
     struct vault *vault;
     const struct roots *roots;
     struct decay_result *result;
+    struct map stuck; /* by ref, as the last run left them */
     struct audit_actions planned;
     struct memories to_mark;
     size_t first_report; /* hand edits report their tombstones ahead of ours */
 };
 
-static bool has_check(const struct memory *memory, const void *context)
-{
-    (void)context;
-    return memory->check && !memory->dead && !memory->not_a_claim &&
-           text_equal(memory->holder, HOLDER_SELF);
-}
-
 static bool is_due(const struct decay *decay, const struct memory *memory)
 {
     return !memory->witnessed || due_reason(decay->arena, decay->vault, decay->roots, memory);
-}
-
-/* Every check runs, or a backup that stopped would go unnoticed for a half-life. A pass is kept
- * only if its claim is due, or every night would make a commit. */
-static struct error *run_checks(struct decay *decay)
-{
-    struct prober *prober = prober_new(decay->arena, decay->vault, decay->roots, decay->vault->now);
-    struct memories checked;
-    struct error *err = query_walk(&checked, decay->arena, decay->vault,
-                                   (struct walk){has_check, .watched_only = true, .wholes = true});
-
-    ARRAY_EACH (memory, &checked) {
-        struct measurement done = measure_memory(decay->arena, prober, decay->roots, *memory);
-
-        if (done.result.outcome != CHECK_PASS || is_due(decay, *memory))
-            ARRAY_PUSH(decay->arena, &decay->result->checks, done);
-    }
-    return err;
 }
 
 static struct map stuck_by_ref(struct arena *arena, const struct vault *vault)
@@ -64,11 +40,45 @@ static struct map stuck_by_ref(struct arena *arena, const struct vault *vault)
     return by_ref;
 }
 
+/* Beside those that are due: one that was stuck or whose root is gone, so that `status` is right
+ * about it, and one of a file's age, or a backup that stopped would go unnoticed for a half-life.
+ */
+static bool has_check_to_run(const struct memory *memory, const void *context)
+{
+    const struct decay *decay = context;
+
+    return memory->check && !memory->dead && !memory->not_a_claim &&
+           text_equal(memory->holder, HOLDER_SELF) &&
+           (is_due(decay, memory) || map_get(&decay->stuck, memory_ref(decay->arena, memory)) ||
+            json_object_get(memory->check, "newer_than") ||
+            measure_elsewhere(decay->arena, decay->roots, memory));
+}
+
+/* A pass is kept only if its claim is due, or every night would make a commit. */
+static struct error *run_checks(struct decay *decay)
+{
+    struct prober *prober = prober_new(decay->arena, decay->vault, decay->roots, decay->vault->now);
+    struct memories checked;
+
+    decay->stuck = stuck_by_ref(decay->arena, decay->vault);
+
+    struct error *err =
+        query_walk(&checked, decay->arena, decay->vault,
+                   (struct walk){has_check_to_run, decay, .watched_only = true, .wholes = true});
+
+    ARRAY_EACH (memory, &checked) {
+        struct measurement done = measure_memory(decay->arena, prober, decay->roots, *memory);
+
+        if (done.result.outcome != CHECK_PASS || is_due(decay, *memory))
+            ARRAY_PUSH(decay->arena, &decay->result->checks, done);
+    }
+    return err;
+}
+
 /* A check that used to work and now cannot look is told once. After that, `status` lists it. */
 static void note_stuck(const struct decay *decay)
 {
     struct arena *arena = decay->arena;
-    struct map before = stuck_by_ref(arena, decay->vault);
 
     measure_note_stuck(arena, decay->vault, decay->roots, &decay->result->checks, true);
 
@@ -78,7 +88,7 @@ static void note_stuck(const struct decay *decay)
         const struct memory *memory = item->memory;
         const char *ref = memory_ref(arena, memory);
 
-        if (map_get(&now, ref) && !map_get(&before, ref) && memory->witnessed &&
+        if (map_get(&now, ref) && !map_get(&decay->stuck, ref) && memory->witnessed &&
             memory->counts_as == VERIFIED_MEASURED)
             vault_warn(decay->vault, "%s:%zu: its check no longer runs: %s", memory->path,
                        memory->line, item->result.observed);
