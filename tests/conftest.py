@@ -116,6 +116,10 @@ class Folder:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(settings))
 
+    def forgive_libgit2s_leak(self):
+        """libgit2 1.5 leaks whenever it opens a repository of format 1."""
+        self.env["ASAN_OPTIONS"] += ":detect_leaks=0"
+
     def assert_clean(self):
         assert self.git("status", "--porcelain") == ""
         self.git("fsck", "--strict", "--no-dangling")

@@ -61,7 +61,10 @@ def test_a_clone_of_any_kind_works(flags, vault, make_folder):
     vault.run("stamp", "a.md:3", "inferred")
     if flags == ["--shared"]:
         flags = ["--reference", vault.path]
-    use(clone(vault, make_folder, *flags))
+    cloned = clone(vault, make_folder, *flags)
+    if flags == ["--filter=blob:none"]:
+        cloned.forgive_libgit2s_leak()
+    use(cloned)
 
 
 def test_a_linked_work_tree_keeps_to_its_branch(vault, make_folder):
@@ -131,6 +134,7 @@ def test_every_commit_is_signed_with_ssh(kept_in, vault, tmp_path):
     if kept_in != "repository":
         vault.git("config", "--unset", "commit.gpgSign")
     if kept_in == "work tree":
+        vault.forgive_libgit2s_leak()
         vault.git("config", "core.repositoryFormatVersion", "1")
         vault.git("config", "extensions.worktreeConfig", "true")
         vault.git("config", "--worktree", "commit.gpgSign", "true")
@@ -168,7 +172,7 @@ def test_every_commit_is_signed_with_gpg(vault):
 
 
 def test_a_required_filter_that_fails_lets_no_plain_text_in(vault):
-    vault.write(".gitattributes", "memory/** filter=secret\n")
+    vault.write(".gitattributes", "memory/** filter=secret\n*.jsonl filter=secret\n")
     vault.commit()
     vault.git("config", "filter.secret.clean", "false")
     vault.git("config", "filter.secret.required", "true")

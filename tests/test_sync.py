@@ -164,6 +164,7 @@ def test_a_cleaned_history_is_not_brought_back(clones):
 
 def test_a_partial_clone_fetches_what_it_merges(clones, make_folder):
     laptop, server = clones.first({"ops.md": OPS}), make_folder("server")
+    server.forgive_libgit2s_leak()
     clones.remote.git("config", "uploadpack.allowFilter", "true")
     server.git("clone", "--quiet", "--filter=blob:none", clones.remote.path.as_uri(), ".")
     stamp_neighbours(laptop, server)

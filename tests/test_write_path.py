@@ -81,6 +81,16 @@ def test_repositories_of_other_shapes_work(setup, vault):
     vault.assert_clean()
 
 
+def test_a_ledger_that_lacks_its_notes_filter_is_warned_of(vault):
+    vault.git("config", "filter.secret.clean", "cat")
+    vault.write(".gitattributes", "a.md filter=secret\n")
+    vault.commit()
+    assert "the filter 'secret'" in vault.run("evidence", "a.md:1", "--against").stderr
+    assert "One." not in vault.git("log", "-1")
+    assert vault.run("add", "The launch is in March.").stderr == ""
+    assert "The launch is in March." in vault.git("log", "-1")
+
+
 def test_a_filter_is_applied_to_what_is_committed(vault):
     for direction in ("clean", "smudge"):
         vault.git("config", f"filter.secret.{direction}", "tr a-zA-Z n-za-mN-ZA-M")
@@ -88,7 +98,7 @@ def test_a_filter_is_applied_to_what_is_committed(vault):
     vault.git("add", "--renormalize", ".")
     vault.commit()
     vault.add("The launch is in March.")
-    assert "launch is" not in vault.git("log", "--patch", "--no-textconv", "--format=")
+    assert "launch is" not in vault.git("log", "--patch", "--no-textconv")
     vault.assert_clean()
     vault.run("supersede", "a.md:1", "Uno.")
     vault.run("undo")

@@ -208,6 +208,19 @@ struct error *change_write_file(struct change *change, const char *path, struct 
     return err ? err : txn_write(change->txn, path, before, bytes);
 }
 
+/* Whoever encrypts a note would not have its words stand beside it in the clear. */
+static void mind_filter(struct change *change, const char *note, const char *ledger)
+{
+    const char *filter = note ? txn_hiding_filter(change->txn, note) : NULL;
+
+    change->discreet |= filter != NULL;
+    if (filter && !txn_hiding_filter(change->txn, ledger))
+        vault_warn(
+            change->vault,
+            "ledgers quote notes that git stores through the filter '%s'; if that hides them, give .doxa/ledger/**, .doxa/trials/** and %s/** the same filter",
+            filter, change->vault->settings.graveyard);
+}
+
 struct error *change_write_entry(struct change *change, const char *id, const json_t *entry)
 {
     const char *path = vault_ledger_path(change->arena, id);
@@ -216,6 +229,7 @@ struct error *change_write_entry(struct change *change, const char *id, const js
     const struct span *pending = map_get(&change->vault->pending, path);
     struct error *err;
 
+    mind_filter(change, json_get_text(entry, "path"), path);
     /* While nothing else rewrites a ledger it grows in place, rather than by a copy for each entry.
      */
     if (!ledger || !pending || pending->data != ledger->data) {
@@ -278,13 +292,14 @@ struct error *change_free_path(const char **out, struct change *change, const ch
 static const char *commit_message(const struct change *change, const char *verb)
 {
     struct buffer message = buffer_new(change->arena);
+    size_t details = change->discreet ? 0 : change->details.count;
 
-    buffer_printf(&message, "%s\n\n", text_or(change->subject, verb));
-    for (size_t i = 0; i < change->details.count && i < MOST_DETAILS; i++)
+    buffer_printf(&message, "%s\n\n", text_or(change->discreet ? NULL : change->subject, verb));
+    for (size_t i = 0; i < details && i < MOST_DETAILS; i++)
         buffer_printf(&message, "- %s\n", change->details.items[i]);
-    if (change->details.count > MOST_DETAILS)
-        buffer_printf(&message, "- and %zu more\n", change->details.count - MOST_DETAILS);
-    buffer_printf(&message, "%s" TRAILER_CHANGE "%s\n", change->details.count ? "\n" : "", verb);
+    if (details > MOST_DETAILS)
+        buffer_printf(&message, "- and %zu more\n", details - MOST_DETAILS);
+    buffer_printf(&message, "%s" TRAILER_CHANGE "%s\n", details ? "\n" : "", verb);
     ARRAY_EACH (trailer, &change->trailers)
         buffer_printf(&message, "%s\n", *trailer);
     if (change->vault->source)

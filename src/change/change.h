@@ -23,6 +23,7 @@ struct change {
     const char *subject, *hand_subject;
     struct strings details;  /* lines of the commit's body */
     struct strings trailers; /* such as "Doxa-Undoes: …"; never users' text */
+    bool discreet;           /* a filter hides one of its notes, so the commit quotes nothing */
     struct memories reported;
     struct map queues; /* by path: stamps that wait to be written */
     struct strings queued_paths;

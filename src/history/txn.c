@@ -159,6 +159,17 @@ git_repository *txn_repository(const struct txn *txn)
     return txn->plan.repository;
 }
 
+const char *txn_hiding_filter(const struct txn *txn, const char *path)
+{
+    const char *name = NULL;
+
+    if (git_attr_get(&name, txn->plan.repository, GIT_ATTR_CHECK_FILE_THEN_INDEX,
+                     in_work_tree(txn, path), "filter") < 0 ||
+        git_attr_value(name) != GIT_ATTR_VALUE_STRING || text_equal(name, "lfs"))
+        return NULL;
+    return arena_strdup(txn->plan.arena, name);
+}
+
 bool txn_ignores(const struct txn *txn, const char *path)
 {
     git_index *index = NULL;

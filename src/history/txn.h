@@ -23,6 +23,8 @@ struct txn_result {
 struct error *txn_begin(struct txn **out, struct arena *arena, struct vault *vault, bool dry_run);
 git_repository *txn_repository(const struct txn *txn);
 bool txn_ignores(const struct txn *txn, const char *path);
+/* The name of the filter that may hide the file's words from the repository, or NULL. */
+const char *txn_hiding_filter(const struct txn *txn, const char *path);
 
 /* Plans a write; from now on vault_read gives `after`. `before` is what the caller read there. A
  * span without data is a file that does not exist. Both must last until txn_end. */

@@ -17,7 +17,7 @@ struct vigil {
 /* It outlasts a power cut once its folder is synced, which is left to the caller. */
 struct error *vigil_begin(struct vigil *out, struct arena *arena, git_repository *repository);
 /* Says that the work goes on. Takes a `struct vigil`. */
-void vigil_pulse(void *vigil);
+void vigil_pulse(void *context);
 /* Unless git ended `tidily`, what it left is for vigil_sweep. Says whether the vigil is gone. */
 bool vigil_end(struct vigil *vigil, bool tidily);
 

@@ -32,7 +32,7 @@ void quotes_keep(struct quotes *quotes, struct span prose);
 
 /* In order, each with the mark as its text. None spans two lines, or two cells of a table. */
 struct splices quotes_find(struct arena *arena, const struct quotes *quotes, struct span text,
-                           enum quote_search search);
+                           enum quote_search kind);
 /* The text itself if it quotes nothing. */
 struct span quotes_erase(struct arena *arena, const struct quotes *quotes, struct span text,
                          enum quote_search search);
