@@ -358,7 +358,11 @@ void note_add_banner(struct note *out, struct arena *arena, const struct note *n
         buffer_printf(&line, "> " BANNER_RETRACTED " on %s", banner.date);
     if (banner.reason)
         buffer_printf(&line, ": %s", inline_literal(arena, banner.reason));
-    buffer_printf(&line, "%s%s", note->newline, is_blank_line(first_line) ? "" : note->newline);
+    /* A lone CR would join the LF of a blank line into one line end, and the body to the banner. */
+    buffer_add_text(&line, text_equal(note->newline, "\r") && span_starts_with(first_line, "\n")
+                               ? "\n"
+                               : note->newline);
+    buffer_add_text(&line, is_blank_line(first_line) ? "" : note->newline);
     *out =
         note_reread(arena, note, splice_one(arena, note->text, (struct splice){at, at, line.data}));
 }
