@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -180,6 +181,22 @@ def data():
     if not named or not Path(named).is_dir():
         pytest.skip("DOXA_TEST_DATA is not set")
     return Path(named).resolve()
+
+
+def pytest_collection_modifyitems(items):
+    """The sanitizers make each process four times as dear, so they take every third case of a
+    list. The plain build takes them all."""
+    if SANITIZED and not THOROUGH:
+        cases = defaultdict(list)
+        for item in items:
+            cases[item.function].append(item)
+        left_out = {
+            item
+            for alike in cases.values()
+            if len(alike) > 2 and not alike[0].get_closest_marker("every_case")
+            for item in set(alike) - set(alike[::3])
+        }
+        items[:] = [item for item in items if item not in left_out]
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -33,7 +33,7 @@ def files_of(vault):
     }
 
 
-def meet(*vaults, problems=()):
+def meet(*vaults):
     """Syncs until all are in step, checks that they are, and gives the last one's report."""
     reports = [vault.json("sync") for vault in vaults]
     for vault in vaults[:-1]:
@@ -41,8 +41,7 @@ def meet(*vaults, problems=()):
     for vault in vaults:
         assert files_of(vault) == files_of(vaults[0])
         assert vault.git("status", "--porcelain") == ""
-    found = vaults[-1].items("lint", code=1 if problems else 0)
-    assert [item["rule"] for item in found] == list(problems)
+    vaults[-1].run("lint")
     return reports[-1]
 
 

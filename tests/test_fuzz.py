@@ -8,6 +8,7 @@ from conftest import BUILD, PROJECT
 INPUTS = PROJECT / "tests/fuzz/inputs"
 
 
+@pytest.mark.every_case
 @pytest.mark.parametrize("name", sorted(path.name for path in INPUTS.iterdir()))
 def test_kept_inputs_hold_every_property(name, folder):
     inputs = sorted((INPUTS / name).iterdir())

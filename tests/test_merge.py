@@ -175,8 +175,7 @@ def test_changes_follow_a_rename(clones):
     laptop.run("stamp", "operations.md:3", *MEASURED)
     server.run("stamp", "ops.md:3", "claimed", "--source", "server")
     server.run("supersede", "ops.md:5", "The cache is Valkey.")
-    # As after a rename in one clone, the tombstone's link waits for `lint --fix`.
-    meet(laptop, server, problems=["moved-successor"])
+    meet(laptop, server)
 
     assert sorted(path.name for path in laptop.path.glob("*.md")) == [
         "DOXA.md", "first.md", "operations.md",

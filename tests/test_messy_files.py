@@ -56,7 +56,7 @@ def typed(text):
     """The YAML or JSON as people type it, by the name of each habit."""
     return {
         "capitals": re.sub(
-            r"\b(verified|measured|class|infrastructure|load_bearing|commit|never|glob|text|file"
+            r"(?<![\w/-])(verified|measured|class|infrastructure|load_bearing|commit|never|glob|text|file"
             r"|equals|half_lives|ingest|user|verified_date)\b",
             lambda word: word[0].title(),
             text,

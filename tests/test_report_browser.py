@@ -128,6 +128,8 @@ def driver(tmp_path_factory):
     for argument in "headless=new", "no-sandbox", "disable-gpu", "disable-dev-shm-usage":
         options.add_argument(f"--{argument}")
     # No name resolves, so that not even a fault in the report could reach a host.
+    # The crawl follows links faster than Chromium lets a page navigate.
+    options.add_argument("--disable-ipc-flooding-protection")
     options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
     options.add_experimental_option("perfLoggingPrefs", {"enablePage": False})

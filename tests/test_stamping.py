@@ -60,7 +60,7 @@ def stamp_everything(folder):
     return len(changed)
 
 
-@pytest.mark.parametrize("name", ["kepano", "foam"] + ["dendron"] * (not SANITIZED))
+@pytest.mark.parametrize("name", ["kepano"] + ["foam", "dendron"] * (not SANITIZED))
 def test_real_vaults(name, data, make_folder, tmp_path):
     with tarfile.open(data / "vaults" / f"{name}.tar.gz") as archive:
         archive.extractall(tmp_path)

@@ -10,7 +10,7 @@ from conftest import SANITIZED, THOROUGH
 from sync_support import Clones, files_of
 
 SEEDS = range(1, 13) if THOROUGH else [1]
-STEPS = 80 if SANITIZED else 300
+STEPS = 40 if SANITIZED else 300
 START = datetime(2026, 7, 1, 12, tzinfo=UTC)
 # Hours. None is a day ahead of another, which would make its dates fail `lint` there.
 SKEWS = [0, -9, 7]

@@ -7,6 +7,7 @@ import pytest
 from conftest import BUILD, PROJECT
 
 
+@pytest.mark.every_case
 @pytest.mark.parametrize("name", sorted(path.stem for path in PROJECT.glob("tests/unit/*.c")))
 def test_unit_program(name, folder):
     given = {key: value for key, value in os.environ.items() if key == "DOXA_TEST_DATA"}

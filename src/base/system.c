@@ -10,10 +10,12 @@
 #include <unistd.h>
 
 #ifdef SYSTEM_LINUX
+#include <malloc.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #ifdef SYS_openat2
 #include <linux/openat2.h>
@@ -173,4 +175,14 @@ char *system_own_program(struct arena *arena)
     const char *found = invocation ? process_find(arena, invocation) : NULL;
 
     return found ? path_real(arena, found) : NULL;
+}
+
+void system_spare_address_space(void)
+{
+#if defined(SYSTEM_LINUX) && defined(M_ARENA_MAX)
+    struct rlimit cap;
+
+    if (getrlimit(RLIMIT_AS, &cap) == 0 && cap.rlim_cur != RLIM_INFINITY)
+        mallopt(M_ARENA_MAX, 1);
+#endif
 }

@@ -31,6 +31,9 @@ int system_exit_descriptor(pid_t child);
 /* How many this process may run on. */
 size_t system_processors(void);
 
+/* Under a cap on address space, keeps threads from reserving it for heaps of their own. */
+void system_spare_address_space(void);
+
 /* Called first, with argv[0]: where the system does not say which program runs, that tells. */
 void system_note_invocation(const char *name);
 /* The running program's absolute path, or NULL. */

@@ -285,7 +285,11 @@ struct error *change_purge(struct purge_result *out, struct arena *arena, struct
     if (!err)
         err = change_run(&out->receipt, arena, vault, "purge", dry_run, purge_asked,
                          &(struct asking){request, out, dry_run});
-    return err || dry_run ? err : finish(arena, vault, &owed);
+    if (err || dry_run)
+        return err;
+    return error_context(
+        finish(arena, vault, &owed),
+        "the change stands, but the cache may still hold the words; delete " VAULT_CACHE);
 }
 
 /* One that has been reworded since is another claim, and stays. */

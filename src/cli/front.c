@@ -129,6 +129,7 @@ int front_main(const struct front *front, int argc, char **argv)
     struct call call = {.arena = arena_new(), .front = front, .argv = argv};
 
     system_note_invocation(argv[0]);
+    system_spare_address_space();
     /* A file that outgrows its quota is an error to report, not a reason to die. */
     signal(SIGXFSZ, SIG_IGN);
 

@@ -197,7 +197,13 @@ static const char *fault_in(const struct note *result, const struct note *base,
 
 static unsigned rounds(void)
 {
-    return getenv("DOXA_THOROUGH") ? 20000 : 600;
+#ifdef DOXA_SANITIZE
+    enum { USUAL = 100 };
+#else
+    enum { USUAL = 600 };
+#endif
+
+    return getenv("DOXA_THOROUGH") ? 20000 : USUAL;
 }
 
 static void doxas_own_changes_never_clash_and_lose_nothing(void **state)
