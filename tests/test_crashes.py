@@ -233,6 +233,18 @@ def test_the_first_command_after_a_crash_uses_the_settings_that_remain(folder):
     assert "Other." in folder.texts("list")
 
 
+def test_the_lock_of_a_fetch_that_died_does_not_stop_the_next_sync(folder):
+    write = Write("sync_forward", folder)
+    step = next(
+        step
+        for step in write.steps
+        if step.call == "write" and step.path.endswith("origin/main.lock")
+    )
+    result = write.strike("die", step)
+    assert (folder.path / step.path).exists()
+    write.assert_old_or_new(result.returncode)
+
+
 def test_the_locks_of_a_git_that_is_alive_are_never_removed(folder):
     """The user's git takes its locks just when doxa's own would have."""
     write = Write("with_a_hook", folder)

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "history/merging.h"
 #include "history/program.h"
+#include "history/vigil.h"
 
 enum { KEY_DIGITS = 16, LONGEST_COMPLAINT = 300 };
 
@@ -100,6 +101,8 @@ static struct error *reach(struct process_result *out, const struct remote *remo
         request.variables =
             process_arguments(remote->arena, "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never",
                               "SSH_ASKPASS_REQUIRE=never", "SSH_ASKPASS", NULL);
+    /* No transaction has run yet that would clear the locks of a fetch which died. */
+    vigil_sweep(remote->repository);
     return program_try(out, remote->arena, remote->repository, request);
 }
 
