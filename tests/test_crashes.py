@@ -73,6 +73,9 @@ class Write:
         if code >= 0 and litter(self.folder):
             # What could not be removed goes with the next write.
             self.folder.run("commit")
+        if code >= 0 and any("tmp_object_git2" in name for name in litter(self.folder)):
+            # libgit2 does not say when it fails to remove a draft, so packing has to take it.
+            self.folder.git("prune")
         self.assert_tidy()
 
     def is_pushed(self):

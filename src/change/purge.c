@@ -266,7 +266,8 @@ static struct error *finish(struct arena *arena, struct vault *vault, const stru
     ARRAY_EACH (entry, &purges)
         if (!strings_contain(owed, entry->id))
             buffer_printf(&done, "%s\n", entry->id);
-    return file_replace(vault_state_path(arena, vault, DONE_FILE), buffer_span(&done), false);
+    /* If this is cut short, some purges are only carried out again. */
+    return file_write(vault_state_path(arena, vault, DONE_FILE), buffer_span(&done), 0666, false);
 }
 
 struct error *change_purge(struct purge_result *out, struct arena *arena, struct vault *vault,
