@@ -147,6 +147,16 @@ def test_every_commit_is_signed_with_ssh(kept_in, vault, tmp_path):
     assert set(vault.git("log", "--format=%ae").split()) == {"test@example.org"}
 
 
+@pytest.mark.parametrize("named", ["settings", "/dev/null", "absent"])
+def test_a_named_file_of_settings_takes_the_place_of_the_usual_ones(named, vault, tmp_path):
+    (tmp_path / "settings").write_text("[user]\nname = Named\nemail = named@example.org\n")
+    vault.git("config", "--global", "commit.gpgSign", "true")
+    vault.env["GIT_CONFIG_GLOBAL"] = str(tmp_path / named)
+    vault.run(*STAMP)
+    author = "Named" if named == "settings" else "doxa"
+    assert vault.git("log", "-1", "--format=%an %G?") == f"{author} N\n"
+
+
 def test_a_key_that_is_gone_is_named(vault, tmp_path):
     sign_with_ssh(vault)
     for key in tmp_path.glob("key*"):

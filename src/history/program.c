@@ -143,7 +143,9 @@ struct error *program_configure(struct arena *arena, git_repository *repository,
 
 bool program_sees_more_settings(struct arena *arena, git_repository *repository)
 {
-    return environment_get("GIT_CONFIG_GLOBAL") || environment_get("GIT_CONFIG_SYSTEM") ||
+    const char *global = environment_get("GIT_CONFIG_GLOBAL");
+
+    return (global && *global != '/') || environment_get("GIT_CONFIG_SYSTEM") ||
            environment_get("GIT_CONFIG_COUNT") || environment_get("GIT_CONFIG_PARAMETERS") ||
            file_exists(path_join(arena, git_repository_path(repository), "config.worktree"));
 }

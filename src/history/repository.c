@@ -1,5 +1,6 @@
 #include "history/repository.h"
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -55,6 +56,25 @@ struct error *repository_error(const char *format, ...)
     return err;
 }
 
+/* libgit2 reads the user's two usual files even where git is told to read another in their place.
+ */
+static struct error *follow_named_settings(git_repository *repository)
+{
+    const char *path = environment_get("GIT_CONFIG_GLOBAL");
+    git_config *config = NULL;
+
+    if (!text_starts_with(path, "/"))
+        return NULL;
+
+    bool followed =
+        git_repository_config(&config, repository) == 0 &&
+        git_config_add_file_ondisk(config, path, GIT_CONFIG_LEVEL_XDG, repository, 1) == 0 &&
+        git_config_add_file_ondisk(config, path, GIT_CONFIG_LEVEL_GLOBAL, repository, 1) == 0;
+
+    git_config_free(config);
+    return followed ? NULL : repository_error("cannot read %s", path);
+}
+
 struct error *repository_open(git_repository **out, struct arena *arena, const char *path)
 {
     git_buf found = {0};
@@ -71,7 +91,7 @@ struct error *repository_open(git_repository **out, struct arena *arena, const c
     arena_defer(arena, release_repository, *out);
     if (git_repository_is_bare(*out))
         return error_new(ERROR_INPUT, "%s is a bare repository; use a clone of it", path);
-    return NULL;
+    return follow_named_settings(*out);
 }
 
 char *repository_folder(struct arena *arena, git_repository *repository)
