@@ -11,6 +11,7 @@ import tiny_model
 from conftest import DOXA
 from mcp_client import Connection
 from model_server import steps
+from search_support import adopt, paths
 from sync_support import Clones, meet
 from tiny_model import Hub
 from trial_support import READ, SURVIVES, falsify, make_memory
@@ -18,17 +19,6 @@ from trial_support import READ, SURVIVES, falsify, make_memory
 PORT = "The API listens on port 8443."
 OSLO, LYON = "The office is in Oslo.", "The office is in Lyon."
 MEASURED = ("measured", "--evidence", "seen")
-
-
-def adopt(folder, **notes):
-    for name, content in notes.items():
-        folder.write(f"{name}.md", content + "\n")
-    folder.run("init")
-    return folder
-
-
-def paths(vault, *arguments):
-    return [item["path"] for item in vault.items("search", "--keyword", *arguments)]
 
 
 def test_lossy_header_rewrite(vault):

@@ -3,17 +3,7 @@
 import sqlite3
 
 import pytest
-
-
-def adopt(folder, **notes):
-    for name, content in notes.items():
-        folder.write(f"{name}.md", content + "\n")
-    folder.run("init")
-    return folder
-
-
-def paths(vault, *arguments):
-    return [item["path"] for item in vault.items("search", "--keyword", *arguments)]
+from search_support import adopt, paths
 
 
 def test_any_query_is_just_text(folder):
