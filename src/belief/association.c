@@ -1,7 +1,7 @@
 #include "belief/association.h"
 
 #include "base/map.h"
-#include "belief/difference.h"
+#include "conflict/difference.h"
 
 #include <inttypes.h>
 #include <string.h>

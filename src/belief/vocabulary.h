@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "belief/conflict.h"
+#include "conflict/conflict.h"
 #include "belief/ledger.h"
 
 /* One version of a term. Renaming it or changing its rules makes another. */

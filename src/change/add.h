@@ -1,7 +1,7 @@
 /* Adding claims. */
 #pragma once
 
-#include "change/wording.h"
+#include "change/new_claim.h"
 #include "query/conflicts.h"
 
 struct addition {

@@ -1,7 +1,7 @@
 #include "change/admit.h"
 
 #include "change/link.h"
-#include "change/wording.h"
+#include "change/new_claim.h"
 
 enum { MOST_CITED = 6 };
 

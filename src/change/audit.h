@@ -2,7 +2,7 @@
 #pragma once
 
 #include "change/record.h"
-#include "probe/audit.h"
+#include "anchor/audit.h"
 
 struct audit_report {
     struct audit_findings findings; /* of every level, by note and line */

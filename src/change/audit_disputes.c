@@ -2,7 +2,7 @@
 #include "change/audit.h"
 
 #include "index/index.h"
-#include "query/list.h"
+#include "memory/list.h"
 
 struct planner {
     struct arena *arena;

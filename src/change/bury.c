@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/path.h"
-#include "base/secret.h"
+#include "world/secret.h"
 #include "change/evidence.h"
 #include "note/edit.h"
 #include "note/inline.h"

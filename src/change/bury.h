@@ -1,7 +1,7 @@
 /* Tombstones: a wrong belief stays, marked dead and linked to its successor. */
 #pragma once
 
-#include "change/wording.h"
+#include "change/new_claim.h"
 
 /* With neither `wording` nor `by`, the memory is retracted. */
 struct burial {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "history/txn.h"
-#include "query/find.h"
+#include "memory/find.h"
 
 /* What a change did. It lives in the caller's arena. */
 struct receipt {

@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "index/index.h"
-#include "query/cited.h"
-#include "query/list.h"
+#include "memory/cited.h"
+#include "memory/list.h"
 #include "vault/job.h"
 
 /* The last time that doxa itself found the words true. */

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "base/secret.h"
+#include "world/secret.h"
 #include "history/diff.h"
 #include "note/splice.h"
 

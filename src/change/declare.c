@@ -1,6 +1,6 @@
 #include "change/declare.h"
 
-#include "base/secret.h"
+#include "world/secret.h"
 #include "change/evidence.h"
 
 #include <string.h>

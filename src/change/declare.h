@@ -2,7 +2,7 @@
 #pragma once
 
 #include "change/record.h"
-#include "query/web.h"
+#include "memory/graph.h"
 
 /* Appends an entry to the vault's own ledger, and gives its id. web_declarations is then stale. */
 struct error *record_declaration(const char **out, struct change *change, json_t *fields);

@@ -1,7 +1,7 @@
 /* Evidence for and against a memory, from any source or from other memories, and taking it back. */
 #pragma once
 
-#include "change/wording.h"
+#include "change/new_claim.h"
 
 struct evidence_request {
     const char *ref;

@@ -1,7 +1,7 @@
 /* Writing the notes of known minds. */
 #pragma once
 
-#include "change/wording.h"
+#include "change/new_claim.h"
 #include "query/minds.h"
 
 /* Writes a note for a mind, unless it is known. */

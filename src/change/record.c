@@ -1,12 +1,12 @@
 #include "change/record.h"
 
 #include "base/clock.h"
-#include "base/secret.h"
+#include "world/secret.h"
 #include "change/recheck.h"
 #include "index/lookup.h"
-#include "query/cited.h"
-#include "query/twins.h"
-#include "query/web.h"
+#include "memory/cited.h"
+#include "memory/twins.h"
+#include "memory/graph.h"
 
 enum { EXCERPT_LENGTH = 300, WHOLE_NOTE_LENGTH = 2000 };
 

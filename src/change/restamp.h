@@ -1,7 +1,7 @@
 /* Saying how a claim that is there is known. */
 #pragma once
 
-#include "change/wording.h"
+#include "change/new_claim.h"
 
 struct stamp_request {
     const char *ref;

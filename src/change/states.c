@@ -4,7 +4,7 @@
 #include "belief/revision.h"
 #include "change/bury.h"
 #include "query/minds.h"
-#include "query/web.h"
+#include "memory/graph.h"
 
 struct error *state_name_holders(struct wording *wording, struct change *change)
 {

@@ -1,7 +1,7 @@
 /* What is particular to writing a mind's states: their holders, their folder, and revision. */
 #pragma once
 
-#include "change/wording.h"
+#include "change/new_claim.h"
 #include "query/conflicts.h"
 
 /* Gives the keys a holder and a chain that agree, under the minds' own names, and a kind. */

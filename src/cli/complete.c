@@ -4,7 +4,7 @@
 #include "base/regex.h"
 #include "cli/output.h"
 #include "index/lookup.h"
-#include "query/list.h"
+#include "memory/list.h"
 
 #include <stdio.h>
 

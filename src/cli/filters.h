@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "query/list.h"
+#include "memory/list.h"
 
 extern const struct flag filter_flags[];
 /* The same without the first, which is --all. */

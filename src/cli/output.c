@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/environment.h"
-#include "query/sheet.h"
+#include "memory/loaded_note.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "query/standing.h"
+#include "memory/standing.h"
 
 /* Styles apply only on a terminal, and not under $NO_COLOR. */
 enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_GOOD, STYLE_DOUBT, STYLE_BAD };

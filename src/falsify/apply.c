@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "change/bury.h"
-#include "falsify/docket.h"
+#include "falsify/waiting.h"
 #include "falsify/fence.h"
 #include "query/due.h"
 

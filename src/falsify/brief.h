@@ -2,7 +2,7 @@
 #pragma once
 
 #include "falsify/trial.h"
-#include "query/find.h"
+#include "memory/find.h"
 
 /* `memory` must be a claim, not a whole note. */
 struct brief brief_of(struct arena *arena, const struct memory *memory);

@@ -1,6 +1,6 @@
 #include "falsify/fence.h"
 
-#include "base/secret.h"
+#include "world/secret.h"
 
 #include <string.h>
 

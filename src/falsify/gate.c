@@ -1,7 +1,7 @@
 #include "falsify/gate.h"
 
 #include "falsify/opinion.h"
-#include "falsify/relevance.h"
+#include "check/relevance.h"
 
 #include <string.h>
 

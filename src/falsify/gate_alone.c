@@ -2,7 +2,7 @@
 #include "base/path.h"
 #include "falsify/gate.h"
 #include "falsify/literals.h"
-#include "falsify/relevance.h"
+#include "check/relevance.h"
 #include "probe/check.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "falsify/opinion.h"
 
 #include "base/clock.h"
-#include "base/secret.h"
+#include "world/secret.h"
 #include "falsify/fence.h"
 
 extern const char data_falsify_opinion_md[], data_falsify_opinion_check_md[],

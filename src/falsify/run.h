@@ -1,7 +1,7 @@
 /* One run of the falsifier: checks, the audit, then trials within their budgets. */
 #pragma once
 
-#include "falsify/court.h"
+#include "falsify/run_settings.h"
 
 struct budget {
     size_t trials, burials, tokens; /* 0 takes the default */

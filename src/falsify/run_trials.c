@@ -2,7 +2,7 @@
 #include "base/clock.h"
 #include "change/check.h"
 #include "falsify/brief.h"
-#include "falsify/docket.h"
+#include "falsify/waiting.h"
 #include "falsify/session.h"
 #include "falsify/triage.h"
 #include "query/due.h"

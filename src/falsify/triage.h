@@ -1,7 +1,7 @@
 /* Sets instructions and opinions aside with one question for a whole note. */
 #pragma once
 
-#include "falsify/court.h"
+#include "falsify/run_settings.h"
 
 enum { TRIAGE_BATCH = 40 };
 

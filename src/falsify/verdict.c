@@ -1,6 +1,6 @@
 #include "falsify/verdict.h"
 
-#include "base/secret.h"
+#include "world/secret.h"
 
 #include <string.h>
 

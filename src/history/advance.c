@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "history/program.h"
+#include "history/git_command.h"
 #include "history/stored.h"
 
 #include <unistd.h>

@@ -3,7 +3,7 @@
 #include "base/environment.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "history/program.h"
+#include "history/git_command.h"
 #include "history/quarantine.h"
 #include "history/stored.h"
 

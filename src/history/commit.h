@@ -4,7 +4,7 @@
 #include "base/process.h"
 #include "history/journal.h"
 #include "history/staging.h"
-#include "history/vigil.h"
+#include "history/git_marker.h"
 
 struct commit_plan {
     struct arena *arena;

@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "history/commit.h"
-#include "history/program.h"
+#include "history/git_command.h"
 #include "history/stored.h"
 #include "merge/tree.h"
 

@@ -1,7 +1,7 @@
 #include "history/past.h"
 
 #include "base/path.h"
-#include "history/program.h"
+#include "history/git_command.h"
 #include "history/stored.h"
 #include "history/txn.h"
 

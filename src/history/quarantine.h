@@ -3,7 +3,7 @@
  * only sync them one after another. */
 #pragma once
 
-#include "history/vigil.h"
+#include "history/git_marker.h"
 
 struct quarantine;
 

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "history/durable.h"
-#include "history/program.h"
+#include "history/git_command.h"
 #include "history/stored.h"
 #include "history/swap.h"
 

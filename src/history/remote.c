@@ -4,8 +4,8 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "history/merging.h"
-#include "history/program.h"
-#include "history/vigil.h"
+#include "history/git_command.h"
+#include "history/git_marker.h"
 
 enum { KEY_DIGITS = 16, LONGEST_COMPLAINT = 300 };
 

@@ -1,6 +1,6 @@
 #include "history/stored.h"
 
-#include "history/program.h"
+#include "history/git_command.h"
 
 bool stored_equal(struct stored_file a, struct stored_file b)
 {

@@ -6,7 +6,7 @@
 #include "history/advance.h"
 #include "history/commit.h"
 #include "history/diff.h"
-#include "history/program.h"
+#include "history/git_command.h"
 #include "history/recovery.h"
 #include "history/swap.h"
 #include "index/index.h"

@@ -1,7 +1,7 @@
 /* The orders in which commits are visited. */
 #include "history/past.h"
 
-#include "history/program.h"
+#include "history/git_command.h"
 
 struct error *past_each_commit_from(git_repository *repository, const char *start,
                                     commit_visitor *visit, void *context)

@@ -1,8 +1,8 @@
 /* Comparing the claims that are filed together, and keeping what was found. */
 #pragma once
 
-#include "index/filing.h"
-#include "index/meaning.h"
+#include "index/candidates.h"
+#include "index/embeddings.h"
 
 /* The rule of a pair in which `a` is live and repeats the buried `b`. */
 #define RULE_ECHO "echo"

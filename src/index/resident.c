@@ -2,7 +2,7 @@
 
 #include "index/index.h"
 #include "index/keep.h"
-#include "index/meaning.h"
+#include "index/embeddings.h"
 
 struct resident {
     const char *start;

@@ -1,7 +1,7 @@
 #include "ingest/findings.h"
 
 #include "base/clock.h"
-#include "belief/conflict.h"
+#include "conflict/conflict.h"
 #include "change/add.h"
 #include "change/bury.h"
 #include "change/evidence.h"
@@ -9,7 +9,7 @@
 #include "change/states.h"
 #include "index/keyword.h"
 #include "ingest/phrasing.h"
-#include "query/recall.h"
+#include "memory/recall_counts.h"
 
 enum { EXCERPT_BYTES = 300, MOST_NEIGHBOURS = 20, LEAST_TO_REFINE = 3 };
 

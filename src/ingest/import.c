@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "change/bury.h"
-#include "change/purge.h"
+#include "change/purged.h"
 #include "ingest/imported.h"
 
 struct error *import_take(struct import *import, struct arena *arena, const struct vault *vault,
@@ -108,7 +108,7 @@ static struct error *sort_item(struct importer *importer, const struct import_it
         (err = imported_fate(&fate, importer->past, text)))
         return err;
     if (fate == FATE_BURIED ||
-        (fate != FATE_HELD && error_failed(purge_check_text(importer->change, text)))) {
+        (fate != FATE_HELD && error_failed(purged_refuse_text(importer->change, text)))) {
         import->buried++;
     } else if (fate == FATE_HELD || (earlier ? !is_later : fate == FATE_OUTDATED)) {
         import->known++;

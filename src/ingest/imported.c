@@ -1,9 +1,9 @@
 #include "ingest/imported.h"
 
 #include "base/clock.h"
-#include "belief/conflict.h"
+#include "conflict/conflict.h"
 #include "index/lookup.h"
-#include "query/list.h"
+#include "memory/list.h"
 #include "vault/scan.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
  * be fresh. */
 #pragma once
 
-#include "query/find.h"
+#include "memory/find.h"
 
 /* On the first entry of an imported memory: when its source last changed it. On a retraction: that
  * the source has changed it since. */

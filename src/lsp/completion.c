@@ -1,4 +1,4 @@
-#include "change/completion.h"
+#include "lsp/stamp_completion.h"
 #include "lsp/session.h"
 
 enum { KIND_PROPERTY = 10, KIND_VALUE = 12 };

@@ -1,6 +1,6 @@
 #include "base/clock.h"
 #include "base/hash.h"
-#include "change/remarks.h"
+#include "lsp/remarks.h"
 #include "index/lookup.h"
 #include "index/resident.h"
 #include "lsp/session.h"

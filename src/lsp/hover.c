@@ -1,9 +1,9 @@
 /* Hover, and going to a replacement: what there is to know about the place under the cursor. */
 #include "base/clock.h"
-#include "change/remarks.h"
+#include "lsp/remarks.h"
 #include "lsp/session.h"
 #include "note/inline.h"
-#include "query/standing.h"
+#include "memory/standing.h"
 #include "query/why.h"
 
 enum { MOST_ENTRIES = 8, TEXT_LENGTH = 300 };

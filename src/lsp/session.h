@@ -1,7 +1,7 @@
 /* Within lsp/: what the handlers of messages share. */
 #pragma once
 
-#include "change/draft.h"
+#include "lsp/draft.h"
 #include "lsp/document.h"
 #include "lsp/server.h"
 

@@ -2,10 +2,10 @@
 #include "base/clock.h"
 #include "falsify/fence.h"
 #include "mcp/tool.h"
-#include "query/context.h"
+#include "context/context.h"
 #include "query/due.h"
-#include "query/recall.h"
-#include "query/search.h"
+#include "memory/recall_counts.h"
+#include "search/search.h"
 #include "query/why.h"
 
 enum { DEFAULT_LIMIT = 10, SHOWN_LENGTH = 20000, MOST_ENTRIES = 12 };

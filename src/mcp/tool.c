@@ -1,7 +1,7 @@
 #include "mcp/tool.h"
 
 #include "base/file.h"
-#include "query/standing.h"
+#include "memory/standing.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Within mcp/: one call of a tool, and how memories read in its answer. */
 #pragma once
 
-#include "query/find.h"
+#include "memory/find.h"
 
 struct tool_call {
     struct arena *arena;

@@ -1,7 +1,7 @@
 /* The steps of a trial that the client drives. */
 #include "falsify/fence.h"
-#include "falsify/outside.h"
-#include "falsify/vouch.h"
+#include "falsify/agent_trial.h"
+#include "falsify/offered_check.h"
 #include "mcp/tool.h"
 
 /* The machine settings alone give the roots and the model. Of the flags of a trial that was opened

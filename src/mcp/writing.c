@@ -2,7 +2,7 @@
 #include "change/bury.h"
 #include "change/check.h"
 #include "change/receipt.h"
-#include "falsify/vouch.h"
+#include "falsify/offered_check.h"
 #include "mcp/tool.h"
 
 /* A check is taken out of the keys: one that reached a stamp untested would measure the claim at

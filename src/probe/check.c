@@ -1,12 +1,12 @@
 #include "probe/check.h"
 
 #include "base/clock.h"
-#include "base/secret.h"
-#include "probe/census.h"
+#include "world/secret.h"
+#include "check/vault_counts.h"
 #include "probe/command.h"
-#include "probe/expectation.h"
+#include "check/expectation.h"
 #include "probe/get.h"
-#include "probe/glob.h"
+#include "world/glob.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -107,12 +107,12 @@ static struct error *judge_text(struct run *run, struct span text)
 static void measure_in(struct run *run, const struct root *root)
 {
     run->result->root = root->name;
-    run->result->host = roots_host_of(run->prober->roots, root);
+    run->result->host = roots_host_of(run->prober->world.roots, root);
 }
 
 static struct error *judge_file(struct run *run, const struct place *file)
 {
-    int64_t age = run->prober->now - file->status.st_mtime;
+    int64_t age = run->prober->world.now - file->status.st_mtime;
     struct span text;
     struct error *err;
 
@@ -135,7 +135,7 @@ static struct error *run_file(struct run *run)
     struct place file;
     struct error *err;
 
-    if ((err = place_find(&file, run->arena, run->prober, run->check.root, run->check.target)) ||
+    if ((err = place_find(&file, run->arena, &run->prober->world, run->check.root, run->check.target)) ||
         (err = judge_file(run, &file)))
         return err;
     measure_in(run, file.root);
@@ -150,8 +150,8 @@ static struct error *run_glob(struct run *run)
     struct strings paths;
     struct error *err;
 
-    if ((err = place_root(&root, run->arena, run->prober, run->check.root)) ||
-        (err = glob_find(&paths, run->arena, run->prober, root, run->check.target)))
+    if ((err = place_root(&root, run->arena, &run->prober->world, run->check.root)) ||
+        (err = glob_find(&paths, run->arena, &run->prober->world, root, run->check.target)))
         return err;
     measure_in(run, root);
     run->result->pointer = probe_pointer(run->arena, root->name, run->check.target, 0);
@@ -169,7 +169,7 @@ static struct error *run_command(struct run *run)
         return err;
     if (result->cut)
         return probe_fail("the command printed too much");
-    run->result->host = run->prober->roots->host;
+    run->result->host = run->prober->world.roots->host;
     if (command.root)
         measure_in(run, command.root);
     run->result->pointer =
@@ -211,7 +211,7 @@ static struct error *run_vault(struct run *run)
 {
     const char *value;
     int64_t count;
-    struct error *err = census_read(&value, run->arena, run->prober, run->check.target);
+    struct error *err = census_read(&value, run->arena, &run->prober->world, run->check.target);
 
     if (err)
         return err;

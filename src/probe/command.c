@@ -1,9 +1,9 @@
 #include "probe/command.h"
 
 #include "base/path.h"
-#include "base/secret.h"
-#include "probe/memory.h"
-#include "probe/place.h"
+#include "world/secret.h"
+#include "world/hidden.h"
+#include "world/place.h"
 #include "probe/sandbox.h"
 
 #include <fnmatch.h>
@@ -108,7 +108,7 @@ struct strings command_paths(struct arena *arena, struct prober *prober, const s
     struct place place;
 
     ARRAY_EACH (name, &names)
-        if (**name && !error_failed(place_find(&place, arena, prober, root->name, *name)) &&
+        if (**name && !error_failed(place_find(&place, arena, &prober->world, root->name, *name)) &&
             place.exists)
             ARRAY_PUSH(arena, &paths, place.path);
     strings_sort_unique(&paths);
@@ -124,10 +124,10 @@ static bool stands_for_notes(struct arena *arena, struct prober *prober, const s
     struct place folder;
 
     if (!*name ||
-        error_failed(place_find(&folder, arena, prober, root->name,
+        error_failed(place_find(&folder, arena, &prober->world, root->name,
                                 wild ? path_parent(arena, name) : name)) ||
         !S_ISDIR(folder.status.st_mode) ||
-        error_failed(place_children(&children, arena, prober, &folder)))
+        error_failed(place_children(&children, arena, &prober->world, &folder)))
         return false;
     ARRAY_EACH (child, &children) {
         if (wild && fnmatch(path_name(name), path_name(child->path), FNM_PERIOD) != 0)
@@ -148,11 +148,11 @@ static struct error *refuse_hidden_paths(struct arena *arena, struct prober *pro
     ARRAY_EACH (name, &names) {
         const char *real = path_real(arena, path_join(arena, folder, *name));
 
-        if ((real && memory_holds(arena, prober, real)) ||
+        if ((real && hidden_is_note(arena, &prober->world, real)) ||
             (run->root && stands_for_notes(arena, prober, run->root, *name)))
             return probe_refuse("%s is part of the memory, which is never evidence for itself",
                                 *name);
-        if (real && !run->root && (secret_path(real) || memory_is_machinery(real)))
+        if (real && !run->root && (secret_path(real) || hidden_is_machinery(real)))
             return probe_refuse("%s may hold secrets or notes, so it is not read", *name);
     }
     return NULL;
@@ -166,7 +166,7 @@ static struct error *run_live(struct command_run *run, struct arena *arena)
                                       .folder = "/",
                                       .variables = process_arguments(arena, "LANG=C.UTF-8", NULL),
                                       .empty_environment = true,
-                                      .timeout_ms = PROBE_TIME_LIMIT_MS,
+                                      .timeout_ms = WORLD_TIME_LIMIT_MS,
                                       .output_limit = MIB};
 
     ARRAY_EACH (name, &names)
@@ -208,7 +208,7 @@ struct error *command_run(struct command_run *out, struct arena *arena, struct p
     if (!out->words.count)
         return probe_fail("a command is a list of arguments, such as [\"wc\", \"-l\", \"a.txt\"]");
     if (!is_listed(arena, prober, &out->words))
-        err = place_root(&out->root, arena, prober, root_name);
+        err = place_root(&out->root, arena, &prober->world, root_name);
     if (err || (err = refuse_hidden_paths(arena, prober, out)))
         return err;
     err = out->root ? sandbox_run(&out->result, arena, prober, out->root, &out->words, false)
@@ -272,7 +272,7 @@ struct error *probe_command(struct probing *probing)
     if (!run.root) {
         /* "no crontab for root" is a finding. */
         buffer_add_span(&printed, run.result.errors);
-        probing->seen->host = probing->prober->roots->host;
+        probing->seen->host = probing->prober->world.roots->host;
     }
     probing->seen->target = command_format(probing->arena, &run.words);
     probing->seen->own_text = command_own_text(probing->arena, &run.words);

@@ -1,8 +1,8 @@
 /* The probes list, read and stat. */
 #include "base/clock.h"
 #include "base/path.h"
-#include "base/secret.h"
-#include "probe/place.h"
+#include "world/secret.h"
+#include "probe/prober.h"
 
 #include <inttypes.h>
 
@@ -14,13 +14,13 @@ struct error *probe_list(struct probing *probing)
     size_t notes = 0;
     struct error *err;
 
-    if ((err = place_of_probing(&folder, probing)))
+    if ((err = probing_find_place(&folder, probing)))
         return err;
     if (!folder.exists)
         return probe_fail("%s does not exist; stat can show that", folder.path);
     if (!S_ISDIR(folder.status.st_mode))
         return probe_fail("%s is not a folder", folder.path);
-    if ((err = place_children(&children, probing->arena, probing->prober, &folder)))
+    if ((err = place_children(&children, probing->arena, &probing->prober->world, &folder)))
         return err;
     ARRAY_EACH (child, &children) {
         notes += child->access == ACCESS_MEMORY;
@@ -71,7 +71,7 @@ struct error *probe_read(struct probing *probing)
     struct span text;
     struct error *err;
 
-    if ((err = place_of_probing(&file, probing)) ||
+    if ((err = probing_find_place(&file, probing)) ||
         (err = place_read(&text, probing->arena, &file)))
         return err;
     if (!text.data)
@@ -111,11 +111,11 @@ struct error *probe_stat(struct probing *probing)
     struct place place;
     struct error *err;
 
-    if ((err = place_of_probing(&place, probing)))
+    if ((err = probing_find_place(&place, probing)))
         return err;
     if (place.exists) {
         mode_t mode = place.status.st_mode;
-        int64_t age = probing->prober->now - place.status.st_mtime;
+        int64_t age = probing->prober->world.now - place.status.st_mtime;
 
         buffer_printf(&facts, "path: %s\ntype: %s\n",
                       text_printable(probing->arena, place_name(&place), false),

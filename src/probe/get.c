@@ -44,7 +44,7 @@ static struct error *require_listed(struct arena *arena, struct prober *prober, 
 struct error *get_listed(struct http_response *out, struct arena *arena, struct prober *prober,
                          const char *url)
 {
-    int64_t deadline = clock_elapsed_ms() + PROBE_TIME_LIMIT_MS;
+    int64_t deadline = clock_elapsed_ms() + WORLD_TIME_LIMIT_MS;
     struct span text;
     struct error *err;
 
@@ -76,7 +76,7 @@ const char *get_host_of(struct arena *arena, const struct prober *prober, const 
 
     if (error_failed(http_parse_address(&address, arena, url)) || !http_is_loopback(address.host))
         return NULL;
-    return prober->roots->host;
+    return prober->world.roots->host;
 }
 
 struct error *probe_get(struct probing *probing)

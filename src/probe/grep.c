@@ -2,8 +2,8 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/regex.h"
-#include "base/secret.h"
-#include "probe/place.h"
+#include "world/secret.h"
+#include "probe/prober.h"
 
 /* Folders of other people's code, searched only when they are asked for by name. */
 extern const char data_probe_unsearched_txt[];
@@ -81,7 +81,7 @@ static struct error *search_folder(struct search *search, const struct place *fo
 {
     struct arena *scratch = arena_new();
     struct places children;
-    struct error *err = place_children(&children, scratch, search->probing->prober, folder);
+    struct error *err = place_children(&children, scratch, &search->probing->prober->world, folder);
 
     for (size_t i = 0; i < children.count && !is_over(search); i++) {
         const struct place *child = &children.items[i];
@@ -139,7 +139,7 @@ struct error *probe_grep(struct probing *probing)
 {
     struct search search = {.probing = probing,
                             .hits = buffer_new(probing->arena),
-                            .deadline = clock_elapsed_ms() + PROBE_TIME_LIMIT_MS};
+                            .deadline = clock_elapsed_ms() + WORLD_TIME_LIMIT_MS};
     struct place place;
     struct error *err;
 
@@ -148,7 +148,7 @@ struct error *probe_grep(struct probing *probing)
         err->kind = ERROR_SYSTEM;
         return err;
     }
-    if ((err = place_of_probing(&place, probing)))
+    if ((err = probing_find_place(&place, probing)))
         return err;
     err = place.exists && S_ISDIR(place.status.st_mode) ? search_folder(&search, &place)
                                                         : search_file(&search, &place);

@@ -2,10 +2,10 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/regex.h"
-#include "base/secret.h"
-#include "probe/place.h"
-#include "probe/rename.h"
-#include "probe/timeline.h"
+#include "world/secret.h"
+#include "probe/prober.h"
+#include "anchor/rename.h"
+#include "history/changes.h"
 
 enum { DEFAULT_COMMITS = 10, FILES_SHOWN = 8, SUBJECT_LIMIT = 120, SHORT_ID = 8 };
 
@@ -40,7 +40,7 @@ static struct error *track(struct tracked *out, struct arena *arena, struct prob
     *out = (struct tracked){.arena = arena,
                             .prober = prober,
                             .root = place->root,
-                            .deadline = clock_elapsed_ms() + PROBE_TIME_LIMIT_MS};
+                            .deadline = clock_elapsed_ms() + WORLD_TIME_LIMIT_MS};
 
     struct error *err = repository_open(&out->repository, arena, place->root->folder);
 
@@ -62,7 +62,7 @@ static enum access access_of(const struct tracked *place, const char *path)
         arena_strndup(scratch, place->root->folder,
                       span_of(place->root->folder).length - span_of(place->prefix).length);
     struct root work_tree = {.folder = top};
-    enum access access = place_access(scratch, place->prober, &work_tree, path);
+    enum access access = place_access(scratch, &place->prober->world, &work_tree, path);
 
     arena_free(scratch);
     return access;
@@ -180,7 +180,7 @@ struct error *probe_history(struct probing *probing)
 
     if (log.room < 1)
         log.room = DEFAULT_COMMITS;
-    if (!(err = place_of_probing(&place, probing)) &&
+    if (!(err = probing_find_place(&place, probing)) &&
         !(err = track(&log.place, scratch, probing->prober, &place)))
         err = write_log(probing, &log, &place);
     arena_free(scratch);
@@ -227,7 +227,7 @@ static struct error *search_history(struct removal_search *search, struct arena 
     struct error *err;
     int ignored = 0;
 
-    if ((err = place_find(&place, arena, prober, observation->root, observation->target)) ||
+    if ((err = place_find(&place, arena, &prober->world, observation->root, observation->target)) ||
         (err = track(&search->place, arena, prober, &place)) ||
         (observation->pattern &&
          (err = regex_compile(&search->pattern, arena, observation->pattern, 0))))

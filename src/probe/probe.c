@@ -1,6 +1,6 @@
 #include "probe/prober.h"
 
-#include "base/secret.h"
+#include "world/secret.h"
 #include "probe/command.h"
 #include "probe/sandbox.h"
 #include "vault/vault.h"
@@ -30,10 +30,7 @@ struct prober *prober_new(struct arena *arena, struct vault *vault, const struct
     struct prober *prober = arena_alloc(arena, sizeof *prober);
     const json_t *machine = vault ? vault->machine : NULL;
 
-    *prober = (struct prober){.arena = arena,
-                              .vault = vault,
-                              .roots = roots,
-                              .now = now,
+    *prober = (struct prober){.world = {.arena = arena, .vault = vault, .roots = roots, .now = now},
                               .commands = json_object_get(machine, "commands"),
                               .hosts = json_object_get(machine, "hosts")};
     return prober;
@@ -41,12 +38,17 @@ struct prober *prober_new(struct arena *arena, struct vault *vault, const struct
 
 void prober_prefer_root(struct prober *prober, const char *name)
 {
-    prober->preferred_root = arena_strdup(prober->arena, name);
+    prober->world.preferred_root = arena_strdup(prober->world.arena, name);
+}
+
+struct world *prober_world(struct prober *prober)
+{
+    return &prober->world;
 }
 
 int64_t prober_now(const struct prober *prober)
 {
-    return prober->now;
+    return prober->world.now;
 }
 
 static const struct tool *find_tool(const char *name)
@@ -69,17 +71,17 @@ static const char *describe_reach(struct arena *arena, struct prober *prober, co
     struct strings listed = command_listed(arena, prober);
 
     if (text_equal(name, "vault"))
-        return prober->vault ? "" : NULL;
+        return prober->world.vault ? "" : NULL;
     if (text_equal(name, "get"))
         return hosts.count ? arena_printf(arena, " Only these hosts: %s.",
                                           strings_join(arena, &hosts, ", "))
                            : NULL;
     if (!text_equal(name, "run"))
-        return prober->roots->count ? "" : NULL;
+        return prober->world.roots->count ? "" : NULL;
 
     struct buffer reach = buffer_new(arena);
 
-    if (prober->roots->count && !error_failed(sandbox_check(prober)))
+    if (prober->world.roots->count && !error_failed(sandbox_check(prober)))
         buffer_add_text(&reach, " It sees only the root, read-only, without git or a network.");
     if (listed.count)
         buffer_printf(&reach, " These alone see the live host: %s.",
@@ -90,13 +92,13 @@ static const char *describe_reach(struct arena *arena, struct prober *prober, co
 static void describe_roots(json_t *properties, struct arena *arena, const struct prober *prober)
 {
     json_t *root = json_object_get(properties, "root"), *names = json_new_array(arena);
-    const struct root *usual = roots_find(prober->roots, prober->preferred_root);
+    const struct root *usual = roots_find(prober->world.roots, prober->world.preferred_root);
 
-    if (!root || prober->roots->count < 2) {
+    if (!root || prober->world.roots->count < 2) {
         json_object_del(properties, "root");
         return;
     }
-    ARRAY_EACH (each, prober->roots)
+    ARRAY_EACH (each, prober->world.roots)
         json_array_append_new(names, json_text(each->name));
     json_object_set(root, "enum", names);
     json_set_text(root, "description",
@@ -168,7 +170,7 @@ void probing_found(struct probing *probing, struct span found, const char *how_t
 void probing_in_root(struct probing *probing, const struct root *root)
 {
     probing->seen->root = root->name;
-    probing->seen->host = roots_host_of(probing->prober->roots, root);
+    probing->seen->host = roots_host_of(probing->prober->world.roots, root);
 }
 
 int64_t probing_integer(const struct probing *probing, const char *key, int64_t fallback)
@@ -238,4 +240,17 @@ void probe_run(struct observation *out, struct arena *arena, struct prober *prob
     out->target = clean_if_set(arena, out->target);
     out->pattern = clean_if_set(arena, out->pattern);
     out->own_text = clean_if_set(arena, out->own_text);
+}
+
+struct error *probing_find_place(struct place *out, struct probing *probing)
+{
+    struct error *err =
+        place_find(out, probing->arena, &probing->prober->world, json_get_text(probing->arguments, "root"),
+                   text_or(json_get_text(probing->arguments, "path"), "."));
+
+    if (!err) {
+        probing_in_root(probing, out->root);
+        probing->seen->target = out->path;
+    }
+    return err;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "vault/roots.h"
+#include "world/world.h"
 
 /* What may be looked at. One thread at a time may use it. */
 struct prober;
@@ -13,6 +13,7 @@ struct prober *prober_new(struct arena *arena, struct vault *vault, const struct
                           int64_t now);
 /* Sets the root of requests and checks that name none: the claim's own. NULL for the default. */
 void prober_prefer_root(struct prober *prober, const char *name);
+struct world *prober_world(struct prober *prober);
 int64_t prober_now(const struct prober *prober);
 
 /* The tools that work here, each {"name", "description", "parameters": a JSON schema}. */

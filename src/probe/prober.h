@@ -4,18 +4,14 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "probe/probe.h"
+#include "world/place.h"
 
-enum { PROBE_OUTPUT_LIMIT = 16 * KIB, PROBE_FILE_LIMIT = 64 * MIB, PROBE_TIME_LIMIT_MS = 10000 };
+enum { PROBE_OUTPUT_LIMIT = 16 * KIB };
 
 struct prober {
-    struct arena *arena;
-    struct vault *vault;
-    const struct roots *roots;
-    int64_t now;
-    const char *preferred_root;
+    struct world world;
     const json_t *commands, *hosts; /* what the machine settings allow */
     /* Each is made when it is first needed. */
-    struct note_files *notes;
     struct sandbox *sandbox;
     struct masked_copies *copies;
 };
@@ -37,6 +33,9 @@ void probing_remark(struct probing *probing, const char *format, ...) PRINTF_LIK
 /* Sets what was found, and the state: empty, complete, or cut down to the limit. */
 void probing_found(struct probing *probing, struct span found, const char *how_to_narrow);
 void probing_in_root(struct probing *probing, const struct root *root);
+/* Finds the place that a tool's `root` and `path` name, and records it in the observation. */
+struct error *probing_find_place(struct place *out, struct probing *probing);
+
 /* A whole number from the arguments. */
 int64_t probing_integer(const struct probing *probing, const char *key, int64_t fallback);
 

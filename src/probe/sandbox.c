@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "probe/call_filter.h"
-#include "probe/memory.h"
+#include "world/hidden.h"
 #include "probe/view.h"
 
 #include <unistd.h>
@@ -54,9 +54,9 @@ static struct strings folders_to_cover(struct arena *arena, const struct prober 
 {
     struct strings wanted = text_split(arena, PRIVATE_FOLDERS, ' '), covered = {0};
 
-    ARRAY_EACH (root, prober->roots)
+    ARRAY_EACH (root, prober->world.roots)
         ARRAY_PUSH(arena, &wanted, root->folder);
-    memory_add_folders(&wanted, arena, prober);
+    hidden_add_folders(&wanted, arena, &prober->world);
     strings_sort_unique(&wanted);
     ARRAY_EACH (folder, &wanted) {
         bool needed =
@@ -97,7 +97,7 @@ static struct error *launch(struct process_result *out, struct arena *arena, str
     struct process_request request = {.arguments = words,
                                       .folder = "/",
                                       .empty_environment = true,
-                                      .timeout_ms = PROBE_TIME_LIMIT_MS,
+                                      .timeout_ms = WORLD_TIME_LIMIT_MS,
                                       .output_limit = COMMAND_OUTPUT_LIMIT,
                                       .descriptors = &filter,
                                       .descriptor_count = 1};
@@ -111,19 +111,19 @@ static struct error *launch(struct process_result *out, struct arena *arena, str
 
 static const char *try_sandbox(struct prober *prober)
 {
-    struct strings command = process_arguments(prober->arena, "true", NULL);
+    struct strings command = process_arguments(prober->world.arena, "true", NULL);
     struct process_result result;
-    struct error *err = launch(&result, prober->arena, prober, &(struct strings){0}, &command);
+    struct error *err = launch(&result, prober->world.arena, prober, &(struct strings){0}, &command);
 
     if (err)
-        return error_take(prober->arena, err);
-    return result.status ? process_failure(prober->arena, &result) : NULL;
+        return error_take(prober->world.arena, err);
+    return result.status ? process_failure(prober->world.arena, &result) : NULL;
 }
 
 struct error *sandbox_check(struct prober *prober)
 {
     if (!prober->sandbox) {
-        prober->sandbox = arena_alloc(prober->arena, sizeof *prober->sandbox);
+        prober->sandbox = arena_alloc(prober->world.arena, sizeof *prober->sandbox);
         prober->sandbox->has_proc = true;
         if (try_sandbox(prober)) {
             prober->sandbox->has_proc = false;

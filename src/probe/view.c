@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/scratch.h"
-#include "base/secret.h"
+#include "world/secret.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -33,9 +33,9 @@ static struct error *write_copy(const char **out, struct prober *prober, const s
     const struct timespec times[] = {file->status.st_atim, file->status.st_mtim};
     struct error *err;
 
-    if (!copies->folder && (err = scratch_folder(&copies->folder, prober->arena)))
+    if (!copies->folder && (err = scratch_folder(&copies->folder, prober->world.arena)))
         return err;
-    *out = arena_printf(prober->arena, "%s/%zu", copies->folder, copies->count++);
+    *out = arena_printf(prober->world.arena, "%s/%zu", copies->folder, copies->count++);
     err = file_write(*out, masked, S_IRUSR, false);
     if (!err && (chmod(*out, (file->status.st_mode & 0777) | S_IRUSR) < 0 ||
                  utimensat(AT_FDCWD, *out, times, 0) < 0))
@@ -62,8 +62,8 @@ static struct error *find_stand_in(const char **out, struct prober *prober,
         else if ((masked = secret_mask(scratch, text)).data != text.data)
             err = write_copy(out, prober, file, masked);
         if (!err)
-            map_put(&prober->copies->by_version, prober->arena,
-                    arena_strdup(prober->arena, version), *out);
+            map_put(&prober->copies->by_version, prober->world.arena,
+                    arena_strdup(prober->world.arena, version), *out);
     }
     arena_free(scratch);
     return err;
@@ -114,7 +114,7 @@ static struct error *mount_folder(struct survey *survey, const struct place *fol
 {
     struct arena *scratch = arena_new();
     struct places children;
-    bool closed = error_failed(place_children(&children, scratch, survey->prober, folder));
+    bool closed = error_failed(place_children(&children, scratch, &survey->prober->world, folder));
     bool rebuilt = closed;
     struct error *err = NULL;
 
@@ -145,12 +145,12 @@ struct error *view_mount(struct strings *options, struct arena *arena, struct pr
 {
     struct survey survey = {arena, prober, options, clock_elapsed_ms() + SURVEY_LIMIT_MS};
     struct place top;
-    struct error *err = place_find(&top, arena, prober, root->name, ".");
+    struct error *err = place_find(&top, arena, &prober->world, root->name, ".");
 
     if (err)
         return err;
     if (!prober->copies)
-        prober->copies = arena_alloc(prober->arena, sizeof *prober->copies);
+        prober->copies = arena_alloc(prober->world.arena, sizeof *prober->copies);
     add(&survey, "--ro-bind", root->folder, root->folder);
     return mount_folder(&survey, &top, true);
 }

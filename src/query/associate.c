@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "index/lookup.h"
-#include "query/list.h"
+#include "memory/list.h"
 
 static bool is_occurrence(const struct memory *memory, const void *unused)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "belief/association.h"
-#include "query/web.h"
+#include "memory/graph.h"
 
 struct proposal {
     const char *id; /* the same for as long as its words are */

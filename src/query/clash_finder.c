@@ -1,6 +1,6 @@
 #include "index/keyword.h"
 #include "query/conflicts.h"
-#include "query/saying.h"
+#include "query/sentences.h"
 
 #include <inttypes.h>
 

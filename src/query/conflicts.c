@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
-#include "index/meaning.h"
-#include "query/saying.h"
+#include "index/embeddings.h"
+#include "query/sentences.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "index/clashes.h"
-#include "query/web.h"
+#include "memory/graph.h"
 
 /* The rule of a pair that is only known from `doxa link`. */
 #define RULE_LINKED "linked"

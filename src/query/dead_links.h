@@ -2,7 +2,7 @@
 #pragma once
 
 #include "note/link.h"
-#include "query/find.h"
+#include "memory/find.h"
 
 struct dead_link {
     struct note_link link;

@@ -1,6 +1,6 @@
 #include "query/draft_conflicts.h"
 
-#include "query/saying.h"
+#include "query/sentences.h"
 
 /* The index has compared the claims that are saved. The others are compared at each pause in the
  * typing, so after a huge paste most must wait until it is saved. */

@@ -3,10 +3,10 @@
 #include "base/clock.h"
 #include "index/lookup.h"
 #include "index/outcomes.h"
-#include "query/cited.h"
-#include "query/list.h"
-#include "query/recall.h"
-#include "query/web.h"
+#include "memory/cited.h"
+#include "memory/list.h"
+#include "memory/recall_counts.h"
+#include "memory/graph.h"
 
 #include <math.h>
 #include <string.h>

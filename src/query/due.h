@@ -1,7 +1,7 @@
 /* The queue of claims that need a look. The index must be fresh. */
 #pragma once
 
-#include "query/memory.h"
+#include "memory/memory.h"
 #include "vault/roots.h"
 
 /* In a memory's ledger: it was tried. A `fruitless` trial makes it rest. */

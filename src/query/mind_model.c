@@ -1,7 +1,7 @@
 #include "query/mind_model.h"
 
-#include "query/list.h"
-#include "query/relevance.h"
+#include "memory/list.h"
+#include "search/relevance.h"
 #include "query/views.h"
 
 #include <string.h>

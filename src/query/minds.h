@@ -1,7 +1,7 @@
 /* Known minds: the notes directly under `minds/`. The index must be fresh. */
 #pragma once
 
-#include "query/memory.h"
+#include "memory/memory.h"
 
 struct mind {
     const char *name;  /* in lower case, as holders are */

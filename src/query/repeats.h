@@ -2,7 +2,7 @@
 #pragma once
 
 #include "index/keyword.h"
-#include "query/memory.h"
+#include "memory/memory.h"
 
 /* Refreshes the index first. The replacement itself is left out. */
 struct error *query_repeats(struct passages *out, struct arena *arena, struct vault *vault,

@@ -2,7 +2,7 @@
 
 #include "index/lookup.h"
 #include "query/due.h"
-#include "query/list.h"
+#include "memory/list.h"
 
 struct census {
     struct status *status;

@@ -1,7 +1,7 @@
 /* A vault's health at a glance. The index must be fresh. */
 #pragma once
 
-#include "query/memory.h"
+#include "memory/memory.h"
 #include "vault/job.h"
 #include "vault/roots.h"
 

@@ -1,7 +1,7 @@
 #include "query/story.h"
 
 #include "base/clock.h"
-#include "query/web.h"
+#include "memory/graph.h"
 
 /* Recorded figures have three places. */
 static const double NOTICEABLE = 0.0005;

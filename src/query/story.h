@@ -1,7 +1,7 @@
 /* A memory's lineage, and what has happened to each of its versions. The index must be fresh. */
 #pragma once
 
-#include "query/find.h"
+#include "memory/find.h"
 
 struct event {
     const struct memory *memory;

@@ -1,6 +1,6 @@
 #include "query/views.h"
 
-#include "query/saying.h"
+#include "query/sentences.h"
 
 bool memory_is_held(const struct memory *memory)
 {

@@ -1,8 +1,8 @@
 /* Setting what one mind holds beside what another does. */
 #pragma once
 
-#include "belief/conflict.h"
-#include "query/memory.h"
+#include "conflict/conflict.h"
+#include "memory/memory.h"
 
 /* A memory's words, read as if it did not matter who holds them. */
 struct view {

@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "index/lookup.h"
-#include "query/course.h"
+#include "query/timeline.h"
 #include "query/story.h"
 #include "query/why.h"
 

@@ -1,7 +1,7 @@
 #include "report/draft.h"
 
-#include "belief/contrast.h"
-#include "query/standing.h"
+#include "conflict/contrast.h"
+#include "memory/standing.h"
 
 /* A whole note's text is all of its claims, which have pages of their own. */
 enum { WHOLE_NOTE_LENGTH = 400 };

@@ -1,7 +1,7 @@
 /* What one query gives for the whole vault: health, the queue, conflicts, minds and trials. */
 #include "report/draft.h"
 
-#include "falsify/docket.h"
+#include "falsify/waiting.h"
 #include "query/conflict_page.h"
 #include "query/due.h"
 #include "query/mind_model.h"

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "belief/blocking.h"
+#include "conflict/blocking.h"
 
 static bool share_a_key(struct arena *arena, const struct reading *a, const struct reading *b)
 {

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "belief/contrast.h"
+#include "conflict/contrast.h"
 
 static const char *bracketed(struct arena *arena, const struct pieces *pieces)
 {

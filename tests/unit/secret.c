@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "base/secret.h"
+#include "world/secret.h"
 
 /* Made-up values, joined at run time so that no scanner takes this file for a leak. */
 #define FILLER "q7Zk2LmX9vB4nR8tW1yC5dF3gH6jP0sA2eU4"

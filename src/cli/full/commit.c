@@ -1,4 +1,4 @@
-#include "change/hand_edits.h"
+#include "upkeep/hand_edits.h"
 #include "cli/writing.h"
 
 static const struct flag flags[] = {{"message", "TEXT", "the commit's subject", 'm'}, {0}};

@@ -1,4 +1,4 @@
-#include "change/schedule.h"
+#include "setup/schedule.h"
 #include "cli/output.h"
 #include "vault/job.h"
 

@@ -1,4 +1,4 @@
-#include "change/decay.h"
+#include "upkeep/decay.h"
 #include "cli/writing.h"
 
 static const struct flag flags[] = {

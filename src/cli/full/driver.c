@@ -1,4 +1,4 @@
-#include "change/driver.h"
+#include "sync/driver.h"
 #include "cli/output.h"
 
 static const struct flag flags[] = {

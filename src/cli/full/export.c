@@ -1,4 +1,4 @@
-#include "change/export.h"
+#include "ingest/export.h"
 #include "cli/filters.h"
 #include "cli/output.h"
 

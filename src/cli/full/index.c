@@ -1,5 +1,5 @@
 #include "base/file.h"
-#include "change/indexing.h"
+#include "upkeep/indexing.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "vault/machine.h"

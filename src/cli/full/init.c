@@ -1,4 +1,4 @@
-#include "change/init.h"
+#include "setup/init.h"
 #include "cli/findings.h"
 #include "cli/writing.h"
 #include "query/status.h"

@@ -1,4 +1,4 @@
-#include "change/lint.h"
+#include "upkeep/lint.h"
 #include "cli/writing.h"
 #include "index/index.h"
 

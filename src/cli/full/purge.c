@@ -1,4 +1,4 @@
-#include "change/purge.h"
+#include "purge/purge.h"
 #include "cli/writing.h"
 
 enum { MOST_SHOWN = 20 };

@@ -1,6 +1,6 @@
 #include "cli/results.h"
 #include "cli/writing.h"
-#include "falsify/agenda.h"
+#include "falsify/review_queue.h"
 
 #include <stdio.h>
 #include <stdlib.h>

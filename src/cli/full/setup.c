@@ -1,4 +1,4 @@
-#include "change/setup.h"
+#include "setup/setup.h"
 #include "base/environment.h"
 #include "base/path.h"
 #include "cli/output.h"

@@ -1,4 +1,4 @@
-#include "change/sync.h"
+#include "sync/sync.h"
 #include "cli/writing.h"
 
 #include <unistd.h>

@@ -3,7 +3,7 @@
 #include "cli/front.h"
 #include "cli/models.h"
 #include "cli/output.h"
-#include "falsify/outside.h"
+#include "falsify/agent_trial.h"
 #include "mcp/relay.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "change/undo.h"
+#include "upkeep/undo.h"
 #include "cli/writing.h"
 
 static struct error *run(struct call *call)

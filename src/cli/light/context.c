@@ -1,4 +1,4 @@
-#include "query/context.h"
+#include "context/context.h"
 #include "base/file.h"
 #include "cli/output.h"
 

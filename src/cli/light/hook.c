@@ -1,4 +1,4 @@
-#include "query/hook.h"
+#include "context/hook.h"
 #include "base/environment.h"
 #include "base/file.h"
 #include "base/process.h"

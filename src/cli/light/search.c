@@ -1,8 +1,8 @@
-#include "query/search.h"
+#include "search/search.h"
 #include "belief/scope.h"
 #include "cli/filters.h"
 #include "cli/output.h"
-#include "query/recall.h"
+#include "memory/recall_counts.h"
 
 static const struct flag flags[] = {
     {"limit", "N", "at most this many hits; 10 by default", 'n'},

@@ -1,7 +1,7 @@
 #include "base/clock.h"
 #include "cli/filters.h"
 #include "cli/output.h"
-#include "query/find.h"
+#include "memory/find.h"
 
 static void print_field(const char *name, const char *value)
 {

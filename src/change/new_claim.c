@@ -1,0 +1,272 @@
+#include "change/new_claim.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "world/secret.h"
+#include "belief/scope.h"
+#include "change/purged.h"
+#include "note/edit.h"
+#include "probe/check.h"
+#include "memory/list.h"
+
+#include <string.h>
+
+enum { CLAIM_LIMIT = 16 * KIB };
+
+struct reader {
+    struct wording *wording;
+    struct arena *arena;
+    const struct vault *vault;
+};
+
+static struct error *read_date(const char **out, struct arena *arena, const char *text)
+{
+    int64_t moment = 0;
+    struct error *err = clock_parse(&moment, text);
+
+    *out = clock_format_day(arena, clock_day(moment));
+    return err;
+}
+
+static json_t *read_list(struct arena *arena, const json_t *value)
+{
+    struct strings names = json_is_string(value) ? text_split(arena, json_string_value(value), ',')
+                                                 : json_strings(arena, value);
+    json_t *list = json_new_array(arena);
+
+    ARRAY_EACH (name, &names)
+        json_array_append_new(list, json_text(text_fold(arena, span_of(*name))));
+    return list;
+}
+
+static struct error *read_testimony(const struct reader *reader, const char *key, const char *text)
+{
+    struct testimony *testimony = &reader->wording->testimony;
+    struct error *err = NULL;
+
+    if (text_equal(key, "evidence"))
+        testimony->evidence = text;
+    else if (text_equal(key, "verified") && !verified_parse(&testimony->verified, text))
+        err = error_new(ERROR_INPUT, "'%s' is not measured, claimed or inferred", text);
+    else if (text_equal(key, "verified_date") &&
+             !(err = read_date(&testimony->date, reader->arena, text)) &&
+             clock_parse_day(testimony->date) > reader->vault->today + 1)
+        err = error_new(ERROR_INPUT, "%s is in the future", testimony->date);
+    return err;
+}
+
+static struct error *read_key(json_t **out, const struct reader *reader, const char *key,
+                              const json_t *value, const char *text)
+{
+    struct arena *arena = reader->arena;
+    struct error *err = NULL;
+    bool flag = false;
+
+    if (text_listed("scope\ncheck", key)) {
+        /* Passing through YAML makes every scalar a string, as when the stamp is read back. */
+        err = scope_read(out, arena, json_as_text(arena, value));
+        return err || text_equal(key, "scope") ? err : check_validate(arena, *out);
+    }
+    if (text_listed("class\nkind", key)) {
+        text = text_lower(arena, text);
+        err = filter_check(arena, reader->vault,
+                           text_equal(key, "class") ? &(struct filter){.class_name = text}
+                                                    : &(struct filter){.kind = text});
+    } else if (text_listed("valid_from\nvalid_until", key)) {
+        err = read_date(&text, arena, text);
+    } else if (text_equal(key, "ground") && !is_ground(text = text_lower(arena, text))) {
+        err = error_new(ERROR_INPUT, "expected established, pending or disputed");
+    } else if (text_equal(key, "entrenchment") && !text_to_number(&(double){0}, text)) {
+        err = error_new(ERROR_INPUT, "expected a number");
+    } else if (text_equal(key, "category")) {
+        err = model_check_category(text);
+    } else if (text_equal(key, "load_bearing") && !text_to_boolean(&flag, text)) {
+        err = error_new(ERROR_INPUT, "expected true or false");
+    }
+    if (text_equal(key, "load_bearing"))
+        *out = json_boolean(flag);
+    else
+        *out = text_listed("entities\nchain", key) ? read_list(arena, value)
+                                                   : json_own(arena, json_text(text));
+    return err;
+}
+
+static struct error *read_field(const struct reader *reader, const char *key, const json_t *value)
+{
+    const char *text =
+        text_fold(reader->arena, span_of(text_or(json_as_text(reader->arena, value), "")));
+    const char *secret = reader->wording->force ? NULL : secret_kind(span_of(text));
+    json_t *read;
+    struct error *err;
+
+    if (!stamp_is_key(key) ||
+        text_listed(
+            "id\nwords\nstale_since\ndisputed_since\nsupersedes\nsuperseded_by\nretracted\nreason\norigin",
+            key))
+        return error_new(ERROR_INPUT, "not a key that can be given; see doxa-add(1)");
+    if (!*text)
+        return NULL;
+    if (strlen(text) > CLAIM_LIMIT)
+        return error_new(ERROR_INPUT, "longer than the limit of 16 KiB");
+    if (secret)
+        return error_new(
+            ERROR_INPUT,
+            "it looks like %s, which git would keep for ever; use --force if it is none", secret);
+    if (text_listed("verified\nverified_date\nevidence", key))
+        return read_testimony(reader, key, text);
+    if (!(err = read_key(&read, reader, key, value, text)))
+        json_object_set(reader->wording->keys, key, read);
+    return err;
+}
+
+struct error *wording_read(struct wording *out, struct arena *arena, const struct vault *vault,
+                           const json_t *fields, bool force)
+{
+    const struct reader reader = {out, arena, vault};
+    const char *key;
+    json_t *value;
+    struct error *err;
+
+    *out = (struct wording){.text = json_get_text(fields, "text"),
+                            .keys = json_new_object(arena),
+                            .premises = json_strings(arena, json_object_get(fields, "from")),
+                            .force = force};
+    out->testimony.verified = out->premises.count ? VERIFIED_INFERRED : VERIFIED_CLAIMED;
+    json_object_foreach ((json_t *)fields, key, value)
+        if (!text_listed("text\nfrom", key) && (err = read_field(&reader, key, value)))
+            return error_context(err, "%s", key);
+    out->testimony.source = json_get_text(out->keys, "source");
+    if (out->testimony.verified == VERIFIED_MEASURED && !out->testimony.evidence)
+        return error_new(ERROR_INPUT,
+                         "a measurement needs evidence: say what you inspected with --evidence");
+
+    const char *from = json_get_text(out->keys, "valid_from"),
+               *until = json_get_text(out->keys, "valid_until");
+
+    return from && until && strcmp(from, until) > 0
+               ? error_new(ERROR_INPUT, "valid_from is after valid_until")
+               : NULL;
+}
+
+struct error *wording_check_text(struct wording *wording, struct arena *arena)
+{
+    struct span raw = span_of(text_or(wording->text, ""));
+
+    if (raw.length > CLAIM_LIMIT)
+        return error_new(ERROR_INPUT, "the text is longer than the limit of 16 KiB for one claim");
+    if (!text_is_utf8(raw))
+        return error_new(ERROR_INPUT, "the text is not valid UTF-8");
+
+    const char *secret = wording->force ? NULL : secret_kind(raw);
+
+    if (secret)
+        return error_new(
+            ERROR_INPUT,
+            "the text looks like it holds %s, which git would keep for ever; use --force if it does not",
+            secret);
+    wording->text = text_fold(arena, raw);
+    return *wording->text ? NULL : error_new(ERROR_INPUT, "the text is empty");
+}
+
+struct error *wording_check_unburied(const struct wording *wording, struct change *change,
+                                     const struct memories *saying)
+{
+    const struct memory *end;
+    struct error *err;
+
+    if (!wording->force && (err = purged_refuse_text(change, wording->text)))
+        return err;
+    /* A mind may come back to what it gave up, and may hold what the agent knows to be false. */
+    if (wording->force || wording->testimony.verified == VERIFIED_MEASURED ||
+        keys_make_state(change->arena, wording->keys))
+        return NULL;
+    ARRAY_EACH (item, saying) {
+        const struct memory *memory = *item;
+        const char *reason = json_get_text(memory->stamp, "reason");
+
+        if (!memory->dead || memory->is_state)
+            continue;
+        if ((err = find_chain_end(&end, &change->shelf, memory)))
+            return err;
+        return error_new(
+            ERROR_INPUT,
+            "those words are buried in the tombstone %s (%s)%s; measure them, or use --force",
+            memory->path, text_or(reason, memory->projection.status),
+            end->dead ? ""
+                      : arena_printf(change->arena, ", and now read \"%s\"",
+                                     text_shorten(change->arena, end->text, 120)));
+    }
+    return NULL;
+}
+
+struct error *wording_attach_roots(struct wording *wording, struct roots *roots,
+                                   struct change *change)
+{
+    if (wording->testimony.verified != VERIFIED_MEASURED)
+        return NULL;
+    wording->testimony.roots = roots;
+    return roots->host ? NULL : roots_load(roots, change->arena, change->vault, NULL);
+}
+
+struct error *wording_record(struct change *change, struct memory *memory,
+                             const struct wording *wording)
+{
+    struct testimony testimony = wording->testimony;
+    struct error *err;
+
+    /* It takes nothing over from a note's stamp, or from earlier words in the same place. */
+    memory->id = memory->verified = memory->evidence = NULL;
+    memory->own = NULL;
+    memory->cover = NULL;
+    memory->ledger = (struct ledger){0};
+    testimony.type = text_or(testimony.type, ENTRY_ASSERTION);
+    testimony.lowers = true;
+    if ((err = record_stamp(change, memory, wording->keys)))
+        return err;
+    json_set_text(memory->own, "verified", verified_name(testimony.verified));
+    json_set_text(memory->own, "verified_date",
+                  text_or(testimony.date, clock_format_day(change->arena, change->vault->today)));
+    json_set_present(memory->own, "evidence", testimony.evidence);
+    return record_support(change, memory, &testimony);
+}
+
+struct error *wording_write_note(struct memory **out, struct change *change,
+                                 const struct wording *wording, const char *folder)
+{
+    const char *class_name = text_or(json_get_text(wording->keys, "class"),
+                                     model_default_class(json_get_text(wording->keys, "kind")));
+    struct wording classed = *wording;
+    struct sheet *sheet;
+    struct note note;
+    const char *path;
+    struct error *err;
+
+    classed.keys = json_own(change->arena, json_pack("{ss}", "class", class_name));
+    json_object_update(classed.keys, wording->keys);
+    folder = folder ? folder
+                    : path_join(change->arena, change->vault->settings.folder,
+                                text_slug(change->arena, class_name));
+    if ((err = note_compose(&note, change->arena, wording->text)) ||
+        (err = change_free_path(&path, change, folder, wording->text)))
+        return err;
+    if (!vault_is_note(change->vault, path))
+        return error_new(
+            ERROR_INPUT,
+            "the settings leave out %s, where new notes go; set 'folder' with 'doxa config'", path);
+    if ((err = change_write_note(&sheet, change, path, NULL, &note)))
+        return err;
+    *out = sheet->claims.items;
+    return wording_record(change, *out, &classed);
+}
+
+struct error *wording_confirm(struct change *change, struct memory *memory,
+                              const struct wording *wording)
+{
+    json_t *keys = json_own(change->arena, json_copy(wording->keys));
+    struct error *err = record_support(change, memory, &wording->testimony);
+
+    /* The stamp goes on naming who said it first; the ledger names the others. */
+    json_object_del(keys, "source");
+    return err ? err : record_stamp(change, memory, keys);
+}

@@ -1,0 +1,133 @@
+#include "conflict/blocking.h"
+
+#include "base/hash.h"
+
+#include <stdlib.h>
+
+/* Two statements that share most words share two of the few whose hashes are lowest. */
+enum { SKETCH = 4, MOST_KEYED_STATEMENTS = 6, MOST_TOPICS = 3 };
+
+struct collector {
+    struct arena *arena;
+    struct blocking_keys keys;
+    uint64_t seed; /* claims of other holders or scopes never meet */
+};
+
+static void add_key(struct collector *collector, enum key_kind kind, uint64_t value)
+{
+    uint64_t key = hash_quick((struct span){(const char *)&value, sizeof value}, collector->seed);
+
+    ARRAY_PUSH(collector->arena, &collector->keys, (key & ~UINT64_C(3)) | kind);
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+static size_t sort_unique(uint64_t *keys, size_t count)
+{
+    size_t kept = 0;
+
+    array_sort(keys, count, sizeof *keys, compare_keys);
+    for (size_t i = 0; i < count; i++)
+        if (!kept || keys[kept - 1] != keys[i])
+            keys[kept++] = keys[i];
+    return kept;
+}
+
+void blocking_keys_sort(struct blocking_keys *keys)
+{
+    keys->count = sort_unique(keys->items, keys->count);
+}
+
+/* Whether a rival may have something else in its place. */
+static bool may_vary(const struct term *term)
+{
+    return term->quantity || term->excluded || (term->verb && (term->classes & WORD(LIGHT))) ||
+           (term->zone == ZONE_PREDICATE && (term->axis || term->set));
+}
+
+static uint64_t label_key(const struct term *term)
+{
+    return term->quantity && term->quantity->label && term->zone == ZONE_SUBJECT
+               ? hash_quick(span_of(term->quantity->label), 0)
+               : 0;
+}
+
+/* Sums, so that the order of the words is nothing. */
+static void add_frames(struct collector *collector, const struct statement *statement)
+{
+    uint64_t frame = 0, subject = 0, predicate = 0, verb = 0, sort = 0;
+
+    ARRAY_EACH (term, statement) {
+        uint64_t key = may_vary(term) ? label_key(term) : term->key;
+
+        frame += key;
+        subject += term->zone == ZONE_SUBJECT ? key : 0;
+        predicate += term->zone == ZONE_PREDICATE ? key : 0;
+        verb += term->verb ? key : 0;
+        sort = sort ? sort : (uint64_t)term->set;
+    }
+    if (frame)
+        add_key(collector, KEY_EXACT, frame);
+    if (subject + verb)
+        add_key(collector, KEY_EXACT,
+                subject + (statement->verb_classes & WORD(LOCATING) ? 0 : verb));
+    /* "Use pnpm" and "Use npm" */
+    if (sort && !frame)
+        add_key(collector, KEY_EXACT, sort);
+    /* "Oren owns billing" and "Mei owns billing" */
+    if (predicate && subject &&
+        (!statement->verb_classes || (statement->verb_classes & WORD(HOLDER))))
+        add_key(collector, KEY_LOOSE, predicate);
+}
+
+static void add_sketch(struct collector *collector, const struct statement *statement)
+{
+    uint64_t words[MOST_TERMS];
+    size_t count = 0;
+
+    ARRAY_EACH (term, statement)
+        if (!may_vary(term) && term->kind != TERM_RELATION)
+            words[count++] = term->key;
+    count = sort_unique(words, count);
+    for (size_t i = 0; i < count && i < SKETCH; i++)
+        for (size_t j = i + 1; j < count && j < SKETCH; j++)
+            add_key(collector, KEY_LOOSE, words[i] + words[j]);
+}
+
+static void add_topics(struct collector *collector, const struct statement *statement)
+{
+    size_t count = 0;
+
+    ARRAY_EACH (term, statement)
+        if (term->key && term_identifies(term) && count++ < MOST_TOPICS)
+            add_key(collector, KEY_TOPIC, term->key);
+}
+
+struct blocking_keys blocking_keys(struct arena *arena, const struct reading *reading)
+{
+    const struct saying *saying = &reading->saying;
+    const struct statements *statements = &reading->statements;
+    struct collector collector = {.arena = arena};
+
+    collector.seed = hash_quick(span_of(text_or(saying->holder, "")),
+                                hash_quick(span_of(text_or(saying->scope, "")), 0));
+    add_key(&collector, KEY_EXACT, reading->words);
+    if (saying->triple.subject)
+        add_key(&collector, KEY_EXACT, hash_quick(span_of(saying->triple.subject), 1));
+    for (size_t i = 0; i < statements->count && i < MOST_KEYED_STATEMENTS; i++) {
+        const struct statement *statement = &statements->items[i];
+
+        if (statement->count > MOST_TERMS || statement->unfinished)
+            continue;
+        add_frames(&collector, statement);
+        if (statement->form <= CLAUSE_IMPERATIVE)
+            add_sketch(&collector, statement);
+        if (statements->count == 1 && statement->form == CLAUSE_SENTENCE)
+            add_topics(&collector, statement);
+    }
+    blocking_keys_sort(&collector.keys);
+    return collector.keys;
+}

@@ -1,0 +1,315 @@
+#include "conflict/conflict.h"
+
+#include <string.h>
+
+/* A paragraph's later statements are left to the repeat check, which keeps a pair's cost bounded.
+ */
+enum { MOST_STATEMENTS = 12, FEW_STATEMENTS = 4, FEWEST_REPEATED_TERMS = 3 };
+
+uint64_t conflict_version(void)
+{
+    /* Raise this with any change to how claims are read, keyed or compared. */
+    enum { RULES_VERSION = 5 };
+
+    return lexicon_version() + RULES_VERSION;
+}
+
+static bool lasts_one_day(const struct saying *saying)
+{
+    return saying->starts && saying->ends && saying->valid_from == saying->valid_until;
+}
+
+/* Where one ends on the day that the other starts, that is the day of the change. */
+static bool ends_before(const struct saying *a, const struct saying *b)
+{
+    return a->ends && b->starts &&
+           (a->valid_until < b->valid_from ||
+            (a->valid_until == b->valid_from && !lasts_one_day(a) && !lasts_one_day(b)));
+}
+
+static bool comparable(const struct saying *a, const struct saying *b)
+{
+    return text_equal(a->holder, b->holder) && text_equal(a->scope, b->scope) &&
+           !ends_before(a, b) && !ends_before(b, a);
+}
+
+static bool has_term(const struct statement *statement, const struct term *wanted)
+{
+    ARRAY_EACH (term, statement)
+        if (wanted->key ? term->key == wanted->key : terms_agree(term, wanted))
+            return true;
+    return false;
+}
+
+static bool says(const struct reading *reading, const struct term *term)
+{
+    ARRAY_EACH (statement, &reading->statements)
+        if (has_term(statement, term))
+            return true;
+    return false;
+}
+
+static bool mentions(const struct reading *reading, const struct term *term)
+{
+    return has_term(&reading->surroundings, term) || has_term(&reading->location, term) ||
+           says(reading, term);
+}
+
+/* What stands around one claim and nowhere around the other. */
+struct setting {
+    uint64_t scopes; /* a bit for each set of qualifiers, such as the environments */
+    bool numbered;   /* "Worker 2", "v1.4", a date */
+    bool headed;     /* any other word of its headings or title */
+    bool filed;      /* any other word of its path */
+};
+
+static void add_setting(struct setting *setting, bool *other_words, const struct statement *context,
+                        const struct reading *own, const struct reading *other)
+{
+    ARRAY_EACH (term, context) {
+        if (mentions(other, term) || (term->classes & WORD(GENERIC)) || says(own, term))
+            continue;
+        if (term->classes & WORD(SCOPE))
+            setting->scopes |= UINT64_C(1) << (term->set % 64);
+        *other_words = true;
+    }
+}
+
+static struct setting setting_of(const struct reading *own, const struct reading *other)
+{
+    struct setting setting = {0};
+
+    add_setting(&setting, &setting.headed, &own->surroundings, own, other);
+    add_setting(&setting, &setting.filed, &own->location, own, other);
+    ARRAY_EACH (term, &own->surroundings)
+        setting.numbered |=
+            (term->quantity || term->kind == TERM_LITERAL) && !mentions(other, term);
+    /* The title of a note that is one whole sentence only sums that sentence up. */
+    if (own->saying.alone && own->statements.count &&
+        own->statements.items->form <= CLAUSE_IMPERATIVE)
+        setting.headed = setting.numbered = false;
+    return setting;
+}
+
+/* Whether it names its subject, and so means the same wherever it stands. */
+static bool is_anchored(const struct statement *statement)
+{
+    if (statement->form != CLAUSE_SENTENCE || statement->dependent)
+        return false;
+    ARRAY_EACH (term, statement)
+        if (term->kind == TERM_NAME && !term->classes && !term->acronym &&
+            term->zone == ZONE_SUBJECT)
+            return true;
+    return false;
+}
+
+/* "API port: 8443" says whose port it is; "Port: 8443" leaves that to its note. */
+static bool names_its_owner(const struct statement *statement)
+{
+    return statement->form != CLAUSE_FRAGMENT && statement->count > 2 &&
+           statement->items[1].zone == ZONE_SUBJECT;
+}
+
+struct pair {
+    const struct reading *a, *b;
+    struct setting settings[2];
+    bool same_note;
+};
+
+/* The most that a clash between two statements can count for, given where they stand. */
+static enum conflict_level ceiling(const struct pair *pair, const struct statement *a,
+                                   const struct statement *b, enum conflict_level found)
+{
+    const struct setting *x = &pair->settings[0], *y = &pair->settings[1];
+    bool anchored = is_anchored(a) && is_anchored(b);
+    bool whole = a->form <= CLAUSE_IMPERATIVE && b->form <= CLAUSE_IMPERATIVE;
+    bool parallel = x->headed && y->headed, apart = parallel || (x->filed && y->filed);
+    bool titled_apart = pair->a->saying.title && pair->b->saying.title &&
+                        !text_equal(pair->a->saying.title, pair->b->saying.title) &&
+                        !names_its_owner(a);
+    bool long_winded = pair->a->statements.count + pair->b->statements.count > FEW_STATEMENTS;
+    bool leads = a == pair->a->statements.items && b == pair->b->statements.items;
+
+    if ((x->scopes & y->scopes) || (x->numbered && y->numbered && !anchored))
+        return CONFLICT_NONE;
+    /* Each section of a manual gives the orders for its own task. */
+    if (a->form == CLAUSE_IMPERATIVE && pair->same_note &&
+        !((a->marks | b->marks) & WORD(NEGATION)) &&
+        (a->count < FEWEST_REPEATED_TERMS || (a->verb_classes & WORD(CHOICE)) ||
+         !text_equal(pair->a->saying.headings, pair->b->saying.headings)))
+        return CONFLICT_NONE;
+    /* A weak sign counts only between the main points of claims about the same thing. */
+    if (found < CONFLICT_CERTAIN && (!leads || (parallel && !anchored)))
+        return CONFLICT_NONE;
+    /* Rows and fields repeat by design, each for the thing that heads it. */
+    if (!whole && (apart || pair->same_note || x->headed || y->headed || titled_apart))
+        return CONFLICT_NONE;
+    if (apart && !anchored && (!leads || a->dependent || b->dependent))
+        return CONFLICT_NONE;
+    if (a->form == CLAUSE_IMPERATIVE && apart && !((a->marks | b->marks) & WORD(NEGATION)))
+        return CONFLICT_POSSIBLE;
+    if ((!whole && (x->filed || y->filed)) || x->scopes || y->scopes ||
+        (x->numbered && y->numbered) || (!anchored && parallel) ||
+        (!anchored && !leads && (pair->same_note || long_winded)) ||
+        (!whole && !(names_its_owner(a) && names_its_owner(b))) || pair->a->saying.is_event ||
+        pair->b->saying.is_event)
+        return CONFLICT_POSSIBLE;
+    return CONFLICT_CERTAIN;
+}
+
+/* "On staging things differ. The API listens on 8080." */
+static bool qualified_elsewhere(const struct reading *own, const struct statement *statement,
+                                const struct reading *other)
+{
+    for (const struct statement *earlier = own->statements.items; earlier < statement; earlier++)
+        ARRAY_EACH (term, earlier)
+            if (((term->classes & WORD(SCOPE)) || term->zone == ZONE_CONDITION) &&
+                !mentions(other, term))
+                return true;
+    return false;
+}
+
+static bool restates(const struct reading *reading, const struct statement *statement)
+{
+    for (size_t i = 0; i < reading->statements.count && i < MOST_STATEMENTS; i++)
+        if (reading->statements.items[i].count == statement->count &&
+            rules_compare(&reading->statements.items[i], statement, 0).level == CONFLICT_DUPLICATE)
+            return true;
+    return false;
+}
+
+static struct finding compare_statements(struct pair *pair, double similarity)
+{
+    const struct statements *left = &pair->a->statements, *right = &pair->b->statements;
+    struct finding best = {0};
+    bool settled = false;
+
+    for (size_t i = 0; i < left->count && i < MOST_STATEMENTS; i++) {
+        for (size_t j = 0; j < right->count && j < MOST_STATEMENTS; j++) {
+            const struct statement *a = &left->items[i], *b = &right->items[j];
+            struct finding found = rules_compare(a, b, i || j ? 0 : similarity);
+
+            /* The box may stand in the basket; but a mind has one place for a thing. */
+            if (found.level == CONFLICT_CERTAIN && text_equal(found.rule, RULE_PLACE) &&
+                !pair->a->saying.holder)
+                found.level = CONFLICT_POSSIBLE;
+            /* A claim that makes both statements itself is drawing a distinction. */
+            if (found.level < CONFLICT_POSSIBLE || restates(pair->a, b) || restates(pair->b, a))
+                continue;
+            if (!settled) {
+                pair->settings[0] = setting_of(pair->a, pair->b);
+                pair->settings[1] = setting_of(pair->b, pair->a);
+                settled = true;
+            }
+
+            enum conflict_level most = ceiling(pair, a, b, found.level);
+
+            if (most == CONFLICT_CERTAIN && (qualified_elsewhere(pair->a, a, pair->b) ||
+                                             qualified_elsewhere(pair->b, b, pair->a)))
+                most = CONFLICT_POSSIBLE;
+            found.level = found.level < most ? found.level : most;
+            if (found.level > best.level)
+                best = found;
+        }
+    }
+    return best;
+}
+
+static bool says_all_of(const struct reading *whole, const struct reading *part)
+{
+    size_t terms = 0;
+
+    ARRAY_EACH (statement, &part->statements) {
+        if (!restates(whole, statement))
+            return false;
+        terms += statement->count;
+    }
+    return terms > 1;
+}
+
+bool reading_repeats(const struct reading *live, const struct reading *buried)
+{
+    return comparable(&live->saying, &buried->saying) &&
+           (live->words == buried->words || says_all_of(live, buried)) &&
+           !(setting_of(live, buried).scopes & setting_of(buried, live).scopes);
+}
+
+static struct finding find_duplicate(const struct reading *a, const struct reading *b)
+{
+    bool identical = a->words == b->words;
+    size_t terms = 0;
+
+    if (!a->statements.count || !b->statements.count ||
+        (!identical && !(says_all_of(a, b) && says_all_of(b, a))))
+        return (struct finding){0};
+    ARRAY_EACH (statement, &a->statements)
+        terms += statement->count;
+
+    struct setting x = setting_of(a, b), y = setting_of(b, a);
+    const struct statement *first = a->statements.items;
+    bool apart = x.headed || y.headed || (x.filed && y.filed);
+
+    /* The same few words under other headings are said of other things. */
+    if (x.scopes || y.scopes || first->unfinished ||
+        (apart && !is_anchored(first) &&
+         (first->form != CLAUSE_SENTENCE || first->dependent || terms < FEWEST_REPEATED_TERMS)))
+        return (struct finding){0};
+    return (struct finding){CONFLICT_DUPLICATE, identical ? "identical" : "reworded"};
+}
+
+static bool rules_out(const struct triple *a, const struct triple *b)
+{
+    if (text_equal(a->predicate, b->predicate))
+        return !text_equal(a->object, b->object) &&
+               (a->single_valued || strings_contain(&a->excludes, b->object));
+    return text_equal(a->object, b->object) && strings_contain(&a->excludes, b->predicate);
+}
+
+static bool is_structured(const struct triple *triple)
+{
+    return triple->subject && triple->predicate && triple->object;
+}
+
+static struct finding find_paraphrase(const struct pair *pair, double similarity)
+{
+    const struct statement *a = pair->a->statements.items, *b = pair->b->statements.items;
+
+    if (pair->a->statements.count != 1 || pair->b->statements.count != 1 ||
+        !rules_leave_open(a, b, similarity))
+        return (struct finding){0};
+
+    struct pair placed = *pair;
+
+    placed.settings[0] = setting_of(pair->a, pair->b);
+    placed.settings[1] = setting_of(pair->b, pair->a);
+    if (ceiling(&placed, a, b, CONFLICT_POSSIBLE) != CONFLICT_CERTAIN)
+        return (struct finding){0};
+    return (struct finding){CONFLICT_POSSIBLE, "similar"};
+}
+
+struct finding conflict_between(const struct reading *a, const struct reading *b, double similarity)
+{
+    if (strcmp(a->saying.text, b->saying.text) > 0)
+        return conflict_between(b, a, similarity);
+
+    const struct triple *x = &a->saying.triple, *y = &b->saying.triple;
+    bool structured = is_structured(x) && is_structured(y);
+    struct pair pair = {.a = a, .b = b};
+
+    if (!comparable(&a->saying, &b->saying) || (structured && !text_equal(x->subject, y->subject)))
+        return (struct finding){0};
+    if (structured && (rules_out(x, y) || rules_out(y, x)))
+        return (struct finding){CONFLICT_CERTAIN, "predicate"};
+    /* The vocabulary says that this predicate takes several objects. */
+    if (structured && x->registered && text_equal(x->predicate, y->predicate) &&
+        !text_equal(x->object, y->object))
+        return (struct finding){0};
+
+    struct finding finding = find_duplicate(a, b);
+
+    if (finding.level || a->words == b->words)
+        return finding;
+    pair.same_note = a->saying.path && text_equal(a->saying.path, b->saying.path);
+    finding = compare_statements(&pair, similarity);
+    return finding.level ? finding : find_paraphrase(&pair, similarity);
+}

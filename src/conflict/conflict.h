@@ -1,0 +1,16 @@
+/* Whether two claims clash or repeat each other, given their words and where they stand. */
+#pragma once
+
+#include "conflict/parsed_sentence.h"
+#include "conflict/rules.h"
+
+/* Changes whenever the same claims might be read or judged differently. */
+uint64_t conflict_version(void);
+
+/* The same in either order. `similarity` is the cosine of their embeddings, or 0.
+ * The rules are negation, opposite, number, version, date, value, predicate and similar; for
+ * duplicates, identical and reworded. */
+struct finding conflict_between(const struct reading *a, const struct reading *b,
+                                double similarity);
+/* Whether `live` says all that `buried` said, wherever each stands. */
+bool reading_repeats(const struct reading *live, const struct reading *buried);

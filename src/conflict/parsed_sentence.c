@@ -1,0 +1,105 @@
+#include "conflict/parsed_sentence.h"
+
+#include "base/hash.h"
+#include "base/path.h"
+
+#include <string.h>
+
+static void add_context(struct statement *out, struct arena *arena, const char *text)
+{
+    struct statements statements = statements_read(arena, text_or(text, ""), false);
+
+    ARRAY_EACH (statement, &statements)
+        ARRAY_EACH (term, statement)
+            if (term->kind != TERM_RELATION && out->count < MOST_TERMS)
+                ARRAY_PUSH(arena, out, *term);
+}
+
+static const char *path_as_words(struct arena *arena, const char *path)
+{
+    char *words = arena_strdup(arena, text_or(path, ""));
+
+    if (text_ends_with(words, ".md"))
+        words[strlen(words) - strlen(".md")] = '\0';
+    for (char *at = words; *at; at++)
+        if (strchr("/_.", *at))
+            *at = ' ';
+    return words;
+}
+
+static uint64_t hash_words(const struct tokens *tokens)
+{
+    uint64_t hash = 0;
+
+    ARRAY_EACH (token, tokens)
+        if (token->kind != TOKEN_MARK || !token_is(token, ". , ; : ! ( ) - – —"))
+            hash = hash_quick(span_of(token->text), hash);
+    return hash;
+}
+
+void reading_make_bare(struct reading *out, struct arena *arena, const struct saying *saying)
+{
+    struct tokens tokens = tokens_read(arena, saying->text);
+
+    *out = (struct reading){.saying = *saying,
+                            .statements = statements_of(arena, &tokens, saying->is_row),
+                            .words = hash_words(&tokens)};
+}
+
+void reading_make(struct reading *out, struct arena *arena, const struct saying *saying)
+{
+    reading_make_bare(out, arena, saying);
+    add_context(&out->surroundings, arena, saying->headings);
+    if (!saying->title || !text_starts_with(saying->headings, saying->title))
+        add_context(&out->surroundings, arena, saying->title);
+    add_context(&out->location, arena,
+                path_as_words(arena, saying->alone && saying->path
+                                         ? path_parent(arena, saying->path)
+                                         : saying->path));
+}
+
+static void *copy_of(struct arena *arena, const void *items, size_t count, size_t size)
+{
+    return count ? memcpy(arena_array(arena, count, size), items, count * size) : NULL;
+}
+
+static void move_statement(struct statement *statement, struct arena *arena)
+{
+    statement->items = copy_of(arena, statement->items, statement->count, sizeof *statement->items);
+    statement->capacity = statement->count;
+    ARRAY_EACH (term, statement) {
+        struct quantity *quantity =
+            copy_of(arena, term->quantity, term->quantity != NULL, sizeof *quantity);
+
+        term->text = arena_strdup(arena, term->text);
+        term->preposition = arena_strdup(arena, term->preposition);
+        term->quantity = quantity;
+        if (quantity)
+            quantity->label = arena_strdup(arena, quantity->label);
+    }
+}
+
+void reading_move(struct reading *reading, struct arena *arena)
+{
+    struct saying *saying = &reading->saying;
+    struct statements *statements = &reading->statements;
+    struct strings *excludes = &saying->triple.excludes;
+    const char **texts[] = {
+        &saying->text,         &saying->path,  &saying->title,          &saying->headings,
+        &saying->holder,       &saying->scope, &saying->triple.subject, &saying->triple.predicate,
+        &saying->triple.object};
+
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *texts[i] = arena_strdup(arena, *texts[i]);
+    excludes->items = copy_of(arena, excludes->items, excludes->count, sizeof *excludes->items);
+    excludes->capacity = excludes->count;
+    ARRAY_EACH (text, excludes)
+        *text = arena_strdup(arena, *text);
+    statements->items =
+        copy_of(arena, statements->items, statements->count, sizeof *statements->items);
+    statements->capacity = statements->count;
+    ARRAY_EACH (statement, statements)
+        move_statement(statement, arena);
+    move_statement(&reading->surroundings, arena);
+    move_statement(&reading->location, arena);
+}

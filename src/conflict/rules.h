@@ -1,0 +1,31 @@
+/* Whether two statements can both be true, going by their words alone. */
+#pragma once
+
+#include "conflict/difference.h"
+
+/* In rising order of what a reader needs to hear of. */
+enum conflict_level { CONFLICT_NONE, CONFLICT_DUPLICATE, CONFLICT_POSSIBLE, CONFLICT_CERTAIN };
+
+#define RULE_PLACE "place"
+
+struct finding {
+    enum conflict_level level;
+    const char *rule; /* NULL for none */
+};
+
+/* Below this cosine, embeddings add nothing to any finding. */
+#define LEAST_USEFUL_SIMILARITY 0.55
+
+/* `similarity` is the cosine of the claims' embeddings, or 0 where there are none. */
+struct finding rules_compare(const struct statement *a, const struct statement *b,
+                             double similarity);
+/* Whether the two say unlike things of one subject, so that only their meaning could tell. */
+bool rules_leave_open(const struct statement *a, const struct statement *b, double similarity);
+
+/* For rules.c: another value in a place that holds only one; the same, where more words differ. */
+struct finding rule_value(const struct difference *difference);
+struct finding rule_reworded_value(const struct difference *difference);
+/* One thing in two places that are not named. It is certain only within one mind. */
+struct finding rule_place(const struct difference *difference);
+/* Takes out the dates that both can hold, and one pair that cannot. Returns its rule. */
+const char *rule_take_quantities(struct difference *difference);

@@ -1,0 +1,189 @@
+/* The state of a conversation is kept in git's folder, where a cloned vault cannot plant any. It
+ * holds hashes of the lines that were given, never their words. */
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/path.h"
+#include "index/index.h"
+#include "context/hook.h"
+
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+extern const char data_context_hook_preface_txt[];
+
+enum {
+    MOST_BYTES = 10000,
+    KEY_DIGITS = 16,
+    KEPT_DAYS = 7,
+    /* After this many prompts a line has drifted far back, and is worth giving again. */
+    LINE_LASTS = 20,
+    WARNING_LASTS = 5,
+};
+
+struct conversation {
+    struct arena *arena;
+    const struct hook_event *event;
+    const char *path; /* NULL if nothing can be kept */
+    json_t *until;    /* by the hash of a line, the prompt at which it is due again */
+    json_int_t prompts;
+    bool start_owed; /* the text for its start has not got through yet */
+};
+
+static void forget_old_conversations(struct arena *arena, const char *folder)
+{
+    struct strings names;
+    struct stat status;
+
+    error_free(folder_list(&names, arena, folder));
+    ARRAY_EACH (name, &names) {
+        const char *path = path_join(arena, folder, *name);
+
+        if (lstat(path, &status) == 0 &&
+            time(NULL) - status.st_mtime > (time_t)KEPT_DAYS * SECONDS_PER_DAY)
+            unlink(path);
+    }
+}
+
+static void load(struct conversation *conversation)
+{
+    struct arena *arena = conversation->arena;
+    struct span text;
+    json_t *state;
+
+    if (!conversation->path || error_failed(file_read(&text, arena, conversation->path, MIB)) ||
+        error_failed(json_parse(&state, arena, text)))
+        return;
+    conversation->prompts = json_integer_value(json_object_get(state, "prompts")) % INT32_MAX;
+    conversation->start_owed = json_get_flag(state, "start_owed", false);
+    json_object_update(conversation->until, json_object_get(state, "until"));
+}
+
+void conversation_save(const struct conversation *conversation)
+{
+    struct arena *arena = conversation->arena;
+    json_t *until = json_object(), *due;
+    const char *key;
+
+    json_object_foreach (conversation->until, key, due)
+        if (json_integer_value(due) > conversation->prompts)
+            json_object_set(until, key, due);
+
+    json_t *state =
+        json_own(arena, json_pack("{sIsbso}", "prompts", conversation->prompts, "start_owed",
+                                  conversation->start_owed, "until", until));
+
+    if (conversation->path)
+        error_free(file_replace(conversation->path, span_of(json_format(arena, state)), false));
+}
+
+struct error *conversation_open(struct conversation **out, struct arena *arena, struct vault *vault,
+                                const struct hook_event *event, int64_t wait_ms)
+{
+    const char *folder = vault_state_path(arena, vault, "conversations");
+    bool writable = folder && !error_failed(folder_make(folder)) && access(folder, W_OK) == 0;
+    struct conversation *conversation = *out = arena_alloc(arena, sizeof *conversation);
+    struct error *err = NULL;
+
+    *conversation = (struct conversation){arena, event, .until = json_new_object(arena)};
+    if (writable && event->conversation)
+        conversation->path =
+            path_join(arena, folder, hash_hex(arena, span_of(event->conversation), KEY_DIGITS));
+    /* The model starts with nothing, or is about to keep only a summary. */
+    if (event->moment != HOOK_PROMPT) {
+        conversation->start_owed = true;
+        conversation_save(conversation);
+    }
+    if (writable && event->moment == HOOK_START)
+        forget_old_conversations(arena, folder);
+    if (writable && event->moment != HOOK_COMPACTION)
+        err = file_lock(arena, vault_state_path(arena, vault, "hook.lock"), wait_ms);
+    if (event->moment == HOOK_PROMPT) {
+        load(conversation);
+        conversation->prompts++;
+    }
+    return err;
+}
+
+static const char *key_of(const struct conversation *conversation, const struct context_line *line)
+{
+    return hash_hex(conversation->arena, span_of(line->text), KEY_DIGITS);
+}
+
+static bool is_known(const struct context_line *line, const void *context)
+{
+    const struct conversation *conversation = context;
+
+    return json_integer_value(json_object_get(conversation->until, key_of(conversation, line))) >
+           conversation->prompts;
+}
+
+static const char *preface(struct arena *arena, const struct vaults *vaults)
+{
+    struct buffer text = buffer_new(arena);
+
+    buffer_add_text(&text, data_context_hook_preface_txt);
+    for (size_t i = 1; i < vaults->count; i++)
+        buffer_printf(&text, "For a [doxa REF, vault %zu], add -C %s\n", i + 1,
+                      text_one_line(arena, text_shell_word(arena, vaults->items[i]->folder), 300));
+    buffer_add_char(&text, '\n');
+    return text.data;
+}
+
+/* Appends the context for a message, or for NULL that of the start. */
+static void tell(struct buffer *text, struct strings *problems, struct conversation *conversation,
+                 const struct vaults *vaults, const char *message, size_t room)
+{
+    struct arena *arena = conversation->arena;
+    struct context_request request = {
+        .message = message,
+        .threshold = -1,
+        .with = json_get_text(json_object_get(vaults->items[0]->machine, "ingest"), "user"),
+        .most_bytes = room,
+        .is_known = is_known,
+        .asker = conversation};
+    struct prompt_context context;
+    struct error *err = query_joint_context(&context, arena, vaults, &request);
+
+    if (err) {
+        ARRAY_PUSH(arena, problems, error_take(arena, err));
+        return;
+    }
+    ARRAY_EACH (line, &context)
+        json_object_set_new(
+            conversation->until, key_of(conversation, line),
+            json_integer(conversation->prompts +
+                         (line->section == SECTION_WARNINGS ? WARNING_LASTS : LINE_LASTS)));
+    if (context.count)
+        buffer_printf(text, "%s%s", text->length ? "\n" : "", context.text);
+}
+
+const char *conversation_answer(struct strings *problems, struct conversation *conversation,
+                                const struct vaults *vaults)
+{
+    struct arena *arena = conversation->arena;
+    bool is_prompt = conversation->event->moment == HOOK_PROMPT;
+    struct buffer text = buffer_new(arena);
+    struct vaults fresh = {0};
+
+    ARRAY_EACH (vault, vaults) {
+        struct error *err = index_fresh(*vault);
+
+        if (err)
+            ARRAY_PUSH(arena, problems, error_take(arena, err));
+        else
+            ARRAY_PUSH(arena, &fresh, *vault);
+    }
+
+    const char *start = preface(arena, &fresh);
+    size_t room =
+        (MOST_BYTES - strlen(start) - 1) / (is_prompt && conversation->start_owed ? 2 : 1);
+
+    if (fresh.count && conversation->start_owed)
+        tell(&text, problems, conversation, &fresh, NULL, room);
+    if (fresh.count && is_prompt)
+        tell(&text, problems, conversation, &fresh, text_or(conversation->event->prompt, ""), room);
+    conversation->start_owed = false;
+    return text.length ? arena_printf(arena, "%s%s", start, text.data) : "";
+}

@@ -1,0 +1,16 @@
+/* Measuring new words by a check that an agent offers with them. No model is asked, so it takes
+ * only a check whose bearing on the words code can see. */
+#pragma once
+
+#include "change/new_claim.h"
+
+#define NO_ROOT_ADVICE \
+    "there is no folder that evidence may come from; the user can name one under 'roots' in the " \
+    "machine settings: see doxa-config(1)"
+
+/* Runs the check, with the roots of the machine settings. If it passes, can fail, and pins what the
+ * words say, their testimony becomes doxa's own measurement, and the check is left in the ledger.
+ * Otherwise the error says what to mend. `keys` has the scope and holder that the words will have.
+ */
+struct error *vouch_by_check(struct wording *wording, struct arena *arena, struct vault *vault,
+                             json_t *check, const json_t *keys);

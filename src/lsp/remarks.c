@@ -1,0 +1,315 @@
+#include "lsp/remarks.h"
+
+#include "base/clock.h"
+#include "upkeep/lint.h"
+#include "lsp/cursor.h"
+#include "note/splice.h"
+#include "query/draft_conflicts.h"
+#include "query/due.h"
+#include "memory/standing.h"
+
+enum { QUOTE_LENGTH = 120 };
+
+struct remarker {
+    struct remarks *remarks;
+    struct shelf *shelf;
+    struct arena *arena;
+    const struct sheet *sheet;
+    struct map said_of_note; /* the codes of what has been said of the note's own stamp */
+};
+
+struct range {
+    size_t start, end;
+};
+
+static struct range rest_of_line(struct span text, size_t start)
+{
+    struct span line = span_trim(span_slice(text, start, line_after(text, start)));
+
+    return line.length ? (struct range){(size_t)(line.data - text.data),
+                                        (size_t)(line.data - text.data) + line.length}
+                       : (struct range){start, start};
+}
+
+/* The line of the frontmatter that has the key, or else the note's first. */
+static struct range frontmatter_range(const struct note *note, const char *key)
+{
+    size_t at = key ? stamp_key_offset(span_slice(note->text, 0, note->body_start), key) : SIZE_MAX;
+
+    return rest_of_line(note->text, at == SIZE_MAX ? 0 : at);
+}
+
+static struct range claim_range(const struct claim *claim)
+{
+    return (struct range){claim->start, claim->end};
+}
+
+static void add(const struct remarker *remarker, struct range range, struct remark remark)
+{
+    remark.start = range.start;
+    remark.end = range.end;
+    remark.message =
+        text_printable(remarker->arena, text_fold(remarker->arena, span_of(remark.message)), false);
+    ARRAY_PUSH(remarker->arena, remarker->remarks, remark);
+}
+
+static const char *quote(const struct remarker *remarker, const struct memory *memory)
+{
+    return arena_printf(remarker->arena, "\"%s\"",
+                        text_excerpt(remarker->arena, memory->text, QUOTE_LENGTH));
+}
+
+static const struct memory *claim_on_line(const struct sheet *sheet, size_t line)
+{
+    size_t low = 0, high = sheet->claims.count;
+
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+
+        if (sheet->claims.items[middle].line < line)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < sheet->claims.count && sheet->claims.items[low].line == line
+               ? &sheet->claims.items[low]
+               : NULL;
+}
+
+static struct range problem_range(const struct sheet *sheet, const struct problem *problem)
+{
+    const struct note *note = &sheet->note;
+    const struct memory *memory = claim_on_line(sheet, problem->line);
+    size_t start = 0;
+
+    if (memory && memory->claim->stamp.yaml.data && !problem->in_frontmatter)
+        return (struct range){memory->claim->stamp_start, memory->claim->stamp_end};
+    if (problem->key && note->body_start && (problem->in_frontmatter || !memory))
+        return frontmatter_range(note, problem->key);
+    if (memory)
+        return claim_range(memory->claim);
+    for (size_t line = 1; line < problem->line && start < note->text.length; line++)
+        start = line_after(note->text, start);
+    return rest_of_line(note->text, start);
+}
+
+static struct error *remark_on_stamps(const struct remarker *remarker)
+{
+    struct problems problems;
+    struct error *err = lint_sheet(&problems, remarker->shelf, remarker->sheet);
+
+    ARRAY_EACH (problem, &problems) {
+        bool is_unread = text_starts_with(problem->rule, "bad-");
+
+        add(remarker, problem_range(remarker->sheet, problem),
+            (struct remark){.weight = is_unread ? REMARK_ERROR : REMARK_WARNING,
+                            .code = problem->rule,
+                            .message = problem->message});
+    }
+    return err;
+}
+
+static const char *describe_dispute(struct arena *arena, const struct memory *memory)
+{
+    const char *reason = json_get_text(memory->dispute, "reason");
+    const char *excerpt = json_get_text(memory->dispute, "excerpt");
+    const char *evidence = json_get_text(memory->dispute, "evidence");
+    struct buffer text = buffer_new(arena);
+
+    buffer_printf(&text, "disputed since %s", clock_format_day(arena, memory->disputed_day));
+    if (reason)
+        buffer_printf(&text, ": %s", text_excerpt(arena, reason, QUOTE_LENGTH));
+    if (excerpt)
+        buffer_printf(&text, "; saw \"%s\"", text_excerpt(arena, excerpt, QUOTE_LENGTH));
+    if (evidence)
+        buffer_printf(&text, " (%s)", text_excerpt(arena, evidence, QUOTE_LENGTH));
+    return text.data;
+}
+
+/* No code if there is nothing to say. Every line of an agent file is load-bearing, so that alone is
+ * worth a word only where someone has stamped the line. */
+static struct remark remark_if_due(const struct remarker *remarker, const struct roots *roots,
+                                   const struct memory *memory)
+{
+    struct arena *arena = remarker->arena;
+    const struct vault *vault = remarker->shelf->vault;
+    struct memory unrivalled = *memory;
+
+    unrivalled.rivals = (struct strings){0};
+
+    const char *why = due_reason(arena, vault, roots, &unrivalled);
+
+    if (text_equal(why, "disputed"))
+        return (struct remark){
+            .weight = REMARK_ERROR, .code = why, .message = describe_dispute(arena, memory)};
+    if (text_equal(why, "stale"))
+        return (struct remark){.weight = REMARK_WARNING,
+                               .code = why,
+                               .message = describe_standing(arena, vault, memory)};
+    if (text_equal(why, "evidence_changed"))
+        return (struct remark){
+            .weight = REMARK_WARNING,
+            .code = "evidence-changed",
+            .message =
+                arena_printf(arena, "%s has changed since this was measured", memory->evidence)};
+    if (why && (memory->stated == VERIFIED_MEASURED ||
+                json_get_flag(memory->stamp, "load_bearing", false)))
+        return (struct remark){.weight = REMARK_NOTICE,
+                               .code = "load-bearing",
+                               .message =
+                                   arena_printf(arena, "load-bearing, and due for a look: %s",
+                                                describe_standing(arena, vault, memory))};
+    return (struct remark){0};
+}
+
+/* What a claim only takes from its note is said once, in the frontmatter. */
+static void remark_on_standing(struct remarker *remarker, const struct roots *roots,
+                               const struct memory *memory)
+{
+    struct remark remark = remark_if_due(remarker, roots, memory);
+    bool is_own =
+        memory->claim &&
+        (memory->dispute ? text_equal(json_get_text(memory->dispute, "memory"), memory->id)
+                         : !memory->cover && memory->own);
+
+    if (!remark.code || (!is_own && map_get(&remarker->said_of_note, remark.code)))
+        return;
+    if (!is_own)
+        map_put(&remarker->said_of_note, remarker->arena, remark.code, memory);
+    add(remarker,
+        is_own ? claim_range(memory->claim)
+               : frontmatter_range(&remarker->sheet->note,
+                                   memory->verified ? "verified" : "load_bearing"),
+        remark);
+}
+
+static struct error *remark_on_claims(struct remarker *remarker)
+{
+    const struct sheet *sheet = remarker->sheet;
+    struct roots roots;
+    struct error *err = roots_load(&roots, remarker->arena, remarker->shelf->vault, NULL);
+
+    if (err)
+        return err;
+    if (sheet_has_own_memory(sheet))
+        remark_on_standing(remarker, &roots, sheet->whole);
+    ARRAY_EACH (memory, &sheet->claims)
+        remark_on_standing(remarker, &roots, memory);
+    return NULL;
+}
+
+static const char *describe_death(const struct remarker *remarker, const struct memory *tombstone,
+                                  const struct memory *live)
+{
+    const char *reason = json_get_text(tombstone->stamp, "reason");
+    struct buffer text = buffer_new(remarker->arena);
+
+    buffer_add_text(&text, tombstone->superseded_by ? "superseded" : "retracted");
+    if (reason)
+        buffer_printf(&text, " (%s)", text_excerpt(remarker->arena, reason, QUOTE_LENGTH));
+    if (live)
+        buffer_printf(&text, "; now: %s", live->claim ? quote(remarker, live) : live->path);
+    return text.data;
+}
+
+/* `opening` says what the range has to do with the tombstone. */
+static struct error *remark_on_dead(const struct remarker *remarker, struct range range,
+                                    struct remark remark, const struct memory *tombstone)
+{
+    struct error *err = find_live_end(&remark.live, remarker->shelf, tombstone);
+
+    remark.related = remark.live || tombstone->sheet == remarker->sheet ? remark.live : tombstone;
+    remark.message = arena_printf(remarker->arena, "%s %s", remark.message,
+                                  describe_death(remarker, tombstone, remark.live));
+    add(remarker, range, remark);
+    return err;
+}
+
+static struct error *remark_on_links(const struct remarker *remarker)
+{
+    struct dead_links links;
+    struct error *err = query_dead_links(&links, remarker->shelf, remarker->sheet);
+
+    ARRAY_EACH (dead, &links)
+        if (!err && !dead->is_record)
+            err = remark_on_dead(remarker, (struct range){dead->link.start, dead->link.end},
+                                 (struct remark){.weight = REMARK_WARNING,
+                                                 .code = "dead-link",
+                                                 .message = "links to a note that was"},
+                                 dead->tombstone);
+    return err;
+}
+
+static struct error *remark_on_conflict(const struct remarker *remarker,
+                                        const struct conflict *conflict)
+{
+    struct range range = claim_range(conflict->a->claim);
+    bool certain = conflict->finding.level == CONFLICT_CERTAIN;
+
+    if (text_equal(conflict->finding.rule, RULE_ECHO))
+        return remark_on_dead(remarker, range,
+                              (struct remark){.weight = REMARK_WARNING,
+                                              .code = "buried",
+                                              .message = "repeats a claim that was"},
+                              conflict->b);
+    add(remarker, range,
+        (struct remark){
+            .weight = certain ? REMARK_WARNING : REMARK_HINT,
+            .code = certain ? "conflict" : "possible-conflict",
+            .message = arena_printf(
+                remarker->arena, "%s %s (%s)", certain ? "contradicts" : "may contradict",
+                quote(remarker, conflict->b),
+                describe_standing(remarker->arena, remarker->shelf->vault, conflict->b)),
+            .related = conflict->b});
+    return NULL;
+}
+
+static struct error *remark_on_conflicts(const struct remarker *remarker)
+{
+    struct conflicts conflicts = {0};
+    struct error *err = conflicts_are_known(remarker->shelf->vault)
+                            ? query_draft_conflicts(&conflicts, remarker->shelf, remarker->sheet)
+                            : NULL;
+
+    for (size_t i = 0; !err && i < conflicts.count; i++)
+        err = remark_on_conflict(remarker, &conflicts.items[i]);
+    return err;
+}
+
+static struct error *remark_on_tombstone(const struct remarker *remarker)
+{
+    const struct memory *tombstone = remarker->sheet->whole;
+
+    return remark_on_dead(
+        remarker,
+        frontmatter_range(&remarker->sheet->note,
+                          tombstone->superseded_by ? "superseded_by" : "retracted"),
+        (struct remark){.weight = REMARK_NOTICE, .code = "tombstone", .message = "this note was"},
+        tombstone);
+}
+
+static int by_place(const void *a, const void *b)
+{
+    const struct remark *first = a, *second = b;
+
+    if (first->start != second->start)
+        return COMPARE(first->start, second->start);
+    return first->weight != second->weight ? COMPARE(first->weight, second->weight)
+                                           : strcmp(first->message, second->message);
+}
+
+struct error *remark_on_draft(struct remarks *out, struct shelf *shelf, const struct sheet *sheet)
+{
+    struct remarker remarker = {out, shelf, shelf->arena, sheet, {0}};
+
+    *out = (struct remarks){0};
+
+    struct error *err = remark_on_stamps(&remarker);
+
+    if (!err && sheet->whole->dead)
+        err = remark_on_tombstone(&remarker);
+    else if (!err && !(err = remark_on_claims(&remarker)) && !(err = remark_on_links(&remarker)))
+        err = remark_on_conflicts(&remarker);
+    ARRAY_SORT(out, by_place);
+    return err;
+}

@@ -1,0 +1,111 @@
+#include "memory/twins.h"
+
+#include "index/lookup.h"
+
+struct twins {
+    ARRAY_OF(struct memory *);
+};
+
+void twins_describe(json_t *entry, struct arena *arena, struct vault *vault,
+                    const struct memory *memory)
+{
+    struct strings saying = index_notes_saying(arena, vault->index, memory->words);
+    struct strings paths = {0}, headings = {0};
+
+    if (!memory->claim)
+        return;
+    ARRAY_EACH (path, &saying)
+        if (!text_equal(*path, memory->path) && paths.count < MOST_TWINS)
+            ARRAY_PUSH(arena, &paths, *path);
+    ARRAY_EACH (claim, &memory->sheet->note.claims)
+        if (text_equal(claim->words, memory->words) && headings.count < MOST_TWINS &&
+            !text_equal(claim->headings, memory->claim->headings))
+            ARRAY_PUSH(arena, &headings, claim->headings);
+    json_set_present(entry, "headings", *memory->claim->headings ? memory->claim->headings : NULL);
+    if (paths.count)
+        json_object_set(entry, "elsewhere", strings_json(arena, &paths));
+    if (headings.count)
+        json_object_set(entry, "twins", strings_json(arena, &headings));
+}
+
+static const json_t *last_sighting(const struct ledger *ledger)
+{
+    const struct entry *entry = ledger_latest_with(ledger, "path", NULL);
+
+    return entry ? entry->json : NULL;
+}
+
+bool twins_is_mistaken(struct arena *arena, const struct memory *memory)
+{
+    const json_t *seen = last_sighting(&memory->ledger);
+    struct strings paths = json_strings(arena, json_object_get(seen, "elsewhere"));
+    struct strings headings = json_strings(arena, json_object_get(seen, "twins"));
+
+    return memory->claim && (strings_contain(&paths, memory->path) ||
+                             strings_contain(&headings, memory->claim->headings));
+}
+
+/* The headings recorded for this occurrence of the words. NULL if no ledger is about it. */
+static struct error *recorded_headings(const char **out, struct arena *arena, struct vault *vault,
+                                       const struct memory *memory, size_t occurrence)
+{
+    const char *id =
+        index_traced_id(arena, vault->index,
+                        (struct trace){NULL, memory->path, memory->words, (int64_t)occurrence});
+    struct ledger ledger = {0};
+    struct error *err = id ? vault_read_ledger(&ledger, arena, vault, id) : NULL;
+    const json_t *seen = last_sighting(&ledger);
+
+    *out = seen ? text_or(json_get_text(seen, "headings"), "") : NULL;
+    return err;
+}
+
+static struct error *renumber(const struct twins *twins, struct arena *arena, struct vault *vault)
+{
+    bool placed[MOST_TWINS] = {0}, taken[MOST_TWINS] = {0};
+    const char *headings;
+    struct error *err;
+
+    for (size_t number = 0; number < twins->count; number++) {
+        if ((err = recorded_headings(&headings, arena, vault, twins->items[0], number)))
+            return err;
+        for (size_t step = 0; headings && !taken[number] && step < twins->count; step++) {
+            size_t i = (number + step) % twins->count;
+
+            if (!placed[i] && text_equal(twins->items[i]->claim->headings, headings)) {
+                twins->items[i]->occurrence = (int64_t)number;
+                placed[i] = taken[number] = true;
+            }
+        }
+    }
+    for (size_t i = 0, number = 0; i < twins->count; i++) {
+        while (!placed[i] && taken[number])
+            number++;
+        if (!placed[i])
+            twins->items[i]->occurrence = (int64_t)number++;
+    }
+    return NULL;
+}
+
+struct error *twins_renumber(struct sheet *sheet, struct arena *arena, struct vault *vault)
+{
+    struct map by_words = {0};
+    struct error *err;
+
+    ARRAY_EACH (memory, &sheet->claims)
+        if (memory->occurrence == 1)
+            map_put(&by_words, arena, memory->words, arena_alloc(arena, sizeof(struct twins)));
+    ARRAY_EACH (memory, &sheet->claims) {
+        struct twins *twins = map_get(&by_words, memory->words);
+
+        if (twins)
+            ARRAY_PUSH(arena, twins, memory);
+    }
+    for (size_t i = 0; i < by_words.capacity; i++) {
+        const struct twins *twins = by_words.slots[i].value;
+
+        if (twins && twins->count <= MOST_TWINS && (err = renumber(twins, arena, vault)))
+            return err;
+    }
+    return NULL;
+}

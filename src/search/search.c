@@ -1,0 +1,376 @@
+#include "search/search.h"
+
+#include "base/file.h"
+#include "base/parallel.h"
+#include "belief/scope.h"
+#include "index/embeddings.h"
+#include "index/models.h"
+#include "index/rank.h"
+#include "search/rerank.h"
+
+#include <math.h>
+#include <stdatomic.h>
+#include <string.h>
+
+enum {
+    /* How far past the last hit to look for a like match that is better founded. */
+    MOST_RUNNERS_UP = 30,
+    MOST_PASSED_OVER = 200,
+};
+
+/* About the most that a claim has without a stamp or a ledger. */
+static const double UNRECORDED_FOUNDATION = 0.57;
+/* What a score is multiplied by for each key of its scope that was asked for. */
+static const double SCOPE_PREFERENCE = 1.25;
+
+#define NO_MODEL_NOTICE VAULT_CACHE "/said-no-model"
+
+struct weights {
+    struct rank_weights rank;
+    double foundation; /* the share of a score that a claim loses for having none */
+};
+
+struct collector {
+    struct hits *hits;
+    struct shelf shelf;
+    const struct search_request *request;
+    struct weights weights;
+    struct outline outline;
+    float *cosines; /* NULL when going by words alone */
+    struct map seen;
+    struct map could_pass; /* a note's path to a bool */
+};
+
+static struct error *read_share(double *share, const json_t *settings, const char *key)
+{
+    const json_t *value = json_object_get(settings, key);
+
+    if (value && !(text_to_number(share, text_or(json_string_value(value), "")) && *share >= 0 &&
+                   *share <= 1))
+        return error_new(ERROR_INPUT, VAULT_CONFIG ": search.%s must be a number from 0 to 1", key);
+    return NULL;
+}
+
+static struct error *read_weights(struct weights *out, const json_t *settings)
+{
+    double meaning = 0.55, keyword = 0.45, floor = 0.2;
+    struct error *err;
+
+    out->foundation = 0.2;
+    if ((err = read_share(&meaning, settings, "meaning")) ||
+        (err = read_share(&keyword, settings, "keyword")) ||
+        (err = read_share(&floor, settings, "floor")) ||
+        (err = read_share(&out->foundation, settings, "foundation")))
+        return err;
+    if (meaning + keyword == 0)
+        return error_new(ERROR_INPUT,
+                         VAULT_CONFIG ": search.meaning and search.keyword cannot both be 0");
+    out->rank = (struct rank_weights){(float)(meaning / (meaning + keyword)),
+                                      (float)(keyword / (meaning + keyword)), (float)floor};
+    return NULL;
+}
+
+/* A model that was never fetched is mentioned once for each vault, and any other trouble always. */
+static void go_without_model(struct arena *arena, struct vault *vault, struct error *err)
+{
+    const char *notice = vault_path(arena, vault, NO_MODEL_NOTICE);
+    bool never_fetched = err->kind == ERROR_MISSING && models_await_download(arena, vault->machine);
+
+    if (!never_fetched)
+        vault_warn(vault, "searched by keyword only: %s; see 'doxa index'", err->message);
+    else if (!file_exists(notice))
+        vault_warn(vault, "searched by keyword only; 'doxa index' fetches the model that searches "
+                          "by meaning");
+    if (never_fetched)
+        error_free(file_write(notice, span_of(""), 0666, false));
+    error_free(err);
+}
+
+/* Scoring the words and opening the model take about as long, and need nothing from each other. */
+struct opening {
+    struct collector *collector;
+    struct arena *words_arena, *model_arena;
+    bool by_meaning;
+    atomic_int next_job;
+    struct bm25 words;
+    struct semantics *meaning;
+    struct error *model_trouble;
+};
+
+static void score_words(struct opening *opening)
+{
+    struct collector *collector = opening->collector;
+    const struct vault *vault = collector->shelf.vault;
+    struct arena *arena = opening->words_arena;
+    struct db *db = &vault->index->db;
+    struct concepts concepts = concepts_of_query(arena, db, collector->request->query,
+                                                 json_object_get(vault->settings.all, "search"));
+
+    collector->outline = outline_of(arena, collector->shelf.vault, opening->by_meaning);
+    opening->words = bm25_score(arena, db, &collector->outline, &concepts);
+}
+
+static void open_search(void *context)
+{
+    struct opening *opening = context;
+
+    for (int job; (job = opening->next_job++) <= opening->by_meaning;)
+        if (job == 0)
+            score_words(opening);
+        else
+            opening->model_trouble = meaning_open(&opening->meaning, opening->model_arena,
+                                                  opening->collector->shelf.vault, PACE_HURRIED);
+}
+
+static struct error *measure_meaning(struct collector *collector, struct arena *arena,
+                                     struct semantics *meaning)
+{
+    meaning_attach(meaning, &collector->outline);
+
+    struct error *err = meaning_catch_up(meaning);
+
+    if (err || !meaning_known(meaning))
+        return err;
+    return meaning_cosines(&collector->cosines, arena, meaning, collector->request->query);
+}
+
+static struct ranking *rank(struct collector *collector, struct arena *scratch)
+{
+    bool by_meaning = !collector->request->keyword_only && collector->weights.rank.meaning > 0;
+    struct opening opening = {collector, scratch, arena_new(), .by_meaning = by_meaning};
+
+    parallel_run(open_search, &opening, by_meaning ? 2 : 1);
+
+    struct error *trouble = opening.meaning ? measure_meaning(collector, scratch, opening.meaning)
+                                            : opening.model_trouble;
+
+    if (trouble)
+        go_without_model(scratch, collector->shelf.vault, trouble);
+    arena_free(opening.model_arena);
+    collector->hits->by_meaning = collector->cosines;
+    return rank_passages(scratch, &opening.words, collector->cosines, collector->weights.rank);
+}
+
+static void set_score(struct hit *hit, const struct collector *collector,
+                      const struct ranked *ranked)
+{
+    const float *cosines = collector->cosines;
+
+    hit->score = ranked->score *
+                 pow(SCOPE_PREFERENCE, scope_fit(hit->memory->scope, collector->request->scope));
+    hit->parts = (struct score_parts){
+        .keyword = ranked->keyword,
+        .meaning = cosines ? ranked->meaning : NAN,
+        .cosine = cosines && cosines[ranked->at] != 0 ? cosines[ranked->at] : NAN,
+        .rerank = NAN,
+        .foundation = hit_foundation(hit),
+    };
+}
+
+/* Whether the request wants the hit, and has no other for the same place. Notes that it now has. */
+static bool admit(struct collector *collector, const struct hit *hit)
+{
+    const struct search_request *request = collector->request;
+    const struct memory *memory = hit->memory;
+    struct arena *arena = collector->shelf.arena;
+    const char *place = request->by_note || !memory->claim
+                            ? memory->path
+                            : arena_printf(arena, "%s:%zu", memory->path, hit->line);
+
+    if (map_get(&collector->seen, place) || !filter_accepts(&request->filter, memory) ||
+        scope_fit(memory->scope, request->scope) < 0)
+        return false;
+    map_put(&collector->seen, arena, place, memory);
+    return true;
+}
+
+/* So that a narrow filter does not have every note that matches parsed in vain. */
+static bool could_pass(struct collector *collector, const struct passage *passage)
+{
+    struct arena *arena = collector->shelf.arena;
+    const struct filter *filter = &collector->request->filter;
+
+    if (!passage->unrecorded)
+        return passage->dead || filter_accepts_path(filter, passage->path);
+
+    bool *known = map_get(&collector->could_pass, passage->path);
+
+    if (!known) {
+        known = arena_alloc(arena, sizeof *known);
+        *known = hit_could_pass(collector->shelf.vault, passage, *filter);
+        map_put(&collector->could_pass, arena, arena_strdup(arena, passage->path), known);
+    }
+    return *known;
+}
+
+static struct error *collect(struct collector *collector, const struct passage *passage,
+                             const struct ranked *ranked)
+{
+    const struct search_request *request = collector->request;
+    struct arena *arena = collector->shelf.arena;
+    struct hit hit = {0};
+    struct error *err;
+
+    if (!could_pass(collector, passage))
+        return NULL;
+    if ((err = hit_of_passage(&hit, &collector->shelf, passage)) ||
+        (hit.memory->dead && !filter_accepts(&request->filter, hit.memory) &&
+         (err = hit_follow_tombstone(&hit, &collector->shelf)))) {
+        if (err->kind == ERROR_SYSTEM)
+            return err;
+        error_free(err);
+        return NULL;
+    }
+    if (admit(collector, &hit)) {
+        set_score(&hit, collector, ranked);
+        ARRAY_PUSH(arena, collector->hits, hit);
+    }
+    return NULL;
+}
+
+static double founded_score(const struct hit *hit, double share)
+{
+    return hit->score - fabs(hit->score) * share * (1 - hit->parts.foundation);
+}
+
+/* Whether a match of this score could still be among the first `wanted`, if fully founded. */
+static bool is_in_the_running(const struct collector *collector, size_t wanted, double score)
+{
+    size_t ahead = 0;
+
+    if (collector->hits->count < wanted)
+        return true;
+    score *= pow(SCOPE_PREFERENCE, (double)json_object_size(collector->request->scope));
+    ARRAY_EACH (hit, collector->hits)
+        ahead += founded_score(hit, collector->weights.foundation) >= score;
+    return ahead < wanted && collector->hits->count - wanted < MOST_RUNNERS_UP;
+}
+
+static struct error *gather(struct collector *collector, struct arena *scratch, size_t wanted)
+{
+    struct vault *vault = collector->shelf.vault;
+    struct error *err = NULL;
+    struct passage passage;
+    struct ranked next;
+    double unrecorded_share = 1 - collector->weights.foundation * (1 - UNRECORDED_FOUNDATION);
+
+    if (!*text_fold(scratch, span_of(collector->request->query)))
+        return NULL;
+
+    struct ranking *ranking = rank(collector, scratch);
+
+    for (size_t passed = 0; !err && passed < MOST_PASSED_OVER && ranking_take(&next, ranking) &&
+                            is_in_the_running(collector, wanted, next.score);) {
+        if (!index_passage(&passage, scratch, vault->index,
+                           outline_id(&collector->outline, next.at)))
+            continue;
+        if (passage.unrecorded &&
+            !is_in_the_running(collector, wanted, next.score * unrecorded_share))
+            passed++;
+        else
+            err = collect(collector, &passage, &next);
+    }
+    return err;
+}
+
+static int best_first(const void *left, const void *right)
+{
+    const struct hit *a = left, *b = right;
+    int order = COMPARE(b->score, a->score);
+
+    order = order ? order : strcmp(a->memory->path, b->memory->path);
+    return order ? order : COMPARE(a->line, b->line);
+}
+
+static void keep_best(struct hits *hits, size_t limit, double foundation_share)
+{
+    ARRAY_EACH (hit, hits)
+        hit->score = founded_score(hit, foundation_share);
+    ARRAY_SORT(hits, best_first);
+    hits->count = hits->count < limit ? hits->count : limit;
+}
+
+/* One side of a dispute must not pass for the whole story. */
+static void add_rivals(struct collector *collector)
+{
+    struct hits *hits = collector->hits, best = *hits;
+    struct memory *rival;
+
+    collector->seen = (struct map){0};
+    ARRAY_EACH (hit, &best)
+        admit(collector, hit);
+    *hits = (struct hits){.by_meaning = best.by_meaning, .reranked = best.reranked};
+    ARRAY_EACH (hit, &best) {
+        ARRAY_PUSH(collector->shelf.arena, hits, *hit);
+        ARRAY_EACH (id, &hit->memory->rivals) {
+            if (error_failed(find_id(&rival, &collector->shelf, *id)) || !rival)
+                continue;
+
+            struct hit added = {rival, 0, rival->text, rival->line, .score = hit->score};
+
+            added.parts = (struct score_parts){NAN, NAN, NAN, NAN, hit_foundation(&added)};
+            if (admit(collector, &added))
+                ARRAY_PUSH(collector->shelf.arena, hits, added);
+        }
+    }
+}
+
+/* All within one snapshot, as another process may be updating the index. */
+static struct error *search_once(struct hits *out, struct arena *arena, struct vault *vault,
+                                 const struct search_request *request, struct weights weights)
+{
+    struct collector collector = {
+        out, {.arena = arena, .vault = vault}, request, .weights = weights};
+    struct arena *scratch = arena_new();
+    size_t wanted = request->limit;
+
+    *out = (struct hits){0};
+    if (request->rerank && wanted < RERANKED_HITS)
+        wanted = RERANKED_HITS;
+    db_script(&vault->index->db, "SAVEPOINT search");
+
+    struct error *err = gather(&collector, scratch, wanted);
+
+    if (!err && request->rerank && out->count)
+        rerank_hits(out, vault, request->query);
+    keep_best(out, request->limit, weights.foundation);
+    add_rivals(&collector);
+    sqlite3_exec(vault->index->db.handle, "RELEASE search", NULL, NULL, NULL);
+    arena_free(scratch);
+    return err;
+}
+
+struct error *query_search(struct hits *out, struct arena *arena, struct vault *vault,
+                           const struct search_request *request)
+{
+    struct weights weights;
+    struct error *err;
+
+    *out = (struct hits){0};
+    if ((err = filter_check(arena, vault, &request->filter)) ||
+        (err = read_weights(&weights, json_object_get(vault->settings.all, "search"))))
+        return err;
+    err = search_once(out, arena, vault, request, weights);
+    if (db_is_damaged(&vault->index->db)) {
+        error_free(err);
+        if (!(err = index_rebuild(vault)))
+            err = search_once(out, arena, vault, request, weights);
+    }
+    return error_first(err, index_error(vault->index));
+}
+
+json_t *hits_json(struct arena *arena, const struct hits *hits, bool explained)
+{
+    json_t *items = json_array();
+
+    ARRAY_EACH (hit, hits) {
+        json_t *item = hit_json(arena, hit);
+
+        if (explained)
+            json_object_set(item, "explain", score_parts_json(arena, &hit->parts));
+        json_array_append(items, item);
+    }
+    return json_own(arena,
+                    json_pack("{sosssb}", "items", items, "mode",
+                              hits->by_meaning ? "hybrid" : "keyword", "reranked", hits->reranked));
+}

@@ -1,0 +1,231 @@
+#include "setup/init.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "world/secret.h"
+#include "sync/driver.h"
+#include "history/ages.h"
+#include "history/creation.h"
+#include "history/diff.h"
+#include "history/past.h"
+#include "index/index.h"
+
+#include <sys/stat.h>
+
+/* Paths and texts in turn. */
+extern const char *const data_vault_template[];
+
+struct new_file {
+    const char *path;
+    struct span bytes;
+};
+
+struct founding {
+    struct init_result *result;
+    ARRAY_OF(struct new_file);
+};
+
+static json_t *code_settings(struct arena *arena, const struct survey *survey)
+{
+    struct strings include = survey->agent_files;
+
+    /* These two are the likeliest to be written later. */
+    ARRAY_PUSH(arena, &include, "/AGENTS.md");
+    ARRAY_PUSH(arena, &include, "/CLAUDE.md");
+    strings_sort_unique(&include);
+    return json_own(arena,
+                    json_pack("{sOsssssss[{ssss}]}", "include", strings_json(arena, &include),
+                              "folder", ".doxa/memory", "stamps", "ledger", "commit", "never",
+                              "rules", "glob", "/.doxa/memory/", "stamps", "frontmatter"));
+}
+
+static json_t *chosen_settings(struct arena *arena, const struct survey *survey, const char *branch)
+{
+    json_t *chosen = json_new_object(arena);
+
+    json_set_text(chosen, "branch", branch);
+    if (survey->situation != SITUATION_EMPTY)
+        json_object_update_new(chosen, json_pack("{s[]s[]ssssss}", "exclude", "rules", "folder",
+                                                 "memory", "graveyard", ".doxa/graveyard",
+                                                 "reports", ".doxa/reports"));
+    if (survey->situation == SITUATION_CODE)
+        json_object_update(chosen, code_settings(arena, survey));
+    return chosen;
+}
+
+static struct error *plan_files(struct founding *founding, struct arena *arena, const char *folder,
+                                const char *branch)
+{
+    const struct survey *survey = &founding->result->survey;
+    json_t *chosen = chosen_settings(arena, survey, branch), *value;
+    struct error *err = NULL;
+    const char *key;
+
+    for (const char *const *file = data_vault_template; *file; file += 2) {
+        struct new_file planned = {file[0], span_of(file[1])};
+
+        json_object_foreach (text_equal(planned.path, VAULT_CONFIG) ? chosen : NULL, key, value)
+            err =
+                err ? err
+                    : yaml_edit(&planned.bytes, arena, planned.bytes,
+                                (struct yaml_change){.key = key, .value = value, .newline = "\n"});
+        if ((path_within(planned.path, ".doxa") || survey->situation == SITUATION_EMPTY) &&
+            !file_exists(path_join(arena, folder, planned.path)))
+            ARRAY_PUSH(arena, founding, planned);
+    }
+    return err;
+}
+
+/* A first commit takes all that the notes may need, but no likely secret and nothing huge. */
+static struct error *adopt_everything(struct change *change)
+{
+    struct strings paths;
+    struct stat status;
+    struct error *err =
+        past_uncommitted(&paths, change->arena, change->vault, txn_repository(change->txn));
+
+    ARRAY_EACH (path, &paths)
+        if (vault_is_note(change->vault, *path) ||
+            (!secret_path(*path) &&
+             lstat(vault_path(change->arena, change->vault, *path), &status) == 0 &&
+             status.st_size <= NOTE_SIZE_LIMIT))
+            txn_adopt(change->txn, *path);
+    change->hand_subject = "Record the notes as doxa found them";
+    return err;
+}
+
+static struct error *found(struct change *change, void *context)
+{
+    const struct founding *founding = context;
+    struct error *err = founding->result->made_repository ? adopt_everything(change) : NULL;
+
+    for (size_t i = 0; !err && i < founding->count; i++)
+        err = change_write_file(change, founding->items[i].path, founding->items[i].bytes);
+    change_describe(change, "Make this folder a doxa vault");
+    return err;
+}
+
+static struct error *choose_situation(struct survey *out, struct arena *arena,
+                                      const struct init_request *request, bool in_repository)
+{
+    *out = survey_folder(arena, request->folder, in_repository);
+    if (request->treat_as && !text_equal(request->treat_as, "notes") &&
+        !text_equal(request->treat_as, "code"))
+        return error_new(ERROR_INPUT, "--as takes 'notes' or 'code'");
+    if (request->treat_as)
+        out->situation = text_equal(request->treat_as, "code") ? SITUATION_CODE : SITUATION_NOTES;
+    return NULL;
+}
+
+/* A folder that the repository above it ignores, such as one in a home under git, gets its own. */
+static struct error *find_repository(git_repository **out, struct arena *arena, const char *folder)
+{
+    const char *existing = folder;
+    int ignored = 0;
+
+    while (!folder_exists(existing))
+        existing = path_parent(arena, existing);
+
+    struct error *err = repository_open(out, arena, existing);
+
+    if (err && err->kind != ERROR_MISSING)
+        return err;
+
+    const char *within =
+        error_failed(err) ? NULL : path_within(folder, repository_folder(arena, *out));
+
+    if (!within ||
+        (*within &&
+         git_ignore_path_is_ignored(&ignored, *out, arena_printf(arena, "%s/", within)) == 0 &&
+         ignored))
+        *out = NULL;
+    return NULL;
+}
+
+/* An init that died may have left half of its files, which would mislead this one. */
+static struct error *settle_earlier(struct arena *arena, const char *folder)
+{
+    struct vault *vault;
+    struct error *err = vault_assume(&vault, arena, folder, json_new_object(arena));
+
+    return err ? err : txn_recover(vault);
+}
+
+/* The absolute path, with links followed as far as it exists. */
+static const char *resolved(struct arena *arena, const char *path)
+{
+    const char *real = path_real(arena, *path ? path : ".");
+
+    return real || !*path
+               ? real
+               : path_join(arena, text_or(resolved(arena, path_parent(arena, path)), "/"),
+                           path_name(path));
+}
+
+static struct error *settings_of(json_t **out, struct arena *arena, const struct founding *founding,
+                                 const char *folder)
+{
+    const char *path = path_join(arena, folder, VAULT_CONFIG);
+    struct span bytes;
+    struct error *err = file_read_if_present(&bytes, arena, path, MIB);
+
+    ARRAY_EACH (file, founding)
+        if (text_equal(file->path, VAULT_CONFIG))
+            bytes = file->bytes;
+    return err ? err : settings_parse_file(out, arena, path, bytes);
+}
+
+static struct error *describe_plan(struct receipt *out, struct arena *arena,
+                                   const struct founding *founding)
+{
+    struct buffer diff = buffer_new(arena);
+    struct error *err = NULL;
+
+    for (size_t i = 0; !err && i < founding->count; i++)
+        err =
+            diff_format(&diff, founding->items[i].path, (struct span){0}, founding->items[i].bytes);
+    out->diff = diff.data;
+    return err;
+}
+
+struct error *change_init(struct init_result *out, struct arena *arena,
+                          const struct init_request *request)
+{
+    const char *folder = path_normalize(
+        arena, text_or(resolved(arena, path_normalize(arena, request->folder)), "/"));
+    struct founding founding = {.result = out};
+    git_repository *repository = NULL;
+    json_t *settings;
+    struct error *err;
+
+    *out = (struct init_result){0};
+    if (file_exists(folder) && !folder_exists(folder))
+        return error_new(ERROR_INPUT, "%s is not a folder", folder);
+    if (((!request->own_repository || file_exists(path_join(arena, folder, ".git"))) &&
+         (err = find_repository(&repository, arena, folder))) ||
+        (repository && !request->dry_run && (err = settle_earlier(arena, folder))))
+        return err;
+    out->was_vault = file_exists(path_join(arena, folder, VAULT_CONFIG));
+    out->made_repository =
+        !repository || (creation_is_unfinished(arena, repository) &&
+                        text_equal(repository_folder(arena, repository), folder));
+    if ((err = choose_situation(&out->survey, arena, request, !out->made_repository)) ||
+        (out->made_repository && !request->dry_run &&
+         (err = creation_begin(&repository, arena, folder))))
+        return err;
+    if ((!out->was_vault &&
+         (err = plan_files(&founding, arena, folder,
+                           repository ? repository_branch(arena, repository) : "main"))) ||
+        (err = settings_of(&settings, arena, &founding, folder)) ||
+        (err = vault_assume(&out->vault, arena, folder, settings)))
+        return err;
+    if (request->dry_run)
+        return describe_plan(&out->receipt, arena, &founding);
+    if ((err = change_run(&out->receipt, arena, out->vault, "init", false, found, &founding)))
+        return err;
+    creation_finish(arena, repository);
+    if (out->vault->settings.commits)
+        driver_offer(arena, out->vault, repository);
+    err = index_fresh(out->vault);
+    return err ? err : history_date_claims(out->vault);
+}

@@ -1,0 +1,224 @@
+#include "upkeep/hand_edits.h"
+
+#include "base/clock.h"
+#include "world/secret.h"
+#include "upkeep/forks.h"
+#include "upkeep/missing.h"
+#include "change/recheck.h"
+#include "history/past.h"
+#include "memory/cited.h"
+#include "memory/list.h"
+
+#include <string.h>
+
+static bool lacks_words(const struct memory *memory, const void *context)
+{
+    (void)context;
+    return memory->own && !memory->dead && memory->home != HOME_LEDGER &&
+           !json_object_get(memory->own, "words") &&
+           (json_object_get(memory->own, "verified") || json_object_get(memory->own, "check"));
+}
+
+/* A note as the last commit has it. It has no text if that is how the note still is. */
+struct committed {
+    const struct sheet *now;
+    struct note note;
+    struct map words;
+    struct map bereft; /* a stamp's keys to the words that it was on, if those are gone */
+};
+
+static struct map words_of(struct arena *arena, const struct note *note)
+{
+    struct map words = {0};
+
+    ARRAY_EACH (claim, &note->claims)
+        map_put(&words, arena, claim->words, claim);
+    return words;
+}
+
+static struct committed read_committed(struct change *change, const struct sheet *sheet)
+{
+    struct arena *arena = change->arena;
+    struct committed old = {.now = sheet};
+    struct span bytes = {0};
+
+    if (error_failed(past_read_committed(&bytes, arena, change->vault, txn_repository(change->txn),
+                                         sheet->path)) ||
+        !bytes.data || span_equal(bytes, sheet->bytes) ||
+        error_failed(note_read(&old.note, arena, bytes)))
+        return (struct committed){.now = sheet};
+
+    struct map standing = words_of(arena, &sheet->note);
+
+    old.words = words_of(arena, &old.note);
+    ARRAY_EACH (claim, &old.note.claims) {
+        const char *keys = claim->stamp.keys ? json_canonical(arena, claim->stamp.keys) : NULL;
+
+        if (keys && !map_get(&standing, claim->words) && !map_get(&old.bereft, keys))
+            map_put(&old.bereft, arena, keys, claim->words);
+    }
+    return old;
+}
+
+/* If the last commit has this very stamp over other words, it was made for those. */
+static const char *stamped_words(struct arena *arena, const struct committed *old,
+                                 const struct memory *memory)
+{
+    if (memory->home == HOME_FRONTMATTER)
+        return json_equal(old->note.stamp.keys, memory->own) ? note_words(arena, &old->note)
+                                                             : memory->words;
+    if (map_get(&old->words, memory->words))
+        return memory->words;
+    return text_or(map_get(&old->bereft, json_canonical(arena, memory->own)), memory->words);
+}
+
+static struct error *tie_stamps_to_words(struct change *change)
+{
+    struct committed old = {0};
+    struct memories untied;
+    struct memory *memory;
+    struct error *err =
+        query_walk(&untied, change->arena, change->vault,
+                   (struct walk){lacks_words, .watched_only = true, .wholes = true});
+
+    for (size_t i = 0; !err && i < untied.count; i++) {
+        if (error_failed(change_may_write(change, untied.items[i]->path)) ||
+            (err = change_find(&memory, change, untied.items[i])) || !memory ||
+            (memory->home == HOME_COMMENT && !memory->claim->stamp.keys))
+            continue;
+        if (old.now != memory->sheet)
+            old = read_committed(change, memory->sheet);
+        change_detail(change, "tied the stamp at %s:%zu to its words", memory->path, memory->line);
+        err = record_stamp_keys(
+            change, memory,
+            json_own(change->arena,
+                     json_pack("{ss}", "words", stamped_words(change->arena, &old, memory))));
+    }
+    return err;
+}
+
+/* A measurement from before an objection must not seem to answer it by being recorded later. */
+static bool has_unrecorded_stamp(const struct memory *memory)
+{
+    if (!json_object_get(memory->own, "id") || memory->home == HOME_LEDGER || memory->dead ||
+        memory->words_changed || memory->stated_day != memory->verified_day ||
+        !text_equal(json_get_text(memory->own, "verified"), verified_name(memory->stated)) ||
+        (memory->dispute && memory->stated_day < memory->disputed_day))
+        return false;
+    ARRAY_EACH (item, &memory->belief)
+        if (!item->entry)
+            return true;
+    return false;
+}
+
+/* Without an entry, the next edit of the stamp would erase what it says now. */
+static struct error *adopt_stamp(struct change *change, struct memory *memory, struct roots *roots)
+{
+    struct arena *arena = change->arena;
+    json_t *entry = json_own(arena, json_pack("{sssb}", "type", ENTRY_ASSERTION, "adopted", true));
+    struct error *err = NULL;
+
+    if (!has_unrecorded_stamp(memory) || error_failed(change_may_write(change, memory->path)))
+        return NULL;
+    json_set_text(entry, "verified", verified_name(memory->stated));
+    json_set_text(entry, "date", clock_format_day(arena, memory->stated_day));
+    json_set_present(entry, "evidence", memory->evidence);
+    if (memory->stated == VERIFIED_MEASURED && memory->stated_day == change->vault->today &&
+        (roots->host || !(err = roots_load(roots, arena, change->vault, NULL))))
+        json_object_set(entry, "cited",
+                        cited_file(arena, change->vault, roots, memory->root, memory->evidence));
+    change_detail(change, "recorded the stamp at %s:%zu", memory->path, memory->line);
+    return err ? err : record_entry(change, memory, entry);
+}
+
+static struct error *adopt_stamps(struct change *change, const struct strings *edited)
+{
+    struct roots roots = {0};
+    struct sheet *sheet;
+    struct error *err = NULL;
+
+    ARRAY_EACH (path, edited) {
+        if (!vault_is_note(change->vault, *path) ||
+            error_failed(shelf_load(&sheet, &change->shelf, *path)))
+            continue;
+        if (!err && !sheet->whole->claim)
+            err = adopt_stamp(change, sheet->whole, &roots);
+        for (size_t i = 0; !err && i < sheet->claims.count; i++)
+            err = adopt_stamp(change, &sheet->claims.items[i], &roots);
+    }
+    return err;
+}
+
+/* What a person wrote is not refused, but they should hear of it before it travels further. */
+static void warn_of_credentials(struct change *change, const char *path)
+{
+    struct sheet *sheet;
+    struct span old = {0};
+
+    if (!vault_is_note(change->vault, path) ||
+        error_failed(shelf_load(&sheet, &change->shelf, path)) || !secret_kind(sheet->note.text))
+        return;
+    error_free(
+        past_read_committed(&old, change->arena, change->vault, txn_repository(change->txn), path));
+
+    struct span rest = sheet->note.text;
+
+    for (size_t number = 1; rest.length; number++) {
+        const char *end = memchr(rest.data, '\n', rest.length);
+        size_t length = end ? (size_t)(end - rest.data) + 1 : rest.length;
+        struct span line = span_trim(span_slice(rest, 0, length));
+        const char *kind = secret_kind(line);
+
+        if (kind && !(old.data && memmem(old.data, old.length, line.data, line.length))) {
+            vault_warn(change->vault,
+                       "%s:%zu looks like it holds %s, which git keeps for ever; if so, revoke it "
+                       "and see 'doxa purge'",
+                       path, number, kind);
+            return;
+        }
+        rest = span_slice(rest, length, rest.length);
+    }
+}
+
+struct error *record_hand_edits(struct strings *edited, struct change *change)
+{
+    struct strings paths, own = {0};
+    struct error *err =
+        past_uncommitted(&paths, change->arena, change->vault, txn_repository(change->txn));
+
+    ARRAY_EACH (path, &paths) {
+        if (vault_owns(change->vault, *path)) {
+            ARRAY_PUSH(change->arena, &own, *path);
+            txn_adopt(change->txn, *path);
+            warn_of_credentials(change, *path);
+        }
+    }
+    if (edited)
+        *edited = own;
+    if (err || (err = record_missing_claims(change, &own)) || (err = record_forks(NULL, change)) ||
+        (err = record_rechecks(change)) || (err = tie_stamps_to_words(change)))
+        return err;
+    return adopt_stamps(change, &own);
+}
+
+static struct error *commit_edits(struct change *change, void *context)
+{
+    struct commit_request *request = context;
+    struct error *err = record_hand_edits(&request->edited, change);
+
+    if (request->message && *request->message)
+        change_describe(change, "%s", request->message);
+    else if (request->edited.count == 1)
+        change_describe(change, "Record a hand edit to %s", request->edited.items[0]);
+    else
+        change_describe(change, "Record hand edits to %zu files", request->edited.count);
+    change->hand_subject = change->subject;
+    change_describe(change, "Bring stamps and tombstones up to date with hand edits");
+    return err;
+}
+
+struct error *change_commit(struct receipt *out, struct arena *arena, struct vault *vault,
+                            struct commit_request *request, bool dry_run)
+{
+    return change_run(out, arena, vault, "commit", dry_run, commit_edits, request);
+}

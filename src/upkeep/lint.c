@@ -1,0 +1,345 @@
+#include "upkeep/lint.h"
+
+#include "base/clock.h"
+#include "change/configure.h"
+#include "upkeep/ledger_repair.h"
+#include "upkeep/moves.h"
+#include "change/record.h"
+#include "index/lookup.h"
+#include "note/edit.h"
+#include "probe/check.h"
+
+#include <string.h>
+
+struct linter {
+    struct problems *problems;
+    struct arena *arena; /* for the problems */
+    struct shelf *shelf; /* for one note at a time */
+    struct map chains;   /* a tombstone's ref to whether its chain is circular */
+};
+
+struct spot {
+    const char *path;
+    size_t line;
+    bool fixable;
+    const char *key;
+    bool in_frontmatter;
+};
+
+PRINTF_LIKE(4, 5)
+static void report(const struct linter *linter, struct spot spot, const char *rule,
+                   const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    ARRAY_PUSH(linter->arena, linter->problems,
+               (struct problem){arena_strdup(linter->arena, spot.path), spot.line, rule,
+                                arena_vprintf(linter->arena, format, arguments), spot.fixable,
+                                spot.key, spot.in_frontmatter});
+    va_end(arguments);
+}
+
+static struct spot spot_of(const struct memory *memory, bool fixable)
+{
+    return (struct spot){memory->path, memory->line, fixable, memory->claim ? NULL : "verified",
+                         memory->home == HOME_FRONTMATTER};
+}
+
+static struct spot spot_of_key(const struct memory *memory, const char *key)
+{
+    return (struct spot){memory->path, memory->line, false, key, memory->home == HOME_FRONTMATTER};
+}
+
+/* A tombstone's dates no longer matter, apart from that of its death, which may be just `true`. */
+static void lint_dates(const struct linter *linter, const struct memory *memory,
+                       const struct stamp *stamp)
+{
+    static const char *const keys[] = {"verified_date", "valid_from", "valid_until", "retracted"};
+    int64_t moment;
+
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const char *date = json_get_text(stamp->keys, keys[i]);
+        bool matters =
+            date && (text_equal(keys[i], "retracted") ? clock_is_ambiguous(date) : !memory->dead);
+        const char *cause =
+            matters ? error_take(linter->shelf->arena, clock_parse(&moment, date)) : NULL;
+        struct spot spot = spot_of_key(memory, keys[i]);
+
+        spot.in_frontmatter = stamp == &memory->sheet->note.stamp;
+        if (cause)
+            report(linter, spot, "bad-date", "%s: %s", keys[i], cause);
+    }
+}
+
+static void lint_stamp(const struct linter *linter, const struct memory *memory)
+{
+    struct arena *arena = linter->shelf->arena;
+    const json_t *check = json_object_get(memory->own, "check");
+    const char *bad_check = check ? error_take(arena, check_validate(arena, check)) : NULL;
+    const char *class_name =
+        memory->claim ? json_get_text(memory->claim->stamp.keys, "class") : NULL;
+    bool measured = text_equal(json_get_text(memory->own, "verified"), "measured");
+
+    if (json_object_get(memory->own, "verified_date") &&
+        memory->verified_day > linter->shelf->vault->today + 1)
+        report(linter, spot_of_key(memory, "verified_date"), "future-date",
+               "verified_date %s is in the future, so it counts as claimed",
+               json_get_text(memory->own, "verified_date"));
+    if (measured &&
+        (!json_object_get(memory->own, "verified_date") || !memory->evidence || !*memory->evidence))
+        report(linter, spot_of_key(memory, "verified"), "incomplete-measurement",
+               "'measured' needs both verified_date and evidence, so it counts as claimed");
+    if (memory->words_changed && (measured || check))
+        report(
+            linter, spot_of(memory, false), "words-changed",
+            "the words have changed since they were stamped, so they count as claimed; look again, and use 'doxa stamp'");
+    if (bad_check)
+        report(linter, spot_of_key(memory, "check"), "bad-check", "check: %s", bad_check);
+    if (class_name && !model_has_class(&linter->shelf->vault->settings.model, class_name))
+        report(linter, spot_of_key(memory, "class"), "unknown-class",
+               "'%s' is not a class of this vault, so it ages as %s", class_name,
+               memory->class_name);
+}
+
+/* Those on the way share one answer, so that a long chain is walked once. */
+static struct error *is_circular(bool *out, struct linter *linter, const struct memory *memory)
+{
+    bool *answer = arena_alloc(linter->arena, sizeof *answer);
+    struct memory *next = NULL;
+    struct error *err = NULL;
+
+    for (; !err && memory; memory = next) {
+        const char *ref = arena_strdup(linter->arena, memory_ref(linter->arena, memory));
+        const bool *known = map_get(&linter->chains, ref);
+
+        if (known) {
+            *answer = known == answer || *known;
+            break;
+        }
+        map_put(&linter->chains, linter->arena, ref, answer);
+        err = find_successor(&next, linter->shelf, memory);
+    }
+    *out = *answer;
+    return err;
+}
+
+static struct error *lint_tombstone(struct linter *linter, const struct memory *memory)
+{
+    struct memory *next;
+    bool circular;
+    struct error *err;
+
+    if ((err = find_successor(&next, linter->shelf, memory)) ||
+        (err = is_circular(&circular, linter, memory)))
+        return err;
+    if (!next)
+        report(linter, spot_of_key(memory, "superseded_by"), "lost-successor",
+               "superseded_by '%s' leads nowhere", memory->superseded_by);
+    else if (circular)
+        report(linter, spot_of_key(memory, "superseded_by"), "circular-successor",
+               "its chain of replacements goes round in a circle");
+    return NULL;
+}
+
+/* Such as one pasted from a web page, with no-break spaces. */
+static bool has_near_stamp(const struct memory *memory)
+{
+    struct span comments =
+        span_slice(memory->sheet->note.text, memory->claim->end, memory->claim->stamp_end);
+
+    return memmem(comments.data, comments.length, "doxa", strlen("doxa")) &&
+           memchr(comments.data, '{', comments.length);
+}
+
+static struct error *lint_memory(struct linter *linter, const struct memory *memory)
+{
+    const struct stamp *stamp = memory->claim ? &memory->claim->stamp : &(struct stamp){0};
+    const struct memory *moved = moved_successor(linter->shelf, memory);
+    const char *left = moved_from(linter->shelf, memory);
+
+    if (stamp->problem)
+        report(linter, spot_of(memory, false), "bad-stamp", "the stamp does not parse: %s",
+               stamp->problem);
+    if (memory->claim && !stamp->yaml.data && has_near_stamp(memory))
+        report(
+            linter, spot_of(memory, false), "bad-stamp",
+            "a comment here looks like a stamp, but does not start with '<!-- doxa {' in plain spaces");
+    ARRAY_EACH (key, &stamp->foreign)
+        report(linter, spot_of(memory, false), "bad-stamp",
+               "the stamp's '%s' has a value that doxa cannot use", *key);
+    if (memory->copied_id)
+        report(linter, spot_of(memory, true), "copied-id",
+               "the stamp %s is a copy of another's, so this counts as unstamped",
+               memory->copied_id);
+    if (moved)
+        report(linter, spot_of(memory, true), "moved-successor", "its replacement has moved to %s",
+               moved->path);
+    if (left)
+        report(linter, spot_of(memory, true), "moved-claim", "its ledger still has it in %s", left);
+    lint_dates(linter, memory, stamp);
+    if (!memory->dead)
+        lint_stamp(linter, memory);
+    return memory->superseded_by &&
+                   (memory == memory->sheet->whole || json_object_get(memory->own, "superseded_by"))
+               ? lint_tombstone(linter, memory)
+               : NULL;
+}
+
+static struct error *lint_note(struct linter *linter, const struct sheet *sheet)
+{
+    const struct stamp *stamp = &sheet->note.stamp;
+    struct error *err = NULL;
+
+    if (stamp->problem)
+        report(linter, (struct spot){sheet->path, stamp->problem_line, .fixable = false},
+               "bad-frontmatter", "the frontmatter does not parse: %s", stamp->problem);
+    if (strings_contain(&stamp->foreign, "verified") && json_object_get(stamp->keys, "id"))
+        report(linter, spot_of_key(sheet->whole, "verified"), "bad-stamp",
+               "verified must be measured, claimed or inferred");
+    lint_dates(linter, sheet->whole, stamp);
+    if (!sheet->whole->claim)
+        err = lint_memory(linter, sheet->whole);
+    for (size_t i = 0; !err && i < sheet->claims.count; i++)
+        err = lint_memory(linter, &sheet->claims.items[i]);
+    return err;
+}
+
+struct error *lint_sheet(struct problems *out, struct shelf *shelf, const struct sheet *sheet)
+{
+    *out = (struct problems){0};
+    return lint_note(&(struct linter){out, shelf->arena, .shelf = shelf}, sheet);
+}
+
+static struct error *lint_ledgers(const struct linter *linter, struct vault *vault)
+{
+    struct ledger_repairs repairs;
+    struct error *err = ledger_find_repairs(&repairs, linter->arena, vault);
+
+    ARRAY_EACH (repair, &repairs) {
+        ARRAY_EACH (line, &repair->damaged_lines)
+            report(linter, (struct spot){repair->path, *line, .fixable = true}, "damaged-ledger",
+                   "this entry has been changed or damaged, and does not count");
+        ARRAY_EACH (stray, &repair->strays)
+            report(linter, (struct spot){*stray, 1, .fixable = true}, "damaged-ledger",
+                   "these entries belong in %s, and count only there", repair->path);
+        if (repair->lost)
+            report(linter, (struct spot){repair->path, 1, .fixable = true}, "damaged-ledger",
+                   "the ledger has lost %zu of the entries that git has seen in it", repair->lost);
+        if (repair->returned)
+            report(linter, (struct spot){repair->path, 1, .fixable = true}, "damaged-ledger",
+                   "a merge has brought back %s; they do not count",
+                   text_count(linter->arena, repair->returned, "purged line"));
+    }
+    return err;
+}
+
+static void lint_settings(const struct linter *linter, const struct vault *vault)
+{
+    const char *key;
+    json_t *value;
+
+    json_object_foreach (vault->settings.all, key, value) {
+        bool is_machine = false,
+             unknown = error_failed(setting_is_machine(&is_machine, linter->arena, key));
+
+        if (unknown || is_machine)
+            report(linter, (struct spot){VAULT_CONFIG, 1, .fixable = false}, "unknown-setting",
+                   "'%s' is ignored: %s", key,
+                   unknown ? "it is not a setting"
+                           : "it grants access, so it belongs in the machine settings");
+    }
+}
+
+static int by_place(const void *a, const void *b)
+{
+    const struct problem *first = a, *second = b;
+    int order = strcmp(first->path, second->path);
+
+    return order                         ? order
+           : first->line != second->line ? COMPARE(first->line, second->line)
+                                         : strcmp(first->message, second->message);
+}
+
+struct error *lint_vault(struct problems *out, struct arena *arena, struct vault *vault)
+{
+    struct indexed_notes notes = index_notes(arena, vault->index);
+    struct shelf shelf;
+    struct linter linter = {out, arena, .shelf = &shelf};
+    struct sheet *sheet;
+    struct error *err = NULL;
+
+    *out = (struct problems){0};
+    for (size_t i = 0; !err && i < notes.count; i++) {
+        const struct indexed_note *note = &notes.items[i];
+
+        shelf = (struct shelf){.arena = arena_new(), .vault = vault};
+        if (note->problem)
+            report(&linter, (struct spot){note->path, 1, .fixable = false}, "unreadable",
+                   "skipped %s", note->problem);
+        else if (!(err = shelf_load(&sheet, &shelf, note->path)))
+            err = lint_note(&linter, sheet);
+        arena_free(shelf.arena);
+    }
+    lint_settings(&linter, vault);
+    if (!err)
+        err = lint_ledgers(&linter, vault);
+    ARRAY_SORT(out, by_place);
+    return error_first(err, index_error(vault->index));
+}
+
+/* A copy's stamp counts for nothing already; taking it out lets the note say so. */
+static struct error *remove_copies(struct change *change, const char *path)
+{
+    struct {
+        ARRAY_OF(struct stamping);
+    } stampings = {0};
+    struct sheet *sheet;
+    struct note note;
+    struct error *err = change_settle_note(&sheet, change, path);
+
+    if (err)
+        return err;
+    if (!sheet->whole->claim && sheet->whole->copied_id)
+        ARRAY_PUSH(change->arena, &stampings,
+                   (struct stamping){NULL, stamp_identity_removal(change->arena), NULL});
+    ARRAY_EACH (memory, &sheet->claims)
+        if (memory->copied_id)
+            ARRAY_PUSH(change->arena, &stampings,
+                       (struct stamping){memory->claim->stamp.keys ? memory->claim : NULL,
+                                         stamp_identity_removal(change->arena), NULL});
+    note_stamp(&note, change->arena, &sheet->note, stampings.items, stampings.count);
+    return change_write_note(NULL, change, path, sheet, &note);
+}
+
+static struct error *fix_all(struct change *change, void *request)
+{
+    struct map cleared = {0};
+    struct problems problems;
+    struct error *err = lint_vault(&problems, change->arena, change->vault);
+
+    (void)request;
+    for (size_t i = 0; !err && i < problems.count; i++) {
+        const struct problem *problem = &problems.items[i];
+
+        if (!problem->fixable || error_failed(change_may_write(change, problem->path)))
+            continue;
+        change_detail(change, "%s:%zu: %s", problem->path, problem->line, problem->rule);
+        if (text_equal(problem->rule, "moved-successor")) {
+            err = point_to_moved(change, problem->path);
+        } else if (text_equal(problem->rule, "copied-id") && !map_get(&cleared, problem->path)) {
+            map_put(&cleared, change->arena, problem->path, problem);
+            err = remove_copies(change, problem->path);
+        }
+    }
+    change_describe(change, "Mend stamps and ledgers");
+    if (err || (err = record_moves(change)))
+        return err;
+    return ledger_repair_all(change);
+}
+
+struct error *change_fix(struct receipt *out, struct arena *arena, struct vault *vault,
+                         bool dry_run)
+{
+    return change_run(out, arena, vault, "lint", dry_run, fix_all, NULL);
+}

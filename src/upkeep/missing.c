@@ -1,0 +1,295 @@
+#include "upkeep/missing.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "upkeep/moves.h"
+#include "history/past.h"
+#include "index/lookup.h"
+#include "memory/list.h"
+
+#include <string.h>
+
+#define DELETED_BY_HAND "deleted by hand"
+
+/* The share of words that two wordings of one claim have in common, at the least. */
+static const double SAME_CLAIM = 0.5;
+
+static const char *whole_text(struct arena *arena, const struct note *note)
+{
+    struct strings texts = {0};
+
+    ARRAY_EACH (claim, &note->claims)
+        if (!json_object_get(claim->stamp.keys, "id"))
+            ARRAY_PUSH(arena, &texts, claim->text);
+    return texts.count ? strings_join(arena, &texts, " ") : NULL;
+}
+
+static struct lost_claims claims_with_ids(struct arena *arena, const char *path, struct span bytes)
+{
+    struct lost_claims claims = {0};
+    struct note note = {0};
+
+    if (bytes.data && bytes.length <= NOTE_SIZE_LIMIT)
+        error_free(note_read(&note, arena, bytes));
+    if (json_object_get(note.stamp.keys, "id") && whole_text(arena, &note))
+        ARRAY_PUSH(arena, &claims,
+                   (struct lost_claim){json_get_text(note.stamp.keys, "id"),
+                                       whole_text(arena, &note), path, note.stamp.keys});
+    ARRAY_EACH (claim, &note.claims)
+        if (json_object_get(claim->stamp.keys, "id"))
+            ARRAY_PUSH(arena, &claims,
+                       (struct lost_claim){json_get_text(claim->stamp.keys, "id"), claim->text,
+                                           path, claim->stamp.keys});
+    return claims;
+}
+
+struct lost_claim claim_in_ledger(struct arena *arena, const char *id, const struct ledger *ledger)
+{
+    const struct entry *last = ledger_latest_with(ledger, "path", NULL);
+    const struct entry *worded = last ? ledger_latest_with(ledger, "text", last->words) : NULL;
+    struct lost_claim claim = {.id = id};
+    json_t *keys = json_new_object(arena);
+
+    if (!worded || !json_get_text(worded->json, "text"))
+        return claim;
+    ARRAY_EACH (entry, ledger) {
+        if (entry->withdrawn || !text_equal(entry->words, last->words))
+            continue;
+        if (entry_supports(entry)) {
+            json_set_text(keys, "verified", json_get_text(entry->json, "verified"));
+            json_set_text(keys, "verified_date", clock_format_day(arena, entry->day));
+            json_set_text(keys, "evidence", json_get_text(entry->json, "evidence"));
+        }
+        json_object_update(keys, json_object_get(entry->json, "stamp"));
+    }
+    json_set_text(keys, "words", last->words);
+    return (struct lost_claim){id, text_fold(arena, span_of(json_get_text(worded->json, "text"))),
+                               json_get_text(last->json, "path"), keys};
+}
+
+/* A stamp that no longer parses, or a note that the settings now leave out, is not a deletion. */
+static bool is_only_unreadable(struct change *change, const struct lost_claim *claim)
+{
+    struct strings saying = index_notes_saying(change->arena, change->vault->index,
+                                               stamp_words(change->arena, claim->text));
+    struct sheet *sheet;
+
+    if (!file_exists(vault_path(change->arena, change->vault, claim->path)))
+        return false;
+    if (!index_has_note(change->vault->index, claim->path) ||
+        strings_contain(&saying, claim->path) ||
+        error_failed(shelf_load(&sheet, &change->shelf, claim->path)))
+        return true;
+    /* The claims of a whole note are joined by line ends, and in its ledger by spaces. */
+    return strstr(sheet->note.text.data, claim->id) ||
+           (strlen(sheet->whole->text) == strlen(claim->text) &&
+            text_equal(text_fold(change->arena, span_of(sheet->whole->text)), claim->text));
+}
+
+static double share_of_words(struct arena *arena, const char *a, const char *b)
+{
+    struct strings first = text_split(arena, text_slug_whole(arena, a), '-'),
+                   second = text_split(arena, text_slug_whole(arena, b), '-');
+    size_t shared = 0;
+
+    strings_sort_unique(&first);
+    strings_sort_unique(&second);
+    ARRAY_EACH (word, &first)
+        shared += strings_contain(&second, *word);
+    return shared
+               ? (double)shared / (double)(first.count > second.count ? first.count : second.count)
+               : 0;
+}
+
+/* The most like it among the claims of its note that were written since, and have no id. */
+static struct memory *find_rewording(struct change *change, const struct map *handled,
+                                     const struct lost_claim *claim, const struct ledger *ledger)
+{
+    const struct entry *held = ledger_latest(ledger, ENTRY_STAMP, NULL);
+    struct memory *best = NULL;
+    struct sheet *sheet;
+    double most = SAME_CLAIM;
+
+    if (!held || error_failed(shelf_load(&sheet, &change->shelf, claim->path)))
+        return NULL;
+    ARRAY_EACH (memory, &sheet->claims) {
+        bool is_new = !memory->id && !memory->own && memory->since >= held->day &&
+                      !map_get(handled, memory_ref(change->arena, memory));
+        double share = is_new ? share_of_words(change->arena, memory->text, claim->text) : 0;
+
+        if (share >= most) {
+            most = share;
+            best = memory;
+        }
+    }
+    return best;
+}
+
+/* The stamp keeps its old `words`, as it would in the note: it counts as claimed, and its check is
+ * unknown. */
+static struct error *follow_rewording(struct change *change, struct memory *memory,
+                                      const struct lost_claim *claim, const struct ledger *ledger)
+{
+    const json_t *stamp = json_object_get(ledger_latest(ledger, ENTRY_STAMP, NULL)->json, "stamp");
+
+    memory->id = claim->id;
+    memory->ledger = *ledger;
+    sheet_reassess(memory, change->arena, change->vault);
+    change_detail(change, "%s now reads: %s", claim->id, memory->text);
+    return record_entry(
+        change, memory,
+        json_own(change->arena, json_pack("{sssO?}", "type", ENTRY_STAMP, "stamp", stamp)));
+}
+
+static struct error *bury_if_deleted(struct change *change, struct map *handled,
+                                     const struct lost_claim *claim)
+{
+    struct memory *found;
+    struct ledger ledger;
+    struct error *err;
+
+    if (!claim->text || !claim->path || map_get(handled, claim->id) ||
+        stamp_is_tombstone(claim->keys))
+        return NULL;
+    map_put(handled, change->arena, claim->id, claim);
+    if (is_only_unreadable(change, claim))
+        return NULL;
+    if ((err = find_id(&found, &change->shelf, claim->id)) || found ||
+        (err = vault_read_ledger(&ledger, change->arena, change->vault, claim->id)))
+        return err;
+    if ((found = find_rewording(change, handled, claim, &ledger)))
+        return error_failed(change_may_write(change, found->path))
+                   ? NULL
+                   : follow_rewording(change, found, claim, &ledger);
+    return bury_lost(change, claim, DELETED_BY_HAND);
+}
+
+static struct error *bury_deleted_since_commit(struct change *change, struct map *handled,
+                                               const char *path)
+{
+    struct span committed;
+    struct error *err = past_read_committed(&committed, change->arena, change->vault,
+                                            txn_repository(change->txn), path);
+    struct lost_claims claims =
+        err ? (struct lost_claims){0} : claims_with_ids(change->arena, path, committed);
+
+    for (size_t i = 0; !err && i < claims.count; i++)
+        err = bury_if_deleted(change, handled, &claims.items[i]);
+    return err;
+}
+
+/* A claim that was only set aside or tried never had a stamp, and leaves no tombstone. */
+static bool was_stamped(const struct ledger *ledger)
+{
+    ARRAY_EACH (entry, ledger)
+        if (!entry->withdrawn && !json_object_get(entry->json, "adopted") &&
+            (entry_supports(entry) || text_equal(entry->type, ENTRY_DEFEATER) ||
+             text_equal(entry->type, ENTRY_STAMP)))
+            return true;
+    return false;
+}
+
+/* These were deleted in a commit of the user's own, or never had their stamp in the note. */
+static struct error *bury_loose(struct change *change, struct map *handled)
+{
+    struct traces traces = index_loose_traces(change->arena, change->vault->index, NULL);
+    struct ledger ledger;
+    struct error *err = NULL;
+
+    for (size_t i = 0; !err && i < traces.count; i++) {
+        const struct trace *trace = &traces.items[i];
+
+        if ((trace->occurrence == WHOLE_NOTE &&
+             index_has_note(change->vault->index, trace->path)) ||
+            (err = vault_read_ledger(&ledger, change->arena, change->vault, trace->id)) ||
+            !was_stamped(&ledger))
+            continue;
+
+        struct lost_claim claim = claim_in_ledger(change->arena, trace->id, &ledger);
+
+        err = bury_if_deleted(change, handled, &claim);
+    }
+    return err;
+}
+
+static bool could_return(const struct memory *memory, const void *context)
+{
+    const struct vault *vault = context;
+
+    return memory->dead && memory->id && path_within(memory->path, vault->settings.graveyard) &&
+           (memory->superseded_by ||
+            text_equal(json_get_text(memory->stamp, "reason"), DELETED_BY_HAND));
+}
+
+/* Its words are back with its stamp, and nothing that replaced them stands. */
+static struct error *find_returned(const struct memory **out, struct change *change,
+                                   const struct memory *tombstone)
+{
+    struct memory *successor = NULL;
+    struct memories saying;
+    struct error *err = find_saying(&saying, &change->shelf, tombstone->text);
+
+    *out = NULL;
+    ARRAY_EACH (item, &saying)
+        if (!(*item)->dead && !(*item)->id &&
+            (text_equal((*item)->copied_id, tombstone->id) ||
+             text_equal((*item)->path, json_get_text(tombstone->sheet->note.stamp.keys, "origin"))))
+            *out = *item;
+    if (!err && *out)
+        err = find_successor(&successor, &change->shelf, tombstone);
+    if (successor)
+        *out = NULL;
+    return err;
+}
+
+static struct error *lift_tombstone(struct change *change, const struct memory *tombstone)
+{
+    struct ledger ledger = tombstone->ledger;
+    struct strings burials = {0};
+    struct error *err = NULL;
+
+    ARRAY_EACH (entry, &ledger)
+        if (!entry->withdrawn && text_equal(entry->type, ENTRY_RETRACTION))
+            ARRAY_PUSH(change->arena, &burials, entry->id);
+    if (burials.count) {
+        json_t *entry = record_withdrawal_entry(change->arena, &burials, "put back by hand");
+
+        json_set_text(entry, "memory", tombstone->id);
+        ledger_add(&ledger, change->arena, entry, change->vault->now);
+        err = change_write_entry(change, tombstone->id, entry);
+    }
+    change_detail(change, "%s is back: %s", tombstone->id, tombstone->text);
+    return err ? err : change_write_file(change, tombstone->path, (struct span){0});
+}
+
+static struct error *lift_returned(struct change *change, struct map *handled)
+{
+    const struct memory *returned;
+    struct memories tombstones;
+    struct error *err = query_walk(
+        &tombstones, change->arena, change->vault,
+        (struct walk){could_return, change->vault, .path = change->vault->settings.graveyard});
+
+    for (size_t i = 0; !err && i < tombstones.count; i++) {
+        if ((err = find_returned(&returned, change, tombstones.items[i])) || !returned)
+            continue;
+        map_put(handled, change->arena, tombstones.items[i]->id, returned);
+        map_put(handled, change->arena, memory_ref(change->arena, returned), returned);
+        err = lift_tombstone(change, tombstones.items[i]);
+    }
+    return err;
+}
+
+struct error *record_missing_claims(struct change *change, const struct strings *edited)
+{
+    struct map handled = {0}; /* ids, and the refs of claims that have been given one back */
+    struct error *err = lift_returned(change, &handled);
+
+    for (size_t i = 0; !err && i < edited->count; i++)
+        if (vault_is_note(change->vault, edited->items[i]))
+            err = bury_deleted_since_commit(change, &handled, edited->items[i]);
+    if (err || (err = bury_loose(change, &handled)))
+        return err;
+    return record_moves(change);
+}

@@ -1,0 +1,317 @@
+#include "upkeep/undo.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "upkeep/missing.h"
+#include "purge/purge.h"
+#include "history/diff.h"
+#include "history/merging.h"
+#include "history/past.h"
+
+#include <string.h>
+
+#define TRAILER_UNDOES "Doxa-Undoes: "
+
+struct undoing {
+    struct change *change;
+    const char *reason;
+    struct lost_claims added; /* claims that the commit put into notes that were there already */
+    struct strings new_notes, former_paths; /* where they are, and where the commit put them */
+};
+
+struct search {
+    struct arena *arena;
+    const struct vault *vault;
+    const char *wanted; /* NULL for the latest that can be undone */
+    struct map undone;
+    bool is_shared; /* then only what was `made_here` is undone without being named */
+    struct map made_here;
+    const char *found;
+};
+
+static bool may_go_unnamed(const struct search *search, const char *id, const char *verb)
+{
+    return verb && !text_equal(verb, CHANGE_HAND_EDITS) && !text_equal(verb, "init") &&
+           !text_equal(verb, CHANGE_SYNC) &&
+           (!search->is_shared || map_get(&search->made_here, id));
+}
+
+static struct error *look_at(bool *done, struct arena *scratch, const git_commit *commit,
+                             void *context)
+{
+    struct search *search = context;
+    const char *id = repository_format_id(search->arena, git_commit_id(commit));
+    const char *verb = past_trailer(scratch, commit, TRAILER_CHANGE),
+               *undoes = past_trailer(search->arena, commit, TRAILER_UNDOES);
+    bool is_undone = map_get(&search->undone, id);
+    struct changed_files files = {0};
+    struct error *err = NULL;
+
+    if (undoes && !is_undone)
+        map_put(&search->undone, search->arena, undoes, id);
+    if (search->wanted ? text_equal(id, search->wanted)
+                       : !undoes && !is_undone && may_go_unnamed(search, id, verb))
+        err = past_changed_files(&files, scratch, search->vault, commit);
+    *done = files.count || text_equal(id, search->wanted);
+    search->found = files.count ? id : NULL;
+    if (!err && *done && (is_undone || text_equal(verb, "init")))
+        return error_new(ERROR_INPUT,
+                         is_undone ? "%.8s has been undone already"
+                                   : "%.8s made the vault, and cannot be undone",
+                         id);
+    return err;
+}
+
+static struct error *choose_commit(git_commit **out, struct change *change, struct arena *scratch,
+                                   const char *name)
+{
+    git_repository *repository = txn_repository(change->txn);
+    struct search search = {change->arena, change->vault, .wanted = NULL};
+    struct error *err;
+
+    if (name && (err = repository_resolve(out, scratch, repository, name)))
+        return err;
+    search.wanted = name ? repository_format_id(change->arena, git_commit_id(*out)) : NULL;
+    search.is_shared = past_made_here(&search.made_here, change->arena, repository);
+    if ((err = past_each_change(repository, look_at, &search)))
+        return err;
+    if (!search.found && name)
+        return error_new(ERROR_INPUT,
+                         "'%s' is not a change to this vault on this branch; see 'doxa log'", name);
+    if (!search.found)
+        return error_new(ERROR_INPUT, "there is no change of doxa's to undo");
+    return repository_resolve(out, scratch, repository, search.found);
+}
+
+struct versions {
+    const char *path;
+    struct span before, after;
+};
+
+/* The ids of the entries that the commit appended. */
+static struct strings appended_entries(struct arena *arena, const struct versions *file)
+{
+    struct ledger before, after;
+    struct strings ids = {0};
+    struct map known = {0};
+
+    ledger_parse(&before, arena, file->before, INT64_MAX);
+    ledger_parse(&after, arena, file->after, INT64_MAX);
+    ARRAY_EACH (entry, &before)
+        map_put(&known, arena, entry->id, entry);
+    ARRAY_EACH (entry, &after)
+        if (!map_get(&known, entry->id))
+            ARRAY_PUSH(arena, &ids, entry->id);
+    return ids;
+}
+
+/* Under `stamps: ledger`, the ledger alone says that a claim was put into a note. */
+static void note_addition(struct undoing *undoing, const char *id, const struct ledger *ledger,
+                          const struct strings *appended)
+{
+    ARRAY_EACH (entry, ledger)
+        if (strings_contain(appended, entry->id) && !json_object_get(entry->json, "adopted") &&
+            (text_equal(entry->type, ENTRY_ASSERTION) || text_equal(entry->type, ENTRY_REFINEMENT)))
+            ARRAY_PUSH(undoing->change->arena, &undoing->added,
+                       claim_in_ledger(undoing->change->arena, id, ledger));
+}
+
+static struct error *withdraw_entries(struct undoing *undoing, const char *id,
+                                      const struct versions *file)
+{
+    struct change *change = undoing->change;
+    struct strings appended = appended_entries(change->arena, file);
+    json_t *entry = record_withdrawal_entry(change->arena, &appended, undoing->reason);
+    struct ledger ledger;
+    struct error *err = vault_read_ledger(&ledger, change->arena, change->vault, id);
+
+    if (err || !appended.count)
+        return err;
+    note_addition(undoing, id, &ledger, &appended);
+    json_set_text(entry, "memory", id);
+    json_set_present(entry, "source", change->vault->source);
+    ledger_add(&ledger, change->arena, entry, change->vault->now);
+    return change_write_entry(change, id, entry);
+}
+
+/* Git may store LF where the work tree has CRLF. */
+static struct span with_line_ends_of(struct arena *arena, struct span stored, struct span current)
+{
+    struct buffer converted = buffer_new(arena);
+
+    if (!stored.data || !current.data || memchr(stored.data, '\r', stored.length) ||
+        !memmem(current.data, current.length, "\r\n", 2))
+        return stored;
+    for (size_t at = 0; at < stored.length; at++)
+        buffer_add(&converted, stored.data[at] == '\n' ? "\r\n" : stored.data + at,
+                   stored.data[at] == '\n' ? 2 : 1);
+    return buffer_span(&converted);
+}
+
+static const char *path_of_stamp(struct change *change, const struct stamp *stamp,
+                                 enum stamp_home home)
+{
+    const char *id = json_get_text(stamp->keys, "id");
+    struct memory *memory;
+
+    return id && !error_failed(find_id(&memory, &change->shelf, id)) && memory &&
+                   memory->home == home &&
+                   !path_within(memory->path, change->vault->settings.graveyard)
+               ? memory->path
+               : NULL;
+}
+
+/* Where the note is now. One that has moved is known by the ids in it. A new note is retracted
+ * whole, so only its own id counts: one of its claims may have been pasted into any other. */
+static const char *present_path(struct change *change, const struct versions *file)
+{
+    struct note note;
+
+    if (!file->after.data || !vault_is_note(change->vault, file->path) ||
+        file_exists(vault_path(change->arena, change->vault, file->path)) ||
+        error_failed(note_read(&note, change->arena, file->after)))
+        return file->path;
+
+    const char *path = path_of_stamp(change, &note.stamp, HOME_FRONTMATTER);
+
+    for (size_t i = 0; !path && file->before.data && i < note.claims.count; i++)
+        path = path_of_stamp(change, &note.claims.items[i].stamp, HOME_COMMENT);
+    return text_or(path, file->path);
+}
+
+static struct error *restore_text(struct undoing *undoing, const struct versions *file)
+{
+    struct change *change = undoing->change;
+    struct span current, restored = file->before;
+    struct error *err;
+
+    if ((err = change_may_write(change, file->path)) ||
+        (err = vault_read(&current, change->arena, change->vault, file->path)))
+        return err;
+    if (!current.data != !file->after.data)
+        return error_new(ERROR_INPUT, "it has been %s since",
+                         current.data ? "written again" : "moved or deleted");
+    if (current.data &&
+        (err = diff_revert(&restored, change->arena,
+                           with_line_ends_of(change->arena, file->before, current),
+                           with_line_ends_of(change->arena, file->after, current), current)))
+        return err;
+    return txn_write(change->txn, file->path, current, restored);
+}
+
+static struct error *undo_file(struct undoing *undoing, const struct versions *file)
+{
+    struct change *change = undoing->change;
+    const char *id = vault_ledger_id(change->arena, file->path);
+
+    if (id)
+        return withdraw_entries(undoing, id, file);
+    if (path_within(file->path, VAULT_TRIALS))
+        return NULL;
+
+    const struct versions moved = {present_path(change, file), file->before, file->after};
+
+    if (file->before.data)
+        return error_context(restore_text(undoing, &moved), "%s", moved.path);
+    /* The words of a claim's tombstone are back in their note. */
+    if (path_within(file->path, change->vault->settings.graveyard))
+        return change_write_file(change, file->path, (struct span){0});
+    if (vault_is_note(change->vault, file->path)) {
+        ARRAY_PUSH(change->arena, &undoing->new_notes, moved.path);
+        ARRAY_PUSH(change->arena, &undoing->former_paths, file->path);
+    }
+    return NULL;
+}
+
+static struct error *retract_note(struct undoing *undoing, const char *path)
+{
+    struct change *change = undoing->change;
+    struct memory *tombstone, *none;
+    struct sheet *sheet;
+    struct error *err = change_settle_note(&sheet, change, path);
+
+    if (err)
+        return error_context(err, "it added a note that has been moved or deleted since");
+    if (sheet->whole->dead)
+        return error_new(ERROR_INPUT, "%s has been buried since; undo that first", path);
+
+    struct memory *added = sheet->whole->claim || !sheet->claims.count || !sheet->claims.items->id
+                               ? sheet->whole
+                               : sheet->claims.items;
+
+    if (!(err =
+              bury(&tombstone, &none, change, added, &(struct burial){.reason = undoing->reason})))
+        change_report(change, tombstone);
+    return err;
+}
+
+static struct error *retract_added(struct undoing *undoing)
+{
+    struct error *err = NULL;
+
+    for (size_t i = 0; !err && i < undoing->new_notes.count; i++)
+        err = retract_note(undoing, undoing->new_notes.items[i]);
+    ARRAY_EACH (claim, &undoing->added)
+        if (!err && claim->text && !strings_contain(&undoing->new_notes, claim->path) &&
+            !strings_contain(&undoing->former_paths, claim->path))
+            err = bury_lost(undoing->change, claim, undoing->reason);
+    return err;
+}
+
+static struct error *undo_files(struct undoing *undoing, struct arena *scratch,
+                                const git_commit *commit)
+{
+    struct change *change = undoing->change;
+    struct changed_files files;
+    struct error *err = past_changed_files(&files, scratch, change->vault, commit);
+
+    for (size_t i = 0; !err && i < files.count; i++) {
+        struct versions file = {.path = arena_strdup(change->arena, files.items[i].path)};
+
+        if (!(err = past_read(&file.before, change->arena, change->vault, git_commit_owner(commit),
+                              file.path, &files.items[i].before)) &&
+            !(err = past_read(&file.after, change->arena, change->vault, git_commit_owner(commit),
+                              file.path, &files.items[i].after)))
+            err = undo_file(undoing, &file);
+    }
+    return err ? err : retract_added(undoing);
+}
+
+static struct error *undo_commit(struct change *change, void *context)
+{
+    struct undo_request *request = context;
+    struct arena *scratch = arena_new();
+    git_commit *commit = NULL;
+    struct error *err = choose_commit(&commit, change, scratch, request->commit);
+
+    if (!err) {
+        request->undone = repository_format_id(change->arena, git_commit_id(commit));
+        err = error_context(purge_check_undo(change, commit), "cannot undo %.8s", request->undone);
+    }
+    if (!err) {
+        request->subject = arena_strdup(change->arena, text_or(git_commit_summary(commit), ""));
+        change_describe(change, "Undo \"%s\"", request->subject);
+        ARRAY_PUSH(change->arena, &change->trailers,
+                   arena_printf(change->arena, TRAILER_UNDOES "%s", request->undone));
+        err =
+            undo_files(&(struct undoing){change, .reason = arena_printf(change->arena, "undid %.8s",
+                                                                        request->undone)},
+                       scratch, commit);
+        err = error_context(err, "cannot undo %.8s", request->undone);
+        if (err && (err->kind == ERROR_INPUT || err->kind == ERROR_MISSING) && !request->commit)
+            err = error_new(ERROR_INPUT, "%s; to pass over it, name a commit from 'doxa log'",
+                            error_take(scratch, err));
+    }
+    arena_free(scratch);
+    return err;
+}
+
+struct error *change_undo(struct receipt *out, struct arena *arena, struct vault *vault,
+                          struct undo_request *request, bool dry_run)
+{
+    if (!vault->settings.commits && !request->commit)
+        return error_new(
+            ERROR_INPUT,
+            "this vault has 'commit: never', so doxa has no commit to undo; restore the note with git and run 'doxa commit', or name a commit");
+    return change_run(out, arena, vault, "undo", dry_run, undo_commit, request);
+}
