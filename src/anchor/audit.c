@@ -1,12 +1,12 @@
 #include "anchor/audit.h"
 
+#include "anchor/inventory.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/map.h"
 #include "base/path.h"
 #include "base/regex.h"
 #include "note/inline.h"
-#include "anchor/inventory.h"
 #include "vault/settings.h"
 
 #include <string.h>
@@ -28,14 +28,14 @@ struct auditor {
 };
 
 /* A claim, or a piece of context such as a link or a block of code. */
-struct passage {
+struct audit_passage {
     const struct claim *claim; /* NULL for context */
     size_t line;
     const char *headings, *prose;
     bool is_code;
 };
 
-struct reading {
+struct audit_reading {
     struct auditor *auditor;
     const struct audit_note *source;
     const char *path; /* within the work tree; NULL for a note that is kept elsewhere */
@@ -129,15 +129,15 @@ struct strings audit_agent_files(struct auditor *auditor, const char *folder)
     return files;
 }
 
-static const json_t *stamp_value(const struct reading *reading, const struct passage *passage,
-                                 const char *key)
+static const json_t *stamp_value(const struct audit_reading *reading,
+                                 const struct audit_passage *passage, const char *key)
 {
     const json_t *own = passage->claim ? json_object_get(passage->claim->stamp.keys, key) : NULL;
 
     return own ? own : json_object_get(reading->source->note->stamp.keys, key);
 }
 
-static bool is_linked_as_instructions(const struct reading *reading)
+static bool is_linked_as_instructions(const struct audit_reading *reading)
 {
     struct arena *arena = reading->auditor->arena;
     struct strings names = text_split(arena, USUAL_NAMES, ' ');
@@ -150,14 +150,14 @@ static bool is_linked_as_instructions(const struct reading *reading)
 }
 
 /* Whether someone is meant to act on it today. */
-static bool is_standing(const struct reading *reading, const struct passage *passage)
+static bool is_standing(const struct audit_reading *reading, const struct audit_passage *passage)
 {
     const struct audit_note *source = reading->source;
     const char *path = text_or(reading->path, source->path);
     bool load_bearing = source->load_bearing;
 
     if (passage->claim && source->stamped_words &&
-        map_get(source->stamped_words, passage->claim->words))
+        map_get(source->stamped_words, passage->claim->text_hash))
         return true;
     text_to_boolean(&load_bearing, json_as_text(reading->auditor->arena,
                                                 stamp_value(reading, passage, "load_bearing")));
@@ -176,7 +176,7 @@ static const char *prose_of(struct auditor *auditor, struct span markdown)
     return prose;
 }
 
-static struct span line_at(const struct reading *reading, size_t number)
+static struct span line_at(const struct audit_reading *reading, size_t number)
 {
     return number && number <= reading->lines.count ? reading->lines.items[number - 1]
                                                     : span_of("");
@@ -205,7 +205,7 @@ static const struct claim **find_lead_ins(struct arena *arena, const struct note
     return leads;
 }
 
-static const char *lead_in(const struct reading *reading, const struct passage *passage)
+static const char *lead_in(const struct audit_reading *reading, const struct audit_passage *passage)
 {
     const struct claim *lead =
         passage->line <= reading->lines.count ? reading->lead_ins[passage->line] : NULL;
@@ -214,7 +214,8 @@ static const char *lead_in(const struct reading *reading, const struct passage *
 }
 
 /* Whether it is a log or a plan, or itself speaks of removal, the past or an example. */
-static bool is_excused(const struct reading *reading, const struct passage *passage, size_t line)
+static bool is_excused(const struct audit_reading *reading, const struct audit_passage *passage,
+                       size_t line)
 {
     struct auditor *auditor = reading->auditor;
     struct arena *arena = auditor->arena;
@@ -239,7 +240,7 @@ static bool is_excused(const struct reading *reading, const struct passage *pass
            has_cue(auditor, CUE_DATE, prose) || has_cue(auditor, CUE_PROSE, prose);
 }
 
-static const char *text_before(const struct reading *reading, const char *id)
+static const char *text_before(const struct audit_reading *reading, const char *id)
 {
     struct arena *scratch = arena_new();
     struct strings names = text_split(scratch, USUAL_NAMES, ' ');
@@ -268,7 +269,7 @@ static const char *text_before(const struct reading *reading, const char *id)
 }
 
 /* Whether the line stood in the note just before that commit. */
-static bool stood_before(struct reading *reading, const git_oid *commit, size_t line)
+static bool stood_before(struct audit_reading *reading, const git_oid *commit, size_t line)
 {
     struct arena *arena = reading->auditor->arena;
     const char *id = repository_format_id(arena, commit), *earlier = map_get(&reading->earlier, id);
@@ -282,7 +283,7 @@ static bool stood_before(struct reading *reading, const git_oid *commit, size_t 
 }
 
 /* A short name that was not there when the line was written probably means something else. */
-static bool is_what_was_removed(struct reading *reading, const struct passage *passage,
+static bool is_what_was_removed(struct audit_reading *reading, const struct audit_passage *passage,
                                 const struct reference *reference, const struct removal *removal)
 {
     size_t line = passage->line + reference->line;
@@ -313,7 +314,7 @@ static bool is_plainly_a_path(const struct reference *reference)
            (strchr(reference->name, '/') && strchr(path_name(reference->name), '.'));
 }
 
-static bool is_reported(const struct reading *reading, const struct audit_finding *finding)
+static bool is_reported(const struct audit_reading *reading, const struct audit_finding *finding)
 {
     for (size_t i = reading->found.count;
          i > 0 && reading->found.items[i - 1].line == finding->line; i--)
@@ -322,7 +323,7 @@ static bool is_reported(const struct reading *reading, const struct audit_findin
     return false;
 }
 
-static struct error *judge(struct reading *reading, const struct passage *passage,
+static struct error *judge(struct audit_reading *reading, const struct audit_passage *passage,
                            const struct reference *reference)
 {
     struct auditor *auditor = reading->auditor;
@@ -354,7 +355,8 @@ static struct error *judge(struct reading *reading, const struct passage *passag
     return NULL;
 }
 
-static struct error *read_passage(struct reading *reading, struct passage passage, struct span text)
+static struct error *read_passage(struct audit_reading *reading, struct audit_passage passage,
+                                  struct span text)
 {
     struct reference_finder *finder = reading->auditor->finder;
     struct references references = passage.is_code
@@ -377,7 +379,7 @@ static int compare_findings(const void *left, const void *right)
 struct error *audit_read(struct audit_findings *findings, struct auditor *auditor,
                          const struct audit_note *note)
 {
-    struct reading reading = {
+    struct audit_reading reading = {
         .auditor = auditor, .source = note, .path = path_within(note->absolute, auditor->top)};
     struct span rest = note->note->text, line;
     struct error *err;
@@ -386,16 +388,17 @@ struct error *audit_read(struct audit_findings *findings, struct auditor *audito
         ARRAY_PUSH(auditor->arena, &reading.lines, line);
     reading.lead_ins = find_lead_ins(auditor->arena, note->note, reading.lines.count);
     ARRAY_EACH (claim, &note->note->claims) {
-        struct passage passage = {.claim = claim, .line = claim->line, .headings = claim->headings};
+        struct audit_passage passage = {
+            .claim = claim, .line = claim->line, .headings = claim->headings};
 
         if ((err = read_passage(&reading, passage,
                                 span_slice(note->note->text, claim->start, claim->end))))
             return err;
     }
     ARRAY_EACH (context, &note->note->contexts) {
-        struct passage passage = {.line = context->line,
-                                  .headings = text_or(context->headings, ""),
-                                  .is_code = context->form == CONTEXT_CODE};
+        struct audit_passage passage = {.line = context->line,
+                                        .headings = text_or(context->headings, ""),
+                                        .is_code = context->form == CONTEXT_CODE};
 
         if (context->form != CONTEXT_ABOUT &&
             (err = read_passage(&reading, passage, span_of(context->text))))

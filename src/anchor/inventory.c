@@ -1,10 +1,10 @@
 #include "anchor/inventory.h"
 
+#include "anchor/rename.h"
+#include "anchor/tasks.h"
 #include "base/file.h"
 #include "base/map.h"
 #include "base/path.h"
-#include "anchor/rename.h"
-#include "anchor/tasks.h"
 #include "history/changes.h"
 
 #include <string.h>
@@ -72,7 +72,7 @@ static void add_present(struct inventory *inventory, const char *path)
     add_present(inventory, path_parent(arena, path));
 }
 
-static void note_present(void *inventory, const struct timeline_change *change)
+static void note_present(void *inventory, const struct tree_change *change)
 {
     add_present(inventory, change->path);
 }
@@ -99,13 +99,13 @@ struct error *inventory_open(struct inventory **out, struct arena *arena,
                              git_repository *repository)
 {
     struct inventory *inventory = *out = arena_alloc(arena, sizeof *inventory);
-    struct timeline_visitor visitor = {.within = "", .change = note_present, .context = inventory};
+    struct changes_visitor visitor = {.within = "", .change = note_present, .context = inventory};
 
     inventory->arena = arena;
     inventory->repository = repository;
     inventory->top = repository_folder(arena, repository);
     add_staged(inventory);
-    return timeline_walk_head(repository, &visitor);
+    return changes_walk_head(repository, &visitor);
 }
 
 const struct strings *inventory_paths(const struct inventory *inventory)
@@ -232,7 +232,7 @@ bool inventory_resolves(struct inventory *inventory, const char *folder,
                                              : task_resolves(inventory, reference);
 }
 
-static void note_addition(struct inventory *inventory, const struct timeline_change *change)
+static void note_addition(struct inventory *inventory, const struct tree_change *change)
 {
     struct removals *alike = map_get(&inventory->removed, path_name(change->path));
 
@@ -246,7 +246,7 @@ static void note_addition(struct inventory *inventory, const struct timeline_cha
     }
 }
 
-static void note_past(void *context, const struct timeline_change *change)
+static void note_past(void *context, const struct tree_change *change)
 {
     struct inventory *inventory = context;
     struct arena *arena = inventory->arena;
@@ -334,10 +334,10 @@ static bool head_defines(struct inventory *inventory, const struct removal *remo
 struct error *inventory_find_removal(const struct removal **out, struct inventory *inventory,
                                      const char *folder, const struct reference *reference)
 {
-    struct timeline_visitor visitor = {.within = "", .change = note_past, .context = inventory};
+    struct changes_visitor visitor = {.within = "", .change = note_past, .context = inventory};
     struct error *err;
 
-    if (!inventory->read_history && (err = timeline_walk(inventory->repository, &visitor)))
+    if (!inventory->read_history && (err = changes_walk(inventory->repository, &visitor)))
         return err;
     inventory->read_history = true;
     if (reference->kind == REFERENCE_PATH)

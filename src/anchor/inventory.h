@@ -1,8 +1,8 @@
 /* What a repository holds now and what it once held, for looking references up. */
 #pragma once
 
-#include "history/repository.h"
 #include "anchor/reference.h"
+#include "history/repository.h"
 
 struct inventory;
 

@@ -11,20 +11,20 @@
 /* A large commit may add thousands of files; only so many are read to compare them. */
 enum { COMPARISON_LIMIT = 400 };
 
-struct version {
+struct rename_version {
     const char *path;
     git_oid id;
 };
 
-struct versions {
-    ARRAY_OF(struct version);
+struct rename_versions {
+    ARRAY_OF(struct rename_version);
 };
 
-struct move {
+struct rename_move {
     struct arena *arena;
     git_repository *repository;
     const char *path;
-    struct versions removed, added;
+    struct rename_versions removed, added;
     bool folder;
 };
 
@@ -32,18 +32,20 @@ struct line_hashes {
     ARRAY_OF(uint64_t);
 };
 
-static void note_change(void *context, const struct timeline_change *change)
+static void note_change(void *context, const struct tree_change *change)
 {
-    struct move *move = context;
+    struct rename_move *move = context;
 
     if (change->folder)
         move->folder |= text_equal(change->path, move->path);
     else if (!change->before)
-        ARRAY_PUSH(move->arena, &move->added,
-                   (struct version){arena_strdup(move->arena, change->path), *change->after});
+        ARRAY_PUSH(
+            move->arena, &move->added,
+            (struct rename_version){arena_strdup(move->arena, change->path), *change->after});
     else if (!change->after && path_within(change->path, move->path))
-        ARRAY_PUSH(move->arena, &move->removed,
-                   (struct version){arena_strdup(move->arena, change->path), *change->before});
+        ARRAY_PUSH(
+            move->arena, &move->removed,
+            (struct rename_version){arena_strdup(move->arena, change->path), *change->before});
 }
 
 static int compare_hashes(const void *left, const void *right)
@@ -51,7 +53,7 @@ static int compare_hashes(const void *left, const void *right)
     return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
-static struct line_hashes hash_lines(struct arena *arena, const struct move *move,
+static struct line_hashes hash_lines(struct arena *arena, const struct rename_move *move,
                                      const git_oid *id)
 {
     struct line_hashes hashes = {0};
@@ -68,7 +70,8 @@ static struct line_hashes hash_lines(struct arena *arena, const struct move *mov
 }
 
 /* The share of the longer file's lines that both have. */
-static double likeness(const struct move *move, const struct line_hashes *old, const git_oid *id)
+static double likeness(const struct rename_move *move, const struct line_hashes *old,
+                       const git_oid *id)
 {
     struct arena *scratch = arena_new();
     struct line_hashes new = hash_lines(scratch, move, id);
@@ -85,7 +88,7 @@ static double likeness(const struct move *move, const struct line_hashes *old, c
     return longer ? (double)shared / (double)longer : 0;
 }
 
-static const char *find_moved_file(const struct move *move, const struct version *old)
+static const char *find_moved_file(const struct rename_move *move, const struct rename_version *old)
 {
     struct line_hashes lines = hash_lines(move->arena, move, &old->id);
     const char *best = NULL;
@@ -109,7 +112,7 @@ static const char *find_moved_file(const struct move *move, const struct version
 
 /* Each added file votes for the folder in which it has the path of a removed one. A folder that
  * kept its own name may also have been rearranged inside. */
-static const char *find_moved_folder(const struct move *move)
+static const char *find_moved_folder(const struct rename_move *move)
 {
     struct map inner_paths = {0}, names = {0}, votes = {0};
     size_t most = move->removed.count / 2;
@@ -140,11 +143,11 @@ static const char *find_moved_folder(const struct move *move)
 const char *rename_find(struct arena *arena, git_repository *repository, const git_oid *commit,
                         const char *path)
 {
-    struct move move = {.arena = arena_new(), .repository = repository, .path = path};
-    struct timeline_visitor visitor = {.within = "", .change = note_change, .context = &move};
+    struct rename_move move = {.arena = arena_new(), .repository = repository, .path = path};
+    struct changes_visitor visitor = {.within = "", .change = note_change, .context = &move};
     const char *moved = NULL;
 
-    if (!error_failed(timeline_walk_commit(repository, commit, &visitor)) && move.removed.count)
+    if (!error_failed(changes_walk_commit(repository, commit, &visitor)) && move.removed.count)
         moved = move.folder ? find_moved_folder(&move) : find_moved_file(&move, move.removed.items);
     moved = arena_strdup(arena, moved);
     arena_free(move.arena);

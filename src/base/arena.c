@@ -13,8 +13,8 @@ enum { FIRST_BLOCK_SIZE = 0, LARGEST_BLOCK_SIZE = 0 };
 enum { FIRST_BLOCK_SIZE = 4096, LARGEST_BLOCK_SIZE = 1 << 20 };
 #endif
 
-struct block {
-    struct block *next;
+struct arena_block {
+    struct arena_block *next;
     alignas(max_align_t) char bytes[];
 };
 
@@ -25,7 +25,7 @@ struct deferred {
 };
 
 struct arena {
-    struct block *blocks;
+    struct arena_block *blocks;
     struct deferred *deferred;
     char *spare;
     size_t spare_size, block_size;
@@ -61,7 +61,7 @@ void arena_free(struct arena *arena)
     for (struct deferred *entry = arena->deferred; entry; entry = entry->next)
         entry->release(entry->resource);
     while (arena->blocks) {
-        struct block *next = arena->blocks->next;
+        struct arena_block *next = arena->blocks->next;
 
         free(arena->blocks);
         arena->blocks = next;
@@ -79,7 +79,7 @@ void arena_defer(struct arena *arena, void (*release)(void *), void *resource)
 
 static char *add_block(struct arena *arena, size_t size)
 {
-    struct block *block = memory_or_abort(calloc(1, sizeof *block + size));
+    struct arena_block *block = memory_or_abort(calloc(1, sizeof *block + size));
 
     block->next = arena->blocks;
     arena->blocks = block;

@@ -110,9 +110,9 @@ static struct date_part take_part(const char **at)
     return part;
 }
 
-enum reading { READ, UNREADABLE, AMBIGUOUS };
+enum clock_reading { READ, UNREADABLE, AMBIGUOUS };
 
-static enum reading take_date(struct tm *date, const char **at)
+static enum clock_reading take_date(struct tm *date, const char **at)
 {
     if (strspn(*at, "0123456789") == 8) {
         date->tm_year = take_digits(at, 4) - 1900;
@@ -222,7 +222,7 @@ static struct error *parse(int64_t *out, const char *at, const char *text)
     if (read_epoch(out, at))
         return NULL;
 
-    enum reading reading = take_date(&date, &at);
+    enum clock_reading reading = take_date(&date, &at);
     struct tm normal = date;
     int64_t midnight = timegm(&normal);
 

@@ -8,9 +8,9 @@
 /* The paths through a dense circle are too many to walk; those left unwalked add nothing. */
 enum { MOST_STEPS_IN_CIRCLE = 256 };
 
-enum pass { PASS_UNOPPOSED, PASS_FINAL, PASS_COUNT };
+enum assessment_pass { PASS_UNOPPOSED, PASS_FINAL, PASS_COUNT };
 
-struct node {
+struct assessment_node {
     const struct belief *belief;
     struct assessment results[PASS_COUNT];
     bool known[PASS_COUNT];
@@ -19,12 +19,12 @@ struct node {
     size_t number, lowest, circle;
 };
 
-struct web {
+struct premise_graph {
     struct arena *arena;
     int64_t today;
     struct map nodes;
     struct {
-        ARRAY_OF(struct node *);
+        ARRAY_OF(struct assessment_node *);
     } unplaced;
 };
 
@@ -33,97 +33,102 @@ static bool is_live(const struct belief *belief)
     return belief && !belief->superseded && !belief->rejected;
 }
 
-static void close_circle(struct web *web, const struct node *first)
+static void close_circle(struct premise_graph *graph, const struct assessment_node *first)
 {
-    struct node *member;
+    struct assessment_node *member;
 
     do {
-        member = web->unplaced.items[--web->unplaced.count];
+        member = graph->unplaced.items[--graph->unplaced.count];
         member->circle = first->number;
     } while (member != first);
 }
 
-static struct node *node_for(struct web *web, const struct belief *belief)
+static struct assessment_node *node_for(struct premise_graph *graph, const struct belief *belief)
 {
     const char *id = text_or(belief->id, "");
-    struct node *node = map_get(&web->nodes, id);
+    struct assessment_node *node = map_get(&graph->nodes, id);
 
     if (node)
         return node;
-    node = arena_alloc(web->arena, sizeof *node);
-    map_put(&web->nodes, web->arena, id, node);
+    node = arena_alloc(graph->arena, sizeof *node);
+    map_put(&graph->nodes, graph->arena, id, node);
     node->belief = belief;
-    node->number = node->lowest = web->nodes.count;
-    ARRAY_PUSH(web->arena, &web->unplaced, node);
+    node->number = node->lowest = graph->nodes.count;
+    ARRAY_PUSH(graph->arena, &graph->unplaced, node);
     ARRAY_EACH (contribution, belief) {
         ARRAY_EACH (premise, &contribution->premises) {
-            const struct node *next = is_live(*premise) ? node_for(web, *premise) : NULL;
+            const struct assessment_node *next =
+                is_live(*premise) ? node_for(graph, *premise) : NULL;
 
             if (next && !next->circle && next->lowest < node->lowest)
                 node->lowest = next->lowest;
         }
     }
     if (node->lowest == node->number)
-        close_circle(web, node);
+        close_circle(graph, node);
     return node;
 }
 
-struct walk {
-    struct web *web;
-    enum pass pass;
+struct assessment_walk {
+    struct premise_graph *graph;
+    enum assessment_pass pass;
     size_t steps;
 };
 
-static struct assessment weigh(struct walk *walk, struct node *node);
+static struct assessment weigh(struct assessment_walk *walk, struct assessment_node *node);
 
-static const struct assessment *settled(struct web *web, struct node *node, enum pass pass)
+static const struct assessment *settled(struct premise_graph *graph, struct assessment_node *node,
+                                        enum assessment_pass pass)
 {
     if (!node->known[pass]) {
-        node->results[pass] = weigh(&(struct walk){web, pass, 0}, node);
+        node->results[pass] = weigh(&(struct assessment_walk){graph, pass, 0}, node);
         node->known[pass] = true;
     }
     return &node->results[pass];
 }
 
 /* Above 0 if the rival stands higher, and below if it stands lower or has no case. */
-static int rank_rival(struct web *web, struct node *node, const struct belief *rival)
+static int rank_rival(struct premise_graph *graph, struct assessment_node *node,
+                      const struct belief *rival)
 {
     if (!is_live(rival))
         return -1;
 
-    const struct assessment *theirs = settled(web, node_for(web, rival), PASS_UNOPPOSED);
-    const struct assessment *ours = settled(web, node, PASS_UNOPPOSED);
+    const struct assessment *theirs = settled(graph, node_for(graph, rival), PASS_UNOPPOSED);
+    const struct assessment *ours = settled(graph, node, PASS_UNOPPOSED);
 
     return theirs->support > 0 ? COMPARE(theirs->standing, ours->standing) : -1;
 }
 
-static bool is_defeated(struct web *web, struct node *node)
+static bool is_defeated(struct premise_graph *graph, struct assessment_node *node)
 {
     ARRAY_EACH (rival, &node->belief->rivals)
-        if (rank_rival(web, node, *rival) > 0)
+        if (rank_rival(graph, node, *rival) > 0)
             return true;
     return false;
 }
 
-static struct assessment weigh_premise(struct walk *walk, const struct node *conclusion,
+static struct assessment weigh_premise(struct assessment_walk *walk,
+                                       const struct assessment_node *conclusion,
                                        const struct belief *premise)
 {
-    struct node *node = is_live(premise) ? node_for(walk->web, premise) : NULL;
+    struct assessment_node *node = is_live(premise) ? node_for(walk->graph, premise) : NULL;
 
-    if (!node || (walk->pass == PASS_FINAL && is_defeated(walk->web, node)))
+    if (!node || (walk->pass == PASS_FINAL && is_defeated(walk->graph, node)))
         return (struct assessment){0};
     if (node->circle != conclusion->circle)
-        return *settled(walk->web, node, walk->pass);
+        return *settled(walk->graph, node, walk->pass);
     if (node->on_path[walk->pass] || ++walk->steps > MOST_STEPS_IN_CIRCLE)
         return (struct assessment){0};
     return weigh(walk, node);
 }
 
 /* Also says how high the contribution alone could make its belief stand. */
-static struct weighing weigh_one(enum standing *standing, struct walk *walk,
-                                 const struct node *node, const struct contribution *item)
+static struct weighing weigh_one(enum standing *standing, struct assessment_walk *walk,
+                                 const struct assessment_node *node,
+                                 const struct contribution *item)
 {
-    int64_t half_life = node->belief->half_life, today = walk->web->today;
+    int64_t half_life = node->belief->half_life, today = walk->graph->today;
     double age = half_life && today > item->day ? (double)(today - item->day) : 0;
     struct weighing result = {item, item->group, age > 0 ? exp2(-age / (double)half_life) : 1, 0,
                               false};
@@ -190,9 +195,9 @@ static struct side tally(struct arena *arena, struct weighings *weighings, bool 
     return side;
 }
 
-static struct assessment weigh(struct walk *walk, struct node *node)
+static struct assessment weigh(struct assessment_walk *walk, struct assessment_node *node)
 {
-    struct arena *arena = walk->web->arena;
+    struct arena *arena = walk->graph->arena;
     struct assessment result = {0};
 
     node->on_path[walk->pass] = true;
@@ -221,13 +226,14 @@ static struct assessment weigh(struct walk *walk, struct node *node)
 
 struct assessment belief_assess(struct arena *arena, const struct belief *belief, int64_t today)
 {
-    struct web web = {.arena = arena, .today = today};
-    struct node *node = node_for(&web, belief);
-    struct assessment result = *settled(&web, node, PASS_FINAL);
+    struct premise_graph graph = {.arena = arena, .today = today};
+    struct assessment_node *node = node_for(&graph, belief);
+    struct assessment result = *settled(&graph, node, PASS_FINAL);
 
     ARRAY_EACH (rival, &belief->rivals) {
-        int rank = rank_rival(&web, node, *rival);
-        double theirs = rank < 0 ? 0 : settled(&web, node_for(&web, *rival), PASS_FINAL)->support;
+        int rank = rank_rival(&graph, node, *rival);
+        double theirs =
+            rank < 0 ? 0 : settled(&graph, node_for(&graph, *rival), PASS_FINAL)->support;
 
         result.opposition = 1 - (1 - result.opposition) * (1 - theirs);
         result.defeated |= rank > 0;

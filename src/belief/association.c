@@ -145,7 +145,7 @@ static int by_strength(const void *a, const void *b)
     return order ? order : strcmp(x->effect, y->effect);
 }
 
-struct finder {
+struct association_finder {
     struct arena *arena;
     size_t least_days;
     double span;
@@ -153,7 +153,7 @@ struct finder {
     struct associations found;
 };
 
-static void meet(struct finder *finder, const struct sort *a, const struct sort *b)
+static void meet(struct association_finder *finder, const struct sort *a, const struct sort *b)
 {
     const char *key = arena_printf(finder->arena, "%zu %zu", a->number, b->number);
     size_t *days = map_ensure(&finder->meetings, finder->arena, key, sizeof *days), a_led;
@@ -169,7 +169,7 @@ static void meet(struct finder *finder, const struct sort *a, const struct sort 
         ARRAY_PUSH(finder->arena, &finder->found, association);
 }
 
-static void meet_by_day(struct finder *finder, const struct sorts *sorts)
+static void meet_by_day(struct association_finder *finder, const struct sorts *sorts)
 {
     struct map days = {0};
 
@@ -195,7 +195,7 @@ struct associations associations_find(struct arena *arena, struct occurrences oc
                                       size_t least_days)
 {
     struct sorter sorter = {.arena = arena};
-    struct finder finder = {.arena = arena, .least_days = least_days};
+    struct association_finder finder = {.arena = arena, .least_days = least_days};
 
     if (!occurrences.count)
         return finder.found;

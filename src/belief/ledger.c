@@ -29,7 +29,7 @@ static bool read_entry(struct entry *out, json_t *json)
     *out = (struct entry){.json = json,
                           .id = json_get_text(json, "id"),
                           .type = json_get_text(json, "type"),
-                          .words = json_get_text(json, "words"),
+                          .text_hash = json_get_text(json, "words"),
                           .channel = json_get_text(json, "channel"),
                           .day = clock_parse_day(json_get_text(json, "date")),
                           .order = json_integer_value(json_object_get(json, "order")),
@@ -219,26 +219,27 @@ bool entry_supports(const struct entry *entry)
 }
 
 static const struct entry *latest(const struct ledger *ledger, const char *type, const char *key,
-                                  const char *words)
+                                  const char *text_hash)
 {
     for (size_t i = ledger->count; i > 0; i--) {
         const struct entry *entry = &ledger->items[i - 1];
 
         if (!entry->withdrawn && (!type || text_equal(entry->type, type)) &&
             (!key || json_object_get(entry->json, key)) &&
-            (!words || text_equal(entry->words, words)))
+            (!text_hash || text_equal(entry->text_hash, text_hash)))
             return entry;
     }
     return NULL;
 }
 
-const struct entry *ledger_latest(const struct ledger *ledger, const char *type, const char *words)
+const struct entry *ledger_latest(const struct ledger *ledger, const char *type,
+                                  const char *text_hash)
 {
-    return latest(ledger, type, NULL, words);
+    return latest(ledger, type, NULL, text_hash);
 }
 
 const struct entry *ledger_latest_with(const struct ledger *ledger, const char *key,
-                                       const char *words)
+                                       const char *text_hash)
 {
-    return latest(ledger, NULL, key, words);
+    return latest(ledger, NULL, key, text_hash);
 }

@@ -45,12 +45,12 @@
 struct entry {
     json_t *json; /* the whole line */
     const char *id, *type;
-    const char *words;   /* the version of the memory that it is about; may be NULL */
-    const char *channel; /* may be NULL */
-    int64_t at;          /* when it was written */
-    int64_t day;         /* when what it reports was seen */
-    int64_t order;       /* after every entry that its writer knew of, whatever the clocks said */
-    bool witnessed;      /* doxa itself ran the probe */
+    const char *text_hash; /* the version of the memory that it is about; may be NULL */
+    const char *channel;   /* may be NULL */
+    int64_t at;            /* when it was written */
+    int64_t day;           /* when what it reports was seen */
+    int64_t order;         /* after every entry that its writer knew of, whatever the clocks said */
+    bool witnessed;        /* doxa itself ran the probe */
     bool withdrawn;
 };
 
@@ -83,7 +83,8 @@ struct span ledger_without_purged(struct arena *arena, struct span text);
 
 bool entry_supports(const struct entry *entry);
 /* The latest entry that is not withdrawn, of that type and about those words. NULL matches any. */
-const struct entry *ledger_latest(const struct ledger *ledger, const char *type, const char *words);
+const struct entry *ledger_latest(const struct ledger *ledger, const char *type,
+                                  const char *text_hash);
 /* The same, for the latest that has `key`. */
 const struct entry *ledger_latest_with(const struct ledger *ledger, const char *key,
-                                       const char *words);
+                                       const char *text_hash);

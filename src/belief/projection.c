@@ -33,43 +33,44 @@ static struct contribution contribution_of(struct arena *arena, const struct ent
         .reliability = 1};
 }
 
-static bool bears_on(const struct entry *entry, const char *words)
+static bool bears_on(const struct entry *entry, const char *text_hash)
 {
-    return !entry->withdrawn && text_equal(entry->words, words) &&
+    return !entry->withdrawn && text_equal(entry->text_hash, text_hash) &&
            (entry_supports(entry) || text_equal(entry->type, ENTRY_DEFEATER));
 }
 
 void belief_add_ledger(struct belief *belief, struct arena *arena, const struct ledger *ledger,
-                       const char *words)
+                       const char *text_hash)
 {
     struct map latest_in_channel = {0};
 
     ARRAY_EACH (entry, ledger)
-        if (entry->channel && bears_on(entry, words))
+        if (entry->channel && bears_on(entry, text_hash))
             map_put(&latest_in_channel, arena, entry->channel, entry);
     ARRAY_EACH (entry, ledger)
-        if (bears_on(entry, words) &&
+        if (bears_on(entry, text_hash) &&
             (!entry->channel || map_get(&latest_in_channel, entry->channel) == entry))
             ARRAY_PUSH(arena, belief, contribution_of(arena, entry));
 }
 
 void belief_add_history(struct belief *belief, struct arena *arena, const struct ledger *ledger,
-                        const char *words)
+                        const char *text_hash)
 {
     ARRAY_EACH (entry, ledger)
-        if (bears_on(entry, words))
+        if (bears_on(entry, text_hash))
             ARRAY_PUSH(arena, belief, contribution_of(arena, entry));
 }
 
 /* Whether the stamp only repeats an entry that is withdrawn, and did not stand there before it. */
-static bool was_taken_back(const struct ledger *ledger, const char *words, enum verified verified,
-                           int64_t day)
+static bool was_taken_back(const struct ledger *ledger, const char *text_hash,
+                           enum verified verified, int64_t day)
 {
     bool taken_back = false;
 
     ARRAY_EACH (entry, ledger) {
-        if (!entry->withdrawn || !entry_supports(entry) || !text_equal(entry->words, words) ||
-            entry->day != day || verified_of(entry) < verified)
+        if (!entry->withdrawn || !entry_supports(entry) ||
+            !text_equal(entry->text_hash, text_hash) || entry->day != day ||
+            verified_of(entry) < verified)
             continue;
         if (json_get_flag(entry->json, "adopted", false))
             return false;
@@ -79,13 +80,13 @@ static bool was_taken_back(const struct ledger *ledger, const char *words, enum 
 }
 
 void belief_add_stamp(struct belief *belief, struct arena *arena, const struct ledger *ledger,
-                      const char *words, enum verified verified, int64_t day)
+                      const char *text_hash, enum verified verified, int64_t day)
 {
     ARRAY_EACH (entry, ledger)
-        if (bears_on(entry, words) && entry_supports(entry) && entry->day == day &&
+        if (bears_on(entry, text_hash) && entry_supports(entry) && entry->day == day &&
             verified_of(entry) == verified)
             return;
-    if (was_taken_back(ledger, words, verified, day))
+    if (was_taken_back(ledger, text_hash, verified, day))
         return;
     /* Most claims have no other, and a note may hold very many. */
     if (!belief->capacity)

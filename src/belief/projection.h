@@ -60,15 +60,15 @@ struct projection {
     struct weighings weighings; /* one for each contribution */
 };
 
-/* Adds the entries that count for or against `words`. */
+/* Adds the entries that count for or against `text_hash`. */
 void belief_add_ledger(struct belief *belief, struct arena *arena, const struct ledger *ledger,
-                       const char *words);
+                       const char *text_hash);
 /* The same, with the outcomes that later ones in their channel have replaced. */
 void belief_add_history(struct belief *belief, struct arena *arena, const struct ledger *ledger,
-                        const char *words);
-/* Adds what a stamp says, unless an entry about `words` already says the same. */
+                        const char *text_hash);
+/* Adds what a stamp says, unless an entry about `text_hash` already says the same. */
 void belief_add_stamp(struct belief *belief, struct arena *arena, const struct ledger *ledger,
-                      const char *words, enum verified verified, int64_t day);
+                      const char *text_hash, enum verified verified, int64_t day);
 /* The objection that still stands against the words, or NULL. */
 const struct contribution *belief_dispute(const struct belief *belief);
 

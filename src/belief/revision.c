@@ -7,7 +7,7 @@ struct cost {
     double entrenchment, recency;
 };
 
-struct search {
+struct revision_search {
     struct candidate *candidates;
     size_t count, steps;
     const struct justifications *justifications;
@@ -23,7 +23,7 @@ static bool is_cheaper(struct cost a, struct cost b)
                                             : a.recency < b.recency;
 }
 
-static bool stands(const struct search *search, const struct justification *justification)
+static bool stands(const struct revision_search *search, const struct justification *justification)
 {
     ARRAY_EACH (index, justification)
         if (search->chosen[*index])
@@ -31,7 +31,7 @@ static bool stands(const struct search *search, const struct justification *just
     return justification->count > 0;
 }
 
-static void break_from(struct search *search, size_t next, struct cost cost)
+static void break_from(struct revision_search *search, size_t next, struct cost cost)
 {
     while (next < search->justifications->count &&
            !stands(search, &search->justifications->items[next]))
@@ -61,8 +61,8 @@ static void break_from(struct search *search, size_t next, struct cost cost)
 void revision_choose(struct candidate *candidates, size_t count, struct arena *arena,
                      const struct justifications *justifications)
 {
-    struct search search = {candidates, count, .justifications = justifications,
-                            .chosen = arena_array(arena, count, sizeof(bool))};
+    struct revision_search search = {candidates, count, .justifications = justifications,
+                                     .chosen = arena_array(arena, count, sizeof(bool))};
 
     break_from(&search, 0, (struct cost){0});
 }

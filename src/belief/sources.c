@@ -78,13 +78,13 @@ static json_t *voice_of(struct arena *arena, const struct contribution *item)
                                             : item->verified != VERIFIED_INFERRED));
 }
 
-static json_t *voices_on(struct arena *arena, const struct ledger *ledger, const char *words)
+static json_t *voices_on(struct arena *arena, const struct ledger *ledger, const char *text_hash)
 {
     json_t *voices = json_new_array(arena);
     struct map seen = {0}, speakers = {0};
     struct belief belief = {0};
 
-    belief_add_history(&belief, arena, ledger, words);
+    belief_add_history(&belief, arena, ledger, text_hash);
     ARRAY_EACH (item, &belief) {
         json_t *voice = voice_of(arena, item);
         const char *key = json_canonical(arena, voice);
@@ -107,11 +107,11 @@ json_t *ledger_outcomes(struct arena *arena, const struct ledger *ledger)
     json_t *outcomes = NULL;
 
     ARRAY_EACH (entry, ledger) {
-        if (!entry->words || ledger->count < 2 || map_get(&seen, entry->words))
+        if (!entry->text_hash || ledger->count < 2 || map_get(&seen, entry->text_hash))
             continue;
-        map_put(&seen, arena, entry->words, entry);
+        map_put(&seen, arena, entry->text_hash, entry);
 
-        json_t *voices = voices_on(arena, ledger, entry->words);
+        json_t *voices = voices_on(arena, ledger, entry->text_hash);
 
         if (voices)
             json_array_append(outcomes ? outcomes : (outcomes = json_new_array(arena)), voices);
@@ -129,7 +129,7 @@ static const char *group_of_voice(struct arena *arena, const struct sources *sou
 static void add_outcome(struct sources *sources, struct arena *arena, const json_t *voices,
                         const char *group, size_t times)
 {
-    struct record *record = map_ensure(&sources->records, arena, group, sizeof *record);
+    struct track_record *record = map_ensure(&sources->records, arena, group, sizeof *record);
     bool won = false, refuted = false;
     const json_t *voice;
     size_t i;
@@ -160,14 +160,14 @@ void sources_add_outcomes(struct sources *sources, struct arena *arena, const js
     }
 }
 
-struct record sources_record(const struct sources *sources, const char *group)
+struct track_record sources_record(const struct sources *sources, const char *group)
 {
-    const struct record *record = map_get(&sources->records, group);
+    const struct track_record *record = map_get(&sources->records, group);
 
-    return record ? *record : (struct record){0};
+    return record ? *record : (struct track_record){0};
 }
 
-double record_reliability(struct record record)
+double record_reliability(struct track_record record)
 {
     return fmax(LEAST_RELIABILITY, (double)(record.won + BENEFIT_OF_DOUBT) /
                                        (double)(record.won + record.lost + BENEFIT_OF_DOUBT));

@@ -11,7 +11,7 @@ struct source {
     const char *entry;              /* the id of its declaration */
 };
 
-struct record {
+struct track_record {
     size_t won, lost;
 };
 
@@ -19,7 +19,7 @@ struct record {
 struct sources {
     ARRAY_OF(struct source); /* by name */
     struct map groups;       /* a declared name or an origin, in lower case, to its group */
-    struct map records;      /* a group to its struct record */
+    struct map records;      /* a group to its struct track_record */
 };
 
 /* From the vault's own ledger. The latest declaration of a name holds. */
@@ -34,8 +34,8 @@ json_t *ledger_outcomes(struct arena *arena, const struct ledger *ledger);
 /* Counts them as that many memories'. */
 void sources_add_outcomes(struct sources *sources, struct arena *arena, const json_t *outcomes,
                           size_t times);
-struct record sources_record(const struct sources *sources, const char *group);
-double record_reliability(struct record record);
+struct track_record sources_record(const struct sources *sources, const char *group);
+double record_reliability(struct track_record record);
 /* The groups that nobody declares: all other names together, and doxa's own probes. */
 struct strings sources_implicit_groups(struct arena *arena, const struct sources *sources);
 

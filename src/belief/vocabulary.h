@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/map.h"
-#include "conflict/conflict.h"
 #include "belief/ledger.h"
+#include "conflict/conflict.h"
 
 /* One version of a term. Renaming it or changing its rules makes another. */
 struct concept {

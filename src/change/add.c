@@ -13,9 +13,9 @@ struct error *addition_read(struct addition *out, struct arena *arena, const str
 
     *out = (struct addition){.to = json_get_text(fields, "to")};
     json_object_del(keys, "to");
-    if ((err = wording_read(&out->wording, arena, vault, keys, force)))
+    if ((err = new_claim_read(&out->new_claim, arena, vault, keys, force)))
         return err;
-    return wording_check_text(&out->wording, arena);
+    return new_claim_check_text(&out->new_claim, arena);
 }
 
 /* A word processor turns every quotation mark on the line. */
@@ -73,13 +73,13 @@ struct error *additions_read(struct additions *out, struct arena *arena, const s
 }
 
 static bool says_the_same(struct arena *arena, const struct memory *memory,
-                          const struct wording *wording)
+                          const struct new_claim *new_claim)
 {
-    const json_t *scope = json_object_get(wording->keys, "scope");
+    const json_t *scope = json_object_get(new_claim->keys, "scope");
 
     return !memory->dead &&
-           text_equal(keys_mind(arena, memory->stamp), keys_mind(arena, wording->keys)) &&
-           memory->is_state == keys_make_state(arena, wording->keys) &&
+           text_equal(keys_mind(arena, memory->stamp), keys_mind(arena, new_claim->keys)) &&
+           memory->is_state == keys_make_state(arena, new_claim->keys) &&
            (scope || json_object_get(memory->stamp, "scope") ? json_equal(scope, memory->scope)
                                                              : true);
 }
@@ -93,56 +93,59 @@ struct adder {
 };
 
 static struct error *find_known(struct memory **out, struct adder *adder,
-                                const struct wording *wording)
+                                const struct new_claim *new_claim)
 {
-    const struct memories *added = map_get(&adder->added, wording->text);
-    struct memories saying;
-    struct error *err = find_saying(&saying, &adder->change->shelf, wording->text);
+    const struct memories *added = map_get(&adder->added, new_claim->text);
+    struct memories same_text;
+    struct error *err = find_by_text(&same_text, &adder->change->note_cache, new_claim->text);
 
     *out = NULL;
     for (size_t i = 0; added && i < added->count; i++)
-        ARRAY_PUSH(adder->change->arena, &saying, added->items[i]);
-    for (size_t i = 0; !err && !*out && i < saying.count; i++)
-        if (says_the_same(adder->change->arena, saying.items[i], wording) &&
-            !(err = change_find(out, adder->change, saying.items[i])) && *out && (*out)->dead)
+        ARRAY_PUSH(adder->change->arena, &same_text, added->items[i]);
+    for (size_t i = 0; !err && !*out && i < same_text.count; i++)
+        if (says_the_same(adder->change->arena, same_text.items[i], new_claim) &&
+            !(err = change_find(out, adder->change, same_text.items[i])) && *out && (*out)->dead)
             *out = NULL;
-    return err || *out ? err : wording_check_unburied(wording, adder->change, &saying);
+    return err || *out ? err : new_claim_check_unburied(new_claim, adder->change, &same_text);
 }
 
 static struct error *add_one(struct adder *adder, struct addition *addition)
 {
     struct change *change = adder->change;
-    struct wording *wording = &addition->wording;
-    struct memories *added = map_ensure(&adder->added, change->arena, wording->text, sizeof *added);
+    struct new_claim *new_claim = &addition->new_claim;
+    struct memories *added =
+        map_ensure(&adder->added, change->arena, new_claim->text, sizeof *added);
     struct memory *memory;
     struct error *err;
 
-    if ((err = state_name_holders(wording, change)) ||
-        (err = wording_attach_roots(wording, &adder->roots, change)) ||
-        (err = evidence_check_allowed(change, wording)) ||
-        (err = find_known(&memory, adder, wording)) ||
-        (err = evidence_attach_premises(wording, change, memory)))
+    if ((err = state_name_holders(new_claim, change)) ||
+        (err = new_claim_attach_roots(new_claim, &adder->roots, change)) ||
+        (err = evidence_check_allowed(change, new_claim)) ||
+        (err = find_known(&memory, adder, new_claim)) ||
+        (err = evidence_attach_premises(new_claim, change, memory)))
         return err;
     if ((addition->confirmed = memory != NULL))
-        err = addition->only_confirms ? record_support(change, memory, &wording->testimony)
-                                      : wording_confirm(change, memory, wording);
+        err = addition->only_confirms ? record_support(change, memory, &new_claim->new_evidence)
+                                      : new_claim_confirm(change, memory, new_claim);
     else if (!addition->to)
-        err = wording_write_note(&memory, change, wording, state_folder(change, wording->keys));
+        err =
+            new_claim_write_note(&memory, change, new_claim, state_folder(change, new_claim->keys));
     else if (!(err = appender_place(&memory, &adder->appender, addition)))
-        err = wording_record(change, memory, wording);
+        err = new_claim_record(change, memory, new_claim);
     if (err)
         return err;
     ARRAY_PUSH(change->arena, added, memory);
     change_report(change, memory);
-    change_describe(change, "%s: %s", addition->confirmed ? "Confirm" : "Add", wording->text);
-    change_detail(change, "%s, %s, in %s", memory->id, verified_name(wording->testimony.verified),
-                  memory->path);
+    change_describe(change, "%s: %s", addition->confirmed ? "Confirm" : "Add", new_claim->text);
+    change_detail(change, "%s, %s, in %s", memory->id,
+                  verified_name(new_claim->new_evidence.verified), memory->path);
     if (addition->confirmed)
         return NULL;
     if (!keys_mind(change->arena, memory->stamp)) {
         err = record_clashes(&addition->clashes, change, adder->finder, memory);
         return err ? err
-                   : wording_check_unburied(wording, change, clash_finder_buried(adder->finder));
+                   : new_claim_check_unburied(new_claim, change,
+                                              clash_finder_buried(adder->finder));
     }
     err = clash_finder_check(&addition->clashes, adder->finder, memory);
     return err ? err : state_revise(change, memory, &addition->clashes);
@@ -151,7 +154,7 @@ static struct error *add_one(struct adder *adder, struct addition *addition)
 struct error *record_additions(struct change *change, struct additions *additions)
 {
     struct adder adder = {.change = change, .appender = appender_new(change, additions)};
-    struct error *err = clash_finder_open(&adder.finder, &change->shelf, additions->count);
+    struct error *err = clash_finder_open(&adder.finder, &change->note_cache, additions->count);
 
     if (err)
         return err;

@@ -5,7 +5,7 @@
 #include "query/conflicts.h"
 
 struct addition {
-    struct wording wording;
+    struct new_claim new_claim;
     const char *to;     /* a note to append to, as typed; NULL for a new note */
     const char *where;  /* names its line of a batch in messages; may be NULL */
     bool only_confirms; /* words that are known keep their keys: a new class could revive them */

@@ -20,20 +20,20 @@ static const char *describe_evidence(struct arena *arena, const struct proposal 
 static struct error *hold(struct memory **out, struct change *change, const char *text,
                           const char *evidence)
 {
-    struct wording wording = {.text = text,
-                              .keys =
-                                  json_own(change->arena, json_pack("{ss}", "kind", "hypothesis")),
-                              .testimony = {.verified = VERIFIED_INFERRED, .evidence = evidence}};
-    struct memories saying;
-    struct error *err = find_saying(&saying, &change->shelf, text);
+    struct new_claim new_claim = {
+        .text = text,
+        .keys = json_own(change->arena, json_pack("{ss}", "kind", "hypothesis")),
+        .new_evidence = {.verified = VERIFIED_INFERRED, .evidence = evidence}};
+    struct memories same_text;
+    struct error *err = find_by_text(&same_text, &change->note_cache, text);
 
     *out = NULL;
     if (err ||
-        vocabulary_forbids(change->arena, &web_declarations(change->vault)->vocabulary, text))
+        vocabulary_forbids(change->arena, &graph_declarations(change->vault)->vocabulary, text))
         return err;
-    if (saying.count)
-        return saying.items[0]->dead ? NULL : change_find(out, change, saying.items[0]);
-    return wording_write_note(out, change, &wording, NULL);
+    if (same_text.count)
+        return same_text.items[0]->dead ? NULL : change_find(out, change, same_text.items[0]);
+    return new_claim_write_note(out, change, &new_claim, NULL);
 }
 
 static struct error *admit(struct change *change, const struct proposal *proposal)
@@ -87,7 +87,7 @@ static struct error *admit_chosen(struct change *change, void *context)
     struct proposals proposals;
     struct error *err;
 
-    if ((err = query_associate(&proposals, &change->shelf, request->least_days)) ||
+    if ((err = query_associate(&proposals, &change->note_cache, request->least_days)) ||
         (err = choose(request, change->arena, &proposals)))
         return err;
     ARRAY_EACH (proposal, &request->admitted)

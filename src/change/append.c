@@ -12,11 +12,11 @@ struct appender appender_new(struct change *change, const struct additions *addi
     struct map said = {0};
 
     ARRAY_EACH (addition, additions) {
-        const char *text = addition->wording.text;
+        const char *text = addition->new_claim.text;
         struct strings *texts = map_get(&appender.waiting, addition->to);
 
         if (addition->to && !map_get(&said, text) &&
-            !index_notes_saying(arena, change->vault->index, stamp_words(arena, text)).count) {
+            !index_notes_with_text(arena, change->vault->index, text_hash_of(arena, text)).count) {
             if (!texts)
                 map_put(&appender.waiting, arena, addition->to,
                         texts = arena_alloc(arena, sizeof *texts));
@@ -40,7 +40,7 @@ static const char *new_note_path(struct change *change, const char *typed)
 }
 
 /* `old` is NULL for a note that does not exist yet. */
-static struct error *open_note(struct sheet **old, struct note *note, struct change *change,
+static struct error *open_note(struct loaded_note **old, struct note *note, struct change *change,
                                const char *path)
 {
     struct error *err = change_settle_note(old, change, path);
@@ -63,7 +63,7 @@ static struct strings take_followers(struct appender *appender, const struct add
 {
     struct strings *texts = map_get(&appender->waiting, addition->to);
 
-    if (!texts || !texts->count || texts->items[0] != addition->wording.text)
+    if (!texts || !texts->count || texts->items[0] != addition->new_claim.text)
         return (struct strings){0};
     map_put(&appender->waiting, appender->change->arena, addition->to, NULL);
     return (struct strings){texts->items + 1, texts->count - 1, 0};
@@ -75,7 +75,7 @@ static struct error *append(struct appender *appender, const struct addition *ad
     const char *path = text_or(find_note_path(change->arena, change->vault, addition->to),
                                new_note_path(change, addition->to));
     struct strings followers = take_followers(appender, addition);
-    struct sheet *old, *sheet;
+    struct loaded_note *old, *loaded_note;
     struct note note;
     struct error *err;
 
@@ -88,22 +88,22 @@ static struct error *append(struct appender *appender, const struct addition *ad
 
     size_t first = note.claims.count;
 
-    if ((err = note_append(&note, change->arena, &note, addition->wording.text)))
+    if ((err = note_append(&note, change->arena, &note, addition->new_claim.text)))
         return error_context(err, "%s", path);
     /* Those that do not go in now are tried in their turn, and then the error names their line. */
     note_append_more(&note, change->arena, &followers);
-    if ((err = change_write_note(&sheet, change, path, old, &note)))
+    if ((err = change_write_note(&loaded_note, change, path, old, &note)))
         return err;
-    for (size_t i = first; i < sheet->claims.count; i++)
-        map_put(&appender->placed, change->arena, sheet->claims.items[i].text,
-                &sheet->claims.items[i]);
+    for (size_t i = first; i < loaded_note->claims.count; i++)
+        map_put(&appender->placed, change->arena, loaded_note->claims.items[i].text,
+                &loaded_note->claims.items[i]);
     return NULL;
 }
 
 struct error *appender_place(struct memory **out, struct appender *appender,
                              const struct addition *addition)
 {
-    const char *text = addition->wording.text;
+    const char *text = addition->new_claim.text;
     struct error *err = map_get(&appender->placed, text) ? NULL : append(appender, addition);
 
     if (err || (err = change_find(out, appender->change, map_get(&appender->placed, text))))
@@ -112,7 +112,7 @@ struct error *appender_place(struct memory **out, struct appender *appender,
         return error_new(ERROR_INPUT, "an earlier line has changed the claim's place in %s",
                          addition->to);
     map_put(&appender->placed, appender->change->arena, text, NULL);
-    if ((*out)->home == HOME_FRONTMATTER)
-        (*out)->home = HOME_COMMENT;
+    if ((*out)->stamp_place == STAMP_IN_FRONTMATTER)
+        (*out)->stamp_place = STAMP_IN_COMMENT;
     return NULL;
 }

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-struct sweep {
+struct audit_sweep {
     struct arena *arena;
     struct audit_report *report;
     struct map auditors; /* by folder */
@@ -14,7 +14,7 @@ struct sweep {
     const char *base;    /* only notes under this folder are read, and named from it */
 };
 
-static struct error *auditor_of(struct auditor **out, struct sweep *sweep, const char *folder)
+static struct error *auditor_of(struct auditor **out, struct audit_sweep *sweep, const char *folder)
 {
     if ((*out = map_get(&sweep->auditors, folder)))
         return NULL;
@@ -29,7 +29,7 @@ static struct error *auditor_of(struct auditor **out, struct sweep *sweep, const
     return NULL;
 }
 
-static struct error *read_note(struct sweep *sweep, struct auditor *auditor,
+static struct error *read_note(struct audit_sweep *sweep, struct auditor *auditor,
                                struct audit_note source)
 {
     struct arena *scratch = arena_new();
@@ -69,8 +69,8 @@ static struct map words_stamped_in_ledgers(struct arena *arena, const struct vau
 
         const struct entry *stamp = ledger_latest(&ledger, ENTRY_STAMP, NULL);
 
-        if (stamp && stamp->words)
-            map_put(&words, arena, arena_strdup(arena, stamp->words), vault);
+        if (stamp && stamp->text_hash)
+            map_put(&words, arena, arena_strdup(arena, stamp->text_hash), vault);
         arena_free(scratch);
     }
     return words;
@@ -83,7 +83,7 @@ static int by_path(const void *left, const void *right)
     return strcmp(a->path, b->path);
 }
 
-static struct error *read_vault_note(struct sweep *sweep, struct vault *vault,
+static struct error *read_vault_note(struct audit_sweep *sweep, struct vault *vault,
                                      const struct roots *roots, const char *path,
                                      const struct map *stamped)
 {
@@ -111,7 +111,8 @@ static struct error *read_vault_note(struct sweep *sweep, struct vault *vault,
     return read_note(sweep, auditor, source);
 }
 
-static struct error *read_vault(struct sweep *sweep, struct vault *vault, const struct roots *roots)
+static struct error *read_vault(struct audit_sweep *sweep, struct vault *vault,
+                                const struct roots *roots)
 {
     struct scan scan;
     struct error *err = vault_scan(&scan, sweep->arena, vault);
@@ -131,10 +132,10 @@ struct error *audit_vault(struct audit_report *out, struct arena *arena, struct 
                           const struct roots *roots)
 {
     *out = (struct audit_report){0};
-    return read_vault(&(struct sweep){arena, out, .base = vault->folder}, vault, roots);
+    return read_vault(&(struct audit_sweep){arena, out, .base = vault->folder}, vault, roots);
 }
 
-static struct error *read_vault_around(struct sweep *sweep, const struct strings *flags)
+static struct error *read_vault_around(struct audit_sweep *sweep, const struct strings *flags)
 {
     struct vault *vault;
     struct roots roots;
@@ -155,7 +156,7 @@ static struct error *read_vault_around(struct sweep *sweep, const struct strings
 struct error *audit_folder(struct audit_report *out, struct arena *arena, const char *folder,
                            const struct strings *flags)
 {
-    struct sweep sweep = {arena, out, .base = path_real(arena, folder)};
+    struct audit_sweep sweep = {arena, out, .base = path_real(arena, folder)};
     struct auditor *auditor;
     struct error *err;
 

@@ -1,8 +1,8 @@
 /* Auditing a repository or a vault, and disputing the claims whose references are dead. */
 #pragma once
 
-#include "change/record.h"
 #include "anchor/audit.h"
+#include "change/record.h"
 
 struct audit_report {
     struct audit_findings findings; /* of every level, by note and line */

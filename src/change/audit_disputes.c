@@ -27,7 +27,8 @@ static char *evidence_of(struct arena *arena, const struct audit_finding *findin
 
 static bool is_objection(const struct entry *entry, const struct memory *memory)
 {
-    return text_equal(entry->channel, CHANNEL_AUDIT) && text_equal(entry->words, memory->words);
+    return text_equal(entry->channel, CHANNEL_AUDIT) &&
+           text_equal(entry->text_hash, memory->text_hash);
 }
 
 static const struct entry *standing_objection(const struct memory *memory)
@@ -45,7 +46,7 @@ static bool is_overruled(const struct memory *memory, const struct entry *object
 {
     ARRAY_EACH (entry, &memory->ledger)
         if (entry > objection && !entry->withdrawn && !entry->channel && entry_supports(entry) &&
-            text_equal(entry->words, memory->words) &&
+            text_equal(entry->text_hash, memory->text_hash) &&
             text_equal(json_get_text(entry->json, "verified"), "measured"))
             return true;
     return false;
@@ -141,15 +142,15 @@ struct error *record_audit(bool *done, struct change *change, const struct audit
     if (!dead)
         return lift(change, memory);
 
-    const struct testimony testimony = {.verified = VERIFIED_MEASURED,
-                                        .evidence = evidence_of(change->arena, dead),
-                                        .reason = audit_describe(change->arena, dead),
-                                        .witnessed = true,
-                                        .root = action->root,
-                                        .channel = CHANNEL_AUDIT};
+    const struct new_evidence new_evidence = {.verified = VERIFIED_MEASURED,
+                                              .evidence = evidence_of(change->arena, dead),
+                                              .reason = audit_describe(change->arena, dead),
+                                              .witnessed = true,
+                                              .root = action->root,
+                                              .channel = CHANNEL_AUDIT};
 
-    change_detail(change, "disputed %s:%zu: %s", memory->path, memory->line, testimony.reason);
-    return record_dispute(change, memory, &testimony);
+    change_detail(change, "disputed %s:%zu: %s", memory->path, memory->line, new_evidence.reason);
+    return record_dispute(change, memory, &new_evidence);
 }
 
 static struct error *record_planned(struct change *change, void *context)

@@ -3,15 +3,16 @@
 
 #include "change/new_claim.h"
 
-/* With neither `wording` nor `by`, the memory is retracted. */
+/* With neither `new_claim` nor `by`, the memory is retracted. */
 struct burial {
-    const struct wording *wording; /* its replacement; class, kind, scope and the like carry over */
-    struct memory *by;             /* or a memory that exists already */
-    const char *reason;            /* may be NULL */
-    bool whole_note; /* the note was named, so its code and tasks die with its one claim */
-    bool refines;    /* a sharper wording, not a correction */
-    const struct testimony *refutation; /* what showed it false, for its ledger; may be NULL */
-    const json_t *more;                 /* further fields of the entry that records its death */
+    const struct new_claim
+        *new_claim;     /* its replacement; class, kind, scope and the like carry over */
+    struct memory *by;  /* or a memory that exists already */
+    const char *reason; /* may be NULL */
+    bool whole_note;    /* the note was named, so its code and tasks die with its one claim */
+    bool refines;       /* a sharper wording, not a correction */
+    const struct new_evidence *refutation; /* what showed it false, for its ledger; may be NULL */
+    const json_t *more;                    /* further fields of the entry that records its death */
 };
 
 /* `dead` is stale afterwards. `replacement` is NULL for a retraction. */
@@ -31,8 +32,8 @@ struct lost_claim {
 struct error *bury_lost(struct change *change, const struct lost_claim *lost, const char *reason);
 
 struct bury_request {
-    const char *ref, *by;    /* `by` may be NULL */
-    struct wording *wording; /* may be NULL */
+    const char *ref, *by;        /* `by` may be NULL */
+    struct new_claim *new_claim; /* may be NULL */
     const char *reason;
     bool refines;
 };

@@ -45,33 +45,35 @@ void change_report(struct change *change, const struct memory *memory)
     ARRAY_PUSH(change->arena, &change->reported, memory);
 }
 
-static struct memory *same_in(const struct sheet *sheet, const struct memory *seen)
+static struct memory *same_in(const struct loaded_note *loaded_note, const struct memory *seen)
 {
     size_t position =
-        seen->claim ? (size_t)(seen->claim - seen->sheet->note.claims.items) : SIZE_MAX;
-    struct memory *there = position < sheet->claims.count ? &sheet->claims.items[position] : NULL;
+        seen->claim ? (size_t)(seen->claim - seen->loaded_note->note.claims.items) : SIZE_MAX;
+    struct memory *there =
+        position < loaded_note->claims.count ? &loaded_note->claims.items[position] : NULL;
 
     if (there == seen || (there && seen->id && text_equal(there->id, seen->id)))
         return there;
     if (seen->id)
-        return sheet_find_id(sheet, seen->id);
-    ARRAY_EACH (memory, &sheet->claims)
-        if (memory->occurrence == seen->occurrence && text_equal(memory->words, seen->words))
+        return loaded_note_find_id(loaded_note, seen->id);
+    ARRAY_EACH (memory, &loaded_note->claims)
+        if (memory->occurrence == seen->occurrence &&
+            text_equal(memory->text_hash, seen->text_hash))
             return memory;
-    return seen->claim ? NULL : sheet->whole;
+    return seen->claim ? NULL : loaded_note->whole;
 }
 
 struct error *change_find(struct memory **out, struct change *change, const struct memory *seen)
 {
-    struct sheet *sheet;
-    struct error *err = shelf_load(&sheet, &change->shelf, seen->path);
+    struct loaded_note *loaded_note;
+    struct error *err = note_cache_load(&loaded_note, &change->note_cache, seen->path);
 
-    *out = err ? NULL : same_in(sheet, seen);
+    *out = err ? NULL : same_in(loaded_note, seen);
     if (err && err->kind != ERROR_MISSING)
         return err;
     error_free(err);
-    err = !*out && seen->id ? find_id(out, &change->shelf, seen->id) : NULL;
-    if (*out && !text_equal((*out)->words, seen->words))
+    err = !*out && seen->id ? find_id(out, &change->note_cache, seen->id) : NULL;
+    if (*out && !text_equal((*out)->text_hash, seen->text_hash))
         *out = NULL;
     return err;
 }
@@ -112,9 +114,9 @@ static void drop_inherited(json_t *own, const json_t *frontmatter)
             json_object_del(own, keys[i]);
 }
 
-/* Writes the stamps whose home is `home`, and moves each that is refused to the next home. */
+/* Writes the stamps whose home is `place`, and moves each that is refused to the next home. */
 static void stamp_at(struct note *note, struct arena *arena, const struct queued_stamps *queue,
-                     enum stamp_home home)
+                     enum stamp_place place)
 {
     struct stamping *stampings = arena_array(arena, queue->count, sizeof *stampings);
     size_t count = 0;
@@ -122,26 +124,27 @@ static void stamp_at(struct note *note, struct arena *arena, const struct queued
     ARRAY_EACH (item, queue) {
         const struct memory *memory = *item;
         const struct claim *claim =
-            home == HOME_COMMENT && memory->claim
-                ? &note->claims.items[memory->claim - memory->sheet->note.claims.items]
+            place == STAMP_IN_COMMENT && memory->claim
+                ? &note->claims.items[memory->claim - memory->loaded_note->note.claims.items]
                 : NULL;
 
-        if (memory->home == home && claim && !claim->stamp.keys)
-            drop_inherited(memory->own, note->stamp.keys);
-        if (memory->home == home)
+        if (memory->stamp_place == place && claim && !claim->stamp.keys)
+            drop_inherited(memory->own_stamp, note->stamp.keys);
+        if (memory->stamp_place == place)
             stampings[count++] = (struct stamping){
                 claim,
-                stamp_differences(arena, claim ? claim->stamp.keys : note->stamp.keys, memory->own),
+                stamp_differences(arena, claim ? claim->stamp.keys : note->stamp.keys,
+                                  memory->own_stamp),
                 NULL};
     }
     if (count)
         note_stamp(note, arena, note, stampings, count);
     ARRAY_EACH (item, queue)
-        if ((*item)->home == home && (stampings++)->refusal)
-            (*item)->home =
-                home == HOME_FRONTMATTER && (*item)->claim && !(*item)->sheet->note.stamp.keys
-                    ? HOME_COMMENT
-                    : HOME_LEDGER;
+        if ((*item)->stamp_place == place && (stampings++)->refusal)
+            (*item)->stamp_place = place == STAMP_IN_FRONTMATTER && (*item)->claim &&
+                                           !(*item)->loaded_note->note.stamp.keys
+                                       ? STAMP_IN_COMMENT
+                                       : STAMP_IN_LEDGER;
 }
 
 static struct error *write_queued(struct change *change, const char *path)
@@ -153,34 +156,34 @@ static struct error *write_queued(struct change *change, const char *path)
         return NULL;
     map_put(&change->queues, change->arena, path, NULL);
 
-    const struct sheet *sheet = queue->items[0]->sheet;
+    const struct loaded_note *loaded_note = queue->items[0]->loaded_note;
     struct arena *scratch = arena_new();
-    struct note note = sheet->note;
+    struct note note = loaded_note->note;
 
-    stamp_at(&note, scratch, queue, HOME_FRONTMATTER);
-    stamp_at(&note, scratch, queue, HOME_COMMENT);
+    stamp_at(&note, scratch, queue, STAMP_IN_FRONTMATTER);
+    stamp_at(&note, scratch, queue, STAMP_IN_COMMENT);
     for (size_t i = 0; !err && i < queue->count; i++)
-        if (queue->items[i]->home == HOME_LEDGER)
+        if (queue->items[i]->stamp_place == STAMP_IN_LEDGER)
             err = record_stamp_in_ledger(change, queue->items[i]);
     if (note.stamp.problem)
         vault_warn(
             change->vault,
             "%s:%zu: the frontmatter does not parse (%s), so the stamp is kept in the ledger", path,
             note.stamp.problem_line, note.stamp.problem);
-    err = err ? err : change_write_note(NULL, change, path, sheet, &note);
+    err = err ? err : change_write_note(NULL, change, path, loaded_note, &note);
     arena_free(scratch);
     return err;
 }
 
-struct error *change_settle_note(struct sheet **out, struct change *change, const char *path)
+struct error *change_settle_note(struct loaded_note **out, struct change *change, const char *path)
 {
     struct error *err = write_queued(change, path);
 
-    return err ? err : shelf_load(out, &change->shelf, path);
+    return err ? err : note_cache_load(out, &change->note_cache, path);
 }
 
-struct error *change_write_note(struct sheet **out, struct change *change, const char *path,
-                                const struct sheet *old, const struct note *note)
+struct error *change_write_note(struct loaded_note **out, struct change *change, const char *path,
+                                const struct loaded_note *old, const struct note *note)
 {
     struct span bytes;
     struct error *err;
@@ -195,8 +198,8 @@ struct error *change_write_note(struct sheet **out, struct change *change, const
         return err;
     /* Even if only its ledger changed, the words that were stamped must be in git. */
     txn_adopt(change->txn, path);
-    map_put(&change->shelf.sheets, change->arena, path, NULL);
-    return out ? shelf_load(out, &change->shelf, path) : NULL;
+    map_put(&change->note_cache.loaded_notes, change->arena, path, NULL);
+    return out ? note_cache_load(out, &change->note_cache, path) : NULL;
 }
 
 struct error *change_write_file(struct change *change, const char *path, struct span bytes)
@@ -204,12 +207,12 @@ struct error *change_write_file(struct change *change, const char *path, struct 
     struct span before;
     struct error *err = vault_read(&before, change->arena, change->vault, path);
 
-    map_put(&change->shelf.sheets, change->arena, path, NULL);
+    map_put(&change->note_cache.loaded_notes, change->arena, path, NULL);
     return err ? err : txn_write(change->txn, path, before, bytes);
 }
 
 /* Whoever encrypts a note would not have its words stand beside it in the clear. */
-static void mind_filter(struct change *change, const char *note, const char *ledger)
+static void warn_of_unfiltered_ledger(struct change *change, const char *note, const char *ledger)
 {
     const char *filter = note ? txn_hiding_filter(change->txn, note) : NULL;
 
@@ -229,7 +232,7 @@ struct error *change_write_entry(struct change *change, const char *id, const js
     const struct span *pending = map_get(&change->vault->pending, path);
     struct error *err;
 
-    mind_filter(change, json_get_text(entry, "path"), path);
+    warn_of_unfiltered_ledger(change, json_get_text(entry, "path"), path);
     /* While nothing else rewrites a ledger it grows in place, rather than by a copy for each entry.
      */
     if (!ledger || !pending || pending->data != ledger->data) {
@@ -267,7 +270,7 @@ struct error *change_free_path(const char **out, struct change *change, const ch
                                const char *text)
 {
     struct arena *arena = change->arena;
-    const char *slug = text_slug(arena, text), *words = stamp_words(arena, text);
+    const char *slug = text_slug(arena, text), *words = text_hash_of(arena, text);
     struct span taken;
     struct error *err;
 
@@ -323,7 +326,7 @@ static struct error *finish(struct receipt *out, struct change *change)
             break;
         /* A rival may have been buried since it was weighed. */
         if (now && now->rivals.count)
-            sheet_reassess(now, change->arena, change->vault);
+            memory_reassess(now, change->arena, change->vault);
         ARRAY_PUSH(change->arena, &out->memories, now ? now : change->reported.items[i]);
     }
     return err;
@@ -334,7 +337,7 @@ struct error *change_run(struct receipt *out, struct arena *arena, struct vault 
 {
     for (int attempt = 1;; attempt++) {
         struct change change = {
-            .arena = arena, .vault = vault, .shelf = {.arena = arena, .vault = vault}};
+            .arena = arena, .vault = vault, .note_cache = {.arena = arena, .vault = vault}};
         struct txn_result result = {0};
         struct error *err;
 

@@ -19,7 +19,7 @@ struct change {
     struct arena *arena;
     struct vault *vault;
     struct txn *txn;
-    struct shelf shelf; /* memories found through it are the ones to edit */
+    struct note_cache note_cache; /* memories found through it are the ones to edit */
     const char *subject, *hand_subject;
     struct strings details;  /* lines of the commit's body */
     struct strings trailers; /* such as "Doxa-Undoes: …"; never users' text */
@@ -56,10 +56,10 @@ struct error *change_may_write(const struct change *change, const char *path);
  * harm it goes to the ledger. */
 void change_queue_stamp(struct change *change, struct memory *memory);
 /* Writes the stamps that wait for a note, and gives the note as it then stands. */
-struct error *change_settle_note(struct sheet **out, struct change *change, const char *path);
-/* `old` is the settled sheet that `note` was edited from, or NULL for a new file. */
-struct error *change_write_note(struct sheet **out, struct change *change, const char *path,
-                                const struct sheet *old, const struct note *note);
+struct error *change_settle_note(struct loaded_note **out, struct change *change, const char *path);
+/* `old` is the settled loaded note that `note` was edited from, or NULL for a new file. */
+struct error *change_write_note(struct loaded_note **out, struct change *change, const char *path,
+                                const struct loaded_note *old, const struct note *note);
 /* Any other file, such as a transcript. A span without data removes it. */
 struct error *change_write_file(struct change *change, const char *path, struct span bytes);
 /* Appends an entry that ledger_add has sealed to the ledger of `id`. */

@@ -13,7 +13,7 @@ static const json_t *last_witness(const struct memory *memory)
 
     ARRAY_EACH (entry, &memory->ledger)
         if (entry->witnessed && !entry->withdrawn && entry_supports(entry) &&
-            text_equal(entry->words, memory->words))
+            text_equal(entry->text_hash, memory->text_hash))
             last = entry->json;
     return last;
 }
@@ -80,7 +80,7 @@ struct measurement measure_memory(struct arena *arena, struct prober *prober,
         *why = "it is a tombstone";
     else if (!memory->check)
         *why = "it has no check";
-    else if (memory->words_changed)
+    else if (memory->text_changed)
         *why = "its words have changed since the check was written";
     else if (has_lapsed(memory, clock_day(prober_now(prober))))
         *why = "it no longer applies, so today's world cannot test it";
@@ -99,7 +99,7 @@ const struct entry *measure_standing_failure(const struct memory *memory)
 
     ARRAY_EACH (entry, &memory->ledger)
         if (!entry->withdrawn && text_equal(entry->channel, CHANNEL_CHECK) &&
-            text_equal(entry->words, memory->words))
+            text_equal(entry->text_hash, memory->text_hash))
             last = entry;
     return last && !entry_supports(last) ? last : NULL;
 }
@@ -115,17 +115,18 @@ static bool is_news(struct change *change, const struct memory *memory,
            cited_file_changed(change->arena, change->vault, roots, memory);
 }
 
-struct testimony measure_testimony(const struct check_result *result, const struct roots *roots)
+struct new_evidence measure_evidence(const struct check_result *result, const struct roots *roots)
 {
-    return (struct testimony){.verified = VERIFIED_MEASURED,
-                              .evidence = result->pointer,
-                              .excerpt = result->observed,
-                              .reason = result->outcome == CHECK_PASS ? NULL : "its check failed",
-                              .witnessed = true,
-                              .root = result->root,
-                              .host = result->host,
-                              .channel = CHANNEL_CHECK,
-                              .roots = result->path ? roots : NULL};
+    return (struct new_evidence){.verified = VERIFIED_MEASURED,
+                                 .evidence = result->pointer,
+                                 .excerpt = result->observed,
+                                 .reason =
+                                     result->outcome == CHECK_PASS ? NULL : "its check failed",
+                                 .witnessed = true,
+                                 .root = result->root,
+                                 .host = result->host,
+                                 .channel = CHANNEL_CHECK,
+                                 .roots = result->path ? roots : NULL};
 }
 
 struct error *measure_find(struct memory **out, struct change *change,
@@ -134,7 +135,7 @@ struct error *measure_find(struct memory **out, struct change *change,
     struct error *err = change_find(out, change, measurement->memory);
     const struct memory *memory = *out;
 
-    if (err || !memory || memory->dead || memory->words_changed ||
+    if (err || !memory || memory->dead || memory->text_changed ||
         !json_equal(memory->check, measurement->memory->check) ||
         error_failed(change_may_write(change, memory->path)))
         *out = NULL;
@@ -145,7 +146,7 @@ struct error *record_measurement(struct change *change, struct measurement *meas
                                  const struct roots *roots)
 {
     const struct check_result *result = &measurement->result;
-    struct testimony testimony = measure_testimony(result, roots);
+    struct new_evidence new_evidence = measure_evidence(result, roots);
     bool passed = result->outcome == CHECK_PASS;
     struct memory *memory;
     struct error *err;
@@ -159,8 +160,8 @@ struct error *record_measurement(struct change *change, struct measurement *meas
     measurement->recorded = true;
     change_detail(change, "%s %s:%zu: %s", passed ? "renewed" : "disputed", memory->path,
                   memory->line, memory->text);
-    return passed ? record_support(change, memory, &testimony)
-                  : record_dispute(change, memory, &testimony);
+    return passed ? record_support(change, memory, &new_evidence)
+                  : record_dispute(change, memory, &new_evidence);
 }
 
 /* The host that measured a claim may have been renamed or retired, which shows once it is stale. */
@@ -219,7 +220,7 @@ static void add_named(struct memories *memories, struct arena *arena, const stru
 
     if (named->check)
         ARRAY_PUSH(arena, memories, named);
-    ARRAY_EACH (memory, &named->sheet->claims)
+    ARRAY_EACH (memory, &named->loaded_note->claims)
         if (!named->claim && has_live_check(memory, NULL))
             ARRAY_PUSH(arena, memories, memory);
     if (memories->count == before)
@@ -229,7 +230,7 @@ static void add_named(struct memories *memories, struct arena *arena, const stru
 static struct error *find_targets(struct memories *out, struct arena *arena, struct vault *vault,
                                   const struct strings *refs)
 {
-    struct shelf shelf = {.arena = arena, .vault = vault};
+    struct note_cache note_cache = {.arena = arena, .vault = vault};
     struct memory *named;
     struct error *err = index_fresh(vault);
 
@@ -238,7 +239,7 @@ static struct error *find_targets(struct memories *out, struct arena *arena, str
         return query_walk(out, arena, vault,
                           (struct walk){has_live_check, .watched_only = true, .wholes = true});
     for (size_t i = 0; !err && i < refs->count; i++)
-        if (!(err = find_ref(&named, &shelf, refs->items[i])))
+        if (!(err = find_ref(&named, &note_cache, refs->items[i])))
             add_named(out, arena, named);
     return err;
 }

@@ -32,7 +32,7 @@ struct error *record_measurement(struct change *change, struct measurement *meas
 /* The memory as it stands now; NULL unless it is still the one that was measured, and writable. */
 struct error *measure_find(struct memory **out, struct change *change,
                            const struct measurement *measurement);
-struct testimony measure_testimony(const struct check_result *result, const struct roots *roots);
+struct new_evidence measure_evidence(const struct check_result *result, const struct roots *roots);
 /* The failure of its check that still stands against it, or NULL. */
 const struct entry *measure_standing_failure(const struct memory *memory);
 

@@ -2,9 +2,9 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "world/secret.h"
 #include "history/diff.h"
 #include "note/splice.h"
+#include "world/secret.h"
 
 extern const char data_change_vault_settings_txt[], data_change_machine_settings_txt[];
 

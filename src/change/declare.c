@@ -1,7 +1,7 @@
 #include "change/declare.h"
 
-#include "world/secret.h"
 #include "change/evidence.h"
+#include "world/secret.h"
 
 #include <string.h>
 #include <strings.h>
@@ -18,7 +18,7 @@ struct error *record_declaration(const char **out, struct change *change, json_t
     json_set_present(fields, "source", change->vault->source);
     *out = ledger_add(&ledger, change->arena, fields, change->vault->now)->id;
     err = change_write_entry(change, VAULT_LEDGER_ID, fields);
-    web_forget(change->vault);
+    graph_forget(change->vault);
     return err;
 }
 
@@ -65,7 +65,7 @@ static struct error *declare_source(struct change *change, void *context)
 {
     struct source_request *request = context;
     struct arena *arena = change->arena;
-    const struct sources *sources = &web_declarations(change->vault)->sources;
+    const struct sources *sources = &graph_declarations(change->vault)->sources;
     const char *origin, *authority;
     struct error *err = declared_text(&request->name, arena, request->name);
     const struct source *known = sources_find(sources, request->name);
@@ -105,7 +105,7 @@ static struct error *lift(struct change *change, struct correction_request *requ
 {
     const struct entry *entry;
     struct strings ids = {0};
-    struct error *err = find_entry(&entry, &web_declarations(change->vault)->ledger, request->a,
+    struct error *err = find_entry(&entry, &graph_declarations(change->vault)->ledger, request->a,
                                    "doxa correct list");
 
     if (err)
@@ -141,7 +141,7 @@ static struct error *correct(struct change *change, void *context)
         return err;
     if (text_equal_nocase(a, b))
         return error_new(ERROR_INPUT, "give two different names");
-    ARRAY_EACH (known, &web_declarations(change->vault)->vocabulary.corrections) {
+    ARRAY_EACH (known, &graph_declarations(change->vault)->vocabulary.corrections) {
         if (is_about(known, a, b) && text_equal(known->action, request->action)) {
             request->entry = arena_strdup(arena, known->entry->id);
             return NULL;

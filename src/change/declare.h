@@ -4,7 +4,8 @@
 #include "change/record.h"
 #include "memory/graph.h"
 
-/* Appends an entry to the vault's own ledger, and gives its id. web_declarations is then stale. */
+/* Appends an entry to the vault's own ledger, and gives its id. graph_declarations is then stale.
+ */
 struct error *record_declaration(const char **out, struct change *change, json_t *fields);
 
 /* In each request, `entry` is set to the id of the entry that now says so. Declaring what is

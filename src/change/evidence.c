@@ -9,7 +9,7 @@
 
 struct error *find_live(struct memory **out, struct change *change, const char *ref)
 {
-    struct error *err = find_ref(out, &change->shelf, ref);
+    struct error *err = find_ref(out, &change->note_cache, ref);
 
     if (!err && (*out)->dead)
         return error_new(ERROR_INPUT, "%s is a tombstone; see 'doxa show %s'", (*out)->path,
@@ -34,13 +34,13 @@ struct error *find_entry(const struct entry **out, const struct ledger *ledger, 
     return (*out)->withdrawn ? error_new(ERROR_INPUT, "%s is withdrawn already", (*out)->id) : NULL;
 }
 
-struct error *evidence_check_allowed(struct change *change, const struct wording *wording)
+struct error *evidence_check_allowed(struct change *change, const struct new_claim *new_claim)
 {
     const struct correction *ban =
-        wording->testimony.verified == VERIFIED_INFERRED || wording->premises.count ||
-                text_equal(json_get_text(wording->keys, "kind"), "hypothesis")
-            ? vocabulary_forbids(change->arena, &web_declarations(change->vault)->vocabulary,
-                                 wording->text)
+        new_claim->new_evidence.verified == VERIFIED_INFERRED || new_claim->premises.count ||
+                text_equal(json_get_text(new_claim->keys, "kind"), "hypothesis")
+            ? vocabulary_forbids(change->arena, &graph_declarations(change->vault)->vocabulary,
+                                 new_claim->text)
             : NULL;
 
     return ban ? error_new(
@@ -50,16 +50,16 @@ struct error *evidence_check_allowed(struct change *change, const struct wording
                : NULL;
 }
 
-static json_t *more_fields(struct testimony *testimony, struct arena *arena)
+static json_t *more_fields(struct new_evidence *new_evidence, struct arena *arena)
 {
     json_t *more = json_new_object(arena);
 
-    json_object_update(more, (json_t *)testimony->more);
-    testimony->more = more;
+    json_object_update(more, (json_t *)new_evidence->more);
+    new_evidence->more = more;
     return more;
 }
 
-struct error *evidence_attach_premises(struct wording *wording, struct change *change,
+struct error *evidence_attach_premises(struct new_claim *new_claim, struct change *change,
                                        const struct memory *conclusion)
 {
     json_t *premises = json_new_array(change->arena);
@@ -67,11 +67,11 @@ struct error *evidence_attach_premises(struct wording *wording, struct change *c
     struct memory *premise;
     struct error *err;
 
-    if (wording->premises.count && wording->testimony.verified == VERIFIED_MEASURED)
+    if (new_claim->premises.count && new_claim->new_evidence.verified == VERIFIED_MEASURED)
         return error_new(
             ERROR_INPUT,
             "what follows from other claims is not measured; leave out --measured or --from");
-    ARRAY_EACH (ref, &wording->premises) {
+    ARRAY_EACH (ref, &new_claim->premises) {
         if ((err = find_live(&premise, change, *ref)))
             return err;
         if (premise == conclusion)
@@ -79,11 +79,11 @@ struct error *evidence_attach_premises(struct wording *wording, struct change *c
         if ((err = record_adoption(change, premise)))
             return err;
         if (!strings_contain(&ids, premise->id))
-            json_array_append_new(premises, web_reference(premise));
+            json_array_append_new(premises, graph_reference(premise));
         ARRAY_PUSH(change->arena, &ids, premise->id);
     }
     if (ids.count)
-        json_object_set(more_fields(&wording->testimony, change->arena), "premises", premises);
+        json_object_set(more_fields(&new_claim->new_evidence, change->arena), "premises", premises);
     return NULL;
 }
 
@@ -96,28 +96,28 @@ static const char *last_evidence(const struct memory *memory)
 }
 
 static struct error *record_for(struct change *change, struct memory *memory,
-                                struct wording *wording)
+                                struct new_claim *new_claim)
 {
     struct error *err;
 
-    wording->text = memory->text;
-    if (wording->premises.count)
-        wording->testimony.type = ENTRY_DERIVATION;
+    new_claim->text = memory->text;
+    if (new_claim->premises.count)
+        new_claim->new_evidence.type = ENTRY_DERIVATION;
     /* A first stamp says what the memory counted as, which weaker evidence then leaves alone. */
-    if ((err = evidence_check_allowed(change, wording)) ||
-        (err = evidence_attach_premises(wording, change, memory)) ||
-        (err = wording_attach_roots(wording, arena_alloc(change->arena, sizeof(struct roots)),
-                                    change)) ||
+    if ((err = evidence_check_allowed(change, new_claim)) ||
+        (err = evidence_attach_premises(new_claim, change, memory)) ||
+        (err = new_claim_attach_roots(new_claim, arena_alloc(change->arena, sizeof(struct roots)),
+                                      change)) ||
         (err = record_stamp(change, memory, json_new_object(change->arena))))
         return err;
-    return record_support(change, memory, &wording->testimony);
+    return record_support(change, memory, &new_claim->new_evidence);
 }
 
 static struct error *give_evidence(struct change *change, void *context)
 {
     struct evidence_request *request = context;
-    struct wording wording = request->wording;
-    json_t *more = more_fields(&wording.testimony, change->arena);
+    struct new_claim new_claim = request->new_claim;
+    json_t *more = more_fields(&new_claim.new_evidence, change->arena);
     struct memory *memory;
     struct error *err;
 
@@ -126,8 +126,8 @@ static struct error *give_evidence(struct change *change, void *context)
     if (request->credibility > 0)
         json_object_set_new(more, "credibility", json_rounded(request->credibility));
     if ((err = find_live(&memory, change, request->ref)) ||
-        (err = request->against ? record_dispute(change, memory, &wording.testimony)
-                                : record_for(change, memory, &wording)))
+        (err = request->against ? record_dispute(change, memory, &new_claim.new_evidence)
+                                : record_for(change, memory, &new_claim)))
         return err;
     request->entry = last_evidence(memory);
     change_report(change, memory);
@@ -159,7 +159,7 @@ static struct error *restamp(struct change *change, struct memory *memory, const
     const struct contribution *best = best_support(memory);
     json_t *changes = json_new_object(change->arena);
 
-    if (!json_object_get(memory->own, "verified") || memory->words_changed ||
+    if (!json_object_get(memory->own_stamp, "verified") || memory->text_changed ||
         !text_equal(json_get_text(withdrawn, "verified"), verified_name(memory->stated)))
         return NULL;
     json_set_text(changes, "evidence", best ? json_get_text(best->entry, "evidence") : NULL);
@@ -180,7 +180,7 @@ static struct strings pointers_to(struct arena *arena, const struct memory *memo
 
     ARRAY_PUSH(arena, &pointers, memory->id);
     ARRAY_PUSH(arena, &pointers, arena_printf(arena, "%s:%zu", memory->path, memory->line));
-    if (memory == memory->sheet->whole) {
+    if (memory == memory->loaded_note->whole) {
         ARRAY_PUSH(arena, &pointers, memory->path);
         ARRAY_PUSH(arena, &pointers,
                    arena_printf(arena, "[[%.*s]]", (int)(strrchr(name, '.') - name), name));
@@ -222,7 +222,7 @@ struct error *evidence_withdraw_citing(struct change *change, const struct memor
 
         ARRAY_EACH (id, &ids)
             if (!text_equal(*id, cited->id) &&
-                ((err = find_id(&memory, &change->shelf, *id)) ||
+                ((err = find_id(&memory, &change->note_cache, *id)) ||
                  (memory && (err = withdraw_pointing(change, memory, *pointer, reason)))))
                 return err;
     }
@@ -236,7 +236,7 @@ static struct error *withdraw(struct change *change, void *context)
     struct memory *memory;
     struct error *err;
 
-    if ((err = find_ref(&memory, &change->shelf, request->ref)) ||
+    if ((err = find_ref(&memory, &change->note_cache, request->ref)) ||
         (err = find_entry(&found, &memory->ledger, request->entry,
                           arena_printf(change->arena, "doxa log %s", request->ref))))
         return err;

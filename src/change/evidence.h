@@ -5,7 +5,7 @@
 
 struct evidence_request {
     const char *ref;
-    struct wording wording; /* without text; its `premises` make it a derivation */
+    struct new_claim new_claim; /* without text; its `premises` make it a derivation */
     bool against;
     double weight, credibility; /* 0 where not given */
     const char *entry;          /* set to the id of the new entry */
@@ -24,12 +24,12 @@ struct withdrawal_request {
 struct error *change_withdraw(struct receipt *out, struct arena *arena, struct vault *vault,
                               struct withdrawal_request *request, bool dry_run);
 
-/* Puts the memories that the wording's `premises` name into its testimony. `conclusion` is NULL for
+/* Puts the memories that the wording's `premises` name into its evidence. `conclusion` is NULL for
  * one that is yet to be written. */
-struct error *evidence_attach_premises(struct wording *wording, struct change *change,
+struct error *evidence_attach_premises(struct new_claim *new_claim, struct change *change,
                                        const struct memory *conclusion);
 /* Refuses an inference or a hypothesis that a correction forbids. */
-struct error *evidence_check_allowed(struct change *change, const struct wording *wording);
+struct error *evidence_check_allowed(struct change *change, const struct new_claim *new_claim);
 /* Withdraws, from every other memory, the evidence that points to this one. */
 struct error *evidence_withdraw_citing(struct change *change, const struct memory *cited);
 /* Finds a memory that is no tombstone. */

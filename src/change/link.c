@@ -17,7 +17,7 @@ static struct error *record_end(struct change *change, struct memory *own,
                   text_equal(link->relation, RELATION_ALTERNATIVE) ? ENTRY_ALTERNATIVE
                                                                    : ENTRY_LINK);
     json_set_text(entry, "relation", link->relation);
-    json_object_set_new(entry, "to", web_reference(other));
+    json_object_set_new(entry, "to", graph_reference(other));
     json_object_set_new(entry, "confidence", json_rounded(link->confidence));
     json_set_present(entry, "evidence", link->evidence);
     json_set_present(entry, "rule", link->rule);
@@ -63,7 +63,7 @@ struct error *record_unlink(struct change *change, struct memory *memory, const 
     struct memory *other;
     struct error *err;
 
-    if ((err = web_follow(&other, &change->shelf, target)) ||
+    if ((err = graph_follow(&other, &change->note_cache, target)) ||
         (err = record_withdrawal(change, memory, &ids, reason)) || !other)
         return err;
     ids = entries_like(change->arena, other, memory->id, relation, !incoming);
@@ -107,9 +107,9 @@ static struct error *find_pair(struct memory **from, struct memory **to, struct 
     struct error *err;
 
     if ((err = live ? find_live(from, change, request->from)
-                    : find_ref(from, &change->shelf, request->from)) ||
-        (err =
-             live ? find_live(to, change, request->to) : find_ref(to, &change->shelf, request->to)))
+                    : find_ref(from, &change->note_cache, request->from)) ||
+        (err = live ? find_live(to, change, request->to)
+                    : find_ref(to, &change->note_cache, request->to)))
         return err;
     if (*from == *to)
         return error_new(ERROR_INPUT, "%s and %s are the same memory", request->from, request->to);
@@ -128,7 +128,7 @@ static struct error *link_pair(struct change *change, void *context)
     if (err)
         return err;
 
-    bool stands = web_link_between(from, to, relation) &&
+    bool stands = graph_link_between(from, to, relation) &&
                   entries_like(change->arena, from, to->id, relation, false).count;
 
     if (!stands && (err = record_link(change, from, to, &request->link)))
@@ -158,7 +158,7 @@ static struct error *record_all(struct change *change, void *context)
 {
     size_t *recorded = context;
     struct conflict_report report;
-    struct error *err = query_conflicts(&report, &change->shelf);
+    struct error *err = query_conflicts(&report, &change->note_cache);
 
     for (size_t i = 0; !err && i < report.items.count; i++)
         err = record_conflict(change, &report.items.items[i]);
@@ -182,10 +182,10 @@ static struct error *dismiss(struct change *change, void *context)
     if (err)
         return err;
 
-    const struct entry *rivalry = web_link_between(a, b, RELATION_CONTRADICTS);
+    const struct entry *rivalry = graph_link_between(a, b, RELATION_CONTRADICTS);
     const struct entry *known = conflict_dismissal(change->arena, change->vault, a, b);
     json_t *entry = json_own(change->arena, json_pack("{ssss}", "type", ENTRY_DISMISSAL, "pair",
-                                                      conflict_words(change->arena, a, b)));
+                                                      conflict_pair_hash(change->arena, a, b)));
 
     json_set_text(entry, "a", memory_ref(change->arena, a));
     json_set_text(entry, "b", memory_ref(change->arena, b));

@@ -19,7 +19,7 @@ static struct error *add_to_list(struct span *header, struct arena *arena, const
 }
 
 static struct error *write_mind(struct change *change, const struct mind *known,
-                                const struct sheet *old, const struct mind *more)
+                                const struct loaded_note *old, const struct mind *more)
 {
     struct arena *arena = change->arena;
     const char *newline = old ? old->note.newline : "\n";
@@ -75,7 +75,7 @@ static struct error *add_mind(struct change *change, void *request)
 {
     struct mind *more = request;
     struct arena *arena = change->arena;
-    struct sheet *old = NULL;
+    struct loaded_note *old = NULL;
     struct minds minds;
     struct error *err = query_minds(&minds, arena, change->vault);
     struct mind fresh = {minds_resolve(arena, &minds, more->title),

@@ -3,19 +3,19 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "world/secret.h"
 #include "belief/scope.h"
 #include "change/purged.h"
+#include "memory/list.h"
 #include "note/edit.h"
 #include "probe/check.h"
-#include "memory/list.h"
+#include "world/secret.h"
 
 #include <string.h>
 
 enum { CLAIM_LIMIT = 16 * KIB };
 
-struct reader {
-    struct wording *wording;
+struct new_claim_reader {
+    struct new_claim *new_claim;
     struct arena *arena;
     const struct vault *vault;
 };
@@ -40,23 +40,24 @@ static json_t *read_list(struct arena *arena, const json_t *value)
     return list;
 }
 
-static struct error *read_testimony(const struct reader *reader, const char *key, const char *text)
+static struct error *read_evidence(const struct new_claim_reader *reader, const char *key,
+                                   const char *text)
 {
-    struct testimony *testimony = &reader->wording->testimony;
+    struct new_evidence *new_evidence = &reader->new_claim->new_evidence;
     struct error *err = NULL;
 
     if (text_equal(key, "evidence"))
-        testimony->evidence = text;
-    else if (text_equal(key, "verified") && !verified_parse(&testimony->verified, text))
+        new_evidence->evidence = text;
+    else if (text_equal(key, "verified") && !verified_parse(&new_evidence->verified, text))
         err = error_new(ERROR_INPUT, "'%s' is not measured, claimed or inferred", text);
     else if (text_equal(key, "verified_date") &&
-             !(err = read_date(&testimony->date, reader->arena, text)) &&
-             clock_parse_day(testimony->date) > reader->vault->today + 1)
-        err = error_new(ERROR_INPUT, "%s is in the future", testimony->date);
+             !(err = read_date(&new_evidence->date, reader->arena, text)) &&
+             clock_parse_day(new_evidence->date) > reader->vault->today + 1)
+        err = error_new(ERROR_INPUT, "%s is in the future", new_evidence->date);
     return err;
 }
 
-static struct error *read_key(json_t **out, const struct reader *reader, const char *key,
+static struct error *read_key(json_t **out, const struct new_claim_reader *reader, const char *key,
                               const json_t *value, const char *text)
 {
     struct arena *arena = reader->arena;
@@ -92,11 +93,12 @@ static struct error *read_key(json_t **out, const struct reader *reader, const c
     return err;
 }
 
-static struct error *read_field(const struct reader *reader, const char *key, const json_t *value)
+static struct error *read_field(const struct new_claim_reader *reader, const char *key,
+                                const json_t *value)
 {
     const char *text =
         text_fold(reader->arena, span_of(text_or(json_as_text(reader->arena, value), "")));
-    const char *secret = reader->wording->force ? NULL : secret_kind(span_of(text));
+    const char *secret = reader->new_claim->force ? NULL : secret_kind(span_of(text));
     json_t *read;
     struct error *err;
 
@@ -114,30 +116,30 @@ static struct error *read_field(const struct reader *reader, const char *key, co
             ERROR_INPUT,
             "it looks like %s, which git would keep for ever; use --force if it is none", secret);
     if (text_listed("verified\nverified_date\nevidence", key))
-        return read_testimony(reader, key, text);
+        return read_evidence(reader, key, text);
     if (!(err = read_key(&read, reader, key, value, text)))
-        json_object_set(reader->wording->keys, key, read);
+        json_object_set(reader->new_claim->keys, key, read);
     return err;
 }
 
-struct error *wording_read(struct wording *out, struct arena *arena, const struct vault *vault,
-                           const json_t *fields, bool force)
+struct error *new_claim_read(struct new_claim *out, struct arena *arena, const struct vault *vault,
+                             const json_t *fields, bool force)
 {
-    const struct reader reader = {out, arena, vault};
+    const struct new_claim_reader reader = {out, arena, vault};
     const char *key;
     json_t *value;
     struct error *err;
 
-    *out = (struct wording){.text = json_get_text(fields, "text"),
-                            .keys = json_new_object(arena),
-                            .premises = json_strings(arena, json_object_get(fields, "from")),
-                            .force = force};
-    out->testimony.verified = out->premises.count ? VERIFIED_INFERRED : VERIFIED_CLAIMED;
+    *out = (struct new_claim){.text = json_get_text(fields, "text"),
+                              .keys = json_new_object(arena),
+                              .premises = json_strings(arena, json_object_get(fields, "from")),
+                              .force = force};
+    out->new_evidence.verified = out->premises.count ? VERIFIED_INFERRED : VERIFIED_CLAIMED;
     json_object_foreach ((json_t *)fields, key, value)
         if (!text_listed("text\nfrom", key) && (err = read_field(&reader, key, value)))
             return error_context(err, "%s", key);
-    out->testimony.source = json_get_text(out->keys, "source");
-    if (out->testimony.verified == VERIFIED_MEASURED && !out->testimony.evidence)
+    out->new_evidence.source = json_get_text(out->keys, "source");
+    if (out->new_evidence.verified == VERIFIED_MEASURED && !out->new_evidence.evidence)
         return error_new(ERROR_INPUT,
                          "a measurement needs evidence: say what you inspected with --evidence");
 
@@ -149,45 +151,45 @@ struct error *wording_read(struct wording *out, struct arena *arena, const struc
                : NULL;
 }
 
-struct error *wording_check_text(struct wording *wording, struct arena *arena)
+struct error *new_claim_check_text(struct new_claim *new_claim, struct arena *arena)
 {
-    struct span raw = span_of(text_or(wording->text, ""));
+    struct span raw = span_of(text_or(new_claim->text, ""));
 
     if (raw.length > CLAIM_LIMIT)
         return error_new(ERROR_INPUT, "the text is longer than the limit of 16 KiB for one claim");
     if (!text_is_utf8(raw))
         return error_new(ERROR_INPUT, "the text is not valid UTF-8");
 
-    const char *secret = wording->force ? NULL : secret_kind(raw);
+    const char *secret = new_claim->force ? NULL : secret_kind(raw);
 
     if (secret)
         return error_new(
             ERROR_INPUT,
             "the text looks like it holds %s, which git would keep for ever; use --force if it does not",
             secret);
-    wording->text = text_fold(arena, raw);
-    return *wording->text ? NULL : error_new(ERROR_INPUT, "the text is empty");
+    new_claim->text = text_fold(arena, raw);
+    return *new_claim->text ? NULL : error_new(ERROR_INPUT, "the text is empty");
 }
 
-struct error *wording_check_unburied(const struct wording *wording, struct change *change,
-                                     const struct memories *saying)
+struct error *new_claim_check_unburied(const struct new_claim *new_claim, struct change *change,
+                                       const struct memories *same_text)
 {
     const struct memory *end;
     struct error *err;
 
-    if (!wording->force && (err = purged_refuse_text(change, wording->text)))
+    if (!new_claim->force && (err = purged_refuse_text(change, new_claim->text)))
         return err;
     /* A mind may come back to what it gave up, and may hold what the agent knows to be false. */
-    if (wording->force || wording->testimony.verified == VERIFIED_MEASURED ||
-        keys_make_state(change->arena, wording->keys))
+    if (new_claim->force || new_claim->new_evidence.verified == VERIFIED_MEASURED ||
+        keys_make_state(change->arena, new_claim->keys))
         return NULL;
-    ARRAY_EACH (item, saying) {
+    ARRAY_EACH (item, same_text) {
         const struct memory *memory = *item;
         const char *reason = json_get_text(memory->stamp, "reason");
 
         if (!memory->dead || memory->is_state)
             continue;
-        if ((err = find_chain_end(&end, &change->shelf, memory)))
+        if ((err = find_chain_end(&end, &change->note_cache, memory)))
             return err;
         return error_new(
             ERROR_INPUT,
@@ -200,71 +202,72 @@ struct error *wording_check_unburied(const struct wording *wording, struct chang
     return NULL;
 }
 
-struct error *wording_attach_roots(struct wording *wording, struct roots *roots,
-                                   struct change *change)
+struct error *new_claim_attach_roots(struct new_claim *new_claim, struct roots *roots,
+                                     struct change *change)
 {
-    if (wording->testimony.verified != VERIFIED_MEASURED)
+    if (new_claim->new_evidence.verified != VERIFIED_MEASURED)
         return NULL;
-    wording->testimony.roots = roots;
+    new_claim->new_evidence.roots = roots;
     return roots->host ? NULL : roots_load(roots, change->arena, change->vault, NULL);
 }
 
-struct error *wording_record(struct change *change, struct memory *memory,
-                             const struct wording *wording)
+struct error *new_claim_record(struct change *change, struct memory *memory,
+                               const struct new_claim *new_claim)
 {
-    struct testimony testimony = wording->testimony;
+    struct new_evidence new_evidence = new_claim->new_evidence;
     struct error *err;
 
     /* It takes nothing over from a note's stamp, or from earlier words in the same place. */
     memory->id = memory->verified = memory->evidence = NULL;
-    memory->own = NULL;
-    memory->cover = NULL;
+    memory->own_stamp = NULL;
+    memory->stamped_by = NULL;
     memory->ledger = (struct ledger){0};
-    testimony.type = text_or(testimony.type, ENTRY_ASSERTION);
-    testimony.lowers = true;
-    if ((err = record_stamp(change, memory, wording->keys)))
+    new_evidence.type = text_or(new_evidence.type, ENTRY_ASSERTION);
+    new_evidence.lowers = true;
+    if ((err = record_stamp(change, memory, new_claim->keys)))
         return err;
-    json_set_text(memory->own, "verified", verified_name(testimony.verified));
-    json_set_text(memory->own, "verified_date",
-                  text_or(testimony.date, clock_format_day(change->arena, change->vault->today)));
-    json_set_present(memory->own, "evidence", testimony.evidence);
-    return record_support(change, memory, &testimony);
+    json_set_text(memory->own_stamp, "verified", verified_name(new_evidence.verified));
+    json_set_text(
+        memory->own_stamp, "verified_date",
+        text_or(new_evidence.date, clock_format_day(change->arena, change->vault->today)));
+    json_set_present(memory->own_stamp, "evidence", new_evidence.evidence);
+    return record_support(change, memory, &new_evidence);
 }
 
-struct error *wording_write_note(struct memory **out, struct change *change,
-                                 const struct wording *wording, const char *folder)
+struct error *new_claim_write_note(struct memory **out, struct change *change,
+                                   const struct new_claim *new_claim, const char *folder)
 {
-    const char *class_name = text_or(json_get_text(wording->keys, "class"),
-                                     model_default_class(json_get_text(wording->keys, "kind")));
-    struct wording classed = *wording;
-    struct sheet *sheet;
+    const char *class_name = text_or(json_get_text(new_claim->keys, "class"),
+                                     model_default_class(json_get_text(new_claim->keys, "kind")));
+    struct new_claim classed = *new_claim;
+    struct loaded_note *loaded_note;
     struct note note;
     const char *path;
     struct error *err;
 
     classed.keys = json_own(change->arena, json_pack("{ss}", "class", class_name));
-    json_object_update(classed.keys, wording->keys);
+    json_object_update(classed.keys, new_claim->keys);
     folder = folder ? folder
                     : path_join(change->arena, change->vault->settings.folder,
                                 text_slug(change->arena, class_name));
-    if ((err = note_compose(&note, change->arena, wording->text)) ||
-        (err = change_free_path(&path, change, folder, wording->text)))
+    if ((err = note_compose(&note, change->arena, new_claim->text)) ||
+        (err = change_free_path(&path, change, folder, new_claim->text)))
         return err;
     if (!vault_is_note(change->vault, path))
         return error_new(
             ERROR_INPUT,
             "the settings leave out %s, where new notes go; set 'folder' with 'doxa config'", path);
-    if ((err = change_write_note(&sheet, change, path, NULL, &note)))
+    if ((err = change_write_note(&loaded_note, change, path, NULL, &note)))
         return err;
-    *out = sheet->claims.items;
-    return wording_record(change, *out, &classed);
+    *out = loaded_note->claims.items;
+    return new_claim_record(change, *out, &classed);
 }
 
-struct error *wording_confirm(struct change *change, struct memory *memory,
-                              const struct wording *wording)
+struct error *new_claim_confirm(struct change *change, struct memory *memory,
+                                const struct new_claim *new_claim)
 {
-    json_t *keys = json_own(change->arena, json_copy(wording->keys));
-    struct error *err = record_support(change, memory, &wording->testimony);
+    json_t *keys = json_own(change->arena, json_copy(new_claim->keys));
+    struct error *err = record_support(change, memory, &new_claim->new_evidence);
 
     /* The stamp goes on naming who said it first; the ledger names the others. */
     json_object_del(keys, "source");

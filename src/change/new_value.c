@@ -4,10 +4,10 @@
 
 #include <string.h>
 
-struct settlement {
+struct new_value_settlement {
     struct measurement *measurement;
     const struct roots *roots;
-    const char *wording; /* NULL only records the outcome */
+    const char *new_claim; /* NULL only records the outcome */
 };
 
 static bool is_word_byte(char c)
@@ -96,26 +96,26 @@ const char *new_value_wording(struct arena *arena, const struct measurement *mea
                : NULL;
 }
 
-static struct error *correct(struct change *change, const struct settlement *settlement,
+static struct error *correct(struct change *change, const struct new_value_settlement *settlement,
                              struct memory *memory)
 {
     const struct check_result *result = &settlement->measurement->result;
-    struct testimony refutation = measure_testimony(result, settlement->roots);
-    struct wording wording = {.text = settlement->wording,
-                              .keys = json_new_object(change->arena),
-                              .testimony = refutation};
-    struct burial burial = {.wording = &wording,
+    struct new_evidence refutation = measure_evidence(result, settlement->roots);
+    struct new_claim new_claim = {.text = settlement->new_claim,
+                                  .keys = json_new_object(change->arena),
+                                  .new_evidence = refutation};
+    struct burial burial = {.new_claim = &new_claim,
                             .refutation = &refutation,
                             .reason = arena_printf(change->arena, "its check found %s, not %s",
                                                    result->value, result->expected)};
     struct memory *tombstone, *replacement;
     struct error *err;
 
-    wording.testimony.reason = NULL;
-    json_object_set(wording.keys, "check",
+    new_claim.new_evidence.reason = NULL;
+    json_object_set(new_claim.keys, "check",
                     check_with_value(change->arena, memory->check, result->value));
     change_describe(change, "Correct: %s", memory->text);
-    if ((err = wording_check_text(&wording, change->arena)) ||
+    if ((err = new_claim_check_text(&new_claim, change->arena)) ||
         (err = bury(&tombstone, &replacement, change, memory, &burial)))
         return err;
     change_report(change, tombstone);
@@ -125,12 +125,12 @@ static struct error *correct(struct change *change, const struct settlement *set
 
 static struct error *settle(struct change *change, void *context)
 {
-    const struct settlement *settlement = context;
+    const struct new_value_settlement *settlement = context;
     struct measurement *measurement = settlement->measurement;
     struct memory *memory;
     struct error *err;
 
-    if (settlement->wording) {
+    if (settlement->new_claim) {
         if ((err = measure_find(&memory, change, measurement)))
             return err;
         if (memory)
@@ -148,14 +148,14 @@ struct error *change_settle_measurement(struct receipt *out, const struct memory
                                         struct measurement *measurement, const struct roots *roots,
                                         bool may_correct, bool dry_run)
 {
-    struct settlement settlement = {measurement, roots,
-                                    may_correct ? new_value_wording(arena, measurement) : NULL};
+    struct new_value_settlement settlement = {
+        measurement, roots, may_correct ? new_value_wording(arena, measurement) : NULL};
     struct error *err = change_run(out, arena, vault, "falsify", dry_run, settle, &settlement);
 
     /* A sentence that cannot stand in its note still leaves the claim disputed. */
-    if (err && err->kind == ERROR_INPUT && settlement.wording) {
+    if (err && err->kind == ERROR_INPUT && settlement.new_claim) {
         vault_warn(vault, "not corrected: %s", error_take(arena, err));
-        settlement.wording = NULL;
+        settlement.new_claim = NULL;
         err = change_run(out, arena, vault, "falsify", dry_run, settle, &settlement);
     }
     *replacement = !err && out->memories.count > 1 ? out->memories.items[1] : NULL;

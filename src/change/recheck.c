@@ -93,9 +93,9 @@ static bool has_its_stamp(struct arena *arena, const json_t *kept, const struct 
 {
     if (!json_get_flag(kept, "is_edit", true))
         return true;
-    return has_passed(kept)
-               ? json_equal(json_object_get(kept, "after"), verification_of(arena, memory->own))
-               : json_object_get(memory->own, "disputed_since") != NULL;
+    return has_passed(kept) ? json_equal(json_object_get(kept, "after"),
+                                         verification_of(arena, memory->own_stamp))
+                            : json_object_get(memory->own_stamp, "disputed_since") != NULL;
 }
 
 /* The outcome that waits for the memory and is about it as it stands, or NULL. */
@@ -104,8 +104,8 @@ static json_t *waiting_for(struct arena *arena, const struct vault *vault,
 {
     json_t *kept = memory->check ? load(arena, vault, memory->id) : NULL;
 
-    return kept && is_recent(kept, vault) && !memory->dead && !memory->words_changed &&
-                   text_equal(json_get_text(kept, "words"), memory->words) &&
+    return kept && is_recent(kept, vault) && !memory->dead && !memory->text_changed &&
+                   text_equal(json_get_text(kept, "words"), memory->text_hash) &&
                    text_equal(json_get_text(kept, "check"), check_hash(arena, memory)) &&
                    text_equal(json_get_text(kept, "follows"), last_outcome(&memory->ledger)) &&
                    has_its_stamp(arena, kept, memory)
@@ -118,7 +118,7 @@ bool recheck_left_stamp(struct arena *arena, const struct vault *vault, const st
     const json_t *kept = waiting_for(arena, vault, memory);
 
     return has_passed(kept) &&
-           json_equal(json_object_get(kept, "after"), verification_of(arena, memory->own));
+           json_equal(json_object_get(kept, "after"), verification_of(arena, memory->own_stamp));
 }
 
 void recheck_forget(struct arena *arena, const struct vault *vault, const char *id)
@@ -150,7 +150,7 @@ static void forget_old(struct arena *arena, const struct vault *vault)
 struct error *recheck_keep(struct arena *arena, struct vault *vault, const json_t *before,
                            const struct memory *after, bool is_edit)
 {
-    const struct entry *outcome = ledger_latest_with(&after->ledger, "channel", after->words);
+    const struct entry *outcome = ledger_latest_with(&after->ledger, "channel", after->text_hash);
     json_t *entry = pick(arena, outcome->json, entry_fields, COUNT_OF(entry_fields), false);
     json_t *earlier = load(arena, vault, after->id), *kept = json_new_object(arena);
     json_t *stamped = verification_of(arena, before);
@@ -164,12 +164,12 @@ struct error *recheck_keep(struct arena *arena, struct vault *vault, const json_
         text_equal(json_get_text(earlier, "follows"), last_outcome(&recorded)))
         stamped = json_object_get(earlier, "before");
     json_set_text(entry, "date", clock_format_day(arena, outcome->day));
-    json_set_text(kept, "words", after->words);
+    json_set_text(kept, "words", after->text_hash);
     json_set_text(kept, "check", check_hash(arena, after));
     json_set_text(kept, "follows", last_outcome(&recorded));
     json_object_set(kept, "entry", entry);
     json_object_set(kept, "before", stamped);
-    json_object_set(kept, "after", verification_of(arena, after->own));
+    json_object_set(kept, "after", verification_of(arena, after->own_stamp));
     json_set_flag(kept, "is_edit", is_edit);
     forget_old(arena, vault);
     return file_replace(file_of(arena, vault, after->id), span_of(json_format(arena, kept)), false);
@@ -182,42 +182,42 @@ static bool preview(struct memory *memory, struct arena *arena, struct vault *va
     if (!json_get_text(entry, "type"))
         return false;
     json_set_text(entry, "memory", memory->id);
-    json_set_text(entry, "words", memory->words);
+    json_set_text(entry, "words", memory->text_hash);
     ledger_add(&memory->ledger, arena, entry, vault->now);
-    if (memory->own && has_passed(kept))
-        stamp_merge(memory->own, json_object_get(kept, "after"));
-    sheet_reassess(memory, arena, vault);
+    if (memory->own_stamp && has_passed(kept))
+        stamp_merge(memory->own_stamp, json_object_get(kept, "after"));
+    memory_reassess(memory, arena, vault);
     return true;
 }
 
-void recheck_preview(struct sheet *sheet, struct arena *arena, struct vault *vault)
+void recheck_preview(struct loaded_note *loaded_note, struct arena *arena, struct vault *vault)
 {
-    bool covers = !sheet->whole->claim && preview(sheet->whole, arena, vault);
+    bool covers = !loaded_note->whole->claim && preview(loaded_note->whole, arena, vault);
 
-    ARRAY_EACH (memory, &sheet->claims)
+    ARRAY_EACH (memory, &loaded_note->claims)
         if (!preview(memory, arena, vault) && covers)
-            sheet_reassess(memory, arena, vault);
+            memory_reassess(memory, arena, vault);
 }
 
 static struct error *record_outcome(struct change *change, struct memory *memory, json_t *kept)
 {
     json_t *entry = json_object_get(kept, "entry");
-    struct testimony testimony = {.verified = VERIFIED_MEASURED,
-                                  .evidence = json_get_text(entry, "evidence"),
-                                  .date = json_get_text(entry, "date"),
-                                  .more = entry};
+    struct new_evidence new_evidence = {.verified = VERIFIED_MEASURED,
+                                        .evidence = json_get_text(entry, "evidence"),
+                                        .date = json_get_text(entry, "date"),
+                                        .more = entry};
 
     change_detail(change, "%s %s:%zu, as checked from an editor: %s",
                   has_passed(kept) ? "renewed" : "disputed", memory->path, memory->line,
                   memory->text);
     if (!has_passed(kept))
-        return record_dispute(change, memory, &testimony);
+        return record_dispute(change, memory, &new_evidence);
     /* Otherwise the stamp would count a second time, as a person's measurement. */
     if (json_get_flag(kept, "is_edit", true)) {
-        stamp_merge(memory->own, json_object_get(kept, "before"));
-        sheet_reassess(memory, change->arena, change->vault);
+        stamp_merge(memory->own_stamp, json_object_get(kept, "before"));
+        memory_reassess(memory, change->arena, change->vault);
     }
-    return record_support(change, memory, &testimony);
+    return record_support(change, memory, &new_evidence);
 }
 
 struct error *record_rechecks(struct change *change)
@@ -227,7 +227,7 @@ struct error *record_rechecks(struct change *change)
     struct error *err = NULL;
 
     for (size_t i = 0; !err && i < ids.count; i++) {
-        if ((err = find_id(&memory, &change->shelf, ids.items[i])) || !memory)
+        if ((err = find_id(&memory, &change->note_cache, ids.items[i])) || !memory)
             continue;
 
         json_t *kept = waiting_for(change->arena, change->vault, memory);

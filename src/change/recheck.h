@@ -9,8 +9,8 @@
  * says that the stamps differ in the note, and not just in the ledger. */
 struct error *recheck_keep(struct arena *arena, struct vault *vault, const json_t *before,
                            const struct memory *after, bool is_edit);
-/* Shows a sheet as it will be once its outcomes are recorded. Nothing is written. */
-void recheck_preview(struct sheet *sheet, struct arena *arena, struct vault *vault);
+/* Shows a loaded note as it will be once its outcomes are recorded. Nothing is written. */
+void recheck_preview(struct loaded_note *loaded_note, struct arena *arena, struct vault *vault);
 /* Records each outcome whose stamp stands, as `doxa check` would have on its day. */
 struct error *record_rechecks(struct change *change);
 /* Whether the memory's stamp is that of a pass which still waits, and so is no person's word. */

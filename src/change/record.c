@@ -1,12 +1,12 @@
 #include "change/record.h"
 
 #include "base/clock.h"
-#include "world/secret.h"
 #include "change/recheck.h"
 #include "index/lookup.h"
 #include "memory/cited.h"
-#include "memory/twins.h"
 #include "memory/graph.h"
+#include "memory/twins.h"
+#include "world/secret.h"
 
 enum { EXCERPT_LENGTH = 300, WHOLE_NOTE_LENGTH = 2000 };
 
@@ -17,7 +17,7 @@ static struct error *is_free(bool *out, struct ledger *ledger, struct change *ch
     struct error *err = vault_read_ledger(ledger, change->arena, change->vault, id);
 
     *out = !ledger_latest_with(ledger, "path", NULL) && !ledger_is_purged(ledger) &&
-           !index_holders(change->arena, change->vault->index, id).count &&
+           !index_stamps_with_id(change->arena, change->vault->index, id).count &&
            !map_get(&change->minted, id);
     return err;
 }
@@ -28,14 +28,15 @@ struct error *record_identity(struct change *change, struct memory *memory)
 
     for (unsigned attempt = (unsigned)(memory->claim ? memory->occurrence : 0); !err && !memory->id;
          attempt++) {
-        const char *id = stamp_mint_id(change->arena, memory->path, memory->words, attempt);
+        const char *id = stamp_mint_id(change->arena, memory->path, memory->text_hash, attempt);
         bool usable;
 
         if (!(err = is_free(&usable, &memory->ledger, change, id)) && usable) {
             memory->id = id;
             map_put(&change->minted, change->arena, id, memory);
-            index_expect_trace(change->vault->index, change->arena,
-                               (struct trace){id, memory->path, memory->words, memory->occurrence});
+            index_expect_location(
+                change->vault->index, change->arena,
+                (struct ledger_location){id, memory->path, memory->text_hash, memory->occurrence});
         }
     }
     return err;
@@ -46,13 +47,13 @@ static struct error *append(struct change *change, struct memory *memory, json_t
     struct arena *arena = change->arena;
 
     json_set_text(fields, "memory", memory->id);
-    json_set_text(fields, "words", memory->words);
+    json_set_text(fields, "words", memory->text_hash);
     json_set_text(fields, "path", memory->path);
     if (memory->occurrence)
         json_object_set_new(fields, "occurrence", json_integer(memory->occurrence));
-    if (memory->home == HOME_LEDGER || !memory->own)
+    if (memory->stamp_place == STAMP_IN_LEDGER || !memory->own_stamp)
         twins_describe(fields, arena, change->vault, memory);
-    if (!ledger_latest_with(&memory->ledger, "text", memory->words))
+    if (!ledger_latest_with(&memory->ledger, "text", memory->text_hash))
         json_set_text(fields, "text",
                       memory->claim ? memory->text
                                     : text_shorten(arena, memory->text, WHOLE_NOTE_LENGTH));
@@ -60,8 +61,8 @@ static struct error *append(struct change *change, struct memory *memory, json_t
         memory->ledger.count ? json_rounded(memory->projection.confidence) : json_null();
 
     ledger_add(&memory->ledger, arena, fields, change->vault->now);
-    web_keep_at_hand(change->vault, arena, memory);
-    sheet_reassess(memory, arena, change->vault);
+    graph_keep_at_hand(change->vault, arena, memory);
+    memory_reassess(memory, arena, change->vault);
     json_object_set(fields, "result", projection_json(arena, &memory->projection));
     json_object_set_new(json_object_get(fields, "result"), "before", before);
     return change_write_entry(change, memory->id, fields);
@@ -77,7 +78,7 @@ static bool has_unrecorded_standing(const struct memory *memory)
     ARRAY_EACH (item, &memory->belief)
         if (!item->entry)
             return true;
-    return memory->cover && !ledger_latest_with(&memory->ledger, "adopted", memory->words);
+    return memory->stamped_by && !ledger_latest_with(&memory->ledger, "adopted", memory->text_hash);
 }
 
 /* What a claim counted as before doxa knew it goes into the ledger, where no stamp can overwrite
@@ -92,7 +93,7 @@ static struct error *adopt(struct change *change, struct memory *memory)
     json_set_flag(entry, "adopted", true);
     json_set_text(entry, "verified", verified_name(memory->stated));
     json_set_text(entry, "date", clock_format_day(change->arena, memory->stated_day));
-    json_set_present(entry, "evidence", memory->words_changed ? NULL : memory->evidence);
+    json_set_present(entry, "evidence", memory->text_changed ? NULL : memory->evidence);
     return append(change, memory, entry);
 }
 
@@ -100,7 +101,7 @@ struct error *record_adoption(struct change *change, struct memory *memory)
 {
     struct error *err = memory->id && memory->ledger.count ? NULL : record_identity(change, memory);
 
-    return err || ledger_latest_with(&memory->ledger, "path", memory->words)
+    return err || ledger_latest_with(&memory->ledger, "path", memory->text_hash)
                ? err
                : adopt(change, memory);
 }
@@ -121,12 +122,13 @@ struct error *record_entry(struct change *change, struct memory *memory, json_t 
 
 struct error *record_stamp_in_ledger(struct change *change, struct memory *memory)
 {
-    const struct entry *held = ledger_latest(&memory->ledger, ENTRY_STAMP, memory->words);
+    const struct entry *held = ledger_latest(&memory->ledger, ENTRY_STAMP, memory->text_hash);
     json_t *entry = new_entry(change->arena, ENTRY_STAMP);
 
-    if (!memory->id || (held && json_equal(json_object_get(held->json, "stamp"), memory->own)))
+    if (!memory->id ||
+        (held && json_equal(json_object_get(held->json, "stamp"), memory->own_stamp)))
         return NULL;
-    json_object_set_new(entry, "stamp", json_deep_copy(memory->own));
+    json_object_set_new(entry, "stamp", json_deep_copy(memory->own_stamp));
     return append(change, memory, entry);
 }
 
@@ -136,8 +138,8 @@ struct error *record_stamp_keys(struct change *change, struct memory *memory, co
 
     if (err)
         return err;
-    stamp_merge(memory->own, changes);
-    sheet_reassess(memory, change->arena, change->vault);
+    stamp_merge(memory->own_stamp, changes);
+    memory_reassess(memory, change->arena, change->vault);
     change_queue_stamp(change, memory);
     return NULL;
 }
@@ -146,7 +148,7 @@ struct error *record_stamp_keys(struct change *change, struct memory *memory, co
 static json_t *first_stamp(struct arena *arena, const struct memory *memory)
 {
     const json_t *written =
-        memory->home == HOME_FRONTMATTER ? memory->sheet->note.stamp.keys : NULL;
+        memory->stamp_place == STAMP_IN_FRONTMATTER ? memory->loaded_note->note.stamp.keys : NULL;
     json_t *own = written ? json_own(arena, json_copy((json_t *)written)) : json_new_object(arena);
 
     stamp_merge(own, stamp_identity_removal(arena));
@@ -160,16 +162,16 @@ struct error *record_stamp(struct change *change, struct memory *memory, const j
 
     if (err)
         return err;
-    if (!memory->own)
-        memory->own = first_stamp(change->arena, memory);
+    if (!memory->own_stamp)
+        memory->own_stamp = first_stamp(change->arena, memory);
     json_set_text(keys, "id", memory->id);
-    if (!json_object_get(memory->own, "verified")) {
+    if (!json_object_get(memory->own_stamp, "verified")) {
         json_set_text(keys, "verified", verified_name(memory->stated));
         json_set_text(keys, "verified_date", clock_format_day(change->arena, memory->stated_day));
-        json_set_present(keys, "evidence", memory->words_changed ? NULL : memory->evidence);
+        json_set_present(keys, "evidence", memory->text_changed ? NULL : memory->evidence);
     }
-    if (!json_object_get(memory->own, "words"))
-        json_set_text(keys, "words", memory->words);
+    if (!json_object_get(memory->own_stamp, "words"))
+        json_set_text(keys, "words", memory->text_hash);
     json_object_update(keys, (json_t *)changes);
     return record_stamp_keys(change, memory, keys);
 }
@@ -181,43 +183,44 @@ static const char *fit_to_keep(struct arena *arena, const char *text, size_t lim
 }
 
 static json_t *entry_of(struct change *change, const struct memory *memory,
-                        const struct testimony *testimony, const char *type)
+                        const struct new_evidence *new_evidence, const char *type)
 {
     struct arena *arena = change->arena;
-    json_t *entry = new_entry(arena, text_or(testimony->type, type));
+    json_t *entry = new_entry(arena, text_or(new_evidence->type, type));
 
-    json_set_text(entry, "verified", verified_name(testimony->verified));
-    json_set_present(entry, "date", testimony->date);
-    json_set_present(entry, "evidence", testimony->evidence);
-    json_set_present(entry, "excerpt", fit_to_keep(arena, testimony->excerpt, EXCERPT_LENGTH));
-    json_set_present(entry, "reason", fit_to_keep(arena, testimony->reason, WHOLE_NOTE_LENGTH));
-    json_set_present(entry, "source", testimony->source);
-    json_set_present(entry, "channel", testimony->channel);
-    json_set_present(entry, "root", testimony->root);
-    json_set_present(entry, "host", testimony->host);
-    if (testimony->witnessed)
+    json_set_text(entry, "verified", verified_name(new_evidence->verified));
+    json_set_present(entry, "date", new_evidence->date);
+    json_set_present(entry, "evidence", new_evidence->evidence);
+    json_set_present(entry, "excerpt", fit_to_keep(arena, new_evidence->excerpt, EXCERPT_LENGTH));
+    json_set_present(entry, "reason", fit_to_keep(arena, new_evidence->reason, WHOLE_NOTE_LENGTH));
+    json_set_present(entry, "source", new_evidence->source);
+    json_set_present(entry, "channel", new_evidence->channel);
+    json_set_present(entry, "root", new_evidence->root);
+    json_set_present(entry, "host", new_evidence->host);
+    if (new_evidence->witnessed)
         json_set_flag(entry, "witnessed", true);
-    if (testimony->check)
-        json_object_set_new(entry, "check", json_deep_copy(testimony->check));
-    if (testimony->roots && testimony->evidence && testimony->verified == VERIFIED_MEASURED &&
-        !testimony->date)
+    if (new_evidence->check)
+        json_object_set_new(entry, "check", json_deep_copy(new_evidence->check));
+    if (new_evidence->roots && new_evidence->evidence &&
+        new_evidence->verified == VERIFIED_MEASURED && !new_evidence->date)
         json_object_set(entry, "cited",
-                        cited_file(arena, change->vault, testimony->roots,
-                                   text_or(testimony->root, memory->root), testimony->evidence));
-    if (!ledger_latest_with(&memory->ledger, "terms", memory->words))
+                        cited_file(arena, change->vault, new_evidence->roots,
+                                   text_or(new_evidence->root, memory->root),
+                                   new_evidence->evidence));
+    if (!ledger_latest_with(&memory->ledger, "terms", memory->text_hash))
         json_object_set(
             entry, "terms",
-            vocabulary_pin(arena, &web_declarations(change->vault)->vocabulary, memory->stamp));
-    json_object_update(entry, (json_t *)testimony->more);
+            vocabulary_pin(arena, &graph_declarations(change->vault)->vocabulary, memory->stamp));
+    json_object_update(entry, (json_t *)new_evidence->more);
     return entry;
 }
 
 /* A check was written for the old words: it could pass, and vouch for new ones that are false. */
 static void drop_outgrown_check(json_t *changes, struct change *change, const struct memory *memory)
 {
-    const json_t *check = json_object_get(memory->own, "check");
+    const json_t *check = json_object_get(memory->own_stamp, "check");
 
-    if (!memory->words_changed || !check)
+    if (!memory->text_changed || !check)
         return;
     json_object_set_new(changes, "check", json_null());
     vault_warn(
@@ -227,26 +230,27 @@ static void drop_outgrown_check(json_t *changes, struct change *change, const st
 }
 
 struct error *record_support(struct change *change, struct memory *memory,
-                             const struct testimony *testimony)
+                             const struct new_evidence *new_evidence)
 {
     const char *date =
-        text_or(testimony->date, clock_format_day(change->arena, change->vault->today));
-    bool outranks = !memory->verified || memory->words_changed ||
-                    testimony->verified > memory->stated ||
-                    (testimony->verified == memory->stated &&
-                     (!testimony->date || clock_parse_day(date) >= memory->stated_day));
+        text_or(new_evidence->date, clock_format_day(change->arena, change->vault->today));
+    bool outranks = !memory->verified || memory->text_changed ||
+                    new_evidence->verified > memory->stated ||
+                    (new_evidence->verified == memory->stated &&
+                     (!new_evidence->date || clock_parse_day(date) >= memory->stated_day));
     json_t *changes = json_new_object(change->arena);
     struct error *err =
-        record_entry(change, memory, entry_of(change, memory, testimony, ENTRY_CONFIRMATION));
+        record_entry(change, memory, entry_of(change, memory, new_evidence, ENTRY_CONFIRMATION));
 
     if (err)
         return err;
-    if (outranks || testimony->lowers) {
-        json_set_text(changes, "verified", verified_name(testimony->verified));
+    if (outranks || new_evidence->lowers) {
+        json_set_text(changes, "verified", verified_name(new_evidence->verified));
         json_set_text(changes, "verified_date", date);
-        if (testimony->evidence || testimony->verified != memory->stated || memory->words_changed)
-            json_set_text(changes, "evidence", testimony->evidence);
-        json_set_text(changes, "words", memory->words);
+        if (new_evidence->evidence || new_evidence->verified != memory->stated ||
+            memory->text_changed)
+            json_set_text(changes, "evidence", new_evidence->evidence);
+        json_set_text(changes, "words", memory->text_hash);
         json_set_text(changes, "stale_since", NULL);
         drop_outgrown_check(changes, change, memory);
     }
@@ -256,13 +260,13 @@ struct error *record_support(struct change *change, struct memory *memory,
 }
 
 struct error *record_dispute(struct change *change, struct memory *memory,
-                             const struct testimony *testimony)
+                             const struct new_evidence *new_evidence)
 {
     json_t *changes = json_new_object(change->arena);
     struct error *err =
-        record_entry(change, memory, entry_of(change, memory, testimony, ENTRY_DEFEATER));
+        record_entry(change, memory, entry_of(change, memory, new_evidence, ENTRY_DEFEATER));
 
-    if (!json_object_get(memory->own, "disputed_since"))
+    if (!json_object_get(memory->own_stamp, "disputed_since"))
         json_set_text(changes, "disputed_since",
                       clock_format_day(change->arena, change->vault->today));
     return err ? err : record_stamp(change, memory, changes);
@@ -286,7 +290,7 @@ struct error *record_withdrawal(struct change *change, struct memory *memory,
             ? record_entry(change, memory, record_withdrawal_entry(change->arena, entries, reason))
             : NULL;
 
-    if (err || memory->dispute || !json_object_get(memory->own, "disputed_since"))
+    if (err || memory->dispute || !json_object_get(memory->own_stamp, "disputed_since"))
         return err;
     return record_stamp_keys(change, memory,
                              json_own(change->arena, json_pack("{sn}", "disputed_since")));

@@ -6,7 +6,7 @@
 #include "vault/roots.h"
 
 /* What someone said or saw. Strings may be NULL. */
-struct testimony {
+struct new_evidence {
     const char *type; /* NULL is a confirmation, or for record_dispute a defeater */
     enum verified verified;
     const char *evidence, *excerpt, *reason;
@@ -23,10 +23,10 @@ struct testimony {
 
 /* Evidence for the words. The stamp follows, unless it already says something stronger. */
 struct error *record_support(struct change *change, struct memory *memory,
-                             const struct testimony *testimony);
+                             const struct new_evidence *new_evidence);
 /* Evidence against them. The memory is disputed, and its stamp says since when. */
 struct error *record_dispute(struct change *change, struct memory *memory,
-                             const struct testimony *testimony);
+                             const struct new_evidence *new_evidence);
 /* Cancels entries of the memory's ledger, by id. */
 struct error *record_withdrawal(struct change *change, struct memory *memory,
                                 const struct strings *entries, const char *reason);

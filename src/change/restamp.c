@@ -13,13 +13,13 @@ static struct error *triage(struct change *change, struct memory *memory, bool n
 
 /* Whoever weakens a stamp takes back their own stronger word. What doxa saw for itself stays. */
 static struct error *take_back_stronger(struct change *change, struct memory *memory,
-                                        const struct testimony *testimony)
+                                        const struct new_evidence *new_evidence)
 {
-    const char *source = text_or(testimony->source, change->vault->source);
+    const char *source = text_or(new_evidence->source, change->vault->source);
     struct strings stronger = {0};
 
     ARRAY_EACH (item, &memory->belief)
-        if (!item->against && item->entry && item->verified > testimony->verified &&
+        if (!item->against && item->entry && item->verified > new_evidence->verified &&
             !json_get_flag(item->entry, "witnessed", false) &&
             (json_get_flag(item->entry, "adopted", false) ||
              text_equal(json_get_text(item->entry, "source"), source)))
@@ -30,7 +30,7 @@ static struct error *take_back_stronger(struct change *change, struct memory *me
 static struct error *stamp_one(struct change *change, void *context)
 {
     const struct stamp_request *request = context;
-    struct wording wording = request->wording;
+    struct new_claim new_claim = request->new_claim;
     struct roots roots = {0};
     struct memory *memory;
     struct error *err = find_live(&memory, change, request->ref);
@@ -40,15 +40,15 @@ static struct error *stamp_one(struct change *change, void *context)
     change_report(change, memory);
     change_describe(change, "Stamp %s: %s",
                     request->not_a_claim ? "not a claim"
-                                         : verified_name(wording.testimony.verified),
+                                         : verified_name(new_claim.new_evidence.verified),
                     memory->text);
     if ((err = triage(change, memory, request->not_a_claim)) || request->not_a_claim)
         return err;
-    wording.testimony.lowers = true;
-    if ((err = wording_attach_roots(&wording, &roots, change)) ||
-        (err = wording_confirm(change, memory, &wording)))
+    new_claim.new_evidence.lowers = true;
+    if ((err = new_claim_attach_roots(&new_claim, &roots, change)) ||
+        (err = new_claim_confirm(change, memory, &new_claim)))
         return err;
-    return take_back_stronger(change, memory, &wording.testimony);
+    return take_back_stronger(change, memory, &new_claim.new_evidence);
 }
 
 struct error *change_stamp(struct receipt *out, struct arena *arena, struct vault *vault,

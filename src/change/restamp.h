@@ -5,7 +5,7 @@
 
 struct stamp_request {
     const char *ref;
-    struct wording wording; /* without text */
+    struct new_claim new_claim; /* without text */
     bool not_a_claim;
 };
 

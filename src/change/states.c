@@ -3,14 +3,14 @@
 #include "base/path.h"
 #include "belief/revision.h"
 #include "change/bury.h"
-#include "query/minds.h"
 #include "memory/graph.h"
+#include "query/minds.h"
 
-struct error *state_name_holders(struct wording *wording, struct change *change)
+struct error *state_name_holders(struct new_claim *new_claim, struct change *change)
 {
     struct arena *arena = change->arena;
-    struct strings chain = json_strings(arena, json_object_get(wording->keys, "chain"));
-    const char *holder = json_get_text(wording->keys, "holder");
+    struct strings chain = json_strings(arena, json_object_get(new_claim->keys, "chain"));
+    const char *holder = json_get_text(new_claim->keys, "holder");
     struct minds minds;
     struct error *err;
 
@@ -26,14 +26,14 @@ struct error *state_name_holders(struct wording *wording, struct change *change)
             ERROR_INPUT,
             "a chain starts with its holder, but this one starts with %s and is held by %s",
             chain.items[0], holder);
-    json_set_text(wording->keys, "holder", holder);
-    json_object_del(wording->keys, "chain");
+    json_set_text(new_claim->keys, "holder", holder);
+    json_object_del(new_claim->keys, "chain");
     if (chain.count > 1)
-        json_object_set(wording->keys, "chain", strings_json(arena, &chain));
+        json_object_set(new_claim->keys, "chain", strings_json(arena, &chain));
     else if (text_equal(holder, HOLDER_SELF))
-        json_object_del(wording->keys, "holder");
-    if (json_object_get(wording->keys, "holder") && !json_object_get(wording->keys, "kind"))
-        json_set_text(wording->keys, "kind", "belief");
+        json_object_del(new_claim->keys, "holder");
+    if (json_object_get(new_claim->keys, "holder") && !json_object_get(new_claim->keys, "kind"))
+        json_set_text(new_claim->keys, "kind", "belief");
     return NULL;
 }
 
@@ -86,8 +86,8 @@ static struct error *add_justification(struct contraction *contraction, const js
     struct error *err;
 
     for (size_t i = 0; i < json_array_size(references); i++) {
-        if ((err = web_follow(&premise, &contraction->change->shelf,
-                              json_array_get(references, i))) ||
+        if ((err = graph_follow(&premise, &contraction->change->note_cache,
+                                json_array_get(references, i))) ||
             !premise || premise->dead || is_doomed(contraction, premise))
             return err;
         if (text_equal(keys_mind(arena, premise->stamp), contraction->mind) &&

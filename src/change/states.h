@@ -5,7 +5,7 @@
 #include "query/conflicts.h"
 
 /* Gives the keys a holder and a chain that agree, under the minds' own names, and a kind. */
-struct error *state_name_holders(struct wording *wording, struct change *change);
+struct error *state_name_holders(struct new_claim *new_claim, struct change *change);
 /* The folder for a new memory with these keys, or NULL if it is no state. */
 const char *state_folder(struct change *change, const json_t *keys);
 

@@ -115,7 +115,7 @@ static struct error *declare_term(struct change *change, void *context)
 {
     struct term_request *request = context;
     struct arena *arena = change->arena;
-    struct editor editor = {change, &web_declarations(change->vault)->vocabulary, {0}};
+    struct editor editor = {change, &graph_declarations(change->vault)->vocabulary, {0}};
     const char *name;
     struct error *err = declared_text(&name, arena, request->name);
     const struct concept *known = vocabulary_find(arena, editor.vocabulary, name);
@@ -137,7 +137,7 @@ static struct error *declare_term(struct change *change, void *context)
         if ((err = record_declaration(&request->entry, change, fields)))
             return err;
     }
-    editor.vocabulary = &web_declarations(change->vault)->vocabulary;
+    editor.vocabulary = &graph_declarations(change->vault)->vocabulary;
     request->term =
         concept_json(arena, editor.vocabulary, vocabulary_find(arena, editor.vocabulary, name));
     request->entry = json_get_text(request->term, "entry");

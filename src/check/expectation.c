@@ -1,9 +1,9 @@
 #include "check/expectation.h"
 
 #include "base/clock.h"
-#include "world/secret.h"
 #include "check/vault_counts.h"
 #include "world/place.h"
+#include "world/secret.h"
 
 #include <string.h>
 
@@ -92,7 +92,7 @@ static struct error *parse_target(struct check *check, struct arena *arena, cons
     if (check->source == SOURCE_URL && !text_starts_with(check->target, "http://") &&
         !text_starts_with(check->target, "https://"))
         return error_new(ERROR_INPUT, "`url` starts with http:// or https://");
-    return check->source == SOURCE_VAULT ? census_require_field(arena, check->target) : NULL;
+    return check->source == SOURCE_VAULT ? vault_field_require(arena, check->target) : NULL;
 }
 
 static struct error *parse_count(struct check *check, struct arena *arena)
@@ -134,7 +134,7 @@ static struct error *parse_expectation(struct check *check, struct arena *arena,
         check->least = INT64_MIN;
         return error_context(clock_parse_duration(&check->most, check->expected), "`newer_than`");
     case EXPECTS_COUNT:
-        if (check->source == SOURCE_VAULT && text_starts_with(check->target, CENSUS_PATHS))
+        if (check->source == SOURCE_VAULT && text_starts_with(check->target, VAULT_FIELD_PATHS))
             return error_new(ERROR_INPUT, "`paths` is text; count `notes`");
         return parse_count(check, arena);
     case EXPECTS_STATUS:
@@ -164,7 +164,7 @@ struct error *check_parse(struct check *out, struct arena *arena, const json_t *
     if (!(suitable_sources[expects] & ONLY(source)))
         return error_new(ERROR_INPUT, "`%s` does not go with `%s`", expectation_keys[expects],
                          source_keys[source]);
-    *out = (struct check){.source = (enum source)source,
+    *out = (struct check){.source = (enum check_source)source,
                           .root = json_as_text(arena, given(json, "root")),
                           .expects = (enum expects)expects,
                           .expected = json_as_text(arena, given(json, expectation_keys[expects]))};
@@ -209,13 +209,13 @@ static bool captures_another(struct regex *pattern, struct span text, struct reg
     return result == REGEX_GAVE_UP;
 }
 
-struct error *check_judge_text(struct judgement *out, struct arena *arena,
+struct error *check_judge_text(struct check_judgement *out, struct arena *arena,
                                const struct check *check, struct span text)
 {
     struct span value = text = with_line_feeds(arena, text.data ? text : span_of(""));
     struct regex_match match;
 
-    *out = (struct judgement){0};
+    *out = (struct check_judgement){0};
     if (check->pattern) {
         enum regex_result result = regex_find(&match, check->pattern, text, 0);
 

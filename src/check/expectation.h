@@ -5,7 +5,7 @@
 #include "base/regex.h"
 #include "world/world.h"
 
-enum source { SOURCE_FILE, SOURCE_GLOB, SOURCE_RUN, SOURCE_URL, SOURCE_VAULT };
+enum check_source { SOURCE_FILE, SOURCE_GLOB, SOURCE_RUN, SOURCE_URL, SOURCE_VAULT };
 enum expects {
     EXPECTS_EXISTS,
     EXPECTS_NEWER,
@@ -17,7 +17,7 @@ enum expects {
 };
 
 struct check {
-    enum source source;
+    enum check_source source;
     const char *target;  /* the path, pattern, address or field */
     const json_t *words; /* for `run` */
     const char *root;
@@ -28,7 +28,7 @@ struct check {
     struct regex *pattern; /* of `matches`, `lacks` or `capture` */
 };
 
-struct judgement {
+struct check_judgement {
     bool passed;
     const char
         *value;     /* what the pattern picked out, or the whole text. NULL if it found nothing. */
@@ -38,7 +38,7 @@ struct judgement {
 
 struct error *check_parse(struct check *out, struct arena *arena, const json_t *json);
 /* Fails only if the pattern takes too long. */
-struct error *check_judge_text(struct judgement *out, struct arena *arena,
+struct error *check_judge_text(struct check_judgement *out, struct arena *arena,
                                const struct check *check, struct span text);
 
 /* A file as a check's pattern sees it: whole, masked, and with line feeds. */

@@ -12,19 +12,19 @@ enum { STEM_BYTES = 4, SENTENCE_WORDS = 5, LINES_BEFORE = 5 };
 #define PART_BREAK "[;,.] (?=\\S)|\\b(and|but|while)\\b"
 
 /* A claim's telling words, by whether a text holds their start. */
-struct tally {
+struct relevance_tally {
     size_t numbers, words; /* those that it holds */
     struct strings missing;
 };
 
-static struct tally tally_words(struct arena *arena, const char *pattern, const char *claim,
-                                const char *text)
+static struct relevance_tally tally_words(struct arena *arena, const char *pattern,
+                                          const char *claim, const char *text)
 {
     struct regex *words = regex_builtin(arena, pattern, 0);
     struct span lowered = span_of(text_lower(arena, claim));
     const char *searched = text_lower(arena, text);
     struct regex_match match = {0};
-    struct tally tally = {0};
+    struct relevance_tally tally = {0};
 
     while (regex_find(&match, words, lowered, match.end) == REGEX_MATCH) {
         const char *word = span_copy(arena, match.groups[0]);
@@ -42,7 +42,7 @@ static struct tally tally_words(struct arena *arena, const char *pattern, const 
 
 bool relevance_shares_word(struct arena *arena, const char *claim, const char *text)
 {
-    struct tally tally = tally_words(arena, "[\\p{L}\\p{N}]{3,}", claim, text);
+    struct relevance_tally tally = tally_words(arena, "[\\p{L}\\p{N}]{3,}", claim, text);
 
     return tally.words || tally.numbers;
 }
@@ -74,7 +74,7 @@ static const char *part_without_evidence(struct arena *arena, const char *words,
          start = match.end) {
         const char *part =
             span_copy(arena, span_trim(span_slice(span_of(claim), start, match.start)));
-        struct tally tally = tally_words(arena, words, part, evidence);
+        struct relevance_tally tally = tally_words(arena, words, part, evidence);
 
         if (tally.missing.count && !tally.words && !tally.numbers)
             return arena_printf(arena, "anything for \"%s\"", part);
@@ -89,7 +89,7 @@ const char *relevance_gap(struct arena *arena, const char *claim, const char *qu
     static const char words[] = "\\b(?:off|false|true|(?:dis|en)abled)\\b(*SKIP)(*F)|"
                                 "\\p{L}[\\p{L}\\p{N}]{2,}|\\d+(?:[.:,]\\d+)*";
     const char *evidence = arena_printf(arena, "%s\n%s", quote, around);
-    struct tally tally = tally_words(arena, words, claim, evidence);
+    struct relevance_tally tally = tally_words(arena, words, claim, evidence);
 
     if (denies(arena, claim) != denies(arena, quote))
         return denies(arena, claim) ? "the claim's denial" : "a yes: what was seen says no";
@@ -172,7 +172,7 @@ bool relevance_check_is_blind(struct arena *arena, const struct check *check, co
                               const char *statement, const char *quote)
 {
     const char *changed = with_other_numbers(arena, file, statement, quote);
-    struct judgement judgement;
+    struct check_judgement judgement;
 
     if (!check->pattern || check->expects == EXPECTS_LACK)
         return changed && check->expects != EXPECTS_EQUAL;

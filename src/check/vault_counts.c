@@ -10,7 +10,7 @@ enum field { NOTES, CLAIMS, TOMBSTONES, INDEX_ENTRIES, PATHS };
 _Static_assert((int)PATHS == VAULT_COUNTS, "each field before PATHS is a count");
 
 const char *const vault_field_names[] = {"notes", "claims", "tombstones", "index_entries",
-                                          CENSUS_PATHS};
+                                         VAULT_FIELD_PATHS};
 
 #define INDEX_NAME "MEMORY.md"
 
@@ -22,7 +22,7 @@ static bool is_tombstone(const struct vault *vault, const char *path, const stru
            json_get_flag(keys, "retracted", json_get_text(keys, "retracted") != NULL);
 }
 
-static struct error *count_note(struct census *census, struct arena *arena,
+static struct error *count_note(struct vault_counts *counts, struct arena *arena,
                                 const struct vault *vault, const char *path)
 {
     struct arena *scratch = arena_new();
@@ -33,26 +33,26 @@ static struct error *count_note(struct census *census, struct arena *arena,
     if (!err && bytes.data && !(err = note_read(&note, scratch, bytes))) {
         bool dead = is_tombstone(vault, path, &note);
 
-        census->counts[dead ? TOMBSTONES : NOTES]++;
+        counts->counts[dead ? TOMBSTONES : NOTES]++;
         if (!dead) {
-            census->counts[CLAIMS] += note.claims.count;
-            ARRAY_PUSH(arena, &census->paths, text_printable(arena, path, false));
+            counts->counts[CLAIMS] += note.claims.count;
+            ARRAY_PUSH(arena, &counts->paths, text_printable(arena, path, false));
         }
         strings_sort_unique(&note.links);
         if (text_equal(path_name(path), INDEX_NAME))
-            census->counts[INDEX_ENTRIES] += note.links.count;
+            counts->counts[INDEX_ENTRIES] += note.links.count;
     }
     arena_free(scratch);
     return err;
 }
 
-struct error *take_census(struct census *out, struct arena *arena, struct world *world,
-                                 const char *pattern)
+struct error *vault_counts_take(struct vault_counts *out, struct arena *arena, struct world *world,
+                                const char *pattern)
 {
     struct scan scan;
     struct error *err;
 
-    *out = (struct census){0};
+    *out = (struct vault_counts){0};
     if (!world->vault)
         return error_new(ERROR_INPUT, "there is no vault here");
     if ((err = vault_scan(&scan, arena, world->vault)))
@@ -80,24 +80,24 @@ static struct error *find_field(size_t *out, struct arena *arena, const char *fi
                      strings_join(arena, &names, ", "), name);
 }
 
-struct error *census_require_field(struct arena *arena, const char *field)
+struct error *vault_field_require(struct arena *arena, const char *field)
 {
     return find_field(&(size_t){0}, arena, field);
 }
 
-struct error *census_read(const char **out, struct arena *arena, struct world *world,
-                          const char *field)
+struct error *vault_field_read(const char **out, struct arena *arena, struct world *world,
+                               const char *field)
 {
     const char *colon = strchr(field, ':');
-    struct census census;
+    struct vault_counts counts;
     size_t index;
     struct error *err;
 
     if ((err = find_field(&index, arena, field)) ||
-        (err = take_census(&census, arena, world,
-                           colon ? text_fold(arena, span_of(colon + 1)) : NULL)))
+        (err = vault_counts_take(&counts, arena, world,
+                                 colon ? text_fold(arena, span_of(colon + 1)) : NULL)))
         return err;
-    *out = index == PATHS ? strings_join(arena, &census.paths, "\n")
-                          : arena_printf(arena, "%zu", census.counts[index]);
+    *out = index == PATHS ? strings_join(arena, &counts.paths, "\n")
+                          : arena_printf(arena, "%zu", counts.counts[index]);
     return NULL;
 }

@@ -18,6 +18,6 @@ static const struct command *const commands[] = {
 int main(int argc, char **argv)
 {
     exhaustion_report();
-    models_allow_servers(embeddings_open);
+    models_allow_servers(embedding_server_open);
     return front_main(&(struct front){commands, .recover = txn_recover}, argc, argv);
 }

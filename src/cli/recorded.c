@@ -12,14 +12,14 @@ struct error *call_expect(const struct call *call, size_t count, const char *for
 static struct error *read_again(struct memories *out, const struct call *call,
                                 const struct receipt *receipt)
 {
-    struct shelf shelf = {.arena = call->arena, .vault = call->vault};
+    struct note_cache note_cache = {.arena = call->arena, .vault = call->vault};
     struct error *err = call->dry_run || !receipt->memories.count ? NULL : index_fresh(call->vault);
 
     ARRAY_EACH (before, &receipt->memories) {
         struct memory *now = NULL;
 
         if (!err && !call->dry_run && (*before)->id)
-            err = find_id(&now, &shelf, (*before)->id);
+            err = find_id(&now, &note_cache, (*before)->id);
         ARRAY_PUSH(call->arena, out, now ? now : *before);
     }
     return err;

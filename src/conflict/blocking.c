@@ -7,13 +7,13 @@
 /* Two statements that share most words share two of the few whose hashes are lowest. */
 enum { SKETCH = 4, MOST_KEYED_STATEMENTS = 6, MOST_TOPICS = 3 };
 
-struct collector {
+struct blocking_collector {
     struct arena *arena;
     struct blocking_keys keys;
     uint64_t seed; /* claims of other holders or scopes never meet */
 };
 
-static void add_key(struct collector *collector, enum key_kind kind, uint64_t value)
+static void add_key(struct blocking_collector *collector, enum key_kind kind, uint64_t value)
 {
     uint64_t key = hash_quick((struct span){(const char *)&value, sizeof value}, collector->seed);
 
@@ -56,7 +56,7 @@ static uint64_t label_key(const struct term *term)
 }
 
 /* Sums, so that the order of the words is nothing. */
-static void add_frames(struct collector *collector, const struct statement *statement)
+static void add_frames(struct blocking_collector *collector, const struct statement *statement)
 {
     uint64_t frame = 0, subject = 0, predicate = 0, verb = 0, sort = 0;
 
@@ -83,7 +83,7 @@ static void add_frames(struct collector *collector, const struct statement *stat
         add_key(collector, KEY_LOOSE, predicate);
 }
 
-static void add_sketch(struct collector *collector, const struct statement *statement)
+static void add_sketch(struct blocking_collector *collector, const struct statement *statement)
 {
     uint64_t words[MOST_TERMS];
     size_t count = 0;
@@ -97,7 +97,7 @@ static void add_sketch(struct collector *collector, const struct statement *stat
             add_key(collector, KEY_LOOSE, words[i] + words[j]);
 }
 
-static void add_topics(struct collector *collector, const struct statement *statement)
+static void add_topics(struct blocking_collector *collector, const struct statement *statement)
 {
     size_t count = 0;
 
@@ -106,17 +106,17 @@ static void add_topics(struct collector *collector, const struct statement *stat
             add_key(collector, KEY_TOPIC, term->key);
 }
 
-struct blocking_keys blocking_keys(struct arena *arena, const struct reading *reading)
+struct blocking_keys blocking_keys(struct arena *arena, const struct parsed_sentence *parsed)
 {
-    const struct saying *saying = &reading->saying;
-    const struct statements *statements = &reading->statements;
-    struct collector collector = {.arena = arena};
+    const struct sentence *sentence = &parsed->sentence;
+    const struct statements *statements = &parsed->statements;
+    struct blocking_collector collector = {.arena = arena};
 
-    collector.seed = hash_quick(span_of(text_or(saying->holder, "")),
-                                hash_quick(span_of(text_or(saying->scope, "")), 0));
-    add_key(&collector, KEY_EXACT, reading->words);
-    if (saying->triple.subject)
-        add_key(&collector, KEY_EXACT, hash_quick(span_of(saying->triple.subject), 1));
+    collector.seed = hash_quick(span_of(text_or(sentence->holder, "")),
+                                hash_quick(span_of(text_or(sentence->scope, "")), 0));
+    add_key(&collector, KEY_EXACT, parsed->words);
+    if (sentence->triple.subject)
+        add_key(&collector, KEY_EXACT, hash_quick(span_of(sentence->triple.subject), 1));
     for (size_t i = 0; i < statements->count && i < MOST_KEYED_STATEMENTS; i++) {
         const struct statement *statement = &statements->items[i];
 

@@ -23,4 +23,4 @@ static inline enum key_kind key_kind(uint64_t key)
 /* Sorts them as an index does, as signed numbers, and drops repeats. */
 void blocking_keys_sort(struct blocking_keys *keys);
 /* Sorted, without repeats; about ten for a sentence, and a bounded number for any claim. */
-struct blocking_keys blocking_keys(struct arena *arena, const struct reading *reading);
+struct blocking_keys blocking_keys(struct arena *arena, const struct parsed_sentence *parsed);

@@ -14,20 +14,20 @@ uint64_t conflict_version(void)
     return lexicon_version() + RULES_VERSION;
 }
 
-static bool lasts_one_day(const struct saying *saying)
+static bool lasts_one_day(const struct sentence *sentence)
 {
-    return saying->starts && saying->ends && saying->valid_from == saying->valid_until;
+    return sentence->starts && sentence->ends && sentence->valid_from == sentence->valid_until;
 }
 
 /* Where one ends on the day that the other starts, that is the day of the change. */
-static bool ends_before(const struct saying *a, const struct saying *b)
+static bool ends_before(const struct sentence *a, const struct sentence *b)
 {
     return a->ends && b->starts &&
            (a->valid_until < b->valid_from ||
             (a->valid_until == b->valid_from && !lasts_one_day(a) && !lasts_one_day(b)));
 }
 
-static bool comparable(const struct saying *a, const struct saying *b)
+static bool comparable(const struct sentence *a, const struct sentence *b)
 {
     return text_equal(a->holder, b->holder) && text_equal(a->scope, b->scope) &&
            !ends_before(a, b) && !ends_before(b, a);
@@ -41,30 +41,31 @@ static bool has_term(const struct statement *statement, const struct term *wante
     return false;
 }
 
-static bool says(const struct reading *reading, const struct term *term)
+static bool says(const struct parsed_sentence *parsed, const struct term *term)
 {
-    ARRAY_EACH (statement, &reading->statements)
+    ARRAY_EACH (statement, &parsed->statements)
         if (has_term(statement, term))
             return true;
     return false;
 }
 
-static bool mentions(const struct reading *reading, const struct term *term)
+static bool mentions(const struct parsed_sentence *parsed, const struct term *term)
 {
-    return has_term(&reading->surroundings, term) || has_term(&reading->location, term) ||
-           says(reading, term);
+    return has_term(&parsed->surroundings, term) || has_term(&parsed->location, term) ||
+           says(parsed, term);
 }
 
 /* What stands around one claim and nowhere around the other. */
-struct setting {
+struct conflict_setting {
     uint64_t scopes; /* a bit for each set of qualifiers, such as the environments */
     bool numbered;   /* "Worker 2", "v1.4", a date */
     bool headed;     /* any other word of its headings or title */
     bool filed;      /* any other word of its path */
 };
 
-static void add_setting(struct setting *setting, bool *other_words, const struct statement *context,
-                        const struct reading *own, const struct reading *other)
+static void add_setting(struct conflict_setting *setting, bool *other_words,
+                        const struct statement *context, const struct parsed_sentence *own,
+                        const struct parsed_sentence *other)
 {
     ARRAY_EACH (term, context) {
         if (mentions(other, term) || (term->classes & WORD(GENERIC)) || says(own, term))
@@ -75,9 +76,10 @@ static void add_setting(struct setting *setting, bool *other_words, const struct
     }
 }
 
-static struct setting setting_of(const struct reading *own, const struct reading *other)
+static struct conflict_setting setting_of(const struct parsed_sentence *own,
+                                          const struct parsed_sentence *other)
 {
-    struct setting setting = {0};
+    struct conflict_setting setting = {0};
 
     add_setting(&setting, &setting.headed, &own->surroundings, own, other);
     add_setting(&setting, &setting.filed, &own->location, own, other);
@@ -85,7 +87,7 @@ static struct setting setting_of(const struct reading *own, const struct reading
         setting.numbered |=
             (term->quantity || term->kind == TERM_LITERAL) && !mentions(other, term);
     /* The title of a note that is one whole sentence only sums that sentence up. */
-    if (own->saying.alone && own->statements.count &&
+    if (own->sentence.alone && own->statements.count &&
         own->statements.items->form <= CLAUSE_IMPERATIVE)
         setting.headed = setting.numbered = false;
     return setting;
@@ -111,8 +113,8 @@ static bool names_its_owner(const struct statement *statement)
 }
 
 struct pair {
-    const struct reading *a, *b;
-    struct setting settings[2];
+    const struct parsed_sentence *a, *b;
+    struct conflict_setting settings[2];
     bool same_note;
 };
 
@@ -120,12 +122,12 @@ struct pair {
 static enum conflict_level ceiling(const struct pair *pair, const struct statement *a,
                                    const struct statement *b, enum conflict_level found)
 {
-    const struct setting *x = &pair->settings[0], *y = &pair->settings[1];
+    const struct conflict_setting *x = &pair->settings[0], *y = &pair->settings[1];
     bool anchored = is_anchored(a) && is_anchored(b);
     bool whole = a->form <= CLAUSE_IMPERATIVE && b->form <= CLAUSE_IMPERATIVE;
     bool parallel = x->headed && y->headed, apart = parallel || (x->filed && y->filed);
-    bool titled_apart = pair->a->saying.title && pair->b->saying.title &&
-                        !text_equal(pair->a->saying.title, pair->b->saying.title) &&
+    bool titled_apart = pair->a->sentence.title && pair->b->sentence.title &&
+                        !text_equal(pair->a->sentence.title, pair->b->sentence.title) &&
                         !names_its_owner(a);
     bool long_winded = pair->a->statements.count + pair->b->statements.count > FEW_STATEMENTS;
     bool leads = a == pair->a->statements.items && b == pair->b->statements.items;
@@ -136,7 +138,7 @@ static enum conflict_level ceiling(const struct pair *pair, const struct stateme
     if (a->form == CLAUSE_IMPERATIVE && pair->same_note &&
         !((a->marks | b->marks) & WORD(NEGATION)) &&
         (a->count < FEWEST_REPEATED_TERMS || (a->verb_classes & WORD(CHOICE)) ||
-         !text_equal(pair->a->saying.headings, pair->b->saying.headings)))
+         !text_equal(pair->a->sentence.headings, pair->b->sentence.headings)))
         return CONFLICT_NONE;
     /* A weak sign counts only between the main points of claims about the same thing. */
     if (found < CONFLICT_CERTAIN && (!leads || (parallel && !anchored)))
@@ -151,15 +153,16 @@ static enum conflict_level ceiling(const struct pair *pair, const struct stateme
     if ((!whole && (x->filed || y->filed)) || x->scopes || y->scopes ||
         (x->numbered && y->numbered) || (!anchored && parallel) ||
         (!anchored && !leads && (pair->same_note || long_winded)) ||
-        (!whole && !(names_its_owner(a) && names_its_owner(b))) || pair->a->saying.is_event ||
-        pair->b->saying.is_event)
+        (!whole && !(names_its_owner(a) && names_its_owner(b))) || pair->a->sentence.is_event ||
+        pair->b->sentence.is_event)
         return CONFLICT_POSSIBLE;
     return CONFLICT_CERTAIN;
 }
 
 /* "On staging things differ. The API listens on 8080." */
-static bool qualified_elsewhere(const struct reading *own, const struct statement *statement,
-                                const struct reading *other)
+static bool qualified_elsewhere(const struct parsed_sentence *own,
+                                const struct statement *statement,
+                                const struct parsed_sentence *other)
 {
     for (const struct statement *earlier = own->statements.items; earlier < statement; earlier++)
         ARRAY_EACH (term, earlier)
@@ -169,11 +172,11 @@ static bool qualified_elsewhere(const struct reading *own, const struct statemen
     return false;
 }
 
-static bool restates(const struct reading *reading, const struct statement *statement)
+static bool restates(const struct parsed_sentence *parsed, const struct statement *statement)
 {
-    for (size_t i = 0; i < reading->statements.count && i < MOST_STATEMENTS; i++)
-        if (reading->statements.items[i].count == statement->count &&
-            rules_compare(&reading->statements.items[i], statement, 0).level == CONFLICT_DUPLICATE)
+    for (size_t i = 0; i < parsed->statements.count && i < MOST_STATEMENTS; i++)
+        if (parsed->statements.items[i].count == statement->count &&
+            rules_compare(&parsed->statements.items[i], statement, 0).level == CONFLICT_DUPLICATE)
             return true;
     return false;
 }
@@ -191,7 +194,7 @@ static struct finding compare_statements(struct pair *pair, double similarity)
 
             /* The box may stand in the basket; but a mind has one place for a thing. */
             if (found.level == CONFLICT_CERTAIN && text_equal(found.rule, RULE_PLACE) &&
-                !pair->a->saying.holder)
+                !pair->a->sentence.holder)
                 found.level = CONFLICT_POSSIBLE;
             /* A claim that makes both statements itself is drawing a distinction. */
             if (found.level < CONFLICT_POSSIBLE || restates(pair->a, b) || restates(pair->b, a))
@@ -215,7 +218,7 @@ static struct finding compare_statements(struct pair *pair, double similarity)
     return best;
 }
 
-static bool says_all_of(const struct reading *whole, const struct reading *part)
+static bool says_all_of(const struct parsed_sentence *whole, const struct parsed_sentence *part)
 {
     size_t terms = 0;
 
@@ -227,14 +230,15 @@ static bool says_all_of(const struct reading *whole, const struct reading *part)
     return terms > 1;
 }
 
-bool reading_repeats(const struct reading *live, const struct reading *buried)
+bool sentence_repeats(const struct parsed_sentence *live, const struct parsed_sentence *buried)
 {
-    return comparable(&live->saying, &buried->saying) &&
+    return comparable(&live->sentence, &buried->sentence) &&
            (live->words == buried->words || says_all_of(live, buried)) &&
            !(setting_of(live, buried).scopes & setting_of(buried, live).scopes);
 }
 
-static struct finding find_duplicate(const struct reading *a, const struct reading *b)
+static struct finding find_duplicate(const struct parsed_sentence *a,
+                                     const struct parsed_sentence *b)
 {
     bool identical = a->words == b->words;
     size_t terms = 0;
@@ -245,7 +249,7 @@ static struct finding find_duplicate(const struct reading *a, const struct readi
     ARRAY_EACH (statement, &a->statements)
         terms += statement->count;
 
-    struct setting x = setting_of(a, b), y = setting_of(b, a);
+    struct conflict_setting x = setting_of(a, b), y = setting_of(b, a);
     const struct statement *first = a->statements.items;
     bool apart = x.headed || y.headed || (x.filed && y.filed);
 
@@ -287,16 +291,18 @@ static struct finding find_paraphrase(const struct pair *pair, double similarity
     return (struct finding){CONFLICT_POSSIBLE, "similar"};
 }
 
-struct finding conflict_between(const struct reading *a, const struct reading *b, double similarity)
+struct finding conflict_between(const struct parsed_sentence *a, const struct parsed_sentence *b,
+                                double similarity)
 {
-    if (strcmp(a->saying.text, b->saying.text) > 0)
+    if (strcmp(a->sentence.text, b->sentence.text) > 0)
         return conflict_between(b, a, similarity);
 
-    const struct triple *x = &a->saying.triple, *y = &b->saying.triple;
+    const struct triple *x = &a->sentence.triple, *y = &b->sentence.triple;
     bool structured = is_structured(x) && is_structured(y);
     struct pair pair = {.a = a, .b = b};
 
-    if (!comparable(&a->saying, &b->saying) || (structured && !text_equal(x->subject, y->subject)))
+    if (!comparable(&a->sentence, &b->sentence) ||
+        (structured && !text_equal(x->subject, y->subject)))
         return (struct finding){0};
     if (structured && (rules_out(x, y) || rules_out(y, x)))
         return (struct finding){CONFLICT_CERTAIN, "predicate"};
@@ -309,7 +315,7 @@ struct finding conflict_between(const struct reading *a, const struct reading *b
 
     if (finding.level || a->words == b->words)
         return finding;
-    pair.same_note = a->saying.path && text_equal(a->saying.path, b->saying.path);
+    pair.same_note = a->sentence.path && text_equal(a->sentence.path, b->sentence.path);
     finding = compare_statements(&pair, similarity);
     return finding.level ? finding : find_paraphrase(&pair, similarity);
 }

@@ -10,7 +10,7 @@ uint64_t conflict_version(void);
 /* The same in either order. `similarity` is the cosine of their embeddings, or 0.
  * The rules are negation, opposite, number, version, date, value, predicate and similar; for
  * duplicates, identical and reworded. */
-struct finding conflict_between(const struct reading *a, const struct reading *b,
+struct finding conflict_between(const struct parsed_sentence *a, const struct parsed_sentence *b,
                                 double similarity);
 /* Whether `live` says all that `buried` said, wherever each stands. */
-bool reading_repeats(const struct reading *live, const struct reading *buried);
+bool sentence_repeats(const struct parsed_sentence *live, const struct parsed_sentence *buried);

@@ -5,14 +5,14 @@
 /* The table of two texts has this many cells at most; past it, all between the ends differs. */
 enum { MOST_CELLS = 1 << 20 };
 
-struct word {
+struct contrast_word {
     size_t start, end;
     const char *lower;
     bool shared;
 };
 
-struct words {
-    ARRAY_OF(struct word);
+struct contrast_words {
+    ARRAY_OF(struct contrast_word);
 };
 
 static bool starts_with_letter(struct span text)
@@ -38,16 +38,16 @@ static struct span past_word(struct span rest)
     return rest;
 }
 
-static struct words words_of(struct arena *arena, const char *text)
+static struct contrast_words words_of(struct arena *arena, const char *text)
 {
-    struct words words = {0};
+    struct contrast_words words = {0};
 
     for (struct span rest = span_of(text); (rest = span_trim(rest)).length;) {
         const char *start = rest.data;
 
         rest = past_word(rest);
         ARRAY_PUSH(arena, &words,
-                   (struct word){
+                   (struct contrast_word){
                        (size_t)(start - text), (size_t)(rest.data - text),
                        text_lower(arena, arena_strndup(arena, start, (size_t)(rest.data - start))),
                        false});
@@ -55,14 +55,14 @@ static struct words words_of(struct arena *arena, const char *text)
     return words;
 }
 
-static bool share(struct word *a, struct word *b)
+static bool share(struct contrast_word *a, struct contrast_word *b)
 {
     return a->shared = b->shared = text_equal(a->lower, b->lower);
 }
 
 /* Marks a longest common subsequence. */
-static void share_most(struct arena *arena, struct word *a, size_t rows, struct word *b,
-                       size_t columns)
+static void share_most(struct arena *arena, struct contrast_word *a, size_t rows,
+                       struct contrast_word *b, size_t columns)
 {
     size_t width = columns + 1;
     uint16_t *longest = arena_array(arena, (rows + 1) * width, sizeof *longest);
@@ -86,7 +86,7 @@ static void share_most(struct arena *arena, struct word *a, size_t rows, struct 
     }
 }
 
-static void find_shared(struct arena *arena, struct words *a, struct words *b)
+static void find_shared(struct arena *arena, struct contrast_words *a, struct contrast_words *b)
 {
     size_t first = 0, rows = a->count, columns = b->count;
 
@@ -100,7 +100,8 @@ static void find_shared(struct arena *arena, struct words *a, struct words *b)
         share_most(arena, a->items + first, rows - first, b->items + first, columns - first);
 }
 
-static struct pieces pieces_of(struct arena *arena, const char *text, const struct words *words)
+static struct pieces pieces_of(struct arena *arena, const char *text,
+                               const struct contrast_words *words)
 {
     struct span whole = span_of(text);
     struct pieces pieces = {0};
@@ -123,7 +124,7 @@ static struct pieces pieces_of(struct arena *arena, const char *text, const stru
 struct contrast contrast_texts(struct arena *arena, const char *a, const char *b)
 {
     struct arena *scratch = arena_new();
-    struct words first = words_of(scratch, a), second = words_of(scratch, b);
+    struct contrast_words first = words_of(scratch, a), second = words_of(scratch, b);
 
     find_shared(scratch, &first, &second);
 

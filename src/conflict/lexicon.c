@@ -9,8 +9,8 @@
 
 extern const char data_conflict_words_forms_txt[], data_conflict_words_grammar_txt[],
     data_conflict_words_meanings_txt[], data_conflict_words_opposites_txt[],
-    data_conflict_words_phrases_txt[], data_conflict_words_sets_txt[], data_conflict_words_synonyms_txt[],
-    data_conflict_words_units_txt[];
+    data_conflict_words_phrases_txt[], data_conflict_words_sets_txt[],
+    data_conflict_words_synonyms_txt[], data_conflict_words_units_txt[];
 
 enum { LONGEST_UNIT = 16 };
 

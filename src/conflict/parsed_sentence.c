@@ -37,25 +37,27 @@ static uint64_t hash_words(const struct tokens *tokens)
     return hash;
 }
 
-void reading_make_bare(struct reading *out, struct arena *arena, const struct saying *saying)
+void sentence_parse_bare(struct parsed_sentence *out, struct arena *arena,
+                         const struct sentence *sentence)
 {
-    struct tokens tokens = tokens_read(arena, saying->text);
+    struct tokens tokens = tokens_read(arena, sentence->text);
 
-    *out = (struct reading){.saying = *saying,
-                            .statements = statements_of(arena, &tokens, saying->is_row),
-                            .words = hash_words(&tokens)};
+    *out = (struct parsed_sentence){.sentence = *sentence,
+                                    .statements = statements_of(arena, &tokens, sentence->is_row),
+                                    .words = hash_words(&tokens)};
 }
 
-void reading_make(struct reading *out, struct arena *arena, const struct saying *saying)
+void sentence_parse(struct parsed_sentence *out, struct arena *arena,
+                    const struct sentence *sentence)
 {
-    reading_make_bare(out, arena, saying);
-    add_context(&out->surroundings, arena, saying->headings);
-    if (!saying->title || !text_starts_with(saying->headings, saying->title))
-        add_context(&out->surroundings, arena, saying->title);
+    sentence_parse_bare(out, arena, sentence);
+    add_context(&out->surroundings, arena, sentence->headings);
+    if (!sentence->title || !text_starts_with(sentence->headings, sentence->title))
+        add_context(&out->surroundings, arena, sentence->title);
     add_context(&out->location, arena,
-                path_as_words(arena, saying->alone && saying->path
-                                         ? path_parent(arena, saying->path)
-                                         : saying->path));
+                path_as_words(arena, sentence->alone && sentence->path
+                                         ? path_parent(arena, sentence->path)
+                                         : sentence->path));
 }
 
 static void *copy_of(struct arena *arena, const void *items, size_t count, size_t size)
@@ -79,15 +81,16 @@ static void move_statement(struct statement *statement, struct arena *arena)
     }
 }
 
-void reading_move(struct reading *reading, struct arena *arena)
+void parsed_sentence_move(struct parsed_sentence *parsed, struct arena *arena)
 {
-    struct saying *saying = &reading->saying;
-    struct statements *statements = &reading->statements;
-    struct strings *excludes = &saying->triple.excludes;
-    const char **texts[] = {
-        &saying->text,         &saying->path,  &saying->title,          &saying->headings,
-        &saying->holder,       &saying->scope, &saying->triple.subject, &saying->triple.predicate,
-        &saying->triple.object};
+    struct sentence *sentence = &parsed->sentence;
+    struct statements *statements = &parsed->statements;
+    struct strings *excludes = &sentence->triple.excludes;
+    const char **texts[] = {&sentence->text,           &sentence->path,
+                            &sentence->title,          &sentence->headings,
+                            &sentence->holder,         &sentence->scope,
+                            &sentence->triple.subject, &sentence->triple.predicate,
+                            &sentence->triple.object};
 
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *texts[i] = arena_strdup(arena, *texts[i]);
@@ -100,6 +103,6 @@ void reading_move(struct reading *reading, struct arena *arena)
     statements->capacity = statements->count;
     ARRAY_EACH (statement, statements)
         move_statement(statement, arena);
-    move_statement(&reading->surroundings, arena);
-    move_statement(&reading->location, arena);
+    move_statement(&parsed->surroundings, arena);
+    move_statement(&parsed->location, arena);
 }

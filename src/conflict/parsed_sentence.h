@@ -12,7 +12,7 @@ struct triple {
 };
 
 /* Any text but `text` may be NULL. */
-struct saying {
+struct sentence {
     const char *text;
     const char *path, *title, *headings;
     bool is_row;
@@ -26,17 +26,19 @@ struct saying {
 };
 
 /* A claim as the rules have read it. Read each once, and compare it often. */
-struct reading {
-    struct saying saying; /* its texts are borrowed */
+struct parsed_sentence {
+    struct sentence sentence; /* its texts are borrowed */
     struct statements statements;
     struct statement surroundings; /* what its title and headings say */
     struct statement location;     /* and its path */
     uint64_t words;                /* equal for texts that differ only in case, marks and markup */
 };
 
-void reading_make(struct reading *out, struct arena *arena, const struct saying *saying);
+void sentence_parse(struct parsed_sentence *out, struct arena *arena,
+                    const struct sentence *sentence);
 
 /* Without its surroundings and location: enough for its blocking keys. */
-void reading_make_bare(struct reading *out, struct arena *arena, const struct saying *saying);
+void sentence_parse_bare(struct parsed_sentence *out, struct arena *arena,
+                         const struct sentence *sentence);
 /* Copies all that it borrows into `arena`, without what reading it left behind. */
-void reading_move(struct reading *reading, struct arena *arena);
+void parsed_sentence_move(struct parsed_sentence *parsed, struct arena *arena);

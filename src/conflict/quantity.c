@@ -10,18 +10,18 @@ static const double ROUGHLY = 0.15, ROUNDING = 1e-9;
 
 enum { LAST_ORDINAL = 1000 };
 
-struct reader {
+struct quantity_reader {
     struct arena *arena;
     const struct tokens *tokens;
     size_t at;
 };
 
-static const struct token *peek(const struct reader *reader, int offset)
+static const struct token *peek(const struct quantity_reader *reader, int offset)
 {
     return token_at(reader->tokens, reader->at + (size_t)offset);
 }
 
-static bool accept(struct reader *reader, const char *choices)
+static bool accept(struct quantity_reader *reader, const char *choices)
 {
     bool found = token_is(peek(reader, 0), choices);
 
@@ -67,7 +67,7 @@ static int year_of(const struct token *token)
     return integer_of(token, 1900, 2100);
 }
 
-static bool read_numeric_date(struct quantity *out, struct reader *reader)
+static bool read_numeric_date(struct quantity *out, struct quantity_reader *reader)
 {
     const char *text = peek(reader, 0)->text;
 
@@ -87,7 +87,7 @@ static bool read_numeric_date(struct quantity *out, struct reader *reader)
     return true;
 }
 
-static bool read_date(struct quantity *out, struct reader *reader)
+static bool read_date(struct quantity *out, struct quantity_reader *reader)
 {
     out->kind = QUANTITY_DATE;
     if (read_numeric_date(out, reader))
@@ -117,7 +117,7 @@ static bool read_date(struct quantity *out, struct reader *reader)
     return true;
 }
 
-static bool read_weekday(struct quantity *out, struct reader *reader)
+static bool read_weekday(struct quantity *out, struct quantity_reader *reader)
 {
     static const char *const days[] = {
         "monday mondays", "tuesday tuesdays",   "wednesday wednesdays", "thursday thursdays",
@@ -129,7 +129,7 @@ static bool read_weekday(struct quantity *out, struct reader *reader)
     return out->least > 0;
 }
 
-static bool read_quarter(struct quantity *out, struct reader *reader)
+static bool read_quarter(struct quantity *out, struct quantity_reader *reader)
 {
     const struct token *token = peek(reader, 0);
 
@@ -143,7 +143,7 @@ static bool read_quarter(struct quantity *out, struct reader *reader)
 }
 
 /* 18:00, 6 pm, 6:30pm; as minutes since midnight. */
-static bool read_time(struct quantity *out, struct reader *reader)
+static bool read_time(struct quantity *out, struct quantity_reader *reader)
 {
     const char *text = peek(reader, 0)->text;
     char *end;
@@ -174,7 +174,7 @@ static bool read_time(struct quantity *out, struct reader *reader)
     return true;
 }
 
-static bool names_what_follows(const struct reader *reader)
+static bool names_what_follows(const struct quantity_reader *reader)
 {
     const struct token *before = peek(reader, -1), *after = peek(reader, 1);
 
@@ -191,7 +191,7 @@ static bool names_what_follows(const struct reader *reader)
     return !counts && (before->capital || before->kind != TOKEN_WORD || (classes & WORD(SET)));
 }
 
-static bool read_label(struct quantity *out, struct reader *reader)
+static bool read_label(struct quantity *out, struct quantity_reader *reader)
 {
     static const char *const ordinals[] = {"first", "second",  "third",  "fourth", "fifth",
                                            "sixth", "seventh", "eighth", "ninth",  "tenth"};
@@ -226,7 +226,7 @@ static bool read_label(struct quantity *out, struct reader *reader)
     return true;
 }
 
-static bool read_numeral(double *out, struct reader *reader)
+static bool read_numeral(double *out, struct quantity_reader *reader)
 {
     static const char *const small[] = {"zero",    "one",     "two",       "three",    "four",
                                         "five",    "six",     "seven",     "eight",    "nine",
@@ -278,7 +278,7 @@ static void apply_unit(struct quantity *quantity, const struct unit *unit)
 }
 
 /* 1,200 or -5 or 3-5, with any unit that is written against it: 60s, 30-day. */
-static bool read_digits(struct quantity *out, struct reader *reader)
+static bool read_digits(struct quantity *out, struct quantity_reader *reader)
 {
     const char *text = peek(reader, 0)->text;
     bool negative = text[0] == '-';
@@ -308,7 +308,7 @@ static bool is_duration(const struct unit *unit)
     return unit && text_equal(unit->dimension, "duration");
 }
 
-static bool read_number(struct quantity *out, struct reader *reader)
+static bool read_number(struct quantity *out, struct quantity_reader *reader)
 {
     const struct unit *next = lexicon_unit(peek(reader, 1)->text);
 
@@ -328,7 +328,7 @@ static bool read_number(struct quantity *out, struct reader *reader)
     return true;
 }
 
-static void read_bound(struct quantity *out, bool *rough, struct reader *reader)
+static void read_bound(struct quantity *out, bool *rough, struct quantity_reader *reader)
 {
     if (accept(reader, ">= > ≥ over above"))
         out->bound = BOUND_LOWER;
@@ -337,9 +337,9 @@ static void read_bound(struct quantity *out, bool *rough, struct reader *reader)
     *rough = accept(reader, "~ about around");
 }
 
-static void read_range_end(struct quantity *out, struct reader *reader, bool between)
+static void read_range_end(struct quantity *out, struct quantity_reader *reader, bool between)
 {
-    struct reader ahead = *reader;
+    struct quantity_reader ahead = *reader;
     struct quantity end = {0};
 
     if (out->kind == QUANTITY_COUNT && accept(&ahead, between ? "and" : "– or") &&
@@ -349,7 +349,7 @@ static void read_range_end(struct quantity *out, struct reader *reader, bool bet
     }
 }
 
-static bool read_amount(struct quantity *out, struct reader *reader)
+static bool read_amount(struct quantity *out, struct quantity_reader *reader)
 {
     const struct unit *unit = lexicon_unit(peek(reader, 0)->text), *currency = NULL;
     bool rough, every = accept(reader, "every each"), between = accept(reader, "between");
@@ -383,11 +383,11 @@ static bool read_amount(struct quantity *out, struct reader *reader)
 size_t quantity_read(struct quantity *out, struct arena *arena, const struct tokens *tokens,
                      size_t at)
 {
-    static bool (*const readers[])(struct quantity *, struct reader *) = {
+    static bool (*const readers[])(struct quantity *, struct quantity_reader *) = {
         read_date, read_quarter, read_weekday, read_time, read_label, read_amount};
 
     for (size_t i = 0; i < COUNT_OF(readers) && *token_at(tokens, at)->text; i++) {
-        struct reader reader = {arena, tokens, at};
+        struct quantity_reader reader = {arena, tokens, at};
 
         *out = (struct quantity){0};
         if (readers[i](out, &reader))

@@ -5,7 +5,7 @@
 /* Bounds the search for a closing mark, so that text full of opening marks stays linear. */
 enum { LONGEST_SPAN = 400, LONGEST_QUOTED_VALUE = 60 };
 
-struct scanner {
+struct token_scanner {
     struct arena *arena;
     struct span rest;
     struct tokens tokens;
@@ -36,7 +36,7 @@ bool token_is(const struct token *token, const char *choices)
     }
 }
 
-static void advance(struct scanner *scanner, size_t length)
+static void advance(struct token_scanner *scanner, size_t length)
 {
     scanner->rest = span_slice(scanner->rest, length, scanner->rest.length);
 }
@@ -61,7 +61,7 @@ static struct token lower_case(struct arena *arena, struct span text)
     return (struct token){.text = folded, .capital = capital, .acronym = capital && !small};
 }
 
-static void push(struct scanner *scanner, enum token_kind kind, struct span text)
+static void push(struct token_scanner *scanner, enum token_kind kind, struct span text)
 {
     struct token token = lower_case(scanner->arena, text);
     const struct token *before = token_at(&scanner->tokens, scanner->tokens.count - 1);
@@ -77,7 +77,7 @@ static void push(struct scanner *scanner, enum token_kind kind, struct span text
 }
 
 /* Takes `open`, what follows and `close` off the text, if they are there. */
-static bool take_between(struct span *inner, struct scanner *scanner, const char *open,
+static bool take_between(struct span *inner, struct token_scanner *scanner, const char *open,
                          const char *close, size_t limit)
 {
     if (!span_starts_with(scanner->rest, open))
@@ -95,7 +95,7 @@ static bool take_between(struct span *inner, struct scanner *scanner, const char
 }
 
 /* `rate=0.1` is a name and its value. */
-static void push_code(struct scanner *scanner, struct span code)
+static void push_code(struct token_scanner *scanner, struct span code)
 {
     const char *equals = memchr(code.data, '=', code.length);
     size_t name = equals ? (size_t)(equals - code.data) : 0;
@@ -107,7 +107,7 @@ static void push_code(struct scanner *scanner, struct span code)
     push(scanner, TOKEN_CODE, code);
 }
 
-static bool take_markup(struct scanner *scanner)
+static bool take_markup(struct token_scanner *scanner)
 {
     struct span inner, rest = scanner->rest;
     bool tag = rest.length > 1 && (is_letter(rest.data[1]) || rest.data[1] == '/');
@@ -192,7 +192,7 @@ static bool is_plain(struct span word, bool with_hyphens)
 }
 
 /* "idle-connection" is two words, but "read-only" and "non-empty" are one. */
-static void push_word(struct scanner *scanner, struct span word)
+static void push_word(struct token_scanner *scanner, struct span word)
 {
     if (is_plain(word, false)) {
         push(scanner, TOKEN_WORD, word);
@@ -222,7 +222,7 @@ static void push_word(struct scanner *scanner, struct span word)
     }
 }
 
-static void push_negated(struct scanner *scanner, struct span word)
+static void push_negated(struct token_scanner *scanner, struct span word)
 {
     struct token whole = {.text = text_lower(scanner->arena, span_copy(scanner->arena, word))};
 
@@ -235,7 +235,7 @@ static void push_negated(struct scanner *scanner, struct span word)
 }
 
 /* A word, with any "n't", "'s" or "'ll" after it. */
-static void take_word(struct scanner *scanner, size_t length)
+static void take_word(struct token_scanner *scanner, size_t length)
 {
     static const char *const endings[][2] = {
         {"re", "are"}, {"m", "am"}, {"ve", "have"}, {"ll", "will"}, {"d", "would"}};
@@ -269,7 +269,7 @@ static void take_word(struct scanner *scanner, size_t length)
             push(scanner, TOKEN_WORD, span_of(endings[i][1]));
 }
 
-static void take_character(struct scanner *scanner)
+static void take_character(struct token_scanner *scanner)
 {
     struct span start = scanner->rest;
     int32_t code_point = text_next_code_point(&scanner->rest);
@@ -304,7 +304,7 @@ static const struct phrase *longest_phrase(const struct tokens *tokens, size_t a
 
 static struct tokens rewrite_phrases(struct arena *arena, const struct tokens *tokens)
 {
-    struct scanner out = {.arena = arena};
+    struct token_scanner out = {.arena = arena};
 
     for (size_t at = 0; at < tokens->count;) {
         const struct phrase *phrase = longest_phrase(tokens, at);
@@ -326,7 +326,7 @@ static struct tokens rewrite_phrases(struct arena *arena, const struct tokens *t
 
 struct tokens tokens_read(struct arena *arena, const char *markdown)
 {
-    struct scanner scanner = {.arena = arena, .rest = span_of(markdown)};
+    struct token_scanner scanner = {.arena = arena, .rest = span_of(markdown)};
 
     while (scanner.rest.length) {
         if (scanner.rest.data[0] == ' ') {

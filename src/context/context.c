@@ -1,19 +1,19 @@
 #include "context/context.h"
 
-#include "query/due.h"
 #include "memory/find.h"
-#include "query/minds.h"
 #include "memory/recall_counts.h"
-#include "search/relevance.h"
 #include "memory/standing.h"
+#include "query/due.h"
+#include "query/minds.h"
 #include "query/views.h"
+#include "search/relevance.h"
 #include "vault/job.h"
 
 enum { BYTES_IN_TOKEN = 3, DEFAULT_BUDGET = 1000, QUOTED_LENGTH = 280, REASON_LENGTH = 120 };
 
 struct composer {
     struct prompt_context *context;
-    struct shelf shelf;
+    struct note_cache note_cache;
     struct map shown;  /* by ref */
     const char *label; /* follows each ref */
 };
@@ -21,24 +21,25 @@ struct composer {
 /* Its words, its stamp and age, and its ref. */
 static const char *cite(struct composer *composer, const struct memory *memory, const char *remark)
 {
-    struct arena *arena = composer->shelf.arena;
+    struct arena *arena = composer->note_cache.arena;
 
     map_put(&composer->shown, arena, memory_ref(arena, memory), memory);
     return arena_printf(
         arena, "%s (%s%s) [doxa %s%s]", text_one_line(arena, memory->text, QUOTED_LENGTH), remark,
-        text_one_line(arena, describe_standing(arena, composer->shelf.vault, memory), SIZE_MAX),
+        text_one_line(arena, describe_standing(arena, composer->note_cache.vault, memory),
+                      SIZE_MAX),
         text_one_line(arena, memory_ref(arena, memory), SIZE_MAX), composer->label);
 }
 
 static bool is_shown(const struct composer *composer, const struct memory *memory)
 {
-    return map_get(&composer->shown, memory_ref(composer->shelf.arena, memory));
+    return map_get(&composer->shown, memory_ref(composer->note_cache.arena, memory));
 }
 
 static void add_line(struct composer *composer, struct context_line line)
 {
-    line.vault = composer->shelf.vault;
-    ARRAY_PUSH(composer->shelf.arena, composer->context, line);
+    line.vault = composer->note_cache.vault;
+    ARRAY_PUSH(composer->note_cache.arena, composer->context, line);
 }
 
 static bool is_in_doubt(const struct memory *memory)
@@ -65,16 +66,16 @@ static const char *trouble_of(struct arena *arena, const struct memory *memory)
 static struct error *add_warning(struct composer *composer, const struct memory *memory,
                                  double relevance)
 {
-    struct arena *arena = composer->shelf.arena;
+    struct arena *arena = composer->note_cache.arena;
     const struct memory *other;
     struct memory *rival = NULL;
     struct error *err;
 
     if (is_shown(composer, memory))
         return NULL;
-    if ((err = find_chain_end(&other, &composer->shelf, memory)) ||
+    if ((err = find_chain_end(&other, &composer->note_cache, memory)) ||
         (!memory->dead && memory->rivals.count &&
-         (err = find_id(&rival, &composer->shelf, memory->rivals.items[0]))))
+         (err = find_id(&rival, &composer->note_cache, memory->rivals.items[0]))))
         return err;
     other = rival ? rival : other != memory && !other->dead ? other : NULL;
 
@@ -144,7 +145,7 @@ static void add_view(struct composer *composer, const struct view *theirs, const
     }
     if (line.other && line.section == SECTION_DIFFERENCES)
         line.text = arena_printf(
-            composer->shelf.arena, "You: %s Me: %s", line.text,
+            composer->note_cache.arena, "You: %s Me: %s", line.text,
             cite(composer, line.other, is_confirmed(line.other) ? "" : "unconfirmed; "));
     add_line(composer, line);
 }
@@ -161,11 +162,11 @@ static bool is_view_of(struct arena *arena, const struct minds *minds, const str
 
 static struct error *add_views(struct composer *composer, const struct hits *hits, const char *with)
 {
-    struct arena *arena = composer->shelf.arena;
+    struct arena *arena = composer->note_cache.arena;
     struct memories own = {0};
     struct views mine = {0};
     struct minds minds;
-    struct error *err = query_minds(&minds, arena, composer->shelf.vault);
+    struct error *err = query_minds(&minds, arena, composer->note_cache.vault);
 
     with = minds_resolve(arena, &minds, text_or(with, "user"));
     ARRAY_EACH (hit, hits)
@@ -176,11 +177,11 @@ static struct error *add_views(struct composer *composer, const struct hits *hit
         if (!is_view_of(arena, &minds, hit->memory, with))
             continue;
         if (!mine.count)
-            mine = views_of(arena, composer->shelf.vault, &own);
-        add_view(
-            composer,
-            views_of(arena, composer->shelf.vault, &(struct memories){&hit->memory, 1, 1}).items,
-            &mine, hit->score);
+            mine = views_of(arena, composer->note_cache.vault, &own);
+        add_view(composer,
+                 views_of(arena, composer->note_cache.vault, &(struct memories){&hit->memory, 1, 1})
+                     .items,
+                 &mine, hit->score);
     }
     return err;
 }
@@ -189,8 +190,9 @@ static struct error *compose_for_message(struct composer *composer,
                                          const struct context_request *request, double threshold)
 {
     struct hits hits;
-    struct error *err = query_relevant(&hits, composer->shelf.arena, composer->shelf.vault,
-                                       request->message, &(struct filter){.all = true}, threshold);
+    struct error *err =
+        query_relevant(&hits, composer->note_cache.arena, composer->note_cache.vault,
+                       request->message, &(struct filter){.all = true}, threshold);
 
     for (size_t i = 0; !err && i < hits.count; i++)
         if (is_in_doubt(hits.items[i].memory) && !was_only_reworded(hits.items[i].memory))
@@ -203,8 +205,8 @@ static struct error *compose_for_message(struct composer *composer,
 
 static void add_jobs(struct composer *composer)
 {
-    struct arena *arena = composer->shelf.arena;
-    struct job_health health = job_health(arena, composer->shelf.vault);
+    struct arena *arena = composer->note_cache.arena;
+    struct job_health health = job_health(arena, composer->note_cache.vault);
 
     for (const struct job *job = health.jobs; job < health.jobs + JOB_COUNT; job++)
         if (job->scheduled_at != NEVER || job->succeeded_at != NEVER || job->problem)
@@ -214,7 +216,7 @@ static void add_jobs(struct composer *composer)
                          .text = text_one_line(
                              arena,
                              arena_printf(arena, "doxa's %s job: %s", job->name,
-                                          job_describe(arena, composer->shelf.vault, job)),
+                                          job_describe(arena, composer->note_cache.vault, job)),
                              QUOTED_LENGTH)});
     ARRAY_EACH (stuck, &health.stuck)
         add_line(composer, (struct context_line){
@@ -229,14 +231,14 @@ static bool is_wanted_at_start(const struct memory *memory, const void *context)
 {
     (void)context;
     return memory_is_held(memory) && !memory->is_state &&
-           (memory->load_bearing || memory->sheet->rule.loaded_at_start);
+           (memory->load_bearing || memory->loaded_note->rule.loaded_at_start);
 }
 
 /* What the agent loads anyway is mentioned only where it cannot be trusted. */
 static struct error *compose_for_start(struct composer *composer)
 {
-    struct arena *arena = composer->shelf.arena;
-    struct vault *vault = composer->shelf.vault;
+    struct arena *arena = composer->note_cache.arena;
+    struct vault *vault = composer->note_cache.vault;
     struct memories memories;
     struct roots roots;
     struct error *err;
@@ -258,7 +260,7 @@ static struct error *compose_for_start(struct composer *composer)
                 continue;
 
             bool overdue = due_reason(arena, vault, &roots, memory),
-                 loaded = memory->sheet->rule.loaded_at_start;
+                 loaded = memory->loaded_note->rule.loaded_at_start;
 
             if (overdue || !loaded)
                 add_line(composer,
@@ -303,9 +305,9 @@ static struct error *read_limits(size_t limits[SECTIONS], size_t *budget, const 
 static struct error *compose(struct composer *composer, const struct context_request *request)
 {
     double threshold = ON_TOPIC;
-    struct error *err =
-        read_setting(&threshold, json_object_get(composer->shelf.vault->settings.all, "context"),
-                     "threshold", 1);
+    struct error *err = read_setting(
+        &threshold, json_object_get(composer->note_cache.vault->settings.all, "context"),
+        "threshold", 1);
 
     if (err || !request->message)
         return err ? err : compose_for_start(composer);

@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
-#include "index/index.h"
 #include "context/hook.h"
+#include "index/index.h"
 
 #include <sys/stat.h>
 #include <time.h>

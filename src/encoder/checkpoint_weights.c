@@ -11,7 +11,7 @@
 enum { DISTANCE_BUCKETS = 32, EXACT_DISTANCES = 8, FARTHEST_DISTANCE = 128 };
 
 /* Keeps its first error, after which reading does nothing. */
-struct loader {
+struct checkpoint_weights_loader {
     const struct checkpoint *checkpoint;
     struct arena *arena;
     struct error *err;
@@ -64,7 +64,8 @@ struct error *checkpoint_open_weights(struct checkpoint *checkpoint)
 }
 
 /* A model that was saved with a head has its type before each name. */
-static const char *full_name(const struct loader *loader, const char *name, const char *part)
+static const char *full_name(const struct checkpoint_weights_loader *loader, const char *name,
+                             const char *part)
 {
     const char *bare = arena_printf(loader->arena, "%s.%s", name, part);
     const char *prefixed =
@@ -73,15 +74,16 @@ static const char *full_name(const struct loader *loader, const char *name, cons
     return safetensors_has(&loader->checkpoint->weights, prefixed) ? prefixed : bare;
 }
 
-static void read_into(float *out, struct loader *loader, const char *name, const char *part,
-                      size_t rows, size_t columns)
+static void read_into(float *out, struct checkpoint_weights_loader *loader, const char *name,
+                      const char *part, size_t rows, size_t columns)
 {
     if (!loader->err)
         loader->err = safetensors_read(out, &loader->checkpoint->weights,
                                        full_name(loader, name, part), rows, columns);
 }
 
-static float *read_weight(struct loader *loader, const char *name, size_t rows, size_t columns)
+static float *read_weight(struct checkpoint_weights_loader *loader, const char *name, size_t rows,
+                          size_t columns)
 {
     float *values = arena_array(loader->arena, rows * columns, sizeof(float));
 
@@ -90,7 +92,7 @@ static float *read_weight(struct loader *loader, const char *name, size_t rows, 
 }
 
 /* The first BERT checkpoints say gamma and beta. */
-static void read_norm(struct norm norm, struct loader *loader, const char *name)
+static void read_norm(struct norm norm, struct checkpoint_weights_loader *loader, const char *name)
 {
     bool old = safetensors_has(&loader->checkpoint->weights, full_name(loader, name, "gamma"));
 
@@ -100,8 +102,8 @@ static void read_norm(struct norm norm, struct loader *loader, const char *name)
 }
 
 /* Fills `count` outputs of the matrix from `first` on, multiplied by `scale`. */
-static void read_columns(const struct matrix *matrix, struct loader *loader, const char *name,
-                         size_t first, size_t count, float scale)
+static void read_columns(const struct matrix *matrix, struct checkpoint_weights_loader *loader,
+                         const char *name, size_t first, size_t count, float scale)
 {
     float *weights = read_weight(loader, name, count, matrix->inputs);
 
@@ -114,13 +116,15 @@ static void read_columns(const struct matrix *matrix, struct loader *loader, con
     }
 }
 
-static const char *in_layer(const struct loader *loader, size_t number, const char *name)
+static const char *in_layer(const struct checkpoint_weights_loader *loader, size_t number,
+                            const char *name)
 {
     return arena_printf(loader->arena, "%s.%zu.%s", loader->checkpoint->family->layer, number,
                         name);
 }
 
-static void read_layer(const struct bert *model, struct loader *loader, size_t at)
+static void read_layer(const struct bert *model, struct checkpoint_weights_loader *loader,
+                       size_t at)
 {
     const struct family *names = loader->checkpoint->family;
     const struct bert_layer *layer = &model->layers[at];
@@ -141,7 +145,7 @@ static void read_layer(const struct bert *model, struct loader *loader, size_t a
     read_norm(layer->output_norm, loader, in_layer(loader, at, names->output_norm));
 }
 
-static void read_embeddings(const struct bert *model, struct loader *loader)
+static void read_embeddings(const struct bert *model, struct checkpoint_weights_loader *loader)
 {
     const struct checkpoint *checkpoint = loader->checkpoint;
     size_t width = model->shape.width, row_size = width * sizeof(float);
@@ -178,7 +182,7 @@ static size_t distance_bucket(size_t distance)
     return bucket < last ? bucket : last;
 }
 
-static void read_distance_bias(const struct bert *model, struct loader *loader)
+static void read_distance_bias(const struct bert *model, struct checkpoint_weights_loader *loader)
 {
     size_t heads = model->shape.heads, longest = model->shape.longest;
     const float *table =
@@ -193,7 +197,7 @@ static void read_distance_bias(const struct bert *model, struct loader *loader)
     }
 }
 
-static void read_classifier(const struct bert *model, struct loader *loader)
+static void read_classifier(const struct bert *model, struct checkpoint_weights_loader *loader)
 {
     size_t width = model->shape.width;
 
@@ -205,7 +209,7 @@ static void read_classifier(const struct bert *model, struct loader *loader)
 
 struct error *checkpoint_load(const struct checkpoint *checkpoint, const struct bert *model)
 {
-    struct loader loader = {checkpoint, arena_new(), NULL};
+    struct checkpoint_weights_loader loader = {checkpoint, arena_new(), NULL};
 
     wordpiece_fill(&model->tokenizer, &checkpoint->pieces);
     read_embeddings(model, &loader);

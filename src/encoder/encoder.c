@@ -16,7 +16,7 @@ struct encoder {
     size_t threads;
 };
 
-struct job {
+struct encoder_job {
     const struct bert *model;
     const struct kernel *kernel;
     float *out;
@@ -106,7 +106,7 @@ static size_t frame_pair(uint32_t *out, size_t *split, const struct bert *model,
 
 static void work(void *context)
 {
-    struct job *job = context;
+    struct encoder_job *job = context;
     const struct bert *model = job->model;
     struct arena *arena = arena_new();
     struct bert_batch *batch = bert_batch_new(arena, model, job->kernel);
@@ -125,7 +125,7 @@ static void work(void *context)
 }
 
 /* False if the model proved damaged. */
-static bool share_work(struct job *job, size_t threads)
+static bool share_work(struct encoder_job *job, size_t threads)
 {
     size_t useful = job->count / TEXTS_FOR_A_THREAD;
 
@@ -135,7 +135,7 @@ static bool share_work(struct job *job, size_t threads)
     return !job->damaged;
 }
 
-static struct error *run(const struct encoder *encoder, struct job *job)
+static struct error *run(const struct encoder *encoder, struct encoder_job *job)
 {
     job->model = &encoder->pack.model;
     job->kernel = encoder->kernel;
@@ -158,7 +158,7 @@ static struct error *run(const struct encoder *encoder, struct job *job)
 struct error *encoder_embed(float *out, const struct encoder *encoder, const char *const *texts,
                             size_t count)
 {
-    struct job job = {.texts = texts, .count = count};
+    struct encoder_job job = {.texts = texts, .count = count};
 
     if (encoder->pack.model.shape.head == HEAD_SCORE)
         return error_new(ERROR_INPUT, "%s is a cross-encoder: it gives scores, not vectors",
@@ -170,7 +170,7 @@ struct error *encoder_embed(float *out, const struct encoder *encoder, const cha
 struct error *encoder_score(float *out, const struct encoder *encoder, const char *query,
                             const char *const *texts, size_t count)
 {
-    struct job job = {.query = query, .texts = texts, .count = count};
+    struct encoder_job job = {.query = query, .texts = texts, .count = count};
 
     if (encoder->pack.model.shape.head != HEAD_SCORE)
         return error_new(ERROR_INPUT, "%s is not a cross-encoder, so it cannot rerank",

@@ -11,7 +11,7 @@ enum {
     NO_PIECE = -1,
 };
 
-struct splitter {
+struct wordpiece_splitter {
     const struct wordpiece *table;
     uint32_t *out;
     size_t count, limit;
@@ -58,14 +58,14 @@ void wordpiece_fill(const struct wordpiece *table, const struct strings *pieces)
     }
 }
 
-static void emit(struct splitter *splitter, uint32_t id)
+static void emit(struct wordpiece_splitter *splitter, uint32_t id)
 {
     if (splitter->count < splitter->limit)
         splitter->out[splitter->count++] = id;
 }
 
 /* Takes the longest piece that starts at `*at`. The mark overwrites letters already taken. */
-static int64_t take_piece(struct splitter *splitter, size_t *at)
+static int64_t take_piece(struct wordpiece_splitter *splitter, size_t *at)
 {
     size_t slot_count = wordpiece_slot_count(&splitter->table->rules);
     char *word = splitter->marked + MARK_LENGTH;
@@ -83,7 +83,7 @@ static int64_t take_piece(struct splitter *splitter, size_t *at)
     return NO_PIECE;
 }
 
-static void end_word(struct splitter *splitter)
+static void end_word(struct wordpiece_splitter *splitter)
 {
     size_t first = splitter->count;
 
@@ -110,7 +110,7 @@ static bool is_mark_of_punctuation(int32_t code_point)
     return category >= UTF8PROC_CATEGORY_PC && category <= UTF8PROC_CATEGORY_PO;
 }
 
-static void add_character(struct splitter *splitter, int32_t code_point)
+static void add_character(struct wordpiece_splitter *splitter, int32_t code_point)
 {
     bool alone = is_mark_of_punctuation(code_point);
 
@@ -125,7 +125,7 @@ static void add_character(struct splitter *splitter, int32_t code_point)
         end_word(splitter);
 }
 
-static void add_without_accents(struct splitter *splitter, int32_t code_point)
+static void add_without_accents(struct wordpiece_splitter *splitter, int32_t code_point)
 {
     int32_t parts[8];
     utf8proc_ssize_t count =
@@ -149,7 +149,7 @@ static bool is_ideograph(int32_t code_point)
     return false;
 }
 
-static void add_code_point(struct splitter *splitter, int32_t code_point)
+static void add_code_point(struct wordpiece_splitter *splitter, int32_t code_point)
 {
     const struct wordpiece_rules *rules = &splitter->table->rules;
     utf8proc_category_t category = utf8proc_category(code_point);
@@ -173,7 +173,7 @@ static void add_code_point(struct splitter *splitter, int32_t code_point)
         end_word(splitter);
 }
 
-static bool take_literal(struct splitter *splitter, struct span *rest)
+static bool take_literal(struct wordpiece_splitter *splitter, struct span *rest)
 {
     const struct wordpiece_rules *rules = &splitter->table->rules;
 
@@ -193,7 +193,7 @@ static bool take_literal(struct splitter *splitter, struct span *rest)
 
 size_t wordpiece_split(uint32_t *out, size_t limit, const struct wordpiece *table, struct span text)
 {
-    struct splitter splitter = {.table = table, .limit = limit};
+    struct wordpiece_splitter splitter = {.table = table, .limit = limit};
 
     splitter.out = out;
     while (text.length && splitter.count < limit)

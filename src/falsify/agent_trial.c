@@ -34,63 +34,64 @@ static void forget_old_trials(struct arena *arena, const char *folder)
     }
 }
 
-static struct error *save(struct court *court, struct outside_trial *outside)
+static struct error *save(struct run_settings *run_settings, struct agent_trial *driven)
 {
-    json_object_update(outside->state, trial_save(outside->trial));
-    return file_replace(state_path(court->arena, court->vault, outside->id, "json"),
-                        span_of(json_format(court->arena, outside->state)), false);
+    json_object_update(driven->state, trial_save(driven->trial));
+    return file_replace(state_path(run_settings->arena, run_settings->vault, driven->id, "json"),
+                        span_of(json_format(run_settings->arena, driven->state)), false);
 }
 
-static void convene(struct outside_trial *outside, struct court *court)
+static void convene(struct agent_trial *driven, struct run_settings *run_settings)
 {
-    struct prober *prober =
-        prober_new(court->arena, court->vault, &court->roots, court->vault->now);
-    struct brief brief = brief_of(court->arena, outside->memory);
+    struct prober *prober = prober_new(run_settings->arena, run_settings->vault,
+                                       &run_settings->roots, run_settings->vault->now);
+    struct brief brief = brief_of(run_settings->arena, driven->memory);
 
-    prober_prefer_root(prober, measure_root(outside->memory));
-    outside->trial = trial_open(court->arena, prober, court->model, court->vault->now, &brief);
+    prober_prefer_root(prober, measure_root(driven->memory));
+    driven->trial = trial_open(run_settings->arena, prober, run_settings->model,
+                               run_settings->vault->now, &brief);
 }
 
-struct error *outside_open(struct outside_trial *out, struct court *court, const char *ref,
-                           json_t *flags)
+struct error *agent_trial_open(struct agent_trial *out, struct run_settings *run_settings,
+                               const char *ref, json_t *flags)
 {
-    struct arena *arena = court->arena;
-    struct shelf shelf = {.arena = arena, .vault = court->vault};
-    const char *folder = vault_state_path(arena, court->vault, "trials"), *obstacle;
+    struct arena *arena = run_settings->arena;
+    struct note_cache note_cache = {.arena = arena, .vault = run_settings->vault};
+    const char *folder = vault_state_path(arena, run_settings->vault, "trials"), *obstacle;
     struct memory *memory;
     struct error *err;
 
     if (!folder)
-        return error_new(ERROR_INPUT, "%s is not in a git repository", court->vault->folder);
-    if ((err = index_fresh(court->vault)) || (err = find_ref(&memory, &shelf, ref)))
+        return error_new(ERROR_INPUT, "%s is not in a git repository", run_settings->vault->folder);
+    if ((err = index_fresh(run_settings->vault)) || (err = find_ref(&memory, &note_cache, ref)))
         return err;
-    if ((obstacle = brief_obstacle(arena, &court->roots, memory)))
+    if ((obstacle = brief_obstacle(arena, &run_settings->roots, memory)))
         return error_new(ERROR_INPUT, "%s cannot be tried here: %s", ref, obstacle);
     if (!memory->claim)
         return error_new(ERROR_INPUT, "a trial is about one claim; name it as %s:LINE",
                          memory->path);
     forget_old_trials(arena, folder);
 
-    *out = (struct outside_trial){
+    *out = (struct agent_trial){
         .id = ruling_new_id(arena, memory), .state = json_new_object(arena), .memory = memory};
     json_set_text(out->state, "path", memory->path);
-    json_set_text(out->state, "words", memory->words);
+    json_set_text(out->state, "words", memory->text_hash);
     json_set_count(out->state, "occurrence", (size_t)memory->occurrence);
-    json_set_text(out->state, "date", clock_format_day(arena, court->vault->today));
+    json_set_text(out->state, "date", clock_format_day(arena, run_settings->vault->today));
     json_object_set(out->state, "flags", flags);
-    convene(out, court);
-    return save(court, out);
+    convene(out, run_settings);
+    return save(run_settings, out);
 }
 
-struct error *outside_load(struct outside_trial *out, struct arena *arena, struct vault *vault,
-                           const char *id)
+struct error *agent_trial_load(struct agent_trial *out, struct arena *arena, struct vault *vault,
+                               const char *id)
 {
     bool is_id = *id == 't' && !id[1 + strspn(id + 1, "0123456789abcdef")];
     const char *path = is_id ? state_path(arena, vault, id, "json") : NULL;
     struct span text = {0};
     struct error *err;
 
-    *out = (struct outside_trial){.id = id};
+    *out = (struct agent_trial){.id = id};
     /* Agents make several calls at once, and each observation needs its own number. */
     if (path && file_exists(path) &&
         ((err = file_lock(arena, state_path(arena, vault, id, "lock"), LOCK_WAIT_MS)) ||
@@ -108,24 +109,24 @@ struct error *outside_load(struct outside_trial *out, struct arena *arena, struc
 }
 
 /* `memory` is left NULL if the claim has changed. */
-static struct error *resume(struct outside_trial *outside, struct court *court)
+static struct error *resume(struct agent_trial *driven, struct run_settings *run_settings)
 {
-    struct shelf shelf = {.arena = court->arena, .vault = court->vault};
-    const json_t *state = outside->state;
+    struct note_cache note_cache = {.arena = run_settings->arena, .vault = run_settings->vault};
+    const json_t *state = driven->state;
     struct memory *memory;
-    struct error *err = brief_find(&memory, &shelf, text_or(json_get_text(state, "path"), ""),
+    struct error *err = brief_find(&memory, &note_cache, text_or(json_get_text(state, "path"), ""),
                                    json_get_text(state, "words"),
                                    json_integer_value(json_object_get(state, "occurrence")));
 
-    if (err || !(outside->memory = memory))
+    if (err || !(driven->memory = memory))
         return err;
-    convene(outside, court);
-    return trial_restore(outside->trial, state);
+    convene(driven, run_settings);
+    return trial_restore(driven->trial, state);
 }
 
-struct error *outside_probe(const struct observation **out, struct court *court,
-                            struct outside_trial *outside, const char *tool,
-                            const json_t *arguments)
+struct error *agent_trial_probe(const struct observation **out, struct run_settings *run_settings,
+                                struct agent_trial *driven, const char *tool,
+                                const json_t *arguments)
 {
     struct error *err;
 
@@ -133,81 +134,83 @@ struct error *outside_probe(const struct observation **out, struct court *court,
         return error_new(
             ERROR_INPUT,
             "'%s' is not a probe: use list, read, grep, stat, history, run, get or vault", tool);
-    if ((err = resume(outside, court)))
+    if ((err = resume(driven, run_settings)))
         return err;
-    if (!outside->memory)
+    if (!driven->memory)
         return error_new(ERROR_INPUT,
                          "the claim has changed since the trial began; open a new one");
-    if (outside->trial->observations.count >= MOST_OBSERVATIONS)
+    if (driven->trial->observations.count >= MOST_OBSERVATIONS)
         return error_new(ERROR_INPUT, "a trial has at most %d observations; give a verdict",
                          MOST_OBSERVATIONS);
-    *out = trial_probe(outside->trial, tool, arguments);
-    return save(court, outside);
+    *out = trial_probe(driven->trial, tool, arguments);
+    return save(run_settings, driven);
 }
 
-static void close_trial(struct court *court, const struct outside_trial *outside)
+static void close_trial(struct run_settings *run_settings, const struct agent_trial *driven)
 {
-    if (court->dry_run)
+    if (run_settings->dry_run)
         return;
-    unlink(state_path(court->arena, court->vault, outside->id, "json"));
-    unlink(state_path(court->arena, court->vault, outside->id, "lock"));
+    unlink(state_path(run_settings->arena, run_settings->vault, driven->id, "json"));
+    unlink(state_path(run_settings->arena, run_settings->vault, driven->id, "lock"));
 }
 
-struct error *outside_verdict(struct result *out, const char **objection, struct court *court,
-                              struct outside_trial *outside, const json_t *verdict)
+struct error *agent_trial_verdict(struct result *out, const char **objection,
+                                  struct run_settings *run_settings, struct agent_trial *driven,
+                                  const json_t *verdict)
 {
-    struct error *err = resume(outside, court);
+    struct error *err = resume(driven, run_settings);
 
     *objection = NULL;
-    *out = (struct result){.memory = outside->memory, .by = "trial", .trial = outside->id};
-    if (!err && !outside->memory) {
+    *out = (struct result){.memory = driven->memory, .by = "trial", .trial = driven->id};
+    if (!err && !driven->memory) {
         out->verdict.reason = "The claim changed during the trial, so the verdict was dropped.";
-        close_trial(court, outside);
+        close_trial(run_settings, driven);
         return NULL;
     }
-    if (err || (err = trial_submit(objection, outside->trial, verdict)))
+    if (err || (err = trial_submit(objection, driven->trial, verdict)))
         return err;
-    if (!outside->trial->decided) {
+    if (!driven->trial->decided) {
         out->verdict.reason = *objection;
-        return court->dry_run ? NULL : save(court, outside);
+        return run_settings->dry_run ? NULL : save(run_settings, driven);
     }
 
-    struct ruling ruling = {.trial = outside->id,
-                            .by = text_or(court->vault->source, "an outside agent"),
-                            .seen = outside->memory,
-                            .day = clock_parse_day(json_get_text(outside->state, "date"))};
+    struct ruling ruling = {.trial = driven->id,
+                            .by = text_or(run_settings->vault->source, "an outside agent"),
+                            .seen = driven->memory,
+                            .day = clock_parse_day(json_get_text(driven->state, "date"))};
 
     *objection = NULL;
-    if (!(err = court_rule(out, court->arena, court, &ruling, outside->trial, NULL)))
-        close_trial(court, outside);
+    if (!(err = run_apply_verdict(out, run_settings->arena, run_settings, &ruling, driven->trial,
+                                  NULL)))
+        close_trial(run_settings, driven);
     return err;
 }
 
-json_t *outside_opening_json(struct arena *arena, const struct outside_trial *outside)
+json_t *agent_trial_opening_json(struct arena *arena, const struct agent_trial *driven)
 {
     json_t *json = json_new_object(arena);
 
-    json_set_text(json, "trial", outside->id);
-    json_object_set(json, "memory", memory_json(arena, outside->memory));
+    json_set_text(json, "trial", driven->id);
+    json_object_set(json, "memory", memory_json(arena, driven->memory));
     json_set_text(json, "instructions", trial_instructions());
-    json_set_text(json, "prompt", trial_prompt(outside->trial));
-    json_object_set(json, "tools", trial_tools(outside->trial));
+    json_set_text(json, "prompt", trial_prompt(driven->trial));
+    json_object_set(json, "tools", trial_tools(driven->trial));
     return json;
 }
 
-json_t *outside_probe_json(struct arena *arena, const struct outside_trial *outside,
-                           const struct observation *observation)
+json_t *agent_trial_probe_json(struct arena *arena, const struct agent_trial *driven,
+                               const struct observation *observation)
 {
     json_t *json = json_new_object(arena);
 
-    json_set_count(json, "observation", outside->trial->observations.count);
+    json_set_count(json, "observation", driven->trial->observations.count);
     json_set_text(json, "output", observation_format(arena, observation));
     json_set_text(json, "state", observation_state_name(observation->state));
     return json;
 }
 
-json_t *outside_verdict_json(struct arena *arena, const struct result *result,
-                             const char *objection)
+json_t *agent_trial_verdict_json(struct arena *arena, const struct result *result,
+                                 const char *objection)
 {
     json_t *json = result_json(arena, result);
 

@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "change/bury.h"
-#include "falsify/waiting.h"
 #include "falsify/fence.h"
+#include "falsify/waiting.h"
 #include "query/due.h"
 
 #include <inttypes.h>
@@ -13,8 +13,8 @@
 char *ruling_new_id(struct arena *arena, const struct memory *memory)
 {
     static unsigned made;
-    const char *seed = arena_printf(arena, "%s %s %" PRId64 " %d %u", memory->path, memory->words,
-                                    clock_elapsed_ms(), (int)getpid(), made++);
+    const char *seed = arena_printf(arena, "%s %s %" PRId64 " %d %u", memory->path,
+                                    memory->text_hash, clock_elapsed_ms(), (int)getpid(), made++);
     return arena_printf(arena, "t%s", hash_hex(arena, span_of(seed), 9));
 }
 
@@ -33,50 +33,50 @@ static json_t *trial_fields(struct arena *arena, const struct ruling *ruling)
 }
 
 /* The first citation is the evidence; the transcript has the rest. */
-static struct testimony testimony_of(struct change *change, const struct roots *roots,
-                                     const struct ruling *ruling, bool measured)
+static struct new_evidence evidence_of(struct change *change, const struct roots *roots,
+                                       const struct ruling *ruling, bool measured)
 {
     const struct verdict *verdict = &ruling->verdict;
     const struct citation *first = verdict->citations.items;
-    struct testimony testimony = {.verified = VERIFIED_CLAIMED,
-                                  .reason = verdict->reason,
-                                  .more = trial_fields(change->arena, ruling)};
+    struct new_evidence new_evidence = {.verified = VERIFIED_CLAIMED,
+                                        .reason = verdict->reason,
+                                        .more = trial_fields(change->arena, ruling)};
 
     if (ruling->day < change->vault->today)
-        testimony.date = clock_format_day(change->arena, ruling->day);
+        new_evidence.date = clock_format_day(change->arena, ruling->day);
     if (!measured || !verdict->citations.count)
-        return testimony;
-    testimony.verified = VERIFIED_MEASURED;
-    testimony.witnessed = true;
-    testimony.evidence = first->pointer;
-    testimony.excerpt = first->absence ? NULL : first->quote;
-    testimony.root = first->root;
-    testimony.roots = roots;
+        return new_evidence;
+    new_evidence.verified = VERIFIED_MEASURED;
+    new_evidence.witnessed = true;
+    new_evidence.evidence = first->pointer;
+    new_evidence.excerpt = first->absence ? NULL : first->quote;
+    new_evidence.root = first->root;
+    new_evidence.roots = roots;
     ARRAY_EACH (citation, &verdict->citations)
-        testimony.host = text_or(testimony.host, citation->host);
-    return testimony;
+        new_evidence.host = text_or(new_evidence.host, citation->host);
+    return new_evidence;
 }
 
 static struct error *measure(struct change *change, struct memory *memory,
                              const struct roots *roots, const struct ruling *ruling)
 {
-    struct testimony testimony = testimony_of(change, roots, ruling, true);
+    struct new_evidence new_evidence = evidence_of(change, roots, ruling, true);
 
-    testimony.check = ruling->verdict.check;
+    new_evidence.check = ruling->verdict.check;
     /* A failing check that an earlier trial left is outdated. One that a person wrote stands. */
     if (!memory->check_is_written &&
         text_equal(json_get_text(memory->dispute, "channel"), CHANNEL_CHECK)) {
-        testimony.channel = CHANNEL_CHECK;
-        testimony.check = testimony.check ? testimony.check : json_false();
+        new_evidence.channel = CHANNEL_CHECK;
+        new_evidence.check = new_evidence.check ? new_evidence.check : json_false();
     }
     change_describe(change, "Measure: %s", memory->text);
-    change_detail(change, "seen: %s", testimony.evidence);
-    return record_support(change, memory, &testimony);
+    change_detail(change, "seen: %s", new_evidence.evidence);
+    return record_support(change, memory, &new_evidence);
 }
 
 static bool stands_alone(const struct memory *memory)
 {
-    return memory->sheet->claims.count == 1 && !*memory->claim->headings;
+    return memory->loaded_note->claims.count == 1 && !*memory->claim->headings;
 }
 
 /* The live memory that already says the replacement, as a rival often does. Under a heading, or
@@ -85,13 +85,15 @@ static struct error *find_twin(struct memory **out, struct change *change,
                                const struct memory *dead, const char *text)
 {
     struct memories saying = {0};
-    struct error *err = stands_alone(dead) ? find_saying(&saying, &change->shelf, text) : NULL;
+    struct error *err =
+        stands_alone(dead) ? find_by_text(&saying, &change->note_cache, text) : NULL;
 
     ARRAY_EACH (item, &saying) {
         const struct memory *other = *item;
 
-        if (!err && !other->dead && other->sheet != dead->sheet && stands_alone(other) &&
-            !other->sheet->rule.read_only && text_equal(other->holder, dead->holder) &&
+        if (!err && !other->dead && other->loaded_note != dead->loaded_note &&
+            stands_alone(other) && !other->loaded_note->rule.read_only &&
+            text_equal(other->holder, dead->holder) &&
             (other->scope == dead->scope || json_equal(other->scope, dead->scope)))
             return change_find(out, change, other);
     }
@@ -103,10 +105,10 @@ static struct error *replace(struct change *change, struct memory *memory,
 {
     const struct verdict *verdict = &ruling->verdict;
     bool refines = verdict->effect == EFFECT_REFINE;
-    struct testimony refutation = testimony_of(change, roots, ruling, true);
-    struct wording wording = {
+    struct new_evidence refutation = evidence_of(change, roots, ruling, true);
+    struct new_claim new_claim = {
         .text = verdict->replacement,
-        .testimony = testimony_of(change, roots, ruling, verdict->replacement_measured)};
+        .new_evidence = evidence_of(change, roots, ruling, verdict->replacement_measured)};
     struct burial burial = {.reason = verdict->reason,
                             .refines = refines,
                             .refutation = refines ? NULL : &refutation,
@@ -114,13 +116,13 @@ static struct error *replace(struct change *change, struct memory *memory,
     struct memory *tombstone, *replacement;
     struct error *err;
 
-    wording.testimony.check = verdict->replacement_measured ? verdict->check : NULL;
+    new_claim.new_evidence.check = verdict->replacement_measured ? verdict->check : NULL;
     change_describe(change, "%s: %s", refines ? "Refine" : "Refute", memory->text);
-    if (wording.text && ((err = wording_check_text(&wording, change->arena)) ||
-                         (err = find_twin(&burial.by, change, memory, wording.text))))
+    if (new_claim.text && ((err = new_claim_check_text(&new_claim, change->arena)) ||
+                           (err = find_twin(&burial.by, change, memory, new_claim.text))))
         return err;
-    burial.wording = wording.text && !burial.by ? &wording : NULL;
-    if ((burial.by && (err = record_support(change, burial.by, &wording.testimony))) ||
+    burial.new_claim = new_claim.text && !burial.by ? &new_claim : NULL;
+    if ((burial.by && (err = record_support(change, burial.by, &new_claim.new_evidence))) ||
         (err = bury(&tombstone, &replacement, change, memory, &burial)))
         return err;
     change_report(change, tombstone);
@@ -133,11 +135,11 @@ static struct error *replace(struct change *change, struct memory *memory,
 static struct error *dispute(struct change *change, struct memory *memory,
                              const struct roots *roots, const struct ruling *ruling)
 {
-    struct testimony testimony = testimony_of(change, roots, ruling, true);
+    struct new_evidence new_evidence = evidence_of(change, roots, ruling, true);
 
-    testimony.verified = VERIFIED_CLAIMED;
+    new_evidence.verified = VERIFIED_CLAIMED;
     change_describe(change, "Dispute: %s", memory->text);
-    return record_dispute(change, memory, &testimony);
+    return record_dispute(change, memory, &new_evidence);
 }
 
 static struct error *set_aside(struct change *change, struct memory *memory,
@@ -237,7 +239,7 @@ static struct error *apply_step(struct change *change, void *context)
     bool fruitless =
         !buried && !verdict->needs_review && (verdict->effect == EFFECT_NONE || memory->dispute);
     if ((!buried && (err = ruling_note(change, memory, ruling, result->waiting, fruitless))) ||
-        (result->waiting && (err = docket_add(change, memory, ruling))))
+        (result->waiting && (err = waiting_add(change, memory, ruling))))
         return err;
     return write_transcript(change, ruling, result);
 }

@@ -8,7 +8,7 @@ enum { SURROUNDING_BYTES = 2000 };
 /* Whole lines around the claim. Stamps are left out: earlier verdicts must not sway this one. */
 static const char *surroundings(struct arena *arena, const struct memory *memory)
 {
-    const struct note *note = &memory->sheet->note;
+    const struct note *note = &memory->loaded_note->note;
     const struct claim *own = memory->claim;
     const char *text = note->text.data;
     size_t at = note->body_start, end = note->text.length;
@@ -43,8 +43,8 @@ static const char *topic_of(struct arena *arena, const struct memory *memory)
     struct buffer topic = buffer_new(arena);
 
     /* A note of one claim is named after its words, which tells nothing new. */
-    if (memory->sheet->claims.count > 1)
-        buffer_printf(&topic, "note: %s\n", text_or(memory->sheet->note.title, memory->path));
+    if (memory->loaded_note->claims.count > 1)
+        buffer_printf(&topic, "note: %s\n", text_or(memory->loaded_note->note.title, memory->path));
     if (*claim->headings)
         buffer_printf(&topic, "headings: %s\n", claim->headings);
     if (claim->form == CLAIM_ROW && claim->columns)
@@ -81,7 +81,7 @@ const char *brief_obstacle(struct arena *arena, const struct roots *roots,
         return "it is a tombstone";
     if (memory->is_state)
         return "it records a state of mind, whether or not that matches the world";
-    if (memory->sheet->rule.read_only)
+    if (memory->loaded_note->rule.read_only)
         return "its note is under 'write: never'";
     return measure_elsewhere(arena, roots, memory);
 }
@@ -91,23 +91,24 @@ bool brief_is_personal(const struct memory *memory)
     return text_equal(memory->kind, "preference") || text_equal(memory->class_name, "preference");
 }
 
-struct error *brief_find(struct memory **out, struct shelf *shelf, const char *path,
-                         const char *words, int64_t occurrence)
+struct error *brief_find(struct memory **out, struct note_cache *note_cache, const char *path,
+                         const char *text_hash, int64_t occurrence)
 {
-    struct sheet *sheet;
+    struct loaded_note *loaded_note;
     struct error *err;
 
     *out = NULL;
-    if ((err = index_fresh(shelf->vault)))
+    if ((err = index_fresh(note_cache->vault)))
         return err;
-    if ((err = shelf_load(&sheet, shelf, path))) {
+    if ((err = note_cache_load(&loaded_note, note_cache, path))) {
         if (err->kind == ERROR_SYSTEM)
             return err;
         error_free(err);
         return NULL;
     }
-    ARRAY_EACH (memory, &sheet->claims)
-        if (!memory->dead && memory->occurrence == occurrence && text_equal(memory->words, words))
+    ARRAY_EACH (memory, &loaded_note->claims)
+        if (!memory->dead && memory->occurrence == occurrence &&
+            text_equal(memory->text_hash, text_hash))
             *out = memory;
     return NULL;
 }

@@ -12,5 +12,5 @@ const char *brief_obstacle(struct arena *arena, const struct roots *roots,
 /* Preferences have no evidence but the person whose they are. */
 bool brief_is_personal(const struct memory *memory);
 /* The live claim with these words in that note, as it stands now; else NULL. */
-struct error *brief_find(struct memory **out, struct shelf *shelf, const char *path,
-                         const char *words, int64_t occurrence);
+struct error *brief_find(struct memory **out, struct note_cache *note_cache, const char *path,
+                         const char *text_hash, int64_t occurrence);

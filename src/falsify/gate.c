@@ -1,7 +1,7 @@
 #include "falsify/gate.h"
 
-#include "falsify/opinion.h"
 #include "check/relevance.h"
+#include "falsify/opinion.h"
 
 #include <string.h>
 
@@ -16,7 +16,7 @@ static struct error *keep_check_if_apt(struct trial *trial, struct verdict *verd
         return NULL;
     if ((err = opinion_on_check(&opinion, trial, statement, &verdict->citations, verdict->check)))
         return err;
-    if (opinion.finding != FINDING_SUPPORTS) {
+    if (opinion.finding != OPINION_SUPPORTS) {
         verdict->check = NULL;
         verdict_remark(verdict, trial->arena,
                        "The check was dropped: the second opinion doubts that it fits.");
@@ -45,7 +45,7 @@ static struct error *judge_survival(const char **objection, struct trial *trial,
     if (!text_equal(evidence, trial->doubted_evidence) &&
         (err = opinion_on_statement(&opinion, trial, trial->wording, &verdict->citations, NULL)))
         return err;
-    if (opinion.finding != FINDING_SUPPORTS) {
+    if (opinion.finding != OPINION_SUPPORTS) {
         trial->doubted_evidence = evidence;
         *objection = arena_printf(
             trial->arena, "A second opinion does not find the claim in the cited observations. %s",
@@ -108,7 +108,7 @@ static struct error *judge_replacement(struct trial *trial, struct verdict *verd
         opinion_on_statement(&opinion, trial, verdict->replacement, &verdict->citations, removal);
     if (err)
         return err;
-    verdict->replacement_measured = opinion.finding == FINDING_SUPPORTS;
+    verdict->replacement_measured = opinion.finding == OPINION_SUPPORTS;
     if (verdict->replacement_measured)
         return keep_check_if_apt(trial, verdict, verdict->replacement);
     verdict->check = NULL;
@@ -134,7 +134,7 @@ static struct error *judge_refutation(struct trial *trial, struct verdict *verdi
     }
     if ((err = opinion_on_statement(&opinion, trial, trial->wording, &decisive, removal)))
         return err;
-    if (opinion.finding != FINDING_CONTRADICTS) {
+    if (opinion.finding != OPINION_CONTRADICTS) {
         only_dispute(trial, verdict, "The second opinion does not share the refutation.");
         return NULL;
     }
@@ -221,7 +221,7 @@ struct error *gate_judge_rewording(struct trial *trial, struct verdict *verdict)
              opinion_on_statement(&opinion, trial, trial->brief.claim, &verdict->citations, NULL)))
         return err;
     verdict->replacement = trial->wording;
-    if (opinion.finding == FINDING_CONTRADICTS) {
+    if (opinion.finding == OPINION_CONTRADICTS) {
         only_dispute(trial, verdict, "The evidence for the new wording contradicts the old.");
         return NULL;
     }

@@ -1,8 +1,8 @@
 /* With no model for a second opinion, only what code can see for itself is applied. */
 #include "base/path.h"
+#include "check/relevance.h"
 #include "falsify/gate.h"
 #include "falsify/literals.h"
-#include "check/relevance.h"
 #include "probe/check.h"
 
 #include <string.h>

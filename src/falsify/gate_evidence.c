@@ -1,8 +1,8 @@
 /* Rules 1 and 2: quotes stand in what was found, and checks are real. */
-#include "world/secret.h"
-#include "falsify/gate.h"
 #include "check/relevance.h"
+#include "falsify/gate.h"
 #include "probe/check.h"
+#include "world/secret.h"
 
 static bool reads_files(const struct observation *observation)
 {
@@ -97,8 +97,8 @@ static bool check_is_blind(struct trial *trial, const struct verdict *verdict,
         return false;
     /* A file's existence or age may be what the claim is about, but only a model can tell. */
     if ((!trial->model && !check_expects_text(check)) ||
-        error_failed(
-            check_read_file(&file, trial->arena, prober_world(trial->prober), citation->root, citation->path)))
+        error_failed(check_read_file(&file, trial->arena, prober_world(trial->prober),
+                                     citation->root, citation->path)))
         return true;
     ARRAY_EACH (other, &verdict->citations)
         if (text_equal(other->path, citation->path))

@@ -10,8 +10,8 @@ static void add_claim(struct buffer *prompt, const char *label, const struct mem
 {
     struct buffer text = buffer_new(prompt->arena);
 
-    if (memory->sheet->note.title)
-        buffer_printf(&text, "Note: %s\n", memory->sheet->note.title);
+    if (memory->loaded_note->note.title)
+        buffer_printf(&text, "Note: %s\n", memory->loaded_note->note.title);
     if (*memory->claim->headings)
         buffer_printf(&text, "Headings: %s\n", memory->claim->headings);
     buffer_add_text(&text, text_shorten(prompt->arena, memory->text, CLAIM_LENGTH));

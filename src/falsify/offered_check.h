@@ -9,8 +9,8 @@
     "machine settings: see doxa-config(1)"
 
 /* Runs the check, with the roots of the machine settings. If it passes, can fail, and pins what the
- * words say, their testimony becomes doxa's own measurement, and the check is left in the ledger.
+ * words say, their evidence becomes doxa's own measurement, and the check is left in the ledger.
  * Otherwise the error says what to mend. `keys` has the scope and holder that the words will have.
  */
-struct error *vouch_by_check(struct wording *wording, struct arena *arena, struct vault *vault,
-                             json_t *check, const json_t *keys);
+struct error *measure_by_offered_check(struct new_claim *new_claim, struct arena *arena,
+                                       struct vault *vault, json_t *check, const json_t *keys);

@@ -1,8 +1,8 @@
 #include "falsify/opinion.h"
 
 #include "base/clock.h"
-#include "world/secret.h"
 #include "falsify/fence.h"
+#include "world/secret.h"
 
 extern const char data_falsify_opinion_md[], data_falsify_opinion_check_md[],
     data_falsify_opinion_tool_json[];
@@ -11,11 +11,11 @@ enum { REASON_CHARACTERS = 400 };
 
 static const char *const finding_names[] = {"insufficient", "supports", "contradicts"};
 
-static bool read_finding(enum finding *out, const json_t *answer)
+static bool read_finding(enum opinion_kind *out, const json_t *answer)
 {
     for (size_t i = 0; i < COUNT_OF(finding_names); i++)
         if (text_equal_nocase(json_get_text(answer, "finding"), finding_names[i])) {
-            *out = (enum finding)i;
+            *out = (enum opinion_kind)i;
             return true;
         }
     return false;
@@ -23,7 +23,7 @@ static bool read_finding(enum finding *out, const json_t *answer)
 
 static const char *object_to(const json_t *answer)
 {
-    enum finding finding;
+    enum opinion_kind finding;
     return read_finding(&finding, answer) ? NULL
                                           : "`finding` is supports, contradicts or insufficient.";
 }

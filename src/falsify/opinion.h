@@ -4,11 +4,11 @@
 
 #include "falsify/trial.h"
 
-enum finding { FINDING_INSUFFICIENT, FINDING_SUPPORTS, FINDING_CONTRADICTS };
+enum opinion_kind { OPINION_INSUFFICIENT, OPINION_SUPPORTS, OPINION_CONTRADICTS };
 
 /* No usable answer is `insufficient`. */
 struct opinion {
-    enum finding finding;
+    enum opinion_kind finding;
     const char *reason;
 };
 

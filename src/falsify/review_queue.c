@@ -6,8 +6,8 @@
 #include "change/restamp.h"
 #include "falsify/brief.h"
 #include "index/index.h"
-#include "query/due.h"
 #include "memory/list.h"
+#include "query/due.h"
 
 #define IN_REVIEW "said by a person in doxa review"
 
@@ -19,50 +19,52 @@ const char *matter_kind_name(enum matter_kind kind)
     return names[kind];
 }
 
-static struct error *add_verdicts(struct agenda *agenda, struct shelf *shelf)
+static struct error *add_verdicts(struct review_queue *review_queue, struct note_cache *note_cache)
 {
-    struct docket docket;
-    struct error *err = docket_load(&docket, shelf);
+    struct waiting_verdicts waiting_verdicts;
+    struct error *err = waiting_load(&waiting_verdicts, note_cache);
 
-    ARRAY_EACH (ruling, &docket)
-        ARRAY_PUSH(shelf->arena, agenda,
+    ARRAY_EACH (ruling, &waiting_verdicts)
+        ARRAY_PUSH(note_cache->arena, review_queue,
                    (struct matter){MATTER_VERDICT, ruling->seen, .ruling = ruling});
     return err;
 }
 
 /* A dispute with a waiting verdict is shown as that verdict. */
-static void add_due(struct agenda *agenda, struct arena *arena, const struct due_queue *queue,
-                    enum matter_kind kind)
+static void add_due(struct review_queue *review_queue, struct arena *arena,
+                    const struct due_queue *queue, enum matter_kind kind)
 {
     ARRAY_EACH (item, queue) {
         const struct memory *memory = item->memory;
         bool is_personal = brief_is_personal(memory) && !memory->check && !memory->rivals.count;
 
-        if (!docket_waiting(memory) &&
+        if (!waiting_entry(memory) &&
             (kind == MATTER_DISPUTE ? memory->dispute != NULL : is_personal && !memory->dispute))
-            ARRAY_PUSH(arena, agenda, (struct matter){.kind = kind, .memory = memory});
+            ARRAY_PUSH(arena, review_queue, (struct matter){.kind = kind, .memory = memory});
     }
 }
 
-static struct error *add_conflicts(struct agenda *agenda, struct shelf *shelf)
+static struct error *add_conflicts(struct review_queue *review_queue, struct note_cache *note_cache)
 {
     struct conflict_report report = {0};
-    struct error *err = query_conflicts(&report, shelf);
+    struct error *err = query_conflicts(&report, note_cache);
 
     ARRAY_EACH (conflict, &report.items)
         if (conflict->finding.level == CONFLICT_CERTAIN || conflict_is_recorded(conflict))
-            ARRAY_PUSH(shelf->arena, agenda,
+            ARRAY_PUSH(note_cache->arena, review_queue,
                        (struct matter){MATTER_CONFLICT, conflict->a, .other = conflict->b});
     return err;
 }
 
-static struct error *add_hypotheses(struct agenda *agenda, struct shelf *shelf)
+static struct error *add_hypotheses(struct review_queue *review_queue,
+                                    struct note_cache *note_cache)
 {
     struct proposals proposals = {0};
-    struct error *err = query_associate(&proposals, shelf, ASSOCIATION_LEAST_DAYS);
+    struct error *err = query_associate(&proposals, note_cache, ASSOCIATION_LEAST_DAYS);
 
     ARRAY_EACH (proposal, &proposals)
-        ARRAY_PUSH(shelf->arena, agenda, (struct matter){MATTER_HYPOTHESIS, .proposal = proposal});
+        ARRAY_PUSH(note_cache->arena, review_queue,
+                   (struct matter){MATTER_HYPOTHESIS, .proposal = proposal});
     return err;
 }
 
@@ -83,39 +85,41 @@ static bool is_open_alternative(const struct memory *memory, const void *context
     return open_alternative(memory) != NULL;
 }
 
-static struct error *add_alternatives(struct agenda *agenda, struct shelf *shelf)
+static struct error *add_alternatives(struct review_queue *review_queue,
+                                      struct note_cache *note_cache)
 {
     struct walk walk = {.accepts = is_open_alternative, .watched_only = true};
     struct memories open = {0};
-    struct error *err = query_walk(&open, shelf->arena, shelf->vault, walk);
+    struct error *err = query_walk(&open, note_cache->arena, note_cache->vault, walk);
 
     for (size_t i = 0; !err && i < open.count; i++) {
         const json_t *to = json_object_get(open_alternative(open.items[i])->json, "to");
         struct memory *other;
 
-        if (!(err = web_follow(&other, shelf, to)) && other && !other->dead)
-            ARRAY_PUSH(shelf->arena, agenda,
+        if (!(err = graph_follow(&other, note_cache, to)) && other && !other->dead)
+            ARRAY_PUSH(note_cache->arena, review_queue,
                        (struct matter){MATTER_ALTERNATIVE, open.items[i], .other = other});
     }
     return err;
 }
 
-struct error *agenda_load(struct agenda *out, struct arena *arena, struct vault *vault)
+struct error *review_queue_load(struct review_queue *out, struct arena *arena, struct vault *vault)
 {
-    struct shelf shelf = {.arena = arena, .vault = vault};
+    struct note_cache note_cache = {.arena = arena, .vault = vault};
     struct due_queue queue;
     struct roots roots;
     struct error *err;
 
-    *out = (struct agenda){0};
+    *out = (struct review_queue){0};
     if ((err = index_fresh(vault)) || (err = roots_load(&roots, arena, vault, NULL)) ||
-        (err = query_due(&queue, arena, vault, &roots, false)) || (err = add_verdicts(out, &shelf)))
+        (err = query_due(&queue, arena, vault, &roots, false)) ||
+        (err = add_verdicts(out, &note_cache)))
         return err;
     add_due(out, arena, &queue, MATTER_DISPUTE);
-    if ((err = add_conflicts(out, &shelf)))
+    if ((err = add_conflicts(out, &note_cache)))
         return err;
     add_due(out, arena, &queue, MATTER_PREFERENCE);
-    return (err = add_hypotheses(out, &shelf)) ? err : add_alternatives(out, &shelf);
+    return (err = add_hypotheses(out, &note_cache)) ? err : add_alternatives(out, &note_cache);
 }
 
 json_t *matter_json(struct arena *arena, const struct matter *matter)
@@ -142,19 +146,20 @@ struct error *matter_refresh(bool *stands, struct arena *arena, struct vault *va
                              struct matter *matter)
 {
     const struct memory **sides[] = {&matter->memory, &matter->other};
-    struct shelf shelf = {.arena = arena, .vault = vault};
+    struct note_cache note_cache = {.arena = arena, .vault = vault};
 
     *stands = false;
     for (size_t i = 0; i < COUNT_OF(sides) && *sides[i]; i++) {
         const struct memory *seen = *sides[i];
         struct memory *now;
-        struct error *err = brief_find(&now, &shelf, seen->path, seen->words, seen->occurrence);
+        struct error *err =
+            brief_find(&now, &note_cache, seen->path, seen->text_hash, seen->occurrence);
 
         if (err || !now)
             return err;
         *sides[i] = now;
     }
-    *stands = matter->kind == MATTER_VERDICT   ? docket_waiting(matter->memory) != NULL
+    *stands = matter->kind == MATTER_VERDICT   ? waiting_entry(matter->memory) != NULL
               : matter->kind == MATTER_DISPUTE ? matter->memory->dispute != NULL
                                                : true;
     return NULL;
@@ -164,7 +169,7 @@ static struct error *decide_verdict(struct receipt *out, struct arena *arena, st
                                     const struct ruling *ruling, bool accept, bool dry_run)
 {
     struct result result = {0};
-    struct error *err = docket_settle(&result, arena, vault, ruling->trial, accept, dry_run);
+    struct error *err = waiting_settle(&result, arena, vault, ruling->trial, accept, dry_run);
 
     *out = (struct receipt){.commit = result.commit, .diff = result.diff, .changed = !err};
     ARRAY_PUSH(arena, &out->memories, result.replacement ? result.replacement : result.memory);
@@ -192,16 +197,17 @@ struct error *matter_decide(struct receipt *out, struct arena *arena, struct vau
 
     const char *first = memory_ref(arena, matter->memory);
     const char *second = matter->other ? memory_ref(arena, matter->other) : NULL;
-    struct wording wording = {.text = text,
-                              .keys = json_new_object(arena),
-                              .testimony = {.verified = VERIFIED_MEASURED, .evidence = IN_REVIEW}};
+    struct new_claim new_claim = {
+        .text = text,
+        .keys = json_new_object(arena),
+        .new_evidence = {.verified = VERIFIED_MEASURED, .evidence = IN_REVIEW}};
     struct bury_request burial = {.ref = first, .reason = IN_REVIEW};
 
     if (decision == DECIDE_CONFIRM || decision == DECIDE_SET_ASIDE) {
-        struct stamp_request request = {first, wording, decision == DECIDE_SET_ASIDE};
+        struct stamp_request request = {first, new_claim, decision == DECIDE_SET_ASIDE};
 
         if (request.not_a_claim)
-            request.wording.testimony = (struct testimony){.verified = VERIFIED_CLAIMED};
+            request.new_claim.new_evidence = (struct new_evidence){.verified = VERIFIED_CLAIMED};
         return change_stamp(out, arena, vault, &request, dry_run);
     }
     if (decision == DECIDE_KEEP_BOTH)
@@ -212,6 +218,6 @@ struct error *matter_decide(struct receipt *out, struct arena *arena, struct vau
     burial.by = decision == DECIDE_KEEP_FIRST    ? first
                 : decision == DECIDE_KEEP_SECOND ? second
                                                  : NULL;
-    burial.wording = decision == DECIDE_CORRECT ? &wording : NULL;
+    burial.new_claim = decision == DECIDE_CORRECT ? &new_claim : NULL;
     return change_bury(out, arena, vault, &burial, dry_run);
 }

@@ -21,7 +21,7 @@ struct matter {
     const struct proposal *proposal;
 };
 
-struct agenda {
+struct review_queue {
     ARRAY_OF(struct matter); /* in the order of their kinds */
 };
 
@@ -38,7 +38,7 @@ enum decision {
 };
 
 const char *matter_kind_name(enum matter_kind kind);
-struct error *agenda_load(struct agenda *out, struct arena *arena, struct vault *vault);
+struct error *review_queue_load(struct review_queue *out, struct arena *arena, struct vault *vault);
 json_t *matter_json(struct arena *arena, const struct matter *matter);
 
 /* Brings the matter's memories up to date. `stands` is false if it has been settled meanwhile. */

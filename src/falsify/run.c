@@ -29,18 +29,18 @@ static void add_target(struct session *session, const struct memory *memory, boo
 
 static struct error *take_named(struct session *session)
 {
-    struct shelf shelf = {.arena = session->arena, .vault = session->vault};
+    struct note_cache note_cache = {.arena = session->arena, .vault = session->vault};
 
     ARRAY_EACH (ref, &session->run->refs) {
         struct memory *memory;
-        struct error *err = find_ref(&memory, &shelf, *ref);
+        struct error *err = find_ref(&memory, &note_cache, *ref);
 
         if (err)
             return err;
-        if (memory->claim || memory->check || memory->dead || !memory->sheet->claims.count)
+        if (memory->claim || memory->check || memory->dead || !memory->loaded_note->claims.count)
             add_target(session, memory, true);
         if (!memory->claim && !memory->dead)
-            ARRAY_EACH (claim, &memory->sheet->claims)
+            ARRAY_EACH (claim, &memory->loaded_note->claims)
                 add_target(session, claim, true);
     }
     return NULL;
@@ -50,7 +50,7 @@ static struct error *take_queue(struct session *session)
 {
     struct due_queue queue;
     struct error *err =
-        query_due(&queue, session->arena, session->vault, &session->court->roots, true);
+        query_due(&queue, session->arena, session->vault, &session->run_settings->roots, true);
 
     ARRAY_EACH (item, &queue)
         add_target(session, item->memory, item->why != NULL);
@@ -60,7 +60,8 @@ static struct error *take_queue(struct session *session)
 static void skip_unreachable(struct session *session)
 {
     ARRAY_EACH (target, &session->targets) {
-        const char *why = brief_obstacle(session->arena, &session->court->roots, target->memory);
+        const char *why =
+            brief_obstacle(session->arena, &session->run_settings->roots, target->memory);
 
         if (why && target->is_due)
             skip(session, target, why);
@@ -90,20 +91,20 @@ static void complete_budget(struct budget *budget, size_t named)
 
 struct error *falsify_run(struct run *run)
 {
-    struct court *court = run->court;
+    struct run_settings *run_settings = run->run_settings;
     int64_t start = clock_elapsed_ms();
-    struct session session = {
-        .run = run,
-        .court = court,
-        .arena = court->arena,
-        .vault = court->vault,
-        .prober = prober_new(court->arena, court->vault, &court->roots, court->vault->now),
-        .named = run->refs.count > 0,
-        .deadline_ms = start + run->budget.time_ms};
+    struct session session = {.run = run,
+                              .run_settings = run_settings,
+                              .arena = run_settings->arena,
+                              .vault = run_settings->vault,
+                              .prober = prober_new(run_settings->arena, run_settings->vault,
+                                                   &run_settings->roots, run_settings->vault->now),
+                              .named = run->refs.count > 0,
+                              .deadline_ms = start + run->budget.time_ms};
     struct error *err;
 
     complete_budget(&run->budget, run->refs.count);
-    if ((err = index_fresh(court->vault)) ||
+    if ((err = index_fresh(run_settings->vault)) ||
         (err = session.named ? take_named(&session) : take_queue(&session)))
         return err;
     skip_unreachable(&session);

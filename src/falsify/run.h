@@ -17,7 +17,7 @@ struct run_usage {
 };
 
 struct run {
-    struct court *court;
+    struct run_settings *run_settings;
     struct strings refs; /* none takes the queue */
     struct budget budget;
     /* Called once for each memory, as soon as it is settled. The result lasts only for the call. */

@@ -29,9 +29,10 @@ static struct error *settle_failure(struct session *session, struct target *targ
 {
     const struct memory *replacement;
     struct receipt receipt;
-    struct error *err = change_settle_measurement(
-        &receipt, &replacement, session->arena, session->vault, measurement, &session->court->roots,
-        !session->court->proposes, session->court->dry_run);
+    struct error *err =
+        change_settle_measurement(&receipt, &replacement, session->arena, session->vault,
+                                  measurement, &session->run_settings->roots,
+                                  !session->run_settings->proposes, session->run_settings->dry_run);
 
     if (err)
         return err;
@@ -48,7 +49,7 @@ static struct error *settle_failure(struct session *session, struct target *targ
 static struct target *target_of(struct session *session, const struct memory *memory)
 {
     ARRAY_EACH (target, &session->targets)
-        if (text_equal(target->memory->words, memory->words) &&
+        if (text_equal(target->memory->text_hash, memory->text_hash) &&
             text_equal(target->memory->path, memory->path) &&
             target->memory->occurrence == memory->occurrence)
             return target;
@@ -56,12 +57,12 @@ static struct target *target_of(struct session *session, const struct memory *me
 }
 
 /* A note's check speaks for the claims that its stamp covers. */
-static void settle_covered(struct session *session, const struct sheet *sheet)
+static void settle_covered(struct session *session, const struct loaded_note *loaded_note)
 {
-    ARRAY_EACH (claim, &sheet->claims) {
+    ARRAY_EACH (claim, &loaded_note->claims) {
         struct target *target = target_of(session, claim);
 
-        if (target && claim->cover && claim->counts_as == VERIFIED_MEASURED && !claim->dispute)
+        if (target && claim->stamped_by && claim->counts_as == VERIFIED_MEASURED && !claim->dispute)
             target->settled = true;
     }
 }
@@ -93,7 +94,7 @@ static struct error *renew(struct session *session, struct renewal *renewal)
     struct receipt receipt = {0};
     struct error *err = renewal->passed.count
                             ? change_run(&receipt, session->arena, session->vault, "falsify",
-                                         session->court->dry_run, renew_step, renewal)
+                                         session->run_settings->dry_run, renew_step, renewal)
                             : NULL;
 
     for (size_t i = 0; !err && i < renewal->passed.count; i++) {
@@ -101,7 +102,7 @@ static struct error *renew(struct session *session, struct renewal *renewal)
 
         result.memory = receipt.memories.items[i];
         if (!result.memory->claim)
-            settle_covered(session, result.memory->sheet);
+            settle_covered(session, result.memory->loaded_note);
         session->run->report(session->run->context, &result);
         receipt.diff = NULL;
     }
@@ -110,7 +111,7 @@ static struct error *renew(struct session *session, struct renewal *renewal)
 
 struct error *session_check(struct session *session)
 {
-    struct renewal renewal = {.roots = &session->court->roots};
+    struct renewal renewal = {.roots = &session->run_settings->roots};
     struct measurements all = {0};
     struct error *err;
 
@@ -134,7 +135,7 @@ struct error *session_check(struct session *session)
             return err;
         }
     }
-    if (!session->court->dry_run)
+    if (!session->run_settings->dry_run)
         measure_note_stuck(session->arena, session->vault, renewal.roots, &all, false);
     return renew(session, &renewal);
 }
@@ -144,7 +145,7 @@ struct error *session_audit(struct session *session)
     struct audit_actions done = {0};
     struct receipt receipt;
     struct error *err = change_audit(&receipt, &done, session->arena, session->vault,
-                                     &session->court->roots, session->court->dry_run);
+                                     &session->run_settings->roots, session->run_settings->dry_run);
 
     ARRAY_EACH (action, &done) {
         if (err || !action->dead)

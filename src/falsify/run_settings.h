@@ -6,7 +6,7 @@
 
 enum { DEFAULT_STEPS = 16 };
 
-struct court {
+struct run_settings {
     struct arena *arena;
     struct vault *vault;
     struct roots roots;
@@ -18,8 +18,9 @@ struct court {
 };
 
 /* Whether verdicts may be applied without review. The first call may examine the model. */
-struct error *court_may_apply(bool *out, struct court *court);
+struct error *run_may_apply(bool *out, struct run_settings *run_settings);
 /* Applies a decided trial's verdict, or leaves it waiting. `hold` is a further reason to wait, or
  * NULL. `ruling` needs its id, reasoner, memory and day. */
-struct error *court_rule(struct result *out, struct arena *arena, struct court *court,
-                         struct ruling *ruling, const struct trial *trial, const char *hold);
+struct error *run_apply_verdict(struct result *out, struct arena *arena,
+                                struct run_settings *run_settings, struct ruling *ruling,
+                                const struct trial *trial, const char *hold);

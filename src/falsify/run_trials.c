@@ -2,9 +2,9 @@
 #include "base/clock.h"
 #include "change/check.h"
 #include "falsify/brief.h"
-#include "falsify/waiting.h"
 #include "falsify/session.h"
 #include "falsify/triage.h"
+#include "falsify/waiting.h"
 #include "query/due.h"
 
 /* Today's world cannot refute a preference, a guess, or what was said of another time. */
@@ -23,7 +23,7 @@ static bool wants_trial(const struct session *session, const struct target *targ
 /* A waiting verdict is tried again only by a run that could do better than add another. */
 static struct error *must_rest(bool *out, struct session *session, const struct memory *memory)
 {
-    const struct entry *waiting = docket_waiting(memory);
+    const struct entry *waiting = waiting_entry(memory);
     bool may_apply = false;
 
     *out = due_rest_until(memory) > session->vault->today;
@@ -32,7 +32,7 @@ static struct error *must_rest(bool *out, struct session *session, const struct 
 
     struct error *err = text_equal(json_get_text(waiting->json, "outcome"), "untestable")
                             ? NULL
-                            : court_may_apply(&may_apply, session->court);
+                            : run_may_apply(&may_apply, session->run_settings);
 
     *out = !may_apply;
     return err;
@@ -40,7 +40,7 @@ static struct error *must_rest(bool *out, struct session *session, const struct 
 
 static size_t tokens_left(const struct session *session)
 {
-    const struct model_usage *usage = &session->court->model->usage;
+    const struct model_usage *usage = &session->run_settings->model->usage;
     size_t used = usage->input_tokens + usage->output_tokens, all = session->run->budget.tokens;
 
     return used < all ? all - used : 0;
@@ -62,7 +62,7 @@ static bool needs_triage(const struct session *session, const struct target *tar
 
     return wants_trial(session, target) && !target->triaged && !target->preliminary.by &&
            memory->stated != VERIFIED_MEASURED && !memory->dispute &&
-           !ledger_latest(&memory->ledger, ENTRY_TRIAGE, memory->words);
+           !ledger_latest(&memory->ledger, ENTRY_TRIAGE, memory->text_hash);
 }
 
 /* Takes the target with the others of its note. One alone goes to trial, which costs little more.
@@ -85,7 +85,7 @@ static struct error *triage(struct session *session, struct target *first)
     if (memories.count < 2)
         return NULL;
 
-    struct error *err = triage_note(results, session->arena, session->court, &memories);
+    struct error *err = triage_note(results, session->arena, session->run_settings, &memories);
 
     for (size_t i = 0; !err && i < memories.count; i++)
         if (results[i].effect == EFFECT_SET_ASIDE)
@@ -95,23 +95,23 @@ static struct error *triage(struct session *session, struct target *first)
 
 static struct error *hold_trial(struct session *session, struct arena *arena, struct target *target)
 {
-    struct court *court = session->court;
+    struct run_settings *run_settings = session->run_settings;
     struct run_usage *usage = &session->run->usage;
-    struct shelf shelf = {.arena = arena, .vault = session->vault};
+    struct note_cache note_cache = {.arena = arena, .vault = session->vault};
     struct memory *memory;
     struct result result;
-    struct error *err = brief_find(&memory, &shelf, target->memory->path, target->memory->words,
-                                   target->memory->occurrence);
+    struct error *err = brief_find(&memory, &note_cache, target->memory->path,
+                                   target->memory->text_hash, target->memory->occurrence);
 
     if (err || !memory)
         return err;
 
     struct brief brief = brief_of(arena, memory);
     struct trial *trial =
-        trial_open(arena, session->prober, court->model, session->vault->now, &brief);
-    struct trial_limits limits = {court->steps, tokens_left(session), session->deadline_ms};
+        trial_open(arena, session->prober, run_settings->model, session->vault->now, &brief);
+    struct trial_limits limits = {run_settings->steps, tokens_left(session), session->deadline_ms};
     struct ruling ruling = {.trial = ruling_new_id(arena, memory),
-                            .by = model_label(arena, court->model),
+                            .by = model_label(arena, run_settings->model),
                             .seen = memory,
                             .day = session->vault->today};
 
@@ -123,21 +123,22 @@ static struct error *hold_trial(struct session *session, struct arena *arena, st
     bool too_many =
         verdict_buries(&trial->verdict) && usage->burials >= session->run->budget.burials;
 
-    if ((err = court_rule(&result, arena, court, &ruling, trial,
-                          too_many ? "This run has buried as many claims as it may." : NULL)))
+    if ((err =
+             run_apply_verdict(&result, arena, run_settings, &ruling, trial,
+                               too_many ? "This run has buried as many claims as it may." : NULL)))
         return err;
     usage->burials += result.effect == EFFECT_BURY || result.effect == EFFECT_REFINE;
     session_settle(session, target, &result);
     return NULL;
 }
 
-struct rehearsal {
+struct run_trials_rehearsal {
     const char *path, *refusal;
 };
 
 static struct error *rehearse_step(struct change *change, void *context)
 {
-    struct rehearsal *rehearsal = context;
+    struct run_trials_rehearsal *rehearsal = context;
 
     rehearsal->refusal = error_take(change->arena, change_may_write(change, rehearsal->path));
     return NULL;
@@ -146,7 +147,7 @@ static struct error *rehearse_step(struct change *change, void *context)
 /* No tokens are spent on a verdict that could not be recorded, as for a note that git ignores. */
 static struct error *skip_if_unwritable(struct session *session, struct target *target)
 {
-    struct rehearsal rehearsal = {.path = target->memory->path};
+    struct run_trials_rehearsal rehearsal = {.path = target->memory->path};
     struct arena *arena = arena_new();
     struct receipt receipt;
     struct error *err =
@@ -166,7 +167,7 @@ static struct error *try_target(struct session *session, struct target *target)
     bool rests = false, may_apply;
     struct error *err;
 
-    if (!session->court->model ||
+    if (!session->run_settings->model ||
         (usage->stopped = text_or(usage->stopped, spent_budget(session)))) {
         usage->untried++;
         return NULL;
@@ -179,7 +180,7 @@ static struct error *try_target(struct session *session, struct target *target)
     }
     if ((err = skip_if_unwritable(session, target)) || target->settled)
         return err;
-    if ((err = court_may_apply(&may_apply, session->court)) ||
+    if ((err = run_may_apply(&may_apply, session->run_settings)) ||
         (may_apply && !session->named && needs_triage(session, target) &&
          (err = triage(session, target))))
         return err;

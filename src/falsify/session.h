@@ -12,7 +12,7 @@ struct target {
 
 struct session {
     struct run *run;
-    struct court *court;
+    struct run_settings *run_settings;
     struct arena *arena;
     struct vault *vault;
     struct prober *prober;

@@ -74,16 +74,16 @@ static struct error *set_aside_step(struct change *change, void *context)
     return NULL;
 }
 
-struct error *triage_note(struct result *out, struct arena *arena, struct court *court,
-                          const struct memories *claims)
+struct error *triage_note(struct result *out, struct arena *arena,
+                          struct run_settings *run_settings, const struct memories *claims)
 {
-    struct sorting sorting = {claims, model_label(arena, court->model), {false}, out};
+    struct sorting sorting = {claims, model_label(arena, run_settings->model), {false}, out};
     struct receipt receipt;
     struct error *err;
 
-    if ((err = ask(sorting.chosen, arena, court->model, claims)) ||
-        (err = change_run(&receipt, arena, court->vault, "falsify", court->dry_run, set_aside_step,
-                          &sorting)))
+    if ((err = ask(sorting.chosen, arena, run_settings->model, claims)) ||
+        (err = change_run(&receipt, arena, run_settings->vault, "falsify", run_settings->dry_run,
+                          set_aside_step, &sorting)))
         return err;
     for (size_t i = 0; i < claims->count; i++) {
         if (!out[i].by)

@@ -4,8 +4,8 @@
 #include "change/record.h"
 #include "query/due.h"
 
-struct error *docket_add(struct change *change, const struct memory *memory,
-                         const struct ruling *ruling)
+struct error *waiting_add(struct change *change, const struct memory *memory,
+                          const struct ruling *ruling)
 {
     struct arena *arena = change->arena;
     json_t *entry = json_new_object(arena);
@@ -18,16 +18,16 @@ struct error *docket_add(struct change *change, const struct memory *memory,
     json_set_text(entry, "trial", ruling->trial);
     json_set_text(entry, "reasoner", ruling->by);
     json_set_text(entry, "memory", memory->id);
-    json_set_text(entry, "words", memory->words);
+    json_set_text(entry, "words", memory->text_hash);
     json_set_text(entry, "date", clock_format_day(arena, ruling->day));
     json_object_set(entry, "verdict", verdict_to_json(arena, &ruling->verdict));
     ledger_add(&ledger, arena, entry, change->vault->now);
     return change_write_entry(change, VAULT_LEDGER_ID, entry);
 }
 
-const struct entry *docket_waiting(const struct memory *memory)
+const struct entry *waiting_entry(const struct memory *memory)
 {
-    const struct entry *latest = ledger_latest(&memory->ledger, ENTRY_TRIAL, memory->words);
+    const struct entry *latest = ledger_latest(&memory->ledger, ENTRY_TRIAL, memory->text_hash);
 
     if (!latest || !json_get_flag(latest->json, "waiting", false) || memory->dead ||
         memory->not_a_claim)
@@ -35,12 +35,13 @@ const struct entry *docket_waiting(const struct memory *memory)
     return memory->measurement && memory->measurement->order > latest->order ? NULL : latest;
 }
 
-struct error *docket_load(struct docket *out, struct shelf *shelf)
+struct error *waiting_load(struct waiting_verdicts *out, struct note_cache *note_cache)
 {
     struct ledger ledger;
-    struct error *err = vault_read_ledger(&ledger, shelf->arena, shelf->vault, VAULT_LEDGER_ID);
+    struct error *err =
+        vault_read_ledger(&ledger, note_cache->arena, note_cache->vault, VAULT_LEDGER_ID);
 
-    *out = (struct docket){0};
+    *out = (struct waiting_verdicts){0};
     for (size_t i = 0; !err && i < ledger.count; i++) {
         const struct entry *entry = &ledger.items[i], *waiting;
         const char *id = json_get_text(entry->json, "memory");
@@ -50,17 +51,19 @@ struct error *docket_load(struct docket *out, struct shelf *shelf)
         struct memory *memory = NULL;
 
         if (entry->withdrawn || !text_equal(entry->type, ENTRY_VERDICT) || !id || !ruling.trial ||
-            (err = find_id(&memory, shelf, id)) || !memory || !(waiting = docket_waiting(memory)) ||
+            (err = find_id(&memory, note_cache, id)) || !memory ||
+            !(waiting = waiting_entry(memory)) ||
             !text_equal(json_get_text(waiting->json, "trial"), ruling.trial))
             continue;
         ruling.seen = memory;
-        verdict_from_json(&ruling.verdict, shelf->arena, json_object_get(entry->json, "verdict"));
-        ARRAY_PUSH(shelf->arena, out, ruling);
+        verdict_from_json(&ruling.verdict, note_cache->arena,
+                          json_object_get(entry->json, "verdict"));
+        ARRAY_PUSH(note_cache->arena, out, ruling);
     }
     return err;
 }
 
-struct verdict docket_as_accepted(const struct verdict *verdict)
+struct verdict waiting_as_accepted(const struct verdict *verdict)
 {
     struct verdict accepted = *verdict;
 
@@ -71,7 +74,7 @@ struct verdict docket_as_accepted(const struct verdict *verdict)
     return accepted;
 }
 
-struct settlement {
+struct waiting_settlement {
     const char *trial;
     bool accept;
     struct result *result;
@@ -79,11 +82,11 @@ struct settlement {
 
 static struct error *find_ruling(struct ruling *out, struct change *change, const char *trial)
 {
-    struct docket docket;
-    struct error *err = docket_load(&docket, &change->shelf);
+    struct waiting_verdicts waiting_verdicts;
+    struct error *err = waiting_load(&waiting_verdicts, &change->note_cache);
     size_t matches = 0;
 
-    ARRAY_EACH (ruling, &docket) {
+    ARRAY_EACH (ruling, &waiting_verdicts) {
         if (*trial && text_starts_with(ruling->trial, trial)) {
             *out = *ruling;
             matches++;
@@ -115,7 +118,7 @@ static struct error *decline(struct change *change, struct memory *memory,
 
 static struct error *settle_step(struct change *change, void *context)
 {
-    const struct settlement *settlement = context;
+    const struct waiting_settlement *settlement = context;
     struct ruling ruling = {0};
     struct memory *memory;
     struct roots *roots = arena_alloc(change->arena, sizeof *roots);
@@ -126,7 +129,7 @@ static struct error *settle_step(struct change *change, void *context)
         (err = change_find(&memory, change, ruling.seen)) ||
         (err = ruling_note(change, memory, &ruling, false, !settlement->accept)))
         return err;
-    ruling.verdict = docket_as_accepted(&ruling.verdict);
+    ruling.verdict = waiting_as_accepted(&ruling.verdict);
     ruling.verdict.remark = NULL;
     *settlement->result =
         (struct result){.memory = memory,
@@ -140,10 +143,10 @@ static struct error *settle_step(struct change *change, void *context)
                               : decline(change, memory, &ruling);
 }
 
-struct error *docket_settle(struct result *out, struct arena *arena, struct vault *vault,
-                            const char *trial, bool accept, bool dry_run)
+struct error *waiting_settle(struct result *out, struct arena *arena, struct vault *vault,
+                             const char *trial, bool accept, bool dry_run)
 {
-    struct settlement settlement = {trial, accept, out};
+    struct waiting_settlement settlement = {trial, accept, out};
     struct receipt receipt;
     struct error *err =
         change_run(&receipt, arena, vault, "review", dry_run, settle_step, &settlement);

@@ -5,20 +5,20 @@
 
 #define ENTRY_VERDICT "verdict"
 
-struct docket {
+struct waiting_verdicts {
     ARRAY_OF(struct ruling); /* oldest first */
 };
 
-struct error *docket_add(struct change *change, const struct memory *memory,
-                         const struct ruling *ruling);
+struct error *waiting_add(struct change *change, const struct memory *memory,
+                          const struct ruling *ruling);
 /* A verdict stops waiting when its claim is reworded, buried, measured or tried again. */
-struct error *docket_load(struct docket *out, struct shelf *shelf);
+struct error *waiting_load(struct waiting_verdicts *out, struct note_cache *note_cache);
 /* The ledger's note of the trial whose verdict waits for this memory, or NULL. */
-const struct entry *docket_waiting(const struct memory *memory);
+const struct entry *waiting_entry(const struct memory *memory);
 
 /* The verdict as it would be applied on a person's word. */
-struct verdict docket_as_accepted(const struct verdict *verdict);
+struct verdict waiting_as_accepted(const struct verdict *verdict);
 /* Accepts or declines the verdict of a trial, named by its id or a unique prefix. Declining also
  * withdraws the dispute that it raised. */
-struct error *docket_settle(struct result *out, struct arena *arena, struct vault *vault,
-                            const char *trial, bool accept, bool dry_run);
+struct error *waiting_settle(struct result *out, struct arena *arena, struct vault *vault,
+                             const char *trial, bool accept, bool dry_run);

@@ -94,9 +94,9 @@ static struct error *refuse_staged(const struct commit_plan *plan,
     struct map paths = {0};
     struct strings staged;
     struct error *err =
-        program_ask_for_records(&staged, plan->arena, plan->repository,
-                                process_arguments(plan->arena, "git", "diff", "--cached",
-                                                  "--name-only", "-z", "--no-renames", NULL));
+        gitcli_ask_for_records(&staged, plan->arena, plan->repository,
+                               process_arguments(plan->arena, "git", "diff", "--cached",
+                                                 "--name-only", "-z", "--no-renames", NULL));
 
     ARRAY_EACH (change, changes)
         map_put(&paths, plan->arena, change->path, change);

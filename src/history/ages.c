@@ -33,7 +33,7 @@ static void add_words(struct map *words, struct arena *arena, struct span bytes,
     if (bytes.data && bytes.length <= NOTE_SIZE_LIMIT)
         error_free(note_read(&note, scratch, bytes));
     ARRAY_EACH (claim, &note.claims)
-        map_put(words, arena, arena_strdup(arena, claim->words), path);
+        map_put(words, arena, arena_strdup(arena, claim->text_hash), path);
     arena_free(scratch);
 }
 
@@ -76,7 +76,7 @@ static struct error *take_arrivals(struct age_list *arrivals, struct dating *dat
     struct error *err = words_before(&before, earlier, file);
 
     ARRAY_EACH (age, list) {
-        if (map_get(before, (*age)->words))
+        if (map_get(before, (*age)->text_hash))
             list->items[kept++] = *age;
         else
             ARRAY_PUSH(earlier->arena, arrivals, *age);
@@ -121,7 +121,7 @@ static struct error *pass_to_other_side(struct age_list *arrivals, struct dating
         .start = repository_format_id(dating->arena, git_commit_parent_id(merge, 1))};
     ARRAY_EACH (age, arrivals) {
         const char *path =
-            map_get(&differing, (*age)->path) ? map_get(&places, (*age)->words) : (*age)->path;
+            map_get(&differing, (*age)->path) ? map_get(&places, (*age)->text_hash) : (*age)->path;
 
         if (path)
             wait_at(other, path, *age);
@@ -153,7 +153,7 @@ static struct error *date_by_commit(bool *done, struct arena *scratch, const git
     if (!err && arrivals.count)
         err = find_places(&elsewhere, &earlier, &files);
     ARRAY_EACH (age, &arrivals) {
-        const char *source = map_get(&elsewhere, (*age)->words);
+        const char *source = map_get(&elsewhere, (*age)->text_hash);
 
         if (source) {
             wait_at(dating, source, *age);
@@ -186,7 +186,7 @@ static struct error *wait_for_committed(struct dating *dating, git_repository *r
         if (!unedited)
             add_words(&committed, scratch, bytes, path);
         for (; end < ages->count && text_equal(ages->items[end].path, path); end++) {
-            if (unedited || map_get(&committed, ages->items[end].words)) {
+            if (unedited || map_get(&committed, ages->items[end].text_hash)) {
                 wait_at(dating, path, &ages->items[end]);
                 dating->left++;
             }

@@ -6,17 +6,18 @@
 
 enum { CACHED_TREE_BYTES = 1024 * 1024, DEPTH_LIMIT = 256 };
 
-struct walk {
+struct changes_walk {
     git_repository *repository;
-    const struct timeline_visitor *visitor;
+    const struct changes_visitor *visitor;
     const git_commit *commit;
     struct buffer path;
     size_t depth;
 };
 
-static struct error *compare_trees(struct walk *walk, const git_oid *before, const git_oid *after);
+static struct error *compare_trees(struct changes_walk *walk, const git_oid *before,
+                                   const git_oid *after);
 
-static struct error *compare_entries(struct walk *walk, const git_tree_entry *before,
+static struct error *compare_entries(struct changes_walk *walk, const git_tree_entry *before,
                                      const git_tree_entry *after)
 {
     const git_tree_entry *either = before ? before : after;
@@ -28,11 +29,11 @@ static struct error *compare_entries(struct walk *walk, const git_tree_entry *be
         buffer_add_char(&walk->path, '/');
     buffer_add_text(&walk->path, git_tree_entry_name(either));
 
-    struct timeline_change change = {.commit = walk->commit,
-                                     .path = walk->path.data,
-                                     .folder = git_tree_entry_type(either) == GIT_OBJECT_TREE,
-                                     .before = before ? git_tree_entry_id(before) : NULL,
-                                     .after = after ? git_tree_entry_id(after) : NULL};
+    struct tree_change change = {.commit = walk->commit,
+                                 .path = walk->path.data,
+                                 .folder = git_tree_entry_type(either) == GIT_OBJECT_TREE,
+                                 .before = before ? git_tree_entry_id(before) : NULL,
+                                 .after = after ? git_tree_entry_id(after) : NULL};
     bool wanted = path_within(change.path, within) != NULL;
 
     if (wanted && !(change.folder && before && after))
@@ -48,7 +49,8 @@ static const git_tree_entry *entry_at(const git_tree *tree, size_t index)
     return tree ? git_tree_entry_byindex(tree, index) : NULL;
 }
 
-static struct error *compare_trees(struct walk *walk, const git_oid *before, const git_oid *after)
+static struct error *compare_trees(struct changes_walk *walk, const git_oid *before,
+                                   const git_oid *after)
 {
     git_tree *old_tree = NULL, *new_tree = NULL;
     struct error *err = NULL;
@@ -73,10 +75,10 @@ static struct error *compare_trees(struct walk *walk, const git_oid *before, con
 }
 
 static struct error *visit_commit(git_repository *repository, const git_commit *parent,
-                                  const git_commit *commit, const struct timeline_visitor *visitor)
+                                  const git_commit *commit, const struct changes_visitor *visitor)
 {
     struct arena *scratch = arena_new();
-    struct walk walk = {repository, visitor, commit, buffer_new(scratch), 0};
+    struct changes_walk walk = {repository, visitor, commit, buffer_new(scratch), 0};
     struct error *err = compare_trees(&walk, parent ? git_commit_tree_id(parent) : NULL,
                                       git_commit_tree_id(commit));
 
@@ -86,7 +88,7 @@ static struct error *visit_commit(git_repository *repository, const git_commit *
 
 /* `commit` is freed. */
 static struct error *walk_from(git_repository *repository, git_commit *commit,
-                               const struct timeline_visitor *visitor, bool only_one)
+                               const struct changes_visitor *visitor, bool only_one)
 {
     struct error *err = NULL;
 
@@ -105,7 +107,7 @@ static struct error *walk_from(git_repository *repository, git_commit *commit,
     return err;
 }
 
-struct error *timeline_walk(git_repository *repository, const struct timeline_visitor *visitor)
+struct error *changes_walk(git_repository *repository, const struct changes_visitor *visitor)
 {
     struct arena *scratch = arena_new();
     git_commit *head, *start = NULL;
@@ -121,8 +123,8 @@ struct error *timeline_walk(git_repository *repository, const struct timeline_vi
     return err;
 }
 
-struct error *timeline_walk_commit(git_repository *repository, const git_oid *id,
-                                   const struct timeline_visitor *visitor)
+struct error *changes_walk_commit(git_repository *repository, const git_oid *id,
+                                  const struct changes_visitor *visitor)
 {
     git_commit *commit;
 
@@ -131,7 +133,7 @@ struct error *timeline_walk_commit(git_repository *repository, const git_oid *id
     return walk_from(repository, commit, visitor, true);
 }
 
-struct error *timeline_walk_head(git_repository *repository, const struct timeline_visitor *visitor)
+struct error *changes_walk_head(git_repository *repository, const struct changes_visitor *visitor)
 {
     struct arena *scratch = arena_new();
     git_commit *head;

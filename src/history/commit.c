@@ -28,8 +28,8 @@ static const char *ask_git(const struct commit_plan *plan, const char *key)
 {
     struct span answer;
 
-    return error_failed(program_ask(&answer, plan->arena, plan->repository,
-                                    process_arguments(plan->arena, "git", "config", key, NULL)))
+    return error_failed(gitcli_ask(&answer, plan->arena, plan->repository,
+                                   process_arguments(plan->arena, "git", "config", key, NULL)))
                ? NULL
                : span_copy(plan->arena, span_trim(answer));
 }
@@ -42,7 +42,7 @@ static const char *identity(const struct commit_plan *plan, git_config *config, 
 
     if (value)
         return value;
-    if (program_sees_more_settings(plan->arena, plan->repository))
+    if (gitcli_sees_more_settings(plan->arena, plan->repository))
         return ask_git(plan, key);
     return config && git_config_get_string(&value, config, key) == 0 ? value : NULL;
 }
@@ -194,7 +194,7 @@ struct error *commit_prepare(struct commit_plan *plan)
 
     if (err)
         return err;
-    err = quarantine_begin(&quarantine, plan->arena, plan->repository, &plan->vigil);
+    err = quarantine_begin(&quarantine, plan->arena, plan->repository, &plan->git_marker);
     for (size_t i = 0; !err && i < plan->journal.adopted.count; i++)
         err = plan_adopted(&layers, plan, tree, plan->journal.adopted.items[i]);
     for (size_t i = 0; !err && i < plan->journal.count; i++)
@@ -240,10 +240,11 @@ struct error *commit_move_branch(struct commit_plan *plan)
 {
     const char *name = reference_name(plan);
     git_reference *moved = NULL;
-    struct error *err =
-        plan->vigil.path ? NULL : vigil_begin(&plan->vigil, plan->arena, plan->repository);
+    struct error *err = plan->git_marker.path
+                            ? NULL
+                            : git_marker_begin(&plan->git_marker, plan->arena, plan->repository);
 
-    vigil_pulse(&plan->vigil);
+    git_marker_pulse(&plan->git_marker);
     if (!err && git_reference_create_matching(
                     &moved, plan->repository, name, &plan->tip, plan->head != NULL,
                     plan->head ? git_commit_id(plan->head) : NULL,
@@ -254,8 +255,8 @@ struct error *commit_move_branch(struct commit_plan *plan)
     /* libgit2 does not say when it fails to remove its lock. */
     bool tidy = !file_exists(arena_printf(plan->arena, "%s.lock", reference_file(plan)));
 
-    if (!vigil_end(&plan->vigil, tidy))
-        vigil_sweep(plan->repository);
+    if (!git_marker_end(&plan->git_marker, tidy))
+        git_marker_sweep(plan->repository);
     return err;
 }
 

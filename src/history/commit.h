@@ -2,16 +2,16 @@
 #pragma once
 
 #include "base/process.h"
+#include "history/git_marker.h"
 #include "history/journal.h"
 #include "history/staging.h"
-#include "history/git_marker.h"
 
 struct commit_plan {
     struct arena *arena;
     const struct vault *vault;
     git_repository *repository;
     struct staging staging;
-    struct vigil vigil;
+    struct git_marker git_marker;
     git_commit *head; /* NULL before the first commit */
     struct journal journal;
     const char *message;      /* for doxa's own writes */
@@ -34,11 +34,11 @@ struct error *commit_move_branch(struct commit_plan *plan);
 struct error *commit_publish(struct commit_plan *plan);
 
 /* Whether signing, a filter, a hook or the index's format calls for the git program. */
-bool program_is_needed(const struct commit_plan *plan);
-/* program_run, with the names and the time that a commit of ours has. */
-struct error *program_run_as_author(struct span *output, const struct commit_plan *plan,
-                                    struct process_request request);
-struct error *program_commit_hand_edits(struct commit_plan *plan);
-struct error *program_commit_writes(struct commit_plan *plan);
+bool gitcli_is_needed(const struct commit_plan *plan);
+/* gitcli_run, with the names and the time that a commit of ours has. */
+struct error *gitcli_run_as_author(struct span *output, const struct commit_plan *plan,
+                                   struct process_request request);
+struct error *gitcli_commit_hand_edits(struct commit_plan *plan);
+struct error *gitcli_commit_writes(struct commit_plan *plan);
 /* Makes git's index agree with HEAD for these paths. */
-struct error *program_restage(const struct commit_plan *plan, const struct strings *paths);
+struct error *gitcli_restage(const struct commit_plan *plan, const struct strings *paths);

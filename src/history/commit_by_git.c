@@ -24,20 +24,20 @@ static bool has_hook(const struct commit_plan *plan, git_config *config)
     return found;
 }
 
-bool program_is_needed(const struct commit_plan *plan)
+bool gitcli_is_needed(const struct commit_plan *plan)
 {
     struct strings paths = journal_paths(plan->arena, &plan->journal);
     git_config *config = NULL;
     int signs = 0;
     bool needed = !plan->staging.index ||
-                  program_sees_more_settings(plan->arena, plan->repository) ||
+                  gitcli_sees_more_settings(plan->arena, plan->repository) ||
                   git_repository_config_snapshot(&config, plan->repository) < 0 ||
                   (git_config_get_bool(&signs, config, "commit.gpgsign") == 0 && signs) ||
                   has_hook(plan, config);
 
     git_config_free(config);
     for (size_t i = 0; !needed && i < paths.count; i++)
-        needed = program_filters(plan->repository, paths.items[i]);
+        needed = gitcli_filters(plan->repository, paths.items[i]);
     return needed;
 }
 
@@ -59,15 +59,15 @@ static struct error *add_identity(struct strings *variables, const struct commit
     return NULL;
 }
 
-struct error *program_run_as_author(struct span *output, const struct commit_plan *plan,
-                                    struct process_request request)
+struct error *gitcli_run_as_author(struct span *output, const struct commit_plan *plan,
+                                   struct process_request request)
 {
     struct error *err;
 
     if ((err = add_identity(&request.variables, plan, "AUTHOR")) ||
         (err = add_identity(&request.variables, plan, "COMMITTER")))
         return err;
-    return program_run(output, plan->arena, plan->repository, request);
+    return gitcli_run(output, plan->arena, plan->repository, request);
 }
 
 /* Paths go in on standard input, marked as literal, so that no name is read as a pattern. */
@@ -83,7 +83,7 @@ static struct error *run_on_paths(const struct commit_plan *plan, struct strings
     ARRAY_PUSH(plan->arena, &arguments, "--pathspec-from-file=-");
     ARRAY_PUSH(plan->arena, &arguments, "--pathspec-file-nul");
     return paths->count
-               ? program_run_as_author(
+               ? gitcli_run_as_author(
                      NULL, plan,
                      (struct process_request){.arguments = arguments, .input = buffer_span(&input)})
                : NULL;
@@ -128,7 +128,7 @@ static struct error *commit_as_staged(struct commit_plan *plan, const struct str
     struct arena *arena = plan->arena;
     struct buffer entries = buffer_new(arena);
     struct map index;
-    struct error *err = program_list_staged(&index, arena, plan->repository);
+    struct error *err = gitcli_list_staged(&index, arena, plan->repository);
 
     ARRAY_EACH (path, paths) {
         const struct staged_file *file = map_get(&index, *path);
@@ -150,19 +150,19 @@ static struct error *commit_as_staged(struct commit_plan *plan, const struct str
     for (size_t i = 0; !err && i < COUNT_OF(steps); i++) {
         ARRAY_PUSH(arena, &steps[i].variables,
                    arena_printf(arena, "GIT_INDEX_FILE=%s", plan->staging.draft));
-        err = program_run_as_author(NULL, plan, steps[i]);
+        err = gitcli_run_as_author(NULL, plan, steps[i]);
     }
     staging_clear_own_lock(arena, plan->vault);
     return err ? err : note_commit(plan);
 }
 
-struct error *program_commit_hand_edits(struct commit_plan *plan)
+struct error *gitcli_commit_hand_edits(struct commit_plan *plan)
 {
     struct arena *arena = plan->arena;
     struct strings paths = journal_paths(arena, &plan->journal), status, staged = {0}, edited = {0},
                    unknown = {0};
     struct map touched = {0};
-    struct error *err = program_status(&status, arena, plan->repository);
+    struct error *err = gitcli_status(&status, arena, plan->repository);
 
     ARRAY_EACH (path, &paths)
         map_put(&touched, arena, *path, plan);
@@ -184,7 +184,7 @@ struct error *program_commit_hand_edits(struct commit_plan *plan)
     return commit_paths(plan, &edited, &unknown, plan->hand_message);
 }
 
-struct error *program_commit_writes(struct commit_plan *plan)
+struct error *gitcli_commit_writes(struct commit_plan *plan)
 {
     struct strings paths = {0}, unknown = {0};
 
@@ -200,7 +200,7 @@ struct error *program_commit_writes(struct commit_plan *plan)
     return commit_paths(plan, &paths, &unknown, plan->message);
 }
 
-struct error *program_restage(const struct commit_plan *plan, const struct strings *paths)
+struct error *gitcli_restage(const struct commit_plan *plan, const struct strings *paths)
 {
     return run_on_paths(plan, process_arguments(plan->arena, "git", "reset", "--quiet", NULL),
                         paths);

@@ -148,15 +148,15 @@ static struct map lines_of(struct arena *arena, struct span text)
     return lines;
 }
 
-struct tally {
+struct diff_tally {
     size_t lines, present;
 };
 
 /* The lines that only `these` has, and how many of them `current` has. */
-static struct tally count_own(const struct map *these, const struct map *those,
-                              const struct map *current)
+static struct diff_tally count_own(const struct map *these, const struct map *those,
+                                   const struct map *current)
 {
-    struct tally tally = {0};
+    struct diff_tally tally = {0};
 
     for (size_t i = 0; i < these->capacity; i++) {
         const char *line = these->slots[i].key;
@@ -173,7 +173,7 @@ bool diff_is_kept(struct arena *arena, struct span before, struct span after, st
 {
     struct map old = lines_of(arena, before), new = lines_of(arena, after),
                now = lines_of(arena, current);
-    struct tally added = count_own(&new, &old, &now), removed = count_own(&old, &new, &now);
+    struct diff_tally added = count_own(&new, &old, &now), removed = count_own(&old, &new, &now);
     size_t kept = added.present + removed.lines - removed.present;
 
     return (added.lines ? added.present : kept) && 2 * kept >= added.lines + removed.lines;

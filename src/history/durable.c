@@ -13,7 +13,7 @@
 /* Past BULK_PATHS, one sync of the file system costs less than one for each. */
 enum { BULK_PATHS = 64, MOST_THREADS = 8 };
 
-struct syncing {
+struct durable_syncing {
     struct strings paths;
     atomic_size_t next;
     struct error *failures[BULK_PATHS];
@@ -21,7 +21,7 @@ struct syncing {
 
 static void sync_some(void *context)
 {
-    struct syncing *syncing = context;
+    struct durable_syncing *syncing = context;
 
     for (size_t i; (i = syncing->next++) < syncing->paths.count;)
         syncing->failures[i] = file_sync(syncing->paths.items[i]);
@@ -52,7 +52,7 @@ struct error *sync_together(struct strings paths)
     if (paths.count > BULK_PATHS)
         return sync_file_system(paths.items[0]);
 
-    struct syncing syncing = {.paths = paths};
+    struct durable_syncing syncing = {.paths = paths};
 
     parallel_run(sync_some, &syncing, paths.count < MOST_THREADS ? paths.count : MOST_THREADS);
     for (size_t i = 0; i < paths.count; i++)

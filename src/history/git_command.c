@@ -80,35 +80,35 @@ static bool ended_tidily(const struct process_result *result)
     return result->status <= SIGNAL_STATUS;
 }
 
-struct error *program_try(struct process_result *out, struct arena *arena,
-                          git_repository *repository, struct process_request request)
+struct error *gitcli_try(struct process_result *out, struct arena *arena,
+                         git_repository *repository, struct process_request request)
 {
-    struct vigil vigil;
+    struct git_marker git_marker;
     struct error *err;
 
     *out = (struct process_result){0};
-    request.tick = vigil_pulse;
-    request.tick_context = &vigil;
+    request.tick = git_marker_pulse;
+    request.tick_context = &git_marker;
     add_settings(&request.variables, arena);
-    if (!(err = vigil_begin(&vigil, arena, repository)) &&
-        !(err = file_sync(path_parent(arena, vigil.path))))
+    if (!(err = git_marker_begin(&git_marker, arena, repository)) &&
+        !(err = file_sync(path_parent(arena, git_marker.path))))
         err = start(out, arena, repository, request);
     if (!err)
-        err = sync_repository(repository, vigil.began);
-    if (!vigil_end(&vigil, ended_tidily(out)))
-        vigil_sweep(repository);
+        err = sync_repository(repository, git_marker.began);
+    if (!git_marker_end(&git_marker, ended_tidily(out)))
+        git_marker_sweep(repository);
     return err;
 }
 
-struct error *program_run(struct span *output, struct arena *arena, git_repository *repository,
-                          struct process_request request)
+struct error *gitcli_run(struct span *output, struct arena *arena, git_repository *repository,
+                         struct process_request request)
 {
     struct process_result result;
     int64_t deadline = clock_elapsed_ms() + GIT_WAIT_MS;
     struct error *err;
 
     /* Editors and prompts run `git status` all the time, and git does not wait for its lock. */
-    while (!(err = program_try(&result, arena, repository, request)) && result.status &&
+    while (!(err = gitcli_try(&result, arena, repository, request)) && result.status &&
            strstr(result.errors.data, "index.lock': File exists") && clock_elapsed_ms() < deadline)
         clock_sleep_ms(PAUSE_MS);
     if (output)
@@ -116,8 +116,8 @@ struct error *program_run(struct span *output, struct arena *arena, git_reposito
     return err ? err : failure_of(arena, &request.arguments, &result);
 }
 
-struct error *program_ask(struct span *output, struct arena *arena, git_repository *repository,
-                          struct strings arguments)
+struct error *gitcli_ask(struct span *output, struct arena *arena, git_repository *repository,
+                         struct strings arguments)
 {
     struct process_result result = {0};
     struct error *err = start(&result, arena, repository,
@@ -129,19 +129,19 @@ struct error *program_ask(struct span *output, struct arena *arena, git_reposito
     return err ? err : failure_of(arena, &arguments, &result);
 }
 
-struct error *program_configure(struct arena *arena, git_repository *repository, const char *key,
-                                const char *value)
+struct error *gitcli_configure(struct arena *arena, git_repository *repository, const char *key,
+                               const char *value)
 {
     if (text_equal(repository_setting(arena, repository, key), value))
         return NULL;
-    return program_run(NULL, arena, repository,
-                       (struct process_request){
-                           .arguments = process_arguments(arena, "git", "config", "--local",
-                                                          value ? "--replace-all" : "--unset-all",
-                                                          "--", key, value, NULL)});
+    return gitcli_run(NULL, arena, repository,
+                      (struct process_request){
+                          .arguments = process_arguments(arena, "git", "config", "--local",
+                                                         value ? "--replace-all" : "--unset-all",
+                                                         "--", key, value, NULL)});
 }
 
-bool program_sees_more_settings(struct arena *arena, git_repository *repository)
+bool gitcli_sees_more_settings(struct arena *arena, git_repository *repository)
 {
     const char *global = environment_get("GIT_CONFIG_GLOBAL");
 
@@ -150,7 +150,7 @@ bool program_sees_more_settings(struct arena *arena, git_repository *repository)
            file_exists(path_join(arena, git_repository_path(repository), "config.worktree"));
 }
 
-bool program_filters(git_repository *repository, const char *path)
+bool gitcli_filters(git_repository *repository, const char *path)
 {
     const char *names[] = {"filter", "working-tree-encoding"}, *values[COUNT_OF(names)];
 
@@ -160,7 +160,7 @@ bool program_filters(git_repository *repository, const char *path)
            git_attr_value(values[1]) == GIT_ATTR_VALUE_STRING;
 }
 
-struct strings program_records(struct arena *arena, struct span output)
+struct strings gitcli_records(struct arena *arena, struct span output)
 {
     struct strings records = {0};
 
@@ -170,28 +170,27 @@ struct strings program_records(struct arena *arena, struct span output)
     return records;
 }
 
-struct error *program_ask_for_records(struct strings *out, struct arena *arena,
-                                      git_repository *repository, struct strings arguments)
+struct error *gitcli_ask_for_records(struct strings *out, struct arena *arena,
+                                     git_repository *repository, struct strings arguments)
 {
     struct span answer;
-    struct error *err = program_ask(&answer, arena, repository, arguments);
+    struct error *err = gitcli_ask(&answer, arena, repository, arguments);
 
-    *out = err ? (struct strings){0} : program_records(arena, answer);
+    *out = err ? (struct strings){0} : gitcli_records(arena, answer);
     return err;
 }
 
-struct error *program_status(struct strings *out, struct arena *arena, git_repository *repository)
+struct error *gitcli_status(struct strings *out, struct arena *arena, git_repository *repository)
 {
-    return program_ask_for_records(out, arena, repository,
-                                   process_arguments(arena, "git", "status", "--porcelain", "-z",
-                                                     "--no-renames", "--untracked-files=all",
-                                                     NULL));
+    return gitcli_ask_for_records(out, arena, repository,
+                                  process_arguments(arena, "git", "status", "--porcelain", "-z",
+                                                    "--no-renames", "--untracked-files=all", NULL));
 }
 
-struct error *program_list_dirty(struct strings *out, struct arena *arena,
-                                 git_repository *repository)
+struct error *gitcli_list_dirty(struct strings *out, struct arena *arena,
+                                git_repository *repository)
 {
-    struct error *err = program_status(out, arena, repository);
+    struct error *err = gitcli_status(out, arena, repository);
 
     ARRAY_EACH (line, out)
         *line += strnlen(*line, strlen("XY "));
@@ -199,10 +198,10 @@ struct error *program_list_dirty(struct strings *out, struct arena *arena,
 }
 
 /* A record reads "H 100644 <blob> 0\t<path>". */
-struct error *program_list_staged(struct map *out, struct arena *arena, git_repository *repository)
+struct error *gitcli_list_staged(struct map *out, struct arena *arena, git_repository *repository)
 {
     struct strings records;
-    struct error *err = program_ask_for_records(
+    struct error *err = gitcli_ask_for_records(
         &records, arena, repository,
         process_arguments(arena, "git", "ls-files", "-t", "--stage", "-z", NULL));
 

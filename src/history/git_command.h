@@ -8,33 +8,33 @@
 /* Runs in the work tree, whatever repository the environment names. Git syncs the files that it
  * writes, and the locks that it leaves if it dies are cleared, then or by the next write. A status
  * other than 0 is an error. `output` may be NULL. */
-struct error *program_run(struct span *output, struct arena *arena, git_repository *repository,
-                          struct process_request request);
+struct error *gitcli_run(struct span *output, struct arena *arena, git_repository *repository,
+                         struct process_request request);
 /* The same, but any status is success. With a time limit git has no terminal to ask on. */
-struct error *program_try(struct process_result *out, struct arena *arena,
-                          git_repository *repository, struct process_request request);
-/* Like program_run, for a command that writes nothing. */
-struct error *program_ask(struct span *output, struct arena *arena, git_repository *repository,
-                          struct strings arguments);
+struct error *gitcli_try(struct process_result *out, struct arena *arena,
+                         git_repository *repository, struct process_request request);
+/* Like gitcli_run, for a command that writes nothing. */
+struct error *gitcli_ask(struct span *output, struct arena *arena, git_repository *repository,
+                         struct strings arguments);
 
 /* The parts of what a command printed under `-z`, without any that are empty. */
-struct strings program_records(struct arena *arena, struct span output);
-struct error *program_ask_for_records(struct strings *out, struct arena *arena,
-                                      git_repository *repository, struct strings arguments);
+struct strings gitcli_records(struct arena *arena, struct span output);
+struct error *gitcli_ask_for_records(struct strings *out, struct arena *arena,
+                                     git_repository *repository, struct strings arguments);
 /* Sets one of the repository's own settings, or for NULL removes it, unless that is so already. */
-struct error *program_configure(struct arena *arena, git_repository *repository, const char *key,
-                                const char *value);
+struct error *gitcli_configure(struct arena *arena, git_repository *repository, const char *key,
+                               const char *value);
 
 /* Whether git is given settings in a way that libgit2 does not follow. */
-bool program_sees_more_settings(struct arena *arena, git_repository *repository);
+bool gitcli_sees_more_settings(struct arena *arena, git_repository *repository);
 /* Whether an external filter stands between the file and what git stores, as with git-crypt. */
-bool program_filters(git_repository *repository, const char *path);
+bool gitcli_filters(git_repository *repository, const char *path);
 
 /* The paths in the work tree that differ from HEAD, or that git neither knows nor ignores. */
-struct error *program_list_dirty(struct strings *out, struct arena *arena,
-                                 git_repository *repository);
+struct error *gitcli_list_dirty(struct strings *out, struct arena *arena,
+                                git_repository *repository);
 /* For each of them, a line of `git status --short`: two letters, a space and the path. */
-struct error *program_status(struct strings *out, struct arena *arena, git_repository *repository);
+struct error *gitcli_status(struct strings *out, struct arena *arena, git_repository *repository);
 
 struct staged_file {
     const char *path;
@@ -45,4 +45,4 @@ struct staged_file {
 };
 
 /* Git's index, in any of its formats: a `struct staged_file` for each path. */
-struct error *program_list_staged(struct map *out, struct arena *arena, git_repository *repository);
+struct error *gitcli_list_staged(struct map *out, struct arena *arena, git_repository *repository);

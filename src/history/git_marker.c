@@ -12,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define VIGIL_PREFIX "vigil-"
+#define MARKER_PREFIX "vigil-"
 
 /* Git may have gone on for a while after the last pulse. A live git that we cannot see, as from
  * within a container, holds most of its locks for an instant. */
@@ -23,16 +23,17 @@ static const char *state_folder(struct arena *arena, git_repository *repository)
     return path_join(arena, git_repository_path(repository), "doxa");
 }
 
-struct error *vigil_begin(struct vigil *out, struct arena *arena, git_repository *repository)
+struct error *git_marker_begin(struct git_marker *out, struct arena *arena,
+                               git_repository *repository)
 {
     static atomic_uint count;
     const char *folder = state_folder(arena, repository);
-    const char *path = arena_printf(arena, "%s/" VIGIL_PREFIX "%ld-%lld-%u", folder, (long)getpid(),
-                                    (long long)clock_elapsed_ms(), count++);
+    const char *path = arena_printf(arena, "%s/" MARKER_PREFIX "%ld-%lld-%u", folder,
+                                    (long)getpid(), (long long)clock_elapsed_ms(), count++);
     struct error *err = folder_make(folder);
     struct stat status;
 
-    *out = (struct vigil){0};
+    *out = (struct git_marker){0};
     if (err)
         return err;
     if ((out->fd = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666)) < 0)
@@ -45,22 +46,23 @@ struct error *vigil_begin(struct vigil *out, struct arena *arena, git_repository
 }
 
 /* This moves the time of the last change, and keeps that of the last write. */
-void vigil_pulse(void *context)
+void git_marker_pulse(void *context)
 {
-    const struct vigil *vigil = context;
+    const struct git_marker *git_marker = context;
 
-    if (vigil->path)
-        futimens(vigil->fd, (struct timespec[]){{.tv_nsec = UTIME_NOW}, {.tv_nsec = UTIME_OMIT}});
+    if (git_marker->path)
+        futimens(git_marker->fd,
+                 (struct timespec[]){{.tv_nsec = UTIME_NOW}, {.tv_nsec = UTIME_OMIT}});
 }
 
-bool vigil_end(struct vigil *vigil, bool tidily)
+bool git_marker_end(struct git_marker *git_marker, bool tidily)
 {
-    if (!vigil->path)
+    if (!git_marker->path)
         return true;
-    vigil_pulse(vigil);
-    tidily = tidily && unlink(vigil->path) == 0;
-    close(vigil->fd);
-    vigil->path = NULL;
+    git_marker_pulse(git_marker);
+    tidily = tidily && unlink(git_marker->path) == 0;
+    close(git_marker->fd);
+    git_marker->path = NULL;
     return tidily;
 }
 
@@ -113,21 +115,21 @@ static bool git_is_at_work(struct arena *arena, git_repository *repository)
     return false;
 }
 
-enum place { AT_TOP, AMONG_REFS, AMONG_OBJECTS };
+enum git_marker_place { AT_TOP, AMONG_REFS, AMONG_OBJECTS };
 
 struct leftover {
     const char *path;
     struct stat status;
 };
 
-struct sweep {
+struct git_marker_sweep {
     struct arena *arena;
     int64_t from, until;
     ARRAY_OF(struct leftover);
 };
 
 /* A branch may have any name that does not end in ".lock". */
-static bool is_lock_or_draft(const char *name, enum place place)
+static bool is_lock_or_draft(const char *name, enum git_marker_place place)
 {
     return text_ends_with(name, ".lock") ||
            (place == AT_TOP &&
@@ -136,7 +138,8 @@ static bool is_lock_or_draft(const char *name, enum place place)
             (text_starts_with(name, "tmp_") || text_starts_with(name, ".tmp-")));
 }
 
-static void find_leftovers(struct sweep *sweep, const char *folder, enum place place)
+static void find_leftovers(struct git_marker_sweep *sweep, const char *folder,
+                           enum git_marker_place place)
 {
     struct strings names;
     struct stat status;
@@ -168,11 +171,13 @@ static bool remove_if_it_stays(const struct leftover *leftover)
            milliseconds(later.st_mtim) != made || unlink(leftover->path) == 0;
 }
 
-static bool sweep_after(struct arena *arena, git_repository *repository, const struct stat *vigil)
+static bool sweep_after(struct arena *arena, git_repository *repository,
+                        const struct stat *git_marker)
 {
     const char *common = git_repository_commondir(repository);
-    struct sweep sweep = {arena, milliseconds(vigil->st_mtim),
-                          .until = milliseconds(vigil->st_ctim) + AFTER_LAST_PULSE_MS};
+    struct git_marker_sweep sweep = {arena, milliseconds(git_marker->st_mtim),
+                                     .until =
+                                         milliseconds(git_marker->st_ctim) + AFTER_LAST_PULSE_MS};
     bool swept = true;
 
     /* A power cut loses the last pulses, but nothing from before it is alive. */
@@ -191,7 +196,7 @@ static bool sweep_after(struct arena *arena, git_repository *repository, const s
     return swept;
 }
 
-void vigil_sweep(git_repository *repository)
+void git_marker_sweep(git_repository *repository)
 {
     struct arena *arena = arena_new();
     const char *folder = state_folder(arena, repository);
@@ -201,7 +206,7 @@ void vigil_sweep(git_repository *repository)
     error_free(folder_list(&names, arena, folder));
     ARRAY_EACH (name, &names) {
         const char *path = path_join(arena, folder, *name);
-        int fd = text_starts_with(*name, VIGIL_PREFIX) ? open(path, O_RDWR | O_CLOEXEC) : -1;
+        int fd = text_starts_with(*name, MARKER_PREFIX) ? open(path, O_RDWR | O_CLOEXEC) : -1;
 
         if (fd < 0)
             continue;

@@ -242,7 +242,7 @@ struct error *merging_find_bases(struct strings *out, struct arena *arena,
                                  git_repository *repository, const char *a, const char *b)
 {
     struct span listed = {0}, line;
-    struct error *err = program_ask(
+    struct error *err = gitcli_ask(
         &listed, arena, repository,
         process_arguments(arena, "git", "rev-parse", arena_printf(arena, "%s...%s", a, b), NULL));
 
@@ -313,7 +313,7 @@ struct error *merging_make_commit(git_oid *out, const struct merging *merging, c
                                        repository_format_id(arena, tree), NULL),
         .input = span_of(message)};
     struct span id;
-    struct error *err = program_run_as_author(&id, &plan, request);
+    struct error *err = gitcli_run_as_author(&id, &plan, request);
 
     if (err)
         return err;

@@ -119,7 +119,7 @@ struct error *past_read(struct span *out, struct arena *arena, const struct vaul
     if (git_oid_is_zero(blob))
         return NULL;
     return stored_read_blob(out, arena, repository, blob,
-                            program_filters(repository, path) ? path : NULL);
+                            gitcli_filters(repository, path) ? path : NULL);
 }
 
 struct error *past_read_committed(struct span *out, struct arena *arena, const struct vault *vault,
@@ -153,7 +153,7 @@ static struct error *list_dirty(struct strings *out, struct arena *arena,
     git_status_list *list;
 
     if (git_status_list_new(&list, repository, &options) < 0)
-        return program_list_dirty(out, arena, repository);
+        return gitcli_list_dirty(out, arena, repository);
     for (size_t i = 0; i < git_status_list_entrycount(list); i++) {
         const git_status_entry *entry = git_status_byindex(list, i);
         const git_diff_delta *delta =

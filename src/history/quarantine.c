@@ -22,7 +22,7 @@ struct quarantine {
     struct arena *arena;
     git_repository *repository;
     git_odb *usual;
-    struct vigil *vigil;
+    struct git_marker *git_marker;
     const char *folder;
     ARRAY_OF(struct waiting_object *);
     struct map by_id;
@@ -97,13 +97,13 @@ static int write_object(git_odb_backend *backend, const git_oid *id, const void 
     /* Git passes over a name that starts so, and prunes it if it stays. */
     *object = (struct waiting_object){
         arena_printf(arena, "%s/%.2s/tmp_obj_%s_%s", quarantine->folder, name,
-                     path_name(quarantine->vigil->path), name + 2),
+                     path_name(quarantine->git_marker->path), name + 2),
         arena_printf(arena, "%s/%.2s/%s", quarantine->folder, name, name + 2),
         type,
         {type == GIT_OBJECT_BLOB ? NULL : span_copy(arena, (struct span){bytes, length}), length}};
     ARRAY_PUSH(arena, quarantine, object);
     map_put(&quarantine->by_id, arena, name, object);
-    vigil_pulse(quarantine->vigil);
+    git_marker_pulse(quarantine->git_marker);
     if (!quarantine->failure)
         quarantine->failure = write_loose(object->draft, type, (struct span){bytes, length});
     return quarantine->failure ? GIT_ERROR : 0;
@@ -115,7 +115,7 @@ static void leave_to_arena(git_odb_backend *backend)
 }
 
 struct error *quarantine_begin(struct quarantine **out, struct arena *arena,
-                               git_repository *repository, struct vigil *vigil)
+                               git_repository *repository, struct git_marker *git_marker)
 {
     struct quarantine *quarantine = *out = arena_alloc(arena, sizeof *quarantine);
     git_odb *odb = NULL;
@@ -130,7 +130,7 @@ struct error *quarantine_begin(struct quarantine **out, struct arena *arena,
                     .free = leave_to_arena},
         .arena = arena,
         .repository = repository,
-        .vigil = vigil,
+        .git_marker = git_marker,
         .folder = path_join(arena, git_repository_commondir(repository), "objects")};
     /* As an alternate the real folder is only read: else a write that failed would try it next. */
     if (git_repository_odb(&quarantine->usual, repository) < 0 || git_odb_new(&odb) < 0 ||

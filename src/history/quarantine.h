@@ -7,10 +7,10 @@
 
 struct quarantine;
 
-/* What libgit2 writes from now on is held back; what a crash leaves of it, the vigil clears.
+/* What libgit2 writes from now on is held back; what a crash leaves of it, the marker clears.
  * Whatever happens, the caller calls quarantine_end. */
 struct error *quarantine_begin(struct quarantine **out, struct arena *arena,
-                               git_repository *repository, struct vigil *vigil);
+                               git_repository *repository, struct git_marker *git_marker);
 /* Makes the objects part of the repository, durably; or after a `failure`, which it returns, drops
  * them. */
 struct error *quarantine_end(struct quarantine *quarantine, struct error *failure);

@@ -128,7 +128,7 @@ static struct error *restage_by_program(const struct recovery *recovery)
     const struct commit_plan *plan = &recovery->plan;
     struct strings paths = journal_paths(plan->arena, &plan->journal), stale = {0};
     struct map index;
-    struct error *err = program_list_staged(&index, plan->arena, plan->repository);
+    struct error *err = gitcli_list_staged(&index, plan->arena, plan->repository);
 
     for (size_t i = 0; !err && i < paths.count; i++) {
         const struct staged_file *file = map_get(&index, paths.items[i]);
@@ -138,7 +138,7 @@ static struct error *restage_by_program(const struct recovery *recovery)
                                 : (struct stored_file){0}))
             ARRAY_PUSH(plan->arena, &stale, paths.items[i]);
     }
-    return err ? err : program_restage(plan, &stale);
+    return err ? err : gitcli_restage(plan, &stale);
 }
 
 /* Else the user's next commit would take ours back. */
@@ -219,7 +219,7 @@ struct error *recovery_settle(enum recovered *out, const struct vault *vault,
 
     *out = RECOVERED_NOTHING;
     staging_clear_own_lock(arena, vault);
-    vigil_sweep(repository);
+    git_marker_sweep(repository);
 
     struct error *err = file_exists(journal_path(arena, vault)) ? settle(out, &recovery) : NULL;
 

@@ -3,9 +3,9 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
-#include "history/merging.h"
 #include "history/git_command.h"
 #include "history/git_marker.h"
+#include "history/merging.h"
 
 enum { KEY_DIGITS = 16, LONGEST_COMPLAINT = 300 };
 
@@ -25,8 +25,8 @@ static const char *setting(const struct remote *remote, const char *key)
 static struct error *list_remotes(struct strings *out, const struct remote *remote)
 {
     struct span listed = {0};
-    struct error *err = program_ask(&listed, remote->arena, remote->repository,
-                                    process_arguments(remote->arena, "git", "remote", NULL));
+    struct error *err = gitcli_ask(&listed, remote->arena, remote->repository,
+                                   process_arguments(remote->arena, "git", "remote", NULL));
 
     *out = text_split(remote->arena, text_or(listed.data, ""), '\n');
     return err;
@@ -68,11 +68,11 @@ struct error *remote_keep_as_upstream(const struct remote *remote)
 
     if (setting(remote, branch_key(remote, "remote")))
         return NULL;
-    if ((err = program_configure(remote->arena, remote->repository, branch_key(remote, "merge"),
-                                 arena_printf(remote->arena, HEADS "%s", remote->branch))))
+    if ((err = gitcli_configure(remote->arena, remote->repository, branch_key(remote, "merge"),
+                                arena_printf(remote->arena, HEADS "%s", remote->branch))))
         return err;
-    return program_configure(remote->arena, remote->repository, branch_key(remote, "remote"),
-                             remote->name);
+    return gitcli_configure(remote->arena, remote->repository, branch_key(remote, "remote"),
+                            remote->name);
 }
 
 static const char *tracking_ref(const struct remote *remote)
@@ -102,8 +102,8 @@ static struct error *reach(struct process_result *out, const struct remote *remo
             process_arguments(remote->arena, "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never",
                               "SSH_ASKPASS_REQUIRE=never", "SSH_ASKPASS", NULL);
     /* No transaction has run yet that would clear the locks of a fetch which died. */
-    vigil_sweep(remote->repository);
-    return program_try(out, remote->arena, remote->repository, request);
+    git_marker_sweep(remote->repository);
+    return gitcli_try(out, remote->arena, remote->repository, request);
 }
 
 /* The first thing said is the cause, be it by ssh, a hook or git; the rest is advice. */
@@ -253,7 +253,7 @@ static struct error *ask_about(struct span *out, const struct remote *remote, st
     if (known)
         ARRAY_PUSH(remote->arena, &words, arena_printf(remote->arena, "^%s", known));
     ARRAY_PUSH(remote->arena, &words, "--");
-    return program_ask(out, remote->arena, remote->repository, words);
+    return gitcli_ask(out, remote->arena, remote->repository, words);
 }
 
 struct error *remote_count(size_t *out, const struct remote *remote, const char *tip,
@@ -291,15 +291,14 @@ struct error *remote_list_changed(struct strings *out, const struct remote *remo
 
     *out = (struct strings){0};
     if (!err)
-        err =
-            program_run(&paths, arena, remote->repository,
-                        (struct process_request){
-                            .arguments = process_arguments(
-                                arena, "git", "diff-tree", "--stdin", "--no-commit-id", "--root",
-                                "-r", "-c", "--name-only", "-z", "--ignore-submodules=none", NULL),
-                            .input = commits});
+        err = gitcli_run(&paths, arena, remote->repository,
+                         (struct process_request){
+                             .arguments = process_arguments(
+                                 arena, "git", "diff-tree", "--stdin", "--no-commit-id", "--root",
+                                 "-r", "-c", "--name-only", "-z", "--ignore-submodules=none", NULL),
+                             .input = commits});
     if (!err)
-        *out = program_records(arena, paths);
+        *out = gitcli_records(arena, paths);
     return err;
 }
 
@@ -310,7 +309,7 @@ struct error *remote_verify(const struct remote *remote, const char *tip)
     if (!repository_flag(remote->repository, "merge.verifySignatures"))
         return NULL;
     return error_context(
-        program_ask(&output, remote->arena, remote->repository,
-                    process_arguments(remote->arena, "git", "verify-commit", tip, NULL)),
+        gitcli_ask(&output, remote->arena, remote->repository,
+                   process_arguments(remote->arena, "git", "verify-commit", tip, NULL)),
         "merge.verifySignatures is set, and %.8s of %s has no good signature", tip, remote->name);
 }

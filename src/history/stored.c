@@ -73,12 +73,12 @@ struct error *stored_read_blob(struct span *out, struct arena *arena, git_reposi
 
     const char *name = repository_format_id(arena, id);
 
-    return program_ask(out, arena, repository,
-                       filtered_path
-                           ? process_arguments(arena, "git", "cat-file", "--filters",
-                                               arena_printf(arena, "--path=%s", filtered_path),
-                                               name, NULL)
-                           : process_arguments(arena, "git", "cat-file", "blob", name, NULL));
+    return gitcli_ask(out, arena, repository,
+                      filtered_path
+                          ? process_arguments(arena, "git", "cat-file", "--filters",
+                                              arena_printf(arena, "--path=%s", filtered_path), name,
+                                              NULL)
+                          : process_arguments(arena, "git", "cat-file", "blob", name, NULL));
 }
 
 struct error *stored_read(struct span *out, struct arena *arena, git_repository *repository,
@@ -88,7 +88,7 @@ struct error *stored_read(struct span *out, struct arena *arena, git_repository 
     if (!file.mode)
         return NULL;
 
-    bool filtered = stored_is_regular(file) && program_filters(repository, path);
+    bool filtered = stored_is_regular(file) && gitcli_filters(repository, path);
     struct error *err = stored_read_blob(out, arena, repository, &file.id, filtered ? path : NULL);
 
     if (err || filtered || !stored_is_regular(file))
@@ -102,11 +102,11 @@ static struct error *write_through_filter(git_oid *out, struct arena *arena,
 {
     struct span id = {0};
     struct error *err =
-        program_run(&id, arena, repository,
-                    (struct process_request){.arguments = process_arguments(
-                                                 arena, "git", "hash-object", "-w", "--stdin",
-                                                 arena_printf(arena, "--path=%s", path), NULL),
-                                             .input = bytes});
+        gitcli_run(&id, arena, repository,
+                   (struct process_request){
+                       .arguments = process_arguments(arena, "git", "hash-object", "-w", "--stdin",
+                                                      arena_printf(arena, "--path=%s", path), NULL),
+                       .input = bytes});
 
     if (!err && git_oid_fromstrp(out, span_copy(arena, span_trim(id))) < 0)
         return repository_error("cannot store %s in git", path);
@@ -118,7 +118,7 @@ struct error *stored_write(git_oid *out, struct arena *arena, git_repository *re
 {
     struct error *err;
 
-    if (program_filters(repository, path))
+    if (gitcli_filters(repository, path))
         return write_through_filter(out, arena, repository, path, bytes);
     if ((err = convert(&bytes, arena, repository, path, GIT_FILTER_TO_ODB)))
         return err;

@@ -83,10 +83,10 @@ static struct error *write_draft(const struct swap *swap)
     return NULL;
 }
 
-enum move { MOVED, MOVE_RACED, MOVE_FAILED, MOVE_UNSUPPORTED };
+enum swap_move { MOVED, MOVE_RACED, MOVE_FAILED, MOVE_UNSUPPORTED };
 
 /* Exchanges the draft with the target, or gives it the target's name if that is free. */
-static enum move move_atomically(const struct swap *swap, bool exchange)
+static enum swap_move move_atomically(const struct swap *swap, bool exchange)
 {
 #if defined(SYSTEM_LINUX) && defined(RENAME_EXCHANGE)
     if (renameat2(AT_FDCWD, swap->draft, AT_FDCWD, swap->target,
@@ -102,11 +102,11 @@ static enum move move_atomically(const struct swap *swap, bool exchange)
 }
 
 /* The draft is an editor's save, which gave way to `ours`. A still later save outranks it. */
-static enum move put_back(const struct swap *swap, struct span ours)
+static enum swap_move put_back(const struct swap *swap, struct span ours)
 {
     for (;;) {
         struct span saved = current_bytes(swap->arena, swap->draft);
-        enum move move = move_atomically(swap, ours.data != NULL);
+        enum swap_move move = move_atomically(swap, ours.data != NULL);
 
         if (move == MOVE_UNSUPPORTED && rename(swap->draft, swap->target) < 0)
             return MOVE_FAILED;
@@ -119,14 +119,14 @@ static enum move put_back(const struct swap *swap, struct span ours)
 }
 
 /* What the move displaced is then in the draft's place, where we can look at it. */
-static enum move move_into_place(const struct swap *swap)
+static enum swap_move move_into_place(const struct swap *swap)
 {
     if (!holds(swap, swap->target, swap->from))
         return MOVE_RACED;
 
-    enum move move = swap->to.data ? move_atomically(swap, swap->from.data != NULL)
-                     : rename(swap->target, swap->draft) < 0 ? MOVE_FAILED
-                                                             : MOVED;
+    enum swap_move move = swap->to.data ? move_atomically(swap, swap->from.data != NULL)
+                          : rename(swap->target, swap->draft) < 0 ? MOVE_FAILED
+                                                                  : MOVED;
 
     if (move == MOVE_UNSUPPORTED)
         return rename(swap->draft, swap->target) < 0 ? MOVE_FAILED : MOVED;
@@ -168,7 +168,7 @@ static struct error *carry_out(bool *raced, struct arena *arena, struct swaps *s
     ARRAY_SORT(swaps, by_safety);
     for (size_t i = 0; !err && i < swaps->count; i++) {
         const struct swap *swap = &swaps->items[i];
-        enum move move = move_into_place(swap);
+        enum swap_move move = move_into_place(swap);
 
         if (move == MOVE_FAILED)
             err = error_errno("cannot replace %s", swap->target);

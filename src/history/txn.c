@@ -85,7 +85,7 @@ static struct error *refuse_if_partial(const struct commit_plan *plan)
     const struct vault *vault = plan->vault;
     struct map index = {0};
     struct error *err = repository_is_sparse(plan->arena, plan->repository)
-                            ? program_list_staged(&index, plan->arena, plan->repository)
+                            ? gitcli_list_staged(&index, plan->arena, plan->repository)
                             : NULL;
 
     for (size_t i = 0; !err && i < index.capacity; i++) {
@@ -114,11 +114,11 @@ static struct error *open_repository(struct txn *txn)
         (err = refuse_if_busy(plan->repository)) || !txn->vault->settings.commits ||
         (err = staging_open(&plan->staging, plan->arena, txn->vault, plan->repository)))
         return err;
-    return vigil_begin(&plan->vigil, plan->arena, plan->repository);
+    return git_marker_begin(&plan->git_marker, plan->arena, plan->repository);
 }
 
 /* Git's index and ours each take a while to read, and the two share nothing. */
-struct opening {
+struct txn_opening {
     struct txn *txn;
     atomic_int next;
     struct error *of_git, *of_index;
@@ -126,7 +126,7 @@ struct opening {
 
 static void open_both(void *context)
 {
-    struct opening *opening = context;
+    struct txn_opening *opening = context;
 
     for (int job; (job = opening->next++) < 2;) {
         if (job == 0)
@@ -139,7 +139,7 @@ static void open_both(void *context)
 struct error *txn_begin(struct txn **out, struct arena *arena, struct vault *vault, bool dry_run)
 {
     struct txn *txn = *out = arena_alloc(arena, sizeof *txn);
-    struct opening opening = {.txn = txn};
+    struct txn_opening opening = {.txn = txn};
     struct error *err;
 
     *txn = (struct txn){arena, vault, {.arena = arena_new(), .vault = vault}, .dry_run = dry_run};
@@ -275,7 +275,7 @@ static struct error *describe(struct txn_result *out, const struct txn *txn)
 
 static void unlock_git(struct commit_plan *plan)
 {
-    vigil_end(&plan->vigil, true);
+    git_marker_end(&plan->git_marker, true);
     staging_unlock(&plan->staging);
 }
 
@@ -302,10 +302,10 @@ static struct error *write_with_program(struct txn_result *out, struct commit_pl
     plan->journal.through_program = true;
     if (!plan->journal.count)
         plan->journal.subject = NULL;
-    if ((err = save_journal(plan)) || (err = program_commit_hand_edits(plan)) ||
+    if ((err = save_journal(plan)) || (err = gitcli_commit_hand_edits(plan)) ||
         (err = swap_all(&out->raced, plan->arena, plan->vault, &plan->journal)))
         return err;
-    return program_commit_writes(plan);
+    return gitcli_commit_writes(plan);
 }
 
 /* A `git stash pop` that clashes leaves no other sign. Committing would mark it as resolved. */
@@ -315,7 +315,7 @@ static struct error *refuse_conflicts(const struct commit_plan *plan)
     struct map index = {0};
     const git_index_entry *sides[3];
     struct error *err =
-        plan->staging.index ? NULL : program_list_staged(&index, plan->arena, plan->repository);
+        plan->staging.index ? NULL : gitcli_list_staged(&index, plan->arena, plan->repository);
 
     for (size_t i = 0; !err && i < paths.count; i++) {
         const struct staged_file *file = map_get(&index, paths.items[i]);
@@ -334,7 +334,7 @@ static struct error *write_and_commit(struct txn_result *out, struct commit_plan
     const char *message = plan->journal.count ? plan->message : plan->hand_message;
 
     plan->journal.subject = arena_strndup(plan->arena, message, strcspn(message, "\n"));
-    if (program_is_needed(plan))
+    if (gitcli_is_needed(plan))
         return write_with_program(out, plan);
 
     struct error *err;
@@ -438,7 +438,7 @@ static struct error *write_and_advance(struct txn_result *out, struct commit_pla
 
     struct strings paths = journal_paths(plan->arena, &plan->journal);
 
-    return program_restage(plan, &paths);
+    return gitcli_restage(plan, &paths);
 }
 
 struct error *txn_advance(struct txn_result *out, struct txn *txn, const git_oid *tip)

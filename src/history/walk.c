@@ -38,9 +38,9 @@ static struct error *visit_range(git_repository *repository, struct arena *arena
                                  const struct change_walk *walk)
 {
     struct span ids = {0}, id;
-    struct error *err = program_ask(&ids, arena, repository,
-                                    process_arguments(arena, "git", "rev-list", "--date-order",
-                                                      "--no-merges", range, "--", NULL));
+    struct error *err = gitcli_ask(&ids, arena, repository,
+                                   process_arguments(arena, "git", "rev-list", "--date-order",
+                                                     "--no-merges", range, "--", NULL));
 
     for (bool done = false; !err && !done && span_next_line(&id, &ids);) {
         struct arena *scratch = arena_new();

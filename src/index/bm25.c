@@ -164,7 +164,7 @@ static void release_matches(void *matches)
 }
 
 static void score_concept(struct scorer *scorer, struct arena *arena, struct db *db,
-                          const struct concept *concept)
+                          const struct query_concept *concept)
 {
     struct bm25_concept *scored = &scorer->scores.concepts[scorer->scores.concept_count++];
 
@@ -280,7 +280,7 @@ static void lower_ceilings(struct scorer *scorer, struct arena *arena)
 }
 
 struct bm25 bm25_score(struct arena *arena, struct db *db, const struct outline *outline,
-                       const struct concepts *concepts)
+                       const struct query_concepts *concepts)
 {
     size_t notes = outline->notes.count;
     struct scorer scorer = {

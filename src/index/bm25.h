@@ -24,7 +24,7 @@ struct bm25_passage {
 };
 
 struct bm25 bm25_score(struct arena *arena, struct db *db, const struct outline *outline,
-                       const struct concepts *concepts);
+                       const struct query_concepts *concepts);
 /* One for each passage of the note. */
 struct bm25_passage *bm25_passages(struct arena *arena, const struct bm25 *scores,
                                    const struct outline_note *note);

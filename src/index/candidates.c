@@ -10,30 +10,31 @@ extern const char data_index_candidates_sql[];
 /* One transaction's worth: others who need to write wait no longer than this takes. */
 enum { CLAIMS_AT_ONCE = 20000, MOST_NEIGHBOURS_FOR_KEY = 200 };
 
-static const char *saying_format(struct arena *arena, const struct saying *saying)
+static const char *saying_format(struct arena *arena, const struct sentence *sentence)
 {
-    const struct triple *triple = &saying->triple;
+    const struct triple *triple = &sentence->triple;
     json_t *json = json_new_object(arena);
 
-    json_set_text(json, "text", saying->text);
-    json_set_present(json, "title", saying->title);
-    json_set_present(json, "headings", saying->headings);
-    json_set_present(json, "holder", saying->holder);
-    json_set_present(json, "scope", saying->scope);
+    json_set_text(json, "text", sentence->text);
+    json_set_present(json, "title", sentence->title);
+    json_set_present(json, "headings", sentence->headings);
+    json_set_present(json, "holder", sentence->holder);
+    json_set_present(json, "scope", sentence->scope);
     json_set_present(json, "subject", triple->subject);
     json_set_present(json, "predicate", triple->predicate);
     json_set_present(json, "object", triple->object);
     if (triple->excludes.count)
         json_set_text(json, "excludes", strings_join(arena, &triple->excludes, "\n"));
     json_object_set_new(json, "is",
-                        json_pack("[iiiiiiiiII]", saying->is_row, saying->alone, saying->is_event,
-                                  saying->is_dead, triple->registered, triple->single_valued,
-                                  saying->starts, saying->ends, (json_int_t)saying->valid_from,
-                                  (json_int_t)saying->valid_until));
+                        json_pack("[iiiiiiiiII]", sentence->is_row, sentence->alone,
+                                  sentence->is_event, sentence->is_dead, triple->registered,
+                                  triple->single_valued, sentence->starts, sentence->ends,
+                                  (json_int_t)sentence->valid_from,
+                                  (json_int_t)sentence->valid_until));
     return json_format(arena, json);
 }
 
-static bool saying_parse(struct saying *out, struct arena *arena, const char *text)
+static bool saying_parse(struct sentence *out, struct arena *arena, const char *text)
 {
     json_int_t is[10] = {0};
     json_t *json;
@@ -42,35 +43,35 @@ static bool saying_parse(struct saying *out, struct arena *arena, const char *te
         return false;
     for (size_t i = 0; i < COUNT_OF(is); i++)
         is[i] = json_integer_value(json_array_get(json_object_get(json, "is"), i));
-    *out =
-        (struct saying){.text = json_get_text(json, "text"),
-                        .title = json_get_text(json, "title"),
-                        .headings = json_get_text(json, "headings"),
-                        .holder = json_get_text(json, "holder"),
-                        .scope = json_get_text(json, "scope"),
-                        .is_row = is[0],
-                        .alone = is[1],
-                        .is_event = is[2],
-                        .is_dead = is[3],
-                        .triple = {json_get_text(json, "subject"), json_get_text(json, "predicate"),
-                                   json_get_text(json, "object"), is[4], is[5],
-                                   text_split(arena, json_get_text(json, "excludes"), '\n')},
-                        .starts = is[6],
-                        .ends = is[7],
-                        .valid_from = is[8],
-                        .valid_until = is[9]};
+    *out = (struct sentence){.text = json_get_text(json, "text"),
+                             .title = json_get_text(json, "title"),
+                             .headings = json_get_text(json, "headings"),
+                             .holder = json_get_text(json, "holder"),
+                             .scope = json_get_text(json, "scope"),
+                             .is_row = is[0],
+                             .alone = is[1],
+                             .is_event = is[2],
+                             .is_dead = is[3],
+                             .triple = {json_get_text(json, "subject"),
+                                        json_get_text(json, "predicate"),
+                                        json_get_text(json, "object"), is[4], is[5],
+                                        text_split(arena, json_get_text(json, "excludes"), '\n')},
+                             .starts = is[6],
+                             .ends = is[7],
+                             .valid_from = is[8],
+                             .valid_until = is[9]};
     return out->text != NULL;
 }
 
-bool filing_load(struct filed_claim *out, struct arena *arena, struct db *db, int64_t id)
+bool candidates_load(struct filed_claim *out, struct arena *arena, struct db *db, int64_t id)
 {
     sqlite3_stmt *row =
         db_query(db, "SELECT saying, path, position, vector FROM filed WHERE id = ?", "i", id);
     bool found = db_next(db, row) &&
-                 saying_parse(&out->saying, arena, (const char *)sqlite3_column_text(row, 0));
+                 saying_parse(&out->sentence, arena, (const char *)sqlite3_column_text(row, 0));
 
     if (found) {
-        out->saying.path = db_text(arena, row, 1);
+        out->sentence.path = db_text(arena, row, 1);
         out->position = sqlite3_column_int64(row, 2);
         out->vector = (uint64_t)sqlite3_column_int64(row, 3);
         out->likeness = hash_quick(span_of((const char *)sqlite3_column_text(row, 0)), out->vector);
@@ -79,7 +80,8 @@ bool filing_load(struct filed_claim *out, struct arena *arena, struct db *db, in
     return found;
 }
 
-void filing_add_keys(struct blocking_keys *keys, struct arena *arena, sqlite3_stmt *row, int column)
+void candidates_add_keys(struct blocking_keys *keys, struct arena *arena, sqlite3_stmt *row,
+                         int column)
 {
     const char *bytes = sqlite3_column_blob(row, column);
     size_t count = (size_t)sqlite3_column_bytes(row, column) / sizeof(uint64_t);
@@ -92,7 +94,8 @@ void filing_add_keys(struct blocking_keys *keys, struct arena *arena, sqlite3_st
     }
 }
 
-struct blocking_keys filing_members(struct arena *arena, struct db *db, uint64_t key, size_t limit)
+struct blocking_keys candidates_members(struct arena *arena, struct db *db, uint64_t key,
+                                        size_t limit)
 {
     sqlite3_stmt *row = db_query(db, "SELECT claim FROM block WHERE key = ?", "i", (int64_t)key);
     struct blocking_keys ids = {0};
@@ -103,7 +106,7 @@ struct blocking_keys filing_members(struct arena *arena, struct db *db, uint64_t
     return ids;
 }
 
-struct posting {
+struct candidates_posting {
     int64_t key, claim;
 };
 
@@ -112,33 +115,33 @@ struct filer {
     struct arena *arena; /* lasts for one transaction */
     size_t claims;
     struct {
-        ARRAY_OF(struct posting);
+        ARRAY_OF(struct candidates_posting);
     } postings;
 };
 
 static void file_claim(struct filer *filer, struct arena *arena, const struct filed_claim *claim,
                        struct map *repeats)
 {
-    const char *saying = saying_format(arena, &claim->saying), *path = claim->saying.path;
-    uint64_t *before = map_ensure(repeats, arena, saying, sizeof *before);
-    int64_t id = (int64_t)hash_quick(span_of(saying),
+    const char *sentence = saying_format(arena, &claim->sentence), *path = claim->sentence.path;
+    uint64_t *before = map_ensure(repeats, arena, sentence, sizeof *before);
+    int64_t id = (int64_t)hash_quick(span_of(sentence),
                                      hash_quick(span_of(path), claim->vector + (*before)++));
-    struct reading reading;
+    struct parsed_sentence parsed;
 
     filer->claims++;
     db_run(filer->db, "UPDATE filed SET position = ?, linked = ? WHERE id = ?", "ibi",
            claim->position, claim->linked, id);
     if (sqlite3_changes(filer->db->handle))
         return;
-    reading_make_bare(&reading, arena, &claim->saying);
+    sentence_parse_bare(&parsed, arena, &claim->sentence);
 
-    struct blocking_keys keys = blocking_keys(arena, &reading);
+    struct blocking_keys keys = blocking_keys(arena, &parsed);
 
     db_run(filer->db, "INSERT INTO filed VALUES (?, ?, ?, ?, ?, 0, ?, ?)", "isisixb", id, path,
-           claim->position, saying, (int64_t)claim->vector,
+           claim->position, sentence, (int64_t)claim->vector,
            (struct span){(const char *)keys.items, keys.count * sizeof *keys.items}, claim->linked);
     ARRAY_EACH (key, &keys)
-        ARRAY_PUSH(filer->arena, &filer->postings, (struct posting){(int64_t)*key, id});
+        ARRAY_PUSH(filer->arena, &filer->postings, (struct candidates_posting){(int64_t)*key, id});
 }
 
 /* What file_claim did not give a position again is no longer in the note. */
@@ -152,7 +155,7 @@ static void remove_unplaced(struct db *db, struct arena *arena, const char *path
         struct blocking_keys keys = {0};
 
         any = true;
-        filing_add_keys(&keys, arena, row, 1);
+        candidates_add_keys(&keys, arena, row, 1);
         ARRAY_EACH (key, &keys) {
             db_run(db, "DELETE FROM block WHERE key = ? AND claim = ?", "ii", (int64_t)*key,
                    (int64_t)sqlite3_column_int64(row, 0));
@@ -184,7 +187,8 @@ static struct error *file_note(struct filer *filer, const char *path, note_reade
 
 static int by_key(const void *a, const void *b)
 {
-    return COMPARE(((const struct posting *)a)->key, ((const struct posting *)b)->key);
+    return COMPARE(((const struct candidates_posting *)a)->key,
+                   ((const struct candidates_posting *)b)->key);
 }
 
 static const char *next_unfiled(struct arena *arena, struct db *db)
@@ -226,13 +230,13 @@ static int64_t stored_form(uint64_t basis)
     return (int64_t)hash_quick(span_of(data_index_candidates_sql), basis + conflict_version());
 }
 
-bool filing_is_level(struct index *index, uint64_t basis)
+bool candidates_is_level(struct index *index, uint64_t basis)
 {
     return has_basis(&index->db, stored_form(basis)) &&
            !db_run(&index->db, "SELECT 1 FROM unfiled LIMIT 1", "");
 }
 
-size_t filing_backlog(struct index *index, uint64_t basis)
+size_t candidates_backlog(struct index *index, uint64_t basis)
 {
     struct db *db = &index->db;
 
@@ -241,8 +245,8 @@ size_t filing_backlog(struct index *index, uint64_t basis)
     return (size_t)db_run(db, "SELECT sum(claims) FROM unfiled CROSS JOIN file USING (path)", "");
 }
 
-struct error *filing_update(struct index *index, uint64_t basis, note_reader *read, void *context,
-                            int64_t deadline)
+struct error *candidates_update(struct index *index, uint64_t basis, note_reader *read,
+                                void *context, int64_t deadline)
 {
     struct db *db = &index->db;
     int64_t stored = stored_form(basis);
@@ -264,8 +268,8 @@ struct error *filing_update(struct index *index, uint64_t basis, note_reader *re
     return err;
 }
 
-struct filed_claims filing_neighbours(struct arena *arena, struct index *index,
-                                      const struct blocking_keys *keys)
+struct filed_claims candidates_neighbours(struct arena *arena, struct index *index,
+                                          const struct blocking_keys *keys)
 {
     struct blocking_keys ids = {0};
     struct filed_claims claims = {0};
@@ -273,7 +277,7 @@ struct filed_claims filing_neighbours(struct arena *arena, struct index *index,
 
     ARRAY_EACH (key, keys) {
         size_t most = key_kind(*key) == KEY_EXACT ? MOST_NEIGHBOURS_FOR_KEY : MOST_UNDER_LOOSE_KEY;
-        struct blocking_keys members = filing_members(arena, &index->db, *key, most);
+        struct blocking_keys members = candidates_members(arena, &index->db, *key, most);
 
         for (size_t i = 0;
              i < members.count && (members.count < most || key_kind(*key) == KEY_EXACT); i++)
@@ -281,18 +285,18 @@ struct filed_claims filing_neighbours(struct arena *arena, struct index *index,
     }
     blocking_keys_sort(&ids);
     ARRAY_EACH (id, &ids)
-        if (filing_load(&claim, arena, &index->db, (int64_t)*id))
+        if (candidates_load(&claim, arena, &index->db, (int64_t)*id))
             ARRAY_PUSH(arena, &claims, claim);
     return claims;
 }
 
-struct places filing_linked(struct arena *arena, struct index *index)
+struct claim_places candidates_linked(struct arena *arena, struct index *index)
 {
     sqlite3_stmt *row = db_query(&index->db, "SELECT path, position FROM filed WHERE linked", "");
-    struct places places = {0};
+    struct claim_places places = {0};
 
     while (db_next(&index->db, row))
         ARRAY_PUSH(arena, &places,
-                   (struct place){db_text(arena, row, 0), sqlite3_column_int64(row, 1)});
+                   (struct claim_place){db_text(arena, row, 0), sqlite3_column_int64(row, 1)});
     return places;
 }

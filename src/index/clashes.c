@@ -17,7 +17,7 @@ enum { COMPARED_WITHOUT_VECTOR = 1, COMPARED_WITH_VECTOR = 2 };
 struct member {
     int64_t id;
     uint64_t likeness;
-    struct reading reading;
+    struct parsed_sentence parsed;
     const struct vector *vector;
 };
 
@@ -25,50 +25,51 @@ struct members {
     ARRAY_OF(const struct member *);
 };
 
-struct comparer {
+struct clashes_comparer {
     struct db *db;
-    const struct semantics *meaning;
+    const struct embeddings *embeddings;
     struct arena *kept; /* what the three maps hold */
     struct map members;
     struct map wordings, places; /* the two halves of a reading, which many members share */
     uint64_t *quiet; /* hashes of pairs that gave nothing, since a pair meets under several keys */
 };
 
-static const struct reading *shared_reading(struct comparer *comparer, struct arena *scratch,
-                                            struct map *known, const char *name,
-                                            const struct saying *saying)
+static const struct parsed_sentence *shared_reading(struct clashes_comparer *comparer,
+                                                    struct arena *scratch, struct map *known,
+                                                    const char *name,
+                                                    const struct sentence *sentence)
 {
-    struct reading *reading = map_get(known, name);
+    struct parsed_sentence *parsed = map_get(known, name);
 
-    if (!reading) {
-        reading = arena_alloc(comparer->kept, sizeof *reading);
-        reading_make(reading, scratch, saying);
-        reading_move(reading, comparer->kept);
-        map_put(known, comparer->kept, arena_strdup(comparer->kept, name), reading);
+    if (!parsed) {
+        parsed = arena_alloc(comparer->kept, sizeof *parsed);
+        sentence_parse(parsed, scratch, sentence);
+        parsed_sentence_move(parsed, comparer->kept);
+        map_put(known, comparer->kept, arena_strdup(comparer->kept, name), parsed);
     }
-    return reading;
+    return parsed;
 }
 
-static struct reading reading_of(struct comparer *comparer, struct arena *scratch,
-                                 const struct filed_claim *claim)
+static struct parsed_sentence reading_of(struct clashes_comparer *comparer, struct arena *scratch,
+                                         const struct filed_claim *claim)
 {
-    struct saying what = claim->saying, where = {"", what.path, .alone = what.alone};
+    struct sentence what = claim->sentence, where = {"", what.path, .alone = what.alone};
 
     what.path = NULL;
 
-    const struct reading *place =
+    const struct parsed_sentence *place =
         shared_reading(comparer, scratch, &comparer->places,
                        arena_printf(scratch, "%d%s", where.alone, where.path), &where);
-    struct reading reading =
+    struct parsed_sentence parsed =
         *shared_reading(comparer, scratch, &comparer->wordings,
                         arena_printf(scratch, "%" PRIx64, claim->likeness), &what);
 
-    reading.saying.path = place->saying.path;
-    reading.location = place->location;
-    return reading;
+    parsed.sentence.path = place->sentence.path;
+    parsed.location = place->location;
+    return parsed;
 }
 
-static const struct member *member_for(struct comparer *comparer, int64_t id)
+static const struct member *member_for(struct clashes_comparer *comparer, int64_t id)
 {
     char name[2 * sizeof id + 1];
 
@@ -78,12 +79,13 @@ static const struct member *member_for(struct comparer *comparer, int64_t id)
     struct arena *scratch = member ? NULL : arena_new();
     struct filed_claim claim;
 
-    if (!member && filing_load(&claim, scratch, comparer->db, id)) {
+    if (!member && candidates_load(&claim, scratch, comparer->db, id)) {
         member = arena_alloc(comparer->kept, sizeof *member);
         member->id = id;
         member->likeness = claim.likeness;
-        member->vector = comparer->meaning ? meaning_vector(comparer->meaning, claim.vector) : NULL;
-        member->reading = reading_of(comparer, scratch, &claim);
+        member->vector =
+            comparer->embeddings ? embeddings_vector(comparer->embeddings, claim.vector) : NULL;
+        member->parsed = reading_of(comparer, scratch, &claim);
         map_put(&comparer->members, comparer->kept, arena_strdup(comparer->kept, name), member);
     }
     arena_free(scratch);
@@ -99,7 +101,7 @@ static void keep(struct db *db, uint64_t key, const struct member *a, const stru
 
 /* Many copies of one claim need not be paired each with each, so `copied` skips all but the first.
  */
-static void compare_pair(struct comparer *comparer, uint64_t key, const struct member *a,
+static void compare_pair(struct clashes_comparer *comparer, uint64_t key, const struct member *a,
                          const struct member *b, bool sift, bool *copied)
 {
     uint64_t pair = (uint64_t)a->id + (uint64_t)b->id,
@@ -114,15 +116,15 @@ static void compare_pair(struct comparer *comparer, uint64_t key, const struct m
 
     if (sift && similarity < LEAST_USEFUL_SIMILARITY)
         return;
-    if (a->reading.saying.is_dead || b->reading.saying.is_dead) {
-        const struct member *live = a->reading.saying.is_dead ? b : a, *dead = live == a ? b : a;
+    if (a->parsed.sentence.is_dead || b->parsed.sentence.is_dead) {
+        const struct member *live = a->parsed.sentence.is_dead ? b : a, *dead = live == a ? b : a;
 
-        if (!live->reading.saying.is_dead && reading_repeats(&live->reading, &dead->reading))
+        if (!live->parsed.sentence.is_dead && sentence_repeats(&live->parsed, &dead->parsed))
             keep(db, key, live, dead, (struct finding){CONFLICT_DUPLICATE, RULE_ECHO});
         return;
     }
 
-    struct finding finding = conflict_between(&a->reading, &b->reading, similarity);
+    struct finding finding = conflict_between(&a->parsed, &b->parsed, similarity);
 
     if (finding.level > CONFLICT_DUPLICATE || (finding.level && !*copied))
         keep(db, key, a->id < b->id ? a : b, a->id < b->id ? b : a, finding);
@@ -137,19 +139,19 @@ static int by_words(const void *a, const void *b)
     const struct member *x = *(const struct member *const *)a,
                         *y = *(const struct member *const *)b;
 
-    if (x->reading.saying.is_dead != y->reading.saying.is_dead)
-        return x->reading.saying.is_dead ? -1 : 1;
-    if (x->reading.words != y->reading.words)
-        return COMPARE(x->reading.words, y->reading.words);
+    if (x->parsed.sentence.is_dead != y->parsed.sentence.is_dead)
+        return x->parsed.sentence.is_dead ? -1 : 1;
+    if (x->parsed.words != y->parsed.words)
+        return COMPARE(x->parsed.words, y->parsed.words);
     return x->likeness != y->likeness ? COMPARE(x->likeness, y->likeness) : COMPARE(x->id, y->id);
 }
 
-static size_t most_under(const struct comparer *comparer, uint64_t key)
+static size_t most_under(const struct clashes_comparer *comparer, uint64_t key)
 {
     if (key_kind(key) == KEY_EXACT)
         return MOST_READINGS_KEPT;
-    return key_kind(key) == KEY_TOPIC && comparer->meaning ? MOST_UNDER_TOPIC
-                                                           : MOST_UNDER_LOOSE_KEY;
+    return key_kind(key) == KEY_TOPIC && comparer->embeddings ? MOST_UNDER_TOPIC
+                                                              : MOST_UNDER_LOOSE_KEY;
 }
 
 /* The copies of the member at `at`, itself among them. */
@@ -168,13 +170,13 @@ static struct members copies_around(const struct members *members, size_t at)
 static const struct member *nearest(const struct members *copies, const struct member *member)
 {
     const struct member *best = copies->items[0];
-    const char *path = member->reading.saying.path;
+    const char *path = member->parsed.sentence.path;
     size_t longest = 0;
 
     ARRAY_EACH (copy, copies) {
         size_t length = 0;
 
-        while (path[length] && path[length] == (*copy)->reading.saying.path[length])
+        while (path[length] && path[length] == (*copy)->parsed.sentence.path[length])
             length++;
         if (length > longest) {
             longest = length;
@@ -184,8 +186,8 @@ static const struct member *nearest(const struct members *copies, const struct m
     return best;
 }
 
-static void compare_all(struct comparer *comparer, uint64_t key, const struct members *members,
-                        size_t at)
+static void compare_all(struct clashes_comparer *comparer, uint64_t key,
+                        const struct members *members, size_t at)
 {
     const struct member *a = members->items[at];
     struct members own = copies_around(members, at), others = own;
@@ -202,16 +204,17 @@ static void compare_all(struct comparer *comparer, uint64_t key, const struct me
     }
 }
 
-static void compare_window(struct comparer *comparer, uint64_t key, const struct members *members,
-                           size_t at)
+static void compare_window(struct clashes_comparer *comparer, uint64_t key,
+                           const struct members *members, size_t at)
 {
-    bool copied = false, all = members->items[at]->reading.saying.is_dead && at < WINDOW;
+    bool copied = false, all = members->items[at]->parsed.sentence.is_dead && at < WINDOW;
 
     for (size_t j = at + 1; j < members->count && (all || j <= at + WINDOW); j++)
         compare_pair(comparer, key, members->items[at], members->items[j], false, &copied);
 }
 
-static void compare_members(struct comparer *comparer, uint64_t key, const struct members *members)
+static void compare_members(struct clashes_comparer *comparer, uint64_t key,
+                            const struct members *members)
 {
     bool windowed = members->count > MOST_UNDER_LOOSE_KEY && key_kind(key) == KEY_EXACT;
 
@@ -219,11 +222,11 @@ static void compare_members(struct comparer *comparer, uint64_t key, const struc
         (windowed ? compare_window : compare_all)(comparer, key, members, at);
 }
 
-static void compare_under(struct comparer *comparer, uint64_t key)
+static void compare_under(struct clashes_comparer *comparer, uint64_t key)
 {
     struct arena *arena = arena_new();
     size_t most = most_under(comparer, key);
-    struct blocking_keys ids = filing_members(arena, comparer->db, key, most + 1);
+    struct blocking_keys ids = candidates_members(arena, comparer->db, key, most + 1);
     struct members members = {0};
 
     db_run(comparer->db, "DELETE FROM clash WHERE key = ?", "i", (int64_t)key);
@@ -244,23 +247,24 @@ static void compare_under(struct comparer *comparer, uint64_t key)
 }
 
 /* Moves the keys of every claim that is new, or newly embedded, to `disturbed`. */
-static void disturb_new(struct db *db, const struct semantics *meaning)
+static void disturb_new(struct db *db, const struct embeddings *embeddings)
 {
     struct arena *arena = arena_new();
     struct blocking_keys keys = {0}, done[COMPARED_WITH_VECTOR + 1] = {0};
     sqlite3_stmt *row =
         db_query(db, "SELECT id, vector, compared, keys FROM filed WHERE compared < ?", "b",
-                 meaning ? COMPARED_WITH_VECTOR : COMPARED_WITHOUT_VECTOR);
+                 embeddings ? COMPARED_WITH_VECTOR : COMPARED_WITHOUT_VECTOR);
 
     while (db_next(db, row)) {
-        int state = meaning && meaning_vector(meaning, (uint64_t)sqlite3_column_int64(row, 1))
-                        ? COMPARED_WITH_VECTOR
-                        : COMPARED_WITHOUT_VECTOR;
+        int state =
+            embeddings && embeddings_vector(embeddings, (uint64_t)sqlite3_column_int64(row, 1))
+                ? COMPARED_WITH_VECTOR
+                : COMPARED_WITHOUT_VECTOR;
 
         if (state == sqlite3_column_int(row, 2))
             continue;
         ARRAY_PUSH(arena, &done[state], (uint64_t)sqlite3_column_int64(row, 0));
-        filing_add_keys(&keys, arena, row, 3);
+        candidates_add_keys(&keys, arena, row, 3);
     }
     blocking_keys_sort(&keys);
     if (keys.count) {
@@ -275,7 +279,7 @@ static void disturb_new(struct db *db, const struct semantics *meaning)
     arena_free(arena);
 }
 
-static void compare_some(struct comparer *comparer, int64_t deadline)
+static void compare_some(struct clashes_comparer *comparer, int64_t deadline)
 {
     struct db *db = comparer->db;
     int64_t last = INT64_MIN;
@@ -294,19 +298,20 @@ static void compare_some(struct comparer *comparer, int64_t deadline)
     db_script(db, "COMMIT");
 }
 
-void clashes_update(struct index *index, const struct semantics *meaning, uint64_t model,
+void clashes_update(struct index *index, const struct embeddings *embeddings, uint64_t model,
                     int64_t deadline)
 {
     struct db *db = &index->db;
-    struct comparer comparer = {db, meaning, arena_new(),
-                                .quiet = memory_or_abort(calloc(QUIET_SLOTS, sizeof(uint64_t)))};
+    struct clashes_comparer comparer = {db, embeddings, arena_new(),
+                                        .quiet =
+                                            memory_or_abort(calloc(QUIET_SLOTS, sizeof(uint64_t)))};
 
     if (db_run(db, "SELECT value FROM state WHERE key = 'clash_model'", "") != (int64_t)model) {
         db_script(db, "BEGIN IMMEDIATE; UPDATE filed SET compared = 0 WHERE compared");
         db_run(db, "REPLACE INTO state VALUES ('clash_model', ?)", "i", (int64_t)model);
         db_script(db, "COMMIT");
     }
-    disturb_new(db, meaning);
+    disturb_new(db, embeddings);
     while (db_run(db, "SELECT 1 FROM disturbed LIMIT 1", "")) {
         compare_some(&comparer, deadline);
         if (clock_elapsed_ms() >= deadline)

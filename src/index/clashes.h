@@ -8,7 +8,7 @@
 #define RULE_ECHO "echo"
 
 struct clash {
-    struct place a, b;
+    struct claim_place a, b;
     struct finding finding;
 };
 
@@ -17,9 +17,9 @@ struct clashes {
 };
 
 /* Compares the claims under each key that has gained or lost one, or whose claim has gained an
- * embedding. The result does not depend on the order of changes. `meaning` may be NULL, and `model`
- * stands for whose embeddings it has. It stops soon after `deadline`. */
-void clashes_update(struct index *index, const struct semantics *meaning, uint64_t model,
+ * embedding. The result does not depend on the order of changes. `embeddings` may be NULL, and
+ * `model` stands for whose embeddings it has. It stops soon after `deadline`. */
+void clashes_update(struct index *index, const struct embeddings *embeddings, uint64_t model,
                     int64_t deadline);
 /* Whether every filed claim has been compared, with or without its embedding. */
 bool clashes_are_level(struct index *index);

@@ -11,7 +11,7 @@ static const float SYNONYM_WEIGHT = 0.8F, RELATED_WEIGHT = 0.6F;
 struct expander {
     struct arena *arena;
     struct db *db;
-    struct concepts concepts;
+    struct query_concepts concepts;
     const char *query;    /* as terms_stems gives it */
     struct strings stems; /* the same, for each concept */
 };
@@ -19,7 +19,7 @@ struct expander {
 static void add_wording(struct expander *expander, const char *phrase_stems, const char *other,
                         float weight)
 {
-    struct wording wording = {terms_in_order(expander->arena, other), weight};
+    struct concept_phrase wording = {terms_in_order(expander->arena, other), weight};
 
     for (size_t i = 0; wording.terms.count && i < expander->concepts.count; i++)
         if (strstr(phrase_stems, expander->stems.items[i]))
@@ -69,16 +69,16 @@ static void apply_irregular_forms(struct expander *expander)
     }
 }
 
-struct concepts concepts_of_query(struct arena *arena, struct db *db, const char *query,
-                                  const json_t *settings)
+struct query_concepts concepts_of_query(struct arena *arena, struct db *db, const char *query,
+                                        const json_t *settings)
 {
     struct expander expander = {arena, db, .query = terms_stems(arena, db, query)};
     struct strings terms = terms_of_query(arena, query);
 
     ARRAY_EACH (term, &terms) {
-        struct concept concept = {0};
+        struct query_concept concept = {0};
 
-        ARRAY_PUSH(arena, &concept, (struct wording){{term, 1, 1}, 1});
+        ARRAY_PUSH(arena, &concept, (struct concept_phrase){{term, 1, 1}, 1});
         ARRAY_PUSH(arena, &expander.concepts, concept);
         ARRAY_PUSH(arena, &expander.stems, terms_stems(arena, db, *term));
     }

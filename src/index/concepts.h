@@ -4,19 +4,19 @@
 #include "base/json.h"
 #include "index/db.h"
 
-struct wording {
+struct concept_phrase {
     struct strings terms; /* in a row */
     float weight;
 };
 
-struct concept {
-    ARRAY_OF(struct wording); /* the query's own comes first */
+struct query_concept {
+    ARRAY_OF(struct concept_phrase); /* the query's own comes first */
 };
 
-struct concepts {
-    ARRAY_OF(struct concept);
+struct query_concepts {
+    ARRAY_OF(struct query_concept);
 };
 
 /* `settings` may hold `synonyms` and `related`, each of which maps a phrase to others. */
-struct concepts concepts_of_query(struct arena *arena, struct db *db, const char *query,
-                                  const json_t *settings);
+struct query_concepts concepts_of_query(struct arena *arena, struct db *db, const char *query,
+                                        const json_t *settings);

@@ -22,7 +22,7 @@ struct places_in_outline {
     ARRAY_OF(size_t);
 };
 
-struct semantics {
+struct embeddings {
     struct vault *vault;
     const char *basis; /* the vault and the settings that it was opened for */
     struct models models;
@@ -38,24 +38,24 @@ struct semantics {
     struct places_in_outline pending; /* a passage for each text without a vector */
 };
 
-static void match_vectors(struct semantics *meaning)
+static void match_vectors(struct embeddings *embeddings)
 {
-    const struct outline *outline = &meaning->outline;
+    const struct outline *outline = &embeddings->outline;
     struct arena *scratch = arena_new();
     struct map seen = {0};
 
-    meaning->pending.count = 0;
-    meaning->matched = true;
+    embeddings->pending.count = 0;
+    embeddings->matched = true;
     for (size_t at = 0; at < outline->count; at++) {
         uint64_t key = outline->keys.items[at];
 
-        if (!key || (meaning->of_passage[at] = vectors_find(meaning->vectors, key)))
+        if (!key || (embeddings->of_passage[at] = vectors_find(embeddings->vectors, key)))
             continue;
 
         const char *name = arena_printf(scratch, "%" PRIx64, key);
 
         if (!map_get(&seen, name))
-            ARRAY_PUSH(meaning->arena, &meaning->pending, at);
+            ARRAY_PUSH(embeddings->arena, &embeddings->pending, at);
         map_put(&seen, scratch, name, name);
     }
     arena_free(scratch);
@@ -69,26 +69,26 @@ static struct stat status_of(const char *path)
     return status;
 }
 
-static void read_vectors(struct semantics *meaning)
+static void read_vectors(struct embeddings *embeddings)
 {
-    arena_free(meaning->arena);
-    meaning->arena = arena_new();
-    meaning->file = status_of(meaning->path);
-    meaning->vectors = vectors_open(meaning->arena, meaning->path);
-    meaning->of_passage = NULL;
-    meaning->pending = (struct places_in_outline){0};
+    arena_free(embeddings->arena);
+    embeddings->arena = arena_new();
+    embeddings->file = status_of(embeddings->path);
+    embeddings->vectors = vectors_open(embeddings->arena, embeddings->path);
+    embeddings->of_passage = NULL;
+    embeddings->pending = (struct places_in_outline){0};
 }
 
-static bool vectors_have_changed(const struct semantics *meaning)
+static bool vectors_have_changed(const struct embeddings *embeddings)
 {
-    struct stat now = status_of(meaning->path);
+    struct stat now = status_of(embeddings->path);
 
-    return now.st_ino != meaning->file.st_ino || now.st_size != meaning->file.st_size;
+    return now.st_ino != embeddings->file.st_ino || now.st_size != embeddings->file.st_size;
 }
 
-static void release(void *meaning)
+static void release(void *embeddings)
 {
-    arena_free(((struct semantics *)meaning)->arena);
+    arena_free(((struct embeddings *)embeddings)->arena);
 }
 
 static const char *basis_of(struct arena *arena, const struct vault *vault)
@@ -97,105 +97,106 @@ static const char *basis_of(struct arena *arena, const struct vault *vault)
                         json_canonical(arena, json_object_get(vault->machine, "embeddings")));
 }
 
-static struct error *open_anew(struct semantics **out, struct arena *arena, struct vault *vault,
+static struct error *open_anew(struct embeddings **out, struct arena *arena, struct vault *vault,
                                enum pace pace)
 {
-    struct semantics *meaning = arena_alloc(arena, sizeof *meaning);
+    struct embeddings *embeddings = arena_alloc(arena, sizeof *embeddings);
     struct error *err;
 
-    *meaning = (struct semantics){vault, .basis = basis_of(arena, vault)};
-    if ((err =
-             models_read(&meaning->models, arena, json_own(arena, json_deep_copy(vault->machine)))))
+    *embeddings = (struct embeddings){vault, .basis = basis_of(arena, vault)};
+    if ((err = models_read(&embeddings->models, arena,
+                           json_own(arena, json_deep_copy(vault->machine)))))
         return err;
     if (pace == PACE_HURRIED)
-        models_hurry(&meaning->models, arena);
-    if ((err = models_open_embedder(&meaning->embedder, arena, &meaning->models)))
+        models_hurry(&embeddings->models, arena);
+    if ((err = models_open_embedder(&embeddings->embedder, arena, &embeddings->models)))
         return err;
-    meaning->path =
-        vault_path(arena, vault,
-                   arena_printf(arena, VAULT_CACHE "/%s" VECTOR_FILE_SUFFIX, meaning->embedder.id));
-    arena_defer(arena, release, meaning);
-    read_vectors(meaning);
-    *out = meaning;
+    embeddings->path = vault_path(
+        arena, vault,
+        arena_printf(arena, VAULT_CACHE "/%s" VECTOR_FILE_SUFFIX, embeddings->embedder.id));
+    arena_defer(arena, release, embeddings);
+    read_vectors(embeddings);
+    *out = embeddings;
     return NULL;
 }
 
-struct error *meaning_open(struct semantics **out, struct arena *arena, struct vault *vault,
-                           enum pace pace)
+struct error *embeddings_open(struct embeddings **out, struct arena *arena, struct vault *vault,
+                              enum pace pace)
 {
     struct index_keep *keep = vault->keep;
     struct error *err;
 
     if (!keep || pace != PACE_HURRIED)
         return open_anew(out, arena, vault, pace);
-    if (!keep->meaning || !text_equal(keep->meaning->basis, basis_of(arena, vault))) {
-        arena_free(keep->meaning_arena);
-        keep->meaning_arena = arena_new();
-        keep->meaning = NULL;
-        if ((err = open_anew(&keep->meaning, keep->meaning_arena, vault, pace)))
+    if (!keep->embeddings || !text_equal(keep->embeddings->basis, basis_of(arena, vault))) {
+        arena_free(keep->embeddings_arena);
+        keep->embeddings_arena = arena_new();
+        keep->embeddings = NULL;
+        if ((err = open_anew(&keep->embeddings, keep->embeddings_arena, vault, pace)))
             return err;
     }
-    if (vectors_have_changed(keep->meaning))
-        read_vectors(keep->meaning);
-    keep->meaning->vault = vault;
-    *out = keep->meaning;
+    if (vectors_have_changed(keep->embeddings))
+        read_vectors(keep->embeddings);
+    keep->embeddings->vault = vault;
+    *out = keep->embeddings;
     return NULL;
 }
 
-void meaning_attach(struct semantics *meaning, const struct outline *outline)
+void embeddings_attach(struct embeddings *embeddings, const struct outline *outline)
 {
     struct outline now =
-        outline ? *outline : outline_of(meaning->vault->arena, meaning->vault, true);
+        outline ? *outline : outline_of(embeddings->vault->arena, embeddings->vault, true);
 
     /* That also frees the vectors that were made since, which are in the file by now. */
-    if (meaning->of_passage && (!now.edition || now.edition != meaning->outline.edition))
-        read_vectors(meaning);
-    meaning->outline = now;
-    if (meaning->of_passage && meaning->matched)
+    if (embeddings->of_passage && (!now.edition || now.edition != embeddings->outline.edition))
+        read_vectors(embeddings);
+    embeddings->outline = now;
+    if (embeddings->of_passage && embeddings->matched)
         return;
-    if (!meaning->of_passage)
-        meaning->of_passage = arena_array(meaning->arena, now.count, sizeof(const struct vector *));
-    match_vectors(meaning);
+    if (!embeddings->of_passage)
+        embeddings->of_passage =
+            arena_array(embeddings->arena, now.count, sizeof(const struct vector *));
+    match_vectors(embeddings);
 }
 
-struct error *meaning_ready(struct semantics **out, struct arena *arena, struct vault *vault)
+struct error *embeddings_ready(struct embeddings **out, struct arena *arena, struct vault *vault)
 {
-    struct error *err = meaning_open(out, arena, vault, PACE_HURRIED);
+    struct error *err = embeddings_open(out, arena, vault, PACE_HURRIED);
 
     if (err)
         return err;
-    meaning_attach(*out, NULL);
-    return meaning_catch_up(*out);
+    embeddings_attach(*out, NULL);
+    return embeddings_catch_up(*out);
 }
 
-size_t meaning_known(const struct semantics *meaning)
+size_t embeddings_known(const struct embeddings *embeddings)
 {
-    return vectors_count(meaning->vectors);
+    return vectors_count(embeddings->vectors);
 }
 
-size_t meaning_pending(const struct semantics *meaning)
+size_t embeddings_pending(const struct embeddings *embeddings)
 {
-    return meaning->pending.count;
+    return embeddings->pending.count;
 }
 
-const struct vector *meaning_vector(const struct semantics *meaning, uint64_t key)
+const struct vector *embeddings_vector(const struct embeddings *embeddings, uint64_t key)
 {
-    return vectors_find(meaning->vectors, key);
+    return vectors_find(embeddings->vectors, key);
 }
 
 static struct error *embed(struct embedding *out, struct arena *arena,
-                           const struct semantics *meaning, const char *prefix,
+                           const struct embeddings *embeddings, const char *prefix,
                            const struct strings *texts)
 {
     struct strings inputs = {0};
 
     ARRAY_EACH (text, texts)
         ARRAY_PUSH(arena, &inputs, arena_printf(arena, "%s%s", prefix, models_input(arena, *text)));
-    return meaning->embedder.embed(out, arena, meaning->embedder.source, &inputs);
+    return embeddings->embedder.embed(out, arena, embeddings->embedder.source, &inputs);
 }
 
 /* A passage that another process has since replaced gets a vector under its new key. */
-static struct error *fill_batch(struct semantics *meaning, size_t start, size_t end)
+static struct error *fill_batch(struct embeddings *embeddings, size_t start, size_t end)
 {
     struct arena *scratch = arena_new();
     struct strings texts = {0};
@@ -203,71 +204,75 @@ static struct error *fill_batch(struct semantics *meaning, size_t start, size_t 
     struct passage passage;
 
     for (size_t i = start; i < end; i++)
-        if (index_passage(&passage, scratch, meaning->vault->index,
-                          outline_id(&meaning->outline, meaning->pending.items[i])))
+        if (index_passage(&passage, scratch, embeddings->vault->index,
+                          outline_id(&embeddings->outline, embeddings->pending.items[i])))
             ARRAY_PUSH(scratch, &texts, passage.text);
 
     struct error *err =
-        texts.count ? embed(&rows, scratch, meaning, meaning->models.text_prefix, &texts) : NULL;
+        texts.count ? embed(&rows, scratch, embeddings, embeddings->models.text_prefix, &texts)
+                    : NULL;
 
     for (size_t i = 0; !err && i < texts.count; i++)
-        vectors_add(meaning->vectors, outline_key(texts.items[i]),
+        vectors_add(embeddings->vectors, outline_key(texts.items[i]),
                     rows.values + i * rows.dimensions, rows.dimensions);
     arena_free(scratch);
     return err;
 }
 
-static struct error *save(struct semantics *meaning, int64_t wait_ms)
+static struct error *save(struct embeddings *embeddings, int64_t wait_ms)
 {
-    bool was_level = !vectors_have_changed(meaning);
-    struct error *err = vectors_save(meaning->vectors, wait_ms);
+    bool was_level = !vectors_have_changed(embeddings);
+    struct error *err = vectors_save(embeddings->vectors, wait_ms);
 
     if (was_level)
-        meaning->file = status_of(meaning->path);
+        embeddings->file = status_of(embeddings->path);
     return err;
 }
 
-struct error *meaning_fill(struct semantics *meaning, const struct meaning_watcher *watcher)
+struct error *embeddings_fill(struct embeddings *embeddings,
+                              const struct embeddings_watcher *watcher)
 {
-    size_t total = meaning->pending.count;
+    size_t total = embeddings->pending.count;
     struct error *err = NULL;
 
     for (size_t start = 0, end; !err && start < total; start = end) {
-        end = total - start > meaning->embedder.batch ? start + meaning->embedder.batch : total;
-        if ((err = fill_batch(meaning, start, end)))
+        end =
+            total - start > embeddings->embedder.batch ? start + embeddings->embedder.batch : total;
+        if ((err = fill_batch(embeddings, start, end)))
             break;
         if (!watcher)
-            error_free(save(meaning, 0));
-        else if (!(err = save(meaning, SAVE_WAIT_MS)))
+            error_free(save(embeddings, 0));
+        else if (!(err = save(embeddings, SAVE_WAIT_MS)))
             watcher->progress(watcher->context, end, total);
     }
     if (total)
-        match_vectors(meaning);
+        match_vectors(embeddings);
     return err;
 }
 
-struct error *meaning_catch_up(struct semantics *meaning)
+struct error *embeddings_catch_up(struct embeddings *embeddings)
 {
     size_t words = 0;
 
-    ARRAY_EACH (at, &meaning->pending)
-        words += meaning->outline.items[*at].length + 2U;
+    ARRAY_EACH (at, &embeddings->pending)
+        words += embeddings->outline.items[*at].length + 2U;
     if (words <= MOST_WORDS_ON_THE_WAY)
-        return meaning_fill(meaning, NULL);
-    vault_warn(meaning->vault, "%s can be found only by keyword until 'doxa index' has run",
-               text_count(meaning->vault->arena, meaning->pending.count, "passage"));
+        return embeddings_fill(embeddings, NULL);
+    vault_warn(embeddings->vault, "%s can be found only by keyword until 'doxa index' has run",
+               text_count(embeddings->vault->arena, embeddings->pending.count, "passage"));
     return NULL;
 }
 
-bool meaning_is_behind(const struct semantics *meaning)
+bool embeddings_is_behind(const struct embeddings *embeddings)
 {
-    return meaning && meaning->pending.count && meaning_known(meaning) && !meaning->models.server;
+    return embeddings && embeddings->pending.count && embeddings_known(embeddings) &&
+           !embeddings->models.server;
 }
 
-struct error *meaning_fill_a_little(struct vault *vault)
+struct error *embeddings_fill_a_little(struct vault *vault)
 {
-    struct semantics *meaning;
-    struct error *err = meaning_open(&meaning, vault->arena, vault, PACE_HURRIED);
+    struct embeddings *embeddings;
+    struct error *err = embeddings_open(&embeddings, vault->arena, vault, PACE_HURRIED);
 
     if (err)
         return err;
@@ -275,21 +280,21 @@ struct error *meaning_fill_a_little(struct vault *vault)
     struct outline outline = outline_of(vault->arena, vault, true);
 
     /* Matching again after each batch would cost more than the batch. */
-    if (!meaning->of_passage || outline.edition != meaning->outline.edition)
-        meaning_attach(meaning, &outline);
-    if (!meaning_is_behind(meaning))
+    if (!embeddings->of_passage || outline.edition != embeddings->outline.edition)
+        embeddings_attach(embeddings, &outline);
+    if (!embeddings_is_behind(embeddings))
         return NULL;
 
-    size_t end = meaning->pending.count;
+    size_t end = embeddings->pending.count;
 
-    meaning->outline = outline;
-    meaning->pending.count -= end < IDLE_BATCH ? end : IDLE_BATCH;
-    meaning->matched = false;
-    err = fill_batch(meaning, meaning->pending.count, end);
-    return err ? err : save(meaning, 0);
+    embeddings->outline = outline;
+    embeddings->pending.count -= end < IDLE_BATCH ? end : IDLE_BATCH;
+    embeddings->matched = false;
+    err = fill_batch(embeddings, embeddings->pending.count, end);
+    return err ? err : save(embeddings, 0);
 }
 
-struct error *meaning_prune(struct vault *vault)
+struct error *embeddings_prune(struct vault *vault)
 {
     struct arena *scratch = arena_new();
     const char *folder = vault_path(scratch, vault, VAULT_CACHE);
@@ -306,41 +311,41 @@ struct error *meaning_prune(struct vault *vault)
     return err;
 }
 
-struct error *meaning_update(struct vault *vault)
+struct error *embeddings_update(struct vault *vault)
 {
     struct arena *scratch = arena_new();
-    struct semantics *meaning;
+    struct embeddings *embeddings;
     struct error *err = NULL;
 
-    if (!error_failed(meaning_open(&meaning, scratch, vault, PACE_PATIENT)) &&
-        meaning_known(meaning)) {
-        meaning_attach(meaning, NULL);
-        err = meaning_fill(meaning, NULL);
+    if (!error_failed(embeddings_open(&embeddings, scratch, vault, PACE_PATIENT)) &&
+        embeddings_known(embeddings)) {
+        embeddings_attach(embeddings, NULL);
+        err = embeddings_fill(embeddings, NULL);
     }
     arena_free(scratch);
-    return err ? err : meaning_prune(vault);
+    return err ? err : embeddings_prune(vault);
 }
 
-struct error *meaning_cosines(float **out, struct arena *arena, struct semantics *meaning,
-                              const char *query)
+struct error *embeddings_cosines(float **out, struct arena *arena, struct embeddings *embeddings,
+                                 const char *query)
 {
     struct embedding row;
-    struct error *err =
-        embed(&row, arena, meaning, meaning->models.query_prefix, &(struct strings){&query, 1, 1});
+    struct error *err = embed(&row, arena, embeddings, embeddings->models.query_prefix,
+                              &(struct strings){&query, 1, 1});
 
     /* A server may have put another model behind the same name. */
-    if (!err && vectors_expect(meaning->vectors, row.dimensions)) {
-        match_vectors(meaning);
-        err = meaning_catch_up(meaning);
+    if (!err && vectors_expect(embeddings->vectors, row.dimensions)) {
+        match_vectors(embeddings);
+        err = embeddings_catch_up(embeddings);
     }
     if (err)
         return err;
 
     const struct vector *vector = vector_new(arena, 0, row.values, row.dimensions);
 
-    *out = arena_array(arena, meaning->outline.count, sizeof **out);
-    for (size_t at = 0; at < meaning->outline.count; at++)
-        if (meaning->of_passage[at])
-            (*out)[at] = vector_cosine(vector, meaning->of_passage[at]);
+    *out = arena_array(arena, embeddings->outline.count, sizeof **out);
+    for (size_t at = 0; at < embeddings->outline.count; at++)
+        if (embeddings->of_passage[at])
+            (*out)[at] = vector_cosine(vector, embeddings->of_passage[at]);
     return NULL;
 }

@@ -6,47 +6,48 @@
 #include "index/outline.h"
 #include "index/vectors.h"
 
-struct semantics;
+struct embeddings;
 
 /* How long a server that does not answer is waited for. */
 enum pace { PACE_PATIENT, PACE_HURRIED };
 
 /* Watches a long run of encoding. */
-struct meaning_watcher {
+struct embeddings_watcher {
     void (*progress)(void *context, uint64_t done, uint64_t total);
     void *context;
 };
 
 /* Opens the model and its cache. It does not touch the index, so it may run beside what does.
  * ERROR_MISSING if the model has not been downloaded. */
-struct error *meaning_open(struct semantics **out, struct arena *arena, struct vault *vault,
-                           enum pace pace);
+struct error *embeddings_open(struct embeddings **out, struct arena *arena, struct vault *vault,
+                              enum pace pace);
 /* Comes next, and finds each passage's vector. The outline has its keys; NULL loads one. */
-void meaning_attach(struct semantics *meaning, const struct outline *outline);
-/* Both of those, and then meaning_catch_up. */
-struct error *meaning_ready(struct semantics **out, struct arena *arena, struct vault *vault);
+void embeddings_attach(struct embeddings *embeddings, const struct outline *outline);
+/* Both of those, and then embeddings_catch_up. */
+struct error *embeddings_ready(struct embeddings **out, struct arena *arena, struct vault *vault);
 /* How many distinct texts have a vector, and how many lack one. */
-size_t meaning_known(const struct semantics *meaning);
-size_t meaning_pending(const struct semantics *meaning);
+size_t embeddings_known(const struct embeddings *embeddings);
+size_t embeddings_pending(const struct embeddings *embeddings);
 
 /* Encodes all that is pending, saving as it goes, so that a run that is stopped loses little.
  * Without a watcher, what cannot be saved at once stays in memory. */
-struct error *meaning_fill(struct semantics *meaning, const struct meaning_watcher *watcher);
+struct error *embeddings_fill(struct embeddings *embeddings,
+                              const struct embeddings_watcher *watcher);
 /* Fills without a watcher if that takes only a moment, and else leaves a warning in the vault. */
-struct error *meaning_catch_up(struct semantics *meaning);
+struct error *embeddings_catch_up(struct embeddings *embeddings);
 /* For a server: whether its last search left texts that its own model could encode, in a vault that
  * has vectors. Accepts NULL. */
-bool meaning_is_behind(const struct semantics *meaning);
+bool embeddings_is_behind(const struct embeddings *embeddings);
 /* Encodes a few of those. */
-struct error *meaning_fill_a_little(struct vault *vault);
+struct error *embeddings_fill_a_little(struct vault *vault);
 /* Drops from every model's cache the vectors of texts that are no longer in the vault. */
-struct error *meaning_prune(struct vault *vault);
+struct error *embeddings_prune(struct vault *vault);
 /* For the daily job: encodes all that is new, and prunes. Never downloads, and encodes nothing
  * for a vault that has no vectors yet. */
-struct error *meaning_update(struct vault *vault);
+struct error *embeddings_update(struct vault *vault);
 
 /* The vector of a text, by its outline_key, or NULL. */
-const struct vector *meaning_vector(const struct semantics *meaning, uint64_t key);
+const struct vector *embeddings_vector(const struct embeddings *embeddings, uint64_t key);
 /* The cosine of a query with each passage of the outline; 0 for one without a vector. */
-struct error *meaning_cosines(float **out, struct arena *arena, struct semantics *meaning,
-                              const char *query);
+struct error *embeddings_cosines(float **out, struct arena *arena, struct embeddings *embeddings,
+                                 const char *query);

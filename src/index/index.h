@@ -7,9 +7,9 @@
 struct index {
     struct db db;
     bool private; /* a copy in memory, because the one on disk is busy or cannot be written */
-    struct map expected; /* the traces that the open transaction is about to write */
-    uint64_t generation; /* rises with each refresh */
-    struct web *web;     /* what query/web.c has worked out from this generation */
+    struct map expected;        /* the locations that the open transaction is about to write */
+    uint64_t generation;        /* rises with each refresh */
+    struct belief_graph *graph; /* what query/web.c has worked out from this generation */
 };
 
 /* Opens `vault->index` if need be, and brings it level with the files. It never waits long for

@@ -11,6 +11,6 @@ struct index_keep {
     struct arena *outline_arena; /* NULL before the first search */
     struct outline outline;
 
-    struct arena *meaning_arena; /* NULL until a model has been opened */
-    struct semantics *meaning;
+    struct arena *embeddings_arena; /* NULL until a model has been opened */
+    struct embeddings *embeddings;
 };

@@ -14,7 +14,7 @@ bool index_passage(struct passage *out, struct arena *arena, struct index *index
         .id = id,
         .path = text_or(db_text(arena, row, 0), ""),
         .text = text_or(db_text(arena, row, 1), ""),
-        .words = db_text(arena, row, 2),
+        .text_hash = db_text(arena, row, 2),
         .headings = text_or(db_text(arena, row, 3), ""),
         .line = (size_t)sqlite3_column_int64(row, 4),
         .position = sqlite3_column_int64(row, 5),

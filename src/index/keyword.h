@@ -6,8 +6,8 @@
 struct passage {
     int64_t id;
     const char *path, *text;
-    const char *words;    /* NULL for context, which claims nothing */
-    const char *headings; /* a claim's title, headings and columns */
+    const char *text_hash; /* NULL for context, which claims nothing */
+    const char *headings;  /* a claim's title, headings and columns */
     size_t line;
     int64_t position; /* among the note's claims, or WHOLE_NOTE for context */
     int64_t since;    /* the moment at which a claim's words were last changed */

@@ -40,14 +40,15 @@ uint64_t index_signature(struct index *index)
     return (uint64_t)db_run(&index->db, "SELECT value FROM state WHERE key = 'scan'", "");
 }
 
-struct strings index_notes_saying(struct arena *arena, struct index *index, const char *words)
+struct strings index_notes_with_text(struct arena *arena, struct index *index,
+                                     const char *text_hash)
 {
     return db_first_column(
         arena, &index->db,
         db_query(
             &index->db,
             "SELECT DISTINCT path FROM passage JOIN file ON file.id = passage.file WHERE words = ? ORDER BY path",
-            "s", words));
+            "s", text_hash));
 }
 
 size_t index_inbound_links(struct index *index, const char *name)
@@ -55,9 +56,9 @@ size_t index_inbound_links(struct index *index, const char *name)
     return (size_t)db_run(&index->db, "SELECT count(*) FROM link WHERE name = ?", "s", name);
 }
 
-struct places index_holders(struct arena *arena, struct index *index, const char *id)
+struct claim_places index_stamps_with_id(struct arena *arena, struct index *index, const char *id)
 {
-    struct places places = {0};
+    struct claim_places places = {0};
     sqlite3_stmt *row = db_query(
         &index->db,
         "SELECT path, position FROM holder JOIN file ON file.id = holder.file WHERE holder.id = ?1 "
@@ -66,7 +67,7 @@ struct places index_holders(struct arena *arena, struct index *index, const char
 
     while (db_next(&index->db, row))
         ARRAY_PUSH(arena, &places,
-                   (struct place){db_text(arena, row, 0), sqlite3_column_int64(row, 1)});
+                   (struct claim_place){db_text(arena, row, 0), sqlite3_column_int64(row, 1)});
     return places;
 }
 
@@ -100,36 +101,40 @@ struct titled_ids index_titled_ids(struct arena *arena, struct index *index, con
     return ids;
 }
 
-static const char *trace_key(struct arena *arena, struct trace trace)
+static const char *location_key(struct arena *arena, struct ledger_location location)
 {
-    return arena_printf(arena, "%s %lld %s", trace.words, (long long)trace.occurrence, trace.path);
+    return arena_printf(arena, "%s %lld %s", location.text_hash, (long long)location.occurrence,
+                        location.path);
 }
 
-void index_expect_trace(struct index *index, struct arena *arena, struct trace trace)
+void index_expect_location(struct index *index, struct arena *arena,
+                           struct ledger_location location)
 {
-    map_put(&index->expected, arena, trace_key(arena, trace), arena_strdup(arena, trace.id));
+    map_put(&index->expected, arena, location_key(arena, location),
+            arena_strdup(arena, location.id));
 }
 
 /* Words that left their note follow to the first note that now has them. */
 static bool has_moved_to(struct arena *arena, struct index *index, const char *from,
-                         struct trace place)
+                         struct ledger_location place)
 {
-    struct strings paths = index_notes_saying(arena, index, place.words);
+    struct strings paths = index_notes_with_text(arena, index, place.text_hash);
 
     if (place.occurrence == WHOLE_NOTE)
         return !index_has_note(index, from);
     return !strings_contain(&paths, from) && paths.count && text_equal(paths.items[0], place.path);
 }
 
-const char *index_traced_id(struct arena *arena, struct index *index, struct trace place)
+const char *index_id_at_location(struct arena *arena, struct index *index,
+                                 struct ledger_location place)
 {
     const char *id =
-        index->expected.count ? map_get(&index->expected, trace_key(arena, place)) : NULL;
+        index->expected.count ? map_get(&index->expected, location_key(arena, place)) : NULL;
     sqlite3_stmt *row =
         db_query(&index->db,
                  "SELECT id, path FROM trace WHERE words = ?1 AND occurrence = ?2 AND NOT dead "
                  "AND id NOT IN (SELECT id FROM holder) ORDER BY path = ?3 DESC, id",
-                 "sis", place.words, place.occurrence, place.path);
+                 "sis", place.text_hash, place.occurrence, place.path);
 
     while (!id && db_next(&index->db, row)) {
         const char *path = db_text(arena, row, 1);
@@ -141,9 +146,10 @@ const char *index_traced_id(struct arena *arena, struct index *index, struct tra
     return id;
 }
 
-struct traces index_loose_traces(struct arena *arena, struct index *index, const char *id)
+struct ledger_locations index_unstamped_locations(struct arena *arena, struct index *index,
+                                                  const char *id)
 {
-    struct traces traces = {0};
+    struct ledger_locations locations = {0};
     sqlite3_stmt *row = db_query(
         &index->db,
         "SELECT id, path, words, occurrence FROM trace WHERE id >= ? AND id <= ? AND NOT dead "
@@ -151,10 +157,10 @@ struct traces index_loose_traces(struct arena *arena, struct index *index, const
         "ss", text_or(id, ""), text_or(id, "~"));
 
     while (db_next(&index->db, row))
-        ARRAY_PUSH(arena, &traces,
-                   (struct trace){db_text(arena, row, 0), db_text(arena, row, 1),
-                                  db_text(arena, row, 2), sqlite3_column_int64(row, 3)});
-    return traces;
+        ARRAY_PUSH(arena, &locations,
+                   (struct ledger_location){db_text(arena, row, 0), db_text(arena, row, 1),
+                                            db_text(arena, row, 2), sqlite3_column_int64(row, 3)});
+    return locations;
 }
 
 struct map index_ages(struct arena *arena, struct index *index, const char *path)
@@ -185,7 +191,7 @@ struct claim_ages index_undated(struct arena *arena, struct index *index)
     while (db_next(&index->db, row))
         ARRAY_PUSH(arena, &ages,
                    (struct claim_age){sqlite3_column_int64(row, 2), .path = db_text(arena, row, 0),
-                                      .words = db_text(arena, row, 1)});
+                                      .text_hash = db_text(arena, row, 1)});
     return ages;
 }
 
@@ -217,6 +223,6 @@ void index_set_ages(struct index *index, const struct claim_ages *ages)
     ARRAY_EACH (age, ages)
         if (age->found)
             db_run(db, "UPDATE passage SET since = ?, dated = 1 WHERE id = ? AND words = ?", "iis",
-                   age->since, age->passage, age->words);
+                   age->since, age->passage, age->text_hash);
     db_script(db, "COMMIT");
 }

@@ -25,22 +25,23 @@ bool index_has_note(struct index *index, const char *path);
 struct strings index_notes_named(struct arena *arena, struct index *index, const char *name);
 bool index_has_tombstone_named(struct index *index, const char *name);
 /* The notes, tombstones among them, with a claim of these words. */
-struct strings index_notes_saying(struct arena *arena, struct index *index, const char *words);
+struct strings index_notes_with_text(struct arena *arena, struct index *index,
+                                     const char *text_hash);
 /* Differs whenever a note or a ledger has changed. */
 uint64_t index_signature(struct index *index);
 size_t index_inbound_links(struct index *index, const char *name);
 
-struct place {
+struct claim_place {
     const char *path;
     int64_t position; /* among the note's claims, or WHOLE_NOTE */
 };
 
-struct places {
-    ARRAY_OF(struct place);
+struct claim_places {
+    ARRAY_OF(struct claim_place);
 };
 
 /* The stamps that carry an id: the original, and then the first copy if there is any. */
-struct places index_holders(struct arena *arena, struct index *index, const char *id);
+struct claim_places index_stamps_with_id(struct arena *arena, struct index *index, const char *id);
 /* A few of the ids that start with `prefix`, in stamps or in ledgers. */
 struct strings index_ids(struct arena *arena, struct index *index, const char *prefix);
 
@@ -56,28 +57,31 @@ struct titled_ids index_titled_ids(struct arena *arena, struct index *index, con
                                    size_t most);
 
 /* Where a ledger last saw its memory. Among equal words in one note, `occurrence` says which. */
-struct trace {
-    const char *id, *path, *words;
+struct ledger_location {
+    const char *id, *path, *text_hash;
     int64_t occurrence;
 };
 
-struct traces {
-    ARRAY_OF(struct trace);
+struct ledger_locations {
+    ARRAY_OF(struct ledger_location);
 };
 
 /* The id of a live memory that no stamp carries, found by path and words, even after a move. */
-const char *index_traced_id(struct arena *arena, struct index *index, struct trace place);
-/* Makes index_traced_id find a trace that is not on disk yet. */
-void index_expect_trace(struct index *index, struct arena *arena, struct trace trace);
+const char *index_id_at_location(struct arena *arena, struct index *index,
+                                 struct ledger_location place);
+/* Makes index_id_at_location find a location that is not on disk yet. */
+void index_expect_location(struct index *index, struct arena *arena,
+                           struct ledger_location location);
 /* The live memories that no stamp carries; for an id, just that one. */
-struct traces index_loose_traces(struct arena *arena, struct index *index, const char *id);
+struct ledger_locations index_unstamped_locations(struct arena *arena, struct index *index,
+                                                  const char *id);
 
 /* Each claim's words in a note, to the moment (an int64_t) at which they were last changed. */
 struct map index_ages(struct arena *arena, struct index *index, const char *path);
 
 struct claim_age {
     int64_t passage;
-    const char *path, *words;
+    const char *path, *text_hash;
     int64_t since;
     bool found;
 };

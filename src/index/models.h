@@ -23,5 +23,5 @@ bool models_await_download(struct arena *arena, const json_t *machine);
 /* Markdown as a model should read it: without the addresses of links, which only dilute it. */
 const char *models_input(struct arena *arena, const char *markdown);
 
-/* This room cannot reach the network, so a program that can passes it embeddings_open. */
+/* This room cannot reach the network, so a program that can passes it embedding_server_open. */
 void models_allow_servers(struct error *(*open)(struct embedder *, struct arena *, const json_t *));

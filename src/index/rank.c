@@ -9,13 +9,13 @@ static const float PULL_OF_PREVIOUS = 0.5F, PULL_OF_NEXT = 0.3F;
 static const float ASSUMED_CLOSENESS = 0.7F;
 
 /* A passage, or a note that stands for its passages with a score that none of them exceeds. */
-struct candidate {
+struct rank_candidate {
     struct ranked ranked;
     const struct outline_note *note; /* NULL for a passage */
 };
 
 struct heap {
-    ARRAY_OF(struct candidate);
+    ARRAY_OF(struct rank_candidate);
 };
 
 struct ranking {
@@ -50,7 +50,7 @@ static float cosine_in_context(const struct outline *outline, const struct outli
     return own + lift;
 }
 
-static bool comes_before(const struct candidate *first, const struct candidate *second)
+static bool comes_before(const struct rank_candidate *first, const struct rank_candidate *second)
 {
     const struct ranked *a = &first->ranked, *b = &second->ranked;
 
@@ -59,7 +59,7 @@ static bool comes_before(const struct candidate *first, const struct candidate *
 
 static void sift_down(const struct heap *heap, size_t at)
 {
-    struct candidate *items = heap->items, moving = items[at];
+    struct rank_candidate *items = heap->items, moving = items[at];
 
     for (size_t child; (child = 2 * at + 1) < heap->count; at = child) {
         child += child + 1 < heap->count && comes_before(&items[child + 1], &items[child]);
@@ -70,7 +70,7 @@ static void sift_down(const struct heap *heap, size_t at)
     items[at] = moving;
 }
 
-static void push(struct heap *heap, struct arena *arena, struct candidate candidate)
+static void push(struct heap *heap, struct arena *arena, struct rank_candidate candidate)
 {
     size_t at = heap->count;
 
@@ -130,7 +130,7 @@ static void open_note(struct ranking *ranking, const struct outline_note *note)
                        : assumed_meaning(ranking, keyword);
 
         push(&ranking->heap, ranking->arena,
-             (struct candidate){.ranked = scored(ranking, at, keyword, meaning)});
+             (struct rank_candidate){.ranked = scored(ranking, at, keyword, meaning)});
     }
 }
 
@@ -161,7 +161,7 @@ struct ranking *rank_passages(struct arena *arena, const struct bm25 *words, con
         float meaning = larger(mix(closest, closest), assumed_meaning(ranking, keyword));
 
         heap->items[heap->count++] =
-            (struct candidate){scored(ranking, note->start, keyword, meaning), note};
+            (struct rank_candidate){scored(ranking, note->start, keyword, meaning), note};
     }
     for (size_t at = heap->count / 2; at--;)
         sift_down(heap, at);
@@ -171,7 +171,7 @@ struct ranking *rank_passages(struct arena *arena, const struct bm25 *words, con
 bool ranking_take(struct ranked *out, struct ranking *ranking)
 {
     for (struct heap *heap = &ranking->heap; heap->count;) {
-        struct candidate best = heap->items[0];
+        struct rank_candidate best = heap->items[0];
 
         heap->items[0] = heap->items[--heap->count];
         sift_down(heap, 0);

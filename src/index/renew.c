@@ -2,9 +2,9 @@
 
 #include "index/lookup.h"
 
-static const char *key_of(struct arena *arena, const char *path, const char *words)
+static const char *key_of(struct arena *arena, const char *path, const char *text_hash)
 {
-    return arena_printf(arena, "%s %s", words, path);
+    return arena_printf(arena, "%s %s", text_hash, path);
 }
 
 static struct map known_ages(struct arena *arena, struct db *db)
@@ -35,7 +35,7 @@ struct error *index_renew(struct vault *vault)
         struct claim_ages ages = index_undated(scratch, vault->index);
 
         ARRAY_EACH (age, &ages) {
-            const int64_t *since = map_get(&known, key_of(scratch, age->path, age->words));
+            const int64_t *since = map_get(&known, key_of(scratch, age->path, age->text_hash));
 
             age->found = since != NULL;
             age->since = since ? *since : age->since;

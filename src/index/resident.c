@@ -1,8 +1,8 @@
 #include "index/resident.h"
 
+#include "index/embeddings.h"
 #include "index/index.h"
 #include "index/keep.h"
-#include "index/embeddings.h"
 
 struct resident {
     const char *start;
@@ -16,7 +16,7 @@ static void release(void *resource)
 
     db_close(&keep->private);
     arena_free(keep->outline_arena);
-    arena_free(keep->meaning_arena);
+    arena_free(keep->embeddings_arena);
 }
 
 struct resident *resident_new(struct arena *arena, const char *start,
@@ -45,14 +45,15 @@ struct error *resident_open(struct vault **out, struct arena *request, struct re
 
 bool resident_work(struct resident *resident)
 {
-    if (!meaning_is_behind(resident->keep.meaning))
+    if (!embeddings_is_behind(resident->keep.embeddings))
         return false;
 
     struct arena *arena = arena_new();
     struct vault *vault;
     bool worked = !error_failed(resident_open(&vault, arena, resident)) &&
-                  !error_failed(index_fresh(vault)) && !error_failed(meaning_fill_a_little(vault));
+                  !error_failed(index_fresh(vault)) &&
+                  !error_failed(embeddings_fill_a_little(vault));
 
     arena_free(arena);
-    return worked && meaning_is_behind(resident->keep.meaning);
+    return worked && embeddings_is_behind(resident->keep.embeddings);
 }

@@ -7,20 +7,20 @@ extern const char data_index_common_words_txt[];
 
 enum { LONGEST_TERM = 96, LONGEST_FOLDING = 18, MOST_QUERY_TERMS = 64 };
 
-struct term {
+struct index_term {
     char text[LONGEST_TERM + 4];
     size_t length;
 };
 
-struct splitter {
+struct terms_splitter {
     /* `also` marks another form of the term before, rather than a new one. */
-    void (*emit)(void *receiver, const struct term *term, bool also);
+    void (*emit)(void *receiver, const struct index_term *term, bool also);
     void *receiver;
-    struct term part, whole;
+    struct index_term part, whole;
     size_t parts;
 };
 
-static void append(struct term *term, int32_t code_point)
+static void append(struct index_term *term, int32_t code_point)
 {
     if (term->length < LONGEST_TERM)
         term->length +=
@@ -28,7 +28,7 @@ static void append(struct term *term, int32_t code_point)
 }
 
 /* Without case or accents. */
-static void append_folded(struct splitter *splitter, int32_t code_point)
+static void append_folded(struct terms_splitter *splitter, int32_t code_point)
 {
     int32_t folded[LONGEST_FOLDING] = {is_letter((char)code_point) ? code_point | 0x20
                                                                    : code_point};
@@ -44,7 +44,7 @@ static void append_folded(struct splitter *splitter, int32_t code_point)
     }
 }
 
-static void end_part(struct splitter *splitter)
+static void end_part(struct terms_splitter *splitter)
 {
     if (splitter->part.length) {
         splitter->emit(splitter->receiver, &splitter->part, false);
@@ -53,7 +53,7 @@ static void end_part(struct splitter *splitter)
     splitter->part.length = 0;
 }
 
-static void end_word(struct splitter *splitter)
+static void end_word(struct terms_splitter *splitter)
 {
     end_part(splitter);
     if (splitter->parts > 1)
@@ -61,9 +61,9 @@ static void end_word(struct splitter *splitter)
     splitter->whole.length = splitter->parts = 0;
 }
 
-static void emit_ideograph(struct splitter *splitter, int32_t previous, int32_t code_point)
+static void emit_ideograph(struct terms_splitter *splitter, int32_t previous, int32_t code_point)
 {
-    struct term single = {0}, pair = {0};
+    struct index_term single = {0}, pair = {0};
 
     append(&single, code_point);
     splitter->emit(splitter->receiver, &single, false);
@@ -93,9 +93,9 @@ static bool starts_part(int32_t previous, int32_t code_point, struct span rest)
 }
 
 /* Most text is runs of these, which need no folding and never start a part. */
-static size_t take_plain_run(struct splitter *splitter, struct span text)
+static size_t take_plain_run(struct terms_splitter *splitter, struct span text)
 {
-    struct term *terms[] = {&splitter->part, &splitter->whole};
+    struct index_term *terms[] = {&splitter->part, &splitter->whole};
     size_t length = 0;
 
     while (length < text.length && (is_lower(text.data[length]) || is_digit(text.data[length])))
@@ -109,7 +109,7 @@ static size_t take_plain_run(struct splitter *splitter, struct span text)
     return length;
 }
 
-static void split(struct splitter *splitter, struct span text)
+static void split(struct terms_splitter *splitter, struct span text)
 {
     for (int32_t previous = 0, code_point; text.length; previous = code_point) {
         size_t run = take_plain_run(splitter, text);
@@ -151,7 +151,7 @@ struct fts_receiver {
     int status;
 };
 
-static void emit_to_fts(void *receiver, const struct term *term, bool also)
+static void emit_to_fts(void *receiver, const struct index_term *term, bool also)
 {
     struct fts_receiver *fts = receiver;
 
@@ -169,7 +169,7 @@ static int tokenize(Fts5Tokenizer *tokenizer, void *context, int flags, const ch
     /* A query arrives already split, one quoted term at a time. */
     if (flags & FTS5_TOKENIZE_QUERY)
         return take(context, 0, text, length, 0, length);
-    split(&(struct splitter){.emit = emit_to_fts, .receiver = &fts},
+    split(&(struct terms_splitter){.emit = emit_to_fts, .receiver = &fts},
           (struct span){text, (size_t)length});
     return fts.status;
 }
@@ -201,7 +201,7 @@ struct term_list {
     struct strings terms;
 };
 
-static void emit_to_list(void *receiver, const struct term *term, bool also)
+static void emit_to_list(void *receiver, const struct index_term *term, bool also)
 {
     struct term_list *list = receiver;
 
@@ -213,7 +213,7 @@ struct strings terms_in_order(struct arena *arena, const char *text)
 {
     struct term_list list = {.arena = arena};
 
-    split(&(struct splitter){.emit = emit_to_list, .receiver = &list}, span_of(text));
+    split(&(struct terms_splitter){.emit = emit_to_list, .receiver = &list}, span_of(text));
     return list.terms;
 }
 
@@ -249,7 +249,7 @@ struct query_terms {
     struct strings telling, common;
 };
 
-static void emit_to_query(void *receiver, const struct term *term, bool also)
+static void emit_to_query(void *receiver, const struct index_term *term, bool also)
 {
     struct query_terms *terms = receiver;
     const char *text = arena_strndup(terms->arena, term->text, term->length);
@@ -265,7 +265,7 @@ struct strings terms_of_query(struct arena *arena, const char *query)
 {
     struct query_terms terms = {.arena = arena};
 
-    split(&(struct splitter){.emit = emit_to_query, .receiver = &terms}, span_of(query));
+    split(&(struct terms_splitter){.emit = emit_to_query, .receiver = &terms}, span_of(query));
     return terms.telling.count ? terms.telling : terms.common;
 }
 

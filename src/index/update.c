@@ -36,9 +36,9 @@ struct updater {
     bool passages_changed;
 };
 
-static const char *age_key(struct arena *arena, int64_t file, const char *words)
+static const char *age_key(struct arena *arena, int64_t file, const char *text_hash)
 {
-    return arena_printf(arena, "%lld %s", (long long)file, words);
+    return arena_printf(arena, "%lld %s", (long long)file, text_hash);
 }
 
 static void remember_ages(struct updater *updater, int64_t file)
@@ -49,11 +49,11 @@ static void remember_ages(struct updater *updater, int64_t file)
 
     while (db_next(updater->db, row)) {
         struct age *age = arena_alloc(updater->arena, sizeof *age);
-        const char *words = db_text(updater->arena, row, 0);
+        const char *text_hash = db_text(updater->arena, row, 0);
 
         *age = (struct age){sqlite3_column_int64(row, 1), file, sqlite3_column_int(row, 2)};
-        map_put(&updater->ages, updater->arena, words, age);
-        map_put(&updater->ages, updater->arena, age_key(updater->arena, file, words), age);
+        map_put(&updater->ages, updater->arena, text_hash, age);
+        map_put(&updater->ages, updater->arena, age_key(updater->arena, file, text_hash), age);
     }
 }
 
@@ -86,13 +86,13 @@ static void add_context(struct db *db, int64_t file, size_t line, const char *te
 }
 
 static void add_holder(struct db *db, int64_t file, int64_t position, const struct stamp *stamp,
-                       const char *words)
+                       const char *text_hash)
 {
     const char *id = json_get_text(stamp->keys, "id");
 
     if (id)
         db_run(db, "INSERT INTO holder VALUES (?, ?, ?, ?)", "siib", id, file, position,
-               text_equal(text_or(json_get_text(stamp->keys, "words"), words), words));
+               text_equal(text_or(json_get_text(stamp->keys, "words"), text_hash), text_hash));
 }
 
 static const char *surroundings(struct arena *arena, const struct note *note,
@@ -112,18 +112,18 @@ static const char *surroundings(struct arena *arena, const struct note *note,
 static void add_claim(struct updater *updater, struct arena *arena, int64_t file,
                       const struct note *note, const struct claim *claim, int64_t modified)
 {
-    const struct age *age = map_get(&updater->ages, age_key(arena, file, claim->words));
+    const struct age *age = map_get(&updater->ages, age_key(arena, file, claim->text_hash));
     const char *context = surroundings(arena, note, claim);
     int64_t position = claim - note->claims.items;
 
-    age = age ? age : map_get(&updater->ages, claim->words);
+    age = age ? age : map_get(&updater->ages, claim->text_hash);
     db_run(
         updater->db,
         "INSERT INTO passage (file, line, position, words, since, dated, text, context) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        "iiisibss", file, (int64_t)claim->line, position, claim->words, age ? age->since : modified,
-        age && age->dated && age->file == file, claim->text, context);
+        "iiisibss", file, (int64_t)claim->line, position, claim->text_hash,
+        age ? age->since : modified, age && age->dated && age->file == file, claim->text, context);
     add_terms(updater->db, claim->text, context);
-    add_holder(updater->db, file, position, &claim->stamp, claim->words);
+    add_holder(updater->db, file, position, &claim->stamp, claim->text_hash);
 }
 
 /* Code, tasks and links are found by their words alone. */
@@ -159,15 +159,15 @@ static void add_note(struct updater *updater, struct arena *arena, int64_t file,
         stamped |= claim->stamp.yaml.data != NULL;
     }
     if (json_object_get(keys, "id"))
-        add_holder(updater->db, file, -1, &note->stamp, note_words(arena, note));
+        add_holder(updater->db, file, -1, &note->stamp, note_text_hash(arena, note));
     ARRAY_EACH (link, &note->links)
         db_run(updater->db, "INSERT OR IGNORE INTO link VALUES (?, ?)", "is", file, *link);
     db_run(updater->db, "UPDATE file SET claims = ?, stamped = ?, dead = ? WHERE id = ?", "ibbi",
            (int64_t)note->claims.count, stamped, stamp_is_tombstone(keys), file);
 }
 
-static void add_trace(struct db *db, struct arena *arena, int64_t file, const char *id,
-                      struct span bytes)
+static void add_location(struct db *db, struct arena *arena, int64_t file, const char *id,
+                         struct span bytes)
 {
     struct ledger ledger;
 
@@ -176,9 +176,9 @@ static void add_trace(struct db *db, struct arena *arena, int64_t file, const ch
 
     const struct entry *last = ledger_latest_with(&ledger, "path", NULL);
 
-    if (last && last->words && json_get_text(last->json, "path"))
+    if (last && last->text_hash && json_get_text(last->json, "path"))
         db_run(db, "INSERT INTO trace VALUES (?, ?, ?, ?, ?, ?)", "isssib", file, id,
-               json_get_text(last->json, "path"), last->words,
+               json_get_text(last->json, "path"), last->text_hash,
                (int64_t)json_integer_value(json_object_get(last->json, "occurrence")),
                ledger_latest(&ledger, ENTRY_RETRACTION, NULL) != NULL);
 }
@@ -197,7 +197,7 @@ static int64_t reset_file(struct db *db, const struct known_file *known, const c
 }
 
 /* A file that has been read and parsed, on any thread. */
-struct reading {
+struct update_reading {
     const struct scanned_file *scanned;
     struct arena *arena;
     const struct known_file *known;
@@ -209,10 +209,11 @@ struct reading {
     struct error *problem;
 };
 
-static void read_file(struct reading *out, const struct updater *updater,
+static void read_file(struct update_reading *out, const struct updater *updater,
                       const struct scanned_file *scanned)
 {
-    *out = (struct reading){scanned, arena_new(), .known = map_get(&updater->known, scanned->path)};
+    *out = (struct update_reading){scanned, arena_new(),
+                                   .known = map_get(&updater->known, scanned->path)};
     out->ledger_id = vault_ledger_id(out->arena, scanned->path);
     out->problem = vault_read(&out->bytes, out->arena, updater->vault, scanned->path);
     out->content = out->bytes.data ? (int64_t)hash_quick(out->bytes, 0) : 0;
@@ -227,7 +228,7 @@ static int64_t stored_signature(const struct scanned_file *scanned)
     return (int64_t)(scanned->unsettled ? ~scanned->signature : scanned->signature);
 }
 
-static void store_file(struct updater *updater, const struct reading *reading)
+static void store_file(struct updater *updater, const struct update_reading *reading)
 {
     const struct scanned_file *scanned = reading->scanned;
     struct arena *arena = reading->arena;
@@ -242,7 +243,7 @@ static void store_file(struct updater *updater, const struct reading *reading)
         if (problem)
             vault_warn(updater->vault, "skipped %s", problem);
         else if (reading->bytes.data && reading->ledger_id)
-            add_trace(updater->db, arena, file, reading->ledger_id, reading->bytes);
+            add_location(updater->db, arena, file, reading->ledger_id, reading->bytes);
         else if (reading->bytes.data)
             add_note(updater, arena, file, &reading->note, scanned);
         db_run(updater->db, "UPDATE file SET problem = ? WHERE id = ?", "si", problem, file);
@@ -255,8 +256,8 @@ static void store_file(struct updater *updater, const struct reading *reading)
 /* One thread stores the files of the last round, while the others read those of this one. */
 struct round {
     struct updater *updater;
-    const struct reading *to_store;
-    struct reading *readings;
+    const struct update_reading *to_store;
+    struct update_reading *readings;
     const struct scanned_file *files;
     size_t store_count, count;
     atomic_flag storing;
@@ -286,7 +287,8 @@ static size_t round_size(const struct scanned_file *files, size_t left)
 
 static void read_and_store(struct updater *updater, const struct scan *changed)
 {
-    struct reading *readings = arena_array(updater->arena, ROUND_FILES, 2 * sizeof *readings);
+    struct update_reading *readings =
+        arena_array(updater->arena, ROUND_FILES, 2 * sizeof *readings);
     size_t threads = changed->count < FILES_FOR_THREADS ? 1 : parallel_processors();
     size_t done = 0, last_count = 0;
 

@@ -36,7 +36,7 @@ static void add_verification(json_t *line, struct arena *arena, const struct mem
 
     json_set_text(line, "verified", verified_name(is_doubted ? VERIFIED_CLAIMED : memory->stated));
     json_set_text(line, "verified_date", clock_format_day(arena, memory->stated_day));
-    if (!memory->words_changed) {
+    if (!memory->text_changed) {
         json_set_present(line, "evidence",
                          memory->evidence && *memory->evidence ? memory->evidence : NULL);
         json_object_set(line, "check", memory->check);

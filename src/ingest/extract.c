@@ -43,8 +43,8 @@ static const char *comparable(struct arena *arena, struct grammar *grammar, cons
 }
 
 /* The sentence that the excerpt starts in, unless it is a question, a condition or a quotation. */
-static const struct sentence *find_excerpt(struct arena *arena, struct grammar *grammar,
-                                           const struct heard *heard, const char *excerpt)
+static const struct spoken_sentence *find_excerpt(struct arena *arena, struct grammar *grammar,
+                                                  const struct heard *heard, const char *excerpt)
 {
     const char *wanted = comparable(arena, grammar, excerpt);
     struct strings substance = grammar_substance(arena, grammar, excerpt);
@@ -156,7 +156,7 @@ static bool take_from(struct heard *heard, const struct extraction *extraction,
     struct grammar *grammar = extraction->grammar;
     const char *excerpt = text_or(json_get_text(answer, "excerpt"), "");
     const char *text = text_fold(arena, span_of(text_or(json_get_text(answer, "text"), "")));
-    const struct sentence *sentence = find_excerpt(arena, grammar, heard, excerpt);
+    const struct spoken_sentence *sentence = find_excerpt(arena, grammar, heard, excerpt);
     struct item item = {.kind = text_lower(arena, text_or(json_get_text(answer, "kind"), "")),
                         .credibility =
                             fmin(1, json_get_number(answer, "confidence", USUAL_CONFIDENCE))};

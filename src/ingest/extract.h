@@ -9,7 +9,7 @@ struct heard {
     struct arena *arena;
     struct turn turn; /* its text is only the prose */
     struct {
-        ARRAY_OF(struct sentence);
+        ARRAY_OF(struct spoken_sentence);
     } sentences;
     struct items stated; /* what the patterns found */
     struct items found;  /* what the model added */

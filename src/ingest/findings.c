@@ -1,12 +1,12 @@
 #include "ingest/findings.h"
 
 #include "base/clock.h"
-#include "conflict/conflict.h"
 #include "change/add.h"
 #include "change/bury.h"
 #include "change/evidence.h"
 #include "change/minds.h"
 #include "change/states.h"
+#include "conflict/conflict.h"
 #include "index/keyword.h"
 #include "ingest/phrasing.h"
 #include "memory/recall_counts.h"
@@ -87,8 +87,8 @@ static struct error *find_neighbours(struct memories *out, const struct writer *
 {
     struct change *change = writer->change;
     struct strings words = grammar_substance(writer->arena, writer->findings->grammar, text);
-    struct error *err = find_saying(out, &change->shelf, text);
-    struct sheet *sheet;
+    struct error *err = find_by_text(out, &change->note_cache, text);
+    struct loaded_note *loaded_note;
 
     words.count = words.count > 2 ? 2 : words.count;
 
@@ -97,19 +97,20 @@ static struct error *find_neighbours(struct memories *out, const struct writer *
                          strings_join(writer->arena, &words, " "), MOST_NEIGHBOURS);
 
     ARRAY_EACH (passage, &passages)
-        if (!err && passage->words && !(err = shelf_load(&sheet, &change->shelf, passage->path)) &&
-            (size_t)passage->position < sheet->claims.count)
-            ARRAY_PUSH(writer->arena, out, &sheet->claims.items[passage->position]);
+        if (!err && passage->text_hash &&
+            !(err = note_cache_load(&loaded_note, &change->note_cache, passage->path)) &&
+            (size_t)passage->position < loaded_note->claims.count)
+            ARRAY_PUSH(writer->arena, out, &loaded_note->claims.items[passage->position]);
     return err;
 }
 
 static bool say_the_same(const char *a, const char *b)
 {
     struct arena *arena = arena_new();
-    struct reading first, second;
+    struct parsed_sentence first, second;
 
-    reading_make(&first, arena, &(struct saying){.text = a});
-    reading_make(&second, arena, &(struct saying){.text = b});
+    sentence_parse(&first, arena, &(struct sentence){.text = a});
+    sentence_parse(&second, arena, &(struct sentence){.text = b});
 
     bool same =
         text_equal_nocase(a, b) || conflict_between(&first, &second, 0).level == CONFLICT_DUPLICATE;
@@ -119,39 +120,39 @@ static bool say_the_same(const char *a, const char *b)
 }
 
 /* Whether the memory has this turn on record, or a later one of the same speaker. */
-static bool has_heard(const struct memory *memory, const struct testimony *testimony)
+static bool has_heard(const struct memory *memory, const struct new_evidence *new_evidence)
 {
     ARRAY_EACH (entry, &memory->ledger) {
         const char *turn = json_get_text(entry->json, "turn");
         const char *expressed = json_get_text(entry->json, "expressed");
 
-        if (text_equal(turn, json_get_text(testimony->more, "turn")) ||
+        if (text_equal(turn, json_get_text(new_evidence->more, "turn")) ||
             (turn && expressed &&
-             text_equal(json_get_text(entry->json, "source"), testimony->source) &&
-             strcmp(expressed, json_get_text(testimony->more, "expressed")) > 0))
+             text_equal(json_get_text(entry->json, "source"), new_evidence->source) &&
+             strcmp(expressed, json_get_text(new_evidence->more, "expressed")) > 0))
             return true;
     }
     return false;
 }
 
-static bool repeats_recalled(const struct writer *writer, const struct wording *wording,
+static bool repeats_recalled(const struct writer *writer, const struct new_claim *new_claim,
                              const struct memory *memory)
 {
-    if (!text_equal(wording->testimony.source, MIND_SELF) ||
-        !map_get(&writer->recalled, memory->words))
+    if (!text_equal(new_claim->new_evidence.source, MIND_SELF) ||
+        !map_get(&writer->recalled, memory->text_hash))
         return false;
 
     struct grammar *grammar = writer->findings->grammar;
-    struct strings said = grammar_substance(writer->arena, grammar, wording->text);
+    struct strings said = grammar_substance(writer->arena, grammar, new_claim->text);
     struct strings shown = grammar_words(writer->arena, grammar, memory->text);
 
     return words_shared(&said, &shown) == said.count &&
-           grammar_matches(grammar, "NEGATIVE", wording->text) ==
+           grammar_matches(grammar, "NEGATIVE", new_claim->text) ==
                grammar_matches(grammar, "NEGATIVE", memory->text);
 }
 
 /* A repeat in other words takes the words that the vault has, so that it confirms them. */
-static bool is_new_evidence(struct wording *wording, const struct writer *writer,
+static bool is_new_evidence(struct new_claim *new_claim, const struct writer *writer,
                             const struct memories *neighbours)
 {
     struct memories buried = {0};
@@ -160,12 +161,12 @@ static bool is_new_evidence(struct wording *wording, const struct writer *writer
     ARRAY_EACH (item, neighbours) {
         const struct memory *memory = *item;
 
-        if (repeats_recalled(writer, wording, memory))
+        if (repeats_recalled(writer, new_claim, memory))
             return false;
-        if (!is_same_mind(writer->arena, memory->stamp, wording->keys) ||
-            !say_the_same(memory->text, wording->text))
+        if (!is_same_mind(writer->arena, memory->stamp, new_claim->keys) ||
+            !say_the_same(memory->text, new_claim->text))
             continue;
-        if (has_heard(memory, &wording->testimony))
+        if (has_heard(memory, &new_claim->new_evidence))
             return false;
         if (memory->dead)
             ARRAY_PUSH(writer->arena, &buried, memory);
@@ -173,11 +174,11 @@ static bool is_new_evidence(struct wording *wording, const struct writer *writer
             known = memory;
     }
     if (!known)
-        return !error_failed(wording_check_unburied(wording, writer->change, &buried));
-    wording->text = known->text;
+        return !error_failed(new_claim_check_unburied(new_claim, writer->change, &buried));
+    new_claim->text = known->text;
     /* Hearing a fact again does not turn it into an opinion. */
     if (!known->is_state)
-        json_object_del(wording->keys, "kind");
+        json_object_del(new_claim->keys, "kind");
     return !error_failed(change_may_write(writer->change, known->path));
 }
 
@@ -185,24 +186,24 @@ static struct error *consider(struct writer *writer, const json_t *finding)
 {
     struct change *change = writer->change;
     struct addition addition;
-    struct wording *wording = &addition.wording;
+    struct new_claim *new_claim = &addition.new_claim;
     struct memories neighbours;
     struct error *err;
 
     if (error_failed(addition_read(&addition, writer->arena, change->vault,
                                    json_object_get(finding, "fields"), false)) ||
-        error_failed(evidence_check_allowed(change, wording))) {
+        error_failed(evidence_check_allowed(change, new_claim))) {
         writer->findings->dropped++;
         return NULL;
     }
-    wording->testimony.excerpt = json_get_text(finding, "excerpt");
-    wording->testimony.more = json_object_get(finding, "more");
-    if ((err = state_name_holders(wording, change)) ||
-        (err = find_neighbours(&neighbours, writer, wording->text)) ||
-        !is_new_evidence(wording, writer, &neighbours))
+    new_claim->new_evidence.excerpt = json_get_text(finding, "excerpt");
+    new_claim->new_evidence.more = json_object_get(finding, "more");
+    if ((err = state_name_holders(new_claim, change)) ||
+        (err = find_neighbours(&neighbours, writer, new_claim->text)) ||
+        !is_new_evidence(new_claim, writer, &neighbours))
         return err;
     /* It has passed its checks, and must not fail the others for what this change buries. */
-    wording->force = true;
+    new_claim->force = true;
     ARRAY_PUSH(writer->arena, &writer->additions, addition);
     ARRAY_PUSH(writer->arena, &writer->neighbours, neighbours);
     return NULL;
@@ -300,17 +301,17 @@ static struct error *record_people(struct writer *writer)
     if ((err = query_minds(&known, writer->arena, writer->change->vault)))
         return err;
     ARRAY_EACH (addition, &writer->additions) {
-        const json_t *keys = addition->wording.keys, *chain = json_object_get(keys, "chain");
+        const json_t *keys = addition->new_claim.keys, *chain = json_object_get(keys, "chain");
         struct strings names =
             json_strings(writer->arena, chain ? chain : json_object_get(keys, "holder"));
 
         /* Only a model's word, which has a credibility, makes someone known. */
-        if (!json_object_get(addition->wording.testimony.more, "credibility"))
+        if (!json_object_get(addition->new_claim.new_evidence.more, "credibility"))
             continue;
         ARRAY_EACH (name, &names)
             if (!err && !text_equal(*name, MIND_SELF) &&
                 !minds_find(writer->arena, &known, *name) &&
-                !text_equal(*name, addition->wording.testimony.source))
+                !text_equal(*name, addition->new_claim.new_evidence.source))
                 err = record_mind(writer->change, phrase_name(writer->arena, *name));
     }
     return err;

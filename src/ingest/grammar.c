@@ -81,8 +81,9 @@ static void define_frame(struct grammar *grammar, char *line)
     struct strings flags = text_split(grammar->arena, line, ' ');
     const char *anchored = arena_printf(grammar->arena, "^(?:%s) ", pattern);
 
-    ARRAY_PUSH(grammar->arena, &grammar->frames,
-               (struct frame){flags.items[0], affirmed, denied, flags, compile(grammar, anchored)});
+    ARRAY_PUSH(
+        grammar->arena, &grammar->frames,
+        (struct speech_frame){flags.items[0], affirmed, denied, flags, compile(grammar, anchored)});
 }
 
 /* An indented line continues the one before it, after `joiner`. */

@@ -6,7 +6,7 @@
 #include "base/text.h"
 
 /* A way to attribute a state to a mind: see frames.txt. Group 1, if it has one, is the mind. */
-struct frame {
+struct speech_frame {
     const char *kind;
     const char *affirmed, *denied; /* the verb of the memory; NULL for a belief */
     struct strings flags;
@@ -22,7 +22,7 @@ struct grammar {
     struct arena *arena;
     struct map sources, compiled, lists;
     struct {
-        ARRAY_OF(struct frame);
+        ARRAY_OF(struct speech_frame);
     } frames;
     struct {
         ARRAY_OF(struct rewrite);

@@ -23,10 +23,10 @@ struct error *import_take(struct import *import, struct arena *arena, const stru
             continue;
         }
         item.addition.where = listed->where;
-        item.addition.wording.testimony.more =
+        item.addition.new_claim.new_evidence.more =
             json_own(arena, json_pack("{ss}", FIELD_IMPORTED, clock_format(arena, item.changed)));
         /* What may come back from a tombstone is settled here, item by item. */
-        item.addition.wording.force = true;
+        item.addition.new_claim.force = true;
         ARRAY_PUSH(arena, import, item);
     }
     return NULL;
@@ -50,12 +50,12 @@ struct importer {
 
 static const char *origin_of(const struct import_item *item)
 {
-    return item->addition.wording.testimony.evidence;
+    return item->addition.new_claim.new_evidence.evidence;
 }
 
 static const char *words_of(const struct importer *importer, const struct import_item *item)
 {
-    return stamp_words(importer->change->arena, item->addition.wording.text);
+    return text_hash_of(importer->change->arena, item->addition.new_claim.text);
 }
 
 static bool is_newest(const struct importer *importer, const struct import_item *item)
@@ -82,11 +82,12 @@ static void survey(struct importer *importer)
 static struct error *find_replaceable(struct memory **out, struct importer *importer,
                                       const struct version *earlier)
 {
-    struct error *err = find_id(out, &importer->change->shelf, earlier->id);
+    struct error *err = find_id(out, &importer->change->note_cache, earlier->id);
     const struct memory *memory = *out;
 
     if (err || !memory || memory->dead || memory->stated == VERIFIED_MEASURED ||
-        !text_equal(memory->words, earlier->words) || map_get(&importer->listed, earlier->words) ||
+        !text_equal(memory->text_hash, earlier->text_hash) ||
+        map_get(&importer->listed, earlier->text_hash) ||
         error_failed(change_may_write(importer->change, memory->path)))
         *out = NULL;
     return err;
@@ -96,7 +97,7 @@ static struct error *sort_item(struct importer *importer, const struct import_it
 {
     struct arena *arena = importer->change->arena;
     struct import *import = importer->import;
-    const char *text = item->addition.wording.text;
+    const char *text = item->addition.new_claim.text;
     const struct version *earlier =
         item->has_identity ? imported_version(importer->past, origin_of(item)) : NULL;
     bool is_later = earlier && item->changed > earlier->changed;
@@ -126,11 +127,11 @@ static struct error *sort_item(struct importer *importer, const struct import_it
 static struct error *replace(struct importer *importer, const struct replacement *replacement)
 {
     struct change *change = importer->change;
-    const struct wording *wording = &replacement->item->addition.wording;
+    const struct new_claim *new_claim = &replacement->item->addition.new_claim;
     struct burial burial = {
-        .wording = wording,
-        .reason = arena_printf(change->arena, "changed in %s", wording->testimony.source),
-        .more = wording->testimony.more};
+        .new_claim = new_claim,
+        .reason = arena_printf(change->arena, "changed in %s", new_claim->new_evidence.source),
+        .more = new_claim->new_evidence.more};
     struct memory *dead, *tombstone, *successor;
     struct error *err = find_replaceable(&dead, importer, replacement->earlier);
 

@@ -25,9 +25,9 @@ static enum fate fate_in(const struct ledger *ledger)
     return json_object_get(death->json, FIELD_IMPORTED) ? FATE_OUTDATED : FATE_BURIED;
 }
 
-static void note_fate(struct imported *imported, const char *words, enum fate fate)
+static void note_fate(struct imported *imported, const char *text_hash, enum fate fate)
 {
-    enum fate *known = map_ensure(&imported->fates, imported->arena, words, sizeof *known);
+    enum fate *known = map_ensure(&imported->fates, imported->arena, text_hash, sizeof *known);
 
     *known = fate > *known ? fate : *known;
 }
@@ -44,8 +44,8 @@ static void note_version(struct imported *imported, const char *id, const struct
     struct version *known = map_ensure(&imported->versions, arena, origin, sizeof *known);
 
     if (!known->id || changed > known->changed)
-        *known =
-            (struct version){arena_strdup(arena, id), arena_strdup(arena, entry->words), changed};
+        *known = (struct version){arena_strdup(arena, id), arena_strdup(arena, entry->text_hash),
+                                  changed};
 }
 
 static struct error *read_ledger(struct imported *imported, const char *id)
@@ -55,10 +55,10 @@ static struct error *read_ledger(struct imported *imported, const char *id)
     struct error *err = vault_read_ledger(&ledger, scratch, imported->vault, id);
 
     ARRAY_EACH (entry, &ledger) {
-        if (entry->withdrawn || !entry->words || !entry_supports(entry) ||
+        if (entry->withdrawn || !entry->text_hash || !entry_supports(entry) ||
             !json_get_text(entry->json, FIELD_IMPORTED))
             continue;
-        note_fate(imported, entry->words, fate_in(&ledger));
+        note_fate(imported, entry->text_hash, fate_in(&ledger));
         note_version(imported, id, entry);
     }
     arena_free(scratch);
@@ -78,9 +78,9 @@ static bool is_buried_for_cause(const struct memory *memory, const void *context
     return true;
 }
 
-static const char *read_words(struct reading *out, struct arena *arena, const char *text)
+static const char *read_words(struct parsed_sentence *out, struct arena *arena, const char *text)
 {
-    reading_make_bare(out, arena, &(struct saying){.text = text, .alone = true});
+    sentence_parse_bare(out, arena, &(struct sentence){.text = text, .alone = true});
     return arena_printf(arena, "%" PRIx64, out->words);
 }
 
@@ -92,9 +92,9 @@ static struct error *read_tombstones(struct imported *imported)
                                    (struct walk){is_buried_for_cause, .watched_only = true});
 
     ARRAY_EACH (tombstone, &tombstones) {
-        struct reading *reading = arena_alloc(arena, sizeof *reading);
+        struct parsed_sentence *reading = arena_alloc(arena, sizeof *reading);
 
-        note_fate(imported, (*tombstone)->words, FATE_BURIED);
+        note_fate(imported, (*tombstone)->text_hash, FATE_BURIED);
         map_put(&imported->buried, arena, read_words(reading, arena, (*tombstone)->text), reading);
     }
     return err;
@@ -123,29 +123,29 @@ const struct version *imported_version(const struct imported *imported, const ch
 /* In any case or markup, as `doxa add` has it. */
 static bool is_buried(struct arena *arena, const struct imported *imported, const char *text)
 {
-    struct reading reading;
-    const struct reading *buried =
+    struct parsed_sentence reading;
+    const struct parsed_sentence *buried =
         imported->buried.count ? map_get(&imported->buried, read_words(&reading, arena, text))
                                : NULL;
 
-    return buried && reading_repeats(&reading, buried);
+    return buried && sentence_repeats(&reading, buried);
 }
 
 struct error *imported_fate(enum fate *out, const struct imported *imported, const char *text)
 {
-    struct shelf shelf = {.arena = arena_new(), .vault = imported->vault};
-    const enum fate *known = map_get(&imported->fates, stamp_words(shelf.arena, text));
-    struct memories saying = {0};
+    struct note_cache note_cache = {.arena = arena_new(), .vault = imported->vault};
+    const enum fate *known = map_get(&imported->fates, text_hash_of(note_cache.arena, text));
+    struct memories same_text = {0};
     struct error *err = NULL;
 
     *out = known ? *known : FATE_NEW;
-    if (*out < FATE_HELD && is_buried(shelf.arena, imported, text))
+    if (*out < FATE_HELD && is_buried(note_cache.arena, imported, text))
         *out = FATE_BURIED;
     if (*out < FATE_HELD)
-        err = find_saying(&saying, &shelf, text);
-    ARRAY_EACH (memory, &saying)
+        err = find_by_text(&same_text, &note_cache, text);
+    ARRAY_EACH (memory, &same_text)
         if (!(*memory)->dead && !(*memory)->is_state)
             *out = FATE_HELD;
-    arena_free(shelf.arena);
+    arena_free(note_cache.arena);
     return err;
 }

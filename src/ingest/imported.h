@@ -13,7 +13,7 @@ enum fate { FATE_NEW, FATE_OUTDATED, FATE_HELD, FATE_BURIED };
 
 /* One wording of an item that has an identity. */
 struct version {
-    const char *id, *words;
+    const char *id, *text_hash;
     int64_t changed;
 };
 

@@ -21,7 +21,7 @@ enum {
     PATIENT_WAIT_MS = 30 * WAIT_MS,
 };
 
-struct run {
+struct ingest_run {
     struct arena *arena;
     struct vault *vault;
     const struct ingest_request *request;
@@ -37,8 +37,8 @@ struct run {
 };
 
 /* One reading of one source. */
-struct pass {
-    struct run *run;
+struct ingest_pass {
+    struct ingest_run *run;
     struct source_of_turns *source;
     struct position starts[CONTEXT_TURNS + 1]; /* of the latest turns, in a ring */
     size_t spoken;
@@ -53,7 +53,7 @@ struct pass {
     bool has_warned_of_date;
 };
 
-static void note_shown(struct pass *pass, const char *text)
+static void note_shown(struct ingest_pass *pass, const char *text)
 {
     struct regex_match match = {0};
     struct span whole = span_of(strstr(text, RECALL_MARK) ? text : "");
@@ -65,10 +65,10 @@ static void note_shown(struct pass *pass, const char *text)
 
 /* A hook does not repeat itself, so the agent may echo what it was given long before the bookmark.
  */
-static void note_shown_before(struct pass *pass, int64_t end)
+static void note_shown_before(struct ingest_pass *pass, int64_t end)
 {
     struct transcript earlier = pass->source->transcript;
-    struct record line;
+    struct transcript_record line;
 
     while (earlier.format == FORMAT_JSON_LINES && earlier.records->at.offset < end &&
            records_line(&line, earlier.records)) {
@@ -86,7 +86,7 @@ static void note_shown_before(struct pass *pass, int64_t end)
     }
 }
 
-static bool echoes(const struct pass *pass, struct arena *arena, const struct item *item)
+static bool echoes(const struct ingest_pass *pass, struct arena *arena, const struct item *item)
 {
     struct grammar *grammar = pass->run->grammar;
     struct strings said = grammar_substance(arena, grammar, item->content);
@@ -100,7 +100,7 @@ static bool echoes(const struct pass *pass, struct arena *arena, const struct it
     return false;
 }
 
-static void keep_items(struct pass *pass, struct arena *arena, const struct turn *turn,
+static void keep_items(struct ingest_pass *pass, struct arena *arena, const struct turn *turn,
                        const struct items *items)
 {
     ARRAY_EACH (item, items)
@@ -109,7 +109,7 @@ static void keep_items(struct pass *pass, struct arena *arena, const struct turn
 }
 
 /* The bookmarks move only once what lies before them is written. */
-static struct error *write_findings(struct run *run)
+static struct error *write_findings(struct ingest_run *run)
 {
     struct arena *arena = arena_new();
     struct findings *findings = &run->findings;
@@ -132,7 +132,7 @@ static struct error *write_findings(struct run *run)
     return err;
 }
 
-static void forget_heard(struct pass *pass, size_t keep)
+static void forget_heard(struct ingest_pass *pass, size_t keep)
 {
     size_t gone = pass->heard.count > keep ? pass->heard.count - keep : 0;
 
@@ -145,9 +145,9 @@ static void forget_heard(struct pass *pass, size_t keep)
     pass->waiting = 0;
 }
 
-static void ask_model(struct pass *pass)
+static void ask_model(struct ingest_pass *pass)
 {
-    struct run *run = pass->run;
+    struct ingest_run *run = pass->run;
     struct extraction extraction = {run->request->model,
                                     run->grammar,
                                     &run->cast,
@@ -174,7 +174,7 @@ static void ask_model(struct pass *pass)
     forget_heard(pass, CONTEXT_TURNS);
 }
 
-static struct heard *hear(const struct run *run, const struct turn *turn)
+static struct heard *hear(const struct ingest_run *run, const struct turn *turn)
 {
     struct arena *arena = arena_new();
     struct heard *heard = arena_alloc(arena, sizeof *heard);
@@ -182,7 +182,7 @@ static struct heard *hear(const struct run *run, const struct turn *turn)
     struct arena *scratch = arena_new();
     struct prose prose = prose_open(scratch, run->grammar, turn->text);
     const struct scene scene = {run->grammar, &run->cast, &heard->turn};
-    struct sentence sentence;
+    struct spoken_sentence sentence;
 
     *heard = (struct heard){.arena = arena, .turn = *turn};
     heard->turn.speaker = arena_strdup(arena, turn->speaker);
@@ -200,7 +200,7 @@ static struct heard *hear(const struct run *run, const struct turn *turn)
     return heard;
 }
 
-static void show_to_model(struct pass *pass, const struct turn *turn)
+static void show_to_model(struct ingest_pass *pass, const struct turn *turn)
 {
     struct heard *heard = hear(pass->run, turn);
     size_t length = strlen(heard->turn.text);
@@ -220,14 +220,14 @@ static void show_to_model(struct pass *pass, const struct turn *turn)
         ask_model(pass);
 }
 
-static void apply_patterns(struct pass *pass, struct arena *arena, const struct turn *turn)
+static void apply_patterns(struct ingest_pass *pass, struct arena *arena, const struct turn *turn)
 {
     const struct scene scene = {pass->run->grammar, &pass->run->cast, turn};
     struct prose prose = prose_open(arena, scene.grammar, turn->text);
 
     for (bool more = true; more;) {
         struct arena *scratch = arena_new();
-        struct sentence sentence;
+        struct spoken_sentence sentence;
         struct items items = {0};
 
         if ((more = prose_next(&sentence, scratch, &prose)))
@@ -238,7 +238,7 @@ static void apply_patterns(struct pass *pass, struct arena *arena, const struct 
 }
 
 /* Whoever takes part is a person, and known from then on. */
-static const char *introduce(struct run *run, const char *name)
+static const char *introduce(struct ingest_run *run, const char *name)
 {
     const char *mind = text_equal(name, MIND_SELF) ? MIND_SELF : map_get(&run->cast, name);
 
@@ -249,9 +249,9 @@ static const char *introduce(struct run *run, const char *name)
     return mind;
 }
 
-static void take_turn(struct pass *pass, struct arena *arena, struct turn *turn)
+static void take_turn(struct ingest_pass *pass, struct arena *arena, struct turn *turn)
 {
-    struct run *run = pass->run;
+    struct ingest_run *run = pass->run;
     struct bookmark *bookmark = &pass->source->bookmark;
     size_t size = COUNT_OF(pass->starts);
 
@@ -279,7 +279,7 @@ static void take_turn(struct pass *pass, struct arena *arena, struct turn *turn)
         show_to_model(pass, turn);
 }
 
-static struct error *check_understood(const struct pass *pass, bool has_text)
+static struct error *check_understood(const struct ingest_pass *pass, bool has_text)
 {
     const struct transcript *transcript = &pass->source->transcript;
 
@@ -290,9 +290,9 @@ static struct error *check_understood(const struct pass *pass, bool has_text)
                      transcript->records->name);
 }
 
-static struct error *read_source(struct run *run, struct source_of_turns *source)
+static struct error *read_source(struct ingest_run *run, struct source_of_turns *source)
 {
-    struct pass *pass = arena_alloc(run->arena, sizeof *pass);
+    struct ingest_pass *pass = arena_alloc(run->arena, sizeof *pass);
     struct error *err = NULL;
     bool has_text = false;
 
@@ -325,7 +325,7 @@ static struct error *read_source(struct run *run, struct source_of_turns *source
     return err ? err : check_understood(pass, has_text);
 }
 
-static struct error *load_cast(struct run *run)
+static struct error *load_cast(struct ingest_run *run)
 {
     struct minds minds;
     struct error *err;
@@ -346,7 +346,7 @@ static struct error *load_cast(struct run *run)
     return NULL;
 }
 
-static struct error *read_settings(struct run *run)
+static struct error *read_settings(struct ingest_run *run)
 {
     const json_t *settings = json_object_get(run->vault->machine, "ingest");
     const char *characters = text_or(json_get_text(settings, "characters"), "2000");
@@ -367,7 +367,7 @@ static struct error *read_settings(struct run *run)
 }
 
 /* Two runs over one conversation would each ask the model about it. */
-static struct error *take_lock(const struct run *run)
+static struct error *take_lock(const struct ingest_run *run)
 {
     const char *path = ingest_state_path(run->arena, run->vault, "lock");
     struct error *err = folder_make(path_parent(run->arena, path));
@@ -378,7 +378,7 @@ static struct error *take_lock(const struct run *run)
                      "another ingest is running");
 }
 
-static struct error *read_all(struct run *run)
+static struct error *read_all(struct ingest_run *run)
 {
     const struct ingest_request *request = run->request;
     struct error *err;
@@ -399,7 +399,7 @@ struct error *ingest(struct ingest_tally *out, struct vault *vault,
                      const struct ingest_request *request)
 {
     struct arena *arena = arena_new();
-    struct run run = {arena, vault, request, out, .grammar = grammar_load(arena)};
+    struct ingest_run run = {arena, vault, request, out, .grammar = grammar_load(arena)};
 
     *out = (struct ingest_tally){0};
     run.findings = (struct findings){.grammar = run.grammar, .waiting = json_new_object(arena)};

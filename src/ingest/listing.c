@@ -5,14 +5,14 @@
 #define SOURCE_GRAPH "mcp-memory"
 #define SOURCE_MEM0 "mem0"
 
-struct reader {
+struct listing_reader {
     struct listing *listing;
     struct arena *arena;
     const char *where;
 };
 
 /* On one line. NULL if it is absent or empty. Ids may be numbers. */
-static const char *field(const struct reader *reader, const json_t *record, const char *key)
+static const char *field(const struct listing_reader *reader, const json_t *record, const char *key)
 {
     const json_t *value = json_object_get(record, key);
     const char *text = json_is_string(value) || json_is_number(value)
@@ -53,8 +53,8 @@ static const char *about(struct arena *arena, const char *name, const char *text
                                                   : arena_printf(arena, "%s: %s", name, text);
 }
 
-static struct listed *add(const struct reader *reader, const char *source, const char *origin,
-                          const char *text, const char *entity)
+static struct listed *add(const struct listing_reader *reader, const char *source,
+                          const char *origin, const char *text, const char *entity)
 {
     json_t *fields = json_new_object(reader->arena);
 
@@ -68,7 +68,7 @@ static struct listed *add(const struct reader *reader, const char *source, const
     return &reader->listing->items[reader->listing->count - 1];
 }
 
-static struct error *read_entity(const struct reader *reader, const json_t *record)
+static struct error *read_entity(const struct listing_reader *reader, const json_t *record)
 {
     const char *name = field(reader, record, "name"), *type = field(reader, record, "entityType");
     const json_t *observations = json_object_get(record, "observations");
@@ -103,8 +103,8 @@ static const char *relation_words(struct arena *arena, const char *relation)
     return text_lower(arena, with_spaces(arena, words.data));
 }
 
-static struct error *add_relation(const struct reader *reader, const char *source, const char *from,
-                                  const char *relation, const char *to)
+static struct error *add_relation(const struct listing_reader *reader, const char *source,
+                                  const char *from, const char *relation, const char *to)
 {
     if (!from || !relation || !to)
         return error_new(ERROR_INPUT, "a relation needs both its ends and its type");
@@ -124,7 +124,7 @@ static struct error *add_relation(const struct reader *reader, const char *sourc
     return NULL;
 }
 
-static struct error *read_memory(const struct reader *reader, const json_t *record)
+static struct error *read_memory(const struct listing_reader *reader, const json_t *record)
 {
     const char *text = field(reader, record, "memory"), *id = field(reader, record, "id");
     const char *owner =
@@ -142,7 +142,7 @@ static struct error *read_memory(const struct reader *reader, const json_t *reco
     return NULL;
 }
 
-static struct error *read_record(const struct reader *reader, const json_t *record)
+static struct error *read_record(const struct listing_reader *reader, const json_t *record)
 {
     const char *type = json_get_text(record, "type");
 
@@ -165,7 +165,7 @@ static struct error *read_record(const struct reader *reader, const json_t *reco
         "expected an entity or a relation of the MCP memory server, or a memory of mem0");
 }
 
-static struct error *read_list(struct reader reader, const json_t *list, const char *noun)
+static struct error *read_list(struct listing_reader reader, const json_t *list, const char *noun)
 {
     const char *where = reader.where;
     struct error *err = NULL;
@@ -178,7 +178,7 @@ static struct error *read_list(struct reader reader, const json_t *list, const c
 }
 
 /* A record, a list of them, or an object that holds such lists. */
-static struct error *read_value(const struct reader *reader, const json_t *value)
+static struct error *read_value(const struct listing_reader *reader, const json_t *value)
 {
     static const char *const lists[][2] = {
         {"results", "result"}, {"entities", "entity"}, {"relations", "relation"}};
@@ -233,7 +233,8 @@ struct error *listing_read(struct listing *out, struct arena *arena, const char 
             if (!value)
                 return not_json(name, line, text, &problem);
             err = read_value(
-                &(struct reader){out, arena, arena_printf(arena, "%s:%zu", name, line)}, value);
+                &(struct listing_reader){out, arena, arena_printf(arena, "%s:%zu", name, line)},
+                value);
             json_decref(value);
             used = (size_t)problem.position;
         }

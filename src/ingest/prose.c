@@ -31,10 +31,10 @@ struct prose prose_open(struct arena *arena, struct grammar *grammar, const char
     return prose;
 }
 
-static struct sentence cut_sentence(struct arena *arena, const struct prose *prose, size_t start,
-                                    size_t end)
+static struct spoken_sentence cut_sentence(struct arena *arena, const struct prose *prose,
+                                           size_t start, size_t end)
 {
-    struct sentence sentence = {
+    struct spoken_sentence sentence = {
         .raw = span_copy(arena, span_trim(span_slice(prose->text, start, end)))};
     struct buffer masked = buffer_new(arena);
 
@@ -56,7 +56,7 @@ static struct sentence cut_sentence(struct arena *arena, const struct prose *pro
     return sentence;
 }
 
-bool prose_next(struct sentence *out, struct arena *arena, struct prose *prose)
+bool prose_next(struct spoken_sentence *out, struct arena *arena, struct prose *prose)
 {
     struct span shape = {prose->shape, prose->text.length};
     struct regex_match match;
@@ -79,7 +79,8 @@ bool prose_next(struct sentence *out, struct arena *arena, struct prose *prose)
     return false;
 }
 
-const char *sentence_unmask(struct arena *arena, const struct sentence *sentence, const char *text)
+const char *sentence_unmask(struct arena *arena, const struct spoken_sentence *sentence,
+                            const char *text)
 {
     struct buffer whole = buffer_new(arena);
 

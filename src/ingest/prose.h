@@ -3,7 +3,7 @@
 
 #include "ingest/grammar.h"
 
-struct sentence {
+struct spoken_sentence {
     const char *raw;         /* as it stands in the turn */
     const char *masked;      /* on one line, with a private-use character for each literal */
     struct strings literals; /* its pieces of code and its quotations */
@@ -20,6 +20,7 @@ struct prose {
 
 struct prose prose_open(struct arena *arena, struct grammar *grammar, const char *text);
 /* False at the end. `out` lives in `arena`. A sentence too long to be speech is passed over. */
-bool prose_next(struct sentence *out, struct arena *arena, struct prose *prose);
+bool prose_next(struct spoken_sentence *out, struct arena *arena, struct prose *prose);
 /* Puts the sentence's literals back into a text made from its masked form. */
-const char *sentence_unmask(struct arena *arena, const struct sentence *sentence, const char *text);
+const char *sentence_unmask(struct arena *arena, const struct spoken_sentence *sentence,
+                            const char *text);

@@ -131,15 +131,15 @@ static void keep_byte(struct records *records, int byte)
     records->length++;
 }
 
-static struct record kept(const struct records *records, struct position start)
+static struct transcript_record kept(const struct records *records, struct position start)
 {
     struct span text = {records->length ? records->bytes : "", records->length};
 
-    return (struct record){records->length > RECORD_LIMIT ? (struct span){0} : text, start,
-                           start.offset + (int64_t)records->length};
+    return (struct transcript_record){records->length > RECORD_LIMIT ? (struct span){0} : text,
+                                      start, start.offset + (int64_t)records->length};
 }
 
-bool records_line(struct record *out, struct records *records)
+bool records_line(struct transcript_record *out, struct records *records)
 {
     struct position start = records->at;
     int byte;
@@ -160,7 +160,7 @@ bool records_line(struct record *out, struct records *records)
     return byte != EOF || records->length;
 }
 
-bool records_object(struct record *out, struct records *records)
+bool records_object(struct transcript_record *out, struct records *records)
 {
     bool quoted = false, escaped = false;
     size_t depth = 1;

@@ -14,7 +14,7 @@ struct records {
     size_t length, capacity;
 };
 
-struct record {
+struct transcript_record {
     struct span text; /* lasts until the next one is read; no data if it is past the limit */
     struct position start;
     int64_t end; /* before its line's end */
@@ -29,8 +29,8 @@ struct span records_peek(struct arena *arena, struct records *records, int64_t o
                          size_t length);
 
 /* Each is false at the end. */
-bool records_line(struct record *out, struct records *records);
+bool records_line(struct transcript_record *out, struct records *records);
 /* The next object of the array that the stream stands in. The last may be cut short. */
-bool records_object(struct record *out, struct records *records);
+bool records_object(struct transcript_record *out, struct records *records);
 /* Whether the end came because reading failed. */
 struct error *records_error(const struct records *records);

@@ -8,23 +8,23 @@ struct parser {
     struct arena *arena;
     struct grammar *grammar;
     const struct scene *scene;
-    const struct sentence *sentence;
+    const struct spoken_sentence *sentence;
 };
 
 /* A frame, as it was found at the start of a clause. */
-struct opening {
-    const struct frame *frame;
+struct states_opening {
+    const struct speech_frame *frame;
     const char *mind, *content;
     bool denied, hedged;
     bool is_empty; /* it names a state only to say nothing of it: "I am not sure that" */
 };
 
-static bool has_flag(const struct frame *frame, const char *flag)
+static bool has_flag(const struct speech_frame *frame, const char *flag)
 {
     return strings_contain(&frame->flags, flag);
 }
 
-static bool is_belief(const struct frame *frame)
+static bool is_belief(const struct speech_frame *frame)
 {
     return !frame->affirmed;
 }
@@ -53,7 +53,7 @@ static const char *third_party(const struct parser *parser, const char *written,
     return !must_be_known && looks_like_name(parser, written, lower) ? lower : NULL;
 }
 
-static const char *mind_of(const struct parser *parser, const struct frame *frame,
+static const char *mind_of(const struct parser *parser, const struct speech_frame *frame,
                            const struct regex_match *match)
 {
     const char *written = match->groups[1].data ? span_copy(parser->arena, match->groups[1]) : "I";
@@ -68,7 +68,8 @@ static const char *mind_of(const struct parser *parser, const struct frame *fram
     return third_party(parser, written, has_flag(frame, "known"));
 }
 
-static bool read_opening(struct opening *out, const struct parser *parser, const char *clause)
+static bool read_opening(struct states_opening *out, const struct parser *parser,
+                         const char *clause)
 {
     struct span whole = span_of(clause);
     struct regex_match match;
@@ -85,20 +86,20 @@ static bool read_opening(struct opening *out, const struct parser *parser, const
         bool negated = grammar_find(NULL, parser->grammar, "DENIAL", match.groups[0], 0);
         struct span words = span_slice(whole, 0, lead + match.end);
 
-        *out =
-            (struct opening){.frame = frame,
-                             .mind = mind,
-                             .content = clause + words.length,
-                             .denied = negated != has_flag(frame, "denies"),
-                             .hedged = has_flag(frame, "hedged") ||
-                                       grammar_find(NULL, parser->grammar, "HEDGED", words, 0),
-                             .is_empty = negated && is_belief(frame) && !has_flag(frame, "raises")};
+        *out = (struct states_opening){
+            .frame = frame,
+            .mind = mind,
+            .content = clause + words.length,
+            .denied = negated != has_flag(frame, "denies"),
+            .hedged = has_flag(frame, "hedged") ||
+                      grammar_find(NULL, parser->grammar, "HEDGED", words, 0),
+            .is_empty = negated && is_belief(frame) && !has_flag(frame, "raises")};
         return true;
     }
     return false;
 }
 
-static const char *trim_content(const struct parser *parser, const struct opening *opening)
+static const char *trim_content(const struct parser *parser, const struct states_opening *opening)
 {
     struct span content = span_of(opening->content);
     struct regex_match match;
@@ -123,7 +124,7 @@ static bool dangles(const struct parser *parser, const char *content)
 }
 
 /* Whether the content would mean something to a reader who has not seen the conversation. */
-static bool stands_alone(const struct parser *parser, const struct frame *frame,
+static bool stands_alone(const struct parser *parser, const struct speech_frame *frame,
                          const char *content)
 {
     struct grammar *grammar = parser->grammar;
@@ -147,7 +148,7 @@ static bool stands_alone(const struct parser *parser, const struct frame *frame,
 }
 
 /* "I'll read the file", just before the agent does. */
-static bool is_narration(const struct parser *parser, const struct opening *opening,
+static bool is_narration(const struct parser *parser, const struct states_opening *opening,
                          const char *content)
 {
     return parser->scene->turn->acts && has_flag(opening->frame, "bare") &&
@@ -155,7 +156,7 @@ static bool is_narration(const struct parser *parser, const struct opening *open
            grammar_matches(parser->grammar, "NARRATION", content);
 }
 
-static const char *word_state(const struct parser *parser, const struct opening *opening,
+static const char *word_state(const struct parser *parser, const struct states_opening *opening,
                               const char *content, bool denied)
 {
     struct arena *arena = parser->arena;
@@ -176,7 +177,7 @@ static const char *word_state(const struct parser *parser, const struct opening 
 static void read_clause(struct items *out, const struct parser *parser, const char *clause)
 {
     struct arena *arena = parser->arena;
-    struct opening opening = {0}, inner;
+    struct states_opening opening = {0}, inner;
     struct item item = {.excerpt = parser->sentence->raw};
     bool denied = false;
 
@@ -215,12 +216,12 @@ static bool is_quoted(const struct parser *parser, struct span before)
 }
 
 void states_find(struct items *out, struct arena *arena, const struct scene *scene,
-                 const struct sentence *sentence)
+                 const struct spoken_sentence *sentence)
 {
     const struct parser parser = {arena, scene->grammar, scene, sentence};
     struct span text = span_of(grammar_rewrite(arena, scene->grammar, "plain", sentence->masked));
     struct regex_match boundary = {0};
-    struct opening opening;
+    struct states_opening opening;
     size_t start = 0;
 
     if (sentence->asks || grammar_matches(scene->grammar, "SUPPOSING", text.data))

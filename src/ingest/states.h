@@ -13,4 +13,4 @@ struct scene {
 
 /* Appends to `out`. */
 void states_find(struct items *out, struct arena *arena, const struct scene *scene,
-                 const struct sentence *sentence);
+                 const struct spoken_sentence *sentence);

@@ -47,7 +47,7 @@ const char *transcript_mind(struct arena *arena, const struct grammar *grammar, 
 }
 
 /* False for a record that is past the limit, or is not text. */
-static bool decode(struct record *record, struct arena *arena)
+static bool decode(struct transcript_record *record, struct arena *arena)
 {
     return record->text.data &&
            ((text_is_utf8(record->text) && !memchr(record->text.data, 0, record->text.length)) ||
@@ -65,7 +65,7 @@ static size_t colour_code_length(struct span text)
     return at < text.length && text.data[at] == 'm' ? at + 1 : 0;
 }
 
-/* Without the no-break spaces of a web page and the colours of a terminal. */
+/* Without the no-break spaces of a graph page and the colours of a terminal. */
 static struct span without_styling(struct arena *arena, struct span text)
 {
     if (!memchr(text.data, '\x1b', text.length) && !memmem(text.data, text.length, "\u00a0", 2))
@@ -203,7 +203,7 @@ const char *transcript_line(struct arena *arena, const struct turn *turn)
 static bool next_message(struct turn *out, const char **id, struct arena *arena,
                          struct transcript *transcript)
 {
-    struct record record;
+    struct transcript_record record;
     json_t *json = NULL;
 
     if (!(transcript->format == FORMAT_ARRAY ? records_object : records_line)(&record,
@@ -247,7 +247,7 @@ static bool next_named(struct turn *out, struct arena *arena, struct transcript 
     struct grammar *grammar = transcript->grammar;
     struct buffer text = buffer_new(arena);
     struct regex_match match;
-    struct record line;
+    struct transcript_record line;
     const char *label = NULL;
     bool fenced = false, begun = false;
 

@@ -8,7 +8,7 @@
 
 struct lister {
     struct exchange *exchange;
-    struct view view;
+    struct open_note view;
     struct strings only;
     json_t *actions;
 };
@@ -35,7 +35,7 @@ static json_t *place_json(const struct document *document, size_t offset)
                      document->version, "range", view_range(document, offset, offset));
 }
 
-static struct error *open_place(struct view *out, size_t *offset, struct exchange *exchange,
+static struct error *open_place(struct open_note *out, size_t *offset, struct exchange *exchange,
                                 const json_t *place)
 {
     struct document *document = named_document(exchange, place);
@@ -71,14 +71,15 @@ static json_t *add_action(struct lister *lister, const char *kind, const char *t
 
 static struct error *offer_repointing(struct lister *lister, size_t start, size_t end)
 {
-    struct view *view = &lister->view;
+    struct open_note *view = &lister->view;
     struct dead_links links = {0};
-    struct error *err =
-        is_wanted(lister, KIND_FIX) ? query_dead_links(&links, &view->shelf, view->sheet) : NULL;
+    struct error *err = is_wanted(lister, KIND_FIX)
+                            ? query_dead_links(&links, &view->note_cache, view->loaded_note)
+                            : NULL;
 
     ARRAY_EACH (dead, &links) {
         const char *target = dead->link.start <= end && start <= dead->link.end && !dead->is_record
-                                 ? dead_link_mended(&view->shelf, view->draft.path, dead)
+                                 ? dead_link_mended(&view->note_cache, view->draft.path, dead)
                                  : NULL;
 
         if (!target)
@@ -86,8 +87,8 @@ static struct error *offer_repointing(struct lister *lister, size_t start, size_
 
         json_t *action =
             add_action(lister, KIND_FIX,
-                       arena_printf(view->shelf.arena, "Point the link at %s",
-                                    text_one_line(view->shelf.arena, dead->live->path, 80)));
+                       arena_printf(view->note_cache.arena, "Point the link at %s",
+                                    text_one_line(view->note_cache.arena, dead->live->path, 80)));
 
         json_set_flag(action, "isPreferred", true);
         json_object_set_new(
@@ -107,7 +108,7 @@ static const char *stamp_title(struct arena *arena, const struct memory *memory,
                   verified_name(verified));
     if (verified == VERIFIED_MEASURED && *draft_evidence(memory))
         buffer_printf(&title, ", from %s", text_one_line(arena, draft_evidence(memory), 40));
-    if (memory->words_changed && memory->check_is_written)
+    if (memory->text_changed && memory->check_is_written)
         buffer_add_text(&title, ", and remove its outdated check");
     return title.data;
 }
@@ -116,24 +117,24 @@ static const char *stamp_title(struct arena *arena, const struct memory *memory,
 static const char *kind_for(const struct lister *lister, const struct memory *memory)
 {
     bool is_due =
-        memory->stale_day != NO_DAY && memory->stale_day <= lister->view.shelf.vault->today;
+        memory->stale_day != NO_DAY && memory->stale_day <= lister->view.note_cache.vault->today;
 
-    return is_due || memory->dispute || memory->words_changed ? KIND_FIX : KIND_REWRITE;
+    return is_due || memory->dispute || memory->text_changed ? KIND_FIX : KIND_REWRITE;
 }
 
 static void offer_stamp(struct lister *lister, const struct memory *memory, size_t offset,
                         enum verified verified)
 {
-    struct view *view = &lister->view;
-    struct arena *arena = view->shelf.arena;
+    struct open_note *view = &lister->view;
+    struct arena *arena = view->note_cache.arena;
     const struct abilities *client = &lister->exchange->server->client;
     const char *title = stamp_title(arena, memory, verified), *kind = kind_for(lister, memory);
     const char *obstacle = draft_cannot_stamp(arena, memory);
     struct splice edit = {0};
 
     if (!obstacle && !client->resolves_edits)
-        obstacle = error_take(
-            arena, draft_stamp(&edit, arena, view->shelf.vault, view->draft, offset, verified));
+        obstacle = error_take(arena, draft_stamp(&edit, arena, view->note_cache.vault, view->draft,
+                                                 offset, verified));
     if (obstacle) {
         if (client->disabled_actions)
             json_object_set_new(add_action(lister, kind, title), "disabled",
@@ -152,10 +153,11 @@ static void offer_stamp(struct lister *lister, const struct memory *memory, size
 /* Only the command runs a probe. A claim that its note's stamp covers has that note's check. */
 static void offer_recheck(struct lister *lister, const struct memory *memory, size_t offset)
 {
-    const struct memory *checked = memory->check || !memory->cover ? memory : memory->cover;
+    const struct memory *checked =
+        memory->check || !memory->stamped_by ? memory : memory->stamped_by;
     const char *title = checked->claim ? "Run its check" : "Run the note's check";
 
-    if (checked->check && !checked->words_changed && lister->exchange->server->client.applies_edits)
+    if (checked->check && !checked->text_changed && lister->exchange->server->client.applies_edits)
         json_object_set_new(
             add_action(lister, kind_for(lister, memory), title), "command",
             json_pack("{sssss[o]}", "title", title, "command", COMMAND_RECHECK, "arguments",
@@ -179,11 +181,11 @@ struct error *answer_actions(json_t **out, struct exchange *exchange)
                       view_offset(&end, document, json_object_get(range, "end"))))
         return refusal(exchange, LSP_INVALID_PARAMETERS, "expected a range");
     if ((err = view_open(&lister.view, exchange, document)) || !lister.view.document ||
-        (err = view_load(&lister.view)) || lister.view.sheet->whole->dead ||
+        (err = view_load(&lister.view)) || lister.view.loaded_note->whole->dead ||
         (err = offer_repointing(&lister, start, end)))
         return err;
 
-    const struct memory *memory = draft_memory_at(lister.view.sheet, start);
+    const struct memory *memory = draft_memory_at(lister.view.loaded_note, start);
 
     if (!memory || memory->dead || !is_wanted(&lister, kind_for(&lister, memory)))
         return NULL;
@@ -198,7 +200,7 @@ struct error *answer_resolve(json_t **out, struct exchange *exchange)
     const json_t *data = json_object_get(exchange->params, "data");
     enum verified verified;
     struct splice edit;
-    struct view view;
+    struct open_note view;
     size_t offset;
     struct error *err;
 
@@ -208,7 +210,8 @@ struct error *answer_resolve(json_t **out, struct exchange *exchange)
     if (!verified_parse(&verified, json_get_text(data, "verified")))
         return NULL;
     if ((err = open_place(&view, &offset, exchange, data)) ||
-        (err = draft_stamp(&edit, exchange->arena, view.shelf.vault, view.draft, offset, verified)))
+        (err = draft_stamp(&edit, exchange->arena, view.note_cache.vault, view.draft, offset,
+                           verified)))
         return err;
     json_object_set_new(*out, "edit", edit_json(exchange, view.document, edit));
     return NULL;
@@ -237,14 +240,14 @@ struct error *answer_command(json_t **out, struct exchange *exchange)
 {
     const json_t *place = json_array_get(json_object_get(exchange->params, "arguments"), 0);
     struct draft_recheck recheck;
-    struct view view;
+    struct open_note view;
     size_t offset;
     struct error *err;
 
     if (!text_equal(json_get_text(exchange->params, "command"), COMMAND_RECHECK))
         return refusal(exchange, LSP_INVALID_PARAMETERS, "no such command");
     if ((err = open_place(&view, &offset, exchange, place)) ||
-        (err = draft_recheck(&recheck, exchange->arena, view.shelf.vault, view.draft, offset)))
+        (err = draft_recheck(&recheck, exchange->arena, view.note_cache.vault, view.draft, offset)))
         return err;
     if (recheck.edit.text)
         send_request(exchange, "workspace/applyEdit",

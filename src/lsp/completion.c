@@ -1,5 +1,5 @@
-#include "lsp/stamp_completion.h"
 #include "lsp/session.h"
+#include "lsp/stamp_completion.h"
 
 enum { KIND_PROPERTY = 10, KIND_VALUE = 12 };
 
@@ -7,7 +7,7 @@ struct error *answer_completion(json_t **out, struct exchange *exchange)
 {
     struct document *document = named_document(exchange, exchange->params);
     struct stamp_cursor cursor;
-    struct view view;
+    struct open_note view;
     size_t offset;
     struct error *err;
 
@@ -22,7 +22,7 @@ struct error *answer_completion(json_t **out, struct exchange *exchange)
         return err;
 
     struct completions found =
-        complete_stamp(exchange->arena, view.shelf.vault, &cursor, view.draft.text);
+        complete_stamp(exchange->arena, view.note_cache.vault, &cursor, view.draft.text);
 
     *out = json_new_array(exchange->arena);
     ARRAY_EACH (completion, &found) {

@@ -88,7 +88,7 @@ static const char *block_parent(struct arena *arena, struct span above, size_t i
     return arena_strndup(arena, key, strcspn(key, ":"));
 }
 
-struct scanner {
+struct cursor_scanner {
     const char *parents[DEEPEST];
     size_t depth;
     const char *key;
@@ -105,7 +105,7 @@ static size_t after_quoted(struct span typed, size_t at)
 }
 
 /* Follows flow YAML up to the cursor. False if that lies within quotes, or too deep. */
-static bool scan(struct scanner *scanner, struct arena *arena, struct span typed)
+static bool scan(struct cursor_scanner *scanner, struct arena *arena, struct span typed)
 {
     for (size_t at = 0; at < typed.length; at++) {
         char c = typed.data[at];
@@ -138,7 +138,7 @@ static bool scan(struct scanner *scanner, struct arena *arena, struct span typed
 bool stamp_cursor_find(struct stamp_cursor *out, struct arena *arena, struct span text,
                        size_t offset)
 {
-    struct scanner scanner = {0};
+    struct cursor_scanner scanner = {0};
     size_t from = line_start(text, offset);
 
     *out = (struct stamp_cursor){.start = offset, .end = offset};

@@ -1,8 +1,8 @@
 #include "base/clock.h"
 #include "base/hash.h"
-#include "lsp/remarks.h"
 #include "index/lookup.h"
 #include "index/resident.h"
+#include "lsp/remarks.h"
 #include "lsp/session.h"
 #include "query/conflicts.h"
 
@@ -36,7 +36,7 @@ void diagnostics_clear(struct exchange *exchange, struct document *document)
     document->published = 0;
 }
 
-static json_t *diagnostic_json(struct view *view, struct exchange *exchange,
+static json_t *diagnostic_json(struct open_note *view, struct exchange *exchange,
                                const struct remark *remark)
 {
     json_t *diagnostic =
@@ -85,7 +85,7 @@ static struct error *diagnose(struct exchange *exchange, struct document *docume
 {
     json_t *diagnostics = json_new_array(exchange->arena);
     struct remarks remarks;
-    struct view view;
+    struct open_note view;
     struct error *err = view_open(&view, exchange, document);
 
     if (err || !view.document) {
@@ -96,14 +96,14 @@ static struct error *diagnose(struct exchange *exchange, struct document *docume
                                "lost track of %s, or it is over 16 MiB; save it, or open it again",
                                document->path);
     }
-    if ((err = refresh(exchange, document->vault, view.shelf.vault)))
+    if ((err = refresh(exchange, document->vault, view.note_cache.vault)))
         return err;
     /* After a save, what was said stays until the conflicts are known again. */
     if (document->vault->is_comparing && document->published &&
         document->published_version == document->version)
         return NULL;
-    if ((err = draft_load(&view.sheet, &view.shelf, view.draft)) ||
-        (err = remark_on_draft(&remarks, &view.shelf, view.sheet))) {
+    if ((err = draft_load(&view.loaded_note, &view.note_cache, view.draft)) ||
+        (err = remark_on_draft(&remarks, &view.note_cache, view.loaded_note))) {
         diagnostics_clear(exchange, document);
         return err;
     }

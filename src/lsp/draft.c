@@ -2,31 +2,33 @@
 
 #include "change/recheck.h"
 
-struct error *draft_load(struct sheet **out, struct shelf *shelf, struct draft draft)
+struct error *draft_load(struct loaded_note **out, struct note_cache *note_cache,
+                         struct draft draft)
 {
-    struct error *err = sheet_load_draft(out, shelf->arena, shelf->vault, draft.path, draft.text);
+    struct error *err =
+        load_draft_note(out, note_cache->arena, note_cache->vault, draft.path, draft.text);
 
     if (!err)
-        recheck_preview(*out, shelf->arena, shelf->vault);
+        recheck_preview(*out, note_cache->arena, note_cache->vault);
     return err;
 }
 
 /* The claim that the frontmatter was made for keeps it when others are written after it. */
-static struct memory *frontmatter_memory(const struct sheet *sheet)
+static struct memory *frontmatter_memory(const struct loaded_note *loaded_note)
 {
-    ARRAY_EACH (memory, &sheet->claims)
-        if (memory->own && memory->home == HOME_FRONTMATTER)
+    ARRAY_EACH (memory, &loaded_note->claims)
+        if (memory->own_stamp && memory->stamp_place == STAMP_IN_FRONTMATTER)
             return memory;
-    return sheet->whole;
+    return loaded_note->whole;
 }
 
-struct memory *draft_memory_at(const struct sheet *sheet, size_t offset)
+struct memory *draft_memory_at(const struct loaded_note *loaded_note, size_t offset)
 {
-    size_t line = line_number(sheet->note.text, offset);
+    size_t line = line_number(loaded_note->note.text, offset);
 
-    if (offset < sheet->note.body_start)
-        return frontmatter_memory(sheet);
-    ARRAY_EACH (memory, &sheet->claims)
+    if (offset < loaded_note->note.body_start)
+        return frontmatter_memory(loaded_note);
+    ARRAY_EACH (memory, &loaded_note->claims)
         if (line >= memory->line && line <= memory->claim->end_line)
             return memory;
     return NULL;
@@ -34,11 +36,11 @@ struct memory *draft_memory_at(const struct sheet *sheet, size_t offset)
 
 const char *draft_cannot_stamp(struct arena *arena, const struct memory *memory)
 {
-    if (memory->sheet->rule.read_only)
+    if (memory->loaded_note->rule.read_only)
         return "the note is under 'write: never'";
-    if (memory->sheet->note.stamp.problem || (memory->claim && memory->claim->stamp.problem))
+    if (memory->loaded_note->note.stamp.problem || (memory->claim && memory->claim->stamp.problem))
         return "the stamp does not parse";
-    if (memory->home != HOME_LEDGER && !memory->not_a_claim)
+    if (memory->stamp_place != STAMP_IN_LEDGER && !memory->not_a_claim)
         return NULL;
     return arena_printf(arena, "only the ledger can hold this stamp; use 'doxa stamp %s'",
                         text_shell_word(arena, memory_ref(arena, memory)));
@@ -78,7 +80,7 @@ static struct splice difference(struct arena *arena, struct span before, struct 
 }
 
 /* A dry run of a change, with the draft in the place of the saved note. */
-struct rehearsal {
+struct draft_rehearsal {
     struct draft draft;
     size_t offset;
     struct error *(*act)(struct change *change, struct memory *memory, void *context);
@@ -90,52 +92,54 @@ struct rehearsal {
 
 static struct error *rehearse(struct change *change, void *context)
 {
-    struct rehearsal *rehearsal = context;
-    struct sheet *sheet, *edited;
-    struct error *err = draft_load(&sheet, &change->shelf, rehearsal->draft);
+    struct draft_rehearsal *rehearsal = context;
+    struct loaded_note *loaded_note, *edited;
+    struct error *err = draft_load(&loaded_note, &change->note_cache, rehearsal->draft);
 
     if (err)
         return err;
-    if (!(rehearsal->memory = draft_memory_at(sheet, rehearsal->offset)) || rehearsal->memory->dead)
+    if (!(rehearsal->memory = draft_memory_at(loaded_note, rehearsal->offset)) ||
+        rehearsal->memory->dead)
         return error_new(ERROR_INPUT, "no live claim stands there");
-    map_put(&change->shelf.sheets, change->arena, sheet->path, sheet);
+    map_put(&change->note_cache.loaded_notes, change->arena, loaded_note->path, loaded_note);
     /* The index does not know the ids that are not saved yet. */
-    ARRAY_EACH (memory, &sheet->claims)
+    ARRAY_EACH (memory, &loaded_note->claims)
         if (memory->id)
             map_put(&change->minted, change->arena, memory->id, memory);
-    rehearsal->stamp_before = json_own(change->arena, json_copy(rehearsal->memory->own));
+    rehearsal->stamp_before = json_own(change->arena, json_copy(rehearsal->memory->own_stamp));
     if ((err = rehearsal->act(change, rehearsal->memory, rehearsal->context)) ||
-        (err = change_settle_note(&edited, change, sheet->path)))
+        (err = change_settle_note(&edited, change, loaded_note->path)))
         return err;
-    rehearsal->edit = difference(change->arena, sheet->note.text, edited->note.text);
+    rehearsal->edit = difference(change->arena, loaded_note->note.text, edited->note.text);
     return NULL;
 }
 
-static struct error *run(struct rehearsal *rehearsal, struct arena *arena, struct vault *vault)
+static struct error *run(struct draft_rehearsal *rehearsal, struct arena *arena,
+                         struct vault *vault)
 {
     return change_run(&(struct receipt){0}, arena, vault, "lsp", true, rehearse, rehearsal);
 }
 
 static struct error *stamp(struct change *change, struct memory *memory, void *context)
 {
-    struct testimony testimony = {.verified = *(enum verified *)context, .lowers = true};
+    struct new_evidence new_evidence = {.verified = *(enum verified *)context, .lowers = true};
     const char *obstacle = draft_cannot_stamp(change->arena, memory);
 
     if (obstacle)
         return error_new(ERROR_INPUT, "%s", obstacle);
-    if (testimony.verified == VERIFIED_MEASURED)
-        testimony.evidence = draft_evidence(memory);
-    return record_support(change, memory, &testimony);
+    if (new_evidence.verified == VERIFIED_MEASURED)
+        new_evidence.evidence = draft_evidence(memory);
+    return record_support(change, memory, &new_evidence);
 }
 
 struct error *draft_stamp(struct splice *out, struct arena *arena, struct vault *vault,
                           struct draft draft, size_t offset, enum verified verified)
 {
-    struct rehearsal rehearsal = {draft, offset, stamp, .context = &verified};
+    struct draft_rehearsal rehearsal = {draft, offset, stamp, .context = &verified};
     struct error *err = run(&rehearsal, arena, vault);
 
     *out = rehearsal.edit;
-    if (err || rehearsal.memory->home != HOME_LEDGER)
+    if (err || rehearsal.memory->stamp_place != STAMP_IN_LEDGER)
         return err;
     return error_new(ERROR_INPUT,
                      "a stamp there would change how the page reads; use 'doxa stamp'");
@@ -160,7 +164,7 @@ struct error *draft_recheck(struct draft_recheck *out, struct arena *arena, stru
                             struct draft draft, size_t offset)
 {
     struct recheck *recheck = arena_alloc(arena, sizeof *recheck);
-    struct rehearsal rehearsal = {draft, offset, check, .context = recheck};
+    struct draft_rehearsal rehearsal = {draft, offset, check, .context = recheck};
     struct error *err;
 
     if ((err = roots_load(&recheck->roots, arena, vault, NULL)) ||
@@ -169,6 +173,6 @@ struct error *draft_recheck(struct draft_recheck *out, struct arena *arena, stru
     *out = (struct draft_recheck){recheck->measurement.result, rehearsal.edit,
                                   recheck->measurement.recorded};
     return out->waits ? recheck_keep(arena, vault, rehearsal.stamp_before, rehearsal.memory,
-                                     rehearsal.memory->home != HOME_LEDGER)
+                                     rehearsal.memory->stamp_place != STAMP_IN_LEDGER)
                       : NULL;
 }

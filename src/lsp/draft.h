@@ -10,10 +10,11 @@ struct draft {
     struct span text; /* UTF-8, without a BOM */
 };
 
-/* The index must be fresh. The shelf keeps the notes as they are saved, this one too. */
-struct error *draft_load(struct sheet **out, struct shelf *shelf, struct draft draft);
+/* The index must be fresh. The note cache keeps the notes as they are saved, this one too. */
+struct error *draft_load(struct loaded_note **out, struct note_cache *note_cache,
+                         struct draft draft);
 /* The claim on the line of that offset; in the frontmatter, what that speaks for. May be NULL. */
-struct memory *draft_memory_at(const struct sheet *sheet, size_t offset);
+struct memory *draft_memory_at(const struct loaded_note *loaded_note, size_t offset);
 /* Why a stamp for the memory cannot be an edit to its note, or NULL. */
 const char *draft_cannot_stamp(struct arena *arena, const struct memory *memory);
 /* The evidence that a new measurement starts from: the last one's, or "" for the user to fill in.

@@ -122,14 +122,14 @@ static void take_body(struct framer *framer, struct span *input)
     *input = span_slice(*input, count, input->length);
 }
 
-bool framer_next(struct frame *out, struct framer *framer, struct span *input)
+bool framer_next(struct lsp_frame *out, struct framer *framer, struct span *input)
 {
     while (!framer->in_body && input->length) {
         take_header_byte(framer, input->data[0]);
         *input = span_slice(*input, 1, input->length);
         if (framer->lost && !framer->told) {
             framer->told = true;
-            *out = (struct frame){FRAME_JUNK, span_of("")};
+            *out = (struct lsp_frame){FRAME_JUNK, span_of("")};
             return true;
         }
     }
@@ -139,8 +139,8 @@ bool framer_next(struct frame *out, struct framer *framer, struct span *input)
     if (framer->taken < framer->length)
         return false;
     framer->in_body = framer->lost = framer->told = false;
-    *out = (struct frame){framer->length > FRAME_LIMIT ? FRAME_OVERSIZED : FRAME_MESSAGE,
-                          buffer_span(&framer->body)};
+    *out = (struct lsp_frame){framer->length > FRAME_LIMIT ? FRAME_OVERSIZED : FRAME_MESSAGE,
+                              buffer_span(&framer->body)};
     return true;
 }
 

@@ -11,7 +11,7 @@ enum frame_kind {
     FRAME_JUNK,      /* bytes that are no header; told once, however long they go on */
 };
 
-struct frame {
+struct lsp_frame {
     enum frame_kind kind;
     struct span body;
 };
@@ -21,7 +21,7 @@ struct framer;
 struct framer *framer_new(struct arena *arena);
 /* Takes bytes off `input` until a frame is whole, which lasts until the next call. False once
  * `input` has run out. */
-bool framer_next(struct frame *out, struct framer *framer, struct span *input);
+bool framer_next(struct lsp_frame *out, struct framer *framer, struct span *input);
 
 /* Editors send NULs, stray bytes and halves of surrogate pairs, which Jansson refuses. Each is read
  * as another character of the same width, so that positions still hold. */

@@ -2,32 +2,32 @@
 #include "base/clock.h"
 #include "lsp/remarks.h"
 #include "lsp/session.h"
-#include "note/inline.h"
 #include "memory/standing.h"
+#include "note/inline.h"
 #include "query/why.h"
 
 enum { MOST_ENTRIES = 8, TEXT_LENGTH = 300 };
 
-struct spot {
-    struct view view;
+struct hover_spot {
+    struct open_note view;
     size_t offset, start, end;
     struct memory *memory; /* the claim there, or the tombstone that a link there leads to */
     bool is_link;
 };
 
-static struct error *find_spot(struct spot *out, struct exchange *exchange)
+static struct error *find_spot(struct hover_spot *out, struct exchange *exchange)
 {
     struct document *document = named_document(exchange, exchange->params);
     struct dead_links links;
     struct error *err;
 
-    *out = (struct spot){0};
+    *out = (struct hover_spot){0};
     if (document &&
         !view_offset(&out->offset, document, json_object_get(exchange->params, "position")))
         return refusal(exchange, LSP_INVALID_PARAMETERS, "expected a position");
     if ((err = view_open(&out->view, exchange, document)) || !out->view.document ||
         (err = view_load(&out->view)) ||
-        (err = query_dead_links(&links, &out->view.shelf, out->view.sheet)))
+        (err = query_dead_links(&links, &out->view.note_cache, out->view.loaded_note)))
         return err;
     ARRAY_EACH (dead, &links) {
         if (dead->link.start <= out->offset && out->offset < dead->link.end) {
@@ -39,11 +39,11 @@ static struct error *find_spot(struct spot *out, struct exchange *exchange)
         }
     }
 
-    const struct sheet *sheet = out->view.sheet;
+    const struct loaded_note *loaded_note = out->view.loaded_note;
 
-    out->memory = draft_memory_at(sheet, out->offset);
-    if (!out->memory && sheet->whole->dead)
-        out->memory = sheet->whole;
+    out->memory = draft_memory_at(loaded_note, out->offset);
+    if (!out->memory && loaded_note->whole->dead)
+        out->memory = loaded_note->whole;
     if (out->memory && out->memory->claim && out->offset >= out->memory->claim->start &&
         out->offset <= out->memory->claim->end) {
         out->start = out->memory->claim->start;
@@ -53,16 +53,17 @@ static struct error *find_spot(struct spot *out, struct exchange *exchange)
 }
 
 /* The remarks on the claim under the cursor. */
-static struct error *find_remarks(struct remarks *out, struct spot *spot)
+static struct error *find_remarks(struct remarks *out, struct hover_spot *spot)
 {
     const struct claim *claim = spot->is_link ? NULL : spot->memory->claim;
     struct remarks all = {0};
-    struct error *err = claim ? remark_on_draft(&all, &spot->view.shelf, spot->view.sheet) : NULL;
+    struct error *err =
+        claim ? remark_on_draft(&all, &spot->view.note_cache, spot->view.loaded_note) : NULL;
 
     *out = (struct remarks){0};
     ARRAY_EACH (remark, &all)
         if (remark->start == claim->start && remark->end == claim->end)
-            ARRAY_PUSH(spot->view.shelf.arena, out, *remark);
+            ARRAY_PUSH(spot->view.note_cache.arena, out, *remark);
     return err;
 }
 
@@ -128,7 +129,7 @@ static void add_standing(struct page *page, const struct vault *vault, const str
     buffer_add_char(&page->text, '\n');
 }
 
-static void add_death(struct page *page, const struct spot *spot, const json_t *live)
+static void add_death(struct page *page, const struct hover_spot *spot, const json_t *live)
 {
     add_item(page, "It said", spot->is_link ? spot->memory->text : NULL);
     add_item(page, "Reason", json_get_text(spot->memory->stamp, "reason"));
@@ -159,15 +160,16 @@ struct error *answer_hover(json_t **out, struct exchange *exchange)
 {
     struct page page = {buffer_new(exchange->arena), exchange->server->client.markdown};
     struct remarks remarks;
-    struct spot spot;
+    struct hover_spot spot;
     json_t *why;
     struct error *err = find_spot(&spot, exchange);
 
-    if (err || !spot.memory || !(spot.memory->claim || spot.memory->own || spot.memory->dead) ||
-        (err = query_why(&why, &spot.view.shelf, spot.memory)) ||
+    if (err || !spot.memory ||
+        !(spot.memory->claim || spot.memory->own_stamp || spot.memory->dead) ||
+        (err = query_why(&why, &spot.view.note_cache, spot.memory)) ||
         (err = find_remarks(&remarks, &spot)))
         return err;
-    add_standing(&page, spot.view.shelf.vault, spot.memory);
+    add_standing(&page, spot.view.note_cache.vault, spot.memory);
     if (spot.memory->dead) {
         add_death(&page, &spot, json_object_get(why, "live"));
     } else {
@@ -187,11 +189,11 @@ struct error *answer_definition(json_t **out, struct exchange *exchange)
 {
     const struct memory *target = NULL;
     struct remarks remarks = {0};
-    struct spot spot;
+    struct hover_spot spot;
     struct error *err = find_spot(&spot, exchange);
 
     if (err || !spot.memory ||
-        (err = spot.memory->dead ? find_live_end(&target, &spot.view.shelf, spot.memory)
+        (err = spot.memory->dead ? find_live_end(&target, &spot.view.note_cache, spot.memory)
                                  : find_remarks(&remarks, &spot)))
         return err;
     ARRAY_EACH (remark, &remarks)

@@ -1,20 +1,20 @@
 #include "lsp/remarks.h"
 
 #include "base/clock.h"
-#include "upkeep/lint.h"
 #include "lsp/cursor.h"
+#include "memory/standing.h"
 #include "note/splice.h"
 #include "query/draft_conflicts.h"
 #include "query/due.h"
-#include "memory/standing.h"
+#include "upkeep/lint.h"
 
 enum { QUOTE_LENGTH = 120 };
 
 struct remarker {
     struct remarks *remarks;
-    struct shelf *shelf;
+    struct note_cache *note_cache;
     struct arena *arena;
-    const struct sheet *sheet;
+    const struct loaded_note *loaded_note;
     struct map said_of_note; /* the codes of what has been said of the note's own stamp */
 };
 
@@ -59,27 +59,28 @@ static const char *quote(const struct remarker *remarker, const struct memory *m
                         text_excerpt(remarker->arena, memory->text, QUOTE_LENGTH));
 }
 
-static const struct memory *claim_on_line(const struct sheet *sheet, size_t line)
+static const struct memory *claim_on_line(const struct loaded_note *loaded_note, size_t line)
 {
-    size_t low = 0, high = sheet->claims.count;
+    size_t low = 0, high = loaded_note->claims.count;
 
     while (low < high) {
         size_t middle = (low + high) / 2;
 
-        if (sheet->claims.items[middle].line < line)
+        if (loaded_note->claims.items[middle].line < line)
             low = middle + 1;
         else
             high = middle;
     }
-    return low < sheet->claims.count && sheet->claims.items[low].line == line
-               ? &sheet->claims.items[low]
+    return low < loaded_note->claims.count && loaded_note->claims.items[low].line == line
+               ? &loaded_note->claims.items[low]
                : NULL;
 }
 
-static struct range problem_range(const struct sheet *sheet, const struct problem *problem)
+static struct range problem_range(const struct loaded_note *loaded_note,
+                                  const struct problem *problem)
 {
-    const struct note *note = &sheet->note;
-    const struct memory *memory = claim_on_line(sheet, problem->line);
+    const struct note *note = &loaded_note->note;
+    const struct memory *memory = claim_on_line(loaded_note, problem->line);
     size_t start = 0;
 
     if (memory && memory->claim->stamp.yaml.data && !problem->in_frontmatter)
@@ -96,12 +97,12 @@ static struct range problem_range(const struct sheet *sheet, const struct proble
 static struct error *remark_on_stamps(const struct remarker *remarker)
 {
     struct problems problems;
-    struct error *err = lint_sheet(&problems, remarker->shelf, remarker->sheet);
+    struct error *err = lint_note(&problems, remarker->note_cache, remarker->loaded_note);
 
     ARRAY_EACH (problem, &problems) {
         bool is_unread = text_starts_with(problem->rule, "bad-");
 
-        add(remarker, problem_range(remarker->sheet, problem),
+        add(remarker, problem_range(remarker->loaded_note, problem),
             (struct remark){.weight = is_unread ? REMARK_ERROR : REMARK_WARNING,
                             .code = problem->rule,
                             .message = problem->message});
@@ -132,7 +133,7 @@ static struct remark remark_if_due(const struct remarker *remarker, const struct
                                    const struct memory *memory)
 {
     struct arena *arena = remarker->arena;
-    const struct vault *vault = remarker->shelf->vault;
+    const struct vault *vault = remarker->note_cache->vault;
     struct memory unrivalled = *memory;
 
     unrivalled.rivals = (struct strings){0};
@@ -170,7 +171,7 @@ static void remark_on_standing(struct remarker *remarker, const struct roots *ro
     bool is_own =
         memory->claim &&
         (memory->dispute ? text_equal(json_get_text(memory->dispute, "memory"), memory->id)
-                         : !memory->cover && memory->own);
+                         : !memory->stamped_by && memory->own_stamp);
 
     if (!remark.code || (!is_own && map_get(&remarker->said_of_note, remark.code)))
         return;
@@ -178,22 +179,22 @@ static void remark_on_standing(struct remarker *remarker, const struct roots *ro
         map_put(&remarker->said_of_note, remarker->arena, remark.code, memory);
     add(remarker,
         is_own ? claim_range(memory->claim)
-               : frontmatter_range(&remarker->sheet->note,
+               : frontmatter_range(&remarker->loaded_note->note,
                                    memory->verified ? "verified" : "load_bearing"),
         remark);
 }
 
 static struct error *remark_on_claims(struct remarker *remarker)
 {
-    const struct sheet *sheet = remarker->sheet;
+    const struct loaded_note *loaded_note = remarker->loaded_note;
     struct roots roots;
-    struct error *err = roots_load(&roots, remarker->arena, remarker->shelf->vault, NULL);
+    struct error *err = roots_load(&roots, remarker->arena, remarker->note_cache->vault, NULL);
 
     if (err)
         return err;
-    if (sheet_has_own_memory(sheet))
-        remark_on_standing(remarker, &roots, sheet->whole);
-    ARRAY_EACH (memory, &sheet->claims)
+    if (loaded_note_has_own_memory(loaded_note))
+        remark_on_standing(remarker, &roots, loaded_note->whole);
+    ARRAY_EACH (memory, &loaded_note->claims)
         remark_on_standing(remarker, &roots, memory);
     return NULL;
 }
@@ -216,9 +217,10 @@ static const char *describe_death(const struct remarker *remarker, const struct 
 static struct error *remark_on_dead(const struct remarker *remarker, struct range range,
                                     struct remark remark, const struct memory *tombstone)
 {
-    struct error *err = find_live_end(&remark.live, remarker->shelf, tombstone);
+    struct error *err = find_live_end(&remark.live, remarker->note_cache, tombstone);
 
-    remark.related = remark.live || tombstone->sheet == remarker->sheet ? remark.live : tombstone;
+    remark.related =
+        remark.live || tombstone->loaded_note == remarker->loaded_note ? remark.live : tombstone;
     remark.message = arena_printf(remarker->arena, "%s %s", remark.message,
                                   describe_death(remarker, tombstone, remark.live));
     add(remarker, range, remark);
@@ -228,7 +230,7 @@ static struct error *remark_on_dead(const struct remarker *remarker, struct rang
 static struct error *remark_on_links(const struct remarker *remarker)
 {
     struct dead_links links;
-    struct error *err = query_dead_links(&links, remarker->shelf, remarker->sheet);
+    struct error *err = query_dead_links(&links, remarker->note_cache, remarker->loaded_note);
 
     ARRAY_EACH (dead, &links)
         if (!err && !dead->is_record)
@@ -259,7 +261,7 @@ static struct error *remark_on_conflict(const struct remarker *remarker,
             .message = arena_printf(
                 remarker->arena, "%s %s (%s)", certain ? "contradicts" : "may contradict",
                 quote(remarker, conflict->b),
-                describe_standing(remarker->arena, remarker->shelf->vault, conflict->b)),
+                describe_standing(remarker->arena, remarker->note_cache->vault, conflict->b)),
             .related = conflict->b});
     return NULL;
 }
@@ -267,9 +269,10 @@ static struct error *remark_on_conflict(const struct remarker *remarker,
 static struct error *remark_on_conflicts(const struct remarker *remarker)
 {
     struct conflicts conflicts = {0};
-    struct error *err = conflicts_are_known(remarker->shelf->vault)
-                            ? query_draft_conflicts(&conflicts, remarker->shelf, remarker->sheet)
-                            : NULL;
+    struct error *err =
+        conflicts_are_known(remarker->note_cache->vault)
+            ? query_draft_conflicts(&conflicts, remarker->note_cache, remarker->loaded_note)
+            : NULL;
 
     for (size_t i = 0; !err && i < conflicts.count; i++)
         err = remark_on_conflict(remarker, &conflicts.items[i]);
@@ -278,11 +281,11 @@ static struct error *remark_on_conflicts(const struct remarker *remarker)
 
 static struct error *remark_on_tombstone(const struct remarker *remarker)
 {
-    const struct memory *tombstone = remarker->sheet->whole;
+    const struct memory *tombstone = remarker->loaded_note->whole;
 
     return remark_on_dead(
         remarker,
-        frontmatter_range(&remarker->sheet->note,
+        frontmatter_range(&remarker->loaded_note->note,
                           tombstone->superseded_by ? "superseded_by" : "retracted"),
         (struct remark){.weight = REMARK_NOTICE, .code = "tombstone", .message = "this note was"},
         tombstone);
@@ -298,15 +301,16 @@ static int by_place(const void *a, const void *b)
                                            : strcmp(first->message, second->message);
 }
 
-struct error *remark_on_draft(struct remarks *out, struct shelf *shelf, const struct sheet *sheet)
+struct error *remark_on_draft(struct remarks *out, struct note_cache *note_cache,
+                              const struct loaded_note *loaded_note)
 {
-    struct remarker remarker = {out, shelf, shelf->arena, sheet, {0}};
+    struct remarker remarker = {out, note_cache, note_cache->arena, loaded_note, {0}};
 
     *out = (struct remarks){0};
 
     struct error *err = remark_on_stamps(&remarker);
 
-    if (!err && sheet->whole->dead)
+    if (!err && loaded_note->whole->dead)
         err = remark_on_tombstone(&remarker);
     else if (!err && !(err = remark_on_claims(&remarker)) && !(err = remark_on_links(&remarker)))
         err = remark_on_conflicts(&remarker);

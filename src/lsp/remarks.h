@@ -20,4 +20,5 @@ struct remarks {
 
 /* In the order of the text. An unstamped claim gets none for being unchecked. There are none about
  * conflicts until conflicts_are_known. */
-struct error *remark_on_draft(struct remarks *out, struct shelf *shelf, const struct sheet *sheet);
+struct error *remark_on_draft(struct remarks *out, struct note_cache *note_cache,
+                              const struct loaded_note *loaded_note);

@@ -289,7 +289,7 @@ static void doubt_documents(struct lsp_server *server, struct span unread)
             document->out_of_step = document->awaits_remarks = true;
 }
 
-static void take_frame(struct exchange *exchange, struct frame frame)
+static void take_frame(struct exchange *exchange, struct lsp_frame frame)
 {
     json_t *message = NULL;
 
@@ -321,7 +321,7 @@ struct lsp_server *lsp_new(struct arena *arena, const char *version)
 
 void lsp_receive(struct lsp_server *server, struct span bytes, struct buffer *output)
 {
-    struct frame frame;
+    struct lsp_frame frame;
 
     while (!server->has_exited && framer_next(&frame, server->framer, &bytes)) {
         struct exchange exchange = {.server = server, .arena = arena_new(), .output = output};

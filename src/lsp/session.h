@@ -1,8 +1,8 @@
 /* Within lsp/: what the handlers of messages share. */
 #pragma once
 
-#include "lsp/draft.h"
 #include "lsp/document.h"
+#include "lsp/draft.h"
 #include "lsp/server.h"
 
 #define COMMAND_RECHECK "doxa.recheck"
@@ -60,12 +60,12 @@ struct exchange {
 };
 
 /* An open document that is a note. */
-struct view {
+struct open_note {
     struct document *document;
-    struct shelf shelf;
+    struct note_cache note_cache;
     struct draft draft;
-    struct sheet *sheet; /* after view_load */
-    struct map shown;    /* for view_location */
+    struct loaded_note *loaded_note; /* after view_load */
+    struct map shown;                /* for view_location */
 };
 
 /* server.c. These take over the reference to `params`. */
@@ -77,15 +77,17 @@ void complain_once(struct exchange *exchange, struct error *err);
 struct error *refusal(struct exchange *exchange, enum lsp_code code, const char *message);
 
 /* view.c. `out->document` is NULL, with no error, unless it is in step and a note of a vault. */
-struct error *view_open(struct view *out, struct exchange *exchange, struct document *document);
+struct error *view_open(struct open_note *out, struct exchange *exchange,
+                        struct document *document);
 /* Refreshes the index, and reads the document. */
-struct error *view_load(struct view *view);
+struct error *view_load(struct open_note *view);
 /* The open document of `textDocument`, or NULL. */
 struct document *named_document(const struct exchange *exchange, const json_t *params);
 /* Between the protocol's positions and offsets in the draft. New references. */
 bool view_offset(size_t *out, const struct document *document, const json_t *position);
 json_t *view_range(const struct document *document, size_t start, size_t end);
-json_t *view_location(struct view *view, struct exchange *exchange, const struct memory *memory);
+json_t *view_location(struct open_note *view, struct exchange *exchange,
+                      const struct memory *memory);
 /* The document's text, without any BOM. */
 struct span document_draft(const struct document *document);
 /* Lets go of the vaults in which no document is open. */

@@ -74,7 +74,7 @@ static struct held_vault *hold(struct lsp_server *server, const char *folder)
     return server->vaults = held;
 }
 
-struct error *view_open(struct view *out, struct exchange *exchange, struct document *document)
+struct error *view_open(struct open_note *out, struct exchange *exchange, struct document *document)
 {
     struct arena *arena = exchange->arena;
     const char *path = document && document->path ? path_resolve(arena, document->path) : NULL;
@@ -83,7 +83,7 @@ struct error *view_open(struct view *out, struct exchange *exchange, struct docu
     struct vault *vault;
     struct error *err;
 
-    *out = (struct view){0};
+    *out = (struct open_note){0};
     if (document)
         document->vault = NULL;
     if (!folder)
@@ -99,17 +99,17 @@ struct error *view_open(struct view *out, struct exchange *exchange, struct docu
     if (!path || !vault_is_note(vault, path))
         document->vault = NULL;
     else if (!document->out_of_step)
-        *out = (struct view){.document = document,
-                             .shelf = {.arena = arena, .vault = vault},
-                             .draft = {path, document_draft(document)}};
+        *out = (struct open_note){.document = document,
+                                  .note_cache = {.arena = arena, .vault = vault},
+                                  .draft = {path, document_draft(document)}};
     return NULL;
 }
 
-struct error *view_load(struct view *view)
+struct error *view_load(struct open_note *view)
 {
-    struct error *err = index_fresh(view->shelf.vault);
+    struct error *err = index_fresh(view->note_cache.vault);
 
-    return err ? err : draft_load(&view->sheet, &view->shelf, view->draft);
+    return err ? err : draft_load(&view->loaded_note, &view->note_cache, view->draft);
 }
 
 /* A note as the editor shows it, or would once it opened it. */
@@ -130,22 +130,22 @@ static struct document *open_at(struct exchange *exchange, const char *path)
     return document;
 }
 
-static const struct shown *as_shown(struct view *view, struct exchange *exchange,
-                                    const struct sheet *sheet)
+static const struct shown *as_shown(struct open_note *view, struct exchange *exchange,
+                                    const struct loaded_note *loaded_note)
 {
     struct arena *arena = exchange->arena;
-    const char *path = vault_path(arena, view->shelf.vault, sheet->path);
-    bool is_own = text_equal(sheet->path, view->draft.path);
-    struct shown *shown = map_get(&view->shown, sheet->path);
+    const char *path = vault_path(arena, view->note_cache.vault, loaded_note->path);
+    bool is_own = text_equal(loaded_note->path, view->draft.path);
+    struct shown *shown = map_get(&view->shown, loaded_note->path);
 
     if (shown)
         return shown;
-    map_put(&view->shown, arena, sheet->path, shown = arena_alloc(arena, sizeof *shown));
+    map_put(&view->shown, arena, loaded_note->path, shown = arena_alloc(arena, sizeof *shown));
     shown->document = is_own ? view->document : open_at(exchange, path);
     shown->uri = shown->document ? shown->document->uri : uri_of_path(arena, path);
-    shown->note = is_own ? &view->sheet->note : &sheet->note;
+    shown->note = is_own ? &view->loaded_note->note : &loaded_note->note;
     if (!shown->document) {
-        shown->lines = lines_of(arena, sheet->note.text, exchange->server->client.unit);
+        shown->lines = lines_of(arena, loaded_note->note.text, exchange->server->client.unit);
     } else if (!span_equal(document_draft(shown->document), shown->note->text)) {
         struct note *edited = arena_alloc(arena, sizeof *edited);
 
@@ -157,17 +157,18 @@ static const struct shown *as_shown(struct view *view, struct exchange *exchange
 
 static const struct claim *same_claim(const struct note *note, const struct memory *memory)
 {
-    if (note == &memory->sheet->note)
+    if (note == &memory->loaded_note->note)
         return memory->claim;
     ARRAY_EACH (claim, &note->claims)
-        if (text_equal(claim->words, memory->words))
+        if (text_equal(claim->text_hash, memory->text_hash))
             return claim;
     return NULL;
 }
 
-json_t *view_location(struct view *view, struct exchange *exchange, const struct memory *memory)
+json_t *view_location(struct open_note *view, struct exchange *exchange,
+                      const struct memory *memory)
 {
-    const struct shown *shown = as_shown(view, exchange, memory->sheet);
+    const struct shown *shown = as_shown(view, exchange, memory->loaded_note);
     const struct claim *claim = same_claim(shown->note, memory);
     size_t start = claim ? claim->start : shown->note->body_start, end = claim ? claim->end : start;
 

@@ -7,20 +7,20 @@
 /* A parsed value takes some hundred bytes, however short it was. */
 enum { MOST_BYTES = 16 * MIB, DEEPEST = 64, MOST_VALUES = 100000 };
 
-void frame_release(struct frame *frame)
+void frame_release(struct mcp_frame *frame)
 {
     arena_free(frame->arena);
-    *frame = (struct frame){0};
+    *frame = (struct mcp_frame){0};
 }
 
-void frame_reset(struct frame *frame)
+void frame_reset(struct mcp_frame *frame)
 {
     frame_release(frame);
     frame->arena = arena_new();
     frame->line = buffer_new(frame->arena);
 }
 
-static void end_member(struct frame *frame)
+static void end_member(struct mcp_frame *frame)
 {
     if (frame->member_length < FRAME_ID_SIZE) {
         frame->member[frame->member_length] = '\0';
@@ -30,13 +30,13 @@ static void end_member(struct frame *frame)
     frame->member_length = 0;
 }
 
-static void keep_byte(struct frame *frame, char byte)
+static void keep_byte(struct mcp_frame *frame, char byte)
 {
     if (frame->depth == 1 && frame->member_length < FRAME_ID_SIZE)
         frame->member[frame->member_length++] = byte;
 }
 
-static void follow(struct frame *frame, char byte)
+static void follow(struct mcp_frame *frame, char byte)
 {
     if (frame->in_string) {
         keep_byte(frame, byte);
@@ -57,7 +57,7 @@ static void follow(struct frame *frame, char byte)
     }
 }
 
-void frame_add(struct frame *frame, struct span bytes)
+void frame_add(struct mcp_frame *frame, struct span bytes)
 {
     for (size_t i = 0; i < bytes.length; i++)
         follow(frame, bytes.data[i]);
@@ -69,7 +69,7 @@ void frame_add(struct frame *frame, struct span bytes)
         buffer_add_span(&frame->line, bytes);
 }
 
-json_t *frame_id(struct arena *arena, const struct frame *frame)
+json_t *frame_id(struct arena *arena, const struct mcp_frame *frame)
 {
     json_t *object = NULL;
 

@@ -5,7 +5,7 @@
 
 enum { FRAME_ID_SIZE = 256 };
 
-struct frame {
+struct mcp_frame {
     struct arena *arena;
     struct buffer line;
     const char *excess; /* the limit that it broke, after which nothing more of it is kept */
@@ -18,10 +18,10 @@ struct frame {
 };
 
 /* Also starts the next line, freeing the last. A frame starts as all zeros. */
-void frame_reset(struct frame *frame);
-void frame_release(struct frame *frame);
+void frame_reset(struct mcp_frame *frame);
+void frame_release(struct mcp_frame *frame);
 /* `bytes` hold no line feed. */
-void frame_add(struct frame *frame, struct span bytes);
+void frame_add(struct mcp_frame *frame, struct span bytes);
 /* The id that a message seems to have, though it is too large or will not parse; else NULL. A
  * client that gets an error without its id waits for ever. */
-json_t *frame_id(struct arena *arena, const struct frame *frame);
+json_t *frame_id(struct arena *arena, const struct mcp_frame *frame);

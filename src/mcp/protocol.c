@@ -27,7 +27,7 @@ struct mcp_session {
     const struct mcp_server *server;
     struct error *(*send)(struct span line, void *sink);
     void *sink;
-    struct frame frame;
+    struct mcp_frame frame;
     struct error *failure;
     const char *revision; /* as agreed by `initialize`; NULL before that */
     json_t *client;       /* the name that it gave there, or NULL */
@@ -283,7 +283,7 @@ static json_t *answer_batch(struct mcp_session *session, struct arena *arena, co
     return json_array_size(responses) ? responses : NULL;
 }
 
-static json_t *answer_frame(struct mcp_session *session, const struct frame *frame)
+static json_t *answer_frame(struct mcp_session *session, const struct mcp_frame *frame)
 {
     struct arena *arena = frame->arena;
     struct span line = buffer_span(&frame->line);

@@ -1,12 +1,12 @@
 /* The tools that only read. */
 #include "base/clock.h"
+#include "context/context.h"
 #include "falsify/fence.h"
 #include "mcp/tool.h"
-#include "context/context.h"
-#include "query/due.h"
 #include "memory/recall_counts.h"
-#include "search/search.h"
+#include "query/due.h"
 #include "query/why.h"
+#include "search/search.h"
 
 enum { DEFAULT_LIMIT = 10, SHOWN_LENGTH = 20000, MOST_ENTRIES = 12 };
 
@@ -63,7 +63,7 @@ struct error *tool_context(struct tool_call *call)
 
 static struct error *find_named(struct memory **out, struct tool_call *call)
 {
-    return find_ref(out, &call->shelf, tool_ref(call, json_get_text(call->arguments, "ref")));
+    return find_ref(out, &call->note_cache, tool_ref(call, json_get_text(call->arguments, "ref")));
 }
 
 static void tell_context(struct tool_call *call, const struct context *context)
@@ -80,20 +80,20 @@ static void tell_context(struct tool_call *call, const struct context *context)
 /* The rest of a note, in order. Each claim has a stamp and a ref of its own. */
 static void tell_note(struct tool_call *call, const struct memory *whole)
 {
-    const struct sheet *sheet = whole->sheet;
-    const struct context *contexts = sheet->note.contexts.items;
-    size_t claims = whole->claim ? 0 : sheet->claims.count, claim = 0, context = 0;
+    const struct loaded_note *loaded_note = whole->loaded_note;
+    const struct context *contexts = loaded_note->note.contexts.items;
+    size_t claims = whole->claim ? 0 : loaded_note->claims.count, claim = 0, context = 0;
 
-    while (claim < claims || context < sheet->note.contexts.count) {
+    while (claim < claims || context < loaded_note->note.contexts.count) {
         if (call->text.length > SHOWN_LENGTH) {
             buffer_add_text(&call->text, "The note goes on; use search with its path.\n");
             return;
         }
-        if (context < sheet->note.contexts.count &&
-            (claim == claims || contexts[context].line < sheet->claims.items[claim].line))
+        if (context < loaded_note->note.contexts.count &&
+            (claim == claims || contexts[context].line < loaded_note->claims.items[claim].line))
             tell_context(call, &contexts[context++]);
         else
-            tell_memory(call, "", &sheet->claims.items[claim++]);
+            tell_memory(call, "", &loaded_note->claims.items[claim++]);
     }
 }
 
@@ -121,19 +121,21 @@ struct error *tool_show(struct tool_call *call)
     struct memory *memory;
     struct error *err;
 
-    if ((err = find_named(&memory, call)) || (err = find_chain_end(&end, &call->shelf, memory)))
+    if ((err = find_named(&memory, call)) ||
+        (err = find_chain_end(&end, &call->note_cache, memory)))
         return err;
     call->json = shown_json(call->arena, memory, end);
     buffer_add_text(&call->text,
                     text_one_line(call->arena,
-                                  memory->claim ? memory->text
-                                                : text_or(memory->sheet->note.title, memory->path),
+                                  memory->claim
+                                      ? memory->text
+                                      : text_or(memory->loaded_note->note.title, memory->path),
                                   SHOWN_LENGTH));
     tell_excerpt(call, memory, "", 0);
     tell_details(call, memory);
     if (end != memory)
         tell_memory(call, end->dead ? "Its replacement died too: " : "It now reads: ", end);
-    else if (!memory->dead && memory == memory->sheet->whole)
+    else if (!memory->dead && memory == memory->loaded_note->whole)
         tell_note(call, memory);
     return NULL;
 }
@@ -148,7 +150,7 @@ static void tell_other(struct tool_call *call, const char *label, const json_t *
     struct memory *memory;
 
     if (json_is_object(other) &&
-        !error_failed(find_ref(&memory, &call->shelf, tool_ref(call, ref))))
+        !error_failed(find_ref(&memory, &call->note_cache, tool_ref(call, ref))))
         tell_memory(call, label, memory);
     else
         buffer_printf(&call->text, "%sa claim that is gone or reworded\n", label);
@@ -213,7 +215,8 @@ struct error *tool_why(struct tool_call *call)
     struct memory *memory;
     struct error *err;
 
-    if ((err = find_named(&memory, call)) || (err = query_why(&call->json, &call->shelf, memory)))
+    if ((err = find_named(&memory, call)) ||
+        (err = query_why(&call->json, &call->note_cache, memory)))
         return err;
 
     const json_t *formula = json_object_get(call->json, "formula");
@@ -237,10 +240,10 @@ struct error *tool_why(struct tool_call *call)
 static void tell_due(struct tool_call *call, const struct due_item *item)
 {
     tell_memory(call, "", item->memory);
-    tell_field(call, "due",
-               arena_printf(call->arena, "%s%s", due_explanation(item->why),
-                            item->memory->check && !item->memory->words_changed ? "; it has a check"
-                                                                                : ""));
+    tell_field(
+        call, "due",
+        arena_printf(call->arena, "%s%s", due_explanation(item->why),
+                     item->memory->check && !item->memory->text_changed ? "; it has a check" : ""));
     tell_field(call, "its last trial settled nothing, so it rests until",
                clock_format_day(call->arena, item->rests_until));
 }

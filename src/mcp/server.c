@@ -64,7 +64,7 @@ static struct error *run(struct tool_call *call, const struct server *server,
         (err = index_fresh(call->vault)))
         return err;
     call->vault->source = text_or(call->vault->source, text_or(request->client, "mcp"));
-    call->shelf = (struct shelf){.arena = call->arena, .vault = call->vault};
+    call->note_cache = (struct note_cache){.arena = call->arena, .vault = call->vault};
     for (size_t i = 0; i < COUNT_OF(tools); i++)
         if (text_equal(tools[i].name, request->name))
             return tools[i].run(call);

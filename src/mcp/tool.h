@@ -6,7 +6,7 @@
 struct tool_call {
     struct arena *arena;
     struct vault *vault;
-    struct shelf shelf;
+    struct note_cache note_cache;
     json_t *arguments; /* they fit the tool's schema */
     bool dry_run;
 

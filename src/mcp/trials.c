@@ -1,33 +1,35 @@
 /* The steps of a trial that the client drives. */
-#include "falsify/fence.h"
 #include "falsify/agent_trial.h"
+#include "falsify/fence.h"
 #include "falsify/offered_check.h"
 #include "mcp/tool.h"
 
 /* The machine settings alone give the roots and the model. Of the flags of a trial that was opened
  * on the command line, only the one that holds a verdict back counts. */
-static struct error *convene(struct court **out, const struct tool_call *call, const json_t *flags)
+static struct error *convene(struct run_settings **out, const struct tool_call *call,
+                             const json_t *flags)
 {
-    struct court *court = *out = arena_alloc(call->arena, sizeof *court);
+    struct run_settings *run_settings = *out = arena_alloc(call->arena, sizeof *run_settings);
 
-    *court = (struct court){.arena = call->arena,
-                            .vault = call->vault,
-                            .steps = DEFAULT_STEPS,
-                            .proposes = json_get_flag(flags, "propose", false),
-                            .dry_run = call->dry_run};
+    *run_settings = (struct run_settings){.arena = call->arena,
+                                          .vault = call->vault,
+                                          .steps = DEFAULT_STEPS,
+                                          .proposes = json_get_flag(flags, "propose", false),
+                                          .dry_run = call->dry_run};
 
-    struct error *err = model_of_machine(&court->model, call->arena, call->vault->machine, NULL);
+    struct error *err =
+        model_of_machine(&run_settings->model, call->arena, call->vault->machine, NULL);
 
-    return err ? err : roots_load(&court->roots, call->arena, call->vault, NULL);
+    return err ? err : roots_load(&run_settings->roots, call->arena, call->vault, NULL);
 }
 
-static struct error *resume(struct court **court, struct outside_trial *outside,
+static struct error *resume(struct run_settings **run_settings, struct agent_trial *driven,
                             const struct tool_call *call)
 {
     struct error *err =
-        outside_load(outside, call->arena, call->vault, json_get_text(call->arguments, "trial"));
+        agent_trial_load(driven, call->arena, call->vault, json_get_text(call->arguments, "trial"));
 
-    return err ? err : convene(court, call, json_object_get(outside->state, "flags"));
+    return err ? err : convene(run_settings, call, json_object_get(driven->state, "flags"));
 }
 
 static void tell_parameters(struct tool_call *call, const json_t *schema)
@@ -68,21 +70,22 @@ static void tell_tools(struct tool_call *call, const json_t *tools)
 
 struct error *tool_trial_open(struct tool_call *call)
 {
-    struct outside_trial outside;
-    struct court *court;
+    struct agent_trial driven;
+    struct run_settings *run_settings;
     struct error *err;
 
-    if ((err = convene(&court, call, NULL)) ||
-        (err = outside_open(&outside, court, tool_ref(call, json_get_text(call->arguments, "ref")),
-                            json_new_object(call->arena))))
+    if ((err = convene(&run_settings, call, NULL)) ||
+        (err = agent_trial_open(&driven, run_settings,
+                                tool_ref(call, json_get_text(call->arguments, "ref")),
+                                json_new_object(call->arena))))
         return err;
-    if (!court->roots.count)
+    if (!run_settings->roots.count)
         vault_warn(call->vault, NO_ROOT_ADVICE);
-    call->json = outside_opening_json(call->arena, &outside);
+    call->json = agent_trial_opening_json(call->arena, &driven);
     buffer_printf(
         &call->text,
         "Trial %s is open. Probe with trial_probe; `verdict` below is trial_verdict.\n\n%s\n%s",
-        outside.id, json_get_text(call->json, "instructions"), json_get_text(call->json, "prompt"));
+        driven.id, json_get_text(call->json, "instructions"), json_get_text(call->json, "prompt"));
     tell_tools(call, json_object_get(call->json, "tools"));
     return NULL;
 }
@@ -91,18 +94,19 @@ struct error *tool_trial_probe(struct tool_call *call)
 {
     json_t *arguments = json_object_get(call->arguments, "arguments");
     const struct observation *observation;
-    struct outside_trial outside;
-    struct court *court;
+    struct agent_trial driven;
+    struct run_settings *run_settings;
     struct error *err;
 
-    if ((err = resume(&court, &outside, call)) ||
-        (err = outside_probe(&observation, court, &outside, json_get_text(call->arguments, "probe"),
-                             arguments ? arguments : json_new_object(call->arena))))
+    if ((err = resume(&run_settings, &driven, call)) ||
+        (err = agent_trial_probe(&observation, run_settings, &driven,
+                                 json_get_text(call->arguments, "probe"),
+                                 arguments ? arguments : json_new_object(call->arena))))
         return err;
-    call->json = outside_probe_json(call->arena, &outside, observation);
+    call->json = agent_trial_probe_json(call->arena, &driven, observation);
     call->is_error = observation->state >= OBSERVATION_REFUSED;
     fence_add(&call->text,
-              arena_printf(call->arena, "Observation %zu", outside.trial->observations.count),
+              arena_printf(call->arena, "Observation %zu", driven.trial->observations.count),
               json_get_text(call->json, "output"));
     return NULL;
 }
@@ -124,17 +128,17 @@ static void tell_result(struct tool_call *call, const struct result *result)
 struct error *tool_trial_verdict(struct tool_call *call)
 {
     json_t *verdict = json_own(call->arena, json_copy(call->arguments));
-    struct outside_trial outside;
+    struct agent_trial driven;
     struct result result;
-    struct court *court;
+    struct run_settings *run_settings;
     const char *objection;
     struct error *err;
 
     json_object_del(verdict, "trial");
-    if ((err = resume(&court, &outside, call)) ||
-        (err = outside_verdict(&result, &objection, court, &outside, verdict)))
+    if ((err = resume(&run_settings, &driven, call)) ||
+        (err = agent_trial_verdict(&result, &objection, run_settings, &driven, verdict)))
         return err;
-    call->json = outside_verdict_json(call->arena, &result, objection);
+    call->json = agent_trial_verdict_json(call->arena, &result, objection);
     if ((call->is_error = objection != NULL))
         buffer_printf(&call->text, "Not accepted. %s You have one more try.\n", objection);
     else

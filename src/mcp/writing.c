@@ -33,12 +33,13 @@ struct error *tool_add(struct tool_call *call)
     struct receipt receipt;
     struct error *err = addition_read(&addition, call->arena, call->vault, call->arguments, false);
 
-    if (err || (check && (err = vouch_by_check(&addition.wording, call->arena, call->vault, check,
-                                               addition.wording.keys))))
+    if (err ||
+        (check && (err = measure_by_offered_check(&addition.new_claim, call->arena, call->vault,
+                                                  check, addition.new_claim.keys))))
         return err;
     addition.to = tool_ref(call, addition.to);
     addition.only_confirms = true;
-    ARRAY_EACH (premise, &addition.wording.premises)
+    ARRAY_EACH (premise, &addition.new_claim.premises)
         *premise = tool_ref(call, *premise);
     if ((err = change_add(&receipt, call->arena, call->vault, &(struct additions){&addition, 1, 1},
                           call->dry_run)))
@@ -51,11 +52,11 @@ struct error *tool_add(struct tool_call *call)
     return NULL;
 }
 
-static struct error *bury_named(struct tool_call *call, struct wording *wording)
+static struct error *bury_named(struct tool_call *call, struct new_claim *new_claim)
 {
     const json_t *arguments = call->arguments;
     struct bury_request request = {tool_ref(call, json_get_text(arguments, "ref")),
-                                   tool_ref(call, json_get_text(arguments, "by")), wording,
+                                   tool_ref(call, json_get_text(arguments, "by")), new_claim,
                                    .reason = json_get_text(arguments, "reason")};
     struct receipt receipt;
     struct error *err = change_bury(&receipt, call->arena, call->vault, &request, call->dry_run);
@@ -80,23 +81,23 @@ static struct error *bury_named(struct tool_call *call, struct wording *wording)
 }
 
 /* The replacement takes over the scope and the holder, which decide whether it can be measured. */
-static struct error *vouch_for_replacement(struct tool_call *call, struct wording *wording,
-                                           json_t *check)
+static struct error *measure_replacement(struct tool_call *call, struct new_claim *new_claim,
+                                         json_t *check)
 {
     struct memory *dead;
     struct error *err =
-        find_ref(&dead, &call->shelf, tool_ref(call, json_get_text(call->arguments, "ref")));
+        find_ref(&dead, &call->note_cache, tool_ref(call, json_get_text(call->arguments, "ref")));
 
     return err ? err
-               : vouch_by_check(wording, call->arena, call->vault, check,
-                                memory_json(call->arena, dead));
+               : measure_by_offered_check(new_claim, call->arena, call->vault, check,
+                                          memory_json(call->arena, dead));
 }
 
 struct error *tool_supersede(struct tool_call *call)
 {
     json_t *check = take_check(call), *fields = json_new_object(call->arena);
     const char *text = json_get_text(call->arguments, "text");
-    struct wording wording;
+    struct new_claim new_claim;
     struct error *err;
 
     json_set_present(fields, "text", text);
@@ -108,11 +109,11 @@ struct error *tool_supersede(struct tool_call *call)
                          "by leaves the replacement as it is, so it takes no check or evidence");
     if (!text)
         return bury_named(call, NULL);
-    if ((err = wording_read(&wording, call->arena, call->vault, fields, false)) ||
-        (err = wording_check_text(&wording, call->arena)) ||
-        (check && (err = vouch_for_replacement(call, &wording, check))))
+    if ((err = new_claim_read(&new_claim, call->arena, call->vault, fields, false)) ||
+        (err = new_claim_check_text(&new_claim, call->arena)) ||
+        (check && (err = measure_replacement(call, &new_claim, check))))
         return err;
-    return bury_named(call, &wording);
+    return bury_named(call, &new_claim);
 }
 
 struct error *tool_retract(struct tool_call *call)

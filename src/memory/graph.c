@@ -3,35 +3,36 @@
 #include "index/outcomes.h"
 #include "memory/rewind.h"
 
-enum { MOST_KEPT_SHEETS = 64 };
+enum { MOST_KEPT_NOTES = 64 };
 
-struct web {
+struct belief_graph {
     struct arena *arena;
     uint64_t generation; /* of the index that it was read from */
     struct declarations declarations;
-    struct shelf shelf; /* with an arena of its own */
+    struct note_cache note_cache; /* with an arena of its own */
     struct map at_hand;
-    int64_t until;    /* as in the vault that it was read from */
-    struct web *next; /* for a copy of the vault that is rewound to another day */
-    bool following;   /* the notes that are loading are wanted only as premises and rivals */
+    int64_t until;             /* as in the vault that it was read from */
+    struct belief_graph *next; /* for a copy of the vault that is rewound to another day */
+    bool following; /* the notes that are loading are wanted only as premises and rivals */
 };
 
-static void forget(struct web *web)
+static void forget(struct belief_graph *graph)
 {
-    arena_free(web->shelf.arena);
-    arena_free(web->arena);
-    *web = (struct web){.until = web->until, .next = web->next};
+    arena_free(graph->note_cache.arena);
+    arena_free(graph->arena);
+    *graph = (struct belief_graph){.until = graph->until, .next = graph->next};
 }
 
-void web_forget(struct vault *vault)
+void graph_forget(struct vault *vault)
 {
-    for (struct web *web = vault->index ? vault->index->web : NULL; web; web = web->next)
-        forget(web);
+    for (struct belief_graph *graph = vault->index ? vault->index->graph : NULL; graph;
+         graph = graph->next)
+        forget(graph);
 }
 
-static void release(void *web)
+static void release(void *graph)
 {
-    forget(web);
+    forget(graph);
 }
 
 static void warn_of(struct vault *vault, struct error *err)
@@ -41,9 +42,9 @@ static void warn_of(struct vault *vault, struct error *err)
     error_free(err);
 }
 
-static struct web *find_web(struct vault *vault)
+static struct belief_graph *find_graph(struct vault *vault)
 {
-    struct web **link = &vault->index->web;
+    struct belief_graph **link = &vault->index->graph;
 
     while (*link && (*link)->until != vault->until)
         link = &(*link)->next;
@@ -55,21 +56,21 @@ static struct web *find_web(struct vault *vault)
     return *link;
 }
 
-static void read_declarations(struct web *web, struct vault *vault)
+static void read_declarations(struct belief_graph *graph, struct vault *vault)
 {
-    struct declarations *declared = &web->declarations;
+    struct declarations *declared = &graph->declarations;
 
-    forget(web);
-    web->arena = arena_new();
-    web->generation = vault->index->generation;
-    web->shelf = (struct shelf){.arena = arena_new(), .vault = vault};
-    warn_of(vault, vault_read_ledger(&declared->ledger, web->arena, vault, VAULT_LEDGER_ID));
-    sources_read(&declared->sources, web->arena, &declared->ledger);
-    vocabulary_read(&declared->vocabulary, web->arena, &declared->ledger);
+    forget(graph);
+    graph->arena = arena_new();
+    graph->generation = vault->index->generation;
+    graph->note_cache = (struct note_cache){.arena = arena_new(), .vault = vault};
+    warn_of(vault, vault_read_ledger(&declared->ledger, graph->arena, vault, VAULT_LEDGER_ID));
+    sources_read(&declared->sources, graph->arena, &declared->ledger);
+    vocabulary_read(&declared->vocabulary, graph->arena, &declared->ledger);
     ARRAY_EACH (entry, &declared->ledger)
         if (!entry->withdrawn && text_equal(entry->type, ENTRY_DISMISSAL) &&
             json_get_text(entry->json, "pair"))
-            map_put(&declared->dismissals, web->arena, json_get_text(entry->json, "pair"), entry);
+            map_put(&declared->dismissals, graph->arena, json_get_text(entry->json, "pair"), entry);
 }
 
 static void add_past_outcomes(struct vault *const *days, size_t count, const char *id)
@@ -81,103 +82,104 @@ static void add_past_outcomes(struct vault *const *days, size_t count, const cha
     unwound.until = INT64_MAX;
     warn_of(days[0], vault_read_ledger(&whole, scratch, &unwound, id));
     for (size_t i = 0; i < count; i++) {
-        struct web *web = find_web(days[i]);
+        struct belief_graph *graph = find_graph(days[i]);
 
         warn_of(days[i], rewind_ledger(&ledger, scratch, days[i], id, whole));
-        sources_add_outcomes(&web->declarations.sources, web->arena,
+        sources_add_outcomes(&graph->declarations.sources, graph->arena,
                              ledger_outcomes(scratch, &ledger), 1);
     }
     arena_free(scratch);
 }
 
 /* The index knows only how things turned out by today. */
-void web_read_past(struct vault *const *days, size_t count)
+void graph_read_past(struct vault *const *days, size_t count)
 {
     struct arena *scratch = arena_new();
     struct strings ids = outcomes_ledgers(scratch, &days[0]->index->db);
 
     for (size_t i = 0; i < count; i++)
-        read_declarations(find_web(days[i]), days[i]);
+        read_declarations(find_graph(days[i]), days[i]);
     ARRAY_EACH (id, &ids)
         add_past_outcomes(days, count, *id);
     arena_free(scratch);
 }
 
-static struct web *web_of(struct vault *vault)
+static struct belief_graph *graph_of(struct vault *vault)
 {
-    struct web *web = find_web(vault);
+    struct belief_graph *graph = find_graph(vault);
 
-    if (web->arena && web->generation == vault->index->generation)
-        return web;
+    if (graph->arena && graph->generation == vault->index->generation)
+        return graph;
     if (vault->until != INT64_MAX) {
-        web_read_past(&vault, 1);
-        return web;
+        graph_read_past(&vault, 1);
+        return graph;
     }
-    read_declarations(web, vault);
-    outcomes_load(&web->declarations.sources, web->arena, &vault->index->db);
-    return web;
+    read_declarations(graph, vault);
+    outcomes_load(&graph->declarations.sources, graph->arena, &vault->index->db);
+    return graph;
 }
 
-void web_shed(struct vault *vault)
+void graph_shed(struct vault *vault)
 {
-    struct shelf *shelf = &web_of(vault)->shelf;
+    struct note_cache *note_cache = &graph_of(vault)->note_cache;
 
-    if (shelf->sheets.count <= MOST_KEPT_SHEETS)
+    if (note_cache->loaded_notes.count <= MOST_KEPT_NOTES)
         return;
-    arena_free(shelf->arena);
-    *shelf = (struct shelf){.arena = arena_new(), .vault = shelf->vault};
+    arena_free(note_cache->arena);
+    *note_cache = (struct note_cache){.arena = arena_new(), .vault = note_cache->vault};
 }
 
-const struct declarations *web_declarations(struct vault *vault)
+const struct declarations *graph_declarations(struct vault *vault)
 {
-    return &web_of(vault)->declarations;
+    return &graph_of(vault)->declarations;
 }
 
-static void drop_at_hand(void *web)
+static void drop_at_hand(void *graph)
 {
-    ((struct web *)web)->at_hand = (struct map){0};
+    ((struct belief_graph *)graph)->at_hand = (struct map){0};
 }
 
-void web_keep_at_hand(struct vault *vault, struct arena *arena, const struct memory *memory)
+void graph_keep_at_hand(struct vault *vault, struct arena *arena, const struct memory *memory)
 {
-    struct web *web = web_of(vault);
+    struct belief_graph *graph = graph_of(vault);
 
-    if (!web->at_hand.count)
-        arena_defer(arena, drop_at_hand, web);
+    if (!graph->at_hand.count)
+        arena_defer(arena, drop_at_hand, graph);
 
-    map_put(&web->at_hand, web->arena, memory->id, memory);
+    map_put(&graph->at_hand, graph->arena, memory->id, memory);
 }
 
 bool entry_is_link(const struct entry *entry, const struct memory *memory)
 {
-    return !entry->withdrawn && text_equal(entry->words, memory->words) &&
+    return !entry->withdrawn && text_equal(entry->text_hash, memory->text_hash) &&
            (text_equal(entry->type, ENTRY_LINK) || text_equal(entry->type, ENTRY_ALTERNATIVE));
 }
 
-json_t *web_reference(const struct memory *memory)
+json_t *graph_reference(const struct memory *memory)
 {
-    return json_pack("{ssss}", "id", memory->id, "words", memory->words);
+    return json_pack("{ssss}", "id", memory->id, "words", memory->text_hash);
 }
 
-struct error *web_follow(struct memory **out, struct shelf *shelf, const json_t *reference)
+struct error *graph_follow(struct memory **out, struct note_cache *note_cache,
+                           const json_t *reference)
 {
     const char *id = json_get_text(reference, "id");
-    struct error *err = id ? find_id(out, shelf, id) : NULL;
+    struct error *err = id ? find_id(out, note_cache, id) : NULL;
 
-    if (err || !id || (*out && !text_equal((*out)->words, json_get_text(reference, "words"))))
+    if (err || !id || (*out && !text_equal((*out)->text_hash, json_get_text(reference, "words"))))
         *out = NULL;
     return err;
 }
 
-const struct entry *web_link_between(const struct memory *from, const struct memory *to,
-                                     const char *relation)
+const struct entry *graph_link_between(const struct memory *from, const struct memory *to,
+                                       const char *relation)
 {
     ARRAY_EACH (entry, &from->ledger) {
         const json_t *target = json_object_get(entry->json, "to");
 
         if (entry_is_link(entry, from) && to->id &&
             text_equal(json_get_text(target, "id"), to->id) &&
-            text_equal(json_get_text(target, "words"), to->words) &&
+            text_equal(json_get_text(target, "words"), to->text_hash) &&
             (!relation || text_equal(json_get_text(entry->json, "relation"), relation)))
             return entry;
     }
@@ -190,9 +192,9 @@ struct strand {
 };
 
 /* Copies of the beliefs that one projection reaches, tied to each other. */
-struct weaver {
+struct graph_weaver {
     struct vault *vault;
-    struct web *web;
+    struct belief_graph *graph;
     struct arena *arena;
     struct map beliefs;
     struct {
@@ -200,7 +202,7 @@ struct weaver {
     } strands;
 };
 
-static struct belief *add_strand(struct weaver *weaver, const struct memory *memory)
+static struct belief *add_strand(struct graph_weaver *weaver, const struct memory *memory)
 {
     struct belief *belief = arena_alloc(weaver->arena, sizeof *belief);
 
@@ -215,19 +217,19 @@ static struct belief *add_strand(struct weaver *weaver, const struct memory *mem
     return belief;
 }
 
-static const struct belief *belief_at(struct weaver *weaver, const json_t *reference)
+static const struct belief *belief_at(struct graph_weaver *weaver, const json_t *reference)
 {
     const char *id = json_get_text(reference, "id");
     const struct memory *first = weaver->strands.items->memory;
     const struct memory *memory =
-        text_equal(id, first->id) ? first : map_get(&weaver->web->at_hand, id);
+        text_equal(id, first->id) ? first : map_get(&weaver->graph->at_hand, id);
     struct memory *found = NULL;
 
     if (!memory) {
-        warn_of(weaver->vault, web_follow(&found, &weaver->web->shelf, reference));
+        warn_of(weaver->vault, graph_follow(&found, &weaver->graph->note_cache, reference));
         memory = found;
     }
-    if (!memory || !text_equal(memory->words, json_get_text(reference, "words")))
+    if (!memory || !text_equal(memory->text_hash, json_get_text(reference, "words")))
         return NULL;
 
     const struct belief *known = map_get(&weaver->beliefs, id);
@@ -241,7 +243,7 @@ static bool is_rivalry(const struct entry *entry, const struct memory *memory)
            text_equal(json_get_text(entry->json, "relation"), RELATION_CONTRADICTS);
 }
 
-static void tie(struct weaver *weaver, struct strand strand)
+static void tie(struct graph_weaver *weaver, struct strand strand)
 {
     struct map rivals = {0};
 
@@ -274,11 +276,11 @@ static bool has_premises(const struct belief *belief)
 }
 
 /* A rival's own rivals matter only where it is also a premise. */
-static const struct belief *weave(struct weaver *weaver, const struct memory *memory)
+static const struct belief *weave(struct graph_weaver *weaver, const struct memory *memory)
 {
     const struct belief *belief = add_strand(weaver, memory);
 
-    weaver->web->following = true;
+    weaver->graph->following = true;
     tie(weaver, weaver->strands.items[0]);
 
     bool deep = false;
@@ -287,7 +289,7 @@ static const struct belief *weave(struct weaver *weaver, const struct memory *me
         deep |= has_premises(strand->belief);
     for (size_t i = 1; deep && i < weaver->strands.count; i++)
         tie(weaver, weaver->strands.items[i]);
-    weaver->web->following = false;
+    weaver->graph->following = false;
     return belief;
 }
 
@@ -299,16 +301,16 @@ static bool is_tied(const struct memory *memory)
     return has_premises(&memory->belief);
 }
 
-void web_project(struct memory *memory, struct arena *arena, struct vault *vault)
+void graph_project(struct memory *memory, struct arena *arena, struct vault *vault)
 {
-    struct web *web = web_of(vault);
+    struct belief_graph *graph = graph_of(vault);
 
-    belief_apply_sources(&memory->belief, arena, &web->declarations.sources);
+    belief_apply_sources(&memory->belief, arena, &graph->declarations.sources);
     memory->rivals = (struct strings){0};
 
-    struct weaver weaver = {vault, web, .arena = arena_new()};
+    struct graph_weaver weaver = {vault, graph, .arena = arena_new()};
     const struct belief *belief =
-        web->following || !is_tied(memory) ? &memory->belief : weave(&weaver, memory);
+        graph->following || !is_tied(memory) ? &memory->belief : weave(&weaver, memory);
     struct projection projection = belief_project(weaver.arena, belief, vault->today);
 
     memory->projection = projection;

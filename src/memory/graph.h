@@ -9,34 +9,35 @@
 #define RELATION_CONTRADICTS "contradicts"
 #define RELATION_ALTERNATIVE "alternative-to"
 
-/* What the vault's own ledger declares. It lasts until the index is refreshed or web_forget. */
+/* What the vault's own ledger declares. It lasts until the index is refreshed or graph_forget. */
 struct declarations {
     struct ledger ledger;
     struct sources sources; /* with each group's record */
     struct vocabulary vocabulary;
-    struct map dismissals; /* conflict_words to the entry */
+    struct map dismissals; /* conflict_pair_hash to the entry */
 };
 
-const struct declarations *web_declarations(struct vault *vault);
+const struct declarations *graph_declarations(struct vault *vault);
 /* Groups the memory's evidence, follows its premises and rivals, and sets its projection. */
-void web_project(struct memory *memory, struct arena *arena, struct vault *vault);
+void graph_project(struct memory *memory, struct arena *arena, struct vault *vault);
 
 /* During a change: others are weighed against this memory as it stands, not as it was saved. That
  * lasts until the index is refreshed, or `arena`, which holds the memory, is freed. */
-void web_keep_at_hand(struct vault *vault, struct arena *arena, const struct memory *memory);
+void graph_keep_at_hand(struct vault *vault, struct arena *arena, const struct memory *memory);
 /* For copies of one vault that are rewound to several days: reads each ledger once for them all. */
-void web_read_past(struct vault *const *days, size_t count);
+void graph_read_past(struct vault *const *days, size_t count);
 /* Lets go of the notes that were loaded as premises and rivals, once there are many. */
-void web_shed(struct vault *vault);
+void graph_shed(struct vault *vault);
 /* After a write to the vault's own ledger. */
-void web_forget(struct vault *vault);
+void graph_forget(struct vault *vault);
 
 /* Whether it is a link or an alternative that stands, and is about the memory's present words. */
 bool entry_is_link(const struct entry *entry, const struct memory *memory);
 /* The memory that a premise or a link's `to` names: NULL if it is gone, or has other words now. */
-struct error *web_follow(struct memory **out, struct shelf *shelf, const json_t *reference);
+struct error *graph_follow(struct memory **out, struct note_cache *note_cache,
+                           const json_t *reference);
 /* {"id", "words"} */
-json_t *web_reference(const struct memory *memory);
+json_t *graph_reference(const struct memory *memory);
 /* The entry that links the one to the other, or NULL. A NULL relation is any. */
-const struct entry *web_link_between(const struct memory *from, const struct memory *to,
-                                     const char *relation);
+const struct entry *graph_link_between(const struct memory *from, const struct memory *to,
+                                       const char *relation);

@@ -72,15 +72,15 @@ static struct error *walk_note(struct memories *out, struct arena *arena, struct
 {
     struct arena *own = arena_new();
     size_t before = out->count;
-    struct sheet *sheet;
-    struct error *err = sheet_load(&sheet, own, vault, path);
+    struct loaded_note *loaded_note;
+    struct error *err = load_note(&loaded_note, own, vault, path);
 
-    if (!err && walk->wholes && sheet_has_own_memory(sheet) &&
-        walk->accepts(sheet->whole, walk->context))
-        ARRAY_PUSH(arena, out, sheet->whole);
-    for (size_t i = 0; !err && i < sheet->claims.count; i++)
-        if (walk->accepts(&sheet->claims.items[i], walk->context))
-            ARRAY_PUSH(arena, out, &sheet->claims.items[i]);
+    if (!err && walk->wholes && loaded_note_has_own_memory(loaded_note) &&
+        walk->accepts(loaded_note->whole, walk->context))
+        ARRAY_PUSH(arena, out, loaded_note->whole);
+    for (size_t i = 0; !err && i < loaded_note->claims.count; i++)
+        if (walk->accepts(&loaded_note->claims.items[i], walk->context))
+            ARRAY_PUSH(arena, out, &loaded_note->claims.items[i]);
     if (out->count > before)
         arena_defer(arena, release_arena, own);
     else

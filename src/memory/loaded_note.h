@@ -1,9 +1,9 @@
-/* A sheet: one note, with the memories that stand in it. */
+/* A loaded note: one note, with the memories that stand in it. */
 #pragma once
 
 #include "memory/memory.h"
 
-struct sheet {
+struct loaded_note {
     const char *path;
     struct span bytes; /* as they were read */
     struct note note;
@@ -16,16 +16,16 @@ struct sheet {
 
 /* Reads the note as the open transaction would leave it. The index must be fresh. ERROR_MISSING
  * if there is no such file. */
-struct error *sheet_load(struct sheet **out, struct arena *arena, struct vault *vault,
-                         const char *path);
+struct error *load_note(struct loaded_note **out, struct arena *arena, struct vault *vault,
+                        const char *path);
 
 /* The same for bytes that an editor has not saved yet, which are borrowed. */
-struct error *sheet_load_draft(struct sheet **out, struct arena *arena, struct vault *vault,
-                               const char *path, struct span bytes);
+struct error *load_draft_note(struct loaded_note **out, struct arena *arena, struct vault *vault,
+                              const char *path, struct span bytes);
 
 /* The memory with that id, or NULL. */
-struct memory *sheet_find_id(const struct sheet *sheet, const char *id);
+struct memory *loaded_note_find_id(const struct loaded_note *loaded_note, const char *id);
 /* Whether the whole note is a memory apart from its claims: it has its own id, stamp or check. */
-bool sheet_has_own_memory(const struct sheet *sheet);
-/* Works out `stamp` and all that follows from it, after `own` or the ledger has changed. */
-void sheet_reassess(struct memory *memory, struct arena *arena, struct vault *vault);
+bool loaded_note_has_own_memory(const struct loaded_note *loaded_note);
+/* Works out `stamp` and all that follows from it, after `own_stamp` or the ledger has changed. */
+void memory_reassess(struct memory *memory, struct arena *arena, struct vault *vault);

@@ -9,7 +9,7 @@
 
 static void classify(struct memory *memory, const struct belief_model *model)
 {
-    const struct rule *rule = &memory->sheet->rule;
+    const struct rule *rule = &memory->loaded_note->rule;
     const char *kind = json_get_text(memory->stamp, "kind"),
                *class_name = json_get_text(memory->stamp, "class");
     json_t *scope = json_object_get(memory->stamp, "scope");
@@ -37,7 +37,7 @@ static void read_verification(struct memory *memory, int64_t today)
     memory->verified_day = clock_parse_day(json_get_text(memory->stamp, "verified_date"));
 
     bool dated = memory->verified_day != NO_DAY, ahead = memory->verified_day > today + 1;
-    bool applies = memory->verified && !memory->words_changed && !ahead;
+    bool applies = memory->verified && !memory->text_changed && !ahead;
 
     memory->stated = VERIFIED_CLAIMED;
     memory->stated_day = applies && dated ? memory->verified_day : memory->since;
@@ -48,27 +48,27 @@ static void read_verification(struct memory *memory, int64_t today)
 }
 
 /* The words under which a note's ledger speaks of the claims that it covers. */
-static const char *covered_words(const struct memory *cover)
+static const char *stamped_hash(const struct memory *stamped_by)
 {
-    return text_or(json_get_text(cover->stamp, "words"), cover->words);
+    return text_or(json_get_text(stamped_by->stamp, "words"), stamped_by->text_hash);
 }
 
-static bool has_support(const struct ledger *ledger, const char *words)
+static bool has_support(const struct ledger *ledger, const char *text_hash)
 {
     ARRAY_EACH (entry, ledger)
-        if (!entry->withdrawn && entry_supports(entry) && text_equal(entry->words, words))
+        if (!entry->withdrawn && entry_supports(entry) && text_equal(entry->text_hash, text_hash))
             return true;
     return false;
 }
 
-static const struct entry *find_measurement(const struct ledger *ledger, const char *words,
+static const struct entry *find_measurement(const struct ledger *ledger, const char *text_hash,
                                             int64_t day)
 {
     const struct entry *found = NULL;
 
     ARRAY_EACH (entry, ledger)
         if (!entry->withdrawn && entry_supports(entry) && entry->day == day &&
-            text_equal(entry->words, words) &&
+            text_equal(entry->text_hash, text_hash) &&
             text_equal(json_get_text(entry->json, "verified"), "measured") &&
             (entry->witnessed || !found || !found->witnessed))
             found = entry;
@@ -78,7 +78,7 @@ static const struct entry *find_measurement(const struct ledger *ledger, const c
 /* Whether a person has written a stamp that says less than "measured". */
 static bool is_weakened_by_hand(const struct memory *memory)
 {
-    if (!memory->verified || memory->words_changed || memory->stated == VERIFIED_MEASURED)
+    if (!memory->verified || memory->text_changed || memory->stated == VERIFIED_MEASURED)
         return false;
     ARRAY_EACH (item, &memory->belief)
         if (item->entry && !item->against && !json_get_flag(item->entry, "adopted", false) &&
@@ -106,33 +106,33 @@ static void doubt_measurements(struct memory *memory, int64_t today)
 static void gather_belief(struct memory *memory, struct arena *arena,
                           const struct belief_model *model)
 {
-    const struct memory *cover = memory->words_changed ? NULL : memory->cover;
-    const struct ledger *ledger = cover ? &cover->ledger : &memory->ledger;
-    const char *words = cover ? covered_words(cover) : memory->words;
+    const struct memory *stamped_by = memory->text_changed ? NULL : memory->stamped_by;
+    const struct ledger *ledger = stamped_by ? &stamped_by->ledger : &memory->ledger;
+    const char *text_hash = stamped_by ? stamped_hash(stamped_by) : memory->text_hash;
     struct belief *belief = &memory->belief;
 
     *belief = (struct belief){.prior = model_prior(model, memory->kind),
                               .half_life = model_half_life(model, memory->class_name),
                               .superseded = memory->superseded_by != NULL,
                               .rejected = memory->dead};
-    if (cover)
-        belief_add_ledger(belief, arena, ledger, words);
-    belief_add_ledger(belief, arena, &memory->ledger, memory->words);
-    if (memory->stated_day == memory->verified_day || !has_support(ledger, words))
-        belief_add_stamp(belief, arena, ledger, words, memory->stated, memory->stated_day);
+    if (stamped_by)
+        belief_add_ledger(belief, arena, ledger, text_hash);
+    belief_add_ledger(belief, arena, &memory->ledger, memory->text_hash);
+    if (memory->stated_day == memory->verified_day || !has_support(ledger, text_hash))
+        belief_add_stamp(belief, arena, ledger, text_hash, memory->stated, memory->stated_day);
     memory->measurement = memory->stated == VERIFIED_MEASURED
-                              ? find_measurement(ledger, words, memory->stated_day)
+                              ? find_measurement(ledger, text_hash, memory->stated_day)
                               : NULL;
     memory->witnessed = memory->measurement && memory->measurement->witnessed;
 }
 
 static void read_ledger(struct memory *memory)
 {
-    const struct entry *stored = ledger_latest_with(&memory->ledger, "check", memory->words);
-    const struct entry *triage = ledger_latest(&memory->ledger, ENTRY_TRIAGE, memory->words);
+    const struct entry *stored = ledger_latest_with(&memory->ledger, "check", memory->text_hash);
+    const struct entry *triage = ledger_latest(&memory->ledger, ENTRY_TRIAGE, memory->text_hash);
     const struct contribution *dispute = memory->dead ? NULL : belief_dispute(&memory->belief);
 
-    memory->check = json_object_get(memory->own, "check");
+    memory->check = json_object_get(memory->own_stamp, "check");
     memory->check_is_written = memory->check != NULL;
     if (!memory->check && stored && json_is_object(json_object_get(stored->json, "check")))
         memory->check = json_object_get(stored->json, "check");
@@ -228,7 +228,7 @@ void memory_assess(struct memory *memory, struct arena *arena, struct vault *vau
     read_ledger(memory);
     read_clock(memory, vault->today);
     memory->applies = applies_on(memory, vault->today);
-    web_project(memory, arena, vault);
+    graph_project(memory, arena, vault);
     read_state(memory, arena, vault);
 }
 
@@ -282,7 +282,7 @@ json_t *memory_json(struct arena *arena, const struct memory *memory)
     json_set_text(json, "verified_date", clock_format_day(arena, memory->verified_day));
     json_set_text(json, "evidence", memory->evidence);
     json_set_flag(json, "witnessed", memory->witnessed);
-    json_set_flag(json, "words_changed", memory->words_changed);
+    json_set_flag(json, "words_changed", memory->text_changed);
     json_set_text(json, "counts_as", verified_name(memory->counts_as));
     json_set_text(json, "dated", clock_format_day(arena, memory->stated_day));
     json_set_text(json, "due_date", clock_format_day(arena, memory->due_day));

@@ -8,25 +8,25 @@
 #define HOLDER_SELF "self"
 
 /* Where a stamp stands, or would be written. */
-enum stamp_home { HOME_FRONTMATTER, HOME_COMMENT, HOME_LEDGER };
+enum stamp_place { STAMP_IN_FRONTMATTER, STAMP_IN_COMMENT, STAMP_IN_LEDGER };
 
-struct sheet;
+struct loaded_note;
 
 /* Strings may be NULL, and days NO_DAY, unless it says otherwise. */
 struct memory {
-    const struct sheet *sheet;
-    const struct claim *claim;       /* NULL for a whole note that is more than one claim */
-    const char *id;                  /* NULL until something is recorded */
-    const char *path, *text, *words; /* never NULL */
+    const struct loaded_note *loaded_note;
+    const struct claim *claim;           /* NULL for a whole note that is more than one claim */
+    const char *id;                      /* NULL until something is recorded */
+    const char *path, *text, *text_hash; /* never NULL */
     size_t line;
     int64_t occurrence; /* among equal words in its note; WHOLE_NOTE without a claim */
     int64_t since;      /* the day on which its words were last changed; always set */
 
-    enum stamp_home home;
-    json_t *own;                /* the keys of its own stamp, or NULL */
-    json_t *stamp;              /* those, over what it takes from its note; never NULL */
-    const struct memory *cover; /* the note whose stamp speaks for it, or NULL */
-    const char *copied_id;      /* the id of a stamp that is only a copy, and so does not count */
+    enum stamp_place stamp_place;
+    json_t *own_stamp;               /* the keys of its own stamp, or NULL */
+    json_t *stamp;                   /* those, over what it takes from its note; never NULL */
+    const struct memory *stamped_by; /* the note whose stamp speaks for it, or NULL */
+    const char *copied_id; /* the id of a stamp that is only a copy, and so does not count */
     struct ledger ledger;
 
     const char *kind, *class_name, *holder; /* never NULL */
@@ -36,13 +36,13 @@ struct memory {
 
     const char *verified, *evidence; /* as the stamp says */
     int64_t verified_day;
-    bool words_changed;              /* since the stamp was made */
+    bool text_changed;               /* since the stamp was made */
     enum verified stated;            /* what the stamp was worth on its day */
     int64_t stated_day;              /* always set */
     enum verified counts_as;         /* what it is worth now */
     const struct entry *measurement; /* the entry behind a measured stamp, or NULL */
     bool witnessed;
-    json_t *check;         /* or NULL; it is `unknown` while `words_changed` */
+    json_t *check;         /* or NULL; it is `unknown` while `text_changed` */
     bool check_is_written; /* by a person, in the stamp, rather than left in the ledger */
     int64_t stale_day, due_day, disputed_day;
     const json_t *dispute; /* the entry that still stands against it, or NULL */

@@ -18,7 +18,7 @@ void recall_note(struct arena *arena, const struct vault *vault, const struct me
     struct span log;
 
     ARRAY_EACH (memory, recalled)
-        buffer_printf(&lines, "%lld %s\n", (long long)vault->today, (*memory)->words);
+        buffer_printf(&lines, "%lld %s\n", (long long)vault->today, (*memory)->text_hash);
 
     int fd =
         lines.length

@@ -12,24 +12,24 @@ static bool was_born(const struct memory *memory, int64_t day)
     int64_t stamped = clock_parse_day(json_get_text(memory->stamp, "verified_date"));
 
     ARRAY_EACH (entry, &memory->ledger)
-        if (text_equal(entry->words, memory->words))
+        if (text_equal(entry->text_hash, memory->text_hash))
             return true;
     ARRAY_EACH (entry, &memory->ledger.later) {
-        if (!text_equal(entry->words, memory->words) || !entry_supports(entry))
+        if (!text_equal(entry->text_hash, memory->text_hash) || !entry_supports(entry))
             continue;
         /* Words that doxa wrote begin with their first entry; those that it found are older. */
         if (!is_adopted(entry) && !text_equal(entry->type, ENTRY_CONFIRMATION))
             return false;
         return !memory->unborn || (is_adopted(entry) && entry->day <= day);
     }
-    return !memory->unborn || (!memory->words_changed && stamped != NO_DAY && stamped <= day);
+    return !memory->unborn || (!memory->text_changed && stamped != NO_DAY && stamped <= day);
 }
 
-static void prefer(const struct entry **best, const struct entry *entry, const char *words)
+static void prefer(const struct entry **best, const struct entry *entry, const char *text_hash)
 {
     enum verified ours = VERIFIED_CLAIMED, theirs = VERIFIED_INFERRED;
 
-    if (entry->withdrawn || !entry_supports(entry) || !text_equal(entry->words, words))
+    if (entry->withdrawn || !entry_supports(entry) || !text_equal(entry->text_hash, text_hash))
         return;
     verified_parse(&ours, json_get_text(entry->json, "verified"));
     if (*best)
@@ -44,11 +44,11 @@ static void rewind_verification(struct memory *memory, struct arena *arena, int6
     bool outdated = clock_parse_day(json_get_text(memory->stamp, "verified_date")) > day;
 
     ARRAY_EACH (entry, &memory->ledger)
-        prefer(&best, entry, memory->words);
+        prefer(&best, entry, memory->text_hash);
     ARRAY_EACH (entry, &memory->ledger.later) {
         outdated |= entry_supports(entry) || json_object_get(entry->json, "withdraws");
         if (is_adopted(entry) && entry->day <= day)
-            prefer(&best, entry, memory->words);
+            prefer(&best, entry, memory->text_hash);
     }
     if (!outdated)
         return;
@@ -63,7 +63,7 @@ static void rewind_verification(struct memory *memory, struct arena *arena, int6
 
 static void rewind_death(struct memory *memory, struct arena *arena, int64_t day)
 {
-    const struct memory *whole = memory->sheet->whole;
+    const struct memory *whole = memory->loaded_note->whole;
     const struct ledger *ledgers[] = {&memory->ledger, whole ? &whole->ledger : &memory->ledger};
     const struct entry *death = NULL;
     bool died_later = clock_parse_day(json_get_text(memory->stamp, "retracted")) > day;

@@ -45,7 +45,7 @@ const char *describe_standing(struct arena *arena, const struct vault *vault,
         return arena_printf(arena, "measured %s%s", age, witness);
     if (memory->stated == VERIFIED_MEASURED)
         return arena_printf(arena, "stale: measured %s%s, counts as claimed", age, witness);
-    if (memory->words_changed)
+    if (memory->text_changed)
         return arena_printf(arena, "reworded %s, counts as claimed, unchecked", age);
     return arena_printf(arena, "%s %s, unchecked", verified_name(memory->counts_as), age);
 }

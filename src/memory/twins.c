@@ -9,16 +9,16 @@ struct twins {
 void twins_describe(json_t *entry, struct arena *arena, struct vault *vault,
                     const struct memory *memory)
 {
-    struct strings saying = index_notes_saying(arena, vault->index, memory->words);
+    struct strings same_text = index_notes_with_text(arena, vault->index, memory->text_hash);
     struct strings paths = {0}, headings = {0};
 
     if (!memory->claim)
         return;
-    ARRAY_EACH (path, &saying)
+    ARRAY_EACH (path, &same_text)
         if (!text_equal(*path, memory->path) && paths.count < MOST_TWINS)
             ARRAY_PUSH(arena, &paths, *path);
-    ARRAY_EACH (claim, &memory->sheet->note.claims)
-        if (text_equal(claim->words, memory->words) && headings.count < MOST_TWINS &&
+    ARRAY_EACH (claim, &memory->loaded_note->note.claims)
+        if (text_equal(claim->text_hash, memory->text_hash) && headings.count < MOST_TWINS &&
             !text_equal(claim->headings, memory->claim->headings))
             ARRAY_PUSH(arena, &headings, claim->headings);
     json_set_present(entry, "headings", *memory->claim->headings ? memory->claim->headings : NULL);
@@ -49,9 +49,9 @@ bool twins_is_mistaken(struct arena *arena, const struct memory *memory)
 static struct error *recorded_headings(const char **out, struct arena *arena, struct vault *vault,
                                        const struct memory *memory, size_t occurrence)
 {
-    const char *id =
-        index_traced_id(arena, vault->index,
-                        (struct trace){NULL, memory->path, memory->words, (int64_t)occurrence});
+    const char *id = index_id_at_location(
+        arena, vault->index,
+        (struct ledger_location){NULL, memory->path, memory->text_hash, (int64_t)occurrence});
     struct ledger ledger = {0};
     struct error *err = id ? vault_read_ledger(&ledger, arena, vault, id) : NULL;
     const json_t *seen = last_sighting(&ledger);
@@ -87,16 +87,17 @@ static struct error *renumber(const struct twins *twins, struct arena *arena, st
     return NULL;
 }
 
-struct error *twins_renumber(struct sheet *sheet, struct arena *arena, struct vault *vault)
+struct error *twins_renumber(struct loaded_note *loaded_note, struct arena *arena,
+                             struct vault *vault)
 {
     struct map by_words = {0};
     struct error *err;
 
-    ARRAY_EACH (memory, &sheet->claims)
+    ARRAY_EACH (memory, &loaded_note->claims)
         if (memory->occurrence == 1)
-            map_put(&by_words, arena, memory->words, arena_alloc(arena, sizeof(struct twins)));
-    ARRAY_EACH (memory, &sheet->claims) {
-        struct twins *twins = map_get(&by_words, memory->words);
+            map_put(&by_words, arena, memory->text_hash, arena_alloc(arena, sizeof(struct twins)));
+    ARRAY_EACH (memory, &loaded_note->claims) {
+        struct twins *twins = map_get(&by_words, memory->text_hash);
 
         if (twins)
             ARRAY_PUSH(arena, twins, memory);

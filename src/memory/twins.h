@@ -11,7 +11,8 @@ void twins_describe(json_t *entry, struct arena *arena, struct vault *vault,
                     const struct memory *memory);
 /* Renumbers a note's equal claims, so that each keeps the `occurrence` that was recorded under its
  * headings, whatever has been written above it since. */
-struct error *twins_renumber(struct sheet *sheet, struct arena *arena, struct vault *vault);
+struct error *twins_renumber(struct loaded_note *loaded_note, struct arena *arena,
+                             struct vault *vault);
 /* Whether the memory stands where its ledger knew of a twin, and so is not what the ledger is
  * about. */
 bool twins_is_mistaken(struct arena *arena, const struct memory *memory);

@@ -4,7 +4,7 @@
 #include "note/inline.h"
 #include "note/splice.h"
 
-struct reader {
+struct blocks_reader {
     struct arena *arena;
     const struct note *note;
     size_t at, line;
@@ -12,12 +12,12 @@ struct reader {
     const struct context *context; /* likewise */
 };
 
-static struct span line_at(const struct reader *reader, size_t at)
+static struct span line_at(const struct blocks_reader *reader, size_t at)
 {
     return span_slice(reader->note->text, at, line_after(reader->note->text, at));
 }
 
-static void skip_to(struct reader *reader, size_t end)
+static void skip_to(struct blocks_reader *reader, size_t end)
 {
     for (; reader->at < end; reader->line++)
         reader->at = line_after(reader->note->text, reader->at);
@@ -39,7 +39,8 @@ static bool is_empty(struct span line)
     return strspn(line.data, " \t\r\n>") >= line.length;
 }
 
-static const struct context *context_at(struct reader *reader, size_t line, enum context_form form)
+static const struct context *context_at(struct blocks_reader *reader, size_t line,
+                                        enum context_form form)
 {
     const struct context *end = reader->note->contexts.items + reader->note->contexts.count;
 
@@ -53,7 +54,7 @@ static const struct context *context_at(struct reader *reader, size_t line, enum
 }
 
 /* Where the block of code that starts here ends, or 0 if none does. */
-static size_t end_of_code(struct reader *reader)
+static size_t end_of_code(struct blocks_reader *reader)
 {
     bool fenced = is_fence(line_at(reader, reader->at));
     const struct context *code = context_at(reader, reader->line + fenced, CONTEXT_CODE);
@@ -73,7 +74,7 @@ static enum block_kind kind_of_line(struct span line)
     return has(line, "[Superseded](") || has(line, "[Retracted](") ? BLOCK_GRAVE_LINK : BLOCK_LINE;
 }
 
-static void read_other(struct block *block, struct reader *reader)
+static void read_other(struct block *block, struct blocks_reader *reader)
 {
     struct span text = reader->note->text, line = line_at(reader, reader->at);
     struct span next = span_trim(line_at(reader, reader->at + line.length));
@@ -98,7 +99,7 @@ static void read_other(struct block *block, struct reader *reader)
     block->gap = block->comment = block->tail = span_slice(text, end, end);
 }
 
-static void read_claim(struct block *block, struct reader *reader)
+static void read_claim(struct block *block, struct blocks_reader *reader)
 {
     const struct claim *claim = block->claim = reader->claim++;
     struct span text = reader->note->text;
@@ -133,7 +134,7 @@ static const char *key_of(struct arena *arena, const struct block *block)
     return key.data;
 }
 
-static bool at_claim(struct reader *reader)
+static bool at_claim(struct blocks_reader *reader)
 {
     const struct claim *end = reader->note->claims.items + reader->note->claims.count;
 
@@ -155,12 +156,12 @@ struct blocks blocks_read(struct arena *arena, const struct note *note)
     whole.contexts.items =
         note->contexts.count ? note->contexts.items : (struct context *)&no_context;
 
-    struct reader reader = {arena,
-                            &whole,
-                            note->body_start,
-                            line_number(note->text, note->body_start),
-                            whole.claims.items,
-                            whole.contexts.items};
+    struct blocks_reader reader = {arena,
+                                   &whole,
+                                   note->body_start,
+                                   line_number(note->text, note->body_start),
+                                   whole.claims.items,
+                                   whole.contexts.items};
 
     for (;;) {
         size_t start = reader.at;
@@ -192,10 +193,10 @@ const char *block_id(const struct block *block)
 
 bool block_replaces(const struct merge *merge, const struct block *block, const struct block *old)
 {
-    if (!block->claim || !old->claim || text_equal(block->claim->words, old->claim->words))
+    if (!block->claim || !old->claim || text_equal(block->claim->text_hash, old->claim->text_hash))
         return false;
     if (block_id(block) && text_equal(block_id(block), block_id(old)))
         return false;
     return json_object_get(block->claim->stamp.keys, "supersedes") ||
-           map_get(&merge->replacements, block->claim->words);
+           map_get(&merge->replacements, block->claim->text_hash);
 }

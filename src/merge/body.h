@@ -11,7 +11,7 @@ struct piece {
     bool is_marked;                     /* both sides, between conflict markers */
 };
 
-struct pieces {
+struct body_pieces {
     ARRAY_OF(struct piece);
 };
 
@@ -19,7 +19,7 @@ struct body {
     const struct sides *sides;
     struct blocks blocks[VERSIONS];
     struct descent descents[VERSIONS]; /* of the two sides */
-    struct pieces pieces;
+    struct body_pieces pieces;
     bool lost_claims; /* one of the base's was buried or deleted */
 };
 
@@ -34,7 +34,7 @@ struct piece *body_take(struct body *body, int side, const struct block *block);
 void piece_merge_stamps(struct piece *piece, const struct sides *sides);
 
 /* No data if the pieces would not read as the claims that they are. */
-struct span pieces_render(const struct sides *sides, const struct pieces *pieces,
+struct span pieces_render(const struct sides *sides, const struct body_pieces *pieces,
                           struct span trailer);
 /* Reads a body that has no frontmatter above it yet. */
 struct note body_parse(struct arena *arena, struct span body);

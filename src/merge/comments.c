@@ -12,7 +12,7 @@ static const struct stamp *stamp_of(const struct block *block)
 
 static bool has_words(const struct block *block, const struct claim *claim)
 {
-    return block && block->claim && text_equal(block->claim->words, claim->words);
+    return block && block->claim && text_equal(block->claim->text_hash, claim->text_hash);
 }
 
 static void take_comment(struct piece *piece, const struct block *from)
@@ -46,7 +46,7 @@ static json_t *keys_of(bool *misfit, struct arena *arena, const struct piece *pi
     *misfit = false;
     keys = json_own(arena, json_copy(keys));
     if (!json_object_get(keys, "words"))
-        json_set_text(keys, "words", block->claim->words);
+        json_set_text(keys, "words", block->claim->text_hash);
     return keys;
 }
 

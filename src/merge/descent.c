@@ -53,7 +53,7 @@ static struct traits traits_of(const struct merge *merge, const struct block *bl
 
     for (unsigned attempt = 0; block->claim && !block_id(block) && attempt < ID_ATTEMPTS; attempt++)
         ARRAY_PUSH(merge->arena, &traits.first_ids,
-                   stamp_mint_id(merge->arena, merge->path, block->claim->words, attempt));
+                   stamp_mint_id(merge->arena, merge->path, block->claim->text_hash, attempt));
     return traits;
 }
 
@@ -63,7 +63,7 @@ static unsigned score_claims(const struct tracer *tracer, size_t old, size_t new
     const char *replaced = json_get_text(is->claim->stamp.keys, "supersedes");
 
     if ((block_id(is) && text_equal(block_id(is), block_id(was))) ||
-        text_equal(is->claim->words, was->claim->words))
+        text_equal(is->claim->text_hash, was->claim->text_hash))
         return SAME;
     if (replaced && (text_equal(replaced, block_id(was)) ||
                      strings_contain(&tracer->of_base[old].first_ids, replaced)))
@@ -137,7 +137,7 @@ static const char *by_key(const struct block *block)
 
 static const char *by_words(const struct block *block)
 {
-    return block->claim ? block->claim->words : NULL;
+    return block->claim ? block->claim->text_hash : NULL;
 }
 
 static const char *by_replaced_id(const struct block *block)

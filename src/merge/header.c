@@ -7,10 +7,10 @@ static struct span header_of(const struct note *note)
     return span_slice(note->text, 0, note->body_start);
 }
 
-static bool has_claim(const struct note *note, const char *words)
+static bool has_claim(const struct note *note, const char *text_hash)
 {
     ARRAY_EACH (claim, &note->claims)
-        if (text_equal(claim->words, words))
+        if (text_equal(claim->text_hash, text_hash))
             return true;
     return false;
 }
@@ -21,33 +21,34 @@ static bool is_replacement(const struct claim *claim)
            json_object_get(claim->stamp.keys, "verified");
 }
 
-/* The `words` with which a stamp over a note's first claims covers just those in the merged note.
- * As after `supersede`, they reach over replacements, which have stamps of their own. NULL if any
- * other words have come between. */
+/* The `text_hash` with which a stamp over a note's first claims covers just those in the merged
+ * note. As after `supersede`, they reach over replacements, which have stamps of their own. NULL if
+ * any other words have come between. */
 static const char *words_after_merge(struct arena *arena, const struct note *own, size_t extent,
                                      const struct note *merged)
 {
     struct note covered = *merged;
-    struct map words = {0};
+    struct map text_hash = {0};
     size_t count = 0, original = 0;
 
     for (size_t i = 0; i < extent; i++)
-        map_put(&words, arena, own->claims.items[i].words, own);
+        map_put(&text_hash, arena, own->claims.items[i].text_hash, own);
     for (; count < merged->claims.count; count++) {
-        bool is_own = map_get(&words, merged->claims.items[count].words);
+        bool is_own = map_get(&text_hash, merged->claims.items[count].text_hash);
 
         if (!is_own && !is_replacement(&merged->claims.items[count]))
             break;
         original += is_own;
     }
     for (size_t i = count; i < merged->claims.count; i++)
-        if (map_get(&words, merged->claims.items[i].words))
+        if (map_get(&text_hash, merged->claims.items[i].text_hash))
             return NULL;
     covered.claims.count = count;
-    return original ? note_words(arena, &covered) : NULL;
+    return original ? note_text_hash(arena, &covered) : NULL;
 }
 
-/* A version's keys, with `words` made to fit the merged note where that can honestly be done. */
+/* A version's keys, with `text_hash` made to fit the merged note where that can honestly be done.
+ */
 static json_t *fitted_keys(bool *misfit, struct arena *arena, const struct note *own,
                            const struct note *merged)
 {
@@ -58,17 +59,17 @@ static json_t *fitted_keys(bool *misfit, struct arena *arena, const struct note 
     if (!json_object_get(keys, "verified") && !json_object_get(keys, "check"))
         return keys;
 
-    const char *words = text_or(json_get_text(keys, "words"), note_words(arena, own));
-    size_t extent = note_words_extent(arena, own, words);
-    bool is_one_claim = has_claim(own, words);
+    const char *text_hash = text_or(json_get_text(keys, "words"), note_text_hash(arena, own));
+    size_t extent = note_hash_extent(arena, own, text_hash);
+    bool is_one_claim = has_claim(own, text_hash);
 
-    if (text_equal(words, note_words(arena, merged)) || (!extent && !is_one_claim))
+    if (text_equal(text_hash, note_text_hash(arena, merged)) || (!extent && !is_one_claim))
         return keys;
 
-    const char *fitted = is_one_claim ? (has_claim(merged, words) ? words : NULL)
+    const char *fitted = is_one_claim ? (has_claim(merged, text_hash) ? text_hash : NULL)
                                       : words_after_merge(arena, own, extent, merged);
 
-    json_set_text(keys, "words", text_or(fitted, words));
+    json_set_text(keys, "words", text_or(fitted, text_hash));
     /* A stamp that was written by hand is in no ledger, so it stays, tied to its own words. */
     *misfit = !fitted && json_object_get(keys, "id");
     return keys;

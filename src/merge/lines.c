@@ -2,7 +2,7 @@
 
 #include "merge/align.h"
 
-struct lines {
+struct merge_lines {
     struct strings keys; /* without their ends */
     struct {
         ARRAY_OF(const char *);
@@ -13,9 +13,9 @@ struct lines {
     size_t next; /* among the changes */
 };
 
-static struct lines split(struct arena *arena, struct span text)
+static struct merge_lines split(struct arena *arena, struct span text)
 {
-    struct lines lines = {0};
+    struct merge_lines lines = {0};
     struct span line, rest = text.data ? text : span_of("");
 
     ARRAY_PUSH(arena, &lines.starts, rest.data);
@@ -26,13 +26,13 @@ static struct lines split(struct arena *arena, struct span text)
     return lines;
 }
 
-static struct span text_of(const struct lines *lines, size_t start, size_t end)
+static struct span text_of(const struct merge_lines *lines, size_t start, size_t end)
 {
     return (struct span){lines->starts.items[start],
                          (size_t)(lines->starts.items[end] - lines->starts.items[start])};
 }
 
-static void add_change(struct lines *side, struct arena *arena, struct stretch change,
+static void add_change(struct merge_lines *side, struct arena *arena, struct stretch change,
                        enum line_merge how)
 {
     while (how == LINES_APART && change.old_end - change.old_start > 1 &&
@@ -47,8 +47,8 @@ static void add_change(struct lines *side, struct arena *arena, struct stretch c
         ARRAY_PUSH(arena, &side->changes, change);
 }
 
-static void find_changes(struct lines *side, struct arena *arena, const struct lines *base,
-                         enum line_merge how)
+static void find_changes(struct merge_lines *side, struct arena *arena,
+                         const struct merge_lines *base, enum line_merge how)
 {
     const size_t *matches = align_equal(arena, &base->keys, &side->keys);
     size_t old = 0, new = 0;
@@ -63,13 +63,13 @@ static void find_changes(struct lines *side, struct arena *arena, const struct l
     add_change(side, arena, (struct stretch){old, base->keys.count, new, side->keys.count}, how);
 }
 
-static const struct stretch *next_change(const struct lines *side)
+static const struct stretch *next_change(const struct merge_lines *side)
 {
     return side->next < side->changes.count ? &side->changes.items[side->next] : NULL;
 }
 
 /* The change that starts first, and of two that start together the shorter; NULL at the end. */
-static const struct stretch *earliest_change(const struct lines lines[VERSIONS])
+static const struct stretch *earliest_change(const struct merge_lines lines[VERSIONS])
 {
     const struct stretch *a = next_change(&lines[FIRST]), *b = next_change(&lines[SECOND]);
 
@@ -82,7 +82,7 @@ static const struct stretch *earliest_change(const struct lines lines[VERSIONS])
 
 /* Takes the changes that overlap `region`, and widens it over them. `ends` are where each version
  * has got to. */
-static void take_overlapping(size_t ends[VERSIONS], struct lines lines[VERSIONS],
+static void take_overlapping(size_t ends[VERSIONS], struct merge_lines lines[VERSIONS],
                              struct stretch region, enum line_merge how)
 {
     size_t old_ends[VERSIONS] = {region.old_start, region.old_start, region.old_start};
@@ -121,7 +121,7 @@ bool merge_lines(struct span *out, const struct sides *sides, const struct span 
                  enum line_merge how)
 {
     struct buffer merged = buffer_new(sides->arena);
-    struct lines lines[VERSIONS];
+    struct merge_lines lines[VERSIONS];
     size_t at[VERSIONS] = {0};
     bool clean = true;
 

@@ -36,9 +36,9 @@ static void read_arrivals(struct arrivals *arrivals, struct tree_merge *tree, in
             continue;
         if (json_get_text(note.stamp.keys, "id"))
             map_put(&arrivals->files, arena, json_get_text(note.stamp.keys, "id"), *file);
-        map_put(&arrivals->files, arena, note_words(arena, &note), *file);
+        map_put(&arrivals->files, arena, note_text_hash(arena, &note), *file);
         ARRAY_EACH (claim, &note.claims)
-            map_put(&arrivals->files, arena, claim->words, *file);
+            map_put(&arrivals->files, arena, claim->text_hash, *file);
     }
 }
 
@@ -53,9 +53,9 @@ static struct tree_file *find_new_name(struct arrivals *arrivals, struct tree_me
 
     struct tree_file *file = map_get(&arrivals->files, json_get_text(old->stamp.keys, "id"));
 
-    file = file ? file : map_get(&arrivals->files, note_words(tree->arena, old));
+    file = file ? file : map_get(&arrivals->files, note_text_hash(tree->arena, old));
     for (size_t i = 0; !file && i < old->claims.count; i++) {
-        struct tree_file *holder = map_get(&arrivals->files, old->claims.items[i].words);
+        struct tree_file *holder = map_get(&arrivals->files, old->claims.items[i].text_hash);
         size_t *count =
             holder ? map_ensure(&votes, tree->arena, holder->path, sizeof *count) : NULL;
 

@@ -4,7 +4,7 @@
 #include "merge/stamps.h"
 #include "note/edit.h"
 
-static void keep_pieces(struct pieces *pieces, const bool *dropped)
+static void keep_pieces(struct body_pieces *pieces, const bool *dropped)
 {
     size_t count = 0;
 
@@ -34,10 +34,10 @@ static void unite_twins(struct body *body)
         if (!piece->is_new || !piece->block.claim)
             continue;
 
-        struct piece *twin = map_get(&added, piece->block.claim->words);
+        struct piece *twin = map_get(&added, piece->block.claim->text_hash);
 
         if (!twin || !may_be_one(twin, piece)) {
-            map_put(&added, arena, piece->block.claim->words, piece);
+            map_put(&added, arena, piece->block.claim->text_hash, piece);
             continue;
         }
         twin->from[BASE] = NULL;
@@ -80,7 +80,7 @@ static void unite_banners(struct body *body)
 }
 
 /* Below a claim, a banner would read as one. */
-static void raise_banners(struct pieces *pieces)
+static void raise_banners(struct body_pieces *pieces)
 {
     size_t top = 0;
 
@@ -94,7 +94,7 @@ static void raise_banners(struct pieces *pieces)
     }
 }
 
-static bool has_claim_by(const struct pieces *pieces, int side, bool is_new)
+static bool has_claim_by(const struct body_pieces *pieces, int side, bool is_new)
 {
     ARRAY_EACH (piece, pieces)
         if (piece->author == side && piece->is_new == is_new && piece->block.claim)
@@ -103,13 +103,13 @@ static bool has_claim_by(const struct pieces *pieces, int side, bool is_new)
 }
 
 /* Takes a side's new blocks out, with copies of the headings that they stood under. */
-static struct pieces take_new(struct body *body, int side)
+static struct body_pieces take_new(struct body *body, int side)
 {
     struct arena *arena = body->sides->arena;
     const struct blocks *blocks = &body->blocks[side];
     bool *taken = arena_array(arena, body->pieces.count, sizeof *taken);
     bool *wanted = arena_array(arena, blocks->count, sizeof *wanted);
-    struct pieces new = {0};
+    struct body_pieces new = {0};
 
     ARRAY_EACH (piece, &body->pieces) {
         if (!piece->is_new || piece->author != side)
@@ -156,7 +156,7 @@ static const char *rescue_unseen(struct body *body, const struct note notes[VERS
     if (!has_claim_by(&body->pieces, living, true))
         return NULL;
 
-    struct pieces new = take_new(body, living);
+    struct body_pieces new = take_new(body, living);
     struct span text = pieces_render(sides, &new, span_of(""));
 
     if (!text.data || !sides->merge->may_split)
@@ -215,13 +215,14 @@ static struct span remains(struct body *body, const struct note notes[VERSIONS],
 {
     const struct sides *sides = body->sides;
     const json_t *old = notes[BASE].stamp.keys;
-    const char *words = note_words(sides->arena, &notes[BASE]);
+    const char *text_hash = note_text_hash(sides->arena, &notes[BASE]);
     bool is_dead = stamp_is_tombstone(notes[SECOND].stamp.keys);
     bool is_purged = map_get(&sides->merge->purged, json_get_text(old, "id")) ||
-                     map_get(&sides->merge->purged, words);
+                     map_get(&sides->merge->purged, text_hash);
 
-    if (is_dead && (is_purged || (stamp_is_tombstone(old) &&
-                                  text_equal(words, note_words(sides->arena, &notes[SECOND])))))
+    if (is_dead &&
+        (is_purged || (stamp_is_tombstone(old) &&
+                       text_equal(text_hash, note_text_hash(sides->arena, &notes[SECOND])))))
         return (struct span){0};
     if (stamp_is_tombstone(old) && !is_purged)
         return clash_whole(sides, texts, "one side deleted it, and the other changed it");
@@ -253,7 +254,7 @@ static bool are_namesakes(struct arena *arena, const struct note notes[VERSIONS]
         !text_equal(notes[FIRST].title, notes[SECOND].title))
         return true;
     return (json_object_size(first) || json_object_size(second)) && !same_value(first, second) &&
-           !text_equal(note_words(arena, &notes[FIRST]), note_words(arena, &notes[SECOND]));
+           !text_equal(note_text_hash(arena, &notes[FIRST]), note_text_hash(arena, &notes[SECOND]));
 }
 
 struct span merge_notes(const struct sides *sides, const struct span texts[VERSIONS])

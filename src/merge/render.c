@@ -62,8 +62,8 @@ static bool continues_list(const struct piece *above, const struct piece *below)
            *above->block.head.data == *own->head.data;
 }
 
-static struct span join(const struct sides *sides, const struct pieces *pieces, struct span trailer,
-                        enum spacing spacing)
+static struct span join(const struct sides *sides, const struct body_pieces *pieces,
+                        struct span trailer, enum spacing spacing)
 {
     struct buffer text = buffer_new(sides->arena);
 
@@ -83,7 +83,7 @@ static struct span join(const struct sides *sides, const struct pieces *pieces, 
     return buffer_span(&text);
 }
 
-static bool reads_as(const struct pieces *pieces, struct span text)
+static bool reads_as(const struct body_pieces *pieces, struct span text)
 {
     struct arena *scratch = arena_new();
     struct note note = body_parse(scratch, text);
@@ -95,7 +95,7 @@ static bool reads_as(const struct pieces *pieces, struct span text)
         if (!piece->block.claim || !same)
             continue;
         same = count < note.claims.count &&
-               text_equal(note.claims.items[count].words, piece->block.claim->words) &&
+               text_equal(note.claims.items[count].text_hash, piece->block.claim->text_hash) &&
                !note.claims.items[count].stamp.yaml.data == !piece->block.comment.length;
         count++;
     }
@@ -104,7 +104,7 @@ static bool reads_as(const struct pieces *pieces, struct span text)
     return same || is_marked;
 }
 
-struct span pieces_render(const struct sides *sides, const struct pieces *pieces,
+struct span pieces_render(const struct sides *sides, const struct body_pieces *pieces,
                           struct span trailer)
 {
     for (enum spacing spacing = SPACE_PARAGRAPHS; spacing <= SPACE_EVERYTHING; spacing++) {

@@ -6,15 +6,16 @@
 enum { EXCERPT_LENGTH = 60 };
 
 /* From the weakest to the strongest. */
-enum fate { KEPT, REWRAPPED, EDITED, DELETED, BURIED, REPLACED };
+enum resolve_fate { KEPT, REWRAPPED, EDITED, DELETED, BURIED, REPLACED };
 
-static enum fate fate_of(const struct body *body, const struct block *is, const struct block *was)
+static enum resolve_fate fate_of(const struct body *body, const struct block *is,
+                                 const struct block *was)
 {
     if (!is)
         return DELETED;
     if (text_equal(is->key, was->key))
         return KEPT;
-    if (is->claim && was->claim && text_equal(is->claim->words, was->claim->words))
+    if (is->claim && was->claim && text_equal(is->claim->text_hash, was->claim->text_hash))
         return REWRAPPED;
     if (block_replaces(body->sides->merge, is, was))
         return REPLACED;
@@ -131,12 +132,12 @@ static void take_beside(struct body *body, const struct block *const from[VERSIO
 
 /* An edited claim does not keep the id that now belongs to a tombstone, or to the other edit. */
 static void take_chosen(struct body *body, const struct block *const from[VERSIONS],
-                        const enum fate fates[VERSIONS])
+                        const enum resolve_fate fates[VERSIONS])
 {
     int kept = kept_side(body->sides);
 
     for (int side = FIRST; side <= SECOND; side++) {
-        enum fate other = fates[other_side(side)];
+        enum resolve_fate other = fates[other_side(side)];
 
         if (from[side] && (!kept || side == kept))
             take_beside(body, from, side,
@@ -147,7 +148,7 @@ static void take_chosen(struct body *body, const struct block *const from[VERSIO
 }
 
 static void clash(struct body *body, const struct block *const from[VERSIONS],
-                  const enum fate fates[VERSIONS], const char *how)
+                  const enum resolve_fate fates[VERSIONS], const char *how)
 {
     const struct sides *sides = body->sides;
     struct buffer marked = buffer_new(sides->arena);
@@ -172,7 +173,7 @@ static void clash(struct body *body, const struct block *const from[VERSIONS],
 
 static bool is_purged(const struct merge *merge, const struct block *const from[VERSIONS])
 {
-    return from[BASE]->claim && (map_get(&merge->purged, from[BASE]->claim->words) ||
+    return from[BASE]->claim && (map_get(&merge->purged, from[BASE]->claim->text_hash) ||
                                  map_get(&merge->purged, block_id(from[BASE])));
 }
 
@@ -180,12 +181,12 @@ static bool say_the_same(const struct block *a, const struct block *b)
 {
     return a && b &&
            (text_equal(a->key, b->key) ||
-            (a->claim && b->claim && text_equal(a->claim->words, b->claim->words)));
+            (a->claim && b->claim && text_equal(a->claim->text_hash, b->claim->text_hash)));
 }
 
 /* One side has taken the block out, in one way or another. */
 static void resolve_loss(struct body *body, const struct block *const from[VERSIONS],
-                         const enum fate fates[VERSIONS], int stronger)
+                         const enum resolve_fate fates[VERSIONS], int stronger)
 {
     int weaker = other_side(stronger);
 
@@ -206,7 +207,7 @@ static void resolve_loss(struct body *body, const struct block *const from[VERSI
 
 void body_resolve(struct body *body, const struct block *const from[VERSIONS])
 {
-    enum fate fates[VERSIONS] = {KEPT};
+    enum resolve_fate fates[VERSIONS] = {KEPT};
 
     if (!from[BASE]) {
         take_with_stamps(body, from, FIRST, 0);

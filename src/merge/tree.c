@@ -162,7 +162,7 @@ static void bury_strays(struct merged_note *live, const struct map *tombstones, 
             map_get(tombstones, json_get_text(claim->stamp.keys, "id"));
 
         if (!grave || grave->file->versions[BASE].data ||
-            !text_equal(note_words(arena, &grave->note), claim->words))
+            !text_equal(note_text_hash(arena, &grave->note), claim->text_hash))
             continue;
 
         const char *link = inline_link(

@@ -1,13 +1,13 @@
 /* The order of the merged blocks. What a side put between two of the base's blocks is a run. */
 #include "merge/body.h"
 
-struct run {
+struct weave_run {
     size_t start, end;
 };
 
-struct weaver {
+struct merge_weaver {
     struct body *body;
-    struct run *runs[VERSIONS]; /* run i stands before the base's block i */
+    struct weave_run *runs[VERSIONS]; /* run i stands before the base's block i */
     bool *done[VERSIONS];
     bool *needed; /* the base's headings and table heads that something new stands under */
 };
@@ -17,17 +17,18 @@ static const struct block *block_at(const struct body *body, int version, size_t
     return index == UNMATCHED ? NULL : &body->blocks[version].items[index];
 }
 
-static struct run *find_runs(const struct body *body, int side)
+static struct weave_run *find_runs(const struct body *body, int side)
 {
     const struct descent *descent = &body->descents[side];
-    struct run *runs = arena_array(body->sides->arena, body->blocks[BASE].count + 1, sizeof *runs);
-    struct run *run = runs;
+    struct weave_run *runs =
+        arena_array(body->sides->arena, body->blocks[BASE].count + 1, sizeof *runs);
+    struct weave_run *run = runs;
 
     for (size_t i = 0; i < body->blocks[side].count; i++) {
         size_t origin = descent->origin[i];
 
         if (origin != UNMATCHED && !descent->moved[origin])
-            *(run = &runs[origin + 1]) = (struct run){i + 1, i + 1};
+            *(run = &runs[origin + 1]) = (struct weave_run){i + 1, i + 1};
         else
             run->end = i + 1;
     }
@@ -36,7 +37,7 @@ static struct run *find_runs(const struct body *body, int side)
 
 /* Where one side deleted a whole section and the other added to it, the addition must not come to
  * stand under the heading before. */
-static void find_needed(const struct weaver *weaver, int side)
+static void find_needed(const struct merge_weaver *weaver, int side)
 {
     const struct body *body = weaver->body;
     const struct blocks *base = &body->blocks[BASE];
@@ -65,7 +66,7 @@ static void find_needed(const struct weaver *weaver, int side)
 
 /* Whether the run that `side` put after a block goes with it to where the other side moved it: it
  * does if the whole section moved. */
-static bool run_follows(const struct weaver *weaver, int side, size_t index)
+static bool run_follows(const struct merge_weaver *weaver, int side, size_t index)
 {
     const struct body *body = weaver->body;
     const struct descent *mover = &body->descents[other_side(side)];
@@ -81,9 +82,9 @@ static bool run_follows(const struct weaver *weaver, int side, size_t index)
             mover->heir[was->section] == section);
 }
 
-static void add_run(struct weaver *weaver, int side, struct run run);
+static void add_run(struct merge_weaver *weaver, int side, struct weave_run run);
 
-static void add_inherited(struct weaver *weaver, size_t index)
+static void add_inherited(struct merge_weaver *weaver, size_t index)
 {
     struct body *body = weaver->body;
     const struct block *from[VERSIONS] = {block_at(body, BASE, index)};
@@ -103,7 +104,7 @@ static void add_inherited(struct weaver *weaver, size_t index)
             add_run(weaver, side, weaver->runs[side][index + 1]);
 }
 
-static void add_run(struct weaver *weaver, int side, struct run run)
+static void add_run(struct merge_weaver *weaver, int side, struct weave_run run)
 {
     struct body *body = weaver->body;
 
@@ -127,7 +128,7 @@ static int looseness(const struct block *block)
     return is_blank(*block->head.data) ? 1 : !block->lead.length ? 2 : 3;
 }
 
-static void add_in_order(struct weaver *weaver, const struct run runs[VERSIONS])
+static void add_in_order(struct merge_weaver *weaver, const struct weave_run runs[VERSIONS])
 {
     int leader = FIRST;
 
@@ -143,17 +144,17 @@ static void add_in_order(struct weaver *weaver, const struct run runs[VERSIONS])
 }
 
 /* Both sides' additions to the section above come before either's new headings. */
-static void add_both(struct weaver *weaver, const struct run runs[VERSIONS])
+static void add_both(struct merge_weaver *weaver, const struct weave_run runs[VERSIONS])
 {
-    struct run above[VERSIONS] = {0}, below[VERSIONS] = {0};
+    struct weave_run above[VERSIONS] = {0}, below[VERSIONS] = {0};
 
     for (int side = FIRST; side <= SECOND; side++) {
         size_t at = runs[side].start;
 
         while (at < runs[side].end && block_at(weaver->body, side, at)->kind != BLOCK_HEADING)
             at++;
-        above[side] = (struct run){runs[side].start, at};
-        below[side] = (struct run){at, runs[side].end};
+        above[side] = (struct weave_run){runs[side].start, at};
+        below[side] = (struct weave_run){at, runs[side].end};
     }
     add_in_order(weaver, above);
     add_in_order(weaver, below);
@@ -161,7 +162,7 @@ static void add_both(struct weaver *weaver, const struct run runs[VERSIONS])
 
 /* For each block of the first run, its equal in the second. Runs that have little in common share
  * only how they begin: a line that recurs by chance must not splice two sections together. */
-static size_t *find_twins(const struct weaver *weaver, const struct run runs[VERSIONS])
+static size_t *find_twins(const struct merge_weaver *weaver, const struct weave_run runs[VERSIONS])
 {
     struct arena *arena = weaver->body->sides->arena;
     struct strings keys[VERSIONS] = {0};
@@ -190,9 +191,9 @@ static size_t *find_twins(const struct weaver *weaver, const struct run runs[VER
     return twins;
 }
 
-static void add_runs(struct weaver *weaver, size_t gap)
+static void add_runs(struct merge_weaver *weaver, size_t gap)
 {
-    struct run runs[VERSIONS] = {0}, before[VERSIONS] = {0};
+    struct weave_run runs[VERSIONS] = {0}, before[VERSIONS] = {0};
 
     for (int side = FIRST; side <= SECOND; side++)
         if (!gap || !run_follows(weaver, side, gap - 1))
@@ -212,7 +213,7 @@ static void add_runs(struct weaver *weaver, size_t gap)
         for (int side = FIRST; side <= SECOND; side++) {
             from[side] = block_at(weaver->body, side, before[side].end);
             weaver->done[side][before[side].end] = true;
-            before[side] = (struct run){before[side].end + 1, runs[side].end};
+            before[side] = (struct weave_run){before[side].end + 1, runs[side].end};
         }
         body_resolve(weaver->body, from);
     }
@@ -223,7 +224,7 @@ void body_weave(struct body *body)
 {
     struct arena *arena = body->sides->arena;
     size_t count = body->blocks[BASE].count;
-    struct weaver weaver = {body, .needed = arena_array(arena, count, sizeof(bool))};
+    struct merge_weaver weaver = {body, .needed = arena_array(arena, count, sizeof(bool))};
 
     for (int version = BASE; version < VERSIONS; version++)
         weaver.done[version] = arena_array(arena, body->blocks[version].count, sizeof(bool));

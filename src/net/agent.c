@@ -112,7 +112,7 @@ struct error *agent_forward_call(struct tool_result *out, struct arena *arena,
 
 /* ---- The task's side ---- */
 
-struct session {
+struct agent_session {
     struct arena *arena;
     const struct model_task *task;
     const char *folder, *socket_path;
@@ -127,7 +127,7 @@ struct session {
     int exited[2];
 };
 
-static void answer_relay(struct session *session)
+static void answer_relay(struct agent_session *session)
 {
     struct arena *arena = session->arena;
     struct timeval patience = {.tv_sec = SOCKET_PATIENCE_SECONDS};
@@ -158,14 +158,14 @@ static void answer_relay(struct session *session)
 
 static void *wait_for_program(void *context)
 {
-    struct session *session = context;
+    struct agent_session *session = context;
     session->failure = process_run(&session->result, session->child_arena, &session->request);
     close(session->exited[1]);
     return NULL;
 }
 
 /* Serves until the task is over or the program exits, then waits for the program. */
-static struct error *run_program(struct session *session)
+static struct error *run_program(struct agent_session *session)
 {
     pthread_t thread;
     if (system_pipe(session->exited) != 0)
@@ -188,7 +188,7 @@ static struct error *run_program(struct session *session)
     return session->failure;
 }
 
-static struct error *listen_privately(struct session *session)
+static struct error *listen_privately(struct agent_session *session)
 {
     struct sockaddr_un address;
     struct error *err = scratch_folder(&session->folder, session->child_arena);
@@ -219,7 +219,7 @@ static const char *fill_in(struct arena *arena, const char *argument, const json
     return argument;
 }
 
-static struct error *prepare_request(struct session *session, const struct model *model)
+static struct error *prepare_request(struct agent_session *session, const struct model *model)
 {
     struct arena *arena = session->arena;
     const struct model_task *task = session->task;
@@ -274,7 +274,7 @@ static const char *read_report(struct model *model, struct arena *arena, struct 
     return failure;
 }
 
-static struct error *judge_ending(const char **unfinished, struct session *session,
+static struct error *judge_ending(const char **unfinished, struct agent_session *session,
                                   struct model *model)
 {
     struct arena *arena = session->arena;
@@ -297,7 +297,7 @@ static struct error *judge_ending(const char **unfinished, struct session *sessi
 struct error *agent_converse(const char **unfinished, struct arena *arena, struct model *model,
                              const struct model_task *task)
 {
-    struct session session = {
+    struct agent_session session = {
         .arena = arena, .task = task, .listener = -1, .child_arena = arena_new()};
     struct error *err;
 

@@ -1,7 +1,7 @@
 /* Anthropic's Messages API. Its newer models reject a temperature and a forced tool. */
 #include "net/dialect.h"
 
-static json_t *request(const struct conversation *conversation)
+static json_t *request(const struct model_conversation *conversation)
 {
     const struct model *model = conversation->model;
     const struct model_task *task = conversation->task;
@@ -34,7 +34,8 @@ static const char *unfinished_by(const char *stop_reason)
     return NULL;
 }
 
-static bool read_reply(struct model_reply *out, struct conversation *conversation, json_t *body)
+static bool read_reply(struct model_reply *out, struct model_conversation *conversation,
+                       json_t *body)
 {
     json_t *content = json_object_get(body, "content");
     const json_t *usage = json_object_get(body, "usage");
@@ -66,7 +67,7 @@ static bool read_reply(struct model_reply *out, struct conversation *conversatio
     return true;
 }
 
-static void add_results(struct conversation *conversation, const struct model_reply *reply)
+static void add_results(struct model_conversation *conversation, const struct model_reply *reply)
 {
     json_t *blocks = json_array();
     ARRAY_EACH (call, &reply->calls)

@@ -18,7 +18,7 @@ struct model_reply {
     size_t input_tokens, output_tokens;
 };
 
-struct conversation {
+struct model_conversation {
     struct arena *arena;
     struct model *model;
     const struct model_task *task;
@@ -30,10 +30,11 @@ struct dialect {
     const char *default_url, *endpoint;
     const char *key_variable, *key_header, *extra_header;
     size_t max_output_tokens;
-    json_t *(*request)(const struct conversation *conversation);
+    json_t *(*request)(const struct model_conversation *conversation);
     /* Adds the reply to the history. False, adding nothing, if `body` has another shape. */
-    bool (*read_reply)(struct model_reply *out, struct conversation *conversation, json_t *body);
-    void (*add_results)(struct conversation *conversation, const struct model_reply *reply);
+    bool (*read_reply)(struct model_reply *out, struct model_conversation *conversation,
+                       json_t *body);
+    void (*add_results)(struct model_conversation *conversation, const struct model_reply *reply);
 };
 
 extern const struct dialect dialect_anthropic, dialect_openai, dialect_openai_responses;
@@ -43,11 +44,12 @@ struct error *model_configure_as(struct model **out, struct arena *arena,
                                  const struct dialect *dialect, const json_t *settings);
 
 /* Sends the conversation and reads the reply, trying again where that may help. */
-struct error *conversation_exchange(struct model_reply *out, struct conversation *conversation);
+struct error *conversation_exchange(struct model_reply *out,
+                                    struct model_conversation *conversation);
 
-void conversation_add(struct conversation *conversation, const char *role, const char *text);
+void conversation_add(struct model_conversation *conversation, const char *role, const char *text);
 /* Arguments as a JSON object or as the text of one. Anything else gives NULL. */
-json_t *conversation_arguments(struct conversation *conversation, json_t *value);
+json_t *conversation_arguments(struct model_conversation *conversation, json_t *value);
 size_t usage_count(const json_t *usage, const char *key);
 /* Runs the task's tool, or answers for it if the name is unknown or `arguments` is NULL. */
 struct tool_result task_call(struct arena *arena, const struct model_task *task, const char *name,

@@ -26,14 +26,14 @@ struct download {
 };
 
 /* What the hub says of one file. `tag` is NULL if there is no such file. */
-struct listing {
+struct download_listing {
     const char *name, *url, *tag, *commit;
     uint64_t size;
 };
 
-struct transfer {
+struct download_transfer {
     const struct download *download;
-    const struct listing *listing;
+    const struct download_listing *listing;
     const char *path;
     int fd;
     uint64_t have;
@@ -84,7 +84,7 @@ static struct error *refusal(const struct http_response *response, const char *n
 }
 
 /* A large file redirects to storage, and the redirect itself describes it. */
-static struct error *read_listing(struct listing *out, struct arena *arena,
+static struct error *read_listing(struct download_listing *out, struct arena *arena,
                                   const struct http_response *response)
 {
     const char *tag =
@@ -105,14 +105,14 @@ static struct error *read_listing(struct listing *out, struct arena *arena,
     return NULL;
 }
 
-static struct error *look_up(struct listing *out, struct download *download, const char *revision,
-                             const char *name)
+static struct error *look_up(struct download_listing *out, struct download *download,
+                             const char *revision, const char *name)
 {
     struct arena *arena = download->arena;
     struct http_response response;
     struct error *err = go_online(download);
 
-    *out = (struct listing){.name = name};
+    *out = (struct download_listing){.name = name};
     out->url = arena_printf(arena, "%s/%s/resolve/%s/%s", download->endpoint, download->name,
                             revision, name);
     for (int hops = 0; !err; hops++) {
@@ -131,7 +131,7 @@ static struct error *look_up(struct listing *out, struct download *download, con
 
 static struct error *receive(void *context, struct span bytes)
 {
-    struct transfer *transfer = context;
+    struct download_transfer *transfer = context;
     const struct download_watcher *watcher = transfer->download->watcher;
 
     /* A server that ignores Range sends the whole file. */
@@ -149,7 +149,7 @@ static struct error *receive(void *context, struct span bytes)
     return NULL;
 }
 
-static struct error *request_rest(struct transfer *transfer)
+static struct error *request_rest(struct download_transfer *transfer)
 {
     struct arena *arena = transfer->download->arena;
     struct http_request request = request_for(arena, "GET", transfer->listing->url);
@@ -171,9 +171,9 @@ static struct error *request_rest(struct transfer *transfer)
 
 /* `again` says whether another try could go better: this one got somewhere, or began badly. */
 static struct error *complete_draft(bool *again, const struct download *download,
-                                    const struct listing *listing, const char *path)
+                                    const struct download_listing *listing, const char *path)
 {
-    struct transfer transfer = {.download = download, .listing = listing, .path = path};
+    struct download_transfer transfer = {.download = download, .listing = listing, .path = path};
     struct error *err = NULL;
     struct span bytes;
 
@@ -196,7 +196,8 @@ static struct error *complete_draft(bool *again, const struct download *download
     return error_new(ERROR_SYSTEM, "%s arrived damaged: its checksum is wrong", listing->name);
 }
 
-static struct error *fetch_blob(const struct download *download, const struct listing *listing)
+static struct error *fetch_blob(const struct download *download,
+                                const struct download_listing *listing)
 {
     const char *blob =
         arena_printf(download->arena, "%s/blobs/%s", download->repository, listing->tag);
@@ -217,8 +218,8 @@ static struct error *fetch_blob(const struct download *download, const struct li
 }
 
 /* Under the lock that Hugging Face's own tools take for this blob. */
-static struct error *fetch_and_link(const struct download *download, const struct listing *listing,
-                                    const char *link)
+static struct error *fetch_and_link(const struct download *download,
+                                    const struct download_listing *listing, const char *link)
 {
     struct arena *arena = download->arena, *locked = arena_new();
     const char *locks =
@@ -248,7 +249,7 @@ static struct error *fetch_file(struct download *download, const char *name)
 {
     const char *link = in_commit(download, "snapshots", name);
     const char *absence = in_commit(download, ".no_exist", name);
-    struct listing listing;
+    struct download_listing listing;
     struct error *err;
 
     if (!error_failed(hub_check_file(download->arena, link)) ||
@@ -268,7 +269,7 @@ static struct error *fetch_file(struct download *download, const char *name)
 static struct error *choose_commit(struct download *download)
 {
     const char *revision = hub_revision(download->name), *snapshot;
-    struct listing listing;
+    struct download_listing listing;
     struct error *err;
 
     if (!error_failed(hub_find(&snapshot, download->arena, download->name))) {

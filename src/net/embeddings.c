@@ -15,15 +15,15 @@ enum {
 };
 
 /* The exchange's retries and errors are those of a conversation, whose task carries this. */
-struct exchange {
+struct embeddings_exchange {
     const struct strings *texts;
     size_t longest;
     struct embedding *out;
 };
 
-static json_t *request(const struct conversation *conversation)
+static json_t *request(const struct model_conversation *conversation)
 {
-    const struct exchange *exchange = conversation->task->context;
+    const struct embeddings_exchange *exchange = conversation->task->context;
     json_t *input = json_array();
 
     ARRAY_EACH (text, exchange->texts) {
@@ -51,9 +51,10 @@ static bool read_row(float *out, const json_t *numbers, size_t dimensions)
 }
 
 /* Rows may come in any order, and each must come once. */
-static bool read_reply(struct model_reply *reply, struct conversation *conversation, json_t *body)
+static bool read_reply(struct model_reply *reply, struct model_conversation *conversation,
+                       json_t *body)
 {
-    const struct exchange *exchange = conversation->task->context;
+    const struct embeddings_exchange *exchange = conversation->task->context;
     const json_t *data = json_object_get(body, "data");
     size_t count = exchange->texts->count;
     size_t dimensions = json_array_size(json_object_get(json_array_get(data, 0), "embedding"));
@@ -91,9 +92,9 @@ static const struct dialect dialect = {
 static struct error *embed(struct embedding *out, struct arena *arena, void *model,
                            const struct strings *texts)
 {
-    struct exchange exchange = {texts, LONGEST_TEXT, out};
+    struct embeddings_exchange exchange = {texts, LONGEST_TEXT, out};
     struct model_task task = {.context = &exchange};
-    struct conversation conversation = {.arena = arena, .model = model, .task = &task};
+    struct model_conversation conversation = {.arena = arena, .model = model, .task = &task};
     struct model_reply reply;
 
     for (; exchange.longest >= SHORTEST_CUT; exchange.longest /= 2) {
@@ -106,7 +107,8 @@ static struct error *embed(struct embedding *out, struct arena *arena, void *mod
                      model_label(arena, model));
 }
 
-struct error *embeddings_open(struct embedder *out, struct arena *arena, const json_t *settings)
+struct error *embedding_server_open(struct embedder *out, struct arena *arena,
+                                    const json_t *settings)
 {
     struct model *model;
     struct error *err = model_configure_as(&model, arena, &dialect, settings);

@@ -5,4 +5,5 @@
 #include "encoder/embedder.h"
 
 /* `settings` holds url and model, and may hold key_variable, timeout and retries. Sends nothing. */
-struct error *embeddings_open(struct embedder *out, struct arena *arena, const json_t *settings);
+struct error *embedding_server_open(struct embedder *out, struct arena *arena,
+                                    const json_t *settings);

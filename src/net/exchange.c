@@ -115,7 +115,7 @@ static struct error *status_error(struct arena *arena, const struct model *model
                                   : "");
 }
 
-static struct error *post(struct http_response *out, const struct conversation *conversation,
+static struct error *post(struct http_response *out, const struct model_conversation *conversation,
                           struct arena *scratch)
 {
     const struct model *model = conversation->model;
@@ -135,7 +135,7 @@ static struct error *post(struct http_response *out, const struct conversation *
     return http_send(out, scratch, &request);
 }
 
-static struct error *read_body(struct model_reply *out, struct conversation *conversation,
+static struct error *read_body(struct model_reply *out, struct model_conversation *conversation,
                                const struct http_response *response)
 {
     struct arena *arena = conversation->arena;
@@ -151,7 +151,7 @@ static struct error *read_body(struct model_reply *out, struct conversation *con
         detail_of(arena, response, key_of(arena, model)));
 }
 
-static struct attempt try_once(struct model_reply *out, struct conversation *conversation,
+static struct attempt try_once(struct model_reply *out, struct model_conversation *conversation,
                                struct arena *scratch)
 {
     struct http_response response;
@@ -192,7 +192,8 @@ static struct error *give_up(struct arena *arena, const struct model *model, str
     return error_new(ERROR_SYSTEM, "%s", message.data);
 }
 
-struct error *conversation_exchange(struct model_reply *out, struct conversation *conversation)
+struct error *conversation_exchange(struct model_reply *out,
+                                    struct model_conversation *conversation)
 {
     struct model *model = conversation->model;
     int64_t backoff_ms = FIRST_WAIT_MS;

@@ -13,7 +13,7 @@
 
 enum { CONNECT_MS = 30000, SILENCE_SECONDS = 60, DEFAULT_SIZE_LIMIT = 16 * MIB };
 
-struct transfer {
+struct http_transfer {
     CURL *curl;
     struct arena *arena;
     const struct http_request *request;
@@ -128,7 +128,7 @@ static int status_of(CURL *curl)
 
 static size_t take_header(const char *bytes, size_t size, size_t count, void *context)
 {
-    struct transfer *transfer = context;
+    struct http_transfer *transfer = context;
     struct span line = span_trim((struct span){bytes, size * count});
     /* What came before a status line belonged to a proxy or to an interim answer. */
     if (span_starts_with(line, "HTTP/"))
@@ -141,7 +141,7 @@ static size_t take_header(const char *bytes, size_t size, size_t count, void *co
 
 static size_t take_body(const char *bytes, size_t size, size_t count, void *context)
 {
-    struct transfer *transfer = context;
+    struct http_transfer *transfer = context;
     const struct http_request *request = transfer->request;
     bool sunk = request->sink && status_of(transfer->curl) / 100 == 2;
     size_t fallback = sunk ? SIZE_MAX : DEFAULT_SIZE_LIMIT;
@@ -192,7 +192,7 @@ static void set_method(CURL *curl, const struct http_request *request)
         libcurl.easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
 }
 
-static CURLcode perform(struct transfer *transfer, const struct http_address *address)
+static CURLcode perform(struct http_transfer *transfer, const struct http_address *address)
 {
     CURL *curl = transfer->curl;
     const struct http_request *request = transfer->request;
@@ -250,11 +250,11 @@ struct error *http_send(struct http_response *out, struct arena *arena,
         (err = check_headers(&request->headers)))
         return err;
 
-    struct transfer transfer = {.curl = memory_or_abort(libcurl.easy_init()),
-                                .arena = arena,
-                                .request = request,
-                                .response = out,
-                                .body = buffer_new(arena)};
+    struct http_transfer transfer = {.curl = memory_or_abort(libcurl.easy_init()),
+                                     .arena = arena,
+                                     .request = request,
+                                     .response = out,
+                                     .body = buffer_new(arena)};
     CURLcode code = perform(&transfer, &address);
     char *redirect = NULL;
     libcurl.easy_getinfo(transfer.curl, CURLINFO_REDIRECT_URL, &redirect);

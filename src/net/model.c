@@ -5,13 +5,13 @@
 /* A reply may hold any number of calls, and each one costs a probe. */
 enum { CALLS_IN_ONE_REPLY = 8 };
 
-void conversation_add(struct conversation *conversation, const char *role, const char *text)
+void conversation_add(struct model_conversation *conversation, const char *role, const char *text)
 {
     json_array_append_new(conversation->history,
                           json_pack("{ss so}", "role", role, "content", json_text(text)));
 }
 
-json_t *conversation_arguments(struct conversation *conversation, json_t *value)
+json_t *conversation_arguments(struct model_conversation *conversation, json_t *value)
 {
     if (json_is_string(value)) {
         struct span text = span_trim(span_of(json_string_value(value)));
@@ -48,7 +48,7 @@ struct tool_result task_call(struct arena *arena, const struct model_task *task,
 }
 
 /* Whether one of the calls ended the conversation. */
-static bool run_calls(struct conversation *conversation, struct model_reply *reply)
+static bool run_calls(struct model_conversation *conversation, struct model_reply *reply)
 {
     ARRAY_EACH (call, &reply->calls) {
         call->result =
@@ -79,7 +79,7 @@ struct error *model_converse(const char **unfinished, struct arena *arena, struc
     if (!dialect)
         return agent_converse(unfinished, arena, model, task);
 
-    struct conversation conversation = {arena, model, task, json_new_array(arena)};
+    struct model_conversation conversation = {arena, model, task, json_new_array(arena)};
     const char *reminder = task->reminder;
     size_t tokens = 0;
     conversation_add(&conversation, "user", task->prompt);
@@ -104,14 +104,14 @@ struct error *model_converse(const char **unfinished, struct arena *arena, struc
     return NULL;
 }
 
-struct asking {
+struct model_asking {
     const struct model_question *question;
     json_t *answer;
 };
 
 static struct tool_result take_answer(void *context, const char *name, json_t *arguments)
 {
-    struct asking *asking = context;
+    struct model_asking *asking = context;
     const char *objection =
         asking->question->objection ? asking->question->objection(arguments) : NULL;
     (void)name;
@@ -124,7 +124,7 @@ static struct tool_result take_answer(void *context, const char *name, json_t *a
 struct error *model_ask(json_t **out, struct arena *arena, struct model *model,
                         const struct model_question *question)
 {
-    struct asking asking = {.question = question};
+    struct model_asking asking = {.question = question};
     json_t *tool, *tools = json_new_array(arena);
     const char *unfinished;
     struct error *err;

@@ -1,7 +1,7 @@
 /* Chat completions, as OpenAI, llama.cpp, Ollama and vLLM serve them. */
 #include "net/dialect.h"
 
-static json_t *request(const struct conversation *conversation)
+static json_t *request(const struct model_conversation *conversation)
 {
     const struct model *model = conversation->model;
     const struct model_task *task = conversation->task;
@@ -23,7 +23,8 @@ static json_t *request(const struct conversation *conversation)
 }
 
 /* Also mends the call for the history: servers reject one without an id or valid arguments. */
-static struct model_call read_call(struct conversation *conversation, json_t *call, size_t index)
+static struct model_call read_call(struct model_conversation *conversation, json_t *call,
+                                   size_t index)
 {
     struct arena *arena = conversation->arena;
     const json_t *function = json_object_get(call, "function");
@@ -44,7 +45,8 @@ static struct model_call read_call(struct conversation *conversation, json_t *ca
     return read;
 }
 
-static bool read_reply(struct model_reply *out, struct conversation *conversation, json_t *body)
+static bool read_reply(struct model_reply *out, struct model_conversation *conversation,
+                       json_t *body)
 {
     const json_t *choice = json_array_get(json_object_get(body, "choices"), 0);
     const json_t *usage = json_object_get(body, "usage");
@@ -69,7 +71,7 @@ static bool read_reply(struct model_reply *out, struct conversation *conversatio
     return true;
 }
 
-static void add_results(struct conversation *conversation, const struct model_reply *reply)
+static void add_results(struct model_conversation *conversation, const struct model_reply *reply)
 {
     ARRAY_EACH (call, &reply->calls)
         json_array_append_new(conversation->history,

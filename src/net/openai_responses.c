@@ -1,7 +1,7 @@
 /* OpenAI's Responses API, with nothing stored on the server. */
 #include "net/dialect.h"
 
-static json_t *request(const struct conversation *conversation)
+static json_t *request(const struct model_conversation *conversation)
 {
     const struct model *model = conversation->model;
     const struct model_task *task = conversation->task;
@@ -22,7 +22,8 @@ static json_t *request(const struct conversation *conversation)
     return body;
 }
 
-static bool read_reply(struct model_reply *out, struct conversation *conversation, json_t *body)
+static bool read_reply(struct model_reply *out, struct model_conversation *conversation,
+                       json_t *body)
 {
     json_t *output = json_object_get(body, "output");
     const json_t *usage = json_object_get(body, "usage");
@@ -50,7 +51,7 @@ static bool read_reply(struct model_reply *out, struct conversation *conversatio
     return true;
 }
 
-static void add_results(struct conversation *conversation, const struct model_reply *reply)
+static void add_results(struct model_conversation *conversation, const struct model_reply *reply)
 {
     ARRAY_EACH (call, &reply->calls)
         json_array_append_new(conversation->history,

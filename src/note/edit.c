@@ -58,8 +58,8 @@ static bool same_claims(const struct note *before, const struct note *after, siz
         return false;
     for (size_t i = 0; i < before->claims.count; i++)
         if ((i < index || i >= index + removed) &&
-            !text_equal(before->claims.items[i].words,
-                        after->claims.items[i < index ? i : i + added - removed].words))
+            !text_equal(before->claims.items[i].text_hash,
+                        after->claims.items[i < index ? i : i + added - removed].text_hash))
             return false;
     return true;
 }

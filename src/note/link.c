@@ -22,7 +22,7 @@ char *percent_decode(struct arena *arena, struct span text)
     return plain.data;
 }
 
-struct finder {
+struct link_finder {
     struct note_links links;
     struct arena *arena;
     const struct note *note;
@@ -49,7 +49,7 @@ static struct span bare_target(struct span written, bool is_wikilink)
     return up_to(written, " \t");
 }
 
-static void add_link(struct finder *finder, struct span whole, struct span written)
+static void add_link(struct link_finder *finder, struct span whole, struct span written)
 {
     const char *text = finder->note->text.data;
     bool is_wikilink = written.data == whole.data + 2 && span_starts_with(whole, "[[");
@@ -78,7 +78,7 @@ static struct span defined_target(struct span line)
                : (struct span){0};
 }
 
-static void scan_line(struct finder *finder, struct span line)
+static void scan_line(struct link_finder *finder, struct span line)
 {
     if (!finder->in_comment && defined_target(line).length) {
         add_link(finder, line, defined_target(line));
@@ -109,7 +109,7 @@ static size_t after_code(const struct context *code)
 
 struct note_links note_find_links(struct arena *arena, const struct note *note)
 {
-    struct finder finder = {.arena = arena, .note = note};
+    struct link_finder finder = {.arena = arena, .note = note};
     struct span line, rest = note->text;
     size_t next = 0, code_end = 0;
 

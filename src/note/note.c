@@ -305,29 +305,30 @@ struct error *note_read(struct note *out, struct arena *arena, struct span bytes
 
 static const char *chain_words(struct arena *arena, const char *so_far, const char *next)
 {
-    return so_far ? stamp_words(arena, arena_printf(arena, "%s %s", so_far, next)) : next;
+    return so_far ? text_hash_of(arena, arena_printf(arena, "%s %s", so_far, next)) : next;
 }
 
-const char *note_words(struct arena *arena, const struct note *note)
+const char *note_text_hash(struct arena *arena, const struct note *note)
 {
-    const char *words = NULL;
+    const char *text_hash = NULL;
 
     ARRAY_EACH (claim, &note->claims)
-        words = chain_words(arena, words, claim->words);
-    if (words)
-        return words;
-    words = stamp_words(arena, "");
+        text_hash = chain_words(arena, text_hash, claim->text_hash);
+    if (text_hash)
+        return text_hash;
+    text_hash = text_hash_of(arena, "");
     ARRAY_EACH (context, &note->contexts)
-        words = chain_words(arena, words, text_fold(arena, span_of(context->text)));
-    return words;
+        text_hash = chain_words(arena, text_hash, text_fold(arena, span_of(context->text)));
+    return text_hash;
 }
 
-size_t note_words_extent(struct arena *arena, const struct note *note, const char *words)
+size_t note_hash_extent(struct arena *arena, const struct note *note, const char *text_hash)
 {
     const char *so_far = NULL;
 
     for (size_t i = 0; i < note->claims.count; i++)
-        if (text_equal(so_far = chain_words(arena, so_far, note->claims.items[i].words), words))
+        if (text_equal(so_far = chain_words(arena, so_far, note->claims.items[i].text_hash),
+                       text_hash))
             return i + 1;
     return 0;
 }

@@ -11,10 +11,10 @@ enum claim_form { CLAIM_PARAGRAPH, CLAIM_ITEM, CLAIM_ROW };
 /* One paragraph, a list item's own paragraph, or a table row. */
 struct claim {
     enum claim_form form;
-    const char *text;     /* markdown, on one line, without markers, stamp or block id */
-    const char *words;    /* the hash of `text` */
-    const char *headings; /* the headings above it, joined by " > "; "" if there are none */
-    const char *columns;  /* for a row, its table's header row */
+    const char *text;      /* markdown, on one line, without markers, stamp or block id */
+    const char *text_hash; /* the hash of `text` */
+    const char *headings;  /* the headings above it, joined by " > "; "" if there are none */
+    const char *columns;   /* for a row, its table's header row */
     size_t line, end_line;
     size_t start, end;             /* its text */
     size_t stamp_start, stamp_end; /* its stamp's comment, or the empty range where one would go */
@@ -60,10 +60,11 @@ struct error *note_read(struct note *out, struct arena *arena, struct span bytes
 void note_parse(struct note *out, struct arena *arena, struct span text);
 
 /* The hash of the whole note's claims. With one claim, it is that claim's. */
-const char *note_words(struct arena *arena, const struct note *note);
-/* How many claims, from the first, `words` was made for. Claims appended since are not among them.
+const char *note_text_hash(struct arena *arena, const struct note *note);
+/* How many claims, from the first, `text_hash` was made for. Claims appended since are not among
+ * them.
  */
-size_t note_words_extent(struct arena *arena, const struct note *note, const char *words);
+size_t note_hash_extent(struct arena *arena, const struct note *note, const char *text_hash);
 
 /* What a path, link or wikilink calls a note: its lower-case name, without folder or `.md`. */
 char *note_link_name(struct arena *arena, struct span target);

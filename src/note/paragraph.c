@@ -6,27 +6,28 @@
 #include <string.h>
 
 /* Some of a paragraph's lines, joined by newlines. */
-struct run {
+struct paragraph_run {
     const struct line *lines;
     size_t count;
     struct span text;
 };
 
-struct splitter {
+struct paragraph_splitter {
     struct note *note;
     struct arena *arena;
     const struct paragraph *paragraph;
 };
 
-static struct span line_text(const struct splitter *splitter, const struct line *line)
+static struct span line_text(const struct paragraph_splitter *splitter, const struct line *line)
 {
     return span_slice(splitter->note->text, line->start, line->end);
 }
 
-static struct run join(const struct splitter *splitter, const struct line *lines, size_t count)
+static struct paragraph_run join(const struct paragraph_splitter *splitter,
+                                 const struct line *lines, size_t count)
 {
     if (count == 1)
-        return (struct run){lines, 1, line_text(splitter, lines)};
+        return (struct paragraph_run){lines, 1, line_text(splitter, lines)};
 
     size_t length = count - 1;
 
@@ -39,10 +40,10 @@ static struct run join(const struct splitter *splitter, const struct line *lines
         buffer_add_text(&text, i ? "\n" : "");
         buffer_add_span(&text, line_text(splitter, &lines[i]));
     }
-    return (struct run){lines, count, buffer_span(&text)};
+    return (struct paragraph_run){lines, count, buffer_span(&text)};
 }
 
-static size_t offset_in_note(const struct run *run, size_t offset)
+static size_t offset_in_note(const struct paragraph_run *run, size_t offset)
 {
     const struct line *line = run->lines;
 
@@ -51,7 +52,8 @@ static size_t offset_in_note(const struct run *run, size_t offset)
     return line->start + offset;
 }
 
-static void add_context(const struct splitter *splitter, const struct line *line, struct span text)
+static void add_context(const struct paragraph_splitter *splitter, const struct line *line,
+                        struct span text)
 {
     const char *folded = text_fold(splitter->arena, text);
 
@@ -78,7 +80,7 @@ static char *own_text(struct arena *arena, struct span text, size_t end)
     return inline_unescape(text_fold(arena, buffer_span(&own)));
 }
 
-static void read_stamp(struct claim *claim, struct arena *arena, const struct run *run)
+static void read_stamp(struct claim *claim, struct arena *arena, const struct paragraph_run *run)
 {
     size_t start, end;
 
@@ -121,8 +123,8 @@ static size_t end_of_words(struct span text)
     return end;
 }
 
-static void add_claim(const struct splitter *splitter, struct run run, enum claim_form form,
-                      const char *columns)
+static void add_claim(const struct paragraph_splitter *splitter, struct paragraph_run run,
+                      enum claim_form form, const char *columns)
 {
     struct arena *arena = splitter->arena;
     size_t end = end_of_words(run.text);
@@ -142,12 +144,12 @@ static void add_claim(const struct splitter *splitter, struct run run, enum clai
         add_context(splitter, run.lines, span_of(claim.text));
         return;
     }
-    claim.words = stamp_words(arena, claim.text);
+    claim.text_hash = text_hash_of(arena, claim.text);
     read_stamp(&claim, arena, &run);
     ARRAY_PUSH(arena, &splitter->note->claims, claim);
 }
 
-static void add_prose(const struct splitter *splitter, const struct line *first,
+static void add_prose(const struct paragraph_splitter *splitter, const struct line *first,
                       const struct line *end)
 {
     bool is_item = splitter->paragraph->opens_item && first == splitter->paragraph->items;
@@ -157,7 +159,7 @@ static void add_prose(const struct splitter *splitter, const struct line *first,
                   is_item ? CLAIM_ITEM : CLAIM_PARAGRAPH, NULL);
 }
 
-static void add_table(const struct splitter *splitter, const struct line *header,
+static void add_table(const struct paragraph_splitter *splitter, const struct line *header,
                       const struct line *end)
 {
     struct span names = row_inner(line_text(splitter, header));
@@ -174,7 +176,7 @@ static void add_table(const struct splitter *splitter, const struct line *header
     }
 }
 
-static bool opens_table(const struct splitter *splitter, const struct line *line,
+static bool opens_table(const struct paragraph_splitter *splitter, const struct line *line,
                         const struct line *end)
 {
     return line + 1 < end && row_is_delimiter(line_text(splitter, line + 1)) &&
@@ -192,7 +194,7 @@ static bool renders_nothing(struct span text)
 }
 
 /* cmark counts link definitions as part of the paragraph that follows them. */
-static const struct line *after_definitions(const struct splitter *splitter,
+static const struct line *after_definitions(const struct paragraph_splitter *splitter,
                                             const struct line *line, const struct line *end)
 {
     enum { LONGEST_DEFINITION = 5 };
@@ -212,14 +214,15 @@ static const struct line *after_definitions(const struct splitter *splitter,
     return line;
 }
 
-static bool is_banner(const struct splitter *splitter, struct span text)
+static bool is_banner(const struct paragraph_splitter *splitter, struct span text)
 {
     return splitter->paragraph->opens_quote && !splitter->note->claims.count &&
            (span_starts_with(text, BANNER_SUPERSEDED) || span_starts_with(text, BANNER_RETRACTED));
 }
 
 /* Callout titles, `:::` fences and `$$` formulas are structure to other renderers. */
-static bool is_structure(bool *in_formula, const struct splitter *splitter, const struct line *line)
+static bool is_structure(bool *in_formula, const struct paragraph_splitter *splitter,
+                         const struct line *line)
 {
     struct span text = line_text(splitter, line);
     bool was_in_formula = *in_formula;
@@ -247,7 +250,7 @@ static size_t footnote_label_length(struct span text)
 
 void paragraph_read(struct note *note, struct arena *arena, const struct paragraph *paragraph)
 {
-    const struct splitter splitter = {note, arena, paragraph};
+    const struct paragraph_splitter splitter = {note, arena, paragraph};
     const struct line *end = paragraph->items + paragraph->count;
     const struct line *prose = after_definitions(&splitter, paragraph->items, end);
     bool in_formula = false;

@@ -134,7 +134,8 @@ static json_t *read_text(struct arena *arena, enum shape shape, const char *text
     case SHAPE_ID:
         return stamp_is_id(text) ? json_text(text) : NULL;
     case SHAPE_WORDS:
-        return strlen(name) == WORDS_DIGITS && strspn(name, "0123456789abcdef") == WORDS_DIGITS
+        return strlen(name) == TEXT_HASH_DIGITS &&
+                       strspn(name, "0123456789abcdef") == TEXT_HASH_DIGITS
                    ? json_text(name)
                    : NULL;
     case SHAPE_VERIFIED:
@@ -199,7 +200,7 @@ static void read_map(struct stamp *stamp, struct arena *arena, const struct yaml
     }
 }
 
-/* `source`, `words` or `reason` in frontmatter that is no stamp belong to some other tool. */
+/* `source`, `text_hash` or `reason` in frontmatter that is no stamp belong to some other tool. */
 static void set_aside_strangers(struct stamp *stamp, struct arena *arena)
 {
     bool is_tombstone = stamp_is_tombstone(stamp->keys);
@@ -324,19 +325,19 @@ json_t *stamp_differences(struct arena *arena, const json_t *written, const json
     return changes;
 }
 
-char *stamp_words(struct arena *arena, const char *text)
+char *text_hash_of(struct arena *arena, const char *text)
 {
-    return hash_hex(arena, span_of(text), WORDS_DIGITS);
+    return hash_hex(arena, span_of(text), TEXT_HASH_DIGITS);
 }
 
-char *stamp_mint_id(struct arena *arena, const char *path, const char *words, unsigned attempt)
+char *stamp_mint_id(struct arena *arena, const char *path, const char *text_hash, unsigned attempt)
 {
     /* No e, i, l, o or u: an id is never a YAML keyword or exponent, and is hard to misread. */
     static const char letters[] = "abcdfghjkmnpqrstvwxyz", all[] = "abcdfghjkmnpqrstvwxyz23456789";
     uint8_t digest[HASH_BYTES];
     char *id = arena_alloc(arena, ID_LENGTH + 1);
 
-    hash_sha256(digest, span_of(arena_printf(arena, "%s\n%s\n%u", path, words, attempt)));
+    hash_sha256(digest, span_of(arena_printf(arena, "%s\n%s\n%u", path, text_hash, attempt)));
     id[0] = letters[digest[0] % (sizeof letters - 1)];
     /* A digit in second place keeps the ledger to 168 folders. */
     id[1] = (char)('2' + digest[1] % 8);

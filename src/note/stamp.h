@@ -3,7 +3,7 @@
 
 #include "note/yaml.h"
 
-enum { ID_LENGTH = 8, WORDS_DIGITS = 8 };
+enum { ID_LENGTH = 8, TEXT_HASH_DIGITS = 8 };
 
 enum stamp_form { STAMP_FRONTMATTER, STAMP_COMMENT };
 
@@ -40,6 +40,6 @@ bool stamp_is_key(const char *name);
 bool stamp_is_id(const char *text);
 
 /* The hash that ties a stamp to the folded text that it was made for. */
-char *stamp_words(struct arena *arena, const char *text);
+char *text_hash_of(struct arena *arena, const char *text);
 /* The same in every clone. A later `attempt` gives another id, for when the first is taken. */
-char *stamp_mint_id(struct arena *arena, const char *path, const char *words, unsigned attempt);
+char *stamp_mint_id(struct arena *arena, const char *path, const char *text_hash, unsigned attempt);

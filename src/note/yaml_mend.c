@@ -6,7 +6,7 @@
 
 enum { CURLY_LENGTH = sizeof "“" - 1 };
 
-static const struct quotes {
+static const struct yaml_mend_quotes {
     const char *open, *close;
     char straight;
 } all_quotes[] = {{"“", "”", '"'}, {"‘", "’", '\''}, {"„", "“", '"'}, {"”", "”", '"'}};
@@ -16,7 +16,7 @@ static struct span from(struct span text, size_t at)
     return span_slice(text, at, text.length);
 }
 
-static const struct quotes *opening(struct span text)
+static const struct yaml_mend_quotes *opening(struct span text)
 {
     for (size_t i = 0; i < COUNT_OF(all_quotes); i++)
         if (span_starts_with(text, all_quotes[i].open))
@@ -26,7 +26,7 @@ static const struct quotes *opening(struct span text)
 
 struct span yaml_unquote(struct span value)
 {
-    const struct quotes *quotes = opening(value);
+    const struct yaml_mend_quotes *quotes = opening(value);
 
     if (!quotes || value.length < 2 * CURLY_LENGTH ||
         !span_starts_with(from(value, value.length - CURLY_LENGTH), quotes->close))
@@ -39,7 +39,7 @@ struct span yaml_unquote(struct span value)
 }
 
 /* The length of the quoted value that `rest` starts with, with its quotes, or 0. */
-static size_t quoted_length(struct span rest, const struct quotes *quotes)
+static size_t quoted_length(struct span rest, const struct yaml_mend_quotes *quotes)
 {
     for (size_t at = CURLY_LENGTH; at < rest.length; at++) {
         if (span_starts_with(from(rest, at), quotes->close)) {
@@ -80,7 +80,7 @@ static void mend_line(struct mender *mender, struct span line)
     bool in_indent = mender->expands_tabs, before_value = true;
 
     while (line.length) {
-        const struct quotes *quotes = before_value ? opening(line) : NULL;
+        const struct yaml_mend_quotes *quotes = before_value ? opening(line) : NULL;
         size_t length = quotes ? quoted_length(line, quotes) : 0;
         char byte = *line.data;
 

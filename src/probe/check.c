@@ -1,12 +1,12 @@
 #include "probe/check.h"
 
 #include "base/clock.h"
-#include "world/secret.h"
+#include "check/expectation.h"
 #include "check/vault_counts.h"
 #include "probe/command.h"
-#include "check/expectation.h"
 #include "probe/get.h"
 #include "world/glob.h"
+#include "world/secret.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -15,7 +15,7 @@ extern const char data_probe_check_json[];
 
 enum { OBSERVED_LIMIT = 300, VALUE_LIMIT = 100 };
 
-struct run {
+struct check_run {
     struct arena *arena;
     struct prober *prober;
     struct check check;
@@ -49,14 +49,14 @@ json_t *check_with_value(struct arena *arena, const json_t *check, const char *v
     return copy;
 }
 
-static struct error *conclude(struct run *run, bool passed, const char *observed)
+static struct error *conclude(struct check_run *run, bool passed, const char *observed)
 {
     run->result->outcome = passed ? CHECK_PASS : CHECK_FAIL;
     run->result->observed = observed;
     return NULL;
 }
 
-static struct error *judge_number(struct run *run, int64_t number)
+static struct error *judge_number(struct check_run *run, int64_t number)
 {
     const struct check *check = &run->check;
     const char *digits = arena_printf(run->arena, "%" PRId64, number);
@@ -77,10 +77,10 @@ static bool is_fit_for_a_sentence(struct arena *arena, const char *value)
            text_equal(text_printable(arena, value, false), value);
 }
 
-static struct error *judge_text(struct run *run, struct span text)
+static struct error *judge_text(struct check_run *run, struct span text)
 {
     struct span masked = secret_mask(run->arena, text);
-    struct judgement seen, unmasked;
+    struct check_judgement seen, unmasked;
     struct error *err;
 
     if ((err = check_judge_text(&seen, run->arena, &run->check, masked)))
@@ -104,13 +104,13 @@ static struct error *judge_text(struct run *run, struct span text)
                                   : "empty");
 }
 
-static void measure_in(struct run *run, const struct root *root)
+static void measure_in(struct check_run *run, const struct root *root)
 {
     run->result->root = root->name;
     run->result->host = roots_host_of(run->prober->world.roots, root);
 }
 
-static struct error *judge_file(struct run *run, const struct place *file)
+static struct error *judge_file(struct check_run *run, const struct place *file)
 {
     int64_t age = run->prober->world.now - file->status.st_mtime;
     struct span text;
@@ -130,12 +130,13 @@ static struct error *judge_file(struct run *run, const struct place *file)
     return text.data ? judge_text(run, text) : probe_fail("%s is not text", file->path);
 }
 
-static struct error *run_file(struct run *run)
+static struct error *run_file(struct check_run *run)
 {
     struct place file;
     struct error *err;
 
-    if ((err = place_find(&file, run->arena, &run->prober->world, run->check.root, run->check.target)) ||
+    if ((err = place_find(&file, run->arena, &run->prober->world, run->check.root,
+                          run->check.target)) ||
         (err = judge_file(run, &file)))
         return err;
     measure_in(run, file.root);
@@ -144,7 +145,7 @@ static struct error *run_file(struct run *run)
     return NULL;
 }
 
-static struct error *run_glob(struct run *run)
+static struct error *run_glob(struct check_run *run)
 {
     const struct root *root;
     struct strings paths;
@@ -158,7 +159,7 @@ static struct error *run_glob(struct run *run)
     return judge_number(run, (int64_t)paths.count);
 }
 
-static struct error *run_command(struct run *run)
+static struct error *run_command(struct check_run *run)
 {
     struct command_run command;
     const struct process_result *result = &command.result;
@@ -189,7 +190,7 @@ static struct error *run_command(struct run *run)
     return err;
 }
 
-static struct error *run_url(struct run *run)
+static struct error *run_url(struct check_run *run)
 {
     struct http_response response;
     struct error *err = get_listed(&response, run->arena, run->prober, run->check.target);
@@ -207,11 +208,12 @@ static struct error *run_url(struct run *run)
     return response.cut ? probe_fail("the page is too large") : judge_text(run, response.body);
 }
 
-static struct error *run_vault(struct run *run)
+static struct error *run_vault(struct check_run *run)
 {
     const char *value;
     int64_t count;
-    struct error *err = census_read(&value, run->arena, &run->prober->world, run->check.target);
+    struct error *err =
+        vault_field_read(&value, run->arena, &run->prober->world, run->check.target);
 
     if (err)
         return err;
@@ -224,12 +226,12 @@ static struct error *run_vault(struct run *run)
 void check_run(struct check_result *out, struct arena *arena, struct prober *prober,
                const json_t *check)
 {
-    static struct error *(*const runners[])(struct run *) = {run_file, run_glob, run_command,
-                                                             run_url, run_vault};
+    static struct error *(*const runners[])(struct check_run *) = {run_file, run_glob, run_command,
+                                                                   run_url, run_vault};
     /* A file may be large, and there may be thousands of checks. */
     struct arena *scratch = arena_new();
     struct check_result result = {0};
-    struct run run = {.arena = scratch, .prober = prober, .result = &result};
+    struct check_run run = {.arena = scratch, .prober = prober, .result = &result};
     struct error *err = check_parse(&run.check, scratch, check);
 
     if (err || (err = runners[run.check.source](&run)))

@@ -3,8 +3,8 @@
 
 #include "base/clock.h"
 #include "base/path.h"
-#include "probe/command.h"
 #include "check/expectation.h"
+#include "probe/command.h"
 #include "world/glob.h"
 
 #include <stdlib.h>
@@ -75,7 +75,7 @@ static void spell_sequence(struct buffer *text, const char *pattern)
 
 static bool passes_on(struct arena *arena, const struct check *check, struct span text)
 {
-    struct judgement judgement;
+    struct check_judgement judgement;
 
     return !error_failed(check_judge_text(&judgement, arena, check, text)) && judgement.passed;
 }
@@ -100,7 +100,7 @@ static struct error *command_can_fail(struct arena *arena, struct prober *prober
 {
     struct command_run run;
     struct process_result emptied;
-    struct judgement seen;
+    struct check_judgement seen;
     struct error *err;
 
     if ((err = command_run(&run, arena, prober, check->root, check->words)))
@@ -201,7 +201,8 @@ bool check_reads(struct arena *arena, struct prober *prober, const json_t *check
         return text_equal(observation->tool, "get") &&
                text_equal(observation->target, parsed.target);
     if (parsed.source == SOURCE_FILE)
-        return !error_failed(place_find(&file, arena, &prober->world, parsed.root, parsed.target)) &&
+        return !error_failed(
+                   place_find(&file, arena, &prober->world, parsed.root, parsed.target)) &&
                text_equal(file.root->name, observation->root) &&
                rests_on(observation, sighting, file.path);
 

@@ -1,10 +1,10 @@
 #include "probe/command.h"
 
 #include "base/path.h"
-#include "world/secret.h"
+#include "probe/sandbox.h"
 #include "world/hidden.h"
 #include "world/place.h"
-#include "probe/sandbox.h"
+#include "world/secret.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>

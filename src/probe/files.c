@@ -1,8 +1,8 @@
 /* The probes list, read and stat. */
 #include "base/clock.h"
 #include "base/path.h"
-#include "world/secret.h"
 #include "probe/prober.h"
+#include "world/secret.h"
 
 #include <inttypes.h>
 

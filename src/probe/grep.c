@@ -2,15 +2,15 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/regex.h"
-#include "world/secret.h"
 #include "probe/prober.h"
+#include "world/secret.h"
 
 /* Folders of other people's code, searched only when they are asked for by name. */
 extern const char data_probe_unsearched_txt[];
 
 enum { LONG_LINE = 400, BEFORE_MATCH = 100 };
 
-struct search {
+struct grep_search {
     struct probing *probing;
     struct regex *pattern;
     struct buffer hits;
@@ -19,7 +19,7 @@ struct search {
     const char *gap; /* why the search is not complete */
 };
 
-static void add_hit(struct search *search, const char *path, size_t number, struct span line,
+static void add_hit(struct grep_search *search, const char *path, size_t number, struct span line,
                     size_t match_start)
 {
     size_t start =
@@ -32,7 +32,7 @@ static void add_hit(struct search *search, const char *path, size_t number, stru
                   end < line.length ? "…" : "");
 }
 
-static bool is_over(struct search *search)
+static bool is_over(struct grep_search *search)
 {
     if (clock_elapsed_ms() > search->deadline)
         search->gap = "time ran out";
@@ -40,7 +40,7 @@ static bool is_over(struct search *search)
 }
 
 /* Counts the lines that match, and adds them as hits of `path`. Without one, stops at the first. */
-static size_t match_lines(struct search *search, struct span text, const char *path)
+static size_t match_lines(struct grep_search *search, struct span text, const char *path)
 {
     struct regex_match match;
     struct span line;
@@ -61,7 +61,7 @@ static size_t match_lines(struct search *search, struct span text, const char *p
     return count;
 }
 
-static struct error *search_file(struct search *search, const struct place *file)
+static struct error *search_file(struct grep_search *search, const struct place *file)
 {
     struct arena *scratch = arena_new(), *arena = search->probing->arena;
     struct span text;
@@ -77,7 +77,7 @@ static struct error *search_file(struct search *search, const struct place *file
     return err;
 }
 
-static struct error *search_folder(struct search *search, const struct place *folder)
+static struct error *search_folder(struct grep_search *search, const struct place *folder)
 {
     struct arena *scratch = arena_new();
     struct places children;
@@ -112,7 +112,7 @@ static void remark_on_skipped(struct probing *probing, size_t count, const char 
         probing_remark(probing, "Not searched: %s.", text_count(probing->arena, count, noun));
 }
 
-static struct error *conclude(struct search *search, const struct place *place)
+static struct error *conclude(struct grep_search *search, const struct place *place)
 {
     struct probing *probing = search->probing;
 
@@ -137,9 +137,9 @@ static struct error *conclude(struct search *search, const struct place *place)
 
 struct error *probe_grep(struct probing *probing)
 {
-    struct search search = {.probing = probing,
-                            .hits = buffer_new(probing->arena),
-                            .deadline = clock_elapsed_ms() + WORLD_TIME_LIMIT_MS};
+    struct grep_search search = {.probing = probing,
+                                 .hits = buffer_new(probing->arena),
+                                 .deadline = clock_elapsed_ms() + WORLD_TIME_LIMIT_MS};
     struct place place;
     struct error *err;
 

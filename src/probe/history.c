@@ -1,11 +1,11 @@
 /* The probe history, and whether history shows a removal. Neither shows what a file held. */
+#include "anchor/rename.h"
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/regex.h"
-#include "world/secret.h"
-#include "probe/prober.h"
-#include "anchor/rename.h"
 #include "history/changes.h"
+#include "probe/prober.h"
+#include "world/secret.h"
 
 enum { DEFAULT_COMMITS = 10, FILES_SHOWN = 8, SUBJECT_LIMIT = 120, SHORT_ID = 8 };
 
@@ -73,7 +73,7 @@ static char *shown_path(const struct tracked *place, const char *path)
     return text_printable(place->arena, path_within(path, place->prefix), false);
 }
 
-static const char *describe_move(const struct tracked *place, const struct timeline_change *change)
+static const char *describe_move(const struct tracked *place, const struct tree_change *change)
 {
     const char *moved = NULL;
 
@@ -85,7 +85,7 @@ static const char *describe_move(const struct tracked *place, const struct timel
     return arena_printf(place->arena, ", moved to %s", shown_path(place, moved));
 }
 
-static void log_change(void *context, const struct timeline_change *change)
+static void log_change(void *context, const struct tree_change *change)
 {
     struct log *log = context;
 
@@ -99,7 +99,7 @@ static void log_change(void *context, const struct timeline_change *change)
                       shown_path(&log->place, change->path), describe_move(&log->place, change));
 }
 
-static void look_for_memory(void *context, const struct timeline_change *change)
+static void look_for_memory(void *context, const struct tree_change *change)
 {
     struct log *log = context;
 
@@ -110,13 +110,12 @@ static void look_for_memory(void *context, const struct timeline_change *change)
 /* A commit that changed a note may repeat the note's words. */
 static const char *safe_subject(struct log *log, const git_commit *commit)
 {
-    struct timeline_visitor visitor = {.within = "", .change = look_for_memory, .context = log};
+    struct changes_visitor visitor = {.within = "", .change = look_for_memory, .context = log};
     struct span message = span_of(git_commit_message(commit)), subject = {0};
     struct arena *arena = log->place.arena;
 
     log->touches_memory = false;
-    if (error_failed(
-            timeline_walk_commit(log->place.repository, git_commit_id(commit), &visitor)) ||
+    if (error_failed(changes_walk_commit(log->place.repository, git_commit_id(commit), &visitor)) ||
         log->touches_memory)
         return "";
     span_next_line(&subject, &message);
@@ -147,8 +146,8 @@ static bool log_commit(void *context, const git_commit *commit)
 
 static struct error *write_log(struct probing *probing, struct log *log, const struct place *place)
 {
-    struct timeline_visitor visitor = {log->place.path, log_change, log_commit, log};
-    struct error *err = timeline_walk(log->place.repository, &visitor);
+    struct changes_visitor visitor = {log->place.path, log_change, log_commit, log};
+    struct error *err = changes_walk(log->place.repository, &visitor);
 
     if (err)
         return err;
@@ -200,7 +199,7 @@ static bool has_match(const struct removal_search *search, const git_oid *id)
     return found;
 }
 
-static void look_for_removal(void *context, const struct timeline_change *change)
+static void look_for_removal(void *context, const struct tree_change *change)
 {
     struct removal_search *search = context;
 
@@ -233,16 +232,16 @@ static struct error *search_history(struct removal_search *search, struct arena 
          (err = regex_compile(&search->pattern, arena, observation->pattern, 0))))
         return err;
 
-    struct timeline_visitor visitor = {search->place.path, look_for_removal, keep_looking, search};
+    struct changes_visitor visitor = {search->place.path, look_for_removal, keep_looking, search};
 
     /* What was only untracked may be there in other checkouts. */
     if (*place.path)
         git_ignore_path_is_ignored(&ignored, search->place.repository, search->place.path);
     /* What the newest commit still holds has not been removed, whatever the work tree lacks. */
-    if (ignored || (err = timeline_walk_head(search->place.repository, &visitor)) ||
+    if (ignored || (err = changes_walk_head(search->place.repository, &visitor)) ||
         search->still_there)
         return err;
-    return timeline_walk(search->place.repository, &visitor);
+    return changes_walk(search->place.repository, &visitor);
 }
 
 const char *probe_find_removal(struct arena *arena, struct prober *prober,

@@ -1,9 +1,9 @@
 #include "probe/prober.h"
 
-#include "world/secret.h"
 #include "probe/command.h"
 #include "probe/sandbox.h"
 #include "vault/vault.h"
+#include "world/secret.h"
 
 #include <math.h>
 #include <string.h>
@@ -244,9 +244,9 @@ void probe_run(struct observation *out, struct arena *arena, struct prober *prob
 
 struct error *probing_find_place(struct place *out, struct probing *probing)
 {
-    struct error *err =
-        place_find(out, probing->arena, &probing->prober->world, json_get_text(probing->arguments, "root"),
-                   text_or(json_get_text(probing->arguments, "path"), "."));
+    struct error *err = place_find(out, probing->arena, &probing->prober->world,
+                                   json_get_text(probing->arguments, "root"),
+                                   text_or(json_get_text(probing->arguments, "path"), "."));
 
     if (!err) {
         probing_in_root(probing, out->root);

@@ -2,8 +2,8 @@
 
 #include "base/path.h"
 #include "probe/call_filter.h"
-#include "world/hidden.h"
 #include "probe/view.h"
+#include "world/hidden.h"
 
 #include <unistd.h>
 
@@ -113,7 +113,8 @@ static const char *try_sandbox(struct prober *prober)
 {
     struct strings command = process_arguments(prober->world.arena, "true", NULL);
     struct process_result result;
-    struct error *err = launch(&result, prober->world.arena, prober, &(struct strings){0}, &command);
+    struct error *err =
+        launch(&result, prober->world.arena, prober, &(struct strings){0}, &command);
 
     if (err)
         return error_take(prober->world.arena, err);

@@ -4,19 +4,19 @@
 struct error *probe_vault(struct probing *probing)
 {
     struct buffer found = buffer_new(probing->arena);
-    struct census census;
-    struct error *err = take_census(&census, probing->arena, &probing->prober->world,
-                                    json_get_text(probing->arguments, "glob"));
+    struct vault_counts counts;
+    struct error *err = vault_counts_take(&counts, probing->arena, &probing->prober->world,
+                                          json_get_text(probing->arguments, "glob"));
 
     if (err)
         return err;
     for (size_t i = 0; i < VAULT_COUNTS; i++)
-        buffer_printf(&found, "%s: %zu\n", vault_field_names[i], census.counts[i]);
+        buffer_printf(&found, "%s: %zu\n", vault_field_names[i], counts.counts[i]);
 
     size_t counts_end = found.length;
 
-    buffer_add_text(&found, CENSUS_PATHS ":\n");
-    ARRAY_EACH (path, &census.paths)
+    buffer_add_text(&found, VAULT_FIELD_PATHS ":\n");
+    ARRAY_EACH (path, &counts.paths)
         buffer_printf(&found, "- %s\n", *path);
     if (found.length > PROBE_OUTPUT_LIMIT / 2) {
         buffer_truncate(&found, counts_end);

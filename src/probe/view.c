@@ -18,7 +18,7 @@ struct masked_copies {
     size_t count;
 };
 
-struct survey {
+struct view_survey {
     struct arena *arena;
     struct prober *prober;
     struct strings *options;
@@ -69,7 +69,8 @@ static struct error *find_stand_in(const char **out, struct prober *prober,
     return err;
 }
 
-static void add(struct survey *survey, const char *option, const char *first, const char *second)
+static void add(struct view_survey *survey, const char *option, const char *first,
+                const char *second)
 {
     ARRAY_PUSH(survey->arena, survey->options, option);
     ARRAY_PUSH(survey->arena, survey->options, arena_strdup(survey->arena, first));
@@ -85,10 +86,12 @@ static bool is_left_out(const struct place *place)
     return access_is_hidden(place->access) || !(S_ISREG(mode) || S_ISDIR(mode) || S_ISLNK(mode));
 }
 
-static struct error *mount_folder(struct survey *survey, const struct place *folder, bool present);
+static struct error *mount_folder(struct view_survey *survey, const struct place *folder,
+                                  bool present);
 
 /* `present` says that the mount of a folder above already shows it. */
-static struct error *mount_child(struct survey *survey, const struct place *child, bool present)
+static struct error *mount_child(struct view_survey *survey, const struct place *child,
+                                 bool present)
 {
     const char *source = "/dev/null"; /* a mount without devices makes this unreadable */
     struct error *err = NULL;
@@ -110,7 +113,8 @@ static struct error *mount_child(struct survey *survey, const struct place *chil
 }
 
 /* A name cannot be taken out of a mount, so a folder with one to hide is built up from nothing. */
-static struct error *mount_folder(struct survey *survey, const struct place *folder, bool present)
+static struct error *mount_folder(struct view_survey *survey, const struct place *folder,
+                                  bool present)
 {
     struct arena *scratch = arena_new();
     struct places children;
@@ -143,7 +147,7 @@ static struct error *mount_folder(struct survey *survey, const struct place *fol
 struct error *view_mount(struct strings *options, struct arena *arena, struct prober *prober,
                          const struct root *root)
 {
-    struct survey survey = {arena, prober, options, clock_elapsed_ms() + SURVEY_LIMIT_MS};
+    struct view_survey survey = {arena, prober, options, clock_elapsed_ms() + SURVEY_LIMIT_MS};
     struct place top;
     struct error *err = place_find(&top, arena, &prober->world, root->name, ".");
 

@@ -2,8 +2,8 @@
  */
 #include "base/file.h"
 #include "base/path.h"
-#include "purge/purging.h"
 #include "history/past.h"
+#include "purge/purging.h"
 
 struct tracing {
     const struct purging *purging;
@@ -129,7 +129,7 @@ static void recall_from(struct recalling *recalling, const char *changed, struct
         error_failed(note_read(&note, arena, old)))
         return;
     ARRAY_EACH (claim, &note.claims)
-        if (map_get(&recalling->wordings, claim->words))
+        if (map_get(&recalling->wordings, claim->text_hash))
             purge_note_claim(purging, arena_strdup(arena, claim->text), QUOTE_IF_PECULIAR);
     id = json_get_text(note.stamp.keys, "id");
     if (map_get(&purging->ids, id) && !file_exists(vault_path(arena, purging->vault, path)))

@@ -1,10 +1,10 @@
 /* What git does not keep: open trials, ingest's queue, reports, git's own logs, and the cache. */
 #include "base/file.h"
 #include "base/path.h"
-#include "purge/purging.h"
 #include "change/recheck.h"
 #include "index/embeddings.h"
 #include "index/renew.h"
+#include "purge/purging.h"
 #include "vault/reports.h"
 
 #include <errno.h>
@@ -209,6 +209,6 @@ struct error *purge_cache(struct vault *vault)
 {
     struct error *err = index_renew(vault);
 
-    return error_context(err ? err : meaning_prune(vault),
+    return error_context(err ? err : embeddings_prune(vault),
                          "the notes are purged, but not the cache; delete " VAULT_CACHE);
 }

@@ -4,9 +4,9 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "change/bury.h"
-#include "purge/purging.h"
 #include "note/edit.h"
 #include "note/inline.h"
+#include "purge/purging.h"
 
 static bool ends_in_hash(const char *name, size_t length)
 {
@@ -34,7 +34,7 @@ void purge_note_claim(struct purging *purging, const char *text, enum quote_reac
 
 bool purge_is_bare(const struct memory *memory)
 {
-    return memory->dead && !memory->sheet->claims.count && ledger_is_purged(&memory->ledger);
+    return memory->dead && !memory->loaded_note->claims.count && ledger_is_purged(&memory->ledger);
 }
 
 void purge_note_ledger(struct purging *purging, const struct ledger *ledger)
@@ -122,7 +122,7 @@ static struct error *bury_bare(const char **id, struct purging *purging, struct 
     if (!memory->id && ledger_is_purged(&copied))
         memory->id = memory->copied_id;
     if (err || (err = record_identity(change, memory)) ||
-        (err = find_successor(&successor, &change->shelf, memory)))
+        (err = find_successor(&successor, &change->note_cache, memory)))
         return err;
     *id = memory->id;
     if (ledger_is_purged(&memory->ledger) || ledger_is_purged(&copied))
@@ -138,7 +138,7 @@ static struct error *bury_bare(const char **id, struct purging *purging, struct 
 static struct error *remove_claim(struct purging *purging, struct memory *memory)
 {
     struct arena *arena = purging->arena;
-    const struct sheet *old = memory->sheet;
+    const struct loaded_note *old = memory->loaded_note;
     const char *id;
     struct span bytes;
     struct note note;
@@ -158,34 +158,34 @@ static struct error *remove_claim(struct purging *purging, struct memory *memory
     return err ? err : purge_write(purging, old->path, bytes);
 }
 
-static struct error *remove_note(struct purging *purging, const struct sheet *sheet)
+static struct error *remove_note(struct purging *purging, const struct loaded_note *loaded_note)
 {
     struct arena *arena = purging->arena;
     const char *id, *inner;
-    struct error *err = bury_bare(&id, purging, sheet->whole);
+    struct error *err = bury_bare(&id, purging, loaded_note->whole);
 
-    ARRAY_EACH (memory, &sheet->claims) {
+    ARRAY_EACH (memory, &loaded_note->claims) {
         purge_note_claim(purging, memory->text, QUOTE_IF_PECULIAR);
-        ARRAY_PUSH(arena, &purging->wordings, memory->words);
-        if (!err && memory->id && memory != sheet->whole)
+        ARRAY_PUSH(arena, &purging->wordings, memory->text_hash);
+        if (!err && memory->id && memory != loaded_note->whole)
             err = bury_bare(&inner, purging, memory);
     }
     /* A tombstone's banner quotes its replacement, which stays. */
-    ARRAY_EACH (context, &sheet->note.contexts)
-        if (!sheet->whole->dead || !text_starts_with(context->text, "**"))
+    ARRAY_EACH (context, &loaded_note->note.contexts)
+        if (!loaded_note->whole->dead || !text_starts_with(context->text, "**"))
             quotes_add(purging->quotes, context->text, QUOTE_IF_PECULIAR);
     if (err)
         return err;
-    ARRAY_PUSH(arena, &purging->wordings, sheet->whole->words);
+    ARRAY_PUSH(arena, &purging->wordings, loaded_note->whole->text_hash);
     ARRAY_PUSH(arena, &purging->moved,
-               (struct moved_note){sheet->path, purge_grave_of(purging, id), NULL});
-    return purge_write(purging, sheet->path, (struct span){0});
+               (struct moved_note){loaded_note->path, purge_grave_of(purging, id), NULL});
+    return purge_write(purging, loaded_note->path, (struct span){0});
 }
 
 struct error *purge_memory(struct purging *purging, struct memory *memory, bool whole)
 {
     if (whole)
-        return remove_note(purging, memory->sheet);
-    ARRAY_PUSH(purging->arena, &purging->wordings, memory->words);
+        return remove_note(purging, memory->loaded_note);
+    ARRAY_PUSH(purging->arena, &purging->wordings, memory->text_hash);
     return remove_claim(purging, memory);
 }

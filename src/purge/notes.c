@@ -3,10 +3,10 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/regex.h"
-#include "purge/purging.h"
 #include "index/lookup.h"
 #include "note/edit.h"
 #include "note/inline.h"
+#include "purge/purging.h"
 
 #define LINK "\\[\\[([^]|#\\n]++)[^]\\n]*+\\]\\]|\\[(?:\\\\.|[^][\\\\])*+\\]\\(([^)\\n]++)\\)"
 

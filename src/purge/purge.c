@@ -1,8 +1,8 @@
 #include "base/file.h"
-#include "purge/purging.h"
 #include "index/index.h"
 #include "index/lookup.h"
 #include "memory/list.h"
+#include "purge/purging.h"
 
 enum { MOST_OTHER_NOTES = 20, SHORTEST_TEXT = 4 };
 
@@ -45,31 +45,31 @@ static bool fills_its_note(struct arena *arena, const struct memory *memory)
 {
     if (!memory->claim)
         return true;
-    if (!memory->dead && has_properties(arena, &memory->sheet->note))
+    if (!memory->dead && has_properties(arena, &memory->loaded_note->note))
         return false;
-    ARRAY_EACH (context, &memory->sheet->note.contexts)
+    ARRAY_EACH (context, &memory->loaded_note->note.contexts)
         if (!memory->dead && (context->form == CONTEXT_CODE || context->form == CONTEXT_OTHER))
             return false;
-    return memory == memory->sheet->whole && memory->home == HOME_FRONTMATTER;
+    return memory == memory->loaded_note->whole && memory->stamp_place == STAMP_IN_FRONTMATTER;
 }
 
 /* It may have moved up since it was seen, or have gone with its note. */
 static struct error *purge_seen(struct purging *purging, const struct memory *seen, bool whole)
 {
     struct memory *memory = NULL;
-    struct sheet *sheet;
-    struct error *err = shelf_load(&sheet, &purging->change->shelf, seen->path);
+    struct loaded_note *loaded_note;
+    struct error *err = note_cache_load(&loaded_note, &purging->change->note_cache, seen->path);
 
     if (err && err->kind == ERROR_MISSING) {
         error_free(err);
         return NULL;
     }
-    for (size_t i = 0; !err && !whole && i < sheet->claims.count; i++)
-        if (text_equal(sheet->claims.items[i].words, seen->words) &&
-            (!memory || sheet->claims.items[i].line <= seen->line))
-            memory = &sheet->claims.items[i];
+    for (size_t i = 0; !err && !whole && i < loaded_note->claims.count; i++)
+        if (text_equal(loaded_note->claims.items[i].text_hash, seen->text_hash) &&
+            (!memory || loaded_note->claims.items[i].line <= seen->line))
+            memory = &loaded_note->claims.items[i];
     if (!err && whole)
-        memory = sheet->whole;
+        memory = loaded_note->whole;
     if (err || !memory)
         return err;
     /* Its id may be known only by its place, which an earlier removal has changed. */
@@ -80,19 +80,19 @@ static struct error *purge_seen(struct purging *purging, const struct memory *se
 static struct error *purge_twins(struct purging *purging, const struct memory *named)
 {
     bool is_slight = !quotes_stand_in(purging->quotes, span_of(named->text), IN_PROSE);
-    struct memories saying = {0};
+    struct memories same_text = {0};
     struct error *err =
-        is_slight ? NULL : find_saying(&saying, &purging->change->shelf, named->text);
+        is_slight ? NULL : find_by_text(&same_text, &purging->change->note_cache, named->text);
 
     if (!err)
         err = purge_seen(purging, named, fills_its_note(purging->arena, named));
-    for (size_t i = saying.count; !err && i > 0; i--) {
-        const struct memory *twin = saying.items[i - 1];
+    for (size_t i = same_text.count; !err && i > 0; i--) {
+        const struct memory *twin = same_text.items[i - 1];
 
         if ((twin->claim == named->claim) ||
             error_failed(change_may_write(purging->change, twin->path)))
             continue;
-        purging->other_notes += twin->sheet != named->sheet;
+        purging->other_notes += twin->loaded_note != named->loaded_note;
         err = purge_seen(purging, twin, fills_its_note(purging->arena, twin));
     }
     return err;
@@ -101,7 +101,7 @@ static struct error *purge_twins(struct purging *purging, const struct memory *n
 static bool came_from(const struct memory *memory, const void *path)
 {
     return memory->dead &&
-           text_equal(json_get_text(memory->sheet->note.stamp.keys, "origin"), path);
+           text_equal(json_get_text(memory->loaded_note->note.stamp.keys, "origin"), path);
 }
 
 static struct error *purge_whole_note(struct purging *purging, const struct memory *named)
@@ -134,17 +134,18 @@ static struct error *purge_named(struct purging *purging, const struct memory *m
 /* The ledgers of claims that were deleted by hand still have their words. */
 static struct error *purge_loose(struct purging *purging)
 {
-    struct traces traces = index_loose_traces(purging->arena, purging->vault->index, NULL);
+    struct ledger_locations traces =
+        index_unstamped_locations(purging->arena, purging->vault->index, NULL);
     struct error *err = NULL;
 
     ARRAY_EACH (trace, &traces) {
-        bool is_ours = strings_contain(&purging->wordings, trace->words);
+        bool is_ours = strings_contain(&purging->wordings, trace->text_hash);
         struct memory *standing = NULL;
 
         ARRAY_EACH (moved, &purging->moved)
             is_ours |= text_equal(moved->from, trace->path);
         if (!err && is_ours && !map_get(&purging->ids, trace->id) &&
-            !error_failed(find_id(&standing, &purging->change->shelf, trace->id)) && !standing)
+            !error_failed(find_id(&standing, &purging->change->note_cache, trace->id)) && !standing)
             err = purge_ledger_of(purging, trace->id);
     }
     return err;
@@ -179,7 +180,7 @@ static void describe(struct purging *purging)
     list_files_that_stand(purging);
 }
 
-struct asking {
+struct purge_asking {
     const struct purge_request *request;
     struct purge_result *result;
     bool dry_run;
@@ -187,7 +188,7 @@ struct asking {
 
 static struct error *purge_asked(struct change *change, void *context)
 {
-    const struct asking *asking = context;
+    const struct purge_asking *asking = context;
     const struct strings *refs = &asking->request->refs;
     struct memory **named = arena_array(change->arena, refs->count + 1, sizeof(struct memory *));
     bool *as_note = arena_array(change->arena, refs->count + 1, sizeof *as_note);
@@ -199,7 +200,7 @@ static struct error *purge_asked(struct change *change, void *context)
     /* All are found first, since lines move. */
     for (size_t i = 0; !err && i < refs->count; i++) {
         as_note[i] = find_note_path(change->arena, change->vault, refs->items[i]);
-        err = find_ref(&named[i], &change->shelf, refs->items[i]);
+        err = find_ref(&named[i], &change->note_cache, refs->items[i]);
     }
     for (size_t i = 0; !err && i < refs->count; i++)
         err = purge_named(&purging, named[i], as_note[i]);
@@ -262,7 +263,7 @@ struct error *change_purge(struct purge_result *out, struct arena *arena, struct
                             SHORTEST_TEXT);
     if (!err)
         err = change_run(&out->receipt, arena, vault, "purge", dry_run, purge_asked,
-                         &(struct asking){request, out, dry_run});
+                         &(struct purge_asking){request, out, dry_run});
     if (err || dry_run)
         return err;
     return error_context(
@@ -271,31 +272,32 @@ struct error *change_purge(struct purge_result *out, struct arena *arena, struct
 }
 
 /* One that has been reworded since is another claim, and stays. */
-static struct error *find_returned(struct memories *out, struct shelf *shelf,
+static struct error *find_returned(struct memories *out, struct note_cache *note_cache,
                                    const struct ledger *purges)
 {
-    struct strings ids = purged_list(shelf->arena, purges, "memories"),
-                   wordings = purged_list(shelf->arena, purges, "wordings");
-    struct sheet *sheet;
+    struct strings ids = purged_list(note_cache->arena, purges, "memories"),
+                   wordings = purged_list(note_cache->arena, purges, "wordings");
+    struct loaded_note *loaded_note;
     struct error *err = NULL;
 
     *out = (struct memories){0};
     strings_sort_unique(&ids);
     ARRAY_EACH (id, &ids) {
-        struct places holders = index_holders(shelf->arena, shelf->vault->index, *id);
+        struct claim_places holders =
+            index_stamps_with_id(note_cache->arena, note_cache->vault->index, *id);
 
         for (size_t i = 0; !err && i < holders.count; i++) {
             int64_t position = holders.items[i].position;
 
-            if ((err = shelf_load(&sheet, shelf, holders.items[i].path)) || !sheet->claims.count ||
-                position >= (int64_t)sheet->claims.count)
+            if ((err = note_cache_load(&loaded_note, note_cache, holders.items[i].path)) ||
+                !loaded_note->claims.count || position >= (int64_t)loaded_note->claims.count)
                 continue;
 
             const struct memory *memory =
-                position == WHOLE_NOTE ? sheet->whole : &sheet->claims.items[position];
+                position == WHOLE_NOTE ? loaded_note->whole : &loaded_note->claims.items[position];
 
-            if (strings_contain(&wordings, memory->words) && !sheet->rule.read_only)
-                ARRAY_PUSH(shelf->arena, out, memory);
+            if (strings_contain(&wordings, memory->text_hash) && !loaded_note->rule.read_only)
+                ARRAY_PUSH(note_cache->arena, out, memory);
         }
     }
     return err;
@@ -310,7 +312,7 @@ static struct error *purge_merged(struct change *change, void *result)
 
     if ((err = begin(&purging, change, result)) ||
         (err = purged_read(&purges, change->arena, change->vault)) ||
-        (err = find_returned(&returned, &change->shelf, &purges)))
+        (err = find_returned(&returned, &change->note_cache, &purges)))
         return err;
 
     struct strings owed = not_done(change->arena, change->vault, &purges),
@@ -335,7 +337,7 @@ static struct error *purge_merged(struct change *change, void *result)
 
 struct error *change_purge_again(struct receipt *out, struct arena *arena, struct vault *vault)
 {
-    struct shelf shelf = {.arena = arena, .vault = vault};
+    struct note_cache note_cache = {.arena = arena, .vault = vault};
     struct purge_result result = {0};
     struct memories returned;
     struct ledger purges;
@@ -343,7 +345,7 @@ struct error *change_purge_again(struct receipt *out, struct arena *arena, struc
 
     *out = (struct receipt){0};
     if (err || !purges.count || (err = index_fresh(vault)) ||
-        (err = find_returned(&returned, &shelf, &purges)) ||
+        (err = find_returned(&returned, &note_cache, &purges)) ||
         (!returned.count && !not_done(arena, vault, &purges).count))
         return err;
     err = change_run(out, arena, vault, "purge", false, purge_merged, &result);

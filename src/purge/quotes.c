@@ -21,36 +21,36 @@ enum {
 
 #define ELLIPSIS "…"
 
-struct word {
+struct quotes_word {
     size_t start, end;
     uint64_t hash;
 };
 
-struct words {
-    ARRAY_OF(struct word);
+struct quotes_words {
+    ARRAY_OF(struct quotes_word);
 };
 
-struct phrase {
+struct quotes_phrase {
     struct span text;
-    struct words words;
+    struct quotes_words words;
     enum quote_reach reach;
     bool is_odd_word,
         was_named; /* the latter if it is, or is from, a claim or text that was named */
-    struct run *first;
-    struct phrase *next; /* with the same first run */
+    struct quotes_run *first;
+    struct quotes_phrase *next; /* with the same first run */
 };
 
 /* RUN words in a row, or all those of a shorter phrase. */
-struct run {
+struct quotes_run {
     size_t kept; /* how often it also stands in prose that stays */
-    struct phrase *phrases;
+    struct quotes_phrase *phrases;
 };
 
 struct quotes {
     struct arena *arena;
     struct map runs, added;
     struct {
-        ARRAY_OF(const struct phrase *);
+        ARRAY_OF(const struct quotes_phrase *);
     } odd, literal;
     bool filter[FILTER_SIZE]; /* by hash, the words that any phrase may have */
 };
@@ -70,9 +70,9 @@ static size_t escape_length(struct span rest)
 }
 
 /* Each character of a script without spaces is a word. */
-static struct words words_of(struct arena *arena, struct span text)
+static struct quotes_words words_of(struct arena *arena, struct span text)
 {
-    struct words words = {0};
+    struct quotes_words words = {0};
     bool joins = false;
 
     for (struct span rest = text; rest.length;) {
@@ -83,9 +83,9 @@ static struct words words_of(struct arena *arena, struct span text)
 
         rest = skipped ? span_slice(rest, skipped - 1, rest.length) : rest;
         if (is_word && (!joins || alone))
-            ARRAY_PUSH(arena, &words, (struct word){.start = start});
+            ARRAY_PUSH(arena, &words, (struct quotes_word){.start = start});
         if (is_word && words.count) {
-            struct word *last = &words.items[words.count - 1];
+            struct quotes_word *last = &words.items[words.count - 1];
 
             last->end = text.length - rest.length;
             last->hash = mix(last->hash, (uint64_t)utf8proc_tolower(point));
@@ -95,7 +95,7 @@ static struct words words_of(struct arena *arena, struct span text)
     return words;
 }
 
-static const char *run_key(char key[KEY_SIZE], const struct word *words, size_t width)
+static const char *run_key(char key[KEY_SIZE], const struct quotes_word *words, size_t width)
 {
     uint64_t hash = width;
 
@@ -113,19 +113,21 @@ struct quotes *quotes_new(struct arena *arena)
     return quotes;
 }
 
-static struct run *add_run(struct quotes *quotes, const struct word *words, size_t width)
+static struct quotes_run *add_run(struct quotes *quotes, const struct quotes_word *words,
+                                  size_t width)
 {
     char key[KEY_SIZE];
 
-    return map_ensure(&quotes->runs, quotes->arena, run_key(key, words, width), sizeof(struct run));
+    return map_ensure(&quotes->runs, quotes->arena, run_key(key, words, width),
+                      sizeof(struct quotes_run));
 }
 
-static void add_phrase(struct quotes *quotes, struct phrase wanted)
+static void add_phrase(struct quotes *quotes, struct quotes_phrase wanted)
 {
     struct arena *arena = quotes->arena;
     const char *name = arena_printf(arena, "%d%d%d%s", wanted.reach, wanted.is_odd_word,
                                     wanted.was_named, wanted.text.data);
-    struct phrase *phrase = arena_alloc(arena, sizeof *phrase);
+    struct quotes_phrase *phrase = arena_alloc(arena, sizeof *phrase);
 
     if (map_get(&quotes->added, name))
         return;
@@ -180,8 +182,8 @@ static bool add_odd_words(struct quotes *quotes, const char *text, enum quote_re
     ARRAY_EACH (item, &spaced) {
         const char *word = without_marks(arena, *item), *value = strpbrk(word, "=:");
         bool is_secret = has_secret && strlen(word) >= SHORTEST_ODD && !strstr(masked, word);
-        struct phrase odd = {span_of(word), .is_odd_word = true,
-                             .was_named = reach != QUOTE_IF_PECULIAR};
+        struct quotes_phrase odd = {span_of(word), .is_odd_word = true,
+                                    .was_named = reach != QUOTE_IF_PECULIAR};
 
         odd.reach = is_secret && is_odd(word) && odd.was_named ? QUOTE_TEXT : QUOTE_IF_PECULIAR;
         if (is_secret || is_odd(word))
@@ -203,20 +205,20 @@ void quotes_add(struct quotes *quotes, const char *text, enum quote_reach reach)
     if (reach == QUOTE_CLAIM && !has_odd && words_of(quotes->arena, span_of(text)).count < RUN)
         reach = QUOTE_IF_PECULIAR;
     if (reach != QUOTE_IF_PECULIAR || strlen(text) >= SHORTEST_TEXT)
-        add_phrase(quotes, (struct phrase){span_of(text), .reach = reach,
-                                           .was_named = reach != QUOTE_IF_PECULIAR});
+        add_phrase(quotes, (struct quotes_phrase){span_of(text), .reach = reach,
+                                                  .was_named = reach != QUOTE_IF_PECULIAR});
 }
 
-struct search {
+struct quotes_search {
     const struct quotes *quotes;
     struct span text;
-    struct words words;
+    struct quotes_words words;
     enum quote_search kind;
     bool *gone; /* by byte; NULL until something is found */
     struct arena *arena;
 };
 
-static struct run *run_at(const struct search *search, size_t at, size_t width)
+static struct quotes_run *run_at(const struct quotes_search *search, size_t at, size_t width)
 {
     char key[KEY_SIZE];
 
@@ -231,8 +233,8 @@ static struct run *run_at(const struct search *search, size_t at, size_t width)
 void quotes_keep(struct quotes *quotes, struct span prose)
 {
     struct arena *scratch = arena_new();
-    struct search search = {quotes, prose, .words = words_of(scratch, prose)};
-    struct run *run;
+    struct quotes_search search = {quotes, prose, .words = words_of(scratch, prose)};
+    struct quotes_run *run;
 
     for (size_t at = 0; at < search.words.count; at++)
         for (size_t width = 1; width <= RUN; width++)
@@ -241,7 +243,7 @@ void quotes_keep(struct quotes *quotes, struct span prose)
     arena_free(scratch);
 }
 
-static void mark(struct search *search, size_t start, size_t end)
+static void mark(struct quotes_search *search, size_t start, size_t end)
 {
     if (!search->gone)
         search->gone = arena_array(search->arena, search->text.length + 1, sizeof *search->gone);
@@ -249,7 +251,7 @@ static void mark(struct search *search, size_t start, size_t end)
 }
 
 /* Whether some run of these words stands at most that often in prose that stays. */
-static bool is_rare(const struct search *search, size_t at, size_t count, size_t most)
+static bool is_rare(const struct quotes_search *search, size_t at, size_t count, size_t most)
 {
     size_t width = count < RUN ? count : RUN;
 
@@ -266,7 +268,8 @@ static bool goes_on(struct span text, size_t end)
            is_digit(text.data[end - 1]) && is_digit(text.data[end + 1]);
 }
 
-static bool stands_at(const struct search *search, const struct phrase *phrase, size_t at)
+static bool stands_at(const struct quotes_search *search, const struct quotes_phrase *phrase,
+                      size_t at)
 {
     size_t count = phrase->words.count;
 
@@ -284,7 +287,7 @@ static bool stands_at(const struct search *search, const struct phrase *phrase, 
 }
 
 /* The marks before and after its words are part of a password. Quotes may be a file's syntax. */
-static void mark_phrase(struct search *search, const struct phrase *phrase, size_t at)
+static void mark_phrase(struct quotes_search *search, const struct quotes_phrase *phrase, size_t at)
 {
     const char *own = phrase->text.data, *text = search->text.data;
     size_t last = phrase->words.count - 1;
@@ -301,13 +304,13 @@ static void mark_phrase(struct search *search, const struct phrase *phrase, size
     mark(search, start, end);
 }
 
-static void mark_phrases(struct search *search)
+static void mark_phrases(struct quotes_search *search)
 {
     for (size_t at = 0; at < search->words.count; at++) {
         for (size_t width = 1; width <= RUN; width++) {
-            const struct run *run = run_at(search, at, width);
+            const struct quotes_run *run = run_at(search, at, width);
 
-            for (const struct phrase *phrase = run ? run->phrases : NULL; phrase;
+            for (const struct quotes_phrase *phrase = run ? run->phrases : NULL; phrase;
                  phrase = phrase->next)
                 if (stands_at(search, phrase, at))
                     mark_phrase(search, phrase, at);
@@ -316,11 +319,11 @@ static void mark_phrases(struct search *search)
 }
 
 /* A stretch of runs goes whole if any of them is peculiar. */
-static void mark_runs(struct search *search)
+static void mark_runs(struct quotes_search *search)
 {
     for (size_t first = 0, at; first < search->words.count; first = at + 1) {
         bool peculiar = false;
-        const struct run *run;
+        const struct quotes_run *run;
 
         for (at = first; (run = run_at(search, at, RUN)); at++)
             peculiar |= !run->kept;
@@ -330,7 +333,7 @@ static void mark_runs(struct search *search)
 }
 
 /* A label or a commit's subject may end in the middle of an odd word. */
-static void mark_stumps(struct search *search)
+static void mark_stumps(struct quotes_search *search)
 {
     struct span text = search->text;
 
@@ -350,7 +353,7 @@ static void mark_stumps(struct search *search)
     }
 }
 
-static void mark_literals(struct search *search)
+static void mark_literals(struct quotes_search *search)
 {
     struct span text = search->text;
 
@@ -374,7 +377,7 @@ static bool is_structure(struct span text, size_t at)
 }
 
 /* The markers that start a line stay. */
-static struct splices ranges_of(const struct search *search)
+static struct splices ranges_of(const struct quotes_search *search)
 {
     struct span text = search->text;
     struct splices ranges = {0};
@@ -400,7 +403,7 @@ static struct splices ranges_of(const struct search *search)
 struct splices quotes_find(struct arena *arena, const struct quotes *quotes, struct span text,
                            enum quote_search kind)
 {
-    struct search search = {quotes, text, words_of(arena, text), kind, .arena = arena};
+    struct quotes_search search = {quotes, text, words_of(arena, text), kind, .arena = arena};
 
     if (!text.length)
         return (struct splices){0};

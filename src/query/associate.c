@@ -33,22 +33,24 @@ static void add_occurrences(struct occurrences *out, struct arena *arena,
     }
 }
 
-static bool is_new(struct shelf *shelf, const struct proposal *proposal)
+static bool is_new(struct note_cache *note_cache, const struct proposal *proposal)
 {
     const char *text = proposal->explanations[EXPLANATION_CAUSE];
-    const struct vocabulary *vocabulary = &web_declarations(shelf->vault)->vocabulary;
+    const struct vocabulary *vocabulary = &graph_declarations(note_cache->vault)->vocabulary;
 
-    return !index_notes_saying(shelf->arena, shelf->vault->index, proposal->id).count &&
-           !vocabulary_forbids(shelf->arena, vocabulary, text);
+    return !index_notes_with_text(note_cache->arena, note_cache->vault->index, proposal->id)
+                .count &&
+           !vocabulary_forbids(note_cache->arena, vocabulary, text);
 }
 
-struct error *query_associate(struct proposals *out, struct shelf *shelf, size_t least_days)
+struct error *query_associate(struct proposals *out, struct note_cache *note_cache,
+                              size_t least_days)
 {
-    struct arena *arena = shelf->arena;
+    struct arena *arena = note_cache->arena;
     struct occurrences occurrences = {0};
     struct memories seen;
     struct error *err =
-        query_walk(&seen, arena, shelf->vault, (struct walk){.accepts = is_occurrence});
+        query_walk(&seen, arena, note_cache->vault, (struct walk){.accepts = is_occurrence});
 
     *out = (struct proposals){0};
     for (size_t i = 0; !err && i < seen.count; i++)
@@ -62,7 +64,7 @@ struct error *query_associate(struct proposals *out, struct shelf *shelf, size_t
 
         for (int i = 0; i < EXPLANATION_COUNT; i++)
             proposal.explanations[i] = association_explain(arena, association, (enum explanation)i);
-        proposal.id = stamp_words(arena, proposal.explanations[EXPLANATION_CAUSE]);
+        proposal.id = text_hash_of(arena, proposal.explanations[EXPLANATION_CAUSE]);
         ARRAY_EACH (occurrence, &association->evidence) {
             const struct memory *memory = seen.items[occurrence->memory];
 
@@ -70,10 +72,10 @@ struct error *query_associate(struct proposals *out, struct shelf *shelf, size_t
                 ARRAY_PUSH(arena, &proposal.evidence, memory);
             map_put(&listed, arena, memory_ref(arena, memory), memory);
         }
-        if (is_new(shelf, &proposal))
+        if (is_new(note_cache, &proposal))
             ARRAY_PUSH(arena, out, proposal);
     }
-    return error_first(err, index_error(shelf->vault->index));
+    return error_first(err, index_error(note_cache->vault->index));
 }
 
 json_t *proposal_json(struct arena *arena, const struct proposal *proposal)

@@ -16,5 +16,6 @@ struct proposals {
 };
 
 /* Leaves out what has been admitted before, even if it is buried now, and what is forbidden. */
-struct error *query_associate(struct proposals *out, struct shelf *shelf, size_t least_days);
+struct error *query_associate(struct proposals *out, struct note_cache *note_cache,
+                              size_t least_days);
 json_t *proposal_json(struct arena *arena, const struct proposal *proposal);

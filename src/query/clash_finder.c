@@ -5,12 +5,12 @@
 #include <inttypes.h>
 
 enum { MOST_FOR_LEVEL = 8 };
-/* How many claims are worth filing to check one. */
+/* How many claims are worth index of candidates to check one. */
 enum { BACKLOG_FOR_EACH = 1000 };
 
 struct newcomer {
     struct memory *memory;
-    struct reading reading;
+    struct parsed_sentence parsed;
     const struct newcomer *last_met;
 };
 
@@ -19,18 +19,19 @@ struct newcomers {
 };
 
 struct clash_finder {
-    struct shelf *shelf;
+    struct note_cache *note_cache;
     struct map by_key; /* to the struct newcomers that were checked before */
     bool filed;
     struct memories buried;
 };
 
-struct error *clash_finder_open(struct clash_finder **out, struct shelf *shelf, size_t expected)
+struct error *clash_finder_open(struct clash_finder **out, struct note_cache *note_cache,
+                                size_t expected)
 {
-    *out = arena_alloc(shelf->arena, sizeof **out);
-    (*out)->shelf = shelf;
-    (*out)->filed = sayings_backlog(shelf->vault) <= BACKLOG_FOR_EACH * expected;
-    return (*out)->filed ? sayings_prepare(shelf->vault, NO_DEADLINE, NULL) : NULL;
+    *out = arena_alloc(note_cache->arena, sizeof **out);
+    (*out)->note_cache = note_cache;
+    (*out)->filed = sentences_backlog(note_cache->vault) <= BACKLOG_FOR_EACH * expected;
+    return (*out)->filed ? sentences_prepare(note_cache->vault, NO_DEADLINE, NULL) : NULL;
 }
 
 const struct memories *clash_finder_buried(const struct clash_finder *finder)
@@ -38,43 +39,44 @@ const struct memories *clash_finder_buried(const struct clash_finder *finder)
     return &finder->buried;
 }
 
-struct search {
+struct clash_finder_search {
     struct clash_finder *finder;
     struct arena *scratch;
     struct newcomer *newcomer;
     struct conflicts found[CONFLICT_CERTAIN + 1];
 };
 
-static struct finding compare(const struct search *search, const struct reading *other)
+static struct finding compare(const struct clash_finder_search *search,
+                              const struct parsed_sentence *other)
 {
-    struct finding finding = conflict_between(&search->newcomer->reading, other, 0);
-    bool wanted = !other->saying.is_dead && finding.level >= CONFLICT_POSSIBLE &&
+    struct finding finding = conflict_between(&search->newcomer->parsed, other, 0);
+    bool wanted = !other->sentence.is_dead && finding.level >= CONFLICT_POSSIBLE &&
                   search->found[finding.level].count < MOST_FOR_LEVEL;
 
     return wanted ? finding : (struct finding){0};
 }
 
-static void keep(struct search *search, struct memory *other, struct finding finding)
+static void keep(struct clash_finder_search *search, struct memory *other, struct finding finding)
 {
     struct memory *memory = search->newcomer->memory;
 
-    if (!other->dead && !text_equal(other->words, memory->words) &&
-        !conflict_dismissal(search->scratch, search->finder->shelf->vault, memory, other))
+    if (!other->dead && !text_equal(other->text_hash, memory->text_hash) &&
+        !conflict_dismissal(search->scratch, search->finder->note_cache->vault, memory, other))
         ARRAY_PUSH(search->scratch, &search->found[finding.level],
                    (struct conflict){memory, other, finding, {0}});
 }
 
 /* The claims that have its subject and verb, taken for now to have its holder and scope too. */
-static struct filed_claims neighbours_by_keyword(const struct search *search)
+static struct filed_claims neighbours_by_keyword(const struct clash_finder_search *search)
 {
-    struct vault *vault = search->finder->shelf->vault;
-    const struct reading *reading = &search->newcomer->reading;
+    struct vault *vault = search->finder->note_cache->vault;
+    const struct parsed_sentence *parsed = &search->newcomer->parsed;
     struct filed_claims claims = {0};
     struct strings words = {0};
 
-    if (!reading->statements.count)
+    if (!parsed->statements.count)
         return claims;
-    ARRAY_EACH (term, reading->statements.items)
+    ARRAY_EACH (term, parsed->statements.items)
         if (term->zone == ZONE_SUBJECT ||
             (term->verb && !term->axis && !(term->classes & WORD(LIGHT))) || words.count < 1)
             ARRAY_PUSH(search->scratch, &words, term->text);
@@ -84,65 +86,67 @@ static struct filed_claims neighbours_by_keyword(const struct search *search)
                          2 * MOST_UNDER_LOOSE_KEY);
 
     ARRAY_EACH (passage, &passages) {
-        struct saying saying = {.text = vocabulary_reword(search->scratch,
-                                                          &web_declarations(vault)->vocabulary,
-                                                          passage->text),
-                                .path = passage->path,
-                                .alone = true,
-                                .is_dead = passage->dead,
-                                .holder = reading->saying.holder,
-                                .scope = reading->saying.scope};
+        struct sentence sentence = {
+            .text = vocabulary_reword(search->scratch, &graph_declarations(vault)->vocabulary,
+                                      passage->text),
+            .path = passage->path,
+            .alone = true,
+            .is_dead = passage->dead,
+            .holder = parsed->sentence.holder,
+            .scope = parsed->sentence.scope};
 
-        if (passage->words)
+        if (passage->text_hash)
             ARRAY_PUSH(search->scratch, &claims,
-                       (struct filed_claim){.saying = saying, .position = passage->position});
+                       (struct filed_claim){.sentence = sentence, .position = passage->position});
     }
     return claims;
 }
 
-static bool is_buried_twin(const struct search *search, const struct reading *other)
+static bool is_buried_twin(const struct clash_finder_search *search,
+                           const struct parsed_sentence *other)
 {
-    const struct reading *own = &search->newcomer->reading;
+    const struct parsed_sentence *own = &search->newcomer->parsed;
 
-    return other->saying.is_dead && other->words == own->words && reading_repeats(own, other);
+    return other->sentence.is_dead && other->words == own->words && sentence_repeats(own, other);
 }
 
 /* A note is read only if what the index knows of its claim gives cause. */
-static struct error *meet(struct search *search, const struct filed_claim *neighbour)
+static struct error *meet(struct clash_finder_search *search, const struct filed_claim *neighbour)
 {
-    struct shelf *shelf = search->finder->shelf;
-    struct reading reading;
-    struct sheet *sheet;
+    struct note_cache *note_cache = search->finder->note_cache;
+    struct parsed_sentence parsed;
+    struct loaded_note *loaded_note;
     struct error *err;
 
-    reading_make(&reading, search->scratch, &neighbour->saying);
-    if (!compare(search, &reading).level && !is_buried_twin(search, &reading))
+    sentence_parse(&parsed, search->scratch, &neighbour->sentence);
+    if (!compare(search, &parsed).level && !is_buried_twin(search, &parsed))
         return NULL;
-    if ((err = shelf_load(&sheet, shelf, neighbour->saying.path)) ||
-        (size_t)neighbour->position >= sheet->claims.count)
+    if ((err = note_cache_load(&loaded_note, note_cache, neighbour->sentence.path)) ||
+        (size_t)neighbour->position >= loaded_note->claims.count)
         return err;
 
-    struct memory *other = &sheet->claims.items[neighbour->position];
-    struct saying saying = memory_saying(search->scratch, shelf->vault, other);
+    struct memory *other = &loaded_note->claims.items[neighbour->position];
+    struct sentence sentence = memory_sentence(search->scratch, note_cache->vault, other);
 
-    if (!memory_takes_part(other) || !text_equal(saying.text, neighbour->saying.text))
+    if (!memory_takes_part(other) || !text_equal(sentence.text, neighbour->sentence.text))
         return NULL;
-    reading_make(&reading, search->scratch, &saying);
-    if (is_buried_twin(search, &reading))
-        ARRAY_PUSH(shelf->arena, &search->finder->buried, other);
+    sentence_parse(&parsed, search->scratch, &sentence);
+    if (is_buried_twin(search, &parsed))
+        ARRAY_PUSH(note_cache->arena, &search->finder->buried, other);
 
-    struct finding finding = compare(search, &reading);
+    struct finding finding = compare(search, &parsed);
 
     if (finding.level)
         keep(search, other, finding);
     return NULL;
 }
 
-static struct error *meet_vault(struct search *search, const struct blocking_keys *keys)
+static struct error *meet_vault(struct clash_finder_search *search,
+                                const struct blocking_keys *keys)
 {
-    struct index *index = search->finder->shelf->vault->index;
+    struct index *index = search->finder->note_cache->vault->index;
     struct filed_claims neighbours = search->finder->filed
-                                         ? filing_neighbours(search->scratch, index, keys)
+                                         ? candidates_neighbours(search->scratch, index, keys)
                                          : neighbours_by_keyword(search);
     struct error *err = NULL;
 
@@ -151,9 +155,9 @@ static struct error *meet_vault(struct search *search, const struct blocking_key
     return error_first(err, index_error(index));
 }
 
-static void meet_newcomers(struct search *search, uint64_t key)
+static void meet_newcomers(struct clash_finder_search *search, uint64_t key)
 {
-    struct arena *arena = search->finder->shelf->arena;
+    struct arena *arena = search->finder->note_cache->arena;
     const char *name = arena_printf(search->scratch, "%" PRIx64, key);
     struct newcomers *earlier = map_ensure(&search->finder->by_key, arena, name, sizeof *earlier);
 
@@ -163,7 +167,7 @@ static void meet_newcomers(struct search *search, uint64_t key)
         struct newcomer *other = earlier->items[i];
         struct finding finding = other->last_met == search->newcomer
                                      ? (struct finding){0}
-                                     : compare(search, &other->reading);
+                                     : compare(search, &other->parsed);
 
         other->last_met = search->newcomer;
         if (finding.level)
@@ -175,22 +179,22 @@ static void meet_newcomers(struct search *search, uint64_t key)
 struct error *clash_finder_check(struct conflicts *out, struct clash_finder *finder,
                                  struct memory *memory)
 {
-    struct arena *arena = finder->shelf->arena;
+    struct arena *arena = finder->note_cache->arena;
 
     *out = (struct conflicts){0};
     finder->buried = (struct memories){0};
     if (!memory_takes_part(memory) || memory->dead)
         return NULL;
 
-    struct search search = {
+    struct clash_finder_search search = {
         finder, arena_new(), arena_alloc(arena, sizeof *search.newcomer), {{0}}};
-    struct saying saying = memory_saying(search.scratch, finder->shelf->vault, memory);
+    struct sentence sentence = memory_sentence(search.scratch, finder->note_cache->vault, memory);
 
     search.newcomer->memory = memory;
-    reading_make(&search.newcomer->reading, search.scratch, &saying);
-    reading_move(&search.newcomer->reading, arena);
+    sentence_parse(&search.newcomer->parsed, search.scratch, &sentence);
+    parsed_sentence_move(&search.newcomer->parsed, arena);
 
-    struct blocking_keys keys = blocking_keys(search.scratch, &search.newcomer->reading);
+    struct blocking_keys keys = blocking_keys(search.scratch, &search.newcomer->parsed);
     struct error *err = meet_vault(&search, &keys);
 
     ARRAY_EACH (key, &keys)

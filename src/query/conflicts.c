@@ -11,17 +11,17 @@
 /* So many claims are compared in a moment. */
 enum { SMALL_VAULT = 500 };
 
-const char *conflict_words(struct arena *arena, const struct memory *a, const struct memory *b)
+const char *conflict_pair_hash(struct arena *arena, const struct memory *a, const struct memory *b)
 {
-    bool ordered = strcmp(a->words, b->words) < 0;
+    bool ordered = strcmp(a->text_hash, b->text_hash) < 0;
 
-    return arena_printf(arena, "%s %s", (ordered ? a : b)->words, (ordered ? b : a)->words);
+    return arena_printf(arena, "%s %s", (ordered ? a : b)->text_hash, (ordered ? b : a)->text_hash);
 }
 
 const struct entry *conflict_dismissal(struct arena *arena, struct vault *vault,
                                        const struct memory *a, const struct memory *b)
 {
-    return map_get(&web_declarations(vault)->dismissals, conflict_words(arena, a, b));
+    return map_get(&graph_declarations(vault)->dismissals, conflict_pair_hash(arena, a, b));
 }
 
 const char *conflict_judgement_key(struct arena *arena, const struct conflict *conflict)
@@ -32,24 +32,25 @@ const char *conflict_judgement_key(struct arena *arena, const struct conflict *c
     for (size_t i = 0; i < COUNT_OF(sides); i++)
         surroundings +=
             hash_quick(span_of(sides[i]->claim->headings),
-                       hash_quick(span_of(text_or(sides[i]->sheet->note.title, "")), 0));
-    return arena_printf(arena, "%s %" PRIx64, conflict_words(arena, conflict->a, conflict->b),
+                       hash_quick(span_of(text_or(sides[i]->loaded_note->note.title, "")), 0));
+    return arena_printf(arena, "%s %" PRIx64, conflict_pair_hash(arena, conflict->a, conflict->b),
                         surroundings);
 }
 
 bool conflict_is_recorded(const struct conflict *conflict)
 {
-    return web_link_between(conflict->a, conflict->b, RELATION_CONTRADICTS);
+    return graph_link_between(conflict->a, conflict->b, RELATION_CONTRADICTS);
 }
 
 /* `out` is NULL if the note has changed since the index saw it. */
-static struct error *memory_at(struct memory **out, struct shelf *shelf, struct place place)
+static struct error *memory_at(struct memory **out, struct note_cache *note_cache,
+                               struct claim_place place)
 {
-    struct sheet *sheet;
-    struct error *err = shelf_load(&sheet, shelf, place.path);
+    struct loaded_note *loaded_note;
+    struct error *err = note_cache_load(&loaded_note, note_cache, place.path);
 
-    *out = !err && (size_t)place.position < sheet->claims.count
-               ? &sheet->claims.items[place.position]
+    *out = !err && (size_t)place.position < loaded_note->claims.count
+               ? &loaded_note->claims.items[place.position]
                : NULL;
     if (err && err->kind == ERROR_SYSTEM)
         return err;
@@ -59,7 +60,7 @@ static struct error *memory_at(struct memory **out, struct shelf *shelf, struct 
 
 struct reporter {
     struct conflict_report *report;
-    struct shelf *shelf;
+    struct note_cache *note_cache;
     const char *path;     /* of the one note that matters, or NULL */
     struct map listed;    /* pairs of places */
     struct map originals; /* a duplicate's place to that of a claim which it repeats */
@@ -84,14 +85,14 @@ static const char *original_of(struct reporter *reporter, const char *place)
     for (const char *next; (next = map_get(&reporter->originals, first));)
         first = next;
     if (first != place)
-        map_put(&reporter->originals, reporter->shelf->arena, place, first);
+        map_put(&reporter->originals, reporter->note_cache->arena, place, first);
     return first;
 }
 
 /* Ten copies of a claim are nine pairs, not forty-five. */
 static void add_duplicate(struct reporter *reporter, const struct conflict *conflict)
 {
-    struct arena *arena = reporter->shelf->arena;
+    struct arena *arena = reporter->note_cache->arena;
     const char *a = original_of(reporter, place_of(arena, conflict->a));
     const char *b = original_of(reporter, place_of(arena, conflict->b));
 
@@ -105,18 +106,18 @@ static void add_duplicate(struct reporter *reporter, const struct conflict *conf
 static struct error *add_echo(struct reporter *reporter, const struct conflict *conflict)
 {
     const struct memory *end;
-    struct error *err = find_chain_end(&end, reporter->shelf, conflict->b);
+    struct error *err = find_chain_end(&end, reporter->note_cache, conflict->b);
 
-    if (!err && end != conflict->a && end != conflict->a->sheet->whole &&
+    if (!err && end != conflict->a && end != conflict->a->loaded_note->whole &&
         conflict->a->counts_as != VERIFIED_MEASURED)
-        ARRAY_PUSH(reporter->shelf->arena, &reporter->report->echoes, *conflict);
+        ARRAY_PUSH(reporter->note_cache->arena, &reporter->report->echoes, *conflict);
     return err;
 }
 
 static struct error *add_pair(struct reporter *reporter, struct conflict conflict)
 {
-    struct arena *arena = reporter->shelf->arena;
-    struct vault *vault = reporter->shelf->vault;
+    struct arena *arena = reporter->note_cache->arena;
+    struct vault *vault = reporter->note_cache->vault;
     bool echo = text_equal(conflict.finding.rule, RULE_ECHO);
 
     if (!echo && compare_places(conflict.a, conflict.b) > 0)
@@ -152,8 +153,8 @@ static struct error *add_pair(struct reporter *reporter, struct conflict conflic
 
 static struct error *add_clashes(struct reporter *reporter)
 {
-    struct clashes clashes =
-        clashes_list(reporter->shelf->arena, reporter->shelf->vault->index, reporter->path);
+    struct clashes clashes = clashes_list(reporter->note_cache->arena,
+                                          reporter->note_cache->vault->index, reporter->path);
     struct error *err;
 
     ARRAY_EACH (clash, &clashes) {
@@ -163,8 +164,8 @@ static struct error *add_clashes(struct reporter *reporter)
         if (reporter->path && clash->finding.level == CONFLICT_DUPLICATE &&
             !text_equal(clash->finding.rule, RULE_ECHO))
             continue;
-        if ((err = memory_at(&conflict.a, reporter->shelf, clash->a)) ||
-            (err = memory_at(&conflict.b, reporter->shelf, clash->b)) ||
+        if ((err = memory_at(&conflict.a, reporter->note_cache, clash->a)) ||
+            (err = memory_at(&conflict.b, reporter->note_cache, clash->b)) ||
             (conflict.a && conflict.b && (err = add_pair(reporter, conflict))))
             return err;
     }
@@ -173,17 +174,18 @@ static struct error *add_clashes(struct reporter *reporter)
 
 static struct error *add_rivals(struct reporter *reporter)
 {
-    struct places linked = filing_linked(reporter->shelf->arena, reporter->shelf->vault->index);
+    struct claim_places linked =
+        candidates_linked(reporter->note_cache->arena, reporter->note_cache->vault->index);
     struct conflict conflict = {.finding = {CONFLICT_CERTAIN, RULE_LINKED}};
     struct error *err;
 
     ARRAY_EACH (place, &linked) {
         if (reporter->path && !text_equal(place->path, reporter->path))
             continue;
-        if ((err = memory_at(&conflict.a, reporter->shelf, *place)))
+        if ((err = memory_at(&conflict.a, reporter->note_cache, *place)))
             return err;
         for (size_t i = 0; conflict.a && !conflict.a->dead && i < conflict.a->rivals.count; i++)
-            if ((err = find_id(&conflict.b, reporter->shelf, conflict.a->rivals.items[i])) ||
+            if ((err = find_id(&conflict.b, reporter->note_cache, conflict.a->rivals.items[i])) ||
                 (conflict.b && (err = add_pair(reporter, conflict))))
                 return err;
     }
@@ -193,16 +195,16 @@ static struct error *add_rivals(struct reporter *reporter)
 static void compare_filed(struct vault *vault, int64_t deadline)
 {
     struct arena *arena = arena_new();
-    struct semantics *meaning = NULL;
+    struct embeddings *embeddings = NULL;
 
-    if (error_failed(meaning_ready(&meaning, arena, vault)) || !meaning_known(meaning))
-        meaning = NULL;
+    if (error_failed(embeddings_ready(&embeddings, arena, vault)) || !embeddings_known(embeddings))
+        embeddings = NULL;
 
     const char *chosen =
         text_or(json_get_text(json_object_get(vault->machine, "embeddings"), "model"), "");
-    uint64_t model = meaning ? hash_quick(span_of(chosen), 1) : 0;
+    uint64_t model = embeddings ? hash_quick(span_of(chosen), 1) : 0;
 
-    clashes_update(vault->index, meaning, model, deadline);
+    clashes_update(vault->index, embeddings, model, deadline);
     arena_free(arena);
 }
 
@@ -215,10 +217,10 @@ static int by_level_and_place(const void *a, const void *b)
     return order ? order : compare_places(x->b, y->b);
 }
 
-struct error *query_known_conflicts(struct conflict_report *out, struct shelf *shelf,
+struct error *query_known_conflicts(struct conflict_report *out, struct note_cache *note_cache,
                                     const char *path)
 {
-    struct reporter reporter = {.report = out, .shelf = shelf, .path = path};
+    struct reporter reporter = {.report = out, .note_cache = note_cache, .path = path};
     struct error *err;
 
     *out = (struct conflict_report){0};
@@ -226,20 +228,20 @@ struct error *query_known_conflicts(struct conflict_report *out, struct shelf *s
         return err;
     ARRAY_SORT(&out->items, by_level_and_place);
     ARRAY_SORT(&out->duplicates, by_level_and_place);
-    return index_error(shelf->vault->index);
+    return index_error(note_cache->vault->index);
 }
 
-struct error *query_conflicts(struct conflict_report *out, struct shelf *shelf)
+struct error *query_conflicts(struct conflict_report *out, struct note_cache *note_cache)
 {
-    struct error *err = sayings_prepare(shelf->vault, NO_DEADLINE, compare_filed);
+    struct error *err = sentences_prepare(note_cache->vault, NO_DEADLINE, compare_filed);
 
     *out = (struct conflict_report){0};
-    return err ? err : query_known_conflicts(out, shelf, NULL);
+    return err ? err : query_known_conflicts(out, note_cache, NULL);
 }
 
 bool conflicts_are_known(struct vault *vault)
 {
-    return sayings_are_filed(vault) && clashes_are_level(vault->index);
+    return sentences_are_filed(vault) && clashes_are_level(vault->index);
 }
 
 struct error *conflicts_catch_up(struct vault *vault, int64_t milliseconds)
@@ -249,6 +251,6 @@ struct error *conflicts_catch_up(struct vault *vault, int64_t milliseconds)
 
     bool is_small = db_run(&vault->index->db, "SELECT sum(claims) FROM file", "") <= SMALL_VAULT;
 
-    return sayings_prepare(vault, is_small ? NO_DEADLINE : clock_elapsed_ms() + milliseconds,
-                           compare_filed);
+    return sentences_prepare(vault, is_small ? NO_DEADLINE : clock_elapsed_ms() + milliseconds,
+                             compare_filed);
 }

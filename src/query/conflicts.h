@@ -24,14 +24,14 @@ struct conflict_report {
 };
 
 /* Costs only what has changed since the last time. Uses embeddings where there are any. */
-struct error *query_conflicts(struct conflict_report *out, struct shelf *shelf);
+struct error *query_conflicts(struct conflict_report *out, struct note_cache *note_cache);
 
 /* The same in steps, for a caller that must stay responsive: it catches up for about so long, until
  * they are known. For a `path` there are only the pairs with a side in that note, and no
  * duplicates. */
 struct error *conflicts_catch_up(struct vault *vault, int64_t milliseconds);
 bool conflicts_are_known(struct vault *vault);
-struct error *query_known_conflicts(struct conflict_report *out, struct shelf *shelf,
+struct error *query_known_conflicts(struct conflict_report *out, struct note_cache *note_cache,
                                     const char *path);
 
 /* Finds what new claims clash with, without embeddings: in the vault, and among each other. */
@@ -39,7 +39,8 @@ struct clash_finder;
 
 /* Call it before a change writes anything. If much of the vault is not filed yet and only a few
  * claims are `expected`, it goes by the keyword index instead, which finds fewer. */
-struct error *clash_finder_open(struct clash_finder **out, struct shelf *shelf, size_t expected);
+struct error *clash_finder_open(struct clash_finder **out, struct note_cache *note_cache,
+                                size_t expected);
 /* The tombstones that the memory last checked repeats, but for case, marks and markup. */
 const struct memories *clash_finder_buried(const struct clash_finder *finder);
 /* In each, `a` is the memory. The certain ones come first; a few of each level at most. */
@@ -47,7 +48,7 @@ struct error *clash_finder_check(struct conflicts *out, struct clash_finder *fin
                                  struct memory *memory);
 
 /* Names a pair by its words, in either order, for dismissals. */
-const char *conflict_words(struct arena *arena, const struct memory *a, const struct memory *b);
+const char *conflict_pair_hash(struct arena *arena, const struct memory *a, const struct memory *b);
 /* The entry of the vault's ledger that dismisses the pair, or NULL. */
 const struct entry *conflict_dismissal(struct arena *arena, struct vault *vault,
                                        const struct memory *a, const struct memory *b);

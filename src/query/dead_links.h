@@ -1,8 +1,8 @@
 /* Links that lead to tombstones. The index must be fresh. */
 #pragma once
 
-#include "note/link.h"
 #include "memory/find.h"
+#include "note/link.h"
 
 struct dead_link {
     struct note_link link;
@@ -15,11 +15,12 @@ struct dead_links {
     ARRAY_OF(struct dead_link);
 };
 
-struct error *query_dead_links(struct dead_links *out, struct shelf *shelf,
-                               const struct sheet *sheet);
+struct error *query_dead_links(struct dead_links *out, struct note_cache *note_cache,
+                               const struct loaded_note *loaded_note);
 /* The live end of a tombstone's chain, or NULL. */
-struct error *find_live_end(const struct memory **out, struct shelf *shelf,
+struct error *find_live_end(const struct memory **out, struct note_cache *note_cache,
                             const struct memory *tombstone);
 /* The target that leads from the note at `from` to the live memory, in the link's own style. NULL
  * if there is none. */
-const char *dead_link_mended(struct shelf *shelf, const char *from, const struct dead_link *dead);
+const char *dead_link_mended(struct note_cache *note_cache, const char *from,
+                             const struct dead_link *dead);

@@ -6,21 +6,21 @@
  * typing, so after a huge paste most must wait until it is saved. */
 enum { MOST_UNSAVED = 300 };
 
-struct comparer {
+struct draft_conflicts_comparer {
     struct conflicts *found;
-    struct shelf *shelf;
-    const struct sheet *draft, *saved; /* `saved` is NULL for a new file */
-    struct memory **in_draft;          /* for each saved claim; NULL if it has changed or gone */
+    struct note_cache *note_cache;
+    const struct loaded_note *draft, *saved; /* `saved` is NULL for a new file */
+    struct memory **in_draft; /* for each saved claim; NULL if it has changed or gone */
     struct map listed;
 };
 
 /* All that the rules read, apart from the title, which is not worth comparing every claim anew. */
-static const char *key_of(struct shelf *shelf, const struct memory *memory)
+static const char *key_of(struct note_cache *note_cache, const struct memory *memory)
 {
-    struct saying said = memory_saying(shelf->arena, shelf->vault, memory);
+    struct sentence said = memory_sentence(note_cache->arena, note_cache->vault, memory);
 
-    return arena_printf(shelf->arena, "%s %d%d %lld %lld\n%s\n%s\n%s\n%s\n%s\n%s", memory->words,
-                        said.is_dead, said.is_event, (long long)said.valid_from,
+    return arena_printf(note_cache->arena, "%s %d%d %lld %lld\n%s\n%s\n%s\n%s\n%s\n%s",
+                        memory->text_hash, said.is_dead, said.is_event, (long long)said.valid_from,
                         (long long)said.valid_until, said.headings, text_or(said.holder, ""),
                         text_or(said.scope, ""), text_or(said.triple.subject, ""),
                         text_or(said.triple.predicate, ""), text_or(said.triple.object, ""));
@@ -32,23 +32,23 @@ struct positions {
 };
 
 /* Fills `in_draft`, and gives the draft's claims that are left over. */
-static struct positions pair_claims(struct comparer *comparer)
+static struct positions pair_claims(struct draft_conflicts_comparer *comparer)
 {
-    struct arena *arena = comparer->shelf->arena;
+    struct arena *arena = comparer->note_cache->arena;
     size_t count = comparer->saved ? comparer->saved->claims.count : 0;
     struct positions unsaved = {0};
     struct map by_key = {0};
 
     comparer->in_draft = arena_array(arena, count, sizeof(struct memory *));
     for (size_t i = 0; i < count; i++) {
-        const char *key = key_of(comparer->shelf, &comparer->saved->claims.items[i]);
+        const char *key = key_of(comparer->note_cache, &comparer->saved->claims.items[i]);
         struct positions *equal = map_ensure(&by_key, arena, key, sizeof *equal);
 
         ARRAY_PUSH(arena, equal, i);
     }
     for (size_t i = 0; i < comparer->draft->claims.count; i++) {
         struct memory *memory = &comparer->draft->claims.items[i];
-        struct positions *equal = map_get(&by_key, key_of(comparer->shelf, memory));
+        struct positions *equal = map_get(&by_key, key_of(comparer->note_cache, memory));
 
         if (equal && equal->used < equal->count)
             comparer->in_draft[equal->items[equal->used++]] = memory;
@@ -58,26 +58,28 @@ static struct positions pair_claims(struct comparer *comparer)
     return unsaved;
 }
 
-static struct memory *as_drafted(const struct comparer *comparer, struct memory *memory)
+static struct memory *as_drafted(const struct draft_conflicts_comparer *comparer,
+                                 struct memory *memory)
 {
-    if (memory->sheet != comparer->saved)
+    if (memory->loaded_note != comparer->saved)
         return memory;
     return memory->claim ? comparer->in_draft[memory - comparer->saved->claims.items] : NULL;
 }
 
-static void add_side(struct comparer *comparer, struct conflict conflict)
+static void add_side(struct draft_conflicts_comparer *comparer, struct conflict conflict)
 {
-    struct arena *arena = comparer->shelf->arena;
+    struct arena *arena = comparer->note_cache->arena;
     const char *key =
         arena_printf(arena, "%zu %zu %s", conflict.a->line, conflict.b->line, conflict.b->path);
 
-    if (conflict.a->sheet != comparer->draft || conflict.a->dead || map_get(&comparer->listed, key))
+    if (conflict.a->loaded_note != comparer->draft || conflict.a->dead ||
+        map_get(&comparer->listed, key))
         return;
     map_put(&comparer->listed, arena, key, key);
     ARRAY_PUSH(arena, comparer->found, conflict);
 }
 
-static void add_pairs(struct comparer *comparer, const struct conflicts *pairs)
+static void add_pairs(struct draft_conflicts_comparer *comparer, const struct conflicts *pairs)
 {
     ARRAY_EACH (pair, pairs) {
         struct memory *a = as_drafted(comparer, pair->a), *b = as_drafted(comparer, pair->b);
@@ -89,15 +91,15 @@ static void add_pairs(struct comparer *comparer, const struct conflicts *pairs)
     }
 }
 
-static struct error *add_unsaved(struct comparer *comparer, struct clash_finder *finder,
-                                 struct memory *memory)
+static struct error *add_unsaved(struct draft_conflicts_comparer *comparer,
+                                 struct clash_finder *finder, struct memory *memory)
 {
     struct conflicts pairs;
     struct error *err = clash_finder_check(&pairs, finder, memory);
 
     ARRAY_EACH (tombstone, clash_finder_buried(finder))
         if (memory->counts_as != VERIFIED_MEASURED && !memory->is_state)
-            ARRAY_PUSH(comparer->shelf->arena, &pairs,
+            ARRAY_PUSH(comparer->note_cache->arena, &pairs,
                        (struct conflict){.a = memory,
                                          .b = (struct memory *)*tombstone,
                                          .finding = {CONFLICT_DUPLICATE, RULE_ECHO}});
@@ -105,25 +107,26 @@ static struct error *add_unsaved(struct comparer *comparer, struct clash_finder 
     return err;
 }
 
-struct error *query_draft_conflicts(struct conflicts *out, struct shelf *shelf,
-                                    const struct sheet *draft)
+struct error *query_draft_conflicts(struct conflicts *out, struct note_cache *note_cache,
+                                    const struct loaded_note *draft)
 {
-    struct comparer comparer = {.found = out, .shelf = shelf, .draft = draft};
+    struct draft_conflicts_comparer comparer = {
+        .found = out, .note_cache = note_cache, .draft = draft};
     struct conflict_report report;
     struct clash_finder *finder;
-    struct sheet *saved;
+    struct loaded_note *saved;
     struct error *err;
 
     *out = (struct conflicts){0};
-    comparer.saved = error_failed(shelf_load(&saved, shelf, draft->path)) ? NULL : saved;
-    if ((err = query_known_conflicts(&report, shelf, draft->path)))
+    comparer.saved = error_failed(note_cache_load(&saved, note_cache, draft->path)) ? NULL : saved;
+    if ((err = query_known_conflicts(&report, note_cache, draft->path)))
         return err;
 
     struct positions unsaved = pair_claims(&comparer);
 
     add_pairs(&comparer, &report.items);
     add_pairs(&comparer, &report.echoes);
-    if (!unsaved.count || (err = clash_finder_open(&finder, shelf, unsaved.count)))
+    if (!unsaved.count || (err = clash_finder_open(&finder, note_cache, unsaved.count)))
         return err;
     for (size_t i = 0; !err && i < unsaved.count && i < MOST_UNSAVED; i++)
         err = add_unsaved(&comparer, finder, &draft->claims.items[unsaved.items[i]]);

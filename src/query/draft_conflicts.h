@@ -4,7 +4,7 @@
 #include "query/conflicts.h"
 
 /* In each, `a` is a claim of the draft; a pair within the draft is given from both sides. Echoes
- * are among them, and duplicates are not. The shelf has the notes as they are saved. Call it only
- * while conflicts_are_known. */
-struct error *query_draft_conflicts(struct conflicts *out, struct shelf *shelf,
-                                    const struct sheet *draft);
+ * are among them, and duplicates are not. The note cache has the notes as they are saved. Call it
+ * only while conflicts_are_known. */
+struct error *query_draft_conflicts(struct conflicts *out, struct note_cache *note_cache,
+                                    const struct loaded_note *draft);

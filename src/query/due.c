@@ -4,9 +4,9 @@
 #include "index/lookup.h"
 #include "index/outcomes.h"
 #include "memory/cited.h"
+#include "memory/graph.h"
 #include "memory/list.h"
 #include "memory/recall_counts.h"
-#include "memory/graph.h"
 
 #include <math.h>
 #include <string.h>
@@ -59,7 +59,7 @@ int64_t due_rest_until(const struct memory *memory)
                            ? !json_object_get(entry->json, "trial")
                            : entry == memory->measurement;
 
-        if (entry->withdrawn || !text_equal(entry->words, memory->words))
+        if (entry->withdrawn || !text_equal(entry->text_hash, memory->text_hash))
             continue;
         if (is_news) {
             until = NO_DAY;
@@ -93,7 +93,7 @@ static bool belongs_in_queue(const struct memory *memory, const void *context)
 static double heat_of(struct arena *arena, const struct vault *vault, const struct map *recalls,
                       const struct memory *memory)
 {
-    const double *recalled = map_get(recalls, memory->words);
+    const double *recalled = map_get(recalls, memory->text_hash);
     size_t links = index_inbound_links(vault->index, note_link_name(arena, span_of(memory->path)));
     size_t dependants =
         memory->id ? outcomes_citing(arena, &vault->index->db, memory->id).count : 0;

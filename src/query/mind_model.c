@@ -1,12 +1,12 @@
 #include "query/mind_model.h"
 
 #include "memory/list.h"
-#include "search/relevance.h"
 #include "query/views.h"
+#include "search/relevance.h"
 
 #include <string.h>
 
-struct census {
+struct mind_counter {
     struct arena *arena;
     struct vault *vault;
     struct minds minds;
@@ -19,9 +19,10 @@ static bool is_state(const struct memory *memory, const void *context)
     return memory->is_state && memory->claim && !memory->unborn;
 }
 
-static struct error *take_census(struct census *out, struct arena *arena, struct vault *vault)
+static struct error *vault_counts_take(struct mind_counter *out, struct arena *arena,
+                                       struct vault *vault)
 {
-    *out = (struct census){arena, vault, .states = {0}};
+    *out = (struct mind_counter){arena, vault, .states = {0}};
 
     struct error *err = query_minds(&out->minds, arena, vault);
 
@@ -31,53 +32,55 @@ static struct error *take_census(struct census *out, struct arena *arena, struct
 }
 
 /* An alias may have been declared after a state was written under it. */
-static struct strings chain_of(const struct census *census, const struct memory *memory)
+static struct strings chain_of(const struct mind_counter *counts, const struct memory *memory)
 {
-    struct strings chain = keys_chain(census->arena, memory->stamp);
+    struct strings chain = keys_chain(counts->arena, memory->stamp);
 
     ARRAY_EACH (name, &chain)
-        *name = minds_resolve(census->arena, &census->minds, *name);
+        *name = minds_resolve(counts->arena, &counts->minds, *name);
     return chain;
 }
 
-static const char *chain_from(const struct census *census, const struct memory *memory,
+static const char *chain_from(const struct mind_counter *counts, const struct memory *memory,
                               size_t first)
 {
-    struct strings chain = chain_of(census, memory);
+    struct strings chain = chain_of(counts, memory);
 
-    return strings_join(census->arena,
+    return strings_join(counts->arena,
                         &(struct strings){chain.items + first, chain.count - first, 0}, "\n");
 }
 
-static struct error *states_of(struct memories *out, const char **name, const struct census *census)
+static struct error *states_of(struct memories *out, const char **name,
+                               const struct mind_counter *counts)
 {
     bool is_named = false;
 
-    *name = minds_resolve(census->arena, &census->minds, *name);
+    *name = minds_resolve(counts->arena, &counts->minds, *name);
     *out = (struct memories){0};
-    ARRAY_EACH (state, &census->states) {
-        struct strings chain = chain_of(census, *state);
+    ARRAY_EACH (state, &counts->states) {
+        struct strings chain = chain_of(counts, *state);
 
         is_named |= strings_contain(&chain, *name);
         if (text_equal(chain.items[0], *name))
-            ARRAY_PUSH(census->arena, out, *state);
+            ARRAY_PUSH(counts->arena, out, *state);
     }
     if (is_named || text_equal(*name, HOLDER_SELF) ||
-        minds_find(census->arena, &census->minds, *name))
+        minds_find(counts->arena, &counts->minds, *name))
         return NULL;
     return error_new(ERROR_MISSING, "no mind is called '%s'; see 'doxa mind list'", *name);
 }
 
-static bool is_about(const struct census *census, const struct memory *state, const char *other)
+static bool is_about(const struct mind_counter *counts, const struct memory *state,
+                     const char *other)
 {
-    struct strings chain = chain_of(census, state),
+    struct strings chain = chain_of(counts, state),
                    words =
-                       text_split(census->arena, text_slug_whole(census->arena, state->text), '-');
+                       text_split(counts->arena, text_slug_whole(counts->arena, state->text), '-');
 
-    other = minds_resolve(census->arena, &census->minds, other);
+    other = minds_resolve(counts->arena, &counts->minds, other);
     chain.items[0] = NULL;
     ARRAY_EACH (word, &words)
-        ARRAY_PUSH(census->arena, &chain, minds_resolve(census->arena, &census->minds, *word));
+        ARRAY_PUSH(counts->arena, &chain, minds_resolve(counts->arena, &counts->minds, *word));
     return strings_contain(&chain, other);
 }
 
@@ -107,53 +110,53 @@ static void add_pair(struct conflicts *pairs, struct arena *arena, const struct 
         (struct conflict){(struct memory *)a->memory, (struct memory *)b->memory, finding, {0}});
 }
 
-static void find_contradictions(struct mind_model *model, const struct census *census)
+static void find_contradictions(struct mind_model *model, const struct mind_counter *counts)
 {
-    struct views views = views_of(census->arena, census->vault, &model->states);
+    struct views views = views_of(counts->arena, counts->vault, &model->states);
 
     ARRAY_EACH (view, &views) {
         for (const struct view *earlier = views.items; earlier < view; earlier++) {
             struct finding finding = views_compare(earlier, view);
 
             if (finding.level >= CONFLICT_POSSIBLE &&
-                text_equal(chain_from(census, view->memory, 0),
-                           chain_from(census, earlier->memory, 0)))
-                add_pair(&model->contradictions, census->arena, earlier, view, finding);
+                text_equal(chain_from(counts, view->memory, 0),
+                           chain_from(counts, earlier->memory, 0)))
+                add_pair(&model->contradictions, counts->arena, earlier, view, finding);
         }
     }
 }
 
-static struct error *model_mind(struct mind_model *out, const struct census *census,
+static struct error *model_mind(struct mind_model *out, const struct mind_counter *counts,
                                 const struct mind_request *request)
 {
-    struct arena *arena = census->arena;
+    struct arena *arena = counts->arena;
     struct memories all;
     struct hits on_topic = {0};
     struct error *err;
 
     *out = (struct mind_model){.name = request->name};
-    if ((err = states_of(&all, &out->name, census)) ||
-        (request->topic && (err = query_relevant(&on_topic, arena, census->vault, request->topic,
+    if ((err = states_of(&all, &out->name, counts)) ||
+        (request->topic && (err = query_relevant(&on_topic, arena, counts->vault, request->topic,
                                                  &(struct filter){.holder = out->name}, ON_TOPIC))))
         return err;
-    out->known = minds_find(arena, &census->minds, out->name);
+    out->known = minds_find(arena, &counts->minds, out->name);
     ARRAY_EACH (state, &all)
         if (memory_is_held(*state) &&
-            (!request->about || is_about(census, *state, request->about)) &&
+            (!request->about || is_about(counts, *state, request->about)) &&
             (!request->topic || is_among(&on_topic, *state)))
             ARRAY_PUSH(arena, &out->states, *state);
     ARRAY_SORT(&out->states, by_level);
-    find_contradictions(out, census);
+    find_contradictions(out, counts);
     return NULL;
 }
 
 struct error *query_mind(struct mind_model *out, struct arena *arena, struct vault *vault,
                          const struct mind_request *request)
 {
-    struct census census;
-    struct error *err = take_census(&census, arena, vault);
+    struct mind_counter counts;
+    struct error *err = vault_counts_take(&counts, arena, vault);
 
-    return err ? err : model_mind(out, &census, request);
+    return err ? err : model_mind(out, &counts, request);
 }
 
 /* The agent holds its own plain memories, and whoever told it one holds that too. */
@@ -171,27 +174,28 @@ static void file_under(struct map *by_chain, struct arena *arena, const char *ch
     ARRAY_PUSH(arena, held, memory);
 }
 
-static struct error *file_by_chain(struct map *by_chain, const struct census *census, bool with_own)
+static struct error *file_by_chain(struct map *by_chain, const struct mind_counter *counts,
+                                   bool with_own)
 {
     struct memories plain;
     struct error *err =
-        query_walk(&plain, census->arena, census->vault,
+        query_walk(&plain, counts->arena, counts->vault,
                    (struct walk){is_plain_and_wanted, &with_own, .watched_only = !with_own});
 
-    ARRAY_EACH (state, &census->states)
+    ARRAY_EACH (state, &counts->states)
         if (memory_is_held(*state))
-            file_under(by_chain, census->arena, chain_from(census, *state, 0), *state);
+            file_under(by_chain, counts->arena, chain_from(counts, *state, 0), *state);
     ARRAY_EACH (memory, &plain) {
         const char *source =
-            minds_resolve(census->arena, &census->minds,
+            minds_resolve(counts->arena, &counts->minds,
                           text_or(json_get_text((*memory)->stamp, "source"), HOLDER_SELF));
 
         /* What the agent is only said to believe is not what it believes. */
         if ((*memory)->counts_as == VERIFIED_INFERRED)
             continue;
-        file_under(by_chain, census->arena, HOLDER_SELF, *memory);
+        file_under(by_chain, counts->arena, HOLDER_SELF, *memory);
         if (!text_equal(source, HOLDER_SELF))
-            file_under(by_chain, census->arena, source, *memory);
+            file_under(by_chain, counts->arena, source, *memory);
     }
     return err;
 }
@@ -213,30 +217,30 @@ struct error *query_misreadings(struct readings *out, struct arena *arena, struc
 {
     struct memories nested = {0}, unused;
     struct map by_chain = {0}, read = {0};
-    struct census census;
+    struct mind_counter counts;
     bool reads_agent = false;
     struct error *err;
 
     *out = (struct readings){0};
-    if ((err = take_census(&census, arena, vault)) ||
-        (name && (err = states_of(&unused, &name, &census))))
+    if ((err = vault_counts_take(&counts, arena, vault)) ||
+        (name && (err = states_of(&unused, &name, &counts))))
         return err;
-    ARRAY_EACH (state, &census.states) {
-        struct strings chain = chain_of(&census, *state);
+    ARRAY_EACH (state, &counts.states) {
+        struct strings chain = chain_of(&counts, *state);
 
         if (chain.count < 2 || !memory_is_held(*state) ||
             (name && !text_equal(chain.items[0], name) && !text_equal(chain.items[1], name)))
             continue;
         ARRAY_PUSH(arena, &nested, *state);
-        reads_agent |= text_equal(chain_from(&census, *state, 1), HOLDER_SELF);
+        reads_agent |= text_equal(chain_from(&counts, *state, 1), HOLDER_SELF);
     }
-    if ((err = file_by_chain(&by_chain, &census, reads_agent)))
+    if ((err = file_by_chain(&by_chain, &counts, reads_agent)))
         return err;
 
     struct views readings = views_of(arena, vault, &nested);
 
     ARRAY_EACH (reading, &readings) {
-        const char *chain = chain_from(&census, reading->memory, 1);
+        const char *chain = chain_from(&counts, reading->memory, 1);
         struct views *held = map_get(&read, chain);
 
         if (!held && map_get(&by_chain, chain)) {
@@ -268,14 +272,14 @@ json_t *state_condition(struct arena *arena, const struct memory *state)
                               json_text(state->id)));
 }
 
-static struct error *count_patterns(struct mind_patterns *out, const struct census *census,
+static struct error *count_patterns(struct mind_patterns *out, const struct mind_counter *counts,
                                     const char *name)
 {
     struct memories states;
     struct error *err;
 
     *out = (struct mind_patterns){0};
-    if ((err = states_of(&states, &name, census)))
+    if ((err = states_of(&states, &name, counts)))
         return err;
     ARRAY_EACH (item, &states) {
         const struct memory *state = *item;
@@ -298,31 +302,31 @@ static struct error *count_patterns(struct mind_patterns *out, const struct cens
 struct error *query_mind_patterns(struct mind_patterns *out, struct arena *arena,
                                   struct vault *vault, const char *name)
 {
-    struct census census;
-    struct error *err = take_census(&census, arena, vault);
+    struct mind_counter counts;
+    struct error *err = vault_counts_take(&counts, arena, vault);
 
-    return err ? err : count_patterns(out, &census, name);
+    return err ? err : count_patterns(out, &counts, name);
 }
 
 struct error *query_portraits(struct portraits *out, struct arena *arena, struct vault *vault)
 {
     struct strings names = {0};
-    struct census census;
-    struct error *err = take_census(&census, arena, vault);
+    struct mind_counter counts;
+    struct error *err = vault_counts_take(&counts, arena, vault);
 
     *out = (struct portraits){0};
     if (err)
         return err;
-    ARRAY_EACH (mind, &census.minds)
+    ARRAY_EACH (mind, &counts.minds)
         ARRAY_PUSH(arena, &names, mind->name);
-    ARRAY_EACH (state, &census.states)
-        ARRAY_PUSH(arena, &names, chain_of(&census, *state).items[0]);
+    ARRAY_EACH (state, &counts.states)
+        ARRAY_PUSH(arena, &names, chain_of(&counts, *state).items[0]);
     strings_sort_unique(&names);
     ARRAY_EACH (name, &names) {
         struct portrait portrait;
 
-        if ((err = model_mind(&portrait.model, &census, &(struct mind_request){.name = *name})) ||
-            (err = count_patterns(&portrait.patterns, &census, *name)))
+        if ((err = model_mind(&portrait.model, &counts, &(struct mind_request){.name = *name})) ||
+            (err = count_patterns(&portrait.patterns, &counts, *name)))
             return err;
         ARRAY_PUSH(arena, out, portrait);
     }

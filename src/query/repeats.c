@@ -21,12 +21,13 @@ struct error *query_repeats(struct passages *out, struct arena *arena, struct va
 
     *out = (struct passages){0};
     ARRAY_EACH (passage, &found) {
-        bool is_replacement = text_equal(passage->path, replacement->path) &&
-                              (text_equal(passage->words, replacement->words) ||
-                               (!passage->words && replacement->home == HOME_FRONTMATTER));
+        bool is_replacement =
+            text_equal(passage->path, replacement->path) &&
+            (text_equal(passage->text_hash, replacement->text_hash) ||
+             (!passage->text_hash && replacement->stamp_place == STAMP_IN_FRONTMATTER));
 
         bool is_link_to_grave =
-            !passage->words && strstr(passage->text, path_name(tombstone->path));
+            !passage->text_hash && strstr(passage->text, path_name(tombstone->path));
 
         bool repeats =
             telling || strstr(terms_stems(arena, &vault->index->db, passage->text), stems);

@@ -9,10 +9,11 @@ bool memory_takes_part(const struct memory *memory)
     return memory->claim && !memory->not_a_claim;
 }
 
-struct saying memory_saying(struct arena *arena, struct vault *vault, const struct memory *memory)
+struct sentence memory_sentence(struct arena *arena, struct vault *vault,
+                                const struct memory *memory)
 {
-    const struct vocabulary *vocabulary = &web_declarations(vault)->vocabulary;
-    const struct entry *pinned = ledger_latest_with(&memory->ledger, "terms", memory->words);
+    const struct vocabulary *vocabulary = &graph_declarations(vault)->vocabulary;
+    const struct entry *pinned = ledger_latest_with(&memory->ledger, "terms", memory->text_hash);
     int64_t from = clock_parse_day(json_get_text(memory->stamp, "valid_from"));
     int64_t until = clock_parse_day(json_get_text(memory->stamp, "valid_until"));
 
@@ -21,13 +22,13 @@ struct saying memory_saying(struct arena *arena, struct vault *vault, const stru
     /* What a log says of one day does not clash with what it says of the next. */
     if (is_event && until == NO_DAY)
         from = until = memory_happened_on(arena, memory);
-    return (struct saying){
+    return (struct sentence){
         .text = vocabulary_reword(arena, vocabulary, memory->text),
         .path = memory->path,
-        .title = memory->sheet->note.title,
+        .title = memory->loaded_note->note.title,
         .headings = memory->claim->headings,
         .is_row = memory->claim->form == CLAIM_ROW,
-        .alone = memory->sheet->claims.count == 1,
+        .alone = memory->loaded_note->claims.count == 1,
         .is_event = is_event,
         .is_dead = memory->dead,
         .holder = keys_mind(arena, memory->stamp),
@@ -46,25 +47,25 @@ static struct error *read_claims(struct filed_claims *out, struct arena *arena, 
                                  void *context)
 {
     struct vault *vault = context;
-    struct sheet *sheet;
+    struct loaded_note *loaded_note;
 
     if (!index_has_note(vault->index, path))
         return NULL;
 
-    struct error *err = sheet_load(&sheet, arena, vault, path);
+    struct error *err = load_note(&loaded_note, arena, vault, path);
 
     /* The index has said why such a note cannot be read. */
     if (err && err->kind != ERROR_SYSTEM) {
         error_free(err);
         return NULL;
     }
-    for (size_t i = 0; !err && i < sheet->claims.count; i++) {
-        const struct memory *memory = &sheet->claims.items[i];
+    for (size_t i = 0; !err && i < loaded_note->claims.count; i++) {
+        const struct memory *memory = &loaded_note->claims.items[i];
 
         if (memory_takes_part(memory))
             ARRAY_PUSH(
                 arena, out,
-                (struct filed_claim){memory_saying(arena, vault, memory), (int64_t)i,
+                (struct filed_claim){memory_sentence(arena, vault, memory), (int64_t)i,
                                      outline_key(memory->text),
                                      .linked = ledger_latest(&memory->ledger, ENTRY_LINK, NULL)});
     }
@@ -74,7 +75,7 @@ static struct error *read_claims(struct filed_claims *out, struct arena *arena, 
 /* Rules give scopes and kinds, and the vocabulary gives names. */
 static uint64_t basis_of(struct vault *vault)
 {
-    const struct declarations *declared = web_declarations(vault);
+    const struct declarations *declared = graph_declarations(vault);
     struct arena *scratch = arena_new();
     const json_t *rules = vault->settings.rules;
     uint64_t basis = hash_quick(span_of(rules ? json_canonical(scratch, rules) : ""), 0);
@@ -88,17 +89,17 @@ static uint64_t basis_of(struct vault *vault)
     return basis;
 }
 
-struct error *sayings_prepare(struct vault *vault, int64_t deadline,
-                              void (*then)(struct vault *vault, int64_t deadline))
+struct error *sentences_prepare(struct vault *vault, int64_t deadline,
+                                void (*then)(struct vault *vault, int64_t deadline))
 {
     enum { MOST_RECOVERIES = 2 };
     struct db *db = &vault->index->db;
 
     for (int recoveries = 0;; recoveries++) {
         struct error *err =
-            filing_update(vault->index, basis_of(vault), read_claims, vault, deadline);
+            candidates_update(vault->index, basis_of(vault), read_claims, vault, deadline);
 
-        if (!err && then && !db->failure && (deadline == NO_DEADLINE || sayings_are_filed(vault)))
+        if (!err && then && !db->failure && (deadline == NO_DEADLINE || sentences_are_filed(vault)))
             then(vault, deadline);
 
         bool damaged = db_is_damaged(db);
@@ -114,12 +115,12 @@ struct error *sayings_prepare(struct vault *vault, int64_t deadline,
     }
 }
 
-bool sayings_are_filed(struct vault *vault)
+bool sentences_are_filed(struct vault *vault)
 {
-    return filing_is_level(vault->index, basis_of(vault));
+    return candidates_is_level(vault->index, basis_of(vault));
 }
 
-size_t sayings_backlog(struct vault *vault)
+size_t sentences_backlog(struct vault *vault)
 {
-    return filing_backlog(vault->index, basis_of(vault));
+    return candidates_backlog(vault->index, basis_of(vault));
 }

@@ -1,10 +1,10 @@
 #include "query/status.h"
 
 #include "index/lookup.h"
-#include "query/due.h"
 #include "memory/list.h"
+#include "query/due.h"
 
-struct census {
+struct status_counter {
     struct status *status;
     struct arena *arena;
     const struct vault *vault;
@@ -13,8 +13,8 @@ struct census {
 
 static bool count_memory(const struct memory *memory, const void *context)
 {
-    const struct census *census = context;
-    struct status *status = census->status;
+    const struct status_counter *counts = context;
+    struct status *status = counts->status;
 
     if (memory->dead)
         return false;
@@ -27,14 +27,14 @@ static bool count_memory(const struct memory *memory, const void *context)
     status->unstamped -= memory->verified && status->unstamped;
     status->stale += memory->stated != memory->counts_as;
     status->disputed += memory->dispute != NULL;
-    status->due += due_reason(census->arena, census->vault, census->roots, memory) != NULL;
+    status->due += due_reason(counts->arena, counts->vault, counts->roots, memory) != NULL;
     return false;
 }
 
 struct error *query_status(struct status *out, struct arena *arena, struct vault *vault,
                            const struct roots *roots)
 {
-    const struct census census = {out, arena, vault, roots};
+    const struct status_counter counts = {out, arena, vault, roots};
     struct indexed_notes notes = index_notes(arena, vault->index);
     struct memories none;
 
@@ -49,7 +49,7 @@ struct error *query_status(struct status *out, struct arena *arena, struct vault
 
     struct error *err =
         query_walk(&none, arena, vault,
-                   (struct walk){count_memory, &census, .watched_only = true, .wholes = true});
+                   (struct walk){count_memory, &counts, .watched_only = true, .wholes = true});
 
     out->claimed = out->claims > out->measured + out->inferred
                        ? out->claims - out->measured - out->inferred

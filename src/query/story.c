@@ -6,7 +6,7 @@
 /* Recorded figures have three places. */
 static const double NOTICEABLE = 0.0005;
 
-static struct error *find_predecessor(struct memory **out, struct shelf *shelf,
+static struct error *find_predecessor(struct memory **out, struct note_cache *note_cache,
                                       const struct memory *memory)
 {
     const struct entry *refinement = ledger_latest_with(&memory->ledger, "parent", NULL);
@@ -16,21 +16,21 @@ static struct error *find_predecessor(struct memory **out, struct shelf *shelf,
                                         : json_get_text(memory->stamp, "supersedes");
 
     *out = NULL;
-    return pointer ? find_pointer(out, shelf, memory->path, pointer) : NULL;
+    return pointer ? find_pointer(out, note_cache, memory->path, pointer) : NULL;
 }
 
-static struct error *find_lineage(struct memories *out, struct shelf *shelf,
+static struct error *find_lineage(struct memories *out, struct note_cache *note_cache,
                                   const struct memory *memory)
 {
-    struct arena *arena = shelf->arena;
+    struct arena *arena = note_cache->arena;
     struct memories earlier = {0};
     struct map seen = {0};
     struct memory *next;
     struct error *err;
 
     map_put(&seen, arena, memory_ref(arena, memory), memory);
-    for (const struct memory *at = memory; !(err = find_predecessor(&next, shelf, at)) && next &&
-                                           !map_get(&seen, memory_ref(arena, next));
+    for (const struct memory *at = memory; !(err = find_predecessor(&next, note_cache, at)) &&
+                                           next && !map_get(&seen, memory_ref(arena, next));
          at = next) {
         map_put(&seen, arena, memory_ref(arena, next), next);
         ARRAY_PUSH(arena, &earlier, next);
@@ -38,7 +38,7 @@ static struct error *find_lineage(struct memories *out, struct shelf *shelf,
     while (earlier.count)
         ARRAY_PUSH(arena, out, earlier.items[--earlier.count]);
     ARRAY_PUSH(arena, out, memory);
-    for (const struct memory *at = memory; !err && !(err = find_successor(&next, shelf, at)) &&
+    for (const struct memory *at = memory; !err && !(err = find_successor(&next, note_cache, at)) &&
                                            next && !map_get(&seen, memory_ref(arena, next));
          at = next) {
         map_put(&seen, arena, memory_ref(arena, next), next);
@@ -149,17 +149,18 @@ static void add_events(struct story *story, struct arena *arena, const struct me
     }
 }
 
-struct error *query_story(struct story *out, struct shelf *shelf, const struct memory *memory)
+struct error *query_story(struct story *out, struct note_cache *note_cache,
+                          const struct memory *memory)
 {
     struct error *err;
 
     *out = (struct story){0};
-    if ((err = find_lineage(&out->lineage, shelf, memory)))
+    if ((err = find_lineage(&out->lineage, note_cache, memory)))
         return err;
-    if (memory->cover)
-        add_events(out, shelf->arena, memory->cover);
+    if (memory->stamped_by)
+        add_events(out, note_cache->arena, memory->stamped_by);
     ARRAY_EACH (version, &out->lineage)
-        add_events(out, shelf->arena, *version);
+        add_events(out, note_cache->arena, *version);
     return NULL;
 }
 
@@ -197,7 +198,7 @@ struct strings story_paths(struct arena *arena, const struct story *story)
 
         if (version->id)
             ARRAY_PUSH(arena, &paths, vault_ledger_path(arena, version->id));
-        if (!version->ledger.count || version == version->sheet->whole)
+        if (!version->ledger.count || version == version->loaded_note->whole)
             ARRAY_PUSH(arena, &paths, version->path);
     }
     return paths;

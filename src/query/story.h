@@ -18,7 +18,8 @@ struct story {
     } events; /* version by version, oldest first */
 };
 
-struct error *query_story(struct story *out, struct shelf *shelf, const struct memory *memory);
+struct error *query_story(struct story *out, struct note_cache *note_cache,
+                          const struct memory *memory);
 /* The files whose commits belong to the story. */
 struct strings story_paths(struct arena *arena, const struct story *story);
 json_t *event_json(struct arena *arena, const struct event *event);

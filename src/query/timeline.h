@@ -5,11 +5,11 @@
 #include "vault/roots.h"
 
 /* The days that are looked at: closer together near today, and a few still to come. */
-enum { PAST_DAYS = 40, TODAY = PAST_DAYS, COURSE_DAYS = PAST_DAYS + 9 };
+enum { PAST_DAYS = 40, TODAY = PAST_DAYS, TIMELINE_DAYS = PAST_DAYS + 9 };
 
 /* A copy of the vault for each of those days, oldest first. It lasts as long as the vault. */
-struct calendar {
-    struct vault *days[COURSE_DAYS];
+struct timeline_days {
+    struct vault *days[TIMELINE_DAYS];
     const struct roots *roots;
 };
 
@@ -22,8 +22,8 @@ struct stage {
     const char *due; /* why, or NULL; whether a cited file had changed is known only for today */
 };
 
-struct course {
-    struct stage stages[COURSE_DAYS];
+struct timeline {
+    struct stage stages[TIMELINE_DAYS];
 };
 
 /* Live claims on one day, counted as doxa-status(1) counts them. */
@@ -35,18 +35,19 @@ struct trend {
     struct tally days[TODAY + 1];
 };
 
-struct calendar calendar_of(struct vault *vault, const struct roots *roots);
+struct timeline_days timeline_days_of(struct vault *vault, const struct roots *roots);
 
-struct error *query_course(struct course *out, const struct calendar *calendar,
-                           const struct memory *memory);
+struct error *query_timeline(struct timeline *out, const struct timeline_days *days,
+                             const struct memory *memory);
 /* Claims of one likeness differ only in their words and place: they have the same course and the
  * same reasons. NULL for a memory with a record of its own. */
 const char *memory_likeness(struct arena *arena, const struct memory *memory);
 /* [[seconds since 1970, confidence], …] for the days on which it is live. A state fades within
  * hours, so from its last expression on it has moments of its own. */
-json_t *course_json(struct arena *arena, const struct calendar *calendar,
-                    const struct course *course, const struct memory *memory);
+json_t *timeline_json(struct arena *arena, const struct timeline_days *days,
+                      const struct timeline *timeline, const struct memory *memory);
 
-void trend_add(struct trend *trend, const struct course *course);
+void trend_add(struct trend *trend, const struct timeline *timeline);
 /* One object for each day, from the first on which there were claims. */
-json_t *trend_json(struct arena *arena, const struct calendar *calendar, const struct trend *trend);
+json_t *trend_json(struct arena *arena, const struct timeline_days *days,
+                   const struct trend *trend);

@@ -13,13 +13,13 @@ struct views views_of(struct arena *arena, struct vault *vault, const struct mem
     struct views views = {0};
 
     ARRAY_EACH (memory, memories) {
-        struct saying saying = memory_saying(arena, vault, *memory);
+        struct sentence sentence = memory_sentence(arena, vault, *memory);
         struct view view = {.memory = *memory};
 
         /* Each mind's notes have a folder of their own, which says nothing of their subject. */
-        saying.path = NULL;
-        saying.holder = "anyone";
-        reading_make(&view.reading, arena, &saying);
+        sentence.path = NULL;
+        sentence.holder = "anyone";
+        sentence_parse(&view.parsed, arena, &sentence);
         ARRAY_PUSH(arena, &views, view);
     }
     return views;
@@ -29,6 +29,6 @@ struct finding views_compare(const struct view *a, const struct view *b)
 {
     if (!text_equal(state_kind(a->memory->kind), state_kind(b->memory->kind)))
         return (struct finding){0};
-    return a->reading.words == b->reading.words ? (struct finding){CONFLICT_DUPLICATE, "identical"}
-                                                : conflict_between(&a->reading, &b->reading, 0);
+    return a->parsed.words == b->parsed.words ? (struct finding){CONFLICT_DUPLICATE, "identical"}
+                                              : conflict_between(&a->parsed, &b->parsed, 0);
 }

@@ -7,7 +7,7 @@
 /* A memory's words, read as if it did not matter who holds them. */
 struct view {
     const struct memory *memory;
-    struct reading reading;
+    struct parsed_sentence parsed;
 };
 
 struct views {

@@ -9,7 +9,7 @@ enum { DEEPEST_PREMISE = 200 };
 
 struct explainer {
     struct arena *arena;
-    struct shelf *shelf;
+    struct note_cache *note_cache;
     const struct declarations *declared;
     struct map explained; /* a premise's premises are given only where it first appears */
     size_t depth;
@@ -49,7 +49,7 @@ static struct error *premises_json(json_t **out, struct explainer *explainer, co
     json_array_foreach (json_object_get(entry, "premises"), i, reference) {
         json_t *json = json_new_object(explainer->arena);
 
-        if ((err = web_follow(&premise, explainer->shelf, reference)))
+        if ((err = graph_follow(&premise, explainer->note_cache, reference)))
             return err;
 
         bool holds =
@@ -139,7 +139,7 @@ static struct error *add_links(json_t *why, struct explainer *explainer,
     ARRAY_EACH (entry, &memory->ledger) {
         if (!entry_is_link(entry, memory))
             continue;
-        if ((err = web_follow(&other, explainer->shelf, json_object_get(entry->json, "to"))))
+        if ((err = graph_follow(&other, explainer->note_cache, json_object_get(entry->json, "to"))))
             return err;
         if (!other)
             continue;
@@ -169,7 +169,7 @@ static json_t *verification_json(const struct explainer *explainer, const struct
 {
     const struct projection *projection = &memory->projection;
     bool authoritative = false, derived = false;
-    int64_t today = explainer->shelf->vault->today;
+    int64_t today = explainer->note_cache->vault->today;
 
     ARRAY_EACH (weighing, &projection->weighings) {
         if (weighing->contribution->against || weighing->strength <= 0)
@@ -181,14 +181,14 @@ static json_t *verification_json(const struct explainer *explainer, const struct
         "{sbsbsbsbsbsbsbsb}", "empirical", projection->standing == STANDING_MEASURED,
         "authoritative", authoritative, "consensus", projection->corroborated, "logical_inference",
         derived, "contradiction_check", !clashes && !memory->rivals.count, "internal_consistency",
-        !memory->dispute && !memory->words_changed, "temporal_consistency",
+        !memory->dispute && !memory->text_changed, "temporal_consistency",
         memory->applies && memory->counts_as == memory->stated && memory->verified_day <= today + 1,
         "confidence_threshold", projection->confidence >= HELD_FROM);
 }
 
 static json_t *terms_json(const struct explainer *explainer, const struct memory *memory)
 {
-    const struct entry *pinned = ledger_latest_with(&memory->ledger, "terms", memory->words);
+    const struct entry *pinned = ledger_latest_with(&memory->ledger, "terms", memory->text_hash);
     json_t *terms = json_object(), *id;
     const char *part;
 
@@ -205,33 +205,35 @@ static json_t *terms_json(const struct explainer *explainer, const struct memory
 }
 
 /* The clashes that no link records yet. The past is not searched for them. */
-static struct error *find_clashes(struct conflicts *out, struct shelf *shelf, struct memory *memory)
+static struct error *find_clashes(struct conflicts *out, struct note_cache *note_cache,
+                                  struct memory *memory)
 {
     struct clash_finder *finder;
     struct conflicts all = {0};
     struct error *err = NULL;
 
-    if (shelf->vault->until == INT64_MAX && !(err = clash_finder_open(&finder, shelf, 1)))
+    if (note_cache->vault->until == INT64_MAX && !(err = clash_finder_open(&finder, note_cache, 1)))
         err = clash_finder_check(&all, finder, memory);
     ARRAY_EACH (conflict, &all)
         if (!conflict_is_recorded(conflict))
-            ARRAY_PUSH(shelf->arena, out, *conflict);
+            ARRAY_PUSH(note_cache->arena, out, *conflict);
     return err;
 }
 
-struct error *query_why(json_t **out, struct shelf *shelf, struct memory *memory)
+struct error *query_why(json_t **out, struct note_cache *note_cache, struct memory *memory)
 {
     struct conflicts clashes = {0};
-    struct error *err = find_clashes(&clashes, shelf, memory);
+    struct error *err = find_clashes(&clashes, note_cache, memory);
 
-    return err ? err : query_why_given(out, shelf, memory, &clashes);
+    return err ? err : query_why_given(out, note_cache, memory, &clashes);
 }
 
-struct error *query_why_given(json_t **out, struct shelf *shelf, const struct memory *memory,
-                              const struct conflicts *clashes)
+struct error *query_why_given(json_t **out, struct note_cache *note_cache,
+                              const struct memory *memory, const struct conflicts *clashes)
 {
-    struct arena *arena = shelf->arena;
-    struct explainer explainer = {arena, shelf, .declared = web_declarations(shelf->vault)};
+    struct arena *arena = note_cache->arena;
+    struct explainer explainer = {arena, note_cache,
+                                  .declared = graph_declarations(note_cache->vault)};
     json_t *formula = projection_json(arena, &memory->projection), *entries = json_new_array(arena);
     const struct memory *end;
     struct error *err;
@@ -248,7 +250,8 @@ struct error *query_why_given(json_t **out, struct shelf *shelf, const struct me
     ARRAY_EACH (weighing, &memory->projection.weighings)
         if ((err = add_entry(entries, &explainer, memory, weighing)))
             return err;
-    if ((err = add_links(*out, &explainer, memory)) || (err = find_chain_end(&end, shelf, memory)))
+    if ((err = add_links(*out, &explainer, memory)) ||
+        (err = find_chain_end(&end, note_cache, memory)))
         return err;
     if (memory->dead)
         json_object_set(*out, "live", end->dead ? json_null() : memory_json(arena, end));

@@ -3,8 +3,8 @@
 
 #include "base/clock.h"
 #include "index/lookup.h"
-#include "query/timeline.h"
 #include "query/story.h"
+#include "query/timeline.h"
 #include "query/why.h"
 
 enum { RECENT_EVENTS = 6, SHELVED_NOTES = 200 };
@@ -12,13 +12,13 @@ enum { RECENT_EVENTS = 6, SHELVED_NOTES = 200 };
 /* What all the claims of one likeness share. */
 struct dossier {
     size_t number; /* in the pile of beliefs */
-    struct course course;
+    struct timeline timeline;
 };
 
 struct cataloguer {
-    struct draft *draft;
-    struct shelf shelf; /* its arena is renewed every few notes */
-    struct calendar calendar;
+    struct report_draft *draft;
+    struct note_cache note_cache; /* its arena is renewed every few notes */
+    struct timeline_days days;
     struct trend trend;
     struct pile notes, beliefs, graves;
     struct map dossiers; /* by likeness */
@@ -52,13 +52,14 @@ static void offer_recent(struct cataloguer *cataloguer, const struct memory *mem
     json_t *item = json_copy(event);
 
     json_object_set(item, "card",
-                    draft_card(cataloguer->shelf.arena, cataloguer->draft->vault, memory));
+                    draft_card(cataloguer->note_cache.arena, cataloguer->draft->vault, memory));
     json_array_insert_new(recent, at, item);
     json_array_remove(recent, RECENT_EVENTS);
 }
 
 /* A trial also writes to the ledger of the replacement, which it did not try. */
-static void note_trial(struct draft *draft, const struct memory *memory, const struct entry *entry)
+static void note_trial(struct report_draft *draft, const struct memory *memory,
+                       const struct entry *entry)
 {
     const char *trial = json_get_text(entry->json, "trial");
 
@@ -70,16 +71,16 @@ static void note_trial(struct draft *draft, const struct memory *memory, const s
 static struct error *add_story(json_t *page, struct cataloguer *cataloguer,
                                const struct memory *memory)
 {
-    struct arena *arena = cataloguer->shelf.arena;
+    struct arena *arena = cataloguer->note_cache.arena;
     json_t *lineage = json_new_array(arena), *events = json_new_array(arena), *latest = NULL;
     struct story story;
-    struct error *err = query_story(&story, &cataloguer->shelf, memory);
+    struct error *err = query_story(&story, &cataloguer->note_cache, memory);
 
     for (size_t i = 0; story.lineage.count > 1 && i < story.lineage.count; i++)
         json_array_append(lineage,
                           draft_card(arena, cataloguer->draft->vault, story.lineage.items[i]));
     ARRAY_EACH (event, &story.events) {
-        if (event->memory != memory && event->memory != memory->cover)
+        if (event->memory != memory && event->memory != memory->stamped_by)
             continue;
 
         json_t *json = event_json(arena, event);
@@ -105,18 +106,18 @@ static struct error *add_story(json_t *page, struct cataloguer *cataloguer,
 static struct error *make_dossier(struct dossier *out, struct cataloguer *cataloguer,
                                   const struct memory *memory, const struct conflicts *clashes)
 {
-    struct arena *arena = cataloguer->shelf.arena;
+    struct arena *arena = cataloguer->note_cache.arena;
     json_t *page = json_new_object(arena), *why;
     struct error *err;
 
-    if ((err = query_why_given(&why, &cataloguer->shelf, memory, clashes)) ||
+    if ((err = query_why_given(&why, &cataloguer->note_cache, memory, clashes)) ||
         (err = add_story(page, cataloguer, memory)) ||
-        (err = query_course(&out->course, &cataloguer->calendar, memory)))
+        (err = query_timeline(&out->timeline, &cataloguer->days, memory)))
         return err;
     remove_place(json_object_get(why, "memory"));
     json_object_set(page, "why", why);
     json_object_set(page, "course",
-                    course_json(arena, &cataloguer->calendar, &out->course, memory));
+                    timeline_json(arena, &cataloguer->days, &out->timeline, memory));
     if (memory->is_state)
         json_object_set_new(page, "state",
                             json_pack("{sosI}", "base", json_rounded(memory->attribution.base),
@@ -129,8 +130,8 @@ static struct error *make_dossier(struct dossier *out, struct cataloguer *catalo
 static struct error *find_dossier(const struct dossier **out, struct cataloguer *cataloguer,
                                   const struct memory *memory)
 {
-    struct draft *draft = cataloguer->draft;
-    struct arena *arena = cataloguer->shelf.arena;
+    struct report_draft *draft = cataloguer->draft;
+    struct arena *arena = cataloguer->note_cache.arena;
     const struct conflicts none = {0},
                            *clashes = map_get(&draft->clashes, draft_place(arena, memory));
     const char *likeness = clashes ? NULL : memory_likeness(arena, memory);
@@ -156,10 +157,10 @@ static json_t *run_for(json_t *runs, struct cataloguer *cataloguer, const struct
     if (number && (size_t)json_integer_value(number) == dossier->number)
         return last;
 
-    json_t *card = draft_card(cataloguer->shelf.arena, cataloguer->draft->vault, memory);
+    json_t *card = draft_card(cataloguer->note_cache.arena, cataloguer->draft->vault, memory);
 
     json_set_count(card, "dossier", dossier->number);
-    json_set_present(card, "why_due", dossier->course.stages[TODAY].due);
+    json_set_present(card, "why_due", dossier->timeline.stages[TODAY].due);
     if (memory->claim)
         remove_place(card);
     json_array_append_new(runs, last = json_pack("{sOs[]}", "card", card, "claims"));
@@ -173,7 +174,7 @@ static json_t *row_of(const struct memory *memory)
     json_t *row = json_pack("[Io]", (json_int_t)memory->line, json_text(memory->text));
 
     if (!text_equal(claim->headings,
-                    memory == memory->sheet->claims.items ? "" : claim[-1].headings))
+                    memory == memory->loaded_note->claims.items ? "" : claim[-1].headings))
         json_array_append_new(row, json_text(claim->headings));
     return row;
 }
@@ -193,19 +194,19 @@ static struct error *add_memory(json_t *runs, struct cataloguer *cataloguer,
         json_set_count(cataloguer->ids, memory->id, cataloguer->notes.count);
     if (memory->claim) {
         json_array_append_new(json_object_get(run, "claims"), row_of(memory));
-        trend_add(&cataloguer->trend, &dossier->course);
+        trend_add(&cataloguer->trend, &dossier->timeline);
     }
     return NULL;
 }
 
 static struct error *add_grave(struct cataloguer *cataloguer, const struct memory *memory)
 {
-    struct arena *arena = cataloguer->shelf.arena;
+    struct arena *arena = cataloguer->note_cache.arena;
     const struct vault *vault = cataloguer->draft->vault;
     const struct entry *burial = ledger_latest(&memory->ledger, ENTRY_RETRACTION, NULL);
     json_t *grave = json_new_object(arena);
     const struct memory *end;
-    struct error *err = find_chain_end_cached(&end, &cataloguer->shelf, memory);
+    struct error *err = find_chain_end_cached(&end, &cataloguer->note_cache, memory);
 
     if (err)
         return err;
@@ -223,51 +224,52 @@ static struct error *add_grave(struct cataloguer *cataloguer, const struct memor
     return NULL;
 }
 
-static struct error *add_sheet(struct cataloguer *cataloguer, const struct sheet *sheet)
+static struct error *add_loaded_note(struct cataloguer *cataloguer,
+                                     const struct loaded_note *loaded_note)
 {
-    struct arena *arena = cataloguer->shelf.arena;
+    struct arena *arena = cataloguer->note_cache.arena;
     json_t *note = json_new_object(arena), *runs = json_new_array(arena);
-    const struct memory *whole = sheet->whole;
+    const struct memory *whole = loaded_note->whole;
     struct error *err = whole->dead ? add_grave(cataloguer, whole) : NULL;
 
-    if (!err && !whole->claim && (whole->dead || sheet_has_own_memory(sheet)))
+    if (!err && !whole->claim && (whole->dead || loaded_note_has_own_memory(loaded_note)))
         err = add_memory(runs, cataloguer, whole);
-    ARRAY_EACH (memory, &sheet->claims) {
+    ARRAY_EACH (memory, &loaded_note->claims) {
         if (!err && memory->dead && !whole->dead)
             err = add_grave(cataloguer, memory);
         if (!err)
             err = add_memory(runs, cataloguer, memory);
     }
-    json_set_text(note, "path", sheet->path);
-    json_set_present(note, "title", sheet->note.title);
+    json_set_text(note, "path", loaded_note->path);
+    json_set_present(note, "title", loaded_note->note.title);
     json_object_set(note, "runs", runs);
     pile_add(&cataloguer->notes, note);
-    json_array_append_new(cataloguer->paths, json_text(sheet->path));
+    json_array_append_new(cataloguer->paths, json_text(loaded_note->path));
     return err;
 }
 
 static struct error *add_note(struct cataloguer *cataloguer, const char *path)
 {
-    struct shelf *shelf = &cataloguer->shelf;
-    struct sheet *sheet;
+    struct note_cache *note_cache = &cataloguer->note_cache;
+    struct loaded_note *loaded_note;
 
-    if (shelf->sheets.count >= SHELVED_NOTES) {
-        arena_free(shelf->arena);
-        *shelf = (struct shelf){.arena = arena_new(), .vault = shelf->vault};
+    if (note_cache->loaded_notes.count >= SHELVED_NOTES) {
+        arena_free(note_cache->arena);
+        *note_cache = (struct note_cache){.arena = arena_new(), .vault = note_cache->vault};
     }
 
-    struct error *err = shelf_load(&sheet, shelf, path);
+    struct error *err = note_cache_load(&loaded_note, note_cache, path);
 
     if (!err || err->kind == ERROR_SYSTEM)
-        return err ? err : add_sheet(cataloguer, sheet);
+        return err ? err : add_loaded_note(cataloguer, loaded_note);
     /* It changed since the index saw it. */
-    vault_warn(shelf->vault, "skipped %s", error_take(shelf->arena, err));
+    vault_warn(note_cache->vault, "skipped %s", error_take(note_cache->arena, err));
     return NULL;
 }
 
 static void keep_all(struct cataloguer *cataloguer)
 {
-    struct draft *draft = cataloguer->draft;
+    struct report_draft *draft = cataloguer->draft;
     struct pile places = pile_new(&draft->site);
 
     pile_add(&places, json_own(draft->arena, json_pack("{sOsO}", "paths", cataloguer->paths, "ids",
@@ -278,16 +280,16 @@ static void keep_all(struct cataloguer *cataloguer)
     draft_keep(draft, "graves", &cataloguer->graves);
     json_object_set(draft->summary, "recent", cataloguer->recent);
     json_object_set(draft->summary, "trend",
-                    trend_json(draft->arena, &cataloguer->calendar, &cataloguer->trend));
+                    trend_json(draft->arena, &cataloguer->days, &cataloguer->trend));
 }
 
-struct error *draft_beliefs(struct draft *draft)
+struct error *draft_beliefs(struct report_draft *draft)
 {
     const struct report_request *request = draft->request;
     struct indexed_notes notes = index_notes(draft->arena, draft->vault->index);
     struct cataloguer cataloguer = {.draft = draft,
-                                    .shelf = {.arena = arena_new(), .vault = draft->vault},
-                                    .calendar = calendar_of(draft->vault, request->roots),
+                                    .note_cache = {.arena = arena_new(), .vault = draft->vault},
+                                    .days = timeline_days_of(draft->vault, request->roots),
                                     .notes = pile_new(&draft->site),
                                     .beliefs = pile_new(&draft->site),
                                     .graves = pile_new(&draft->site),
@@ -302,6 +304,6 @@ struct error *draft_beliefs(struct draft *draft)
         request->progress(request->context, i + 1, notes.count);
     }
     keep_all(&cataloguer);
-    arena_free(cataloguer.shelf.arena);
+    arena_free(cataloguer.note_cache.arena);
     return err;
 }

@@ -67,7 +67,7 @@ const char *draft_place(struct arena *arena, const struct memory *memory)
     return arena_printf(arena, "%s:%zu", memory->path, memory->claim ? memory->line : 0);
 }
 
-void draft_keep(struct draft *draft, const char *name, struct pile *pile)
+void draft_keep(struct report_draft *draft, const char *name, struct pile *pile)
 {
     json_object_set(json_object_get(draft->summary, "piles"), name, pile_close(pile));
 }

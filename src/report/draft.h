@@ -5,7 +5,7 @@
 #include "report/report.h"
 #include "report/site.h"
 
-struct draft {
+struct report_draft {
     struct arena *arena;
     struct vault *vault;
     const struct report_request *request;
@@ -22,13 +22,13 @@ json_t *draft_pair(struct arena *arena, const struct vault *vault, const struct 
                    const struct memory *b);
 const char *draft_place(struct arena *arena, const struct memory *memory);
 /* Closes the pile, and tells the page where to find it. */
-void draft_keep(struct draft *draft, const char *name, struct pile *pile);
+void draft_keep(struct report_draft *draft, const char *name, struct pile *pile);
 
 /* In this order: each leaves something in the draft for the next. */
-struct error *draft_conflicts(struct draft *draft);
-struct error *draft_beliefs(struct draft *draft);
-struct error *draft_trials(struct draft *draft);
+struct error *draft_conflicts(struct report_draft *draft);
+struct error *draft_beliefs(struct report_draft *draft);
+struct error *draft_trials(struct report_draft *draft);
 
-struct error *draft_status(struct draft *draft);
-struct error *draft_due(struct draft *draft);
-struct error *draft_minds(struct draft *draft);
+struct error *draft_status(struct report_draft *draft);
+struct error *draft_due(struct report_draft *draft);
+struct error *draft_minds(struct report_draft *draft);

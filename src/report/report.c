@@ -17,9 +17,9 @@ static void warn_of_roots(struct vault *vault, const struct roots *roots, const 
                        folder, root->name);
 }
 
-static struct error *draft_all(struct draft *draft)
+static struct error *draft_all(struct report_draft *draft)
 {
-    static struct error *(*const steps[])(struct draft *) = {
+    static struct error *(*const steps[])(struct report_draft *) = {
         draft_status, draft_due, draft_minds, draft_conflicts, draft_beliefs, draft_trials};
     struct error *err = NULL;
 
@@ -37,7 +37,7 @@ struct error *report_write(struct report_receipt *out, struct arena *arena, stru
     const char *reports = path_resolve(arena, vault_path(arena, vault, vault->settings.reports));
     const char *folder =
         path_resolve(arena, text_or(request->folder, path_join(arena, reports, REPORT_FOLDER)));
-    struct draft draft = {arena_new(), vault, request, .summary = json_new_object(arena)};
+    struct report_draft draft = {arena_new(), vault, request, .summary = json_new_object(arena)};
     struct error *err = NULL;
 
     if (!path_within(folder, reports))

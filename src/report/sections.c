@@ -10,7 +10,7 @@
 
 enum { DUE_ON_OVERVIEW = 6 };
 
-struct error *draft_status(struct draft *draft)
+struct error *draft_status(struct report_draft *draft)
 {
     struct status status;
     struct error *err = query_status(&status, draft->arena, draft->vault, draft->request->roots);
@@ -23,7 +23,7 @@ struct error *draft_status(struct draft *draft)
     return err;
 }
 
-struct error *draft_due(struct draft *draft)
+struct error *draft_due(struct report_draft *draft)
 {
     struct arena *scratch = arena_new();
     struct pile pile = pile_new(&draft->site);
@@ -57,7 +57,7 @@ static json_t *pair_json(struct arena *arena, const struct vault *vault,
     return json;
 }
 
-static void keep_pairs(struct draft *draft, const char *name, const struct conflicts *pairs,
+static void keep_pairs(struct report_draft *draft, const char *name, const struct conflicts *pairs,
                        enum conflict_level level)
 {
     struct pile pile = pile_new(&draft->site);
@@ -76,7 +76,7 @@ static void keep_pairs(struct draft *draft, const char *name, const struct confl
     draft_keep(draft, name, &pile);
 }
 
-static void note_clash(struct draft *draft, struct conflict clash)
+static void note_clash(struct report_draft *draft, struct conflict clash)
 {
     const char *place = draft_place(draft->arena, clash.a);
     struct conflicts *clashes = map_ensure(&draft->clashes, draft->arena, place, sizeof *clashes);
@@ -84,11 +84,11 @@ static void note_clash(struct draft *draft, struct conflict clash)
     ARRAY_PUSH(draft->arena, clashes, clash);
 }
 
-struct error *draft_conflicts(struct draft *draft)
+struct error *draft_conflicts(struct report_draft *draft)
 {
-    struct shelf shelf = {.arena = draft->arena, .vault = draft->vault};
+    struct note_cache note_cache = {.arena = draft->arena, .vault = draft->vault};
     struct conflict_report report;
-    struct error *err = query_conflicts(&report, &shelf);
+    struct error *err = query_conflicts(&report, &note_cache);
 
     if (err)
         return err;
@@ -149,7 +149,7 @@ static json_t *portrait_json(struct arena *arena, const struct vault *vault,
     return json;
 }
 
-struct error *draft_minds(struct draft *draft)
+struct error *draft_minds(struct report_draft *draft)
 {
     struct arena *scratch = arena_new();
     struct pile minds = pile_new(&draft->site), read = pile_new(&draft->site);
@@ -169,16 +169,17 @@ struct error *draft_minds(struct draft *draft)
     return err;
 }
 
-static bool is_waiting(const struct docket *docket, const char *trial)
+static bool is_waiting(const struct waiting_verdicts *waiting_verdicts, const char *trial)
 {
-    ARRAY_EACH (ruling, docket)
+    ARRAY_EACH (ruling, waiting_verdicts)
         if (text_equal(ruling->trial, trial))
             return true;
     return false;
 }
 
 /* The list of trials and the pile of their steps share their numbers. */
-static void add_trial(struct draft *draft, struct pile *list, struct pile *steps, json_t *trial)
+static void add_trial(struct report_draft *draft, struct pile *list, struct pile *steps,
+                      json_t *trial)
 {
     json_t *all = json_object_get(trial, "steps");
 
@@ -189,16 +190,16 @@ static void add_trial(struct draft *draft, struct pile *list, struct pile *steps
     pile_add(list, trial);
 }
 
-struct error *draft_trials(struct draft *draft)
+struct error *draft_trials(struct report_draft *draft)
 {
-    struct shelf shelf = {.arena = draft->arena, .vault = draft->vault};
+    struct note_cache note_cache = {.arena = draft->arena, .vault = draft->vault};
     struct pile list = pile_new(&draft->site), steps = pile_new(&draft->site);
     struct strings paths;
-    struct docket docket;
+    struct waiting_verdicts waiting_verdicts;
     struct error *err;
 
     if ((err = query_transcripts(&paths, draft->arena, draft->vault)) ||
-        (err = docket_load(&docket, &shelf)))
+        (err = waiting_load(&waiting_verdicts, &note_cache)))
         return err;
     ARRAY_EACH (path, &paths) {
         struct arena *scratch = arena_new();
@@ -207,12 +208,13 @@ struct error *draft_trials(struct draft *draft)
         if ((err = query_transcript(&trial, scratch, draft->vault, *path))) {
             vault_warn(draft->vault, "skipped %s", error_take(scratch, err));
         } else {
-            json_set_flag(trial, "waiting", is_waiting(&docket, json_get_text(trial, "trial")));
+            json_set_flag(trial, "waiting",
+                          is_waiting(&waiting_verdicts, json_get_text(trial, "trial")));
             add_trial(draft, &list, &steps, trial);
         }
         arena_free(scratch);
     }
-    json_set_count(draft->summary, "waiting", docket.count);
+    json_set_count(draft->summary, "waiting", waiting_verdicts.count);
     draft_keep(draft, "trials", &list);
     draft_keep(draft, "steps", &steps);
     return NULL;

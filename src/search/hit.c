@@ -7,38 +7,38 @@
 enum { SNIPPET_LENGTH = 400 };
 
 /* The index has all that is known of an unrecorded claim, and its note may take long to parse. */
-static const struct memory *unrecorded_claim(const struct shelf *shelf,
+static const struct memory *unrecorded_claim(const struct note_cache *note_cache,
                                              const struct passage *passage)
 {
-    struct sheet *sheet = arena_alloc(shelf->arena, sizeof *sheet);
-    struct claim *claim = arena_alloc(shelf->arena, sizeof *claim);
-    struct memory *memory = arena_alloc(shelf->arena, sizeof *memory);
-    int64_t since = clock_day(passage->since), today = shelf->vault->today;
+    struct loaded_note *loaded_note = arena_alloc(note_cache->arena, sizeof *loaded_note);
+    struct claim *claim = arena_alloc(note_cache->arena, sizeof *claim);
+    struct memory *memory = arena_alloc(note_cache->arena, sizeof *memory);
+    int64_t since = clock_day(passage->since), today = note_cache->vault->today;
 
-    *claim = (struct claim){.text = arena_strdup(shelf->arena, passage->text),
-                            .words = arena_strdup(shelf->arena, passage->words),
-                            .headings = arena_strdup(shelf->arena, passage->headings),
+    *claim = (struct claim){.text = arena_strdup(note_cache->arena, passage->text),
+                            .text_hash = arena_strdup(note_cache->arena, passage->text_hash),
+                            .headings = arena_strdup(note_cache->arena, passage->headings),
                             .line = passage->line};
-    *sheet = (struct sheet){.path = arena_strdup(shelf->arena, passage->path),
-                            .note.claims = {claim, 1, 1},
-                            .rule = vault_rule(shelf->vault, passage->path),
-                            .claims = {memory, 1, 1},
-                            .whole = memory};
-    *memory = (struct memory){.sheet = sheet,
+    *loaded_note = (struct loaded_note){.path = arena_strdup(note_cache->arena, passage->path),
+                                        .note.claims = {claim, 1, 1},
+                                        .rule = vault_rule(note_cache->vault, passage->path),
+                                        .claims = {memory, 1, 1},
+                                        .whole = memory};
+    *memory = (struct memory){.loaded_note = loaded_note,
                               .claim = claim,
-                              .path = sheet->path,
+                              .path = loaded_note->path,
                               .text = claim->text,
-                              .words = claim->words,
+                              .text_hash = claim->text_hash,
                               .line = claim->line,
                               .since = since < today ? since : today};
-    sheet_reassess(memory, shelf->arena, shelf->vault);
+    memory_reassess(memory, note_cache->arena, note_cache->vault);
     return memory;
 }
 
 bool hit_could_pass(struct vault *vault, const struct passage *passage, struct filter filter)
 {
-    struct shelf shelf = {.arena = arena_new(), .vault = vault};
-    struct passage stand_in = {.path = passage->path, .text = "", .words = "", .headings = ""};
+    struct note_cache note_cache = {.arena = arena_new(), .vault = vault};
+    struct passage stand_in = {.path = passage->path, .text = "", .text_hash = "", .headings = ""};
     bool needs_record = text_equal(filter.status, "contested") ||
                         text_equal(filter.status, "rejected") ||
                         text_equal(filter.status, "superseded");
@@ -46,55 +46,58 @@ bool hit_could_pass(struct vault *vault, const struct passage *passage, struct f
     /* Any other status depends on the claim's age. */
     filter.status = NULL;
 
-    bool could = !needs_record && filter_accepts(&filter, unrecorded_claim(&shelf, &stand_in));
+    bool could = !needs_record && filter_accepts(&filter, unrecorded_claim(&note_cache, &stand_in));
 
-    arena_free(shelf.arena);
+    arena_free(note_cache.arena);
     return could;
 }
 
-struct error *hit_of_passage(struct hit *out, struct shelf *shelf, const struct passage *passage)
+struct error *hit_of_passage(struct hit *out, struct note_cache *note_cache,
+                             const struct passage *passage)
 {
-    if (passage->words && passage->unrecorded && shelf->vault->until == INT64_MAX) {
-        *out = (struct hit){unrecorded_claim(shelf, passage), passage->id, .line = passage->line};
+    if (passage->text_hash && passage->unrecorded && note_cache->vault->until == INT64_MAX) {
+        *out =
+            (struct hit){unrecorded_claim(note_cache, passage), passage->id, .line = passage->line};
         out->text = out->memory->text;
         return NULL;
     }
 
-    struct sheet *sheet;
-    struct error *err = shelf_load(&sheet, shelf, passage->path);
+    struct loaded_note *loaded_note;
+    struct error *err = note_cache_load(&loaded_note, note_cache, passage->path);
 
     if (err)
         return err;
 
-    const struct memory *memory = sheet->whole;
+    const struct memory *memory = loaded_note->whole;
 
-    if (passage->words) {
-        if ((size_t)passage->position >= sheet->claims.count ||
-            !text_equal(sheet->claims.items[passage->position].words, passage->words))
+    if (passage->text_hash) {
+        if ((size_t)passage->position >= loaded_note->claims.count ||
+            !text_equal(loaded_note->claims.items[passage->position].text_hash, passage->text_hash))
             return error_new(ERROR_MISSING, "%s has just changed", passage->path);
-        memory = &sheet->claims.items[passage->position];
+        memory = &loaded_note->claims.items[passage->position];
     }
     *out = (struct hit){memory, passage->id, .text = memory->text, .line = memory->line};
     if (!memory->claim) {
-        out->text = text_excerpt(shelf->arena, passage->text, SNIPPET_LENGTH);
+        out->text = text_excerpt(note_cache->arena, passage->text, SNIPPET_LENGTH);
         out->line = passage->line;
     }
     return NULL;
 }
 
-struct error *hit_follow_tombstone(struct hit *hit, struct shelf *shelf)
+struct error *hit_follow_tombstone(struct hit *hit, struct note_cache *note_cache)
 {
     const struct memory *end;
-    struct error *err = find_chain_end_cached(&end, shelf, hit->memory);
+    struct error *err = find_chain_end_cached(&end, note_cache, hit->memory);
 
     if (!err && !end->dead)
         *hit = (struct hit){
-            end, 0, text_shorten(shelf->arena, end->text, end->claim ? SIZE_MAX : SNIPPET_LENGTH),
+            end, 0,
+            text_shorten(note_cache->arena, end->text, end->claim ? SIZE_MAX : SNIPPET_LENGTH),
             end->line, .replaces = hit->memory};
     return err;
 }
 
-double hit_foundation(const struct hit *hit)
+double hit_trust(const struct hit *hit)
 {
     const struct memory *memory = hit->memory;
     double known = memory->counts_as == VERIFIED_MEASURED  ? 1
@@ -108,7 +111,7 @@ json_t *score_parts_json(struct arena *arena, const struct score_parts *parts)
 {
     const char *const names[] = {"keyword", "meaning", "cosine", "rerank", "foundation"};
     const double values[] = {parts->keyword, parts->meaning, parts->cosine, parts->rerank,
-                             parts->foundation};
+                             parts->trust};
     json_t *json = json_new_object(arena);
 
     for (size_t i = 0; i < COUNT_OF(names); i++)

@@ -7,12 +7,13 @@
 
 /* What a score is made of. A part that was not used is NAN. */
 struct score_parts {
-    double keyword, meaning, cosine, rerank, foundation;
+    double keyword, meaning, cosine, rerank, trust;
 };
 
 struct hit {
-    const struct memory *memory; /* for reading only: its sheet may hold no more than this claim */
-    int64_t passage;             /* the id of what matched; 0 for a replacement or a rival */
+    const struct memory
+        *memory;      /* for reading only: its loaded note may hold no more than this claim */
+    int64_t passage;  /* the id of what matched; 0 for a replacement or a rival */
     const char *text; /* the claim's, or that of the heading, code or title that matched */
     size_t line;
     double score;
@@ -21,13 +22,14 @@ struct hit {
 };
 
 /* Without a score. ERROR_MISSING if the note has changed since it was indexed. */
-struct error *hit_of_passage(struct hit *out, struct shelf *shelf, const struct passage *passage);
+struct error *hit_of_passage(struct hit *out, struct note_cache *note_cache,
+                             const struct passage *passage);
 /* Whether the filter could accept an unrecorded passage, going only by its note's rules. */
 bool hit_could_pass(struct vault *vault, const struct passage *passage, struct filter filter);
 /* Makes a tombstone's hit that of the live end of its chain, if it has one. */
-struct error *hit_follow_tombstone(struct hit *hit, struct shelf *shelf);
+struct error *hit_follow_tombstone(struct hit *hit, struct note_cache *note_cache);
 /* From 0 to 1: half from how it is known now, and half from the confidence in it. */
-double hit_foundation(const struct hit *hit);
+double hit_trust(const struct hit *hit);
 
 json_t *hit_json(struct arena *arena, const struct hit *hit);
 json_t *score_parts_json(struct arena *arena, const struct score_parts *parts);

@@ -19,7 +19,7 @@ enum {
 };
 
 /* About the most that a claim has without a stamp or a ledger. */
-static const double UNRECORDED_FOUNDATION = 0.57;
+static const double UNRECORDED_TRUST = 0.57;
 /* What a score is multiplied by for each key of its scope that was asked for. */
 static const double SCOPE_PREFERENCE = 1.25;
 
@@ -27,12 +27,12 @@ static const double SCOPE_PREFERENCE = 1.25;
 
 struct weights {
     struct rank_weights rank;
-    double foundation; /* the share of a score that a claim loses for having none */
+    double trust; /* the share of a score that a claim loses for having none */
 };
 
-struct collector {
+struct search_collector {
     struct hits *hits;
-    struct shelf shelf;
+    struct note_cache note_cache;
     const struct search_request *request;
     struct weights weights;
     struct outline outline;
@@ -56,11 +56,11 @@ static struct error *read_weights(struct weights *out, const json_t *settings)
     double meaning = 0.55, keyword = 0.45, floor = 0.2;
     struct error *err;
 
-    out->foundation = 0.2;
+    out->trust = 0.2;
     if ((err = read_share(&meaning, settings, "meaning")) ||
         (err = read_share(&keyword, settings, "keyword")) ||
         (err = read_share(&floor, settings, "floor")) ||
-        (err = read_share(&out->foundation, settings, "foundation")))
+        (err = read_share(&out->trust, settings, "foundation")))
         return err;
     if (meaning + keyword == 0)
         return error_new(ERROR_INPUT,
@@ -87,57 +87,58 @@ static void go_without_model(struct arena *arena, struct vault *vault, struct er
 }
 
 /* Scoring the words and opening the model take about as long, and need nothing from each other. */
-struct opening {
-    struct collector *collector;
+struct search_opening {
+    struct search_collector *collector;
     struct arena *words_arena, *model_arena;
     bool by_meaning;
     atomic_int next_job;
     struct bm25 words;
-    struct semantics *meaning;
+    struct embeddings *meaning;
     struct error *model_trouble;
 };
 
-static void score_words(struct opening *opening)
+static void score_words(struct search_opening *opening)
 {
-    struct collector *collector = opening->collector;
-    const struct vault *vault = collector->shelf.vault;
+    struct search_collector *collector = opening->collector;
+    const struct vault *vault = collector->note_cache.vault;
     struct arena *arena = opening->words_arena;
     struct db *db = &vault->index->db;
-    struct concepts concepts = concepts_of_query(arena, db, collector->request->query,
-                                                 json_object_get(vault->settings.all, "search"));
+    struct query_concepts concepts = concepts_of_query(
+        arena, db, collector->request->query, json_object_get(vault->settings.all, "search"));
 
-    collector->outline = outline_of(arena, collector->shelf.vault, opening->by_meaning);
+    collector->outline = outline_of(arena, collector->note_cache.vault, opening->by_meaning);
     opening->words = bm25_score(arena, db, &collector->outline, &concepts);
 }
 
 static void open_search(void *context)
 {
-    struct opening *opening = context;
+    struct search_opening *opening = context;
 
     for (int job; (job = opening->next_job++) <= opening->by_meaning;)
         if (job == 0)
             score_words(opening);
         else
-            opening->model_trouble = meaning_open(&opening->meaning, opening->model_arena,
-                                                  opening->collector->shelf.vault, PACE_HURRIED);
+            opening->model_trouble =
+                embeddings_open(&opening->meaning, opening->model_arena,
+                                opening->collector->note_cache.vault, PACE_HURRIED);
 }
 
-static struct error *measure_meaning(struct collector *collector, struct arena *arena,
-                                     struct semantics *meaning)
+static struct error *measure_meaning(struct search_collector *collector, struct arena *arena,
+                                     struct embeddings *meaning)
 {
-    meaning_attach(meaning, &collector->outline);
+    embeddings_attach(meaning, &collector->outline);
 
-    struct error *err = meaning_catch_up(meaning);
+    struct error *err = embeddings_catch_up(meaning);
 
-    if (err || !meaning_known(meaning))
+    if (err || !embeddings_known(meaning))
         return err;
-    return meaning_cosines(&collector->cosines, arena, meaning, collector->request->query);
+    return embeddings_cosines(&collector->cosines, arena, meaning, collector->request->query);
 }
 
-static struct ranking *rank(struct collector *collector, struct arena *scratch)
+static struct ranking *rank(struct search_collector *collector, struct arena *scratch)
 {
     bool by_meaning = !collector->request->keyword_only && collector->weights.rank.meaning > 0;
-    struct opening opening = {collector, scratch, arena_new(), .by_meaning = by_meaning};
+    struct search_opening opening = {collector, scratch, arena_new(), .by_meaning = by_meaning};
 
     parallel_run(open_search, &opening, by_meaning ? 2 : 1);
 
@@ -145,13 +146,13 @@ static struct ranking *rank(struct collector *collector, struct arena *scratch)
                                             : opening.model_trouble;
 
     if (trouble)
-        go_without_model(scratch, collector->shelf.vault, trouble);
+        go_without_model(scratch, collector->note_cache.vault, trouble);
     arena_free(opening.model_arena);
     collector->hits->by_meaning = collector->cosines;
     return rank_passages(scratch, &opening.words, collector->cosines, collector->weights.rank);
 }
 
-static void set_score(struct hit *hit, const struct collector *collector,
+static void set_score(struct hit *hit, const struct search_collector *collector,
                       const struct ranked *ranked)
 {
     const float *cosines = collector->cosines;
@@ -163,16 +164,16 @@ static void set_score(struct hit *hit, const struct collector *collector,
         .meaning = cosines ? ranked->meaning : NAN,
         .cosine = cosines && cosines[ranked->at] != 0 ? cosines[ranked->at] : NAN,
         .rerank = NAN,
-        .foundation = hit_foundation(hit),
+        .trust = hit_trust(hit),
     };
 }
 
 /* Whether the request wants the hit, and has no other for the same place. Notes that it now has. */
-static bool admit(struct collector *collector, const struct hit *hit)
+static bool admit(struct search_collector *collector, const struct hit *hit)
 {
     const struct search_request *request = collector->request;
     const struct memory *memory = hit->memory;
-    struct arena *arena = collector->shelf.arena;
+    struct arena *arena = collector->note_cache.arena;
     const char *place = request->by_note || !memory->claim
                             ? memory->path
                             : arena_printf(arena, "%s:%zu", memory->path, hit->line);
@@ -185,9 +186,9 @@ static bool admit(struct collector *collector, const struct hit *hit)
 }
 
 /* So that a narrow filter does not have every note that matches parsed in vain. */
-static bool could_pass(struct collector *collector, const struct passage *passage)
+static bool could_pass(struct search_collector *collector, const struct passage *passage)
 {
-    struct arena *arena = collector->shelf.arena;
+    struct arena *arena = collector->note_cache.arena;
     const struct filter *filter = &collector->request->filter;
 
     if (!passage->unrecorded)
@@ -197,25 +198,25 @@ static bool could_pass(struct collector *collector, const struct passage *passag
 
     if (!known) {
         known = arena_alloc(arena, sizeof *known);
-        *known = hit_could_pass(collector->shelf.vault, passage, *filter);
+        *known = hit_could_pass(collector->note_cache.vault, passage, *filter);
         map_put(&collector->could_pass, arena, arena_strdup(arena, passage->path), known);
     }
     return *known;
 }
 
-static struct error *collect(struct collector *collector, const struct passage *passage,
+static struct error *collect(struct search_collector *collector, const struct passage *passage,
                              const struct ranked *ranked)
 {
     const struct search_request *request = collector->request;
-    struct arena *arena = collector->shelf.arena;
+    struct arena *arena = collector->note_cache.arena;
     struct hit hit = {0};
     struct error *err;
 
     if (!could_pass(collector, passage))
         return NULL;
-    if ((err = hit_of_passage(&hit, &collector->shelf, passage)) ||
+    if ((err = hit_of_passage(&hit, &collector->note_cache, passage)) ||
         (hit.memory->dead && !filter_accepts(&request->filter, hit.memory) &&
-         (err = hit_follow_tombstone(&hit, &collector->shelf)))) {
+         (err = hit_follow_tombstone(&hit, &collector->note_cache)))) {
         if (err->kind == ERROR_SYSTEM)
             return err;
         error_free(err);
@@ -230,11 +231,11 @@ static struct error *collect(struct collector *collector, const struct passage *
 
 static double founded_score(const struct hit *hit, double share)
 {
-    return hit->score - fabs(hit->score) * share * (1 - hit->parts.foundation);
+    return hit->score - fabs(hit->score) * share * (1 - hit->parts.trust);
 }
 
 /* Whether a match of this score could still be among the first `wanted`, if fully founded. */
-static bool is_in_the_running(const struct collector *collector, size_t wanted, double score)
+static bool is_in_the_running(const struct search_collector *collector, size_t wanted, double score)
 {
     size_t ahead = 0;
 
@@ -242,17 +243,18 @@ static bool is_in_the_running(const struct collector *collector, size_t wanted, 
         return true;
     score *= pow(SCOPE_PREFERENCE, (double)json_object_size(collector->request->scope));
     ARRAY_EACH (hit, collector->hits)
-        ahead += founded_score(hit, collector->weights.foundation) >= score;
+        ahead += founded_score(hit, collector->weights.trust) >= score;
     return ahead < wanted && collector->hits->count - wanted < MOST_RUNNERS_UP;
 }
 
-static struct error *gather(struct collector *collector, struct arena *scratch, size_t wanted)
+static struct error *gather(struct search_collector *collector, struct arena *scratch,
+                            size_t wanted)
 {
-    struct vault *vault = collector->shelf.vault;
+    struct vault *vault = collector->note_cache.vault;
     struct error *err = NULL;
     struct passage passage;
     struct ranked next;
-    double unrecorded_share = 1 - collector->weights.foundation * (1 - UNRECORDED_FOUNDATION);
+    double unrecorded_share = 1 - collector->weights.trust * (1 - UNRECORDED_TRUST);
 
     if (!*text_fold(scratch, span_of(collector->request->query)))
         return NULL;
@@ -282,16 +284,16 @@ static int best_first(const void *left, const void *right)
     return order ? order : COMPARE(a->line, b->line);
 }
 
-static void keep_best(struct hits *hits, size_t limit, double foundation_share)
+static void keep_best(struct hits *hits, size_t limit, double trust_share)
 {
     ARRAY_EACH (hit, hits)
-        hit->score = founded_score(hit, foundation_share);
+        hit->score = founded_score(hit, trust_share);
     ARRAY_SORT(hits, best_first);
     hits->count = hits->count < limit ? hits->count : limit;
 }
 
 /* One side of a dispute must not pass for the whole story. */
-static void add_rivals(struct collector *collector)
+static void add_rivals(struct search_collector *collector)
 {
     struct hits *hits = collector->hits, best = *hits;
     struct memory *rival;
@@ -301,16 +303,16 @@ static void add_rivals(struct collector *collector)
         admit(collector, hit);
     *hits = (struct hits){.by_meaning = best.by_meaning, .reranked = best.reranked};
     ARRAY_EACH (hit, &best) {
-        ARRAY_PUSH(collector->shelf.arena, hits, *hit);
+        ARRAY_PUSH(collector->note_cache.arena, hits, *hit);
         ARRAY_EACH (id, &hit->memory->rivals) {
-            if (error_failed(find_id(&rival, &collector->shelf, *id)) || !rival)
+            if (error_failed(find_id(&rival, &collector->note_cache, *id)) || !rival)
                 continue;
 
             struct hit added = {rival, 0, rival->text, rival->line, .score = hit->score};
 
-            added.parts = (struct score_parts){NAN, NAN, NAN, NAN, hit_foundation(&added)};
+            added.parts = (struct score_parts){NAN, NAN, NAN, NAN, hit_trust(&added)};
             if (admit(collector, &added))
-                ARRAY_PUSH(collector->shelf.arena, hits, added);
+                ARRAY_PUSH(collector->note_cache.arena, hits, added);
         }
     }
 }
@@ -319,7 +321,7 @@ static void add_rivals(struct collector *collector)
 static struct error *search_once(struct hits *out, struct arena *arena, struct vault *vault,
                                  const struct search_request *request, struct weights weights)
 {
-    struct collector collector = {
+    struct search_collector collector = {
         out, {.arena = arena, .vault = vault}, request, .weights = weights};
     struct arena *scratch = arena_new();
     size_t wanted = request->limit;
@@ -333,7 +335,7 @@ static struct error *search_once(struct hits *out, struct arena *arena, struct v
 
     if (!err && request->rerank && out->count)
         rerank_hits(out, vault, request->query);
-    keep_best(out, request->limit, weights.foundation);
+    keep_best(out, request->limit, weights.trust);
     add_rivals(&collector);
     sqlite3_exec(vault->index->db.handle, "RELEASE search", NULL, NULL, NULL);
     arena_free(scratch);

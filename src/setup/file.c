@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
-#include "world/secret.h"
 #include "history/diff.h"
+#include "world/secret.h"
 
 #include <limits.h>
 #include <sys/stat.h>

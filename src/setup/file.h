@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/encoding.h"
-#include "setup/setup.h"
 #include "setup/entries.h"
+#include "setup/setup.h"
 
 struct planned_file {
     struct tool_file edited;

@@ -2,13 +2,13 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "world/secret.h"
-#include "sync/driver.h"
 #include "history/ages.h"
 #include "history/creation.h"
 #include "history/diff.h"
 #include "history/past.h"
 #include "index/index.h"
+#include "sync/driver.h"
+#include "world/secret.h"
 
 #include <sys/stat.h>
 

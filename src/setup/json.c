@@ -1,9 +1,9 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/regex.h"
+#include "note/splice.h"
 #include "setup/entries.h"
 #include "setup/json_edit.h"
-#include "note/splice.h"
 
 enum { HOOK_SECONDS = 10 };
 

@@ -4,8 +4,8 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/process.h"
-#include "sync/sync.h"
 #include "probe/command.h"
+#include "sync/sync.h"
 #include "vault/job.h"
 #include "vault/machine.h"
 #include "vault/roots.h"
@@ -105,7 +105,7 @@ static int sync_minute(const struct plan *plan)
     return (int)(plan->minute + 30) % 60;
 }
 
-static const char *calendar_of(const struct plan *plan, enum job_name job)
+static const char *timeline_days_of(const struct plan *plan, enum job_name job)
 {
     if (job == JOB_SYNC)
         return arena_printf(plan->arena, "*-*-* *:%02d:00", sync_minute(plan));
@@ -169,7 +169,7 @@ static const char *fill_unit(const struct plan *plan, enum job_name job, const c
                                {"@FOLDER@", replaced(arena, plan->vault->folder, "%", "%%")},
                                {"@VARIABLES@", unit_words(arena, &plan->variables, false)},
                                {"@COMMAND@", unit_words(arena, &words, true)},
-                               {"@CALENDAR@", calendar_of(plan, job)}};
+                               {"@CALENDAR@", timeline_days_of(plan, job)}};
 
     while (*form) {
         size_t i = 0;

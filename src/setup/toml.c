@@ -1,7 +1,7 @@
+#include "world/toml.h"
+#include "note/splice.h"
 #include "setup/entries.h"
 #include "setup/json_edit.h"
-#include "note/splice.h"
-#include "world/toml.h"
 
 #define SERVERS "mcp_servers"
 

@@ -4,8 +4,8 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "history/diff.h"
-#include "history/merging.h"
 #include "history/git_command.h"
+#include "history/merging.h"
 
 enum { TAG_DIGITS = 8 };
 
@@ -115,7 +115,7 @@ static struct error *set_drivers(struct arena *arena, git_repository *repository
     struct error *err = NULL;
 
     for (size_t i = 0; !err && i < COUNT_OF(drivers); i++)
-        err = program_configure(
+        err = gitcli_configure(
             arena, repository, drivers[i].key,
             wanted ? arena_printf(arena, DRIVER_COMMAND, program, drivers[i].fallback_flag) : NULL);
     return err;
@@ -151,7 +151,7 @@ struct error *driver_set_up(struct driver_setup *out, struct arena *arena,
     if ((err = repository_open(&repository, arena, vault->folder)) ||
         (err = apply(out, arena, vault, repository, install, dry_run)) || dry_run)
         return err;
-    return program_configure(arena, repository, DECLINED, install ? NULL : "true");
+    return gitcli_configure(arena, repository, DECLINED, install ? NULL : "true");
 }
 
 void driver_offer(struct arena *arena, struct vault *vault, git_repository *repository)

@@ -4,21 +4,21 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
-#include "sync/driver.h"
-#include "upkeep/hand_edits.h"
-#include "purge/purge.h"
 #include "history/ages.h"
 #include "history/merging.h"
 #include "history/remote.h"
 #include "history/stored.h"
 #include "index/lookup.h"
+#include "purge/purge.h"
+#include "sync/driver.h"
+#include "upkeep/hand_edits.h"
 #include "vault/job.h"
 
 #include <unistd.h>
 
 enum { MOST_ROUNDS = 12, PAUSE_MS = 100, TWIN_WAIT_MS = 120000, REMARK_LENGTH = 200 };
 
-struct syncing {
+struct sync_syncing {
     struct arena *arena;
     struct vault *vault;
     const struct sync_request *request;
@@ -32,7 +32,7 @@ struct syncing {
     struct strings touched; /* the notes that the commits which came in have changed */
 };
 
-static struct error *read_head(const char **out, const struct syncing *syncing)
+static struct error *read_head(const char **out, const struct sync_syncing *syncing)
 {
     git_commit *head;
     struct error *err = repository_head(&head, syncing->remote.arena, syncing->remote.repository);
@@ -41,14 +41,14 @@ static struct error *read_head(const char **out, const struct syncing *syncing)
     return err;
 }
 
-static struct error *tree_of(git_tree **out, const struct syncing *syncing, const char *id)
+static struct error *tree_of(git_tree **out, const struct sync_syncing *syncing, const char *id)
 {
     return repository_tree_of(out, syncing->remote.arena, syncing->remote.repository, id);
 }
 
 /* Settings that this doxa cannot read would stop every command. A commit may have none only if no
  * vault has been there yet. */
-static struct error *check_settings(const struct syncing *syncing, const char *commit,
+static struct error *check_settings(const struct sync_syncing *syncing, const char *commit,
                                     const char *whose, bool required)
 {
     struct arena *arena = syncing->remote.arena;
@@ -74,7 +74,7 @@ static struct error *check_settings(const struct syncing *syncing, const char *c
 }
 
 /* After a purge the user cleans git's history. A merge would put the old history back. */
-static struct error *check_histories(const struct syncing *syncing, const char *ours)
+static struct error *check_histories(const struct sync_syncing *syncing, const char *ours)
 {
     const struct remote *remote = &syncing->remote;
     struct strings bases;
@@ -104,7 +104,7 @@ static struct error *check_histories(const struct syncing *syncing, const char *
 }
 
 /* Where the vault is only a part of its repository, the rest is the user's to publish. */
-static struct error *check_outgoing(const struct syncing *syncing, const char *ours)
+static struct error *check_outgoing(const struct sync_syncing *syncing, const char *ours)
 {
     const struct vault *vault = syncing->vault;
     struct strings paths;
@@ -138,7 +138,7 @@ static struct error *clash_error(const struct strings *clashes, struct arena *ar
             : "");
 }
 
-static const char *merge_message(const struct syncing *syncing, const struct strings *remarks)
+static const char *merge_message(const struct sync_syncing *syncing, const struct strings *remarks)
 {
     struct buffer message = buffer_new(syncing->arena);
 
@@ -150,7 +150,7 @@ static const char *merge_message(const struct syncing *syncing, const struct str
 }
 
 static struct error *make_merge(git_oid *out, struct merging *merging,
-                                const struct syncing *syncing, const char *ours)
+                                const struct sync_syncing *syncing, const char *ours)
 {
     git_oid tree;
     struct error *err = merging_make_tree(&tree, merging, ours, syncing->theirs);
@@ -161,7 +161,7 @@ static struct error *make_merge(git_oid *out, struct merging *merging,
                                merge_message(syncing, &merging->remarks), !syncing->dry_run);
 }
 
-static struct error *note_arrivals(struct syncing *syncing, const struct merging *merging,
+static struct error *note_arrivals(struct sync_syncing *syncing, const struct merging *merging,
                                    const char *ours, const char *tip)
 {
     struct arena *arena = syncing->arena;
@@ -187,7 +187,7 @@ static struct error *note_arrivals(struct syncing *syncing, const struct merging
     return err;
 }
 
-static struct error *note_touched(struct syncing *syncing, const char *ours)
+static struct error *note_touched(struct sync_syncing *syncing, const char *ours)
 {
     struct strings paths;
     struct error *err = remote_list_changed(&paths, &syncing->remote, syncing->theirs, ours);
@@ -202,7 +202,7 @@ static struct error *note_touched(struct syncing *syncing, const char *ours)
     return err;
 }
 
-static struct error *bring_in_locked(struct txn_result *written, struct syncing *syncing,
+static struct error *bring_in_locked(struct txn_result *written, struct sync_syncing *syncing,
                                      struct txn *txn, struct arena *scratch)
 {
     struct merging merging = {scratch, syncing->vault, txn_repository(txn),
@@ -233,7 +233,7 @@ static struct error *bring_in_locked(struct txn_result *written, struct syncing 
 }
 
 /* The lock is held for this alone, and never over the network. */
-static struct error *bring_in(bool *raced, struct syncing *syncing)
+static struct error *bring_in(bool *raced, struct sync_syncing *syncing)
 {
     struct arena *scratch = arena_new();
     struct txn_result written = {0};
@@ -259,7 +259,7 @@ static struct error *read_settings_again(struct vault *vault)
     return err;
 }
 
-static struct error *commit_hand_edits(const struct syncing *syncing)
+static struct error *commit_hand_edits(const struct sync_syncing *syncing)
 {
     struct receipt receipt;
 
@@ -268,7 +268,7 @@ static struct error *commit_hand_edits(const struct syncing *syncing)
 }
 
 /* Words that both sides wrote, on different days, must get the same age in every clone. */
-static struct error *date_claims(struct syncing *syncing)
+static struct error *date_claims(struct sync_syncing *syncing)
 {
     index_doubt_ages(syncing->vault->index, &syncing->touched);
     syncing->touched.count = 0;
@@ -277,7 +277,7 @@ static struct error *date_claims(struct syncing *syncing)
 
 /* What follows from the two sides' changes together is a change of its own. If a crash comes
  * first, the next sync makes it. */
-static struct error *reconcile(struct syncing *syncing)
+static struct error *reconcile(struct sync_syncing *syncing)
 {
     struct receipt receipt;
     struct error *err;
@@ -293,7 +293,7 @@ static struct error *reconcile(struct syncing *syncing)
 }
 
 /* An editor may save a note between the commit of hand edits and the merge. */
-static struct error *catch_up(struct syncing *syncing)
+static struct error *catch_up(struct sync_syncing *syncing)
 {
     for (int attempt = 1;; attempt++) {
         const char *ours;
@@ -311,7 +311,7 @@ static struct error *catch_up(struct syncing *syncing)
     }
 }
 
-static struct error *fetch_and_check(struct syncing *syncing)
+static struct error *fetch_and_check(struct sync_syncing *syncing)
 {
     const struct remote *remote = &syncing->remote;
     const char *ours;
@@ -328,7 +328,7 @@ static struct error *fetch_and_check(struct syncing *syncing)
 }
 
 /* The commit that is checked is the one that is pushed, whatever is committed meanwhile. */
-static struct error *send(bool *overtaken, struct syncing *syncing)
+static struct error *send(bool *overtaken, struct sync_syncing *syncing)
 {
     const struct remote *remote = &syncing->remote;
     const char *ours;
@@ -360,7 +360,7 @@ static void pause_before(int round)
                              (uint64_t)(round * round * PAUSE_MS / 4)));
 }
 
-static struct error *exchange(struct syncing *syncing)
+static struct error *exchange(struct sync_syncing *syncing)
 {
     for (int round = 1;; round++) {
         bool overtaken = false;
@@ -412,7 +412,7 @@ static struct error *wait_for_twin(struct arena *arena, const struct vault *vaul
     return err ? err : file_lock(arena, vault_state_path(arena, vault, "sync.lock"), TWIN_WAIT_MS);
 }
 
-static struct error *run_sync(struct syncing *syncing)
+static struct error *run_sync(struct sync_syncing *syncing)
 {
     struct remote *remote = &syncing->remote;
     const char *before, *after;
@@ -442,14 +442,14 @@ static struct error *run_sync(struct syncing *syncing)
 struct error *change_sync(struct receipt *out, struct sync_result *result, struct arena *arena,
                           struct vault *vault, const struct sync_request *request, bool dry_run)
 {
-    struct syncing syncing = {arena,
-                              vault,
-                              request,
-                              result,
-                              out,
-                              dry_run,
-                              .remote = {arena_new(), vault, .timeout_ms = request->timeout_ms,
-                                         .may_ask = request->may_ask}};
+    struct sync_syncing syncing = {arena,
+                                   vault,
+                                   request,
+                                   result,
+                                   out,
+                                   dry_run,
+                                   .remote = {arena_new(), vault, .timeout_ms = request->timeout_ms,
+                                              .may_ask = request->may_ask}};
 
     *out = (struct receipt){0};
     *result = (struct sync_result){0};

@@ -2,14 +2,14 @@
 
 #include "base/clock.h"
 #include "base/process.h"
-#include "upkeep/hand_edits.h"
-#include "upkeep/indexing.h"
 #include "history/ages.h"
 #include "history/git_command.h"
-#include "index/index.h"
 #include "index/embeddings.h"
-#include "query/due.h"
+#include "index/index.h"
 #include "memory/list.h"
+#include "query/due.h"
+#include "upkeep/hand_edits.h"
+#include "upkeep/indexing.h"
 #include "vault/job.h"
 
 enum { PACK_TIME_LIMIT_MS = 30 * 60 * 1000 };
@@ -98,7 +98,7 @@ static void note_stuck(const struct decay *decay)
 static void want_mark(json_t *changes, struct arena *arena, const struct memory *memory,
                       const char *key, int64_t day)
 {
-    if ((day != NO_DAY) != (json_object_get(memory->own, key) != NULL))
+    if ((day != NO_DAY) != (json_object_get(memory->own_stamp, key) != NULL))
         json_set_text(changes, key, clock_format_day(arena, day));
 }
 
@@ -107,10 +107,10 @@ static json_t *wanted_marks(struct arena *arena, const struct memory *memory)
 {
     json_t *changes = json_new_object(arena);
 
-    if (memory->own && memory->home != HOME_LEDGER && !memory->dead) {
+    if (memory->own_stamp && memory->stamp_place != STAMP_IN_LEDGER && !memory->dead) {
         want_mark(changes, arena, memory, "stale_since",
-                  !memory->cover && memory->stated != memory->counts_as ? memory->stale_day
-                                                                        : NO_DAY);
+                  !memory->stamped_by && memory->stated != memory->counts_as ? memory->stale_day
+                                                                             : NO_DAY);
         want_mark(changes, arena, memory, "disputed_since", memory->disputed_day);
     }
     return changes;
@@ -240,7 +240,7 @@ static void pack_if_needed(struct arena *arena, struct vault *vault)
 
     if (vault->settings.commits &&
         !error_failed(repository_open(&repository, arena, vault->folder)) &&
-        !error_failed(program_try(&result, arena, repository, request)) && result.status)
+        !error_failed(gitcli_try(&result, arena, repository, request)) && result.status)
         vault_warn(vault, "cannot pack the repository: %s", process_failure(arena, &result));
 }
 
@@ -251,7 +251,7 @@ static struct error *tidy_up(struct arena *arena, struct vault *vault)
     if ((err = index_fresh(vault)) || (err = history_date_claims(vault)))
         return err;
     /* Search works without vectors, and catches up by itself. */
-    if ((err = meaning_update(vault)))
+    if ((err = embeddings_update(vault)))
         vault_warn(vault, "new claims were not encoded: %s", error_take(arena, err));
     if ((err = indexing_write_report(&(struct indexing_result){0}, arena, vault)))
         vault_warn(vault, "%s", error_take(arena, err));

@@ -2,10 +2,10 @@
 
 #include "base/clock.h"
 #include "change/link.h"
-#include "upkeep/missing.h"
 #include "history/merging.h"
 #include "index/lookup.h"
 #include "memory/graph.h"
+#include "upkeep/missing.h"
 
 /* In a tombstone's ledger: its `successors` have been made rivals, and need not be again. */
 #define ENTRY_FORK "fork"
@@ -41,10 +41,10 @@ static bool is_recorded(struct arena *arena, const struct ledger *ledger, const 
 static struct error *find_heir(struct memory **out, struct change *change, const char *id)
 {
     const struct memory *end = NULL;
-    struct error *err = find_id(out, &change->shelf, id);
+    struct error *err = find_id(out, &change->note_cache, id);
 
     if (!err && *out)
-        err = find_chain_end(&end, &change->shelf, *out);
+        err = find_chain_end(&end, &change->note_cache, *out);
     *out = NULL;
     if (err || !end || end->dead || error_failed(change_may_write(change, end->path)))
         return err;
@@ -58,9 +58,10 @@ static struct error *make_rivals(struct rivalries *out, struct change *change, c
     struct error *err;
 
     if ((err = find_heir(&a, change, first)) || (err = find_heir(&b, change, second)) || !a || !b ||
-        text_equal(a->words, b->words) || conflict_dismissal(change->arena, change->vault, a, b))
+        text_equal(a->text_hash, b->text_hash) ||
+        conflict_dismissal(change->arena, change->vault, a, b))
         return err;
-    if (!web_link_between(a, b, RELATION_CONTRADICTS) &&
+    if (!graph_link_between(a, b, RELATION_CONTRADICTS) &&
         (err = record_link(change, a, b,
                            &(struct link){RELATION_CONTRADICTS, 1,
                                           arena_printf(change->arena, "both replaced %s", dead),
@@ -153,13 +154,13 @@ static struct error *move_evidence(struct change *change, const struct alias *al
     struct ledger ledger;
     struct error *err;
 
-    if ((err = find_id(&kept, &change->shelf, alias->kept)) || !kept ||
-        (err = find_id(&elsewhere, &change->shelf, alias->lost)) || elsewhere ||
+    if ((err = find_id(&kept, &change->note_cache, alias->kept)) || !kept ||
+        (err = find_id(&elsewhere, &change->note_cache, alias->lost)) || elsewhere ||
         error_failed(change_may_write(change, kept->path)) ||
         (err = vault_read_ledger(&ledger, change->arena, change->vault, alias->lost)))
         return err;
     ARRAY_EACH (entry, &ledger) {
-        if (entry->withdrawn || !text_equal(entry->words, kept->words) ||
+        if (entry->withdrawn || !text_equal(entry->text_hash, kept->text_hash) ||
             (!entry_supports(entry) && !text_equal(entry->type, ENTRY_DEFEATER)))
             continue;
         if ((err = copy_entry(change, kept, entry)))

@@ -1,27 +1,28 @@
 #include "upkeep/hand_edits.h"
 
 #include "base/clock.h"
-#include "world/secret.h"
-#include "upkeep/forks.h"
-#include "upkeep/missing.h"
 #include "change/recheck.h"
 #include "history/past.h"
 #include "memory/cited.h"
 #include "memory/list.h"
+#include "upkeep/forks.h"
+#include "upkeep/missing.h"
+#include "world/secret.h"
 
 #include <string.h>
 
 static bool lacks_words(const struct memory *memory, const void *context)
 {
     (void)context;
-    return memory->own && !memory->dead && memory->home != HOME_LEDGER &&
-           !json_object_get(memory->own, "words") &&
-           (json_object_get(memory->own, "verified") || json_object_get(memory->own, "check"));
+    return memory->own_stamp && !memory->dead && memory->stamp_place != STAMP_IN_LEDGER &&
+           !json_object_get(memory->own_stamp, "words") &&
+           (json_object_get(memory->own_stamp, "verified") ||
+            json_object_get(memory->own_stamp, "check"));
 }
 
 /* A note as the last commit has it. It has no text if that is how the note still is. */
 struct committed {
-    const struct sheet *now;
+    const struct loaded_note *now;
     struct note note;
     struct map words;
     struct map bereft; /* a stamp's keys to the words that it was on, if those are gone */
@@ -32,30 +33,30 @@ static struct map words_of(struct arena *arena, const struct note *note)
     struct map words = {0};
 
     ARRAY_EACH (claim, &note->claims)
-        map_put(&words, arena, claim->words, claim);
+        map_put(&words, arena, claim->text_hash, claim);
     return words;
 }
 
-static struct committed read_committed(struct change *change, const struct sheet *sheet)
+static struct committed read_committed(struct change *change, const struct loaded_note *loaded_note)
 {
     struct arena *arena = change->arena;
-    struct committed old = {.now = sheet};
+    struct committed old = {.now = loaded_note};
     struct span bytes = {0};
 
     if (error_failed(past_read_committed(&bytes, arena, change->vault, txn_repository(change->txn),
-                                         sheet->path)) ||
-        !bytes.data || span_equal(bytes, sheet->bytes) ||
+                                         loaded_note->path)) ||
+        !bytes.data || span_equal(bytes, loaded_note->bytes) ||
         error_failed(note_read(&old.note, arena, bytes)))
-        return (struct committed){.now = sheet};
+        return (struct committed){.now = loaded_note};
 
-    struct map standing = words_of(arena, &sheet->note);
+    struct map standing = words_of(arena, &loaded_note->note);
 
     old.words = words_of(arena, &old.note);
     ARRAY_EACH (claim, &old.note.claims) {
         const char *keys = claim->stamp.keys ? json_canonical(arena, claim->stamp.keys) : NULL;
 
-        if (keys && !map_get(&standing, claim->words) && !map_get(&old.bereft, keys))
-            map_put(&old.bereft, arena, keys, claim->words);
+        if (keys && !map_get(&standing, claim->text_hash) && !map_get(&old.bereft, keys))
+            map_put(&old.bereft, arena, keys, claim->text_hash);
     }
     return old;
 }
@@ -64,12 +65,14 @@ static struct committed read_committed(struct change *change, const struct sheet
 static const char *stamped_words(struct arena *arena, const struct committed *old,
                                  const struct memory *memory)
 {
-    if (memory->home == HOME_FRONTMATTER)
-        return json_equal(old->note.stamp.keys, memory->own) ? note_words(arena, &old->note)
-                                                             : memory->words;
-    if (map_get(&old->words, memory->words))
-        return memory->words;
-    return text_or(map_get(&old->bereft, json_canonical(arena, memory->own)), memory->words);
+    if (memory->stamp_place == STAMP_IN_FRONTMATTER)
+        return json_equal(old->note.stamp.keys, memory->own_stamp)
+                   ? note_text_hash(arena, &old->note)
+                   : memory->text_hash;
+    if (map_get(&old->words, memory->text_hash))
+        return memory->text_hash;
+    return text_or(map_get(&old->bereft, json_canonical(arena, memory->own_stamp)),
+                   memory->text_hash);
 }
 
 static struct error *tie_stamps_to_words(struct change *change)
@@ -84,10 +87,10 @@ static struct error *tie_stamps_to_words(struct change *change)
     for (size_t i = 0; !err && i < untied.count; i++) {
         if (error_failed(change_may_write(change, untied.items[i]->path)) ||
             (err = change_find(&memory, change, untied.items[i])) || !memory ||
-            (memory->home == HOME_COMMENT && !memory->claim->stamp.keys))
+            (memory->stamp_place == STAMP_IN_COMMENT && !memory->claim->stamp.keys))
             continue;
-        if (old.now != memory->sheet)
-            old = read_committed(change, memory->sheet);
+        if (old.now != memory->loaded_note)
+            old = read_committed(change, memory->loaded_note);
         change_detail(change, "tied the stamp at %s:%zu to its words", memory->path, memory->line);
         err = record_stamp_keys(
             change, memory,
@@ -100,9 +103,9 @@ static struct error *tie_stamps_to_words(struct change *change)
 /* A measurement from before an objection must not seem to answer it by being recorded later. */
 static bool has_unrecorded_stamp(const struct memory *memory)
 {
-    if (!json_object_get(memory->own, "id") || memory->home == HOME_LEDGER || memory->dead ||
-        memory->words_changed || memory->stated_day != memory->verified_day ||
-        !text_equal(json_get_text(memory->own, "verified"), verified_name(memory->stated)) ||
+    if (!json_object_get(memory->own_stamp, "id") || memory->stamp_place == STAMP_IN_LEDGER ||
+        memory->dead || memory->text_changed || memory->stated_day != memory->verified_day ||
+        !text_equal(json_get_text(memory->own_stamp, "verified"), verified_name(memory->stated)) ||
         (memory->dispute && memory->stated_day < memory->disputed_day))
         return false;
     ARRAY_EACH (item, &memory->belief)
@@ -134,17 +137,17 @@ static struct error *adopt_stamp(struct change *change, struct memory *memory, s
 static struct error *adopt_stamps(struct change *change, const struct strings *edited)
 {
     struct roots roots = {0};
-    struct sheet *sheet;
+    struct loaded_note *loaded_note;
     struct error *err = NULL;
 
     ARRAY_EACH (path, edited) {
         if (!vault_is_note(change->vault, *path) ||
-            error_failed(shelf_load(&sheet, &change->shelf, *path)))
+            error_failed(note_cache_load(&loaded_note, &change->note_cache, *path)))
             continue;
-        if (!err && !sheet->whole->claim)
-            err = adopt_stamp(change, sheet->whole, &roots);
-        for (size_t i = 0; !err && i < sheet->claims.count; i++)
-            err = adopt_stamp(change, &sheet->claims.items[i], &roots);
+        if (!err && !loaded_note->whole->claim)
+            err = adopt_stamp(change, loaded_note->whole, &roots);
+        for (size_t i = 0; !err && i < loaded_note->claims.count; i++)
+            err = adopt_stamp(change, &loaded_note->claims.items[i], &roots);
     }
     return err;
 }
@@ -152,16 +155,17 @@ static struct error *adopt_stamps(struct change *change, const struct strings *e
 /* What a person wrote is not refused, but they should hear of it before it travels further. */
 static void warn_of_credentials(struct change *change, const char *path)
 {
-    struct sheet *sheet;
+    struct loaded_note *loaded_note;
     struct span old = {0};
 
     if (!vault_is_note(change->vault, path) ||
-        error_failed(shelf_load(&sheet, &change->shelf, path)) || !secret_kind(sheet->note.text))
+        error_failed(note_cache_load(&loaded_note, &change->note_cache, path)) ||
+        !secret_kind(loaded_note->note.text))
         return;
     error_free(
         past_read_committed(&old, change->arena, change->vault, txn_repository(change->txn), path));
 
-    struct span rest = sheet->note.text;
+    struct span rest = loaded_note->note.text;
 
     for (size_t number = 1; rest.length; number++) {
         const char *end = memchr(rest.data, '\n', rest.length);

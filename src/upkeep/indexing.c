@@ -65,17 +65,17 @@ struct error *indexing_open_embedder(struct embedder *out, struct arena *arena, 
 static struct error *encode_all(const struct indexer *indexer)
 {
     struct setting setting = {"embeddings.model", indexer->models.embedding};
-    struct semantics *meaning;
+    struct embeddings *embeddings;
     struct receipt receipt;
-    struct error *err = meaning_open(&meaning, indexer->arena, indexer->vault, PACE_PATIENT);
+    struct error *err = embeddings_open(&embeddings, indexer->arena, indexer->vault, PACE_PATIENT);
 
     if (err)
         return err;
-    meaning_attach(meaning, NULL);
+    embeddings_attach(embeddings, NULL);
     indexer->result->model = indexer->models.embedding;
-    indexer->result->encoded = meaning_pending(meaning);
-    err = meaning_fill(meaning, &indexer->request->encoding);
-    indexer->result->vectors = meaning_known(meaning);
+    indexer->result->encoded = embeddings_pending(embeddings);
+    err = embeddings_fill(embeddings, &indexer->request->encoding);
+    indexer->result->vectors = embeddings_known(embeddings);
     if (err || !indexer->request->model)
         return err;
     return change_machine_setting(&receipt, indexer->arena, indexer->vault->folder, &setting,
@@ -113,7 +113,7 @@ struct error *indexing_write_report(struct indexing_result *out, struct arena *a
     struct conflict_report report;
     struct error *err;
 
-    if ((err = query_conflicts(&report, &(struct shelf){.arena = arena, .vault = vault})) ||
+    if ((err = query_conflicts(&report, &(struct note_cache){.arena = arena, .vault = vault})) ||
         (err = conflict_page_write(&out->report, arena, vault, &report)))
         return error_context(err, "cannot write the contradiction report");
     out->conflicts = conflict_report_summary(arena, &report);
@@ -147,7 +147,7 @@ struct error *indexing_run(struct indexing_result *out, struct arena *arena, str
     if (!request->keyword_only) {
         /* Without vectors, the report still goes by the words. */
         err = error_context(index_meaning(&indexer), "only keyword search is ready");
-        err = error_first(err, meaning_prune(vault));
+        err = error_first(err, embeddings_prune(vault));
         err = error_first(err, indexing_write_report(out, arena, vault));
     }
     return error_first(err, index_error(vault->index));

@@ -10,7 +10,7 @@ struct indexing_request {
     bool rerank;       /* also fetches the model that reranks */
     const char *model; /* takes effect at once, and is saved when it has worked; may be NULL */
     struct download_watcher downloading;
-    struct meaning_watcher encoding;
+    struct embeddings_watcher encoding;
 };
 
 struct indexing_result {

@@ -2,23 +2,23 @@
 
 #include "base/clock.h"
 #include "change/configure.h"
-#include "upkeep/ledger_repair.h"
-#include "upkeep/moves.h"
 #include "change/record.h"
 #include "index/lookup.h"
 #include "note/edit.h"
 #include "probe/check.h"
+#include "upkeep/ledger_repair.h"
+#include "upkeep/moves.h"
 
 #include <string.h>
 
 struct linter {
     struct problems *problems;
-    struct arena *arena; /* for the problems */
-    struct shelf *shelf; /* for one note at a time */
-    struct map chains;   /* a tombstone's ref to whether its chain is circular */
+    struct arena *arena;           /* for the problems */
+    struct note_cache *note_cache; /* for one note at a time */
+    struct map chains;             /* a tombstone's ref to whether its chain is circular */
 };
 
-struct spot {
+struct lint_spot {
     const char *path;
     size_t line;
     bool fixable;
@@ -27,7 +27,7 @@ struct spot {
 };
 
 PRINTF_LIKE(4, 5)
-static void report(const struct linter *linter, struct spot spot, const char *rule,
+static void report(const struct linter *linter, struct lint_spot spot, const char *rule,
                    const char *format, ...)
 {
     va_list arguments;
@@ -40,15 +40,17 @@ static void report(const struct linter *linter, struct spot spot, const char *ru
     va_end(arguments);
 }
 
-static struct spot spot_of(const struct memory *memory, bool fixable)
+static struct lint_spot spot_of(const struct memory *memory, bool fixable)
 {
-    return (struct spot){memory->path, memory->line, fixable, memory->claim ? NULL : "verified",
-                         memory->home == HOME_FRONTMATTER};
+    return (struct lint_spot){memory->path, memory->line, fixable,
+                              memory->claim ? NULL : "verified",
+                              memory->stamp_place == STAMP_IN_FRONTMATTER};
 }
 
-static struct spot spot_of_key(const struct memory *memory, const char *key)
+static struct lint_spot spot_of_key(const struct memory *memory, const char *key)
 {
-    return (struct spot){memory->path, memory->line, false, key, memory->home == HOME_FRONTMATTER};
+    return (struct lint_spot){memory->path, memory->line, false, key,
+                              memory->stamp_place == STAMP_IN_FRONTMATTER};
 }
 
 /* A tombstone's dates no longer matter, apart from that of its death, which may be just `true`. */
@@ -63,10 +65,10 @@ static void lint_dates(const struct linter *linter, const struct memory *memory,
         bool matters =
             date && (text_equal(keys[i], "retracted") ? clock_is_ambiguous(date) : !memory->dead);
         const char *cause =
-            matters ? error_take(linter->shelf->arena, clock_parse(&moment, date)) : NULL;
-        struct spot spot = spot_of_key(memory, keys[i]);
+            matters ? error_take(linter->note_cache->arena, clock_parse(&moment, date)) : NULL;
+        struct lint_spot spot = spot_of_key(memory, keys[i]);
 
-        spot.in_frontmatter = stamp == &memory->sheet->note.stamp;
+        spot.in_frontmatter = stamp == &memory->loaded_note->note.stamp;
         if (cause)
             report(linter, spot, "bad-date", "%s: %s", keys[i], cause);
     }
@@ -74,29 +76,29 @@ static void lint_dates(const struct linter *linter, const struct memory *memory,
 
 static void lint_stamp(const struct linter *linter, const struct memory *memory)
 {
-    struct arena *arena = linter->shelf->arena;
-    const json_t *check = json_object_get(memory->own, "check");
+    struct arena *arena = linter->note_cache->arena;
+    const json_t *check = json_object_get(memory->own_stamp, "check");
     const char *bad_check = check ? error_take(arena, check_validate(arena, check)) : NULL;
     const char *class_name =
         memory->claim ? json_get_text(memory->claim->stamp.keys, "class") : NULL;
-    bool measured = text_equal(json_get_text(memory->own, "verified"), "measured");
+    bool measured = text_equal(json_get_text(memory->own_stamp, "verified"), "measured");
 
-    if (json_object_get(memory->own, "verified_date") &&
-        memory->verified_day > linter->shelf->vault->today + 1)
+    if (json_object_get(memory->own_stamp, "verified_date") &&
+        memory->verified_day > linter->note_cache->vault->today + 1)
         report(linter, spot_of_key(memory, "verified_date"), "future-date",
                "verified_date %s is in the future, so it counts as claimed",
-               json_get_text(memory->own, "verified_date"));
-    if (measured &&
-        (!json_object_get(memory->own, "verified_date") || !memory->evidence || !*memory->evidence))
+               json_get_text(memory->own_stamp, "verified_date"));
+    if (measured && (!json_object_get(memory->own_stamp, "verified_date") || !memory->evidence ||
+                     !*memory->evidence))
         report(linter, spot_of_key(memory, "verified"), "incomplete-measurement",
                "'measured' needs both verified_date and evidence, so it counts as claimed");
-    if (memory->words_changed && (measured || check))
+    if (memory->text_changed && (measured || check))
         report(
             linter, spot_of(memory, false), "words-changed",
             "the words have changed since they were stamped, so they count as claimed; look again, and use 'doxa stamp'");
     if (bad_check)
         report(linter, spot_of_key(memory, "check"), "bad-check", "check: %s", bad_check);
-    if (class_name && !model_has_class(&linter->shelf->vault->settings.model, class_name))
+    if (class_name && !model_has_class(&linter->note_cache->vault->settings.model, class_name))
         report(linter, spot_of_key(memory, "class"), "unknown-class",
                "'%s' is not a class of this vault, so it ages as %s", class_name,
                memory->class_name);
@@ -118,7 +120,7 @@ static struct error *is_circular(bool *out, struct linter *linter, const struct 
             break;
         }
         map_put(&linter->chains, linter->arena, ref, answer);
-        err = find_successor(&next, linter->shelf, memory);
+        err = find_successor(&next, linter->note_cache, memory);
     }
     *out = *answer;
     return err;
@@ -130,7 +132,7 @@ static struct error *lint_tombstone(struct linter *linter, const struct memory *
     bool circular;
     struct error *err;
 
-    if ((err = find_successor(&next, linter->shelf, memory)) ||
+    if ((err = find_successor(&next, linter->note_cache, memory)) ||
         (err = is_circular(&circular, linter, memory)))
         return err;
     if (!next)
@@ -142,11 +144,11 @@ static struct error *lint_tombstone(struct linter *linter, const struct memory *
     return NULL;
 }
 
-/* Such as one pasted from a web page, with no-break spaces. */
+/* Such as one pasted from a graph page, with no-break spaces. */
 static bool has_near_stamp(const struct memory *memory)
 {
     struct span comments =
-        span_slice(memory->sheet->note.text, memory->claim->end, memory->claim->stamp_end);
+        span_slice(memory->loaded_note->note.text, memory->claim->end, memory->claim->stamp_end);
 
     return memmem(comments.data, comments.length, "doxa", strlen("doxa")) &&
            memchr(comments.data, '{', comments.length);
@@ -155,8 +157,8 @@ static bool has_near_stamp(const struct memory *memory)
 static struct error *lint_memory(struct linter *linter, const struct memory *memory)
 {
     const struct stamp *stamp = memory->claim ? &memory->claim->stamp : &(struct stamp){0};
-    const struct memory *moved = moved_successor(linter->shelf, memory);
-    const char *left = moved_from(linter->shelf, memory);
+    const struct memory *moved = moved_successor(linter->note_cache, memory);
+    const char *left = moved_from(linter->note_cache, memory);
 
     if (stamp->problem)
         report(linter, spot_of(memory, false), "bad-stamp", "the stamp does not parse: %s",
@@ -180,35 +182,37 @@ static struct error *lint_memory(struct linter *linter, const struct memory *mem
     lint_dates(linter, memory, stamp);
     if (!memory->dead)
         lint_stamp(linter, memory);
-    return memory->superseded_by &&
-                   (memory == memory->sheet->whole || json_object_get(memory->own, "superseded_by"))
+    return memory->superseded_by && (memory == memory->loaded_note->whole ||
+                                     json_object_get(memory->own_stamp, "superseded_by"))
                ? lint_tombstone(linter, memory)
                : NULL;
 }
 
-static struct error *lint_note(struct linter *linter, const struct sheet *sheet)
+static struct error *lint_one(struct linter *linter, const struct loaded_note *loaded_note)
 {
-    const struct stamp *stamp = &sheet->note.stamp;
+    const struct stamp *stamp = &loaded_note->note.stamp;
     struct error *err = NULL;
 
     if (stamp->problem)
-        report(linter, (struct spot){sheet->path, stamp->problem_line, .fixable = false},
+        report(linter, (struct lint_spot){loaded_note->path, stamp->problem_line, .fixable = false},
                "bad-frontmatter", "the frontmatter does not parse: %s", stamp->problem);
     if (strings_contain(&stamp->foreign, "verified") && json_object_get(stamp->keys, "id"))
-        report(linter, spot_of_key(sheet->whole, "verified"), "bad-stamp",
+        report(linter, spot_of_key(loaded_note->whole, "verified"), "bad-stamp",
                "verified must be measured, claimed or inferred");
-    lint_dates(linter, sheet->whole, stamp);
-    if (!sheet->whole->claim)
-        err = lint_memory(linter, sheet->whole);
-    for (size_t i = 0; !err && i < sheet->claims.count; i++)
-        err = lint_memory(linter, &sheet->claims.items[i]);
+    lint_dates(linter, loaded_note->whole, stamp);
+    if (!loaded_note->whole->claim)
+        err = lint_memory(linter, loaded_note->whole);
+    for (size_t i = 0; !err && i < loaded_note->claims.count; i++)
+        err = lint_memory(linter, &loaded_note->claims.items[i]);
     return err;
 }
 
-struct error *lint_sheet(struct problems *out, struct shelf *shelf, const struct sheet *sheet)
+struct error *lint_note(struct problems *out, struct note_cache *note_cache,
+                        const struct loaded_note *loaded_note)
 {
     *out = (struct problems){0};
-    return lint_note(&(struct linter){out, shelf->arena, .shelf = shelf}, sheet);
+    return lint_one(&(struct linter){out, note_cache->arena, .note_cache = note_cache},
+                    loaded_note);
 }
 
 static struct error *lint_ledgers(const struct linter *linter, struct vault *vault)
@@ -218,16 +222,16 @@ static struct error *lint_ledgers(const struct linter *linter, struct vault *vau
 
     ARRAY_EACH (repair, &repairs) {
         ARRAY_EACH (line, &repair->damaged_lines)
-            report(linter, (struct spot){repair->path, *line, .fixable = true}, "damaged-ledger",
-                   "this entry has been changed or damaged, and does not count");
+            report(linter, (struct lint_spot){repair->path, *line, .fixable = true},
+                   "damaged-ledger", "this entry has been changed or damaged, and does not count");
         ARRAY_EACH (stray, &repair->strays)
-            report(linter, (struct spot){*stray, 1, .fixable = true}, "damaged-ledger",
+            report(linter, (struct lint_spot){*stray, 1, .fixable = true}, "damaged-ledger",
                    "these entries belong in %s, and count only there", repair->path);
         if (repair->lost)
-            report(linter, (struct spot){repair->path, 1, .fixable = true}, "damaged-ledger",
+            report(linter, (struct lint_spot){repair->path, 1, .fixable = true}, "damaged-ledger",
                    "the ledger has lost %zu of the entries that git has seen in it", repair->lost);
         if (repair->returned)
-            report(linter, (struct spot){repair->path, 1, .fixable = true}, "damaged-ledger",
+            report(linter, (struct lint_spot){repair->path, 1, .fixable = true}, "damaged-ledger",
                    "a merge has brought back %s; they do not count",
                    text_count(linter->arena, repair->returned, "purged line"));
     }
@@ -244,7 +248,7 @@ static void lint_settings(const struct linter *linter, const struct vault *vault
              unknown = error_failed(setting_is_machine(&is_machine, linter->arena, key));
 
         if (unknown || is_machine)
-            report(linter, (struct spot){VAULT_CONFIG, 1, .fixable = false}, "unknown-setting",
+            report(linter, (struct lint_spot){VAULT_CONFIG, 1, .fixable = false}, "unknown-setting",
                    "'%s' is ignored: %s", key,
                    unknown ? "it is not a setting"
                            : "it grants access, so it belongs in the machine settings");
@@ -264,22 +268,22 @@ static int by_place(const void *a, const void *b)
 struct error *lint_vault(struct problems *out, struct arena *arena, struct vault *vault)
 {
     struct indexed_notes notes = index_notes(arena, vault->index);
-    struct shelf shelf;
-    struct linter linter = {out, arena, .shelf = &shelf};
-    struct sheet *sheet;
+    struct note_cache note_cache;
+    struct linter linter = {out, arena, .note_cache = &note_cache};
+    struct loaded_note *loaded_note;
     struct error *err = NULL;
 
     *out = (struct problems){0};
     for (size_t i = 0; !err && i < notes.count; i++) {
         const struct indexed_note *note = &notes.items[i];
 
-        shelf = (struct shelf){.arena = arena_new(), .vault = vault};
+        note_cache = (struct note_cache){.arena = arena_new(), .vault = vault};
         if (note->problem)
-            report(&linter, (struct spot){note->path, 1, .fixable = false}, "unreadable",
+            report(&linter, (struct lint_spot){note->path, 1, .fixable = false}, "unreadable",
                    "skipped %s", note->problem);
-        else if (!(err = shelf_load(&sheet, &shelf, note->path)))
-            err = lint_note(&linter, sheet);
-        arena_free(shelf.arena);
+        else if (!(err = note_cache_load(&loaded_note, &note_cache, note->path)))
+            err = lint_one(&linter, loaded_note);
+        arena_free(note_cache.arena);
     }
     lint_settings(&linter, vault);
     if (!err)
@@ -294,22 +298,22 @@ static struct error *remove_copies(struct change *change, const char *path)
     struct {
         ARRAY_OF(struct stamping);
     } stampings = {0};
-    struct sheet *sheet;
+    struct loaded_note *loaded_note;
     struct note note;
-    struct error *err = change_settle_note(&sheet, change, path);
+    struct error *err = change_settle_note(&loaded_note, change, path);
 
     if (err)
         return err;
-    if (!sheet->whole->claim && sheet->whole->copied_id)
+    if (!loaded_note->whole->claim && loaded_note->whole->copied_id)
         ARRAY_PUSH(change->arena, &stampings,
                    (struct stamping){NULL, stamp_identity_removal(change->arena), NULL});
-    ARRAY_EACH (memory, &sheet->claims)
+    ARRAY_EACH (memory, &loaded_note->claims)
         if (memory->copied_id)
             ARRAY_PUSH(change->arena, &stampings,
                        (struct stamping){memory->claim->stamp.keys ? memory->claim : NULL,
                                          stamp_identity_removal(change->arena), NULL});
-    note_stamp(&note, change->arena, &sheet->note, stampings.items, stampings.count);
-    return change_write_note(NULL, change, path, sheet, &note);
+    note_stamp(&note, change->arena, &loaded_note->note, stampings.items, stampings.count);
+    return change_write_note(NULL, change, path, loaded_note, &note);
 }
 
 static struct error *fix_all(struct change *change, void *request)

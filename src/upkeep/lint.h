@@ -19,8 +19,9 @@ struct problems {
 
 /* By path and line. */
 struct error *lint_vault(struct problems *out, struct arena *arena, struct vault *vault);
-/* Those of one note, in the shelf's arena. */
-struct error *lint_sheet(struct problems *out, struct shelf *shelf, const struct sheet *sheet);
+/* Those of one note, in the note cache's arena. */
+struct error *lint_note(struct problems *out, struct note_cache *note_cache,
+                        const struct loaded_note *loaded_note);
 /* Mends the problems that are `fixable`, in one commit. */
 struct error *change_fix(struct receipt *out, struct arena *arena, struct vault *vault,
                          bool dry_run);

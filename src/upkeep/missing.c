@@ -3,10 +3,10 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "upkeep/moves.h"
 #include "history/past.h"
 #include "index/lookup.h"
 #include "memory/list.h"
+#include "upkeep/moves.h"
 
 #include <string.h>
 
@@ -47,14 +47,14 @@ static struct lost_claims claims_with_ids(struct arena *arena, const char *path,
 struct lost_claim claim_in_ledger(struct arena *arena, const char *id, const struct ledger *ledger)
 {
     const struct entry *last = ledger_latest_with(ledger, "path", NULL);
-    const struct entry *worded = last ? ledger_latest_with(ledger, "text", last->words) : NULL;
+    const struct entry *worded = last ? ledger_latest_with(ledger, "text", last->text_hash) : NULL;
     struct lost_claim claim = {.id = id};
     json_t *keys = json_new_object(arena);
 
     if (!worded || !json_get_text(worded->json, "text"))
         return claim;
     ARRAY_EACH (entry, ledger) {
-        if (entry->withdrawn || !text_equal(entry->words, last->words))
+        if (entry->withdrawn || !text_equal(entry->text_hash, last->text_hash))
             continue;
         if (entry_supports(entry)) {
             json_set_text(keys, "verified", json_get_text(entry->json, "verified"));
@@ -63,7 +63,7 @@ struct lost_claim claim_in_ledger(struct arena *arena, const char *id, const str
         }
         json_object_update(keys, json_object_get(entry->json, "stamp"));
     }
-    json_set_text(keys, "words", last->words);
+    json_set_text(keys, "words", last->text_hash);
     return (struct lost_claim){id, text_fold(arena, span_of(json_get_text(worded->json, "text"))),
                                json_get_text(last->json, "path"), keys};
 }
@@ -71,20 +71,20 @@ struct lost_claim claim_in_ledger(struct arena *arena, const char *id, const str
 /* A stamp that no longer parses, or a note that the settings now leave out, is not a deletion. */
 static bool is_only_unreadable(struct change *change, const struct lost_claim *claim)
 {
-    struct strings saying = index_notes_saying(change->arena, change->vault->index,
-                                               stamp_words(change->arena, claim->text));
-    struct sheet *sheet;
+    struct strings same_text = index_notes_with_text(change->arena, change->vault->index,
+                                                     text_hash_of(change->arena, claim->text));
+    struct loaded_note *loaded_note;
 
     if (!file_exists(vault_path(change->arena, change->vault, claim->path)))
         return false;
     if (!index_has_note(change->vault->index, claim->path) ||
-        strings_contain(&saying, claim->path) ||
-        error_failed(shelf_load(&sheet, &change->shelf, claim->path)))
+        strings_contain(&same_text, claim->path) ||
+        error_failed(note_cache_load(&loaded_note, &change->note_cache, claim->path)))
         return true;
     /* The claims of a whole note are joined by line ends, and in its ledger by spaces. */
-    return strstr(sheet->note.text.data, claim->id) ||
-           (strlen(sheet->whole->text) == strlen(claim->text) &&
-            text_equal(text_fold(change->arena, span_of(sheet->whole->text)), claim->text));
+    return strstr(loaded_note->note.text.data, claim->id) ||
+           (strlen(loaded_note->whole->text) == strlen(claim->text) &&
+            text_equal(text_fold(change->arena, span_of(loaded_note->whole->text)), claim->text));
 }
 
 static double share_of_words(struct arena *arena, const char *a, const char *b)
@@ -108,13 +108,13 @@ static struct memory *find_rewording(struct change *change, const struct map *ha
 {
     const struct entry *held = ledger_latest(ledger, ENTRY_STAMP, NULL);
     struct memory *best = NULL;
-    struct sheet *sheet;
+    struct loaded_note *loaded_note;
     double most = SAME_CLAIM;
 
-    if (!held || error_failed(shelf_load(&sheet, &change->shelf, claim->path)))
+    if (!held || error_failed(note_cache_load(&loaded_note, &change->note_cache, claim->path)))
         return NULL;
-    ARRAY_EACH (memory, &sheet->claims) {
-        bool is_new = !memory->id && !memory->own && memory->since >= held->day &&
+    ARRAY_EACH (memory, &loaded_note->claims) {
+        bool is_new = !memory->id && !memory->own_stamp && memory->since >= held->day &&
                       !map_get(handled, memory_ref(change->arena, memory));
         double share = is_new ? share_of_words(change->arena, memory->text, claim->text) : 0;
 
@@ -135,7 +135,7 @@ static struct error *follow_rewording(struct change *change, struct memory *memo
 
     memory->id = claim->id;
     memory->ledger = *ledger;
-    sheet_reassess(memory, change->arena, change->vault);
+    memory_reassess(memory, change->arena, change->vault);
     change_detail(change, "%s now reads: %s", claim->id, memory->text);
     return record_entry(
         change, memory,
@@ -155,7 +155,7 @@ static struct error *bury_if_deleted(struct change *change, struct map *handled,
     map_put(handled, change->arena, claim->id, claim);
     if (is_only_unreadable(change, claim))
         return NULL;
-    if ((err = find_id(&found, &change->shelf, claim->id)) || found ||
+    if ((err = find_id(&found, &change->note_cache, claim->id)) || found ||
         (err = vault_read_ledger(&ledger, change->arena, change->vault, claim->id)))
         return err;
     if ((found = find_rewording(change, handled, claim, &ledger)))
@@ -193,20 +193,21 @@ static bool was_stamped(const struct ledger *ledger)
 /* These were deleted in a commit of the user's own, or never had their stamp in the note. */
 static struct error *bury_loose(struct change *change, struct map *handled)
 {
-    struct traces traces = index_loose_traces(change->arena, change->vault->index, NULL);
+    struct ledger_locations locations =
+        index_unstamped_locations(change->arena, change->vault->index, NULL);
     struct ledger ledger;
     struct error *err = NULL;
 
-    for (size_t i = 0; !err && i < traces.count; i++) {
-        const struct trace *trace = &traces.items[i];
+    for (size_t i = 0; !err && i < locations.count; i++) {
+        const struct ledger_location *location = &locations.items[i];
 
-        if ((trace->occurrence == WHOLE_NOTE &&
-             index_has_note(change->vault->index, trace->path)) ||
-            (err = vault_read_ledger(&ledger, change->arena, change->vault, trace->id)) ||
+        if ((location->occurrence == WHOLE_NOTE &&
+             index_has_note(change->vault->index, location->path)) ||
+            (err = vault_read_ledger(&ledger, change->arena, change->vault, location->id)) ||
             !was_stamped(&ledger))
             continue;
 
-        struct lost_claim claim = claim_in_ledger(change->arena, trace->id, &ledger);
+        struct lost_claim claim = claim_in_ledger(change->arena, location->id, &ledger);
 
         err = bury_if_deleted(change, handled, &claim);
     }
@@ -227,17 +228,18 @@ static struct error *find_returned(const struct memory **out, struct change *cha
                                    const struct memory *tombstone)
 {
     struct memory *successor = NULL;
-    struct memories saying;
-    struct error *err = find_saying(&saying, &change->shelf, tombstone->text);
+    struct memories same_text;
+    struct error *err = find_by_text(&same_text, &change->note_cache, tombstone->text);
 
     *out = NULL;
-    ARRAY_EACH (item, &saying)
+    ARRAY_EACH (item, &same_text)
         if (!(*item)->dead && !(*item)->id &&
             (text_equal((*item)->copied_id, tombstone->id) ||
-             text_equal((*item)->path, json_get_text(tombstone->sheet->note.stamp.keys, "origin"))))
+             text_equal((*item)->path,
+                        json_get_text(tombstone->loaded_note->note.stamp.keys, "origin"))))
             *out = *item;
     if (!err && *out)
-        err = find_successor(&successor, &change->shelf, tombstone);
+        err = find_successor(&successor, &change->note_cache, tombstone);
     if (successor)
         *out = NULL;
     return err;

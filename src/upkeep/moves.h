@@ -5,9 +5,9 @@
 
 /* The path by which its ledger still finds a memory that no stamp in its note names, if it has left
  * there; else NULL. A copy or a rewording would then take its id from it. */
-const char *moved_from(struct shelf *shelf, const struct memory *memory);
+const char *moved_from(struct note_cache *note_cache, const struct memory *memory);
 /* A tombstone's replacement, if `superseded_by` or the visible link names a file that is gone. */
-const struct memory *moved_successor(struct shelf *shelf, const struct memory *tombstone);
+const struct memory *moved_successor(struct note_cache *note_cache, const struct memory *tombstone);
 
 /* Tells each ledger where its memory now stands. */
 struct error *record_moves(struct change *change);

@@ -2,11 +2,11 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "upkeep/missing.h"
-#include "purge/purge.h"
 #include "history/diff.h"
 #include "history/merging.h"
 #include "history/past.h"
+#include "purge/purge.h"
+#include "upkeep/missing.h"
 
 #include <string.h>
 
@@ -19,7 +19,7 @@ struct undoing {
     struct strings new_notes, former_paths; /* where they are, and where the commit put them */
 };
 
-struct search {
+struct undo_search {
     struct arena *arena;
     const struct vault *vault;
     const char *wanted; /* NULL for the latest that can be undone */
@@ -29,7 +29,7 @@ struct search {
     const char *found;
 };
 
-static bool may_go_unnamed(const struct search *search, const char *id, const char *verb)
+static bool may_go_unnamed(const struct undo_search *search, const char *id, const char *verb)
 {
     return verb && !text_equal(verb, CHANGE_HAND_EDITS) && !text_equal(verb, "init") &&
            !text_equal(verb, CHANGE_SYNC) &&
@@ -39,7 +39,7 @@ static bool may_go_unnamed(const struct search *search, const char *id, const ch
 static struct error *look_at(bool *done, struct arena *scratch, const git_commit *commit,
                              void *context)
 {
-    struct search *search = context;
+    struct undo_search *search = context;
     const char *id = repository_format_id(search->arena, git_commit_id(commit));
     const char *verb = past_trailer(scratch, commit, TRAILER_CHANGE),
                *undoes = past_trailer(search->arena, commit, TRAILER_UNDOES);
@@ -66,7 +66,7 @@ static struct error *choose_commit(git_commit **out, struct change *change, stru
                                    const char *name)
 {
     git_repository *repository = txn_repository(change->txn);
-    struct search search = {change->arena, change->vault, .wanted = NULL};
+    struct undo_search search = {change->arena, change->vault, .wanted = NULL};
     struct error *err;
 
     if (name && (err = repository_resolve(out, scratch, repository, name)))
@@ -83,13 +83,13 @@ static struct error *choose_commit(git_commit **out, struct change *change, stru
     return repository_resolve(out, scratch, repository, search.found);
 }
 
-struct versions {
+struct undo_versions {
     const char *path;
     struct span before, after;
 };
 
 /* The ids of the entries that the commit appended. */
-static struct strings appended_entries(struct arena *arena, const struct versions *file)
+static struct strings appended_entries(struct arena *arena, const struct undo_versions *file)
 {
     struct ledger before, after;
     struct strings ids = {0};
@@ -117,7 +117,7 @@ static void note_addition(struct undoing *undoing, const char *id, const struct 
 }
 
 static struct error *withdraw_entries(struct undoing *undoing, const char *id,
-                                      const struct versions *file)
+                                      const struct undo_versions *file)
 {
     struct change *change = undoing->change;
     struct strings appended = appended_entries(change->arena, file);
@@ -149,13 +149,13 @@ static struct span with_line_ends_of(struct arena *arena, struct span stored, st
 }
 
 static const char *path_of_stamp(struct change *change, const struct stamp *stamp,
-                                 enum stamp_home home)
+                                 enum stamp_place home)
 {
     const char *id = json_get_text(stamp->keys, "id");
     struct memory *memory;
 
-    return id && !error_failed(find_id(&memory, &change->shelf, id)) && memory &&
-                   memory->home == home &&
+    return id && !error_failed(find_id(&memory, &change->note_cache, id)) && memory &&
+                   memory->stamp_place == home &&
                    !path_within(memory->path, change->vault->settings.graveyard)
                ? memory->path
                : NULL;
@@ -163,7 +163,7 @@ static const char *path_of_stamp(struct change *change, const struct stamp *stam
 
 /* Where the note is now. One that has moved is known by the ids in it. A new note is retracted
  * whole, so only its own id counts: one of its claims may have been pasted into any other. */
-static const char *present_path(struct change *change, const struct versions *file)
+static const char *present_path(struct change *change, const struct undo_versions *file)
 {
     struct note note;
 
@@ -172,14 +172,14 @@ static const char *present_path(struct change *change, const struct versions *fi
         error_failed(note_read(&note, change->arena, file->after)))
         return file->path;
 
-    const char *path = path_of_stamp(change, &note.stamp, HOME_FRONTMATTER);
+    const char *path = path_of_stamp(change, &note.stamp, STAMP_IN_FRONTMATTER);
 
     for (size_t i = 0; !path && file->before.data && i < note.claims.count; i++)
-        path = path_of_stamp(change, &note.claims.items[i].stamp, HOME_COMMENT);
+        path = path_of_stamp(change, &note.claims.items[i].stamp, STAMP_IN_COMMENT);
     return text_or(path, file->path);
 }
 
-static struct error *restore_text(struct undoing *undoing, const struct versions *file)
+static struct error *restore_text(struct undoing *undoing, const struct undo_versions *file)
 {
     struct change *change = undoing->change;
     struct span current, restored = file->before;
@@ -199,7 +199,7 @@ static struct error *restore_text(struct undoing *undoing, const struct versions
     return txn_write(change->txn, file->path, current, restored);
 }
 
-static struct error *undo_file(struct undoing *undoing, const struct versions *file)
+static struct error *undo_file(struct undoing *undoing, const struct undo_versions *file)
 {
     struct change *change = undoing->change;
     const char *id = vault_ledger_id(change->arena, file->path);
@@ -209,7 +209,7 @@ static struct error *undo_file(struct undoing *undoing, const struct versions *f
     if (path_within(file->path, VAULT_TRIALS))
         return NULL;
 
-    const struct versions moved = {present_path(change, file), file->before, file->after};
+    const struct undo_versions moved = {present_path(change, file), file->before, file->after};
 
     if (file->before.data)
         return error_context(restore_text(undoing, &moved), "%s", moved.path);
@@ -227,17 +227,18 @@ static struct error *retract_note(struct undoing *undoing, const char *path)
 {
     struct change *change = undoing->change;
     struct memory *tombstone, *none;
-    struct sheet *sheet;
-    struct error *err = change_settle_note(&sheet, change, path);
+    struct loaded_note *loaded_note;
+    struct error *err = change_settle_note(&loaded_note, change, path);
 
     if (err)
         return error_context(err, "it added a note that has been moved or deleted since");
-    if (sheet->whole->dead)
+    if (loaded_note->whole->dead)
         return error_new(ERROR_INPUT, "%s has been buried since; undo that first", path);
 
-    struct memory *added = sheet->whole->claim || !sheet->claims.count || !sheet->claims.items->id
-                               ? sheet->whole
-                               : sheet->claims.items;
+    struct memory *added =
+        loaded_note->whole->claim || !loaded_note->claims.count || !loaded_note->claims.items->id
+            ? loaded_note->whole
+            : loaded_note->claims.items;
 
     if (!(err =
               bury(&tombstone, &none, change, added, &(struct burial){.reason = undoing->reason})))
@@ -266,7 +267,7 @@ static struct error *undo_files(struct undoing *undoing, struct arena *scratch,
     struct error *err = past_changed_files(&files, scratch, change->vault, commit);
 
     for (size_t i = 0; !err && i < files.count; i++) {
-        struct versions file = {.path = arena_strdup(change->arena, files.items[i].path)};
+        struct undo_versions file = {.path = arena_strdup(change->arena, files.items[i].path)};
 
         if (!(err = past_read(&file.before, change->arena, change->vault, git_commit_owner(commit),
                               file.path, &files.items[i].before)) &&

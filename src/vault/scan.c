@@ -28,7 +28,7 @@ struct batch {
     size_t start, count; /* its place among all names */
 };
 
-struct scanner {
+struct vault_scanner {
     struct scan *scan;
     struct arena *arena;
     struct vault *vault;
@@ -48,7 +48,7 @@ static int64_t nanoseconds(struct timespec time)
     return (int64_t)((uint64_t)time.tv_sec * (uint64_t)NANOSECONDS + (uint64_t)time.tv_nsec);
 }
 
-static struct scanned_file describe(const struct scanner *scanner, const char *path,
+static struct scanned_file describe(const struct vault_scanner *scanner, const char *path,
                                     const struct stat *status)
 {
     int64_t changed = nanoseconds(status->st_ctim);
@@ -106,7 +106,8 @@ static bool is_folder(DIR *parent, const struct dirent *entry)
             S_ISDIR(status.st_mode));
 }
 
-static void add_batches(struct scanner *scanner, const char *folder, const struct strings *paths)
+static void add_batches(struct vault_scanner *scanner, const char *folder,
+                        const struct strings *paths)
 {
     for (size_t at = 0; at < paths->count; at += BATCH_FILES) {
         size_t count = paths->count - at < BATCH_FILES ? paths->count - at : BATCH_FILES;
@@ -117,9 +118,9 @@ static void add_batches(struct scanner *scanner, const char *folder, const struc
     }
 }
 
-static struct error *list_folders(struct scanner *scanner, const struct strings *folders);
+static struct error *list_folders(struct vault_scanner *scanner, const struct strings *folders);
 
-static struct error *list_folder(struct scanner *scanner, const char *path)
+static struct error *list_folder(struct vault_scanner *scanner, const char *path)
 {
     if (scanner->request->entering)
         scanner->request->entering(scanner->request->context, path);
@@ -151,7 +152,7 @@ static struct error *list_folder(struct scanner *scanner, const char *path)
 }
 
 /* Only the vault's own folder has to be readable. */
-static struct error *list_folders(struct scanner *scanner, const struct strings *folders)
+static struct error *list_folders(struct vault_scanner *scanner, const struct strings *folders)
 {
     ARRAY_EACH (folder, folders) {
         if (!**folder)
@@ -168,7 +169,7 @@ static struct error *list_folders(struct scanner *scanner, const struct strings 
     return NULL;
 }
 
-static void look_at_batch(const struct scanner *scanner, struct arena *scratch,
+static void look_at_batch(const struct vault_scanner *scanner, struct arena *scratch,
                           const struct batch *batch)
 {
     int folder = system_open_folder(vault_path(scratch, scanner->vault, batch->folder));
@@ -192,7 +193,7 @@ static void look_at_batch(const struct scanner *scanner, struct arena *scratch,
 
 static void look_at_batches(void *context)
 {
-    struct scanner *scanner = context;
+    struct vault_scanner *scanner = context;
     struct arena *scratch = arena_new();
 
     for (size_t at; (at = scanner->next_batch++) < scanner->batches.count;)
@@ -200,7 +201,7 @@ static void look_at_batches(void *context)
     arena_free(scratch);
 }
 
-static void look_at_files(struct scanner *scanner)
+static void look_at_files(struct vault_scanner *scanner)
 {
     size_t threads = scanner->names / BATCH_FILES / BATCHES_FOR_A_THREAD;
     size_t most = parallel_processors() < MOST_THREADS ? parallel_processors() : MOST_THREADS;
@@ -219,7 +220,7 @@ static void look_at_files(struct scanner *scanner)
 }
 
 /* A link that leaves the vault is not followed: a clone must not widen what doxa reads. */
-static void follow_links(struct scanner *scanner)
+static void follow_links(struct vault_scanner *scanner)
 {
     struct vault *vault = scanner->vault;
     struct map listed = {0};
@@ -250,7 +251,7 @@ struct error *vault_scan_part(struct scan *out, struct arena *arena, struct vaul
     clock_gettime(CLOCK_REALTIME, &now);
     *out = (struct scan){0};
 
-    struct scanner scanner = {out, arena, vault, request, .started = nanoseconds(now)};
+    struct vault_scanner scanner = {out, arena, vault, request, .started = nanoseconds(now)};
     struct error *err = list_folders(&scanner, &request->folders);
 
     ARRAY_EACH (file, &request->files)

@@ -8,7 +8,7 @@
 
 enum { LONGEST_PATTERN = 4096, MOST_CHOICES = 4096 };
 
-struct walk {
+struct glob_walk {
     struct arena *arena;
     struct world *world;
     const struct root *root;
@@ -18,25 +18,27 @@ struct walk {
     int64_t deadline;
 };
 
-static struct error *match_from(struct walk *walk, const struct place *folder, size_t part);
+static struct error *match_from(struct glob_walk *walk, const struct place *folder, size_t part);
 
 char *glob_base(struct arena *arena, const char *pattern)
 {
     return path_parent(arena, arena_strndup(arena, pattern, strcspn(pattern, "*?[{")));
 }
 
-static struct error *accept_match(struct walk *walk, const struct place *place, const char *path)
+static struct error *accept_match(struct glob_walk *walk, const struct place *place,
+                                  const char *path)
 {
     if (walk->folders_only && !S_ISDIR(place->status.st_mode))
         return NULL;
     if (place->access == ACCESS_MEMORY)
-        return error_new(ERROR_INPUT, "the pattern matches the memory's own notes, which are never evidence; "
-                            "the vault probe counts them");
+        return error_new(ERROR_INPUT,
+                         "the pattern matches the memory's own notes, which are never evidence; "
+                         "the vault probe counts them");
     ARRAY_PUSH(walk->arena, walk->found, arena_strdup(walk->arena, path));
     return NULL;
 }
 
-static struct error *match_child(struct walk *walk, struct arena *scratch, struct place child,
+static struct error *match_child(struct glob_walk *walk, struct arena *scratch, struct place child,
                                  size_t part)
 {
     const char *wanted = walk->parts.items[part], *path = child.path, *name = path_name(path);
@@ -57,7 +59,7 @@ static struct error *match_child(struct walk *walk, struct arena *scratch, struc
     return err;
 }
 
-static struct error *match_from(struct walk *walk, const struct place *folder, size_t part)
+static struct error *match_from(struct glob_walk *walk, const struct place *folder, size_t part)
 {
     struct arena *scratch = arena_new();
     struct places children;
@@ -86,7 +88,7 @@ static struct strings parts_of(struct arena *arena, const char *pattern)
     return parts;
 }
 
-static struct error *match_plain(struct walk *walk, const char *pattern)
+static struct error *match_plain(struct glob_walk *walk, const char *pattern)
 {
     const char *normal = path_normalize(walk->arena, pattern);
     const char *base = glob_base(walk->arena, normal);
@@ -108,7 +110,7 @@ static const char *last_opening(const char *pattern, const char *close)
     return NULL;
 }
 
-static struct error *match_choices(struct walk *walk, const char *pattern)
+static struct error *match_choices(struct glob_walk *walk, const char *pattern)
 {
     const char *close = strchr(pattern, '}');
     const char *open = close ? last_opening(pattern, close) : NULL;
@@ -117,7 +119,8 @@ static struct error *match_choices(struct walk *walk, const char *pattern)
     if (clock_elapsed_ms() > walk->deadline)
         return error_new(ERROR_SYSTEM, "the pattern ran out of time");
     if (++walk->choices > MOST_CHOICES || strlen(pattern) > LONGEST_PATTERN)
-        return error_new(ERROR_SYSTEM, "the pattern is past the limit of 4,096 characters or choices");
+        return error_new(ERROR_SYSTEM,
+                         "the pattern is past the limit of 4,096 characters or choices");
     if (!open || !memchr(open, ',', (size_t)(close - open)))
         return match_plain(walk, pattern);
     for (const char *choice = open + 1; !err && choice <= close;) {
@@ -133,11 +136,11 @@ static struct error *match_choices(struct walk *walk, const char *pattern)
 struct error *glob_find(struct strings *out, struct arena *arena, struct world *world,
                         const struct root *root, const char *pattern)
 {
-    struct walk walk = {.arena = arena,
-                        .world = world,
-                        .root = root,
-                        .found = out,
-                        .deadline = clock_elapsed_ms() + WORLD_TIME_LIMIT_MS};
+    struct glob_walk walk = {.arena = arena,
+                             .world = world,
+                             .root = root,
+                             .found = out,
+                             .deadline = clock_elapsed_ms() + WORLD_TIME_LIMIT_MS};
 
     *out = (struct strings){0};
 

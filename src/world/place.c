@@ -2,9 +2,9 @@
 
 #include "base/encoding.h"
 #include "base/path.h"
-#include "world/secret.h"
 #include "base/system.h"
 #include "world/hidden.h"
+#include "world/secret.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -33,11 +33,12 @@ struct error *place_root(const struct root **out, struct arena *arena, struct wo
         return NULL;
     if (!roots->count)
         return error_new(ERROR_INPUT, "there is no root %s here; name one with --root NAME=DIR",
-                            name ? arena_printf(arena, "'%s'", name) : "to look in");
+                         name ? arena_printf(arena, "'%s'", name) : "to look in");
     if (name)
-        return error_new(ERROR_INPUT, "there is no root '%s' here, only %s", name, root_names(arena, roots));
+        return error_new(ERROR_INPUT, "there is no root '%s' here, only %s", name,
+                         root_names(arena, roots));
     return error_new(ERROR_INPUT, "there are several roots, so add `root` with one of: %s",
-                        root_names(arena, roots));
+                     root_names(arena, roots));
 }
 
 enum access place_access(struct arena *arena, struct world *world, const struct root *root,
@@ -69,13 +70,15 @@ static void classify(struct place *place, struct arena *arena, struct world *wor
 static struct error *refuse_hidden(enum access access, const char *path)
 {
     if (access == ACCESS_MEMORY)
-        return error_new(ERROR_INPUT, "%s is part of the memory, which is never evidence for itself; "
-                            "the vault probe gives its counts and paths",
-                            path);
+        return error_new(ERROR_INPUT,
+                         "%s is part of the memory, which is never evidence for itself; "
+                         "the vault probe gives its counts and paths",
+                         path);
     if (access == ACCESS_MACHINERY)
-        return error_new(ERROR_INPUT, "%s is among git's or doxa's own files, which are never evidence; "
-                            "the history probe reads commits",
-                            path);
+        return error_new(ERROR_INPUT,
+                         "%s is among git's or doxa's own files, which are never evidence; "
+                         "the history probe reads commits",
+                         path);
     return NULL;
 }
 
@@ -90,7 +93,8 @@ static struct error *follow(const char **out, struct arena *arena, const char *a
         if (errno != ENOENT && errno != ENOTDIR)
             return error_new(ERROR_SYSTEM, "cannot look at %s: %s", name, strerror(errno));
         if (lstat(known, &status) == 0)
-            return error_new(ERROR_INPUT, "%s is behind a link that leads to nothing in the root", name);
+            return error_new(ERROR_INPUT, "%s is behind a link that leads to nothing in the root",
+                             name);
         known = path_parent(arena, known);
     }
     *out = path_join(arena, real, path_within(absolute, known));
@@ -197,7 +201,7 @@ struct error *place_read(struct span *out, struct arena *arena, const struct pla
         return error_new(ERROR_SYSTEM, "%s does not exist; stat or list can show that", name);
     if (!S_ISREG(place->status.st_mode))
         return error_new(ERROR_SYSTEM, "%s is %s", name,
-                          S_ISDIR(place->status.st_mode) ? "a folder" : "not a regular file");
+                         S_ISDIR(place->status.st_mode) ? "a folder" : "not a regular file");
 
     /* The path had no links when it was checked, and may not have gained one since. */
     int fd = system_open_without_links(place->absolute, O_RDONLY | O_NONBLOCK | O_NOCTTY);
@@ -206,7 +210,8 @@ struct error *place_read(struct span *out, struct arena *arena, const struct pla
         return error_new(ERROR_SYSTEM, "cannot read %s: %s", name, strerror(errno));
     if (!starts_as_binary(fd))
         err = place->status.st_size > WORLD_FILE_LIMIT
-                  ? error_new(ERROR_SYSTEM, "%s is over the limit of %d MiB", name, WORLD_FILE_LIMIT / MIB)
+                  ? error_new(ERROR_SYSTEM, "%s is over the limit of %d MiB", name,
+                              WORLD_FILE_LIMIT / MIB)
                   : file_read_stream(&bytes, arena, fd, name, WORLD_FILE_LIMIT);
     close(fd);
     if (!err && bytes.data && error_failed(encoding_decode(out, NULL, arena, bytes)))

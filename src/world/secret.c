@@ -8,20 +8,20 @@
 extern const char data_world_secret_values_txt[], data_world_secret_innocent_txt[],
     data_world_secret_paths_txt[];
 
-struct rule {
+struct secret_rule {
     const char *kind;
     bool guess, weak;
     struct buffer source;
     struct regex *pattern;
 };
 
-struct finding {
+struct secret_finding {
     size_t start, end;
     const char *kind;
 };
 
-struct findings {
-    ARRAY_OF(struct finding);
+struct secret_findings {
+    ARRAY_OF(struct secret_finding);
 };
 
 /* Compiled on first use and kept for the life of the process. */
@@ -29,7 +29,7 @@ static struct {
     pthread_mutex_t lock;
     struct arena *arena;
     struct {
-        ARRAY_OF(struct rule);
+        ARRAY_OF(struct secret_rule);
     } rules;
     struct regex *innocent, *paths;
 } shared = {.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -45,7 +45,7 @@ static void compile_rules(struct arena *arena)
             buffer_add_span(&shared.rules.items[shared.rules.count - 1].source, line);
         else if (line.length && !span_starts_with(line, "#"))
             ARRAY_PUSH(arena, &shared.rules,
-                       (struct rule){
+                       (struct secret_rule){
                            .kind = span_copy(arena, span_slice(line, guess || weak, line.length)),
                            .guess = guess,
                            .weak = weak,
@@ -67,8 +67,8 @@ static void lock_patterns(void)
         regex_builtin(shared.arena, data_world_secret_paths_txt, REGEX_EXTENDED | REGEX_CASELESS);
 }
 
-static void apply_rule(struct findings *found, struct arena *arena, const struct rule *rule,
-                       struct span text)
+static void apply_rule(struct secret_findings *found, struct arena *arena,
+                       const struct secret_rule *rule, struct span text)
 {
     struct regex_match match;
     enum regex_result result;
@@ -82,25 +82,25 @@ static void apply_rule(struct findings *found, struct arena *arena, const struct
             from = start;
             continue;
         }
-        ARRAY_PUSH(arena, found, (struct finding){start, start + value.length, rule->kind});
+        ARRAY_PUSH(arena, found, (struct secret_finding){start, start + value.length, rule->kind});
         from = match.end;
     }
     /* What could not be searched is not known to be safe. */
     if (result == REGEX_GAVE_UP)
-        ARRAY_PUSH(arena, found, (struct finding){from, text.length, rule->kind});
+        ARRAY_PUSH(arena, found, (struct secret_finding){from, text.length, rule->kind});
 }
 
 static int compare_findings(const void *left, const void *right)
 {
-    const struct finding *a = left, *b = right;
+    const struct secret_finding *a = left, *b = right;
 
     return COMPARE(a->start, b->start);
 }
 
 /* In the order of the rules, which puts the surest kinds first. */
-static struct findings find_secrets(struct arena *arena, struct span text, bool weak_too)
+static struct secret_findings find_secrets(struct arena *arena, struct span text, bool weak_too)
 {
-    struct findings found = {0};
+    struct secret_findings found = {0};
 
     lock_patterns();
     ARRAY_EACH (rule, &shared.rules)
@@ -113,7 +113,7 @@ static struct findings find_secrets(struct arena *arena, struct span text, bool 
 const char *secret_kind(struct span text)
 {
     struct arena *scratch = arena_new();
-    struct findings found = find_secrets(scratch, text, false);
+    struct secret_findings found = find_secrets(scratch, text, false);
     const char *kind = found.count ? found.items[0].kind : NULL;
 
     arena_free(scratch);
@@ -122,7 +122,7 @@ const char *secret_kind(struct span text)
 
 struct span secret_mask(struct arena *arena, struct span text)
 {
-    struct findings found = find_secrets(arena, text, true);
+    struct secret_findings found = find_secrets(arena, text, true);
 
     if (!found.count)
         return text;

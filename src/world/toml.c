@@ -12,7 +12,7 @@ enum { DEEPEST = 64 };
     "\\d\\d:\\d\\d(?::[\\d.]+)?(?:[Zz]|[-+]\\d\\d:\\d\\d)?|\\d{4}-\\d\\d-\\d\\d" \
     "|[-+]?\\d[\\d_]*(?:\\.[\\d_]+)?(?:[eE][-+]?[\\d_]+)?)"
 
-struct scanner {
+struct toml_scanner {
     struct arena *arena;
     struct span text;
     size_t at;
@@ -23,7 +23,7 @@ struct scanner {
     struct map defined, repeats; /* paths; and how often each array of tables has been opened */
 };
 
-static bool fail(struct scanner *scanner, size_t at, const char *problem)
+static bool fail(struct toml_scanner *scanner, size_t at, const char *problem)
 {
     if (!scanner->problem) {
         scanner->problem = problem;
@@ -32,12 +32,12 @@ static bool fail(struct scanner *scanner, size_t at, const char *problem)
     return false;
 }
 
-static char peek(const struct scanner *scanner)
+static char peek(const struct toml_scanner *scanner)
 {
     return scanner->at < scanner->text.length ? scanner->text.data[scanner->at] : '\0';
 }
 
-static bool take(struct scanner *scanner, const char *token)
+static bool take(struct toml_scanner *scanner, const char *token)
 {
     bool found =
         span_starts_with(span_slice(scanner->text, scanner->at, scanner->text.length), token);
@@ -46,14 +46,14 @@ static bool take(struct scanner *scanner, const char *token)
     return found;
 }
 
-static void skip_blanks(struct scanner *scanner)
+static void skip_blanks(struct toml_scanner *scanner)
 {
     while (is_blank(peek(scanner)))
         scanner->at++;
 }
 
 /* Goes past the end of the line, if only blanks and a comment come before it. */
-static bool take_line_end(struct scanner *scanner)
+static bool take_line_end(struct toml_scanner *scanner)
 {
     skip_blanks(scanner);
     if (peek(scanner) == '#') {
@@ -63,13 +63,13 @@ static bool take_line_end(struct scanner *scanner)
     return take(scanner, "\n") || take(scanner, "\r\n");
 }
 
-static void skip_empty_lines(struct scanner *scanner)
+static void skip_empty_lines(struct toml_scanner *scanner)
 {
     while (take_line_end(scanner))
         continue;
 }
 
-static bool take_string(struct scanner *scanner)
+static bool take_string(struct toml_scanner *scanner)
 {
     size_t start = scanner->at;
     bool basic = peek(scanner) == '"';
@@ -100,7 +100,7 @@ static const char *key_name(struct arena *arena, struct span written)
                      *written.data == '\'' ? span_slice(written, 1, written.length - 1) : written);
 }
 
-static bool take_key(struct strings *path, struct scanner *scanner)
+static bool take_key(struct strings *path, struct toml_scanner *scanner)
 {
     do {
         skip_blanks(scanner);
@@ -119,7 +119,7 @@ static bool take_key(struct strings *path, struct scanner *scanner)
     return true;
 }
 
-static bool take_assignment(struct strings *path, struct scanner *scanner)
+static bool take_assignment(struct strings *path, struct toml_scanner *scanner)
 {
     if (!take_key(path, scanner) || !take(scanner, "="))
         return fail(scanner, scanner->at, "'=' is expected after a key");
@@ -127,7 +127,7 @@ static bool take_assignment(struct strings *path, struct scanner *scanner)
     return true;
 }
 
-static bool take_value(struct scanner *scanner, int depth)
+static bool take_value(struct toml_scanner *scanner, int depth)
 {
     size_t start = scanner->at;
     const char *closing = take(scanner, "[") ? "]" : take(scanner, "{") ? "}" : NULL;
@@ -159,7 +159,8 @@ static bool take_value(struct scanner *scanner, int depth)
 }
 
 /* Each table of an array is a place of its own. */
-static bool define(struct scanner *scanner, const struct toml_statement *statement, bool repeats)
+static bool define(struct toml_scanner *scanner, const struct toml_statement *statement,
+                   bool repeats)
 {
     struct buffer name = buffer_new(scanner->arena);
 
@@ -184,7 +185,7 @@ static bool define(struct scanner *scanner, const struct toml_statement *stateme
     return true;
 }
 
-static bool take_statement(struct toml_statement *out, struct scanner *scanner)
+static bool take_statement(struct toml_statement *out, struct toml_scanner *scanner)
 {
     *out = (struct toml_statement){.start = line_start(scanner->text, scanner->at)};
 
@@ -212,7 +213,7 @@ static bool take_statement(struct toml_statement *out, struct scanner *scanner)
 
 struct error *toml_scan(struct toml *out, struct arena *arena, struct span text)
 {
-    struct scanner scanner = {
+    struct toml_scanner scanner = {
         arena, {span_copy(arena, text), text.length}, .scalar = regex_builtin(arena, SCALAR, 0)};
     struct toml_statement statement;
 

@@ -157,7 +157,7 @@ void fuzz_one(struct arena *arena, struct span input)
     fuzz_must(encoding_encode(&saved, arena, note.encoding, note.text));
     REQUIRE(span_equal(saved, bytes));
     check_claims(&note);
-    REQUIRE(!note.claims.count || note_words_extent(arena, &note, note_words(arena, &note)));
+    REQUIRE(!note.claims.count || note_hash_extent(arena, &note, note_text_hash(arena, &note)));
     text = *text ? text : "The port is 9000.";
     check_stamping(arena, &note, text);
     check_edits(arena, &note, text);

@@ -141,7 +141,7 @@ static const char *lsp_answers(struct arena *arena, struct span input, size_t pi
     struct lsp_server *server = lsp_new(arena, "0");
     struct framer *framer = framer_new(arena);
     struct buffer output = buffer_new(arena);
-    struct frame frame;
+    struct lsp_frame frame;
 
     while (input.length) {
         lsp_receive(server,

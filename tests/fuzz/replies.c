@@ -97,7 +97,7 @@ static void extract_items(struct arena *arena, struct model *model)
                          "nightly backup. I prefer short commit messages. Is it Friday?"}};
     struct heard *turns[] = {&heard};
     struct map cast = {0};
-    struct sentence sentence;
+    struct spoken_sentence sentence;
 
     grammar = grammar ? grammar : grammar_load(fuzz_lasting_arena());
 
@@ -120,7 +120,7 @@ static void embed_texts(struct arena *arena, const json_t *settings)
     struct embedding embedding;
     struct embedder embedder;
 
-    fuzz_must(embeddings_open(&embedder, arena, settings));
+    fuzz_must(embedding_server_open(&embedder, arena, settings));
     if (fuzz_refused(embedder.embed(&embedding, arena, embedder.source, &texts)))
         return;
     for (size_t i = 0; i < texts.count * embedding.dimensions; i++)

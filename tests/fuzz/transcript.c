@@ -10,7 +10,7 @@ static void find_states(struct findings *findings, struct arena *arena, struct m
 {
     const struct scene scene = {findings->grammar, cast, turn};
     struct prose prose = prose_open(arena, scene.grammar, turn->text);
-    struct sentence sentence;
+    struct spoken_sentence sentence;
     struct items items = {0};
 
     map_put(cast, arena, turn->speaker, turn->speaker);

@@ -1,8 +1,8 @@
-#include "world.h"
+#include "scratch_world.h"
 
 #include "probe/sandbox.h"
 
-static struct check_result expect(struct world *world, enum check_outcome outcome,
+static struct check_result expect(struct scratch_world *world, enum check_outcome outcome,
                                   const char *check)
 {
     struct check_result result;
@@ -31,7 +31,7 @@ static void mistakes_are_named(void **state)
         {"{'url': 'file:///a', 'status': 200}", "http://"},
         {"{'vault': 'size', 'equals': '1'}", "one of notes"},
     };
-    struct world *world = *state;
+    struct scratch_world *world = *state;
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_fails(check_validate(world->arena, world_json(world, cases[i][0])), cases[i][1]);
@@ -103,7 +103,7 @@ static void globs_count_as_a_shell_does(void **state)
 
 static void a_hindered_command_proves_nothing(void **state)
 {
-    struct world *world = *state;
+    struct scratch_world *world = *state;
 
     if (error_failed(sandbox_check(world->prober)))
         skip();
@@ -138,7 +138,7 @@ static void checks_that_cannot_fail_are_known(void **state)
         "{'glob': '*.c', 'count': '>= 1'}", "{'file': 'config/api.yaml', 'matches': 'port: 8443'}",
         "{'file': 'config/api.yaml', 'lacks': '(?i)^\\\\s*(?:debug|trace):\\\\s+[0-9]{2,}\\\\b$'}",
         "{'run': ['grep', '-q', '8443', 'config/api.yaml'], 'status': 0}"};
-    struct world *world = *state;
+    struct scratch_world *world = *state;
     bool runs = !error_failed(sandbox_check(world->prober));
 
     for (size_t i = 0; i < COUNT_OF(idle); i++)
@@ -165,7 +165,7 @@ static void a_check_reads_what_was_cited(void **state)
         {"list", "{'path': 'config'}", "api.yaml", "{'glob': '*.txt', 'count': 1}", false},
         {"stat", "{'path': 'gone'}", "", "{'file': 'gone', 'exists': false}", true},
     };
-    struct world *world = *state;
+    struct scratch_world *world = *state;
 
     world_write(world, "other.txt", "8\n");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

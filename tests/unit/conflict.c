@@ -4,7 +4,8 @@
 #include "base/path.h"
 #include "conflict/blocking.h"
 
-static bool share_a_key(struct arena *arena, const struct reading *a, const struct reading *b)
+static bool share_a_key(struct arena *arena, const struct parsed_sentence *a,
+                        const struct parsed_sentence *b)
 {
     struct blocking_keys left = blocking_keys(arena, a), right = blocking_keys(arena, b);
 
@@ -16,12 +17,12 @@ static bool share_a_key(struct arena *arena, const struct reading *a, const stru
 }
 
 /* Also checks that the order is nothing, and that an index would bring the two together. */
-static struct finding compare(struct arena *arena, struct saying a, struct saying b)
+static struct finding compare(struct arena *arena, struct sentence a, struct sentence b)
 {
-    struct reading left, right;
+    struct parsed_sentence left, right;
 
-    reading_make(&left, arena, &a);
-    reading_make(&right, arena, &b);
+    sentence_parse(&left, arena, &a);
+    sentence_parse(&right, arena, &b);
 
     struct finding finding = conflict_between(&left, &right, 0);
 
@@ -55,8 +56,8 @@ static void each_listed_pair_gets_its_level(void **state)
         if (line.data[0] == '#')
             continue;
 
-        struct finding finding = compare(*state, (struct saying){.text = cells.items[1]},
-                                         (struct saying){.text = cells.items[2]});
+        struct finding finding = compare(*state, (struct sentence){.text = cells.items[1]},
+                                         (struct sentence){.text = cells.items[2]});
 
         pairs++;
         if (!meets(finding.level, cells.items[0])) {
@@ -69,7 +70,7 @@ static void each_listed_pair_gets_its_level(void **state)
 }
 
 #define PORT(number, ...) \
-    (struct saying) \
+    (struct sentence) \
     { \
         .text = "The API listens on port " #number ".", __VA_ARGS__ \
     }
@@ -91,12 +92,12 @@ static void headings_and_paths_qualify_a_claim(void **state)
 
 static void rows_and_fields_belong_to_what_heads_them(void **state)
 {
-    struct saying a = {.text = "Default: 10", .path = "a.md", .headings = "retries"};
-    struct saying b = {.text = "Default: 30", .path = "a.md", .headings = "timeout"};
+    struct sentence a = {.text = "Default: 10", .path = "a.md", .headings = "retries"};
+    struct sentence b = {.text = "Default: 30", .path = "a.md", .headings = "timeout"};
 
     assert_level(a, b, CONFLICT_NONE);
-    a = (struct saying){.text = "| `port` | 80 |", .path = "a.md", .is_row = true};
-    b = (struct saying){.text = "| `port` | 443 |", .path = "a.md", .is_row = true};
+    a = (struct sentence){.text = "| `port` | 80 |", .path = "a.md", .is_row = true};
+    b = (struct sentence){.text = "| `port` | 443 |", .path = "a.md", .is_row = true};
     assert_level(a, b, CONFLICT_NONE);
 }
 
@@ -112,9 +113,9 @@ static void holder_scope_and_validity_must_meet(void **state)
 
 static void the_vocabulary_decides_for_structured_claims(void **state)
 {
-    struct saying a = {.text = "One way to put it.",
-                       .triple = {"api", "engine", "x", true, true, {0}}};
-    struct saying b = {.text = "Other words.", .triple = {"api", "engine", "y", true, true, {0}}};
+    struct sentence a = {.text = "One way to put it.",
+                         .triple = {"api", "engine", "x", true, true, {0}}};
+    struct sentence b = {.text = "Other words.", .triple = {"api", "engine", "y", true, true, {0}}};
 
     assert_string_equal(compare(*state, a, b).rule, "predicate");
     a = PORT(1, .triple = {"api", "port", "1", true, false, {0}});
@@ -134,16 +135,16 @@ static void any_text_gives_a_bounded_number_of_keys(void **state)
 
     for (size_t round = 0; round < 400; round++) {
         struct buffer text = buffer_new(*state);
-        struct reading reading;
+        struct parsed_sentence reading;
 
         for (size_t i = 0; i < (round % 100 ? 12U : 4000U); i++) {
             random = random * 6364136223846793005U + 1442695040888963407U;
             buffer_add_text(&text, pieces[(random >> 33) % COUNT_OF(pieces)]);
         }
-        reading_make(&reading, *state, &(struct saying){.text = text.data});
+        sentence_parse(&reading, *state, &(struct sentence){.text = text.data});
         assert_in_range(blocking_keys(*state, &reading).count, 1, 64);
         assert_true(conflict_between(&reading, &reading, 1).level < CONFLICT_POSSIBLE);
-        compare(*state, reading.saying, (struct saying){.text = text.data + text.length / 2});
+        compare(*state, reading.sentence, (struct sentence){.text = text.data + text.length / 2});
     }
 }
 

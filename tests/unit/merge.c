@@ -90,7 +90,7 @@ static void notes_merge_as_a_person_would(void **state)
         if (hole)
             wanted = arena_printf(
                 *state, "%.*s%s%s", (int)(hole - wanted), wanted,
-                yaml_format(*state, json_own(*state, json_text(stamp_words(*state, "Port is 1."))),
+                yaml_format(*state, json_own(*state, json_text(text_hash_of(*state, "Port is 1."))),
                             YAML_IN_COMMENT),
                 hole + 1);
         if (wanted ? outcome.clash || !text_equal(outcome.text, wanted) : !outcome.clash)
@@ -132,10 +132,10 @@ static void stamp(struct note *note, struct arena *arena, size_t index, const ch
     struct stamping stamping = {
         claim,
         json_own(arena, json_pack("{ssssssssssss*}", "id",
-                                  stamp_mint_id(arena, "note.md", claim->words, 0), "verified",
+                                  stamp_mint_id(arena, "note.md", claim->text_hash, 0), "verified",
                                   kinds[pick(seed, 3)], "verified_date",
                                   pick(seed, 2) ? "2026-07-01" : "2026-07-02", "evidence", "seen",
-                                  "words", claim->words, "supersedes", supersedes)),
+                                  "words", claim->text_hash, "supersedes", supersedes)),
         NULL};
 
     note_stamp(note, arena, note, &stamping, 1);
@@ -150,7 +150,7 @@ static struct note changed(struct arena *arena, const char *base, unsigned *seed
     for (size_t left = 1 + pick(seed, 5); left > 0 && note.claims.count; left--) {
         size_t index = pick(seed, note.claims.count), action = pick(seed, 7);
         const struct claim *claim = &note.claims.items[index];
-        const char *id = stamp_mint_id(arena, "note.md", claim->words, 0);
+        const char *id = stamp_mint_id(arena, "note.md", claim->text_hash, 0);
         const char *text = arena_printf(arena, "New %zu.", pick(seed, 100000));
 
         if (action < 2)
@@ -171,7 +171,7 @@ static size_t count_of(const struct note *note, const char *words, bool stamped)
     size_t count = 0;
 
     ARRAY_EACH (claim, &note->claims)
-        count += text_equal(claim->words, words) && (!stamped || claim->stamp.keys);
+        count += text_equal(claim->text_hash, words) && (!stamped || claim->stamp.keys);
     return count;
 }
 
@@ -180,17 +180,17 @@ static const char *fault_in(const struct note *result, const struct note *base,
                             const struct note *side, const struct note *other)
 {
     ARRAY_EACH (claim, &side->claims) {
-        size_t before = count_of(base, claim->words, false);
-        bool lives = !before || count_of(other, claim->words, false);
+        size_t before = count_of(base, claim->text_hash, false);
+        bool lives = !before || count_of(other, claim->text_hash, false);
 
-        if (before <= 1 && count_of(result, claim->words, false) != lives)
+        if (before <= 1 && count_of(result, claim->text_hash, false) != lives)
             return claim->text;
-        if (before <= 1 && lives && claim->stamp.keys && !count_of(result, claim->words, true))
+        if (before <= 1 && lives && claim->stamp.keys && !count_of(result, claim->text_hash, true))
             return claim->text;
     }
     ARRAY_EACH (claim, &result->claims)
         if (claim->stamp.keys &&
-            !text_equal(json_get_text(claim->stamp.keys, "words"), claim->words))
+            !text_equal(json_get_text(claim->stamp.keys, "words"), claim->text_hash))
             return claim->text;
     return NULL;
 }

@@ -162,8 +162,8 @@ static void words_know_which_claims_they_were_made_for(void **state)
                 grown = parsed(*state, "One.\n\n- Two.\n- Three.\n"),
                 edited = parsed(*state, "One!\n\nTwo.\n");
 
-    assert_int_equal(note_words_extent(*state, &grown, note_words(*state, &two)), 2);
-    assert_int_equal(note_words_extent(*state, &edited, note_words(*state, &two)), 0);
+    assert_int_equal(note_hash_extent(*state, &grown, note_text_hash(*state, &two)), 2);
+    assert_int_equal(note_hash_extent(*state, &edited, note_text_hash(*state, &two)), 0);
 }
 
 int main(void)

@@ -1,8 +1,8 @@
-#include "world.h"
+#include "scratch_world.h"
 
 #include "probe/sandbox.h"
 
-static struct observation look(struct world *world, const char *tool, const char *arguments)
+static struct observation look(struct scratch_world *world, const char *tool, const char *arguments)
 {
     struct observation seen, stored;
 
@@ -12,8 +12,8 @@ static struct observation look(struct world *world, const char *tool, const char
     return stored;
 }
 
-static const char *expect(struct world *world, enum observation_state state, const char *tool,
-                          const char *arguments)
+static const char *expect(struct scratch_world *world, enum observation_state state,
+                          const char *tool, const char *arguments)
 {
     struct observation seen = look(world, tool, arguments);
 
@@ -23,7 +23,7 @@ static const char *expect(struct world *world, enum observation_state state, con
     return seen.found;
 }
 
-static const char *pointer_to(struct world *world, const char *tool, const char *arguments,
+static const char *pointer_to(struct scratch_world *world, const char *tool, const char *arguments,
                               const char *quote)
 {
     struct observation seen = look(world, tool, arguments);
@@ -33,7 +33,7 @@ static const char *pointer_to(struct world *world, const char *tool, const char 
     return sighting.pointer;
 }
 
-static void expect_uncitable(struct world *world, const char *tool, const char *arguments,
+static void expect_uncitable(struct scratch_world *world, const char *tool, const char *arguments,
                              const char *quote, const char *cause)
 {
     struct observation seen = look(world, tool, arguments);
@@ -41,7 +41,7 @@ static void expect_uncitable(struct world *world, const char *tool, const char *
     assert_fails(observation_cite(&(struct sighting){0}, world->arena, &seen, quote), cause);
 }
 
-static void expect_unseen(struct world *world, const char *word, const char *tool,
+static void expect_unseen(struct scratch_world *world, const char *word, const char *tool,
                           const char *arguments)
 {
     struct observation seen = look(world, tool, arguments);
@@ -51,7 +51,7 @@ static void expect_unseen(struct world *world, const char *word, const char *too
         fail_msg("%s %s shows: %s", tool, arguments, shown);
 }
 
-static void need_sandbox(struct world *world)
+static void need_sandbox(struct scratch_world *world)
 {
     if (error_failed(sandbox_check(world->prober)))
         skip();
@@ -99,7 +99,7 @@ static void a_long_result_is_cut_and_shows_nothing(void **state)
 
 static void a_search_that_finds_nothing_tells_of_links(void **state)
 {
-    struct world *world = *state;
+    struct scratch_world *world = *state;
     struct observation seen;
 
     world_shell(world, "mkdir live; ln -s ../config/api.yaml live/api.yaml");
@@ -132,7 +132,7 @@ static void no_path_leaves_its_root(void **state)
                                         "up/nothing",
                                         "~/x",
                                         ".."};
-    struct world *world = *state;
+    struct scratch_world *world = *state;
 
     world_shell(world, "ln -s .. up; ln -s ../private.txt link; ln -s ../nothing dangling;"
                        "ln -s config/api.yaml inner");
@@ -149,7 +149,7 @@ static void no_path_leaves_its_root(void **state)
     expect(world, OBSERVATION_COMPLETE, "read", "{'path': 'inner'}");
 }
 
-static void give_the_notes_other_names(struct world *world)
+static void give_the_notes_other_names(struct scratch_world *world)
 {
     world_shell(world, "ln -s CLAUDE.md soft.txt; ln CLAUDE.md hard.txt; cp CLAUDE.md CLAUDE.md~;"
                        "echo walrus > rules.txt; ln -s ../rules.txt memory/rules.md;"
@@ -165,7 +165,7 @@ static void the_memory_is_never_evidence(void **state)
                                         "CLAUDE.md~",     "rules.txt",
                                         ".doxa/anything", ".git/COMMIT_EDITMSG",
                                         "backup/HEAD",    "trees/other/CLAUDE.md"};
-    struct world *world = *state;
+    struct scratch_world *world = *state;
 
     give_the_notes_other_names(world);
     for (size_t i = 0; i < COUNT_OF(paths); i++)
@@ -181,7 +181,7 @@ static void the_memory_is_never_evidence(void **state)
 
 static void commands_see_no_memory(void **state)
 {
-    struct world *world = *state;
+    struct scratch_world *world = *state;
 
     need_sandbox(world);
     give_the_notes_other_names(world);
@@ -195,7 +195,7 @@ static void commands_see_no_memory(void **state)
 
 static void secrets_are_unreadable_or_masked(void **state)
 {
-    struct world *world = *state;
+    struct scratch_world *world = *state;
 
     world_write(world, ".env", "COLOUR=beluga\n");
     world_write(world, "config/db.yaml", "password: beluga99\nport: 5432\n");
@@ -216,7 +216,7 @@ static void secrets_are_unreadable_or_masked(void **state)
 
 static void masked_copies_are_made_whatever_tmpdir_holds(void **state)
 {
-    struct world *world = *state;
+    struct scratch_world *world = *state;
 
     need_sandbox(world);
     world_write(world, "config/db.yaml", "password: beluga99\n");
@@ -250,7 +250,7 @@ static void a_command_must_depend_on_the_world(void **state)
 
 static void only_listed_commands_see_the_host(void **state)
 {
-    struct world *world = *state;
+    struct scratch_world *world = *state;
     const char *marker = path_join(world->arena, world->outside, "private.txt");
 
     world_open(world, arena_printf(world->arena, "host: here\ncommands: [[cat, '%s/*'], printenv]",
@@ -272,7 +272,7 @@ static void only_listed_commands_see_the_host(void **state)
     expect_unseen(world, "orca", "run", "{'argv': ['printenv']}");
 }
 
-static const char *removal(struct world *world, const char *tool, const char *arguments)
+static const char *removal(struct scratch_world *world, const char *tool, const char *arguments)
 {
     struct observation seen = look(world, tool, arguments);
 
@@ -309,7 +309,7 @@ static void the_vault_is_counted_not_quoted(void **state)
 
 static void roots_are_named_and_have_hosts(void **state)
 {
-    struct world *world = *state;
+    struct scratch_world *world = *state;
 
     world_write(world, "../logs/app.log", "started\n");
     world_open(world, arena_printf(world->arena,
@@ -329,7 +329,7 @@ static void roots_are_named_and_have_hosts(void **state)
 
 static void a_folder_of_notes_is_no_root(void **state)
 {
-    struct world *world = *state;
+    struct scratch_world *world = *state;
 
     world_shell(world, "mv config/api.yaml config/photo.PNG; : > .doxa/config.yaml");
     world_open(world, "");

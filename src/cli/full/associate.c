@@ -42,7 +42,7 @@ static struct error *admit(const struct call *call, size_t least_days)
 
 static struct error *run(struct call *call)
 {
-    struct shelf shelf = {.arena = call->arena, .vault = call->vault};
+    struct note_cache note_cache = {.arena = call->arena, .vault = call->vault};
     size_t least_days = ASSOCIATION_LEAST_DAYS;
     struct proposals proposals;
     struct error *err = call_count(&least_days, call, "min");
@@ -51,7 +51,7 @@ static struct error *run(struct call *call)
         return err ? err : admit(call, least_days);
     if (call->arguments.count)
         return error_new(ERROR_INPUT, "proposals are named only with --admit");
-    if ((err = query_associate(&proposals, &shelf, least_days)))
+    if ((err = query_associate(&proposals, &note_cache, least_days)))
         return err;
     if (call->json) {
         print_items(call->arena, proposals_json(call->arena, &proposals));

@@ -1,5 +1,5 @@
-#include "upkeep/hand_edits.h"
 #include "cli/writing.h"
+#include "upkeep/hand_edits.h"
 
 static const struct flag flags[] = {{"message", "TEXT", "the commit's subject", 'm'}, {0}};
 

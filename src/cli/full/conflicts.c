@@ -49,7 +49,8 @@ static struct error *find(struct conflict_report *out, const struct call *call)
     struct error *err = index_fresh(call->vault);
 
     return err ? err
-               : query_conflicts(out, &(struct shelf){.arena = call->arena, .vault = call->vault});
+               : query_conflicts(out,
+                                 &(struct note_cache){.arena = call->arena, .vault = call->vault});
 }
 
 static struct error *judge(struct judging *judging, const struct call *call)

@@ -28,7 +28,7 @@ static json_t *corrections_json(struct arena *arena, const struct declarations *
 static struct error *list(const struct call *call)
 {
     struct error *err = index_fresh(call->vault);
-    json_t *items = err ? NULL : corrections_json(call->arena, web_declarations(call->vault)),
+    json_t *items = err ? NULL : corrections_json(call->arena, graph_declarations(call->vault)),
            *item;
     size_t i;
 

@@ -1,5 +1,5 @@
-#include "setup/schedule.h"
 #include "cli/output.h"
+#include "setup/schedule.h"
 #include "vault/job.h"
 
 static const struct flag flags[] = {

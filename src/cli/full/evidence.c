@@ -32,9 +32,9 @@ static struct error *read_request(struct evidence_request *out, const struct cal
         (err = call_keys(&fields, call)))
         return err;
     json_object_set(fields, "from", strings_json(call->arena, call_values(call, "from")));
-    err = wording_read(&out->wording, call->arena, call->vault, fields, false);
-    out->wording.testimony.excerpt = call_value(call, "excerpt");
-    out->wording.testimony.reason = call_value(call, "reason");
+    err = new_claim_read(&out->new_claim, call->arena, call->vault, fields, false);
+    out->new_claim.new_evidence.excerpt = call_value(call, "excerpt");
+    out->new_claim.new_evidence.reason = call_value(call, "reason");
     return err;
 }
 

@@ -20,7 +20,7 @@ static const struct flag flags[] = {
     {0},
 };
 
-struct tally {
+struct falsify_tally {
     struct call *call;
     json_t *items;
     size_t effects[EFFECT_ASK + 1], waiting;
@@ -35,7 +35,7 @@ static bool needs_attention(const struct result *result)
 
 static void report(void *context, const struct result *result)
 {
-    struct tally *tally = context;
+    struct falsify_tally *tally = context;
 
     tally->effects[result->effect] += result->by && !(result->waiting && !result->effect);
     tally->waiting += result->waiting;
@@ -56,17 +56,19 @@ static struct error *read_budget(struct run *run, const struct call *call)
     if ((err = call_count(&budget->trials, call, "limit")) ||
         (err = call_count(&budget->burials, call, "max-burials")) ||
         (err = call_count(&budget->tokens, call, "tokens")) ||
-        (err = call_count(&run->court->steps, call, "steps")))
+        (err = call_count(&run->run_settings->steps, call, "steps")))
         return err;
     return error_context(
         model_parse_time(&budget->time_ms, text_or(call_value(call, "time"), "2h")), "--time");
 }
 
-static json_t *summary_json(const struct run *run, const struct tally *tally)
+static json_t *summary_json(const struct run *run, const struct falsify_tally *tally)
 {
-    const struct court *court = run->court;
-    struct model_usage spent = court->model ? court->model->usage : (struct model_usage){0};
-    json_t *json = json_new_object(court->arena), *usage = json_new_object(court->arena);
+    const struct run_settings *run_settings = run->run_settings;
+    struct model_usage spent =
+        run_settings->model ? run_settings->model->usage : (struct model_usage){0};
+    json_t *json = json_new_object(run_settings->arena),
+           *usage = json_new_object(run_settings->arena);
 
     json_set_count(usage, "checks", run->usage.checks);
     json_set_count(usage, "trials", run->usage.trials);
@@ -76,23 +78,26 @@ static json_t *summary_json(const struct run *run, const struct tally *tally)
     json_object_set_new(usage, "seconds", json_rounded((double)run->usage.elapsed_ms / 1000));
     json_object_set(json, "items", tally->items);
     json_object_set(json, "usage", usage);
-    json_set_text(json, "model", court->model ? model_label(court->arena, court->model) : NULL);
+    json_set_text(json, "model",
+                  run_settings->model ? model_label(run_settings->arena, run_settings->model)
+                                      : NULL);
     json_object_set(json, "qualified",
-                    court->qualification.summary ? json_boolean(court->qualification.passed)
-                                                 : json_null());
-    json_set_text(json, "qualification", court->qualification.summary);
+                    run_settings->qualification.summary
+                        ? json_boolean(run_settings->qualification.passed)
+                        : json_null());
+    json_set_text(json, "qualification", run_settings->qualification.summary);
     json_set_count(json, "untried", run->usage.untried);
     json_set_count(json, "resting", run->usage.resting);
     json_set_text(json, "stopped", run->usage.stopped);
     return json;
 }
 
-static void print_totals(const struct run *run, const struct tally *tally)
+static void print_totals(const struct run *run, const struct falsify_tally *tally)
 {
     static const char *const words[] = {"unsettled", "survived", "refuted",
                                         "disputed",  "refined",  "set aside"};
     struct arena *arena = tally->call->arena;
-    const struct model *model = run->court->model;
+    const struct model *model = run->run_settings->model;
     struct strings parts = {0};
 
     for (size_t i = 1; i <= COUNT_OF(words); i++) {
@@ -117,7 +122,7 @@ static void print_totals(const struct run *run, const struct tally *tally)
 
 static void print_advice(const struct run *run, const struct call *call)
 {
-    const struct qualification *qualification = &run->court->qualification;
+    const struct qualification *qualification = &run->run_settings->qualification;
     const char *untried = text_count(call->arena, run->usage.untried, "claim");
 
     if (qualification->summary && !qualification->passed)
@@ -140,27 +145,28 @@ static void print_advice(const struct run *run, const struct call *call)
 
 static struct error *run(struct call *call)
 {
-    struct court *court = arena_alloc(call->arena, sizeof *court);
-    struct tally tally = {.call = call, .items = json_new_array(call->arena)};
-    struct run run = {.court = court, .refs = call->arguments, .report = report, .context = &tally};
+    struct run_settings *run_settings = arena_alloc(call->arena, sizeof *run_settings);
+    struct falsify_tally tally = {.call = call, .items = json_new_array(call->arena)};
+    struct run run = {
+        .run_settings = run_settings, .refs = call->arguments, .report = report, .context = &tally};
     bool is_job = !run.refs.count && !call->dry_run;
     const char *skipped = NULL;
     json_t *chosen = call_model_flags(call);
     struct error *err = NULL;
 
-    *court = (struct court){.arena = call->arena,
-                            .vault = call->vault,
-                            .steps = DEFAULT_STEPS,
-                            .trusts_model = call_has(call, "trust-model"),
-                            .requalifies = call_has(call, "requalify"),
-                            .proposes = call_has(call, "propose"),
-                            .dry_run = call->dry_run};
+    *run_settings = (struct run_settings){.arena = call->arena,
+                                          .vault = call->vault,
+                                          .steps = DEFAULT_STEPS,
+                                          .trusts_model = call_has(call, "trust-model"),
+                                          .requalifies = call_has(call, "requalify"),
+                                          .proposes = call_has(call, "propose"),
+                                          .dry_run = call->dry_run};
     json_set_present(chosen, "max_output_tokens", call_value(call, "max-output-tokens"));
     if ((err = read_budget(&run, call)) ||
         (is_job && (err = job_begin(&skipped, call->arena, call->vault, JOB_FALSIFY))))
         return err;
-    if (!skipped && !(err = call_model(&court->model, call, chosen)) &&
-        !(err = call_roots(&court->roots, call)))
+    if (!skipped && !(err = call_model(&run_settings->model, call, chosen)) &&
+        !(err = call_roots(&run_settings->roots, call)))
         err = falsify_run(&run);
     if (is_job && !skipped)
         job_end(call->vault, JOB_FALSIFY, err);

@@ -80,7 +80,8 @@ static struct error *run(struct call *call)
 
     json_set_present(keys, "class", call_value(call, "class"));
 
-    struct error *err = wording_read(&(struct wording){0}, call->arena, call->vault, keys, false);
+    struct error *err =
+        new_claim_read(&(struct new_claim){0}, call->arena, call->vault, keys, false);
 
     for (size_t i = 0; !err && i < call->arguments.count; i++)
         err = take_file(&import, call, call->arguments.items[i], keys);

@@ -1,7 +1,7 @@
 #include "base/file.h"
-#include "upkeep/indexing.h"
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "upkeep/indexing.h"
 #include "vault/machine.h"
 
 #include <math.h>

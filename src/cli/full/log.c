@@ -66,7 +66,7 @@ static void print_version(const struct call *call, const struct story *story,
 
     print_memory(call, version);
     ARRAY_EACH (event, &story->events) {
-        if (event->memory != version && event->memory != version->cover)
+        if (event->memory != version && event->memory != version->stamped_by)
             continue;
         print_event(call->arena, event);
         ARRAY_PUSH(call->arena, &bars, bar_for(event->after));
@@ -82,14 +82,14 @@ static void print_version(const struct call *call, const struct story *story,
 static struct error *tell_story(const struct call *call, size_t limit)
 {
     struct arena *arena = call->arena;
-    struct shelf shelf = {.arena = arena, .vault = call->vault};
+    struct note_cache note_cache = {.arena = arena, .vault = call->vault};
     struct logged_commits commits = {0};
     struct memory *memory;
     struct story story;
     struct error *err;
 
-    if ((err = find_ref(&memory, &shelf, call_argument(call, 0))) ||
-        (err = query_story(&story, &shelf, memory)))
+    if ((err = find_ref(&memory, &note_cache, call_argument(call, 0))) ||
+        (err = query_story(&story, &note_cache, memory)))
         return err;
 
     struct strings paths = story_paths(arena, &story);

@@ -35,7 +35,7 @@ static const struct choice {
 
 static const char *consequence(const struct verdict *verdict)
 {
-    switch (docket_as_accepted(verdict).effect) {
+    switch (waiting_as_accepted(verdict).effect) {
     case EFFECT_MEASURE:
         return "stamps it measured";
     case EFFECT_BURY:
@@ -71,7 +71,7 @@ static void print_objection(const struct call *call, const json_t *entry)
                     json_get_text(entry, keys[i]));
 }
 
-static void print_matter(const struct call *call, const struct agenda *agenda,
+static void print_matter(const struct call *call, const struct review_queue *review_queue,
                          const struct matter *matter)
 {
     static const char *const titles[] = {"A verdict",
@@ -81,7 +81,7 @@ static void print_matter(const struct call *call, const struct agenda *agenda,
                                          "A proposed hypothesis",
                                          "An open explanation"};
 
-    say_in(STYLE_BOLD, "%td of %zu · %s\n", matter - agenda->items + 1, agenda->count,
+    say_in(STYLE_BOLD, "%td of %zu · %s\n", matter - review_queue->items + 1, review_queue->count,
            titles[matter->kind]);
     if (matter->memory)
         print_memory(call, matter->memory);
@@ -193,16 +193,17 @@ static struct error *discuss(bool *quits, const struct call *call, struct matter
     }
 }
 
-static struct error *walk_through(const struct call *call, struct agenda *agenda)
+static struct error *walk_through(const struct call *call, struct review_queue *review_queue)
 {
     struct error *err = NULL;
     bool quits = false, stands;
 
-    for (size_t i = 0; !err && !quits && i < agenda->count; i++) {
-        if ((err = matter_refresh(&stands, call->arena, call->vault, &agenda->items[i])) || !stands)
+    for (size_t i = 0; !err && !quits && i < review_queue->count; i++) {
+        if ((err = matter_refresh(&stands, call->arena, call->vault, &review_queue->items[i])) ||
+            !stands)
             continue;
-        print_matter(call, agenda, &agenda->items[i]);
-        err = discuss(&quits, call, &agenda->items[i]);
+        print_matter(call, review_queue, &review_queue->items[i]);
+        err = discuss(&quits, call, &review_queue->items[i]);
         say("\n");
     }
     if (!err && !quits)
@@ -210,21 +211,21 @@ static struct error *walk_through(const struct call *call, struct agenda *agenda
     return err;
 }
 
-static void list(const struct call *call, const struct agenda *agenda)
+static void list(const struct call *call, const struct review_queue *review_queue)
 {
     json_t *items = json_new_array(call->arena);
 
-    ARRAY_EACH (matter, agenda) {
+    ARRAY_EACH (matter, review_queue) {
         if (call->json) {
             json_array_append(items, matter_json(call->arena, matter));
             continue;
         }
-        print_matter(call, agenda, matter);
+        print_matter(call, review_queue, matter);
         say("\n");
     }
     if (call->json)
         print_items(call->arena, items);
-    else if (!agenda->count)
+    else if (!review_queue->count)
         say("Nothing waits for review.\n");
     else
         say("Run 'doxa review' in a terminal to decide, or use --accept TRIAL and --decline TRIAL.\n");
@@ -242,7 +243,7 @@ static struct error *settle_named(const struct call *call)
         const char *trial = accept ? accepted->items[i] : declined->items[i - accepted->count];
         struct result result;
 
-        if ((err = docket_settle(&result, call->arena, call->vault, trial, accept, call->dry_run)))
+        if ((err = waiting_settle(&result, call->arena, call->vault, trial, accept, call->dry_run)))
             break;
         json_array_append(items, result_json(call->arena, &result));
         if (!call->json)
@@ -255,17 +256,17 @@ static struct error *settle_named(const struct call *call)
 
 static struct error *run(struct call *call)
 {
-    struct agenda agenda;
+    struct review_queue review_queue;
     struct error *err;
 
     if (call_has(call, "accept") || call_has(call, "decline"))
         return settle_named(call);
-    if ((err = agenda_load(&agenda, call->arena, call->vault)))
+    if ((err = review_queue_load(&review_queue, call->arena, call->vault)))
         return err;
-    if (agenda.count && !call->json && !call_has(call, "list") && isatty(STDIN_FILENO) &&
+    if (review_queue.count && !call->json && !call_has(call, "list") && isatty(STDIN_FILENO) &&
         isatty(STDOUT_FILENO))
-        return walk_through(call, &agenda);
-    list(call, &agenda);
+        return walk_through(call, &review_queue);
+    list(call, &review_queue);
     return NULL;
 }
 

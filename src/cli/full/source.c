@@ -10,7 +10,7 @@ static const struct flag flags[] = {
 static json_t *source_json(struct arena *arena, const struct sources *sources,
                            const struct source *source)
 {
-    struct record record = sources_record(sources, source->group);
+    struct track_record record = sources_record(sources, source->group);
     json_t *json = json_new_object(arena);
 
     json_set_text(json, "name", source->name);
@@ -26,7 +26,7 @@ static json_t *source_json(struct arena *arena, const struct sources *sources,
 
 static void print_source(const struct sources *sources, const struct source *source)
 {
-    struct record record = sources_record(sources, source->group);
+    struct track_record record = sources_record(sources, source->group);
 
     say("%-20s reliability %.3f", source->name, record_reliability(record));
     say_in(STYLE_DIM, " · won %zu, lost %zu", record.won, record.lost);
@@ -39,7 +39,7 @@ static void print_source(const struct sources *sources, const struct source *sou
 
 static void list(const struct call *call)
 {
-    const struct sources *sources = &web_declarations(call->vault)->sources;
+    const struct sources *sources = &graph_declarations(call->vault)->sources;
     struct strings groups = sources_implicit_groups(call->arena, sources);
     json_t *declared = json_new_array(call->arena), *implicit = json_new_array(call->arena);
 

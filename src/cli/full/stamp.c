@@ -18,8 +18,8 @@ static struct error *run(struct call *call)
     if ((err = call_keys(&fields, call)))
         return err;
     json_set_present(fields, "verified", request.not_a_claim ? NULL : level);
-    if ((err = wording_read(&request.wording, call->arena, call->vault, fields,
-                            call_has(call, "force"))) ||
+    if ((err = new_claim_read(&request.new_claim, call->arena, call->vault, fields,
+                              call_has(call, "force"))) ||
         (err = change_stamp(&receipt, call->arena, call->vault, &request, call->dry_run)))
         return err;
     if (call->json) {

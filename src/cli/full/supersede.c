@@ -12,7 +12,7 @@ static struct error *run(struct call *call)
 {
     struct bury_request request = {call_argument(call, 0), call_value(call, "by"), NULL,
                                    call_value(call, "reason"), call_has(call, "refine")};
-    struct wording wording;
+    struct new_claim new_claim;
     struct receipt receipt;
     json_t *fields;
     struct error *err;
@@ -26,10 +26,10 @@ static struct error *run(struct call *call)
             ERROR_INPUT,
             "--by leaves the replacement as it is; change its stamp with 'doxa stamp'");
     if (!request.by) {
-        request.wording = &wording;
-        if ((err = wording_read(&wording, call->arena, call->vault, fields,
-                                call_has(call, "force"))) ||
-            (err = call_text(&wording.text, call, call_argument(call, 1))))
+        request.new_claim = &new_claim;
+        if ((err = new_claim_read(&new_claim, call->arena, call->vault, fields,
+                                  call_has(call, "force"))) ||
+            (err = call_text(&new_claim.text, call, call_argument(call, 1))))
             return err;
     }
     if (!(err = change_bury(&receipt, call->arena, call->vault, &request, call->dry_run)))

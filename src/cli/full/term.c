@@ -45,7 +45,7 @@ static struct error *list(const struct call *call, const char *name)
     if (err)
         return err;
 
-    const struct vocabulary *vocabulary = &web_declarations(call->vault)->vocabulary;
+    const struct vocabulary *vocabulary = &graph_declarations(call->vault)->vocabulary;
     const struct concept *wanted = vocabulary_find(call->arena, vocabulary, name);
     json_t *items = json_new_array(call->arena);
 

@@ -40,51 +40,52 @@ static json_t *gather_flags(const struct call *call, json_t *earlier)
     return all;
 }
 
-static struct error *set_up(struct court **out, const struct call *call, const json_t *given)
+static struct error *set_up(struct run_settings **out, const struct call *call, const json_t *given)
 {
-    struct court *court = *out = arena_alloc(call->arena, sizeof *court);
+    struct run_settings *run_settings = *out = arena_alloc(call->arena, sizeof *run_settings);
     struct strings roots = json_strings(call->arena, json_object_get(given, "roots"));
 
-    *court = (struct court){.arena = call->arena,
-                            .vault = call->vault,
-                            .steps = DEFAULT_STEPS,
-                            .trusts_model = json_get_flag(given, "trust-model", false),
-                            .proposes = json_get_flag(given, "propose", false),
-                            .dry_run = call->dry_run};
+    *run_settings =
+        (struct run_settings){.arena = call->arena,
+                              .vault = call->vault,
+                              .steps = DEFAULT_STEPS,
+                              .trusts_model = json_get_flag(given, "trust-model", false),
+                              .proposes = json_get_flag(given, "propose", false),
+                              .dry_run = call->dry_run};
 
-    struct error *err = call_model(&court->model, call, json_object_get(given, "model"));
+    struct error *err = call_model(&run_settings->model, call, json_object_get(given, "model"));
 
-    return err ? err : roots_load(&court->roots, call->arena, call->vault, &roots);
+    return err ? err : roots_load(&run_settings->roots, call->arena, call->vault, &roots);
 }
 
-static struct error *resume(struct court **court, struct outside_trial *outside, json_t **arguments,
-                            const struct call *call, const char *argument)
+static struct error *resume(struct run_settings **run_settings, struct agent_trial *driven,
+                            json_t **arguments, const struct call *call, const char *argument)
 {
     const char *text;
     struct error *err;
 
     if ((err = call_text(&text, call, text_or(argument, "{}"))) ||
         (err = json_parse(arguments, call->arena, span_of(text))) ||
-        (err = outside_load(outside, call->arena, call->vault, call_argument(call, 1))))
+        (err = agent_trial_load(driven, call->arena, call->vault, call_argument(call, 1))))
         return err;
 
-    json_t *given = gather_flags(call, json_object_get(outside->state, "flags"));
+    json_t *given = gather_flags(call, json_object_get(driven->state, "flags"));
 
-    json_object_set(outside->state, "flags", given);
-    return set_up(court, call, given);
+    json_object_set(driven->state, "flags", given);
+    return set_up(run_settings, call, given);
 }
 
 static struct error *open_trial(struct call *call)
 {
     json_t *given = gather_flags(call, NULL);
-    struct outside_trial outside;
-    struct court *court;
+    struct agent_trial driven;
+    struct run_settings *run_settings;
     struct error *err;
 
-    if ((err = set_up(&court, call, given)) ||
-        (err = outside_open(&outside, court, call_argument(call, 1), given)))
+    if ((err = set_up(&run_settings, call, given)) ||
+        (err = agent_trial_open(&driven, run_settings, call_argument(call, 1), given)))
         return err;
-    print_json(call->arena, outside_opening_json(call->arena, &outside));
+    print_json(call->arena, agent_trial_opening_json(call->arena, &driven));
     return NULL;
 }
 
@@ -92,30 +93,31 @@ static struct error *probe(struct call *call)
 {
     json_t *arguments;
     const struct observation *observation;
-    struct outside_trial outside;
-    struct court *court;
+    struct agent_trial driven;
+    struct run_settings *run_settings;
     struct error *err;
 
-    if ((err = resume(&court, &outside, &arguments, call, call_argument(call, 3))) ||
-        (err = outside_probe(&observation, court, &outside, call_argument(call, 2), arguments)))
+    if ((err = resume(&run_settings, &driven, &arguments, call, call_argument(call, 3))) ||
+        (err = agent_trial_probe(&observation, run_settings, &driven, call_argument(call, 2),
+                                 arguments)))
         return err;
-    print_json(call->arena, outside_probe_json(call->arena, &outside, observation));
+    print_json(call->arena, agent_trial_probe_json(call->arena, &driven, observation));
     return NULL;
 }
 
 static struct error *give_verdict(struct call *call)
 {
-    struct outside_trial outside;
+    struct agent_trial driven;
     struct result result;
-    struct court *court;
+    struct run_settings *run_settings;
     const char *objection;
     json_t *verdict;
     struct error *err;
 
-    if ((err = resume(&court, &outside, &verdict, call, call_argument(call, 2))) ||
-        (err = outside_verdict(&result, &objection, court, &outside, verdict)))
+    if ((err = resume(&run_settings, &driven, &verdict, call, call_argument(call, 2))) ||
+        (err = agent_trial_verdict(&result, &objection, run_settings, &driven, verdict)))
         return err;
-    print_json(call->arena, outside_verdict_json(call->arena, &result, objection));
+    print_json(call->arena, agent_trial_verdict_json(call->arena, &result, objection));
     return NULL;
 }
 

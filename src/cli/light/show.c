@@ -56,7 +56,7 @@ static void print_page(const struct call *call, const struct memory *memory)
     print_keys(arena, memory);
 }
 
-static struct error *print_rivals(const struct call *call, struct shelf *shelf,
+static struct error *print_rivals(const struct call *call, struct note_cache *note_cache,
                                   const struct memory *memory)
 {
     struct memory *rival;
@@ -65,20 +65,20 @@ static struct error *print_rivals(const struct call *call, struct shelf *shelf,
     if (memory->rivals.count)
         say_in(STYLE_BOLD, "\nAgainst it stand%s:\n", memory->rivals.count == 1 ? "s" : "");
     for (size_t i = 0; !err && i < memory->rivals.count; i++)
-        if (!(err = find_id(&rival, shelf, memory->rivals.items[i])) && rival)
+        if (!(err = find_id(&rival, note_cache, memory->rivals.items[i])) && rival)
             print_memory(call, rival);
     return err;
 }
 
 static struct error *run(struct call *call)
 {
-    struct shelf shelf = {.arena = call->arena, .vault = call->vault};
+    struct note_cache note_cache = {.arena = call->arena, .vault = call->vault};
     const struct memory *end;
     struct memory *memory;
     struct error *err;
 
-    if ((err = find_ref(&memory, &shelf, call_argument(call, 0))) ||
-        (err = find_chain_end(&end, &shelf, memory)))
+    if ((err = find_ref(&memory, &note_cache, call_argument(call, 0))) ||
+        (err = find_chain_end(&end, &note_cache, memory)))
         return err;
     if (call->json) {
         print_json(call->arena, shown_json(call->arena, memory, end));
@@ -92,7 +92,7 @@ static struct error *run(struct call *call)
                              : "It now reads:");
     if (end != memory)
         print_memory(call, end);
-    return print_rivals(call, &shelf, end);
+    return print_rivals(call, &note_cache, end);
 }
 
 const struct command command_show = {

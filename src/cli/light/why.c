@@ -173,13 +173,13 @@ static void print_formula(const struct memory *memory, const json_t *formula)
 static struct error *run(struct call *call)
 {
     struct arena *arena = call->arena;
-    struct shelf shelf = {.arena = arena, .vault = call->vault};
+    struct note_cache note_cache = {.arena = arena, .vault = call->vault};
     struct memory *memory;
     json_t *why;
     struct error *err;
 
-    if ((err = find_ref(&memory, &shelf, call_argument(call, 0))) ||
-        (err = query_why(&why, &shelf, memory)))
+    if ((err = find_ref(&memory, &note_cache, call_argument(call, 0))) ||
+        (err = query_why(&why, &note_cache, memory)))
         return err;
     if (call->json) {
         print_json(arena, why);

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-struct world {
+struct scratch_world {
     struct arena *arena;
     const char *outside, *folder; /* the project lies in `outside` */
     struct vault *vault;
@@ -20,7 +20,7 @@ struct world {
     struct prober *prober;
 };
 
-static inline void world_shell(const struct world *world, const char *script)
+static inline void world_shell(const struct scratch_world *world, const char *script)
 {
     struct process_request request = {
         .arguments = process_arguments(world->arena, "sh", "-ec", script, NULL),
@@ -35,18 +35,19 @@ static inline void world_shell(const struct world *world, const char *script)
         fail_msg("%s: %s", script, process_failure(world->arena, &result));
 }
 
-static inline void world_write(const struct world *world, const char *path, const char *text)
+static inline void world_write(const struct scratch_world *world, const char *path,
+                               const char *text)
 {
     assert_ok(file_replace(path_join(world->arena, world->folder, path), span_of(text), false));
 }
 
-static inline void world_commit(const struct world *world, const char *subject)
+static inline void world_commit(const struct scratch_world *world, const char *subject)
 {
     world_shell(world, arena_printf(world->arena, "git add -A; git commit -qm '%s'", subject));
 }
 
 /* Starts afresh, as a new run of doxa would, under these machine settings. */
-static inline void world_open(struct world *world, const char *machine_settings)
+static inline void world_open(struct scratch_world *world, const char *machine_settings)
 {
     world_write(world, "../doxa/config.yaml", machine_settings);
     assert_ok(vault_open(&world->vault, world->arena, world->folder));
@@ -55,7 +56,7 @@ static inline void world_open(struct world *world, const char *machine_settings)
 }
 
 /* JSON with ' for ", to spare the backslashes. */
-static inline json_t *world_json(const struct world *world, const char *text)
+static inline json_t *world_json(const struct scratch_world *world, const char *text)
 {
     char *copy = arena_strdup(world->arena, text);
     json_t *json;
@@ -69,7 +70,7 @@ static inline json_t *world_json(const struct world *world, const char *text)
 static inline int world_create(void **state)
 {
     struct arena *arena = arena_new();
-    struct world *world = *state = arena_alloc(arena, sizeof *world);
+    struct scratch_world *world = *state = arena_alloc(arena, sizeof *world);
 
     world->arena = arena;
     world->outside = path_real(arena, mkdtemp(arena_strdup(arena, "/tmp/doxa-test-XXXXXX")));
@@ -88,7 +89,7 @@ static inline int world_create(void **state)
 
 static inline int world_remove(void **state)
 {
-    struct world *world = *state;
+    struct scratch_world *world = *state;
 
     world_shell(world, arena_printf(world->arena, "chmod -R u+rwX .; rm -rf %s", world->outside));
     arena_free(world->arena);

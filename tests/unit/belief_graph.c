@@ -8,7 +8,7 @@
 
 enum { MEMORIES = 6, ROUNDS = 80, TODAY = 20000 };
 
-struct world {
+struct scratch_world {
     struct arena *arena;
     uint64_t random;
     struct ledger ledgers[MEMORIES], declarations;
@@ -19,24 +19,24 @@ struct outcome {
     struct projection of[MEMORIES];
 };
 
-static size_t pick(struct world *world, size_t count)
+static size_t pick(struct scratch_world *world, size_t count)
 {
     world->random = world->random * 6364136223846793005U + 1442695040888963407U;
     return (world->random >> 33) % count;
 }
 
-static const char *append(struct world *world, struct ledger *ledger, json_t *fields)
+static const char *append(struct scratch_world *world, struct ledger *ledger, json_t *fields)
 {
     return ledger_add(ledger, world->arena, json_own(world->arena, fields),
                       (int64_t)TODAY * SECONDS_PER_DAY)
         ->id;
 }
 
-static struct world *new_world(struct arena *arena, uint64_t seed)
+static struct scratch_world *new_world(struct arena *arena, uint64_t seed)
 {
-    struct world *world = arena_alloc(arena, sizeof *world);
+    struct scratch_world *world = arena_alloc(arena, sizeof *world);
 
-    *world = (struct world){.arena = arena, .random = seed};
+    *world = (struct scratch_world){.arena = arena, .random = seed};
     append(world, &world->declarations, json_pack("{ssss}", "type", ENTRY_SOURCE, "name", "wire"));
     append(world, &world->declarations, json_pack("{ssss}", "type", ENTRY_SOURCE, "name", "lab"));
     append(world, &world->declarations,
@@ -44,8 +44,8 @@ static struct world *new_world(struct arena *arena, uint64_t seed)
     return world;
 }
 
-static const char *say(struct world *world, size_t memory, const char *type, const char *source,
-                       json_t *premises)
+static const char *say(struct scratch_world *world, size_t memory, const char *type,
+                       const char *source, json_t *premises)
 {
     return append(world, &world->ledgers[memory],
                   json_pack("{ssssssssssso*}", "type", type, "words", "w", "source", source,
@@ -54,7 +54,8 @@ static const char *say(struct world *world, size_t memory, const char *type, con
                             "premises", premises));
 }
 
-static const char *derive(struct world *world, size_t memory, const char *source, size_t among)
+static const char *derive(struct scratch_world *world, size_t memory, const char *source,
+                          size_t among)
 {
     json_t *premises = json_array();
 
@@ -63,7 +64,7 @@ static const char *derive(struct world *world, size_t memory, const char *source
     return say(world, memory, ENTRY_DERIVATION, source, premises);
 }
 
-static const char *say_anything(struct world *world, size_t memory)
+static const char *say_anything(struct scratch_world *world, size_t memory)
 {
     static const char *const sources[] = {"wire", "blog", "lab", "someone", "another"};
     const char *source = sources[pick(world, COUNT_OF(sources))];
@@ -73,9 +74,9 @@ static const char *say_anything(struct world *world, size_t memory)
     return say(world, memory, pick(world, 4) ? ENTRY_CONFIRMATION : ENTRY_DEFEATER, source, NULL);
 }
 
-static struct world *random_world(struct arena *arena, uint64_t seed)
+static struct scratch_world *random_world(struct arena *arena, uint64_t seed)
 {
-    struct world *world = new_world(arena, seed);
+    struct scratch_world *world = new_world(arena, seed);
 
     for (size_t i = 0; i < 16; i++)
         say_anything(world, pick(world, MEMORIES));
@@ -87,7 +88,7 @@ static struct world *random_world(struct arena *arena, uint64_t seed)
     return world;
 }
 
-static struct outcome project(struct world *world)
+static struct outcome project(struct scratch_world *world)
 {
     struct arena *arena = world->arena;
     struct belief *beliefs = arena_array(arena, MEMORIES, sizeof *beliefs);
@@ -128,7 +129,7 @@ static bool are_same(struct outcome a, struct outcome b)
     return true;
 }
 
-static void scramble(struct world *world, struct ledger *ledger)
+static void scramble(struct scratch_world *world, struct ledger *ledger)
 {
     struct buffer text = buffer_new(world->arena);
 
@@ -143,7 +144,7 @@ static void scramble(struct world *world, struct ledger *ledger)
 static void order_and_repetition_change_nothing(void **state)
 {
     for (uint64_t seed = 0; seed < ROUNDS; seed++) {
-        struct world *world = random_world(*state, seed);
+        struct scratch_world *world = random_world(*state, seed);
         struct outcome before = project(world);
 
         scramble(world, &world->declarations);
@@ -158,7 +159,7 @@ static void withdrawing_restores_the_earlier_projection(void **state)
     size_t moved = 0;
 
     for (uint64_t seed = 0; seed < ROUNDS; seed++) {
-        struct world *world = random_world(*state, seed);
+        struct scratch_world *world = random_world(*state, seed);
         struct outcome before = project(world);
         size_t memory = pick(world, MEMORIES);
         const char *entry = say_anything(world, memory);
@@ -174,7 +175,7 @@ static void withdrawing_restores_the_earlier_projection(void **state)
 static void a_circle_of_derivations_supports_nothing(void **state)
 {
     for (uint64_t seed = 0; seed < ROUNDS; seed++) {
-        struct world *world = new_world(*state, seed);
+        struct scratch_world *world = new_world(*state, seed);
 
         for (size_t i = 0; i < 14; i++)
             derive(world, pick(world, MEMORIES), "lab", MEMORIES);
@@ -191,7 +192,7 @@ static void a_circle_of_derivations_supports_nothing(void **state)
 static void a_premise_gains_nothing_from_its_own_conclusions(void **state)
 {
     for (uint64_t seed = 0; seed < ROUNDS; seed++) {
-        struct world *world = new_world(*state, seed);
+        struct scratch_world *world = new_world(*state, seed);
 
         say(world, 0, ENTRY_ASSERTION, "lab", NULL);
         say(world, 0, ENTRY_CONFIRMATION, "wire", NULL);
@@ -211,7 +212,7 @@ static void one_group_never_corroborates_itself(void **state)
     static const char *const groups[][2] = {{"wire", "blog"}, {"someone", "another"}};
 
     for (uint64_t seed = 0; seed < ROUNDS; seed++) {
-        struct world *world = new_world(*state, seed);
+        struct scratch_world *world = new_world(*state, seed);
 
         for (size_t i = 0; i < 20; i++) {
             say(world, pick(world, MEMORIES), ENTRY_CONFIRMATION, groups[seed % 2][i % 2], NULL);
