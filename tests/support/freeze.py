@@ -1,4 +1,6 @@
-"""Makes the frozen vault of a format: `python tests/freeze.py tests/format1`.
+"""Makes the frozen vault of a format.
+
+usage: PYTHONPATH=tests python tests/support/freeze.py tests/formatN
 
 It is run once, by the release that brings the format in. What it writes is the promise that later
 releases keep, so a failure of test_frozen.py is never mended by running it again.

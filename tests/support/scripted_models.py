@@ -1,6 +1,6 @@
 """Scripted models for the stale-memory benchmark: one competent, and the rest bad in one way each.
 
-usage: python3 tests/scripted_models.py NAME PORT
+usage: python3 tests/support/scripted_models.py NAME PORT
 
 The competent one knows the benchmark's kinds of sentence, but not the answers: it reads the world
 through the probes like any model. The bad ones give themselves the second opinion that they want.

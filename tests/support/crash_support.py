@@ -33,7 +33,7 @@ class State(NamedTuple):
 @functools.cache
 def faulty_disk(session_folder):
     library = session_folder / "faulty_disk.so"
-    source = PROJECT / "tests/crashes/faulty_disk.c"
+    source = PROJECT / "tests/support/faulty_disk.c"
     subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library, source], check=True)
     return library
 

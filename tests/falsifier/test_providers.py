@@ -9,7 +9,7 @@ import pytest
 from model_server import PROVIDERS, Call, Fault, ModelServer, steps, verdict
 
 KEY = "made-up-key-for-a-test"
-STAND_IN = Path(__file__).with_name("agent_stand_in.py")
+STAND_IN = Path(__file__).parents[1] / "support/agent_stand_in.py"
 SET_ASIDE = verdict("not_a_claim")
 BOTH = ("openai", "anthropic")
 

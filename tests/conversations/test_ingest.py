@@ -42,7 +42,7 @@ def wait_for(condition):
 
 def test_the_patterns_read_each_case(vault, chat):
     cases = []
-    for line in (PROJECT / "tests/ingest_cases.txt").read_text().splitlines():
+    for line in (PROJECT / "tests/conversations/ingest_cases.txt").read_text().splitlines():
         if line.startswith("    "):
             cases[-1][1].append(line.strip())
         elif line and not line.startswith("#"):

@@ -1,0 +1,123 @@
+"""The source keeps its shape: rooms, unique tags, a quiet library and a light program."""
+
+import re
+import subprocess
+from collections import defaultdict
+
+import pytest
+from conftest import BUILD, DOXA, PROJECT
+
+SOURCE = PROJECT / "src"
+MOST_SOURCES_IN_A_ROOM = 32
+# What C offers for printing to the terminal and for ending the program. A child that cannot start
+# its program calls _exit, and a broken invariant calls abort; neither is among these.
+LOUD_SYMBOL = re.compile(
+    r"stdout|stderr|(__)?v?d?printf(_chk)?|puts|putchar(_unlocked)?|v?wprintf|putwchar|perror"
+    r"|psignal|v?(err|warn)x?|error(_at_line)?|(__)?v?syslog(_chk)?|exit|quick_exit"
+)
+LOUD_TEXT = re.compile(
+    r'\b(write|writev|fdopen)\(\s*([12]|STD(OUT|ERR)_FILENO)\b|"/dev/(std[oe]|tty)'
+)
+
+
+def sources():
+    return sorted(SOURCE.rglob("*.[ch]"))
+
+
+def room_of(path):
+    return path.relative_to(SOURCE).parts[0]
+
+
+def rooms():
+    """In the order of the manual's table, so that the two cannot differ."""
+    page = (PROJECT / "man/doxa-architecture.7.md").read_text()
+    return re.findall(r"^\| `(\w+)/` \|", page, re.MULTILINE)
+
+
+def ways_to_print(source, compiled):
+    symbols = subprocess.run(["nm", "-u", compiled], capture_output=True, text=True, check=True)
+    named = [word for word in symbols.stdout.split() if LOUD_SYMBOL.fullmatch(word)]
+    return named + [found[0] for found in LOUD_TEXT.finditer(source.read_text())]
+
+
+def test_the_manual_lists_every_room():
+    assert sorted(rooms()) == sorted({room_of(path) for path in sources()})
+
+
+def test_rooms_include_only_from_above():
+    order = rooms()
+    upward = [
+        f"{path.name} in {room_of(path)} includes {included}/"
+        for path in sources()
+        for included in re.findall(r'#include "(\w+)/', path.read_text())
+        if order.index(included) > order.index(room_of(path))
+    ]
+    assert upward == []
+
+
+def test_no_room_is_overfull():
+    sizes = {room: len(list((SOURCE / room).glob("*.c"))) for room in rooms()}
+    assert {room: size for room, size in sizes.items() if size > MOST_SOURCES_IN_A_ROOM} == {}
+
+
+def test_every_tag_is_defined_once():
+    defined_in = defaultdict(list)
+    for path in sources():
+        for tag in re.findall(r"\b(?:struct|union|enum) (\w+) \{", path.read_text()):
+            defined_in[tag].append(str(path.relative_to(SOURCE)))
+    assert {tag: paths for tag, paths in defined_in.items() if len(paths) > 1} == {}
+
+
+def test_all_headers_can_be_included_together():
+    # These two are templates, which each kernel includes after it has defined its own types.
+    headers = set(SOURCE.rglob("*.h")) - {SOURCE / "encoder/lanes.h", SOURCE / "encoder/tiles.h"}
+    result = subprocess.run(
+        ["cc", "-std=c11", "-D_GNU_SOURCE", "-Werror", "-fsyntax-only", f"-I{SOURCE}", "-xc", "-"],
+        input="".join(f'#include "{path}"\n' for path in sorted(headers)),
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 0, result.stderr
+
+
+def test_only_the_command_line_prints_or_exits():
+    loud = {
+        str(path.relative_to(SOURCE)): ways_to_print(
+            path, BUILD / "objects" / path.relative_to(PROJECT).with_suffix(".o")
+        )
+        for path in SOURCE.rglob("*.c")
+        if room_of(path) != "cli"
+    }
+    assert {path: ways for path, ways in loud.items() if ways} == {}
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        'printf("%d", n)',
+        'fprintf(stderr, "%d", n)',
+        'fputs("x", stdout)',
+        'FILE *to = stderr; fwrite("x", 1, 1, to)',
+        'dprintf(n, "x")',
+        'n = write(2, "x", 1)',
+        'n = write(STDOUT_FILENO, "x", 1)',
+        'fopen("/dev/tty", "w")',
+        'warnx("x")',
+        'perror("x")',
+        "putchar(n)",
+        "exit(n)",
+    ],
+)
+def test_each_ordinary_way_to_print_is_noticed(statement, tmp_path):
+    includes = "".join(f"#include <{name}.h>\n" for name in ("err", "stdio", "stdlib", "unistd"))
+    source, compiled = tmp_path / "loud.c", tmp_path / "loud.o"
+    source.write_text(f"{includes}void loud(int n) {{ {statement}; }}\n")
+    subprocess.run(["cc", "-O2", "-w", "-c", "-o", compiled, source], check=True)
+    assert ways_to_print(source, compiled)
+
+
+def test_the_light_program_loads_neither_git_nor_curl():
+    libraries = subprocess.run(["ldd", DOXA], capture_output=True, text=True, check=True).stdout
+    assert "libsqlite3" in libraries
+    assert "libgit2" not in libraries
+    assert "libcurl" not in libraries
