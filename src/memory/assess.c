@@ -1,0 +1,244 @@
+/* What a memory is worth today, from its stamp, its ledger and the clock. */
+#include "memory/memory.h"
+
+#include "base/clock.h"
+#include "base/path.h"
+#include "memory/graph.h"
+
+#include <math.h>
+#include <string.h>
+
+static void classify(struct memory *memory, const struct belief_model *model)
+{
+    const struct rule *rule = &memory->loaded_note->rule;
+    const char *kind = json_get_text(memory->stamp, "kind"),
+               *class_name = json_get_text(memory->stamp, "class");
+    json_t *scope = json_object_get(memory->stamp, "scope");
+
+    /* `class: Biology` is some other tool's. */
+    memory->kind = model_has_kind(model, kind) ? kind : text_or(rule->kind, "fact");
+    memory->class_name = model_has_class(model, class_name)
+                             ? class_name
+                             : text_or(rule->class_name, model_default_class(memory->kind));
+    memory->holder = text_or(
+        json_get_text(memory->stamp, "holder"),
+        text_or(json_string_value(json_array_get(json_object_get(memory->stamp, "chain"), 0)),
+                HOLDER_SELF));
+    memory->root = rule->root;
+    memory->scope = scope ? scope : rule->scope;
+    memory->load_bearing = json_get_flag(memory->stamp, "load_bearing", rule->load_bearing);
+    memory->superseded_by = json_get_text(memory->stamp, "superseded_by");
+    memory->dead = memory->superseded_by || json_object_get(memory->stamp, "retracted");
+}
+
+static void read_verification(struct memory *memory, int64_t today)
+{
+    memory->verified = json_get_text(memory->stamp, "verified");
+    memory->evidence = json_get_text(memory->stamp, "evidence");
+    memory->verified_day = clock_parse_day(json_get_text(memory->stamp, "verified_date"));
+
+    bool dated = memory->verified_day != NO_DAY, ahead = memory->verified_day > today + 1;
+    bool applies = memory->verified && !memory->text_changed && !ahead;
+
+    memory->stated = VERIFIED_CLAIMED;
+    memory->stated_day = applies && dated ? memory->verified_day : memory->since;
+    if (applies)
+        verified_parse(&memory->stated, memory->verified);
+    if (memory->stated == VERIFIED_MEASURED && !(dated && memory->evidence && *memory->evidence))
+        memory->stated = VERIFIED_CLAIMED;
+}
+
+/* The words under which a note's ledger speaks of the claims that it covers. */
+static const char *stamped_hash(const struct memory *stamped_by)
+{
+    return text_or(json_get_text(stamped_by->stamp, "words"), stamped_by->text_hash);
+}
+
+static bool has_support(const struct ledger *ledger, const char *text_hash)
+{
+    ARRAY_EACH (entry, ledger)
+        if (!entry->withdrawn && entry_supports(entry) && text_equal(entry->text_hash, text_hash))
+            return true;
+    return false;
+}
+
+static const struct entry *find_measurement(const struct ledger *ledger, const char *text_hash,
+                                            int64_t day)
+{
+    const struct entry *found = NULL;
+
+    ARRAY_EACH (entry, ledger)
+        if (!entry->withdrawn && entry_supports(entry) && entry->day == day &&
+            text_equal(entry->text_hash, text_hash) &&
+            text_equal(json_get_text(entry->json, "verified"), "measured") &&
+            (entry->witnessed || !found || !found->witnessed))
+            found = entry;
+    return found;
+}
+
+/* Whether a person has written a stamp that says less than "measured". */
+static bool is_weakened_by_hand(const struct memory *memory)
+{
+    if (!memory->verified || memory->text_changed || memory->stated == VERIFIED_MEASURED)
+        return false;
+    ARRAY_EACH (item, &memory->belief)
+        if (item->entry && !item->against && !json_get_flag(item->entry, "adopted", false) &&
+            item->verified == memory->stated && item->day == memory->verified_day)
+            return false;
+    return true;
+}
+
+/* A measurement is only a claim if it is dated ahead, or its author's stamp has taken it back. */
+static void doubt_measurements(struct memory *memory, int64_t today)
+{
+    bool weakened = is_weakened_by_hand(memory);
+
+    ARRAY_EACH (item, &memory->belief) {
+        bool taken_back = weakened && !item->against && item->day <= memory->verified_day &&
+                          !json_get_flag(item->entry, "witnessed", false);
+
+        if (item->verified == VERIFIED_MEASURED && (taken_back || item->day > today + 1)) {
+            item->verified = VERIFIED_CLAIMED;
+            item->weight = fmin(item->weight, verified_weight(VERIFIED_CLAIMED));
+        }
+    }
+}
+
+static void gather_belief(struct memory *memory, struct arena *arena,
+                          const struct belief_model *model)
+{
+    const struct memory *stamped_by = memory->text_changed ? NULL : memory->stamped_by;
+    const struct ledger *ledger = stamped_by ? &stamped_by->ledger : &memory->ledger;
+    const char *text_hash = stamped_by ? stamped_hash(stamped_by) : memory->text_hash;
+    struct belief *belief = &memory->belief;
+
+    *belief = (struct belief){.prior = model_prior(model, memory->kind),
+                              .half_life = model_half_life(model, memory->class_name),
+                              .superseded = memory->superseded_by != NULL,
+                              .rejected = memory->dead};
+    if (stamped_by)
+        belief_add_ledger(belief, arena, ledger, text_hash);
+    belief_add_ledger(belief, arena, &memory->ledger, memory->text_hash);
+    if (memory->stated_day == memory->verified_day || !has_support(ledger, text_hash))
+        belief_add_stamp(belief, arena, ledger, text_hash, memory->stated, memory->stated_day);
+    memory->measurement = memory->stated == VERIFIED_MEASURED
+                              ? find_measurement(ledger, text_hash, memory->stated_day)
+                              : NULL;
+    memory->witnessed = memory->measurement && memory->measurement->witnessed;
+}
+
+static void read_ledger(struct memory *memory)
+{
+    const struct entry *stored = ledger_latest_with(&memory->ledger, "check", memory->text_hash);
+    const struct entry *triage = ledger_latest(&memory->ledger, ENTRY_TRIAGE, memory->text_hash);
+    const struct contribution *dispute = memory->dead ? NULL : belief_dispute(&memory->belief);
+
+    memory->check = json_object_get(memory->own_stamp, "check");
+    memory->check_is_written = memory->check != NULL;
+    if (!memory->check && stored && json_is_object(json_object_get(stored->json, "check")))
+        memory->check = json_object_get(stored->json, "check");
+    memory->not_a_claim = triage && json_get_flag(triage->json, "not_a_claim", true);
+    memory->dispute = dispute ? dispute->entry : NULL;
+    memory->disputed_day = dispute ? dispute->day : NO_DAY;
+}
+
+/* Saying a thing again does not put off looking at it, so the clock runs from the first saying. */
+static int64_t unmeasured_since(const struct memory *memory)
+{
+    int64_t first = memory->stated_day;
+
+    ARRAY_EACH (item, &memory->belief)
+        if (memory->stated != VERIFIED_MEASURED && item->day < first)
+            first = item->day;
+    return first;
+}
+
+static void read_clock(struct memory *memory, int64_t today)
+{
+    bool ages = memory->stated == VERIFIED_MEASURED && memory->belief.half_life;
+    int64_t recheck = unmeasured_since(memory) + LOAD_BEARING_DAYS;
+
+    memory->due_day = memory->stale_day =
+        ages ? memory->stated_day + memory->belief.half_life : NO_DAY;
+    memory->counts_as = ages && today >= memory->stale_day ? VERIFIED_CLAIMED : memory->stated;
+    if (memory->load_bearing && (!ages || recheck < memory->due_day))
+        memory->due_day = recheck;
+    if (memory->dead || memory->not_a_claim)
+        memory->due_day = NO_DAY;
+}
+
+static bool applies_on(const struct memory *memory, int64_t day)
+{
+    int64_t until = clock_parse_day(json_get_text(memory->stamp, "valid_until"));
+
+    return clock_parse_day(json_get_text(memory->stamp, "valid_from")) <= day &&
+           (until == NO_DAY || day <= until);
+}
+
+struct strings keys_chain(struct arena *arena, const json_t *keys)
+{
+    struct strings chain = json_strings(arena, json_object_get(keys, "chain"));
+
+    if (!chain.count)
+        ARRAY_PUSH(arena, &chain, text_or(json_get_text(keys, "holder"), HOLDER_SELF));
+    ARRAY_EACH (name, &chain)
+        *name = text_lower(arena, *name);
+    return chain;
+}
+
+const char *keys_mind(struct arena *arena, const json_t *keys)
+{
+    const char *kind = state_kind(json_get_text(keys, "kind"));
+    bool is_wish = text_equal(kind, "desire") || text_equal(kind, "intention");
+
+    if (!is_wish && !json_object_get(keys, "holder") && !json_object_get(keys, "chain"))
+        return NULL;
+
+    struct strings chain = keys_chain(arena, keys);
+    const char *names = strings_join(arena, &chain, "\n");
+
+    return is_wish || !text_equal(names, HOLDER_SELF) ? arena_printf(arena, "%s\n%s", names, kind)
+                                                      : NULL;
+}
+
+bool keys_make_state(struct arena *arena, const json_t *keys)
+{
+    return keys_mind(arena, keys) || is_ground(json_get_text(keys, "ground"));
+}
+
+static void read_state(struct memory *memory, struct arena *arena, const struct vault *vault)
+{
+    if (!(memory->is_state = keys_make_state(arena, memory->stamp)))
+        return;
+
+    struct state state = {&memory->belief, memory->kind, json_get_text(memory->stamp, "ground"),
+                          keys_chain(arena, memory->stamp).count - 1,
+                          json_get_number(memory->stamp, "entrenchment", 1)};
+
+    memory->attribution = attribute(&vault->settings.minds, state, vault->now);
+    memory->due_day = memory->stale_day = NO_DAY;
+    attribution_apply(&memory->projection, &memory->attribution);
+}
+
+void memory_assess(struct memory *memory, struct arena *arena, struct vault *vault)
+{
+    classify(memory, &vault->settings.model);
+    read_verification(memory, vault->today);
+    gather_belief(memory, arena, &vault->settings.model);
+    doubt_measurements(memory, vault->today);
+    read_ledger(memory);
+    read_clock(memory, vault->today);
+    memory->applies = applies_on(memory, vault->today);
+    graph_project(memory, arena, vault);
+    read_state(memory, arena, vault);
+}
+
+int64_t memory_happened_on(struct arena *arena, const struct memory *memory)
+{
+    const char *name = path_name(memory->path);
+    int64_t day = clock_parse_day(json_get_text(memory->stamp, "valid_from"));
+
+    if (day != NO_DAY || !is_digit(*name))
+        return day;
+    return clock_parse_day(arena_strndup(arena, name, strnlen(name, strlen("2026-08-01"))));
+}
