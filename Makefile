@@ -15,7 +15,7 @@ export PREFIX DESTDIR
 # to build/doxa-full.
 LIGHT_PACKAGES := libcmark yaml-0.1 libpcre2-8 sqlite3 jansson libutf8proc nettle
 SECCOMP := $(if $(PORTABLE),,$(shell $(PKG_CONFIG) --exists libseccomp && echo libseccomp))
-FULL_PACKAGES := $(LIGHT_PACKAGES) libgit2 zlib libcurl $(SECCOMP)
+FULL_PACKAGES := $(LIGHT_PACKAGES) libgit2 zlib libcurl libcrypto $(SECCOMP)
 
 ifneq ($(filter-out clean dist format lint man test uninstall,$(or $(MAKECMDGOALS),all)),)
 ifeq ($(shell $(PKG_CONFIG) --print-errors --exists $(FULL_PACKAGES) 'libgit2 >= 1.5' && echo yes),)
@@ -41,7 +41,7 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wmissing-prototypes -Wvla $(if 
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP \
 	$(if $(SANITIZE),-O1 -DDOXA_SANITIZE $(SANITIZERS))
 link_with = $(CC) $(CFLAGS) $(LDFLAGS) $(if $(SANITIZE),$(SANITIZERS)) -pthread -o $@ $^ \
-	$(ONLY_NEEDED) $(shell $(PKG_CONFIG) --libs $(1)) -lm $(LDLIBS)
+	$(ONLY_NEEDED) $(shell $(PKG_CONFIG) --libs $(1)) -lstemmer -lm $(LDLIBS)
 
 SOURCES := $(sort $(shell find src -name '*.c'))
 # Any other file under src/ is compiled in: src/index/schema.sql becomes data_index_schema_sql.
