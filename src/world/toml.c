@@ -127,35 +127,64 @@ static bool take_assignment(struct strings *path, struct toml_scanner *scanner)
     return true;
 }
 
-static bool take_value(struct toml_scanner *scanner, int depth)
+static bool take_scalar(struct toml_scanner *scanner)
 {
     size_t start = scanner->at;
-    const char *closing = take(scanner, "[") ? "]" : take(scanner, "{") ? "}" : NULL;
     struct regex_match match;
 
-    if (!closing && (peek(scanner) == '"' || peek(scanner) == '\''))
+    if (peek(scanner) == '"' || peek(scanner) == '\'')
         return take_string(scanner);
-    if (!closing) {
-        struct span line =
-            span_slice(scanner->text, start, start + strcspn(scanner->text.data + start, ",\n"));
 
-        if (regex_find(&match, scanner->scalar, line, 0) != REGEX_MATCH)
-            return fail(scanner, start, "a value is expected; text needs quotes");
-        scanner->at += match.end;
-        return true;
-    }
+    struct span line =
+        span_slice(scanner->text, start, start + strcspn(scanner->text.data + start, ",\n"));
+
+    if (regex_find(&match, scanner->scalar, line, 0) != REGEX_MATCH)
+        return fail(scanner, start, "a value is expected; text needs quotes");
+    scanner->at += match.end;
+    return true;
+}
+
+static bool take_value(struct toml_value *out, struct toml_scanner *scanner, int depth);
+
+/* What an array or an inline table holds, up to and with its closing bracket. */
+static bool take_members(struct toml_value *out, struct toml_scanner *scanner, const char *closing,
+                         int depth)
+{
+    struct toml_value **link = &out->first;
+
     if (depth == DEEPEST)
-        return fail(scanner, start, "values are nested too deeply");
+        return fail(scanner, out->start, "values are nested too deeply");
     do {
         skip_empty_lines(scanner);
         if (!peek(scanner) || peek(scanner) == *closing)
             break;
-        if ((*closing == '}' && !take_assignment(&(struct strings){0}, scanner)) ||
-            !take_value(scanner, depth + 1))
+
+        struct toml_value *member = arena_alloc(scanner->arena, sizeof *member);
+
+        if (*closing == '}' && !take_assignment(&member->key, scanner))
             return false;
+        if (!take_value(member, scanner, depth + 1))
+            return false;
+        *link = member;
+        link = &member->next;
         skip_empty_lines(scanner);
     } while (take(scanner, ","));
-    return take(scanner, closing) || fail(scanner, start, "a list or table is not closed");
+    return take(scanner, closing) || fail(scanner, out->start, "a list or table is not closed");
+}
+
+static bool take_value(struct toml_value *out, struct toml_scanner *scanner, int depth)
+{
+    bool taken;
+
+    out->start = scanner->at;
+    if (take(scanner, "["))
+        taken = take_members(out, scanner, "]", depth);
+    else if (take(scanner, "{"))
+        taken = take_members(out, scanner, "}", depth);
+    else
+        taken = take_scalar(scanner);
+    out->end = scanner->at;
+    return taken;
 }
 
 /* Each table of an array is a place of its own. */
@@ -191,7 +220,9 @@ static bool take_statement(struct toml_statement *out, struct toml_scanner *scan
 
     bool repeats = take(scanner, "[[");
 
-    if ((out->is_header = repeats || take(scanner, "["))) {
+    out->adds_to_array = repeats;
+    out->is_header = repeats || take(scanner, "[");
+    if (out->is_header) {
         if (!take_key(&out->path, scanner) || !take(scanner, repeats ? "]]" : "]"))
             return fail(scanner, scanner->at, "a table's header is not closed");
         scanner->table = out->path;
@@ -201,7 +232,8 @@ static bool take_statement(struct toml_statement *out, struct toml_scanner *scan
         if (!take_assignment(&out->path, scanner))
             return false;
         out->value_start = scanner->at;
-        if (!take_value(scanner, 0))
+        out->value = arena_alloc(scanner->arena, sizeof *out->value);
+        if (!take_value(out->value, scanner, 0))
             return false;
         out->value_end = scanner->at;
     }
