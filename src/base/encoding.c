@@ -80,6 +80,25 @@ struct error *encoding_decode(struct span *out, struct encoding *found, struct a
     return NULL;
 }
 
+struct error *encoding_decode_as(struct span *out, struct encoding *found, struct arena *arena,
+                                 struct span bytes, const char *charset)
+{
+    if (!charset || detect(bytes).bom)
+        return encoding_decode(out, found, arena, bytes);
+    if (!convert(out, arena, "UTF-8", charset, bytes))
+        return error_new(ERROR_INPUT, "it is not %s text", charset);
+    if (found)
+        *found = (struct encoding){charset, NULL};
+    return NULL;
+}
+
+bool encoding_is_known(const char *charset)
+{
+    iconv_t converter = iconv_open("UTF-8", charset);
+
+    return (intptr_t)converter != -1 && iconv_close(converter) == 0;
+}
+
 /* Without a mark, the encoding is told from the bytes, and an edit could tip that. */
 static bool reads_back(struct span bytes, struct encoding encoding, struct span text)
 {

@@ -126,6 +126,14 @@ static void inherit(json_t *stamp, const json_t *from, const char *const *keys, 
             json_object_set(stamp, keys[i], json_object_get(from, keys[i]));
 }
 
+static enum claim_role role_of(const struct memory *memory)
+{
+    enum claim_role role = memory->claim ? memory->claim->role : ROLE_FACT;
+
+    role_parse(&role, json_get_text(memory->stamp, "role"));
+    return role;
+}
+
 void memory_reassess(struct memory *memory, struct arena *arena, struct vault *vault)
 {
     static const char *const shared[] = {"class", "kind",          "load_bearing", "category",
@@ -145,6 +153,7 @@ void memory_reassess(struct memory *memory, struct arena *arena, struct vault *v
     json_object_update(memory->stamp, memory->own_stamp);
     if (vault->until != INT64_MAX)
         rewind_memory(memory, arena, vault->today);
+    memory->role = role_of(memory);
     memory_assess(memory, arena, vault);
 }
 
@@ -308,6 +317,7 @@ static struct error *load(struct loaded_note **out, struct loaded_note_loader *l
     if (err)
         return error_context(err, "%s", path);
     loaded_note->path = arena_strdup(arena, path);
+    note_assign_roles(&loaded_note->note, path);
     loaded_note->bytes = bytes;
     loaded_note->rule = vault_rule(loader->vault, path);
     *out = loaded_note;

@@ -2,6 +2,7 @@
 #include "memory/memory.h"
 
 #include "base/clock.h"
+#include "memory/loaded_note.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,6 +12,28 @@ const char *memory_ref(struct arena *arena, const struct memory *memory)
     if (memory->id || !memory->claim)
         return text_or(memory->id, memory->path);
     return arena_printf(arena, "%s:%zu", memory->path, memory->line);
+}
+
+const char *memory_context(const struct memory *memory)
+{
+    return memory->claim ? text_or(memory->claim->context, "") : "";
+}
+
+const char *memory_in_context(struct arena *arena, const struct memory *memory)
+{
+    return memory->claim ? claim_in_context(arena, memory->claim) : memory->text;
+}
+
+static size_t last_line(const struct memory *memory)
+{
+    if (memory->claim)
+        return memory->claim->end_line;
+    if (!memory->loaded_note || !memory->loaded_note->claims.count)
+        return memory->line;
+
+    const struct note *note = &memory->loaded_note->note;
+
+    return note->claims.items[note->claims.count - 1].end_line;
 }
 
 static void set_optional_keys(json_t *json, const struct memory *memory)
@@ -35,7 +58,10 @@ json_t *memory_json(struct arena *arena, const struct memory *memory)
     json_set_text(json, "id", memory->id);
     json_set_text(json, "path", memory->path);
     json_set_count(json, "line", memory->line);
+    json_set_count(json, "end_line", last_line(memory));
     json_set_text(json, "text", memory->text);
+    json_set_text(json, "context", memory_context(memory));
+    json_set_text(json, "role", role_name(memory->role));
     json_set_text(json, "kind", memory->kind);
     json_set_text(json, "class", memory->class_name);
     json_set_text(json, "holder", memory->holder);

@@ -33,6 +33,8 @@ struct memory {
     const char *root;                       /* from the rules */
     json_t *scope;
     bool load_bearing;
+    enum claim_role
+        role; /* from its stamp, else a model's triage, else the rules, else its claim */
 
     const char *verified, *evidence; /* as the stamp says */
     int64_t verified_day;
@@ -76,6 +78,10 @@ bool keys_make_state(struct arena *arena, const json_t *keys);
 const char *keys_mind(struct arena *arena, const json_t *keys);
 /* Its id, or else `path:line`. */
 const char *memory_ref(struct arena *arena, const struct memory *memory);
+/* Its claim's context; "" for a whole note. */
+const char *memory_context(const struct memory *memory);
+/* Its words as they should be shown to a reader who does not see the note: see claim_in_context. */
+const char *memory_in_context(struct arena *arena, const struct memory *memory);
 /* The `M` of doxa-vault(5). */
 json_t *memory_json(struct arena *arena, const struct memory *memory);
 json_t *memories_json(struct arena *arena, const struct memories *memories);

@@ -6,20 +6,66 @@
 
 enum { NOTE_SIZE_LIMIT = 16 * 1024 * 1024, NOTE_BLOCK_LIMIT = 100000 };
 
-enum claim_form { CLAIM_PARAGRAPH, CLAIM_ITEM, CLAIM_ROW };
+enum claim_form {
+    CLAIM_PARAGRAPH,   /* a paragraph, or one line of it that stands alone */
+    CLAIM_ITEM,        /* a list item's own words, or the first line of them that stands alone */
+    CLAIM_ROW,         /* a table row */
+    CLAIM_INDEX_LINE,  /* an item that opens with a link to another note, and says what is there */
+    CLAIM_DESCRIPTION, /* the `description` in the header of a memory's topic file */
+    CLAIM_COMMAND,     /* a command in a shell block */
+    CLAIM_TREE_ENTRY,  /* a file or folder in a drawing of a directory tree */
+    CLAIM_SETTING,     /* a KEY=value line in a code block */
+};
 
-/* One paragraph, a list item's own paragraph, or a table row. */
+/* What a claim is for. Only a fact can be true or false today. */
+enum claim_role {
+    ROLE_FACT,
+    ROLE_RULE,   /* says what to do or to avoid */
+    ROLE_RECORD, /* says what happened, or how things stood on some day */
+    ROLE_PLAN,   /* a todo or a goal */
+    ROLE_COUNT,
+};
+
+/* The parts of a claim that is a line of a code block. Each is NULL where it does not apply. */
+struct code_line {
+    const char *language; /* the first word after the fence, in lower case; "" if there is none */
+    const char *code;     /* without prompt, branches or comment; continued lines are joined */
+    const char *comment;  /* from the end of the line, else from the lines above; without its `#` */
+    const char *folder;   /* of a command: where the `cd` lines above it in the block lead */
+    const char *path;     /* of a tree entry: its name under all its parents, the top line too */
+};
+
 struct claim {
     enum claim_form form;
-    const char *text;      /* markdown, on one line, without markers, stamp or block id */
+    enum claim_role role;  /* ROLE_FACT until note_assign_roles has run */
+    const char *text;      /* markdown on one line, without markers or stamp; code as it is typed */
     const char *text_hash; /* the hash of `text` */
-    const char *headings;  /* the headings above it, joined by " > "; "" if there are none */
-    const char *columns;   /* for a row, its table's header row */
+
+    const char *headings; /* the headings above it, joined by " > "; "" if there are none */
+    const char *lead_in;  /* the label or sentence that introduces its block, or NULL */
+    const char *parent;   /* the words of the list item that it stands under, or NULL */
+    const char *columns;  /* for a row, its table's header row; else NULL */
+    const char *context;  /* what it needs of those four, joined by " › "; "" if nothing */
+
+    struct code_line code; /* for a command, a tree entry or a setting; else all NULL */
+    const char *target;    /* for an index line, its link's target as written; else NULL */
+
     size_t line, end_line;
     size_t start, end;             /* its text */
     size_t stamp_start, stamp_end; /* its stamp's comment, or the empty range where one would go */
     struct stamp stamp;
 };
+
+static inline bool claim_is_code(const struct claim *claim)
+{
+    return claim->form == CLAIM_COMMAND || claim->form == CLAIM_TREE_ENTRY ||
+           claim->form == CLAIM_SETTING;
+}
+
+static inline bool claim_is_item(const struct claim *claim)
+{
+    return claim->form == CLAIM_ITEM || claim->form == CLAIM_INDEX_LINE;
+}
 
 enum context_form {
     CONTEXT_ABOUT, /* title, description, aliases and tags, or frontmatter that does not parse */
@@ -58,6 +104,18 @@ struct note {
 struct error *note_read(struct note *out, struct arena *arena, struct span bytes);
 /* The same for text that is already decoded. `text` is borrowed. */
 void note_parse(struct note *out, struct arena *arena, struct span text);
+
+/* Sets each claim's `role` from its grammar, its context and the note's `path`, which is relative
+ * to the vault or the repository. It needs no vault. A loaded note has had it done. */
+void note_assign_roles(struct note *note, const char *path);
+/* "fact", "rule", "record" or "plan". */
+const char *role_name(enum claim_role role);
+/* False, leaving `out` as it was, for NULL and for any other name. */
+bool role_parse(enum claim_role *out, const char *name);
+
+/* The claim on one line that can be read alone: "Production › Never do these: Run migrations", or
+ * for a row "Staging › Service: billing, Port: 8081". */
+const char *claim_in_context(struct arena *arena, const struct claim *claim);
 
 /* The hash of the whole note's claims. With one claim, it is that claim's. */
 const char *note_text_hash(struct arena *arena, const struct note *note);

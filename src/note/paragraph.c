@@ -131,6 +131,7 @@ static void add_claim(const struct paragraph_splitter *splitter, struct paragrap
     struct claim claim = {.form = form,
                           .text = own_text(arena, run.text, end),
                           .headings = splitter->paragraph->headings,
+                          .context = splitter->paragraph->headings,
                           .columns = columns,
                           .line = run.lines->number,
                           .end_line = run.lines[run.count - 1].number,
