@@ -39,6 +39,9 @@ json_t *anchor_save(struct arena *arena, const struct anchor *anchor)
 
     json_set_count(json, "line", anchor->line);
     json_set_text(json, "level", anchor_level_name(anchor->level));
+    json_set_count(json, "start", anchor->start);
+    json_set_count(json, "end", anchor->end);
+    json_set_present(json, "fix", anchor->fix);
     json_set_present(json, "why", anchor->why);
     json_set_present(json, "file", anchor->file);
     json_set_present(json, "name", anchor->name);
@@ -64,6 +67,9 @@ struct anchor anchor_restore(const json_t *saved)
         .evidence = json_get_text(saved, "evidence"),
         .now = json_get_text(saved, "now"),
         .commit = json_get_text(saved, "commit"),
+        .start = (size_t)json_integer_value(json_object_get(saved, "start")),
+        .end = (size_t)json_integer_value(json_object_get(saved, "end")),
+        .fix = json_get_text(saved, "fix"),
         .why = json_get_text(saved, "why"),
         .file = json_get_text(saved, "file"),
         .name = json_get_text(saved, "name"),

@@ -33,8 +33,9 @@ enum anchor_level {
 
 /* Every string but `text` may be NULL. Paths start at the top of the root. */
 struct anchor {
-    const char *text; /* as the note has it */
-    size_t line;      /* in the note */
+    const char *text;  /* as the note has it */
+    size_t start, end; /* of `text` in the note's text */
+    size_t line;       /* in the note */
     enum anchor_kind kind;
     enum anchor_state state;
     enum anchor_level level;
@@ -42,6 +43,7 @@ struct anchor {
     const char *now;      /* today's value, name or path, where that is not `text` */
     const char *commit;   /* the whole id of the commit that broke it */
     const char *why;      /* for any level but fine: "is now 1200", "was removed" */
+    const char *fix;      /* to stand in the place of `text`, where that correction is certain */
     /* What anchor_look_again needs: the file or folder that it rests on, the name that it has
      * there, and for a value the text that stood there. */
     const char *file, *name, *value;

@@ -13,7 +13,8 @@ struct anchored {
     struct anchors anchors;    /* never empty */
     bool is_measured;          /* it is a fact, and anchors that hold cover all that it says */
     /* `claim->text` with every broken anchor put right. NULL unless it is a fact, each correction
-     * is certain, and the sentence gives no reason or other value that might then be wrong. */
+     * is certain, and the sentence gives no reason or other value that might then be wrong.
+     * In the note's text, it is each broken anchor's `fix` put between its `start` and `end`. */
     const char *correction;
 };
 
