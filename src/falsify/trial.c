@@ -105,7 +105,14 @@ const struct observation *trial_probe(struct trial *trial, const char *tool,
 
 const struct observation *trial_cited(const struct trial *trial, const struct citation *citation)
 {
+    if (citation->observation > trial->observations.count)
+        return NULL;
     return &trial->observations.items[citation->observation - 1];
+}
+
+const json_t *trial_cited_arguments(const struct trial *trial, const struct citation *citation)
+{
+    return json_array_get(trial->arguments, citation->observation - 1);
 }
 
 static void give_up(struct trial *trial, const char *why)

@@ -51,8 +51,10 @@ json_t *trial_tools(const struct trial *trial);
 /* Runs a probe as the next observation, whose number is then `observations.count`. */
 const struct observation *trial_probe(struct trial *trial, const char *tool,
                                       const json_t *arguments);
-/* The observation that a citation names, once the gate has found that there is one. */
+/* The observation that a citation names, or NULL if there is none of that number. */
 const struct observation *trial_cited(const struct trial *trial, const struct citation *citation);
+/* The arguments that its probe was run with. There must be such an observation. */
+const json_t *trial_cited_arguments(const struct trial *trial, const struct citation *citation);
 /* Puts a verdict to the gate. Unless the trial is then decided, `objection` says what to mend. An
  * error is the model's, and leaves the trial as it was. */
 struct error *trial_submit(const char **objection, struct trial *trial, const json_t *arguments);
