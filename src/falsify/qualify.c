@@ -152,10 +152,16 @@ struct error *qualify_model(struct qualification *out, struct arena *arena, stru
     if (!afresh && recall(out, arena, path, now))
         return NULL;
     struct arena *scratch = arena_new();
+    size_t overflows = model->usage.overflows;
     struct error *err = examine(out, scratch, model, &untimed, now);
     out->summary = arena_strdup(arena, out->summary);
     arena_free(scratch);
-    if (!err)
+    /* Raising a limit may mend such a failure, so it is not held against the model. */
+    if (!err && !out->passed && model->usage.overflows > overflows)
+        out->summary = arena_printf(
+            arena, "%s; replies were cut off or the context was full, so raise those limits",
+            out->summary);
+    else if (!err)
         remember(arena, path, model, out, now);
     return err;
 }

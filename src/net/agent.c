@@ -1,6 +1,7 @@
 #include "net/agent.h"
 
 #include "base/clock.h"
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
@@ -30,8 +31,11 @@ struct error *agent_configure(struct model *model, struct arena *arena, const js
         return err;
     if (words && *words == '[' && (err = json_parse(&list, arena, span_of(words))))
         return error_context(err, "command");
-    if (words && !list)
-        list = json_object_get(presets, words);
+    if (words && !list) {
+        const json_t *preset = json_object_get(presets, words);
+        list = json_object_get(preset, "arguments");
+        model->hidden_variables = json_strings(arena, json_object_get(preset, "keys"));
+    }
     model->command =
         words && !list ? text_split(arena, words, ' ') : json_strings(arena, list ? list : command);
     if (!model->command.count)
@@ -117,7 +121,7 @@ struct agent_session {
     const struct model_task *task;
     const char *folder, *socket_path;
     int listener;
-    size_t steps;
+    size_t steps, max_steps; /* each call counts, since replies cannot be told apart here */
     bool ended;
     /* The thread that waits for the program owns these until it closes `exited[1]`. */
     struct arena *child_arena;
@@ -178,7 +182,7 @@ static struct error *run_program(struct agent_session *session)
     }
     struct pollfd watched[] = {{.fd = session->exited[0], .events = POLLIN},
                                {.fd = session->listener, .events = POLLIN}};
-    while (!watched[0].revents && !session->ended && session->steps < session->task->max_steps)
+    while (!watched[0].revents && !session->ended && session->steps < session->max_steps)
         if (poll(watched, COUNT_OF(watched), -1) > 0 && watched[1].revents)
             answer_relay(session);
     close(session->listener);
@@ -242,6 +246,10 @@ static struct error *prepare_request(struct agent_session *session, const struct
     }
     ARRAY_PUSH(arena, &request->variables,
                arena_printf(arena, "DOXA_MCP_CONFIG=%s", json_format(arena, config)));
+    /* The programs prefer a key in the environment to their own login, and would bill it. */
+    ARRAY_EACH (name, &model->hidden_variables)
+        if (!text_equal(*name, model->key_variable))
+            ARRAY_PUSH(arena, &request->variables, *name);
     request->input = span_of(arena_printf(arena, "%s\n\n%s\n", task->system, task->prompt));
     request->timeout_ms = model->timeout_ms;
     int64_t left = task->deadline_ms - clock_elapsed_ms();
@@ -263,6 +271,8 @@ static const char *read_report(struct model *model, struct arena *arena, struct 
         model->usage.input_tokens += usage_count(usage, "input_tokens") +
                                      usage_count(usage, "cache_creation_input_tokens") +
                                      usage_count(usage, "cache_read_input_tokens");
+        model->usage.cached_tokens += usage_count(usage, "cache_read_input_tokens") +
+                                      usage_count(usage, "cached_input_tokens");
         model->usage.output_tokens += usage_count(usage, "output_tokens");
         if (json_get_flag(event, "is_error", false))
             failure = text_or(json_get_text(event, "result"), "it reported an error");
@@ -278,18 +288,32 @@ static struct error *judge_ending(const char **unfinished, struct agent_session 
                                   struct model *model)
 {
     struct arena *arena = session->arena;
+    size_t counted = model->usage.input_tokens;
     const char *failure = read_report(model, arena, session->result.output);
-    *unfinished = session->ended                               ? NULL
-                  : session->steps >= session->task->max_steps ? "the model used up its steps"
-                  : session->result.timed_out                  ? "the model used up its time"
-                                                               : "the agent left without an answer";
+    /* A run's budget is in tokens, so a program that reports none must not be free. */
+    if (model->usage.input_tokens == counted)
+        model->usage.input_tokens += model_estimate_tokens(session->request.input.length);
+    if (session->ended)
+        *unfinished = NULL;
+    else if (session->steps >= session->max_steps)
+        *unfinished = "the model used up its steps";
+    else if (session->result.timed_out)
+        *unfinished = "the model used up its time";
+    else
+        *unfinished = "the agent left without an answer";
     /* One that called tools and then ran out of room still works. */
-    bool worked = session->ended || session->steps >= session->task->max_steps ||
+    bool worked = session->ended || session->steps >= session->max_steps ||
                   (session->result.timed_out && session->steps);
     if (worked || (!failure && session->result.status == 0))
         return NULL;
     failure = failure ? text_excerpt(arena, failure, FAILURE_CHARACTERS)
                       : process_failure(arena, &session->result);
+    ARRAY_EACH (name, &model->hidden_variables)
+        if (environment_get(*name) && !text_equal(*name, model->key_variable))
+            return error_new(ERROR_SYSTEM,
+                             "the agent program %s failed: %s; it was not given $%s, which "
+                             "--key-variable %s would let it bill",
+                             model->command.items[0], failure, *name, *name);
     return error_new(ERROR_SYSTEM, "the agent program %s failed: %s", model->command.items[0],
                      failure);
 }
@@ -297,8 +321,11 @@ static struct error *judge_ending(const char **unfinished, struct agent_session 
 struct error *agent_converse(const char **unfinished, struct arena *arena, struct model *model,
                              const struct model_task *task)
 {
-    struct agent_session session = {
-        .arena = arena, .task = task, .listener = -1, .child_arena = arena_new()};
+    struct agent_session session = {.arena = arena,
+                                    .task = task,
+                                    .max_steps = task->max_steps + 3 * task->answers,
+                                    .listener = -1,
+                                    .child_arena = arena_new()};
     struct error *err;
 
     if (!(err = listen_privately(&session)) && !(err = prepare_request(&session, model)) &&

@@ -18,20 +18,23 @@ static json_t *request(const struct model_conversation *conversation)
         json_pack("{so so sO so}", "model", json_text(model->name), "system",
                   json_text(task->system), "messages", conversation->history, "tools", tools);
     json_set_count(body, "max_tokens", model->max_output_tokens);
+    /* The server then caches the whole request, and the next step pays a tenth for it. */
+    if (!model->refuses[FIELD_CACHE_CONTROL])
+        json_object_set_new(body, "cache_control", json_pack("{ss}", "type", "ephemeral"));
     return body;
 }
 
-/* After these, the reply's calls may be partial and must not be run. */
-static const char *unfinished_by(const char *stop_reason)
+static enum trouble trouble_of(const char *stop_reason)
 {
     if (text_equal(stop_reason, "refusal"))
-        return "the model refused";
+        return TROUBLE_REFUSED;
     if (text_equal(stop_reason, "model_context_window_exceeded"))
-        return "the conversation outgrew the model's context";
-    if (text_equal(stop_reason, "max_tokens") ||
-        text_equal(stop_reason, "schema_enforcement_failed"))
-        return "the model's reply was cut short";
-    return NULL;
+        return TROUBLE_CONTEXT_FULL;
+    if (text_equal(stop_reason, "max_tokens"))
+        return TROUBLE_CUT_OFF;
+    if (text_equal(stop_reason, "schema_enforcement_failed"))
+        return TROUBLE_GARBLED;
+    return TROUBLE_NONE;
 }
 
 static bool read_reply(struct model_reply *out, struct model_conversation *conversation,
@@ -58,11 +61,11 @@ static bool read_reply(struct model_reply *out, struct model_conversation *conve
         json_array_append_new(conversation->history, json_pack("{ss so}", "role", "assistant",
                                                                "content", json_deep_copy(content)));
 
-    out->unfinished = unfinished_by(json_get_text(body, "stop_reason"));
+    out->unfinished = trouble_of(json_get_text(body, "stop_reason"));
     out->paused = text_equal(json_get_text(body, "stop_reason"), "pause_turn");
+    out->cached_tokens = usage_count(usage, "cache_read_input_tokens");
     out->input_tokens = usage_count(usage, "input_tokens") +
-                        usage_count(usage, "cache_creation_input_tokens") +
-                        usage_count(usage, "cache_read_input_tokens");
+                        usage_count(usage, "cache_creation_input_tokens") + out->cached_tokens;
     out->output_tokens = usage_count(usage, "output_tokens");
     return true;
 }
@@ -86,7 +89,9 @@ const struct dialect dialect_anthropic = {
     .key_variable = "ANTHROPIC_API_KEY",
     .key_header = "x-api-key: ",
     .extra_header = "anthropic-version: 2026-10-21",
-    .max_output_tokens = 16000,
+    .url_variable = "ANTHROPIC_BASE_URL",
+    .token_variable = "ANTHROPIC_AUTH_TOKEN",
+    .converses = true,
     .request = request,
     .read_reply = read_reply,
     .add_results = add_results,

@@ -9,13 +9,23 @@ struct model_call {
     struct tool_result result;
 };
 
+/* Why there is no sense in going on with a conversation. */
+enum trouble {
+    TROUBLE_NONE,
+    TROUBLE_REFUSED,
+    TROUBLE_GARBLED,
+    TROUBLE_CUT_OFF,
+    TROUBLE_CONTEXT_FULL,
+    TROUBLE_CONTEXT_DROPPED,
+};
+
 struct model_reply {
     struct {
         ARRAY_OF(struct model_call);
     } calls;
-    const char *unfinished; /* why there is no sense in going on, or NULL */
-    bool paused;            /* the model asks to be sent its own words again */
-    size_t input_tokens, output_tokens;
+    enum trouble unfinished;
+    bool paused; /* the model asks to be sent its own words again */
+    size_t input_tokens, cached_tokens, output_tokens;
 };
 
 struct model_conversation {
@@ -23,13 +33,18 @@ struct model_conversation {
     struct model *model;
     const struct model_task *task;
     json_t *history; /* only ever appended to: some models sign what came before */
+    /* For noticing that a server has dropped part of the history. */
+    size_t counted_tokens; /* of the previous request, as the server reported them */
+    size_t added_bytes;    /* of tools' results since then, without white space */
 };
 
 struct dialect {
     const char *provider;
     const char *default_url, *endpoint;
+    const char *url_variable; /* names a gateway, which the usual key is then for */
     const char *key_variable, *key_header, *extra_header;
-    size_t max_output_tokens;
+    const char *token_variable; /* holds a bearer token that may stand in for the key, or NULL */
+    bool converses;             /* false for embeddings, which nobody should wait long for */
     json_t *(*request)(const struct model_conversation *conversation);
     /* Adds the reply to the history. False, adding nothing, if `body` has another shape. */
     bool (*read_reply)(struct model_reply *out, struct model_conversation *conversation,
@@ -54,3 +69,5 @@ size_t usage_count(const json_t *usage, const char *key);
 /* Runs the task's tool, or answers for it if the name is unknown or `arguments` is NULL. */
 struct tool_result task_call(struct arena *arena, const struct model_task *task, const char *name,
                              json_t *arguments);
+/* The bytes of a text that are not white space. */
+size_t visible_bytes(const char *text);

@@ -7,11 +7,18 @@
 #include <string.h>
 #include <time.h>
 
-enum { FIRST_WAIT_MS = 250, LONGEST_WAIT_MS = 120000, DETAIL_CHARACTERS = 300 };
+enum {
+    FIRST_WAIT_MS = 250,
+    FIRST_BUSY_WAIT_MS = 1000,
+    LONGEST_BACKOFF_MS = 60000,
+    LONGEST_WAIT_MS = 120000,
+    DETAIL_CHARACTERS = 300,
+};
 
 struct attempt {
     struct error *failure; /* NULL once there is a reply */
     bool may_retry, timed_out, unreachable;
+    bool busy;       /* overloaded, or over a limit on the rate */
     int64_t wait_ms; /* what the server asked for */
 };
 
@@ -43,11 +50,15 @@ static int64_t wait_asked(const struct http_response *response)
 {
     const char *after = text_or(http_header(response, "retry-after"), "");
     double seconds = 0;
-    if (!text_to_number(&seconds, after)) {
+    if (text_to_number(&seconds, text_or(http_header(response, "retry-after-ms"), ""))) {
+        seconds /= 1000;
+    } else if (!text_to_number(&seconds, after)) {
         time_t moment = (time_t)http_parse_date(after);
         seconds = moment < 0 ? 0 : difftime(moment, time(NULL));
     }
-    return seconds > 1e9 ? INT32_MAX : seconds > 0 ? (int64_t)(seconds * 1000) : 0;
+    if (seconds > 1e6)
+        return INT32_MAX;
+    return seconds > 0 ? (int64_t)(seconds * 1000) : 0;
 }
 
 static bool mentions(const struct http_response *response, const char *words)
@@ -68,32 +79,66 @@ static bool is_passing_trouble(const struct http_response *response)
 }
 
 /* Failures of this one conversation, which say nothing of the next. */
-static const char *conversation_trouble(const struct http_response *response)
+static enum trouble conversation_trouble(const struct http_response *response)
 {
-    const char *too_long[] = {"context_length_exceeded", "context size", "context length",
-                              "context window", "prompt is too long"};
-    if (response->status == 429 || response->status < 400)
-        return NULL;
-    for (size_t i = 0; i < COUNT_OF(too_long); i++)
-        if (mentions(response, too_long[i]))
-            return "the conversation outgrew the model's context";
-    /* llama.cpp and Ollama answer 500 when the model garbles a call. */
-    if (mentions(response, "failed to parse input") || mentions(response, "parse tool call") ||
-        mentions(response, "error parsing tool call"))
-        return "the server could not parse the model's call";
-    return NULL;
+    static const struct {
+        const char *words;
+        enum trouble trouble;
+    } signs[] = {
+        {"context_length_exceeded", TROUBLE_CONTEXT_FULL},
+        {"context size", TROUBLE_CONTEXT_FULL},
+        {"context length", TROUBLE_CONTEXT_FULL},
+        {"context window", TROUBLE_CONTEXT_FULL},
+        {"prompt is too long", TROUBLE_CONTEXT_FULL},
+        {"too large to process", TROUBLE_CONTEXT_FULL},
+        /* llama.cpp and Ollama answer 500 when the model garbles a call. */
+        {"failed to parse input", TROUBLE_GARBLED},
+        {"does not match the expected", TROUBLE_GARBLED},
+        {"expected peg-", TROUBLE_GARBLED},
+        {"parse tool call", TROUBLE_GARBLED},
+        {"parsing tool call", TROUBLE_GARBLED},
+        {"tool call parsing", TROUBLE_GARBLED},
+        {"XML syntax error", TROUBLE_GARBLED},
+        {"expected element type", TROUBLE_GARBLED},
+        {"failed to parse JSON", TROUBLE_GARBLED},
+        {"\"EOF\"", TROUBLE_GARBLED},
+    };
+    int status = response->status;
+
+    if (status < 400 || status == 401 || status == 403 || status == 429)
+        return TROUBLE_NONE;
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (mentions(response, signs[i].words))
+            return signs[i].trouble;
+    return TROUBLE_NONE;
 }
 
-/* Servers of one API disagree on two fields. Whether the next request will differ. */
+/* Notes the optional field that a server complains of. Whether the next request will differ. */
 static bool adapt(struct model *model, const struct http_response *response)
 {
-    bool *refusal = mentions(response, "tool_choice")             ? &model->refuses_tool_choice
-                    : mentions(response, "max_completion_tokens") ? &model->refuses_max_tokens
-                                                                  : NULL;
-    if ((response->status != 400 && response->status != 422) || !refusal || *refusal)
+    static const struct {
+        const char *words;
+        enum optional_field field;
+    } complaints[] = {
+        /* Without a limit, the server takes what is left of its context. */
+        {"tokens' is too large", FIELD_OUTPUT_LIMIT}, {"tokens is too large", FIELD_OUTPUT_LIMIT},
+        {"in the completion", FIELD_OUTPUT_LIMIT},    {"output tokens", FIELD_OUTPUT_LIMIT},
+        {"max_model_len", FIELD_OUTPUT_LIMIT},        {"max_completion_tokens", FIELD_MAX_TOKENS},
+        {"tool_choice", FIELD_TOOL_CHOICE},           {"parallel_tool_calls", FIELD_PARALLEL_CALLS},
+        {"temperature", FIELD_TEMPERATURE},           {"cache_control", FIELD_CACHE_CONTROL},
+        {"encrypted", FIELD_ENCRYPTED_REASONING},
+    };
+
+    if (!model->dialect->converses || (response->status != 400 && response->status != 422))
         return false;
-    *refusal = true;
-    return true;
+    for (size_t i = 0; i < COUNT_OF(complaints); i++) {
+        if (!mentions(response, complaints[i].words))
+            continue;
+        bool is_news = !model->refuses[complaints[i].field];
+        model->refuses[complaints[i].field] = true;
+        return is_news;
+    }
+    return false;
 }
 
 static struct error *status_error(struct arena *arena, const struct model *model,
@@ -129,9 +174,11 @@ static struct error *post(struct http_response *out, const struct model_conversa
     ARRAY_PUSH(scratch, &request.headers, "Content-Type: application/json");
     if (dialect->extra_header)
         ARRAY_PUSH(scratch, &request.headers, dialect->extra_header);
-    if (key)
-        ARRAY_PUSH(scratch, &request.headers,
-                   arena_printf(scratch, "%s%s", dialect->key_header, key));
+    if (key) {
+        bool is_token = text_equal(model->key_variable, dialect->token_variable);
+        const char *header = is_token ? "Authorization: Bearer " : dialect->key_header;
+        ARRAY_PUSH(scratch, &request.headers, arena_printf(scratch, "%s%s", header, key));
+    }
     return http_send(out, scratch, &request);
 }
 
@@ -170,10 +217,12 @@ static struct attempt try_once(struct model_reply *out, struct model_conversatio
     if (response.status / 100 == 2)
         return (struct attempt){.failure = read_body(out, conversation, &response),
                                 .may_retry = true};
-    if ((out->unfinished = conversation_trouble(&response)))
+    out->unfinished = conversation_trouble(&response);
+    if (out->unfinished)
         return (struct attempt){0};
     return (struct attempt){.failure = status_error(scratch, conversation->model, &response),
                             .may_retry = is_passing_trouble(&response),
+                            .busy = response.status == 429 || response.status == 529,
                             .wait_ms = wait_asked(&response)};
 }
 
@@ -192,11 +241,37 @@ static struct error *give_up(struct arena *arena, const struct model *model, str
     return error_new(ERROR_SYSTEM, "%s", message.data);
 }
 
+static int64_t wait_before_retry(const struct attempt *attempt, size_t tries)
+{
+    int64_t wait_ms = attempt->busy ? FIRST_BUSY_WAIT_MS : FIRST_WAIT_MS;
+
+    if (attempt->wait_ms)
+        return attempt->wait_ms;
+    for (size_t i = 1; i < tries && wait_ms < LONGEST_BACKOFF_MS; i++)
+        wait_ms *= attempt->busy ? 2 : 4;
+    return wait_ms < LONGEST_BACKOFF_MS ? wait_ms : LONGEST_BACKOFF_MS;
+}
+
+/* A run's budget is in tokens, so a reply that reports none must not be free. */
+static void count_usage(struct model_reply *reply, const struct model_conversation *conversation)
+{
+    struct model *model = conversation->model;
+
+    if (!reply->input_tokens && model->dialect->converses &&
+        reply->unfinished != TROUBLE_CONTEXT_FULL) {
+        json_t *sent = json_own(conversation->arena, model->dialect->request(conversation));
+        reply->input_tokens = model_estimate_tokens(json_dumpb(sent, NULL, 0, JSON_COMPACT));
+    }
+    model->usage.requests++;
+    model->usage.input_tokens += reply->input_tokens;
+    model->usage.cached_tokens += reply->cached_tokens;
+    model->usage.output_tokens += reply->output_tokens;
+}
+
 struct error *conversation_exchange(struct model_reply *out,
                                     struct model_conversation *conversation)
 {
     struct model *model = conversation->model;
-    int64_t backoff_ms = FIRST_WAIT_MS;
     size_t silences = 0;
 
     for (size_t tries = 1;; tries++) {
@@ -207,15 +282,13 @@ struct error *conversation_exchange(struct model_reply *out,
             break;
         /* A server that hangs or is not there gets one more try at most. */
         silences += attempt.timed_out || attempt.unreachable;
-        if (!attempt.may_retry || tries > model->retries || silences > 1 ||
+        size_t retries = attempt.busy ? model->busy_retries : model->retries;
+        if (!attempt.may_retry || tries > retries || silences > 1 ||
             attempt.wait_ms > LONGEST_WAIT_MS)
             return give_up(conversation->arena, model, attempt, tries);
         error_free(attempt.failure);
-        clock_sleep_ms(attempt.wait_ms ? attempt.wait_ms : backoff_ms);
-        backoff_ms = backoff_ms < LONGEST_WAIT_MS / 4 ? backoff_ms * 4 : backoff_ms;
+        clock_sleep_ms(wait_before_retry(&attempt, tries));
     }
-    model->usage.requests++;
-    model->usage.input_tokens += out->input_tokens;
-    model->usage.output_tokens += out->output_tokens;
+    count_usage(out, conversation);
     return NULL;
 }

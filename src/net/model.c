@@ -3,7 +3,20 @@
 #include "net/dialect.h"
 
 /* A reply may hold any number of calls, and each one costs a probe. */
-enum { CALLS_IN_ONE_REPLY = 8 };
+enum { CALLS_IN_ONE_REPLY = 8, BYTES_IN_A_TOKEN = 4 };
+
+size_t model_estimate_tokens(size_t bytes)
+{
+    return (bytes + BYTES_IN_A_TOKEN - 1) / BYTES_IN_A_TOKEN;
+}
+
+size_t visible_bytes(const char *text)
+{
+    size_t count = 0;
+    for (const char *at = text; *at; at++)
+        count += !is_space(*at);
+    return count;
+}
 
 void conversation_add(struct model_conversation *conversation, const char *role, const char *text)
 {
@@ -50,15 +63,53 @@ struct tool_result task_call(struct arena *arena, const struct model_task *task,
 /* Whether one of the calls ended the conversation. */
 static bool run_calls(struct model_conversation *conversation, struct model_reply *reply)
 {
-    ARRAY_EACH (call, &reply->calls) {
-        call->result =
-            call - reply->calls.items < CALLS_IN_ONE_REPLY
-                ? task_call(conversation->arena, conversation->task, call->name, call->arguments)
-                : complaint("Too many calls at once; this one was not run.");
+    const struct model_task *task = conversation->task;
+    size_t most = CALLS_IN_ONE_REPLY + 2 * task->answers;
+
+    for (size_t i = 0; i < reply->calls.count; i++) {
+        struct model_call *call = &reply->calls.items[i];
+        if (i < most)
+            call->result = task_call(conversation->arena, task, call->name, call->arguments);
+        else
+            call->result = complaint("Too many calls at once; this one was not run.");
         if (call->result.ends)
             return true;
+        conversation->added_bytes += visible_bytes(call->result.text);
     }
     return false;
+}
+
+static const char *describe_trouble(enum trouble trouble)
+{
+    switch (trouble) {
+    case TROUBLE_REFUSED:
+        return "the model refused";
+    case TROUBLE_GARBLED:
+        return "the model's call was malformed, and could not be parsed";
+    case TROUBLE_CUT_OFF:
+        return "the model's reply was cut off at its length limit; raise --max-output-tokens, or "
+               "the server's context";
+    case TROUBLE_CONTEXT_FULL:
+        return "the conversation outgrew the model's context";
+    case TROUBLE_CONTEXT_DROPPED:
+        return "the server silently dropped part of the conversation, so its context is too small "
+               "(for Ollama, raise OLLAMA_CONTEXT_LENGTH)";
+    default:
+        return NULL;
+    }
+}
+
+/* Why a troubled reply leaves the conversation unfinished, or NULL if its whole calls end it. */
+static const char *salvage(struct model_conversation *conversation, struct model_reply *reply)
+{
+    if (reply->unfinished == TROUBLE_CUT_OFF && reply->calls.count) {
+        reply->calls.count--;
+        if (run_calls(conversation, reply))
+            return NULL;
+    }
+    if (reply->unfinished >= TROUBLE_CUT_OFF)
+        conversation->model->usage.overflows++;
+    return describe_trouble(reply->unfinished);
 }
 
 static const char *limit_reached(const struct model_task *task, size_t steps, size_t tokens)
@@ -79,7 +130,7 @@ struct error *model_converse(const char **unfinished, struct arena *arena, struc
     if (!dialect)
         return agent_converse(unfinished, arena, model, task);
 
-    struct model_conversation conversation = {arena, model, task, json_new_array(arena)};
+    struct model_conversation conversation = {arena, model, task, .history = json_new_array(arena)};
     const char *reminder = task->reminder;
     size_t tokens = 0;
     conversation_add(&conversation, "user", task->prompt);
@@ -89,7 +140,11 @@ struct error *model_converse(const char **unfinished, struct arena *arena, struc
         if (err)
             return err;
         tokens += reply.input_tokens + reply.output_tokens;
-        if ((*unfinished = reply.unfinished) || run_calls(&conversation, &reply))
+        if (reply.unfinished) {
+            *unfinished = salvage(&conversation, &reply);
+            break;
+        }
+        if (run_calls(&conversation, &reply))
             break;
         if (reply.calls.count) {
             dialect->add_results(&conversation, &reply);

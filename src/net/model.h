@@ -5,6 +5,22 @@
 
 struct model_usage {
     size_t requests, input_tokens, output_tokens;
+    size_t cached_tokens; /* the part of `input_tokens` that the server read from its cache */
+    /* Conversations that ended because a reply was cut off or the context was full. That is the
+     * fault of a limit, and says nothing of the model or of what it was asked. */
+    size_t overflows;
+};
+
+/* Fields of a request that some servers of an API refuse. */
+enum optional_field {
+    FIELD_TOOL_CHOICE,
+    FIELD_PARALLEL_CALLS,
+    FIELD_TEMPERATURE,
+    FIELD_CACHE_CONTROL,
+    FIELD_ENCRYPTED_REASONING,
+    FIELD_MAX_TOKENS,   /* under that name; the other is max_completion_tokens */
+    FIELD_OUTPUT_LIMIT, /* under any name */
+    OPTIONAL_FIELDS,
 };
 
 struct model {
@@ -14,10 +30,13 @@ struct model {
     const char *url;               /* of the endpoint itself */
     const char *key_variable;      /* the key is read for each request, and kept nowhere */
     struct strings command;
-    int64_t timeout_ms; /* for one request */
-    size_t retries, max_output_tokens;
-    bool refuses_tool_choice, refuses_max_tokens; /* learned from the server's complaints */
-    struct model_usage usage;                     /* of every conversation so far */
+    struct strings hidden_variables; /* keys that the agent program must not see */
+    int64_t timeout_ms;              /* for one request */
+    size_t retries;
+    size_t busy_retries; /* for a server that says it is overloaded */
+    size_t max_output_tokens;
+    bool refuses[OPTIONAL_FIELDS]; /* learned from the server's complaints */
+    struct model_usage usage;      /* of every conversation so far */
 };
 
 /* Both objects may hold provider, model, url, key_variable, command, timeout (seconds, or "5m"),
@@ -33,6 +52,9 @@ struct error *model_parse_time(int64_t *milliseconds, const char *text);
 /* For people and for records: "openai/qwen3". */
 char *model_label(struct arena *arena, const struct model *model);
 
+/* A rough count, for estimates and for servers that report none. */
+size_t model_estimate_tokens(size_t bytes);
+
 struct tool_result {
     const char *text;
     bool is_error;
@@ -47,12 +69,14 @@ struct model_task {
     void *context;
     const char *reminder; /* said once to a model that calls no tool; NULL gives up at once */
     size_t max_steps;     /* replies of the model */
+    size_t answers;       /* calls that it takes to finish, if that is more than one */
     size_t max_tokens;    /* 0 for no limit */
     int64_t deadline_ms;  /* by clock_elapsed_ms; 0 for none */
 };
 
 /* Runs a fresh conversation. `unfinished` is NULL if a tool ended it, and else says why it stopped:
- * a limit, a refusal, or no call. An error means that the model cannot be used at all for now. */
+ * a limit, a refusal, or no call. Of a reply that is cut off, the calls before the last are still
+ * run. An error means that the model cannot be used at all for now. */
 struct error *model_converse(const char **unfinished, struct arena *arena, struct model *model,
                              const struct model_task *task);
 

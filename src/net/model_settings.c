@@ -8,7 +8,13 @@
 
 #include <string.h>
 
-enum { DEFAULT_TIMEOUT = 120, AGENT_TIMEOUT = 600, DEFAULT_RETRIES = 3 };
+enum {
+    REPLY_TIMEOUT = 600, /* seconds, as in the makers' own clients */
+    EMBEDDING_TIMEOUT = 120,
+    DEFAULT_RETRIES = 3,
+    BUSY_RETRIES = 9,         /* which take four minutes */
+    MAX_OUTPUT_TOKENS = 16000 /* reasoning counts towards it */
+};
 
 static const struct dialect *dialect_find(const char *provider)
 {
@@ -77,12 +83,17 @@ struct error *model_parse_time(int64_t *milliseconds, const char *text)
 static struct error *read_limits(struct model *model, struct arena *arena, const json_t *settings)
 {
     const char *timeout = json_as_text(arena, json_object_get(settings, "timeout"));
+    bool converses = !model->dialect || model->dialect->converses;
     struct error *err;
-    model->timeout_ms = (model->dialect ? DEFAULT_TIMEOUT : AGENT_TIMEOUT) * 1000;
+
+    model->timeout_ms = (int64_t)(converses ? REPLY_TIMEOUT : EMBEDDING_TIMEOUT) * 1000;
     model->retries = DEFAULT_RETRIES;
+    model->busy_retries = converses ? BUSY_RETRIES : DEFAULT_RETRIES;
+    model->max_output_tokens = MAX_OUTPUT_TOKENS;
     if (timeout && (err = model_parse_time(&model->timeout_ms, timeout)))
         return error_context(err, "timeout");
-    if ((err = read_count(&model->retries, arena, settings, "retries")))
+    if ((err = read_count(&model->retries, arena, settings, "retries")) ||
+        (err = read_count(&model->busy_retries, arena, settings, "retries")))
         return err;
     return read_count(&model->max_output_tokens, arena, settings, "max_output_tokens");
 }
@@ -110,25 +121,64 @@ static bool is_variable_name(const char *name)
     return *name && strlen(name) <= 48;
 }
 
-/* The maker's usual variable goes to the maker and to this machine, and to no one else unasked. */
+/* The gateway that the environment names for this API, or NULL. */
+static const char *gateway_url(const struct dialect *dialect)
+{
+    return dialect->url_variable ? environment_get(dialect->url_variable) : NULL;
+}
+
+static bool is_same_server(const struct http_address *a, const struct http_address *b)
+{
+    return text_equal(a->scheme, b->scheme) && text_equal(a->host, b->host) && a->port == b->port;
+}
+
+static const char *usual_key_variable(const struct dialect *dialect)
+{
+    if (!environment_get(dialect->key_variable) && dialect->token_variable &&
+        environment_get(dialect->token_variable))
+        return dialect->token_variable;
+    return dialect->key_variable;
+}
+
+static struct error *require_key(const struct model *model, const struct http_address *address)
+{
+    if (environment_get(model->key_variable))
+        return NULL;
+    return error_new(ERROR_INPUT, "$%s is not set; it must hold the key for %s",
+                     model->key_variable, address->host);
+}
+
+/* The usual variable holds the key of the gateway, if the environment names one, and then goes
+ * nowhere else. Otherwise it is the maker's, and also goes to a proxy on this machine. */
 static struct error *choose_key(struct model *model, struct arena *arena,
                                 const struct dialect *dialect, const char *named)
 {
-    struct http_address address, maker;
+    struct http_address address, maker, gateway;
     struct error *err;
+
+    if (gateway_url(dialect) && (err = http_parse_address(&gateway, arena, gateway_url(dialect))))
+        return error_context(err, "$%s", dialect->url_variable);
     if ((err = http_parse_address(&address, arena, model->url)) ||
         (err = http_parse_address(&maker, arena, dialect->default_url)))
         return err;
-    if (named && !is_variable_name(named))
-        return error_new(ERROR_INPUT, "key_variable is the name of a variable, never the key");
+    if (named) {
+        if (!is_variable_name(named))
+            return error_new(ERROR_INPUT, "key_variable is the name of a variable, never the key");
+        model->key_variable = named;
+        return require_key(model, &address);
+    }
 
-    bool is_maker = text_equal(address.host, maker.host);
-    if (named || is_maker || http_is_loopback(address.host))
-        model->key_variable = text_or(named, dialect->key_variable);
-    if ((named || is_maker) && !environment_get(model->key_variable))
-        return error_new(ERROR_INPUT, "$%s is not set; it must hold the key for %s",
-                         model->key_variable, address.host);
-    return NULL;
+    bool is_maker = is_same_server(&address, &maker);
+    if (gateway_url(dialect) && !is_same_server(&address, &gateway)) {
+        if (!is_maker)
+            return NULL;
+        return error_new(ERROR_INPUT,
+                         "$%s is for %s, which $%s names; give the key for %s with --key-variable",
+                         dialect->key_variable, gateway.host, dialect->url_variable, address.host);
+    }
+    if (gateway_url(dialect) || is_maker || http_is_loopback(address.host))
+        model->key_variable = usual_key_variable(dialect);
+    return is_maker ? require_key(model, &address) : NULL;
 }
 
 static struct model *new_model(struct arena *arena, const char *provider, const json_t *settings)
@@ -147,10 +197,16 @@ struct error *model_configure_as(struct model **out, struct arena *arena,
         return error_new(ERROR_INPUT, "the provider %s needs a model: name it with --model",
                          model->provider);
     model->dialect = dialect;
-    model->max_output_tokens = dialect->max_output_tokens;
-    model->url =
-        endpoint_url(arena, dialect, text_or(json_get_text(settings, "url"), dialect->default_url));
-    struct error *err = choose_key(model, arena, dialect, json_get_text(settings, "key_variable"));
+
+    /* A key that the settings name without an address is the maker's, unless it is the usual one.
+     */
+    const char *named = json_get_text(settings, "key_variable");
+    const char *url = json_get_text(settings, "url");
+    if (!url && (!named || text_equal(named, usual_key_variable(dialect))))
+        url = gateway_url(dialect);
+    model->url = endpoint_url(arena, dialect, text_or(url, dialect->default_url));
+
+    struct error *err = choose_key(model, arena, dialect, named);
     return err ? err : read_limits(model, arena, settings);
 }
 
@@ -165,6 +221,7 @@ struct error *model_configure(struct model **out, struct arena *arena, const jso
         return model_configure_as(out, arena, dialect_find(provider), merged);
     if (text_equal(provider, "command")) {
         *out = new_model(arena, provider, merged);
+        (*out)->key_variable = json_get_text(merged, "key_variable");
         struct error *err = agent_configure(*out, arena, json_object_get(merged, "command"));
         return err ? err : read_limits(*out, arena, merged);
     }

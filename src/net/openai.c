@@ -1,6 +1,17 @@
 /* Chat completions, as OpenAI, llama.cpp, Ollama and vLLM serve them. */
 #include "net/dialect.h"
 
+/* Ollama samples at 1.0 unless told otherwise. At 0, reasoning models tend to repeat themselves. */
+static const double TEMPERATURE = 0.2;
+
+enum {
+    /* No tokenizer packs more bytes than this into its average token. */
+    MOST_BYTES_IN_A_TOKEN = 8,
+    /* A server that counts fewer tokens than instructions and tools take is not counting. */
+    FEWEST_CREDIBLE_TOKENS = 512,
+    SMALLEST_CONTEXT = 2000,
+};
+
 static json_t *request(const struct model_conversation *conversation)
 {
     const struct model *model = conversation->model;
@@ -14,11 +25,17 @@ static json_t *request(const struct model_conversation *conversation)
                                                json_array_get(task->tools, i)));
     json_t *body = json_pack("{so so so}", "model", json_text(model->name), "messages", messages,
                              "tools", tools);
-    json_set_count(body, model->refuses_max_tokens ? "max_completion_tokens" : "max_tokens",
-                   model->max_output_tokens);
+    if (!model->refuses[FIELD_OUTPUT_LIMIT])
+        json_set_count(body,
+                       model->refuses[FIELD_MAX_TOKENS] ? "max_completion_tokens" : "max_tokens",
+                       model->max_output_tokens);
     /* llama.cpp then holds the model to the tools' grammar, which small models need. */
-    if (!model->refuses_tool_choice)
+    if (!model->refuses[FIELD_TOOL_CHOICE])
         json_set_text(body, "tool_choice", "required");
+    if (task->answers > 1 && !model->refuses[FIELD_PARALLEL_CALLS])
+        json_set_flag(body, "parallel_tool_calls", true);
+    if (!model->refuses[FIELD_TEMPERATURE])
+        json_object_set_new(body, "temperature", json_real(TEMPERATURE));
     return body;
 }
 
@@ -45,6 +62,23 @@ static struct model_call read_call(struct model_conversation *conversation, json
     return read;
 }
 
+/* When its context is full, Ollama leaves out the oldest messages, and with them the question. It
+ * reports no error, but its count of the prompt's tokens is then too low for what was sent. */
+static bool dropped_context(const struct model_conversation *conversation, size_t counted)
+{
+    const struct model_task *task = conversation->task;
+    size_t earlier = conversation->counted_tokens;
+
+    if (counted < FEWEST_CREDIBLE_TOKENS || counted == earlier)
+        return false;
+    if (earlier)
+        return counted < earlier + conversation->added_bytes / MOST_BYTES_IN_A_TOKEN;
+
+    size_t sent = visible_bytes(task->system) + visible_bytes(task->prompt) +
+                  visible_bytes(json_format(conversation->arena, task->tools));
+    return counted >= SMALLEST_CONTEXT && counted < sent / MOST_BYTES_IN_A_TOKEN;
+}
+
 static bool read_reply(struct model_reply *out, struct model_conversation *conversation,
                        json_t *body)
 {
@@ -64,10 +98,18 @@ static bool read_reply(struct model_reply *out, struct model_conversation *conve
     else
         conversation_add(conversation, "assistant", text_or(json_get_text(message, "content"), ""));
 
-    if (text_equal(json_get_text(choice, "finish_reason"), "content_filter"))
-        out->unfinished = "the model refused";
     out->input_tokens = usage_count(usage, "prompt_tokens");
+    out->cached_tokens =
+        usage_count(json_object_get(usage, "prompt_tokens_details"), "cached_tokens");
     out->output_tokens = usage_count(usage, "completion_tokens");
+    if (dropped_context(conversation, out->input_tokens))
+        out->unfinished = TROUBLE_CONTEXT_DROPPED;
+    else if (text_equal(json_get_text(choice, "finish_reason"), "length"))
+        out->unfinished = TROUBLE_CUT_OFF;
+    else if (text_equal(json_get_text(choice, "finish_reason"), "content_filter"))
+        out->unfinished = TROUBLE_REFUSED;
+    conversation->counted_tokens = out->input_tokens;
+    conversation->added_bytes = 0;
     return true;
 }
 
@@ -85,7 +127,8 @@ const struct dialect dialect_openai = {
     .endpoint = "/chat/completions",
     .key_variable = "OPENAI_API_KEY",
     .key_header = "Authorization: Bearer ",
-    .max_output_tokens = 4096, /* vLLM refuses a request that could outgrow its context */
+    .url_variable = "OPENAI_BASE_URL",
+    .converses = true,
     .request = request,
     .read_reply = read_reply,
     .add_results = add_results,

@@ -12,12 +12,14 @@ static json_t *request(const struct model_conversation *conversation)
         /* Strict is the default here, and would make every optional argument required. */
         json_set_flag(json_array_get(tools, i), "strict", false);
     }
-    json_t *body =
-        json_pack("{so so sO so sb s[s]}", "model", json_text(model->name), "instructions",
-                  json_text(task->system), "input", conversation->history, "tools", tools, "store",
-                  false, "include", "reasoning.encrypted_content");
-    json_set_count(body, "max_output_tokens", model->max_output_tokens);
-    if (!model->refuses_tool_choice)
+    json_t *body = json_pack("{so so sO so sb}", "model", json_text(model->name), "instructions",
+                             json_text(task->system), "input", conversation->history, "tools",
+                             tools, "store", false);
+    if (!model->refuses[FIELD_ENCRYPTED_REASONING])
+        json_object_set_new(body, "include", json_pack("[s]", "reasoning.encrypted_content"));
+    if (!model->refuses[FIELD_OUTPUT_LIMIT])
+        json_set_count(body, "max_output_tokens", model->max_output_tokens);
+    if (!model->refuses[FIELD_TOOL_CHOICE])
         json_set_text(body, "tool_choice", "required");
     return body;
 }
@@ -44,8 +46,12 @@ static bool read_reply(struct model_reply *out, struct model_conversation *conve
     /* Reasoning items go back unchanged, each with the item that follows it. */
     json_array_extend(conversation->history, output);
 
-    if (text_equal(json_get_text(body, "status"), "incomplete"))
-        out->unfinished = "the model's reply was cut short";
+    if (text_equal(json_get_text(body, "status"), "incomplete")) {
+        const char *reason = json_get_text(json_object_get(body, "incomplete_details"), "reason");
+        out->unfinished = text_equal(reason, "content_filter") ? TROUBLE_REFUSED : TROUBLE_CUT_OFF;
+    }
+    out->cached_tokens =
+        usage_count(json_object_get(usage, "input_tokens_details"), "cached_tokens");
     out->input_tokens = usage_count(usage, "input_tokens");
     out->output_tokens = usage_count(usage, "output_tokens");
     return true;
@@ -65,7 +71,8 @@ const struct dialect dialect_openai_responses = {
     .endpoint = "/responses",
     .key_variable = "OPENAI_API_KEY",
     .key_header = "Authorization: Bearer ",
-    .max_output_tokens = 16000,
+    .url_variable = "OPENAI_BASE_URL",
+    .converses = true,
     .request = request,
     .read_reply = read_reply,
     .add_results = add_results,

@@ -171,3 +171,82 @@ def test_a_preset_points_its_program_at_the_relay(flagged, make_folder, preset, 
     arguments = record.read_text()
     assert '["trial","relay","/' in arguments
     assert "{m" not in arguments and "--model" not in arguments
+
+
+@pytest.mark.parametrize("named", [False, True])
+@pytest.mark.parametrize(
+    "preset, program, variable",
+    [("claude-code", "claude", "ANTHROPIC_API_KEY"), ("codex", "codex", "CODEX_API_KEY")],
+)
+def test_a_preset_bills_no_key_unasked(flagged, make_folder, preset, program, variable, named):
+    programs = make_folder("programs")
+    record = programs.path / "key"
+    programs.write(program, f"#!/bin/sh\nprintf %s \"${variable}\" >'{record}'\n").chmod(0o755)
+    flags = ["flag.md", "--command", preset, "--trust-model"]
+    flags += ["--key-variable", variable] if named else []
+    flagged.run("falsify", *flags, env={"PATH": str(programs.path), variable: KEY})
+    assert record.read_text() == (KEY if named else "")
+
+
+@pytest.mark.parametrize(
+    "provider, variable, header",
+    [
+        ("anthropic", "ANTHROPIC_API_KEY", "x-api-key"),
+        ("anthropic", "ANTHROPIC_AUTH_TOKEN", "authorization"),
+        ("openai", "OPENAI_API_KEY", "authorization"),
+        ("openai-responses", "OPENAI_API_KEY", "authorization"),
+    ],
+)
+def test_a_gateways_key_goes_to_the_gateway_alone(vault, provider, variable, header):
+    with ModelServer(steps(SET_ASIDE)) as gateway, ModelServer(steps(SET_ASIDE)) as other:
+        env = {variable.split("_")[0] + "_BASE_URL": gateway.url, variable: KEY}
+        flags = ["--provider", provider, "--model", "m", "--trust-model"]
+        vault.run("falsify", "a.md", *flags, env=env)
+        falsify(vault, other, "b.md", provider=provider, env=env)
+    assert KEY in gateway.requests[0].headers[header]
+    assert KEY not in str(other.requests[0].headers)
+
+
+def test_an_overloaded_server_is_waited_for(vault):
+    busy = Fault(529, "", {"retry-after-ms": "5", "Retry-After": "3600"})
+    with ModelServer(in_turn(*[busy] * 8, SET_ASIDE)) as server:
+        assert "1 set aside" in falsify(vault, server, "a.md", provider="anthropic").stdout
+
+
+@pytest.mark.parametrize(
+    "provider, field, complaint",
+    [
+        ("anthropic", "cache_control", "cache_control: Extra inputs are not permitted"),
+        ("openai", "temperature", "Unsupported value: 'temperature'"),
+        ("openai-responses", "include", "Encrypted content is not supported with this model."),
+        (
+            "openai",
+            "max_tokens",
+            "'max_tokens' or 'max_completion_tokens' is too large: 16000. "
+            "This model's maximum context length is 8192 tokens",
+        ),
+    ],
+)
+def test_an_optional_field_is_sent_until_it_is_refused(vault, provider, field, complaint):
+    def script(conversation):
+        assert "max_completion_tokens" not in conversation.body
+        return Fault(400, complaint) if field in conversation.body else SET_ASIDE
+
+    with ModelServer(script) as server:
+        assert "2 set aside" in falsify(vault, server, provider=provider).stdout
+    assert [field in request.body for request in server.requests] == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "The model produced output that does not match the expected peg-native format",
+        "XML syntax error on line 8: element <function> closed by </parameter>",
+        "EOF",
+    ],
+)
+def test_a_call_that_the_server_cannot_parse_ends_only_that_trial(vault, said):
+    garbled = Fault(500, json.dumps({"error": {"message": said}}))
+    with ModelServer(in_turn(garbled, SET_ASIDE)) as server:
+        output = falsify(vault, server).stdout
+    assert "1 set aside, 1 unsettled" in output and "malformed" in output
