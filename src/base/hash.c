@@ -1,7 +1,17 @@
 #include "base/hash.h"
 
 #include <nettle/sha2.h>
+#include <nettle/version.h>
 #include <string.h>
+
+void hash_sha256_finish(uint8_t out[HASH_BYTES], struct sha256_ctx *state)
+{
+#if NETTLE_VERSION_MAJOR >= 4
+    sha256_digest(state, out);
+#else
+    sha256_digest(state, HASH_BYTES, out);
+#endif
+}
 
 void hash_sha256(uint8_t out[HASH_BYTES], struct span bytes)
 {
@@ -10,7 +20,7 @@ void hash_sha256(uint8_t out[HASH_BYTES], struct span bytes)
     sha256_init(&state);
     if (bytes.length)
         sha256_update(&state, bytes.length, (const uint8_t *)bytes.data);
-    sha256_digest(&state, HASH_BYTES, out);
+    hash_sha256_finish(out, &state);
 }
 
 char *hash_format(struct arena *arena, const uint8_t digest[HASH_BYTES], size_t digits)

@@ -6,6 +6,10 @@
 
 enum { HASH_BYTES = 32, HASH_DIGITS = 64 };
 
+struct sha256_ctx;
+
+/* Ends a hash that was fed through Nettle, whose own call for this differs between versions. */
+void hash_sha256_finish(uint8_t out[HASH_BYTES], struct sha256_ctx *state);
 void hash_sha256(uint8_t out[HASH_BYTES], struct span bytes);
 char *hash_format(struct arena *arena, const uint8_t digest[HASH_BYTES], size_t digits);
 /* The first `digits` hexadecimal digits of the SHA-256. For anything that is stored in a vault. */

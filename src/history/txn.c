@@ -29,7 +29,7 @@ struct txn {
     } writes;
     struct map by_path;
     struct strings adopted;
-    bool dry_run;
+    bool dry_run, allows_secrets;
 };
 
 static const char *in_work_tree(const struct txn *txn, const char *path)
@@ -235,6 +235,11 @@ struct error *txn_write(struct txn *txn, const char *path, struct span before, s
 void txn_fold_hand_edits(struct txn *txn)
 {
     txn->plan.folds_hand_edits = true;
+}
+
+void txn_allow_secrets(struct txn *txn)
+{
+    txn->allows_secrets = true;
 }
 
 void txn_adopt(struct txn *txn, const char *path)

@@ -36,6 +36,10 @@ void txn_adopt(struct txn *txn, const char *path);
  * files held before. */
 void txn_fold_hand_edits(struct txn *txn);
 
+/* The user has asked for what this change writes to be committed, even if it looks like a secret.
+ */
+void txn_allow_secrets(struct txn *txn);
+
 /* All or nothing, and durable on return. `hand_subject` heads the commit of hand edits. */
 struct error *txn_commit(struct txn_result *out, struct txn *txn, const char *message,
                          const char *hand_subject);

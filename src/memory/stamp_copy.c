@@ -1,0 +1,103 @@
+#include "memory/stamp_copy.h"
+
+#include "base/clock.h"
+#include "belief/model.h"
+#include "note/stamp.h"
+
+json_t *stamp_copy_fields(struct arena *arena, const json_t *stamp, const json_t *changes,
+                          const json_t *more)
+{
+    static const char *const said_anyway[] = {
+        "id", "words", "verified", "verified_date", "evidence", "stale_since", "disputed_since"};
+    json_t *fields = json_new_object(arena), *keys = json_new_object(arena);
+
+    json_object_update(keys, (json_t *)stamp);
+    stamp_merge(keys, changes);
+    for (size_t i = 0; i < COUNT_OF(said_anyway); i++)
+        json_object_del(keys, said_anyway[i]);
+    json_object_update(fields, (json_t *)more);
+    json_object_set_new(fields, "keys", json_deep_copy(keys));
+    return fields;
+}
+
+static enum verified strength_of(const struct entry *entry)
+{
+    enum verified verified = VERIFIED_CLAIMED;
+
+    verified_parse(&verified, text_or(json_get_text(entry->json, "verified"), ""));
+    return verified;
+}
+
+static bool is_support_for(const struct entry *entry, const char *text_hash)
+{
+    return !entry->withdrawn && entry_supports(entry) && text_equal(entry->text_hash, text_hash);
+}
+
+static bool stamp_repeats(const json_t *stamp, const struct entry *entry)
+{
+    const char *evidence = json_get_text(entry->json, "evidence");
+
+    return text_equal(json_get_text(stamp, "verified"), json_get_text(entry->json, "verified")) &&
+           clock_parse_day(json_get_text(stamp, "verified_date")) == entry->day &&
+           text_equal(json_get_text(stamp, "evidence"), evidence);
+}
+
+/* Whether recording `later` would have rewritten a stamp that repeated `earlier`. */
+static bool replaces(const struct entry *later, const struct entry *earlier)
+{
+    if (strength_of(later) != strength_of(earlier))
+        return strength_of(later) > strength_of(earlier) &&
+               (later->witnessed || json_object_get(later->json, "keys"));
+    return later->day >= earlier->day && json_object_get(later->json, "keys") &&
+           (json_object_get(later->json, "evidence") ||
+            !json_object_get(earlier->json, "evidence"));
+}
+
+/* The last entry that the stamp repeats, or NULL if a person has written something else. */
+static const struct entry *entry_behind(const json_t *stamp, const struct ledger *ledger,
+                                        const char *text_hash)
+{
+    const struct entry *found = NULL;
+
+    ARRAY_EACH (entry, ledger)
+        if (is_support_for(entry, text_hash) && stamp_repeats(stamp, entry))
+            found = entry;
+    return found;
+}
+
+json_t *stamp_copy_restore(struct arena *arena, json_t *written, const struct ledger *ledger,
+                           const char *text_hash)
+{
+    if (!ledger_latest_with(ledger, "keys", text_hash) || stamp_is_tombstone(written))
+        return written;
+
+    const struct entry *first = written ? entry_behind(written, ledger, text_hash) : NULL;
+    const struct entry *current = first;
+    const json_t *keys = NULL;
+
+    if (written && (!first || !text_equal(json_get_text(written, "words"), text_hash)))
+        return written;
+    ARRAY_EACH (entry, ledger) {
+        if (!is_support_for(entry, text_hash) || (first && entry <= first))
+            continue;
+        if (!current || replaces(entry, current))
+            current = entry;
+        if (json_object_get(entry->json, "keys"))
+            keys = json_object_get(entry->json, "keys");
+    }
+    if (!current || current == first)
+        return written;
+
+    json_t *stamp = json_new_object(arena);
+
+    json_object_update(stamp, written);
+    json_set_text(stamp, "id", json_get_text(current->json, "memory"));
+    json_set_text(stamp, "verified", verified_name(strength_of(current)));
+    json_set_text(stamp, "verified_date", clock_format_day(arena, current->day));
+    json_object_del(stamp, "evidence");
+    json_object_del(stamp, "stale_since");
+    json_set_present(stamp, "evidence", json_get_text(current->json, "evidence"));
+    json_set_text(stamp, "words", text_hash);
+    json_object_update(stamp, (json_t *)keys);
+    return stamp;
+}
