@@ -18,7 +18,7 @@ static bool still_stands(struct trial *trial, const struct citation *citation)
     if (!reads_files(cited))
         return true;
     probe_run(&again, trial->arena, trial->prober, cited->tool,
-              json_array_get(trial->arguments, citation->observation - 1));
+              trial_cited_arguments(trial, citation));
     return !error_failed(observation_cite(&sighting, trial->arena, &again, citation->quote));
 }
 
@@ -29,7 +29,7 @@ const char *gate_citations_fault(struct trial *trial, struct verdict *verdict)
         return "This outcome needs a citation: an observation's number and an exact quote from it.";
     ARRAY_EACH (citation, &verdict->citations) {
         struct sighting sighting;
-        if (citation->observation > trial->observations.count)
+        if (!trial_cited(trial, citation))
             return arena_printf(arena, "There is no observation %zu. Probe first, then cite.",
                                 citation->observation);
         const struct observation *observation = trial_cited(trial, citation);
