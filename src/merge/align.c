@@ -53,19 +53,19 @@ static unsigned are_equal(size_t old, size_t new, const void *context)
     return text_equal(lists->old->items[old], lists->new->items[new]);
 }
 
-struct anchor {
+struct aligned_line {
     size_t old, new, in_old, in_new;
-    const struct anchor *previous;
+    const struct aligned_line *previous;
 };
 
 /* The last of the longest rising chain of items that stand once in each list, or NULL. */
-static const struct anchor *find_anchors(struct arena *arena, const struct lists *lists,
-                                         struct stretch stretch)
+static const struct aligned_line *find_anchors(struct arena *arena, const struct lists *lists,
+                                               struct stretch stretch)
 {
-    const struct anchor **ends =
-        arena_array(arena, stretch.old_end - stretch.old_start, sizeof(const struct anchor *));
+    const struct aligned_line **ends = arena_array(arena, stretch.old_end - stretch.old_start,
+                                                   sizeof(const struct aligned_line *));
     struct map seen = {0};
-    struct anchor *anchor;
+    struct aligned_line *anchor;
     size_t longest = 0;
 
     for (size_t i = stretch.old_start; i < stretch.old_end; i++) {
@@ -114,7 +114,8 @@ static void align_stretch(const struct lists *lists, struct stretch rest, int de
         return;
 
     struct arena *scratch = arena_new();
-    const struct anchor *anchor = depth < MOST_DEPTH ? find_anchors(scratch, lists, rest) : NULL;
+    const struct aligned_line *anchor =
+        depth < MOST_DEPTH ? find_anchors(scratch, lists, rest) : NULL;
     bool anchored = anchor != NULL;
 
     for (; anchor; anchor = anchor->previous) {
