@@ -18,6 +18,10 @@ SECCOMP := $(if $(PORTABLE),,$(shell $(PKG_CONFIG) --exists libseccomp && echo l
 FULL_PACKAGES := $(LIGHT_PACKAGES) libgit2 zlib libcurl libcrypto $(SECCOMP)
 
 ifneq ($(filter-out clean dist format lint man test uninstall,$(or $(MAKECMDGOALS),all)),)
+ifeq ($(shell $(PKG_CONFIG) --exists 'libgit2 < 1.5' && echo old),old)
+$(error doxa needs libgit2 1.5 or later, and this system has $(shell $(PKG_CONFIG) --modversion libgit2). \
+	Build a newer one, and name its lib/pkgconfig in PKG_CONFIG_PATH)
+endif
 ifeq ($(shell $(PKG_CONFIG) --print-errors --exists $(FULL_PACKAGES) 'libgit2 >= 1.5' && echo yes),)
 $(error A library is missing or too old. On Debian or Ubuntu, run: scripts/packages build)
 endif
