@@ -31,6 +31,9 @@ struct audit_action {
     const struct memory *memory;
     const char *root;
     const struct audit_finding *dead; /* NULL lifts an earlier dispute */
+    const char *reason;               /* why it is false; NULL if `dead` is */
+    const struct memory *replacement; /* the corrected claim; else NULL */
+    const char *commit, *diff;        /* as in a receipt; disputes share one, which the first has */
 };
 
 struct audit_actions {
@@ -43,6 +46,13 @@ struct error *audit_plan(struct audit_actions *out, struct arena *arena, struct 
 /* `done` is false if the claim has changed since, or may not be written. */
 struct error *record_audit(bool *done, struct change *change, const struct audit_action *action);
 
-/* All of the above, as one commit. `done` gets the actions that were taken. */
-struct error *change_audit(struct receipt *out, struct audit_actions *done, struct arena *arena,
-                           struct vault *vault, const struct roots *roots, bool dry_run);
+struct audit_orders {
+    const struct roots *roots;
+    const char *verb; /* names the command in its commits */
+    bool corrects;    /* applies the corrections that are certain */
+    bool dry_run;
+};
+
+/* All of the above. `done` gets the actions that were taken. */
+struct error *change_audit(struct audit_actions *done, struct arena *arena, struct vault *vault,
+                           const struct audit_orders *orders);

@@ -70,7 +70,7 @@ static bool plan_for(struct audit_action *out, const struct planner *planner,
 
     *out = (struct audit_action){
         memory, map_get(&planner->report->roots, memory->path),
-        map_get(&planner->dead, place_key(planner->arena, memory->path, memory->line))};
+        .dead = map_get(&planner->dead, place_key(planner->arena, memory->path, memory->line))};
     if (!out->root || memory->dead || !text_equal(memory->holder, HOLDER_SELF) ||
         !roots_on_host(planner->roots, json_get_text(memory->scope, "host")))
         return false;
@@ -174,21 +174,28 @@ static struct error *record_planned(struct change *change, void *context)
     return NULL;
 }
 
-struct error *change_audit(struct receipt *out, struct audit_actions *done, struct arena *arena,
-                           struct vault *vault, const struct roots *roots, bool dry_run)
+struct error *change_audit(struct audit_actions *done, struct arena *arena, struct vault *vault,
+                           const struct audit_orders *orders)
 {
     struct audit_request request = {.done = done};
     struct audit_report report;
+    struct receipt receipt;
     struct error *err;
 
-    *out = (struct receipt){0};
     *done = (struct audit_actions){0};
-    if ((err = index_fresh(vault)) || (err = audit_vault(&report, arena, vault, roots)) ||
-        (err = audit_plan(&request.planned, arena, vault, roots, &report)) ||
+    if ((err = index_fresh(vault)) || (err = audit_vault(&report, arena, vault, orders->roots)) ||
+        (err = audit_plan(&request.planned, arena, vault, orders->roots, &report)) ||
         !request.planned.count ||
-        (err = change_run(out, arena, vault, "audit", dry_run, record_planned, &request)))
+        (err = change_run(&receipt, arena, vault, orders->verb, orders->dry_run, record_planned,
+                          &request)))
         return err;
-    for (size_t i = 0; i < done->count; i++)
-        done->items[i].memory = out->memories.items[i];
+    for (size_t i = 0; i < done->count; i++) {
+        struct audit_action *action = &done->items[i];
+
+        action->memory = receipt.memories.items[i];
+        action->reason = action->dead ? audit_describe(arena, action->dead) : NULL;
+        action->commit = receipt.commit;
+        action->diff = i ? NULL : receipt.diff;
+    }
     return NULL;
 }

@@ -143,9 +143,9 @@ struct error *session_check(struct session *session)
 struct error *session_audit(struct session *session)
 {
     struct audit_actions done = {0};
-    struct receipt receipt;
-    struct error *err = change_audit(&receipt, &done, session->arena, session->vault,
-                                     &session->run_settings->roots, session->run_settings->dry_run);
+    struct audit_orders orders = {&session->run_settings->roots, "audit",
+                                  .dry_run = session->run_settings->dry_run};
+    struct error *err = change_audit(&done, session->arena, session->vault, &orders);
 
     ARRAY_EACH (action, &done) {
         if (err || !action->dead)
@@ -160,10 +160,9 @@ struct error *session_audit(struct session *session)
                                                audit_describe(session->arena, action->dead),
                                                action->dead->commit)},
             .effect = EFFECT_DISPUTE,
-            .commit = receipt.commit,
-            .diff = receipt.diff};
+            .commit = action->commit,
+            .diff = action->diff};
 
-        receipt.diff = NULL;
         if (target && !target->settled)
             target->preliminary = result;
         else
