@@ -19,7 +19,7 @@ struct burying {
 static const char *link_to(struct arena *arena, const char *from, const char *label,
                            const char *path)
 {
-    return inline_link(arena, text_shorten(arena, label, LABEL_LENGTH),
+    return inline_link(arena, text_shorten(arena, secret_mask_text(arena, label), LABEL_LENGTH),
                        path_relative(arena, path_parent(arena, from), path));
 }
 
@@ -179,7 +179,7 @@ static struct error *write_grave(struct memory **out, const struct burying *bury
     json_set_text(keys, "id", claim->id);
     json_set_text(keys, "origin", claim->path);
     json_object_update(keys, death_keys(burying));
-    if ((err = note_compose(&note, change->arena, claim->text)) ||
+    if ((err = note_compose(&note, change->arena, secret_mask_text(change->arena, claim->text))) ||
         (err = mark_as_tombstone(&note, burying, path, keys)) ||
         (err = change_write_note(&loaded_note, change, path, NULL, &note)))
         return err;
@@ -356,7 +356,10 @@ struct error *bury_lost(struct change *change, const struct lost_claim *lost, co
     const char *grave;
     struct error *err;
 
-    if ((err = change_free_path(&grave, change, change->vault->settings.graveyard, lost->text)) ||
+    /* Words that somebody deleted must not come back as the name of a file. */
+    const char *name = arena_printf(change->arena, "deleted %s", lost->id);
+
+    if ((err = change_free_path(&grave, change, change->vault->settings.graveyard, name)) ||
         (err = write_grave(&tombstone, &burying, grave, lost)))
         return err;
     change_report(change, tombstone);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "index/lookup.h"
 #include "memory/rewind.h"
+#include "memory/stamp_copy.h"
 #include "memory/twins.h"
 
 struct loaded_note_loader {
@@ -115,6 +116,9 @@ static struct error *take_ledger(struct memory *memory, const struct loaded_note
         memory->own_stamp =
             json_own(loader->arena, json_copy(json_object_get(held->json, "stamp")));
         memory->stamp_place = STAMP_IN_LEDGER;
+    } else {
+        memory->own_stamp = stamp_copy_restore(loader->arena, memory->own_stamp, &memory->ledger,
+                                               memory->text_hash);
     }
     return NULL;
 }

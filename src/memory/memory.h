@@ -11,6 +11,7 @@
 enum stamp_place { STAMP_IN_FRONTMATTER, STAMP_IN_COMMENT, STAMP_IN_LEDGER };
 
 struct loaded_note;
+struct saved_claim;
 
 /* Strings may be NULL, and days NO_DAY, unless it says otherwise. */
 struct memory {
@@ -49,6 +50,7 @@ struct memory {
     int64_t stale_day, due_day, disputed_day;
     const json_t *dispute; /* the entry that still stands against it, or NULL */
     bool not_a_claim;
+    const struct saved_claim *anchored; /* its anchors as of now; NULL if it has none */
 
     const char *superseded_by;
     bool dead;
