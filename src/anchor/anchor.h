@@ -44,6 +44,7 @@ struct anchor {
     const char *commit;   /* the whole id of the commit that broke it */
     const char *why;      /* for any level but fine: "is now 1200", "was removed" */
     const char *fix;      /* to stand in the place of `text`, where that correction is certain */
+    bool is_excused;      /* its sentence or its note is such that it is never worse than suspect */
     /* What anchor_look_again needs: the file or folder that it rests on, the name that it has
      * there, and for a value the text that stood there. */
     const char *file, *name, *value;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "anchor/anchor.h"
-#include "base/error.h"
+#include "anchor/git.h"
 #include "base/map.h"
 #include "note/note.h"
 
@@ -58,8 +58,3 @@ struct binder_result {
 /* Judges all the notes in one pass over the root. Everything that it sets lives in `arena`. */
 struct error *binder_run(struct binder_result *out, struct arena *arena, struct bound_notes *notes,
                          const struct binder_request *request);
-
-/* Runs `git ARGUMENTS…` in a folder to read something, such as a staged note. It takes no lock and
- * runs no hook. A status other than 0 is an error. */
-struct error *git_read(struct span *out, struct arena *arena, const char *folder,
-                       struct strings arguments, struct span input);

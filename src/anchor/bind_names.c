@@ -1,0 +1,173 @@
+/* Symbols, routes and environment variables. */
+#include "anchor/binding.h"
+#include "world/language.h"
+#include "world/symbols.h"
+
+#include <string.h>
+
+/* A name that this many files have is looked at no further for its definition. */
+enum { MOST_FILES_READ = 60, MOST_PLACES_IN_A_FILE = 40 };
+
+static bool is_quoted_at(struct span text, size_t start, size_t end)
+{
+    return start > 0 && end < text.length && strchr("\"'`", text.data[start - 1]) &&
+           text.data[end] == text.data[start - 1];
+}
+
+/* A key of an object or an argument by name may belong to a library; a declaration cannot. */
+static bool is_declared(struct binder *binder, const struct definition *definition,
+                        struct span text)
+{
+    struct span line = text_line_around(text, definition->offset);
+
+    line.length = definition->offset - (size_t)(line.data - text.data);
+    if (definition->kind != DEFINES_VALUE || definition->is_constant)
+        return true;
+    return binder_matches(binder, "declares-value", line);
+}
+
+/* Returns where the file has the name. It is firm if the project gives the name its meaning there:
+ * by defining it, or by spelling it out in a string, as tools, routes and variables are. */
+static struct binding find_in_file(struct binder *binder, struct file_version *version,
+                                   const char *name)
+{
+    struct span text = tree_text(&binder->tree, version);
+    struct binding found = {.outcome = BINDING_ABSENT, .file = version->file, .name = name};
+    const struct language *language = language_of(version->file->path);
+    bool is_settings = language && language->is_settings;
+    size_t places = 0, length = strlen(name);
+
+    for (size_t at = 0; places++ < MOST_PLACES_IN_A_FILE && text_find_word(&at, text, name); at++) {
+        struct definition definition;
+        bool is_defined = symbol_defined_at(&definition, binder->arena, text, at, at + length);
+
+        if (is_defined && !is_settings && is_declared(binder, &definition, text)) {
+            found.outcome = BINDING_HOLDS;
+            found.is_firm = found.is_exact = true;
+            found.offset = at;
+            break;
+        }
+
+        bool is_spelled = is_quoted_at(text, at, at + length) || *name == '/' ||
+                          binder_matches(binder, "variable", span_of(name));
+
+        if (found.outcome == BINDING_ABSENT || (is_spelled && !found.is_firm)) {
+            found.outcome = BINDING_HOLDS;
+            found.is_firm = is_spelled && version->file->purpose == PURPOSE_LIVE;
+            found.offset = at;
+        }
+    }
+    if (found.outcome == BINDING_HOLDS)
+        found.line = text_line_at(text, found.offset);
+    return found;
+}
+
+/* Puts first the files that are named after the symbol, or that the passage names. */
+static void put_likely_first(struct file_versions *files, struct binder *binder,
+                             const struct mention *mention)
+{
+    struct tree_entries alike = tree_named(&binder->tree, mention->name);
+    size_t front = 0;
+
+    for (size_t i = 0; i < files->count; i++) {
+        struct file_version *version = files->items[i];
+        bool is_likely = false;
+
+        ARRAY_EACH (entry, &alike)
+            is_likely |= *entry == version->file;
+        ARRAY_EACH (other, &mention->passage->mentions)
+            is_likely |= (*other)->form <= MENTION_MODULE &&
+                         text_ends_with(version->file->path, (*other)->name);
+        if (is_likely) {
+            files->items[i] = files->items[front];
+            files->items[front++] = version;
+        }
+    }
+}
+
+static int strength_of(const struct binding *binding)
+{
+    if (binding->outcome != BINDING_HOLDS)
+        return 0;
+    return 1 + (binding->file->purpose == PURPOSE_LIVE) + 2 * binding->is_firm +
+           4 * binding->is_exact;
+}
+
+static struct binding bind_name(struct binder *binder, const struct mention *mention, moment when)
+{
+    struct file_versions files = word_index_find(binder->words, mention->name, when);
+    struct binding best = {.outcome = BINDING_ABSENT};
+    bool is_plain_word =
+        !binder_matches(binder, "name", span_of(mention->name)) && !strpbrk(mention->name, "-/:");
+
+    put_likely_first(&files, binder, mention);
+    if (when != NOW)
+        tree_load(&binder->tree, &(struct file_versions){.items = files.items,
+                                                         .count = files.count < MOST_FILES_READ
+                                                                      ? files.count
+                                                                      : MOST_FILES_READ});
+    for (size_t i = 0; i < files.count && !best.is_exact; i++) {
+        if (i >= MOST_FILES_READ && (best.outcome == BINDING_HOLDS || when != NOW))
+            break;
+
+        struct binding found = find_in_file(binder, files.items[i], mention->name);
+
+        if (strength_of(&found) > strength_of(&best))
+            best = found;
+        /* In a block of code, all that matters is whether the name is still in use. */
+        if (when == NOW && mention->passage->is_code && strength_of(&best) > 1)
+            break;
+    }
+    /* An ordinary word that is only used somewhere is no sign of anything. */
+    if (is_plain_word && !mention->is_marked && !best.is_firm)
+        return (struct binding){.outcome = BINDING_UNSURE};
+    if (when != NOW)
+        return best;
+    if (best.outcome == BINDING_HOLDS && best.file->purpose == PURPOSE_TEST && !best.is_exact)
+        best.outcome = BINDING_MOVED;
+    if (best.outcome == BINDING_HOLDS)
+        return best;
+
+    struct tree_entries alike = tree_named(&binder->tree, mention->name);
+
+    ARRAY_EACH (entry, &alike)
+        if (text_starts_with((*entry)->name, mention->name) && tree_exists(*entry, NOW))
+            return (struct binding){.outcome = BINDING_UNSURE};
+    return best;
+}
+
+bool source_still_says(struct binder *binder, const char *text, bool any_case)
+{
+    struct file_versions files = word_index_find(binder->words, text, NOW);
+
+    ARRAY_EACH (version, &files) {
+        if ((*version)->file->purpose != PURPOSE_LIVE)
+            break;
+
+        struct span live = tree_text(&binder->tree, *version);
+        size_t at = 0;
+
+        if (any_case ? strcasestr(live.data, text) != NULL : text_find_word(&at, live, text))
+            return true;
+    }
+    return false;
+}
+
+static void settle_name(struct binder *binder, const struct case_file *found, struct anchor *anchor)
+{
+    const struct mention *mention = found->mention;
+
+    if (found->when == NO_MOMENT) {
+        if (!mention->is_guess && !binder_matches(binder, "made-up", span_of(mention->name))) {
+            anchor->level = LEVEL_MISSING;
+            anchor->why = "is not in the source";
+        }
+        return;
+    }
+    /* What the project only used may be a library's, and as real as ever. */
+    anchor->level = found->then.is_firm ? LEVEL_DEAD : LEVEL_SUSPECT;
+    anchor->why = arena_printf(binder->arena, "is no longer in the source; it was in %s",
+                               found->then.file->path);
+}
+
+const struct mention_rules rules_for_names = {ANCHOR_SYMBOL, true, bind_name, settle_name};

@@ -1,0 +1,355 @@
+/* Paths, links, imports and the entries of directory trees. */
+#include "anchor/binding.h"
+#include "base/path.h"
+#include "base/process.h"
+
+#include <string.h>
+
+/* A drawing of a tree is taken to be of this repository if so many of its entries are found. */
+enum { LEAST_TREE_ENTRIES = 4, LEAST_TREE_PERCENT = 60 };
+
+static const char *relative_name(const struct mention *mention)
+{
+    return mention->name + (*mention->name == '/');
+}
+
+/* Returns what the mention could mean in full: from the folder of a `cd`, from the note's folder
+ * and those above it, and last from the top. A tree may open with the repository's own name. */
+static struct strings full_paths(struct binder *binder, const struct mention *mention)
+{
+    struct arena *arena = binder->arena;
+    const char *name = relative_name(mention), *folder = mention->passage->folder;
+    struct strings paths = {0};
+
+    for (bool more = true; more; folder = path_parent(arena, folder)) {
+        if (mention->holder)
+            ARRAY_PUSH(
+                arena, &paths,
+                path_normalize(arena,
+                               path_join(arena, path_join(arena, folder, mention->holder), name)));
+        ARRAY_PUSH(arena, &paths, path_normalize(arena, path_join(arena, folder, name)));
+        more = *folder;
+    }
+    if (mention->form == MENTION_TREE_ENTRY && strchr(name, '/'))
+        ARRAY_PUSH(arena, &paths, strchr(name, '/') + 1);
+    return paths;
+}
+
+static const char *without_dots(const char *name)
+{
+    while (text_starts_with(name, "../"))
+        name += strlen("../");
+    return name;
+}
+
+static bool ends_with_path(const char *path, size_t length, const char *tail, size_t tail_length)
+{
+    return length >= tail_length && memcmp(path + length - tail_length, tail, tail_length) == 0 &&
+           (length == tail_length || path[length - tail_length - 1] == '/');
+}
+
+static size_t stem_length(const char *path)
+{
+    const char *dot = strrchr(path_name(path), '.');
+
+    return dot && dot > path_name(path) ? (size_t)(dot - path) : strlen(path);
+}
+
+/* A module is named without its ending, and TypeScript's `a.ts` is imported as `a.js`. */
+static bool has_tail(const struct tree_entry *entry, const char *tail)
+{
+    if (ends_with_path(entry->path, strlen(entry->path), tail, strlen(tail)))
+        return true;
+    if (text_ends_with(tail, ".js") && strstr(entry->name, ".ts"))
+        return ends_with_path(entry->path, stem_length(entry->path), tail, stem_length(tail));
+    return strchr(tail, '/') &&
+           ends_with_path(entry->path, stem_length(entry->path), tail, strlen(tail));
+}
+
+static const struct tree_entry *find_by_tail(struct binder *binder, const char *tail, moment when)
+{
+    struct tree_entries alike = tree_named(&binder->tree, path_name(tail));
+    const struct tree_entry *best = NULL;
+
+    ARRAY_EACH (entry, &alike)
+        if (has_tail(*entry, tail) && tree_exists(*entry, when) &&
+            (!best || (*entry)->purpose < best->purpose))
+            best = *entry;
+    return best;
+}
+
+static bool is_beyond_sight(struct binder *binder, const char *path, moment when)
+{
+    for (; *path; path = path_parent(binder->arena, path)) {
+        const struct file_version *version =
+            tree_version(map_get(&binder->tree.by_path, path), when);
+
+        if (version)
+            return version->is_opaque;
+        if (text_equal(path, ".git") || text_equal(path, "/"))
+            return true;
+    }
+    return false;
+}
+
+static struct binding bind_path(struct binder *binder, const struct mention *mention, moment when)
+{
+    struct strings paths = full_paths(binder, mention);
+    const char *name = without_dots(relative_name(mention));
+    const struct tree_entry *found;
+    bool once_had_it = false;
+
+    ARRAY_EACH (path, &paths) {
+        found = map_get(&binder->tree.by_path, *path);
+        if (**path && tree_exists(found, when))
+            return (struct binding){
+                .outcome = BINDING_HOLDS, .is_firm = true, .is_exact = true, .file = found};
+        once_had_it |= found != NULL;
+    }
+    found = find_by_tail(binder, name, when);
+    if (!found && mention->form == MENTION_TREE_ENTRY && strchr(name, '/') &&
+        !tree_named(&binder->tree, arena_strndup(binder->arena, name, strcspn(name, "/"))).count)
+        found = find_by_tail(binder, strchr(name, '/') + 1, when);
+    if (found) {
+        bool has_moved = when == NOW && once_had_it && strchr(name, '/');
+
+        return (struct binding){.outcome = has_moved ? BINDING_MOVED : BINDING_HOLDS,
+                                .file = found};
+    }
+    ARRAY_EACH (path, &paths)
+        if (is_beyond_sight(binder, *path, when))
+            return (struct binding){.outcome = BINDING_UNSURE};
+    if (text_starts_with(paths.items[0], "..") || !*paths.items[0])
+        return (struct binding){.outcome = BINDING_UNSURE};
+    return (struct binding){.outcome = BINDING_ABSENT};
+}
+
+/* Returns what history has at that path, if it is gone today: the most recent, if there are more.
+ */
+static const struct tree_entry *find_removed(struct binder *binder, const struct mention *mention)
+{
+    const char *name = without_dots(relative_name(mention));
+    struct tree_entries alike = tree_named(&binder->tree, path_name(name));
+    const struct tree_entry *latest = NULL;
+
+    ARRAY_EACH (entry, &alike)
+        if (has_tail(*entry, name) && !tree_exists(*entry, NOW) &&
+            (!latest || tree_last_seen(*entry) < tree_last_seen(latest)))
+            latest = *entry;
+    return latest && tree_last_seen(latest) != NO_MOMENT ? latest : NULL;
+}
+
+/* Paths that git may ignore: as they are written, and where they once were. */
+static struct strings paths_to_ask_about(struct binder *binder, const struct mention *mention)
+{
+    struct strings paths = full_paths(binder, mention), inside = {0};
+    const struct tree_entry *removed = find_removed(binder, mention);
+
+    if (removed)
+        ARRAY_PUSH(binder->arena, &paths, removed->path);
+    ARRAY_EACH (path, &paths)
+        if (**path && !strchr("/:", **path) && !text_starts_with(*path, "..") &&
+            !is_beyond_sight(binder, *path, NOW))
+            ARRAY_PUSH(binder->arena, &inside, *path);
+    return inside;
+}
+
+struct error *paths_find_ignored(struct binder *binder)
+{
+    struct buffer asked = buffer_new(binder->arena);
+    struct span answer;
+    bool cut;
+
+    ARRAY_EACH (passage, &binder->passages) {
+        ARRAY_EACH (mention, &(*passage)->mentions) {
+            if ((*mention)->form > MENTION_TREE_ENTRY ||
+                bind_path(binder, *mention, NOW).outcome != BINDING_ABSENT)
+                continue;
+
+            struct strings paths = paths_to_ask_about(binder, *mention);
+
+            ARRAY_EACH (path, &paths)
+                buffer_printf(&asked, "%s%c%s/%c", *path, '\0', *path, '\0');
+        }
+    }
+    if (!asked.length || !binder->tree.in_git)
+        return NULL;
+
+    struct error *err = git_read_part(
+        &answer, &cut, binder->arena, binder->tree.top,
+        process_arguments(binder->arena, "check-ignore", "--no-index", "--stdin", "-z", NULL),
+        buffer_span(&asked));
+
+    for (const char *path; !err && (path = git_next_field(&answer));)
+        map_put(&binder->ignored, binder->arena, path_normalize(binder->arena, path), binder);
+    return err;
+}
+
+/* What git ignores is made at run time, so its absence shows nothing. */
+static bool is_ignored(struct binder *binder, const struct mention *mention)
+{
+    struct strings paths = paths_to_ask_about(binder, mention);
+
+    ARRAY_EACH (path, &paths)
+        if (map_get(&binder->ignored, *path))
+            return true;
+    return false;
+}
+
+/* Returns the text that names `moved` in the way that the mention named `gone`, or NULL. */
+static const char *restate_path(struct binder *binder, const struct mention *mention,
+                                const struct tree_entry *gone, const struct tree_entry *moved)
+{
+    struct arena *arena = binder->arena;
+    const char *written = span_copy(arena, mention_text(mention)), *name = relative_name(mention);
+    const char *slash = text_ends_with(written, "/") ? "/" : "";
+
+    if (strpbrk(moved->path, " \t\r\n`|<>*\\\"'") || mention->form == MENTION_MODULE ||
+        !text_ends_with(gone->path, without_dots(name)))
+        return NULL;
+    if (mention->form == MENTION_TREE_ENTRY) {
+        bool stays =
+            gone->parent == moved->parent && text_equal(path_normalize(arena, written), gone->name);
+
+        return stays ? arena_printf(arena, "%s%s", moved->name, slash) : NULL;
+    }
+    if (text_starts_with(name, "../"))
+        return arena_printf(arena, "%s%s",
+                            path_relative(arena, mention->passage->folder, moved->path), slash);
+
+    size_t base = strlen(gone->path) - strlen(name);
+    const char *start = text_starts_with(written, "./") ? "./" : *written == '/' ? "/" : "";
+
+    if (strncmp(moved->path, gone->path, base) == 0)
+        return arena_printf(arena, "%s%s%s", start, moved->path + base, slash);
+    if (mention->form == MENTION_LINK)
+        return arena_printf(arena, "%s%s",
+                            path_relative(arena, mention->passage->folder, moved->path), slash);
+    return mention->holder ? NULL : arena_printf(arena, "%s%s", moved->path, slash);
+}
+
+static void say_removed(struct binder *binder, const struct mention *mention,
+                        const struct tree_entry *gone, struct anchor *anchor)
+{
+    bool is_sure;
+    const struct tree_entry *moved = moved_to(&is_sure, binder, gone);
+
+    anchor->file = anchor->evidence = gone->path;
+    anchor->commit = binder->tree.commits.items[tree_last_seen(gone) - 1].id;
+    anchor->why = "was removed";
+    if (!moved)
+        return;
+    anchor->now = anchor->evidence = moved->path;
+    anchor->why = arena_printf(binder->arena, "moved to %s", moved->path);
+    if (is_sure)
+        anchor->fix = restate_path(binder, mention, gone, moved);
+}
+
+/* Returns what stands in the same folder under nearly the same name: in another case, with `_` for
+ * `-`, with another ending, or as a folder. */
+static const struct tree_entry *find_near_miss(struct binder *binder, const struct mention *mention)
+{
+    const char *name = relative_name(mention),
+               *folder = path_parent(binder->arena, without_dots(name));
+    struct tree_entries alike = tree_named(&binder->tree, path_name(name));
+    const struct tree_entry *found = NULL;
+
+    ARRAY_EACH (entry, &alike) {
+        if (!*folder || !has_tail((*entry)->parent, folder) || !tree_exists(*entry, NOW))
+            continue;
+        if (found)
+            return NULL;
+        found = *entry;
+    }
+    return found;
+}
+
+static bool is_tree_of_this_root(const struct binder *binder, const struct note_passage *own)
+{
+    size_t entries = 0, found = 0;
+
+    ARRAY_EACH (passage, &binder->passages) {
+        const struct mention *first = (*passage)->mentions.items[0];
+
+        if ((*passage)->note != own->note || (*passage)->block != own->block ||
+            first->form != MENTION_TREE_ENTRY)
+            continue;
+        entries++;
+        found += first->anchor.state == ANCHOR_HOLDS;
+    }
+    return found >= LEAST_TREE_ENTRIES && found * 100 >= entries * LEAST_TREE_PERCENT;
+}
+
+static bool has_its_folder(struct binder *binder, const struct mention *mention)
+{
+    struct mention folder = *mention;
+
+    folder.name = path_parent(binder->arena, mention->name);
+    return *folder.name && bind_path(binder, &folder, NOW).outcome == BINDING_HOLDS;
+}
+
+/* For a path that did not bind when it was written. */
+static void settle_unbound(struct binder *binder, const struct mention *mention,
+                           struct anchor *anchor)
+{
+    const struct tree_entry *removed = find_removed(binder, mention),
+                            *near = find_near_miss(binder, mention);
+    bool has_parts = strchr(without_dots(relative_name(mention)), '/');
+
+    if (mention->is_guess && !(has_parts && removed))
+        return;
+    anchor->level = LEVEL_MISSING;
+    anchor->why = "is not in the repository";
+    if (binder_matches(binder, "made-up", span_of(mention->name)))
+        return;
+    if (removed && removed->purpose <= PURPOSE_CHANGELOG && removed->purpose != PURPOSE_FIXTURE) {
+        say_removed(binder, mention, removed, anchor);
+        anchor->level = has_parts || mention->form == MENTION_LINK ? LEVEL_DEAD : LEVEL_SUSPECT;
+    } else if (near) {
+        bool only_case = text_equal_nocase(near->name, path_name(mention->name));
+
+        anchor->level = LEVEL_DEAD;
+        anchor->now = anchor->evidence = near->path;
+        anchor->why = arena_printf(binder->arena, "is not there, but %s is", near->path);
+        if (only_case && mention->form != MENTION_TREE_ENTRY)
+            anchor->fix = arena_printf(binder->arena, "%.*s%s",
+                                       (int)(mention->end - mention->start - strlen(near->name)),
+                                       mention_text(mention).data, near->name);
+    } else if (mention->form == MENTION_TREE_ENTRY) {
+        if (is_tree_of_this_root(binder, mention->passage) && has_its_folder(binder, mention))
+            anchor->level = LEVEL_DEAD;
+    } else if (mention->form == MENTION_LINK && !mention->passage->is_code &&
+               *mention->name != '/') {
+        anchor->level = LEVEL_DEAD;
+    } else if (has_parts && has_its_folder(binder, mention) && !mention->passage->is_code) {
+        anchor->level = LEVEL_SUSPECT;
+    }
+    if (!anchor->file)
+        anchor->file = full_paths(binder, mention).items[0];
+}
+
+static void settle_path(struct binder *binder, const struct case_file *found, struct anchor *anchor)
+{
+    const struct mention *mention = found->mention;
+    const struct tree_entry *gone = found->then.file;
+
+    if (found->now.outcome == BINDING_ABSENT && is_ignored(binder, mention))
+        return;
+    if (found->when == NO_MOMENT) {
+        if (mention->form != MENTION_MODULE)
+            settle_unbound(binder, mention, anchor);
+    } else if (!tree_exists(gone, NOW)) {
+        /* A name that only some sample had, or that code still uses, is of a file made elsewhere.
+         */
+        bool is_sample = !found->then.is_firm &&
+                         (gone->purpose == PURPOSE_FIXTURE || gone->purpose == PURPOSE_VENDORED);
+
+        say_removed(binder, mention, gone, anchor);
+        anchor->level = is_sample ? LEVEL_SUSPECT : LEVEL_DEAD;
+    }
+    if (anchor->level == LEVEL_DEAD && mention->form == MENTION_PATH && !anchor->now &&
+        source_still_says(binder, relative_name(mention), false))
+        anchor->level = LEVEL_SUSPECT;
+}
+
+const struct mention_rules rules_for_paths = {ANCHOR_PATH, false, bind_path, settle_path};

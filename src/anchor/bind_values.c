@@ -1,0 +1,253 @@
+/* Values: of a setting that a note names, and numbers that only the words around them explain. */
+#include "anchor/binding.h"
+#include "world/language.h"
+#include "world/secret.h"
+#include "world/symbols.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* A name that more files have is too common to be one setting. Words agree by their start. */
+enum { MOST_FILES_READ = 40, MOST_CANDIDATES = 12, STEM_LENGTH = 5 };
+
+/* Parts of a name that say nothing of what it is about. */
+static const char empty_parts[] =
+    "default\nmax\nmin\nmaxim\nminim\nms\nsec\nsecs\nsecon\nmilli\nminut\nhours\ndays\n"
+    "num\ncount\nin\nof\nper\nto\nthe\nis\nbytes\nmb\nkb\nvalue\n";
+
+static bool agrees(struct binder *binder, const struct mention *mention, const char *name,
+                   const char *value)
+{
+    if (mention->number.digits)
+        return value_stands_in(binder->arena, &mention->number, value, name);
+    return values_same(binder->arena, mention->value, value);
+}
+
+/* Adds one file's definitions of a name to what has been found. It holds if any of them agrees, and
+ * is exact while they all have one value. */
+static void add_definitions(struct binding *best, struct binder *binder,
+                            const struct mention *mention, struct file_version *version,
+                            const char *name)
+{
+    if (!version || version->file->purpose != PURPOSE_LIVE || secret_path(version->file->path))
+        return;
+
+    struct definitions definitions =
+        symbol_definitions(binder->arena, tree_text(&binder->tree, version), name);
+    const struct language *language = language_of(version->file->path);
+
+    ARRAY_EACH (definition, &definitions) {
+        if (!definition->value)
+            continue;
+
+        struct binding found = {
+            .outcome =
+                agrees(binder, mention, name, definition->value) ? BINDING_HOLDS : BINDING_DIFFERS,
+            .is_firm = definition->is_constant && language && !language->is_settings,
+            .is_exact = !best->file || (best->is_exact &&
+                                        values_same(binder->arena, best->value, definition->value)),
+            .file = version->file,
+            .line = definition->line,
+            .offset = definition->offset,
+            .name = name,
+            .value = definition->value,
+        };
+
+        if (found.outcome > best->outcome ||
+            (found.outcome == best->outcome && found.is_firm && !best->is_firm))
+            *best = found;
+        best->is_exact = found.is_exact;
+    }
+}
+
+static struct binding bind_setting(struct binder *binder, const struct mention *mention,
+                                   moment when)
+{
+    struct file_versions files = word_index_find(binder->words, mention->name, when), named = {0};
+    struct binding best = {.outcome = BINDING_UNSURE};
+
+    ARRAY_EACH (version, &files)
+        ARRAY_EACH (other, &mention->passage->mentions)
+            if ((*other)->form <= MENTION_LINK &&
+                text_ends_with((*version)->file->path, (*other)->name))
+                ARRAY_PUSH(binder->arena, &named, *version);
+    if (named.count)
+        files = named;
+    else if (!binder_matches(binder, "name", span_of(mention->name)) && !strchr(mention->name, '-'))
+        return best;
+    while (files.count && files.items[files.count - 1]->file->purpose != PURPOSE_LIVE)
+        files.count--;
+    if (files.count > MOST_FILES_READ)
+        return best;
+    tree_load(&binder->tree, &files);
+    ARRAY_EACH (version, &files)
+        add_definitions(&best, binder, mention, *version, mention->name);
+    return best;
+}
+
+/* Follows the place that agreed then to today. */
+static struct binding follow_place(struct binder *binder, const struct case_file *found)
+{
+    const struct tree_entry *file = found->then.file;
+    struct binding now = {.outcome = BINDING_UNSURE};
+    bool is_sure;
+
+    if (!tree_version(file, NOW))
+        file = moved_to(&is_sure, binder, file);
+    add_definitions(&now, binder, found->mention, tree_version(file, NOW), found->then.name);
+    if (now.outcome == BINDING_UNSURE && text_equal(found->now.name, found->then.name))
+        return found->now;
+    return now;
+}
+
+static void settle_value(struct binder *binder, const struct case_file *found,
+                         struct anchor *anchor)
+{
+    const struct mention *mention = found->mention;
+    bool is_said = mention->is_marked || mention->form == MENTION_QUANTITY;
+    struct binding now = found->now;
+
+    if (found->when != NO_MOMENT)
+        now = follow_place(binder, found);
+    else if (!mention->is_marked || !now.is_firm)
+        return;
+    if (now.outcome != BINDING_DIFFERS || !now.is_exact)
+        return;
+    /* `PORT=80` may only show how to set it; "`PORT` is 80" says what it is. */
+    anchor->level =
+        found->when != NO_MOMENT && (is_said || now.is_firm) ? LEVEL_DEAD : LEVEL_SUSPECT;
+    anchor->file = now.file->path;
+    anchor->evidence = arena_printf(binder->arena, "%s:%zu", now.file->path, now.line);
+    anchor->now = now.value;
+    anchor->why =
+        arena_printf(binder->arena, "is not the value of %s, which is now %s", now.name, now.value);
+    if (found->when == NO_MOMENT)
+        return;
+    if (mention->number.digits)
+        anchor->fix =
+            value_restate(binder->arena, &mention->number, found->then.value, now.value, now.name);
+    else if (!strpbrk(now.value, " `|<>*\\"))
+        anchor->fix = now.value;
+}
+
+const struct mention_rules rules_for_settings = {ANCHOR_VALUE, true, bind_setting, settle_value};
+
+/* Returns the start of each word, in lower case. Capitals, `_` and `-` also part words. */
+static struct strings stems_of(struct arena *arena, struct span text)
+{
+    struct strings stems = {0};
+
+    for (size_t start = 0, end; start < text.length; start = end) {
+        end = start + 1;
+        if (!is_letter(text.data[start]))
+            continue;
+        while (
+            end < text.length && is_letter(text.data[end]) &&
+            !(isupper((unsigned char)text.data[end]) && islower((unsigned char)text.data[end - 1])))
+            end++;
+
+        char *stem =
+            text_lower(arena, arena_strndup(arena, text.data + start,
+                                            end - start < STEM_LENGTH ? end - start : STEM_LENGTH));
+
+        if (end - start < 2 || text_listed(empty_parts, stem))
+            continue;
+        if (end - start <= STEM_LENGTH && end - start > 3 && text_ends_with(stem, "s"))
+            stem[strlen(stem) - 1] = '\0';
+        ARRAY_PUSH(arena, &stems, stem);
+    }
+    strings_sort_unique(&stems);
+    return stems;
+}
+
+struct numbered_candidate {
+    const struct numbered_name *place;
+    struct strings stems;
+};
+
+struct numbered_candidates {
+    ARRAY_OF(const struct numbered_candidate *);
+};
+
+static void file_numbered_names(struct binder *binder)
+{
+    struct arena *arena = binder->arena;
+    struct map seen = {0};
+
+    map_ensure(&binder->numbered, arena, "", sizeof(struct numbered_candidates));
+    ARRAY_EACH (place, word_index_numbered(binder->words)) {
+        const char *key = arena_printf(arena, "%s %s", place->name, place->version->file->path);
+
+        if (map_get(&seen, key))
+            continue;
+        map_put(&seen, arena, key, place);
+
+        struct numbered_candidate *candidate = arena_alloc(arena, sizeof *candidate);
+
+        *candidate = (struct numbered_candidate){place, stems_of(arena, span_of(place->name))};
+        ARRAY_EACH (stem, &candidate->stems) {
+            struct numbered_candidates *list =
+                map_ensure(&binder->numbered, arena, *stem, sizeof *list);
+
+            ARRAY_PUSH(arena, list, candidate);
+        }
+    }
+}
+
+/* Returns the numbered names of today that share the most words with the text around the number:
+ * two at least, and all but one of their own. */
+static struct numbered_candidates candidates_for(struct binder *binder,
+                                                 const struct mention *mention)
+{
+    enum { REACH = 70 };
+    struct span text = mention->passage->text;
+    size_t end = mention->end + REACH < text.length ? mention->end + REACH : text.length;
+    struct strings words = stems_of(
+        binder->arena, span_slice(text, mention->start > REACH ? mention->start - REACH : 0, end));
+    struct numbered_candidates found = {0};
+
+    if (!binder->numbered.count)
+        file_numbered_names(binder);
+    ARRAY_EACH (word, &words) {
+        const struct numbered_candidates *list = map_get(&binder->numbered, *word);
+
+        for (size_t i = 0; list && i < list->count; i++) {
+            const struct strings *stems = &list->items[i]->stems;
+            const char *first_shared = NULL;
+            size_t shared = 0;
+
+            ARRAY_EACH (stem, stems)
+                if (strings_contain(&words, *stem) && !shared++)
+                    first_shared = *stem;
+            if (text_equal(first_shared, *word) && shared >= 2 && shared + 1 >= stems->count)
+                ARRAY_PUSH(binder->arena, &found, list->items[i]);
+        }
+    }
+    return found;
+}
+
+static struct binding bind_quantity(struct binder *binder, const struct mention *mention,
+                                    moment when)
+{
+    struct numbered_candidates candidates = candidates_for(binder, mention);
+    struct binding best = {.outcome = BINDING_UNSURE};
+    struct file_versions files = {0};
+
+    if (candidates.count > MOST_CANDIDATES)
+        return best;
+    ARRAY_EACH (candidate, &candidates)
+        if (tree_version((*candidate)->place->version->file, when))
+            ARRAY_PUSH(binder->arena, &files,
+                       tree_version((*candidate)->place->version->file, when));
+    tree_load(&binder->tree, &files);
+    ARRAY_EACH (candidate, &candidates)
+        add_definitions(&best, binder, mention,
+                        tree_version((*candidate)->place->version->file, when),
+                        (*candidate)->place->name);
+    /* Nothing but shared words ties the number to the name, which is too little to measure by. */
+    best.is_exact &= best.outcome != BINDING_HOLDS;
+    return best;
+}
+
+const struct mention_rules rules_for_quantities = {ANCHOR_VALUE, false, bind_quantity,
+                                                   settle_value};

@@ -1,0 +1,213 @@
+/* Dependencies, and the versions of them, of languages and of the project itself. */
+#include "anchor/binding.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A lone number that is further than this from the major version is probably no version. */
+enum { MOST_MAJORS_APART = 4 };
+
+static struct binding bind_dependency(struct binder *binder, const struct mention *mention,
+                                      moment when)
+{
+    static const enum declared_kind kinds[] = {DECLARED_DEPENDENCY, DECLARED_PROGRAM,
+                                               DECLARED_RUNTIME, DECLARED_TOOLCHAIN};
+
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        struct declaration_list list = declarations_at(binder, kinds[i], mention->name, when);
+
+        if (!list.count)
+            continue;
+
+        struct binding found = binding_of_declaration(list.items, BINDING_HOLDS);
+
+        found.value = NULL;
+        found.is_firm = kinds[i] == DECLARED_DEPENDENCY || kinds[i] == DECLARED_PROGRAM;
+        return found;
+    }
+    return (struct binding){.outcome = BINDING_ABSENT};
+}
+
+static void settle_dependency(struct binder *binder, const struct case_file *found,
+                              struct anchor *anchor)
+{
+    if (found->when == NO_MOMENT || !found->then.is_firm ||
+        declarations_are_in_doubt(binder, found->then.file))
+        return;
+    /* It may still come with another package, or be installed in some other way. */
+    anchor->level = source_still_says(binder, anchor->text, true) ? LEVEL_SUSPECT : LEVEL_DEAD;
+    anchor->why = arena_printf(binder->arena, "is no longer in %s", found->then.file->path);
+}
+
+const struct mention_rules rules_for_dependencies = {ANCHOR_DEPENDENCY, false, bind_dependency,
+                                                     settle_dependency};
+
+static struct span lowest_of(const char *range)
+{
+    for (const char *at = range; *at; at++) {
+        if (*at == '<' || *at == '!')
+            at += strcspn(at, ",") - 1;
+        else if (is_letter(*at) && *at != 'v')
+            break;
+        else if (is_digit(*at))
+            return (struct span){at, strspn(at, "0123456789._")};
+    }
+    return (struct span){0};
+}
+
+static size_t parts_of(struct span version)
+{
+    size_t parts = 1;
+
+    for (size_t i = 1; i + 1 < version.length; i++)
+        parts += !is_digit(version.data[i]);
+    return parts;
+}
+
+bool version_compare(int *order, struct span *lowest, const char *version, const char *range)
+{
+    struct span low = lowest_of(text_or(range, ""));
+    const char *other = low.data;
+
+    if (!low.data)
+        return false;
+    while (!is_digit(low.data[low.length - 1]))
+        low.length--;
+    if (lowest)
+        *lowest = low;
+    *order = 0;
+    while (!*order && is_digit(*version) && other < low.data + low.length) {
+        char *version_end, *other_end;
+        unsigned long a = strtoul(version, &version_end, 10), b = strtoul(other, &other_end, 10);
+
+        *order = COMPARE(a, b);
+        version = version_end + (*version_end == '.');
+        other = other_end + 1;
+    }
+    return true;
+}
+
+/* Returns what one declaration says of the mention. */
+static struct binding judge_version(const struct mention *mention,
+                                    const struct declaration *declaration)
+{
+    const struct declared *declared = declaration->declared;
+    struct binding binding = binding_of_declaration(declaration, BINDING_DIFFERS);
+    bool is_least = mention->number.bound == VALUE_AT_LEAST,
+         is_runtime = declared->kind == DECLARED_RUNTIME;
+    struct span lowest;
+    int order;
+
+    if (!version_compare(&order, &lowest, mention->value, declared->value))
+        return (struct binding){.outcome = BINDING_ABSENT};
+
+    bool allows_later =
+        is_runtime || strpbrk(declared->value, ">") ||
+        (strpbrk(declared->value, "^~") && atol(mention->value) == atol(lowest.data));
+
+    if (order == 0) {
+        binding.outcome = BINDING_HOLDS;
+        binding.is_exact = parts_of(span_of(mention->value)) <= parts_of(lowest) ||
+                           text_ends_with(mention->value, ".0");
+        /* "Node 22+" says what is needed, which is not what happens to be used. */
+        binding.is_exact &= !is_least || declared->kind != DECLARED_TOOLCHAIN;
+    } else if (order < 0 && is_least && !is_runtime) {
+        binding.outcome = BINDING_HOLDS;
+        binding.is_firm = false;
+    } else if (order > 0 && allows_later) {
+        binding.outcome = BINDING_UNSURE;
+    }
+    return binding;
+}
+
+static bool speaks_for(const struct declaration *declaration, const struct mention *mention)
+{
+    const struct tree_entry *file = declaration->version->file;
+
+    if (file->purpose != PURPOSE_LIVE)
+        return false;
+    return *mention->name || text_equal(file->parent->path, mention->passage->folder) ||
+           !*file->parent->path;
+}
+
+static struct binding bind_version(struct binder *binder, const struct mention *mention,
+                                   moment when)
+{
+    static const enum declared_kind kinds[] = {DECLARED_VERSION, DECLARED_RUNTIME,
+                                               DECLARED_DEPENDENCY, DECLARED_TOOLCHAIN};
+    struct binding best = {.outcome = BINDING_ABSENT};
+    bool is_allowed = false, all_agree = true, has_runtime = false;
+
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        struct declaration_list list = declarations_at(binder, kinds[i], mention->name, when);
+
+        /* What is needed is for the manifest to say, where one does. */
+        if (has_runtime && mention->number.bound == VALUE_AT_LEAST)
+            break;
+        ARRAY_EACH (declaration, &list) {
+            struct binding found = speaks_for(declaration, mention)
+                                       ? judge_version(mention, declaration)
+                                       : (struct binding){.outcome = BINDING_ABSENT};
+
+            if (found.outcome == BINDING_ABSENT)
+                continue;
+            has_runtime |= kinds[i] == DECLARED_RUNTIME;
+            is_allowed |= found.outcome == BINDING_UNSURE;
+            all_agree &= found.outcome == BINDING_HOLDS && found.is_firm;
+            if (found.outcome == BINDING_DIFFERS && best.outcome == BINDING_DIFFERS)
+                best.is_exact &= text_equal(found.value, best.value);
+            else if (found.outcome == BINDING_DIFFERS)
+                found.is_exact = true;
+            if (found.outcome > best.outcome)
+                best = found;
+        }
+    }
+    if (best.outcome == BINDING_HOLDS)
+        best.is_exact &= all_agree;
+    else if (is_allowed || best.outcome == BINDING_ABSENT)
+        return (struct binding){.outcome = BINDING_UNSURE};
+    return best;
+}
+
+/* Returns as many parts of the version as the mention had. */
+static const char *restate_version(struct arena *arena, const char *said, struct span version)
+{
+    char *text = span_copy(arena, version);
+    size_t parts = parts_of(span_of(said));
+
+    for (char *at = text; *at; at++) {
+        if (is_digit(*at))
+            continue;
+        *at = --parts ? '.' : '\0';
+        if (!parts)
+            break;
+    }
+    return text;
+}
+
+static void settle_version(struct binder *binder, const struct case_file *found,
+                           struct anchor *anchor)
+{
+    const struct mention *mention = found->mention;
+    bool was_bound = found->when != NO_MOMENT && found->then.is_firm;
+    struct span lowest;
+    int order;
+
+    if (declarations_are_in_doubt(binder, found->now.file) ||
+        !version_compare(&order, &lowest, mention->value, found->now.value))
+        return;
+    if (!was_bound && labs(atol(mention->value) - atol(lowest.data)) > MOST_MAJORS_APART)
+        return;
+    anchor->level = was_bound || (*mention->name && order < 0) ? LEVEL_DEAD : LEVEL_SUSPECT;
+    anchor->now = restate_version(binder->arena, mention->value, lowest);
+    anchor->why = arena_printf(binder->arena, "is not the version%s%s: %s has %s",
+                               *mention->name ? " of " : "", text_or(mention->holder, ""),
+                               found->now.file->path, found->now.value);
+    /* From `>=2.0` nobody can tell which version is used. */
+    if (found->now.is_exact &&
+        (mention->number.bound == VALUE_AT_LEAST || !strchr(found->now.value, '>')))
+        anchor->fix = anchor->now;
+}
+
+const struct mention_rules rules_for_versions = {ANCHOR_VERSION, false, bind_version,
+                                                 settle_version};

@@ -1,0 +1,363 @@
+/* Judges each mention in the present, and those that do not hold at the commits that wrote them. */
+#include "anchor/binding.h"
+#include "world/symbols.h"
+
+#include <string.h>
+
+enum { MOST_PAST_MOMENTS = 2 };
+
+/* A mention that does not plainly hold, while its past is looked into. */
+struct open_case {
+    struct case_file found;
+    struct written_at written;
+    moment tries[MOST_PAST_MOMENTS]; /* NO_MOMENT where there is none */
+};
+
+struct open_cases {
+    ARRAY_OF(struct open_case);
+};
+
+static const struct mention_rules *rules_of(const struct mention *mention)
+{
+    static const struct mention_rules *const rules[MENTION_FORMS] = {
+        [MENTION_PATH] = &rules_for_paths,
+        [MENTION_LINK] = &rules_for_paths,
+        [MENTION_TREE_ENTRY] = &rules_for_paths,
+        [MENTION_MODULE] = &rules_for_paths,
+        [MENTION_NAME] = &rules_for_names,
+        [MENTION_TASK] = &rules_for_tasks,
+        [MENTION_SUBCOMMAND] = &rules_for_subcommands,
+        [MENTION_FLAG] = &rules_for_flags,
+        [MENTION_DEPENDENCY] = &rules_for_dependencies,
+        [MENTION_VERSION] = &rules_for_versions,
+        [MENTION_SETTING] = &rules_for_settings,
+        [MENTION_QUANTITY] = &rules_for_quantities,
+        [MENTION_LENGTH] = &rules_for_lengths,
+        [MENTION_COUNT] = &rules_for_counts,
+        [MENTION_MEMBER] = &rules_for_members,
+    };
+
+    return rules[mention->form];
+}
+
+static struct anchor anchor_of(struct binder *binder, const struct mention *mention)
+{
+    const struct note_passage *passage = mention->passage;
+    struct anchor anchor = {.text = span_copy(binder->arena, mention_text(mention)),
+                            .start = passage->offset + mention->start,
+                            .end = passage->offset + mention->end,
+                            .line = passage->line + text_line_at(passage->text, mention->start) - 1,
+                            .kind = rules_of(mention)->kind};
+
+    if (mention->form == MENTION_NAME && binder_matches(binder, "variable", mention_text(mention)))
+        anchor.kind = ANCHOR_VARIABLE;
+    return anchor;
+}
+
+static void rest_on(struct anchor *anchor, struct binder *binder, const struct binding *binding)
+{
+    if (!binding->file)
+        return;
+    anchor->file = anchor->evidence = binding->file->path;
+    if (binding->line)
+        anchor->evidence = arena_printf(binder->arena, "%s:%zu", anchor->file, binding->line);
+    anchor->name = binding->name;
+    anchor->value = binding->value;
+}
+
+static void let_hold(struct binder *binder, struct mention *mention, const struct binding *binding)
+{
+    mention->anchor = anchor_of(binder, mention);
+    mention->anchor.state = ANCHOR_HOLDS;
+    mention->anchor.is_excused = mention_is_excused(binder, mention, true);
+    mention->is_exact = binding->is_exact;
+    rest_on(&mention->anchor, binder, binding);
+    /* A name in capitals that the source declares is a constant, not a variable that it reads. */
+    if (mention->form == MENTION_NAME && binding->is_exact &&
+        !binder_matches(binder, "reads-variable",
+                        text_line_around(tree_version(binding->file, NOW)->text, binding->offset)))
+        mention->anchor.kind = ANCHOR_SYMBOL;
+}
+
+static void want_words(struct binder *binder)
+{
+    ARRAY_EACH (passage, &binder->passages) {
+        ARRAY_EACH (mention, &(*passage)->mentions) {
+            word_index_want(binder->words, (*mention)->name);
+            if ((*mention)->form == MENTION_DEPENDENCY)
+                word_index_want(binder->words, span_copy(binder->arena, mention_text(*mention)));
+        }
+    }
+}
+
+static bool is_of_one_change(const struct binder *binder)
+{
+    return binder->request->since || binder->request->staged;
+}
+
+static struct note_history *history_of(struct binder *binder, const struct bound_note *note)
+{
+    struct note_history *history = map_get(&binder->histories, note->absolute);
+
+    if (!history) {
+        history = note_history_open(binder, note);
+        map_put(&binder->histories, binder->arena, note->absolute, history);
+    }
+    return history;
+}
+
+static struct open_case open_case_for(struct binder *binder, struct mention *mention,
+                                      struct binding now)
+{
+    struct open_case open = {
+        .found = {.mention = mention, .now = now, .when = NO_MOMENT},
+        .written = mention_written_at(history_of(binder, mention->passage->note), mention)};
+
+    open.tries[0] = open.written.line;
+    open.tries[1] = open.written.mention != open.written.line ? open.written.mention : NO_MOMENT;
+    /* A line that is not committed yet may have been written before the rest of the change. */
+    if (open.tries[0] == NO_MOMENT && binder->tree.commits.count > 1)
+        open.tries[0] = 1;
+    return open;
+}
+
+/* The mentions of a passage are in the order in which they were found, so that a count is judged
+ * after the folder that it is of. */
+static struct open_cases judge_present(struct binder *binder)
+{
+    struct open_cases cases = {0};
+
+    ARRAY_EACH (passage, &binder->passages) {
+        ARRAY_EACH (mention, &(*passage)->mentions) {
+            struct binding now = rules_of(*mention)->bind(binder, *mention, NOW);
+
+            if (now.outcome == BINDING_HOLDS || now.outcome == BINDING_MOVED)
+                let_hold(binder, *mention, &now);
+            if (now.outcome != BINDING_HOLDS && now.outcome != BINDING_UNSURE)
+                ARRAY_PUSH(binder->arena, &cases, open_case_for(binder, *mention, now));
+        }
+    }
+    return cases;
+}
+
+static void bind_in_past(struct binder *binder, struct open_cases *cases, size_t try)
+{
+    bool *is_wanted = arena_array(binder->arena, binder->tree.commits.count, sizeof *is_wanted);
+    struct {
+        ARRAY_OF(moment);
+    } moments = {0};
+
+    ARRAY_EACH (open, cases) {
+        if (open->found.then.is_firm)
+            open->tries[try] = NO_MOMENT;
+
+        moment when = open->tries[try];
+
+        if (when != NO_MOMENT && rules_of(open->found.mention)->reads_words && !is_wanted[when]) {
+            is_wanted[when] = true;
+            ARRAY_PUSH(binder->arena, &moments, when);
+        }
+    }
+    word_index_scan(binder->words, moments.items, moments.count);
+    ARRAY_EACH (open, cases) {
+        if (open->tries[try] == NO_MOMENT)
+            continue;
+
+        struct binding then =
+            rules_of(open->found.mention)->bind(binder, open->found.mention, open->tries[try]);
+
+        if (then.outcome == BINDING_HOLDS && (open->found.when == NO_MOMENT || then.is_firm)) {
+            open->found.then = then;
+            open->found.when = open->tries[try];
+        }
+    }
+}
+
+static void name_commit(struct binder *binder, const struct case_file *found, struct anchor *anchor)
+{
+    if (found->when == NO_MOMENT || anchor->kind == ANCHOR_PATH || anchor->kind == ANCHOR_COUNT ||
+        is_of_one_change(binder))
+        return;
+
+    moment broken = broken_at(binder, anchor, found->then.file, found->when);
+
+    if (broken != NO_MOMENT)
+        anchor->commit = binder->tree.commits.items[broken].id;
+}
+
+static void close_case(struct binder *binder, const struct open_case *open)
+{
+    const struct case_file *found = &open->found;
+    struct mention *mention = found->mention;
+    struct anchor anchor = anchor_of(binder, mention);
+    bool was_bound = found->when != NO_MOMENT;
+    /* One change is answerable for what it broke, and for the lines that it wrote. */
+    bool is_old_fault =
+        is_of_one_change(binder) && !was_bound && open->written.mention != NO_MOMENT;
+
+    if (found->now.outcome == BINDING_MOVED &&
+        !(was_bound && found->then.is_firm && found->then.file->purpose != PURPOSE_TEST))
+        return;
+    rest_on(&anchor, binder, &found->then);
+    if (found->now.outcome == BINDING_DIFFERS && found->now.file &&
+        mention->form != MENTION_QUANTITY) {
+        rest_on(&anchor, binder, &found->now);
+        anchor.value = found->then.value;
+    }
+    rules_of(mention)->settle(binder, found, &anchor);
+    if (anchor.level == LEVEL_FINE)
+        return;
+    anchor.is_excused =
+        mention_is_excused(binder, mention, was_bound && found->when == open->written.line);
+    if (anchor.level == LEVEL_DEAD && anchor.is_excused)
+        anchor.level = was_bound || anchor.now || anchor.commit ? LEVEL_SUSPECT : LEVEL_MISSING;
+    if (is_old_fault)
+        anchor.level = LEVEL_MISSING;
+    if (anchor.level == LEVEL_DEAD) {
+        anchor.state = ANCHOR_BROKEN;
+        name_commit(binder, found, &anchor);
+    } else {
+        anchor.fix = NULL;
+    }
+    mention->anchor = anchor;
+}
+
+static const char *definition_in(struct binder *binder, struct file_version *version,
+                                 const char *name)
+{
+    struct span text = tree_text(&binder->tree, version);
+    struct definitions found = symbol_definitions(binder->arena, text, name);
+
+    return found.count ? text_fold(binder->arena, symbol_extent(text, found.items[0].offset))
+                       : NULL;
+}
+
+struct definition_pair {
+    struct anchor *anchor;
+    struct file_version *now, *then;
+};
+
+/* Marks the symbols whose definition is not what it was when their line was written. */
+static void find_changes(struct binder *binder)
+{
+    struct file_versions needed = {0};
+    struct {
+        ARRAY_OF(struct definition_pair);
+    } pairs = {0};
+
+    ARRAY_EACH (passage, &binder->passages) {
+        ARRAY_EACH (mention, &(*passage)->mentions) {
+            struct anchor *anchor = &(*mention)->anchor;
+
+            if ((*mention)->form != MENTION_NAME || anchor->state != ANCHOR_HOLDS ||
+                !(*mention)->is_exact || !(*passage)->claim)
+                continue;
+
+            const struct tree_entry *file = map_get(&binder->tree.by_path, anchor->file);
+            moment written =
+                mention_written_at(history_of(binder, (*passage)->note), *mention).line;
+            struct definition_pair pair = {anchor, tree_version(file, NOW),
+                                           tree_version(file, written)};
+
+            if (written == NO_MOMENT || !pair.then || pair.then == pair.now)
+                continue;
+            ARRAY_PUSH(binder->arena, &pairs, pair);
+            ARRAY_PUSH(binder->arena, &needed, pair.then);
+        }
+    }
+    tree_load(&binder->tree, &needed);
+    ARRAY_EACH (pair, &pairs) {
+        const char *before = definition_in(binder, pair->then, pair->anchor->name);
+
+        if (before && !text_equal(before, definition_in(binder, pair->now, pair->anchor->name)))
+            pair->anchor->state = ANCHOR_CHANGED;
+    }
+}
+
+static int compare_mentions(const void *left, const void *right)
+{
+    const struct mention *const *a = left, *const *b = right;
+
+    return (*a)->start != (*b)->start ? COMPARE((*a)->start, (*b)->start)
+                                      : COMPARE((*a)->form, (*b)->form);
+}
+
+/* A number may have been read in several ways. Only the first that holds, or else the worst, stays.
+ */
+static void drop_other_readings(struct note_passage *passage)
+{
+    struct mention *kept = NULL;
+
+    ARRAY_SORT(&passage->mentions, compare_mentions);
+    ARRAY_EACH (item, &passage->mentions) {
+        struct mention *mention = *item;
+
+        if (!mention->anchor.text)
+            continue;
+        if (!kept || kept->start != mention->start) {
+            kept = mention;
+        } else if (kept->anchor.level != LEVEL_FINE &&
+                   (mention->anchor.level == LEVEL_FINE ||
+                    mention->anchor.level > kept->anchor.level)) {
+            kept->anchor = (struct anchor){0};
+            kept = mention;
+        } else {
+            mention->anchor = (struct anchor){0};
+        }
+    }
+}
+
+static void report_passage(struct binder *binder, struct note_passage *passage)
+{
+    struct anchored found = {.claim = passage->claim};
+
+    drop_other_readings(passage);
+    ARRAY_EACH (mention, &passage->mentions)
+        if ((*mention)->anchor.text)
+            ARRAY_PUSH(binder->arena, &found.anchors, (*mention)->anchor);
+    if (!found.anchors.count)
+        return;
+    found.is_measured = passage_is_measured(binder, passage);
+    found.correction = passage_correction(binder, passage);
+    ARRAY_PUSH(binder->arena, &passage->note->found, found);
+}
+
+struct error *binder_run(struct binder_result *out, struct arena *arena, struct bound_notes *notes,
+                         const struct binder_request *request)
+{
+    struct binder *binder = arena_alloc(arena, sizeof *binder);
+    struct error *err;
+
+    *out = (struct binder_result){0};
+    *binder = (struct binder){.arena = arena, .request = request, .result = out};
+    if ((err = tree_open(&binder->tree, arena, request)))
+        return err;
+    out->top = binder->tree.top;
+    out->is_shallow = binder->tree.is_cut;
+    if (!notes->count)
+        return NULL;
+    declarations_prepare(binder);
+    ARRAY_EACH (note, notes) {
+        note->found = (struct anchored_list){0};
+        mentions_of_note(binder, note);
+    }
+    if (!binder->passages.count)
+        return NULL;
+    binder->words = word_index_new(&binder->tree);
+    want_words(binder);
+    word_index_scan(binder->words, &(moment){NOW}, 1);
+    if ((err = paths_find_ignored(binder)))
+        return err;
+
+    struct open_cases cases = judge_present(binder);
+
+    for (size_t try = 0; try < MOST_PAST_MOMENTS; try++)
+        bind_in_past(binder, &cases, try);
+    ARRAY_EACH (open, &cases)
+        close_case(binder, open);
+    if (request->finds_changes)
+        find_changes(binder);
+    ARRAY_EACH (passage, &binder->passages)
+        report_passage(binder, *passage);
+    return NULL;
+}

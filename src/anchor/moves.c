@@ -1,0 +1,196 @@
+/* Following a file, or a name within one, forward through history. */
+#include "anchor/binding.h"
+#include "base/path.h"
+#include "base/process.h"
+
+#include <string.h>
+
+enum { MOST_MOVES = 8, MOST_VERSIONS_READ = 400, SURE_FOLDER_PERCENT = 90 };
+
+/* Before they are staged, git knows no renames; a new file of the same name is taken for one. */
+static void add_uncommitted_moves(struct map *renames, struct binder *binder)
+{
+    ARRAY_EACH (file, &binder->tree.files) {
+        if (tree_version(*file, NOW) || !tree_version(*file, 1) || map_get(renames, (*file)->path))
+            continue;
+
+        struct tree_entries alike = tree_named(&binder->tree, (*file)->name);
+        const struct tree_entry *found = NULL;
+        size_t count = 0;
+
+        ARRAY_EACH (entry, &alike) {
+            if (text_equal((*entry)->name, (*file)->name) && tree_version(*entry, NOW) &&
+                !tree_version(*entry, 1)) {
+                found = *entry;
+                count++;
+            }
+        }
+        if (count == 1)
+            map_put(renames, binder->arena, (*file)->path, found->path);
+    }
+}
+
+/* Returns a map from each path that was renamed at that moment to its new one. */
+static const struct map *renames_at(struct binder *binder, moment made)
+{
+    struct arena *arena = binder->arena;
+    const struct tree_commit *commits = binder->tree.commits.items;
+    const char *key = text_or(commits[made].id, "");
+    struct map *renames = map_get(&binder->renames, key);
+    struct span rest = {0};
+
+    if (renames)
+        return renames;
+    renames = map_ensure(&binder->renames, arena, key, sizeof *renames);
+
+    struct strings arguments =
+        process_arguments(arena, made == NOW ? "diff-index" : "diff-tree", "-r", "-z", "-M",
+                          "-l3000", "--name-status", "--diff-filter=R", NULL);
+
+    if (made == NOW && binder->request->staged)
+        ARRAY_PUSH(arena, &arguments, "--cached");
+    ARRAY_PUSH(arena, &arguments,
+               made + 1 < binder->tree.commits.count ? commits[made + 1].id
+                                                     : arena_printf(arena, "%s^", key));
+    if (made != NOW)
+        ARRAY_PUSH(arena, &arguments, key);
+    error_free(git_read(&rest, arena, binder->tree.top, arguments, (struct span){0}));
+    while (git_next_field(&rest)) {
+        const char *from = git_next_field(&rest), *to = git_next_field(&rest);
+
+        if (to)
+            map_put(renames, arena, from, to);
+    }
+    if (made == NOW && !binder->request->staged)
+        add_uncommitted_moves(renames, binder);
+    return renames;
+}
+
+struct folder_move {
+    const char *from;
+    moment before;
+    const struct map *renames;
+    struct map votes; /* a new folder to how many files went there */
+    const char *best;
+    size_t files, best_votes;
+};
+
+static void count_moves(struct folder_move *move, struct arena *arena,
+                        const struct tree_entry *entry)
+{
+    ARRAY_EACH (child, &entry->children)
+        count_moves(move, arena, *child);
+    if (!tree_version(entry, move->before))
+        return;
+
+    const char *to = map_get(move->renames, entry->path), *tail = entry->path + strlen(move->from);
+
+    move->files++;
+    if (!to || !text_ends_with(to, tail))
+        return;
+
+    const char *folder = arena_strndup(arena, to, strlen(to) - strlen(tail));
+    size_t *votes = map_ensure(&move->votes, arena, folder, sizeof *votes);
+
+    if (++*votes > move->best_votes) {
+        move->best = folder;
+        move->best_votes = *votes;
+    }
+}
+
+const struct tree_entry *moved_to(bool *is_sure, struct binder *binder,
+                                  const struct tree_entry *gone)
+{
+    *is_sure = true;
+    for (size_t moves = 0; gone && moves < MOST_MOVES; moves++) {
+        moment before = tree_last_seen(gone);
+
+        if (before == NOW)
+            return gone;
+        if (before == NO_MOMENT)
+            break;
+
+        struct folder_move move = {gone->path, before, renames_at(binder, before - 1), {0}, NULL,
+                                   0,          0};
+
+        count_moves(&move, binder->arena, gone);
+        if (move.best_votes * 2 <= move.files)
+            break;
+        *is_sure &= move.best_votes * 100 >= move.files * SURE_FOLDER_PERCENT;
+        gone = map_get(&binder->tree.by_path, move.best);
+    }
+    return NULL;
+}
+
+static bool stands_in(struct binder *binder, const struct anchor *anchor,
+                      struct file_version *version)
+{
+    return anchor_read_in(binder->arena, binder->formats, anchor, version->file->path,
+                          tree_text(&binder->tree, version))
+               .outcome == BINDING_HOLDS;
+}
+
+/* Returns the newest moment at which the anchor stood in this file, given that it did at `held`. */
+static moment last_stood(struct binder *binder, const struct anchor *anchor,
+                         const struct tree_entry *file, moment held)
+{
+    struct file_version **versions = file->versions.items;
+    size_t gone = 0, stood = 0;
+
+    while (stood + 1 < file->versions.count && !version_stood_at(versions[stood], held))
+        stood++;
+    if (stood == 0 || stands_in(binder, anchor, versions[0]))
+        return versions[0]->newest;
+    while (stood - gone > 1) {
+        size_t middle = (gone + stood) / 2;
+
+        if (stands_in(binder, anchor, versions[middle]))
+            stood = middle;
+        else
+            gone = middle;
+    }
+    return versions[stood]->newest;
+}
+
+/* Returns a source file that the commit of that moment wrote, and that has the anchor. */
+static const struct tree_entry *find_new_home(struct binder *binder, const struct anchor *anchor,
+                                              moment made)
+{
+    struct file_versions written = {0};
+
+    ARRAY_EACH (file, &binder->tree.files) {
+        struct file_version *version = tree_version(*file, made);
+
+        if (version && version->oldest == made && (*file)->purpose == PURPOSE_LIVE &&
+            version_is_source(version) && written.count < MOST_VERSIONS_READ)
+            ARRAY_PUSH(binder->arena, &written, version);
+    }
+    tree_load(&binder->tree, &written);
+    ARRAY_EACH (version, &written)
+        if (stands_in(binder, anchor, *version))
+            return (*version)->file;
+    return NULL;
+}
+
+moment broken_at(struct binder *binder, const struct anchor *anchor, const struct tree_entry *file,
+                 moment held)
+{
+    for (size_t moves = 0; moves < MOST_MOVES && file->versions.count; moves++) {
+        moment last = last_stood(binder, anchor, file, held);
+
+        if (last == NOW)
+            break;
+        held = last - 1;
+
+        /* Only a name can move to another file; a value that differs is still in its own. */
+        const struct tree_entry *home = NULL;
+
+        if (held != NOW && (anchor->kind == ANCHOR_SYMBOL || anchor->kind == ANCHOR_VARIABLE ||
+                            !tree_version(file, held)))
+            home = find_new_home(binder, anchor, held);
+        if (!home)
+            return held;
+        file = home;
+    }
+    return NO_MOMENT;
+}

@@ -1,0 +1,252 @@
+/* Finds versions, settings, quantities, counts and lists in a passage. */
+#include "anchor/binding.h"
+
+#include <string.h>
+
+/* How far before a version its name may stand. */
+enum { NAME_REACH = 60, LEAST_COUNT = 3 };
+
+static struct span text_after(const struct note_passage *passage, size_t offset)
+{
+    return span_slice(passage->text, offset, passage->text.length);
+}
+
+static bool is_mentioned(const struct note_passage *passage, size_t offset)
+{
+    ARRAY_EACH (mention, &passage->mentions)
+        if ((*mention)->start <= offset && offset < (*mention)->end)
+            return true;
+    return false;
+}
+
+static bool is_in_code_span(const struct note_passage *passage, size_t offset)
+{
+    bool inside = false;
+
+    for (size_t i = 0; i < offset; i++)
+        inside ^= passage->text.data[i] == '`';
+    return inside;
+}
+
+/* Returns the package_key of what stands before a version, "" for the project itself, or NULL. */
+static const char *versioned_name(struct span *named, struct binder *binder, struct span before)
+{
+    struct regex_match name;
+
+    if (binder_matches(binder, "own-version", before))
+        return "";
+    if (before.length > NAME_REACH)
+        before = span_slice(before, before.length - NAME_REACH, before.length);
+    if (regex_find(&name, binder_pattern(binder, "version-of"), before, 0) != REGEX_MATCH)
+        return NULL;
+
+    struct span last = name.groups[2], first = name.groups[1].data ? name.groups[1] : last;
+    struct span both = {first.data, (size_t)(last.data - first.data) + last.length};
+    struct span candidates[] = {both, last};
+
+    for (size_t i = 0; i < COUNT_OF(candidates); i++) {
+        const char *key = package_key(binder->arena, span_copy(binder->arena, candidates[i]));
+
+        *named = candidates[i];
+        if (map_get(&binder->packages, key))
+            return key;
+    }
+    return NULL;
+}
+
+static void add_version(struct binder *binder, struct note_passage *passage,
+                        const struct regex_match *match)
+{
+    struct span digits = match->groups[2], sign = match->groups[1], named = {0};
+    struct span before = span_slice(passage->text, 0, match->start);
+    const char *name = versioned_name(&named, binder, before);
+    bool is_dotted = memchr(digits.data, '.', digits.length);
+
+    if (!name || (!*name && !is_dotted))
+        return;
+    /* "React 19" is a version; "react 3 times" and "Vite: 5173" are not. */
+    if (!is_dotted && !sign.length && !match->groups[3].data) {
+        bool is_adjacent =
+            match->start - (size_t)(named.data + named.length - passage->text.data) <= 3;
+        bool is_tag = passage->text.data[match->start - 1] != ' ';
+
+        if (!is_adjacent || (!is_tag && *named.data >= 'a') || digits.length > 2 ||
+            !binder_matches(binder, "after-major",
+                            text_after(passage, match->start + digits.length)))
+            return;
+    }
+
+    struct mention *version = mention_add(binder, passage, MENTION_VERSION, digits, name);
+
+    version->value = span_copy(binder->arena, digits);
+    version->holder = named.data && *name ? span_copy(binder->arena, named) : NULL;
+    version->is_guess = true;
+    if (match->groups[3].data || span_starts_with(sign, ">") || span_starts_with(sign, "≥"))
+        version->number.bound = VALUE_AT_LEAST;
+}
+
+static void add_versions(struct binder *binder, struct note_passage *passage)
+{
+    struct regex *pattern = binder_pattern(binder, "version");
+    struct regex_match match;
+
+    for (size_t from = 0; regex_find(&match, pattern, passage->text, from) == REGEX_MATCH;
+         from = match.end)
+        if (!is_mentioned(passage, (size_t)(match.groups[2].data - passage->text.data)))
+            add_version(binder, passage, &match);
+}
+
+/* `is_said` tells "`X` is 5" from `X=5`, which may only show how to set it. */
+static void add_setting(struct binder *binder, struct note_passage *passage, const char *name,
+                        struct span value, bool is_said)
+{
+    size_t start = (size_t)(value.data - passage->text.data);
+    struct mention *setting = mention_add(binder, passage, MENTION_SETTING, value, name);
+    struct written_values numbers =
+        values_in_prose(binder->arena, span_copy(binder->arena, text_after(passage, start)));
+
+    setting->value = span_copy(binder->arena, value);
+    setting->is_marked = is_said;
+    setting->is_guess = true;
+    if (numbers.count && numbers.items[0].start == 0 && numbers.items[0].unit_end >= value.length) {
+        setting->number = numbers.items[0];
+        setting->end = start + setting->number.end;
+    }
+}
+
+static void add_assignment(struct binder *binder, struct note_passage *passage, struct span code)
+{
+    struct regex_match match;
+
+    if (regex_find(&match, binder_pattern(binder, "assignment"), span_trim(code), 0) != REGEX_MATCH)
+        return;
+
+    const char *name = span_copy(binder->arena, match.groups[1]), *dot = strrchr(name, '.');
+
+    add_setting(binder, passage, dot ? dot + 1 : name,
+                match.groups[2].data ? match.groups[2] : match.groups[3], false);
+}
+
+/* Returns the row's cell in the column that is headed "Default" or "Value"; no data if none is. */
+static struct span default_cell(struct binder *binder, const struct note_passage *passage)
+{
+    if (!passage->claim || !passage->claim->columns)
+        return (struct span){0};
+
+    struct strings heads = text_split(binder->arena, passage->claim->columns, '|');
+    struct span rest = passage->text;
+
+    if (span_starts_with(rest, "|"))
+        rest = span_slice(rest, 1, rest.length);
+    ARRAY_EACH (head, &heads) {
+        const char *bar = rest.length ? memchr(rest.data, '|', rest.length) : NULL;
+        size_t length = bar ? (size_t)(bar - rest.data) : rest.length;
+
+        if (binder_matches(binder, "value-column", span_of(*head)))
+            return span_trim(span_slice(rest, 0, length));
+        rest = span_slice(rest, length + (bar != NULL), rest.length);
+    }
+    return (struct span){0};
+}
+
+static void add_settings(struct binder *binder, struct note_passage *passage)
+{
+    struct span cell = default_cell(binder, passage);
+    struct regex_match match;
+
+    for (size_t i = 0, count = passage->mentions.count; i < count && !passage->is_code; i++) {
+        const struct mention *name = passage->mentions.items[i];
+        bool takes_cell = cell.data && i == 0 && passage->text.data + name->end < cell.data;
+
+        if (name->form != MENTION_NAME ||
+            regex_find(&match,
+                       binder_pattern(binder, takes_cell ? "lone-value" : "value-after-name"),
+                       takes_cell ? cell : text_after(passage, name->end), 0) != REGEX_MATCH)
+            continue;
+        add_setting(binder, passage, name->name,
+                    match.groups[1].data ? match.groups[1] : match.groups[2], true);
+    }
+    if (passage->is_code) {
+        const char *comment = memmem(passage->text.data, passage->text.length, " #", 2);
+
+        add_assignment(
+            binder, passage,
+            span_slice(passage->text, 0,
+                       comment ? (size_t)(comment - passage->text.data) : passage->text.length));
+        return;
+    }
+    for (size_t from = 0;
+         regex_find(&match, binder_pattern(binder, "piece"), passage->text, from) == REGEX_MATCH;
+         from = match.end)
+        if (match.groups[2].data)
+            add_assignment(binder, passage, match.groups[2]);
+}
+
+static void add_number(struct binder *binder, struct note_passage *passage,
+                       const struct written_value *number)
+{
+    struct span digits = span_slice(passage->text, number->start, number->end);
+    struct span after = text_after(passage, number->end);
+    bool is_bounded = number->bound == VALUE_AT_LEAST || number->bound == VALUE_AT_MOST;
+    struct regex_match noun;
+    struct mention *mention;
+
+    if (binder_matches(binder, "lines", after) && !is_bounded) {
+        mention = mention_add(binder, passage, MENTION_LENGTH, digits, "");
+        mention->number = *number;
+        mention->is_guess = true;
+    }
+    if (number->unit == UNIT_NONE && number->bound == VALUE_EXACT &&
+        number->number >= LEAST_COUNT &&
+        regex_find(&noun, binder_pattern(binder, "counted"), after, 0) == REGEX_MATCH) {
+        mention = mention_add(binder, passage, MENTION_COUNT, digits,
+                              text_lower(binder->arena, span_copy(binder->arena, noun.groups[1])));
+        mention->number = *number;
+        mention->is_guess = true;
+    }
+    if (!number->is_word && (number->number >= LEAST_COUNT || number->unit != UNIT_NONE ||
+                             strchr(number->digits, '.'))) {
+        mention = mention_add(binder, passage, MENTION_QUANTITY, digits, "");
+        mention->number = *number;
+        /* "At most 50" speaks of a limit that is 50. */
+        if (is_bounded)
+            mention->number.bound = VALUE_EXACT;
+        mention->is_guess = true;
+    }
+}
+
+static void add_numbers(struct binder *binder, struct note_passage *passage)
+{
+    struct written_values numbers =
+        values_in_prose(binder->arena, span_copy(binder->arena, passage->text));
+    const char *comment = memmem(passage->text.data, passage->text.length, "# ", 2);
+    size_t prose_start = 0;
+
+    if (passage->is_code && !(passage->claim && passage->claim->form == CLAIM_TREE_ENTRY))
+        prose_start = comment ? (size_t)(comment - passage->text.data) : passage->text.length;
+    ARRAY_EACH (number, &numbers)
+        if (number->form == VALUE_NUMBER && number->start >= prose_start &&
+            !is_mentioned(passage, number->start) && !is_in_code_span(passage, number->start))
+            add_number(binder, passage, number);
+}
+
+static void add_members(struct binder *binder, struct note_passage *passage)
+{
+    struct regex_match list, item;
+
+    if (!passage->mentions.count ||
+        regex_find(&list, binder_pattern(binder, "list"), passage->text, 0) != REGEX_MATCH)
+        return;
+    for (size_t from = 0; regex_find(&item, binder_pattern(binder, "list-item"), list.groups[1],
+                                     from) == REGEX_MATCH;
+         from = item.end)
+        mention_add(binder, passage, MENTION_MEMBER, item.groups[0], NULL)->is_guess = true;
+}
+
+void mentions_of_values(struct binder *binder, struct note_passage *passage)
+{
+    add_settings(binder, passage);
+    add_versions(binder, passage);
+    add_numbers(binder, passage);
+    add_members(binder, passage);
+}

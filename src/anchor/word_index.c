@@ -1,0 +1,336 @@
+#include "anchor/word_index.h"
+
+#include "base/parallel.h"
+#include "world/language.h"
+
+#include <assert.h>
+#include <stdatomic.h>
+#include <string.h>
+
+/* Starting git costs about as much as reading a hundred blobs. */
+enum { DISK_BATCH = 32, BLOB_BATCH = 300, MOST_THREADS = 8, MOST_NUMBERED_IN_A_FILE = 200 };
+
+struct wanted_word {
+    uint64_t key;
+    struct file_versions found;
+};
+
+struct word_index {
+    struct file_tree *tree;
+    struct {
+        ARRAY_OF(uint64_t);
+    } keys;
+    struct wanted_word *table; /* open addressing; made by the first scan */
+    size_t mask;
+    struct numbered_names numbered;
+};
+
+struct word_hit {
+    struct wanted_word *word;
+    struct file_version *version;
+};
+
+/* What one thread finds in some files. */
+struct scan_batch {
+    struct file_version **versions;
+    size_t count;
+    struct arena *arena;
+    struct {
+        ARRAY_OF(struct word_hit);
+    } hits;
+    struct numbered_names numbered;
+};
+
+struct word_scan {
+    const struct word_index *index;
+    struct {
+        ARRAY_OF(struct scan_batch);
+    } batches;
+    atomic_size_t next;
+};
+
+static bool is_name_character(char c)
+{
+    return is_alphanumeric(c) || c == '_';
+}
+
+static uint64_t add_to_key(uint64_t key, char c)
+{
+    return (key ^ (uint8_t)(c | 0x20)) * 0x100000001b3U + 1;
+}
+
+/* The key of a name with other marks in it, such as `a.b` or `/api/tools`, is that of its longest
+ * word, leaving out a file's ending. */
+static uint64_t key_of(const char *name)
+{
+    uint64_t key = 0, best = 0;
+    size_t length = 0, best_length = 0;
+
+    for (const char *at = name; *at; at++) {
+        if (*at == '.' && best && strlen(at) <= strlen(".json"))
+            break;
+        if (is_alphanumeric(*at)) {
+            key = add_to_key(key, *at);
+            length++;
+        } else if (*at != '-' && *at != '_') {
+            key = length = 0;
+        }
+        if (length && length >= best_length) {
+            best = key;
+            best_length = length;
+        }
+    }
+    return best;
+}
+
+static struct wanted_word *slot_of(const struct word_index *index, uint64_t key)
+{
+    size_t at = (size_t)(key ^ (key >> 29)) & index->mask;
+
+    while (index->table[at].key && index->table[at].key != key)
+        at = (at + 1) & index->mask;
+    return &index->table[at];
+}
+
+struct word_index *word_index_new(struct file_tree *tree)
+{
+    struct word_index *index = arena_alloc(tree->arena, sizeof *index);
+
+    index->tree = tree;
+    return index;
+}
+
+void word_index_want(struct word_index *index, const char *name)
+{
+    assert(!index->table);
+    ARRAY_PUSH(index->tree->arena, &index->keys, key_of(name));
+}
+
+static void make_table(struct word_index *index)
+{
+    size_t size = 1024;
+
+    while (size < index->keys.count * 8)
+        size *= 2;
+    index->mask = size - 1;
+    index->table = arena_array(index->tree->arena, size, sizeof *index->table);
+    ARRAY_EACH (key, &index->keys)
+        slot_of(index, *key)->key = *key;
+}
+
+bool version_is_source(const struct file_version *version)
+{
+    const struct tree_entry *file = version->file;
+
+    if (version->is_opaque || file->purpose > PURPOSE_TEST ||
+        text_starts_with(file->path, ".doxa/"))
+        return false;
+    if (strstr(file->name, "-lock.") || text_ends_with(file->name, ".lock.json"))
+        return false;
+    return language_of(file->path) || (version->is_executable && !strchr(file->name, '.'));
+}
+
+/* The state of one file's scan. `seen` has, for each slot, the last file that held its word. */
+struct file_scan {
+    const struct word_index *index;
+    struct scan_batch *batch;
+    struct file_version *version;
+    const struct file_version **seen;
+    size_t numbered;
+};
+
+static void note_word(struct file_scan *scan, uint64_t key)
+{
+    struct wanted_word *word = slot_of(scan->index, key);
+
+    if (!word->key || scan->seen[word - scan->index->table] == scan->version)
+        return;
+    scan->seen[word - scan->index->table] = scan->version;
+    ARRAY_PUSH(scan->batch->arena, &scan->batch->hits, (struct word_hit){word, scan->version});
+}
+
+/* `at` is the first digit of a number. Keeps the name before the line's first `=` or `:`. */
+static void note_number(struct file_scan *scan, struct span text, size_t at)
+{
+    enum { LONGEST_LEAD = 100 };
+    size_t end = 0, start;
+    bool has_parts = false;
+
+    if (at < 3 || scan->numbered >= MOST_NUMBERED_IN_A_FILE ||
+        !(strchr("=:", text.data[at - 1]) ||
+          (text.data[at - 1] == ' ' && strchr("=:", text.data[at - 2]))))
+        return;
+    for (size_t i = at; i > 0 && at - i < LONGEST_LEAD && text.data[i - 1] != '\n'; i--)
+        if (text.data[i - 1] == '=' || text.data[i - 1] == ':')
+            end = i - 1;
+    while (end > 0 && strchr(" \"'", text.data[end - 1]))
+        end--;
+    for (start = end;
+         start > 0 && (is_name_character(text.data[start - 1]) || text.data[start - 1] == '-');
+         start--)
+        has_parts |= start < end && (text.data[start] <= '_');
+    if (!has_parts)
+        return;
+    scan->numbered++;
+    ARRAY_PUSH(
+        scan->batch->arena, &scan->batch->numbered,
+        (struct numbered_name){scan->version,
+                               arena_strndup(scan->batch->arena, text.data + start, end - start)});
+}
+
+/* Looks up each run of letters, digits, `_` and `-`, and each part of it between hyphens. */
+static void scan_text(struct file_scan *scan, struct span text)
+{
+    bool wants_numbers =
+        scan->version->newest == NOW && scan->version->file->purpose == PURPOSE_LIVE;
+    uint64_t whole = 0, part = 0;
+
+    for (size_t i = 0; i <= text.length; i++) {
+        char c = '\n';
+
+        if (i < text.length)
+            c = text.data[i];
+        if (is_alphanumeric(c)) {
+            if (!whole && wants_numbers && is_digit(c))
+                note_number(scan, text, i);
+            whole = add_to_key(whole, c);
+            part = add_to_key(part, c);
+        } else if (whole && c != '_') {
+            if (part)
+                note_word(scan, part);
+            if (c != '-' && whole != part)
+                note_word(scan, whole);
+            if (c != '-')
+                whole = 0;
+            part = 0;
+        }
+    }
+}
+
+static void scan_batches(void *context)
+{
+    struct word_scan *scan = context;
+    struct arena *own = arena_new();
+    const struct file_version **seen =
+        arena_array(own, scan->index->mask + 1, sizeof(struct file_version *));
+
+    for (size_t next; (next = atomic_fetch_add(&scan->next, 1)) < scan->batches.count;) {
+        struct scan_batch *batch = &scan->batches.items[next];
+        struct arena *scratch = arena_new();
+        struct span *texts = arena_array(scratch, batch->count, sizeof *texts);
+
+        batch->arena = arena_new();
+        tree_read(texts, scratch, scan->index->tree, batch->versions, batch->count);
+        for (size_t i = 0; i < batch->count; i++)
+            scan_text(&(struct file_scan){scan->index, batch, batch->versions[i], seen, 0},
+                      texts[i]);
+        arena_free(scratch);
+    }
+    arena_free(own);
+}
+
+static struct file_versions unscanned_at(struct file_tree *tree, const moment *moments,
+                                         size_t count)
+{
+    struct file_versions versions = {0};
+
+    ARRAY_EACH (file, &tree->files) {
+        for (size_t i = 0; i < count; i++) {
+            struct file_version *version = tree_version(*file, moments[i]);
+
+            if (!version || version->is_scanned)
+                continue;
+            version->is_scanned = true;
+            if (version_is_source(version))
+                ARRAY_PUSH(tree->arena, &versions, version);
+        }
+    }
+    return versions;
+}
+
+void word_index_scan(struct word_index *index, const moment *moments, size_t count)
+{
+    struct arena *arena = index->tree->arena;
+    struct file_versions versions = unscanned_at(index->tree, moments, count);
+    struct word_scan scan = {.index = index};
+    size_t threads = parallel_processors();
+
+    if (!index->table)
+        make_table(index);
+    for (size_t start = 0, size; start < versions.count; start += size) {
+        size = versions.items[start]->on_disk ? DISK_BATCH : BLOB_BATCH;
+        if (size > versions.count - start)
+            size = versions.count - start;
+        ARRAY_PUSH(arena, &scan.batches,
+                   (struct scan_batch){.versions = versions.items + start, .count = size});
+    }
+    parallel_run(scan_batches, &scan, threads < MOST_THREADS ? threads : MOST_THREADS);
+    ARRAY_EACH (batch, &scan.batches) {
+        ARRAY_EACH (hit, &batch->hits)
+            ARRAY_PUSH(arena, &hit->word->found, hit->version);
+        ARRAY_EACH (found, &batch->numbered)
+            ARRAY_PUSH(arena, &index->numbered,
+                       (struct numbered_name){found->version, arena_strdup(arena, found->name)});
+        arena_free(batch->arena);
+    }
+}
+
+struct file_versions word_index_find(struct word_index *index, const char *name, moment when)
+{
+    const struct wanted_word *word = slot_of(index, key_of(name));
+    struct file_versions found = {0};
+
+    for (enum file_purpose purpose = PURPOSE_LIVE; purpose <= PURPOSE_TEST; purpose++)
+        ARRAY_EACH (version, &word->found)
+            if ((*version)->file->purpose == purpose && version_stood_at(*version, when))
+                ARRAY_PUSH(index->tree->arena, &found, *version);
+    return found;
+}
+
+const struct numbered_names *word_index_numbered(const struct word_index *index)
+{
+    return &index->numbered;
+}
+
+bool text_find_word(size_t *at, struct span text, const char *word)
+{
+    size_t length = strlen(word);
+    bool has_hyphen = strchr(word, '-');
+
+    for (; length && *at < text.length; ++*at) {
+        const char *found = memmem(text.data + *at, text.length - *at, word, length);
+
+        if (!found)
+            return false;
+        *at = (size_t)(found - text.data);
+
+        const char *end = found + length;
+        bool starts = *at == 0 || !is_name_character(*word) || !is_name_character(found[-1]);
+        bool ends = *at + length == text.length || !is_name_character(end[-1]) ||
+                    !(is_name_character(*end) || (has_hyphen && *end == '-'));
+
+        if (starts && ends)
+            return true;
+    }
+    return false;
+}
+
+size_t text_line_at(struct span text, size_t offset)
+{
+    size_t line = 1;
+
+    for (size_t i = 0; i < offset && i < text.length; i++)
+        line += text.data[i] == '\n';
+    return line;
+}
+
+struct span text_line_around(struct span text, size_t offset)
+{
+    size_t start = offset, end = offset;
+
+    while (start > 0 && text.data[start - 1] != '\n')
+        start--;
+    while (end < text.length && text.data[end] != '\n' && text.data[end] != '\r')
+        end++;
+    return span_slice(text, start, end);
+}

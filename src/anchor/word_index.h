@@ -1,0 +1,44 @@
+/* Which versions of a root's source files hold the words that the notes name. */
+#pragma once
+
+#include "anchor/tree.h"
+
+struct word_index;
+
+/* A name of several words that some line of a file sets to a number. */
+struct numbered_name {
+    struct file_version *version;
+    const char *name;
+};
+
+struct numbered_names {
+    ARRAY_OF(struct numbered_name);
+};
+
+struct word_index *word_index_new(struct file_tree *tree);
+
+/* Asks for a name to be looked for. Every call must come before the first scan. */
+void word_index_want(struct word_index *index, const char *name);
+
+/* Reads the source that stood at any of the `count` moments, as far as it has not been read. */
+void word_index_scan(struct word_index *index, const moment *moments, size_t count);
+
+/* Returns the versions that stood then and may hold a wanted name: in any case, with or without `-`
+ * and `_`, and perhaps only in a comment. Live files come before tests. */
+struct file_versions word_index_find(struct word_index *index, const char *name, moment when);
+
+/* Returns those of the present. */
+const struct numbered_names *word_index_numbered(const struct word_index *index);
+
+/* Whether names are looked for in such a file: source and settings that are live, or tests. */
+bool version_is_source(const struct file_version *version);
+
+/* Finds `word` in `text` at or after `*at`, where it is not part of a longer name, and sets `*at`.
+ * A hyphen continues a word that has one. */
+bool text_find_word(size_t *at, struct span text, const char *word);
+
+/* Counts lines from 1. */
+size_t text_line_at(struct span text, size_t offset);
+
+/* Returns the line around an offset, without its ending. */
+struct span text_line_around(struct span text, size_t offset);
