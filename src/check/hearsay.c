@@ -1,0 +1,111 @@
+#include "check/hearsay.h"
+
+#include "base/path.h"
+#include "base/regex.h"
+#include "check/terms.h"
+#include "world/language.h"
+#include "world/live.h"
+
+#define COMMENT_WORDS \
+    " comment comments commented docstring docstrings todo todos fixme shebang copyright spdx "
+#define MESSAGE_WORDS " help usage message messages description prints says prompt text "
+#define DOCUMENT_WORDS " readme docs documentation documented manual guide mentions "
+
+/* By a file's purpose, the words that make a claim one about such files. */
+static const char *const words_about[] = {
+    [PURPOSE_LIVE] = "",
+    [PURPOSE_TEST] = " test tests testing spec specs e2e suite pytest jest vitest playwright ",
+    [PURPOSE_FIXTURE] =
+        " fixture fixtures example examples sample samples snapshot snapshots archive ",
+    [PURPOSE_DOCUMENT] = DOCUMENT_WORDS,
+    [PURPOSE_CHANGELOG] = " changelog ",
+    [PURPOSE_VENDORED] = " vendor vendored bundled installed ",
+};
+
+/* A string of five words or more, with a word that only prose has. */
+static const char prose_pattern[] =
+    "(?i)([\"'`])(?=(?:(?!\\1)\\S)*(?: +(?:(?!\\1)\\S)+){4})(?:(?!\\1).)*?"
+    "(?<![\\w-])(?:the|is|are|of|for|to|if|when|defaults?|please|must|use)(?![\\w-])(?:(?!\\1).)*\\1"
+    "|\\b(?:help|description|usage)[\"']?\\s*[=:(]\\s*f?[\"'`]";
+
+/* Whether the claim names the file itself, and not merely a word that is also its name. */
+static bool names_file(struct arena *arena, const char *path, const char *claim)
+{
+    const char *name = path_name(path);
+
+    if (strchr(name, '.'))
+        return strstr(claim, name) != NULL;
+    return terms_any_listed(arena, arena_printf(arena, " %s ", text_lower(arena, name)), claim) ||
+           (text_starts_with(name, "LICEN") && strcasestr(claim, "licen"));
+}
+
+const char *hearsay_of_file(struct arena *arena, const char *path, const char *claim)
+{
+    enum file_purpose purpose = file_purpose(path);
+    struct strings said = terms_tokens(arena, text_or(claim, ""));
+
+    if (purpose == PURPOSE_LIVE || (claim && names_file(arena, path, claim)))
+        return NULL;
+    ARRAY_EACH (token, &said) {
+        if (terms_listed(words_about[purpose], *token))
+            return NULL;
+    }
+    return arena_printf(arena, "%s (%s)", file_purpose_name(purpose), path);
+}
+
+/* The line without its strings of prose. */
+static const char *without_prose(struct arena *arena, const char *line)
+{
+    struct regex_match match;
+
+    if (regex_find(&match, regex_builtin(arena, prose_pattern, 0), span_of(line), 0) != REGEX_MATCH)
+        return NULL;
+    return arena_printf(arena, "%.*s %s", (int)match.start, line,
+                        match.groups[1].data ? line + match.end : "");
+}
+
+const char *hearsay_of_line(struct arena *arena, const char *path, const char *line,
+                            const char *claim)
+{
+    if (!claim || !language_of(path) || !strpbrk(line, "\"'`") ||
+        terms_any_listed(arena, MESSAGE_WORDS, claim))
+        return NULL;
+
+    const char *code = without_prose(arena, line);
+
+    if (!code)
+        return NULL;
+
+    /* It is hearsay if the prose has a number or a name of the claim that the code lacks. */
+    struct strings said = terms_tokens(arena, claim), on_line = terms_tokens(arena, line);
+    struct strings in_code = terms_tokens(arena, code);
+    bool code_shares = false, prose_adds = false;
+
+    ARRAY_EACH (token, &said) {
+        bool is_telling = is_digit(**token) || !terms_is_filler(*token);
+
+        if (is_telling && strings_contain(&in_code, *token))
+            code_shares = true;
+        else if (is_digit(**token) || strchr(*token, '_'))
+            prose_adds |= strings_contain(&on_line, *token);
+    }
+    return code_shares && !prose_adds ? NULL : arena_printf(arena, "help text in %s", path);
+}
+
+const char *hearsay_of_command(struct arena *arena, const struct strings *words, const char *claim)
+{
+    if (!strings_contain(words, "--help") && !text_equal(words->items[0], "man"))
+        return NULL;
+    return claim && terms_any_listed(arena, MESSAGE_WORDS, claim) ? NULL : "help text";
+}
+
+bool hearsay_allows_comments(struct arena *arena, const char *claim)
+{
+    struct strings said = terms_tokens(arena, text_or(claim, ""));
+
+    ARRAY_EACH (token, &said) {
+        if (terms_listed(COMMENT_WORDS, *token))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,473 @@
+#include "check/site.h"
+
+#include "base/regex.h"
+#include "check/hearsay.h"
+#include "check/terms.h"
+#include "note/splice.h"
+#include "world/language.h"
+#include "world/live.h"
+#include "world/symbols.h"
+#include "world/values.h"
+
+enum { LINES_BEFORE = 2, LONGEST_LINE = 1000, FARTHEST_SCOPE = 200000, MOST_RIVALS = 200 };
+
+/* `name = 5` or `"name": "word"` as a whole line, in a file that no parser of ours reads. */
+#define SETTING \
+    "^[\\s\"'-]*(?:\\w+ )?([A-Za-z_][\\w.-]*)[\"']?\\s*[:?]?[=:]\\s*[\"']?([\\w./@:-]+)[\"']?[,;]?\\s*$"
+
+static struct span live_of(struct evidence_file *file)
+{
+    if (!file->live.data)
+        file->live = live_text(file->arena, file->path, file->text);
+    return file->live;
+}
+
+struct span site_searched_text(struct evidence_file *file)
+{
+    return hearsay_allows_comments(file->arena, file->claim) ? file->text : live_of(file);
+}
+
+const struct keys *site_keys(struct evidence_file *file)
+{
+    enum keys_format format = keys_format_of(file->path);
+
+    if (file->keys || file->keys_problem)
+        return file->keys;
+    if (format == KEYS_NONE) {
+        file->keys_problem = "its name is not that of a JSON, YAML, TOML, INI or .env file";
+        return NULL;
+    }
+
+    struct keys *keys = arena_alloc(file->arena, sizeof *keys);
+
+    file->keys_problem = error_take(file->arena, keys_parse(keys, file->arena, format, file->text));
+    if (!file->keys_problem)
+        file->keys = keys;
+    return file->keys;
+}
+
+/* The line of that number, from 1. It is empty past the end. */
+static struct span line_of(struct span text, size_t number)
+{
+    struct span line = {text.data + text.length, 0};
+
+    for (size_t i = 0; i < number; i++) {
+        if (!span_next_line(&line, &text))
+            return (struct span){line.data + line.length, 0};
+    }
+    return line;
+}
+
+static size_t indent_at(struct span text, size_t offset)
+{
+    return strspn(text.data + line_start(text, offset), " \t");
+}
+
+/* The lines that enclose the one at `offset`: each that is indented less, and a section's header.
+ */
+static const char *scope_at(struct arena *arena, struct span live, size_t offset)
+{
+    struct buffer scope = buffer_new(arena);
+    size_t start = line_start(live, offset), depth = indent_at(live, offset);
+
+    while (start && offset - start < FARTHEST_SCOPE) {
+        size_t end = start - 1;
+
+        start = line_start(live, end);
+
+        struct span line = span_trim(span_slice(live, start, end));
+        size_t indent = indent_at(live, start);
+
+        if (!line.length || line.length > LONGEST_LINE || strchr(")]}{", line.data[0]))
+            continue;
+        if (indent < depth || (!indent && line.data[0] == '['))
+            buffer_printf(&scope, "%.*s\n", (int)line.length, line.data);
+        if (indent < depth)
+            depth = indent;
+        if (!depth)
+            break;
+    }
+    return scope.data;
+}
+
+static struct setting_site site_of_entry(struct evidence_file *file, const struct key_entry *entry)
+{
+    struct setting_site site = {
+        .key = key_name(file->arena, entry), .line = entry->line, .size = entry->size};
+    const struct key_entry *entries = file->keys->items;
+
+    if (entry->kind == KEY_SCALAR)
+        site.value = entry->value;
+    for (; entry->parent != KEY_NO_PARENT; entry = &entries[entry->parent])
+        site.is_in_list |= entries[entry->parent].kind == KEY_LIST;
+    site.is_in_list |= is_digit(site.key[0]);
+    return site;
+}
+
+/* A list of plain values as one text: "[a, b]". NULL for any other list. */
+static const char *list_text(struct evidence_file *file, const struct key_entry *list)
+{
+    const struct key_entry *end = file->keys->items + file->keys->count;
+    struct strings items = {0};
+
+    for (const struct key_entry *item = list + 1; item < end && items.count < list->size; item++) {
+        if (item->kind != KEY_SCALAR)
+            return NULL;
+        ARRAY_PUSH(file->arena, &items, item->value);
+    }
+    return arena_printf(file->arena, "[%s]", strings_join(file->arena, &items, ", "));
+}
+
+struct setting_sites sites_of_key(struct evidence_file *file, const char *key)
+{
+    struct setting_sites sites = {0};
+
+    if (!site_keys(file))
+        return sites;
+
+    struct key_matches matches = keys_find(file->arena, file->keys, key);
+
+    ARRAY_EACH (entry, &matches) {
+        struct setting_site site = site_of_entry(file, *entry);
+
+        if ((*entry)->kind == KEY_LIST)
+            site.value = list_text(file, *entry);
+        ARRAY_PUSH(file->arena, &sites, site);
+    }
+    return sites;
+}
+
+/* A formatter may put a value on the line after its `=`. */
+static const char *value_on_next_line(struct arena *arena, struct span live, size_t offset,
+                                      const char *name)
+{
+    struct span rest = span_slice(live, offset, live.length), first, second;
+    struct definition joined;
+
+    if (!span_next_line(&first, &rest) || !span_next_line(&second, &rest))
+        return NULL;
+
+    const char *head = span_copy(arena, span_trim(first));
+
+    if (!text_ends_with(head, "=") && !text_ends_with(head, "= ("))
+        return NULL;
+
+    const char *line = arena_printf(arena, "%s = %s", name, span_copy(arena, span_trim(second)));
+
+    return symbol_defined_at(&joined, arena, span_of(line), 0, strlen(name)) ? joined.value : NULL;
+}
+
+/* Whether the definition stands within `owner`, or its own line names it, as a Go method's does. */
+static bool belongs_to(struct arena *arena, struct span live, size_t offset, const char *owner)
+{
+    struct span before = span_slice(live, line_start(live, offset), offset);
+    struct strings tokens =
+        terms_tokens(arena, arena_printf(arena, "%s %s", scope_at(arena, live, offset),
+                                         span_copy(arena, before)));
+
+    return terms_spell(arena, &tokens, owner);
+}
+
+struct setting_sites sites_of_symbol(struct evidence_file *file, const char *symbol)
+{
+    struct arena *arena = file->arena;
+    struct span live = live_of(file);
+    size_t owner_length = strlen(symbol), least_indent = SIZE_MAX;
+    struct setting_sites sites = {0};
+
+    while (owner_length && !strchr(".:#", symbol[owner_length - 1]))
+        owner_length--;
+
+    const char *name = symbol + owner_length, *owner = arena_strndup(arena, symbol, owner_length);
+    struct definitions definitions = symbol_definitions(arena, live, name);
+
+    ARRAY_EACH (definition, &definitions) {
+        size_t indent = indent_at(live, definition->offset);
+        struct setting_site site = {
+            .symbol = symbol, .value = definition->value, .line = definition->line};
+
+        if (indent > least_indent ||
+            (*owner && !belongs_to(arena, live, definition->offset, owner)))
+            continue;
+        if (indent < least_indent)
+            sites.count = 0;
+        least_indent = indent;
+        if (!site.value && definition->kind == DEFINES_VALUE)
+            site.value = value_on_next_line(arena, live, definition->offset, name);
+        ARRAY_PUSH(arena, &sites, site);
+    }
+    return sites;
+}
+
+static bool key_on_line(struct setting_site *out, struct evidence_file *file, size_t line)
+{
+    const struct key_entry *found = NULL;
+
+    ARRAY_EACH (entry, file->keys) {
+        if (entry->line != line || entry->kind != KEY_SCALAR)
+            continue;
+        /* An alias lists the same line again. */
+        if (found && !text_equal(found->path.items[found->path.count - 1],
+                                 entry->path.items[entry->path.count - 1]))
+            return false;
+        if (!found)
+            found = entry;
+    }
+    if (found)
+        *out = site_of_entry(file, found);
+    return found != NULL;
+}
+
+/* Each word before an `=` seems to be defined. The last is the name, as in `static int max = 5`,
+ * except in `max: int = 5` and Go's `const max int = 5`. */
+static bool is_followed_by_type(const struct evidence_file *file, const char *word, struct span gap)
+{
+    if (text_ends_with(file->path, ".go"))
+        return !terms_listed(" const var ", word);
+    return memchr(gap.data, ':', gap.length) != NULL;
+}
+
+static bool symbol_in_line(struct setting_site *out, struct evidence_file *file, struct span line)
+{
+    struct span live = live_of(file);
+    size_t at = (size_t)(line.data - live.data), end = at + line.length, found = 0, name_end = 0;
+
+    while (at < end && line.length < LONGEST_LINE) {
+        size_t start = at;
+        struct definition definition;
+
+        while (at < end && (is_alphanumeric(live.data[at]) || live.data[at] == '_'))
+            at++;
+        if (at == start) {
+            at++;
+        } else if (symbol_defined_at(&definition, file->arena, live, start, at) &&
+                   definition.value) {
+            bool is_same = found && text_equal(out->value, definition.value);
+
+            if (is_same &&
+                is_followed_by_type(file, out->symbol, span_slice(live, name_end, start)))
+                continue;
+            *out =
+                (struct setting_site){.symbol = span_copy(file->arena, span_slice(live, start, at)),
+                                      .value = definition.value};
+            name_end = at;
+            found += !is_same;
+        }
+    }
+    return found == 1;
+}
+
+bool site_on_line(struct setting_site *out, struct evidence_file *file, size_t line)
+{
+    if (site_keys(file))
+        return key_on_line(out, file, line);
+    if (!language_of(file->path) || !symbol_in_line(out, file, line_of(live_of(file), line)))
+        return false;
+    out->line = line;
+    return true;
+}
+
+/* The last part of a key that is not a position in a list. */
+static const char *leaf_of(struct arena *arena, const char *key)
+{
+    struct strings parts = text_split(arena, key, '.');
+
+    while (parts.count > 1 && is_digit(parts.items[parts.count - 1][0]))
+        parts.count--;
+    return parts.count ? parts.items[parts.count - 1] : key;
+}
+
+/* A key without the positions in lists, which are no numbers that it pins. */
+static const char *without_positions(struct arena *arena, const char *key)
+{
+    struct strings parts = text_split(arena, key, '.'), named = {0};
+
+    ARRAY_EACH (part, &parts) {
+        if ((*part)[strspn(*part, "0123456789")])
+            ARRAY_PUSH(arena, &named, *part);
+    }
+    return strings_join(arena, &named, ".");
+}
+
+static size_t count_shared(struct arena *arena, const struct strings *said, const char *names)
+{
+    struct strings words = terms_words(arena, names);
+    size_t count = 0;
+
+    ARRAY_EACH (word, said)
+        count += terms_hold(&words, *word);
+    return count;
+}
+
+/* The search for a setting that the claim is more about than the one that was cited. */
+struct rival_search {
+    struct arena *arena;
+    const struct exhibit *cited;
+    struct strings said;
+    size_t name_score, score; /* the claim's words in the cited name, and with what encloses it */
+};
+
+static bool may_rival(const struct rival_search *search, const char *name, const char *value)
+{
+    size_t score = count_shared(search->arena, &search->said, name);
+
+    return score && score >= search->name_score &&
+           is_digit(*value) == is_digit(*search->cited->value) &&
+           !values_same(search->arena, value, search->cited->value);
+}
+
+static bool is_rival(const struct rival_search *search, const char *name, const char *scope)
+{
+    const char *both = arena_printf(search->arena, "%s %s", scope, name);
+
+    return count_shared(search->arena, &search->said, both) > search->score;
+}
+
+static const char *find_rival(struct evidence_file *file, const struct exhibit *cited,
+                              const char *scope)
+{
+    struct arena *arena = file->arena;
+    struct rival_search search = {arena, cited, terms_telling_parts(arena, file->claim), 0, 0};
+    struct span rest = live_of(file), line;
+    size_t tried = 0;
+
+    search.name_score = count_shared(arena, &search.said, cited->subject);
+    search.score = count_shared(
+        arena, &search.said, arena_printf(arena, "%s %s %s", scope, cited->subject, cited->value));
+    for (size_t i = 0; file->keys && i < file->keys->count && i < FARTHEST_SCOPE / 10; i++) {
+        const struct key_entry *entry = &file->keys->items[i];
+        const char *name = entry->path.items[entry->path.count - 1];
+
+        if (entry->kind == KEY_SCALAR && may_rival(&search, name, entry->value) &&
+            is_rival(&search, name, key_name(arena, entry)))
+            return arena_printf(arena, "%s: %s", key_name(arena, entry), entry->value);
+    }
+    while (!file->keys && tried < MOST_RIVALS && span_next_line(&line, &rest)) {
+        size_t offset = (size_t)(line.data - file->live.data);
+        struct setting_site site;
+
+        if (!symbol_in_line(&site, file, line) || !may_rival(&search, site.symbol, site.value))
+            continue;
+        tried++;
+        if (is_rival(&search, site.symbol, scope_at(arena, file->live, offset)))
+            return span_copy(arena, span_trim(line));
+    }
+    return NULL;
+}
+
+/* The words of the enclosing lines: their numbers are not pinned by what stands within. */
+static const char *scope_words(struct arena *arena, struct span live, size_t offset)
+{
+    struct strings tokens = terms_tokens(arena, scope_at(arena, live, offset)), kept = {0};
+    struct strings words = terms_words(arena, scope_at(arena, live, offset));
+
+    ARRAY_EACH (token, &tokens) {
+        if (!is_digit(**token))
+            ARRAY_PUSH(arena, &kept, *token);
+    }
+    ARRAY_EACH (word, &words)
+        ARRAY_PUSH(arena, &kept, *word);
+    return strings_join(arena, &kept, " ");
+}
+
+void site_describe(struct exhibit *exhibit, struct evidence_file *file, size_t line)
+{
+    struct arena *arena = file->arena;
+    struct setting_site site = {0};
+
+    exhibit->place = arena_printf(arena, "%s %s", file->path, text_or(exhibit->place, ""));
+    if (!exhibit->hearsay)
+        exhibit->hearsay = hearsay_of_file(arena, file->path, file->claim);
+    if (!line || exhibit->hearsay)
+        return;
+
+    struct span live = live_of(file), own = line_of(live, line);
+    struct span first = line_of(live, line > LINES_BEFORE ? line - LINES_BEFORE : 1);
+    const char *scope = "";
+
+    if (own.length > LONGEST_LINE)
+        return;
+    if (site_on_line(&site, file, line) && site.key)
+        scope = without_positions(arena, site.key);
+    else if (own.length)
+        scope = scope_words(arena, live, (size_t)(own.data - live.data));
+    if (!exhibit->subject && (site.key || site.symbol))
+        exhibit->subject = site.key ? leaf_of(arena, site.key) : site.symbol;
+    exhibit->place = arena_printf(arena, "%s %s", exhibit->place, scope);
+    if (!site.key && own.data - first.data < LONGEST_LINE)
+        exhibit->around =
+            arena_strndup(arena, first.data, (size_t)(own.data - first.data) + own.length);
+    exhibit->hearsay = hearsay_of_line(arena, file->path, span_copy(arena, own), file->claim);
+    if (file->claim && exhibit->value && exhibit->subject && file->text.length < FARTHEST_SCOPE)
+        exhibit->rival = find_rival(file, exhibit, scope);
+}
+
+/* The part of a quoted line that also stands in the live line: a comment after it is left out. */
+static const char *live_part(struct arena *arena, const char *quoted, struct span live_line)
+{
+    const char *live = text_fold(arena, live_line);
+
+    if (strstr(live, quoted))
+        return quoted;
+    for (const char *start = live; *start; start++) {
+        if (text_starts_with(quoted, start) && (start == live || strlen(start) > 3))
+            return start;
+    }
+    return "";
+}
+
+static void add_quoted_line(struct exhibits *out, struct evidence_file *file, size_t line,
+                            const char *quoted)
+{
+    struct arena *arena = file->arena;
+    struct exhibit exhibit = {
+        .pinned = live_part(arena, quoted, line_of(site_searched_text(file), line))};
+    struct strings tokens = terms_tokens(arena, exhibit.pinned);
+    struct regex_match match;
+    struct setting_site site;
+
+    if (!tokens.count) {
+        if (!terms_tokens(arena, quoted).count)
+            return;
+        exhibit.hearsay = arena_printf(arena, "a comment in %s", file->path);
+    } else if (site_on_line(&site, file, line)) {
+        /* A value that the quote leaves out is there all the same. */
+        exhibit.value = site.value;
+    } else if (regex_find(&match, regex_builtin(arena, SETTING, 0), span_of(exhibit.pinned), 0) ==
+                   REGEX_MATCH &&
+               !language_of(file->path)) {
+        exhibit.subject = span_copy(arena, match.groups[1]);
+        exhibit.value = span_copy(arena, match.groups[2]);
+    }
+    site_describe(&exhibit, file, line);
+    ARRAY_PUSH(arena, out, exhibit);
+}
+
+void site_add_quote(struct exhibits *out, struct evidence_file *file, size_t line,
+                    const char *quote)
+{
+    const char *rest = text_fold(file->arena, span_of(quote));
+    struct span text = span_slice(file->text,
+                                  (size_t)(line_of(file->text, line).data - file->text.data),
+                                  file->text.length),
+                raw;
+
+    /* A quote has its line breaks folded, so each line of the file takes its share off the front.
+     */
+    for (; *rest && span_next_line(&raw, &text); line++) {
+        const char *folded = text_fold(file->arena, raw),
+                   *share = strstr(folded, rest) ? rest : NULL;
+
+        for (const char *start = folded; !share && *start; start++) {
+            if (text_starts_with(rest, start))
+                share = start;
+        }
+        if (!share && *folded)
+            return;
+        if (!share)
+            continue;
+        add_quoted_line(out, file, line, share);
+        rest += strlen(share);
+        rest += *rest == ' ';
+    }
+}
