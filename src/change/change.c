@@ -3,8 +3,10 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "change/record.h"
+#include "history/write_lock.h"
 #include "index/lookup.h"
 #include "note/edit.h"
+#include "world/secret.h"
 
 enum {
     MOST_ATTEMPTS = 20,
@@ -19,25 +21,33 @@ struct queued_stamps {
     struct map listed;
 };
 
+/* Masked before it is cut short, since half a secret is not recognised. */
+static const char *message_line(struct arena *arena, const char *text, size_t limit)
+{
+    return text_one_line(arena, secret_mask_text(arena, text), limit);
+}
+
 void change_describe(struct change *change, const char *format, ...)
 {
     va_list arguments;
 
     va_start(arguments, format);
-    change->subject = text_one_line(change->arena, arena_vprintf(change->arena, format, arguments),
-                                    SUBJECT_LENGTH);
+    change->subject = message_line(change->arena, arena_vprintf(change->arena, format, arguments),
+                                   SUBJECT_LENGTH);
     va_end(arguments);
 }
 
 void change_detail(struct change *change, const char *format, ...)
 {
+    const char *line = "";
     va_list arguments;
 
     va_start(arguments, format);
-    ARRAY_PUSH(change->arena, &change->details,
-               text_one_line(change->arena, arena_vprintf(change->arena, format, arguments),
-                             DETAIL_LENGTH));
+    if (change->details.count < MOST_DETAILS)
+        line = message_line(change->arena, arena_vprintf(change->arena, format, arguments),
+                            DETAIL_LENGTH);
     va_end(arguments);
+    ARRAY_PUSH(change->arena, &change->details, line);
 }
 
 void change_report(struct change *change, const struct memory *memory)
@@ -82,6 +92,8 @@ struct error *change_may_write(const struct change *change, const char *path)
 {
     if (vault_rule(change->vault, path).read_only)
         return error_new(ERROR_INPUT, "%s is under 'write: never' in " VAULT_CONFIG, path);
+    if (txn_held_back(change->txn, path))
+        return error_new(ERROR_INPUT, "%s", txn_held_back(change->txn, path));
     if (txn_ignores(change->txn, path))
         return error_new(ERROR_INPUT,
                          "git ignores %s, so a change to it could not be recorded; see .gitignore",
@@ -270,7 +282,8 @@ struct error *change_free_path(const char **out, struct change *change, const ch
                                const char *text)
 {
     struct arena *arena = change->arena;
-    const char *slug = text_slug(arena, text), *words = text_hash_of(arena, text);
+    const char *slug = text_slug(arena, secret_mask_text(arena, text)),
+               *words = text_hash_of(arena, text);
     struct span taken;
     struct error *err;
 
@@ -332,22 +345,58 @@ static struct error *finish(struct receipt *out, struct change *change)
     return err;
 }
 
+/* Where notes are ignored, a commit that seems to record them all would hold none. */
+static void warn_if_notes_are_ignored(const struct change *change)
+{
+    const char *sample = path_join(change->arena, change->vault->settings.folder, "note.md");
+
+    if (change->vault->settings.commits && txn_ignores(change->txn, sample))
+        vault_warn(change->vault,
+                   "git ignores new notes such as %s, so doxa cannot record them; see 'git "
+                   "check-ignore -v %s'",
+                   sample, sample);
+}
+
+static struct error *finish_and_commit(struct receipt *out, struct txn_result *result,
+                                       struct change *change, const char *verb)
+{
+    struct error *err;
+
+    if ((err = finish(out, change)) ||
+        (err = txn_commit(result, change->txn, commit_message(change, verb), change->hand_subject)))
+        return err;
+    out->commit = result->commit;
+    out->diff = result->diff;
+    out->changed = result->changed;
+    warn_if_notes_are_ignored(change);
+    return NULL;
+}
+
+/* A git hook may well run these, and what they leave unrecorded their next run records. */
+static bool may_go_unrecorded(const char *verb)
+{
+    static const char *const verbs[] = {"audit", "check", "commit", "decay", "lint"};
+
+    return text_position(verb, verbs, COUNT_OF(verbs)) < COUNT_OF(verbs);
+}
+
 struct error *change_run(struct receipt *out, struct arena *arena, struct vault *vault,
                          const char *verb, bool dry_run, change_step *step, void *request)
 {
+    if (!dry_run && may_go_unrecorded(verb))
+        dry_run = write_lock_awaits_us(vault, WRITE_LOCK);
     for (int attempt = 1;; attempt++) {
         struct change change = {
             .arena = arena, .vault = vault, .note_cache = {.arena = arena, .vault = vault}};
         struct txn_result result = {0};
-        struct error *err;
+        struct error *err = txn_begin(&change.txn, arena, vault, dry_run);
 
         *out = (struct receipt){0};
-        if (!(err = txn_begin(&change.txn, arena, vault, dry_run)) &&
-            !(err = step(&change, request)) && !(err = finish(out, &change)))
-            err =
-                txn_commit(&result, change.txn, commit_message(&change, verb), change.hand_subject);
+        if (!err)
+            err = step(&change, request);
+        if (!err)
+            err = finish_and_commit(out, &result, &change, verb);
         txn_end(change.txn);
-        *out = (struct receipt){result.commit, result.diff, result.changed, out->memories};
         if (!result.raced || attempt == MOST_ATTEMPTS)
             return err;
         error_free(err);

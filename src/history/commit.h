@@ -12,7 +12,9 @@ struct commit_plan {
     git_repository *repository;
     struct staging staging;
     struct git_marker git_marker;
-    git_commit *head; /* NULL before the first commit */
+    git_commit *head;    /* NULL before the first commit */
+    git_tree *head_tree; /* its tree, as of the transaction's start */
+    struct map staged;   /* git's index as the git program lists it, where libgit2 cannot read it */
     struct journal journal;
     const char *message;      /* for doxa's own writes */
     const char *hand_message; /* for what was edited by hand */

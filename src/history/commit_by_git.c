@@ -7,14 +7,23 @@
 
 #include <unistd.h>
 
+static const char *const hooks[] = {"pre-commit", "prepare-commit-msg", "commit-msg", "post-commit",
+                                    "reference-transaction"};
+
+static int is_commit_event(const git_config_entry *entry, void *unused)
+{
+    (void)unused;
+    return text_position(entry->value, hooks, COUNT_OF(hooks)) < COUNT_OF(hooks);
+}
+
+/* A hook is a program in the folder of hooks or, since git 2.54, an entry of the settings. */
 static bool has_hook(const struct commit_plan *plan, git_config *config)
 {
-    static const char *const hooks[] = {"pre-commit", "prepare-commit-msg", "commit-msg",
-                                        "post-commit"};
     const char *folder =
         path_join(plan->arena, git_repository_commondir(plan->repository), "hooks");
     git_buf configured = {0};
-    bool found = false;
+    bool found =
+        git_config_foreach_match(config, "^hook\\..*\\.event$", is_commit_event, NULL) != 0;
 
     if (git_config_get_path(&configured, config, "core.hooksPath") == 0)
         folder = path_join(plan->arena, plan->vault->work_tree, configured.ptr);
@@ -64,6 +73,7 @@ struct error *gitcli_run_as_author(struct span *output, const struct commit_plan
 {
     struct error *err;
 
+    ARRAY_PUSH(plan->arena, &request.variables, "GIT_REFLOG_ACTION=doxa");
     if ((err = add_identity(&request.variables, plan, "AUTHOR")) ||
         (err = add_identity(&request.variables, plan, "COMMITTER")))
         return err;
@@ -104,6 +114,33 @@ static struct error *note_commit(struct commit_plan *plan)
     return err;
 }
 
+/* A hook that reformats files and adds them again does so in a passing copy of the index. The real
+ * one then keeps what was there before the hook ran, and the user's next commit would bring that
+ * back. Of the files that only the hook added, what the user has staged stays. */
+static struct error *restage_after_hooks(const struct commit_plan *plan, const git_commit *before,
+                                         const struct strings *paths)
+{
+    struct arena *arena = plan->arena;
+    struct stored_changes changes;
+    struct strings stale = {0};
+    git_tree *old_tree, *new_tree;
+    struct map index;
+    struct error *err;
+
+    if ((err = repository_tree(&old_tree, arena, before)) ||
+        (err = repository_tree(&new_tree, arena, plan->head)) ||
+        (err = stored_compare(&changes, arena, plan->repository, old_tree, new_tree)) ||
+        (err = gitcli_list_staged(&index, arena, plan->repository)))
+        return err;
+    ARRAY_EACH (path, paths)
+        if (!stored_equal(gitcli_staged_version(&index, *path), stored_find(new_tree, *path)))
+            ARRAY_PUSH(arena, &stale, *path);
+    ARRAY_EACH (change, &changes)
+        if (stored_equal(gitcli_staged_version(&index, change->path), change->before))
+            ARRAY_PUSH(arena, &stale, change->path);
+    return gitcli_restage(plan, &stale);
+}
+
 /* Until the commit is made, git's index gains only the names of the `unknown` files. */
 static struct error *commit_paths(struct commit_plan *plan, const struct strings *paths,
                                   const struct strings *unknown, const char *message)
@@ -119,7 +156,10 @@ static struct error *commit_paths(struct commit_plan *plan, const struct strings
     ARRAY_PUSH(plan->arena, &commit, "--only");
     if ((err = run_on_paths(plan, add, unknown)) || (err = run_on_paths(plan, commit, paths)))
         return err;
-    return note_commit(plan);
+
+    const git_commit *before = plan->head;
+
+    return (err = note_commit(plan)) ? err : restage_after_hooks(plan, before, paths);
 }
 
 /* Git commits only some paths from the work tree, never from the index: so they get their own. */

@@ -36,6 +36,34 @@ struct error *diff_format(struct buffer *out, const char *path, struct span befo
     return err;
 }
 
+static int add_changed_line(const git_diff_delta *delta, const git_diff_hunk *hunk,
+                            const git_diff_line *line, void *lines)
+{
+    struct span text = span_trim((struct span){line->content, line->content_len});
+
+    (void)delta, (void)hunk;
+    if (text.length &&
+        (line->origin == GIT_DIFF_LINE_ADDITION || line->origin == GIT_DIFF_LINE_DELETION)) {
+        buffer_add_char(lines, line->origin);
+        buffer_add_span(lines, text);
+        buffer_add_char(lines, '\n');
+    }
+    return 0;
+}
+
+struct span diff_changed_lines(struct arena *arena, struct span before, struct span after)
+{
+    const git_diff_options options = {.version = GIT_DIFF_OPTIONS_VERSION,
+                                      .flags =
+                                          GIT_DIFF_FORCE_TEXT | GIT_DIFF_IGNORE_WHITESPACE_EOL};
+    struct buffer lines = buffer_new(arena);
+
+    repository_start_library();
+    git_diff_buffers(before.data, before.length, NULL, after.data, after.length, NULL, &options,
+                     NULL, NULL, NULL, add_changed_line, &lines);
+    return buffer_span(&lines);
+}
+
 static size_t skip_lines(struct span text, size_t at, int count)
 {
     for (; count > 0 && at < text.length; count--) {

@@ -90,8 +90,11 @@ struct error *gitcli_try(struct process_result *out, struct arena *arena,
     request.tick = git_marker_pulse;
     request.tick_context = &git_marker;
     add_settings(&request.variables, arena);
-    if (!(err = git_marker_begin(&git_marker, arena, repository)) &&
-        !(err = file_sync(path_parent(arena, git_marker.path))))
+    if ((err = git_marker_begin(&git_marker, arena, repository)))
+        return err;
+    ARRAY_PUSH(arena, &request.variables,
+               arena_printf(arena, GIT_MARKER_VARIABLE "=%s", git_marker.path));
+    if (!(err = file_sync(path_parent(arena, git_marker.path))))
         err = start(out, arena, repository, request);
     if (!err)
         err = sync_repository(repository, git_marker.began);
@@ -221,4 +224,11 @@ struct error *gitcli_list_staged(struct map *out, struct arena *arena, git_repos
             map_put(out, arena, file->path, file);
     }
     return err;
+}
+
+struct stored_file gitcli_staged_version(const struct map *index, const char *path)
+{
+    const struct staged_file *file = map_get(index, path);
+
+    return file ? (struct stored_file){file->blob, file->mode} : (struct stored_file){0};
 }

@@ -3,7 +3,7 @@
 
 #include "base/map.h"
 #include "base/process.h"
-#include "history/repository.h"
+#include "history/stored.h"
 
 /* Runs in the work tree, whatever repository the environment names. Git syncs the files that it
  * writes, and the locks that it leaves if it dies are cleared, then or by the next write. A status
@@ -46,3 +46,5 @@ struct staged_file {
 
 /* Git's index, in any of its formats: a `struct staged_file` for each path. */
 struct error *gitcli_list_staged(struct map *out, struct arena *arena, git_repository *repository);
+/* Looks a path up in such a list. */
+struct stored_file gitcli_staged_version(const struct map *index, const char *path);

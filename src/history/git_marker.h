@@ -8,6 +8,9 @@
 
 #include <time.h>
 
+/* Gives git's hooks the path of the marker that stands while they run. */
+#define GIT_MARKER_VARIABLE "DOXA_GIT_MARKER"
+
 struct git_marker {
     const char *path; /* NULL unless it is being kept */
     int fd;

@@ -103,6 +103,21 @@ static struct error *finish(enum recovered *out, struct recovery *recovery)
     return read_history(recovery);
 }
 
+/* A hook may have reformatted it, so that no commit has these very bytes. */
+static bool is_what_we_wrote(const struct commit_plan *plan, const char *path,
+                             struct stored_file staged)
+{
+    struct span bytes;
+
+    ARRAY_EACH (write, &plan->journal)
+        if (text_equal(write->path, path))
+            return plan->journal.through_program &&
+                   !error_failed(
+                       stored_read(&bytes, plan->arena, plan->repository, path, staged)) &&
+                   span_equal(bytes, write->after);
+    return false;
+}
+
 /* Any other version in git's index is one that the user staged, and exists nowhere else. */
 static bool is_out_of_date(const struct recovery *recovery, const char *path,
                            struct stored_file staged)
@@ -120,7 +135,7 @@ static bool is_out_of_date(const struct recovery *recovery, const char *path,
         if (!error_failed(repository_tree(&tree, recovery->plan.arena, *commit)) &&
             stored_equal(staged, stored_find(tree, path)))
             return true;
-    return false;
+    return was_committed(recovery) && is_what_we_wrote(&recovery->plan, path, staged);
 }
 
 static struct error *restage_by_program(const struct recovery *recovery)
@@ -130,14 +145,9 @@ static struct error *restage_by_program(const struct recovery *recovery)
     struct map index;
     struct error *err = gitcli_list_staged(&index, plan->arena, plan->repository);
 
-    for (size_t i = 0; !err && i < paths.count; i++) {
-        const struct staged_file *file = map_get(&index, paths.items[i]);
-
-        if (is_out_of_date(recovery, paths.items[i],
-                           file ? (struct stored_file){file->blob, file->mode}
-                                : (struct stored_file){0}))
+    for (size_t i = 0; !err && i < paths.count; i++)
+        if (is_out_of_date(recovery, paths.items[i], gitcli_staged_version(&index, paths.items[i])))
             ARRAY_PUSH(plan->arena, &stale, paths.items[i]);
-    }
     return err ? err : gitcli_restage(plan, &stale);
 }
 

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "history/git_command.h"
 #include "history/git_marker.h"
+#include "history/leaks.h"
 #include "history/merging.h"
 
 enum { KEY_DIGITS = 16, LONGEST_COMPLAINT = 300 };
@@ -182,19 +183,53 @@ struct error *remote_fetch(const char **tip, const struct remote *remote)
     }
 }
 
-struct error *remote_push(bool *overtaken, const struct remote *remote, const char *commit)
+static struct error *ask_about(struct span *out, const struct remote *remote, struct strings words,
+                               const char *tip, const char *known)
+{
+    ARRAY_PUSH(remote->arena, &words, tip);
+    if (known)
+        ARRAY_PUSH(remote->arena, &words, arena_printf(remote->arena, "^%s", known));
+    ARRAY_PUSH(remote->arena, &words, "--");
+    return gitcli_ask(out, remote->arena, remote->repository, words);
+}
+
+struct error *remote_refuse_secrets(const struct remote *remote, const char *commit,
+                                    const char *known)
+{
+    struct span listed;
+
+    if (remote->allows_secrets)
+        return NULL;
+
+    struct error *err = ask_about(
+        &listed, remote, process_arguments(remote->arena, "git", "rev-list", "--reverse", NULL),
+        commit, known);
+
+    if (err)
+        return err;
+
+    struct strings commits = text_split(remote->arena, listed.data, '\n');
+
+    return leaks_refuse_outgoing(remote->repository, &commits, known);
+}
+
+struct error *remote_push(bool *overtaken, const struct remote *remote, const char *commit,
+                          const char *known)
 {
     static const char *const signs[] = {"[rejected]", "failed to update ref", "cannot lock ref",
                                         "incorrect old value", "reference already exists"};
     struct arena *arena = remote->arena;
     struct process_result result;
-    struct error *err = reach(
-        &result, remote,
-        process_arguments(arena, "git", "push", "--quiet", "--porcelain", "--no-follow-tags",
-                          "--recurse-submodules=no", "--", remote->name,
-                          arena_printf(arena, "%s:" HEADS "%s", commit, remote->branch), NULL));
+    struct error *err = remote_refuse_secrets(remote, commit, known);
 
     *overtaken = false;
+    if (err)
+        return err;
+    err = reach(&result, remote,
+                process_arguments(arena, "git", "push", "--quiet", "--porcelain",
+                                  "--no-follow-tags", "--recurse-submodules=no", "--", remote->name,
+                                  arena_printf(arena, "%s:" HEADS "%s", commit, remote->branch),
+                                  NULL));
     if (err || !result.status)
         return err;
     for (size_t i = 0; i < COUNT_OF(signs); i++)
@@ -244,16 +279,6 @@ struct error *remote_last_shared(const char **out, const struct remote *remote, 
     if (err || !bases.count || (*out && !remote_is_within(remote, *out, bases.items[0])))
         return err;
     return remote_note_shared(remote, *out = bases.items[0]);
-}
-
-static struct error *ask_about(struct span *out, const struct remote *remote, struct strings words,
-                               const char *tip, const char *known)
-{
-    ARRAY_PUSH(remote->arena, &words, tip);
-    if (known)
-        ARRAY_PUSH(remote->arena, &words, arena_printf(remote->arena, "^%s", known));
-    ARRAY_PUSH(remote->arena, &words, "--");
-    return gitcli_ask(out, remote->arena, remote->repository, words);
 }
 
 struct error *remote_count(size_t *out, const struct remote *remote, const char *tip,

@@ -11,8 +11,9 @@ struct remote {
     struct arena *arena; /* must not outlive the repository */
     const struct vault *vault;
     git_repository *repository;
-    int64_t timeout_ms; /* for each fetch or push */
-    bool may_ask;       /* someone is there to type a passphrase */
+    int64_t timeout_ms;  /* for each fetch or push */
+    bool may_ask;        /* someone is there to type a passphrase */
+    bool allows_secrets; /* the user has asked for them to be pushed */
 
     const char *name, *url, *branch; /* set by remote_choose */
     const char *local_branch;
@@ -25,8 +26,14 @@ struct error *remote_keep_as_upstream(const struct remote *remote);
 
 /* `tip` is NULL if the remote is empty. */
 struct error *remote_fetch(const char **tip, const struct remote *remote);
-/* Never by force. `overtaken` is set if it failed as it does when someone else pushes first. */
-struct error *remote_push(bool *overtaken, const struct remote *remote, const char *commit);
+/* Fails if the commits that `commit` has and `known`, the remote's tip, lacks would add a secret.
+ */
+struct error *remote_refuse_secrets(const struct remote *remote, const char *commit,
+                                    const char *known);
+/* Does that, and pushes, never by force. `overtaken` is set if it failed as it does when someone
+ * else pushes first. */
+struct error *remote_push(bool *overtaken, const struct remote *remote, const char *commit,
+                          const char *known);
 
 /* The latest commit that both sides are known to have had, or NULL. Call it before fetching. */
 struct error *remote_last_shared(const char **out, const struct remote *remote, const char *head);

@@ -6,12 +6,14 @@
 #include "history/advance.h"
 #include "history/commit.h"
 #include "history/diff.h"
+#include "history/fingerprint.h"
 #include "history/git_command.h"
 #include "history/recovery.h"
+#include "history/screening.h"
 #include "history/swap.h"
+#include "history/write_lock.h"
 #include "index/index.h"
 
-#include <fcntl.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
@@ -29,39 +31,17 @@ struct txn {
     } writes;
     struct map by_path;
     struct strings adopted;
-    bool dry_run, allows_secrets;
+    size_t screened;      /* how many of the adopted files have been searched for secrets */
+    struct map held_back; /* a path to the reason why it is neither written nor committed */
+    bool dry_run;
+    bool commits; /* false under `commit: never`, and on a detached HEAD */
+    bool allows_secrets, allows_edited_secrets;
+    bool has_allowed_secrets;
 };
 
 static const char *in_work_tree(const struct txn *txn, const char *path)
 {
     return path_join(txn->plan.arena, vault_prefix(txn->vault), path);
-}
-
-static time_t last_taken(const char *lock)
-{
-    struct stat status;
-
-    return stat(lock, &status) == 0 ? status.st_mtime : 0;
-}
-
-/* Waiters are not served in order, so one gives up only when the lock has stopped changing hands.
- */
-static struct error *take_lock(struct arena *arena, const struct vault *vault, int64_t wait_ms)
-{
-    const char *lock = vault_state_path(arena, vault, "lock");
-    struct error *err = folder_make(path_parent(arena, lock));
-
-    while (!err) {
-        time_t before = last_taken(lock);
-
-        if (!(err = file_lock(arena, lock, wait_ms))) {
-            utimensat(AT_FDCWD, lock, NULL, 0);
-            break;
-        }
-        if (wait_ms && last_taken(lock) != before && error_failed(err))
-            err = NULL;
-    }
-    return err;
 }
 
 static struct error *refuse_if_busy(git_repository *repository)
@@ -104,15 +84,36 @@ static struct error *refuse_if_partial(const struct commit_plan *plan)
     return err;
 }
 
+static struct error *read_committed_state(struct commit_plan *plan)
+{
+    struct error *err;
+
+    if ((err = repository_head(&plan->head, plan->arena, plan->repository)) ||
+        (err = repository_tree(&plan->head_tree, plan->arena, plan->head)))
+        return err;
+    if (!plan->staging.locked || plan->staging.index)
+        return NULL;
+    return gitcli_list_staged(&plan->staged, plan->arena, plan->repository);
+}
+
 static struct error *open_repository(struct txn *txn)
 {
     struct commit_plan *plan = &txn->plan;
     enum recovered recovered;
     struct error *err = repository_open(&plan->repository, plan->arena, txn->vault->work_tree);
 
-    if (err || txn->dry_run || (err = recovery_settle(&recovered, txn->vault, plan->repository)) ||
-        (err = refuse_if_busy(plan->repository)) || !txn->vault->settings.commits ||
-        (err = staging_open(&plan->staging, plan->arena, txn->vault, plan->repository)))
+    if (err)
+        return err;
+    /* A commit that no branch holds is lost with the next checkout, whereas git will not overwrite
+     * an uncommitted change. */
+    txn->commits = txn->vault->settings.commits && repository_branch(plan->arena, plan->repository);
+    if (txn->dry_run)
+        return read_committed_state(plan);
+    if ((err = recovery_settle(&recovered, txn->vault, plan->repository)) ||
+        (err = refuse_if_busy(plan->repository)) || !txn->commits)
+        return err;
+    if ((err = staging_open(&plan->staging, plan->arena, txn->vault, plan->repository)) ||
+        (err = read_committed_state(plan)))
         return err;
     return git_marker_begin(&plan->git_marker, plan->arena, plan->repository);
 }
@@ -146,7 +147,7 @@ struct error *txn_begin(struct txn **out, struct arena *arena, struct vault *vau
     if (!vault->work_tree)
         return error_new(ERROR_SYSTEM, "%s is not in a git repository; run 'doxa init' there",
                          vault->folder);
-    if (!dry_run && (err = take_lock(txn->plan.arena, vault, LOCK_WAIT_MS)))
+    if (!dry_run && (err = write_lock_take(txn->plan.arena, vault, WRITE_LOCK, LOCK_WAIT_MS)))
         return err;
     /* Settling a crash changes files, so then the index must come second. */
     parallel_run(open_both, &opening, vault_is_unsettled(arena, vault) ? 1 : 2);
@@ -170,7 +171,12 @@ const char *txn_hiding_filter(const struct txn *txn, const char *path)
     return arena_strdup(txn->plan.arena, name);
 }
 
-bool txn_ignores(const struct txn *txn, const char *path)
+bool txn_is_detached(const struct txn *txn)
+{
+    return txn->vault->settings.commits && !txn->commits;
+}
+
+static bool git_leaves_out(const struct txn *txn, const char *path)
 {
     git_index *index = NULL;
     int ignored = 0;
@@ -181,6 +187,20 @@ bool txn_ignores(const struct txn *txn, const char *path)
         ignored = !git_index_get_bypath(index, path, 0);
     git_index_free(index);
     return ignored;
+}
+
+/* A rule such as `*.md` was not meant for doxa's own tombstones and transcripts. */
+static bool is_ignored_by_accident(const struct txn *txn, const char *path)
+{
+    return path_within(path, ".doxa") && text_ends_with(path, ".md") && git_leaves_out(txn, path) &&
+           !git_leaves_out(txn, arena_printf(txn->plan.arena, "%s-other", path));
+}
+
+bool txn_ignores(const struct txn *txn, const char *path)
+{
+    if (path_within(path, ".doxa") && !txn->vault->settings.commits)
+        return false;
+    return git_leaves_out(txn, path) && !is_ignored_by_accident(txn, path);
 }
 
 /* A link in a cloned vault must not lead a write out of it. */
@@ -217,6 +237,8 @@ struct error *txn_write(struct txn *txn, const char *path, struct span before, s
         if (lies_in_other_repository(txn, path))
             return error_new(ERROR_INPUT,
                              "%s lies in another repository, and is no part of this vault", path);
+        if (txn_held_back(txn, path))
+            return error_new(ERROR_INPUT, "%s", txn_held_back(txn, path));
         if (txn->vault->settings.commits && txn_ignores(txn, path))
             return error_new(
                 ERROR_INPUT,
@@ -247,6 +269,111 @@ void txn_adopt(struct txn *txn, const char *path)
     ARRAY_PUSH(txn->plan.arena, &txn->adopted, arena_strdup(txn->plan.arena, path));
 }
 
+void txn_allow_edited_secrets(struct txn *txn)
+{
+    txn->allows_edited_secrets = true;
+}
+
+const char *txn_held_back(const struct txn *txn, const char *path)
+{
+    return map_get(&txn->held_back, path);
+}
+
+/* Returns the secrets that keep a file which a person edited from being committed. */
+static struct leaks unasked_secrets(struct txn *txn, const char *path, struct span bytes,
+                                    const struct strings *others)
+{
+    struct leaks leaks = screening_of_hand_edit(&txn->plan, path, bytes, others);
+
+    if (!txn->allows_edited_secrets)
+        return leaks;
+    txn->has_allowed_secrets |= leaks.count > 0;
+    return (struct leaks){0};
+}
+
+static const char *objection_to(struct arena *arena, const struct leaks *leaks)
+{
+    return arena_printf(arena,
+                        "%s, so doxa does not commit that file; edit it, or use 'doxa commit "
+                        "--allow-secrets'",
+                        leaks_describe(arena, leaks));
+}
+
+void txn_hold_back_secrets(struct txn *txn)
+{
+    struct arena *arena = txn->plan.arena;
+    struct strings paths = {0};
+
+    ARRAY_EACH (path, &txn->adopted)
+        ARRAY_PUSH(arena, &paths, in_work_tree(txn, *path));
+    for (; txn->commits && txn->screened < txn->adopted.count; txn->screened++) {
+        const char *path = txn->adopted.items[txn->screened];
+        const struct file_write *write = map_get(&txn->by_path, path);
+        struct span bytes = {0};
+        mode_t mode;
+
+        if (write && !span_equal(write->before, write->after))
+            continue;
+        error_free(journal_read_file(&bytes, &mode, arena, vault_path(arena, txn->vault, path)));
+
+        struct leaks leaks = unasked_secrets(txn, paths.items[txn->screened], bytes, &paths);
+
+        if (leaks.count) {
+            map_put(&txn->held_back, arena, path, objection_to(arena, &leaks));
+            vault_warn(txn->vault, "%s", txn_held_back(txn, path));
+        }
+    }
+}
+
+/* Searches all that is about to be committed, but for the adopted files. */
+static struct error *refuse_secrets(struct txn *txn)
+{
+    struct commit_plan *plan = &txn->plan;
+    struct strings paths = journal_paths(plan->arena, &plan->journal);
+    struct leaks ours = screening_of_writes(plan);
+
+    txn->has_allowed_secrets |= ours.count > 0;
+    if (ours.count && !txn->allows_secrets)
+        return error_new(ERROR_INPUT, "nothing was written: the new %s",
+                         leaks_describe(plan->arena, &ours));
+    for (size_t i = 0; txn->commits && i < plan->journal.count; i++) {
+        const struct file_write *write = &plan->journal.items[i];
+        struct leaks edited = unasked_secrets(txn, write->path, write->before, &paths);
+
+        if (!edited.count)
+            continue;
+        if (screening_finds_kept(plan, &edited))
+            return error_new(ERROR_INPUT, "%s", objection_to(plan->arena, &edited));
+        /* The change takes the secret out, so git need never see it. */
+        plan->folds_hand_edits = true;
+    }
+    return NULL;
+}
+
+static struct error *keep_own_markdown_visible(struct txn *txn)
+{
+    static const char path[] = ".doxa/.gitignore", rule[] = "!*.md";
+    struct arena *arena = txn->plan.arena;
+    bool is_needed = false;
+    struct span rules;
+
+    ARRAY_EACH (write, &txn->writes)
+        is_needed |=
+            (*write)->after.data && !(*write)->before.data &&
+            is_ignored_by_accident(txn, path_within((*write)->path, vault_prefix(txn->vault)));
+    if (!is_needed)
+        return NULL;
+
+    struct error *err = vault_read(&rules, arena, txn->vault, path);
+    const char *old = text_or(rules.data, "");
+
+    if (err || text_listed(old, rule))
+        return err;
+    return txn_write(txn, path, rules,
+                     span_of(arena_printf(arena, "%s%s%s\n", old,
+                                          *old && !text_ends_with(old, "\n") ? "\n" : "", rule)));
+}
+
 static void list_files(struct txn *txn)
 {
     struct commit_plan *plan = &txn->plan;
@@ -254,13 +381,14 @@ static void list_files(struct txn *txn)
     ARRAY_EACH (write, &txn->writes)
         if (!span_equal((*write)->before, (*write)->after))
             ARRAY_PUSH(plan->arena, &plan->journal, **write);
+    txn_hold_back_secrets(txn);
     strings_sort_unique(&txn->adopted);
-    for (size_t i = 0; txn->vault->settings.commits && i < txn->adopted.count; i++) {
-        const struct file_write *write = map_get(&txn->by_path, txn->adopted.items[i]);
+    for (size_t i = 0; txn->commits && i < txn->adopted.count; i++) {
+        const char *path = txn->adopted.items[i];
+        const struct file_write *write = map_get(&txn->by_path, path);
 
-        if (!write || span_equal(write->before, write->after))
-            ARRAY_PUSH(plan->arena, &plan->journal.adopted,
-                       in_work_tree(txn, txn->adopted.items[i]));
+        if (!txn_held_back(txn, path) && (!write || span_equal(write->before, write->after)))
+            ARRAY_PUSH(plan->arena, &plan->journal.adopted, in_work_tree(txn, path));
     }
 }
 
@@ -317,13 +445,11 @@ static struct error *write_with_program(struct txn_result *out, struct commit_pl
 static struct error *refuse_conflicts(const struct commit_plan *plan)
 {
     struct strings paths = journal_paths(plan->arena, &plan->journal);
-    struct map index = {0};
     const git_index_entry *sides[3];
-    struct error *err =
-        plan->staging.index ? NULL : gitcli_list_staged(&index, plan->arena, plan->repository);
+    struct error *err = NULL;
 
     for (size_t i = 0; !err && i < paths.count; i++) {
-        const struct staged_file *file = map_get(&index, paths.items[i]);
+        const struct staged_file *file = map_get(&plan->staged, paths.items[i]);
 
         if (plan->staging.index ? git_index_conflict_get(&sides[0], &sides[1], &sides[2],
                                                          plan->staging.index, paths.items[i]) == 0
@@ -402,29 +528,56 @@ static struct error *conclude(struct txn_result *out, struct txn *txn, struct er
                : error_context(failure, NOT_DURABLE);
 }
 
+static void write_messages(struct txn *txn, const char *message, const char *hand_subject)
+{
+    struct commit_plan *plan = &txn->plan;
+    const char *consent = txn->has_allowed_secrets ? TRAILER_SECRETS "allowed\n" : "";
+    const char *patch = plan->folds_hand_edits
+                            ? PATCH_MIXED
+                            : fingerprint_of(plan->arena, plan->journal.items, plan->journal.count);
+
+    plan->message = arena_printf(plan->arena, "%s" TRAILER_PATCH "%s\n%s", message, patch, consent);
+    plan->hand_message = arena_printf(plan->arena, "%s\n\n" TRAILER_CHANGE CHANGE_HAND_EDITS "\n%s",
+                                      text_or(hand_subject, "Record hand edits"), consent);
+}
+
+static struct error *write_without_commit(struct txn_result *out, struct txn *txn)
+{
+    struct commit_plan *plan = &txn->plan;
+    struct error *err = repository_head(&plan->head, plan->arena, plan->repository);
+
+    if (err || (err = conclude(out, txn, write_files(out, plan))))
+        return err;
+    if (txn_is_detached(txn))
+        vault_warn(txn->vault, "written but not committed, since " ON_NO_BRANCH);
+    return NULL;
+}
+
 struct error *txn_commit(struct txn_result *out, struct txn *txn, const char *message,
                          const char *hand_subject)
 {
     struct commit_plan *plan = &txn->plan;
-    bool commits = txn->vault->settings.commits;
-    struct error *err;
+    struct error *err = keep_own_markdown_visible(txn);
 
     list_files(txn);
     *out = (struct txn_result){.changed = plan->journal.count || plan->journal.adopted.count};
+    if (err || (err = refuse_secrets(txn)))
+        return err;
     if (txn->dry_run)
         return describe(out, txn);
     if (!out->changed)
         return NULL;
-    plan->message = message;
-    plan->hand_message = arena_printf(plan->arena, "%s\n\n" TRAILER_CHANGE CHANGE_HAND_EDITS "\n",
-                                      text_or(hand_subject, "Record hand edits"));
+    if (!txn->commits)
+        return write_without_commit(out, txn);
+    write_messages(txn, message, hand_subject);
+    /* Git can move the branch without the lock on its index. */
     if ((err = repository_head(&plan->head, plan->arena, plan->repository)) ||
-        (commits && (err = refuse_conflicts(plan))))
+        (err = refuse_conflicts(plan)))
         return err;
-    err = conclude(out, txn, commits ? write_and_commit(out, plan) : write_files(out, plan));
+    err = conclude(out, txn, write_and_commit(out, plan));
     if (!err && plan->made)
         out->commit = repository_format_id(txn->arena, &plan->tip);
-    out->changed = !commits || plan->made;
+    out->changed = plan->made;
     return err;
 }
 
@@ -488,7 +641,7 @@ static struct error *recover(struct arena *arena, struct vault *vault)
                                "command that may write there will settle it",
                                vault->folder)
                    : NULL;
-    if (error_failed(take_lock(arena, vault, 0)))
+    if (error_failed(write_lock_take(arena, vault, WRITE_LOCK, 0)))
         return NULL;
     if ((err = repository_open(&repository, arena, vault->work_tree)))
         return err;

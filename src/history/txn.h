@@ -9,6 +9,10 @@
 #define TRAILER_CHANGE "Doxa-Change: "
 #define CHANGE_HAND_EDITS "hand-edits"
 
+#define ON_NO_BRANCH \
+    "HEAD is detached, and the next checkout would leave a commit behind; use 'git switch', then " \
+    "'doxa commit'"
+
 struct txn;
 
 struct txn_result {
@@ -22,6 +26,9 @@ struct txn_result {
  * merge or rebase. Whatever happens, the caller calls txn_end. */
 struct error *txn_begin(struct txn **out, struct arena *arena, struct vault *vault, bool dry_run);
 git_repository *txn_repository(const struct txn *txn);
+/* Whether it would commit if a branch were checked out. As it is, it only writes the files. */
+bool txn_is_detached(const struct txn *txn);
+/* Whether git ignores the file, so that a change to it could not be recorded. */
 bool txn_ignores(const struct txn *txn, const char *path);
 /* The name of the filter that may hide the file's words from the repository, or NULL. */
 const char *txn_hiding_filter(const struct txn *txn, const char *path);
@@ -36,9 +43,15 @@ void txn_adopt(struct txn *txn, const char *path);
  * files held before. */
 void txn_fold_hand_edits(struct txn *txn);
 
-/* The user has asked for what this change writes to be committed, even if it looks like a secret.
- */
+/* No new secret is committed unless the user asks for that: for what this change writes, or for
+ * what they edited by hand. Otherwise txn_commit fails for a file that it would write, and holds an
+ * adopted one back with a warning. */
 void txn_allow_secrets(struct txn *txn);
+void txn_allow_edited_secrets(struct txn *txn);
+/* Searches the files adopted so far at once, so that the change can plan around those held back. */
+void txn_hold_back_secrets(struct txn *txn);
+/* Returns why a file is held back, and so may be neither written nor committed; or NULL. */
+const char *txn_held_back(const struct txn *txn, const char *path);
 
 /* All or nothing, and durable on return. `hand_subject` heads the commit of hand edits. */
 struct error *txn_commit(struct txn_result *out, struct txn *txn, const char *message,

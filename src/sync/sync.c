@@ -8,6 +8,7 @@
 #include "history/merging.h"
 #include "history/remote.h"
 #include "history/stored.h"
+#include "history/write_lock.h"
 #include "index/lookup.h"
 #include "purge/purge.h"
 #include "sync/driver.h"
@@ -261,10 +262,12 @@ static struct error *read_settings_again(struct vault *vault)
 
 static struct error *commit_hand_edits(const struct sync_syncing *syncing)
 {
+    struct commit_request request = {.allows_secrets = syncing->request->allows_secrets};
     struct receipt receipt;
+    struct error *err = change_commit(&receipt, syncing->arena, syncing->vault, &request, false);
 
-    return change_commit(&receipt, syncing->arena, syncing->vault, &(struct commit_request){0},
-                         false);
+    syncing->result->held_back = request.held_back;
+    return err;
 }
 
 /* Words that both sides wrote, on different days, must get the same age in every clone. */
@@ -340,12 +343,12 @@ static struct error *send(bool *overtaken, struct sync_syncing *syncing)
         return err;
     if (syncing->dry_run) {
         syncing->result->pushed = ahead + syncing->result->merged;
-        return NULL;
+        return ahead ? remote_refuse_secrets(remote, ours, syncing->theirs) : NULL;
     }
     if (syncing->theirs && (err = remote_note_shared(remote, syncing->shared = syncing->theirs)))
         return err;
     if (!ahead || (err = check_outgoing(syncing, ours)) ||
-        (err = remote_push(overtaken, remote, ours)))
+        (err = remote_push(overtaken, remote, ours, syncing->theirs)))
         return err;
     syncing->result->pushed = ahead;
     return remote_note_shared(remote, ours);
@@ -407,9 +410,10 @@ struct error *sync_check_setup(struct arena *arena, const struct vault *vault)
 /* A second sync waits for the first: its caller is told that all is in step when it returns. */
 static struct error *wait_for_twin(struct arena *arena, const struct vault *vault)
 {
-    struct error *err = folder_make(vault_state_path(arena, vault, ""));
-
-    return err ? err : file_lock(arena, vault_state_path(arena, vault, "sync.lock"), TWIN_WAIT_MS);
+    /* Refuses, before anything is fetched, to run from the hook of a write that is under way. */
+    if (write_lock_awaits_us(vault, WRITE_LOCK))
+        return error_new(ERROR_SYSTEM, CALLED_BY_HOOK);
+    return write_lock_take(arena, vault, "sync.lock", TWIN_WAIT_MS);
 }
 
 static struct error *run_sync(struct sync_syncing *syncing)
@@ -449,7 +453,8 @@ struct error *change_sync(struct receipt *out, struct sync_result *result, struc
                                    out,
                                    dry_run,
                                    .remote = {arena_new(), vault, .timeout_ms = request->timeout_ms,
-                                              .may_ask = request->may_ask}};
+                                              .may_ask = request->may_ask,
+                                              .allows_secrets = request->allows_secrets}};
 
     *out = (struct receipt){0};
     *result = (struct sync_result){0};

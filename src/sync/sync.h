@@ -10,15 +10,17 @@ struct sync_request {
     enum merge_keep keep;
     bool join; /* even if the histories are unrelated, or one was rewritten */
     int64_t timeout_ms;
-    bool may_ask; /* someone is there to type a passphrase */
+    bool may_ask;        /* someone is there to type a passphrase */
+    bool allows_secrets; /* commit and push what looks like one */
 };
 
 struct sync_result {
     const char *remote, *branch;
-    size_t pulled, pushed;  /* commits */
-    bool merged;            /* both sides had changes */
-    struct strings changed; /* the notes that came in, changed or went */
-    struct strings remarks; /* choices that the merge made */
+    size_t pulled, pushed;    /* commits */
+    bool merged;              /* both sides had changes */
+    struct strings changed;   /* the notes that came in, changed or went */
+    struct strings remarks;   /* choices that the merge made */
+    struct strings held_back; /* edited files that stay here, since they seem to hold a secret */
     struct rivalries rivalries;
 };
 

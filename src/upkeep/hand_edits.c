@@ -7,7 +7,8 @@
 #include "memory/list.h"
 #include "upkeep/forks.h"
 #include "upkeep/missing.h"
-#include "world/secret.h"
+#include "upkeep/vanished.h"
+#include "upkeep/versions.h"
 
 #include <string.h>
 
@@ -28,15 +29,6 @@ struct committed {
     struct map bereft; /* a stamp's keys to the words that it was on, if those are gone */
 };
 
-static struct map words_of(struct arena *arena, const struct note *note)
-{
-    struct map words = {0};
-
-    ARRAY_EACH (claim, &note->claims)
-        map_put(&words, arena, claim->text_hash, claim);
-    return words;
-}
-
 static struct committed read_committed(struct change *change, const struct loaded_note *loaded_note)
 {
     struct arena *arena = change->arena;
@@ -49,9 +41,9 @@ static struct committed read_committed(struct change *change, const struct loade
         error_failed(note_read(&old.note, arena, bytes)))
         return (struct committed){.now = loaded_note};
 
-    struct map standing = words_of(arena, &loaded_note->note);
+    struct map standing = version_words(arena, &loaded_note->note);
 
-    old.words = words_of(arena, &old.note);
+    old.words = version_words(arena, &old.note);
     ARRAY_EACH (claim, &old.note.claims) {
         const char *keys = claim->stamp.keys ? json_canonical(arena, claim->stamp.keys) : NULL;
 
@@ -152,63 +144,55 @@ static struct error *adopt_stamps(struct change *change, const struct strings *e
     return err;
 }
 
-/* What a person wrote is not refused, but they should hear of it before it travels further. */
-static void warn_of_credentials(struct change *change, const char *path)
-{
-    struct loaded_note *loaded_note;
-    struct span old = {0};
-
-    if (!vault_is_note(change->vault, path) ||
-        error_failed(note_cache_load(&loaded_note, &change->note_cache, path)) ||
-        !secret_kind(loaded_note->note.text))
-        return;
-    error_free(
-        past_read_committed(&old, change->arena, change->vault, txn_repository(change->txn), path));
-
-    struct span rest = loaded_note->note.text;
-
-    for (size_t number = 1; rest.length; number++) {
-        const char *end = memchr(rest.data, '\n', rest.length);
-        size_t length = end ? (size_t)(end - rest.data) + 1 : rest.length;
-        struct span line = span_trim(span_slice(rest, 0, length));
-        const char *kind = secret_kind(line);
-
-        if (kind && !(old.data && memmem(old.data, old.length, line.data, line.length))) {
-            vault_warn(change->vault,
-                       "%s:%zu looks like it holds %s, which git keeps for ever; if so, revoke it "
-                       "and see 'doxa purge'",
-                       path, number, kind);
-            return;
-        }
-        rest = span_slice(rest, length, rest.length);
-    }
-}
-
-struct error *record_hand_edits(struct strings *edited, struct change *change)
+static struct error *record_edits(struct change *change, struct commit_request *request)
 {
     struct strings paths, own = {0};
     struct error *err =
         past_uncommitted(&paths, change->arena, change->vault, txn_repository(change->txn));
 
+    request->edited = request->held_back = (struct strings){0};
     ARRAY_EACH (path, &paths) {
         if (vault_owns(change->vault, *path)) {
             ARRAY_PUSH(change->arena, &own, *path);
             txn_adopt(change->txn, *path);
-            warn_of_credentials(change, *path);
         }
     }
-    if (edited)
-        *edited = own;
-    if (err || (err = record_missing_claims(change, &own)) || (err = record_forks(NULL, change)) ||
-        (err = record_rechecks(change)) || (err = tie_stamps_to_words(change)))
+    if (err || (!request->allows_deletions && (err = refuse_if_many_vanished(change, &own))))
         return err;
-    return adopt_stamps(change, &own);
+    if (request->allows_secrets)
+        txn_allow_edited_secrets(change->txn);
+    txn_hold_back_secrets(change->txn);
+    ARRAY_EACH (path, &own) {
+        struct strings *list =
+            txn_held_back(change->txn, *path) ? &request->held_back : &request->edited;
+
+        ARRAY_PUSH(change->arena, list, *path);
+    }
+    if ((err = record_missing_claims(change, &request->edited)) ||
+        (err = record_forks(NULL, change)) || (err = record_rechecks(change)) ||
+        (err = tie_stamps_to_words(change)))
+        return err;
+    return adopt_stamps(change, &request->edited);
+}
+
+struct error *record_hand_edits(struct strings *edited, struct change *change)
+{
+    struct commit_request request = {0};
+    struct error *err = record_edits(change, &request);
+
+    if (edited)
+        *edited = request.edited;
+    return err;
 }
 
 static struct error *commit_edits(struct change *change, void *context)
 {
     struct commit_request *request = context;
-    struct error *err = record_hand_edits(&request->edited, change);
+
+    if (txn_is_detached(change->txn))
+        return error_new(ERROR_SYSTEM, "nothing was committed: " ON_NO_BRANCH);
+
+    struct error *err = record_edits(change, request);
 
     if (request->message && *request->message)
         change_describe(change, "%s", request->message);

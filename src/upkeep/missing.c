@@ -7,10 +7,10 @@
 #include "index/lookup.h"
 #include "memory/list.h"
 #include "upkeep/moves.h"
+#include "upkeep/rewrites.h"
+#include "upkeep/versions.h"
 
 #include <string.h>
-
-#define DELETED_BY_HAND "deleted by hand"
 
 /* The share of words that two wordings of one claim have in common, at the least. */
 static const double SAME_CLAIM = 0.5;
@@ -153,11 +153,14 @@ static struct error *bury_if_deleted(struct change *change, struct map *handled,
         stamp_is_tombstone(claim->keys))
         return NULL;
     map_put(handled, change->arena, claim->id, claim);
-    if (is_only_unreadable(change, claim))
+    if (txn_held_back(change->txn, claim->path) || is_only_unreadable(change, claim))
         return NULL;
     if ((err = find_id(&found, &change->note_cache, claim->id)) || found ||
         (err = vault_read_ledger(&ledger, change->arena, change->vault, claim->id)))
         return err;
+    if (version_is_put_aside(change, claim->path, claim->id,
+                             text_hash_of(change->arena, claim->text)))
+        return NULL;
     if ((found = find_rewording(change, handled, claim, &ledger)))
         return error_failed(change_may_write(change, found->path))
                    ? NULL
@@ -179,8 +182,7 @@ static struct error *bury_deleted_since_commit(struct change *change, struct map
     return err;
 }
 
-/* A claim that was only set aside or tried never had a stamp, and leaves no tombstone. */
-static bool was_stamped(const struct ledger *ledger)
+bool ledger_has_stamp(const struct ledger *ledger)
 {
     ARRAY_EACH (entry, ledger)
         if (!entry->withdrawn && !json_object_get(entry->json, "adopted") &&
@@ -204,7 +206,7 @@ static struct error *bury_loose(struct change *change, struct map *handled)
         if ((location->occurrence == WHOLE_NOTE &&
              index_has_note(change->vault->index, location->path)) ||
             (err = vault_read_ledger(&ledger, change->arena, change->vault, location->id)) ||
-            !was_stamped(&ledger))
+            !ledger_has_stamp(&ledger))
             continue;
 
         struct lost_claim claim = claim_in_ledger(change->arena, location->id, &ledger);
@@ -219,15 +221,13 @@ static bool could_return(const struct memory *memory, const void *context)
     const struct vault *vault = context;
 
     return memory->dead && memory->id && path_within(memory->path, vault->settings.graveyard) &&
-           (memory->superseded_by ||
-            text_equal(json_get_text(memory->stamp, "reason"), DELETED_BY_HAND));
+           text_equal(json_get_text(memory->stamp, "reason"), DELETED_BY_HAND);
 }
 
-/* Its words are back with its stamp, and nothing that replaced them stands. */
+/* Its words are back in their note, or anywhere with their stamp. */
 static struct error *find_returned(const struct memory **out, struct change *change,
                                    const struct memory *tombstone)
 {
-    struct memory *successor = NULL;
     struct memories same_text;
     struct error *err = find_by_text(&same_text, &change->note_cache, tombstone->text);
 
@@ -238,10 +238,6 @@ static struct error *find_returned(const struct memory **out, struct change *cha
              text_equal((*item)->path,
                         json_get_text(tombstone->loaded_note->note.stamp.keys, "origin"))))
             *out = *item;
-    if (!err && *out)
-        err = find_successor(&successor, &change->note_cache, tombstone);
-    if (successor)
-        *out = NULL;
     return err;
 }
 
@@ -288,6 +284,8 @@ struct error *record_missing_claims(struct change *change, const struct strings 
     struct map handled = {0}; /* ids, and the refs of claims that have been given one back */
     struct error *err = lift_returned(change, &handled);
 
+    if (!err)
+        err = record_rewrites(&handled, change, edited);
     for (size_t i = 0; !err && i < edited->count; i++)
         if (vault_is_note(change->vault, edited->items[i]))
             err = bury_deleted_since_commit(change, &handled, edited->items[i]);

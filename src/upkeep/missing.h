@@ -3,8 +3,11 @@
 
 #include "change/bury.h"
 
-/* A deleted claim gets a tombstone, which is reported, and loses it if it is put back. One that was
- * reworded while the ledger held its stamp keeps its id. `edited` are the uncommitted notes. */
+#define DELETED_BY_HAND "deleted by hand"
+
+/* First mends what record_rewrites does. Then a deleted claim gets a tombstone, which is reported,
+ * and loses it if it is put back. One that was reworded while the ledger held its stamp keeps its
+ * id. `edited` are the uncommitted notes. */
 struct error *record_missing_claims(struct change *change, const struct strings *edited);
 
 struct lost_claims {
@@ -13,3 +16,5 @@ struct lost_claims {
 
 /* What a ledger knows of a memory's last words. `text` is NULL if it knows none. */
 struct lost_claim claim_in_ledger(struct arena *arena, const char *id, const struct ledger *ledger);
+/* False for a claim that was only set aside or tried: it never had a stamp. */
+bool ledger_has_stamp(const struct ledger *ledger);

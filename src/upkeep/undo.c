@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "history/diff.h"
+#include "history/fingerprint.h"
 #include "history/merging.h"
 #include "history/past.h"
 #include "purge/purge.h"
@@ -29,10 +30,16 @@ struct undo_search {
     const char *found;
 };
 
+/* A squash that starts with hand edits may go on with a change of doxa's. */
+static bool is_only_hand_edits(struct arena *arena, const git_commit *commit)
+{
+    return text_equal(past_trailer(arena, commit, TRAILER_CHANGE), CHANGE_HAND_EDITS) &&
+           !past_trailer(arena, commit, TRAILER_PATCH);
+}
+
 static bool may_go_unnamed(const struct undo_search *search, const char *id, const char *verb)
 {
-    return verb && !text_equal(verb, CHANGE_HAND_EDITS) && !text_equal(verb, "init") &&
-           !text_equal(verb, CHANGE_SYNC) &&
+    return verb && !text_equal(verb, "init") && !text_equal(verb, CHANGE_SYNC) &&
            (!search->is_shared || map_get(&search->made_here, id));
 }
 
@@ -50,7 +57,8 @@ static struct error *look_at(bool *done, struct arena *scratch, const git_commit
     if (undoes && !is_undone)
         map_put(&search->undone, search->arena, undoes, id);
     if (search->wanted ? text_equal(id, search->wanted)
-                       : !undoes && !is_undone && may_go_unnamed(search, id, verb))
+                       : !undoes && !is_undone && !is_only_hand_edits(scratch, commit) &&
+                             may_go_unnamed(search, id, verb))
         err = past_changed_files(&files, scratch, search->vault, commit);
     *done = files.count || text_equal(id, search->wanted);
     search->found = files.count ? id : NULL;
@@ -83,13 +91,8 @@ static struct error *choose_commit(git_commit **out, struct change *change, stru
     return repository_resolve(out, scratch, repository, search.found);
 }
 
-struct undo_versions {
-    const char *path;
-    struct span before, after;
-};
-
 /* The ids of the entries that the commit appended. */
-static struct strings appended_entries(struct arena *arena, const struct undo_versions *file)
+static struct strings appended_entries(struct arena *arena, const struct file_write *file)
 {
     struct ledger before, after;
     struct strings ids = {0};
@@ -117,7 +120,7 @@ static void note_addition(struct undoing *undoing, const char *id, const struct 
 }
 
 static struct error *withdraw_entries(struct undoing *undoing, const char *id,
-                                      const struct undo_versions *file)
+                                      const struct file_write *file)
 {
     struct change *change = undoing->change;
     struct strings appended = appended_entries(change->arena, file);
@@ -163,7 +166,7 @@ static const char *path_of_stamp(struct change *change, const struct stamp *stam
 
 /* Where the note is now. One that has moved is known by the ids in it. A new note is retracted
  * whole, so only its own id counts: one of its claims may have been pasted into any other. */
-static const char *present_path(struct change *change, const struct undo_versions *file)
+static const char *present_path(struct change *change, const struct file_write *file)
 {
     struct note note;
 
@@ -179,7 +182,7 @@ static const char *present_path(struct change *change, const struct undo_version
     return text_or(path, file->path);
 }
 
-static struct error *restore_text(struct undoing *undoing, const struct undo_versions *file)
+static struct error *restore_text(struct undoing *undoing, const struct file_write *file)
 {
     struct change *change = undoing->change;
     struct span current, restored = file->before;
@@ -199,7 +202,7 @@ static struct error *restore_text(struct undoing *undoing, const struct undo_ver
     return txn_write(change->txn, file->path, current, restored);
 }
 
-static struct error *undo_file(struct undoing *undoing, const struct undo_versions *file)
+static struct error *undo_file(struct undoing *undoing, const struct file_write *file)
 {
     struct change *change = undoing->change;
     const char *id = vault_ledger_id(change->arena, file->path);
@@ -209,7 +212,8 @@ static struct error *undo_file(struct undoing *undoing, const struct undo_versio
     if (path_within(file->path, VAULT_TRIALS))
         return NULL;
 
-    const struct undo_versions moved = {present_path(change, file), file->before, file->after};
+    const struct file_write moved = {
+        .path = present_path(change, file), .before = file->before, .after = file->after};
 
     if (file->before.data)
         return error_context(restore_text(undoing, &moved), "%s", moved.path);
@@ -259,28 +263,61 @@ static struct error *retract_added(struct undoing *undoing)
     return err;
 }
 
-static struct error *undo_files(struct undoing *undoing, struct arena *scratch,
-                                const git_commit *commit)
+struct undone_files {
+    ARRAY_OF(struct file_write);
+};
+
+static struct error *read_commit(struct undone_files *out, const struct change *change,
+                                 struct arena *scratch, const git_commit *commit)
 {
-    struct change *change = undoing->change;
+    git_repository *repository = git_commit_owner(commit);
+    struct arena *arena = change->arena;
     struct changed_files files;
     struct error *err = past_changed_files(&files, scratch, change->vault, commit);
 
-    for (size_t i = 0; !err && i < files.count; i++) {
-        struct undo_versions file = {.path = arena_strdup(change->arena, files.items[i].path)};
+    ARRAY_EACH (changed, &files) {
+        struct file_write file = {.path = arena_strdup(arena, changed->path)};
 
-        if (!(err = past_read(&file.before, change->arena, change->vault, git_commit_owner(commit),
-                              file.path, &files.items[i].before)) &&
-            !(err = past_read(&file.after, change->arena, change->vault, git_commit_owner(commit),
-                              file.path, &files.items[i].after)))
-            err = undo_file(undoing, &file);
+        if (err ||
+            (err = past_read(&file.before, arena, change->vault, repository, file.path,
+                             &changed->before)) ||
+            (err = past_read(&file.after, arena, change->vault, repository, file.path,
+                             &changed->after)))
+            return err;
+        ARRAY_PUSH(arena, out, file);
     }
+    return err;
+}
+
+static struct error *undo_files(struct undoing *undoing, struct arena *scratch,
+                                const git_commit *commit)
+{
+    const char *verb = past_trailer(scratch, commit, TRAILER_CHANGE);
+    struct undone_files files = {0};
+    struct error *err;
+
+    /* Without its parent, the commit would seem to have added every file. */
+    if (!repository_parent(scratch, commit))
+        return error_new(ERROR_INPUT,
+                         "this clone's history starts there, so what it changed is not known; in "
+                         "a shallow clone, run 'git fetch --unshallow'");
+    if ((err = read_commit(&files, undoing->change, scratch, commit)))
+        return err;
+    /* Hand edits are undone only by name, and whoever names them asks for that. */
+    if (verb && !is_only_hand_edits(scratch, commit))
+        err = fingerprint_check(scratch, commit, files.items, files.count);
+    for (size_t i = 0; !err && i < files.count; i++)
+        err = undo_file(undoing, &files.items[i]);
     return err ? err : retract_added(undoing);
 }
 
 static struct error *undo_commit(struct change *change, void *context)
 {
     struct undo_request *request = context;
+
+    if (txn_is_detached(change->txn))
+        return error_new(ERROR_SYSTEM, "cannot undo: " ON_NO_BRANCH);
+
     struct arena *scratch = arena_new();
     git_commit *commit = NULL;
     struct error *err = choose_commit(&commit, change, scratch, request->commit);

@@ -129,11 +129,11 @@ def test_the_tombstone_of_a_claim(burial, vault):
 
 def test_a_whole_note_takes_its_tombstones_but_not_shared_boilerplate(vault):
     boilerplate = "This page was made from the template for people."
-    body = f"{boilerplate}\n\n- She is treated for lupus at the clinic.\n- Her PIN is 99714402.\n"
+    body = f"{boilerplate}\n\n- She is treated for lupus at the clinic.\n- Her file is 99714402.\n"
     vault.write("dana.md", f"# Dana\n\n{body}\n```\nssh dana@h7.example.org\n```\n")
     vault.write("links.md", "See [[Dana]].\n")
     kept = vault.write("eve.md", f"# Eve\n\n{boilerplate}\n").read_bytes()
-    vault.run("supersede", "dana.md:6", "Her PIN is 11550231.")
+    vault.run("supersede", "dana.md:6", "Her file is 11550231.")
     vault.run("stamp", "dana.md:5", "claimed")
     vault.run("stamp", "dana.md", "claimed")
     vault.add("Logins are logged.", "--measured", "--evidence", "as dana@h7.example.org")

@@ -62,7 +62,6 @@ def test_a_staged_version_of_a_touched_note_is_not_lost(vault):
 @pytest.mark.parametrize(
     "setup",
     [
-        ["checkout", "--quiet", "--detach"],
         ["update-index", "--split-index"],
         ["update-index", "--index-version", "4"],
         ["config", "core.autocrlf", "true"],

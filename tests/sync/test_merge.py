@@ -206,7 +206,8 @@ def test_words_written_into_a_tombstone_do_not_go_when_it_is_deleted(clones, rev
     server.write("old.md", written)
     laptop.run("sync")
     assert "one side deleted it" in server.run("sync", code=3).stderr
-    assert server.read("old.md") == written
+    # Buried words that come back are disputed, which their stamp shows.
+    assert re.sub(" <!-- doxa.*disputed_since.*-->", "", server.read("old.md")) == written
 
 
 def test_the_daily_job_may_run_on_both_machines(clones):

@@ -8,6 +8,7 @@ enum { MOST_LISTED = 20, LONGEST_TIMEOUT = 7 * 24 * 60 * 60 };
 static const struct flag flags[] = {
     {"keep", "ours|theirs|both", "whose words stand where both sides changed the same ones", 0},
     {"join", NULL, "merge even if the histories are unrelated, or one was rewritten", 0},
+    {"allow-secrets", NULL, "commit and push even what looks like a credential", 0},
     {"timeout", "SECONDS", "the most that one fetch or push may take; the default is 120", 0},
     {0},
 };
@@ -23,6 +24,7 @@ static struct error *read_request(struct sync_request *out, const struct call *c
     *out = (struct sync_request){
         .remote = call_argument(call, 0),
         .join = call_has(call, "join"),
+        .allows_secrets = call_has(call, "allow-secrets"),
         .timeout_ms = 1000 * (int64_t)(seconds < LONGEST_TIMEOUT ? seconds : LONGEST_TIMEOUT),
         .may_ask = isatty(STDIN_FILENO) && isatty(STDERR_FILENO)};
     for (size_t i = 0; i < COUNT_OF(choices); i++)
@@ -49,6 +51,7 @@ static json_t *sync_json(const struct call *call, const struct receipt *receipt,
     json_object_set(json, "changed", strings_json(call->arena, &result->changed));
     json_object_set(json, "rivals", rivals);
     json_object_set(json, "remarks", strings_json(call->arena, &result->remarks));
+    json_object_set(json, "held_back", strings_json(call->arena, &result->held_back));
     return json;
 }
 
@@ -77,6 +80,9 @@ static void print_sync(const struct call *call, const struct receipt *receipt,
         say(call->dry_run ? "Would sync with %s: %s in, %zu out.\n"
                           : "In step with %s: %s in, %zu out.\n",
             place, text_count(arena, result->pulled, "commit"), result->pushed);
+    if (result->held_back.count)
+        say_in(STYLE_DOUBT, "Edits to %s stay on this machine.\n",
+               text_count(arena, result->held_back.count, "file"));
 }
 
 static struct error *run(struct call *call)
@@ -89,6 +95,7 @@ static struct error *run(struct call *call)
     if ((err = read_request(&request, call)) ||
         (err = change_sync(&receipt, &result, call->arena, call->vault, &request, call->dry_run)))
         return err;
+    call->found_problems = result.held_back.count > 0;
     if (call->json)
         print_json(call->arena, sync_json(call, &receipt, &result));
     else

@@ -1,0 +1,15 @@
+/* Within upkeep/: putting back the claims that a rewrite from an old copy has dropped. */
+#pragma once
+
+#include "change/bury.h"
+
+/* Gives the claim a note of its own, under `context` as its heading ("" for none). It keeps its id,
+ * stamp and ledger, if it had any. */
+struct error *rescue_into_own_note(struct memory **out, struct change *change,
+                                   const struct lost_claim *lost, const char *context);
+
+/* For a note that was written from a copy made before the moment `copied_before`: puts back each
+ * claim that it gained after that copy, and so cannot have been deleted on purpose. Claims whose id
+ * is in `rescued` are passed over, and the ids of the others are added to it. */
+struct error *rescue_dropped_claims(struct map *rescued, struct change *change, const char *path,
+                                    int64_t copied_before);

@@ -1,0 +1,170 @@
+#include "upkeep/versions.h"
+
+#include "base/path.h"
+#include "history/git_command.h"
+#include "history/past.h"
+
+static struct note version_in(struct change *change, const char *path, const char *commit)
+{
+    git_repository *repository = txn_repository(change->txn);
+    struct arena *scratch = arena_new();
+    struct note note = {0};
+    struct span bytes = {0};
+    git_tree *tree;
+
+    path = path_join(scratch, vault_prefix(change->vault), path);
+    if (!error_failed(repository_tree_of(&tree, scratch, repository, commit)))
+        error_free(stored_read(&bytes, change->arena, repository, path, stored_find(tree, path)));
+    arena_free(scratch);
+    if (!bytes.data || bytes.length > NOTE_SIZE_LIMIT ||
+        error_failed(note_read(&note, change->arena, bytes)))
+        return (struct note){0};
+    return note;
+}
+
+struct note version_committed(struct change *change, const char *path)
+{
+    return version_in(change, path, "HEAD");
+}
+
+static struct strings ask_git_for_lines(struct change *change, struct strings arguments)
+{
+    struct span output;
+
+    if (error_failed(gitcli_ask(&output, change->arena, txn_repository(change->txn), arguments)))
+        return (struct strings){0};
+    return text_split(change->arena, output.data, '\n');
+}
+
+/* The latest commits that changed the note, as far as `option` of git log lets them through. */
+static struct strings commits_of(struct change *change, const char *path, const char *option)
+{
+    struct arena *arena = change->arena;
+    const char *pathspec =
+        arena_printf(arena, ":(literal)%s", path_join(arena, vault_prefix(change->vault), path));
+
+    return ask_git_for_lines(change, process_arguments(arena, "git", "log", "--max-count=50",
+                                                       "--format=%H", "--no-show-signature", option,
+                                                       "--", pathspec, NULL));
+}
+
+struct note version_before_removal(struct change *change, const char *path, const char *text)
+{
+    struct strings commits = commits_of(change, path, arena_printf(change->arena, "-S%s", text));
+
+    if (!commits.count)
+        return (struct note){0};
+    return version_in(change, path, arena_printf(change->arena, "%s^", commits.items[0]));
+}
+
+struct map version_words(struct arena *arena, const struct note *note)
+{
+    struct map words = {0};
+
+    ARRAY_EACH (claim, &note->claims)
+        map_put(&words, arena, claim->text_hash, claim);
+    return words;
+}
+
+struct note version_nearest(struct change *change, const char *path, const struct note *now)
+{
+    struct strings commits = commits_of(change, path, "--date-order");
+    struct map standing = version_words(change->arena, now);
+    struct note nearest = {0};
+    size_t least = SIZE_MAX;
+
+    ARRAY_EACH (commit, &commits) {
+        struct note version = version_in(change, path, *commit);
+        struct map words = version_words(change->arena, &version);
+        size_t distance = 0;
+
+        ARRAY_EACH (claim, &version.claims)
+            distance += !map_get(&standing, claim->text_hash);
+        ARRAY_EACH (claim, &now->claims)
+            distance += !map_get(&words, claim->text_hash);
+        if (distance < least) {
+            least = distance;
+            nearest = version;
+        }
+    }
+    return nearest;
+}
+
+const struct claim *version_find_claim(const struct note *note, const char *text_hash)
+{
+    ARRAY_EACH (claim, &note->claims)
+        if (text_equal(claim->text_hash, text_hash))
+            return claim;
+    return NULL;
+}
+
+json_t *version_find_stamp(const struct note *note, const char *id)
+{
+    ARRAY_EACH (claim, &note->claims)
+        if (text_equal(json_get_text(claim->stamp.keys, "id"), id))
+            return claim->stamp.keys;
+    return text_equal(json_get_text(note->stamp.keys, "id"), id) ? note->stamp.keys : NULL;
+}
+
+struct sought_memory {
+    const char *path, *id, *text_hash;
+};
+
+static bool commit_has(struct change *change, const char *commit, struct sought_memory sought)
+{
+    struct note note = version_in(change, sought.path, commit);
+
+    return version_find_stamp(&note, sought.id) || version_find_claim(&note, sought.text_hash);
+}
+
+static bool is_in_a_stash(struct change *change, struct sought_memory sought)
+{
+    git_reflog *stashes = NULL;
+    git_oid latest;
+    bool found = false;
+
+    /* Reading a log that does not exist would create it. */
+    if (git_reference_name_to_id(&latest, txn_repository(change->txn), "refs/stash") < 0 ||
+        git_reflog_read(&stashes, txn_repository(change->txn), "refs/stash") < 0)
+        return false;
+    for (size_t i = 0; !found && i < git_reflog_entrycount(stashes); i++) {
+        const char *stash = repository_format_id(
+            change->arena, git_reflog_entry_id_new(git_reflog_entry_byindex(stashes, i)));
+
+        found = commit_has(change, stash, sought) &&
+                !commit_has(change, arena_printf(change->arena, "%s^", stash), sought);
+    }
+    git_reflog_free(stashes);
+    return found;
+}
+
+/* Ledgers that are not committed yet stay in the work tree when the user switches branches. */
+static bool is_on_another_branch(struct change *change, struct sought_memory sought)
+{
+    struct arena *arena = change->arena;
+    struct span ledger = {0};
+
+    error_free(past_read_committed(&ledger, arena, change->vault, txn_repository(change->txn),
+                                   vault_ledger_path(arena, sought.id)));
+    if (ledger.data)
+        return false;
+
+    struct strings tips = ask_git_for_lines(
+        change, process_arguments(arena, "git", "for-each-ref", "--no-merged=HEAD",
+                                  "--format=%(objectname)", "refs/heads", NULL));
+
+    ARRAY_EACH (tip, &tips)
+        if (commit_has(change, *tip, sought))
+            return true;
+    return false;
+}
+
+bool version_is_put_aside(struct change *change, const char *path, const char *id,
+                          const char *text_hash)
+{
+    struct sought_memory sought = {path, id, text_hash};
+    bool is_elsewhere = is_in_a_stash(change, sought) ||
+                        (!change->vault->settings.commits && is_on_another_branch(change, sought));
+
+    return is_elsewhere && !commit_has(change, "HEAD", sought);
+}
