@@ -27,16 +27,16 @@ struct founding {
 
 static json_t *code_settings(struct arena *arena, const struct survey *survey)
 {
-    struct strings include = survey->agent_files;
+    struct strings include = survey->nested_files;
 
-    /* These two are the likeliest to be written later. */
+    /* With an empty list, every page would be a note. */
     ARRAY_PUSH(arena, &include, "/AGENTS.md");
     ARRAY_PUSH(arena, &include, "/CLAUDE.md");
     strings_sort_unique(&include);
-    return json_own(arena,
-                    json_pack("{sOsssssss[{ssss}]}", "include", strings_json(arena, &include),
-                              "folder", ".doxa/memory", "stamps", "ledger", "commit", "never",
-                              "rules", "glob", "/.doxa/memory/", "stamps", "frontmatter"));
+    return json_own(arena, json_pack("{sOsbsssssss[{ssss}]}", "include",
+                                     strings_json(arena, &include), "agent_files", true, "folder",
+                                     ".doxa/memory", "stamps", "ledger", "commit", "never", "rules",
+                                     "glob", "/.doxa/memory/", "stamps", "frontmatter"));
 }
 
 static json_t *chosen_settings(struct arena *arena, const struct survey *survey, const char *branch)

@@ -2,21 +2,27 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "vault/settings.h"
+#include "vault/agent_files.h"
+#include "vault/folder_entries.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
-extern const char data_setup_memory_folders_txt[], data_setup_source_files_txt[];
+extern const char data_setup_source_files_txt[], data_setup_project_files_txt[];
 
-/* A project has a few pages for each source file at most; a vault has a script or two. */
+/* A project has a few pages for each source file at most, and a vault has a script or two. */
 enum { PAGES_FOR_EACH_SOURCE = 5, DEEPEST = 12 };
+/* Even the smallest project may have a README and a changelog. */
+enum { FRONT_PAGES = 1 };
 
 struct surveyor {
     struct arena *arena;
     const char *top;
-    struct strings agent_files;
-    size_t visible, pages, sources;
+    size_t visible;  /* names at the top */
+    size_t pages;    /* markdown that is no agent file */
+    size_t memories; /* markdown in an agent's memory folder */
+    size_t sources;
+    bool is_built;    /* a build or package file stands at the top */
+    bool is_notebook; /* so do the settings of a note-taking program */
 };
 
 static bool is_page(const char *name)
@@ -26,48 +32,53 @@ static bool is_page(const char *name)
 
 static bool is_source(const char *name)
 {
-    return text_listed(data_setup_source_files_txt, name) ||
+    return text_listed(data_setup_project_files_txt, name) ||
            text_listed(data_setup_source_files_txt, text_or(strrchr(name, '.'), ""));
 }
 
-static bool is_worth_entering(const char *path)
+static void look_at_top(struct surveyor *surveyor, const struct strings *names)
 {
-    static const char *const passed_over[] = {"node_modules", "vendor", "third_party", "target",
-                                              "venv"};
-    const char *name = path_name(path);
-
-    for (size_t i = 0; i < COUNT_OF(passed_over); i++)
-        if (text_equal(name, passed_over[i]))
-            return false;
-    return *name != '.' || text_equal(name, ".claude") || text_equal(name, ".github");
+    ARRAY_EACH (name, names) {
+        surveyor->is_built |= text_listed(data_setup_project_files_txt, *name);
+        surveyor->is_notebook |=
+            text_listed(".obsidian\n.foam\nlogseq\ndendron.yml\nSOUL.md\n", *name);
+        surveyor->visible += **name != '.' || text_equal(*name, ".obsidian");
+    }
 }
 
 static void look_in(struct surveyor *surveyor, const char *folder, size_t depth)
 {
-    struct arena *arena = surveyor->arena;
-    struct strings names;
-    struct stat status;
+    struct folder_entries entries;
 
-    error_free(folder_list(&names, arena, path_join(arena, surveyor->top, folder)));
-    if (depth && strings_contain(&names, ".git"))
+    if (error_failed(folder_entries_read(&entries, surveyor->arena, surveyor->top, folder)) ||
+        (depth && entries.is_project))
         return;
-    ARRAY_EACH (name, &names) {
-        const char *path = path_join(arena, folder, *name);
-        bool is_folder =
-            lstat(path_join(arena, surveyor->top, path), &status) == 0 && S_ISDIR(status.st_mode);
-
-        surveyor->visible += !depth && (**name != '.' || text_equal(*name, ".claude") ||
-                                        text_equal(*name, ".obsidian"));
-        if (is_folder && depth < DEEPEST && is_worth_entering(path) &&
-            !text_listed(data_setup_memory_folders_txt, path))
-            look_in(surveyor, path, depth + 1);
-        else if (!is_folder && settings_is_agent_file(path))
-            ARRAY_PUSH(arena, &surveyor->agent_files, arena_printf(arena, "/%s", path));
-        else if (!is_folder && *path != '.' && is_page(*name))
-            surveyor->pages++;
-        else if (!is_folder && *path != '.')
-            surveyor->sources += is_source(*name);
+    if (!depth) {
+        look_at_top(surveyor, &entries.files);
+        look_at_top(surveyor, &entries.folders);
     }
+    ARRAY_EACH (path, &entries.files) {
+        enum agent_file_kind kind = agent_file_kind(*path);
+
+        surveyor->pages += kind == AGENT_FILE_NONE && is_page(*path);
+        surveyor->memories += kind == AGENT_FILE_MEMORY;
+        surveyor->sources += **path != '.' && is_source(path_name(*path));
+    }
+    ARRAY_EACH (path, &entries.folders)
+        if (depth < DEEPEST && *path_name(*path) != '.' && !agent_folder_is_vendored(*path))
+            look_in(surveyor, *path, depth + 1);
+}
+
+/* Scripts alone do not make a folder of notes a program. */
+static bool is_code(const struct surveyor *surveyor)
+{
+    if (!surveyor->sources)
+        return false;
+    if (surveyor->is_built && !surveyor->is_notebook)
+        return surveyor->pages <= surveyor->sources * PAGES_FOR_EACH_SOURCE;
+    if (surveyor->is_notebook)
+        return surveyor->is_built && surveyor->pages + surveyor->memories < surveyor->sources;
+    return surveyor->pages <= surveyor->sources + FRONT_PAGES;
 }
 
 /* `memory/` may as well be a package of the program's. */
@@ -84,21 +95,35 @@ static bool holds_memories(struct arena *arena, const char *folder)
     return folder_exists(folder) && pages >= sources;
 }
 
+/* A path as a pattern that matches only itself. */
+static const char *pattern_for(struct arena *arena, const char *path)
+{
+    struct buffer pattern = buffer_new(arena);
+
+    buffer_add_char(&pattern, '/');
+    for (; *path; path++) {
+        if (strchr("*?[\\", *path))
+            buffer_add_char(&pattern, '\\');
+        buffer_add_char(&pattern, *path);
+    }
+    return pattern.data;
+}
+
 struct survey survey_folder(struct arena *arena, const char *folder, bool in_repository)
 {
     struct surveyor surveyor = {arena, folder, .visible = 0};
-    struct strings memory_folders = text_split(arena, data_setup_memory_folders_txt, '\n');
+    struct agent_files files = agent_files_under(arena, folder);
+    struct survey survey = {.situation = SITUATION_NOTES};
 
     look_in(&surveyor, "", 0);
-    ARRAY_EACH (name, &memory_folders)
-        if (holds_memories(arena, path_join(arena, folder, *name)))
-            ARRAY_PUSH(arena, &surveyor.agent_files, arena_printf(arena, "/%s/", *name));
-
-    bool is_code = in_repository && surveyor.sources &&
-                   surveyor.pages <= surveyor.sources * PAGES_FOR_EACH_SOURCE;
-
-    return (struct survey){!surveyor.visible ? SITUATION_EMPTY
-                           : is_code         ? SITUATION_CODE
-                                             : SITUATION_NOTES,
-                           surveyor.agent_files};
+    ARRAY_EACH (file, &files)
+        if (!file->imported_by && *agent_file_scope(arena, file->path))
+            ARRAY_PUSH(arena, &survey.nested_files, pattern_for(arena, file->path));
+    if (holds_memories(arena, path_join(arena, folder, "memory")))
+        ARRAY_PUSH(arena, &survey.nested_files, "/memory/");
+    if (!surveyor.visible && !files.count)
+        survey.situation = SITUATION_EMPTY;
+    else if (in_repository && is_code(&surveyor))
+        survey.situation = SITUATION_CODE;
+    return survey;
 }

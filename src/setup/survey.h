@@ -8,7 +8,8 @@ enum situation { SITUATION_EMPTY, SITUATION_NOTES, SITUATION_CODE };
 
 struct survey {
     enum situation situation;
-    struct strings agent_files; /* patterns for the agent files and memory folders that it has */
+    /* Patterns for the agent files that `include` has to name, since they lie below the top. */
+    struct strings nested_files;
 };
 
 /* A folder that does not exist is empty. Only a git repository can be one of code. */

@@ -36,6 +36,11 @@ const char *project_git_folder(struct arena *arena, const char *work_tree)
                                 : text_or(follow(arena, work_tree, ".git", "gitdir:"), plain);
 }
 
+const char *project_common_git_folder(struct arena *arena, const char *git_folder)
+{
+    return text_or(follow(arena, git_folder, "commondir", ""), git_folder);
+}
+
 const char *project_folder(struct arena *arena, const char *folder)
 {
     const char *work_tree = project_nearest_with(arena, folder, ".git");

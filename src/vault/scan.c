@@ -5,8 +5,10 @@
 #include "base/parallel.h"
 #include "base/path.h"
 #include "base/system.h"
+#include "vault/agent_files.h"
+#include "vault/folder_entries.h"
+#include "vault/ignore.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
@@ -80,30 +82,38 @@ static bool leads_into(struct arena *arena, const char *pattern, const char *fol
     return false;
 }
 
+static bool is_own_folder(const struct settings *settings, const char *path)
+{
+    const char *const own[] = {VAULT_LEDGERS, settings->graveyard, settings->folder};
+
+    for (size_t i = 0; i < COUNT_OF(own); i++)
+        if (*own[i] && (path_within(own[i], path) || path_within(path, own[i])))
+            return true;
+    return false;
+}
+
 bool vault_scan_enters(struct arena *arena, const struct vault *vault, const char *folder)
 {
     const struct settings *settings = &vault->settings;
-    const char *const own[] = {VAULT_LEDGERS, settings->graveyard, settings->folder};
     const char *name = path_name(folder);
     bool hidden = *name == '.' || text_equal(name, "node_modules") || path_within(folder, ".doxa");
 
-    for (size_t i = 0; i < COUNT_OF(own); i++)
-        if (*own[i] && (path_within(own[i], folder) || path_within(folder, own[i])))
-            return true;
+    if (is_own_folder(settings, folder) ||
+        (agent_folder_holds_files(folder) && vault_takes_agent_files_at(vault, folder)))
+        return true;
     ARRAY_EACH (pattern, &settings->include)
         if ((!hidden || strstr(*pattern, name)) && leads_into(arena, *pattern, folder))
             return true;
-    return !settings->include.count && !hidden;
+    if (settings->include.count || *folder == '.' || strstr(folder, "/.") || hidden)
+        return false;
+    return !vault_is_backup(folder) && !ignores_folder(vault->ignores, folder);
 }
 
-static bool is_folder(DIR *parent, const struct dirent *entry)
+bool vault_scan_ignores(const struct vault *vault, const char *path)
 {
-    struct stat status;
-
-    return entry->d_type == DT_DIR ||
-           (entry->d_type == DT_UNKNOWN &&
-            fstatat(dirfd(parent), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-            S_ISDIR(status.st_mode));
+    return !is_own_folder(&vault->settings, path) && ignores_file(vault->ignores, path) &&
+           agent_file_kind(path) == AGENT_FILE_NONE && !vault_includes(vault, path) &&
+           !map_get(&vault->imports, path) && !map_get(&vault->aliases, path);
 }
 
 static void add_batches(struct vault_scanner *scanner, const char *folder,
@@ -125,30 +135,14 @@ static struct error *list_folder(struct vault_scanner *scanner, const char *path
     if (scanner->request->entering)
         scanner->request->entering(scanner->request->context, path);
 
-    DIR *folder = opendir(vault_path(scanner->arena, scanner->vault, path));
-    struct strings folders = {0}, files = {0};
-    bool is_other_vault = false;
+    struct folder_entries entries;
+    struct error *err = folder_entries_read(&entries, scanner->arena, scanner->vault->folder, path);
 
-    if (!folder)
-        return error_errno("cannot list %s", *path ? path : scanner->vault->folder);
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        const char *name = entry->d_name;
-
-        is_other_vault |=
-            *path && *name == '.' && (text_equal(name, ".git") || text_equal(name, ".doxa"));
-        if (*name == '.' && (!name[1] || text_equal(name, "..") || text_equal(name, ".git")))
-            continue;
-
-        struct strings *list = is_folder(folder, entry) ? &folders : &files;
-
-        ARRAY_PUSH(scanner->arena, list, path_join(scanner->arena, path, name));
-    }
-    closedir(folder);
-    if (is_other_vault)
-        return NULL;
+    if (err || (*path && entries.is_project))
+        return err;
     ARRAY_PUSH(scanner->arena, &scanner->scan->folders, path);
-    add_batches(scanner, path, &files);
-    return list_folders(scanner, &folders);
+    add_batches(scanner, path, &entries.files);
+    return list_folders(scanner, &entries.folders);
 }
 
 /* Only the vault's own folder has to be readable. */
@@ -212,11 +206,14 @@ static void look_at_files(struct vault_scanner *scanner)
     scan->capacity = scanner->names;
     scanner->is_link = arena_array(scanner->arena, scanner->names, sizeof(bool));
     parallel_run(look_at_batches, scanner, threads < most ? threads : most);
-    for (size_t i = 0; i < scanner->names; i++)
+    for (size_t i = 0; i < scanner->names; i++) {
+        if (!scanner->files[i].path || vault_scan_ignores(scanner->vault, scanner->files[i].path))
+            continue;
         if (scanner->is_link[i])
             ARRAY_PUSH(scanner->arena, &scan->links, scanner->files[i].path);
-        else if (scanner->files[i].path)
+        else
             scan->items[scan->count++] = scanner->files[i];
+    }
 }
 
 /* A link that leaves the vault is not followed: a clone must not widen what doxa reads. */
@@ -235,11 +232,43 @@ static void follow_links(struct vault_scanner *scanner)
         if (!target || path_within(target, ".git") || path_within(*link, VAULT_LEDGERS) ||
             stat(real, &status) < 0 || !S_ISREG(status.st_mode))
             continue;
-        if (!map_get(&vault->aliases, target) || settings_is_agent_file(*link))
+        if (!map_get(&vault->aliases, target) || agent_file_is_loaded(*link))
             map_put(&vault->aliases, vault->arena, target, arena_strdup(vault->arena, *link));
         if (!map_get(&listed, target) && vault_is_note(vault, target))
             ARRAY_PUSH(scanner->arena, scanner->scan, describe(scanner, target, &status));
         map_put(&listed, scanner->arena, target, scanner);
+    }
+}
+
+static bool is_listed(const struct scan *scan, const char *path)
+{
+    ARRAY_EACH (file, scan)
+        if (text_equal(file->path, path))
+            return true;
+    return false;
+}
+
+static void follow_imports(struct vault_scanner *scanner)
+{
+    struct vault *vault = scanner->vault;
+    struct agent_files files = {0};
+    struct stat status;
+
+    ARRAY_EACH (file, scanner->scan)
+        if (agent_file_can_import(file->path))
+            ARRAY_PUSH(scanner->arena, &files, (struct agent_file){.path = file->path});
+    agent_files_add_imports(&files, scanner->arena, vault->folder);
+    ARRAY_EACH (file, &files) {
+        if (!file->imported_by)
+            continue;
+        map_put(&vault->imports, vault->arena, arena_strdup(vault->arena, file->path),
+                arena_strdup(vault->arena, file->imported_by));
+        ARRAY_PUSH(scanner->arena, &scanner->scan->imports, file->imported_by);
+        ARRAY_PUSH(scanner->arena, &scanner->scan->imports, file->path);
+        if (!is_listed(scanner->scan, file->path) && vault_is_note(vault, file->path) &&
+            stat(vault_path(scanner->arena, vault, file->path), &status) == 0 &&
+            S_ISREG(status.st_mode))
+            ARRAY_PUSH(scanner->arena, scanner->scan, describe(scanner, file->path, &status));
     }
 }
 
@@ -250,6 +279,9 @@ struct error *vault_scan_part(struct scan *out, struct arena *arena, struct vaul
 
     clock_gettime(CLOCK_REALTIME, &now);
     *out = (struct scan){0};
+    if (strings_contain(&request->folders, ""))
+        vault->ignores = ignores_new(vault->arena, vault->folder);
+    vault->imports = (struct map){0};
 
     struct vault_scanner scanner = {out, arena, vault, request, .started = nanoseconds(now)};
     struct error *err = list_folders(&scanner, &request->folders);
@@ -258,6 +290,7 @@ struct error *vault_scan_part(struct scan *out, struct arena *arena, struct vaul
         add_batches(&scanner, path_parent(arena, *file), &(struct strings){file, 1, 1});
     look_at_files(&scanner);
     follow_links(&scanner);
+    follow_imports(&scanner);
     ARRAY_EACH (file, out)
         out->signature += file->signature;
     return err;

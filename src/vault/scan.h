@@ -17,6 +17,7 @@ struct scan {
     uint64_t signature;            /* of all paths and their signatures */
     struct strings folders;        /* those whose files were looked at */
     struct strings links;          /* the symbolic ones that are named like notes */
+    struct strings imports;        /* the notes that are imported, and the agent files that do so */
 };
 
 /* Part of a vault. */
@@ -34,3 +35,6 @@ struct error *vault_scan_part(struct scan *out, struct arena *arena, struct vaul
                               const struct scan_request *request);
 /* Whether a scan that has read the folder's parent would go on into it. */
 bool vault_scan_enters(struct arena *arena, const struct vault *vault, const char *folder);
+/* Whether a scan leaves out a note because git ignores it. It keeps agent files, and what `include`
+ * names. */
+bool vault_scan_ignores(const struct vault *vault, const char *path);

@@ -24,8 +24,8 @@ struct tracker {
     struct arena *folders_arena; /* since the last whole scan */
     struct map folders;          /* those whose files are the vault's */
 
-    /* Files to look at next time whatever the news: links and what they lead to, files with other
-     * names, and those whose signature could not be trusted yet. */
+    /* Files to look at next time whatever the news: links, imports and what they lead to, files
+     * with other names, and those whose signature could not be trusted yet. */
     struct arena *restless_arena;
     struct strings restless;
 };
@@ -72,9 +72,10 @@ static void hear(void *context, enum watch_news news, const char *folder, const 
     struct lookout *lookout = context;
     const struct map *folders = &lookout->tracker->folders;
 
-    /* Either name makes a folder another vault's. */
+    /* `.git` or `.doxa` makes a folder another vault's. */
     lookout->lost = lookout->lost || news == WATCH_LOST_TRACK ||
                     lookout->files.count + lookout->folders.count > MOST_PATHS ||
+                    text_equal(name, ".gitignore") ||
                     (*folder && (text_equal(name, ".git") || text_equal(name, ".doxa")));
     if (lookout->lost || !map_get(folders, folder) || text_equal(name, ".git"))
         return;
@@ -147,6 +148,8 @@ static void remember(struct tracker *tracker, const struct vault *vault, const s
     tracker->restless = (struct strings){0};
     ARRAY_EACH (link, &scan->links)
         ARRAY_PUSH(arena, &tracker->restless, arena_strdup(arena, *link));
+    ARRAY_EACH (path, &scan->imports)
+        ARRAY_PUSH(arena, &tracker->restless, arena_strdup(arena, *path));
     ARRAY_EACH (file, scan)
         if (tracker->restless.count <= MOST_PATHS &&
             (file->unsettled || file->shared || map_get(&vault->aliases, file->path)))

@@ -5,6 +5,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "note/note.h"
+#include "vault/agent_files.h"
+#include "vault/ignore.h"
 #include "vault/machine.h"
 #include "vault/project.h"
 
@@ -22,6 +24,7 @@ struct error *vault_assume(struct vault **out, struct arena *arena, const char *
     *vault = (struct vault){.arena = arena,
                             .folder = folder,
                             .until = INT64_MAX,
+                            .ignores = ignores_new(arena, folder),
                             .source = environment_get("DOXA_SOURCE")};
     if ((err = settings_read(&vault->settings, arena, settings)))
         return error_context(err, "%s", vault_path(arena, vault, VAULT_CONFIG));
@@ -108,6 +111,16 @@ static bool any_matches(const struct strings *patterns, const char *path)
     return false;
 }
 
+bool vault_includes(const struct vault *vault, const char *path)
+{
+    return any_matches(&vault->settings.include, path);
+}
+
+bool vault_excludes(const struct vault *vault, const char *path)
+{
+    return any_matches(&vault->settings.exclude, path);
+}
+
 static bool is_markdown(const char *path)
 {
     const char *extension = strrchr(path_name(path), '.');
@@ -121,6 +134,20 @@ static bool is_out_of_sight(const char *path)
            strstr(path, "/node_modules/");
 }
 
+bool vault_is_backup(const char *path)
+{
+    static const char *const folders[] = {"logseq/bak", "logseq/version-files", "__MACOSX",
+                                          "@eaDir", "$RECYCLE.BIN"};
+
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        const char *found = strstr(path, folders[i]);
+
+        if (found && (found == path || found[-1] == '/') && path_within(found, folders[i]))
+            return true;
+    }
+    return false;
+}
+
 /* Hidden folders hold notes only where a pattern spells their name out. */
 static bool is_included(const struct settings *settings, const char *path)
 {
@@ -131,18 +158,40 @@ static bool is_included(const struct settings *settings, const char *path)
     return !settings->include.count && !is_out_of_sight(path);
 }
 
-bool vault_is_note(const struct vault *vault, const char *path)
+bool vault_takes_agent_files_at(const struct vault *vault, const char *path)
 {
     const struct settings *settings = &vault->settings;
 
-    if (!is_markdown(path) || path_within(path, settings->reports) ||
-        path_within(path, VAULT_TRIALS))
+    if (!json_get_flag(settings->all, "agent_files", !settings->include.count))
+        return false;
+    /* `memory/` may as well be a package of a program's, so `include` has to name it. */
+    return !settings->include.count || *path == '.' || path_within(path, "memory-bank") ||
+           (!strchr(path, '/') && !text_equal(path, "memory"));
+}
+
+bool vault_is_note(const struct vault *vault, const char *path)
+{
+    const struct settings *settings = &vault->settings;
+    bool imported = map_get(&vault->imports, path);
+
+    if (!is_markdown(path) && !imported && agent_file_kind(path) == AGENT_FILE_NONE)
+        return false;
+    if (path_within(path, settings->reports) || path_within(path, VAULT_TRIALS))
         return false;
     if (path_within(path, settings->graveyard) || map_get(&vault->aliases, path))
         return true;
-    return !any_matches(&settings->exclude, path) &&
-           ((*settings->folder && path_within(path, settings->folder)) ||
-            is_included(settings, path));
+    if (vault_excludes(vault, path))
+        return false;
+    if (imported || (*settings->folder && path_within(path, settings->folder)) ||
+        is_included(settings, path))
+        return true;
+    return agent_file_kind(path) != AGENT_FILE_NONE && vault_takes_agent_files_at(vault, path) &&
+           !strstr(path, "node_modules/");
+}
+
+bool vault_is_private(const struct vault *vault, const char *path)
+{
+    return ignores_file(vault->ignores, path);
 }
 
 bool vault_owns(const struct vault *vault, const char *path)
@@ -154,7 +203,13 @@ bool vault_owns(const struct vault *vault, const char *path)
 
 struct rule vault_rule(const struct vault *vault, const char *path)
 {
-    struct rule rule = settings_rule(&vault->settings, path, map_get(&vault->aliases, path));
+    const char *other_name = map_get(&vault->aliases, path);
+
+    /* What an agent file imports is loaded with it, and so falls under the same rules. */
+    if (!other_name && !agent_file_is_loaded(path))
+        other_name = map_get(&vault->imports, path);
+
+    struct rule rule = settings_rule(&vault->settings, path, other_name);
 
     if (path_within(path, vault->settings.graveyard))
         rule.stamps = STAMPS_FRONTMATTER;

@@ -12,8 +12,10 @@
 /* The ledger of what belongs to no single memory. */
 #define VAULT_LEDGER_ID "vault"
 
+struct ignores;
 struct index;
 struct index_keep;
+struct saved_anchors;
 
 /* Paths are relative to `folder` unless they say otherwise. */
 struct vault {
@@ -27,9 +29,13 @@ struct vault {
     const char *source;      /* who is writing; may be NULL */
     struct strings warnings; /* for the front to show */
     struct map aliases;      /* a note's path to a link that reaches it, as of the last scan */
+    struct map imports;      /* a note's path to the agent file that imports it, likewise */
+    struct ignores *ignores; /* what git ignores; read afresh by each whole scan */
     struct map pending;      /* a path to the span that the open transaction will write there */
     struct index *index;     /* opened by index_fresh */
     struct index_keep *keep; /* what a server saves from one request for the next; else NULL */
+    struct saved_anchors *anchors; /* opened when a memory first needs them */
+    bool is_changing; /* a change is open, so memories rest only on what is written down */
 };
 
 /* The vault at or above `start`; for NULL, $DOXA_VAULT or the current folder. ERROR_MISSING if
@@ -54,8 +60,20 @@ struct error *vault_hide_from_git(struct arena *arena, const char *folder);
 /* The same for the cache's folder. */
 struct error *vault_make_cache(struct arena *arena, const struct vault *vault);
 
-/* Whether the settings make a file at this path a note. */
+/* Whether the settings make a file at this path a note. A scan may still pass it over because git
+ * ignores it. */
 bool vault_is_note(const struct vault *vault, const char *path);
+/* Whether git ignores the note, as it does CLAUDE.local.md. Its words must reach no tracked file.
+ */
+bool vault_is_private(const struct vault *vault, const char *path);
+/* Whether `include` or `exclude` has a pattern for the path. */
+bool vault_includes(const struct vault *vault, const char *path);
+bool vault_excludes(const struct vault *vault, const char *path);
+/* Whether the path lies in a folder that the `agent_files` setting lets agent files be notes in:
+ * the vault's own, or one of the agents' folders there. */
+bool vault_takes_agent_files_at(const struct vault *vault, const char *path);
+/* Whether the path lies in a folder where an editor or a system keeps old copies of files. */
+bool vault_is_backup(const char *path);
 /* Whether it is a note, or one of the files that doxa keeps under git. */
 bool vault_owns(const struct vault *vault, const char *path);
 struct rule vault_rule(const struct vault *vault, const char *path);

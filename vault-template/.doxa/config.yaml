@@ -5,6 +5,8 @@ format: 1
 # Which files are notes, as patterns like those of .gitignore. With no `include`, every .md file is.
 include: []
 exclude: [/DOXA.md]
+# Whether agents' files, such as .cursor/rules/ and .claude/skills/, are notes without being listed.
+agent_files: true
 
 # Where new notes, tombstones of claims and generated pages go.
 folder: ""
