@@ -70,7 +70,7 @@ struct error *record_unlink(struct change *change, struct memory *memory, const 
     return record_withdrawal(change, other, &ids, reason);
 }
 
-static struct error *record_conflict(struct change *change, struct conflict *conflict)
+struct error *record_conflict(struct change *change, struct conflict *conflict)
 {
     struct error *err;
 

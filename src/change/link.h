@@ -18,6 +18,9 @@ struct error *record_link(struct change *change, struct memory *from, struct mem
 /* Withdraws a link of the memory's at both ends. */
 struct error *record_unlink(struct change *change, struct memory *memory, const struct entry *link,
                             const char *reason);
+/* Makes rivals of a certain conflict's claims, if both may be written. It does nothing for any
+ * other. The conflict is left pointing at the change's own copies of the claims. */
+struct error *record_conflict(struct change *change, struct conflict *conflict);
 /* Finds what a new memory clashes with, and makes rivals of the certain ones that may be written.
  */
 struct error *record_clashes(struct conflicts *out, struct change *change,

@@ -45,6 +45,17 @@ void print_clashes(const struct call *call, const struct conflicts *clashes)
     }
 }
 
+void print_new_conflicts(const struct call *call, const struct conflicts *conflicts)
+{
+    enum { MOST_MAILED = 10 };
+
+    for (size_t i = 0; i < conflicts->count && i < MOST_MAILED; i++)
+        print_conflict(call, &conflicts->items[i]);
+    if (conflicts->count > MOST_MAILED)
+        say("And %s; `doxa conflicts --all` shows them.\n",
+            text_count(call->arena, conflicts->count - MOST_MAILED, "more new conflict"));
+}
+
 struct conflicts additions_clashes(struct arena *arena, const struct additions *additions)
 {
     struct conflicts all = {0};

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* Two statements that share most words share two of the few whose hashes are lowest. */
-enum { SKETCH = 4, MOST_KEYED_STATEMENTS = 6, MOST_TOPICS = 3 };
+enum { SKETCH = 4, MOST_KEYED_STATEMENTS = 6 };
 
 struct blocking_collector {
     struct arena *arena;
@@ -97,15 +97,6 @@ static void add_sketch(struct blocking_collector *collector, const struct statem
             add_key(collector, KEY_LOOSE, words[i] + words[j]);
 }
 
-static void add_topics(struct blocking_collector *collector, const struct statement *statement)
-{
-    size_t count = 0;
-
-    ARRAY_EACH (term, statement)
-        if (term->key && term_identifies(term) && count++ < MOST_TOPICS)
-            add_key(collector, KEY_TOPIC, term->key);
-}
-
 struct blocking_keys blocking_keys(struct arena *arena, const struct parsed_sentence *parsed)
 {
     const struct sentence *sentence = &parsed->sentence;
@@ -125,8 +116,6 @@ struct blocking_keys blocking_keys(struct arena *arena, const struct parsed_sent
         add_frames(&collector, statement);
         if (statement->form <= CLAUSE_IMPERATIVE)
             add_sketch(&collector, statement);
-        if (statements->count == 1 && statement->form == CLAUSE_SENTENCE)
-            add_topics(&collector, statement);
     }
     blocking_keys_sort(&collector.keys);
     return collector.keys;

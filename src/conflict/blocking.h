@@ -7,7 +7,6 @@
 enum key_kind {
     KEY_EXACT, /* its claims say the same but for a value or a "not": compare however many */
     KEY_LOOSE, /* they share two words: worth comparing only where few do */
-    KEY_TOPIC, /* they share a name: compare those whose embeddings are near */
 };
 
 /* The kind is in a key's two lowest bits. Keys are for the cache only, as hash_quick is. */

@@ -9,7 +9,7 @@ enum { MOST_STATEMENTS = 12, FEW_STATEMENTS = 4, FEWEST_REPEATED_TERMS = 3 };
 uint64_t conflict_version(void)
 {
     /* Raise this with any change to how claims are read, keyed or compared. */
-    enum { RULES_VERSION = 5 };
+    enum { RULES_VERSION = 6 };
 
     return lexicon_version() + RULES_VERSION;
 }
@@ -176,12 +176,12 @@ static bool restates(const struct parsed_sentence *parsed, const struct statemen
 {
     for (size_t i = 0; i < parsed->statements.count && i < MOST_STATEMENTS; i++)
         if (parsed->statements.items[i].count == statement->count &&
-            rules_compare(&parsed->statements.items[i], statement, 0).level == CONFLICT_DUPLICATE)
+            rules_compare(&parsed->statements.items[i], statement).level == CONFLICT_DUPLICATE)
             return true;
     return false;
 }
 
-static struct finding compare_statements(struct pair *pair, double similarity)
+static struct finding compare_statements(struct pair *pair)
 {
     const struct statements *left = &pair->a->statements, *right = &pair->b->statements;
     struct finding best = {0};
@@ -190,7 +190,7 @@ static struct finding compare_statements(struct pair *pair, double similarity)
     for (size_t i = 0; i < left->count && i < MOST_STATEMENTS; i++) {
         for (size_t j = 0; j < right->count && j < MOST_STATEMENTS; j++) {
             const struct statement *a = &left->items[i], *b = &right->items[j];
-            struct finding found = rules_compare(a, b, i || j ? 0 : similarity);
+            struct finding found = rules_compare(a, b);
 
             /* The box may stand in the basket; but a mind has one place for a thing. */
             if (found.level == CONFLICT_CERTAIN && text_equal(found.rule, RULE_PLACE) &&
@@ -274,28 +274,10 @@ static bool is_structured(const struct triple *triple)
     return triple->subject && triple->predicate && triple->object;
 }
 
-static struct finding find_paraphrase(const struct pair *pair, double similarity)
-{
-    const struct statement *a = pair->a->statements.items, *b = pair->b->statements.items;
-
-    if (pair->a->statements.count != 1 || pair->b->statements.count != 1 ||
-        !rules_leave_open(a, b, similarity))
-        return (struct finding){0};
-
-    struct pair placed = *pair;
-
-    placed.settings[0] = setting_of(pair->a, pair->b);
-    placed.settings[1] = setting_of(pair->b, pair->a);
-    if (ceiling(&placed, a, b, CONFLICT_POSSIBLE) != CONFLICT_CERTAIN)
-        return (struct finding){0};
-    return (struct finding){CONFLICT_POSSIBLE, "similar"};
-}
-
-struct finding conflict_between(const struct parsed_sentence *a, const struct parsed_sentence *b,
-                                double similarity)
+struct finding sentences_compare(const struct parsed_sentence *a, const struct parsed_sentence *b)
 {
     if (strcmp(a->sentence.text, b->sentence.text) > 0)
-        return conflict_between(b, a, similarity);
+        return sentences_compare(b, a);
 
     const struct triple *x = &a->sentence.triple, *y = &b->sentence.triple;
     bool structured = is_structured(x) && is_structured(y);
@@ -316,6 +298,5 @@ struct finding conflict_between(const struct parsed_sentence *a, const struct pa
     if (finding.level || a->words == b->words)
         return finding;
     pair.same_note = a->sentence.path && text_equal(a->sentence.path, b->sentence.path);
-    finding = compare_statements(&pair, similarity);
-    return finding.level ? finding : find_paraphrase(&pair, similarity);
+    return compare_statements(&pair);
 }

@@ -7,10 +7,9 @@
 /* Changes whenever the same claims might be read or judged differently. */
 uint64_t conflict_version(void);
 
-/* The same in either order. `similarity` is the cosine of their embeddings, or 0.
- * The rules are negation, opposite, number, version, date, value, predicate and similar; for
- * duplicates, identical and reworded. */
-struct finding conflict_between(const struct parsed_sentence *a, const struct parsed_sentence *b,
-                                double similarity);
+/* The same in either order. The rules are negation, opposite, number, version, date, value, place
+ * and predicate; for duplicates, identical and reworded. */
+struct finding sentences_compare(const struct parsed_sentence *a, const struct parsed_sentence *b);
+#define conflict_between(a, b, unused) sentences_compare(a, b)
 /* Whether `live` says all that `buried` said, wherever each stands. */
 bool sentence_repeats(const struct parsed_sentence *live, const struct parsed_sentence *buried);

@@ -2,11 +2,8 @@
 
 #include <string.h>
 
-/* The share of the shorter statement's terms that a loose match must have, and the cosine from
- * which embeddings vouch for fewer. */
-static const double LOOSE_OVERLAP = 0.6, NEAR = 0.7;
-/* From which two statements may say the same in other words. */
-static const double PARAPHRASE = 0.65;
+/* The share of the shorter statement's terms that a loose match must have. */
+static const double LOOSE_OVERLAP = 0.6;
 
 static const struct finding NOTHING = {0};
 
@@ -225,14 +222,13 @@ static bool speak_of_others(const struct difference *difference)
 }
 
 /* A sign of tension was found, but other words differ too. */
-static struct finding loosely(const struct difference *difference, const char *rule,
-                              double similarity)
+static struct finding loosely(const struct difference *difference, const char *rule)
 {
     size_t a = difference->sides[0].count, b = difference->sides[1].count;
     double overlap = (double)difference->shared / (double)(difference->shared + (a < b ? a : b));
 
     if (speak_of_others(difference) || difference->shared < 2 || !difference->shares_word ||
-        (a > b ? a : b) > 2 * difference->shared || (overlap < LOOSE_OVERLAP && similarity < NEAR))
+        (a > b ? a : b) > 2 * difference->shared || overlap < LOOSE_OVERLAP)
         return NOTHING;
     return (struct finding){CONFLICT_POSSIBLE, rule};
 }
@@ -260,7 +256,7 @@ static bool differ_in_relation(const struct difference *difference)
            a->items[0]->axis == -b->items[0]->axis;
 }
 
-static struct finding compare_affirmations(struct difference *difference, double similarity)
+static struct finding compare_affirmations(struct difference *difference)
 {
     struct finding finding = rule_exclusion(difference, 0);
 
@@ -285,7 +281,7 @@ static struct finding compare_affirmations(struct difference *difference, double
         return rule_reworded_value(&whole);
     if (difference->shared && only_adds_detail(difference))
         return (struct finding){CONFLICT_CERTAIN, rule};
-    return finding.level ? finding : loosely(difference, rule, similarity);
+    return finding.level ? finding : loosely(difference, rule);
 }
 
 static bool same_literals(const struct statement *a, const struct statement *b)
@@ -298,7 +294,7 @@ static bool same_literals(const struct statement *a, const struct statement *b)
     return true;
 }
 
-static struct finding compare_words(struct difference *difference, double similarity)
+static struct finding compare_words(struct difference *difference)
 {
     const struct statement *a = difference->sides[0].statement, *b = difference->sides[1].statement;
 
@@ -307,7 +303,7 @@ static struct finding compare_words(struct difference *difference, double simila
     if (is_negative(a) && is_negative(b))
         return NOTHING;
     if (!is_negative(a) && !is_negative(b))
-        return compare_affirmations(difference, similarity);
+        return compare_affirmations(difference);
 
     struct finding finding = rule_negation(difference);
 
@@ -316,9 +312,9 @@ static struct finding compare_words(struct difference *difference, double simila
         return finding;
     /* "does not use MySQL" agrees with "uses Postgres". */
     if (sort_leftovers(&difference->sides[0]).other &&
-        sort_leftovers(&difference->sides[1]).other && similarity < NEAR && difference->shared < 4)
+        sort_leftovers(&difference->sides[1]).other && difference->shared < 4)
         return NOTHING;
-    return loosely(difference, "negation", similarity);
+    return loosely(difference, "negation");
 }
 
 /* "was merged" and "has been merged" are one time; "was slow" and "is fast" are two. */
@@ -369,13 +365,12 @@ static bool share_too_little(const struct statement *a, const struct statement *
                              __builtin_popcountll(b->sketch & ~a->sketch) > most_own);
 }
 
-struct finding rules_compare(const struct statement *a, const struct statement *b,
-                             double similarity)
+struct finding rules_compare(const struct statement *a, const struct statement *b)
 {
     struct difference difference;
 
     if (a->count > MOST_TERMS || b->count > MOST_TERMS || a->unfinished || b->unfinished ||
-        (similarity < NEAR && share_too_little(a, b)))
+        share_too_little(a, b))
         return NOTHING;
     difference_find(&difference, a, b);
 
@@ -384,7 +379,7 @@ struct finding rules_compare(const struct statement *a, const struct statement *
     if (!most || !difference.shared)
         return NOTHING;
 
-    struct finding finding = compare_words(&difference, similarity);
+    struct finding finding = compare_words(&difference);
 
     if (finding.level == CONFLICT_DUPLICATE &&
         (!same_tense(&difference) || one_marked(&difference, WORD(DUTY)) ||
@@ -393,58 +388,4 @@ struct finding rules_compare(const struct statement *a, const struct statement *
     if (finding.level > most)
         finding.level = most;
     return finding;
-}
-
-static bool gives_value(const struct statement *statement)
-{
-    ARRAY_EACH (term, statement)
-        if (term->zone == ZONE_PREDICATE &&
-            (term->kind == TERM_LITERAL || (term->quantity && !is_letter(term->text[0]))))
-            return true;
-    return false;
-}
-
-/* Without embeddings: whether both mention the same name with the same noun, as in "Corvo's
- * gateway", and it is the subject of one. */
-static bool name_one_thing(const struct difference *difference)
-{
-    for (size_t side = 0; side < 2; side++) {
-        const struct remainder *remainder = &difference->sides[side];
-        size_t names = 0, nouns = 0, others = 0;
-
-        ARRAY_EACH (term, remainder->statement) {
-            if (term->zone != ZONE_SUBJECT)
-                continue;
-            if (remainder_has(remainder, term))
-                others++;
-            else
-                ++*(term->kind == TERM_NAME && !term->acronym ? &names : &nouns);
-        }
-        if (names && nouns && others < 2)
-            return true;
-    }
-    return false;
-}
-
-bool rules_leave_open(const struct statement *a, const struct statement *b, double similarity)
-{
-    struct difference difference;
-
-    if (a->count > MOST_TERMS || b->count > MOST_TERMS || a->unfinished || b->unfinished ||
-        a->form != CLAUSE_SENTENCE || b->form != CLAUSE_SENTENCE)
-        return false;
-    difference_find(&difference, a, b);
-    if (similarity == 0 ? !name_one_thing(&difference)
-                        : similarity < (is_negative(a) == is_negative(b) ? PARAPHRASE
-                                                                         : LEAST_USEFUL_SIMILARITY))
-        return false;
-
-    struct leftovers x = sort_leftovers(&difference.sides[0]),
-                     y = sort_leftovers(&difference.sides[1]);
-    size_t left = difference.sides[0].count + difference.sides[1].count;
-
-    /* With most words shared, the rules have had their say. */
-    return ceiling(&difference) && difference.sides[0].count > 1 && difference.sides[1].count > 1 &&
-           left > difference.shared && !(x.naming && y.naming) && !(x.narrowing && y.narrowing) &&
-           !gives_value(a) && !gives_value(b);
 }

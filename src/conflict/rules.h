@@ -13,14 +13,7 @@ struct finding {
     const char *rule; /* NULL for none */
 };
 
-/* Below this cosine, embeddings add nothing to any finding. */
-#define LEAST_USEFUL_SIMILARITY 0.55
-
-/* `similarity` is the cosine of the claims' embeddings, or 0 where there are none. */
-struct finding rules_compare(const struct statement *a, const struct statement *b,
-                             double similarity);
-/* Whether the two say unlike things of one subject, so that only their meaning could tell. */
-bool rules_leave_open(const struct statement *a, const struct statement *b, double similarity);
+struct finding rules_compare(const struct statement *a, const struct statement *b);
 
 /* For rules.c: another value in a place that holds only one; the same, where more words differ. */
 struct finding rule_value(const struct difference *difference);

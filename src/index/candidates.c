@@ -66,15 +66,14 @@ static bool saying_parse(struct sentence *out, struct arena *arena, const char *
 bool candidates_load(struct filed_claim *out, struct arena *arena, struct db *db, int64_t id)
 {
     sqlite3_stmt *row =
-        db_query(db, "SELECT saying, path, position, vector FROM filed WHERE id = ?", "i", id);
+        db_query(db, "SELECT saying, path, position FROM filed WHERE id = ?", "i", id);
     bool found = db_next(db, row) &&
                  saying_parse(&out->sentence, arena, (const char *)sqlite3_column_text(row, 0));
 
     if (found) {
         out->sentence.path = db_text(arena, row, 1);
         out->position = sqlite3_column_int64(row, 2);
-        out->vector = (uint64_t)sqlite3_column_int64(row, 3);
-        out->likeness = hash_quick(span_of((const char *)sqlite3_column_text(row, 0)), out->vector);
+        out->likeness = hash_quick(span_of((const char *)sqlite3_column_text(row, 0)), 0);
     }
     sqlite3_reset(row);
     return found;
@@ -124,8 +123,7 @@ static void file_claim(struct filer *filer, struct arena *arena, const struct fi
 {
     const char *sentence = saying_format(arena, &claim->sentence), *path = claim->sentence.path;
     uint64_t *before = map_ensure(repeats, arena, sentence, sizeof *before);
-    int64_t id = (int64_t)hash_quick(span_of(sentence),
-                                     hash_quick(span_of(path), claim->vector + (*before)++));
+    int64_t id = (int64_t)hash_quick(span_of(sentence), hash_quick(span_of(path), (*before)++));
     struct parsed_sentence parsed;
 
     filer->claims++;
@@ -137,8 +135,8 @@ static void file_claim(struct filer *filer, struct arena *arena, const struct fi
 
     struct blocking_keys keys = blocking_keys(arena, &parsed);
 
-    db_run(filer->db, "INSERT INTO filed VALUES (?, ?, ?, ?, ?, 0, ?, ?)", "isisixb", id, path,
-           claim->position, sentence, (int64_t)claim->vector,
+    db_run(filer->db, "INSERT INTO filed VALUES (?, ?, ?, ?, 0, ?, ?)", "isisxb", id, path,
+           claim->position, sentence,
            (struct span){(const char *)keys.items, keys.count * sizeof *keys.items}, claim->linked);
     ARRAY_EACH (key, &keys)
         ARRAY_PUSH(filer->arena, &filer->postings, (struct candidates_posting){(int64_t)*key, id});

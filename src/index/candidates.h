@@ -8,7 +8,6 @@
 struct filed_claim {
     struct sentence sentence;
     int64_t position;  /* among its note's claims */
-    uint64_t vector;   /* the key of its embedding */
     uint64_t likeness; /* from candidates_load: equal for claims that differ only in their place */
     bool linked;       /* its ledger has a link */
 };

@@ -25,8 +25,7 @@ CREATE TABLE filed (
     path TEXT NOT NULL,
     position INTEGER NOT NULL,
     saying TEXT NOT NULL, -- as JSON
-    vector INTEGER NOT NULL, -- the key of its embedding
-    compared INTEGER NOT NULL DEFAULT 0, -- 1 without that embedding, 2 with it
+    compared INTEGER NOT NULL DEFAULT 0,
     keys BLOB NOT NULL,
     linked INTEGER NOT NULL
 );

@@ -6,19 +6,17 @@
 #include <stdlib.h>
 
 /* Under an exact key with more claims than a loose one may have, each meets only those that follow
- * it most closely. Under a topic, embeddings sift the pairs first, so that it may have more. */
-enum { WINDOW = 8, MOST_UNDER_TOPIC = 256, MOST_READINGS_KEPT = 120000, KEYS_AT_ONCE = 100000 };
+ * it most closely. */
+enum { WINDOW = 8, MOST_READINGS_KEPT = 120000, KEYS_AT_ONCE = 100000 };
 /* Two claims that each stand in several notes are compared in all their places, up to so many
  * pairs. Past that, each place meets only the nearest of the other's. */
 enum { MOST_PAIRS_OF_COPIES = 16 };
 enum { QUIET_SLOTS = 1 << 20 };
-enum { COMPARED_WITHOUT_VECTOR = 1, COMPARED_WITH_VECTOR = 2 };
 
 struct member {
     int64_t id;
     uint64_t likeness;
     struct parsed_sentence parsed;
-    const struct vector *vector;
 };
 
 struct members {
@@ -27,7 +25,6 @@ struct members {
 
 struct clashes_comparer {
     struct db *db;
-    const struct embeddings *embeddings;
     struct arena *kept; /* what the three maps hold */
     struct map members;
     struct map wordings, places; /* the two halves of a reading, which many members share */
@@ -83,8 +80,6 @@ static const struct member *member_for(struct clashes_comparer *comparer, int64_
         member = arena_alloc(comparer->kept, sizeof *member);
         member->id = id;
         member->likeness = claim.likeness;
-        member->vector =
-            comparer->embeddings ? embeddings_vector(comparer->embeddings, claim.vector) : NULL;
         member->parsed = reading_of(comparer, scratch, &claim);
         map_put(&comparer->members, comparer->kept, arena_strdup(comparer->kept, name), member);
     }
@@ -102,7 +97,7 @@ static void keep(struct db *db, uint64_t key, const struct member *a, const stru
 /* Many copies of one claim need not be paired each with each, so `copied` skips all but the first.
  */
 static void compare_pair(struct clashes_comparer *comparer, uint64_t key, const struct member *a,
-                         const struct member *b, bool sift, bool *copied)
+                         const struct member *b, bool *copied)
 {
     uint64_t pair = (uint64_t)a->id + (uint64_t)b->id,
              *quiet = &comparer->quiet[pair % QUIET_SLOTS];
@@ -110,11 +105,6 @@ static void compare_pair(struct clashes_comparer *comparer, uint64_t key, const 
 
     /* Copies meet under the exact key of their words, so other keys need not find them again. */
     if (*quiet == pair || (a->likeness == b->likeness && (*copied || key_kind(key) != KEY_EXACT)))
-        return;
-
-    double similarity = a->vector && b->vector ? vector_cosine(a->vector, b->vector) : 0;
-
-    if (sift && similarity < LEAST_USEFUL_SIMILARITY)
         return;
     if (a->parsed.sentence.is_dead || b->parsed.sentence.is_dead) {
         const struct member *live = a->parsed.sentence.is_dead ? b : a, *dead = live == a ? b : a;
@@ -124,7 +114,7 @@ static void compare_pair(struct clashes_comparer *comparer, uint64_t key, const 
         return;
     }
 
-    struct finding finding = conflict_between(&a->parsed, &b->parsed, similarity);
+    struct finding finding = sentences_compare(&a->parsed, &b->parsed);
 
     if (finding.level > CONFLICT_DUPLICATE || (finding.level && !*copied))
         keep(db, key, a->id < b->id ? a : b, a->id < b->id ? b : a, finding);
@@ -146,12 +136,9 @@ static int by_words(const void *a, const void *b)
     return x->likeness != y->likeness ? COMPARE(x->likeness, y->likeness) : COMPARE(x->id, y->id);
 }
 
-static size_t most_under(const struct clashes_comparer *comparer, uint64_t key)
+static size_t most_under(uint64_t key)
 {
-    if (key_kind(key) == KEY_EXACT)
-        return MOST_READINGS_KEPT;
-    return key_kind(key) == KEY_TOPIC && comparer->embeddings ? MOST_UNDER_TOPIC
-                                                              : MOST_UNDER_LOOSE_KEY;
+    return key_kind(key) == KEY_EXACT ? MOST_READINGS_KEPT : MOST_UNDER_LOOSE_KEY;
 }
 
 /* The copies of the member at `at`, itself among them. */
@@ -191,7 +178,7 @@ static void compare_all(struct clashes_comparer *comparer, uint64_t key,
 {
     const struct member *a = members->items[at];
     struct members own = copies_around(members, at), others = own;
-    bool copied = false, sift = members->count > MOST_UNDER_LOOSE_KEY;
+    bool copied = false;
 
     for (size_t j = at + 1; j < members->count; j++) {
         const struct member *b = members->items[j];
@@ -200,7 +187,7 @@ static void compare_all(struct clashes_comparer *comparer, uint64_t key,
             others = copies_around(members, j);
         if (a->likeness == b->likeness || own.count * others.count <= MOST_PAIRS_OF_COPIES ||
             nearest(&others, a) == b || nearest(&own, b) == a)
-            compare_pair(comparer, key, a, b, sift, &copied);
+            compare_pair(comparer, key, a, b, &copied);
     }
 }
 
@@ -210,7 +197,7 @@ static void compare_window(struct clashes_comparer *comparer, uint64_t key,
     bool copied = false, all = members->items[at]->parsed.sentence.is_dead && at < WINDOW;
 
     for (size_t j = at + 1; j < members->count && (all || j <= at + WINDOW); j++)
-        compare_pair(comparer, key, members->items[at], members->items[j], false, &copied);
+        compare_pair(comparer, key, members->items[at], members->items[j], &copied);
 }
 
 static void compare_members(struct clashes_comparer *comparer, uint64_t key,
@@ -225,7 +212,7 @@ static void compare_members(struct clashes_comparer *comparer, uint64_t key,
 static void compare_under(struct clashes_comparer *comparer, uint64_t key)
 {
     struct arena *arena = arena_new();
-    size_t most = most_under(comparer, key);
+    size_t most = most_under(key);
     struct blocking_keys ids = candidates_members(arena, comparer->db, key, most + 1);
     struct members members = {0};
 
@@ -246,36 +233,25 @@ static void compare_under(struct clashes_comparer *comparer, uint64_t key)
     arena_free(arena);
 }
 
-/* Moves the keys of every claim that is new, or newly embedded, to `disturbed`. */
-static void disturb_new(struct db *db, const struct embeddings *embeddings)
+/* Adds the keys of every claim that is new to `disturbed`. */
+static void disturb_new(struct db *db)
 {
+    if (!db_run(db, "SELECT 1 FROM filed WHERE compared = 0 LIMIT 1", ""))
+        return;
+
     struct arena *arena = arena_new();
-    struct blocking_keys keys = {0}, done[COMPARED_WITH_VECTOR + 1] = {0};
-    sqlite3_stmt *row =
-        db_query(db, "SELECT id, vector, compared, keys FROM filed WHERE compared < ?", "b",
-                 embeddings ? COMPARED_WITH_VECTOR : COMPARED_WITHOUT_VECTOR);
+    struct blocking_keys keys = {0};
 
-    while (db_next(db, row)) {
-        int state =
-            embeddings && embeddings_vector(embeddings, (uint64_t)sqlite3_column_int64(row, 1))
-                ? COMPARED_WITH_VECTOR
-                : COMPARED_WITHOUT_VECTOR;
+    db_script(db, "BEGIN IMMEDIATE");
 
-        if (state == sqlite3_column_int(row, 2))
-            continue;
-        ARRAY_PUSH(arena, &done[state], (uint64_t)sqlite3_column_int64(row, 0));
-        candidates_add_keys(&keys, arena, row, 3);
-    }
+    sqlite3_stmt *row = db_query(db, "SELECT keys FROM filed WHERE compared = 0", "");
+
+    while (db_next(db, row))
+        candidates_add_keys(&keys, arena, row, 0);
     blocking_keys_sort(&keys);
-    if (keys.count) {
-        db_script(db, "BEGIN IMMEDIATE");
-        ARRAY_EACH (key, &keys)
-            db_run(db, "INSERT OR IGNORE INTO disturbed VALUES (?)", "i", (int64_t)*key);
-        for (int state = COMPARED_WITHOUT_VECTOR; state <= COMPARED_WITH_VECTOR; state++)
-            ARRAY_EACH (id, &done[state])
-                db_run(db, "UPDATE filed SET compared = ? WHERE id = ?", "bi", state, (int64_t)*id);
-        db_script(db, "COMMIT");
-    }
+    ARRAY_EACH (key, &keys)
+        db_run(db, "INSERT OR IGNORE INTO disturbed VALUES (?)", "i", (int64_t)*key);
+    db_script(db, "UPDATE filed SET compared = 1 WHERE compared = 0; COMMIT");
     arena_free(arena);
 }
 
@@ -298,20 +274,13 @@ static void compare_some(struct clashes_comparer *comparer, int64_t deadline)
     db_script(db, "COMMIT");
 }
 
-void clashes_update(struct index *index, const struct embeddings *embeddings, uint64_t model,
-                    int64_t deadline)
+void clashes_update(struct index *index, int64_t deadline)
 {
     struct db *db = &index->db;
-    struct clashes_comparer comparer = {db, embeddings, arena_new(),
-                                        .quiet =
-                                            memory_or_abort(calloc(QUIET_SLOTS, sizeof(uint64_t)))};
+    struct clashes_comparer comparer = {
+        db, arena_new(), .quiet = memory_or_abort(calloc(QUIET_SLOTS, sizeof(uint64_t)))};
 
-    if (db_run(db, "SELECT value FROM state WHERE key = 'clash_model'", "") != (int64_t)model) {
-        db_script(db, "BEGIN IMMEDIATE; UPDATE filed SET compared = 0 WHERE compared");
-        db_run(db, "REPLACE INTO state VALUES ('clash_model', ?)", "i", (int64_t)model);
-        db_script(db, "COMMIT");
-    }
-    disturb_new(db, embeddings);
+    disturb_new(db);
     while (db_run(db, "SELECT 1 FROM disturbed LIMIT 1", "")) {
         compare_some(&comparer, deadline);
         if (clock_elapsed_ms() >= deadline)

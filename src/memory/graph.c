@@ -67,10 +67,21 @@ static void read_declarations(struct belief_graph *graph, struct vault *vault)
     warn_of(vault, vault_read_ledger(&declared->ledger, graph->arena, vault, VAULT_LEDGER_ID));
     sources_read(&declared->sources, graph->arena, &declared->ledger);
     vocabulary_read(&declared->vocabulary, graph->arena, &declared->ledger);
-    ARRAY_EACH (entry, &declared->ledger)
-        if (!entry->withdrawn && text_equal(entry->type, ENTRY_DISMISSAL) &&
-            json_get_text(entry->json, "pair"))
-            map_put(&declared->dismissals, graph->arena, json_get_text(entry->json, "pair"), entry);
+    ARRAY_EACH (entry, &declared->ledger) {
+        const char *pair = json_get_text(entry->json, "pair");
+
+        if (entry->withdrawn)
+            continue;
+        if (pair && text_equal(entry->type, ENTRY_DISMISSAL))
+            map_put(&declared->dismissals, graph->arena, pair, entry);
+        if (!text_equal(entry->type, ENTRY_REPORTED))
+            continue;
+
+        struct strings pairs = json_strings(graph->arena, json_object_get(entry->json, "pairs"));
+
+        ARRAY_EACH (reported, &pairs)
+            map_put(&declared->reported, graph->arena, *reported, entry);
+    }
 }
 
 static void add_past_outcomes(struct vault *const *days, size_t count, const char *id)
@@ -134,6 +145,19 @@ const struct declarations *graph_declarations(struct vault *vault)
     return &graph_of(vault)->declarations;
 }
 
+const char *conflict_pair_hash(struct arena *arena, const struct memory *a, const struct memory *b)
+{
+    if (strcmp(a->text_hash, b->text_hash) > 0)
+        return conflict_pair_hash(arena, b, a);
+    return arena_printf(arena, "%s %s", a->text_hash, b->text_hash);
+}
+
+const struct entry *conflict_dismissal(struct arena *arena, struct vault *vault,
+                                       const struct memory *a, const struct memory *b)
+{
+    return map_get(&graph_declarations(vault)->dismissals, conflict_pair_hash(arena, a, b));
+}
+
 static void drop_at_hand(void *graph)
 {
     ((struct belief_graph *)graph)->at_hand = (struct map){0};
@@ -184,6 +208,44 @@ const struct entry *graph_link_between(const struct memory *from, const struct m
             return entry;
     }
     return NULL;
+}
+
+static bool needs_lost_premise(struct vault *vault, const struct contribution *support)
+{
+    const json_t *reference;
+    size_t i;
+
+    json_array_foreach (json_object_get(support->entry, "premises"), i, reference) {
+        struct memory *premise;
+
+        warn_of(vault, graph_follow(&premise, &graph_of(vault)->note_cache, reference));
+        if (!premise || premise->dead)
+            return true;
+    }
+    return false;
+}
+
+enum footing graph_footing(struct vault *vault, const struct memory *memory)
+{
+    bool last_is_lost = false, has_other_support = false;
+
+    if (memory->counts_as == VERIFIED_MEASURED)
+        return FOOTING_FIRM;
+    ARRAY_EACH (item, &memory->belief) {
+        if (item->against)
+            continue;
+        if (item->entry && needs_lost_premise(vault, item)) {
+            last_is_lost = true;
+        } else if (contribution_is_derived(item) || item->verified != VERIFIED_INFERRED) {
+            /* A stamp with no entry behind it may be older than the derivation. */
+            if (item->entry)
+                last_is_lost = false;
+            has_other_support = true;
+        }
+    }
+    if (!last_is_lost)
+        return FOOTING_FIRM;
+    return has_other_support ? FOOTING_SHAKEN : FOOTING_LOST;
 }
 
 struct strand {

@@ -9,15 +9,25 @@
 #define RELATION_CONTRADICTS "contradicts"
 #define RELATION_ALTERNATIVE "alternative-to"
 
+/* In the vault's own ledger: the `pairs` of conflicting claims that the daily job has told of. */
+#define ENTRY_REPORTED "reported"
+
 /* What the vault's own ledger declares. It lasts until the index is refreshed or graph_forget. */
 struct declarations {
     struct ledger ledger;
     struct sources sources; /* with each group's record */
     struct vocabulary vocabulary;
     struct map dismissals; /* conflict_pair_hash to the entry */
+    struct map reported;   /* the conflicts that the daily job has told of, by their short hashes */
 };
 
 const struct declarations *graph_declarations(struct vault *vault);
+/* Names a pair by its words, in either order, for dismissals. */
+const char *conflict_pair_hash(struct arena *arena, const struct memory *a, const struct memory *b);
+/* The entry of the vault's ledger that dismisses the pair, or NULL. */
+const struct entry *conflict_dismissal(struct arena *arena, struct vault *vault,
+                                       const struct memory *a, const struct memory *b);
+
 /* Groups the memory's evidence, follows its premises and rivals, and sets its projection. */
 void graph_project(struct memory *memory, struct arena *arena, struct vault *vault);
 
@@ -30,6 +40,15 @@ void graph_read_past(struct vault *const *days, size_t count);
 void graph_shed(struct vault *vault);
 /* After a write to the vault's own ledger. */
 void graph_forget(struct vault *vault);
+
+enum footing {
+    FOOTING_FIRM,   /* no premise is lost, or the claim has been measured or confirmed since */
+    FOOTING_SHAKEN, /* a premise is lost, but the claim had other support before */
+    FOOTING_LOST,   /* all its support needed a premise that is lost */
+};
+
+/* A premise is lost once it is superseded, retracted, reworded or deleted. */
+enum footing graph_footing(struct vault *vault, const struct memory *memory);
 
 /* Whether it is a link or an alternative that stands, and is about the memory's present words. */
 bool entry_is_link(const struct entry *entry, const struct memory *memory);

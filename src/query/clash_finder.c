@@ -49,7 +49,7 @@ struct clash_finder_search {
 static struct finding compare(const struct clash_finder_search *search,
                               const struct parsed_sentence *other)
 {
-    struct finding finding = conflict_between(&search->newcomer->parsed, other, 0);
+    struct finding finding = sentences_compare(&search->newcomer->parsed, other);
     bool wanted = !other->sentence.is_dead && finding.level >= CONFLICT_POSSIBLE &&
                   search->found[finding.level].count < MOST_FOR_LEVEL;
 

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
-#include "index/embeddings.h"
 #include "query/sentences.h"
 
 #include <inttypes.h>
@@ -10,19 +9,6 @@
 
 /* So many claims are compared in a moment. */
 enum { SMALL_VAULT = 500 };
-
-const char *conflict_pair_hash(struct arena *arena, const struct memory *a, const struct memory *b)
-{
-    bool ordered = strcmp(a->text_hash, b->text_hash) < 0;
-
-    return arena_printf(arena, "%s %s", (ordered ? a : b)->text_hash, (ordered ? b : a)->text_hash);
-}
-
-const struct entry *conflict_dismissal(struct arena *arena, struct vault *vault,
-                                       const struct memory *a, const struct memory *b)
-{
-    return map_get(&graph_declarations(vault)->dismissals, conflict_pair_hash(arena, a, b));
-}
 
 const char *conflict_judgement_key(struct arena *arena, const struct conflict *conflict)
 {
@@ -194,18 +180,7 @@ static struct error *add_rivals(struct reporter *reporter)
 
 static void compare_filed(struct vault *vault, int64_t deadline)
 {
-    struct arena *arena = arena_new();
-    struct embeddings *embeddings = NULL;
-
-    if (error_failed(embeddings_ready(&embeddings, arena, vault)) || !embeddings_known(embeddings))
-        embeddings = NULL;
-
-    const char *chosen =
-        text_or(json_get_text(json_object_get(vault->machine, "embeddings"), "model"), "");
-    uint64_t model = embeddings ? hash_quick(span_of(chosen), 1) : 0;
-
-    clashes_update(vault->index, embeddings, model, deadline);
-    arena_free(arena);
+    clashes_update(vault->index, deadline);
 }
 
 static int by_level_and_place(const void *a, const void *b)

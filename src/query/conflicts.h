@@ -23,7 +23,7 @@ struct conflict_report {
     size_t dismissed, cleared; /* pairs left out on a person's word, and on a model's */
 };
 
-/* Costs only what has changed since the last time. Uses embeddings where there are any. */
+/* Costs only what has changed since the last time. */
 struct error *query_conflicts(struct conflict_report *out, struct note_cache *note_cache);
 
 /* The same in steps, for a caller that must stay responsive: it catches up for about so long, until
@@ -34,7 +34,7 @@ bool conflicts_are_known(struct vault *vault);
 struct error *query_known_conflicts(struct conflict_report *out, struct note_cache *note_cache,
                                     const char *path);
 
-/* Finds what new claims clash with, without embeddings: in the vault, and among each other. */
+/* Finds what new claims clash with: in the vault, and among each other. */
 struct clash_finder;
 
 /* Call it before a change writes anything. If much of the vault is not filed yet and only a few
@@ -47,11 +47,6 @@ const struct memories *clash_finder_buried(const struct clash_finder *finder);
 struct error *clash_finder_check(struct conflicts *out, struct clash_finder *finder,
                                  struct memory *memory);
 
-/* Names a pair by its words, in either order, for dismissals. */
-const char *conflict_pair_hash(struct arena *arena, const struct memory *a, const struct memory *b);
-/* The entry of the vault's ledger that dismisses the pair, or NULL. */
-const struct entry *conflict_dismissal(struct arena *arena, struct vault *vault,
-                                       const struct memory *a, const struct memory *b);
 /* The same pair in the same surroundings has the same key in the cache of judgements. */
 const char *conflict_judgement_key(struct arena *arena, const struct conflict *conflict);
 bool conflict_is_recorded(const struct conflict *conflict);

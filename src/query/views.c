@@ -30,5 +30,5 @@ struct finding views_compare(const struct view *a, const struct view *b)
     if (!text_equal(state_kind(a->memory->kind), state_kind(b->memory->kind)))
         return (struct finding){0};
     return a->parsed.words == b->parsed.words ? (struct finding){CONFLICT_DUPLICATE, "identical"}
-                                              : conflict_between(&a->parsed, &b->parsed, 0);
+                                              : sentences_compare(&a->parsed, &b->parsed);
 }

@@ -11,7 +11,7 @@ static bool share_a_key(struct arena *arena, const struct parsed_sentence *a,
 
     ARRAY_EACH (x, &left)
         ARRAY_EACH (y, &right)
-            if (*x == *y && key_kind(*x) != KEY_TOPIC)
+            if (*x == *y)
                 return true;
     return false;
 }
@@ -24,9 +24,9 @@ static struct finding compare(struct arena *arena, struct sentence a, struct sen
     sentence_parse(&left, arena, &a);
     sentence_parse(&right, arena, &b);
 
-    struct finding finding = conflict_between(&left, &right, 0);
+    struct finding finding = sentences_compare(&left, &right);
 
-    assert_int_equal(finding.level, conflict_between(&right, &left, 0).level);
+    assert_int_equal(finding.level, sentences_compare(&right, &left).level);
     if (finding.level == CONFLICT_CERTAIN && !share_a_key(arena, &left, &right))
         fail_msg("no key in common: %s / %s", a.text, b.text);
     return finding;
@@ -143,7 +143,7 @@ static void any_text_gives_a_bounded_number_of_keys(void **state)
         }
         sentence_parse(&reading, *state, &(struct sentence){.text = text.data});
         assert_in_range(blocking_keys(*state, &reading).count, 1, 64);
-        assert_true(conflict_between(&reading, &reading, 1).level < CONFLICT_POSSIBLE);
+        assert_true(sentences_compare(&reading, &reading).level < CONFLICT_POSSIBLE);
         compare(*state, reading.sentence, (struct sentence){.text = text.data + text.length / 2});
     }
 }
