@@ -13,7 +13,7 @@ void print_conflict(const struct call *call, const struct conflict *conflict)
 {
     say_in(conflict->finding.level == CONFLICT_CERTAIN ? STYLE_BAD : STYLE_DOUBT, "%s",
            heading_of(conflict));
-    say_in(STYLE_DIM, " (%s%s)", conflict->finding.rule,
+    say_in(STYLE_DIM, " (%s%s)", conflict_reason(call->arena, conflict),
            conflict_is_recorded(conflict) ? "; rivals" : "");
     say("\n  ");
     print_memory(call, conflict->a);
@@ -39,7 +39,7 @@ void print_clashes(const struct call *call, const struct conflicts *clashes)
         }
         say_in(certain ? STYLE_BAD : STYLE_DOUBT,
                "%s (%s): ", certain ? "It contradicts" : "It may contradict",
-               conflict->finding.rule);
+               conflict_reason(call->arena, conflict));
         print_memory(call, conflict->b);
         say_in(STYLE_DIM, "    %s\n", conflict_next_step(call->arena, conflict));
     }

@@ -13,11 +13,27 @@ struct blocking_collector {
     uint64_t seed; /* claims of other holders or scopes never meet */
 };
 
+static uint64_t seed_of(const struct sentence *sentence)
+{
+    return hash_quick(span_of(text_or(sentence->holder, "")),
+                      hash_quick(span_of(text_or(sentence->scope, "")), 0));
+}
+
+static uint64_t make_key(uint64_t seed, enum key_kind kind, uint64_t value)
+{
+    uint64_t key = hash_quick((struct span){(const char *)&value, sizeof value}, seed);
+
+    return (key & ~UINT64_C(3)) | kind;
+}
+
 static void add_key(struct blocking_collector *collector, enum key_kind kind, uint64_t value)
 {
-    uint64_t key = hash_quick((struct span){(const char *)&value, sizeof value}, collector->seed);
+    ARRAY_PUSH(collector->arena, &collector->keys, make_key(collector->seed, kind, value));
+}
 
-    ARRAY_PUSH(collector->arena, &collector->keys, (key & ~UINT64_C(3)) | kind);
+uint64_t blocking_subject_key(const struct sentence *sentence, const struct stated_value *stated)
+{
+    return make_key(seed_of(sentence), KEY_SUBJECT, stated->subject);
 }
 
 static int compare_keys(const void *a, const void *b)
@@ -103,15 +119,17 @@ struct blocking_keys blocking_keys(struct arena *arena, const struct parsed_sent
     const struct statements *statements = &parsed->statements;
     struct blocking_collector collector = {.arena = arena};
 
-    collector.seed = hash_quick(span_of(text_or(sentence->holder, "")),
-                                hash_quick(span_of(text_or(sentence->scope, "")), 0));
+    collector.seed = seed_of(sentence);
+    ARRAY_EACH (stated, &parsed->values)
+        if (!sentence->is_dead)
+            add_key(&collector, KEY_SUBJECT, stated->subject);
     add_key(&collector, KEY_EXACT, parsed->words);
     if (sentence->triple.subject)
         add_key(&collector, KEY_EXACT, hash_quick(span_of(sentence->triple.subject), 1));
     for (size_t i = 0; i < statements->count && i < MOST_KEYED_STATEMENTS; i++) {
         const struct statement *statement = &statements->items[i];
 
-        if (statement->count > MOST_TERMS || statement->unfinished)
+        if (statement->count > MOST_TERMS || statement->unfinished || sentence->code)
             continue;
         add_frames(&collector, statement);
         if (statement->form <= CLAUSE_IMPERATIVE)

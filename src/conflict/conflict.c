@@ -1,5 +1,7 @@
 #include "conflict/conflict.h"
 
+#include "conflict/subject.h"
+
 #include <string.h>
 
 /* A paragraph's later statements are left to the repeat check, which keeps a pair's cost bounded.
@@ -9,28 +11,9 @@ enum { MOST_STATEMENTS = 12, FEW_STATEMENTS = 4, FEWEST_REPEATED_TERMS = 3 };
 uint64_t conflict_version(void)
 {
     /* Raise this with any change to how claims are read, keyed or compared. */
-    enum { RULES_VERSION = 6 };
+    enum { RULES_VERSION = 7 };
 
     return lexicon_version() + RULES_VERSION;
-}
-
-static bool lasts_one_day(const struct sentence *sentence)
-{
-    return sentence->starts && sentence->ends && sentence->valid_from == sentence->valid_until;
-}
-
-/* Where one ends on the day that the other starts, that is the day of the change. */
-static bool ends_before(const struct sentence *a, const struct sentence *b)
-{
-    return a->ends && b->starts &&
-           (a->valid_until < b->valid_from ||
-            (a->valid_until == b->valid_from && !lasts_one_day(a) && !lasts_one_day(b)));
-}
-
-static bool comparable(const struct sentence *a, const struct sentence *b)
-{
-    return text_equal(a->holder, b->holder) && text_equal(a->scope, b->scope) &&
-           !ends_before(a, b) && !ends_before(b, a);
 }
 
 static bool has_term(const struct statement *statement, const struct term *wanted)
@@ -141,7 +124,11 @@ static enum conflict_level ceiling(const struct pair *pair, const struct stateme
          !text_equal(pair->a->sentence.headings, pair->b->sentence.headings)))
         return CONFLICT_NONE;
     /* A weak sign counts only between the main points of claims about the same thing. */
-    if (found < CONFLICT_CERTAIN && (!leads || (parallel && !anchored)))
+    if (found < CONFLICT_CERTAIN && (!leads || long_winded || !whole))
+        return CONFLICT_NONE;
+    if (found < CONFLICT_CERTAIN && !anchored && (pair->same_note || x->headed || y->headed))
+        return CONFLICT_NONE;
+    if (parallel && !anchored)
         return CONFLICT_NONE;
     /* Rows and fields repeat by design, each for the thing that heads it. */
     if (!whole && (apart || pair->same_note || x->headed || y->headed || titled_apart))
@@ -151,10 +138,9 @@ static enum conflict_level ceiling(const struct pair *pair, const struct stateme
     if (a->form == CLAUSE_IMPERATIVE && apart && !((a->marks | b->marks) & WORD(NEGATION)))
         return CONFLICT_POSSIBLE;
     if ((!whole && (x->filed || y->filed)) || x->scopes || y->scopes ||
-        (x->numbered && y->numbered) || (!anchored && parallel) ||
-        (!anchored && !leads && (pair->same_note || long_winded)) ||
+        (x->numbered && y->numbered) || (!anchored && !leads && (pair->same_note || long_winded)) ||
         (!whole && !(names_its_owner(a) && names_its_owner(b))) || pair->a->sentence.is_event ||
-        pair->b->sentence.is_event)
+        pair->b->sentence.is_event || pair->a->sentence.is_rule != pair->b->sentence.is_rule)
         return CONFLICT_POSSIBLE;
     return CONFLICT_CERTAIN;
 }
@@ -232,7 +218,7 @@ static bool says_all_of(const struct parsed_sentence *whole, const struct parsed
 
 bool sentence_repeats(const struct parsed_sentence *live, const struct parsed_sentence *buried)
 {
-    return comparable(&live->sentence, &buried->sentence) &&
+    return sentences_are_comparable(&live->sentence, &buried->sentence) &&
            (live->words == buried->words || says_all_of(live, buried)) &&
            !(setting_of(live, buried).scopes & setting_of(buried, live).scopes);
 }
@@ -258,7 +244,8 @@ static struct finding find_duplicate(const struct parsed_sentence *a,
         (apart && !is_anchored(first) &&
          (first->form != CLAUSE_SENTENCE || first->dependent || terms < FEWEST_REPEATED_TERMS)))
         return (struct finding){0};
-    return (struct finding){CONFLICT_DUPLICATE, identical ? "identical" : "reworded"};
+    return (struct finding){.level = CONFLICT_DUPLICATE,
+                            .rule = identical ? "identical" : "reworded"};
 }
 
 static bool rules_out(const struct triple *a, const struct triple *b)
@@ -274,20 +261,20 @@ static bool is_structured(const struct triple *triple)
     return triple->subject && triple->predicate && triple->object;
 }
 
-struct finding sentences_compare(const struct parsed_sentence *a, const struct parsed_sentence *b)
+struct finding statements_compare(const struct parsed_sentence *a, const struct parsed_sentence *b)
 {
     if (strcmp(a->sentence.text, b->sentence.text) > 0)
-        return sentences_compare(b, a);
+        return statements_compare(b, a);
 
     const struct triple *x = &a->sentence.triple, *y = &b->sentence.triple;
     bool structured = is_structured(x) && is_structured(y);
     struct pair pair = {.a = a, .b = b};
 
-    if (!comparable(&a->sentence, &b->sentence) ||
+    if (!sentences_are_comparable(&a->sentence, &b->sentence) ||
         (structured && !text_equal(x->subject, y->subject)))
         return (struct finding){0};
     if (structured && (rules_out(x, y) || rules_out(y, x)))
-        return (struct finding){CONFLICT_CERTAIN, "predicate"};
+        return (struct finding){.level = CONFLICT_CERTAIN, .rule = "predicate"};
     /* The vocabulary says that this predicate takes several objects. */
     if (structured && x->registered && text_equal(x->predicate, y->predicate) &&
         !text_equal(x->object, y->object))
@@ -297,6 +284,15 @@ struct finding sentences_compare(const struct parsed_sentence *a, const struct p
 
     if (finding.level || a->words == b->words)
         return finding;
+    if (a->sentence.code || b->sentence.code || a->sentence.is_plan != b->sentence.is_plan)
+        return (struct finding){0};
     pair.same_note = a->sentence.path && text_equal(a->sentence.path, b->sentence.path);
     return compare_statements(&pair);
+}
+
+struct finding sentences_compare(const struct parsed_sentence *a, const struct parsed_sentence *b)
+{
+    struct finding finding = statements_compare(a, b);
+
+    return finding.level ? finding : subjects_compare(a, b, NULL);
 }

@@ -10,7 +10,8 @@
 extern const char data_conflict_words_forms_txt[], data_conflict_words_grammar_txt[],
     data_conflict_words_meanings_txt[], data_conflict_words_opposites_txt[],
     data_conflict_words_phrases_txt[], data_conflict_words_sets_txt[],
-    data_conflict_words_synonyms_txt[], data_conflict_words_units_txt[];
+    data_conflict_words_subjects_txt[], data_conflict_words_synonyms_txt[],
+    data_conflict_words_units_txt[];
 
 enum { LONGEST_UNIT = 16 };
 
@@ -18,6 +19,7 @@ static struct {
     struct arena *arena;
     struct map grammar, forms, synonyms, meanings; /* to struct meaning */
     struct map phrases, units;
+    int rows; /* read so far, in all the lists */
 } lexicon;
 
 static bool is_vowel(char c)
@@ -195,7 +197,7 @@ static void read_list(const char *list, const char *separator, void (*add)(const
             row.head = text_split(
                 lexicon.arena, arena_strndup(lexicon.arena, *line, (size_t)(middle - *line)), ' ');
         row.words = text_split(lexicon.arena, middle ? middle + strlen(separator) : *line, ' ');
-        row.number++;
+        row.number = ++lexicon.rows;
         add(&row);
     }
 }
@@ -211,6 +213,7 @@ static void read_lists(void)
     read_list(data_conflict_words_synonyms_txt, NULL, add_synonyms);
     read_list(data_conflict_words_meanings_txt, ":", add_meanings);
     read_list(data_conflict_words_sets_txt, ":", add_meanings);
+    read_list(data_conflict_words_subjects_txt, ":", add_meanings);
     read_list(data_conflict_words_opposites_txt, ":", add_opposites);
 }
 
@@ -267,7 +270,8 @@ uint64_t lexicon_version(void)
         data_conflict_words_forms_txt,    data_conflict_words_grammar_txt,
         data_conflict_words_meanings_txt, data_conflict_words_opposites_txt,
         data_conflict_words_phrases_txt,  data_conflict_words_sets_txt,
-        data_conflict_words_synonyms_txt, data_conflict_words_units_txt};
+        data_conflict_words_subjects_txt, data_conflict_words_synonyms_txt,
+        data_conflict_words_units_txt};
     uint64_t hash = 0;
 
     for (size_t i = 0; i < COUNT_OF(lists); i++)

@@ -5,6 +5,25 @@
 
 #include <string.h>
 
+static bool lasts_one_day(const struct sentence *sentence)
+{
+    return sentence->starts && sentence->ends && sentence->valid_from == sentence->valid_until;
+}
+
+/* Where one ends on the day that the other starts, that is the day of the change. */
+static bool ends_before(const struct sentence *a, const struct sentence *b)
+{
+    return a->ends && b->starts &&
+           (a->valid_until < b->valid_from ||
+            (a->valid_until == b->valid_from && !lasts_one_day(a) && !lasts_one_day(b)));
+}
+
+bool sentences_are_comparable(const struct sentence *a, const struct sentence *b)
+{
+    return text_equal(a->holder, b->holder) && text_equal(a->scope, b->scope) &&
+           !ends_before(a, b) && !ends_before(b, a);
+}
+
 static void add_context(struct statement *out, struct arena *arena, const char *text)
 {
     struct statements statements = statements_read(arena, text_or(text, ""), false);
@@ -37,14 +56,47 @@ static uint64_t hash_words(const struct tokens *tokens)
     return hash;
 }
 
+/* "2. Setup" is the same heading as "Setup". */
+static const char *without_numbering(const char *heading)
+{
+    size_t length = strspn(heading, "0123456789.)");
+
+    return heading[length] == ' ' ? heading + length : heading;
+}
+
+const char *sentence_nearest_context(struct arena *arena, const struct sentence *sentence)
+{
+    const char *heading = text_or(sentence->headings, "");
+
+    for (const char *next; (next = strstr(heading, " > "));)
+        heading = next + strlen(" > ");
+    return arena_printf(arena, "%s . %s", without_numbering(heading), text_or(sentence->lead, ""));
+}
+
+static void add_words(struct topic *topic, struct arena *arena, const char *text)
+{
+    struct tokens tokens = tokens_read(arena, without_numbering(text_or(text, "")));
+
+    topic_add(topic, arena, &tokens, 0, tokens.count, 0);
+}
+
 void sentence_parse_bare(struct parsed_sentence *out, struct arena *arena,
                          const struct sentence *sentence)
 {
     struct tokens tokens = tokens_read(arena, sentence->text);
 
     *out = (struct parsed_sentence){.sentence = *sentence,
-                                    .statements = statements_of(arena, &tokens, sentence->is_row),
+                                    .statements =
+                                        statements_of(arena, &tokens, sentence->columns != NULL),
                                     .words = hash_words(&tokens)};
+
+    struct tokens lead = tokens_read(arena, sentence_nearest_context(arena, sentence));
+    struct tokens columns = tokens_read(arena, text_or(sentence->columns, ""));
+
+    topic_add(&out->said, arena, &tokens, 0, tokens.count, 0);
+    topic_add(&out->lead, arena, &lead, 0, lead.count, 0);
+    out->values = stated_values_read(
+        arena, &(struct stated_source){&tokens, &lead, &columns, sentence->code});
 }
 
 void sentence_parse(struct parsed_sentence *out, struct arena *arena,
@@ -54,10 +106,18 @@ void sentence_parse(struct parsed_sentence *out, struct arena *arena,
     add_context(&out->surroundings, arena, sentence->headings);
     if (!sentence->title || !text_starts_with(sentence->headings, sentence->title))
         add_context(&out->surroundings, arena, sentence->title);
-    add_context(&out->location, arena,
-                path_as_words(arena, sentence->alone && sentence->path
-                                         ? path_parent(arena, sentence->path)
-                                         : sentence->path));
+
+    struct strings headings = text_split(arena, text_or(sentence->headings, ""), '>');
+    const char *path = sentence->path;
+
+    ARRAY_EACH (heading, &headings)
+        add_words(&out->headed, arena, *heading + (**heading == ' '));
+    if (!sentence->alone)
+        add_words(&out->headed, arena, sentence->title);
+    if (path && sentence->alone)
+        path = path_parent(arena, path);
+    add_context(&out->location, arena, path_as_words(arena, path));
+    add_words(&out->filed, arena, path_as_words(arena, path));
 }
 
 static void *copy_of(struct arena *arena, const void *items, size_t count, size_t size)
@@ -90,7 +150,9 @@ void parsed_sentence_move(struct parsed_sentence *parsed, struct arena *arena)
                             &sentence->title,          &sentence->headings,
                             &sentence->holder,         &sentence->scope,
                             &sentence->triple.subject, &sentence->triple.predicate,
-                            &sentence->triple.object};
+                            &sentence->triple.object,  &sentence->lead,
+                            &sentence->columns,        &sentence->code,
+                            &sentence->project};
 
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *texts[i] = arena_strdup(arena, *texts[i]);
@@ -105,4 +167,9 @@ void parsed_sentence_move(struct parsed_sentence *parsed, struct arena *arena)
         move_statement(statement, arena);
     move_statement(&parsed->surroundings, arena);
     move_statement(&parsed->location, arena);
+    stated_values_move(&parsed->values, arena);
+    topic_move(&parsed->said, arena);
+    topic_move(&parsed->lead, arena);
+    topic_move(&parsed->headed, arena);
+    topic_move(&parsed->filed, arena);
 }

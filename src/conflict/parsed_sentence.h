@@ -1,6 +1,7 @@
 /* A claim, with where it stands, in the form that the conflict rules compare. */
 #pragma once
 
+#include "conflict/stated.h"
 #include "conflict/statement.h"
 
 /* A structured claim, with each part as the vocabulary resolves it. */
@@ -15,7 +16,12 @@ struct triple {
 struct sentence {
     const char *text;
     const char *path, *title, *headings;
-    bool is_row;
+    const char *lead;    /* the lead-in and the parent item */
+    const char *columns; /* the header of a table, if it is one of its rows */
+    const char *code;    /* a line of a code block, without its comment */
+    const char *project; /* for an agent's file, the folder that it is about; "" for the top */
+    bool is_summary;     /* an index line or a description, which repeats its note */
+    bool is_rule, is_record, is_plan;
     bool alone; /* its note has no other claim, so that the note is named after it */
     bool is_event, is_dead;
     const char *holder; /* the whole chain, for another mind's state */
@@ -31,8 +37,17 @@ struct parsed_sentence {
     struct statements statements;
     struct statement surroundings; /* what its title and headings say */
     struct statement location;     /* and its path */
-    uint64_t words;                /* equal for texts that differ only in case, marks and markup */
+    struct stated_values values;
+    /* The words of the claim; of its nearest heading, lead-in and parent; of its title and all its
+     * headings; and of its path. */
+    struct topic said, lead, headed, filed;
+    uint64_t words; /* equal for texts that differ only in case, marks and markup */
 };
+
+/* Whether they have one holder and one scope, and are valid on some one day. */
+bool sentences_are_comparable(const struct sentence *a, const struct sentence *b);
+/* Its nearest heading, its lead-in and its parent item, as one text. */
+const char *sentence_nearest_context(struct arena *arena, const struct sentence *sentence);
 
 void sentence_parse(struct parsed_sentence *out, struct arena *arena,
                     const struct sentence *sentence);

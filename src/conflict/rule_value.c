@@ -239,11 +239,12 @@ struct finding rule_value(const struct difference *difference)
         bool sure = a.whole && b.whole && !may_both_hold(&a, &b) &&
                     !((a.statement->marks | b.statement->marks) & WORD(CONJUNCTION));
 
-        return (struct finding){sure ? CONFLICT_CERTAIN : CONFLICT_POSSIBLE, "value"};
+        return (struct finding){.level = sure ? CONFLICT_CERTAIN : CONFLICT_POSSIBLE,
+                                .rule = "value"};
     }
     if (difference->shared + (a.member && b.member) > 1 &&
         ((one_in_a && one_in_b && (a.named || b.named)) || may_hold_one(&a, &b)))
-        return (struct finding){CONFLICT_POSSIBLE, "value"};
+        return (struct finding){.level = CONFLICT_POSSIBLE, .rule = "value"};
     return (struct finding){0};
 }
 
@@ -286,7 +287,7 @@ struct finding rule_reworded_value(const struct difference *difference)
         ((a.statement->marks | b.statement->marks) & (WORD(ADDITION) | WORD(ABLE))) ||
         !(place_holds_one(&a, &b) || place_holds_one(&b, &a)))
         return (struct finding){0};
-    return (struct finding){CONFLICT_POSSIBLE, "value"};
+    return (struct finding){.level = CONFLICT_POSSIBLE, .rule = "value"};
 }
 
 /* "is in the basket", "was left under the bed": a place, and nothing else, is said of its subject.
@@ -325,6 +326,6 @@ struct finding rule_place(const struct difference *difference)
 {
     if (difference->shared_in_subject && names_another_place(&difference->sides[0]) &&
         names_another_place(&difference->sides[1]))
-        return (struct finding){CONFLICT_CERTAIN, RULE_PLACE};
+        return (struct finding){.level = CONFLICT_CERTAIN, .rule = RULE_PLACE};
     return (struct finding){0};
 }

@@ -9,7 +9,7 @@ static const struct finding NOTHING = {0};
 
 static struct finding certain_if(bool sure, const char *rule)
 {
-    return (struct finding){sure ? CONFLICT_CERTAIN : CONFLICT_POSSIBLE, rule};
+    return (struct finding){.level = sure ? CONFLICT_CERTAIN : CONFLICT_POSSIBLE, .rule = rule};
 }
 
 static bool is_negative(const struct statement *statement)
@@ -230,7 +230,7 @@ static struct finding loosely(const struct difference *difference, const char *r
     if (speak_of_others(difference) || difference->shared < 2 || !difference->shares_word ||
         (a > b ? a : b) > 2 * difference->shared || overlap < LOOSE_OVERLAP)
         return NOTHING;
-    return (struct finding){CONFLICT_POSSIBLE, rule};
+    return (struct finding){.level = CONFLICT_POSSIBLE, .rule = rule};
 }
 
 /* Whether the only words left over are details that one side adds to its predicate. */
@@ -270,7 +270,7 @@ static struct finding compare_affirmations(struct difference *difference)
     const char *rule = take_opposites(difference) ? "opposite" : rule_take_quantities(difference);
 
     if (!rule && differ_in_relation(difference))
-        return (struct finding){CONFLICT_POSSIBLE, "opposite"};
+        return (struct finding){.level = CONFLICT_POSSIBLE, .rule = "opposite"};
 
     finding = rule_value(&whole);
     if (finding.level != CONFLICT_CERTAIN && !rule && rule_place(&whole).level)
@@ -280,7 +280,7 @@ static struct finding compare_affirmations(struct difference *difference)
     if (!rule)
         return rule_reworded_value(&whole);
     if (difference->shared && only_adds_detail(difference))
-        return (struct finding){CONFLICT_CERTAIN, rule};
+        return (struct finding){.level = CONFLICT_CERTAIN, .rule = rule};
     return finding.level ? finding : loosely(difference, rule);
 }
 
@@ -299,7 +299,9 @@ static struct finding compare_words(struct difference *difference)
     const struct statement *a = difference->sides[0].statement, *b = difference->sides[1].statement;
 
     if (is_negative(a) == is_negative(b) && nothing_left(difference))
-        return same_literals(a, b) ? (struct finding){CONFLICT_DUPLICATE, "reworded"} : NOTHING;
+        return same_literals(a, b)
+                   ? (struct finding){.level = CONFLICT_DUPLICATE, .rule = "reworded"}
+                   : NOTHING;
     if (is_negative(a) && is_negative(b))
         return NOTHING;
     if (!is_negative(a) && !is_negative(b))

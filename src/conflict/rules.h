@@ -10,7 +10,8 @@ enum conflict_level { CONFLICT_NONE, CONFLICT_DUPLICATE, CONFLICT_POSSIBLE, CONF
 
 struct finding {
     enum conflict_level level;
-    const char *rule; /* NULL for none */
+    const char *rule;  /* NULL for none */
+    const char *about; /* the subject that has two values, where a rule knows it; else NULL */
 };
 
 struct finding rules_compare(const struct statement *a, const struct statement *b);

@@ -10,65 +10,72 @@ extern const char data_index_candidates_sql[];
 /* One transaction's worth: others who need to write wait no longer than this takes. */
 enum { CLAIMS_AT_ONCE = 20000, MOST_NEIGHBOURS_FOR_KEY = 200 };
 
-static const char *saying_format(struct arena *arena, const struct sentence *sentence)
-{
-    const struct triple *triple = &sentence->triple;
-    json_t *json = json_new_object(arena);
+/* A sentence is stored as a JSON array: its texts, its flags, its validity and its exclusions. */
+enum { STORED_TEXTS = 12, STORED_FLAGS = 11 };
 
-    json_set_text(json, "text", sentence->text);
-    json_set_present(json, "title", sentence->title);
-    json_set_present(json, "headings", sentence->headings);
-    json_set_present(json, "holder", sentence->holder);
-    json_set_present(json, "scope", sentence->scope);
-    json_set_present(json, "subject", triple->subject);
-    json_set_present(json, "predicate", triple->predicate);
-    json_set_present(json, "object", triple->object);
-    if (triple->excludes.count)
-        json_set_text(json, "excludes", strings_join(arena, &triple->excludes, "\n"));
-    json_object_set_new(json, "is",
-                        json_pack("[iiiiiiiiII]", sentence->is_row, sentence->alone,
-                                  sentence->is_event, sentence->is_dead, triple->registered,
-                                  triple->single_valued, sentence->starts, sentence->ends,
-                                  (json_int_t)sentence->valid_from,
-                                  (json_int_t)sentence->valid_until));
+struct stored_fields {
+    const char **texts[STORED_TEXTS];
+    bool *flags[STORED_FLAGS];
+};
+
+static struct stored_fields fields_of(struct sentence *sentence)
+{
+    struct triple *triple = &sentence->triple;
+
+    return (struct stored_fields){
+        {&sentence->text, &sentence->title, &sentence->headings, &sentence->lead,
+         &sentence->columns, &sentence->code, &sentence->project, &sentence->holder,
+         &sentence->scope, &triple->subject, &triple->predicate, &triple->object},
+        {&sentence->is_summary, &sentence->is_rule, &sentence->is_record, &sentence->is_plan,
+         &sentence->alone, &sentence->is_event, &sentence->is_dead, &sentence->starts,
+         &sentence->ends, &triple->registered, &triple->single_valued}};
+}
+
+static const char *sentence_format(struct arena *arena, struct sentence sentence)
+{
+    struct stored_fields fields = fields_of(&sentence);
+    json_t *json = json_new_array(arena);
+    json_int_t flags = 0;
+
+    for (size_t i = 0; i < STORED_TEXTS; i++)
+        json_array_append_new(json, json_text(*fields.texts[i]));
+    for (size_t i = 0; i < STORED_FLAGS; i++)
+        flags |= (json_int_t)*fields.flags[i] << i;
+    json_array_append_new(json, json_integer(flags));
+    json_array_append_new(json, json_integer(sentence.valid_from));
+    json_array_append_new(json, json_integer(sentence.valid_until));
+    json_array_append(json, strings_json(arena, &sentence.triple.excludes));
     return json_format(arena, json);
 }
 
-static bool saying_parse(struct sentence *out, struct arena *arena, const char *text)
+static bool sentence_load(struct sentence *out, struct arena *arena, const char *text)
 {
-    json_int_t is[10] = {0};
+    struct stored_fields fields = fields_of(out);
+    size_t next = 0;
     json_t *json;
 
+    *out = (struct sentence){0};
     if (error_failed(json_parse(&json, arena, span_of(text_or(text, "")))))
         return false;
-    for (size_t i = 0; i < COUNT_OF(is); i++)
-        is[i] = json_integer_value(json_array_get(json_object_get(json, "is"), i));
-    *out = (struct sentence){.text = json_get_text(json, "text"),
-                             .title = json_get_text(json, "title"),
-                             .headings = json_get_text(json, "headings"),
-                             .holder = json_get_text(json, "holder"),
-                             .scope = json_get_text(json, "scope"),
-                             .is_row = is[0],
-                             .alone = is[1],
-                             .is_event = is[2],
-                             .is_dead = is[3],
-                             .triple = {json_get_text(json, "subject"),
-                                        json_get_text(json, "predicate"),
-                                        json_get_text(json, "object"), is[4], is[5],
-                                        text_split(arena, json_get_text(json, "excludes"), '\n')},
-                             .starts = is[6],
-                             .ends = is[7],
-                             .valid_from = is[8],
-                             .valid_until = is[9]};
+    for (size_t i = 0; i < STORED_TEXTS; i++)
+        *fields.texts[i] = json_string_value(json_array_get(json, next++));
+
+    json_int_t flags = json_integer_value(json_array_get(json, next++));
+
+    for (size_t i = 0; i < STORED_FLAGS; i++)
+        *fields.flags[i] = (flags >> i) & 1;
+    out->valid_from = json_integer_value(json_array_get(json, next++));
+    out->valid_until = json_integer_value(json_array_get(json, next++));
+    out->triple.excludes = json_strings(arena, json_array_get(json, next));
     return out->text != NULL;
 }
 
 bool candidates_load(struct filed_claim *out, struct arena *arena, struct db *db, int64_t id)
 {
     sqlite3_stmt *row =
-        db_query(db, "SELECT saying, path, position FROM filed WHERE id = ?", "i", id);
+        db_query(db, "SELECT sentence, path, position FROM filed WHERE id = ?", "i", id);
     bool found = db_next(db, row) &&
-                 saying_parse(&out->sentence, arena, (const char *)sqlite3_column_text(row, 0));
+                 sentence_load(&out->sentence, arena, (const char *)sqlite3_column_text(row, 0));
 
     if (found) {
         out->sentence.path = db_text(arena, row, 1);
@@ -121,7 +128,7 @@ struct filer {
 static void file_claim(struct filer *filer, struct arena *arena, const struct filed_claim *claim,
                        struct map *repeats)
 {
-    const char *sentence = saying_format(arena, &claim->sentence), *path = claim->sentence.path;
+    const char *sentence = sentence_format(arena, claim->sentence), *path = claim->sentence.path;
     uint64_t *before = map_ensure(repeats, arena, sentence, sizeof *before);
     int64_t id = (int64_t)hash_quick(span_of(sentence), hash_quick(span_of(path), (*before)++));
     struct parsed_sentence parsed;

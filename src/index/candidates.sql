@@ -24,7 +24,7 @@ CREATE TABLE filed (
     id INTEGER PRIMARY KEY, -- a hash of all that the rules read, so the same after a rebuild
     path TEXT NOT NULL,
     position INTEGER NOT NULL,
-    saying TEXT NOT NULL, -- as JSON
+    sentence TEXT NOT NULL, -- as JSON
     compared INTEGER NOT NULL DEFAULT 0,
     keys BLOB NOT NULL,
     linked INTEGER NOT NULL
@@ -44,13 +44,20 @@ CREATE TABLE clash (
     b INTEGER,
     level INTEGER NOT NULL,
     rule TEXT NOT NULL,
+    about TEXT,
     PRIMARY KEY (key, a, b)
 ) WITHOUT ROWID;
 
--- What a model made of a pair. It depends on no rule, so it stays.
-CREATE TABLE IF NOT EXISTS judgement (
-    pair TEXT PRIMARY KEY,
+-- What judges made of pairs of claims. These two tables depend on no rule, so they stay.
+CREATE TABLE IF NOT EXISTS judged_pair (
+    a TEXT, -- the lesser of the two claims' keys
+    b TEXT,
+    path_a TEXT NOT NULL,
+    path_b TEXT NOT NULL,
     model TEXT NOT NULL,
     conflict INTEGER NOT NULL,
-    reason TEXT NOT NULL
+    reason TEXT NOT NULL,
+    PRIMARY KEY (a, b)
 ) WITHOUT ROWID;
+-- The groups that a judge has read, and the claims all of whose groups have been read.
+CREATE TABLE IF NOT EXISTS judged (key TEXT PRIMARY KEY) WITHOUT ROWID;

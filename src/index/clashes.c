@@ -1,6 +1,8 @@
 #include "index/clashes.h"
 
 #include "base/clock.h"
+#include "conflict/subject.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +13,8 @@ enum { WINDOW = 8, MOST_READINGS_KEPT = 120000, KEYS_AT_ONCE = 100000 };
 /* Two claims that each stand in several notes are compared in all their places, up to so many
  * pairs. Past that, each place meets only the nearest of the other's. */
 enum { MOST_PAIRS_OF_COPIES = 16 };
+/* Past so many pairs about one subject, a claim is reported only until it has been in one. */
+enum { MOST_UNDER_SUBJECT = 100, MOST_PAIRS_FOR_SUBJECT = 6 };
 enum { QUIET_SLOTS = 1 << 20 };
 
 struct member {
@@ -63,6 +67,7 @@ static struct parsed_sentence reading_of(struct clashes_comparer *comparer, stru
 
     parsed.sentence.path = place->sentence.path;
     parsed.location = place->location;
+    parsed.filed = place->filed;
     return parsed;
 }
 
@@ -90,8 +95,8 @@ static const struct member *member_for(struct clashes_comparer *comparer, int64_
 static void keep(struct db *db, uint64_t key, const struct member *a, const struct member *b,
                  struct finding finding)
 {
-    db_run(db, "REPLACE INTO clash VALUES (?, ?, ?, ?, ?)", "iiibs", (int64_t)key, a->id, b->id,
-           (int)finding.level, finding.rule);
+    db_run(db, "REPLACE INTO clash VALUES (?, ?, ?, ?, ?, ?)", "iiibss", (int64_t)key, a->id, b->id,
+           (int)finding.level, finding.rule, finding.about);
 }
 
 /* Many copies of one claim need not be paired each with each, so `copied` skips all but the first.
@@ -110,11 +115,12 @@ static void compare_pair(struct clashes_comparer *comparer, uint64_t key, const 
         const struct member *live = a->parsed.sentence.is_dead ? b : a, *dead = live == a ? b : a;
 
         if (!live->parsed.sentence.is_dead && sentence_repeats(&live->parsed, &dead->parsed))
-            keep(db, key, live, dead, (struct finding){CONFLICT_DUPLICATE, RULE_ECHO});
+            keep(db, key, live, dead,
+                 (struct finding){.level = CONFLICT_DUPLICATE, .rule = RULE_ECHO});
         return;
     }
 
-    struct finding finding = sentences_compare(&a->parsed, &b->parsed);
+    struct finding finding = statements_compare(&a->parsed, &b->parsed);
 
     if (finding.level > CONFLICT_DUPLICATE || (finding.level && !*copied))
         keep(db, key, a->id < b->id ? a : b, a->id < b->id ? b : a, finding);
@@ -138,6 +144,8 @@ static int by_words(const void *a, const void *b)
 
 static size_t most_under(uint64_t key)
 {
+    if (key_kind(key) == KEY_SUBJECT)
+        return MOST_UNDER_SUBJECT;
     return key_kind(key) == KEY_EXACT ? MOST_READINGS_KEPT : MOST_UNDER_LOOSE_KEY;
 }
 
@@ -200,6 +208,53 @@ static void compare_window(struct clashes_comparer *comparer, uint64_t key,
         compare_pair(comparer, key, members->items[at], members->items[j], &copied);
 }
 
+struct subject_clash {
+    size_t a, b; /* positions among the members */
+    struct finding finding;
+};
+
+static struct subject_claims claims_under(struct arena *arena, uint64_t key,
+                                          const struct members *members)
+{
+    struct subject_claims all = {0};
+
+    ARRAY_EACH (member, members) {
+        const struct parsed_sentence *parsed = &(*member)->parsed;
+
+        ARRAY_EACH (stated, &parsed->values)
+            if (blocking_subject_key(&parsed->sentence, stated) == key)
+                all.subject = stated->subject;
+        ARRAY_PUSH(arena, &all, parsed);
+    }
+    return all;
+}
+
+/* None of the members may be a tombstone. */
+static void compare_subject(struct db *db, struct arena *arena, uint64_t key,
+                            const struct members *members)
+{
+    struct subject_claims all = claims_under(arena, key, members);
+    bool *reported = arena_array(arena, members->count, sizeof *reported);
+    struct {
+        ARRAY_OF(struct subject_clash);
+    } found = {0};
+
+    for (size_t a = 0; a < all.count; a++) {
+        for (size_t b = a + 1; b < all.count; b++) {
+            struct finding finding = subjects_compare(all.items[a], all.items[b], &all);
+
+            if (finding.level)
+                ARRAY_PUSH(arena, &found, (struct subject_clash){a, b, finding});
+        }
+    }
+    ARRAY_EACH (clash, &found) {
+        if (found.count > MOST_PAIRS_FOR_SUBJECT && reported[clash->a] && reported[clash->b])
+            continue;
+        reported[clash->a] = reported[clash->b] = true;
+        keep(db, key, members->items[clash->a], members->items[clash->b], clash->finding);
+    }
+}
+
 static void compare_members(struct clashes_comparer *comparer, uint64_t key,
                             const struct members *members)
 {
@@ -229,7 +284,10 @@ static void compare_under(struct clashes_comparer *comparer, uint64_t key)
             ARRAY_PUSH(arena, &members, member);
     }
     ARRAY_SORT(&members, by_words);
-    compare_members(comparer, key, &members);
+    if (key_kind(key) == KEY_SUBJECT)
+        compare_subject(comparer->db, arena, key, &members);
+    else
+        compare_members(comparer, key, &members);
     arena_free(arena);
 }
 
@@ -301,37 +359,19 @@ struct clashes clashes_list(struct arena *arena, struct index *index, const char
 {
     sqlite3_stmt *row =
         db_query(&index->db,
-                 "SELECT x.path, x.position, y.path, y.position, level, rule "
-                 "FROM (SELECT DISTINCT a, b, level, rule FROM clash WHERE ?1 IS NULL "
+                 "SELECT x.path, x.position, y.path, y.position, level, rule, about "
+                 "FROM (SELECT DISTINCT a, b, level, rule, about FROM clash WHERE ?1 IS NULL "
                  "OR a IN (SELECT id FROM filed WHERE path = ?1) "
                  "OR b IN (SELECT id FROM filed WHERE path = ?1)) JOIN filed x ON x.id = a "
-                 "JOIN filed y ON y.id = b ORDER BY 1, 2, 3, 4",
+                 "JOIN filed y ON y.id = b ORDER BY level DESC, 1, 2, 3, 4, about DESC, rule",
                  "s", path);
     struct clashes clashes = {0};
 
     while (db_next(&index->db, row))
         ARRAY_PUSH(arena, &clashes,
-                   (struct clash){
-                       {db_text(arena, row, 0), sqlite3_column_int64(row, 1)},
-                       {db_text(arena, row, 2), sqlite3_column_int64(row, 3)},
-                       {(enum conflict_level)sqlite3_column_int(row, 4), db_text(arena, row, 5)}});
+                   (struct clash){{db_text(arena, row, 0), sqlite3_column_int64(row, 1)},
+                                  {db_text(arena, row, 2), sqlite3_column_int64(row, 3)},
+                                  {(enum conflict_level)sqlite3_column_int(row, 4),
+                                   db_text(arena, row, 5), db_text(arena, row, 6)}});
     return clashes;
-}
-
-struct judgement clashes_judgement(struct arena *arena, struct index *index, const char *pair)
-{
-    sqlite3_stmt *row = db_query(
-        &index->db, "SELECT model, reason, conflict FROM judgement WHERE pair = ?", "s", pair);
-    struct judgement judgement = {0};
-
-    while (db_next(&index->db, row))
-        judgement = (struct judgement){db_text(arena, row, 0), db_text(arena, row, 1),
-                                       sqlite3_column_int(row, 2)};
-    return judgement;
-}
-
-void clashes_keep_judgement(struct index *index, const char *pair, struct judgement judgement)
-{
-    db_run(&index->db, "REPLACE INTO judgement VALUES (?, ?, ?, ?)", "ssbs", pair, judgement.model,
-           judgement.conflict, judgement.reason);
 }

@@ -22,12 +22,3 @@ void clashes_update(struct index *index, int64_t deadline);
 bool clashes_are_level(struct index *index);
 /* Each pair once, by place; for a `path`, only those with a side in that note. */
 struct clashes clashes_list(struct arena *arena, struct index *index, const char *path);
-
-struct judgement {
-    const char *model, *reason;
-    bool conflict;
-};
-
-/* `pair` names the two texts and their surroundings. `model` is NULL if none has judged them. */
-struct judgement clashes_judgement(struct arena *arena, struct index *index, const char *pair);
-void clashes_keep_judgement(struct index *index, const char *pair, struct judgement judgement);

@@ -1,11 +1,31 @@
 #include "memory/sentence.h"
 
 #include "base/clock.h"
+#include "base/path.h"
 #include "memory/graph.h"
 
 bool memory_takes_part(const struct memory *memory)
 {
     return memory->claim && !memory->not_a_claim;
+}
+
+static const char *lead_of(struct arena *arena, const struct claim *claim)
+{
+    if (claim->lead_in && claim->parent)
+        return arena_printf(arena, "%s . %s", claim->lead_in, claim->parent);
+    return text_or(claim->lead_in, claim->parent);
+}
+
+/* The folder that holds an agent's hidden folder, its memory bank or its instructions. NULL for any
+ * other note. */
+static const char *project_of(struct arena *arena, const char *path)
+{
+    for (const char *name = path; strchr(name, '/'); name = strchr(name, '/') + 1)
+        if (*name == '.' || text_starts_with(name, "memory-bank/"))
+            return arena_strndup(arena, path, name == path ? 0 : (size_t)(name - path) - 1);
+    if (text_listed("AGENTS.md\nCLAUDE.md\nCLAUDE.local.md\nGEMINI.md", path_name(path)))
+        return strchr(path, '/') ? path_parent(arena, path) : "";
+    return NULL;
 }
 
 struct sentence memory_sentence(struct arena *arena, struct vault *vault,
@@ -26,7 +46,15 @@ struct sentence memory_sentence(struct arena *arena, struct vault *vault,
         .path = memory->path,
         .title = memory->loaded_note->note.title,
         .headings = memory->claim->headings,
-        .is_row = memory->claim->form == CLAIM_ROW,
+        .lead = lead_of(arena, memory->claim),
+        .columns = memory->claim->columns,
+        .code = memory->claim->code.code,
+        .project = project_of(arena, memory->path),
+        .is_summary =
+            memory->claim->form == CLAIM_INDEX_LINE || memory->claim->form == CLAIM_DESCRIPTION,
+        .is_rule = memory->role == ROLE_RULE,
+        .is_record = memory->role == ROLE_RECORD,
+        .is_plan = memory->role == ROLE_PLAN,
         .alone = memory->loaded_note->claims.count == 1,
         .is_event = is_event,
         .is_dead = memory->dead,

@@ -60,6 +60,7 @@ static void keep(struct clash_finder_search *search, struct memory *other, struc
 {
     struct memory *memory = search->newcomer->memory;
 
+    finding.about = arena_strdup(search->finder->note_cache->arena, finding.about);
     if (!other->dead && !text_equal(other->text_hash, memory->text_hash) &&
         !conflict_dismissal(search->scratch, search->finder->note_cache->vault, memory, other))
         ARRAY_PUSH(search->scratch, &search->found[finding.level],

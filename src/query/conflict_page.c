@@ -17,6 +17,16 @@ const char *conflict_level_name(enum conflict_level level)
     return names[level];
 }
 
+const char *conflict_reason(struct arena *arena, const struct conflict *conflict)
+{
+    enum { LONGEST_SUBJECT = 60 };
+
+    if (!conflict->finding.about)
+        return conflict->finding.rule;
+    return arena_printf(arena, "%s: %s", conflict->finding.rule,
+                        text_one_line(arena, conflict->finding.about, LONGEST_SUBJECT));
+}
+
 /* A REF that can be pasted into a shell. */
 static const char *ref_word(struct arena *arena, const struct memory *memory)
 {
@@ -67,6 +77,7 @@ json_t *conflicts_json(struct arena *arena, const struct conflicts *conflicts)
             json_set_flag(item, "recorded", conflict_is_recorded(conflict));
         }
         json_set_text(item, "rule", conflict->finding.rule);
+        json_set_present(item, "about", conflict->finding.about);
         json_set_present(item, "judged_by", conflict->judgement.model);
         json_set_present(item, "reason", conflict->judgement.reason);
         json_set_text(item, "next", conflict_next_step(scratch, conflict));
@@ -135,7 +146,8 @@ static void add_link(struct buffer *page, const struct vault *vault, const struc
 static void add_side(struct buffer *page, const struct vault *vault, const struct memory *memory)
 {
     buffer_add_text(page, "- “");
-    add_literally(page, text_shorten(page->arena, memory->text, QUOTED_LENGTH));
+    add_literally(page,
+                  text_shorten(page->arena, memory_in_context(page->arena, memory), QUOTED_LENGTH));
     buffer_add_text(page, "”\\\n  ");
     add_link(page, vault, memory);
     buffer_printf(page, " · %s %s%s · %s %.2f\n", verified_name(memory->stated),
@@ -153,7 +165,7 @@ static void add_pair(struct buffer *page, const struct vault *vault,
         text_printable(page->arena, conflict_next_step(page->arena, conflict), false);
 
     buffer_printf(page, "\n### %zu. ", number);
-    add_literally(page, conflict->finding.rule);
+    add_literally(page, conflict_reason(page->arena, conflict));
     buffer_add_text(page, conflict_is_recorded(conflict) ? " (recorded as rivals)\n\n" : "\n\n");
     add_side(page, vault, conflict->a);
     add_side(page, vault, conflict->b);

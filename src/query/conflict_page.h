@@ -4,6 +4,8 @@
 #include "query/conflicts.h"
 
 const char *conflict_level_name(enum conflict_level level);
+/* Its rule, and its subject if that is known: "version: xcode". */
+const char *conflict_reason(struct arena *arena, const struct conflict *conflict);
 /* One sentence, with its commands in backticks. */
 const char *conflict_next_step(struct arena *arena, const struct conflict *conflict);
 

@@ -4,23 +4,26 @@
 #include "base/hash.h"
 #include "query/sentences.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 /* So many claims are compared in a moment. */
 enum { SMALL_VAULT = 500 };
 
-const char *conflict_judgement_key(struct arena *arena, const struct conflict *conflict)
-{
-    const struct memory *sides[] = {conflict->a, conflict->b};
-    uint64_t surroundings = 0;
+enum { KEY_DIGITS = 16 };
 
-    for (size_t i = 0; i < COUNT_OF(sides); i++)
-        surroundings +=
-            hash_quick(span_of(sides[i]->claim->headings),
-                       hash_quick(span_of(text_or(sides[i]->loaded_note->note.title, "")), 0));
-    return arena_printf(arena, "%s %" PRIx64, conflict_pair_hash(arena, conflict->a, conflict->b),
-                        surroundings);
+const char *judged_claim_key(struct arena *arena, const struct memory *memory)
+{
+    const char *all =
+        arena_printf(arena, "%s\n%s\n%s", memory->path, memory->text_hash, memory_context(memory));
+
+    return hash_hex(arena, span_of(all), KEY_DIGITS);
+}
+
+struct judged_pair judged_pair_of(struct arena *arena, const struct memory *a,
+                                  const struct memory *b)
+{
+    return (struct judged_pair){{a->path, b->path},
+                                {judged_claim_key(arena, a), judged_claim_key(arena, b)}};
 }
 
 bool conflict_is_recorded(const struct conflict *conflict)
@@ -127,7 +130,7 @@ static struct error *add_pair(struct reporter *reporter, struct conflict conflic
         return add_echo(reporter, &conflict);
     if (conflict.finding.level == CONFLICT_POSSIBLE)
         conflict.judgement =
-            clashes_judgement(arena, vault->index, conflict_judgement_key(arena, &conflict));
+            judgement_of(arena, vault->index, judged_pair_of(arena, conflict.a, conflict.b));
     if (conflict.judgement.model && !conflict.judgement.conflict)
         reporter->report->cleared++;
     else if (conflict.finding.level == CONFLICT_DUPLICATE)
@@ -162,7 +165,7 @@ static struct error *add_rivals(struct reporter *reporter)
 {
     struct claim_places linked =
         candidates_linked(reporter->note_cache->arena, reporter->note_cache->vault->index);
-    struct conflict conflict = {.finding = {CONFLICT_CERTAIN, RULE_LINKED}};
+    struct conflict conflict = {.finding = {.level = CONFLICT_CERTAIN, .rule = RULE_LINKED}};
     struct error *err;
 
     ARRAY_EACH (place, &linked) {
@@ -174,6 +177,40 @@ static struct error *add_rivals(struct reporter *reporter)
             if ((err = find_id(&conflict.b, reporter->note_cache, conflict.a->rivals.items[i])) ||
                 (conflict.b && (err = add_pair(reporter, conflict))))
                 return err;
+    }
+    return NULL;
+}
+
+/* NULL if the claim has changed, or is gone. */
+static struct memory *find_judged(struct note_cache *note_cache, const char *path, const char *key)
+{
+    struct loaded_note *loaded_note;
+
+    if (!index_has_note(note_cache->vault->index, path) ||
+        error_failed(note_cache_load(&loaded_note, note_cache, path)))
+        return NULL;
+    ARRAY_EACH (memory, &loaded_note->claims)
+        if (memory_takes_part(memory) && !memory->dead &&
+            text_equal(judged_claim_key(note_cache->arena, memory), key))
+            return memory;
+    return NULL;
+}
+
+static struct error *add_judged(struct reporter *reporter)
+{
+    struct note_cache *note_cache = reporter->note_cache;
+    struct judged_pairs upheld = judgements_upheld(note_cache->arena, note_cache->vault->index);
+    struct conflict conflict = {.finding = {.level = CONFLICT_POSSIBLE, .rule = RULE_JUDGED}};
+    struct error *err;
+
+    ARRAY_EACH (pair, &upheld) {
+        if (reporter->path && text_position(reporter->path, pair->paths, 2) == 2)
+            continue;
+        conflict.a = find_judged(note_cache, pair->paths[0], pair->keys[0]);
+        conflict.b = find_judged(note_cache, pair->paths[1], pair->keys[1]);
+        if (conflict.a && conflict.b && conflict.a != conflict.b &&
+            (err = add_pair(reporter, conflict)))
+            return err;
     }
     return NULL;
 }
@@ -199,16 +236,22 @@ struct error *query_known_conflicts(struct conflict_report *out, struct note_cac
     struct error *err;
 
     *out = (struct conflict_report){0};
-    if ((err = add_clashes(&reporter)) || (err = add_rivals(&reporter)))
+    if ((err = add_clashes(&reporter)) || (err = add_rivals(&reporter)) ||
+        (err = add_judged(&reporter)))
         return err;
     ARRAY_SORT(&out->items, by_level_and_place);
     ARRAY_SORT(&out->duplicates, by_level_and_place);
     return index_error(note_cache->vault->index);
 }
 
+struct error *conflicts_update(struct vault *vault)
+{
+    return sentences_prepare(vault, NO_DEADLINE, compare_filed);
+}
+
 struct error *query_conflicts(struct conflict_report *out, struct note_cache *note_cache)
 {
-    struct error *err = sentences_prepare(note_cache->vault, NO_DEADLINE, compare_filed);
+    struct error *err = conflicts_update(note_cache->vault);
 
     *out = (struct conflict_report){0};
     return err ? err : query_known_conflicts(out, note_cache, NULL);

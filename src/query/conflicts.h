@@ -2,10 +2,13 @@
 #pragma once
 
 #include "index/clashes.h"
+#include "index/judgements.h"
 #include "memory/graph.h"
 
 /* The rule of a pair that is only known from `doxa link`. */
 #define RULE_LINKED "linked"
+/* And of one that only a judge has found. */
+#define RULE_JUDGED "judged"
 
 struct conflict {
     struct memory *a, *b; /* of an echo, `b` is the tombstone */
@@ -25,6 +28,8 @@ struct conflict_report {
 
 /* Costs only what has changed since the last time. */
 struct error *query_conflicts(struct conflict_report *out, struct note_cache *note_cache);
+/* Only compares what has changed, for a caller that reads the index itself. */
+struct error *conflicts_update(struct vault *vault);
 
 /* The same in steps, for a caller that must stay responsive: it catches up for about so long, until
  * they are known. For a `path` there are only the pairs with a side in that note, and no
@@ -47,6 +52,8 @@ const struct memories *clash_finder_buried(const struct clash_finder *finder);
 struct error *clash_finder_check(struct conflicts *out, struct clash_finder *finder,
                                  struct memory *memory);
 
-/* The same pair in the same surroundings has the same key in the cache of judgements. */
-const char *conflict_judgement_key(struct arena *arena, const struct conflict *conflict);
+/* Names a claim by its note, words and context, in the cache of judgements. */
+const char *judged_claim_key(struct arena *arena, const struct memory *memory);
+struct judged_pair judged_pair_of(struct arena *arena, const struct memory *a,
+                                  const struct memory *b);
 bool conflict_is_recorded(const struct conflict *conflict);

@@ -99,10 +99,11 @@ static struct error *add_unsaved(struct draft_conflicts_comparer *comparer,
 
     ARRAY_EACH (tombstone, clash_finder_buried(finder))
         if (memory->counts_as != VERIFIED_MEASURED && !memory->is_state)
-            ARRAY_PUSH(comparer->note_cache->arena, &pairs,
-                       (struct conflict){.a = memory,
-                                         .b = (struct memory *)*tombstone,
-                                         .finding = {CONFLICT_DUPLICATE, RULE_ECHO}});
+            ARRAY_PUSH(
+                comparer->note_cache->arena, &pairs,
+                (struct conflict){.a = memory,
+                                  .b = (struct memory *)*tombstone,
+                                  .finding = {.level = CONFLICT_DUPLICATE, .rule = RULE_ECHO}});
     add_pairs(comparer, &pairs);
     return err;
 }

@@ -29,6 +29,7 @@ struct finding views_compare(const struct view *a, const struct view *b)
 {
     if (!text_equal(state_kind(a->memory->kind), state_kind(b->memory->kind)))
         return (struct finding){0};
-    return a->parsed.words == b->parsed.words ? (struct finding){CONFLICT_DUPLICATE, "identical"}
-                                              : sentences_compare(&a->parsed, &b->parsed);
+    return a->parsed.words == b->parsed.words
+               ? (struct finding){.level = CONFLICT_DUPLICATE, .rule = "identical"}
+               : sentences_compare(&a->parsed, &b->parsed);
 }

@@ -96,8 +96,8 @@ static void rows_and_fields_belong_to_what_heads_them(void **state)
     struct sentence b = {.text = "Default: 30", .path = "a.md", .headings = "timeout"};
 
     assert_level(a, b, CONFLICT_NONE);
-    a = (struct sentence){.text = "| `port` | 80 |", .path = "a.md", .is_row = true};
-    b = (struct sentence){.text = "| `port` | 443 |", .path = "a.md", .is_row = true};
+    a = (struct sentence){.text = "| `port` | 80 |", .path = "a.md", .columns = "| Key | Value |"};
+    b = (struct sentence){.text = "| `port` | 443 |", .path = "a.md", .columns = "| Key | Value |"};
     assert_level(a, b, CONFLICT_NONE);
 }
 

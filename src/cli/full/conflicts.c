@@ -10,8 +10,9 @@ static const struct flag flags[] = {
     {"all", NULL, "show every pair, not only the first 20 of each sort", 0},
     {"record", NULL, "make rivals of the certain conflicts", 0},
     {"dismiss", NULL, "remember that A and B do not conflict", 0},
-    {"judge", NULL, "ask the model about the possible conflicts", 0},
-    {"limit", "N", "the most pairs to ask it about; 200 by default", 'n'},
+    {"groups", NULL, "print the claims in groups by subject, for a judge to read", 0},
+    {"judge", NULL, "ask the model to find the conflicts in each group", 0},
+    {"limit", "N", "the most groups to ask it about; 200 by default", 'n'},
     {0},
 };
 
@@ -55,7 +56,6 @@ static struct error *find(struct conflict_report *out, const struct call *call)
 
 static struct error *judge(struct judging *judging, const struct call *call)
 {
-    struct conflict_report report;
     struct model *model;
     struct error *err;
 
@@ -65,12 +65,34 @@ static struct error *judge(struct judging *judging, const struct call *call)
     if (!model)
         return error_new(ERROR_INPUT,
                          "--judge needs a model; name one with --model, or see doxa-config(1)");
-    if ((err = find(&report, call)) ||
-        (err = judge_conflicts(judging, call->vault, model, &report.items)))
+    if ((err = index_fresh(call->vault)) ||
+        (err = judge_conflicts(judging, call->arena, call->vault, model)))
         return err;
     if (judging->unanswered || judging->waiting)
         vault_warn(call->vault, "%s not judged; run it again to go on",
-                   text_count(call->arena, judging->unanswered + judging->waiting, "pair"));
+                   text_count(call->arena, judging->unanswered + judging->waiting, "group"));
+    return NULL;
+}
+
+static struct error *print_groups(const struct call *call)
+{
+    struct conflict_groups groups;
+    struct error *err;
+
+    if (call_has(call, "record") || call_has(call, "judge"))
+        return error_new(ERROR_INPUT, "--groups goes with neither --record nor --judge");
+    if ((err = index_fresh(call->vault)) ||
+        (err = query_conflict_groups(&groups, call->arena, call->vault)))
+        return err;
+    if (call->json) {
+        print_json(call->arena, conflict_groups_json(call->arena, &groups));
+        return NULL;
+    }
+    for (size_t i = 0; i < groups.count; i++) {
+        say_in(STYLE_DIM, "Group %zu\n", i + 1);
+        say("%s\n", conflict_group_text(call->arena, &groups.items[i]));
+    }
+    say("%s.\n", text_count(call->arena, groups.count, "group"));
     return NULL;
 }
 
@@ -80,8 +102,8 @@ static struct error *dismiss(const struct call *call)
     struct receipt receipt;
     struct error *err;
 
-    if (call_has(call, "record") || call_has(call, "judge"))
-        return error_new(ERROR_INPUT, "--dismiss goes with neither --record nor --judge");
+    if (call_has(call, "record") || call_has(call, "judge") || call_has(call, "groups"))
+        return error_new(ERROR_INPUT, "--dismiss goes with none of --record, --judge and --groups");
     if (!(err = call_expect(call, 2, "--dismiss A B")) &&
         !(err = change_dismiss(&receipt, call->arena, call->vault, &request, call->dry_run)))
         print_recorded(call, &receipt, "Dismissed as", request.entry);
@@ -99,6 +121,8 @@ static struct error *run(struct call *call)
 
     if (call_has(call, "dismiss") || call->arguments.count)
         return call_has(call, "dismiss") ? dismiss(call) : call_expect(call, 0, "--dismiss A B");
+    if (call_has(call, "groups"))
+        return print_groups(call);
     if ((call_has(call, "judge") && (err = judge(&judging, call))) ||
         (records && (err = change_record_conflicts(&receipt, call->arena, call->vault, &recorded,
                                                    call->dry_run))) ||
@@ -107,7 +131,8 @@ static struct error *run(struct call *call)
     if (call->json) {
         json_t *json = conflict_report_json(call->arena, &report);
 
-        json_set_count(json, "judged", judging.judged);
+        json_set_count(json, "judged", judging.pairs);
+        json_set_count(json, "judged_groups", judging.groups);
         json_set_count(json, "recorded", recorded);
         if (records)
             json_object_update(json, receipt_json(call, &receipt, NULL));

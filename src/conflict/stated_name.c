@@ -1,0 +1,198 @@
+/* Reads the tools, files and other literals that a claim names. */
+#include "conflict/stated.h"
+
+#include "base/hash.h"
+#include "base/path.h"
+
+enum { MOST_LABEL_WORDS = 4, SHORTEST_LITERAL = 3, NEARBY = 4, MOST_CODE_WORDS = 6 };
+
+static const uint64_t UNSURE =
+    WORD(CONDITION) | WORD(HEDGE) | WORD(FORMER) | WORD(FUTURE) | WORD(PENDING);
+
+static uint64_t hash_text(const char *text)
+{
+    return hash_quick(span_of(text), 0);
+}
+
+/* "never use X", "not X", "instead of X", "migrated from X" */
+static bool is_refused_before(const struct tokens *tokens, size_t at)
+{
+    size_t word = at - 1;
+
+    if (token_is(token_at(tokens, word), "from"))
+        return token_is(token_at(tokens, word - 1), "migrated migration moved switched renamed");
+    while (token_is(token_at(tokens, word), "use using uses run the"))
+        word--;
+    if (token_is(token_at(tokens, word), "replaces replaced removed dropped"))
+        return true;
+    return token_is(token_at(tokens, word), "not never") &&
+           (word + 1 < at || token_at(tokens, at)->meaning.classes & WORD(RIVAL));
+}
+
+/* "X was renamed to Y", "X is deprecated", "X is no longer used" */
+static bool is_gone_after(const struct tokens *tokens, size_t at)
+{
+    size_t word = at + 1;
+
+    if (token_is_content(token_at(tokens, word)) &&
+        (token_at(tokens, word + 1)->grammar & (WORD(COPULA) | WORD(HAVE))))
+        word++;
+    if (!(token_at(tokens, word)->grammar & (WORD(COPULA) | WORD(HAVE))))
+        return token_is(token_at(tokens, word), "(") &&
+               token_is(token_at(tokens, word + 1), "deprecated removed");
+    while (token_at(tokens, word)->grammar & (WORD(COPULA) | WORD(HAVE) | WORD(FILLER)))
+        word++;
+    if (token_is(token_at(tokens, word), "not"))
+        return token_is(token_at(tokens, word + 1), "used");
+    return token_is(token_at(tokens, word),
+                    "renamed removed deleted deprecated replaced dropped retired obsolete gone");
+}
+
+/* "Never use X for tests" leaves X in use elsewhere. */
+static bool is_qualified(const struct tokens *tokens, size_t at)
+{
+    const struct token *next = token_at(tokens, at + 1);
+
+    return next->kind != TOKEN_MARK && !token_is(next, "to complete completed directly") &&
+           !(next->grammar & WORD(FILLER));
+}
+
+static bool is_denied(const struct tokens *tokens, size_t at)
+{
+    if (range_has(tokens, sentence_around(tokens, at), UNSURE))
+        return false;
+    return is_gone_after(tokens, at) ||
+           (is_refused_before(tokens, at) && !is_qualified(tokens, at));
+}
+
+/* Whether its sentence simply has the thing in use, with no word against it. */
+static bool is_affirmed(const struct stated_reader *reader, size_t at)
+{
+    const struct tokens *tokens = reader->tokens, *lead = reader->source->lead;
+    uint64_t against = UNSURE | WORD(NEGATION) | WORD(LACKING) | WORD(CHANGE);
+    struct token_range sentence = sentence_around(tokens, at), own = phrase_around(tokens, at);
+
+    for (size_t i = sentence.start; i < own.end; i++)
+        if (token_is(token_at(tokens, i), "insteadof ❌ vs or than"))
+            return false;
+    if (token_is(token_at(tokens, own.end), ":") || token_is(token_at(tokens, at + 1), "or"))
+        own.end = sentence.end;
+    return !token_is(token_at(tokens, at + 1), "or") &&
+           !range_has(tokens, (struct token_range){sentence.start, own.end}, against) &&
+           !range_has(lead, (struct token_range){0, lead->count}, against);
+}
+
+/* Each is filed under its last word, and whoever uses it under each word of the code. */
+static void add_use(struct stated_reader *reader, const char *code, bool denied)
+{
+    struct strings words = text_split(reader->arena, code, ' ');
+    struct stated_value stated = {
+        .aspect = ASPECT_USE, .name = code, .value = code, .denied = denied};
+
+    for (size_t i = 0; i < words.count && i < MOST_CODE_WORDS; i++)
+        if (strlen(words.items[i]) >= SHORTEST_LITERAL && (!denied || i + 1 == words.count))
+            stated_keep(reader, stated, hash_text(words.items[i]));
+}
+
+/* "Database: SQLite", "uses SQLite", "SQLite for storage", "is SQLite based" */
+static bool declares_choice(const struct stated_reader *reader, size_t at)
+{
+    const struct tokens *tokens = reader->tokens;
+    const struct token *next = token_at(tokens, at + 1);
+
+    if (reader->label_end && at > reader->label_end && at <= reader->label_end + 2)
+        return true;
+    if (token_is(token_at(tokens, at - 1), "use uses using") || token_is(next, "based"))
+        return true;
+    return !at && (token_is(next, "for : ( -") || !*next->text || is_digit(*next->text));
+}
+
+static void read_choice(struct stated_reader *reader, size_t at)
+{
+    const struct token *token = token_at(reader->tokens, at);
+    struct stated_value stated = {.aspect = ASPECT_CHOICE,
+                                  .name = token->text,
+                                  .value = token->meaning.stem,
+                                  .denied = !is_affirmed(reader, at),
+                                  .firm = declares_choice(reader, at)};
+
+    stated_keep(reader, stated, (uint64_t)token->meaning.set);
+}
+
+/* A name that a project has in many folders says nothing of which is meant. */
+static bool is_telling_file(struct arena *arena, const char *name)
+{
+    const char *dot = strchr(name, '.');
+
+    if (!dot || dot == name || !is_letter(dot[1]))
+        return false;
+
+    const char *stem = arena_strndup(arena, name, (size_t)(dot - name));
+
+    return !(lexicon_meaning(arena, stem).classes & (WORD(GENERIC) | WORD(SECTION) | WORD(USUAL)));
+}
+
+static void read_location(struct stated_reader *reader, size_t at)
+{
+    const char *path = token_at(reader->tokens, at)->text, *name = path_name(path);
+
+    while (text_starts_with(path, "./") || text_starts_with(path, "../"))
+        path = strchr(path, '/') + 1;
+    if (name == path || strpbrk(path, " *<>{}$:~@") || !is_telling_file(reader->arena, name))
+        return;
+    stated_keep(reader,
+                (struct stated_value){.aspect = ASPECT_LOCATION,
+                                      .name = name,
+                                      .value = path + (*path == '/'),
+                                      .denied = !is_affirmed(reader, at)},
+                hash_text(name));
+}
+
+static void read_field(struct stated_reader *reader)
+{
+    const struct tokens *tokens = reader->tokens;
+    size_t at = reader->label_end + 1;
+    const struct token *value = token_at(tokens, at), *next = token_at(tokens, at + 1);
+    struct stated_value stated = {.aspect = ASPECT_FIELD, .value = value->text};
+    struct strings words = {0};
+    uint64_t label = 0;
+
+    if (!reader->label_end || reader->source->columns->count || is_digit(*value->text) ||
+        !token_is(token_at(tokens, reader->label_end), ":") ||
+        (value->kind != TOKEN_CODE && value->kind != TOKEN_SYMBOL) || strchr(value->text, ' ') ||
+        (*next->text && !token_is(next, "( .")) || !is_affirmed(reader, at))
+        return;
+    topic_add(&stated.topic, reader->arena, tokens, 0, reader->label_end, 0);
+    ARRAY_EACH (word, &stated.topic) {
+        label += word->key;
+        ARRAY_PUSH(reader->arena, &words, word->text);
+    }
+    stated.name = strings_join(reader->arena, &words, " ");
+    if (stated.topic.count && stated.topic.count <= MOST_LABEL_WORDS)
+        stated_keep(reader, stated, label);
+}
+
+void read_names(struct stated_reader *reader)
+{
+    if (reader->source->code) {
+        if (is_affirmed(reader, reader->tokens->count - 1))
+            add_use(reader, text_lower(reader->arena, reader->source->code), false);
+        return;
+    }
+    read_field(reader);
+    for (size_t at = 0; at < reader->tokens->count; at++) {
+        const struct token *token = token_at(reader->tokens, at);
+        bool is_tool = token->meaning.classes & WORD(RIVAL);
+
+        if (is_tool)
+            read_choice(reader, at);
+        if (token->kind == TOKEN_CODE || token->kind == TOKEN_SYMBOL)
+            read_location(reader, at);
+        if (!is_tool && token->kind != TOKEN_CODE)
+            continue;
+        if (is_denied(reader->tokens, at))
+            add_use(reader, token->text, true);
+        else if (is_affirmed(reader, at))
+            add_use(reader, token->text, false);
+    }
+}

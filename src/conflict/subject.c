@@ -1,0 +1,252 @@
+#include "conflict/subject.h"
+
+#include "base/path.h"
+
+/* A stated value, with its claim. */
+struct claimed_value {
+    const struct parsed_sentence *claim;
+    const struct stated_value *stated;
+};
+
+static bool knows(const struct parsed_sentence *claim, uint64_t key)
+{
+    return topic_has(&claim->said, key) || topic_has(&claim->lead, key) ||
+           topic_has(&claim->headed, key) || topic_has(&claim->filed, key);
+}
+
+/* What some words around one claim say that is nowhere in or around the other. */
+struct strangeness {
+    uint64_t scopes; /* a bit for each set of qualifiers, such as the environments */
+    bool names;      /* an identifier or a number */
+    bool words;      /* any word that headings do not use of everything */
+};
+
+static void add_strange(struct strangeness *out, const struct topic *topic,
+                        const struct parsed_sentence *other)
+{
+    ARRAY_EACH (word, topic) {
+        if (knows(other, word->key) || (word->classes & (WORD(GENERIC) | WORD(SECTION))))
+            continue;
+        if (word->classes & WORD(SCOPE))
+            out->scopes |= UINT64_C(1) << (word->set % 64);
+        else
+            out->names |= word->names;
+        out->words = true;
+    }
+}
+
+static struct strangeness strange_nearby(const struct parsed_sentence *claim,
+                                         const struct parsed_sentence *other)
+{
+    struct strangeness strange = {0};
+
+    add_strange(&strange, &claim->lead, other);
+    return strange;
+}
+
+static struct strangeness strange_around(const struct parsed_sentence *claim,
+                                         const struct parsed_sentence *other)
+{
+    struct strangeness strange = strange_nearby(claim, other), said = {0};
+
+    add_strange(&strange, &claim->headed, other);
+    add_strange(&strange, &claim->filed, other);
+    add_strange(&said, &claim->said, other);
+    strange.scopes |= said.scopes;
+    return strange;
+}
+
+static bool in_one_note(const struct parsed_sentence *a, const struct parsed_sentence *b)
+{
+    return a->sentence.path && text_equal(a->sentence.path, b->sentence.path) &&
+           !a->sentence.is_summary && !b->sentence.is_summary;
+}
+
+/* An agent's files are all about the project that they stand in, whatever their headings. Other
+ * notes are each about what their names and headings say. */
+static bool are_about_one_thing(const struct parsed_sentence *a, const struct parsed_sentence *b)
+{
+    const char *left = a->sentence.project, *right = b->sentence.project;
+    struct strangeness x = strange_around(a, b), y = strange_around(b, a);
+
+    if ((x.scopes & y.scopes) || (x.names && y.names))
+        return false;
+    if (left && right && !in_one_note(a, b))
+        return path_within(left, right) || path_within(right, left);
+    return !x.words || !y.words;
+}
+
+static bool ends_with_path(const char *path, const char *end)
+{
+    size_t extra = strlen(path) - strlen(end);
+
+    return text_ends_with(path, end) && (!extra || path[extra - 1] == '/');
+}
+
+static bool values_differ(const struct stated_value *a, const struct stated_value *b)
+{
+    switch (a->aspect) {
+    case ASPECT_VERSION:
+    case ASPECT_NUMBER:
+        return quantity_compare(&a->quantity, &b->quantity) == QUANTITIES_DIFFER;
+    case ASPECT_CHOICE:
+        return !text_equal(a->value, b->value);
+    case ASPECT_FIELD:
+    case ASPECT_LOCATION:
+        return !ends_with_path(a->value, b->value) && !ends_with_path(b->value, a->value);
+    default:
+        return a->denied != b->denied;
+    }
+}
+
+/* Whether the claim gives the subject that value too. */
+static bool also_gives(const struct parsed_sentence *claim, const struct stated_value *wanted)
+{
+    ARRAY_EACH (stated, &claim->values)
+        if (stated->subject == wanted->subject && !values_differ(stated, wanted))
+            return true;
+    return false;
+}
+
+/* Whether one claim, or one list, has both values: then there is room for both. */
+static bool stand_together(const struct subject_claims *all, struct claimed_value a,
+                           struct claimed_value b)
+{
+    ARRAY_EACH (first, all) {
+        if (!also_gives(*first, a.stated))
+            continue;
+        ARRAY_EACH (second, all) {
+            const struct sentence *x = &(*first)->sentence, *y = &(*second)->sentence;
+
+            if (text_equal(x->path, y->path) && also_gives(*second, b.stated) &&
+                (a.stated->aspect != ASPECT_VERSION || text_equal(x->headings, y->headings)))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* How many of the value's words are nowhere in or around the other claim; many, if one of them
+ * picks out one thing. */
+static size_t count_unknown(const struct stated_value *stated, const struct parsed_sentence *other)
+{
+    size_t unknown = 0;
+
+    ARRAY_EACH (word, &stated->topic)
+        if (!knows(other, word->key))
+            unknown += word->names ? MOST_TOPIC_WORDS : 1;
+    return unknown;
+}
+
+static bool counts_the_same(const struct stated_value *a, const struct stated_value *b)
+{
+    if (a->counted && b->counted)
+        return a->counted == b->counted;
+    return (!a->counted || topic_has(&b->topic, a->counted)) &&
+           (!b->counted || topic_has(&a->topic, b->counted));
+}
+
+/* The fewer words two values share, the more their headings must agree. */
+static bool topics_match(struct claimed_value a, struct claimed_value b)
+{
+    size_t shared = topic_shared(&a.stated->topic, &b.stated->topic);
+    size_t unknown = count_unknown(a.stated, b.claim) + count_unknown(b.stated, a.claim);
+    struct strangeness x = strange_nearby(a.claim, b.claim), y = strange_nearby(b.claim, a.claim);
+
+    if (in_one_note(a.claim, b.claim) || x.names || y.names || x.scopes || y.scopes)
+        return false;
+    if (shared >= 3)
+        return unknown <= 1;
+    if (shared == 2)
+        return !unknown && !(x.words && y.words);
+    return !unknown && !x.words && !y.words;
+}
+
+/* Whether `code` has all the words of `part`, one after another. */
+static bool has_words(const char *code, const char *part)
+{
+    for (const char *at = code; (at = strstr(at, part)); at++) {
+        char after = at[strlen(part)];
+
+        if ((at == code || at[-1] == ' ') && (!after || after == ' '))
+            return true;
+    }
+    return false;
+}
+
+static bool uses_what_is_gone(struct claimed_value user, struct claimed_value denier)
+{
+    return denier.stated->denied && !user.claim->sentence.is_record &&
+           has_words(user.stated->value, denier.stated->value) &&
+           !in_one_note(user.claim, denier.claim);
+}
+
+/* The rule by which two different values clash, or NULL. */
+static const char *rule_for(struct claimed_value a, struct claimed_value b)
+{
+    const struct stated_value *x = a.stated, *y = b.stated;
+
+    if (x->aspect == ASPECT_STATUS)
+        return "status";
+    if (a.claim->sentence.is_plan || b.claim->sentence.is_plan)
+        return NULL;
+    if (x->aspect == ASPECT_USE)
+        return uses_what_is_gone(a, b) || uses_what_is_gone(b, a) ? "gone" : NULL;
+    if (x->denied || y->denied || (a.claim->sentence.is_record && b.claim->sentence.is_record))
+        return NULL;
+    switch (x->aspect) {
+    case ASPECT_VERSION:
+        return !x->topic.count || !y->topic.count || topic_shared(&x->topic, &y->topic) ? "version"
+                                                                                        : NULL;
+    case ASPECT_NUMBER:
+        return counts_the_same(x, y) && topics_match(a, b) ? "number" : NULL;
+    case ASPECT_FIELD:
+        return topics_match(a, b) ? "value" : NULL;
+    case ASPECT_CHOICE:
+        return x->firm || y->firm ? "choice" : NULL;
+    default:
+        return "location";
+    }
+}
+
+static const char *clash_between(struct claimed_value a, struct claimed_value b,
+                                 const struct subject_claims *all)
+{
+    enum aspect aspect = a.stated->aspect;
+
+    if (!values_differ(a.stated, b.stated) || also_gives(a.claim, b.stated) ||
+        also_gives(b.claim, a.stated))
+        return NULL;
+
+    const char *rule = rule_for(a, b);
+
+    if (!rule || !are_about_one_thing(a.claim, b.claim))
+        return NULL;
+    if (all && aspect != ASPECT_USE && aspect != ASPECT_STATUS && aspect != ASPECT_NUMBER &&
+        stand_together(all, a, b))
+        return NULL;
+    return rule;
+}
+
+struct finding subjects_compare(const struct parsed_sentence *a, const struct parsed_sentence *b,
+                                const struct subject_claims *all)
+{
+    if (strcmp(a->sentence.text, b->sentence.text) > 0)
+        return subjects_compare(b, a, all);
+    if (a->words == b->words || !sentences_are_comparable(&a->sentence, &b->sentence))
+        return (struct finding){0};
+    ARRAY_EACH (x, &a->values) {
+        if (all && x->subject != all->subject)
+            continue;
+        ARRAY_EACH (y, &b->values) {
+            const char *rule =
+                x->subject == y->subject
+                    ? clash_between((struct claimed_value){a, x}, (struct claimed_value){b, y}, all)
+                    : NULL;
+
+            if (rule)
+                return (struct finding){CONFLICT_POSSIBLE, rule, y->denied ? y->name : x->name};
+        }
+    }
+    return (struct finding){0};
+}
