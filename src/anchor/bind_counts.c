@@ -264,16 +264,50 @@ static struct binding bind_count(struct binder *binder, const struct mention *me
     return best;
 }
 
+/* A count is often copied from an older text. Returns where it was right just before something was
+ * added to a folder that is named after what is counted. */
+static struct binding find_former_count(struct binder *binder, const struct mention *mention,
+                                        const struct collections *all)
+{
+    const struct tree_entry *folder = all->count ? all->items[0].place : NULL;
+
+    if (!folder || !text_equal_nocase(folder->name, mention->name) ||
+        folder->children.count > MOST_FILES_READ)
+        return (struct binding){0};
+    ARRAY_EACH (child, &folder->children) {
+        const struct tree_entry *file = *child;
+
+        while (!file->versions.count && file->children.count)
+            file = file->children.items[0];
+
+        moment added = file->versions.count ? file->versions.items[file->versions.count - 1]->oldest
+                                            : NO_MOMENT;
+        struct collections then = {
+            .binder = binder, .when = added + 1, .noun = mention->name, .singular = ""};
+
+        if (added >= binder->tree.commits.count - 1)
+            continue;
+        add_from_folder(&then, folder);
+        if (then.count && (double)then.items[0].members.count == mention->number.number)
+            return (struct binding){.is_firm = true, .file = folder, .name = then.items[0].what};
+    }
+    return (struct binding){0};
+}
+
 static void settle_count(struct binder *binder, const struct case_file *found,
                          struct anchor *anchor)
 {
     struct collections all = collections_for(binder, found->mention, NOW);
+    struct binding then = found->then;
+
+    if (found->when == NO_MOMENT && found->mention->passage->mentions.items[0] != found->mention)
+        then = find_former_count(binder, found->mention, &all);
 
     ARRAY_EACH (collection, &all) {
-        if (collection->place != found->then.file ||
-            !text_equal(collection->what, found->then.name))
+        if (collection->place != then.file || !text_equal(collection->what, then.name))
             continue;
-        anchor->level = found->then.is_firm ? LEVEL_DEAD : LEVEL_SUSPECT;
+        anchor->evidence = anchor->file = then.file->path;
+        anchor->level = then.is_firm ? LEVEL_DEAD : LEVEL_SUSPECT;
         anchor->now = arena_printf(binder->arena, "%zu", collection->members.count);
         anchor->why = arena_printf(binder->arena, "is no longer the count: %s has %s %s",
                                    collection->place->path, anchor->now, collection->what);

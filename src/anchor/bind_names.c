@@ -93,6 +93,48 @@ static int strength_of(const struct binding *binding)
            4 * binding->is_exact;
 }
 
+/* Libraries for settings read `APP_LOG_LEVEL` into what the source calls `log_level`. */
+const char *variable_without_prefix(struct binder *binder, const char *name)
+{
+    const char *rest = strchr(name, '_');
+
+    if (!rest || !strchr(rest + 1, '_') || !binder_matches(binder, "variable", span_of(name)))
+        return NULL;
+    return text_lower(binder->arena, rest + 1);
+}
+
+static struct binding bind_by_prefix(struct binder *binder, const char *variable, moment when)
+{
+    const char *snake = variable_without_prefix(binder, variable);
+    struct binding none = {.outcome = BINDING_ABSENT};
+
+    if (!snake)
+        return none;
+
+    struct file_versions files = word_index_find(binder->words, snake, when);
+    char *dashed = arena_strdup(binder->arena, snake);
+
+    for (char *at = dashed; (at = strchr(at, '_'));)
+        *at = '-';
+    for (size_t i = 0;
+         i < files.count && i < MOST_FILES_READ && files.items[i]->file->purpose == PURPOSE_LIVE;
+         i++) {
+        if (!binder_matches(binder, "sets-prefix", tree_text(&binder->tree, files.items[i])))
+            continue;
+
+        struct binding found = find_in_file(binder, files.items[i], snake);
+
+        if (found.outcome != BINDING_HOLDS)
+            found = find_in_file(binder, files.items[i], dashed);
+        if (found.outcome == BINDING_HOLDS) {
+            found.is_firm = true;
+            found.is_exact = false;
+            return found;
+        }
+    }
+    return none;
+}
+
 static struct binding bind_name(struct binder *binder, const struct mention *mention, moment when)
 {
     struct file_versions files = word_index_find(binder->words, mention->name, when);
@@ -117,6 +159,12 @@ static struct binding bind_name(struct binder *binder, const struct mention *men
         /* In a block of code, all that matters is whether the name is still in use. */
         if (when == NOW && mention->passage->is_code && strength_of(&best) > 1)
             break;
+    }
+    if (strength_of(&best) <= 1) {
+        struct binding prefixed = bind_by_prefix(binder, mention->name, when);
+
+        if (prefixed.outcome == BINDING_HOLDS)
+            return prefixed;
     }
     /* An ordinary word that is only used somewhere is no sign of anything. */
     if (is_plain_word && !mention->is_marked && !best.is_firm)

@@ -107,6 +107,10 @@ static struct binding bind_path(struct binder *binder, const struct mention *men
         once_had_it |= found != NULL;
     }
     found = find_by_tail(binder, name, when);
+    /* `tools/` is no way to write `tools.ts`. */
+    if (mention_text(mention).data[mention->end - mention->start - 1] == '/' &&
+        !tree_is_folder(found, when))
+        found = NULL;
     if (!found && mention->form == MENTION_TREE_ENTRY && strchr(name, '/') &&
         !tree_named(&binder->tree, arena_strndup(binder->arena, name, strcspn(name, "/"))).count)
         found = find_by_tail(binder, strchr(name, '/') + 1, when);
@@ -168,8 +172,11 @@ struct error *paths_find_ignored(struct binder *binder)
 
             struct strings paths = paths_to_ask_about(binder, *mention);
 
-            ARRAY_EACH (path, &paths)
-                buffer_printf(&asked, "%s%c%s/%c", *path, '\0', *path, '\0');
+            ARRAY_EACH (path, &paths) {
+                buffer_add(&asked, *path, strlen(*path) + 1);
+                buffer_add_text(&asked, *path);
+                buffer_add(&asked, "/", sizeof "/");
+            }
         }
     }
     if (!asked.length || !binder->tree.in_git)

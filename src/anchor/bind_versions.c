@@ -141,6 +141,9 @@ static struct binding bind_version(struct binder *binder, const struct mention *
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         struct declaration_list list = declarations_at(binder, kinds[i], mention->name, when);
 
+        /* `golang:1.22` is an image, whatever the language's own manifest allows. */
+        if (mention->is_marked && kinds[i] != DECLARED_TOOLCHAIN)
+            continue;
         /* What is needed is for the manifest to say, where one does. */
         if (has_runtime && mention->number.bound == VALUE_AT_LEAST)
             break;

@@ -83,7 +83,11 @@ static void want_words(struct binder *binder)
 {
     ARRAY_EACH (passage, &binder->passages) {
         ARRAY_EACH (mention, &(*passage)->mentions) {
+            const char *unprefixed = variable_without_prefix(binder, (*mention)->name);
+
             word_index_want(binder->words, (*mention)->name);
+            if (unprefixed)
+                word_index_want(binder->words, unprefixed);
             if ((*mention)->form == MENTION_DEPENDENCY)
                 word_index_want(binder->words, span_copy(binder->arena, mention_text(*mention)));
         }
@@ -140,7 +144,16 @@ static struct open_cases judge_present(struct binder *binder)
     return cases;
 }
 
-static void bind_in_past(struct binder *binder, struct open_cases *cases, size_t try)
+/* Tests are half of many a repository, so their past is read only for a note that speaks of them.
+ */
+static bool speaks_of_tests(const struct note_passage *passage)
+{
+    return strcasestr(passage->headings, "test") || strcasestr(passage->folder, "test") ||
+           memmem(passage->text.data, passage->text.length, "test", strlen("test"));
+}
+
+static void scan_past(struct binder *binder, const struct open_cases *cases, size_t try,
+                      bool with_tests)
 {
     bool *is_wanted = arena_array(binder->arena, binder->tree.commits.count, sizeof *is_wanted);
     struct {
@@ -148,17 +161,26 @@ static void bind_in_past(struct binder *binder, struct open_cases *cases, size_t
     } moments = {0};
 
     ARRAY_EACH (open, cases) {
-        if (open->found.then.is_firm)
-            open->tries[try] = NO_MOMENT;
-
+        const struct mention *mention = open->found.mention;
         moment when = open->tries[try];
 
-        if (when != NO_MOMENT && rules_of(open->found.mention)->reads_words && !is_wanted[when]) {
-            is_wanted[when] = true;
-            ARRAY_PUSH(binder->arena, &moments, when);
-        }
+        if (when == NO_MOMENT || is_wanted[when] || !rules_of(mention)->reads_words ||
+            with_tests != speaks_of_tests(mention->passage))
+            continue;
+        is_wanted[when] = true;
+        ARRAY_PUSH(binder->arena, &moments, when);
     }
-    word_index_scan(binder->words, moments.items, moments.count);
+    if (moments.count)
+        word_index_scan(binder->words, moments.items, moments.count, with_tests);
+}
+
+static void bind_in_past(struct binder *binder, struct open_cases *cases, size_t try)
+{
+    ARRAY_EACH (open, cases)
+        if (open->found.then.is_firm)
+            open->tries[try] = NO_MOMENT;
+    scan_past(binder, cases, try, true);
+    scan_past(binder, cases, try, false);
     ARRAY_EACH (open, cases) {
         if (open->tries[try] == NO_MOMENT)
             continue;
@@ -207,8 +229,8 @@ static void close_case(struct binder *binder, const struct open_case *open)
     rules_of(mention)->settle(binder, found, &anchor);
     if (anchor.level == LEVEL_FINE)
         return;
-    anchor.is_excused =
-        mention_is_excused(binder, mention, was_bound && found->when == open->written.line);
+    anchor.is_excused = mention_is_excused(
+        binder, mention, was_bound ? found->when == open->written.line : anchor.now != NULL);
     if (anchor.level == LEVEL_DEAD && anchor.is_excused)
         anchor.level = was_bound || anchor.now || anchor.commit ? LEVEL_SUSPECT : LEVEL_MISSING;
     if (is_old_fault)
@@ -345,7 +367,7 @@ struct error *binder_run(struct binder_result *out, struct arena *arena, struct 
         return NULL;
     binder->words = word_index_new(&binder->tree);
     want_words(binder);
-    word_index_scan(binder->words, &(moment){NOW}, 1);
+    word_index_scan(binder->words, &(moment){NOW}, 1, true);
     if ((err = paths_find_ignored(binder)))
         return err;
 

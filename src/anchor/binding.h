@@ -108,6 +108,9 @@ bool package_is_named(struct arena *arena, const char *declared_name, const char
  * word index must have been asked for it. */
 bool source_still_says(struct binder *binder, const char *text, bool any_case);
 
+/* Returns what a variable is called in source that gives all its variables a prefix, or NULL. */
+const char *variable_without_prefix(struct binder *binder, const char *name);
+
 /* bind_paths.c */
 
 /* Asks git which of the paths that do not bind today are ignored. */

@@ -64,13 +64,15 @@ static void add_version(struct binder *binder, struct note_passage *passage,
 
     if (!name || (!*name && !is_dotted))
         return;
+
+    struct span gap = span_slice(
+        before, *name ? (size_t)(named.data - before.data) + named.length : 0, before.length);
+    bool is_tag = span_equal(gap, span_of(":")) || span_equal(gap, span_of("@"));
+
     /* "React 19" is a version; "react 3 times" and "Vite: 5173" are not. */
     if (!is_dotted && !sign.length && !match->groups[3].data) {
-        bool is_adjacent =
-            match->start - (size_t)(named.data + named.length - passage->text.data) <= 3;
-        bool is_tag = passage->text.data[match->start - 1] != ' ';
-
-        if (!is_adjacent || (!is_tag && *named.data >= 'a') || digits.length > 2 ||
+        if ((!is_tag && (*named.data >= 'a' || !binder_matches(binder, "only-space", gap))) ||
+            digits.length > 2 || *digits.data == '0' ||
             !binder_matches(binder, "after-major",
                             text_after(passage, match->start + digits.length)))
             return;
@@ -81,6 +83,7 @@ static void add_version(struct binder *binder, struct note_passage *passage,
     version->value = span_copy(binder->arena, digits);
     version->holder = named.data && *name ? span_copy(binder->arena, named) : NULL;
     version->is_guess = true;
+    version->is_marked = span_equal(gap, span_of(":"));
     if (match->groups[3].data || span_starts_with(sign, ">") || span_starts_with(sign, "≥"))
         version->number.bound = VALUE_AT_LEAST;
 }

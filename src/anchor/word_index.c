@@ -178,32 +178,48 @@ static void note_number(struct file_scan *scan, struct span text, size_t at)
                                arena_strndup(scan->batch->arena, text.data + start, end - start)});
 }
 
+/* Returns the key of the word at `*at`, and moves `*at` past it. */
+static inline uint64_t take_key(size_t *at, struct span text, bool takes_hyphens)
+{
+    uint64_t key = 0;
+    size_t i = *at;
+
+    for (; i < text.length; i++) {
+        char c = text.data[i];
+
+        if (is_alphanumeric(c))
+            key = add_to_key(key, c);
+        else if (c != '_' && !(takes_hyphens && c == '-'))
+            break;
+    }
+    *at = i;
+    return key;
+}
+
 /* Looks up each run of letters, digits, `_` and `-`, and each part of it between hyphens. */
 static void scan_text(struct file_scan *scan, struct span text)
 {
     bool wants_numbers =
         scan->version->newest == NOW && scan->version->file->purpose == PURPOSE_LIVE;
-    uint64_t whole = 0, part = 0;
 
-    for (size_t i = 0; i <= text.length; i++) {
-        char c = '\n';
+    for (size_t at = 0; at < text.length; at++) {
+        if (!is_alphanumeric(text.data[at]))
+            continue;
+        if (wants_numbers && is_digit(text.data[at]))
+            note_number(scan, text, at);
 
-        if (i < text.length)
-            c = text.data[i];
-        if (is_alphanumeric(c)) {
-            if (!whole && wants_numbers && is_digit(c))
-                note_number(scan, text, i);
-            whole = add_to_key(whole, c);
-            part = add_to_key(part, c);
-        } else if (whole && c != '_') {
-            if (part)
-                note_word(scan, part);
-            if (c != '-' && whole != part)
-                note_word(scan, whole);
-            if (c != '-')
-                whole = 0;
-            part = 0;
+        size_t start = at;
+        bool has_parts = false;
+
+        for (;; at++) {
+            note_word(scan, take_key(&at, text, false));
+            if (at + 1 >= text.length || text.data[at] != '-' ||
+                !is_alphanumeric(text.data[at + 1]))
+                break;
+            has_parts = true;
         }
+        if (has_parts)
+            note_word(scan, take_key(&start, span_slice(text, 0, at), true));
     }
 }
 
@@ -230,11 +246,13 @@ static void scan_batches(void *context)
 }
 
 static struct file_versions unscanned_at(struct file_tree *tree, const moment *moments,
-                                         size_t count)
+                                         size_t count, bool with_tests)
 {
     struct file_versions versions = {0};
 
     ARRAY_EACH (file, &tree->files) {
+        if ((*file)->purpose == PURPOSE_TEST && !with_tests)
+            continue;
         for (size_t i = 0; i < count; i++) {
             struct file_version *version = tree_version(*file, moments[i]);
 
@@ -248,10 +266,10 @@ static struct file_versions unscanned_at(struct file_tree *tree, const moment *m
     return versions;
 }
 
-void word_index_scan(struct word_index *index, const moment *moments, size_t count)
+void word_index_scan(struct word_index *index, const moment *moments, size_t count, bool with_tests)
 {
     struct arena *arena = index->tree->arena;
-    struct file_versions versions = unscanned_at(index->tree, moments, count);
+    struct file_versions versions = unscanned_at(index->tree, moments, count, with_tests);
     struct word_scan scan = {.index = index};
     size_t threads = parallel_processors();
 
@@ -317,10 +335,11 @@ bool text_find_word(size_t *at, struct span text, const char *word)
 
 size_t text_line_at(struct span text, size_t offset)
 {
+    const char *at = text.data, *end = at + (offset < text.length ? offset : text.length);
     size_t line = 1;
 
-    for (size_t i = 0; i < offset && i < text.length; i++)
-        line += text.data[i] == '\n';
+    for (; at < end && (at = memchr(at, '\n', (size_t)(end - at))); at++)
+        line++;
     return line;
 }
 

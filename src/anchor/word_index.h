@@ -21,7 +21,8 @@ struct word_index *word_index_new(struct file_tree *tree);
 void word_index_want(struct word_index *index, const char *name);
 
 /* Reads the source that stood at any of the `count` moments, as far as it has not been read. */
-void word_index_scan(struct word_index *index, const moment *moments, size_t count);
+void word_index_scan(struct word_index *index, const moment *moments, size_t count,
+                     bool with_tests);
 
 /* Returns the versions that stood then and may hold a wanted name: in any case, with or without `-`
  * and `_`, and perhaps only in a comment. Live files come before tests. */
