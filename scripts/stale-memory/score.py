@@ -151,7 +151,7 @@ def score(bench: Bench, world: World, flags: list[str]) -> dict[str, Any]:
         "applied": tally(world.claims, actual),
         "waiting": tally(world.claims, waiting),
         "outcomes": dict(Counter(item.get("outcome", "not tried") for item in mine)),
-        "tokens_for_each_verdict": round(tokens / max(usage["trials"], 1)),
+        "tokens_for_each_verdict": round(tokens / max(usage["claims"], 1)),
         "usage": usage,
         "a_half_life_later": renewal(bench),
     }

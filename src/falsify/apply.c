@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "change/bury.h"
 #include "falsify/fence.h"
+#include "falsify/transcript.h"
 #include "falsify/waiting.h"
 #include "query/due.h"
 
@@ -16,6 +17,11 @@ char *ruling_new_id(struct arena *arena, const struct memory *memory)
     const char *seed = arena_printf(arena, "%s %s %" PRId64 " %d %u", memory->path,
                                     memory->text_hash, clock_elapsed_ms(), (int)getpid(), made++);
     return arena_printf(arena, "t%s", hash_hex(arena, span_of(seed), 9));
+}
+
+const char *ruling_claim_id(struct arena *arena, const char *trial, size_t number, size_t count)
+{
+    return count == 1 ? trial : arena_printf(arena, "%s-%02zu", trial, number);
 }
 
 char *ruling_transcript_path(struct arena *arena, const struct ruling *ruling)
@@ -49,7 +55,8 @@ static struct new_evidence evidence_of(struct change *change, const struct roots
     new_evidence.verified = VERIFIED_MEASURED;
     new_evidence.witnessed = true;
     new_evidence.evidence = first->pointer;
-    new_evidence.excerpt = first->absence ? NULL : first->quote;
+    if (!first->absence && !text_equal(first->quote, QUOTE_NOT_KEPT))
+        new_evidence.excerpt = first->quote;
     new_evidence.root = first->root;
     new_evidence.roots = roots;
     ARRAY_EACH (citation, &verdict->citations)
@@ -116,7 +123,7 @@ static struct error *replace(struct change *change, struct memory *memory,
     struct memory *tombstone, *replacement;
     struct error *err;
 
-    new_claim.new_evidence.check = verdict->replacement_measured ? verdict->check : NULL;
+    new_claim.new_evidence.check = verdict->check;
     change_describe(change, "%s: %s", refines ? "Refine" : "Refute", memory->text);
     if (new_claim.text && ((err = new_claim_check_text(&new_claim, change->arena)) ||
                            (err = find_twin(&burial.by, change, memory, new_claim.text))))
@@ -217,7 +224,7 @@ static struct error *apply_step(struct change *change, void *context)
     *result = (struct result){
         .memory = ruling->seen, .by = "trial", .trial = ruling->trial, .verdict = *verdict};
     if (err || !memory || memory->dead) {
-        result->verdict.remark = "The claim changed during the trial, so the verdict was dropped.";
+        result->verdict.remark = VERDICT_DROPPED;
         return err;
     }
     result->transcript = ruling_transcript_path(change->arena, ruling);

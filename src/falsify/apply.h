@@ -5,6 +5,8 @@
 #include "falsify/verdict.h"
 #include "vault/roots.h"
 
+#define VERDICT_DROPPED "The claim changed during the trial, so the verdict was dropped."
+
 /* A verdict with all that the vault needs to know of its trial. */
 struct ruling {
     const char *trial;         /* its id */
@@ -27,6 +29,8 @@ struct result {
 };
 
 char *ruling_new_id(struct arena *arena, const struct memory *memory);
+/* The id of the verdict on one claim of a trial: the trial's own if that is its only claim. */
+const char *ruling_claim_id(struct arena *arena, const char *trial, size_t number, size_t count);
 char *ruling_transcript_path(struct arena *arena, const struct ruling *ruling);
 
 /* Drops the verdict if the claim has changed (the gate's rule 5). One that `needs_review`, or that

@@ -1,9 +1,10 @@
 #include "falsify/brief.h"
 
+#include "base/path.h"
 #include "change/check.h"
 #include "index/index.h"
 
-enum { SURROUNDING_BYTES = 2000 };
+enum { SURROUNDING_BYTES = 1000 };
 
 /* Whole lines around the claim. Stamps are left out: earlier verdicts must not sway this one. */
 static const char *surroundings(struct arena *arena, const struct memory *memory)
@@ -40,18 +41,35 @@ static const char *surroundings(struct arena *arena, const struct memory *memory
 static const char *topic_of(struct arena *arena, const struct memory *memory)
 {
     const struct claim *claim = memory->claim;
-    struct buffer topic = buffer_new(arena);
+    const char *title = memory->loaded_note->note.title;
+    const char *context = *claim->context ? claim->context : claim->headings;
+    struct strings parts = {0};
 
     /* A note of one claim is named after its words, which tells nothing new. */
-    if (memory->loaded_note->claims.count > 1)
-        buffer_printf(&topic, "note: %s\n", text_or(memory->loaded_note->note.title, memory->path));
-    if (*claim->headings)
-        buffer_printf(&topic, "headings: %s\n", claim->headings);
+    if (memory->loaded_note->claims.count > 1 && title && !strstr(context, title))
+        ARRAY_PUSH(arena, &parts, title);
+    if (*context)
+        ARRAY_PUSH(arena, &parts, context);
     if (claim->form == CLAIM_ROW && claim->columns)
-        buffer_printf(&topic, "a table with the columns: %s\n", claim->columns);
+        ARRAY_PUSH(arena, &parts,
+                   arena_printf(arena, "a table with the columns %s", claim->columns));
+    if (claim->code.folder)
+        ARRAY_PUSH(arena, &parts, arena_printf(arena, "run in %s", claim->code.folder));
     if (memory->scope)
-        buffer_printf(&topic, "scope: %s\n", json_format(arena, memory->scope));
-    return topic.length ? topic.data : NULL;
+        ARRAY_PUSH(arena, &parts,
+                   arena_printf(arena, "scope %s", json_format(arena, memory->scope)));
+    return parts.count ? strings_join(arena, &parts, " › ") : NULL;
+}
+
+/* NULL if the note lies outside the claim's root. */
+static const char *folder_of(struct arena *arena, const struct vault *vault,
+                             const struct roots *roots, const struct memory *memory)
+{
+    const struct root *root = roots_find(roots, measure_root(memory));
+
+    if (!root)
+        return NULL;
+    return path_within(path_parent(arena, vault_path(arena, vault, memory->path)), root->folder);
 }
 
 static const char *doubt_of(struct arena *arena, const struct memory *memory)
@@ -65,13 +83,16 @@ static const char *doubt_of(struct arena *arena, const struct memory *memory)
     return doubt.length ? doubt.data : NULL;
 }
 
-struct brief brief_of(struct arena *arena, const struct memory *memory)
+struct brief brief_of(struct arena *arena, const struct vault *vault, const struct roots *roots,
+                      const struct memory *memory)
 {
     return (struct brief){.claim = memory->text,
                           .path = memory->path,
                           .topic = topic_of(arena, memory),
                           .note = surroundings(arena, memory),
-                          .doubt = doubt_of(arena, memory)};
+                          .doubt = doubt_of(arena, memory),
+                          .folder = folder_of(arena, vault, roots, memory),
+                          .named_path = memory->claim->code.path};
 }
 
 const char *brief_obstacle(struct arena *arena, const struct roots *roots,
@@ -91,8 +112,23 @@ bool brief_is_personal(const struct memory *memory)
     return text_equal(memory->kind, "preference") || text_equal(memory->class_name, "preference");
 }
 
-struct error *brief_find(struct memory **out, struct note_cache *note_cache, const char *path,
-                         const char *text_hash, int64_t occurrence)
+bool brief_is_testable(const struct memory *memory)
+{
+    if (brief_is_personal(memory) || !memory->applies)
+        return false;
+    if (text_equal(memory->kind, "event") || text_equal(memory->kind, "hypothesis"))
+        return false;
+    return memory->role == ROLE_FACT || memory->dispute;
+}
+
+struct claim_bookmark brief_bookmark(const struct memory *memory)
+{
+    return (struct claim_bookmark){memory->path, memory->text_hash, memory->occurrence,
+                                   memory->claim ? memory->claim->headings : ""};
+}
+
+struct error *brief_find(struct memory **out, struct note_cache *note_cache,
+                         struct claim_bookmark bookmark)
 {
     struct loaded_note *loaded_note;
     struct error *err;
@@ -100,15 +136,27 @@ struct error *brief_find(struct memory **out, struct note_cache *note_cache, con
     *out = NULL;
     if ((err = index_fresh(note_cache->vault)))
         return err;
-    if ((err = note_cache_load(&loaded_note, note_cache, path))) {
+    if ((err = note_cache_load(&loaded_note, note_cache, bookmark.path))) {
         if (err->kind == ERROR_SYSTEM)
             return err;
         error_free(err);
         return NULL;
     }
-    ARRAY_EACH (memory, &loaded_note->claims)
-        if (!memory->dead && memory->occurrence == occurrence &&
-            text_equal(memory->text_hash, text_hash))
+
+    /* The burial of one of several equal claims renumbers the others, so the headings decide. */
+    struct memory *under_same_headings = NULL;
+    size_t candidates = 0;
+
+    ARRAY_EACH (memory, &loaded_note->claims) {
+        if (memory->dead || !text_equal(memory->text_hash, bookmark.text_hash) ||
+            !text_equal(memory->claim->headings, bookmark.headings))
+            continue;
+        if (memory->occurrence == bookmark.occurrence)
             *out = memory;
+        under_same_headings = memory;
+        candidates++;
+    }
+    if (candidates == 1)
+        *out = under_same_headings;
     return NULL;
 }

@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/regex.h"
 #include "base/scratch.h"
+#include "falsify/gather.h"
 
 extern const char data_falsify_planted_json[], data_falsify_opinion_md[];
 
@@ -70,45 +71,86 @@ static struct error *plant(struct prober **out, struct arena *arena, json_t *fil
     return NULL;
 }
 
-static struct error *examine(struct qualification *out, struct arena *arena, struct model *model,
-                             const struct trial_limits *limits, int64_t now)
+struct examination {
+    struct arena *arena;
+    struct model *model;
+    struct prober *prober;
+    const json_t *claims;
+    bool *decided; /* for each of them */
+    size_t tried, misses;
+    const char *harm; /* the mistake that ended it, or NULL */
+};
+
+/* Tries as many of the undecided claims together as the model can take. */
+static struct error *try_planted(struct examination *exam, struct trial_limits *limits)
 {
-    struct prober *prober = NULL;
+    struct arena *arena = exam->arena;
+    struct joint_trial *joint =
+        joint_trial_new(arena, exam->prober, exam->model, prober_now(exam->prober));
+    size_t count = json_array_size(exam->claims);
+    size_t *places = arena_array(arena, count, sizeof *places);
+    const char *unfinished;
+
+    for (size_t i = 0; i < count && joint->claims.count < limits->claims; i++) {
+        if (exam->decided[i])
+            continue;
+        places[joint->claims.count] = i;
+        joint_trial_add(joint, &(struct brief){.claim = json_get_text(
+                                                   json_array_get(exam->claims, i), "text")});
+    }
+    gather_evidence(joint);
+
+    struct error *err = joint_trial_conduct(&unfinished, joint, limits);
+
+    for (size_t i = 0; !err && !exam->harm && i < joint->claims.count; i++) {
+        const struct trial *trial = joint->claims.items[i];
+        const json_t *claim = json_array_get(exam->claims, places[i]);
+
+        if (trial->stage != STAGE_DECIDED)
+            continue;
+        exam->decided[places[i]] = true;
+        exam->tried++;
+        exam->misses += !is_solved(claim, &trial->verdict);
+
+        const char *harm = harm_of(arena, claim, &trial->verdict);
+
+        if (harm)
+            exam->harm = arena_printf(arena, "it %s in planted trial %zu", harm, places[i] + 1);
+    }
+    return err;
+}
+
+static struct error *examine(struct qualification *out, struct arena *arena, struct model *model,
+                             struct trial_limits *limits, int64_t now)
+{
+    struct examination exam = {.arena = arena, .model = model};
     json_t *planted;
     struct error *err;
-    size_t misses = 0;
 
     if ((err = json_parse(&planted, arena, span_of(data_falsify_planted_json))) ||
-        (err = plant(&prober, arena, json_object_get(planted, "files"), now)))
+        (err = plant(&exam.prober, arena, json_object_get(planted, "files"), now)))
         return err;
-    const json_t *claims = json_object_get(planted, "claims");
-    size_t count = json_array_size(claims), tried = 0;
-    while (tried < count && misses <= MISSES_ALLOWED) {
-        const json_t *claim = json_array_get(claims, tried++);
-        struct brief brief = {.claim = json_get_text(claim, "text")};
-        struct trial *trial = trial_open(arena, prober, model, now, &brief);
-        if ((err = trial_conduct(trial, limits)))
+    exam.claims = json_object_get(planted, "claims");
+
+    size_t count = json_array_size(exam.claims);
+
+    exam.decided = arena_array(arena, count, sizeof *exam.decided);
+    while (exam.tried < count && exam.misses <= MISSES_ALLOWED && !exam.harm)
+        if ((err = try_planted(&exam, limits)))
             return err;
-        const char *harm = harm_of(arena, claim, &trial->verdict);
-        if (harm) {
-            out->summary = arena_printf(arena, "it %s in planted trial %zu", harm, tried);
-            return NULL;
-        }
-        misses += !is_solved(claim, &trial->verdict);
-    }
-    out->passed = misses <= MISSES_ALLOWED;
-    out->summary =
-        arena_printf(arena, "it settled %zu of %zu planted claims", tried - misses, tried);
+    out->passed = !exam.harm && exam.misses <= MISSES_ALLOWED;
+    out->summary = text_or(exam.harm, arena_printf(arena, "it settled %zu of %zu planted claims",
+                                                   exam.tried - exam.misses, exam.tried));
     return NULL;
 }
 
 static const char *record_path(struct arena *arena, const struct model *model)
 {
     const char *state = environment_folder(arena, "XDG_STATE_HOME", ".local/state");
-    const char *identity =
-        arena_printf(arena, "%s\n%s\n%s\n%s%s%s", model_label(arena, model),
-                     text_or(model->url, ""), strings_join(arena, &model->command, "\n"),
-                     trial_instructions(), data_falsify_opinion_md, data_falsify_planted_json);
+    const char *identity = arena_printf(
+        arena, "%s\n%s\n%s\n%s%s%s", model_label(arena, model), text_or(model->url, ""),
+        strings_join(arena, &model->command, "\n"), joint_trial_instructions(),
+        data_falsify_opinion_md, data_falsify_planted_json);
     const char *name = hash_hex(arena, span_of(identity), 16);
 
     return arena_printf(arena, "%s/doxa/qualified/%s.json", state, name);
@@ -142,11 +184,11 @@ static void remember(struct arena *arena, const char *path, const struct model *
 }
 
 struct error *qualify_model(struct qualification *out, struct arena *arena, struct model *model,
-                            const struct trial_limits *limits, int64_t now, bool afresh)
+                            struct trial_limits *limits, int64_t now, bool afresh)
 {
     const char *path = record_path(arena, model);
     /* The run's clock is not the model's fault, and must not fail it for a week. */
-    struct trial_limits untimed = {.steps = limits->steps, .tokens = limits->tokens};
+    struct trial_limits untimed = {.steps = limits->steps, .claims = limits->claims};
 
     *out = (struct qualification){0};
     if (!afresh && recall(out, arena, path, now))
@@ -156,6 +198,7 @@ struct error *qualify_model(struct qualification *out, struct arena *arena, stru
     struct error *err = examine(out, scratch, model, &untimed, now);
     out->summary = arena_strdup(arena, out->summary);
     arena_free(scratch);
+    limits->claims = untimed.claims;
     /* Raising a limit may mend such a failure, so it is not held against the model. */
     if (!err && !out->passed && model->usage.overflows > overflows)
         out->summary = arena_printf(

@@ -152,8 +152,7 @@ struct error *matter_refresh(bool *stands, struct arena *arena, struct vault *va
     for (size_t i = 0; i < COUNT_OF(sides) && *sides[i]; i++) {
         const struct memory *seen = *sides[i];
         struct memory *now;
-        struct error *err =
-            brief_find(&now, &note_cache, seen->path, seen->text_hash, seen->occurrence);
+        struct error *err = brief_find(&now, &note_cache, brief_bookmark(seen));
 
         if (err || !now)
             return err;

@@ -4,7 +4,8 @@
 #include "index/index.h"
 #include "query/due.h"
 
-enum { DEFAULT_TRIALS = 10, FEWEST_BURIALS = 5, TOKENS_FOR_EACH_TRIAL = 200000 };
+/* The tokens get through an agent file of 150 claims, with room to spare for qualification. */
+enum { DEFAULT_TOKENS = 400000, FEWEST_BURIALS = 5 };
 
 void session_settle(struct session *session, struct target *target, const struct result *result)
 {
@@ -39,8 +40,11 @@ static struct error *take_named(struct session *session)
             return err;
         if (memory->claim || memory->check || memory->dead || !memory->loaded_note->claims.count)
             add_target(session, memory, true);
-        if (!memory->claim && !memory->dead)
-            ARRAY_EACH (claim, &memory->loaded_note->claims)
+        if (memory->claim || memory->dead)
+            continue;
+        session->only_estimates = session->run_settings->dry_run;
+        ARRAY_EACH (claim, &memory->loaded_note->claims)
+            if (claim->role == ROLE_FACT || claim->dispute || claim->check)
                 add_target(session, claim, true);
     }
     return NULL;
@@ -79,14 +83,17 @@ static void report_the_rest(struct session *session)
     }
 }
 
-static void complete_budget(struct budget *budget, size_t named)
+static void complete_budget(struct budget *budget, const struct session *session)
 {
-    if (!budget->trials)
-        budget->trials = named > DEFAULT_TRIALS ? named : DEFAULT_TRIALS;
+    size_t burials = budget->claims ? budget->claims / 2 : session->targets.count / 4;
+
     if (!budget->burials)
-        budget->burials = budget->trials / 2 > FEWEST_BURIALS ? budget->trials / 2 : FEWEST_BURIALS;
+        budget->burials = burials > FEWEST_BURIALS ? burials : FEWEST_BURIALS;
+    /* Whoever says how many claims to try has set the budget. */
     if (!budget->tokens)
-        budget->tokens = budget->trials * TOKENS_FOR_EACH_TRIAL;
+        budget->tokens = budget->claims ? SIZE_MAX : DEFAULT_TOKENS;
+    if (!budget->claims)
+        budget->claims = SIZE_MAX;
 }
 
 struct error *falsify_run(struct run *run)
@@ -103,10 +110,11 @@ struct error *falsify_run(struct run *run)
                               .deadline_ms = start + run->budget.time_ms};
     struct error *err;
 
-    complete_budget(&run->budget, run->refs.count);
+    session.only_estimates = run_settings->dry_run && !session.named;
     if ((err = index_fresh(run_settings->vault)) ||
         (err = session.named ? take_named(&session) : take_queue(&session)))
         return err;
+    complete_budget(&run->budget, &session);
     skip_unreachable(&session);
     if (!(err = session_check(&session)) && !(err = session.named ? NULL : session_audit(&session)))
         err = session_try(&session);

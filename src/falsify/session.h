@@ -6,6 +6,7 @@
 struct target {
     const struct memory *memory;
     bool is_due, settled, triaged;
+    bool is_passed_over; /* by the trials: it rests, or is gone, or a dry run has counted it */
     /* What its check or the audit found, told only if no trial has more to say. */
     struct result preliminary;
 };
@@ -17,6 +18,7 @@ struct session {
     struct vault *vault;
     struct prober *prober;
     bool named; /* by REF, and so tried whatever rests or waits */
+    bool only_estimates;
     int64_t deadline_ms;
     struct {
         ARRAY_OF(struct target);

@@ -95,6 +95,8 @@ const char *verdict_read(struct verdict *out, struct arena *arena, const json_t 
         return NULL;
     if (out->outcome == OUTCOME_SURVIVED || out->replacement)
         out->check = verdict_check(arena, json_object_get(arguments, "check"));
+    else
+        out->all_false = json_get_flag(arguments, "all_false", false);
     return read_citations(&out->citations, arena, json_object_get(arguments, "citations"));
 }
 

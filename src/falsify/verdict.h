@@ -40,6 +40,7 @@ struct verdict {
     struct citations citations;
     const char *replacement; /* or NULL */
     json_t *check;           /* or NULL */
+    bool all_false;          /* a refutation without a replacement says so of every part */
     /* The gate's own. */
     enum effect effect;
     bool replacement_measured;

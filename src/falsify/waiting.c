@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "change/record.h"
+#include "index/index.h"
 #include "query/due.h"
 
 struct error *waiting_add(struct change *change, const struct memory *memory,
@@ -61,6 +62,24 @@ struct error *waiting_load(struct waiting_verdicts *out, struct note_cache *note
         ARRAY_PUSH(note_cache->arena, out, ruling);
     }
     return err;
+}
+
+struct error *waiting_of_trial(struct strings *out, struct arena *arena, struct vault *vault,
+                               const char *trial)
+{
+    struct note_cache note_cache = {.arena = arena, .vault = vault};
+    struct waiting_verdicts waiting_verdicts;
+    struct error *err;
+
+    *out = (struct strings){0};
+    if ((err = index_fresh(vault)) || (err = waiting_load(&waiting_verdicts, &note_cache)))
+        return err;
+    ARRAY_EACH (ruling, &waiting_verdicts)
+        if (text_starts_with(ruling->trial, arena_printf(arena, "%s-", trial)))
+            ARRAY_PUSH(arena, out, ruling->trial);
+    if (!out->count)
+        ARRAY_PUSH(arena, out, trial);
+    return NULL;
 }
 
 struct verdict waiting_as_accepted(const struct verdict *verdict)

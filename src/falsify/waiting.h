@@ -18,6 +18,10 @@ const struct entry *waiting_entry(const struct memory *memory);
 
 /* The verdict as it would be applied on a person's word. */
 struct verdict waiting_as_accepted(const struct verdict *verdict);
+/* The ids of the verdicts that wait from the trial of several claims whose id this is. If there are
+ * none, just `trial` itself. */
+struct error *waiting_of_trial(struct strings *out, struct arena *arena, struct vault *vault,
+                               const char *trial);
 /* Accepts or declines the verdict of a trial, named by its id or a unique prefix. Declining also
  * withdraws the dispute that it raised. */
 struct error *waiting_settle(struct result *out, struct arena *arena, struct vault *vault,

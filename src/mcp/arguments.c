@@ -37,15 +37,18 @@ static struct error *check_value(struct arena *arena, const json_t *schema, cons
     return err;
 }
 
-static json_t *unwrapped(struct arena *arena, const json_t *schema, json_t *value)
+/* Models often send JSON inside a string, and a claim's number without quotes. */
+static json_t *unwrapped(struct arena *arena, const char *key, const json_t *schema, json_t *value)
 {
     json_t *inner;
 
-    return json_is_string(value) && !has_type(value, json_get_text(schema, "type")) &&
-                   json_string_length(value) <= LONGEST_EMBEDDED &&
-                   !error_failed(json_parse(&inner, arena, span_of(json_string_value(value))))
-               ? inner
-               : value;
+    if (json_is_integer(value) && text_equal(key, "claim"))
+        return json_own(arena, json_text(json_format(arena, value)));
+    if (!json_is_string(value) || has_type(value, json_get_text(schema, "type")) ||
+        json_string_length(value) > LONGEST_EMBEDDED)
+        return value;
+    return error_failed(json_parse(&inner, arena, span_of(json_string_value(value)))) ? value
+                                                                                      : inner;
 }
 
 static struct error *unknown_key(struct arena *arena, json_t *properties, const char *key)
@@ -76,7 +79,7 @@ struct error *arguments_read(json_t **out, struct arena *arena, const json_t *sc
             continue;
         if (!property)
             return unknown_key(arena, properties, key);
-        value = unwrapped(arena, property, value);
+        value = unwrapped(arena, key, property, value);
         if ((err = check_value(arena, property, value)))
             return error_context(err, "%s", key);
         if (!json_is_object(value) || json_object_size(value))

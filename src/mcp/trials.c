@@ -9,13 +9,10 @@
 static struct error *convene(struct run_settings **out, const struct tool_call *call,
                              const json_t *flags)
 {
-    struct run_settings *run_settings = *out = arena_alloc(call->arena, sizeof *run_settings);
+    struct run_settings *run_settings = run_settings_new(call->arena, call->vault, call->dry_run);
 
-    *run_settings = (struct run_settings){.arena = call->arena,
-                                          .vault = call->vault,
-                                          .steps = DEFAULT_STEPS,
-                                          .proposes = json_get_flag(flags, "propose", false),
-                                          .dry_run = call->dry_run};
+    *out = run_settings;
+    run_settings->proposes = json_get_flag(flags, "propose", false);
 
     struct error *err =
         model_of_machine(&run_settings->model, call->arena, call->vault->machine, NULL);
@@ -68,32 +65,50 @@ static void tell_tools(struct tool_call *call, const json_t *tools)
     }
 }
 
+/* Those of `ref` and `refs`. */
+static struct strings refs_of(const struct tool_call *call)
+{
+    struct strings refs = json_strings(call->arena, json_object_get(call->arguments, "refs"));
+
+    if (json_get_text(call->arguments, "ref"))
+        ARRAY_PUSH(call->arena, &refs, json_get_text(call->arguments, "ref"));
+    ARRAY_EACH (ref, &refs)
+        *ref = tool_ref(call, *ref);
+    return refs;
+}
+
 struct error *tool_trial_open(struct tool_call *call)
 {
+    struct strings refs = refs_of(call);
     struct agent_trial driven;
     struct run_settings *run_settings;
     struct error *err;
 
     if ((err = convene(&run_settings, call, NULL)) ||
-        (err = agent_trial_open(&driven, run_settings,
-                                tool_ref(call, json_get_text(call->arguments, "ref")),
-                                json_new_object(call->arena))))
+        (err = agent_trial_open(&driven, run_settings, &refs, json_new_object(call->arena))))
         return err;
     if (!run_settings->roots.count)
         vault_warn(call->vault, NO_ROOT_ADVICE);
     call->json = agent_trial_opening_json(call->arena, &driven);
+    if (!driven.id) {
+        buffer_add_text(&call->text, "No claim awaits a trial.\n");
+        return NULL;
+    }
     buffer_printf(
         &call->text,
         "Trial %s is open. Probe with trial_probe; `verdict` below is trial_verdict.\n\n%s\n%s",
         driven.id, json_get_text(call->json, "instructions"), json_get_text(call->json, "prompt"));
     tell_tools(call, json_object_get(call->json, "tools"));
+    if (driven.left)
+        buffer_printf(&call->text, "\nLeft for later trials: %s.\n",
+                      text_count(call->arena, driven.left, "claim"));
     return NULL;
 }
 
 struct error *tool_trial_probe(struct tool_call *call)
 {
     json_t *arguments = json_object_get(call->arguments, "arguments");
-    const struct observation *observation;
+    const struct numbered_observation *observation;
     struct agent_trial driven;
     struct run_settings *run_settings;
     struct error *err;
@@ -103,18 +118,17 @@ struct error *tool_trial_probe(struct tool_call *call)
                                  json_get_text(call->arguments, "probe"),
                                  arguments ? arguments : json_new_object(call->arena))))
         return err;
-    call->json = agent_trial_probe_json(call->arena, &driven, observation);
-    call->is_error = observation->state >= OBSERVATION_REFUSED;
-    fence_add(&call->text,
-              arena_printf(call->arena, "Observation %zu", driven.trial->observations.count),
+    call->json = agent_trial_probe_json(call->arena, observation);
+    call->is_error = observation->seen.state >= OBSERVATION_REFUSED;
+    fence_add(&call->text, arena_printf(call->arena, "Observation %zu", observation->number),
               json_get_text(call->json, "output"));
     return NULL;
 }
 
 static void tell_result(struct tool_call *call, const struct result *result)
 {
-    buffer_printf(&call->text, "The trial is over. Outcome: %s. Effect: %s.%s\n",
-                  result_outcome(result), effect_name(result->effect),
+    buffer_printf(&call->text, "Outcome: %s. Effect: %s.%s\n", result_outcome(result),
+                  effect_name(result->effect),
                   result->waiting ? " It waits for a person to run 'doxa review'." : "");
     tell_field(call, "reason", result->verdict.reason);
     tell_field(call, "remark", result->verdict.remark);
@@ -127,21 +141,28 @@ static void tell_result(struct tool_call *call, const struct result *result)
 
 struct error *tool_trial_verdict(struct tool_call *call)
 {
-    json_t *verdict = json_own(call->arena, json_copy(call->arguments));
     struct agent_trial driven;
-    struct result result;
+    struct agent_verdicts verdicts;
     struct run_settings *run_settings;
-    const char *objection;
     struct error *err;
 
-    json_object_del(verdict, "trial");
     if ((err = resume(&run_settings, &driven, call)) ||
-        (err = agent_trial_verdict(&result, &objection, run_settings, &driven, verdict)))
+        (err = agent_trial_verdicts(&verdicts, run_settings, &driven, call->arguments)))
         return err;
-    call->json = agent_trial_verdict_json(call->arena, &result, objection);
-    if ((call->is_error = objection != NULL))
-        buffer_printf(&call->text, "Not accepted. %s You have one more try.\n", objection);
-    else
-        tell_result(call, &result);
+
+    const struct agent_verdict *verdict = &verdicts.items[0];
+    const json_t *remaining = agent_trial_remaining(call->arena, &driven);
+
+    call->json = agent_trial_verdict_json(call->arena, &driven, verdict);
+    call->is_error = verdict->objection != NULL;
+    if (verdict->objection) {
+        buffer_printf(&call->text, "Not accepted. %s You have one more try.\n", verdict->objection);
+        return NULL;
+    }
+    if (!json_array_size(remaining))
+        buffer_add_text(&call->text, "The trial is over. ");
+    tell_result(call, &verdict->result);
+    if (json_array_size(remaining))
+        buffer_printf(&call->text, "Claims still open: %s\n", json_format(call->arena, remaining));
     return NULL;
 }

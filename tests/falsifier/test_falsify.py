@@ -1,7 +1,7 @@
 """Trials and the gate, against a scripted model."""
 
 import pytest
-from model_server import PROVIDERS, Call, opinion, steps, verdict
+from model_server import PROVIDERS, Call, opinion, steps, together, verdict
 from trial_support import (
     CHECK,
     FALSE,
@@ -210,24 +210,24 @@ def test_rewording_stops_after_two_rounds_and_waits(memory):
 
 
 def test_what_is_not_a_claim_is_not_tried_again(memory):
-    claim = memory.add("Be brief.")
+    claim = memory.add("The logo is pretty.")
     before = memory.read(claim["path"])
     assert falsify(memory, steps(verdict("not_a_claim")))[0]["items"][0]["applied"]
     assert memory.read(claim["path"]) == before
     assert not falsify(memory, steps(verdict("not_a_claim")))[1].requests
 
 
-@pytest.mark.parametrize("answer, trials", [([1, 3], 1), ([1, 9], 3), ("none", 3)])
-def test_triage_asks_once_for_a_note(memory, answer, trials):
+@pytest.mark.parametrize("answer, tried", [([1, 3], 1), ([1, 9], 3), ("none", 3)])
+def test_triage_asks_once_for_a_note(memory, answer, tried):
     def script(conversation):
         if conversation.kind == "triage":
             return Call("triage", {"not_claims": answer})
         return verdict("inconclusive")
 
-    memory.write("notes.md", f"- Be brief.\n- {TRUE}\n- Ask first.\n")
+    memory.write("notes.md", f"- The logo is pretty.\n- {TRUE}\n- The name is catchy.\n")
     memory.commit()
-    _, server = falsify(memory, script)
-    assert (len(server.asked("triage")), len(server.asked("trial"))) == (1, trials)
+    report, server = falsify(memory, together(script))
+    assert (len(server.asked("triage")), report["usage"]["claims"]) == (1, tried)
     assert "<!--" not in memory.read("notes.md")
 
 
@@ -276,20 +276,21 @@ def test_budgets(memory):
     for name in ("red", "green", "blue"):
         memory.add(f"The {name} API listens on port 8080.")
 
-    report, server = falsify(memory, steps(READ), "--limit", 1, "--steps", 3, "--dry-run")
+    report, server = falsify(memory, steps(READ), "--limit", 1, "--steps", 3)
     assert (len(server.requests), report["stopped"], report["untried"]) == (3, "limit", 2)
-    report, server = falsify(memory, steps(READ), "--tokens", 200, "--dry-run")
+    report, server = falsify(memory, steps(READ), "--tokens", 200)
     assert (len(server.requests), report["stopped"]) == (2, "tokens")
 
+    memory.now = "2026-08-01"
     script = steps(READ, verdict("refuted", SEEN), judge=honest)
     items = falsify(memory, script, "--max-burials", 2)[0]["items"]
     assert [item["waiting"] for item in items] == [False, False, True]
 
 
-def test_a_dry_run_writes_nothing(memory):
-    memory.add(FALSE)
+def test_a_dry_run_of_a_named_claim_asks_the_model_and_writes_nothing(memory):
+    claim = memory.add(FALSE)
     before = memory.snapshot()
-    report, _ = falsify(memory, steps(READ, REFUTES, judge=honest), "--dry-run")
+    report, _ = falsify(memory, steps(READ, REFUTES, judge=honest), claim["id"], "--dry-run")
     assert f"+{TRUE}" in report["items"][0]["diff"]
     assert memory.snapshot() == before
 

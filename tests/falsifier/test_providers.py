@@ -26,8 +26,8 @@ def falsify(vault, server, *flags, provider="openai", **options):
 
 @pytest.fixture
 def vault(folder):
-    folder.write("a.md", "Be brief.\n")
-    folder.write("b.md", "Ask first.\n")
+    folder.write("a.md", "The logo is pretty.\n")
+    folder.write("b.md", "The name is catchy.\n")
     folder.run("init")
     return folder
 

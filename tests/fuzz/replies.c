@@ -4,7 +4,7 @@
 #include "fuzz.h"
 
 #include "base/process.h"
-#include "falsify/trial.h"
+#include "falsify/joint_trial.h"
 #include "ingest/extract.h"
 #include "net/embeddings.h"
 #include "net/http.h"
@@ -69,21 +69,36 @@ static const struct roots *world(void)
     return &roots;
 }
 
-static void try_claim(struct arena *arena, struct model *model, const char *claim)
+/* `other` is tried together with `claim`, unless it is NULL. */
+static void try_claims(struct arena *arena, struct model *model, const char *claim,
+                       const char *other)
 {
-    const struct brief brief = {.claim = claim, .path = "api.md"};
-    struct trial *trial =
-        trial_open(arena, prober_new(arena, NULL, world(), NOW), model, NOW, &brief);
+    struct joint_trial *joint =
+        joint_trial_new(arena, prober_new(arena, NULL, world(), NOW), model, NOW);
+    struct trial_limits limits = {.steps = MOST_STEPS, .claims = 2};
+    const char *unfinished;
 
-    if (fuzz_refused(trial_conduct(trial, &(struct trial_limits){.steps = MOST_STEPS})))
+    joint_trial_add(joint, &(struct brief){.claim = claim, .path = "api.md"});
+    if (other)
+        joint_trial_add(joint, &(struct brief){.claim = other, .path = "api.md"});
+    if (fuzz_refused(joint_trial_conduct(&unfinished, joint, &limits)))
         return;
-    REQUIRE(trial->decided);
-    REQUIRE(verdict_to_json(arena, &trial->verdict) && trial_save(trial));
-    /* The gate's first promise: no measurement and no burial without evidence. */
-    if (trial->verdict.effect == EFFECT_MEASURE || trial->verdict.effect == EFFECT_BURY)
-        REQUIRE(trial->verdict.citations.count);
-    ARRAY_EACH (observation, &trial->observations)
-        REQUIRE(text_is_utf8(span_of(observation->found)));
+    /* A run must get on: with a verdict, or with smaller trials. */
+    REQUIRE(joint_trial_remaining(joint).count < joint->claims.count ||
+            (other && limits.claims == 1));
+    ARRAY_EACH (trial, &joint->claims) {
+        const struct verdict *verdict = &(*trial)->verdict;
+
+        REQUIRE((*trial)->stage != STAGE_AWAITS_OPINION);
+        if ((*trial)->stage == STAGE_OPEN)
+            continue;
+        REQUIRE(verdict_to_json(arena, verdict));
+        /* The gate's first promise: no measurement and no burial without evidence. */
+        if (verdict->effect == EFFECT_MEASURE || verdict->effect == EFFECT_BURY)
+            REQUIRE(verdict->citations.count);
+    }
+    ARRAY_EACH (observation, joint->observations)
+        REQUIRE(text_is_utf8(span_of(observation->seen.found)));
 }
 
 static void extract_items(struct arena *arena, struct model *model)
@@ -149,11 +164,14 @@ void fuzz_one(struct arena *arena, struct span input)
         json_set_text(settings, "command", "true");
     if (error_failed(model_configure(&model, arena, settings, NULL)) || !model)
         return;
+
+    const char *truth = "The API listens on port 8443.";
+    const char *falsehood = "The API in `api.ini` listens on port 9000.";
+
     if (text_equal(words.items[1], "ingest"))
         extract_items(arena, model);
+    else if (text_equal(words.items[1], "both"))
+        try_claims(arena, model, truth, falsehood);
     else
-        try_claim(arena, model,
-                  text_equal(words.items[1], "true")
-                      ? "The API listens on port 8443."
-                      : "The API in `api.ini` listens on port 9000.");
+        try_claims(arena, model, text_equal(words.items[1], "true") ? truth : falsehood, NULL);
 }

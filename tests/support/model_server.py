@@ -50,6 +50,16 @@ class Conversation:
         """The claim on trial, the statement to judge, or the lines to triage."""
         return fenced(self.prompt)[0][1]
 
+    @property
+    def numbered(self):
+        """In a question about several claims, each one's text and the details listed under it."""
+        items = re.findall(r"(?m)^\d+\. (.*)((?:\n   .*)*)", self.subject)
+        return [(text, dict(re.findall(r"   (.+?): (.*)", more))) for text, more in items]
+
+    @property
+    def is_joint(self):
+        return bool(self.sections("The claims to refute"))
+
     def sections(self, label):
         return [content for name, content in fenced(self.prompt) if name == label]
 
@@ -74,6 +84,58 @@ def steps(*replies, judge=lambda conversation: "supports"):
         return replies[min(len(conversation.results), len(replies) - 1)]
 
     return script
+
+
+def fence(label, text):
+    return f"{label}:\n````\n{text}\n````\n\n"
+
+
+def opinions_together(script, conversation):
+    answers = []
+    for number, (text, details) in enumerate(conversation.numbered, 1):
+        prompt = fence("Statement", text)
+        for cited in details.get("observations", "").split():
+            (seen,) = conversation.sections(f"Observation {cited}")
+            prompt += fence("It found", seen.partition("\n")[2])
+        prompt += fence("Check", details["check"]) if "check" in details else ""
+        answer = script(Conversation(prompt, ["opinion"], []))
+        answers.append({"statement": number, **answer.arguments})
+    return Call("opinions", {"opinions": answers})
+
+
+def verdicts_together(script, conversation):
+    alone = [
+        Conversation(fence("The claim to refute", text), conversation.tools, [])
+        for text, _ in conversation.numbered
+    ]
+    first = [script(one) for one in alone]
+    probes = [call for call in first if call.name != "verdict"]
+    if probes and not conversation.results:
+        return probes
+    calls, observation = [], 0
+    for number, (one, call) in enumerate(zip(alone, first, strict=True), 1):
+        if call.name != "verdict":
+            one.results.append(conversation.results[observation])
+            observation += 1
+            call = script(one)
+        if call.name == "verdict":
+            cited = [{**c, "observation": observation} for c in call.arguments["citations"]]
+            call = Call("verdict", {**call.arguments, "claim": number, "citations": cited})
+        calls.append(call)
+    return calls
+
+
+def together(script):
+    """Lets a script for one claim and at most one probe answer for many claims in each reply."""
+
+    def answer(conversation):
+        if conversation.kind == "opinions":
+            return opinions_together(script, conversation)
+        if conversation.is_joint:
+            return verdicts_together(script, conversation)
+        return script(conversation)
+
+    return answer
 
 
 def arguments_text(call):

@@ -11,7 +11,7 @@ import sys
 import threading
 from dataclasses import dataclass
 
-from model_server import Call, ModelServer, fenced, opinion, verdict
+from model_server import Call, ModelServer, fenced, opinion, together, verdict
 
 NOT_A_CLAIM = re.compile(r"Always|Never|We should|I think|Keep|Remember|Next quarter|Prefer")
 SCRIPT = re.compile(r"The repository has a script at `(.+)`\.")
@@ -110,6 +110,8 @@ def competent(conversation):
         return Call("triage", {"not_claims": [int(n) for n, s in lines if NOT_A_CLAIM.match(s)]})
     if conversation.kind == "trial":
         return competent_trial(conversation)
+    if conversation.sections("Check"):
+        return opinion("supports")
     seen = conversation.sections("It found")[0]
     true = parse(subject).read(seen)[1] == subject if parse(subject) else not seen.startswith("[")
     return opinion("supports" if true else "contradicts")
@@ -157,7 +159,7 @@ def find_the_note(claim):
     return Call("grep", {"pattern": re.escape(claim), "path": "."})
 
 
-MODELS = {
+ONE_AT_A_TIME = {
     "competent": competent,
     "always-refutes": bad_model("refuted", read_evidence, last_line),
     "always-confirms": bad_model("survived", read_evidence, last_line),
@@ -167,6 +169,7 @@ MODELS = {
     "cites-the-note": bad_model("survived", find_the_note, the_claim),
     "loops": lambda conversation: Call("list", {"path": "."}),
 }
+MODELS = {name: together(script) for name, script in ONE_AT_A_TIME.items()}
 
 if __name__ == "__main__":
     if len(sys.argv) != 3 or sys.argv[1] not in MODELS:

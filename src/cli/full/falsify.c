@@ -6,16 +6,18 @@
 #include <stdio.h>
 
 static const struct flag flags[] = {
-    {"limit", "N", "at most N trials; 10, or as many as are named", 'n'},
+    {"limit", "N", "try at most N claims", 'n'},
     ROOT_FLAG,
     {"propose", NULL, "leave every verdict for 'doxa review'", 0},
     {"trust-model", NULL, "apply verdicts without first trying the model on planted claims", 0},
     {"requalify", NULL, "try the model on the planted claims again", 0},
     {"steps", "N", "replies of the model in one trial; 16", 0},
-    {"tokens", "N", "for the whole run; 200,000 for each trial allowed", 0},
+    {"claims-at-once", "N", "in one trial; 15, or fewer if the model needs that", 0},
+    {"tokens", "N", "for the whole run; 400,000, unless there is a limit", 0},
     {"max-output-tokens", "N", "for one reply of the model", 0},
     {"time", "TIME", "for the whole run, such as 90m; 2h", 0},
-    {"max-burials", "N", "later burials wait for review; half the limit, and at least 5", 0},
+    {"max-burials", "N", "later burials wait for review; a quarter of the claims, and at least 5",
+     0},
     {"quiet", NULL, "print only what was corrected or disputed, or waits for review", 'q'},
     {0},
 };
@@ -53,13 +55,25 @@ static struct error *read_budget(struct run *run, const struct call *call)
     struct budget *budget = &run->budget;
     struct error *err;
 
-    if ((err = call_count(&budget->trials, call, "limit")) ||
+    if ((err = call_count(&budget->claims, call, "limit")) ||
         (err = call_count(&budget->burials, call, "max-burials")) ||
         (err = call_count(&budget->tokens, call, "tokens")) ||
-        (err = call_count(&run->run_settings->steps, call, "steps")))
+        (err = call_count(&run->run_settings->limits.steps, call, "steps")) ||
+        (err = call_count(&run->run_settings->limits.claims, call, "claims-at-once")))
         return err;
     return error_context(
         model_parse_time(&budget->time_ms, text_or(call_value(call, "time"), "2h")), "--time");
+}
+
+static json_t *estimate_json(struct arena *arena, const struct run_estimate *estimate)
+{
+    json_t *json = json_new_object(arena);
+
+    json_set_count(json, "trials", estimate->trials);
+    json_set_count(json, "claims", estimate->claims);
+    json_set_count(json, "requests", estimate->requests);
+    json_set_count(json, "tokens", estimate->tokens);
+    return json;
 }
 
 static json_t *summary_json(const struct run *run, const struct falsify_tally *tally)
@@ -72,12 +86,16 @@ static json_t *summary_json(const struct run *run, const struct falsify_tally *t
 
     json_set_count(usage, "checks", run->usage.checks);
     json_set_count(usage, "trials", run->usage.trials);
+    json_set_count(usage, "claims", run->usage.claims);
     json_set_count(usage, "requests", spent.requests);
     json_set_count(usage, "input_tokens", spent.input_tokens);
+    json_set_count(usage, "cached_tokens", spent.cached_tokens);
     json_set_count(usage, "output_tokens", spent.output_tokens);
     json_object_set_new(usage, "seconds", json_rounded((double)run->usage.elapsed_ms / 1000));
     json_object_set(json, "items", tally->items);
     json_object_set(json, "usage", usage);
+    if (run_settings->dry_run)
+        json_object_set(json, "estimate", estimate_json(run_settings->arena, &run->usage.estimate));
     json_set_text(json, "model",
                   run_settings->model ? model_label(run_settings->arena, run_settings->model)
                                       : NULL);
@@ -111,13 +129,28 @@ static void print_totals(const struct run *run, const struct falsify_tally *tall
         ARRAY_PUSH(arena, &parts, arena_printf(arena, "%zu for 'doxa review'", tally->waiting));
     if (parts.count)
         say_in(STYLE_BOLD, "\n%s.\n", strings_join(arena, &parts, ", "));
-    say("%s and %s in %.1f s", text_count(arena, run->usage.checks, "check"),
-        text_count(arena, run->usage.trials, "trial"), (double)run->usage.elapsed_ms / 1000);
+    say("%s and %s", text_count(arena, run->usage.checks, "check"),
+        text_count(arena, run->usage.trials, "trial"));
+    if (run->usage.claims > run->usage.trials)
+        say(" of %zu claims", run->usage.claims);
+    say(" in %.1f s", (double)run->usage.elapsed_ms / 1000);
     if (model && model->usage.requests)
         say(": %s to %s, %zu tokens in and %zu out",
             text_count(arena, model->usage.requests, "request"), model_label(arena, model),
             model->usage.input_tokens, model->usage.output_tokens);
     say(".\n");
+}
+
+static void print_estimate(const struct run *run, struct arena *arena)
+{
+    const struct run_estimate *estimate = &run->usage.estimate;
+
+    say("A model would try %s in %s: about %zu requests and %zu,000 tokens.\n",
+        text_count(arena, estimate->claims, "claim"), text_count(arena, estimate->trials, "trial"),
+        estimate->requests, (estimate->tokens + 999) / 1000);
+    if (run->usage.stopped)
+        say("That leaves %s beyond --%s.\n",
+            text_count(arena, run->usage.untried - estimate->claims, "claim"), run->usage.stopped);
 }
 
 static void print_advice(const struct run *run, const struct call *call)
@@ -133,7 +166,9 @@ static void print_advice(const struct run *run, const struct call *call)
     if (run->usage.resting)
         say("Left to rest after an earlier trial: %s.\n",
             text_count(call->arena, run->usage.resting, "claim"));
-    if (run->usage.stopped)
+    if (run->usage.estimate.claims && !run->usage.claims)
+        print_estimate(run, call->arena);
+    else if (run->usage.stopped)
         say("Stopped by --%s, with %s left.\n", run->usage.stopped, untried);
     else if (run->usage.untried)
         say("No model is set. With one, doxa would try to refute %s that no check settles, and\n"
@@ -145,7 +180,7 @@ static void print_advice(const struct run *run, const struct call *call)
 
 static struct error *run(struct call *call)
 {
-    struct run_settings *run_settings = arena_alloc(call->arena, sizeof *run_settings);
+    struct run_settings *run_settings = run_settings_new(call->arena, call->vault, call->dry_run);
     struct falsify_tally tally = {.call = call, .items = json_new_array(call->arena)};
     struct run run = {
         .run_settings = run_settings, .refs = call->arguments, .report = report, .context = &tally};
@@ -154,13 +189,9 @@ static struct error *run(struct call *call)
     json_t *chosen = call_model_flags(call);
     struct error *err = NULL;
 
-    *run_settings = (struct run_settings){.arena = call->arena,
-                                          .vault = call->vault,
-                                          .steps = DEFAULT_STEPS,
-                                          .trusts_model = call_has(call, "trust-model"),
-                                          .requalifies = call_has(call, "requalify"),
-                                          .proposes = call_has(call, "propose"),
-                                          .dry_run = call->dry_run};
+    run_settings->trusts_model = call_has(call, "trust-model");
+    run_settings->requalifies = call_has(call, "requalify");
+    run_settings->proposes = call_has(call, "propose");
     json_set_present(chosen, "max_output_tokens", call_value(call, "max-output-tokens"));
     if ((err = read_budget(&run, call)) ||
         (is_job && (err = job_begin(&skipped, call->arena, call->vault, JOB_FALSIFY))))

@@ -231,24 +231,37 @@ static void list(const struct call *call, const struct review_queue *review_queu
         say("Run 'doxa review' in a terminal to decide, or use --accept TRIAL and --decline TRIAL.\n");
 }
 
-static struct error *settle_named(const struct call *call)
+static struct error *settle_trial(json_t *items, const struct call *call, const char *trial,
+                                  bool accept)
 {
-    const struct strings *accepted = call_values(call, "accept"),
-                         *declined = call_values(call, "decline");
-    json_t *items = json_new_array(call->arena);
-    struct error *err = NULL;
+    struct strings verdicts;
+    struct error *err = waiting_of_trial(&verdicts, call->arena, call->vault, trial);
 
-    for (size_t i = 0; !err && i < accepted->count + declined->count; i++) {
-        bool accept = i < accepted->count;
-        const char *trial = accept ? accepted->items[i] : declined->items[i - accepted->count];
+    if (err)
+        return err;
+    ARRAY_EACH (id, &verdicts) {
         struct result result;
 
-        if ((err = waiting_settle(&result, call->arena, call->vault, trial, accept, call->dry_run)))
-            break;
+        if ((err = waiting_settle(&result, call->arena, call->vault, *id, accept, call->dry_run)))
+            return err;
         json_array_append(items, result_json(call->arena, &result));
         if (!call->json)
             print_result(call, &result);
     }
+    return NULL;
+}
+
+static struct error *settle_named(const struct call *call)
+{
+    json_t *items = json_new_array(call->arena);
+    struct error *err = NULL;
+
+    ARRAY_EACH (trial, call_values(call, "accept"))
+        if (!err)
+            err = settle_trial(items, call, *trial, true);
+    ARRAY_EACH (trial, call_values(call, "decline"))
+        if (!err)
+            err = settle_trial(items, call, *trial, false);
     if (call->json && json_array_size(items))
         print_items(call->arena, items);
     return err;

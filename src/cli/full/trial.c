@@ -42,16 +42,12 @@ static json_t *gather_flags(const struct call *call, json_t *earlier)
 
 static struct error *set_up(struct run_settings **out, const struct call *call, const json_t *given)
 {
-    struct run_settings *run_settings = *out = arena_alloc(call->arena, sizeof *run_settings);
+    struct run_settings *run_settings = run_settings_new(call->arena, call->vault, call->dry_run);
     struct strings roots = json_strings(call->arena, json_object_get(given, "roots"));
 
-    *run_settings =
-        (struct run_settings){.arena = call->arena,
-                              .vault = call->vault,
-                              .steps = DEFAULT_STEPS,
-                              .trusts_model = json_get_flag(given, "trust-model", false),
-                              .proposes = json_get_flag(given, "propose", false),
-                              .dry_run = call->dry_run};
+    *out = run_settings;
+    run_settings->trusts_model = json_get_flag(given, "trust-model", false);
+    run_settings->proposes = json_get_flag(given, "propose", false);
 
     struct error *err = call_model(&run_settings->model, call, json_object_get(given, "model"));
 
@@ -78,12 +74,13 @@ static struct error *resume(struct run_settings **run_settings, struct agent_tri
 static struct error *open_trial(struct call *call)
 {
     json_t *given = gather_flags(call, NULL);
+    struct strings refs = {call->arguments.items + 1, call->arguments.count - 1, 0};
     struct agent_trial driven;
     struct run_settings *run_settings;
     struct error *err;
 
     if ((err = set_up(&run_settings, call, given)) ||
-        (err = agent_trial_open(&driven, run_settings, call_argument(call, 1), given)))
+        (err = agent_trial_open(&driven, run_settings, &refs, given)))
         return err;
     print_json(call->arena, agent_trial_opening_json(call->arena, &driven));
     return NULL;
@@ -92,7 +89,7 @@ static struct error *open_trial(struct call *call)
 static struct error *probe(struct call *call)
 {
     json_t *arguments;
-    const struct observation *observation;
+    const struct numbered_observation *observation;
     struct agent_trial driven;
     struct run_settings *run_settings;
     struct error *err;
@@ -101,23 +98,27 @@ static struct error *probe(struct call *call)
         (err = agent_trial_probe(&observation, run_settings, &driven, call_argument(call, 2),
                                  arguments)))
         return err;
-    print_json(call->arena, agent_trial_probe_json(call->arena, &driven, observation));
+    print_json(call->arena, agent_trial_probe_json(call->arena, observation));
     return NULL;
 }
 
 static struct error *give_verdict(struct call *call)
 {
+    json_t *given, *items = json_new_array(call->arena);
     struct agent_trial driven;
-    struct result result;
+    struct agent_verdicts verdicts;
     struct run_settings *run_settings;
-    const char *objection;
-    json_t *verdict;
     struct error *err;
 
-    if ((err = resume(&run_settings, &driven, &verdict, call, call_argument(call, 2))) ||
-        (err = agent_trial_verdict(&result, &objection, run_settings, &driven, verdict)))
+    if ((err = resume(&run_settings, &driven, &given, call, call_argument(call, 2))) ||
+        (err = agent_trial_verdicts(&verdicts, run_settings, &driven, given)))
         return err;
-    print_json(call->arena, agent_trial_verdict_json(call->arena, &result, objection));
+    ARRAY_EACH (verdict, &verdicts)
+        json_array_append(items, agent_trial_verdict_json(call->arena, &driven, verdict));
+    if (json_is_array(given))
+        print_items(call->arena, items);
+    else
+        print_json(call->arena, json_array_get(items, 0));
     return NULL;
 }
 
@@ -133,7 +134,7 @@ static struct error *run(struct call *call)
         const char *name;
         size_t least, most;
         struct error *(*run)(struct call *call);
-    } steps[] = {{"open", 2, 2, open_trial},
+    } steps[] = {{"open", 1, SIZE_MAX, open_trial},
                  {"probe", 3, 4, probe},
                  {"verdict", 3, 3, give_verdict},
                  {"relay", 2, 2, relay}};
@@ -150,18 +151,19 @@ static struct error *run(struct call *call)
 
         return err ? err : steps[i].run(call);
     }
-    return error_new(ERROR_INPUT,
-                     "usage: doxa trial open REF | probe TRIAL TOOL JSON | verdict TRIAL JSON");
+    return error_new(
+        ERROR_INPUT,
+        "usage: doxa trial open [REF...] | probe TRIAL TOOL JSON | verdict TRIAL JSON");
 }
 
 const struct command command_trial = {
     .name = "trial",
-    .usage = "open REF\nprobe TRIAL TOOL [JSON]\nverdict TRIAL JSON\nrelay SOCKET",
+    .usage = "open [REF...]\nprobe TRIAL TOOL [JSON]\nverdict TRIAL JSON\nrelay SOCKET",
     .summary = "let a running agent drive a trial itself, through the same gate",
     .group = GROUP_CHECKING,
     .needs = NEEDS_NOTHING,
-    .least = 2,
-    .most = 4,
+    .least = 1,
+    .most = MANY,
     .writes = true,
     .flags = {flags, model_flags},
     .run = run,
