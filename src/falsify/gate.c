@@ -1,7 +1,7 @@
 /* The gate's rules that need no model. */
 #include "falsify/gate.h"
 
-#include "check/relevance.h"
+#include "check/fit.h"
 
 #include <string.h>
 
@@ -18,7 +18,7 @@ bool gate_drops_true_parts(const struct trial *trial)
     const struct verdict *verdict = &trial->verdict;
 
     return verdict->outcome == OUTCOME_REFUTED && !verdict->replacement && !verdict->all_false &&
-           !trial->rewordings && relevance_has_parts(trial->arena, trial->wording);
+           !trial->rewordings && fit_has_parts(trial->arena, trial->wording);
 }
 
 static void judge_without_evidence(struct trial *trial)

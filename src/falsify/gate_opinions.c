@@ -2,7 +2,7 @@
  * separate rounds, so that no round can tell what the reasoner concluded from another's question.
  */
 #include "base/regex.h"
-#include "check/relevance.h"
+#include "check/fit.h"
 #include "falsify/gate.h"
 #include "falsify/opinion.h"
 
@@ -28,7 +28,7 @@ static const char *evidence_of(const struct trial *trial)
 static const char *relevant_removal(struct trial *trial, const struct observation *observation)
 {
     const char *sought = text_or(observation->pattern, observation->target);
-    bool is_relevant = relevance_shares_word(trial->arena, trial->wording, sought) ||
+    bool is_relevant = fit_shares_word(trial->arena, trial->wording, sought) ||
                        (*sought && strstr(trial->wording, sought));
 
     return is_relevant ? probe_find_removal(trial->arena, trial->prober, observation) : NULL;
@@ -52,7 +52,7 @@ static void keep_decisive_citations(struct question *question)
             question->history =
                 arena_printf(trial->arena, "What was looked for was removed in commit %s.", commit);
         if (commit || !rests_on_absence ||
-            relevance_shares_word(trial->arena, trial->wording, citation->quote))
+            fit_shares_word(trial->arena, trial->wording, citation->quote))
             ARRAY_PUSH(trial->arena, &decisive, *citation);
     }
     question->citations = decisive;

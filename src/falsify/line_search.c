@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/path.h"
-#include "base/process.h"
+#include "vault/ignore.h"
 #include "world/live.h"
 #include "world/symbols.h"
 
@@ -28,17 +28,17 @@ static const double IN_PATH = 0.5, ALREADY_SHOWN = 0.45;
 /* A line is worth showing from this score, and from this share of the best line's. */
 static const double LOWEST_SCORE = 0.9, LOWEST_SHARE = 0.35;
 
-struct posting {
+struct term_place {
     uint32_t place; /* in `lines`, or in `files` */
     bool defines;
 };
 
-struct postings {
-    ARRAY_OF(struct posting);
+struct term_places {
+    ARRAY_OF(struct term_place);
 };
 
 struct search_term {
-    struct postings lines, files;
+    struct term_places lines, files;
 };
 
 struct searched_file {
@@ -56,8 +56,8 @@ struct line_search {
     struct arena *arena;
     struct world *world;
     int64_t deadline;
-    struct map ignored; /* paths; a folder's ends in a slash */
-    struct map terms;   /* of all the queries */
+    struct ignores *ignores;
+    struct map terms; /* of all the queries */
     struct strings paths;
     size_t lines_read;
     struct {
@@ -179,10 +179,10 @@ static void want_term(void *context, const struct term_found *term)
         map_ensure(&search->terms, search->arena, term->key, sizeof(struct search_term));
 }
 
-static struct posting *post(struct arena *arena, struct postings *postings, size_t place)
+static struct term_place *post(struct arena *arena, struct term_places *postings, size_t place)
 {
     if (!postings->count || postings->items[postings->count - 1].place != place)
-        ARRAY_PUSH(arena, postings, (struct posting){.place = (uint32_t)place});
+        ARRAY_PUSH(arena, postings, (struct term_place){.place = (uint32_t)place});
     return &postings->items[postings->count - 1];
 }
 
@@ -213,7 +213,7 @@ static void note_line_term(void *context, const struct term_found *found)
     if (!term || term->lines.count >= MOST_LINES_FOR_A_TERM)
         return;
 
-    struct posting *posting = post(search->arena, &term->lines, search->lines.count);
+    struct term_place *posting = post(search->arena, &term->lines, search->lines.count);
 
     reading->has_term = true;
     if (!found->is_part)
@@ -296,6 +296,13 @@ static double file_weight(const struct place *file)
     return 1;
 }
 
+static bool is_ignored(const struct line_search *search, const struct place *place)
+{
+    if (S_ISDIR(place->status.st_mode))
+        return ignores_folder(search->ignores, place->path);
+    return ignores_file(search->ignores, place->path);
+}
+
 static void read_folder(struct line_search *search, const struct place *folder)
 {
     struct arena *scratch = arena_new();
@@ -307,8 +314,7 @@ static void read_folder(struct line_search *search, const struct place *folder)
         const struct place *child = &children.items[i];
         const char *inside = arena_printf(scratch, "%s/", child->path);
 
-        if (child->access == ACCESS_MACHINERY || map_get(&search->ignored, child->path) ||
-            map_get(&search->ignored, inside))
+        if (child->access == ACCESS_MACHINERY || is_ignored(search, child))
             continue;
 
         const char *path = arena_strdup(search->arena, child->path);
@@ -323,23 +329,6 @@ static void read_folder(struct line_search *search, const struct place *folder)
             read_folder(search, child);
     }
     arena_free(scratch);
-}
-
-/* Outside a repository git fails, and nothing is ignored. */
-static void list_ignored(struct line_search *search, const char *folder)
-{
-    struct process_request request = {
-        .arguments =
-            process_arguments(search->arena, "git", "-c", "core.fsmonitor=false", "ls-files", "-z",
-                              "--others", "--ignored", "--exclude-standard", "--directory", NULL),
-        .folder = folder,
-        .timeout_ms = WORLD_TIME_LIMIT_MS};
-    struct process_result result;
-
-    if (error_failed(process_run(&result, search->arena, &request)))
-        return;
-    for (size_t at = 0; at < result.output.length; at += strlen(result.output.data + at) + 1)
-        map_put(&search->ignored, search->arena, result.output.data + at, search);
 }
 
 struct line_search *line_search_new(struct arena *arena, struct world *world,
@@ -358,7 +347,7 @@ struct line_search *line_search_new(struct arena *arena, struct world *world,
         each_term(span_of(queries[i].text), want_term, search);
         each_term(span_of(queries[i].context), want_term, search);
     }
-    list_ignored(search, top.absolute);
+    search->ignores = ignores_new(arena, top.absolute);
     read_folder(search, &top);
     return search;
 }

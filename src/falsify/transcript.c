@@ -96,8 +96,10 @@ static bool line_is_private(struct privacy *privacy, const struct numbered_obser
 
     if (text_equal(seen->tool, "run"))
         return command_may_read_ignored(privacy, observation);
+    /* doxa itself reads no ignored file, and each question costs a run of git. */
     if (text_equal(seen->tool, "read"))
-        return is_ignored(privacy, seen->root, seen->target);
+        return !observation_was_gathered(observation) &&
+               is_ignored(privacy, seen->root, seen->target);
     if (!text_equal(seen->tool, "grep"))
         return false;
     ARRAY_EACH (path, &seen->paths)

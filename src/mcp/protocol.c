@@ -1,6 +1,7 @@
 #include "mcp/protocol.h"
 
 #include "mcp/frame.h"
+#include "mcp/uri.h"
 
 #include <string.h>
 
@@ -29,8 +30,11 @@ struct mcp_session {
     void *sink;
     struct mcp_frame frame;
     struct error *failure;
-    const char *revision; /* as agreed by `initialize`; NULL before that */
-    json_t *client;       /* the name that it gave there, or NULL */
+    const char *revision;      /* as agreed by `initialize`; NULL before that */
+    json_t *client;            /* the name that it gave there, or NULL */
+    bool has_roots;            /* it said so there */
+    json_int_t roots_requests; /* the id of the latest */
+    json_t *held; /* while its roots are awaited, the tool calls that wait; else NULL */
 };
 
 struct request {
@@ -78,6 +82,8 @@ static json_t *offer(const struct mcp_server *server)
 {
     json_t *result = json_pack("{s{s{}}}", "capabilities", "tools");
 
+    if (server->prompts)
+        json_object_set_new(json_object_get(result, "capabilities"), "prompts", json_object());
     json_set_present(result, "instructions", server->instructions);
     return result;
 }
@@ -97,6 +103,8 @@ static json_t *greet(const struct request *request)
     if (!wanted)
         return refusal(INVALID_PARAMETERS, "initialize needs a protocolVersion");
     session->revision = text_or(find_revision(wanted, 1), revisions[1]);
+    session->has_roots = json_is_object(
+        json_object_get(json_object_get(request->parameters, "capabilities"), "roots"));
     json_decref(session->client);
     session->client =
         json_text(client_name(request->arena, json_object_get(request->parameters, "clientInfo")));
@@ -116,12 +124,32 @@ static json_t *discover(const struct mcp_server *server)
     return success(result);
 }
 
-static const json_t *find_tool(const json_t *tools, const char *name)
+/* The tool or the prompt of that name, or NULL. */
+static const json_t *find_named(const json_t *list, const char *name)
 {
-    for (size_t i = 0; name && i < json_array_size(tools); i++)
-        if (text_equal(json_get_text(json_array_get(tools, i), "name"), name))
-            return json_array_get(tools, i);
+    for (size_t i = 0; name && i < json_array_size(list); i++)
+        if (text_equal(json_get_text(json_array_get(list, i), "name"), name))
+            return json_array_get(list, i);
     return NULL;
+}
+
+static json_t *get_prompt(const struct request *request)
+{
+    const struct mcp_server *server = request->session->server;
+    const char *name = json_get_text(request->parameters, "name"), *text;
+    const json_t *prompt = find_named(server->prompts, name);
+
+    if (!prompt)
+        return refusal(INVALID_PARAMETERS, "Unknown prompt");
+
+    struct error *err = server->write_prompt(&text, request->arena, name,
+                                             json_object_get(request->parameters, "arguments"));
+
+    if (err)
+        return refusal(INVALID_PARAMETERS, error_take(request->arena, err));
+    return success(json_pack("{sO s[{ss s{ss so}}]}", "description",
+                             json_object_get(prompt, "description"), "messages", "role", "user",
+                             "content", "type", "text", "text", json_text(text)));
 }
 
 static json_t *run_tool(const struct request *request, const struct mcp_call *call)
@@ -146,7 +174,7 @@ static json_t *call_tool(const struct request *request)
 {
     const char *name = json_get_text(request->parameters, "name");
     json_t *arguments = json_object_get(request->parameters, "arguments");
-    const json_t *tool = find_tool(request->session->server->tools, name);
+    const json_t *tool = find_named(request->session->server->tools, name);
 
     if (!tool)
         return refusal(INVALID_PARAMETERS,
@@ -174,8 +202,8 @@ static json_t *dispatch(const struct request *request)
 
     if (text_equal(method, "ping") && !text_equal(request->revision, STATELESS_REVISION))
         return success(json_object());
-    if (!text_equal(method, "server/discover") && !text_equal(method, "tools/list") &&
-        !text_equal(method, "tools/call"))
+    if (!text_listed("server/discover\ntools/list\ntools/call", method) &&
+        !(server->prompts && text_listed("prompts/list\nprompts/get", method)))
         return refusal(NO_SUCH_METHOD, "Method not found");
     if (!request->revision)
         return refusal(INVALID_PARAMETERS,
@@ -184,6 +212,10 @@ static json_t *dispatch(const struct request *request)
         return discover(server);
     if (text_equal(method, "tools/list"))
         return success(json_pack("{sO}", "tools", server->tools));
+    if (text_equal(method, "prompts/list"))
+        return success(json_pack("{sO}", "prompts", server->prompts));
+    if (text_equal(method, "prompts/get"))
+        return get_prompt(request);
     return call_tool(request);
 }
 
@@ -203,7 +235,7 @@ static void add_stateless_fields(json_t *result, const struct request *request)
     json_object_set_new(
         result, "_meta",
         json_pack("{so}", META "serverInfo", server_info(request->session->server)));
-    if (!text_equal(request->method, "tools/call")) {
+    if (!text_equal(request->method, "tools/call") && !text_equal(request->method, "prompts/get")) {
         json_set_count(result, "ttlMs", 0);
         json_set_text(result, "cacheScope", "private");
     }
@@ -245,7 +277,7 @@ static json_t *addressed(struct arena *arena, json_t *response, json_t *id)
     return json_own(arena, message);
 }
 
-/* NULL for a notification, and for a response, since nothing is ever asked of the client. */
+/* NULL for a notification, and for a response. */
 static json_t *answer_message(struct mcp_session *session, struct arena *arena,
                               const json_t *message)
 {
@@ -283,6 +315,77 @@ static json_t *answer_batch(struct mcp_session *session, struct arena *arena, co
     return json_array_size(responses) ? responses : NULL;
 }
 
+/* Accepts NULL. */
+static void send_message(struct mcp_session *session, struct arena *arena, const json_t *message)
+{
+    if (!message)
+        return;
+
+    struct span line = span_of(arena_printf(arena, "%s\n", json_format(arena, message)));
+
+    session->failure = error_first(session->failure, session->send(line, session->sink));
+}
+
+static void answer_held_calls(struct mcp_session *session)
+{
+    struct arena *arena = arena_new();
+    json_t *held = json_own(arena, session->held);
+
+    session->held = NULL;
+    for (size_t i = 0; i < json_array_size(held) && !session->failure; i++)
+        send_message(session, arena, answer_message(session, arena, json_array_get(held, i)));
+    arena_free(arena);
+}
+
+static void take_roots(struct mcp_session *session, struct arena *arena, const json_t *response)
+{
+    const json_t *roots = json_object_get(json_object_get(response, "result"), "roots");
+    struct strings folders = {0};
+
+    for (size_t i = 0; i < json_array_size(roots); i++) {
+        const char *uri = text_or(json_get_text(json_array_get(roots, i), "uri"), "");
+        const char *folder = uri_to_path(arena, uri);
+
+        if (folder)
+            ARRAY_PUSH(arena, &folders, folder);
+    }
+    session->server->take_roots(&folders, session->server->context);
+    if (session->held)
+        answer_held_calls(session);
+}
+
+/* Asks for the client's roots once it is ready and whenever they change. Until they come, a tool
+ * call could reach the wrong vault, so it is held back. Returns whether the message has been dealt
+ * with. */
+static bool follow_roots(struct mcp_session *session, struct arena *arena, json_t *message)
+{
+    const char *method = json_get_text(message, "method");
+
+    if (!session->has_roots || !session->server->take_roots)
+        return false;
+    if (!method && session->roots_requests &&
+        json_integer_value(json_object_get(message, "id")) == session->roots_requests) {
+        take_roots(session, arena, message);
+        return true;
+    }
+    if (session->held && text_equal(method, "tools/call")) {
+        json_array_append(session->held, message);
+        if (json_array_size(session->held) >= MOST_IN_A_BATCH)
+            answer_held_calls(session);
+        return true;
+    }
+    if (text_equal(method, "notifications/initialized") ||
+        text_equal(method, "notifications/roots/list_changed")) {
+        if (!session->held)
+            session->held = json_array();
+        session->roots_requests++;
+        send_message(session, arena,
+                     json_own(arena, json_pack("{ss sI ss}", "jsonrpc", "2.0", "id",
+                                               session->roots_requests, "method", "roots/list")));
+    }
+    return false;
+}
+
 static json_t *answer_frame(struct mcp_session *session, const struct mcp_frame *frame)
 {
     struct arena *arena = frame->arena;
@@ -305,20 +408,14 @@ static json_t *answer_frame(struct mcp_session *session, const struct mcp_frame 
         return addressed(arena,
                          refusal(PARSE_ERROR, arena_printf(arena, "The message is %s", fault)),
                          frame_id(arena, frame));
-    return json_is_array(message) ? answer_batch(session, arena, message)
-                                  : answer_message(session, arena, message);
+    if (json_is_array(message))
+        return answer_batch(session, arena, message);
+    return follow_roots(session, arena, message) ? NULL : answer_message(session, arena, message);
 }
 
 static void end_line(struct mcp_session *session)
 {
-    struct arena *arena = session->frame.arena;
-    json_t *response = answer_frame(session, &session->frame);
-
-    if (response) {
-        struct span line = span_of(arena_printf(arena, "%s\n", json_format(arena, response)));
-
-        session->failure = error_first(session->failure, session->send(line, session->sink));
-    }
+    send_message(session, session->frame.arena, answer_frame(session, &session->frame));
     frame_reset(&session->frame);
 }
 
@@ -328,6 +425,7 @@ static void release(void *resource)
 
     frame_release(&session->frame);
     json_decref(session->client);
+    json_decref(session->held);
 }
 
 struct mcp_session *mcp_session_new(struct arena *arena, const struct mcp_server *server,
@@ -353,5 +451,18 @@ struct error *mcp_feed(struct mcp_session *session, struct span bytes)
             end_line(session);
         bytes = span_slice(bytes, length + (end != NULL), bytes.length);
     }
+    return session->failure;
+}
+
+bool mcp_awaits_roots(const struct mcp_session *session)
+{
+    return json_array_size(session->held) > 0;
+}
+
+struct error *mcp_stop_waiting(struct mcp_session *session)
+{
+    session->failure = NULL;
+    if (session->held)
+        answer_held_calls(session);
     return session->failure;
 }

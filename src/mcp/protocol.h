@@ -1,4 +1,5 @@
-/* MCP's tools over standard streams, for clients with a handshake and for those without. */
+/* MCP's tools and prompts over standard streams, for clients with a handshake and for those
+ * without. */
 #pragma once
 
 #include "base/json.h"
@@ -26,6 +27,13 @@ struct mcp_server {
     /* May be NULL. Does a little work while no message waits, and says whether there is more. */
     bool (*idle)(void *context);
     void *context;
+
+    const json_t *prompts; /* [{name, description, arguments}]; may be NULL */
+    /* Writes one of them. An error says what is wrong with the arguments. */
+    struct error *(*write_prompt)(const char **out, struct arena *arena, const char *name,
+                                  const json_t *arguments);
+    /* May be NULL. If the client has roots, it is asked for them, and this gets their folders. */
+    void (*take_roots)(const struct strings *folders, void *context);
 };
 
 /* One client's connection. It does no input or output of its own. */
@@ -38,6 +46,11 @@ struct mcp_session *mcp_session_new(struct arena *arena, const struct mcp_server
 /* Takes any bytes, cut anywhere, and answers each line that they complete. No bytes make it fail:
  * only `call` and `send` can, and then the session is over. */
 struct error *mcp_feed(struct mcp_session *session, struct span bytes);
+
+/* Whether tool calls are being held back until the client has named its roots. */
+bool mcp_awaits_roots(const struct mcp_session *session);
+/* Answers those calls without the roots, for a client that does not reply. */
+struct error *mcp_stop_waiting(struct mcp_session *session);
 
 /* Answers each line of `input` on `output`, until the input ends or the client has gone. */
 struct error *mcp_serve(int input, int output, const struct mcp_server *server);

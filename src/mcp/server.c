@@ -4,7 +4,10 @@
 #include "index/index.h"
 #include "index/resident.h"
 #include "mcp/arguments.h"
+#include "mcp/conflicts.h"
+#include "mcp/prompts.h"
 #include "mcp/tool.h"
+#include "mcp/whereabouts.h"
 
 #include <string.h>
 
@@ -25,6 +28,7 @@ static const struct {
     {"supersede", tool_supersede},
     {"retract", tool_retract},
     {"check", tool_check},
+    {"conflicts", tool_conflicts},
     {"trial_open", tool_trial_open},
     {"trial_probe", tool_trial_probe},
     {"trial_verdict", tool_trial_verdict},
@@ -32,7 +36,9 @@ static const struct {
 
 struct server {
     struct mcp_server protocol;
+    struct arena *resident_arena; /* replaced when the client moves to another project */
     struct resident *resident;
+    const char *start; /* the resident's */
     struct server_options options;
 };
 
@@ -130,17 +136,45 @@ static const json_t *offered_tools(struct arena *arena, bool read_only)
     return offered;
 }
 
+static void settle_in(const struct strings *roots, void *context)
+{
+    struct server *server = context;
+    struct arena *arena = arena_new();
+    const char *start = whereabouts_choose(arena, server->options.start, roots);
+    bool writes = !server->options.read_only && !server->options.dry_run;
+
+    if (server->resident && text_equal(start, server->start)) {
+        arena_free(arena);
+        return;
+    }
+    arena_free(server->resident_arena);
+    server->resident_arena = arena;
+    server->start = start;
+    server->resident = resident_new(arena, start, writes ? txn_recover : NULL);
+}
+
+static void release(void *resource)
+{
+    arena_free(((struct server *)resource)->resident_arena);
+}
+
 const struct mcp_server *server_new(struct arena *arena, struct server_options options)
 {
     struct server *server = arena_alloc(arena, sizeof *server);
-    bool writes = !options.read_only && !options.dry_run;
-    const char *instructions = arena_printf(arena, "%s%s", data_mcp_on_reading_md,
-                                            options.read_only ? "" : data_mcp_on_writing_md);
 
-    *server =
-        (struct server){{options.version, instructions, offered_tools(arena, options.read_only),
-                         call_tool, use_idle_time, server},
-                        resident_new(arena, options.start, writes ? txn_recover : NULL),
-                        options};
+    server->options = options;
+    server->protocol = (struct mcp_server){
+        .version = options.version,
+        .instructions = arena_printf(arena, "%s%s", data_mcp_on_reading_md,
+                                     options.read_only ? "" : data_mcp_on_writing_md),
+        .tools = offered_tools(arena, options.read_only),
+        .call = call_tool,
+        .idle = use_idle_time,
+        .context = server,
+        .prompts = options.read_only ? NULL : prompts_list(arena),
+        .write_prompt = prompts_write,
+        .take_roots = whereabouts_are_fixed(options.start) ? NULL : settle_in};
+    settle_in(&(struct strings){0}, server);
+    arena_defer(arena, release, server);
     return &server->protocol;
 }

@@ -10,5 +10,5 @@ struct server_options {
     bool text_only; /* no structured results */
 };
 
-/* Touches no file before a tool is called. It lives as long as `arena`. */
+/* Opens no vault before a tool is called. It lives as long as `arena`. */
 const struct mcp_server *server_new(struct arena *arena, struct server_options options);

@@ -8,6 +8,8 @@
 
 /* How long a client must have been quiet before idle work begins. */
 enum { QUIET_MS = 200 };
+/* How long a tool call waits for the client to name its roots. */
+enum { ROOTS_PATIENCE_MS = 5000 };
 
 struct outlet {
     int fd;
@@ -57,12 +59,18 @@ struct error *mcp_serve(int input, int output, const struct mcp_server *server)
     struct error *err = NULL;
 
     for (ssize_t count = 1; count && !err;) {
+        if (mcp_awaits_roots(session) && !is_ready(input, POLLIN, ROOTS_PATIENCE_MS)) {
+            err = mcp_stop_waiting(session);
+            continue;
+        }
         wait_for_input(input, server);
         if ((count = read(input, block, BLOCK)) >= 0)
             err = mcp_feed(session, count ? (struct span){block, (size_t)count} : span_of("\n"));
         else if (errno != EAGAIN && errno != EINTR)
             err = error_errno("cannot read from the client");
     }
+    if (!err)
+        err = mcp_stop_waiting(session);
     arena_free(arena);
     if (!outlet.closed)
         return err;

@@ -30,6 +30,9 @@ async def story(client):
         return result.structured_content, result.content[0].text
 
     assert "supersede" in client.instructions
+    assert [prompt.name for prompt in (await client.list_prompts()).prompts] == ["falsify"]
+    (message,) = (await client.get_prompt("falsify", {"note": "a.md", "claims": "9"})).messages
+    assert all(part in message.content.text for part in ("trial_open", '"a.md"', "9 claims"))
     assert "trial_open" in [tool.name for tool in (await client.list_tools()).tools]
     added, _ = await call("add", text=TRUE)
     ref = added["memory"]["id"]
@@ -77,7 +80,7 @@ def test_the_official_client_drives_a_whole_story(memory, mode, revision):
 def test_the_tools_are_few_small_and_annotated(folder):
     with Connection(folder) as server:
         tools = server.ask("tools/list")["result"]["tools"]
-    assert len(json.dumps(tools, separators=(",", ":"))) < 6000
+    assert len(json.dumps(tools, separators=(",", ":"))) < 7000
     assert all(set(tool["annotations"]) == HINTS for tool in tools)
     assert [tool["name"] for tool in tools if tool["annotations"]["readOnlyHint"]] == READING
 
@@ -184,7 +187,7 @@ def test_bad_messages_get_errors_and_the_server_lives_on(folder):
         (b'{"jsonrpc":"2.0","id":[],"method":"ping"}', -32600, None),
         (b'{"jsonrpc":"2.0","id":5,"method":7}', -32600, 5),
         (b'{"jsonrpc":"2.0","id":6,"method":"ping","params":1}', -32602, 6),
-        (b'{"jsonrpc":"2.0","id":7,"method":"prompts/list"}', -32601, 7),
+        (b'{"jsonrpc":"2.0","id":7,"method":"resources/list"}', -32601, 7),
         (b'{"jsonrpc":"2.0","id":8,"method":"tools/call"}', -32602, 8),
     ]
     with Connection(folder) as server:

@@ -337,8 +337,8 @@ def test_claims_out_of_reach_are_never_tried(memory):
 
 
 def test_no_trial_is_spent_on_a_note_that_git_ignores(memory):
-    memory.write(".gitignore", "private.md\n")
-    memory.write("private.md", f"{FALSE}\n")
+    memory.write(".gitignore", "CLAUDE.local.md\n")
+    memory.write("CLAUDE.local.md", f"{FALSE}\n")
     report, server = falsify(memory, steps(READ, REFUTES))
     assert "git ignores" in report["items"][0]["reason"] and not server.requests
 
