@@ -94,6 +94,21 @@ void remainder_remove(struct remainder *remainder, const struct term *term)
     remainder->count = kept;
 }
 
+void difference_drop_akin(struct difference *difference)
+{
+    struct remainder *a = &difference->sides[0], *b = &difference->sides[1];
+
+    for (size_t i = a->count; i--;) {
+        for (size_t j = 0; j < b->count; j++) {
+            if (terms_are_akin(a->items[i], b->items[j])) {
+                remainder_remove(a, a->items[i]);
+                remainder_remove(b, b->items[j]);
+                break;
+            }
+        }
+    }
+}
+
 void difference_drop_light_verbs(struct difference *difference)
 {
     for (size_t side = 0; side < 2; side++) {

@@ -22,6 +22,8 @@ struct difference {
 void difference_find(struct difference *out, const struct statement *a, const struct statement *b);
 bool remainder_has(const struct remainder *remainder, const struct term *term);
 void remainder_remove(struct remainder *remainder, const struct term *term);
+/* Takes out the pairs of words that are akin, one from each side. */
+void difference_drop_akin(struct difference *difference);
 /* Forgets "has", "uses" and the like, which come and go as a sentence is reworded. */
 void difference_drop_light_verbs(struct difference *difference);
 

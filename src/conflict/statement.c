@@ -308,9 +308,50 @@ struct statements statements_read(struct arena *arena, const char *markdown, boo
     return statements_of(arena, &tokens, is_row);
 }
 
+static void append_tokens(struct tokens *out, struct arena *arena, const struct tokens *tokens,
+                          size_t start, size_t end)
+{
+    for (size_t at = start; at < end; at++)
+        ARRAY_PUSH(arena, out, tokens->items[at]);
+}
+
+/* "Oslo is where the office is" as "the office is in Oslo", and "Ana is who owns billing" as "Ana
+ * owns billing". Anything else is left as it is. */
+static struct tokens in_plain_order(struct arena *arena, const struct tokens *tokens)
+{
+    enum { LONGEST_FOCUS = 4 };
+    size_t verb = 1, end = tokens->count;
+    struct tokens plain = {0};
+
+    while (verb < LONGEST_FOCUS && !token_is(token_at(tokens, verb), "is are"))
+        verb++;
+
+    const struct token *relative = token_at(tokens, verb + 1);
+
+    if (!token_is(token_at(tokens, verb), "is are") || !token_is(relative, "where when who what") ||
+        (tokens->items[0].grammar & (WORD(PRONOUN) | WORD(POINTING) | WORD(RELATIVE))))
+        return *tokens;
+    end -= token_is(token_at(tokens, end - 1), ". !");
+    for (size_t at = 0; at < end; at++)
+        if (tokens->items[at].kind == TOKEN_MARK)
+            return *tokens;
+    if (token_is(relative, "who")) {
+        append_tokens(&plain, arena, tokens, 0, verb);
+        append_tokens(&plain, arena, tokens, verb + 2, end);
+        return plain;
+    }
+    append_tokens(&plain, arena, tokens, verb + 2, end);
+    if (!token_is(relative, "what"))
+        ARRAY_PUSH(arena, &plain,
+                   tokens_read(arena, token_is(relative, "when") ? "on" : "in").items[0]);
+    append_tokens(&plain, arena, tokens, 0, verb);
+    return plain;
+}
+
 struct statements statements_of(struct arena *arena, const struct tokens *tokens, bool is_row)
 {
-    struct clauses clauses = clauses_find(arena, tokens, is_row);
+    struct tokens plain = in_plain_order(arena, tokens);
+    struct clauses clauses = clauses_find(arena, &plain, is_row);
     struct statements statements = {0};
 
     ARRAY_EACH (clause, &clauses) {
@@ -321,6 +362,28 @@ struct statements statements_of(struct arena *arena, const struct tokens *tokens
             ARRAY_PUSH(arena, &statements, statement);
     }
     return statements;
+}
+
+/* "depressed" and "depression", "anxious" and "anxiety": one root, and an ending on each. */
+bool terms_are_akin(const struct term *a, const struct term *b)
+{
+    enum { SHORTEST_ROOT = 4 };
+    static const char endings[] =
+        "e ed es ing ion sion tion ation ness ity ety y cy ce t te ic ous al ive ment ent ence ant ance ure ism ist";
+    size_t root = 0;
+
+    if (a->kind != TERM_WORD || b->kind != TERM_WORD)
+        return false;
+    while (a->text[root] && a->text[root] == b->text[root])
+        root++;
+    for (; root >= SHORTEST_ROOT; root--) {
+        struct token left = {.text = a->text + root}, right = {.text = b->text + root};
+
+        if ((!*left.text || token_is(&left, endings)) &&
+            (!*right.text || token_is(&right, endings)))
+            return true;
+    }
+    return false;
 }
 
 bool terms_agree(const struct term *a, const struct term *b)

@@ -57,5 +57,7 @@ struct statements statements_read(struct arena *arena, const char *markdown, boo
 struct statements statements_of(struct arena *arena, const struct tokens *tokens, bool is_row);
 
 bool terms_agree(const struct term *a, const struct term *b);
+/* Whether they are a noun, a verb or an adjective made from one word. */
+bool terms_are_akin(const struct term *a, const struct term *b);
 /* A name, a literal or a label: something that picks out one thing. */
 bool term_identifies(const struct term *term);

@@ -1,6 +1,7 @@
 #include "memory/graph.h"
 
 #include "index/outcomes.h"
+#include "index/references.h"
 #include "memory/rewind.h"
 
 enum { MOST_KEPT_NOTES = 64 };
@@ -11,6 +12,7 @@ struct belief_graph {
     struct declarations declarations;
     struct note_cache note_cache; /* with an arena of its own */
     struct map at_hand;
+    struct map buried;         /* the text hashes of the claims in tombstones */
     int64_t until;             /* as in the vault that it was read from */
     struct belief_graph *next; /* for a copy of the vault that is rewound to another day */
     bool following; /* the notes that are loading are wanted only as premises and rivals */
@@ -65,6 +67,11 @@ static void read_declarations(struct belief_graph *graph, struct vault *vault)
     graph->generation = vault->index->generation;
     graph->note_cache = (struct note_cache){.arena = arena_new(), .vault = vault};
     warn_of(vault, vault_read_ledger(&declared->ledger, graph->arena, vault, VAULT_LEDGER_ID));
+
+    struct strings buried = index_buried_texts(graph->arena, vault->index);
+
+    ARRAY_EACH (text_hash, &buried)
+        map_put(&graph->buried, graph->arena, *text_hash, *text_hash);
     sources_read(&declared->sources, graph->arena, &declared->ledger);
     vocabulary_read(&declared->vocabulary, graph->arena, &declared->ledger);
     ARRAY_EACH (entry, &declared->ledger) {
@@ -212,13 +219,16 @@ const struct entry *graph_link_between(const struct memory *from, const struct m
 
 static bool needs_lost_premise(struct vault *vault, const struct contribution *support)
 {
+    struct belief_graph *graph = graph_of(vault);
     const json_t *reference;
     size_t i;
 
     json_array_foreach (json_object_get(support->entry, "premises"), i, reference) {
         struct memory *premise;
 
-        warn_of(vault, graph_follow(&premise, &graph_of(vault)->note_cache, reference));
+        graph->following = true;
+        warn_of(vault, graph_follow(&premise, &graph->note_cache, reference));
+        graph->following = false;
         if (!premise || premise->dead)
             return true;
     }
@@ -363,12 +373,62 @@ static bool is_tied(const struct memory *memory)
     return has_premises(&memory->belief);
 }
 
+/* `add` refuses buried words, so one that it wrote was forced, or measured at the time. */
+static bool was_let_back(const struct memory *memory)
+{
+    ARRAY_EACH (entry, &memory->ledger)
+        if (!entry->withdrawn && text_equal(entry->type, ENTRY_ASSERTION) &&
+            !json_get_flag(entry->json, "adopted", false))
+            return true;
+    return memory->stated == VERIFIED_MEASURED;
+}
+
+/* "Port: 8080" means something else under each heading and in each note. */
+static bool means_the_same(const struct memory *live, const struct memory *tombstone)
+{
+    enum { FEWEST_SPACES_IN_SENTENCE = 3 };
+    const char *context = text_or(json_get_text(tombstone->stamp, "context"), "");
+    const char *origin = text_or(json_get_text(tombstone->stamp, "origin"), tombstone->path);
+    size_t spaces = 0;
+
+    if (json_object_size(live->scope) + json_object_size(tombstone->scope) &&
+        !json_equal(live->scope, tombstone->scope))
+        return false;
+    if (*context && *memory_context(live) && !text_equal(context, memory_context(live)))
+        return false;
+    for (const char *at = live->text; *at; at++)
+        spaces += *at == ' ';
+    return spaces >= FEWEST_SPACES_IN_SENTENCE || text_equal(origin, live->path);
+}
+
+static bool has_rejected_words(struct belief_graph *graph, struct vault *vault,
+                               const struct memory *memory)
+{
+    struct memories same_text = {0};
+
+    if (memory->dead || graph->following || !map_get(&graph->buried, memory->text_hash) ||
+        !text_equal(memory->holder, HOLDER_SELF) || was_let_back(memory))
+        return false;
+    graph->following = true;
+    warn_of(vault, find_by_text(&same_text, &graph->note_cache, memory->text));
+    graph->following = false;
+    ARRAY_EACH (twin, &same_text) {
+        const struct entry *death = ledger_latest(&(*twin)->ledger, ENTRY_RETRACTION, NULL);
+
+        if ((*twin)->dead && text_equal((*twin)->holder, HOLDER_SELF) && death &&
+            json_get_flag(death->json, ENTRY_PINS, false) && means_the_same(memory, *twin))
+            return true;
+    }
+    return false;
+}
+
 void graph_project(struct memory *memory, struct arena *arena, struct vault *vault)
 {
     struct belief_graph *graph = graph_of(vault);
 
     belief_apply_sources(&memory->belief, arena, &graph->declarations.sources);
     memory->rivals = (struct strings){0};
+    memory->belief.rejected |= has_rejected_words(graph, vault, memory);
 
     struct graph_weaver weaver = {vault, graph, .arena = arena_new()};
     const struct belief *belief =

@@ -12,6 +12,10 @@
 /* In the vault's own ledger: the `pairs` of conflicting claims that the daily job has told of. */
 #define ENTRY_REPORTED "reported"
 
+/* A flag of a retraction. A claim that later has the same words is rejected too, though it is live,
+ * unless it is measured or was added by force. */
+#define ENTRY_PINS "pins"
+
 /* What the vault's own ledger declares. It lasts until the index is refreshed or graph_forget. */
 struct declarations {
     struct ledger ledger;

@@ -108,7 +108,7 @@ static bool is_buried_twin(const struct clash_finder_search *search,
 {
     const struct parsed_sentence *own = &search->newcomer->parsed;
 
-    return other->sentence.is_dead && other->words == own->words && sentence_repeats(own, other);
+    return other->sentence.is_dead && sentence_repeats(own, other) && sentence_repeats(other, own);
 }
 
 /* A note is read only if what the index knows of its claim gives cause. */

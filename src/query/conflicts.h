@@ -46,7 +46,7 @@ struct clash_finder;
  * claims are `expected`, it goes by the keyword index instead, which finds fewer. */
 struct error *clash_finder_open(struct clash_finder **out, struct note_cache *note_cache,
                                 size_t expected);
-/* The tombstones that the memory last checked repeats, but for case, marks and markup. */
+/* The tombstones that the memory last checked repeats, in the same words or in others. */
 const struct memories *clash_finder_buried(const struct clash_finder *finder);
 /* In each, `a` is the memory. The certain ones come first; a few of each level at most. */
 struct error *clash_finder_check(struct conflicts *out, struct clash_finder *finder,

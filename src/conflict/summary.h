@@ -1,0 +1,12 @@
+/* What a correction means for a line that sums up the corrected claim, such as an index line. */
+#pragma once
+
+#include "base/text.h"
+
+/* Whether the summary says what was wrong in `old`. `new` is its correction, or NULL if it was
+ * retracted. */
+bool summary_repeats(struct arena *arena, const char *summary, const char *old, const char *new);
+/* The summary with the words that changed from `old` to `new` changed likewise. NULL unless each
+ * stands in it once at most, beside a word that it also had beside it in `old`. */
+const char *summary_corrected(struct arena *arena, const char *summary, const char *old,
+                              const char *new);
