@@ -2,7 +2,7 @@
 #pragma once
 
 #include "encoder/kernel.h"
-#include "encoder/wordpiece.h"
+#include "encoder/tokenizer.h"
 
 enum bert_head { HEAD_MEAN, HEAD_FIRST_TOKEN, HEAD_MAX, HEAD_SCORE };
 
@@ -30,7 +30,7 @@ struct bert_word {
 
 struct bert {
     struct bert_shape shape;
-    struct wordpiece tokenizer;
+    struct tokenizer tokenizer;
     char *words;
     float *positions, *segments; /* [longest][width] and [2][width] */
     float *distance_bias;        /* [heads][2 * longest], with distance 0 at `longest` */

@@ -14,8 +14,7 @@ struct checkpoint {
     const struct family *family;
     json_t *config;
     struct bert_shape shape;
-    struct wordpiece_rules rules;
-    struct strings pieces;
+    struct tokenizer_source vocabulary;
     struct safetensors weights;
     uint8_t digest[HASH_BYTES]; /* of all that decides a vector */
 };

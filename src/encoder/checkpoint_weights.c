@@ -24,12 +24,18 @@ static const char *weights_path(const struct checkpoint *checkpoint)
 
 static void take_digest(struct checkpoint *checkpoint, const uint8_t weights[HASH_BYTES])
 {
+    const struct tokenizer_source *vocabulary = &checkpoint->vocabulary;
     struct buffer parts = buffer_new(checkpoint->arena);
 
     buffer_add(&parts, (const char *)weights, HASH_BYTES);
     buffer_add(&parts, (const char *)&checkpoint->shape, sizeof checkpoint->shape);
-    buffer_add(&parts, (const char *)&checkpoint->rules, sizeof checkpoint->rules);
-    buffer_add_text(&parts, strings_join(checkpoint->arena, &checkpoint->pieces, "\n"));
+    buffer_add(&parts, (const char *)&vocabulary->rules, offsetof(struct tokenizer_rules, unigram));
+    buffer_add_text(&parts, strings_join(checkpoint->arena, &vocabulary->pieces, "\n"));
+    if (vocabulary->scores.count) {
+        buffer_add(&parts, (const char *)vocabulary->scores.items,
+                   vocabulary->scores.count * sizeof(double));
+        buffer_add_span(&parts, vocabulary->character_map);
+    }
     hash_sha256(checkpoint->digest, buffer_span(&parts));
 }
 
@@ -211,7 +217,7 @@ struct error *checkpoint_load(const struct checkpoint *checkpoint, const struct 
 {
     struct checkpoint_weights_loader loader = {checkpoint, arena_new(), NULL};
 
-    wordpiece_fill(&model->tokenizer, &checkpoint->pieces);
+    tokenizer_fill(&model->tokenizer, &checkpoint->vocabulary);
     read_embeddings(model, &loader);
     if (model->shape.distance_bias)
         read_distance_bias(model, &loader);

@@ -77,7 +77,7 @@ size_t encoder_dimensions(const struct encoder *encoder)
 static size_t frame_text(uint32_t *out, const struct bert *model, const char *text)
 {
     size_t count =
-        wordpiece_split(out + 1, model->shape.longest - 2, &model->tokenizer, span_of(text));
+        tokenizer_split(out + 1, model->shape.longest - 2, &model->tokenizer, span_of(text));
 
     out[0] = model->tokenizer.rules.opening;
     out[count + 1] = model->tokenizer.rules.separator;

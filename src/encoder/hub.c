@@ -6,8 +6,11 @@
 #include "encoder/checkpoint.h"
 #include "encoder/mapping.h"
 
+#include <limits.h>
 #include <nettle/sha1.h>
+#include <nettle/version.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { SHA1_DIGITS = 2 * SHA1_DIGEST_SIZE };
 
@@ -34,6 +37,7 @@ char *hub_repository(struct arena *arena, const char *name)
 
     if (!cache)
         cache = path_join(arena, home, "hub");
+    cache = environment_expand(arena, cache);
     return arena_printf(arena, "%s/models--%s", cache, strings_join(arena, &parts, "--"));
 }
 
@@ -41,6 +45,8 @@ const char *hub_revision(const char *name)
 {
     if (text_equal(name, DEFAULT_EMBEDDING_MODEL))
         return "1110a243fdf4706b3f48f1d95db1a4f5529b4d41";
+    if (text_equal(name, MULTILINGUAL_EMBEDDING_MODEL))
+        return "e8f8c211226b894fcb81acc59f3b34ba3efd5f42";
     if (text_equal(name, DEFAULT_RERANKING_MODEL))
         return "233902d25c440f23af6f7d6e94d2946bac0bee0a";
     return "main";
@@ -95,13 +101,29 @@ bool hub_checksum_matches(struct arena *arena, const char *tag, struct span byte
     sha1_init(&state);
     sha1_update(&state, strlen(prefix) + 1, (const uint8_t *)prefix);
     sha1_update(&state, bytes.length, (const uint8_t *)bytes.data);
+#if NETTLE_VERSION_MAJOR >= 4
+    sha1_digest(&state, digest);
+#else
     sha1_digest(&state, SHA1_DIGEST_SIZE, digest);
+#endif
     return text_equal(tag, hash_format(arena, digest, SHA1_DIGITS));
+}
+
+/* A snapshot's file links to blobs/CHECKSUM. That may link on into a store that repositories share,
+ * whose names look the same but are another kind of hash, so at most one link is followed. */
+static const char *blob_name(struct arena *arena, const char *path)
+{
+    char target[PATH_MAX];
+    ssize_t length = readlink(path, target, sizeof target);
+
+    if (length < 0 || hub_is_checksum(path_name(path)))
+        return path_name(path);
+    return path_name(arena_strndup(arena, target, (size_t)length));
 }
 
 struct error *hub_check_file(struct arena *arena, const char *path)
 {
-    const char *tag = path_name(text_or(path_real(arena, path), ""));
+    const char *tag = blob_name(arena, path);
     struct arena *scratch = arena_new();
     struct span bytes;
     struct error *err = mapping_open(&bytes, scratch, path);

@@ -5,6 +5,7 @@
 #include "base/error.h"
 
 #define DEFAULT_EMBEDDING_MODEL "sentence-transformers/all-MiniLM-L6-v2"
+#define MULTILINGUAL_EMBEDDING_MODEL "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 #define DEFAULT_RERANKING_MODEL "cross-encoder/ms-marco-MiniLM-L6-v2"
 
 /* `name` under $XDG_CACHE_HOME, or ~/.cache. */
@@ -21,7 +22,8 @@ struct error *hub_find(const char **out, struct arena *arena, const char *model)
 /* Whether the hub names files so: by a SHA-256, or by git's SHA-1 of the blob. */
 bool hub_is_checksum(const char *tag);
 bool hub_checksum_matches(struct arena *arena, const char *tag, struct span bytes);
-/* Checks a file against the name of the blob that it links to. Any other file passes. */
+/* Checks a blob against its name, or a link against the name that it points to. Any other file
+ * passes. */
 struct error *hub_check_file(struct arena *arena, const char *path);
 /* The same for each of a model's files that is present. */
 struct error *hub_check_folder(struct arena *arena, const char *folder);

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PACK_VERSION = 1, ALIGNMENT = 64, ID_DIGITS = 16 };
+enum { PACK_VERSION = 2, ALIGNMENT = 64, ID_DIGITS = 16 };
 
 /* After it come the layers and the vocabulary, and last the word table. */
 struct header {
@@ -20,7 +20,7 @@ struct header {
     uint64_t source; /* the fingerprint of the files that it was built from */
     uint8_t digest[HASH_BYTES];
     struct bert_shape shape;
-    struct wordpiece_rules rules;
+    struct tokenizer_rules rules;
 };
 
 /* Hands out the parts of a pack in order. Without a base it only measures. */
@@ -81,11 +81,13 @@ static size_t lay_out(struct bert *out, struct arena *arena, struct cursor *curs
     const struct bert_shape *shape = &header->shape;
     size_t width = shape->width, scoring = shape->head == HEAD_SCORE;
 
-    *out = (struct bert){.shape = *shape, .tokenizer.rules = header->rules};
+    *out = (struct bert){.shape = *shape};
     cursor->size = sizeof *header;
-    out->tokenizer.slots = take(cursor, wordpiece_slot_count(&header->rules), sizeof(uint32_t));
-    out->tokenizer.starts = take(cursor, header->rules.piece_count + 1, sizeof(uint32_t));
-    out->tokenizer.text = take(cursor, header->rules.text_size, 1);
+
+    void *tables = take(cursor, tokenizer_size(&header->rules), 1);
+
+    if (tables)
+        out->tokenizer = tokenizer_at(tables, &header->rules);
     out->positions = take_floats(cursor, shape->longest * width);
     out->segments = take_floats(cursor, 2 * width);
     out->distance_bias =
@@ -157,7 +159,8 @@ static struct error *build(struct span *out, struct arena *arena, struct arena *
         (err = checkpoint_open_weights(&checkpoint)))
         return err;
 
-    struct header plan = {.source = source, .shape = checkpoint.shape, .rules = checkpoint.rules};
+    struct header plan = {
+        .source = source, .shape = checkpoint.shape, .rules = checkpoint.vocabulary.rules};
 
     memcpy(plan.digest, checkpoint.digest, HASH_BYTES);
     plan.checked_size = lay_out(&model, scratch, &cursor, &plan);

@@ -70,16 +70,40 @@ static struct error *go_online(struct download *download)
     return error_context(err, "$HF_ENDPOINT");
 }
 
-static struct http_request request_for(struct arena *arena, const char *method, const char *url)
+static bool is_on_hub(const struct download *download, const char *url)
 {
+    struct http_address hub, address;
+
+    return !error_failed(http_parse_address(&hub, download->arena, download->endpoint)) &&
+           !error_failed(http_parse_address(&address, download->arena, url)) &&
+           text_equal(hub.scheme, address.scheme) && text_equal(hub.host, address.host) &&
+           hub.port == address.port;
+}
+
+/* The token goes to the hub itself, and never to the storage that it redirects to. */
+static struct http_request request_for(const struct download *download, const char *method,
+                                       const char *url)
+{
+    struct arena *arena = download->arena;
     struct http_request request = {.method = method, .url = url};
+    const char *token = text_fold(arena, span_of(text_or(environment_get("HF_TOKEN"), "")));
 
     ARRAY_PUSH(arena, &request.headers, "Accept-Encoding: identity");
+    if (*token && is_on_hub(download, url))
+        ARRAY_PUSH(arena, &request.headers, arena_printf(arena, "Authorization: Bearer %s", token));
     return request;
 }
 
+/* The hub answers 401 both for a repository that does not exist and for a private one. */
 static struct error *refusal(const struct http_response *response, const char *name)
 {
+    if (text_equal(http_header(response, "x-error-code"), "GatedRepo"))
+        return error_new(ERROR_INPUT,
+                         "it is gated: accept its terms on the hub, and set $HF_TOKEN");
+    if (response->status == 401)
+        return error_new(ERROR_MISSING, "the hub has no model of that name, or %s",
+                         environment_get("HF_TOKEN") ? "does not accept $HF_TOKEN for it"
+                                                     : "shows it only with $HF_TOKEN");
     return error_new(ERROR_SYSTEM, "the hub answered HTTP %d for %s", response->status, name);
 }
 
@@ -116,7 +140,7 @@ static struct error *look_up(struct download_listing *out, struct download *down
     out->url = arena_printf(arena, "%s/%s/resolve/%s/%s", download->endpoint, download->name,
                             revision, name);
     for (int hops = 0; !err; hops++) {
-        struct http_request request = request_for(arena, "HEAD", out->url);
+        struct http_request request = request_for(download, "HEAD", out->url);
 
         if ((err = http_send(&response, arena, &request)) || response.status == 404)
             break;
@@ -152,21 +176,24 @@ static struct error *receive(void *context, struct span bytes)
 static struct error *request_rest(struct download_transfer *transfer)
 {
     struct arena *arena = transfer->download->arena;
-    struct http_request request = request_for(arena, "GET", transfer->listing->url);
-    struct error *err;
+    const char *url = transfer->listing->url;
 
-    request.sink = receive;
-    request.sink_context = transfer;
-    if (transfer->have)
-        ARRAY_PUSH(arena, &request.headers,
-                   arena_printf(arena, "Range: bytes=%" PRIu64 "-", transfer->have));
-    for (int hops = 0; !(err = http_send(&transfer->response, arena, &request)); hops++) {
-        if (transfer->response.status / 100 == 2)
-            return NULL;
-        if (!(request.url = transfer->response.redirect) || hops == MOST_REDIRECTS)
-            return refusal(&transfer->response, transfer->listing->name);
+    for (int hops = 0; url && hops <= MOST_REDIRECTS; hops++) {
+        struct http_request request = request_for(transfer->download, "GET", url);
+
+        request.sink = receive;
+        request.sink_context = transfer;
+        if (transfer->have)
+            ARRAY_PUSH(arena, &request.headers,
+                       arena_printf(arena, "Range: bytes=%" PRIu64 "-", transfer->have));
+
+        struct error *err = http_send(&transfer->response, arena, &request);
+
+        if (err || transfer->response.status / 100 == 2)
+            return err;
+        url = transfer->response.redirect;
     }
-    return err;
+    return refusal(&transfer->response, transfer->listing->name);
 }
 
 /* `again` says whether another try could go better: this one got somewhere, or began badly. */

@@ -6,29 +6,26 @@
 
 enum { WORDS = 256, FEW = 3, MANY = 512 };
 
-static struct wordpiece table_of(struct arena *arena, const struct checkpoint *checkpoint)
+static struct tokenizer table_of(struct arena *arena, const struct checkpoint *checkpoint)
 {
-    const struct wordpiece_rules *rules = &checkpoint->rules;
-    struct wordpiece table = {*rules,
-                              arena_array(arena, wordpiece_slot_count(rules), sizeof(uint32_t)),
-                              arena_array(arena, rules->piece_count + 1, sizeof(uint32_t)),
-                              arena_alloc(arena, rules->text_size)};
+    const struct tokenizer_rules *rules = &checkpoint->vocabulary.rules;
+    struct tokenizer table = tokenizer_at(arena_alloc(arena, tokenizer_size(rules)), rules);
 
-    wordpiece_fill(&table, &checkpoint->pieces);
+    tokenizer_fill(&table, &checkpoint->vocabulary);
     return table;
 }
 
-static void split(struct arena *arena, const struct wordpiece *table, struct span text)
+static void split(struct arena *arena, const struct tokenizer *table, struct span text)
 {
     uint32_t *few = arena_array(arena, FEW, sizeof *few);
     uint32_t *many = arena_array(arena, MANY, sizeof *many);
-    size_t count = wordpiece_split(many, MANY, table, text);
+    size_t count = tokenizer_split(many, MANY, table, text);
 
     for (size_t i = 0; i < count; i++)
         REQUIRE(many[i] < table->rules.piece_count);
     /* A limit cuts the pieces short, and changes none. */
     count = count < FEW ? count : FEW;
-    REQUIRE(wordpiece_split(few, FEW, table, text) == count);
+    REQUIRE(tokenizer_split(few, FEW, table, text) == count);
     REQUIRE(memcmp(few, many, count * sizeof *few) == 0);
 }
 
@@ -48,7 +45,7 @@ void fuzz_one(struct arena *arena, struct span input)
     if (fuzz_refused(checkpoint_read_vocabulary(&checkpoint)))
         return;
 
-    struct wordpiece table = table_of(arena, &checkpoint);
+    struct tokenizer table = table_of(arena, &checkpoint);
 
     split(arena, &table, input);
 }

@@ -168,10 +168,14 @@ class Hub(Server):
         super().__init__()
         self.files = files()
         self.stops_at = None
+        self.token, self.storage, self.authorizations = None, "", []
         self.honours_range, self.garbles = True, False
 
     def answer(self, request):
         self.requests.append((request.command, request.path, request.headers["Range"]))
+        self.authorizations.append(request.headers["Authorization"])
+        if self.token and self.authorizations[-1] != f"Bearer {self.token}":
+            return 401, {"X-Error-Code": "RepoNotFound"}, b""
         if request.path == "/storage":
             return self.weights(request.headers["Range"])
         found = re.fullmatch(f"/test/tiny/resolve/(?:main|{COMMIT})/(.+)", request.path)
@@ -183,7 +187,8 @@ class Hub(Server):
             tag = hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
             return 200, {**headers, "ETag": f'W/"{tag}"'}, content
         headers["X-Linked-Etag"] = f'"{hashlib.sha256(content).hexdigest()}"'
-        return 302, {**headers, "X-Linked-Size": len(content), "Location": "/storage"}, b""
+        headers["Location"] = f"{self.storage}/storage"
+        return 302, {**headers, "X-Linked-Size": len(content)}, b""
 
     def weights(self, wanted):
         content = self.files["model.safetensors"]

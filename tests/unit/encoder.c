@@ -3,34 +3,35 @@
 #include "encoder/hub.h"
 #include "encoder/mapping.h"
 #include "encoder/safetensors.h"
-#include "encoder/wordpiece.h"
+#include "encoder/tokenizer.h"
 
 static const char vocabulary[] =
     "[UNK] [SEP] the cafe café Café un ##aff ##able ##a ##s a , - $ 数 据 "
     "ᄒ ##ᅡ ##ᆫ “ [ ] sep";
 
-static struct wordpiece make_table(struct arena *arena, const struct strings *pieces, bool uncased)
+static struct tokenizer make_table(struct arena *arena, const struct strings *pieces, bool uncased)
 {
-    struct wordpiece table = {.rules = {.piece_count = (uint32_t)pieces->count,
-                                        .literal_count = 1,
-                                        .literals = {1},
-                                        .lowercase = uncased,
-                                        .strip_accents = uncased,
-                                        .split_ideographs = true}};
+    struct tokenizer_source source = {.rules = {.piece_count = (uint32_t)pieces->count,
+                                                .text_size = sizeof vocabulary,
+                                                .literal_count = 1,
+                                                .literals = {1},
+                                                .lowercase = uncased,
+                                                .strip_accents = uncased,
+                                                .split_ideographs = true},
+                                      .pieces = *pieces};
+    struct tokenizer table =
+        tokenizer_at(arena_alloc(arena, tokenizer_size(&source.rules)), &source.rules);
 
-    table.slots = arena_array(arena, wordpiece_slot_count(&table.rules), sizeof(uint32_t));
-    table.starts = arena_array(arena, pieces->count + 1, sizeof(uint32_t));
-    table.text = arena_alloc(arena, sizeof vocabulary);
-    wordpiece_fill(&table, pieces);
+    tokenizer_fill(&table, &source);
     return table;
 }
 
 static const char *split(struct arena *arena, const char *text, size_t limit, bool uncased)
 {
     struct strings pieces = text_split(arena, vocabulary, ' '), found = {0};
-    struct wordpiece table = make_table(arena, &pieces, uncased);
+    struct tokenizer table = make_table(arena, &pieces, uncased);
     uint32_t *ids = arena_array(arena, limit, sizeof *ids);
-    size_t count = wordpiece_split(ids, limit, &table, span_of(text));
+    size_t count = tokenizer_split(ids, limit, &table, span_of(text));
 
     for (size_t i = 0; i < count; i++)
         ARRAY_PUSH(arena, &found, pieces.items[ids[i]]);
@@ -55,6 +56,52 @@ static void text_splits_as_bert_splits_it(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_string_equal(split(*state, cases[i][0], 16, true), cases[i][1]);
     assert_string_equal(split(*state, "Café café The", 16, false), "Café café [UNK]");
+}
+
+/* Its character map turns Q into "a b". */
+static const char *split_as_unigram(struct arena *arena, const char *text)
+{
+    enum { UNITS = 256, CHILD = 1 ^ 'Q', LEAF = CHILD ^ 2 };
+    uint32_t units[UNITS] = {[0] = 1 << 10, [CHILD] = 2 << 10 | 1 << 8 | 'Q', [LEAF] = 1U << 31};
+    double scores[] = {0, 0, -3, -2, -2, -2, -5, -3, -9};
+    struct buffer map = buffer_new(arena);
+    struct tokenizer_source source = {
+        .rules = {9, 64, .literal_count = 1, .literals = {1}, .unigram = {6, UNITS, 4}},
+        .pieces = text_split(arena, "<unk> </s> ▁ ▁a a b ▁ab bc c", ' '),
+        .scores = {scores, COUNT_OF(scores), COUNT_OF(scores)}};
+    struct tokenizer table =
+        tokenizer_at(arena_alloc(arena, tokenizer_size(&source.rules)), &source.rules);
+    struct strings found = {0};
+    uint32_t ids[16];
+
+    for (size_t i = 0; i < sizeof units; i++)
+        buffer_add_char(&map, (char)(units[i / 4] >> i % 4 * 8));
+    buffer_add_text(&map, "a b");
+    source.character_map = buffer_span(&map);
+    tokenizer_fill(&table, &source);
+
+    size_t count = tokenizer_split(ids, COUNT_OF(ids), &table, span_of(text));
+
+    for (size_t i = 0; i < count; i++)
+        ARRAY_PUSH(arena, &found, source.pieces.items[ids[i]]);
+    return strings_join(arena, &found, " ");
+}
+
+static void unigram_takes_the_likeliest_pieces_not_the_longest(void **state)
+{
+    static const char *const cases[][2] = {
+        {" \t", ""},
+        {"ab", "▁a b"},
+        {"abc\u00a0b", "▁a bc ▁ b"},
+        {"a数据\xff"
+         "a",
+         "▁a <unk> a"},
+        {"Qc", "▁a ▁ bc"},
+        {"a</s>a▁a", "▁a </s> ▁a ▁a"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(split_as_unigram(*state, cases[i][0]), cases[i][1]);
 }
 
 static void long_text_and_long_words_are_cut(void **state)
@@ -159,6 +206,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(text_splits_as_bert_splits_it),
+        ARENA_TEST(unigram_takes_the_likeliest_pieces_not_the_longest),
         ARENA_TEST(long_text_and_long_words_are_cut),
         ARENA_TEST(tensors_are_widened_and_checked),
         ARENA_TEST(a_file_cut_anywhere_is_refused),
