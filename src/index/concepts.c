@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-extern const char data_index_irregular_forms_txt[];
+extern const char data_index_irregular_forms_txt[], data_index_synonyms_txt[];
 
 static const float SYNONYM_WEIGHT = 0.8F, RELATED_WEIGHT = 0.6F;
 
@@ -16,14 +16,31 @@ struct expander {
     struct strings stems; /* the same, for each concept */
 };
 
+static bool has_wording(const struct expander *expander, const struct query_concept *concept,
+                        const struct strings *terms)
+{
+    const char *phrase = strings_join(expander->arena, terms, " ");
+
+    ARRAY_EACH (known, concept)
+        if (text_equal(strings_join(expander->arena, &known->terms, " "), phrase))
+            return true;
+    return false;
+}
+
+/* Gives `other` to each concept whose word is part of the phrase. */
 static void add_wording(struct expander *expander, const char *phrase_stems, const char *other,
                         float weight)
 {
-    struct concept_phrase wording = {terms_in_order(expander->arena, other), weight};
+    struct concept_phrase wording = {terms_in_order(expander->arena, other), weight,
+                                     weight > RELATED_WEIGHT};
 
-    for (size_t i = 0; wording.terms.count && i < expander->concepts.count; i++)
-        if (strstr(phrase_stems, expander->stems.items[i]))
-            ARRAY_PUSH(expander->arena, &expander->concepts.items[i], wording);
+    for (size_t i = 0; wording.terms.count && i < expander->concepts.count; i++) {
+        struct query_concept *concept = &expander->concepts.items[i];
+
+        if (strstr(phrase_stems, expander->stems.items[i]) &&
+            !has_wording(expander, concept, &wording.terms))
+            ARRAY_PUSH(expander->arena, concept, wording);
+    }
 }
 
 /* The group's first phrase is tied to each of the others, and if `mutual`, they are to each other.
@@ -57,15 +74,16 @@ static void apply_map(struct expander *expander, json_t *map, float weight, bool
     }
 }
 
-/* The forms of a word that stemming does not bring together, such as buy and bought. */
-static void apply_irregular_forms(struct expander *expander)
+/* Each line of the list is a group of phrases that mean the same. */
+static void apply_list(struct expander *expander, const char *list, char separator, float weight)
 {
-    struct span rest = span_of(data_index_irregular_forms_txt), line;
+    struct span rest = span_of(list), line;
 
     while (span_next_line(&line, &rest)) {
-        struct strings forms = text_split(expander->arena, span_copy(expander->arena, line), ' ');
+        struct strings group =
+            text_split(expander->arena, span_copy(expander->arena, line), separator);
 
-        apply_group(expander, &forms, 1, true);
+        apply_group(expander, &group, weight, true);
     }
 }
 
@@ -74,16 +92,21 @@ struct query_concepts concepts_of_query(struct arena *arena, struct db *db, cons
 {
     struct expander expander = {arena, db, .query = terms_stems(arena, db, query)};
     struct strings terms = terms_of_query(arena, query);
+    const char *languages = terms_language_suffix(arena, db);
 
     ARRAY_EACH (term, &terms) {
-        struct query_concept concept = {0};
+        struct query_concept concept = {.word = *term};
+        struct concept_phrase own = {.weight = 1, .means_the_same = true};
 
-        ARRAY_PUSH(arena, &concept, (struct concept_phrase){{term, 1, 1}, 1});
+        ARRAY_PUSH(arena, &own.terms, arena_printf(arena, "%s%s", *term, languages));
+        ARRAY_PUSH(arena, &concept, own);
         ARRAY_PUSH(arena, &expander.concepts, concept);
         ARRAY_PUSH(arena, &expander.stems, terms_stems(arena, db, *term));
     }
-    apply_irregular_forms(&expander);
+    /* The forms of a word that stemming does not bring together, such as buy and bought. */
+    apply_list(&expander, data_index_irregular_forms_txt, ' ', 1);
     apply_map(&expander, json_object_get(settings, "synonyms"), SYNONYM_WEIGHT, true);
     apply_map(&expander, json_object_get(settings, "related"), RELATED_WEIGHT, false);
+    apply_list(&expander, data_index_synonyms_txt, ',', SYNONYM_WEIGHT);
     return expander.concepts;
 }

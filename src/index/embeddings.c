@@ -1,9 +1,14 @@
 #include "index/embeddings.h"
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/path.h"
+#include "encoder/hub.h"
+#include "index/calibration.h"
 #include "index/keep.h"
+#include "index/languages.h"
 #include "index/models.h"
+#include "index/terms.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
@@ -14,6 +19,7 @@ enum {
     SAVE_WAIT_MS = 30000,
     /* A request that arrives meanwhile waits for this many. */
     IDLE_BATCH = 32,
+    NAME_DIGITS = 16,
 };
 
 #define VECTOR_FILE_SUFFIX ".vectors"
@@ -28,6 +34,8 @@ struct embeddings {
     struct models models;
     struct embedder embedder;
     const char *path; /* of the vectors */
+    struct calibration calibration;
+    bool is_calibrated;
 
     struct arena *arena; /* holds the rest, and is renewed when the vectors are read again */
     struct vectors *vectors;
@@ -93,7 +101,10 @@ static void release(void *embeddings)
 
 static const char *basis_of(struct arena *arena, const struct vault *vault)
 {
-    return arena_printf(arena, "%s %s", vault->folder,
+    struct models models;
+
+    error_free(models_of_vault(&models, arena, vault));
+    return arena_printf(arena, "%s %s %s", vault->folder, models.embedding,
                         json_canonical(arena, json_object_get(vault->machine, "embeddings")));
 }
 
@@ -104,8 +115,7 @@ static struct error *open_anew(struct embeddings **out, struct arena *arena, str
     struct error *err;
 
     *embeddings = (struct embeddings){vault, .basis = basis_of(arena, vault)};
-    if ((err = models_read(&embeddings->models, arena,
-                           json_own(arena, json_deep_copy(vault->machine)))))
+    if ((err = models_of_vault(&embeddings->models, arena, vault)))
         return err;
     if (pace == PACE_HURRIED)
         models_hurry(&embeddings->models, arena);
@@ -311,6 +321,23 @@ struct error *embeddings_prune(struct vault *vault)
     return err;
 }
 
+/* Moves a vault whose notes have come to need the multilingual model to it, if it is downloaded. */
+static struct error *follow_language(struct embeddings **embeddings, struct arena *arena,
+                                     struct vault *vault)
+{
+    const struct models *models = &(*embeddings)->models;
+    const char *folder;
+
+    if (!models->is_default || !models_read_only_english(models) ||
+        !models_need_multilingual(vault) ||
+        error_failed(hub_find(&folder, arena, MULTILINGUAL_EMBEDDING_MODEL)))
+        return NULL;
+
+    struct error *err = models_keep_choice(vault, true);
+
+    return err ? err : embeddings_open(embeddings, arena, vault, PACE_PATIENT);
+}
+
 struct error *embeddings_update(struct vault *vault)
 {
     struct arena *scratch = arena_new();
@@ -318,7 +345,7 @@ struct error *embeddings_update(struct vault *vault)
     struct error *err = NULL;
 
     if (!error_failed(embeddings_open(&embeddings, scratch, vault, PACE_PATIENT)) &&
-        embeddings_known(embeddings)) {
+        embeddings_known(embeddings) && !(err = follow_language(&embeddings, scratch, vault))) {
         embeddings_attach(embeddings, NULL);
         err = embeddings_fill(embeddings, NULL);
     }
@@ -326,18 +353,81 @@ struct error *embeddings_update(struct vault *vault)
     return err ? err : embeddings_prune(vault);
 }
 
+static struct error *measure_calibration(struct embeddings *embeddings, struct arena *arena)
+{
+    struct strings questions, answers;
+    struct embedding asked, answered;
+    struct error *err;
+
+    calibration_texts(&questions, &answers, arena);
+    if ((err = embed(&asked, arena, embeddings, embeddings->models.query_prefix, &questions)) ||
+        (err = embed(&answered, arena, embeddings, embeddings->models.text_prefix, &answers)))
+        return err;
+    embeddings->calibration = calibration_measure(&asked, &answered, questions.count);
+    return NULL;
+}
+
+/* With `afresh`, an earlier measurement does not count. */
+static struct error *calibrate(struct embeddings *embeddings, struct arena *arena, bool afresh)
+{
+    const char *basis =
+        arena_printf(arena, "%s %s", embeddings->embedder.id, embeddings->models.query_prefix);
+    const char *path = vault_path(arena, embeddings->vault,
+                                  arena_printf(arena, VAULT_CACHE "/%s.calibration",
+                                               hash_hex(arena, span_of(basis), NAME_DIGITS)));
+
+    if (models_read_only_english(&embeddings->models)) {
+        embeddings->calibration = calibration_reference();
+    } else if (afresh || !calibration_load(&embeddings->calibration, arena, path)) {
+        struct error *err = measure_calibration(embeddings, arena);
+
+        if (err)
+            return err;
+        error_free(calibration_save(&embeddings->calibration, arena, path));
+    }
+    embeddings->is_calibrated = true;
+    return NULL;
+}
+
+struct error *embeddings_calibrate(struct embeddings *embeddings, struct arena *arena)
+{
+    return calibrate(embeddings, arena, false);
+}
+
+/* To the English model, all texts in one other language look alike, whatever they say. */
+static bool would_mislead(const struct embeddings *embeddings, struct arena *arena,
+                          const char *query)
+{
+    return models_read_only_english(&embeddings->models) &&
+           language_is_foreign(language_of_text(span_of(query))) &&
+           terms_any_foreign(arena, &embeddings->vault->index->db);
+}
+
 struct error *embeddings_cosines(float **out, struct arena *arena, struct embeddings *embeddings,
                                  const char *query)
 {
     struct embedding row;
-    struct error *err = embed(&row, arena, embeddings, embeddings->models.query_prefix,
-                              &(struct strings){&query, 1, 1});
+    struct error *err;
+
+    *out = NULL;
+    if (would_mislead(embeddings, arena, query)) {
+        if (embeddings->models.is_default && models_need_multilingual(embeddings->vault))
+            return error_new(ERROR_INPUT, "these notes need the multilingual model");
+        return NULL;
+    }
+    if ((err = embed(&row, arena, embeddings, embeddings->models.query_prefix,
+                     &(struct strings){&query, 1, 1})))
+        return err;
 
     /* A server may have put another model behind the same name. */
-    if (!err && vectors_expect(embeddings->vectors, row.dimensions)) {
+    bool is_another_model = vectors_expect(embeddings->vectors, row.dimensions);
+
+    if (is_another_model) {
         match_vectors(embeddings);
         err = embeddings_catch_up(embeddings);
     }
+    if (!err && (is_another_model || !embeddings->is_calibrated))
+        err = calibrate(embeddings, arena, is_another_model);
     if (err)
         return err;
 
@@ -346,6 +436,7 @@ struct error *embeddings_cosines(float **out, struct arena *arena, struct embedd
     *out = arena_array(arena, embeddings->outline.count, sizeof **out);
     for (size_t at = 0; at < embeddings->outline.count; at++)
         if (embeddings->of_passage[at])
-            (*out)[at] = vector_cosine(vector, embeddings->of_passage[at]);
+            (*out)[at] = calibration_apply(&embeddings->calibration,
+                                           vector_cosine(vector, embeddings->of_passage[at]));
     return NULL;
 }

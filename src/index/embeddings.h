@@ -48,6 +48,9 @@ struct error *embeddings_update(struct vault *vault);
 
 /* The vector of a text, by its outline_key, or NULL. */
 const struct vector *embeddings_vector(const struct embeddings *embeddings, uint64_t key);
-/* The cosine of a query with each passage of the outline; 0 for one without a vector. */
+/* Measures the model's calibration unless the cache has it, so that no search need do so. */
+struct error *embeddings_calibrate(struct embeddings *embeddings, struct arena *arena);
+/* The calibrated cosine of a query with each passage of the outline; 0 for one without a vector.
+ * NULL where the model cannot read the query's language. */
 struct error *embeddings_cosines(float **out, struct arena *arena, struct embeddings *embeddings,
                                  const char *query);

@@ -1,146 +1,20 @@
+/* A word in Latin letters is indexed as it stands, without accents, for SQLite's Porter stemmer.
+ * In a passage that is in another language it is also indexed as "STEM:de:", and the passage as
+ * ":de:" and ":foreign:". A word in another script is indexed by the stem that its script implies.
+ * All of that depends on the passage alone, so that FTS5 can work it out again to delete it. */
 #include "index/terms.h"
 
+#include "index/languages.h"
+#include "index/term_splitter.h"
+
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <utf8proc.h>
 
-extern const char data_index_common_words_txt[];
+enum { MOST_QUERY_TERMS = 64, TOKEN_ROOM = 2 * LONGEST_TERM, DOTLESS_I = 0x131 };
 
-enum { LONGEST_TERM = 96, LONGEST_FOLDING = 18, MOST_QUERY_TERMS = 64 };
-
-struct index_term {
-    char text[LONGEST_TERM + 4];
-    size_t length;
-};
-
-struct terms_splitter {
-    /* `also` marks another form of the term before, rather than a new one. */
-    void (*emit)(void *receiver, const struct index_term *term, bool also);
-    void *receiver;
-    struct index_term part, whole;
-    size_t parts;
-};
-
-static void append(struct index_term *term, int32_t code_point)
-{
-    if (term->length < LONGEST_TERM)
-        term->length +=
-            (size_t)utf8proc_encode_char(code_point, (uint8_t *)term->text + term->length);
-}
-
-/* Without case or accents. */
-static void append_folded(struct terms_splitter *splitter, int32_t code_point)
-{
-    int32_t folded[LONGEST_FOLDING] = {is_letter((char)code_point) ? code_point | 0x20
-                                                                   : code_point};
-    utf8proc_ssize_t count = 1;
-
-    if (code_point >= 0x80)
-        count = utf8proc_decompose_char(
-            code_point, folded, LONGEST_FOLDING,
-            UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_STRIPMARK, NULL);
-    for (utf8proc_ssize_t i = 0; i < count && i < LONGEST_FOLDING; i++) {
-        append(&splitter->part, folded[i]);
-        append(&splitter->whole, folded[i]);
-    }
-}
-
-static void end_part(struct terms_splitter *splitter)
-{
-    if (splitter->part.length) {
-        splitter->emit(splitter->receiver, &splitter->part, false);
-        splitter->parts++;
-    }
-    splitter->part.length = 0;
-}
-
-static void end_word(struct terms_splitter *splitter)
-{
-    end_part(splitter);
-    if (splitter->parts > 1)
-        splitter->emit(splitter->receiver, &splitter->whole, true);
-    splitter->whole.length = splitter->parts = 0;
-}
-
-static void emit_ideograph(struct terms_splitter *splitter, int32_t previous, int32_t code_point)
-{
-    struct index_term single = {0}, pair = {0};
-
-    append(&single, code_point);
-    splitter->emit(splitter->receiver, &single, false);
-    if (code_point_is_cjk(previous)) {
-        append(&pair, previous);
-        append(&pair, code_point);
-        splitter->emit(splitter->receiver, &pair, true);
-    }
-}
-
-static bool is_upper(int32_t code_point)
-{
-    return code_point >= 'A' && code_point <= 'Z';
-}
-
-static bool is_lower(int32_t code_point)
-{
-    return code_point >= 'a' && code_point <= 'z';
-}
-
-/* retryLimit and HTTPServer each have two parts; URLs has one. */
-static bool starts_part(int32_t previous, int32_t code_point, struct span rest)
-{
-    return is_upper(code_point) &&
-           (is_lower(previous) || (is_upper(previous) && rest.length > 1 &&
-                                   is_lower(rest.data[0]) && is_lower(rest.data[1])));
-}
-
-/* Most text is runs of these, which need no folding and never start a part. */
-static size_t take_plain_run(struct terms_splitter *splitter, struct span text)
-{
-    struct index_term *terms[] = {&splitter->part, &splitter->whole};
-    size_t length = 0;
-
-    while (length < text.length && (is_lower(text.data[length]) || is_digit(text.data[length])))
-        length++;
-    for (size_t i = 0; length && i < COUNT_OF(terms); i++) {
-        size_t room = terms[i]->length < LONGEST_TERM ? LONGEST_TERM - terms[i]->length : 0;
-
-        memcpy(terms[i]->text + terms[i]->length, text.data, length < room ? length : room);
-        terms[i]->length += length < room ? length : room;
-    }
-    return length;
-}
-
-static void split(struct terms_splitter *splitter, struct span text)
-{
-    for (int32_t previous = 0, code_point; text.length; previous = code_point) {
-        size_t run = take_plain_run(splitter, text);
-
-        if (run) {
-            code_point = (unsigned char)text.data[run - 1];
-            text = (struct span){text.data + run, text.length - run};
-            continue;
-        }
-        code_point = text_next_code_point(&text);
-
-        bool joins = (code_point == '_' || code_point == '-' || code_point == '.') &&
-                     splitter->part.length && text.length && is_alphanumeric(text.data[0]);
-
-        if (joins || starts_part(previous, code_point, text))
-            end_part(splitter);
-        if (joins) {
-            /* retry_limit is retryLimit, but 2.31 is not 23.1. */
-            if (previous < 0x80 && is_digit((char)previous) && is_digit(text.data[0]))
-                append(&splitter->whole, '.');
-        } else if (!code_point_is_word(code_point)) {
-            end_word(splitter);
-        } else if (code_point_is_cjk(code_point)) {
-            end_word(splitter);
-            emit_ideograph(splitter, previous, code_point);
-        } else {
-            append_folded(splitter, code_point);
-        }
-    }
-    end_word(splitter);
-}
+#define FOREIGN "foreign"
 
 typedef int token_function(void *context, int flags, const char *token, int length, int start,
                            int end);
@@ -148,43 +22,137 @@ typedef int token_function(void *context, int flags, const char *token, int leng
 struct fts_receiver {
     token_function *take;
     void *context;
+    struct stemmers *stemmers;
+    unsigned language; /* of the text */
+    size_t terms;      /* so far */
     int status;
 };
 
-static void emit_to_fts(void *receiver, const struct index_term *term, bool also)
+/* The marks that people leave out when they type: those of Latin, Greek, Hebrew and Arabic. */
+static bool is_optional_mark(int32_t code_point)
+{
+    return code_point < 0x0700 && utf8proc_category(code_point) == UTF8PROC_CATEGORY_MN;
+}
+
+/* Writes at most LONGEST_TERM + 3 bytes, and returns how many. */
+static size_t copy_without_accents(char *out, struct span word)
+{
+    size_t length = 0;
+
+    while (word.length) {
+        int32_t parts[8] = {text_next_code_point(&word)};
+        utf8proc_ssize_t count = 1;
+
+        if (parts[0] == DOTLESS_I)
+            parts[0] = 'i';
+        else if (parts[0] >= 0x80 && !code_point_is_cjk(parts[0]))
+            count =
+                utf8proc_decompose_char(parts[0], parts, COUNT_OF(parts), UTF8PROC_DECOMPOSE, NULL);
+        for (utf8proc_ssize_t i = 0; i < count && length < LONGEST_TERM; i++)
+            if (!is_optional_mark(parts[i]))
+                length += (size_t)utf8proc_encode_char(parts[i], (uint8_t *)out + length);
+    }
+    return length;
+}
+
+static void give(struct fts_receiver *fts, struct span token, bool same_place)
+{
+    if (fts->status == SQLITE_OK)
+        fts->status = fts->take(fts->context, same_place ? FTS5_TOKEN_COLOCATED : 0, token.data,
+                                (int)token.length, 0, 0);
+}
+
+static void give_tagged(struct fts_receiver *fts, struct span stem, const char *tag)
+{
+    char token[TOKEN_ROOM];
+    size_t length = copy_without_accents(token, stem);
+
+    length += (size_t)snprintf(token + length, sizeof token - length, ":%s:", tag);
+    give(fts, (struct span){token, length}, true);
+}
+
+static void give_word(struct fts_receiver *fts, struct span word, bool same_place)
+{
+    char token[TOKEN_ROOM];
+
+    if (text_ascii_length(word) < word.length) {
+        size_t length = copy_without_accents(
+            token, stemmers_stem(fts->stemmers, language_of_script(word), word));
+
+        if (length)
+            word = (struct span){token, length};
+    }
+    give(fts, word, same_place);
+}
+
+static void give_stem(struct fts_receiver *fts, struct span word, unsigned language)
+{
+    if (language_has_latin_stemmer(language) && language_of_script(word) == LANGUAGE_UNKNOWN)
+        give_tagged(fts, stemmers_stem(fts->stemmers, language, word), language_code(language));
+}
+
+static void give_term_of_passage(void *receiver, struct split_term term)
 {
     struct fts_receiver *fts = receiver;
 
-    if (fts->status == SQLITE_OK)
-        fts->status = fts->take(fts->context, also ? FTS5_TOKEN_COLOCATED : 0, term->text,
-                                (int)term->length, 0, 0);
+    give_word(fts, term.text, term_is_other_form(term));
+    if (!language_is_foreign(fts->language))
+        return;
+    if (term.kind == SPLIT_WORD)
+        give_stem(fts, term.text, fts->language);
+    if (fts->terms++ == 0) {
+        give_tagged(fts, span_of(""), FOREIGN);
+        give_tagged(fts, span_of(""), language_code(fts->language));
+    }
 }
 
-static int tokenize(Fts5Tokenizer *tokenizer, void *context, int flags, const char *text,
+/* A query arrives already split: one quoted term at a time, then the codes of its languages. */
+static void give_term_of_query(struct fts_receiver *fts, struct span text)
+{
+    const char *end = text.data + text.length, *space = memchr(text.data, ' ', text.length);
+    struct span word = {text.data, (size_t)((space ? space : end) - text.data)};
+
+    give_word(fts, word, false);
+    while (space) {
+        const char *code = space + 1;
+
+        space = memchr(code, ' ', (size_t)(end - code));
+        give_stem(fts, word,
+                  language_with_code((struct span){code, (size_t)((space ? space : end) - code)}));
+    }
+}
+
+static int tokenize(Fts5Tokenizer *tokenizer, void *context, int flags, const char *bytes,
                     int length, token_function *take)
 {
-    struct fts_receiver fts = {take, context, SQLITE_OK};
+    struct fts_receiver fts = {take, context, (struct stemmers *)tokenizer, .status = SQLITE_OK};
+    struct span text = {bytes, (size_t)length};
 
-    (void)tokenizer;
-    /* A query arrives already split, one quoted term at a time. */
-    if (flags & FTS5_TOKENIZE_QUERY)
-        return take(context, 0, text, length, 0, length);
-    split(&(struct terms_splitter){.emit = emit_to_fts, .receiver = &fts},
-          (struct span){text, (size_t)length});
+    if (!length)
+        return SQLITE_OK;
+    if (flags & FTS5_TOKENIZE_QUERY) {
+        give_term_of_query(&fts, text);
+        return fts.status;
+    }
+    if (flags & FTS5_TOKENIZE_DOCUMENT)
+        fts.language = language_of_text(text);
+    term_splitter_run(text, give_term_of_passage, &fts);
     return fts.status;
 }
 
 static int create_tokenizer(void *context, const char **arguments, int count, Fts5Tokenizer **out)
 {
+    (void)context;
     (void)arguments;
     (void)count;
-    *out = context;
+    *out = memory_or_abort(calloc(1, sizeof(struct stemmers)));
     return SQLITE_OK;
 }
 
 static void delete_tokenizer(Fts5Tokenizer *tokenizer)
 {
-    (void)tokenizer;
+    stemmers_release((struct stemmers *)tokenizer);
+    free(tokenizer);
 }
 
 void terms_register(struct db *db)
@@ -193,27 +161,29 @@ void terms_register(struct db *db)
     fts5_api *api = db_fts5(db);
 
     if (api)
-        db_check(db, api->xCreateTokenizer(api, "doxa", &tokenizer, &tokenizer, NULL));
+        db_check(db, api->xCreateTokenizer(api, "doxa", NULL, &tokenizer, NULL));
 }
 
 struct term_list {
     struct arena *arena;
+    unsigned language;
     struct strings terms;
+    size_t unpaired; /* how many at the end are characters that no pair has followed yet */
 };
 
-static void emit_to_list(void *receiver, const struct index_term *term, bool also)
+static void list_in_order(void *receiver, struct split_term term)
 {
     struct term_list *list = receiver;
 
-    if (!also)
-        ARRAY_PUSH(list->arena, &list->terms, arena_strndup(list->arena, term->text, term->length));
+    if (!term_is_other_form(term))
+        ARRAY_PUSH(list->arena, &list->terms, span_copy(list->arena, term.text));
 }
 
 struct strings terms_in_order(struct arena *arena, const char *text)
 {
     struct term_list list = {.arena = arena};
 
-    split(&(struct terms_splitter){.emit = emit_to_list, .receiver = &list}, span_of(text));
+    term_splitter_run(span_of(text), list_in_order, &list);
     return list.terms;
 }
 
@@ -221,8 +191,10 @@ static int add_stem(void *stems, int flags, const char *token, int length, int s
 {
     (void)start;
     (void)end;
-    if (!(flags & FTS5_TOKEN_COLOCATED))
-        buffer_printf(stems, "%.*s ", length, token);
+    if (!(flags & FTS5_TOKEN_COLOCATED)) {
+        buffer_add(stems, token, (size_t)length);
+        buffer_add_char(stems, ' ');
+    }
     return SQLITE_OK;
 }
 
@@ -237,36 +209,47 @@ char *terms_stems(struct arena *arena, struct db *db, const char *text)
     buffer_add_char(&stems, ' ');
     if (api && db_check(db, api->xFindTokenizer(api, "porter", &context, &porter)) &&
         db_check(db, porter.xCreate(context, (const char *[]){"doxa"}, 1, &stemmer))) {
-        porter.xTokenize(stemmer, &stems, FTS5_TOKENIZE_DOCUMENT, text, (int)strlen(text),
-                         add_stem);
+        porter.xTokenize(stemmer, &stems, FTS5_TOKENIZE_AUX, text, (int)strlen(text), add_stem);
         porter.xDelete(stemmer);
     }
     return stems.data;
 }
 
 struct query_terms {
-    struct arena *arena;
-    struct strings telling, common;
+    struct term_list telling;
+    size_t places; /* taken by those */
 };
 
-static void emit_to_query(void *receiver, const struct index_term *term, bool also)
+static void list_for_query(void *receiver, struct split_term term)
 {
-    struct query_terms *terms = receiver;
-    const char *text = arena_strndup(terms->arena, term->text, term->length);
-    struct strings *list =
-        text_listed(data_index_common_words_txt, text) ? &terms->common : &terms->telling;
+    struct query_terms *query = receiver;
+    struct term_list *list = &query->telling;
 
-    (void)also;
-    if (list->count < MOST_QUERY_TERMS && !strings_contain(list, text))
-        ARRAY_PUSH(terms->arena, list, text);
+    if (query->places == MOST_QUERY_TERMS || list->terms.count == 2 * (size_t)MOST_QUERY_TERMS ||
+        language_is_common_word(list->language, term.text))
+        return;
+
+    const char *text = span_copy(list->arena, term.text);
+
+    if (!strings_contain(&list->terms, text)) {
+        ARRAY_PUSH(list->arena, &list->terms, text);
+        query->places += term.kind != SPLIT_PAIR;
+    }
 }
 
 struct strings terms_of_query(struct arena *arena, const char *query)
 {
-    struct query_terms terms = {.arena = arena};
+    struct query_terms terms = {.telling = {arena, .language = language_of_text(span_of(query))}};
 
-    split(&(struct terms_splitter){.emit = emit_to_query, .receiver = &terms}, span_of(query));
-    return terms.telling.count ? terms.telling : terms.common;
+    term_splitter_run(term_splitter_blank_common(arena, span_of(query), false), list_for_query,
+                      &terms);
+    if (terms.telling.terms.count)
+        return terms.telling.terms;
+
+    struct strings common = terms_in_order(arena, query);
+
+    strings_sort_unique(&common);
+    return common;
 }
 
 char *terms_match(struct arena *arena, const struct strings *terms, const char *joiner)
@@ -280,4 +263,75 @@ char *terms_match(struct arena *arena, const struct strings *terms, const char *
         buffer_add_char(&match, '"');
     }
     return terms->count ? match.data : NULL;
+}
+
+static void list_telling(void *receiver, struct split_term term)
+{
+    struct term_list *list = receiver;
+
+    if (term.kind == SPLIT_IDENTIFIER ||
+        (term.kind == SPLIT_WORD && language_is_common_word(list->language, term.text)))
+        return;
+    /* A pair takes the place of its characters, so only one that stands alone is left. */
+    if (term.kind == SPLIT_PAIR)
+        list->terms.count -= list->unpaired < 2 ? list->unpaired : 2;
+    list->unpaired = term.kind == SPLIT_CHARACTER ? list->unpaired + 1 : 0;
+    ARRAY_PUSH(list->arena, &list->terms, span_copy(list->arena, term.text));
+}
+
+struct strings terms_telling(struct arena *arena, const char *text, unsigned language)
+{
+    struct term_list list = {arena, .language = language};
+
+    term_splitter_run(term_splitter_blank_common(arena, span_of(text), true), list_telling, &list);
+    return list.terms;
+}
+
+struct strings terms_stems_in(struct arena *arena, struct db *db, const struct strings *words,
+                              unsigned language)
+{
+    struct stemmers stemmers = {0};
+    struct strings stems = {0}, english = {0};
+
+    ARRAY_EACH (word, words) {
+        unsigned script = language_of_script(span_of(*word));
+        unsigned own = script == LANGUAGE_UNKNOWN ? language : script;
+        bool is_ascii = text_ascii_length(span_of(*word)) == strlen(*word);
+
+        if (language_is_foreign(own) && (!is_ascii || language_has_latin_stemmer(own)))
+            ARRAY_PUSH(arena, &stems,
+                       span_copy(arena, stemmers_stem(&stemmers, own, span_of(*word))));
+        else
+            ARRAY_PUSH(arena, &english, *word);
+    }
+    stemmers_release(&stemmers);
+    english = text_split(arena, terms_stems(arena, db, strings_join(arena, &english, " ")), ' ');
+    ARRAY_EACH (stem, &english)
+        ARRAY_PUSH(arena, &stems, *stem);
+    strings_sort_unique(&stems);
+    return stems;
+}
+
+static bool has_passage_tagged(struct arena *arena, struct db *db, const char *tag)
+{
+    return db_run(db, "SELECT 1 FROM passage_terms WHERE passage_terms MATCH ? LIMIT 1", "s",
+                  arena_printf(arena, "\":%s:\"", tag));
+}
+
+bool terms_any_foreign(struct arena *arena, struct db *db)
+{
+    return has_passage_tagged(arena, db, FOREIGN);
+}
+
+const char *terms_language_suffix(struct arena *arena, struct db *db)
+{
+    struct buffer suffix = buffer_new(arena);
+
+    if (!terms_any_foreign(arena, db))
+        return "";
+    for (unsigned language = 0; language < LANGUAGE_COUNT; language++)
+        if (language_has_latin_stemmer(language) &&
+            has_passage_tagged(arena, db, language_code(language)))
+            buffer_printf(&suffix, " %s", language_code(language));
+    return suffix.data;
 }

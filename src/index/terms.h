@@ -1,4 +1,5 @@
-/* The terms that text is found by. Identifiers and CJK are found whole and by part. */
+/* The terms that text is found by. Identifiers and CJK are found whole and by part, and words by
+ * their stems: Porter's for English, and Snowball's for other languages. */
 #pragma once
 
 #include "base/text.h"
@@ -10,8 +11,21 @@ void terms_register(struct db *db);
 struct strings terms_of_query(struct arena *arena, const char *query);
 /* All of a text's terms in their order, without the whole forms of those that have parts. */
 struct strings terms_in_order(struct arena *arena, const char *text);
-/* The stems of those, each with a space on both sides. */
+/* The stems of those, each with a space on both sides. Latin letters are read as English. */
 char *terms_stems(struct arena *arena, struct db *db, const char *text);
 /* An FTS5 expression of the terms, joined by AND, OR or +. No term is read as syntax. NULL for
  * none. */
 char *terms_match(struct arena *arena, const struct strings *terms, const char *joiner);
+
+/* The words of a text that say what it is about, in order and with repeats. In a script without
+ * spaces each pair of characters counts as a word. `language` is one of languages.h. */
+struct strings terms_telling(struct arena *arena, const char *text, unsigned language);
+/* The distinct stems of such words, sorted. Only stems made for one language compare. */
+struct strings terms_stems_in(struct arena *arena, struct db *db, const struct strings *words,
+                              unsigned language);
+
+/* Whether any passage of the index is in a language other than English. */
+bool terms_any_foreign(struct arena *arena, struct db *db);
+/* What to append to a term, so that terms_match also finds its inflections in each language that
+ * the index holds. Empty where that would find nothing more. */
+const char *terms_language_suffix(struct arena *arena, struct db *db);

@@ -83,6 +83,7 @@ static const struct dialect dialect = {
     .provider = "embeddings",
     .default_url = "https://api.openai.com/v1",
     .endpoint = "/embeddings",
+    .url_variable = "OPENAI_BASE_URL",
     .key_variable = "OPENAI_API_KEY",
     .key_header = "Authorization: Bearer ",
     .request = request,

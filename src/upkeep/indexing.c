@@ -76,6 +76,8 @@ static struct error *encode_all(const struct indexer *indexer)
     indexer->result->encoded = embeddings_pending(embeddings);
     err = embeddings_fill(embeddings, &indexer->request->encoding);
     indexer->result->vectors = embeddings_known(embeddings);
+    if (!err)
+        err = embeddings_calibrate(embeddings, indexer->arena);
     if (err || !indexer->request->model)
         return err;
     return change_machine_setting(&receipt, indexer->arena, indexer->vault->folder, &setting,
@@ -93,18 +95,48 @@ static bool does_without_model(const struct indexer *indexer)
            error_failed(hub_find(&folder, indexer->arena, indexer->models.embedding));
 }
 
-static struct error *index_meaning(struct indexer *indexer)
+/* False, with a warning, if $HF_HUB_OFFLINE keeps it away: the English model then serves. */
+static bool can_have_multilingual(const struct indexer *indexer)
 {
-    struct error *err = choose_models(indexer, indexer->vault->machine);
+    const char *folder;
 
-    if (err)
-        return err;
-    if (does_without_model(indexer))
+    if (!download_is_forbidden() ||
+        !error_failed(hub_find(&folder, indexer->arena, MULTILINGUAL_EMBEDDING_MODEL)))
+        return true;
+    vault_warn(indexer->vault, "notes that are not in English are found by keyword only: "
+                               "$HF_HUB_OFFLINE keeps their model away");
+    return false;
+}
+
+/* The choice between the default models is kept only once the model is here. */
+static struct error *fetch_and_encode(struct indexer *indexer)
+{
+    bool multilingual = indexer->models.is_default && models_need_multilingual(indexer->vault) &&
+                        can_have_multilingual(indexer);
+
+    if (multilingual)
+        indexer->models.embedding = MULTILINGUAL_EMBEDDING_MODEL;
+    if (does_without_model(indexer)) {
         vault_warn(indexer->vault,
                    "search is by keyword only: $HF_HUB_OFFLINE keeps its model away");
-    else if (!(err = fetch_embedder(indexer)))
-        err = encode_all(indexer);
-    return err || !indexer->request->rerank ? err : fetch(indexer, indexer->models.reranker);
+        return NULL;
+    }
+
+    struct error *err;
+
+    if ((err = fetch_embedder(indexer)) || (err = models_keep_choice(indexer->vault, multilingual)))
+        return err;
+    return encode_all(indexer);
+}
+
+static struct error *index_meaning(struct indexer *indexer)
+{
+    struct error *err;
+
+    if ((err = choose_models(indexer, indexer->vault->machine)) ||
+        (err = fetch_and_encode(indexer)))
+        return err;
+    return indexer->request->rerank ? fetch(indexer, indexer->models.reranker) : NULL;
 }
 
 struct error *indexing_write_report(struct indexing_result *out, struct arena *arena,

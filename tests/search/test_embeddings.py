@@ -1,10 +1,13 @@
 """Models: running them, fetching them, caching what they give, and doing without them."""
 
 import json
+import math
 import os
+import re
 import signal
 import subprocess
 import threading
+import zlib
 from pathlib import Path
 
 import pytest
@@ -183,6 +186,32 @@ def test_downloads_that_cannot_work_are_refused(notes, hub):
     assert notes.json("config", "embeddings.model")["value"] is None
 
 
+def test_the_token_goes_to_the_hub_and_not_to_its_storage(notes, hub):
+    hub.token = "hf_private"
+    assert "only with $HF_TOKEN" in notes.run(*FETCH, code=2).stderr
+    assert "not accept $HF_TOKEN" in notes.run(*FETCH, code=2, env={"HF_TOKEN": "stale"}).stderr
+    with Hub() as storage:
+        hub.storage = storage.url
+        assert notes.json(*FETCH, env={"HF_TOKEN": "hf_private\n"})["vectors"] == 3
+    assert storage.authorizations == [None]
+
+
+def test_a_cache_that_shares_its_blobs_is_sound(notes, hub):
+    """As huggingface_hub 2.8 keeps it, under names that are not the files' SHA-256."""
+    notes.env["HF_HOME"] = "~/models"
+    notes.run(*FETCH)
+    cache = Path(notes.env["HOME"], "models/hub")
+    blob = only_file(cache, "*/snapshots/*/model.safetensors").resolve()
+    shared = cache / "blobs/ab" / ("ab" * 32)
+    shared.parent.mkdir(parents=True)
+    blob.rename(shared).touch()
+    blob.symlink_to(shared)
+    hub.requests.clear()
+    assert notes.run("index").stderr == "" and hub.requests == []
+    flip(shared, -5)
+    assert "checksum is wrong" in notes.run("search", "Oslo").stderr
+
+
 def test_the_weights_of_an_unsupported_model_are_not_fetched(notes, hub):
     hub.files = tiny_model.files(model_type="t5")
     assert "architecture (t5)" in notes.run(*FETCH, code=2).stderr
@@ -223,12 +252,36 @@ def server(notes):
 def test_vectors_can_come_from_a_server(notes, server):
     assert notes.json("index")["encoded"] == 3
     assert notes.texts("search", "Norway") == ["The office is in Oslo."]
-    assert server.requests[1:] == [
+    asked = server.requests[1][2]["input"]
+    assert all(text.startswith("query: ") for text in asked), "the calibration's questions"
+    assert server.requests[3:] == [
         ("/v1/embeddings", "Bearer opens-it", {"model": "topics", "input": ["query: Norway"]})
     ]
-    assert notes.texts("search", "--keyword", "Norway") == [] and len(server.requests) == 2
+    assert notes.texts("search", "--keyword", "Norway") == [] and len(server.requests) == 4
     server.topics.append(("tea",))
     assert notes.texts("search", "socket") == ["The API listens on port 8443."]
+
+
+def test_a_model_whose_cosines_are_all_high_is_calibrated(notes, server):
+    def answer(request):
+        """Counts of words, under a large part that all texts share."""
+        body = json.loads(request.rfile.read(int(request.headers["Content-Length"])))
+        data = []
+        for index, text in enumerate(body["input"]):
+            counts = [0] * 256
+            for word in re.findall(r"\w{4,}", text.lower().removeprefix("query: ")):
+                counts[zlib.crc32(word[:4].encode()) % 256] += 1
+            data.append({"index": index, "embedding": [3 * math.hypot(*counts) or 1, *counts]})
+        return 200, {}, json.dumps({"data": data}).encode()
+
+    server.answer = answer
+    notes.run("index")
+    poem, office = (notes.json("index", "--embed", text)["vector"] for text in ("poem", "office"))
+    assert dot(poem, office) > 0.85
+    assert notes.texts("context", "Write a poem about autumn.") == []
+    assert notes.texts("context", "Where is the office?") == ["The office is in Oslo."]
+    only_file(notes.path, ".doxa/cache/*.calibration").write_text("{}")
+    assert notes.texts("context", "Write a poem about autumn.") == []
 
 
 @pytest.mark.parametrize(
@@ -245,7 +298,7 @@ def test_a_failing_server_leaves_keyword_search(notes, server, fault):
     server.fault = fault
     result = notes.run("search", "Oslo")
     assert "The office is in Oslo." in result.stdout and "keyword only" in result.stderr
-    assert len(server.requests) == 2
+    assert len(server.requests) == 4
     notes.run("config", "embeddings.retries", "0")
     notes.refuse("index", "--embed", "Oslo", code=3)
 
@@ -329,3 +382,35 @@ def test_context_goes_by_meaning_and_knows_an_unrelated_message(real):
     ]
     assert real.texts("context", "Which hot drink does Ana like?") == ["Ana prefers tea to coffee."]
     assert real.texts("context", "Explain how a binary heap works.") == []
+
+
+def test_the_reference_calibration_is_that_of_the_default_model(real):
+    """Under another name it is measured, and its cosines must come out as they were."""
+    snapshot = only_file(real.env["HF_HUB_CACHE"], "*all-MiniLM-L6-v2/snapshots/*")
+    copy = Folder(real.path.parent / "copy", real.env)
+    copy.write("coffee.md", real.read("coffee.md"))
+    copy.run("init")
+    copy.run("index", "--model", snapshot)
+    measured = json.loads(only_file(copy.path, ".doxa/cache/*.calibration").read_text())
+    assert measured == pytest.approx({"unrelated": 0.218, "related": 0.475}, abs=0.01)
+
+
+def test_a_vault_in_another_language_gets_the_multilingual_model(real):
+    """The expected tokens are those of tokenizers 0.22."""
+    vault = Folder(real.path.parent / "chinese", real.env)
+    vault.write("n.md", "- 数据库每天凌晨两点备份。\n- 服务器放在上海机房。\n- 安娜喜欢喝茶。\n")
+    vault.run("init")
+    unready = vault.run("search", "数据库备份")
+    assert "数据库每天" in unready.stdout and "need the multilingual model" in unready.stderr
+    assert vault.texts("context", "帮我写一首关于秋天的诗") == []
+    result = vault.run("--json", "index", code=None)
+    if "cannot download" in result.stderr or "HF_HUB_OFFLINE" in result.stderr:
+        pytest.skip(result.stderr)
+    model = json.loads(result.stdout)["model"]
+    assert model == "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    assert vault.texts("context", "Что любит пить Анна?") == ["安娜喜欢喝茶。"]
+    assert vault.texts("context", "红烧肉怎么做才好吃") == []
+    tokens = vault.json("index", "--model", model, "--embed", "Ｇrüße, 数据库 <mask> ﬁle ☃☃ нет")[
+        "tokens"
+    ]
+    assert tokens == [0, 184191, 4, 6, 143054, 250001, 11435, 6, 245060, 245060, 6171, 2]
