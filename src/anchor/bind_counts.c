@@ -159,7 +159,7 @@ static void add_from_keys(struct collections *all, struct file_version *version,
     struct keys keys;
 
     if (format == KEYS_NONE ||
-        error_failed(keys_parse(&keys, arena, format, tree_text(&all->binder->tree, version))))
+        error_failed(keys_parse(&keys, arena, format, tree_bytes(&all->binder->tree, version))))
         return;
     for (size_t i = 0; i < keys.count; i++) {
         const struct key_entry *key = &keys.items[i];
@@ -238,8 +238,10 @@ static struct collections collections_for(struct binder *binder, const struct me
         else if ((*other)->form == MENTION_NAME && (*other)->anchor.state == ANCHOR_HOLDS)
             add_from_type(&all, *other);
     }
-    if (all.count || !*noun)
+    /* A folder that is only named after the noun counts where the heading speaks of it too. */
+    if (all.count || !*noun || !strcasestr(mention->passage->headings, all.singular))
         return all;
+    all.singular = "";
     ARRAY_EACH (entry, &alike)
         if ((*entry)->purpose == PURPOSE_LIVE && tree_is_folder(*entry, NOW))
             ARRAY_PUSH(binder->arena, &folders, *entry);
@@ -300,7 +302,7 @@ static void settle_count(struct binder *binder, const struct case_file *found,
     struct collections all = collections_for(binder, found->mention, NOW);
     struct binding then = found->then;
 
-    if (found->when == NO_MOMENT && found->mention->passage->mentions.items[0] != found->mention)
+    if (found->when == NO_MOMENT && *all.singular)
         then = find_former_count(binder, found->mention, &all);
 
     ARRAY_EACH (collection, &all) {

@@ -3,6 +3,7 @@
 #include "world/language.h"
 #include "world/symbols.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* A name that this many files have is looked at no further for its definition. */
@@ -21,7 +22,9 @@ static bool is_declared(struct binder *binder, const struct definition *definiti
     struct span line = text_line_around(text, definition->offset);
 
     line.length = definition->offset - (size_t)(line.data - text.data);
-    if (definition->kind != DEFINES_VALUE || definition->is_constant)
+    if (definition->kind != DEFINES_VALUE)
+        return true;
+    if (definition->is_constant && isupper((unsigned char)text.data[definition->offset]))
         return true;
     return binder_matches(binder, "declares-value", line);
 }
@@ -48,7 +51,7 @@ static struct binding find_in_file(struct binder *binder, struct file_version *v
             break;
         }
 
-        bool is_spelled = is_quoted_at(text, at, at + length) || *name == '/' ||
+        bool is_spelled = (is_quoted_at(text, at, at + length) && !is_settings) || *name == '/' ||
                           binder_matches(binder, "variable", span_of(name));
 
         if (found.outcome == BINDING_ABSENT || (is_spelled && !found.is_firm)) {
@@ -212,8 +215,17 @@ static void settle_name(struct binder *binder, const struct case_file *found, st
         }
         return;
     }
-    /* What the project only used may be a library's, and as real as ever. */
-    anchor->level = found->then.is_firm ? LEVEL_DEAD : LEVEL_SUSPECT;
+    if (binder_matches(binder, "name-of-a-style", span_of(mention->name)))
+        return;
+
+    /* What the project only used may be a library's, and as real as ever. So may a word of a sample
+     * of code that happened to stand in some string. */
+    bool is_chance = mention->passage->is_code && !found->then.is_exact &&
+                     anchor->kind != ANCHOR_VARIABLE &&
+                     !is_quoted_at(mention->passage->text, mention->start, mention->end);
+    bool was_helper = found->then.file->purpose == PURPOSE_TEST && mention->passage->is_code;
+
+    anchor->level = found->then.is_firm && !is_chance && !was_helper ? LEVEL_DEAD : LEVEL_SUSPECT;
     anchor->why = arena_printf(binder->arena, "is no longer in the source; it was in %s",
                                found->then.file->path);
 }

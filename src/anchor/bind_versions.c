@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* A lone number that is further than this from the major version is probably no version. */
-enum { MOST_MAJORS_APART = 4 };
+enum { MOST_MAJORS_APART = 4, LONGEST_STATEMENT = 250 };
 
 static struct binding bind_dependency(struct binder *binder, const struct mention *mention,
                                       moment when)
@@ -201,7 +201,13 @@ static void settle_version(struct binder *binder, const struct case_file *found,
         return;
     if (!was_bound && labs(atol(mention->value) - atol(lowest.data)) > MOST_MAJORS_APART)
         return;
-    anchor->level = was_bound || (*mention->name && order < 0) ? LEVEL_DEAD : LEVEL_SUSPECT;
+
+    /* An old version may be named for what came with it, or in the story of some fault. */
+    bool is_told = mention->passage->text.length > LONGEST_STATEMENT ||
+                   binder_matches(binder, "version-story", mention->passage->text);
+
+    anchor->level =
+        was_bound || (*mention->name && order < 0 && !is_told) ? LEVEL_DEAD : LEVEL_SUSPECT;
     anchor->now = restate_version(binder->arena, mention->value, lowest);
     anchor->why = arena_printf(binder->arena, "is not the version%s%s: %s has %s",
                                *mention->name ? " of " : "", text_or(mention->holder, ""),

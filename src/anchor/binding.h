@@ -129,10 +129,10 @@ moment broken_at(struct binder *binder, const struct anchor *anchor, const struc
 
 /* look_again.c */
 
-/* Reads an anchor's `name` in a file's live text. Its outcome says whether `value` is still there.
+/* Reads an anchor's `name` in a file's text. Its outcome says whether `value` is still there.
  */
 struct binding anchor_read_in(struct arena *arena, struct manifest_formats *formats,
-                              const struct anchor *anchor, const char *path, struct span live);
+                              const struct anchor *anchor, const char *path, struct span text);
 
 /* bind_versions.c */
 

@@ -71,7 +71,7 @@ static const struct manifest *manifest_of(struct binder *binder, struct file_ver
         return version->manifest;
     version->manifest = arena_alloc(binder->arena, sizeof *version->manifest);
     *version->manifest =
-        manifest_read(binder->formats, version->file->path, tree_text(&binder->tree, version));
+        manifest_read(binder->formats, version->file->path, tree_bytes(&binder->tree, version));
     if (version->manifest->problem && version->newest == NOW)
         ARRAY_PUSH(
             binder->arena, &binder->result->unparsed,

@@ -60,7 +60,7 @@ static struct binding read_value(struct arena *arena, const struct anchor *ancho
 }
 
 struct binding anchor_read_in(struct arena *arena, struct manifest_formats *formats,
-                              const struct anchor *anchor, const char *path, struct span live)
+                              const struct anchor *anchor, const char *path, struct span text)
 {
     bool is_declared = anchor->kind == ANCHOR_COMMAND || anchor->kind == ANCHOR_DEPENDENCY ||
                        anchor->kind == ANCHOR_VERSION;
@@ -72,10 +72,13 @@ struct binding anchor_read_in(struct arena *arena, struct manifest_formats *form
     if (is_declared && !formats)
         formats = manifest_formats_new(arena);
     if (is_declared && manifest_is_known(formats, path)) {
-        struct manifest manifest = manifest_read(formats, path, live);
+        struct manifest manifest = manifest_read(formats, path, text);
 
         return read_in_manifest(&manifest, anchor);
     }
+
+    struct span live = live_text(arena, path, text);
+
     if (anchor->kind == ANCHOR_VALUE)
         return read_value(arena, anchor, live);
     if (!text_find_word(&at, live, anchor->name))
@@ -125,8 +128,7 @@ void anchor_look_again(struct anchor *anchor, struct arena *arena, const char *f
 
     if (!exists ||
         (S_ISREG(status.st_mode) && !error_failed(file_read(&bytes, arena, path, LARGEST_FILE))))
-        found = anchor_read_in(arena, NULL, anchor, anchor->file,
-                               live_text(arena, anchor->file, bytes));
+        found = anchor_read_in(arena, NULL, anchor, anchor->file, bytes);
     if (found.line)
         anchor->evidence = arena_printf(arena, "%s:%zu", anchor->file, found.line);
     if (found.outcome == BINDING_HOLDS) {

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/regex.h"
 #include "world/keys.h"
+#include "world/live.h"
 
 #include <assert.h>
 #include <string.h>
@@ -156,7 +157,7 @@ static const size_t *flatten(struct buffer *out, const struct keys *keys)
     return lines;
 }
 
-struct manifest manifest_read(struct manifest_formats *formats, const char *path, struct span live)
+struct manifest manifest_read(struct manifest_formats *formats, const char *path, struct span text)
 {
     struct manifest_format *format = format_of(formats, path);
     enum keys_format keyed = keys_format_of(path);
@@ -170,18 +171,20 @@ struct manifest manifest_read(struct manifest_formats *formats, const char *path
 
     /* A chart's template becomes YAML only when it is filled in. */
     if (keyed == KEYS_YAML && strstr(path, "templates/"))
-        live = span_of("");
+        text = span_of("");
     if (keyed != KEYS_NONE) {
         struct buffer flat = buffer_new(scratch);
         struct keys keys = {0};
 
-        manifest.problem = error_take(formats->arena, keys_parse(&keys, scratch, keyed, live));
+        manifest.problem = error_take(formats->arena, keys_parse(&keys, scratch, keyed, text));
         lines = flatten(&flat, &keys);
-        live = buffer_span(&flat);
+        text = buffer_span(&flat);
+    } else {
+        text = live_text(scratch, path, text);
     }
     ARRAY_EACH (rule, &format->rules)
         if (!manifest.problem)
-            apply_rule(&manifest, formats->arena, rule, live, lines);
+            apply_rule(&manifest, formats->arena, rule, text, lines);
     arena_free(scratch);
     return manifest;
 }

@@ -34,5 +34,5 @@ struct manifest_formats *manifest_formats_new(struct arena *arena);
 
 bool manifest_is_known(const struct manifest_formats *formats, const char *path);
 
-/* `live` is the file's text as live_text gives it. Strings live in the arena of `formats`. */
-struct manifest manifest_read(struct manifest_formats *formats, const char *path, struct span live);
+/* Strings live in the arena of `formats`. */
+struct manifest manifest_read(struct manifest_formats *formats, const char *path, struct span text);

@@ -126,7 +126,7 @@ static bool stands_in(struct binder *binder, const struct anchor *anchor,
                       struct file_version *version)
 {
     return anchor_read_in(binder->arena, binder->formats, anchor, version->file->path,
-                          tree_text(&binder->tree, version))
+                          tree_bytes(&binder->tree, version))
                .outcome == BINDING_HOLDS;
 }
 

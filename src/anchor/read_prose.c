@@ -142,7 +142,8 @@ static bool add_lone_code(struct binder *binder, struct note_passage *passage, s
 
     if (code.data[0] == '@' && binder_matches(binder, "source-ending", code))
         code = without_start(code, 1);
-    if (!binder_matches(binder, "source-ending", code) && mention_dependency(binder, passage, code))
+    if (!binder_matches(binder, "source-ending", code) && code.data[0] != '.' &&
+        code.data[code.length - 1] != '/' && mention_dependency(binder, passage, code))
         return true;
     if (looks_like_path(binder, code) && (path = mention_path(binder, passage, code))) {
         path->is_marked = true;

@@ -194,12 +194,15 @@ static void add_number(struct binder *binder, struct note_passage *passage,
     struct regex_match noun;
     struct mention *mention;
 
+    /* The end of a range, or a number that only names something. */
+    if (number->start > 0 && strchr("-#", passage->text.data[number->start - 1]))
+        return;
     if (binder_matches(binder, "lines", after) && !is_bounded) {
         mention = mention_add(binder, passage, MENTION_LENGTH, digits, "");
         mention->number = *number;
         mention->is_guess = true;
     }
-    if (number->unit == UNIT_NONE && number->bound == VALUE_EXACT &&
+    if (number->unit == UNIT_NONE && number->bound == VALUE_EXACT && !strchr(number->digits, '.') &&
         number->number >= LEAST_COUNT &&
         regex_find(&noun, binder_pattern(binder, "counted"), after, 0) == REGEX_MATCH) {
         mention = mention_add(binder, passage, MENTION_COUNT, digits,

@@ -3,6 +3,7 @@
 #include "anchor/git.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "world/keys.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -131,6 +132,9 @@ static void load_batch(struct file_tree *tree, struct file_version *const *versi
         if (span_starts_with(bytes[i], "\xef\xbb\xbf"))
             bytes[i] = span_slice(bytes[i], 3, bytes[i].length);
         versions[i]->text = live_text(tree->arena, versions[i]->file->path, bytes[i]);
+        versions[i]->bytes = versions[i]->text;
+        if (bytes[i].data && keys_format_of(versions[i]->file->path) != KEYS_NONE)
+            versions[i]->bytes.data = span_copy(tree->arena, bytes[i]);
     }
     arena_free(scratch);
 }
@@ -158,4 +162,10 @@ struct span tree_text(struct file_tree *tree, struct file_version *version)
 {
     tree_load(tree, &(struct file_versions){.items = &version, .count = 1});
     return version->text;
+}
+
+struct span tree_bytes(struct file_tree *tree, struct file_version *version)
+{
+    tree_text(tree, version);
+    return version->bytes;
 }

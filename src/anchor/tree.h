@@ -23,7 +23,8 @@ struct file_version {
     bool is_executable;
 
     bool is_loaded, is_scanned;
-    struct span text;          /* see tree_text */
+    struct span text;  /* see tree_text */
+    struct span bytes; /* the same, but a file of keys keeps its comments, as its parser needs */
     struct manifest *manifest; /* see manifests.h */
 };
 
@@ -91,6 +92,9 @@ static inline bool version_stood_at(const struct file_version *version, moment w
 
 /* Returns a version's live text, which is empty if it is binary, too large or cannot be read. */
 struct span tree_text(struct file_tree *tree, struct file_version *version);
+
+/* Returns what a parser is to be given: see `bytes`. */
+struct span tree_bytes(struct file_tree *tree, struct file_version *version);
 
 /* Loads the texts of many versions at once, which saves starting git for each. */
 void tree_load(struct file_tree *tree, const struct file_versions *versions);

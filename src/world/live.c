@@ -21,7 +21,8 @@ static const char document_endings[] =
 static const char document_names[] =
     " readme license licence notice contributing authors todo notes help usage llms llms-full faq ";
 static const char changelog_names[] = " changelog changes news release-notes release_notes ";
-static const char test_folders[] = " test tests __tests__ spec specs e2e testing androidtest ";
+static const char test_folders[] =
+    " test tests __tests__ spec specs e2e testing androidtest benches ";
 
 static bool is_among(const char *list, const char *word, size_t length)
 {

@@ -33,7 +33,7 @@ void fuzz_one(struct arena *arena, struct span input)
         REQUIRE(live.data[i] == input.data[i] || (live.data[i] == ' ' && input.data[i] != '\n'));
     read_definitions(arena, live);
 
-    struct manifest manifest = manifest_read(manifest_formats_new(arena), name, live);
+    struct manifest manifest = manifest_read(manifest_formats_new(arena), name, input);
 
     REQUIRE(!manifest.problem || !manifest.count);
     ARRAY_EACH (declared, &manifest)
