@@ -24,7 +24,10 @@ static bool is_declared(struct binder *binder, const struct definition *definiti
     line.length = definition->offset - (size_t)(line.data - text.data);
     if (definition->kind != DEFINES_VALUE)
         return true;
-    if (definition->is_constant && isupper((unsigned char)text.data[definition->offset]))
+    if (isupper((unsigned char)text.data[definition->offset]) &&
+        (definition->is_constant ||
+         (!span_trim(line).length &&
+          binder_matches(binder, "assigned", span_slice(text, definition->offset, text.length)))))
         return true;
     return binder_matches(binder, "declares-value", line);
 }
@@ -225,7 +228,10 @@ static void settle_name(struct binder *binder, const struct case_file *found, st
                      !is_quoted_at(mention->passage->text, mention->start, mention->end);
     bool was_helper = found->then.file->purpose == PURPOSE_TEST && mention->passage->is_code;
 
-    anchor->level = found->then.is_firm && !is_chance && !was_helper ? LEVEL_DEAD : LEVEL_SUSPECT;
+    if (found->then.is_firm && !is_chance && !was_helper)
+        anchor->level = LEVEL_DEAD;
+    else
+        anchor->level = mention->is_marked || found->then.is_firm ? LEVEL_SUSPECT : LEVEL_MISSING;
     anchor->why = arena_printf(binder->arena, "is no longer in the source; it was in %s",
                                found->then.file->path);
 }

@@ -16,7 +16,8 @@ static struct binding bind_dependency(struct binder *binder, const struct mentio
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         struct declaration_list list = declarations_at(binder, kinds[i], mention->name, when);
 
-        if (!list.count)
+        /* In prose, a program's name is the project's, which says nothing. */
+        if (!list.count || (kinds[i] == DECLARED_PROGRAM && !mention->is_marked))
             continue;
 
         struct binding found = binding_of_declaration(list.items, BINDING_HOLDS);
@@ -35,7 +36,13 @@ static void settle_dependency(struct binder *binder, const struct case_file *fou
         declarations_are_in_doubt(binder, found->then.file))
         return;
     /* It may still come with another package, or be installed in some other way. */
-    anchor->level = source_still_says(binder, anchor->text, true) ? LEVEL_SUSPECT : LEVEL_DEAD;
+    if (source_still_says(binder, anchor->text, true)) {
+        if (!found->mention->is_marked)
+            return;
+        anchor->level = LEVEL_SUSPECT;
+    } else {
+        anchor->level = LEVEL_DEAD;
+    }
     anchor->why = arena_printf(binder->arena, "is no longer in %s", found->then.file->path);
 }
 

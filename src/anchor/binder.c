@@ -231,8 +231,10 @@ static void close_case(struct binder *binder, const struct open_case *open)
         return;
     anchor.is_excused = mention_is_excused(
         binder, mention, was_bound ? found->when == open->written.line : anchor.now != NULL);
-    if (anchor.level == LEVEL_DEAD && anchor.is_excused)
-        anchor.level = was_bound || anchor.now || anchor.commit ? LEVEL_SUSPECT : LEVEL_MISSING;
+    if (anchor.level >= LEVEL_SUSPECT && anchor.is_excused)
+        anchor.level = anchor.level == LEVEL_DEAD && (was_bound || anchor.now || anchor.commit)
+                           ? LEVEL_SUSPECT
+                           : LEVEL_MISSING;
     if (is_old_fault)
         anchor.level = LEVEL_MISSING;
     if (anchor.level == LEVEL_DEAD) {

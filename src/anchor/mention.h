@@ -78,5 +78,7 @@ void mentions_of_values(struct binder *binder, struct note_passage *passage);
 /* Adds the piece as a path if it can be one, and returns it or NULL. */
 struct mention *mention_path(struct binder *binder, struct note_passage *passage,
                              struct span piece);
-/* Adds the piece as a dependency if some manifest has declared that name. */
-bool mention_dependency(struct binder *binder, struct note_passage *passage, struct span piece);
+/* Adds the piece as a dependency if some manifest has declared that name, and returns it or NULL.
+ */
+struct mention *mention_dependency(struct binder *binder, struct note_passage *passage,
+                                   struct span piece);

@@ -240,7 +240,10 @@ static void read_program(struct command_reader *reader)
     } else if (binder_matches(reader->binder, "source-ending", word)) {
         read_own_arguments(reader, program);
     } else {
-        mention_dependency(reader->binder, reader->passage, word);
+        struct mention *tool = mention_dependency(reader->binder, reader->passage, word);
+
+        if (tool)
+            tool->is_marked = true;
         if (map_get(&reader->binder->programs, program))
             read_own_arguments(reader, NULL);
     }

@@ -50,14 +50,18 @@ struct mention *mention_path(struct binder *binder, struct note_passage *passage
     return mention;
 }
 
-bool mention_dependency(struct binder *binder, struct note_passage *passage, struct span piece)
+struct mention *mention_dependency(struct binder *binder, struct note_passage *passage,
+                                   struct span piece)
 {
     const char *key = package_key(binder->arena, span_copy(binder->arena, piece));
 
     if (!map_get(&binder->packages, key))
-        return false;
-    mention_add(binder, passage, MENTION_DEPENDENCY, piece, key)->is_guess = true;
-    return true;
+        return NULL;
+
+    struct mention *mention = mention_add(binder, passage, MENTION_DEPENDENCY, piece, key);
+
+    mention->is_guess = true;
+    return mention;
 }
 
 static void add_name(struct binder *binder, struct note_passage *passage, struct span piece,
