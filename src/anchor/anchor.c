@@ -42,6 +42,7 @@ json_t *anchor_save(struct arena *arena, const struct anchor *anchor)
     json_set_count(json, "start", anchor->start);
     json_set_count(json, "end", anchor->end);
     json_set_flag(json, "excused", anchor->is_excused);
+    json_set_present(json, "phrase", anchor->phrase);
     json_set_present(json, "fix", anchor->fix);
     json_set_present(json, "why", anchor->why);
     json_set_present(json, "file", anchor->file);
@@ -71,6 +72,7 @@ struct anchor anchor_restore(const json_t *saved)
         .start = (size_t)json_integer_value(json_object_get(saved, "start")),
         .end = (size_t)json_integer_value(json_object_get(saved, "end")),
         .is_excused = json_get_flag(saved, "excused", false),
+        .phrase = json_get_text(saved, "phrase"),
         .fix = json_get_text(saved, "fix"),
         .why = json_get_text(saved, "why"),
         .file = json_get_text(saved, "file"),

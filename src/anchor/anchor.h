@@ -33,9 +33,10 @@ enum anchor_level {
 
 /* Every string but `text` may be NULL. Paths start at the top of the root. */
 struct anchor {
-    const char *text;  /* as the note has it */
-    size_t start, end; /* of `text` in the note's text */
-    size_t line;       /* in the note */
+    const char *text;   /* as the note has it */
+    const char *phrase; /* what a reader calls it, such as "make lint", where that is not `text` */
+    size_t start, end;  /* of `text` in the note's text */
+    size_t line;        /* in the note */
     enum anchor_kind kind;
     enum anchor_state state;
     enum anchor_level level;

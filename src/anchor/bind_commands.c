@@ -27,6 +27,27 @@ static const char *last_part(const char *name)
     return colon ? colon + 1 : name;
 }
 
+/* Whether the task may come from a pattern such as `docs-%`, or from a list in a variable. */
+static bool may_be_generated(struct binder *binder, const struct mention *mention, moment when)
+{
+    struct declaration_list others =
+        declarations_at(binder, DECLARED_ANY_TASK, mention->holder, when);
+
+    ARRAY_EACH (other, &others) {
+        const char *pattern = other->declared->name, *wild = strchr(pattern, '%');
+        size_t at = 0;
+
+        if (wild && wild[wild == pattern] &&
+            strncmp(pattern, mention->name, (size_t)(wild - pattern)) == 0 &&
+            text_ends_with(mention->name, wild + 1))
+            return true;
+        if (!wild &&
+            text_find_word(&at, tree_text(&binder->tree, other->version), last_part(mention->name)))
+            return true;
+    }
+    return false;
+}
+
 static struct binding bind_task(struct binder *binder, const struct mention *mention, moment when)
 {
     const char *runner = mention->holder;
@@ -46,6 +67,8 @@ static struct binding bind_task(struct binder *binder, const struct mention *men
                           task->version->file->parent == binder->tree.root);
         return found;
     }
+    if (may_be_generated(binder, mention, when))
+        return (struct binding){.outcome = BINDING_UNSURE};
     /* A dependency's program can be run like a script, and mise also runs files as tasks. */
     if (mention->is_guess && declarations_at(binder, DECLARED_DEPENDENCY,
                                              package_key(binder->arena, mention->name), when)
@@ -76,7 +99,9 @@ static void settle_task(struct binder *binder, const struct case_file *found, st
     } else if (!mention->is_guess && !binder_matches(binder, "made-up", span_of(mention->name))) {
         anchor->level = found->now.is_firm ? LEVEL_DEAD : LEVEL_MISSING;
         anchor->why =
-            file ? arena_printf(binder->arena, "is not in %s", file->name) : "is defined nowhere";
+            file ? arena_printf(binder->arena, "is in no %s", file->name) : "is defined nowhere";
+        if (file && tree_version(map_get(&binder->tree.by_path, file->name), NOW))
+            file = map_get(&binder->tree.by_path, file->name);
         anchor->evidence = anchor->file = file ? file->path : NULL;
         anchor->name = mention->name;
     }

@@ -115,7 +115,8 @@ static struct binding bind_path(struct binder *binder, const struct mention *men
         !tree_named(&binder->tree, arena_strndup(binder->arena, name, strcspn(name, "/"))).count)
         found = find_by_tail(binder, strchr(name, '/') + 1, when);
     if (found) {
-        bool has_moved = when == NOW && once_had_it && strchr(name, '/');
+        bool has_moved =
+            when == NOW && once_had_it && strchr(name, '/') && text_ends_with(found->path, name);
 
         return (struct binding){.outcome = has_moved ? BINDING_MOVED : BINDING_HOLDS,
                                 .file = found};

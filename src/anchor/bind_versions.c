@@ -210,14 +210,14 @@ static void settle_version(struct binder *binder, const struct case_file *found,
         return;
 
     /* An old version may be named for what came with it, or in the story of some fault. */
-    bool is_told = mention->passage->text.length > LONGEST_STATEMENT ||
+    bool is_told = (mention->passage->is_code && !mention->passage->claim) ||
+                   mention->passage->text.length > LONGEST_STATEMENT ||
                    binder_matches(binder, "version-story", mention->passage->text);
 
     anchor->level =
         was_bound || (*mention->name && order < 0 && !is_told) ? LEVEL_DEAD : LEVEL_SUSPECT;
     anchor->now = restate_version(binder->arena, mention->value, lowest);
-    anchor->why = arena_printf(binder->arena, "is not the version%s%s: %s has %s",
-                               *mention->name ? " of " : "", text_or(mention->holder, ""),
+    anchor->why = arena_printf(binder->arena, "is not the version in %s, which has %s",
                                found->now.file->path, found->now.value);
     /* From `>=2.0` nobody can tell which version is used. */
     if (found->now.is_exact &&

@@ -44,6 +44,7 @@ static struct anchor anchor_of(struct binder *binder, const struct mention *ment
 {
     const struct note_passage *passage = mention->passage;
     struct anchor anchor = {.text = span_copy(binder->arena, mention_text(mention)),
+                            .phrase = mention->phrase,
                             .start = passage->offset + mention->start,
                             .end = passage->offset + mention->end,
                             .line = passage->line + text_line_at(passage->text, mention->start) - 1,

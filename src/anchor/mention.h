@@ -50,6 +50,7 @@ struct mention {
     /* What `name` belongs to: a task's runner, a flag's subcommand or script, the folder that a
      * command runs in. May be NULL. */
     const char *holder;
+    const char *phrase;          /* as in an anchor */
     const char *value;           /* of a setting or a version */
     struct written_value number; /* of a version, a quantity, a length or a count */
     bool is_marked;              /* the writer set it apart as code or as a link */

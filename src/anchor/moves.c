@@ -86,10 +86,20 @@ static void count_moves(struct folder_move *move, struct arena *arena,
     const char *to = map_get(move->renames, entry->path), *tail = entry->path + strlen(move->from);
 
     move->files++;
-    if (!to || !text_ends_with(to, tail))
+    if (!to)
         return;
 
-    const char *folder = arena_strndup(arena, to, strlen(to) - strlen(tail));
+    const char *folder = to;
+
+    /* A folder may have been rearranged on its way, and is then known by its name. */
+    if (text_ends_with(to, tail))
+        folder = arena_strndup(arena, to, strlen(to) - strlen(tail));
+    else
+        while (*folder && !text_equal(path_name(folder), path_name(move->from)))
+            folder = path_parent(arena, folder);
+    if (!*folder)
+        return;
+
     size_t *votes = map_ensure(&move->votes, arena, folder, sizeof *votes);
 
     if (++*votes > move->best_votes) {

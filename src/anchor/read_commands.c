@@ -13,6 +13,7 @@ struct command_reader {
     const char *folder; /* where `cd` has led; may be NULL */
     struct span words[MOST_WORDS];
     size_t count, next;
+    const char *program; /* where the program that is being read starts */
 };
 
 static struct span peek(const struct command_reader *reader)
@@ -46,6 +47,14 @@ static bool is_assignment(struct span word)
            !memchr(word.data, '/', (size_t)(equals - word.data));
 }
 
+/* Returns the command from its program to the end of `word`. */
+static const char *phrase_to(const struct command_reader *reader, struct span word)
+{
+    return text_fold(
+        reader->binder->arena,
+        (struct span){reader->program, (size_t)(word.data - reader->program) + word.length});
+}
+
 static struct mention *add_task(struct command_reader *reader, const char *runner, struct span word)
 {
     if (!binder_matches(reader->binder, "task-name", word))
@@ -54,6 +63,9 @@ static struct mention *add_task(struct command_reader *reader, const char *runne
     struct mention *task = mention_add(reader->binder, reader->passage, MENTION_TASK, word, NULL);
 
     task->holder = runner;
+    task->phrase = text_equal(runner, "extra")
+                       ? arena_printf(reader->binder->arena, "the extra %s", task->name)
+                       : phrase_to(reader, word);
     task->is_marked = true;
     /* After `cd`, or with `-C`, the runner's file may be one that is not in the repository. */
     task->is_guess = reader->folder != NULL;
@@ -103,6 +115,7 @@ static void read_own_arguments(struct command_reader *reader, const char *script
         } else if (i == reader->next + subcommands && subcommands < MOST_SUBCOMMANDS &&
                    binder_matches(reader->binder, "subcommand", word)) {
             mention = mention_add(reader->binder, reader->passage, MENTION_SUBCOMMAND, word, NULL);
+            mention->phrase = phrase_to(reader, word);
             holder = text_or(script, mention->name);
             subcommands++;
         }
@@ -214,6 +227,7 @@ static void read_program(struct command_reader *reader)
     struct span word = reader->words[reader->next++];
     const char *typed = span_copy(reader->binder->arena, word), *program = path_name(typed);
 
+    reader->program = word.data;
     if (read_runner(reader, program))
         return;
     if (text_position(program, managers, COUNT_OF(managers)) < COUNT_OF(managers)) {

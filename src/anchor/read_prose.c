@@ -119,6 +119,14 @@ void mentions_in_source(struct binder *binder, struct note_passage *passage, str
             piece.length = import.start;
     }
     add_names_in(binder, passage, piece);
+    for (size_t from = 0;
+         regex_find(&import, binder_pattern(binder, "path-in-code"), piece, from) == REGEX_MATCH;
+         from = import.end) {
+        struct mention *path = mention_path(binder, passage, import.groups[0]);
+
+        if (path)
+            path->is_guess = true;
+    }
 }
 
 static bool add_flag(struct binder *binder, struct note_passage *passage, struct span word)
@@ -204,6 +212,12 @@ static void add_link(struct binder *binder, struct note_passage *passage, struct
 
     struct mention *link = mention_add(binder, passage, MENTION_LINK, target, path);
 
+    const char *decoded = percent_decode(binder->arena, target);
+
+    if (target.data > passage->text.data && target.data[-1] == '@')
+        link->phrase = arena_printf(binder->arena, "@%s", decoded);
+    else if (strlen(decoded) != target.length)
+        link->phrase = decoded;
     link->is_marked = true;
     link->is_guess =
         !binder_matches(binder, "file-ending", target) && target.data[target.length - 1] != '/';

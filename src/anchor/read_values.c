@@ -82,6 +82,8 @@ static void add_version(struct binder *binder, struct note_passage *passage,
 
     version->value = span_copy(binder->arena, digits);
     version->holder = named.data && *name ? span_copy(binder->arena, named) : NULL;
+    if (version->holder)
+        version->phrase = arena_printf(binder->arena, "%s %s", version->holder, version->value);
     version->is_guess = true;
     version->is_marked = span_equal(gap, span_of(":"));
     if (match->groups[3].data || span_starts_with(sign, ">") || span_starts_with(sign, "≥"))
