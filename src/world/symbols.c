@@ -172,7 +172,7 @@ static const char *value_of(struct arena *arena, struct span text)
 /* Returns what follows the `=` in `= 5`, `: int = 5` or `int64 = 5`. No data if there is none. */
 static struct span assigned_in(struct span rest)
 {
-    bool is_typed = first_of(rest) == ':';
+    bool is_typed = first_of(rest) == ':' || is_letter(first_of(rest));
 
     for (size_t i = 0; i < rest.length; i++) {
         char c = rest.data[i];
