@@ -2,6 +2,21 @@
 
 #include "cli/output.h"
 
+/* What most people need, in the order in which they need it. */
+static const char *const first_commands[] = {"audit",  "init",   "setup", "add",
+                                             "search", "status", "cron"};
+
+static void say_summary(const struct command *command)
+{
+    say("  %-11s%s\n", command->name, command->summary);
+}
+
+static bool is_among_the_first(const struct command *command)
+{
+    return text_position(command->name, first_commands, COUNT_OF(first_commands)) <
+           COUNT_OF(first_commands);
+}
+
 void help_overview(const struct command *const *commands)
 {
     static const char *const titles[] = {[GROUP_EVERYDAY] = "Every day",
@@ -11,13 +26,18 @@ void help_overview(const struct command *const *commands)
                                          [GROUP_UPKEEP] = "Upkeep"};
 
     say("doxa keeps an AI agent's markdown memory true.\n\nusage: doxa [-C DIR] COMMAND [ARGUMENTS] [--json]\n");
+    say_in(STYLE_BOLD, "\nStart here\n");
+    for (size_t i = 0; i < COUNT_OF(first_commands); i++)
+        for (const struct command *const *command = commands; *command; command++)
+            if (text_equal((*command)->name, first_commands[i]))
+                say_summary(*command);
     for (size_t group = 0; group < COUNT_OF(titles); group++) {
         say_in(STYLE_BOLD, "\n%s\n", titles[group]);
         for (const struct command *const *command = commands; *command; command++)
-            if ((*command)->group == group)
-                say("  %-11s%s\n", (*command)->name, (*command)->summary);
+            if ((*command)->group == group && !is_among_the_first(*command))
+                say_summary(*command);
     }
-    say("\nStart with 'doxa init'. 'doxa COMMAND --help' gives a command's flags; 'man doxa' has the rest.\n");
+    say("\n'doxa COMMAND --help' gives a command's flags; 'man doxa-tutorial' goes through the main tasks.\n");
 }
 
 void help_command(struct arena *arena, const struct command *command)
