@@ -19,6 +19,9 @@
 #define ENTRY_STAMP "stamp"
 /* The words now stand at `path`, and no longer at `from`. */
 #define ENTRY_MOVE "move"
+/* The measurements of the words so far failed the test of fit, and count as claimed. So does a
+ * stamp with no entry, if it is no later than `stamped` and has that `pointer`. */
+#define ENTRY_DEMOTION "demotion"
 /* Says whether the words are `not_a_claim`. */
 #define ENTRY_TRIAGE "triage"
 

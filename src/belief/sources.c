@@ -179,7 +179,10 @@ void belief_apply_sources(struct belief *belief, struct arena *arena, const stru
         if (text_equal(item->group, GROUP_UNDECLARED))
             item->group = arena_strdup(
                 arena, sources_group(arena, sources, json_get_text(item->entry, "source")));
-        item->reliability = record_reliability(sources_record(sources, item->group));
+        /* Those who declared nothing are not one witness, so one's failure is not the others'. */
+        item->reliability = text_equal(item->group, GROUP_UNDECLARED)
+                                ? 1
+                                : record_reliability(sources_record(sources, item->group));
     }
 }
 

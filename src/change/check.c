@@ -1,122 +1,66 @@
 #include "change/check.h"
 
 #include "base/clock.h"
+#include "change/examine.h"
 #include "index/index.h"
 #include "memory/cited.h"
+#include "memory/cited_local.h"
 #include "memory/list.h"
 #include "vault/job.h"
-
-/* The last time that doxa itself found the words true. */
-static const json_t *last_witness(const struct memory *memory)
-{
-    const json_t *last = NULL;
-
-    ARRAY_EACH (entry, &memory->ledger)
-        if (entry->witnessed && !entry->withdrawn && entry_supports(entry) &&
-            text_equal(entry->text_hash, memory->text_hash))
-            last = entry->json;
-    return last;
-}
-
-const char *measure_root(const struct memory *memory)
-{
-    return text_or(memory->root, json_get_text(last_witness(memory), "root"));
-}
-
-static bool is_scoped_elsewhere(const struct roots *roots, const struct memory *memory)
-{
-    return !roots_on_host(roots, json_get_text(memory->scope, "host"));
-}
-
-static const char *root_of_check(const struct memory *memory)
-{
-    const char *named = json_get_text(memory->check, "root");
-
-    return text_or(named && *named ? named : NULL, measure_root(memory));
-}
-
-static bool was_measured_elsewhere(const struct roots *roots, const struct memory *memory)
-{
-    const json_t *witness = last_witness(memory);
-    const char *name = root_of_check(memory);
-    const struct root *root = name ? roots_find(roots, name) : NULL;
-
-    return !roots_on_host(roots, json_get_text(witness, "host")) &&
-           !(root && root->same_everywhere && json_get_text(witness, "root"));
-}
-
-const char *measure_elsewhere(struct arena *arena, const struct roots *roots,
-                              const struct memory *memory)
-{
-    const char *name = root_of_check(memory);
-
-    if (is_scoped_elsewhere(roots, memory))
-        return arena_printf(arena, "it belongs to the host %s",
-                            json_get_text(memory->scope, "host"));
-    if (was_measured_elsewhere(roots, memory))
-        return arena_printf(arena, "it was measured on the host %s",
-                            json_get_text(last_witness(memory), "host"));
-    /* These two look at no root. */
-    if (name && !roots_find(roots, name) && !json_get_text(memory->check, "vault") &&
-        !json_get_text(memory->check, "url"))
-        return arena_printf(arena, "there is no root '%s' here", name);
-    return NULL;
-}
-
-static bool has_lapsed(const struct memory *memory, int64_t today)
-{
-    int64_t until = clock_parse_day(json_get_text(memory->stamp, "valid_until"));
-
-    return until != NO_DAY && until < today;
-}
 
 struct measurement measure_memory(struct arena *arena, struct prober *prober,
                                   const struct roots *roots, const struct memory *memory)
 {
-    struct measurement measurement = {.memory = memory, .result.outcome = CHECK_UNKNOWN};
-    const char **why = &measurement.result.observed;
+    struct world *world = prober_world(prober);
+    struct measurement measurement = {
+        .memory = memory,
+        .result = {.outcome = CHECK_UNKNOWN, .observed = measure_obstacle(arena, world, memory)}};
 
-    if (memory->dead)
-        *why = "it is a tombstone";
-    else if (!memory->check)
-        *why = "it has no check";
-    else if (memory->text_changed)
-        *why = "its words have changed since the check was written";
-    else if (has_lapsed(memory, clock_day(prober_now(prober))))
-        *why = "it no longer applies, so today's world cannot test it";
-    else
-        *why = measure_elsewhere(arena, roots, memory);
-    if (!*why) {
-        prober_prefer_root(prober, measure_root(memory));
-        check_run(&measurement.result, arena, prober, memory->check);
+    (void)roots;
+    if (measurement.result.observed)
+        return measurement;
+
+    struct check_claim claim = measure_claim(arena, world->vault, memory);
+
+    prober_prefer_root(prober, measure_root(memory));
+    check_run_for(&measurement.result, arena, prober, memory->check, &claim);
+    measurement.fitted = measure_fit(arena, world->vault, memory, &measurement.result);
+    if (measurement_is_witness(&measurement) && !measurement.fitted.has_fitted) {
+        const char *why = error_take(arena, check_can_fail(arena, prober, memory->check));
+
+        if (why)
+            measurement.fitted.fit = (struct fit){
+                .grade = FIT_LOOSE, .gap = arena_printf(arena, "proves nothing (%s)", why)};
     }
     return measurement;
+}
+
+bool measurement_is_witness(const struct measurement *measurement)
+{
+    return measurement->result.outcome == CHECK_PASS && measurement->fitted.fit.grade == FIT_WHOLE;
 }
 
 const struct entry *measure_standing_failure(const struct memory *memory)
 {
     const struct entry *last = NULL;
 
-    ARRAY_EACH (entry, &memory->ledger)
+    ARRAY_EACH (entry, &memory->ledger) {
         if (!entry->withdrawn && text_equal(entry->channel, CHANNEL_CHECK) &&
             text_equal(entry->text_hash, memory->text_hash))
             last = entry;
+    }
     return last && !entry_supports(last) ? last : NULL;
 }
 
-static bool is_news(struct change *change, const struct memory *memory,
-                    const struct check_result *result, const struct roots *roots)
+struct new_evidence measure_evidence(struct arena *arena, const struct check_result *result,
+                                     const json_t *check, const struct roots *roots)
 {
-    const struct entry *failure = measure_standing_failure(memory);
+    json_t *more = json_new_object(arena);
 
-    if (result->outcome == CHECK_FAIL)
-        return !failure || !text_equal(json_get_text(failure->json, "excerpt"), result->observed);
-    return failure || !memory->witnessed || memory->stated_day < change->vault->today ||
-           cited_file_changed(change->arena, change->vault, roots, memory);
-}
-
-struct new_evidence measure_evidence(const struct check_result *result, const struct roots *roots)
-{
+    if (result->outcome == CHECK_PASS) {
+        json_set_text(more, "fits", cited_check_hash(arena, check));
+        json_object_set(more, "site", result->site);
+    }
     return (struct new_evidence){.verified = VERIFIED_MEASURED,
                                  .evidence = result->pointer,
                                  .excerpt = result->observed,
@@ -126,7 +70,9 @@ struct new_evidence measure_evidence(const struct check_result *result, const st
                                  .root = result->root,
                                  .host = result->host,
                                  .channel = CHANNEL_CHECK,
-                                 .roots = result->path ? roots : NULL};
+                                 .roots = roots,
+                                 .is_unwatched = !result->path || result->drifts,
+                                 .more = more};
 }
 
 struct error *measure_find(struct memory **out, struct change *change,
@@ -135,40 +81,181 @@ struct error *measure_find(struct memory **out, struct change *change,
     struct error *err = change_find(out, change, measurement->memory);
     const struct memory *memory = *out;
 
-    if (err || !memory || memory->dead || memory->text_changed ||
-        !json_equal(memory->check, measurement->memory->check) ||
+    if (err || !memory || memory->dead || !json_equal(memory->check, measurement->memory->check) ||
         error_failed(change_may_write(change, memory->path)))
         *out = NULL;
+    return err;
+}
+
+/* One measurement on its way into the ledger. */
+struct check_record {
+    struct change *change;
+    struct measurement *measurement;
+    struct memory *memory;
+    struct new_evidence evidence;
+    json_t *more; /* of `evidence` */
+};
+
+static struct error *write_outcome(struct check_record *record, const char *verb)
+{
+    struct memory *memory = record->memory;
+
+    record->measurement->recorded = true;
+    change_detail(record->change, "%s %s:%zu: %s", verb, memory->path, memory->line, memory->text);
+    if (record->measurement->result.outcome == CHECK_FAIL)
+        return record_dispute(record->change, memory, &record->evidence);
+    return record_support(record->change, memory, &record->evidence);
+}
+
+/* A level or an age differs each night, and is still the same failure. */
+static struct error *record_failure(struct check_record *record)
+{
+    const struct check_result *result = &record->measurement->result;
+    const struct entry *standing = measure_standing_failure(record->memory);
+    const char *seen = standing ? json_get_text(standing->json, "excerpt") : NULL;
+
+    if (standing && (result->drifts || !seen || text_equal(seen, result->observed)))
+        return NULL;
+    return write_outcome(record, "disputed");
+}
+
+/* Whether the ledger's measurement is all that this pass would say, apart from its date. */
+static bool is_on_record(const struct check_record *record)
+{
+    const struct memory *memory = record->memory;
+    const struct entry *measured = memory->measurement;
+    const struct vault *vault = record->change->vault;
+
+    if (!measured || memory->dispute || measure_is_reworded(memory) ||
+        measured->witnessed != record->evidence.witnessed)
+        return false;
+
+    const json_t *bore_on = json_object_get(measured->json, "bears_on");
+
+    if (!memory->claim && !json_equal(bore_on, json_object_get(record->more, "bears_on")))
+        return false;
+    /* A conflict sends its sides to be measured, and only an entry can answer that. */
+    ARRAY_EACH (entry, &memory->ledger) {
+        if (memory->rivals.count && text_equal(entry->type, ENTRY_LINK) &&
+            entry->order > measured->order)
+            return false;
+    }
+    if (!vault->git_folder)
+        return measured->day == vault->today;
+    /* A memory's own repository is read on other machines, and there it must not go stale. */
+    return !vault->settings.commits || !memory->belief.half_life ||
+           2 * (vault->today - measured->day) < memory->belief.half_life;
+}
+
+/* Notes the pass on this machine. With `renews`, the ledger's measurement counts as of today. */
+static void note_pass(const struct check_record *record, bool renews)
+{
+    struct change *change = record->change;
+    struct arena *arena = change->arena;
+    const struct check_result *result = &record->measurement->result;
+    const struct memory *memory = record->memory;
+    json_t *sighted = json_new_object(arena);
+
+    json_set_text(sighted, "check", cited_check_hash(arena, memory->check));
+    if (measurement_is_witness(record->measurement)) {
+        json_object_set(sighted, "fits", json_object_get(sighted, "check"));
+        json_object_set(sighted, "site", result->site);
+    }
+    if (renews && memory->measurement) {
+        json_set_text(sighted, "renews", memory->measurement->id);
+        json_set_text(sighted, "date", clock_format_day(arena, change->vault->today));
+        json_set_text(sighted, "evidence", result->pointer);
+        if (!record->evidence.is_unwatched)
+            json_object_set(sighted, "cited",
+                            cited_file(arena, change->vault, record->evidence.roots, result->root,
+                                       result->pointer));
+    }
+    cited_local_save(change->vault, memory, sighted);
+    memory_reassess(record->memory, arena, change->vault);
+}
+
+static struct error *record_renewal(struct check_record *record)
+{
+    struct error *err = is_on_record(record) ? NULL : write_outcome(record, "renewed");
+
+    if (!err)
+        note_pass(record, true);
+    return err;
+}
+
+/* Whether a pass that does not fit still counts as the word of the person who wrote the check. */
+static bool is_writers_word(const struct check_record *record)
+{
+    const struct memory *memory = record->memory;
+    const struct fit *fit = &record->measurement->fitted.fit;
+
+    return memory->check_is_written && fit->grade >= FIT_UNPINNED && !fit->is_at_odds &&
+           !memory->witnessed && (!memory->dispute || measure_standing_failure(memory)) &&
+           !ledger_latest(&memory->ledger, ENTRY_DEMOTION, memory->text_hash);
+}
+
+static struct error *record_unfit_pass(struct check_record *record)
+{
+    struct change *change = record->change;
+    struct memory *memory = record->memory;
+    const struct fit *fit = &record->measurement->fitted.fit;
+    const struct entry *measured = memory->measurement, *failure = measure_standing_failure(memory);
+    const char *gap = arena_printf(change->arena, "its check %s", fit->gap);
+    bool rests_on_check =
+        measured &&
+        (text_equal(measured->channel, CHANNEL_CHECK) ||
+         (json_object_get(measured->json, "check") && !json_object_get(measured->json, "trial")));
+    struct error *err = NULL;
+
+    if (rests_on_check && (measured->witnessed || fit->grade == FIT_HEARSAY))
+        err = record_demotion(change, memory, gap);
+    record->evidence.witnessed = false;
+    record->evidence.reason = gap;
+    json_object_del(record->more, "fits");
+    json_object_del(record->more, "site");
+    if (!err && is_writers_word(record))
+        return record_renewal(record);
+    /* A check may take back its own failure, but hearsay may not answer what the code said. */
+    if (!err && failure &&
+        (fit->grade != FIT_HEARSAY || json_get_flag(failure->json, "hearsay", false))) {
+        record->evidence.verified = VERIFIED_CLAIMED;
+        err = write_outcome(record, "cleared");
+    }
+    if (!err)
+        note_pass(record, false);
     return err;
 }
 
 struct error *record_measurement(struct change *change, struct measurement *measurement,
                                  const struct roots *roots)
 {
-    const struct check_result *result = &measurement->result;
-    struct new_evidence new_evidence = measure_evidence(result, roots);
-    bool passed = result->outcome == CHECK_PASS;
-    struct memory *memory;
-    struct error *err;
+    struct check_record record = {.change = change, .measurement = measurement};
+    const struct memory_fit *fitted = &measurement->fitted;
 
     measurement->recorded = false;
-    if (result->outcome == CHECK_UNKNOWN)
+    if (measurement->result.outcome == CHECK_UNKNOWN)
         return NULL;
-    if ((err = measure_find(&memory, change, measurement)) || !memory ||
-        !is_news(change, memory, result, roots))
-        return err;
-    measurement->recorded = true;
-    change_detail(change, "%s %s:%zu: %s", passed ? "renewed" : "disputed", memory->path,
-                  memory->line, memory->text);
-    return passed ? record_support(change, memory, &new_evidence)
-                  : record_dispute(change, memory, &new_evidence);
-}
 
-/* The host that measured a claim may have been renamed or retired, which shows once it is stale. */
-static bool is_kept_elsewhere(const struct roots *roots, const struct memory *memory)
-{
-    return is_scoped_elsewhere(roots, memory) ||
-           (was_measured_elsewhere(roots, memory) && memory->counts_as == VERIFIED_MEASURED);
+    struct error *err = measure_find(&record.memory, change, measurement);
+
+    if (err || !record.memory)
+        return err;
+
+    const struct memory *memory = record.memory;
+
+    record.evidence = measure_evidence(change->arena, &measurement->result, memory->check, roots);
+    record.evidence.more = record.more =
+        json_own(change->arena, json_copy((json_t *)record.evidence.more));
+    if (!memory->claim && fitted->fit.grade >= FIT_UNPINNED)
+        json_object_set(record.more, "bears_on", strings_json(change->arena, &fitted->bears_on));
+    if (measure_is_reworded(memory) && !memory->check_is_written)
+        record.evidence.check = memory->check;
+    if (measurement->result.outcome == CHECK_PASS)
+        return fitted->fit.grade == FIT_WHOLE ? record_renewal(&record)
+                                              : record_unfit_pass(&record);
+    if (fitted->fit.grade == FIT_HEARSAY && !fitted->has_fitted)
+        json_set_flag(record.more, "hearsay", true);
+    return record_failure(&record);
 }
 
 void measure_note_stuck(struct arena *arena, struct vault *vault, const struct roots *roots,
@@ -185,7 +272,8 @@ void measure_note_stuck(struct arena *arena, struct vault *vault, const struct r
 
         map_put(&run, arena, ref, item);
         if (item->result.outcome == CHECK_UNKNOWN && item->memory->check && !item->memory->dead &&
-            !is_kept_elsewhere(roots, item->memory) && !has_lapsed(item->memory, vault->today))
+            !measure_is_kept_elsewhere(roots, item->memory) &&
+            !measure_has_lapsed(item->memory, vault->today))
             ARRAY_PUSH(arena, &now,
                        (struct stuck_check){ref, item->result.observed,
                                             known ? known->since : vault->now});
@@ -197,6 +285,13 @@ void measure_note_stuck(struct arena *arena, struct vault *vault, const struct r
         job_keep_stuck(vault, &now);
 }
 
+const char *measurement_gap(struct arena *arena, const struct measurement *measurement)
+{
+    if (measurement->result.outcome != CHECK_PASS || measurement_is_witness(measurement))
+        return NULL;
+    return arena_printf(arena, "it %s", measurement->fitted.fit.gap);
+}
+
 json_t *measurement_json(struct arena *arena, const struct measurement *measurement)
 {
     json_t *json = json_new_object(arena);
@@ -204,10 +299,11 @@ json_t *measurement_json(struct arena *arena, const struct measurement *measurem
     json_object_set(json, "memory", memory_json(arena, measurement->memory));
     json_set_text(json, "outcome", check_outcome_name(measurement->result.outcome));
     json_set_text(json, "observed", measurement->result.observed);
+    json_set_text(json, "unpinned", measurement_gap(arena, measurement));
     return json;
 }
 
-static bool has_live_check(const struct memory *memory, const void *context)
+bool measure_has_check(const struct memory *memory, const void *context)
 {
     (void)context;
     return memory->check && !memory->dead && text_equal(memory->holder, HOLDER_SELF);
@@ -221,7 +317,7 @@ static void add_named(struct memories *memories, struct arena *arena, const stru
     if (named->check)
         ARRAY_PUSH(arena, memories, named);
     ARRAY_EACH (memory, &named->loaded_note->claims)
-        if (!named->claim && has_live_check(memory, NULL))
+        if (!named->claim && measure_has_check(memory, NULL))
             ARRAY_PUSH(arena, memories, memory);
     if (memories->count == before)
         ARRAY_PUSH(arena, memories, named);
@@ -237,7 +333,7 @@ static struct error *find_targets(struct memories *out, struct arena *arena, str
     *out = (struct memories){0};
     if (!err && !refs->count)
         return query_walk(out, arena, vault,
-                          (struct walk){has_live_check, .watched_only = true, .wholes = true});
+                          (struct walk){measure_has_check, .watched_only = true, .wholes = true});
     for (size_t i = 0; !err && i < refs->count; i++)
         if (!(err = find_ref(&named, &note_cache, refs->items[i])))
             add_named(out, arena, named);
@@ -256,6 +352,13 @@ static struct error *record_all(struct change *change, void *context)
             return err;
         counts[item->result.outcome] += item->recorded;
         change_report(change, item->memory);
+    }
+    if (!request->refs.count) {
+        size_t demoted;
+        struct error *err = record_examinations(&demoted, change, request->roots, false);
+
+        if (err)
+            return err;
     }
     change_describe(change, "Run checks: %zu renewed, %zu disputed", counts[CHECK_PASS],
                     counts[CHECK_FAIL]);

@@ -5,7 +5,9 @@
 #include "base/path.h"
 #include "belief/scope.h"
 #include "change/purged.h"
+#include "check/pointer.h"
 #include "memory/list.h"
+#include "memory/stamp_copy.h"
 #include "note/edit.h"
 #include "probe/check.h"
 #include "world/secret.h"
@@ -207,14 +209,44 @@ struct error *new_claim_attach_roots(struct new_claim *new_claim, struct roots *
 {
     if (new_claim->new_evidence.verified != VERIFIED_MEASURED)
         return NULL;
+
+    struct error *err = roots->host ? NULL : roots_load(roots, change->arena, change->vault, NULL);
+
     new_claim->new_evidence.roots = roots;
-    return roots->host ? NULL : roots_load(roots, change->arena, change->vault, NULL);
+    return err;
+}
+
+/* The wording's evidence for a memory. A measurement whose pointer is at fault is only claimed. */
+static struct new_evidence vetted_evidence(struct change *change, const struct memory *memory,
+                                           const struct new_claim *new_claim)
+{
+    struct new_evidence evidence = new_claim->new_evidence;
+    struct world world = {.arena = change->arena, .vault = change->vault, .roots = evidence.roots};
+    const struct pointer_claim claim = {
+        .text = memory->text, .evidence = evidence.evidence, .root = memory->root, .is_new = true};
+
+    if (new_claim->force)
+        txn_allow_secrets(change->txn);
+    if (evidence.verified != VERIFIED_MEASURED || evidence.witnessed || !evidence.roots ||
+        memory->is_state ||
+        !roots_on_host(evidence.roots,
+                       json_get_text(json_object_get(new_claim->keys, "scope"), "host")))
+        return evidence;
+
+    const char *fault = pointer_fault(change->arena, &world, &claim);
+
+    if (fault) {
+        evidence.verified = VERIFIED_CLAIMED;
+        vault_warn(change->vault, "%s:%zu: kept as claimed: its evidence %s", memory->path,
+                   memory->line, fault);
+    }
+    return evidence;
 }
 
 struct error *new_claim_record(struct change *change, struct memory *memory,
                                const struct new_claim *new_claim)
 {
-    struct new_evidence new_evidence = new_claim->new_evidence;
+    struct new_evidence new_evidence = vetted_evidence(change, memory, new_claim);
     struct error *err;
 
     /* It takes nothing over from a note's stamp, or from earlier words in the same place. */
@@ -231,6 +263,8 @@ struct error *new_claim_record(struct change *change, struct memory *memory,
         memory->own_stamp, "verified_date",
         text_or(new_evidence.date, clock_format_day(change->arena, change->vault->today)));
     json_set_present(memory->own_stamp, "evidence", new_evidence.evidence);
+    new_evidence.more =
+        stamp_copy_fields(change->arena, memory->own_stamp, NULL, new_evidence.more);
     return record_support(change, memory, &new_evidence);
 }
 
@@ -267,9 +301,14 @@ struct error *new_claim_confirm(struct change *change, struct memory *memory,
                                 const struct new_claim *new_claim)
 {
     json_t *keys = json_own(change->arena, json_copy(new_claim->keys));
-    struct error *err = record_support(change, memory, &new_claim->new_evidence);
+    struct new_evidence evidence = vetted_evidence(change, memory, new_claim);
 
     /* The stamp goes on naming who said it first; the ledger names the others. */
     json_object_del(keys, "source");
+    evidence.more = stamp_copy_fields(
+        change->arena, memory->text_changed ? NULL : memory->own_stamp, keys, evidence.more);
+
+    struct error *err = record_support(change, memory, &evidence);
+
     return err ? err : record_stamp(change, memory, keys);
 }

@@ -1,11 +1,10 @@
-/* Correcting a claim without a model, when a check that a person wrote finds a new value. */
+/* Correcting a claim without a model, when its check finds a new value. */
 #pragma once
 
 #include "change/check.h"
 
-/* The claim's sentence with the new value, or NULL unless the check failed with a value that is
- * new, and neither empty nor zero, and the old value stands exactly once in the claim as a whole
- * word. */
+/* The claim's sentence with the new value. NULL unless it is a fact, its check failed with a value,
+ * and check/correction.h allows it. */
 const char *new_value_wording(struct arena *arena, const struct measurement *measurement);
 
 /* One commit for one measurement. With `may_correct`, and where there is such a sentence, it

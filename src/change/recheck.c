@@ -2,9 +2,9 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/hash.h"
 #include "base/path.h"
 #include "change/record.h"
+#include "memory/cited_local.h"
 
 #include <unistd.h>
 
@@ -20,8 +20,9 @@
 enum { KEPT_DAYS = 30 };
 
 static const char *const verification[] = {"verified", "verified_date", "evidence"};
-static const char *const entry_fields[] = {"type",    "verified", "evidence", "excerpt",   "reason",
-                                           "channel", "root",     "host",     "witnessed", "cited"};
+static const char *const entry_fields[] = {"type",      "verified", "evidence", "excerpt",
+                                           "reason",    "channel",  "root",     "host",
+                                           "witnessed", "cited",    "fits",     "site"};
 
 /* Keys that `from` lacks become null if `keeps_gaps`, so that merging removes them. */
 static json_t *pick(struct arena *arena, const json_t *from, const char *const *keys, size_t count,
@@ -83,11 +84,6 @@ static const char *last_outcome(const struct ledger *ledger)
     return id;
 }
 
-static const char *check_hash(struct arena *arena, const struct memory *memory)
-{
-    return hash_hex(arena, span_of(json_canonical(arena, memory->check)), HASH_DIGITS);
-}
-
 /* An edit that was undone, or never saved, takes its outcome with it. */
 static bool has_its_stamp(struct arena *arena, const json_t *kept, const struct memory *memory)
 {
@@ -106,7 +102,8 @@ static json_t *waiting_for(struct arena *arena, const struct vault *vault,
 
     return kept && is_recent(kept, vault) && !memory->dead && !memory->text_changed &&
                    text_equal(json_get_text(kept, "words"), memory->text_hash) &&
-                   text_equal(json_get_text(kept, "check"), check_hash(arena, memory)) &&
+                   text_equal(json_get_text(kept, "check"),
+                              cited_check_hash(arena, memory->check)) &&
                    text_equal(json_get_text(kept, "follows"), last_outcome(&memory->ledger)) &&
                    has_its_stamp(arena, kept, memory)
                ? kept
@@ -165,7 +162,7 @@ struct error *recheck_keep(struct arena *arena, struct vault *vault, const json_
         stamped = json_object_get(earlier, "before");
     json_set_text(entry, "date", clock_format_day(arena, outcome->day));
     json_set_text(kept, "words", after->text_hash);
-    json_set_text(kept, "check", check_hash(arena, after));
+    json_set_text(kept, "check", cited_check_hash(arena, after->check));
     json_set_text(kept, "follows", last_outcome(&recorded));
     json_object_set(kept, "entry", entry);
     json_object_set(kept, "before", stamped);
@@ -207,6 +204,7 @@ static struct error *record_outcome(struct change *change, struct memory *memory
                                         .date = json_get_text(entry, "date"),
                                         .more = entry};
 
+    verified_parse(&new_evidence.verified, json_get_text(entry, "verified"));
     change_detail(change, "%s %s:%zu, as checked from an editor: %s",
                   has_passed(kept) ? "renewed" : "disputed", memory->path, memory->line,
                   memory->text);

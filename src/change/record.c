@@ -1,11 +1,14 @@
 #include "change/record.h"
 
 #include "base/clock.h"
+#include "base/path.h"
 #include "change/recheck.h"
+#include "check/run.h"
 #include "index/lookup.h"
 #include "memory/cited.h"
 #include "memory/graph.h"
 #include "memory/twins.h"
+#include "vault/ignore.h"
 #include "world/secret.h"
 
 enum { EXCERPT_LENGTH = 300, WHOLE_NOTE_LENGTH = 2000 };
@@ -55,8 +58,8 @@ static struct error *append(struct change *change, struct memory *memory, json_t
         twins_describe(fields, arena, change->vault, memory);
     if (!ledger_latest_with(&memory->ledger, "text", memory->text_hash))
         json_set_text(fields, "text",
-                      memory->claim ? memory->text
-                                    : text_shorten(arena, memory->text, WHOLE_NOTE_LENGTH));
+                      text_shorten(arena, secret_mask_text(arena, memory->text),
+                                   memory->claim ? SIZE_MAX : WHOLE_NOTE_LENGTH));
     json_t *before =
         memory->ledger.count ? json_rounded(memory->projection.confidence) : json_null();
 
@@ -182,6 +185,26 @@ static const char *fit_to_keep(struct arena *arena, const char *text, size_t lim
                 : NULL;
 }
 
+bool record_is_private(struct change *change, const struct new_evidence *new_evidence)
+{
+    struct cited_place place;
+
+    if (!new_evidence->roots || !new_evidence->evidence ||
+        !cited_place_find(&place, change->arena, change->vault, new_evidence->roots,
+                          new_evidence->root, new_evidence->evidence))
+        return false;
+
+    /* A tracked link may lead to an ignored file. */
+    struct arena *scratch = arena_new();
+    const char *folder = place.root->folder;
+    const char *path =
+        path_within(path_resolve(scratch, path_join(scratch, folder, place.path)), folder);
+    bool is_ignored = path && *path && ignores_file(ignores_new(scratch, folder), path);
+
+    arena_free(scratch);
+    return is_ignored;
+}
+
 static json_t *entry_of(struct change *change, const struct memory *memory,
                         const struct new_evidence *new_evidence, const char *type)
 {
@@ -191,7 +214,8 @@ static json_t *entry_of(struct change *change, const struct memory *memory,
     json_set_text(entry, "verified", verified_name(new_evidence->verified));
     json_set_present(entry, "date", new_evidence->date);
     json_set_present(entry, "evidence", new_evidence->evidence);
-    json_set_present(entry, "excerpt", fit_to_keep(arena, new_evidence->excerpt, EXCERPT_LENGTH));
+    if (new_evidence->excerpt && !record_is_private(change, new_evidence))
+        json_set_text(entry, "excerpt", fit_to_keep(arena, new_evidence->excerpt, EXCERPT_LENGTH));
     json_set_present(entry, "reason", fit_to_keep(arena, new_evidence->reason, WHOLE_NOTE_LENGTH));
     json_set_present(entry, "source", new_evidence->source);
     json_set_present(entry, "channel", new_evidence->channel);
@@ -202,7 +226,8 @@ static json_t *entry_of(struct change *change, const struct memory *memory,
     if (new_evidence->check)
         json_object_set_new(entry, "check", json_deep_copy(new_evidence->check));
     if (new_evidence->roots && new_evidence->evidence &&
-        new_evidence->verified == VERIFIED_MEASURED && !new_evidence->date)
+        new_evidence->verified == VERIFIED_MEASURED && !new_evidence->date &&
+        !new_evidence->is_unwatched)
         json_object_set(entry, "cited",
                         cited_file(arena, change->vault, new_evidence->roots,
                                    text_or(new_evidence->root, memory->root),
@@ -215,12 +240,17 @@ static json_t *entry_of(struct change *change, const struct memory *memory,
     return entry;
 }
 
-/* A check was written for the old words: it could pass, and vouch for new ones that are false. */
+/* A check that was written for the old words is kept only if it fits the new ones. */
 static void drop_outgrown_check(json_t *changes, struct change *change, const struct memory *memory)
 {
     const json_t *check = json_object_get(memory->own_stamp, "check");
 
     if (!memory->text_changed || !check)
+        return;
+
+    struct exhibits promise = check_promise(change->arena, check);
+
+    if (fit_judge(change->arena, memory->text, memory_context(memory), &promise).grade == FIT_WHOLE)
         return;
     json_object_set_new(changes, "check", json_null());
     vault_warn(
@@ -252,7 +282,8 @@ struct error *record_support(struct change *change, struct memory *memory,
             json_set_text(changes, "evidence", new_evidence->evidence);
         json_set_text(changes, "words", memory->text_hash);
         json_set_text(changes, "stale_since", NULL);
-        drop_outgrown_check(changes, change, memory);
+        if (!text_equal(new_evidence->channel, CHANNEL_CHECK))
+            drop_outgrown_check(changes, change, memory);
     }
     if (!memory->dispute)
         json_set_text(changes, "disputed_since", NULL);

@@ -17,6 +17,7 @@ struct new_evidence {
     const char *channel; /* CHANNEL_CHECK or CHANNEL_AUDIT: it replaces that channel's last word */
     const json_t *check; /* a check to leave in the ledger */
     const struct roots *roots; /* to remember the file that `evidence` points to */
+    bool is_unwatched;         /* that file changes all the time, so its hash is not kept */
     const json_t *more;        /* further fields of the entry */
     bool lowers;               /* the stamp is set even if that weakens it */
 };
@@ -30,6 +31,9 @@ struct error *record_dispute(struct change *change, struct memory *memory,
 /* Cancels entries of the memory's ledger, by id. */
 struct error *record_withdrawal(struct change *change, struct memory *memory,
                                 const struct strings *entries, const char *reason);
+
+/* Whether it comes from a file that git ignores, so that what was seen there is not to be kept. */
+bool record_is_private(struct change *change, const struct new_evidence *new_evidence);
 
 json_t *record_withdrawal_entry(struct arena *arena, const struct strings *entries,
                                 const char *reason);

@@ -1,16 +1,34 @@
-/* A check as it was read, and what it expects of a text or a number. */
+/* A check as it was written: what it looks at, and what it expects. Numbers and booleans may be
+ * strings, as they are when they come from YAML. See doxa-check(1). */
 #pragma once
 
 #include "base/json.h"
 #include "base/regex.h"
-#include "world/world.h"
+#include "world/values.h"
 
-enum check_source { SOURCE_FILE, SOURCE_GLOB, SOURCE_RUN, SOURCE_URL, SOURCE_VAULT };
+enum check_source {
+    SOURCE_FILE,
+    SOURCE_GLOB,
+    SOURCE_RUN,
+    SOURCE_URL,
+    SOURCE_VAULT,
+    SOURCE_SQLITE,
+    SOURCE_LISTENING,
+    SOURCE_PROCESS,
+    SOURCE_CERTIFICATE,
+    SOURCE_ALL,
+    SOURCE_KEY,    /* `file` with `key` */
+    SOURCE_SYMBOL, /* with or without `file` */
+};
+
 enum expects {
     EXPECTS_EXISTS,
     EXPECTS_NEWER,
+    EXPECTS_VALID,
     EXPECTS_COUNT,
     EXPECTS_STATUS,
+    EXPECTS_VALUE,
+    EXPECTS_ABOUT,
     EXPECTS_MATCH,
     EXPECTS_LACK,
     EXPECTS_EQUAL,
@@ -18,34 +36,39 @@ enum expects {
 
 struct check {
     enum check_source source;
-    const char *target;  /* the path, pattern, address or field */
-    const json_t *words; /* for `run` */
-    const char *root;
+    const char *target;  /* the path, pattern, address, field, port or process; NULL if none */
+    const json_t *words; /* the arguments of `run`, or the checks of `all` */
+    const char *name;    /* of the key or the symbol */
+    const char *query;   /* for `sqlite` */
+    const char *root, *encoding;
+
     enum expects expects;
     const char *expected; /* as it was written */
     bool exists;
-    int64_t least, most;   /* the counts, statuses or ages in seconds that pass */
-    struct regex *pattern; /* of `matches`, `lacks` or `capture` */
+    double least, most;          /* the numbers, or the ages in seconds, that pass */
+    struct written_value number; /* of `count`, `value` or `about` */
+    const char *pattern_text;    /* of `matches`, `lacks`, `capture` or `last`; or NULL */
+    struct regex *pattern;
+    bool captures; /* the pattern's first group is the value */
 };
 
-struct check_judgement {
-    bool passed;
-    const char
-        *value;     /* what the pattern picked out, or the whole text. NULL if it found nothing. */
-    size_t line;    /* where it stands, or 0 */
-    bool ambiguous; /* it failed, and the pattern picks out another value further on */
-};
-
+/* Fails, naming the cause, unless it has one probe, an expectation that suits it, and no more. */
 struct error *check_parse(struct check *out, struct arena *arena, const json_t *json);
-/* Fails only if the pattern takes too long. */
-struct error *check_judge_text(struct check_judgement *out, struct arena *arena,
-                               const struct check *check, struct span text);
-
-/* A file as a check's pattern sees it: whole, masked, and with line feeds. */
-struct error *check_read_file(const char **out, struct arena *arena, struct world *world,
-                              const char *root_name, const char *path);
 
 static inline bool check_expects_text(const struct check *check)
 {
     return check->expects >= EXPECTS_MATCH;
 }
+
+/* Whether it expects one number or text, so that another one may be a correction. */
+static inline bool check_expects_one_value(const struct check *check)
+{
+    return check->expects == EXPECTS_EQUAL || check->expects == EXPECTS_ABOUT ||
+           ((check->expects == EXPECTS_COUNT || check->expects == EXPECTS_VALUE) &&
+            check->least == check->most);
+}
+
+/* A part of `all`, with the whole's root unless it names its own. */
+json_t *check_part(struct arena *arena, const struct check *all, size_t index);
+/* A copy of a check of one value, that expects `value`. */
+json_t *check_with_value(struct arena *arena, const json_t *check, const char *value);

@@ -374,6 +374,9 @@ static void judge_clause(struct fitting *fitting, const struct assertion *clause
     tally_words(&tally, fitting, clause);
     fitting->held += tally.held;
     fitting->fit.is_wordy |= tally.missing.count > tally.held;
+    if (tally.best && tally.best->exhibit->value && tally.best->latitude == LATITUDE_NONE)
+        fitting->fit.is_at_odds |= clause->values.count || tally.missing.count;
+    fitting->fit.is_at_odds |= tally.best && !tally.agrees;
     if (tally.best && !tally.agrees)
         lower_to(fitting, FIT_UNPINNED,
                  clause->denies ? "does not show the claim's denial"

@@ -50,6 +50,8 @@ struct fit {
     const char *gap;
     /* Set even where the grade is FIT_UNRELATED: a value or a name is unpinned. */
     bool misses_a_term;
+    /* It says the opposite, or pins a value where the claim has another. */
+    bool is_at_odds;
     /* More of some clause's words are unaccounted for than are found. */
     bool is_wordy;
 };

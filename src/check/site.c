@@ -267,10 +267,14 @@ bool site_on_line(struct setting_site *out, struct evidence_file *file, size_t l
     return true;
 }
 
-/* The last part of a key that is not a position in a list. */
-static const char *leaf_of(struct arena *arena, const char *key)
+const char *site_leaf(struct arena *arena, const char *key)
 {
-    struct strings parts = text_split(arena, key, '.');
+    char *dotted = arena_strdup(arena, key);
+
+    for (char *mark = dotted; (mark = strpbrk(mark, ":#[]\""));)
+        *mark = '.';
+
+    struct strings parts = text_split(arena, dotted, '.');
 
     while (parts.count > 1 && is_digit(parts.items[parts.count - 1][0]))
         parts.count--;
@@ -392,7 +396,7 @@ void site_describe(struct exhibit *exhibit, struct evidence_file *file, size_t l
     else if (own.length)
         scope = scope_words(arena, live, (size_t)(own.data - live.data));
     if (!exhibit->subject && (site.key || site.symbol))
-        exhibit->subject = site.key ? leaf_of(arena, site.key) : site.symbol;
+        exhibit->subject = site.key ? site_leaf(arena, site.key) : site.symbol;
     exhibit->place = arena_printf(arena, "%s %s", exhibit->place, scope);
     if (!site.key && own.data - first.data < LONGEST_LINE)
         exhibit->around =

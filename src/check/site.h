@@ -43,6 +43,9 @@ struct setting_sites sites_of_symbol(struct evidence_file *file, const char *sym
  */
 bool site_on_line(struct setting_site *out, struct evidence_file *file, size_t line);
 
+/* The last part of a key or a symbol that is not a position in a list. */
+const char *site_leaf(struct arena *arena, const char *key);
+
 /* Evidence that stands on `line`, for which the caller sets `shape`, `value` and `pinned`. `line`
  * may be 0 for the whole file. This adds `place`, `subject`, `around`, `hearsay` and `rival`. */
 void site_describe(struct exhibit *exhibit, struct evidence_file *file, size_t line);

@@ -1,12 +1,25 @@
-/* Rules 1 and 2: quotes stand in what was found, and checks are real. */
-#include "check/relevance.h"
+/* Rules 1 and 2: quotes stand in what was found and are no hearsay, and checks are real. */
+#include "falsify/gate_evidence.h"
+
+#include "check/hearsay.h"
+#include "check/pattern.h"
+#include "check/runner.h"
+#include "check/terms.h"
 #include "falsify/gate.h"
-#include "probe/check.h"
 #include "world/secret.h"
+
+#include <stdlib.h>
+
+enum { MOST_PLACES_TRIED = 50 };
 
 static bool reads_files(const struct observation *observation)
 {
     return text_equal(observation->tool, "read") || text_equal(observation->tool, "grep");
+}
+
+static const char *statement_of(const struct trial *trial, const struct verdict *verdict)
+{
+    return text_or(verdict->replacement, trial->wording);
 }
 
 /* A trial can take long, and its measurement vouches for the file as it is at the end. */
@@ -15,6 +28,7 @@ static bool still_stands(struct trial *trial, const struct citation *citation)
     const struct observation *cited = trial_cited(trial, citation);
     struct observation again;
     struct sighting sighting;
+
     if (!reads_files(cited))
         return true;
     probe_run(&again, trial->arena, trial->prober, cited->tool,
@@ -22,36 +36,249 @@ static bool still_stands(struct trial *trial, const struct citation *citation)
     return !error_failed(observation_cite(&sighting, trial->arena, &again, citation->quote));
 }
 
-const char *gate_citations_fault(struct trial *trial, struct verdict *verdict)
+/* A file as the probes showed it, with secrets masked. */
+static bool open_file(struct evidence_file *out, struct trial *trial, const char *root,
+                      const char *path)
 {
     struct arena *arena = trial->arena;
+    struct place place;
+    struct span text;
+
+    if (error_failed(place_find(&place, arena, prober_world(trial->prober), root, path)) ||
+        error_failed(place_read(&text, arena, &place)) || !text.data)
+        return false;
+    *out = (struct evidence_file){.arena = arena,
+                                  .path = place.path,
+                                  .text = judge_with_line_feeds(arena, secret_mask(arena, text)),
+                                  .claim = trial->wording};
+    return true;
+}
+
+/* The first piece of hearsay, if there is nothing else. */
+static const char *only_hearsay(const struct exhibits *evidence)
+{
+    ARRAY_EACH (exhibit, evidence) {
+        if (!exhibit->hearsay)
+            return NULL;
+    }
+    return evidence->count ? evidence->items[0].hearsay : NULL;
+}
+
+/* The places where a quote stands. The same words may be hearsay in one, and live in the next. */
+struct quote_reader {
+    struct trial *trial;
+    struct citation *citation;
+    struct exhibits evidence;
+    size_t tried;
+};
+
+static bool needs_live_place(const struct quote_reader *reader)
+{
+    return reader->tried < MOST_PLACES_TRIED &&
+           (!reader->evidence.count || only_hearsay(&reader->evidence));
+}
+
+static void try_place(struct quote_reader *reader, struct evidence_file *file, size_t line,
+                      const char *quote)
+{
+    bool was_hearsay = only_hearsay(&reader->evidence) != NULL;
+    size_t before = reader->evidence.count;
+
+    reader->tried++;
+    site_add_quote(&reader->evidence, file, line, quote);
+    if (!was_hearsay || only_hearsay(&reader->evidence))
+        return;
+    reader->evidence.items += before;
+    reader->evidence.count -= before;
+    reader->evidence.capacity -= before;
+    reader->citation->path = file->path;
+    if (reads_files(trial_cited(reader->trial, reader->citation)))
+        reader->citation->pointer =
+            place_pointer(file->arena, reader->citation->root, file->path, line);
+}
+
+/* Each line that grep found is `path:line:text`. A quote may have any of that, and several lines.
+ */
+static void read_grep_quote(struct quote_reader *reader, const struct observation *observation)
+{
+    struct arena *arena = reader->trial->arena;
+    const char *quote = reader->citation->quote;
+    struct span rest = span_of(observation->found), line;
+
+    while (span_next_line(&line, &rest)) {
+        const char *whole = text_fold(arena, line), *path = NULL;
+        struct evidence_file file;
+        char *text;
+
+        ARRAY_EACH (found, &observation->paths) {
+            if (text_starts_with(whole, arena_printf(arena, "%s:", *found)))
+                path = *found;
+        }
+        if (!path)
+            continue;
+
+        size_t number = strtoul(whole + strlen(path) + 1, &text, 10);
+        const char *code = text_fold(arena, span_of(text + (*text != '\0')));
+        const char *within = strstr(whole, quote);
+        bool is_one_of_several = !within && *code && strstr(quote, code);
+
+        if (!(is_one_of_several || (within && needs_live_place(reader))) ||
+            !open_file(&file, reader->trial, observation->root, path))
+            continue;
+        if (within && within + strlen(quote) <= text)
+            continue;
+        if (within && within > text)
+            code = quote;
+        else if (within)
+            code = arena_strndup(arena, text + 1, (size_t)(within + strlen(quote) - text) - 1);
+        try_place(reader, &file, number, code);
+    }
+}
+
+static void read_file_quote(struct quote_reader *reader, size_t first_line)
+{
+    struct citation *citation = reader->citation;
+    struct evidence_file file;
+
+    if (!open_file(&file, reader->trial, citation->root, citation->path))
+        return;
+    if (first_line)
+        try_place(reader, &file, first_line, citation->quote);
+
+    struct span rest = file.text, line;
+
+    for (size_t number = 1; needs_live_place(reader) && span_next_line(&line, &rest); number++) {
+        if (number != first_line && strstr(text_fold(file.arena, line), citation->quote))
+            try_place(reader, &file, number, citation->quote);
+    }
+}
+
+/* What a citation shows that is not a place in a file's text. */
+static struct exhibit plain_exhibit(struct trial *trial, const struct citation *citation)
+{
+    struct arena *arena = trial->arena;
+    const struct observation *observation = trial_cited(trial, citation);
+    const char *root = text_or(citation->root, "");
+    struct exhibit exhibit = {.pinned = citation->quote, .around = observation->target};
+
+    if (citation->absence || observation->root)
+        exhibit.place = arena_printf(arena, "%s %s", root, text_or(citation->path, ""));
+    if (citation->absence) {
+        exhibit.shape = EXHIBIT_ABSENCE;
+        exhibit.place = arena_printf(arena, "%s %s", root, observation->target);
+        exhibit.pinned = pattern_fixed_text(arena, text_or(observation->pattern, ""), true);
+    } else if (text_equal(observation->tool, "list") || reads_files(observation)) {
+        exhibit.shape = EXHIBIT_PRESENCE;
+    } else if (text_equal(observation->tool, "run")) {
+        struct strings words = text_split(arena, observation->target, ' ');
+
+        exhibit.hearsay = hearsay_of_command(arena, &words, trial->wording);
+        /* The command's words say what its output is about. Its numbers are the caller's own. */
+        words = terms_words(arena, observation->target);
+        exhibit.place = arena_printf(arena, "%s %s", root, strings_join(arena, &words, " "));
+    } else {
+        exhibit.place = observation->target;
+    }
+    if (reads_files(observation) && !citation->absence && citation->path)
+        exhibit.hearsay = hearsay_of_file(arena, citation->path, trial->wording);
+    return exhibit;
+}
+
+/* Points the citation at a live place if it had been placed in hearsay. */
+static struct exhibits evidence_of(struct trial *trial, struct citation *citation)
+{
+    const struct observation *observation = trial_cited(trial, citation);
+    struct quote_reader reader = {.trial = trial, .citation = citation};
+    struct sighting sighting = {0};
+
+    error_free(observation_cite(&sighting, trial->arena, observation, citation->quote));
+    if (!citation->absence && text_equal(observation->tool, "grep"))
+        read_grep_quote(&reader, observation);
+    else if (!citation->absence && citation->path && text_listed("read\nrun\n", observation->tool))
+        read_file_quote(&reader, sighting.line);
+    if (!reader.evidence.count)
+        ARRAY_PUSH(trial->arena, &reader.evidence, plain_exhibit(trial, citation));
+    return reader.evidence;
+}
+
+struct exhibits gate_cited_evidence(struct trial *trial, const struct verdict *verdict)
+{
+    struct exhibits all = {0};
+
+    ARRAY_EACH (citation, &verdict->citations) {
+        struct citation copy = *citation;
+        struct exhibits shown = evidence_of(trial, &copy);
+
+        ARRAY_EACH (exhibit, &shown)
+            ARRAY_PUSH(trial->arena, &all, *exhibit);
+    }
+    return all;
+}
+
+static const char *citation_fault(struct trial *trial, struct citation *citation)
+{
+    struct arena *arena = trial->arena;
+    const struct observation *observation = trial_cited(trial, citation);
+    struct sighting sighting;
+
+    if (!observation)
+        return arena_printf(arena, "There is no observation %zu. Probe first, then cite.",
+                            citation->observation);
+
+    struct error *err = observation_cite(&sighting, arena, observation, citation->quote);
+
+    if (err)
+        return arena_printf(arena, "Observation %zu: %s.", citation->observation,
+                            error_take(arena, err));
+    /* A note is named after its claim, so its name is no witness. */
+    if (strings_contain(&sighting.notes, trial->brief.path))
+        return "The name of the claim's own note is not evidence for it.";
+    citation->quote = text_fold(arena, span_of(citation->quote));
+    if (fit_only_repeats(arena, trial->wording, citation->quote))
+        return "A text that only says the claim again is not evidence. Cite the thing itself.";
+    if (!still_stands(trial, citation))
+        return arena_printf(arena, "Observation %zu is out of date. Probe again.",
+                            citation->observation);
+
+    const json_t *command = json_object_get(trial_cited_arguments(trial, citation), "argv");
+    const char *hidden = command_blind_spot(arena, trial->prober, command);
+
+    if (hidden && text_equal(observation->tool, "run"))
+        return arena_printf(arena, "Observation %zu shows only the sandbox, which hides %s.",
+                            citation->observation, hidden);
+    citation->pointer = sighting.pointer;
+    citation->path = sighting.path;
+    citation->absence = sighting.absence;
+    citation->root = observation->root;
+    citation->host = observation->host;
+    return NULL;
+}
+
+const char *gate_citations_fault(struct trial *trial, struct verdict *verdict)
+{
+    struct citations primary = {0};
+    const char *hearsay = NULL;
+
     if (!verdict->citations.count)
         return "This outcome needs a citation: an observation's number and an exact quote from it.";
     ARRAY_EACH (citation, &verdict->citations) {
-        struct sighting sighting;
-        if (!trial_cited(trial, citation))
-            return arena_printf(arena, "There is no observation %zu. Probe first, then cite.",
-                                citation->observation);
-        const struct observation *observation = trial_cited(trial, citation);
-        struct error *err = observation_cite(&sighting, arena, observation, citation->quote);
-        if (err)
-            return arena_printf(arena, "Observation %zu: %s.", citation->observation,
-                                error_take(arena, err));
-        /* A note is named after its claim, so its name is no witness. */
-        if (strings_contain(&sighting.notes, trial->brief.path))
-            return "The name of the claim's own note is not evidence for it.";
-        citation->quote = text_fold(arena, span_of(citation->quote));
-        if (relevance_repeats(arena, trial->wording, citation->quote))
-            return "A text that only says the claim again is not evidence. Cite the thing itself.";
-        if (!still_stands(trial, citation))
-            return arena_printf(arena, "Observation %zu is out of date. Probe again.",
-                                citation->observation);
-        citation->pointer = sighting.pointer;
-        citation->path = sighting.path;
-        citation->absence = sighting.absence;
-        citation->root = observation->root;
-        citation->host = observation->host;
+        const char *fault = citation_fault(trial, citation);
+
+        if (fault)
+            return fault;
+
+        struct exhibits evidence = evidence_of(trial, citation);
+
+        if (only_hearsay(&evidence))
+            hearsay = only_hearsay(&evidence);
+        else
+            ARRAY_PUSH(trial->arena, &primary, *citation);
     }
+    if (!primary.count)
+        return arena_printf(
+            trial->arena, "The quote is from %s, which is hearsay. Cite the code or the settings.",
+            hearsay);
+    verdict->citations = primary;
     return NULL;
 }
 
@@ -60,7 +287,9 @@ static json_t *pinned_check(struct arena *arena, json_t *check, const char *root
 {
     if (!root || text_equal(root, ROOT_REPO) || json_object_get(check, "root"))
         return check;
+
     json_t *pinned = json_own(arena, json_copy(check));
+
     json_set_text(pinned, "root", root);
     return pinned;
 }
@@ -72,10 +301,13 @@ static bool check_reads_citation(struct trial *trial, struct verdict *verdict)
         json_t *check = pinned_check(trial->arena, verdict->check, citation->root);
         struct sighting sighting = {
             .absence = citation->absence, .path = citation->path, .pointer = citation->pointer};
+
         if (!check_reads(trial->arena, trial->prober, check, trial_cited(trial, citation),
                          &sighting))
             continue;
+
         struct citation first = verdict->citations.items[0];
+
         verdict->citations.items[0] = *citation;
         *citation = first;
         verdict->check = check;
@@ -84,48 +316,93 @@ static bool check_reads_citation(struct trial *trial, struct verdict *verdict)
     return false;
 }
 
-/* The check must read the first citation. */
-static bool check_is_blind(struct trial *trial, const struct verdict *verdict,
-                           const struct check *check)
+struct check_result gate_run_check(struct trial *trial, const struct verdict *verdict)
 {
-    const struct citation *citation = verdict->citations.items;
-    struct buffer quotes = buffer_new(trial->arena);
-    const char *file;
+    struct check_result result;
 
-    if (check->source != SOURCE_FILE || !citation->path || citation->absence ||
-        !reads_files(trial_cited(trial, citation)))
+    check_run_for(&result, trial->arena, trial->prober, verdict->check,
+                  &(struct check_claim){.text = statement_of(trial, verdict)});
+    return result;
+}
+
+/* Whether a check of a file's text pins none of the claim's numbers that were quoted, or, where
+ * there are none, no word of the quotes. */
+static bool check_is_blind(struct trial *trial, const struct verdict *verdict,
+                           const struct check_result *result)
+{
+    struct arena *arena = trial->arena;
+    struct written_values said = values_in_prose(arena, statement_of(trial, verdict));
+    struct buffer quoted = buffer_new(arena), pinned = buffer_new(arena);
+    bool quotes_number = false;
+
+    ARRAY_EACH (citation, &verdict->citations) {
+        if (!citation->absence && reads_files(trial_cited(trial, citation)))
+            buffer_printf(&quoted, "%s\n", citation->quote);
+    }
+    if (!quoted.length || !result->path || verdict->citations.items[0].absence)
         return false;
+    ARRAY_EACH (exhibit, &result->evidence)
+        buffer_printf(&pinned, "%s %s %s\n", text_or(exhibit->subject, ""),
+                      text_or(exhibit->pinned, ""), text_or(exhibit->value, ""));
+    ARRAY_EACH (value, &said) {
+        if (value_stands_in(arena, value, pinned.data, NULL))
+            return false;
+        quotes_number |= value_stands_in(arena, value, quoted.data, NULL);
+    }
     /* A file's existence or age may be what the claim is about, but only a model can tell. */
-    if ((!trial->model && !check_expects_text(check)) ||
-        error_failed(check_read_file(&file, trial->arena, prober_world(trial->prober),
-                                     citation->root, citation->path)))
-        return true;
-    ARRAY_EACH (other, &verdict->citations)
-        if (text_equal(other->path, citation->path))
-            buffer_printf(&quotes, "%s%s", quotes.length ? "\n" : "", other->quote);
-    return relevance_check_is_blind(trial->arena, check, file,
-                                    text_or(verdict->replacement, trial->wording), quotes.data);
+    if (!json_object_get(result->site, "path") && !json_object_get(result->site, "all"))
+        return quotes_number || !trial->model;
+    return quotes_number || !fit_shares_word(arena, quoted.data, pinned.data);
+}
+
+/* A pattern that pins one key or symbol is kept as that, which no new layout can upset. */
+static void prefer_name(struct trial *trial, struct verdict *verdict,
+                        const struct check_result *by_pattern)
+{
+    struct arena *arena = trial->arena;
+    const json_t *site = by_pattern->site;
+    struct verdict named = *verdict;
+
+    if (!json_object_get(site, "equals"))
+        return;
+    named.check = json_new_object(arena);
+    json_set_text(named.check, "file", by_pattern->path);
+    json_set_present(named.check, "key", json_get_text(site, "key"));
+    json_set_present(named.check, "symbol", json_get_text(site, "symbol"));
+    json_set_text(named.check, "equals", json_get_text(site, "equals"));
+    json_set_present(named.check, "root", json_get_text(verdict->check, "root"));
+
+    struct check_result result = gate_run_check(trial, &named);
+    struct fit fit =
+        fit_judge(arena, statement_of(trial, verdict), trial->brief.topic, &result.evidence);
+
+    if (result.outcome == CHECK_PASS && fit.grade == FIT_WHOLE)
+        verdict->check = named.check;
 }
 
 const char *gate_check_fault(struct trial *trial, struct verdict *verdict)
 {
     struct arena *arena = trial->arena;
-    struct check_result result;
-    struct check check;
-    struct error *err;
+    struct error *err = check_validate(arena, verdict->check);
 
-    if ((err = check_parse(&check, arena, verdict->check)))
+    if (err)
         return arena_printf(arena, "The check is not valid: %s.", error_take(arena, err));
     if (secret_kind(span_of(json_format(arena, verdict->check))))
         return "The check holds what looks like a credential.";
     if (!check_reads_citation(trial, verdict))
         return "The check does not read what was cited.";
-    check_run(&result, arena, trial->prober, verdict->check);
+
+    struct check_result result = gate_run_check(trial, verdict);
+
     if (result.outcome != CHECK_PASS)
         return arena_printf(arena, "The check does not pass now: %s.", result.observed);
     if ((err = check_can_fail(arena, trial->prober, verdict->check)))
         return arena_printf(arena, "The check proves nothing: %s.", error_take(arena, err));
-    return check_is_blind(trial, verdict, &check)
-               ? "The check would still pass if what was cited changed."
-               : NULL;
+    if (only_hearsay(&result.evidence))
+        return arena_printf(arena, "The check reads %s, which is hearsay.",
+                            only_hearsay(&result.evidence));
+    if (check_is_blind(trial, verdict, &result))
+        return "The check would still pass if what was cited changed.";
+    prefer_name(trial, verdict, &result);
+    return NULL;
 }

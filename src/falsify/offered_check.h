@@ -1,5 +1,4 @@
-/* Measuring new words by a check that an agent offers with them. No model is asked, so it takes
- * only a check whose bearing on the words code can see. */
+/* Measuring new words by a check that an agent offers with them. No model is asked. */
 #pragma once
 
 #include "change/new_claim.h"
@@ -8,9 +7,9 @@
     "there is no folder that evidence may come from; the user can name one under 'roots' in the " \
     "machine settings: see doxa-config(1)"
 
-/* Runs the check, with the roots of the machine settings. If it passes, can fail, and pins what the
- * words say, their evidence becomes doxa's own measurement, and the check is left in the ledger.
- * Otherwise the error says what to mend. `keys` has the scope and holder that the words will have.
- */
+/* Runs the check, with the roots of the machine settings. If it passes, can fail, and fits the
+ * words, their evidence becomes doxa's own measurement, and the check is left in the ledger.
+ * Otherwise the words stay as they are, and a warning says why. It fails only if the check finds
+ * another value than the words give. `keys` has the scope and holder that the words will have. */
 struct error *measure_by_offered_check(struct new_claim *new_claim, struct arena *arena,
                                        struct vault *vault, json_t *check, const json_t *keys);

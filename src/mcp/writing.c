@@ -137,6 +137,7 @@ struct error *tool_check(struct tool_call *call)
         json_array_append(items, measurement_json(call->arena, item));
         tell_memory(call, "", item->memory);
         tell_field(call, check_outcome_name(item->result.outcome), item->result.observed);
+        tell_field(call, "not measured by doxa", measurement_gap(call->arena, item));
     }
     tell_diff(call, receipt.diff);
     call->json = change_json(call->arena, &receipt, NULL);

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/path.h"
+#include "memory/cited_local.h"
 #include "memory/graph.h"
 
 #include <math.h>
@@ -62,18 +63,112 @@ static bool has_support(const struct ledger *ledger, const char *text_hash)
     return false;
 }
 
+/* A note's check speaks only for the claims that it bears on. */
+static bool speaks_for(const json_t *entry, const struct memory *memory)
+{
+    const json_t *hashes = json_object_get(entry, "bears_on");
+
+    if (!hashes || !memory->claim)
+        return true;
+    for (size_t i = 0; i < json_array_size(hashes); i++) {
+        if (text_equal(json_string_value(json_array_get(hashes, i)), memory->text_hash))
+            return true;
+    }
+    return false;
+}
+
+/* The entry behind a stamp of that day. Those up to the order `demoted` do not count. */
 static const struct entry *find_measurement(const struct ledger *ledger, const char *text_hash,
-                                            int64_t day)
+                                            int64_t day, int64_t demoted)
 {
     const struct entry *found = NULL;
 
-    ARRAY_EACH (entry, ledger)
+    ARRAY_EACH (entry, ledger) {
         if (!entry->withdrawn && entry_supports(entry) && entry->day == day &&
-            text_equal(entry->text_hash, text_hash) &&
+            entry->order > demoted && text_equal(entry->text_hash, text_hash) &&
             text_equal(json_get_text(entry->json, "verified"), "measured") &&
             (entry->witnessed || !found || !found->witnessed))
             found = entry;
+    }
     return found;
+}
+
+static void count_as_claimed(struct contribution *item)
+{
+    item->verified = VERIFIED_CLAIMED;
+    item->weight = fmin(item->weight, verified_weight(VERIFIED_CLAIMED));
+}
+
+/* Lowers what failed the test of fit, and the stamp with it unless that is a later measurement. */
+static void apply_demotion(struct memory *memory, const struct entry *demotion)
+{
+    bool stamp_stands =
+        memory->measurement != NULL ||
+        memory->stated_day > clock_parse_day(json_get_text(demotion->json, "stamped")) ||
+        !text_equal(memory->evidence, json_get_text(demotion->json, "pointer"));
+
+    ARRAY_EACH (item, &memory->belief) {
+        bool is_demoted = item->entry ? json_integer_value(json_object_get(item->entry, "order")) <
+                                            demotion->order
+                                      : !stamp_stands;
+
+        if (is_demoted && !item->against && item->verified == VERIFIED_MEASURED) {
+            count_as_claimed(item);
+            item->group = GROUP_UNDECLARED;
+        }
+    }
+    if (!stamp_stands && memory->stated == VERIFIED_MEASURED)
+        memory->stated = VERIFIED_CLAIMED;
+}
+
+/* Leaves out what a note's check said of other claims. If the note's stamp came from that, the
+ * claim stands as it did before. */
+static void leave_out_others(struct memory *memory, struct arena *arena)
+{
+    struct belief *belief = &memory->belief;
+    const struct contribution *best = NULL;
+    size_t kept = 0;
+
+    ARRAY_EACH (item, belief) {
+        if (speaks_for(item->entry, memory))
+            belief->items[kept++] = *item;
+    }
+    belief->count = kept;
+    if (!memory->measurement || speaks_for(memory->measurement->json, memory))
+        return;
+    ARRAY_EACH (item, belief) {
+        if (!item->against && (!best || item->verified >= best->verified))
+            best = item;
+    }
+    memory->measurement = NULL;
+    memory->stated = best ? best->verified : VERIFIED_CLAIMED;
+    memory->stated_day = memory->verified_day = best ? best->day : memory->since;
+    memory->verified = best ? verified_name(best->verified) : NULL;
+    memory->evidence = best ? json_get_text(best->entry, "evidence") : NULL;
+    if (!best)
+        belief_add_stamp(belief, arena, &(struct ledger){0}, NULL, memory->stated, memory->since);
+}
+
+/* A pass that was only noted on this machine moves the date of the measurement that it confirms. */
+static void apply_local_pass(struct memory *memory, struct arena *arena, const struct vault *vault)
+{
+    const struct memory *owner = memory->stamped_by ? memory->stamped_by : memory;
+
+    if (!memory->measurement || !owner->check)
+        return;
+
+    const json_t *pass = cited_local_load(arena, vault, owner);
+    int64_t day = clock_parse_day(json_get_text(pass, "date"));
+
+    if (!text_equal(json_get_text(pass, "renews"), memory->measurement->id) ||
+        day < memory->stated_day)
+        return;
+    memory->stated_day = memory->verified_day = day < vault->today ? day : vault->today;
+    memory->evidence = text_or(json_get_text(pass, "evidence"), memory->evidence);
+    ARRAY_EACH (item, &memory->belief) {
+        if (item->entry == memory->measurement->json)
+            item->day = memory->stated_day;
+    }
 }
 
 /* Whether a person has written a stamp that says less than "measured". */
@@ -97,10 +192,8 @@ static void doubt_measurements(struct memory *memory, int64_t today)
         bool taken_back = weakened && !item->against && item->day <= memory->verified_day &&
                           !json_get_flag(item->entry, "witnessed", false);
 
-        if (item->verified == VERIFIED_MEASURED && (taken_back || item->day > today + 1)) {
-            item->verified = VERIFIED_CLAIMED;
-            item->weight = fmin(item->weight, verified_weight(VERIFIED_CLAIMED));
-        }
+        if (item->verified == VERIFIED_MEASURED && (taken_back || item->day > today + 1))
+            count_as_claimed(item);
     }
 }
 
@@ -110,20 +203,28 @@ static void gather_belief(struct memory *memory, struct arena *arena,
     const struct memory *stamped_by = memory->text_changed ? NULL : memory->stamped_by;
     const struct ledger *ledger = stamped_by ? &stamped_by->ledger : &memory->ledger;
     const char *text_hash = stamped_by ? stamped_hash(stamped_by) : memory->text_hash;
+    const struct entry *demotion = ledger_latest(ledger, ENTRY_DEMOTION, text_hash);
     struct belief *belief = &memory->belief;
 
-    *belief = (struct belief){.prior = model_prior(model, memory->kind),
-                              .half_life = model_half_life(model, memory->class_name),
-                              .superseded = memory->superseded_by != NULL,
-                              .rejected = memory->dead};
+    /* Only a fact can stop being true, so nothing else ages. */
+    *belief = (struct belief){
+        .prior = model_prior(model, memory->kind),
+        .half_life = memory->role == ROLE_FACT ? model_half_life(model, memory->class_name) : 0,
+        .superseded = memory->superseded_by != NULL,
+        .rejected = memory->dead};
     if (stamped_by)
         belief_add_ledger(belief, arena, ledger, text_hash);
     belief_add_ledger(belief, arena, &memory->ledger, memory->text_hash);
     if (memory->stated_day == memory->verified_day || !has_support(ledger, text_hash))
         belief_add_stamp(belief, arena, ledger, text_hash, memory->stated, memory->stated_day);
-    memory->measurement = memory->stated == VERIFIED_MEASURED
-                              ? find_measurement(ledger, text_hash, memory->stated_day)
-                              : NULL;
+    memory->measurement = NULL;
+    if (memory->stated == VERIFIED_MEASURED)
+        memory->measurement = find_measurement(ledger, text_hash, memory->stated_day,
+                                               demotion ? demotion->order : INT64_MIN);
+    if (demotion)
+        apply_demotion(memory, demotion);
+    if (stamped_by)
+        leave_out_others(memory, arena);
     memory->witnessed = memory->measurement && memory->measurement->witnessed;
 }
 
@@ -133,6 +234,10 @@ static void read_ledger(struct memory *memory)
     const struct entry *triage = ledger_latest(&memory->ledger, ENTRY_TRIAGE, memory->text_hash);
     const struct contribution *dispute = memory->dead ? NULL : belief_dispute(&memory->belief);
 
+    /* A check outlives a rewording, but says nothing until it has been seen to fit the new words.
+     */
+    if (!stored)
+        stored = ledger_latest_with(&memory->ledger, "check", NULL);
     memory->check = json_object_get(memory->own_stamp, "check");
     memory->check_is_written = memory->check != NULL;
     if (!memory->check && stored && json_is_object(json_object_get(stored->json, "check")))
@@ -163,8 +268,11 @@ static void read_clock(struct memory *memory, int64_t today)
     memory->counts_as = ages && today >= memory->stale_day ? VERIFIED_CLAIMED : memory->stated;
     if (memory->load_bearing && (!ages || recheck < memory->due_day))
         memory->due_day = recheck;
-    if (memory->dead || memory->not_a_claim)
+    if (memory->dead || memory->not_a_claim || memory->role != ROLE_FACT)
         memory->due_day = NO_DAY;
+    /* What its check or the audit has found false is measured no longer. */
+    if (memory->counts_as == VERIFIED_MEASURED && json_object_get(memory->dispute, "channel"))
+        memory->counts_as = VERIFIED_CLAIMED;
 }
 
 static bool applies_on(const struct memory *memory, int64_t day)
@@ -227,6 +335,7 @@ void memory_assess(struct memory *memory, struct arena *arena, struct vault *vau
     gather_belief(memory, arena, &vault->settings.model);
     doubt_measurements(memory, vault->today);
     read_ledger(memory);
+    apply_local_pass(memory, arena, vault);
     read_clock(memory, vault->today);
     memory->applies = applies_on(memory, vault->today);
     graph_project(memory, arena, vault);

@@ -6,6 +6,7 @@
 #include <arpa/inet.h>
 #include <curl/curl.h>
 #include <dlfcn.h>
+#include <errno.h>
 #include <pthread.h>
 #include <string.h>
 #include <strings.h>
@@ -213,10 +214,44 @@ static CURLcode perform(struct http_transfer *transfer, const struct http_addres
     set_limits(curl, request);
     set_authorities(curl);
     set_method(curl, request);
+    if (request->wants_certificate) {
+        libcurl.easy_setopt(curl, CURLOPT_CONNECT_ONLY, 1L);
+        libcurl.easy_setopt(curl, CURLOPT_CERTINFO, 1L);
+        libcurl.easy_setopt(curl, CURLOPT_SSL_VERIFYPEER, 0L);
+        libcurl.easy_setopt(curl, CURLOPT_SSL_VERIFYHOST, 0L);
+    }
 
     CURLcode code = libcurl.easy_perform(curl);
     libcurl.slist_free_all(headers);
     return code;
+}
+
+static const char *certificate_of(struct arena *arena, CURL *curl)
+{
+    struct curl_certinfo *chain = NULL;
+
+    libcurl.easy_getinfo(curl, CURLINFO_CERTINFO, &chain);
+    if (!chain || chain->num_of_certs < 1)
+        return NULL;
+    for (const struct curl_slist *field = chain->certinfo[0]; field; field = field->next) {
+        if (text_starts_with(field->data, "Cert:"))
+            return arena_strdup(arena, field->data + strlen("Cert:"));
+    }
+    return NULL;
+}
+
+static bool was_refused(CURL *curl, const struct http_address *address)
+{
+    static const char *const proxy_variables[] = {"http_proxy", "https_proxy", "HTTPS_PROXY",
+                                                  "all_proxy", "ALL_PROXY"};
+    long cause = 0;
+
+    libcurl.easy_getinfo(curl, CURLINFO_OS_ERRNO, &cause);
+    for (size_t i = 0; i < COUNT_OF(proxy_variables); i++) {
+        if (environment_get(proxy_variables[i]) && !http_is_loopback(address->host))
+            return false;
+    }
+    return cause == ECONNREFUSED;
 }
 
 /* Names the host alone: the rest of a URL may hold a secret. */
@@ -261,6 +296,9 @@ struct error *http_send(struct http_response *out, struct arena *arena,
     out->redirect = arena_strdup(arena, redirect);
     out->status = status_of(transfer.curl);
     out->body = buffer_span(&transfer.body);
+    out->refused = code == CURLE_COULDNT_CONNECT && was_refused(transfer.curl, &address);
+    if (request->wants_certificate)
+        out->certificate = certificate_of(arena, transfer.curl);
     libcurl.easy_cleanup(transfer.curl);
 
     if (transfer.sink_error)

@@ -14,6 +14,8 @@ struct http_request {
     /* If set, takes the body of a 2xx answer piece by piece, in place of the response. */
     struct error *(*sink)(void *context, struct span bytes);
     void *sink_context;
+    /* Only shakes hands, to get the certificate, which need not be valid. Nothing is sent. */
+    bool wants_certificate;
 };
 
 struct http_response {
@@ -24,6 +26,8 @@ struct http_response {
     const char *redirect; /* where a 3xx answer points, as an absolute URL; else NULL */
     bool timed_out;       /* these two say why http_send failed */
     bool unreachable;     /* no connection was made */
+    bool refused; /* and that because the host, not a proxy, answered that nothing listens */
+    const char *certificate; /* the server's own in PEM, if it was wanted */
 };
 
 /* Any status is success. Proxy variables are honoured, except for loopback. */

@@ -1,34 +1,15 @@
 #include "probe/check.h"
 
-#include "base/clock.h"
-#include "check/expectation.h"
-#include "check/vault_counts.h"
+#include "check/hearsay.h"
+#include "check/terms.h"
+#include "probe/check_kinds.h"
 #include "probe/command.h"
 #include "probe/get.h"
-#include "world/glob.h"
-#include "world/secret.h"
-
-#include <inttypes.h>
-#include <string.h>
+#include "world/live.h"
 
 extern const char data_probe_check_json[];
 
-enum { OBSERVED_LIMIT = 300, VALUE_LIMIT = 100 };
-
-struct check_run {
-    struct arena *arena;
-    struct prober *prober;
-    struct check check;
-    struct check_result *result;
-    size_t line;
-};
-
-const char *check_outcome_name(enum check_outcome outcome)
-{
-    static const char *const names[] = {"pass", "fail", "unknown"};
-
-    return names[outcome];
-}
+enum { MOST_FILES_READ = 8 };
 
 json_t *check_schema(struct arena *arena)
 {
@@ -40,141 +21,54 @@ struct error *check_validate(struct arena *arena, const json_t *check)
     return check_parse(&(struct check){0}, arena, check);
 }
 
-json_t *check_with_value(struct arena *arena, const json_t *check, const char *value)
+/* A command such as grep cannot tell a comment from code. What it finds is hearsay if the files
+ * that it names are, or if they have a number or a name of the claim only in their comments. */
+static const char *hearsay_in_files(struct check_run *run, struct prober *prober,
+                                    const struct command_run *command)
 {
-    json_t *copy = json_own(arena, json_deep_copy(check));
+    struct arena *arena = run->arena;
+    struct strings paths = command_paths(arena, prober, command->root, &command->words);
+    struct buffer whole = buffer_new(arena), live = buffer_new(arena);
+    const char *hearsay = NULL;
 
-    json_set_text(copy, json_as_text(arena, json_object_get(check, "count")) ? "count" : "equals",
-                  value);
-    return copy;
-}
+    for (size_t i = 0; i < paths.count && i < MOST_FILES_READ; i++) {
+        struct evidence_file file;
+        struct place place;
 
-static struct error *conclude(struct check_run *run, bool passed, const char *observed)
-{
-    run->result->outcome = passed ? CHECK_PASS : CHECK_FAIL;
-    run->result->observed = observed;
+        if (error_failed(
+                place_find(&place, arena, run->world, command->root->name, paths.items[i])) ||
+            place.status.st_size > MIB || error_failed(run_read_file(&file, run, &place)))
+            return NULL;
+        buffer_printf(&whole, "%s\n", file.text.data);
+
+        const char *told = hearsay_of_file(arena, place.path, run->claim.text);
+
+        if (!told)
+            buffer_printf(&live, "%s\n", site_searched_text(&file).data);
+        hearsay = text_or(told, arena_printf(arena, "a comment in %s", place.path));
+    }
+
+    struct strings said = terms_tokens(arena, run->claim.text);
+    struct strings in_whole = terms_tokens(arena, whole.data),
+                   in_live = terms_tokens(arena, live.data);
+    struct strings pinned = terms_tokens(arena, arena_printf(arena, "%s %s %s", run->exhibit.place,
+                                                             text_or(run->exhibit.value, ""),
+                                                             text_or(run->exhibit.pinned, "")));
+
+    ARRAY_EACH (token, &said) {
+        bool is_term = is_digit(**token) || strchr(*token, '_') || !live.length;
+
+        if (is_term && strings_contain(&pinned, *token) && strings_contain(&in_whole, *token) &&
+            !strings_contain(&in_live, *token))
+            return hearsay;
+    }
     return NULL;
 }
 
-static struct error *judge_number(struct check_run *run, int64_t number)
+static struct error *judge_command(struct check_run *run, const struct command_run *command)
 {
-    const struct check *check = &run->check;
-    const char *digits = arena_printf(run->arena, "%" PRId64, number);
+    const struct process_result *result = &command->result;
 
-    if (check->expects == EXPECTS_COUNT && !strpbrk(check->expected, "<>")) {
-        run->result->expected = arena_printf(run->arena, "%" PRId64, check->least);
-        run->result->value = digits;
-    }
-    return conclude(run, number >= check->least && number <= check->most,
-                    check->expects == EXPECTS_STATUS ? arena_printf(run->arena, "status %s", digits)
-                                                     : digits);
-}
-
-/* It may end up in a note, where it must stay a few words of one sentence. */
-static bool is_fit_for_a_sentence(struct arena *arena, const char *value)
-{
-    return value && *value && strlen(value) <= VALUE_LIMIT && !strpbrk(value, "<>`|[]\t") &&
-           text_equal(text_printable(arena, value, false), value);
-}
-
-static struct error *judge_text(struct check_run *run, struct span text)
-{
-    struct span masked = secret_mask(run->arena, text);
-    struct check_judgement seen, unmasked;
-    struct error *err;
-
-    if ((err = check_judge_text(&seen, run->arena, &run->check, masked)))
-        return err;
-    if (masked.data != text.data) {
-        if ((err = check_judge_text(&unmasked, run->arena, &run->check, text)))
-            return err;
-        if (seen.passed != unmasked.passed ||
-            (run->check.expects == EXPECTS_EQUAL && !text_equal(seen.value, unmasked.value)))
-            return probe_refuse("the answer rests on a value that looks like a secret");
-    }
-    run->line = seen.line;
-    if (run->check.expects == EXPECTS_EQUAL) {
-        run->result->expected = span_copy(run->arena, span_trim(span_of(run->check.expected)));
-        run->result->value =
-            !seen.ambiguous && is_fit_for_a_sentence(run->arena, seen.value) ? seen.value : NULL;
-    }
-    return conclude(run, seen.passed,
-                    !seen.value   ? "no match"
-                    : *seen.value ? seen.value
-                                  : "empty");
-}
-
-static void measure_in(struct check_run *run, const struct root *root)
-{
-    run->result->root = root->name;
-    run->result->host = roots_host_of(run->prober->world.roots, root);
-}
-
-static struct error *judge_file(struct check_run *run, const struct place *file)
-{
-    int64_t age = run->prober->world.now - file->status.st_mtime;
-    struct span text;
-    struct error *err;
-
-    if (run->check.expects == EXPECTS_EXISTS)
-        return conclude(run, file->exists == run->check.exists,
-                        file->exists ? "exists" : "missing");
-    if (!file->exists)
-        return conclude(run, false, "missing");
-    if (run->check.expects == EXPECTS_NEWER)
-        return conclude(run, age <= run->check.most,
-                        arena_printf(run->arena, "modified %s",
-                                     clock_format(run->arena, file->status.st_mtime)));
-    if ((err = place_read(&text, run->arena, file)))
-        return err;
-    return text.data ? judge_text(run, text) : probe_fail("%s is not text", file->path);
-}
-
-static struct error *run_file(struct check_run *run)
-{
-    struct place file;
-    struct error *err;
-
-    if ((err = place_find(&file, run->arena, &run->prober->world, run->check.root,
-                          run->check.target)) ||
-        (err = judge_file(run, &file)))
-        return err;
-    measure_in(run, file.root);
-    run->result->path = file.path;
-    run->result->pointer = probe_pointer(run->arena, file.root->name, file.path, run->line);
-    return NULL;
-}
-
-static struct error *run_glob(struct check_run *run)
-{
-    const struct root *root;
-    struct strings paths;
-    struct error *err;
-
-    if ((err = place_root(&root, run->arena, &run->prober->world, run->check.root)) ||
-        (err = glob_find(&paths, run->arena, &run->prober->world, root, run->check.target)))
-        return err;
-    measure_in(run, root);
-    run->result->pointer = probe_pointer(run->arena, root->name, run->check.target, 0);
-    return judge_number(run, (int64_t)paths.count);
-}
-
-static struct error *run_command(struct check_run *run)
-{
-    struct command_run command;
-    const struct process_result *result = &command.result;
-    struct error *err =
-        command_run(&command, run->arena, run->prober, run->check.root, run->check.words);
-
-    if (err)
-        return err;
-    if (result->cut)
-        return probe_fail("the command printed too much");
-    run->result->host = run->prober->world.roots->host;
-    if (command.root)
-        measure_in(run, command.root);
-    run->result->pointer =
-        arena_printf(run->arena, "run %s", command_format(run->arena, &command.words));
     if (run->check.expects == EXPECTS_STATUS)
         return judge_number(run, result->status);
     if (!result->status || !result->errors.length || span_trim(result->output).length)
@@ -182,69 +76,101 @@ static struct error *run_command(struct check_run *run)
 
     /* A command that only complained lacks everything, which proves nothing. A complaint may be
      * what was expected, as "no crontab for root" is, but it is never a new value. */
-    if (run->check.expects == EXPECTS_LACK)
+    if (run->check.expects == EXPECTS_LACK || !check_expects_text(&run->check))
         return probe_fail("the command failed: %s", process_failure(run->arena, result));
-    err = judge_text(run, command.root ? result->output : result->errors);
-    run->result->value = NULL;
-    run->result->observed = process_failure(run->arena, result);
+
+    struct error *err = judge_text(run, command->root ? result->output : result->errors);
+
+    run->result.value = NULL;
+    run->result.observed = process_failure(run->arena, result);
     return err;
 }
 
-static struct error *run_url(struct check_run *run)
+static struct error *run_command(struct check_run *run, struct prober *prober)
 {
-    struct http_response response;
-    struct error *err = get_listed(&response, run->arena, run->prober, run->check.target);
+    const char *hidden = command_blind_spot(run->arena, prober, run->check.words);
+    struct command_run command;
+
+    if (hidden)
+        return probe_refuse("the sandbox hides %s; list the command under `commands` in the "
+                            "machine settings to run it on the host",
+                            hidden);
+
+    struct error *err =
+        command_run(&command, run->arena, prober, run->check.root, run->check.words);
 
     if (err)
         return err;
-    run->result->host = get_host_of(run->arena, run->prober, run->check.target);
-    run->result->pointer = run->check.target;
+    if (command.result.cut)
+        return probe_fail("the command printed too much");
+    run->result.host = run->world->roots->host;
+    if (command.root)
+        run_in_root(run, command.root);
+    run->result.pointer =
+        arena_printf(run->arena, "run %s", command_format(run->arena, &command.words));
+    run->result.is_computed = command.root && !command_only_reads(command.words.items[0]);
+    run->exhibit.hearsay = hearsay_of_command(run->arena, &command.words, run->claim.text);
+    if (command.root && run->claim.text && !run->exhibit.hearsay &&
+        run->exhibit.shape != EXHIBIT_ABSENCE && run->exhibit.shape != EXHIBIT_DOWN)
+        run->exhibit.hearsay = hearsay_in_files(run, prober, &command);
+    return judge_command(run, &command);
+}
+
+static struct error *run_url(struct check_run *run, struct prober *prober)
+{
+    struct http_request request = {.url = run->check.target};
+    struct http_response response;
+    struct error *err =
+        get_listed_twice(&response, run->arena, prober, request, run->claim.has_passed_here);
+
+    run->result.host = get_host_of(run->arena, prober, run->check.target);
+    run->result.pointer = run->check.target;
+    if (err && response.refused && run->claim.has_passed_here) {
+        error_free(err);
+        return judge_outcome(run, false, "the connection is refused");
+    }
+    if (err)
+        return err;
     if (run->check.expects == EXPECTS_STATUS)
         return judge_number(run, response.status);
     if (response.status == 404 || response.status == 410)
-        return conclude(run, false, arena_printf(run->arena, "status %d", response.status));
+        return judge_outcome(run, false, arena_printf(run->arena, "status %d", response.status));
     if (response.status / 100 != 2)
         return probe_fail("the server answered with status %d", response.status);
     return response.cut ? probe_fail("the page is too large") : judge_text(run, response.body);
 }
 
-static struct error *run_vault(struct check_run *run)
+static struct error *run_other(struct check_run *run)
 {
-    const char *value;
-    int64_t count;
-    struct error *err =
-        vault_field_read(&value, run->arena, &run->prober->world, run->check.target);
+    struct prober *prober = run->extras->context;
 
-    if (err)
-        return err;
-    run->result->pointer = arena_printf(run->arena, "vault %s", run->check.target);
-    if (run->check.expects == EXPECTS_COUNT && text_to_integer(&count, value))
-        return judge_number(run, count);
-    return judge_text(run, span_of(value));
+    switch (run->check.source) {
+    case SOURCE_RUN:
+        return run_command(run, prober);
+    case SOURCE_URL:
+        return run_url(run, prober);
+    case SOURCE_LISTENING:
+        return run_listening(run, prober);
+    case SOURCE_PROCESS:
+        return run_process(run, prober);
+    default:
+        return run_certificate(run, prober);
+    }
+}
+
+void check_run_for(struct check_result *out, struct arena *arena, struct prober *prober,
+                   const json_t *check, const struct check_claim *claim)
+{
+    const struct check_extras extras = {.context = prober,
+                                        .run_other = run_other,
+                                        .find_moved = tracked_find_moved,
+                                        .changed_at = tracked_changed_at};
+
+    check_run_in(out, arena, &prober->world, check, claim, &extras);
 }
 
 void check_run(struct check_result *out, struct arena *arena, struct prober *prober,
                const json_t *check)
 {
-    static struct error *(*const runners[])(struct check_run *) = {run_file, run_glob, run_command,
-                                                                   run_url, run_vault};
-    /* A file may be large, and there may be thousands of checks. */
-    struct arena *scratch = arena_new();
-    struct check_result result = {0};
-    struct check_run run = {.arena = scratch, .prober = prober, .result = &result};
-    struct error *err = check_parse(&run.check, scratch, check);
-
-    if (err || (err = runners[run.check.source](&run)))
-        result =
-            (struct check_result){.outcome = CHECK_UNKNOWN, .observed = error_take(scratch, err)};
-    *out = result;
-    out->observed = arena_strdup(
-        arena,
-        text_shorten(scratch, text_fold(scratch, secret_mask(scratch, span_of(result.observed))),
-                     OBSERVED_LIMIT));
-    out->expected = arena_strdup(arena, result.expected);
-    out->value = arena_strdup(arena, result.value);
-    out->path = arena_strdup(arena, result.path);
-    out->pointer = result.pointer ? probe_clean(arena, span_of(result.pointer)) : NULL;
-    arena_free(scratch);
+    check_run_for(out, arena, prober, check, &(struct check_claim){0});
 }

@@ -3,10 +3,11 @@
 
 #include "base/clock.h"
 #include "base/path.h"
-#include "check/expectation.h"
+#include "check/runner.h"
 #include "probe/command.h"
 #include "world/glob.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -73,11 +74,20 @@ static void spell_sequence(struct buffer *text, const char *pattern)
     }
 }
 
+/* What the check makes of a text. It fails if it cannot tell. */
+static struct check_result judged(struct arena *arena, const struct check *check, struct span text)
+{
+    struct world no_world = {0};
+    struct check_run run = {.arena = arena, .world = &no_world, .check = *check};
+
+    if (error_failed(judge_text(&run, text)))
+        run.result = (struct check_result){.outcome = CHECK_FAIL};
+    return run.result;
+}
+
 static bool passes_on(struct arena *arena, const struct check *check, struct span text)
 {
-    struct check_judgement judgement;
-
-    return !error_failed(check_judge_text(&judgement, arena, check, text)) && judgement.passed;
+    return judged(arena, check, text).outcome == CHECK_PASS;
 }
 
 static struct error *text_can_fail(struct arena *arena, const struct check *check)
@@ -100,14 +110,14 @@ static struct error *command_can_fail(struct arena *arena, struct prober *prober
 {
     struct command_run run;
     struct process_result emptied;
-    struct check_judgement seen;
     struct error *err;
 
     if ((err = command_run(&run, arena, prober, check->root, check->words)))
         return err;
-    if (check_expects_text(check) &&
-        !error_failed(check_judge_text(&seen, arena, check, run.result.output)) && seen.value &&
-        probe_is_echo(arena, seen.value, command_own_text(arena, &run.words)))
+    if (check->expects != EXPECTS_STATUS && check->expects != EXPECTS_LACK &&
+        passes_on(arena, check, run.result.output) &&
+        probe_is_echo(arena, judged(arena, check, run.result.output).observed,
+                      command_own_text(arena, &run.words)))
         return CANNOT_FAIL("it looks for words of the command itself");
     if (!run.root)
         return NULL;
@@ -128,16 +138,22 @@ struct error *check_can_fail(struct arena *arena, struct prober *prober, const j
 {
     struct check parsed;
     struct place file;
-    struct error *err;
+    struct error *err = check_parse(&parsed, arena, check);
 
-    if ((err = check_parse(&parsed, arena, check)) ||
-        (check_expects_text(&parsed) && (err = text_can_fail(arena, &parsed))))
+    if (!err && parsed.source == SOURCE_ALL) {
+        for (size_t i = 0; !err && i < json_array_size(parsed.words); i++)
+            err = check_can_fail(arena, prober, check_part(arena, &parsed, i));
         return err;
-    if (parsed.expects == EXPECTS_COUNT && parsed.least == 0 && parsed.most == INT64_MAX)
+    }
+    if (err || (check_expects_text(&parsed) && (err = text_can_fail(arena, &parsed))))
+        return err;
+    if (parsed.expects == EXPECTS_COUNT && parsed.least <= 0 && isinf(parsed.most))
         return CANNOT_FAIL("every count is at least 0");
+    if (parsed.expects == EXPECTS_ABOUT && parsed.most - parsed.least > fabs(parsed.number.number))
+        return CANNOT_FAIL("it allows a value that is off by more than half");
     if (parsed.expects == EXPECTS_NEWER && parsed.most > LONGEST_USEFUL_AGE)
         return CANNOT_FAIL("every file is newer than that");
-    if (parsed.expects == EXPECTS_EXISTS) {
+    if (parsed.expects == EXPECTS_EXISTS && parsed.source == SOURCE_FILE) {
         if ((err = place_find(&file, arena, &prober->world, parsed.root, parsed.target)))
             return err;
         return *file.path ? NULL : CANNOT_FAIL("the root always exists");
@@ -195,12 +211,22 @@ bool check_reads(struct arena *arena, struct prober *prober, const json_t *check
 
     if (error_failed(check_parse(&parsed, arena, check)))
         return false;
+    if (parsed.source == SOURCE_ALL) {
+        for (size_t i = 0; i < json_array_size(parsed.words); i++) {
+            if (check_reads(arena, prober, check_part(arena, &parsed, i), observation, sighting))
+                return true;
+        }
+        return false;
+    }
+    if (parsed.source == SOURCE_SYMBOL && !parsed.target)
+        return observation->root && (strstr(observation->found, site_leaf(arena, parsed.name)) ||
+                                     strstr(observation->request, site_leaf(arena, parsed.name)));
     if (parsed.source == SOURCE_VAULT)
         return text_equal(observation->tool, "vault");
     if (parsed.source == SOURCE_URL)
         return text_equal(observation->tool, "get") &&
                text_equal(observation->target, parsed.target);
-    if (parsed.source == SOURCE_FILE)
+    if (parsed.source != SOURCE_RUN && parsed.source != SOURCE_GLOB)
         return !error_failed(
                    place_find(&file, arena, &prober->world, parsed.root, parsed.target)) &&
                text_equal(file.root->name, observation->root) &&

@@ -1,6 +1,8 @@
 #include "probe/command.h"
 
 #include "base/path.h"
+#include "check/terms.h"
+#include "probe/check.h"
 #include "probe/sandbox.h"
 #include "world/hidden.h"
 #include "world/place.h"
@@ -14,9 +16,15 @@
 /* Complaints which mean that a command was kept from looking, not that it looked and failed. */
 extern const char data_probe_stopped_txt[];
 
+/* On each line, something that the sandbox hides, a colon, and the programs that ask about it. */
+extern const char data_probe_host_programs_txt[];
+
 enum { CANNOT_EXECUTE = 126, COMPLAINT_LIMIT = 500 };
 
 #define LIVE_VARIABLES "PATH HOME USER LOGNAME XDG_RUNTIME_DIR DBUS_SESSION_BUS_ADDRESS DOCKER_HOST"
+#define PLAIN_READERS " cat df du file grep head ls readlink sha256sum stat tail test wc "
+#define WRAPPERS " sh bash dash env timeout nice xargs "
+#define HOST_FOLDERS " etc proc sys dev run var tmp home root opt srv mnt media boot "
 #define LINE_PICKERS "grep\negrep\nfgrep\nzgrep\n"
 
 struct strings command_words(struct arena *arena, const json_t *arguments)
@@ -113,6 +121,76 @@ struct strings command_paths(struct arena *arena, struct prober *prober, const s
             ARRAY_PUSH(arena, &paths, place.path);
     strings_sort_unique(&paths);
     return paths;
+}
+
+/* The programs that a command may start: its first word, and in a shell's script each word that
+ * opens a command. */
+static struct strings programs_of(struct arena *arena, const struct strings *words)
+{
+    struct strings programs = {0};
+    const char *first = path_name(words->items[0]);
+
+    ARRAY_PUSH(arena, &programs, first);
+    for (size_t i = 1; terms_listed(WRAPPERS, first) && i < words->count; i++) {
+        char *rest = NULL;
+
+        for (char *part = arena_strdup(arena, words->items[i]);
+             (part = strtok_r(part, ";|&(`\n", &rest)); part = NULL) {
+            part += strspn(part, " \t!");
+            if (text_starts_with(part, "if "))
+                part += strlen("if ");
+            ARRAY_PUSH(arena, &programs,
+                       path_name(arena_strndup(arena, part, strcspn(part, " \t)"))));
+        }
+    }
+    return programs;
+}
+
+/* Whether an absolute path lies in a part of the host that the sandbox leaves out. */
+static bool is_host_path(struct arena *arena, const struct prober *prober, const char *path)
+{
+    if (path[0] != '/' || text_equal(path, "/dev/null"))
+        return text_starts_with(path, "~/") || text_starts_with(path, "$HOME");
+    ARRAY_EACH (root, prober->world.roots) {
+        if (path_within(path, root->folder))
+            return false;
+    }
+    return terms_listed(HOST_FOLDERS, arena_strndup(arena, path + 1, strcspn(path + 1, "/")));
+}
+
+bool command_only_reads(const char *program)
+{
+    return terms_listed(PLAIN_READERS, path_name(program));
+}
+
+const char *command_blind_spot(struct arena *arena, struct prober *prober, const json_t *arguments)
+{
+    struct strings words = command_words(arena, arguments);
+
+    if (!words.count || is_listed(arena, prober, &words))
+        return NULL;
+
+    struct strings programs = programs_of(arena, &words), paths = possible_paths(arena, &words);
+    struct strings lines = text_split(arena, data_probe_host_programs_txt, '\n');
+
+    ARRAY_EACH (line, &lines) {
+        ARRAY_EACH (program, &programs) {
+            /* The root itself is mounted as it is. */
+            bool is_root_disk = text_equal(*program, "df") && strings_contain(&paths, ".");
+
+            if (terms_listed(strchr(*line, ':'), *program) && !is_root_disk)
+                return arena_strndup(arena, *line, strcspn(*line, ":"));
+        }
+    }
+    /* What grep is given first is a pattern, which may look like a path. */
+    ARRAY_EACH (path, &paths) {
+        bool is_last = text_equal(*path, words.items[words.count - 1]);
+
+        if (is_host_path(arena, prober, *path) &&
+            (is_last || !text_listed(LINE_PICKERS, words.items[0])))
+            return *path;
+    }
+    return NULL;
 }
 
 /* Whether it is a folder of nothing but notes, or a pattern that matches only notes. */

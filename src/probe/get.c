@@ -5,7 +5,13 @@
 
 #include <string.h>
 
-enum { REDIRECT_LIMIT = 5, BODY_LIMIT = 4 * MIB, HTTP_PORT = 80, HTTPS_PORT = 443 };
+enum {
+    REDIRECT_LIMIT = 5,
+    BODY_LIMIT = 4 * MIB,
+    HTTP_PORT = 80,
+    HTTPS_PORT = 443,
+    RETRY_PAUSE_MS = 1000
+};
 
 /* An entry is HOST, for the scheme's own port, or HOST:PORT, or HOST:*. HOST may start with `*.`.
  */
@@ -41,20 +47,20 @@ static struct error *require_listed(struct arena *arena, struct prober *prober, 
                         address.port);
 }
 
-struct error *get_listed(struct http_response *out, struct arena *arena, struct prober *prober,
-                         const char *url)
+static struct error *get_listed(struct http_response *out, struct arena *arena,
+                                struct prober *prober, struct http_request request)
 {
     int64_t deadline = clock_elapsed_ms() + WORLD_TIME_LIMIT_MS;
     struct span text;
     struct error *err;
 
-    for (int hop = 0; url; hop++, url = out->redirect) {
-        struct http_request request = {
-            .url = url, .timeout_ms = deadline - clock_elapsed_ms(), .size_limit = BODY_LIMIT};
-
+    *out = (struct http_response){0};
+    request.size_limit = BODY_LIMIT;
+    for (int hop = 0; request.url; hop++, request.url = out->redirect) {
+        request.timeout_ms = deadline - clock_elapsed_ms();
         if (hop > REDIRECT_LIMIT || request.timeout_ms <= 0)
             return probe_fail("too many redirects");
-        if ((err = require_listed(arena, prober, url)))
+        if ((err = require_listed(arena, prober, request.url)))
             return hop ? error_context(err, "redirected") : err;
         if ((err = http_send(out, arena, &request)))
             return err;
@@ -62,6 +68,18 @@ struct error *get_listed(struct http_response *out, struct arena *arena, struct 
     if (!error_failed(encoding_decode(&text, NULL, arena, out->body)))
         out->body = text;
     return NULL;
+}
+
+struct error *get_listed_twice(struct http_response *out, struct arena *arena,
+                               struct prober *prober, struct http_request request, bool retries)
+{
+    struct error *err = get_listed(out, arena, prober, request);
+
+    if (!err || !out->refused || !retries)
+        return err;
+    error_free(err);
+    clock_sleep_ms(RETRY_PAUSE_MS);
+    return get_listed(out, arena, prober, request);
 }
 
 /* Whether a status speaks of the server's own trouble, and so not of what was asked for. */
@@ -84,7 +102,8 @@ struct error *probe_get(struct probing *probing)
     const char *url = json_get_text(probing->arguments, "url");
     struct buffer found = buffer_new(probing->arena);
     struct http_response response;
-    struct error *err = get_listed(&response, probing->arena, probing->prober, url);
+    struct error *err =
+        get_listed(&response, probing->arena, probing->prober, (struct http_request){.url = url});
 
     if (err)
         return err;

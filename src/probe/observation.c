@@ -214,8 +214,8 @@ static const char *point_to(struct arena *arena, const struct observation *obser
         return observation->request;
     if (text_equal(tool, "history"))
         return arena_printf(arena, "history of %s",
-                            probe_pointer(arena, root, observation->target, 0));
-    return probe_pointer(arena, root, text_or(sighting->path, observation->target), sighting->line);
+                            place_pointer(arena, root, observation->target, 0));
+    return place_pointer(arena, root, text_or(sighting->path, observation->target), sighting->line);
 }
 
 struct error *observation_cite(struct sighting *out, struct arena *arena,

@@ -32,7 +32,8 @@ struct prober *prober_new(struct arena *arena, struct vault *vault, const struct
 
     *prober = (struct prober){.world = {.arena = arena, .vault = vault, .roots = roots, .now = now},
                               .commands = json_object_get(machine, "commands"),
-                              .hosts = json_object_get(machine, "hosts")};
+                              .hosts = json_object_get(machine, "hosts"),
+                              .sees_host = json_get_flag(machine, "host_checks", false)};
     return prober;
 }
 
@@ -129,14 +130,6 @@ json_t *probe_tools(struct arena *arena, struct prober *prober)
 char *probe_clean(struct arena *arena, struct span text)
 {
     return text_valid(arena, secret_mask(arena, text));
-}
-
-char *probe_pointer(struct arena *arena, const char *root, const char *path, size_t line)
-{
-    bool named = root && !text_equal(root, ROOT_REPO);
-
-    return arena_printf(arena, "%s%s%s%s", named ? root : "", named ? ":" : "", *path ? path : ".",
-                        line ? arena_printf(arena, ":%zu", line) : "");
 }
 
 void probing_remark(struct probing *probing, const char *format, ...)

@@ -11,6 +11,7 @@ enum { PROBE_OUTPUT_LIMIT = 16 * KIB };
 struct prober {
     struct world world;
     const json_t *commands, *hosts; /* what the machine settings allow */
+    bool sees_host; /* and whether they let checks look at its ports and processes */
     /* Each is made when it is first needed. */
     struct sandbox *sandbox;
     struct masked_copies *copies;
@@ -50,7 +51,5 @@ struct error *probe_vault(struct probing *probing);
 
 /* Whether each word of `text` stands in `request`, so that it may be only an echo. */
 bool probe_is_echo(struct arena *arena, const char *text, const char *request);
-/* How evidence names a place: `path:line`, after the root's name unless that is `repo`. */
-char *probe_pointer(struct arena *arena, const char *root, const char *path, size_t line);
 /* Valid UTF-8, with secrets masked. */
 char *probe_clean(struct arena *arena, struct span text);

@@ -16,6 +16,9 @@ enum { COMMAND_OUTPUT_LIMIT = MIB };
     "/usr /bin /sbin /lib /lib32 /lib64 /etc/alternatives /etc/ld.so.cache /etc/localtime"
 /* Where people keep projects and settings inside the system's folders. */
 #define PRIVATE_FOLDERS "/usr/src /usr/local/src /usr/local/etc /usr/local/var"
+#define APPARMOR_ADVICE \
+    "; on Ubuntu, install apparmor-profiles, link " \
+    "/usr/share/apparmor/extra-profiles/bwrap-userns-restrict into /etc/apparmor.d, and reload AppArmor"
 #define LIMITER "/usr/bin/prlimit"
 #define LIMITS "--nproc=512 --data=2147483648 --fsize=67108864 --core=0 --"
 
@@ -133,7 +136,12 @@ struct error *sandbox_check(struct prober *prober)
     }
     if (!prober->sandbox->fault)
         return NULL;
-    return probe_refuse("commands need a working bubblewrap: %s", prober->sandbox->fault);
+
+    const char *fault = prober->sandbox->fault;
+    bool is_apparmor = strstr(fault, "uid map: Permission denied") || strstr(fault, "RTM_NEWADDR");
+
+    return probe_refuse("commands need a working bubblewrap: %s%s", fault,
+                        is_apparmor ? APPARMOR_ADVICE : "");
 }
 
 struct error *sandbox_run(struct process_result *out, struct arena *arena, struct prober *prober,

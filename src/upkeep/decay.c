@@ -2,96 +2,80 @@
 
 #include "base/clock.h"
 #include "base/process.h"
+#include "change/examine.h"
+#include "change/new_conflicts.h"
 #include "history/ages.h"
 #include "history/git_command.h"
 #include "index/embeddings.h"
 #include "index/index.h"
 #include "memory/list.h"
-#include "query/due.h"
 #include "upkeep/hand_edits.h"
 #include "upkeep/indexing.h"
 #include "vault/job.h"
 
-enum { PACK_TIME_LIMIT_MS = 30 * 60 * 1000 };
+enum {
+    PACK_TIME_LIMIT_MS = 30 * 60 * 1000,
+    SHOWN_LENGTH = 100,
+    TWO_NIGHTS_LATER = 45 * 3600, /* less than 48 hours, since a job may start early */
+};
 
 struct decay {
     struct arena *arena;
     struct vault *vault;
     const struct roots *roots;
     struct decay_result *result;
-    struct map stuck; /* by ref, as the last run left them */
-    struct audit_actions planned;
     struct memories to_mark;
     size_t first_report; /* hand edits report their tombstones ahead of ours */
+    size_t demoted;
 };
 
-static bool is_due(const struct decay *decay, const struct memory *memory)
-{
-    return !memory->witnessed || due_reason(decay->arena, decay->vault, decay->roots, memory);
-}
-
-static struct map stuck_by_ref(struct arena *arena, const struct vault *vault)
-{
-    struct stuck_checks stuck = job_health(arena, vault).stuck;
-    struct map by_ref = {0};
-
-    ARRAY_EACH (check, &stuck)
-        map_put(&by_ref, arena, check->ref, check);
-    return by_ref;
-}
-
-/* Beside those that are due: one that was stuck or whose root is gone, so that `status` is right
- * about it, and one of a file's age, or a backup that stopped would go unnoticed for a half-life.
- */
 static bool has_check_to_run(const struct memory *memory, const void *context)
 {
-    const struct decay *decay = context;
-
-    return memory->check && !memory->dead && !memory->not_a_claim &&
-           text_equal(memory->holder, HOLDER_SELF) &&
-           (is_due(decay, memory) || map_get(&decay->stuck, memory_ref(decay->arena, memory)) ||
-            json_object_get(memory->check, "newer_than") ||
-            measure_elsewhere(decay->arena, decay->roots, memory));
+    return measure_has_check(memory, context) && !memory->not_a_claim;
 }
 
-/* A pass is kept only if its claim is due, or every night would make a commit. */
 static struct error *run_checks(struct decay *decay)
 {
     struct prober *prober = prober_new(decay->arena, decay->vault, decay->roots, decay->vault->now);
     struct memories checked;
-
-    decay->stuck = stuck_by_ref(decay->arena, decay->vault);
-
     struct error *err =
         query_walk(&checked, decay->arena, decay->vault,
-                   (struct walk){has_check_to_run, decay, .watched_only = true, .wholes = true});
+                   (struct walk){has_check_to_run, .watched_only = true, .wholes = true});
 
-    ARRAY_EACH (memory, &checked) {
-        struct measurement done = measure_memory(decay->arena, prober, decay->roots, *memory);
-
-        if (done.result.outcome != CHECK_PASS || is_due(decay, *memory))
-            ARRAY_PUSH(decay->arena, &decay->result->checks, done);
-    }
+    ARRAY_EACH (memory, &checked)
+        ARRAY_PUSH(decay->arena, &decay->result->checks,
+                   measure_memory(decay->arena, prober, decay->roots, *memory));
     return err;
 }
 
-/* A check that used to work and now cannot look is told once. After that, `status` lists it. */
-static void note_stuck(const struct decay *decay)
+/* Warns of each check that has been `unknown` for three nights, and of each failure that could not
+ * be recorded. These stand for as long as their cause does, and job_drop_old_warnings keeps them
+ * from being mailed again. */
+static void warn_of_checks(const struct decay *decay)
 {
     struct arena *arena = decay->arena;
+    struct vault *vault = decay->vault;
+    struct map since = {0};
 
-    measure_note_stuck(arena, decay->vault, decay->roots, &decay->result->checks, true);
+    measure_note_stuck(arena, vault, decay->roots, &decay->result->checks, true);
 
-    struct map now = stuck_by_ref(arena, decay->vault);
+    struct stuck_checks stuck = job_health(arena, vault).stuck;
 
+    ARRAY_EACH (check, &stuck)
+        map_put(&since, arena, check->ref, &check->since);
     ARRAY_EACH (item, &decay->result->checks) {
         const struct memory *memory = item->memory;
-        const char *ref = memory_ref(arena, memory);
+        const int64_t *first = map_get(&since, memory_ref(arena, memory));
+        const char *claim = text_one_line(arena, memory->text, SHOWN_LENGTH);
 
-        if (map_get(&now, ref) && !map_get(&decay->stuck, ref) && memory->witnessed &&
-            memory->counts_as == VERIFIED_MEASURED)
-            vault_warn(decay->vault, "%s:%zu: its check no longer runs: %s", memory->path,
-                       memory->line, item->result.observed);
+        if (first && vault->now - *first >= TWO_NIGHTS_LATER)
+            vault_warn(vault, "%s: the check of \"%s\" has not been able to look since %s: %s",
+                       memory->path, claim, clock_format_day(arena, clock_day(*first)),
+                       item->result.observed);
+        if (item->result.outcome == CHECK_FAIL && !item->recorded &&
+            !measure_standing_failure(memory))
+            vault_warn(vault, "%s: the check of \"%s\" fails, and the note may not be written",
+                       memory->path, claim);
     }
 }
 
@@ -102,17 +86,20 @@ static void want_mark(json_t *changes, struct arena *arena, const struct memory 
         json_set_text(changes, key, clock_format_day(arena, day));
 }
 
-/* The marks are for those who read the raw file, so a stamp that is not in one gets none. */
-static json_t *wanted_marks(struct arena *arena, const struct memory *memory)
+/* The marks are for those who read the raw file, so a stamp that is not in one gets none. Among
+ * other people's code, the mere passing of time adds no mark: it would litter each clone's tree. */
+static json_t *wanted_marks(struct arena *arena, const struct vault *vault,
+                            const struct memory *memory)
 {
     json_t *changes = json_new_object(arena);
+    bool is_stale =
+        !memory->stamped_by && memory->stale_day != NO_DAY && vault->today >= memory->stale_day;
 
-    if (memory->own_stamp && memory->stamp_place != STAMP_IN_LEDGER && !memory->dead) {
-        want_mark(changes, arena, memory, "stale_since",
-                  !memory->stamped_by && memory->stated != memory->counts_as ? memory->stale_day
-                                                                             : NO_DAY);
-        want_mark(changes, arena, memory, "disputed_since", memory->disputed_day);
-    }
+    if (!memory->own_stamp || memory->stamp_place == STAMP_IN_LEDGER || memory->dead)
+        return changes;
+    if (!is_stale || vault->settings.commits)
+        want_mark(changes, arena, memory, "stale_since", is_stale ? memory->stale_day : NO_DAY);
+    want_mark(changes, arena, memory, "disputed_since", memory->disputed_day);
     return changes;
 }
 
@@ -124,9 +111,9 @@ static bool has_orphaned_failure(const struct memory *memory)
 static bool needs_marking(const struct memory *memory, const void *context)
 {
     struct arena *scratch = arena_new();
-    bool needs = json_object_size(wanted_marks(scratch, memory)) || has_orphaned_failure(memory);
+    bool needs =
+        json_object_size(wanted_marks(scratch, context, memory)) || has_orphaned_failure(memory);
 
-    (void)context;
     arena_free(scratch);
     return needs;
 }
@@ -156,7 +143,7 @@ static struct error *mark(struct change *change, struct decay *decay, const stru
         (err = drop_orphaned_failures(change, memory)))
         return err;
 
-    json_t *marks = wanted_marks(change->arena, memory);
+    json_t *marks = wanted_marks(change->arena, change->vault, memory);
 
     if (json_get_text(marks, "stale_since")) {
         ARRAY_PUSH(change->arena, &decay->result->gone_stale, memory);
@@ -173,18 +160,25 @@ static bool would_overrule(const struct measurement *measurement)
            !measure_standing_failure(measurement->memory);
 }
 
-static void describe(struct change *change, const struct decay_result *result)
+static void describe(struct change *change, const struct decay *decay)
 {
+    const struct decay_result *result = decay->result;
     size_t renewed = 0, disputed = 0;
 
-    ARRAY_EACH (item, &result->checks)
-        *(item->result.outcome == CHECK_PASS ? &renewed : &disputed) += item->recorded;
-    ARRAY_EACH (action, &result->audited)
-        disputed += action->dead != NULL;
+    ARRAY_EACH (item, &result->checks) {
+        renewed += item->recorded && item->result.outcome == CHECK_PASS;
+        disputed += item->recorded && item->result.outcome == CHECK_FAIL;
+    }
     change->hand_subject = "Record hand edits";
     if (renewed || disputed || result->gone_stale.count)
         change_describe(change, "Decay: %zu renewed, %zu disputed, %zu stale", renewed, disputed,
                         result->gone_stale.count);
+    else if (result->conflicts.count)
+        change_describe(change, "Decay: %s",
+                        text_count(change->arena, result->conflicts.count, "new conflict"));
+    else if (decay->demoted)
+        change_describe(change, "Decay: demote %s",
+                        text_count(change->arena, decay->demoted, "measurement"));
     else
         change_describe(change, "Decay: bring stamps up to date");
 }
@@ -194,24 +188,21 @@ static struct error *record_day(struct change *change, void *context)
     struct decay *decay = context;
     struct decay_result *result = decay->result;
     struct error *err = record_hand_edits(&result->edited, change);
-    bool done;
 
+    if (!err)
+        err = new_conflicts_record(change, &result->conflicts);
     decay->first_report = change->reported.count;
-    result->audited.count = result->gone_stale.count = 0;
+    result->gone_stale.count = 0;
     for (size_t i = 0; !err && i < result->checks.count; i++) {
         if (!would_overrule(&result->checks.items[i]))
             err = record_measurement(change, &result->checks.items[i], decay->roots);
         change_report(change, result->checks.items[i].memory);
     }
-    for (size_t i = 0; !err && i < decay->planned.count; i++) {
-        if (!(err = record_audit(&done, change, &decay->planned.items[i])) && done) {
-            ARRAY_PUSH(change->arena, &result->audited, decay->planned.items[i]);
-            change_report(change, decay->planned.items[i].memory);
-        }
-    }
+    if (!err)
+        err = record_examinations(&decay->demoted, change, decay->roots, false);
     for (size_t i = 0; !err && i < decay->to_mark.count; i++)
         err = mark(change, decay, decay->to_mark.items[i]);
-    describe(change, result);
+    describe(change, decay);
     return err;
 }
 
@@ -221,8 +212,6 @@ static void take_reported(struct decay *decay, const struct receipt *receipt)
 
     ARRAY_EACH (item, &decay->result->checks)
         item->memory = receipt->memories.items[next++];
-    ARRAY_EACH (action, &decay->result->audited)
-        action->memory = receipt->memories.items[next++];
     ARRAY_EACH (memory, &decay->result->gone_stale)
         *memory = receipt->memories.items[next++];
 }
@@ -263,20 +252,22 @@ static struct error *run_day(struct receipt *out, struct decay *decay, bool dry_
 {
     struct arena *arena = decay->arena;
     struct vault *vault = decay->vault;
-    struct audit_report report;
+    const struct audit_orders audit = {decay->roots, "decay", .corrects = true, .dry_run = dry_run};
     struct error *err;
 
     if ((err = index_fresh(vault)) || (err = history_date_claims(vault)) ||
-        (err = run_checks(decay)) || (err = audit_vault(&report, arena, vault, decay->roots)) ||
-        (err = audit_plan(&decay->planned, arena, vault, decay->roots, &report)) ||
-        (err = query_walk(&decay->to_mark, arena, vault,
-                          (struct walk){needs_marking, .watched_only = true, .wholes = true})) ||
+        (err = run_checks(decay)) ||
+        (err = new_conflicts_find(&decay->result->conflicts, arena, vault)) ||
+        (err = query_walk(
+             &decay->to_mark, arena, vault,
+             (struct walk){needs_marking, vault, .watched_only = true, .wholes = true})) ||
         (err = change_run(out, arena, vault, "decay", dry_run, record_day, decay)))
         return err;
     take_reported(decay, out);
-    if (dry_run)
-        return NULL;
-    note_stuck(decay);
+    err = change_audit(&decay->result->audited, arena, vault, &audit);
+    if (err || dry_run)
+        return err;
+    warn_of_checks(decay);
     return tidy_up(arena, vault);
 }
 

@@ -1,8 +1,9 @@
-/* The daily job: no model, one commit of its own at most, and no burial. */
+/* The daily job: every check, the audit and new conflicts. It uses no model. */
 #pragma once
 
 #include "change/audit.h"
 #include "change/check.h"
+#include "query/conflicts.h"
 
 struct decay_result {
     const char *skipped; /* why the job did not run, or NULL */
@@ -10,6 +11,7 @@ struct decay_result {
     struct measurements checks; /* with each memory as it stands afterwards, as in the next two */
     struct audit_actions audited;
     struct memories gone_stale;
+    struct conflicts conflicts; /* those that no run has told of */
 };
 
 struct error *change_decay(struct receipt *out, struct decay_result *result, struct arena *arena,

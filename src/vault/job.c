@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/path.h"
 
 #include <string.h>
@@ -199,6 +200,25 @@ void job_schedule(struct vault *vault, enum job_name job, bool scheduled)
         json_set_text(state, "expected", now);
     json_set_text(state, "scheduled", now);
     save(vault, name, state);
+}
+
+void job_drop_old_warnings(struct vault *vault, enum job_name job)
+{
+    const char *name = file_of(vault->arena, job, "told.json");
+    const json_t *told = load(vault->arena, vault, name);
+    json_t *standing = json_new_object(vault->arena);
+    size_t kept = 0;
+
+    ARRAY_EACH (warning, &vault->warnings) {
+        const char *hash = hash_hex(vault->arena, span_of(*warning), HASH_DIGITS);
+
+        json_set_flag(standing, hash, true);
+        if (!json_object_get(told, hash))
+            vault->warnings.items[kept++] = *warning;
+    }
+    vault->warnings.count = kept;
+    if (!json_equal(told, standing))
+        save(vault, name, standing);
 }
 
 void job_keep_stuck(struct vault *vault, const struct stuck_checks *stuck)

@@ -47,4 +47,7 @@ struct error *job_begin(const char **skipped, struct arena *arena, struct vault 
 void job_end(struct vault *vault, enum job_name job, const struct error *failure);
 /* From now on the job is expected to run, or no longer is. */
 void job_schedule(struct vault *vault, enum job_name job, bool scheduled);
+/* Takes the warnings that the job's last run gave too off the vault, so that cron mails a notice
+ * only once. One that goes away and comes back is told again. */
+void job_drop_old_warnings(struct vault *vault, enum job_name job);
 void job_keep_stuck(struct vault *vault, const struct stuck_checks *stuck);

@@ -102,18 +102,21 @@ static struct error *match_plain(struct glob_walk *walk, const char *pattern)
     return match_from(walk, &folder, 0);
 }
 
-static const char *last_opening(const char *pattern, const char *close)
+/* The first innermost pair of braces with a comma in it. Those of a folder named `{id}` have none.
+ */
+static const char *find_choices(const char **close, const char *pattern)
 {
-    while (close > pattern)
-        if (*--close == '{')
-            return close;
+    for (const char *open = pattern; (open = strchr(open, '{')); open++) {
+        *close = open + 1 + strcspn(open + 1, "{}");
+        if (**close == '}' && memchr(open, ',', (size_t)(*close - open)))
+            return open;
+    }
     return NULL;
 }
 
 static struct error *match_choices(struct glob_walk *walk, const char *pattern)
 {
-    const char *close = strchr(pattern, '}');
-    const char *open = close ? last_opening(pattern, close) : NULL;
+    const char *close = NULL, *open = find_choices(&close, pattern);
     struct error *err = NULL;
 
     if (clock_elapsed_ms() > walk->deadline)
@@ -121,7 +124,7 @@ static struct error *match_choices(struct glob_walk *walk, const char *pattern)
     if (++walk->choices > MOST_CHOICES || strlen(pattern) > LONGEST_PATTERN)
         return error_new(ERROR_SYSTEM,
                          "the pattern is past the limit of 4,096 characters or choices");
-    if (!open || !memchr(open, ',', (size_t)(close - open)))
+    if (!open)
         return match_plain(walk, pattern);
     for (const char *choice = open + 1; !err && choice <= close;) {
         size_t length = strcspn(choice, ",}");

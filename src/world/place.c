@@ -188,7 +188,8 @@ static bool starts_as_binary(int fd)
     return count > 0 && memmem(start, (size_t)count, "\0\0\0", 4);
 }
 
-struct error *place_read(struct span *out, struct arena *arena, const struct place *place)
+struct error *place_read_as(struct span *out, struct arena *arena, const struct place *place,
+                            const char *charset)
 {
     const char *name = place_name(place);
     struct span bytes = {0};
@@ -214,7 +215,24 @@ struct error *place_read(struct span *out, struct arena *arena, const struct pla
                               WORLD_FILE_LIMIT / MIB)
                   : file_read_stream(&bytes, arena, fd, name, WORLD_FILE_LIMIT);
     close(fd);
-    if (!err && bytes.data && error_failed(encoding_decode(out, NULL, arena, bytes)))
+    if (!err && bytes.data && error_failed(encoding_decode_as(out, NULL, arena, bytes, charset)))
         *out = (struct span){0};
     return err;
+}
+
+struct error *place_read(struct span *out, struct arena *arena, const struct place *place)
+{
+    return place_read_as(out, arena, place, NULL);
+}
+
+char *place_pointer(struct arena *arena, const char *root, const char *path, size_t line)
+{
+    struct buffer pointer = buffer_new(arena);
+
+    if (root && !text_equal(root, ROOT_REPO))
+        buffer_printf(&pointer, "%s:", root);
+    buffer_add_text(&pointer, *path ? path : ".");
+    if (line)
+        buffer_printf(&pointer, ":%zu", line);
+    return pointer.data;
 }

@@ -37,6 +37,13 @@ struct error *place_children(struct places *out, struct arena *arena, struct wor
 /* A regular file's text as UTF-8, not yet masked. `out` has no data if the file is not text. */
 struct error *place_read(struct span *out, struct arena *arena, const struct place *place);
 
+/* The same for a file in that encoding. NULL is UTF-8. */
+struct error *place_read_as(struct span *out, struct arena *arena, const struct place *place,
+                            const char *charset);
+/* How evidence names a place: `path:line`, after the root's name unless that is `repo`. `line` may
+ * be 0. */
+char *place_pointer(struct arena *arena, const char *root, const char *path, size_t line);
+
 /* By its name alone, so it also serves for paths in git's history. */
 enum access place_access(struct arena *arena, struct world *world, const struct root *root,
                          const char *path);

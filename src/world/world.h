@@ -16,4 +16,5 @@ struct world {
     int64_t now;
     const char *preferred_root; /* for requests that name no root; NULL for the default one */
     struct note_files *notes;   /* scanned when first needed */
+    struct map sources;         /* a root's name to the places of its source files, once listed */
 };

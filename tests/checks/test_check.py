@@ -121,7 +121,7 @@ def test_a_job_said_never_to_have_run_that_does(watched, project):
     assert watched.show(claim["id"])["disputed"]
 
 
-@pytest.mark.parametrize("config", ["# old port: 80\nport: 8443\n", "port: 5432\nport: 6379\n"])
+@pytest.mark.parametrize("config", ["admin:\n  port: 80\nport: 8443\n", "port: 5432\nport: 6379\n"])
 def test_a_pattern_that_finds_several_values_corrects_nothing(config, project):
     project.run("init")
     check = "{file: config/api.yaml, capture: 'port: (\\d+)', equals: '8443'}"

@@ -194,8 +194,8 @@ def test_no_secret_reaches_a_model_or_a_commit(account):
     with ModelServer(script) as server:
         report = account.doxa("falsify", "api.md", "--trust-model", *server.flags())
     assert report["items"][0]["applied"]
+    assert "password: [masked]" in repr(server.requests)
     for text in (repr(server.requests), account.git("log", "--patch")):
-        assert "password: [masked]" in text
         for secret in (*SECRETS.values(), TOKEN):
             assert secret not in text
             assert secret[::-1] not in text

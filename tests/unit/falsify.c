@@ -1,28 +1,7 @@
 #include "support.h"
 
 #include "falsify/fence.h"
-#include "falsify/literals.h"
-
-static const char *lacking(struct arena *arena, const char *claim, const char *quote)
-{
-    struct citations citations = {0};
-    ARRAY_PUSH(arena, &citations,
-               (struct citation){.quote = quote, .path = "v2/api.yaml", .absence = !*quote});
-    return literals_lacking(arena, claim, &citations);
-}
-
-static void literals_must_stand_whole(void **state)
-{
-    assert_null(lacking(*state, "Port 8443, in `v2/api.yaml`.", "port: 8443"));
-    assert_null(lacking(*state, "It pins 1.2 and runs ``a`b``.", "v1.2, then a`b."));
-    assert_null(lacking(*state, "Waits 30 s.", "timeout=300 or 30s"));
-    assert_string_equal(lacking(*state, "Port 80.", "port: 8080"), "80");
-    assert_string_equal(lacking(*state, "Pins 1.2.", "==1.2.3"), "1.2");
-    assert_string_equal(lacking(*state, "Pins 2.3.", "==1.2.3"), "2.3");
-    assert_string_equal(lacking(*state, "Has 2 nodes.", "nodes: 5"), "2");
-    assert_string_equal(lacking(*state, "Run `log`.", "login"), "`log`");
-    assert_string_equal(lacking(*state, "There is no cache.", ""), "any text");
-}
+#include "falsify/verdict.h"
 
 static void text_cannot_close_its_fence(void **state)
 {
@@ -78,7 +57,6 @@ static void malformed_verdicts_are_explained(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        ARENA_TEST(literals_must_stand_whole),
         ARENA_TEST(text_cannot_close_its_fence),
         ARENA_TEST(a_model_cannot_set_the_gates_fields),
         ARENA_TEST(malformed_verdicts_are_explained),

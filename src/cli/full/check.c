@@ -23,6 +23,9 @@ static void print_outcomes(const struct call *call, const struct measurements *d
             say("  saw \"%s\" in %s\n", result->observed, result->pointer);
         else
             say("  %s\n", result->observed);
+        if (measurement_gap(call->arena, item))
+            say_in(STYLE_DOUBT, "        not measured by doxa: %s\n",
+                   measurement_gap(call->arena, item));
     }
     if (done->count)
         say("%zu passed, %zu failed, %zu unknown.\n", counts[CHECK_PASS], counts[CHECK_FAIL],

@@ -1,9 +1,11 @@
 #include "upkeep/decay.h"
+#include "cli/pairs.h"
 #include "cli/writing.h"
+#include "vault/job.h"
 
 static const struct flag flags[] = {
     ROOT_FLAG,
-    {"quiet", NULL, "print only the claims that it disputes", 'q'},
+    {"quiet", NULL, "print only what is newly wrong", 'q'},
     {0},
 };
 
@@ -16,29 +18,48 @@ static void print_event(const struct call *call, enum style style, const char *e
         say("          %s\n", why);
 }
 
-static void print_day(const struct call *call, const struct decay_result *result)
+static void print_audited(const struct call *call, const struct audit_action *action)
+{
+    if (action->replacement) {
+        print_event(call, STYLE_DOUBT, "corrected", action->memory, action->reason);
+        say("          now: %s\n", text_excerpt(call->arena, action->replacement->text, 200));
+    } else if (action->dead) {
+        print_event(call, STYLE_BAD, "disputed", action->memory, action->reason);
+    } else if (!call_has(call, "quiet")) {
+        print_event(call, STYLE_GOOD, "cleared", action->memory, NULL);
+    }
+    if (action->diff)
+        say("%s", action->diff);
+}
+
+static void print_day(const struct call *call, const struct receipt *receipt,
+                      const struct decay_result *result)
 {
     struct arena *arena = call->arena;
-    bool all = !call_has(call, "quiet");
+    bool all = !call_has(call, "quiet") && (receipt->changed || call->dry_run);
 
     if (all && result->edited.count && call->vault->settings.commits)
         say("%-10s%s by hand\n", "edited", text_count(arena, result->edited.count, "file"));
     ARRAY_EACH (item, &result->checks) {
         if (all && item->recorded && item->result.outcome == CHECK_PASS)
-            print_event(call, STYLE_GOOD, "renewed", item->memory, NULL);
+            print_event(call, STYLE_GOOD,
+                        item->memory->counts_as == VERIFIED_MEASURED ? "renewed" : "cleared",
+                        item->memory, measurement_gap(arena, item));
         else if (item->recorded && item->result.outcome == CHECK_FAIL)
-            print_event(call, STYLE_BAD, "disputed", item->memory,
+            print_event(call, STYLE_BAD, item->memory->role == ROLE_RULE ? "violated" : "disputed",
+                        item->memory,
                         arena_printf(arena, "its check saw \"%s\" in %s", item->result.observed,
                                      item->result.pointer));
     }
     ARRAY_EACH (action, &result->audited)
-        if (all || action->dead)
-            print_event(call, action->dead ? STYLE_BAD : STYLE_GOOD,
-                        action->dead ? "disputed" : "cleared", action->memory,
-                        action->dead ? audit_describe(arena, action->dead) : NULL);
-    ARRAY_EACH (memory, &result->gone_stale)
+        print_audited(call, action);
+    print_new_conflicts(call, &result->conflicts);
+    ARRAY_EACH (memory, &result->gone_stale) {
         if (all)
             print_event(call, STYLE_DOUBT, "stale", *memory, NULL);
+    }
+    if (all || call->dry_run)
+        print_receipt(call, receipt);
 }
 
 static json_t *day_json(const struct call *call, const struct receipt *receipt,
@@ -46,17 +67,25 @@ static json_t *day_json(const struct call *call, const struct receipt *receipt,
 {
     struct arena *arena = call->arena;
     json_t *json = receipt_json(call, receipt, NULL), *checks = json_new_array(arena);
-    struct memories disputed = {0}, cleared = {0};
+    struct memories disputed = {0}, cleared = {0}, corrected = {0};
 
-    ARRAY_EACH (item, &result->checks)
-        json_array_append(checks, measurement_json(arena, item));
-    ARRAY_EACH (action, &result->audited)
-        ARRAY_PUSH(arena, action->dead ? &disputed : &cleared, action->memory);
+    ARRAY_EACH (item, &result->checks) {
+        if (item->recorded || !measurement_is_witness(item))
+            json_array_append(checks, measurement_json(arena, item));
+    }
+    ARRAY_EACH (action, &result->audited) {
+        if (action->replacement)
+            ARRAY_PUSH(arena, &corrected, action->replacement);
+        else
+            ARRAY_PUSH(arena, action->dead ? &disputed : &cleared, action->memory);
+    }
     json_set_text(json, "skipped", result->skipped);
     json_object_set(json, "edited", strings_json(arena, &result->edited));
     json_object_set(json, "items", checks);
     json_object_set(json, "dead_references", memories_json(arena, &disputed));
     json_object_set(json, "cleared", memories_json(arena, &cleared));
+    json_object_set(json, "corrected", memories_json(arena, &corrected));
+    json_object_set(json, "conflicts", conflicts_json(arena, &result->conflicts));
     json_object_set(json, "stale", memories_json(arena, &result->gone_stale));
     return json;
 }
@@ -71,13 +100,12 @@ static struct error *run(struct call *call)
     if ((err = call_roots(&roots, call)) ||
         (err = change_decay(&receipt, &result, call->arena, call->vault, &roots, call->dry_run)))
         return err;
-    if (call->json) {
+    if (call->json)
         print_json(call->arena, day_json(call, &receipt, &result));
-    } else if (receipt.changed || call->dry_run) {
-        print_day(call, &result);
-        if (call->dry_run || !call_has(call, "quiet"))
-            print_receipt(call, &receipt);
-    }
+    else
+        print_day(call, &receipt, &result);
+    if (call_has(call, "quiet") && !call->dry_run)
+        job_drop_old_warnings(call->vault, JOB_DECAY);
     return NULL;
 }
 

@@ -1,0 +1,140 @@
+/* What git knows of a checked file: where it was moved to, and when it really changed. */
+#include "base/clock.h"
+#include "base/path.h"
+#include "history/changes.h"
+#include "probe/check_kinds.h"
+
+enum { MOST_MOVES = 8, MOST_RENAME_CANDIDATES = 2000 };
+
+struct tracked_file {
+    struct arena *arena;
+    git_repository *repository;
+    const char *prefix; /* of the root, within the work tree */
+    const char *path;   /* within the work tree */
+    int64_t deadline;
+    /* The newest commit that touched it, once `find_last_change` has found one. */
+    bool has_change;
+    git_oid commit;
+    int64_t committed_at;
+};
+
+/* False outside a repository. */
+static bool open_tracked(struct tracked_file *out, struct arena *arena, const struct place *place)
+{
+    *out =
+        (struct tracked_file){.arena = arena, .deadline = clock_elapsed_ms() + WORLD_TIME_LIMIT_MS};
+    if (error_failed(repository_open(&out->repository, arena, place->root->folder)))
+        return false;
+    out->prefix = path_within(place->root->folder, repository_folder(arena, out->repository));
+    if (out->prefix)
+        out->path = path_join(arena, out->prefix, place->path);
+    return out->prefix != NULL;
+}
+
+static void note_change(void *context, const struct tree_change *change)
+{
+    struct tracked_file *file = context;
+
+    file->has_change = true;
+    file->commit = *git_commit_id(change->commit);
+    file->committed_at = git_commit_time(change->commit);
+}
+
+static bool needs_older(void *context, const git_commit *commit)
+{
+    const struct tracked_file *file = context;
+
+    (void)commit;
+    return !file->has_change && clock_elapsed_ms() <= file->deadline;
+}
+
+static bool find_last_change(struct tracked_file *file)
+{
+    const struct changes_visitor visitor = {file->path, note_change, needs_older, file};
+
+    file->has_change = false;
+    return !error_failed(changes_walk(file->repository, &visitor)) && file->has_change;
+}
+
+struct error *tracked_changed_at(int64_t *out, struct check_run *run, const struct place *place)
+{
+    struct tracked_file file;
+    unsigned status;
+
+    *out = place->status.st_mtime;
+    if ((double)(run->world->now - *out) > run->check.most || !S_ISREG(place->status.st_mode) ||
+        !open_tracked(&file, run->arena, place) ||
+        git_status_file(&status, file.repository, file.path) < 0 || status != GIT_STATUS_CURRENT)
+        return NULL;
+    if (!find_last_change(&file))
+        return probe_fail("%s is as old as its last commit, which this clone does not show",
+                          place->path);
+    if (file.committed_at < *out)
+        *out = file.committed_at;
+    return NULL;
+}
+
+/* The changes that took the file away: the uncommitted ones if the head still has it. */
+static git_diff *diff_of_removal(struct tracked_file *file)
+{
+    git_diff_options options = {.version = GIT_DIFF_OPTIONS_VERSION,
+                                .flags =
+                                    GIT_DIFF_INCLUDE_UNTRACKED | GIT_DIFF_RECURSE_UNTRACKED_DIRS};
+    git_tree *before, *after;
+    git_commit *commit;
+    git_diff *diff = NULL;
+    struct span stored;
+
+    if (error_failed(repository_tree_of(&before, file->arena, file->repository, "HEAD")) ||
+        error_failed(repository_read(&stored, file->arena, before, file->path)))
+        return NULL;
+    if (stored.data) {
+        git_diff_tree_to_workdir_with_index(&diff, file->repository, before, &options);
+        return diff;
+    }
+    if (!find_last_change(file) ||
+        error_failed(repository_resolve(&commit, file->arena, file->repository,
+                                        repository_format_id(file->arena, &file->commit))) ||
+        error_failed(repository_tree(&after, file->arena, commit)) ||
+        error_failed(repository_tree(&before, file->arena, repository_parent(file->arena, commit))))
+        return NULL;
+    git_diff_tree_to_tree(&diff, file->repository, before, after, NULL);
+    return diff;
+}
+
+static const char *renamed_to(struct tracked_file *file)
+{
+    git_diff_find_options options = {.version = GIT_DIFF_FIND_OPTIONS_VERSION,
+                                     .flags = GIT_DIFF_FIND_RENAMES | GIT_DIFF_FIND_FOR_UNTRACKED,
+                                     .rename_limit = MOST_RENAME_CANDIDATES};
+    git_diff *diff = diff_of_removal(file);
+    const char *found = NULL;
+
+    if (diff && git_diff_find_similar(diff, &options) == 0) {
+        for (size_t i = 0; i < git_diff_num_deltas(diff); i++) {
+            const git_diff_delta *delta = git_diff_get_delta(diff, i);
+
+            if (delta->status == GIT_DELTA_RENAMED && text_equal(delta->old_file.path, file->path))
+                found = arena_strdup(file->arena, delta->new_file.path);
+        }
+    }
+    git_diff_free(diff);
+    return found;
+}
+
+const char *tracked_find_moved(struct check_run *run, const struct place *gone)
+{
+    struct tracked_file file;
+
+    if (!open_tracked(&file, run->arena, gone))
+        return NULL;
+    for (int move = 0; move < MOST_MOVES; move++) {
+        file.path = renamed_to(&file);
+
+        const char *in_root = file.path ? path_within(file.path, file.prefix) : NULL;
+
+        if (!in_root || file_exists(path_join(run->arena, gone->root->folder, in_root)))
+            return in_root;
+    }
+    return NULL;
+}
