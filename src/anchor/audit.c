@@ -1,411 +1,603 @@
 #include "anchor/audit.h"
 
-#include "anchor/inventory.h"
+#include "anchor/ignore.h"
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/map.h"
+#include "base/hash.h"
 #include "base/path.h"
-#include "base/regex.h"
-#include "note/inline.h"
-#include "vault/settings.h"
+#include "base/process.h"
+#include "note/splice.h"
+#include "vault/agent_files.h"
+#include "vault/project.h"
+#include "vault/scan.h"
+#include "world/live.h"
 
-#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
 
-extern const char data_anchor_audit_cues_txt[];
+/* Notes go to the binder in batches of about this much text, which bounds the memory. */
+enum { BATCH_BYTES = 4 * MIB };
 
-/* In the order of audit_cues.txt. */
-enum cue { CUE_INSTRUCTIONS, CUE_MEMORY, CUE_SAMPLE, CUE_DATE, CUE_HEADING, CUE_PROSE, CUE_COUNT };
+/* A note that is to be audited. */
+struct audited_note {
+    const char *absolute;
+    const char *vault_path;    /* NULL if it is no note of the vault */
+    const char *folder, *root; /* what it is held against, and that root's name */
+    bool is_instructions;
+    struct rule rule;
+    const char *bytes_hash; /* set once it has been read */
+};
 
-#define USUAL_NAMES "CLAUDE.md AGENTS.md CLAUDE.local.md"
+struct audited_notes {
+    ARRAY_OF(struct audited_note);
+};
 
-struct auditor {
+struct audit_sweep {
     struct arena *arena;
-    git_repository *repository;
+    const struct audit_request *request;
+    struct audit_report *report;
+    struct audited_notes notes;
+    struct map positions;       /* from an absolute path to its size_t place in `notes` */
+    struct map stamped;         /* the hashes of the claims that have a stamp */
+    struct strings passed_over; /* absolute paths: tombstones, and what cannot be read */
+    struct timespec started;
+};
+
+/* Notes of one root, as they go through the binder together. */
+struct audit_batch {
+    struct arena *arena;
+    struct audited_notes notes;
+    struct bound_notes bound; /* one for each of those */
+    size_t bytes;
     const char *top;
-    struct inventory *inventory;
-    struct reference_finder *finder;
-    struct regex *cues[CUE_COUNT];
+    struct strings *uncommitted; /* the root's changed paths, once they have been needed */
 };
 
-/* A claim, or a piece of context such as a link or a block of code. */
-struct audit_passage {
-    const struct claim *claim; /* NULL for context */
-    size_t line;
-    const char *headings, *prose;
-    bool is_code;
-};
-
-struct audit_reading {
-    struct auditor *auditor;
-    const struct audit_note *source;
-    const char *path; /* within the work tree; NULL for a note that is kept elsewhere */
-    struct audit_findings found;
-    struct {
-        ARRAY_OF(struct span);
-    } lines;
-    const struct claim **lead_ins;
-    struct map earlier; /* from a commit to the note's folded text just before it */
-};
-
-const char *audit_level_name(enum audit_level level)
+static bool is_wanted(const struct audit_sweep *sweep, const char *absolute)
 {
-    static const char *const names[] = {"missing", "suspect", "dead"};
+    const struct audit_request *request = sweep->request;
 
-    return names[level];
+    return path_within(absolute, request->folder) &&
+           (!request->only || strings_contain(request->only, absolute));
 }
 
-static void compile_cues(struct auditor *auditor)
+static void add_note(struct audit_sweep *sweep, struct audited_note note)
 {
-    struct span rest = span_of(data_anchor_audit_cues_txt), line;
-    struct buffer sources[CUE_COUNT];
-    size_t count = 0;
+    size_t *position = map_ensure(&sweep->positions, sweep->arena, note.absolute, sizeof *position);
 
-    while (span_next_line(&line, &rest)) {
-        if (span_starts_with(line, " "))
-            buffer_add_span(&sources[count - 1], line);
-        else if (!span_starts_with(line, "#"))
-            sources[count++] = buffer_new(auditor->arena);
+    *position = sweep->notes.count;
+    ARRAY_PUSH(sweep->arena, &sweep->notes, note);
+}
+
+static void read_ledger_stamp(struct audit_sweep *sweep, const char *path)
+{
+    struct arena *scratch = arena_new();
+    const char *id = vault_ledger_id(scratch, path);
+    struct ledger ledger = {0};
+
+    if (id)
+        error_free(vault_read_ledger(&ledger, scratch, sweep->request->vault, id));
+
+    const struct entry *stamp = ledger_latest(&ledger, ENTRY_STAMP, NULL);
+
+    if (stamp && stamp->text_hash)
+        map_put(&sweep->stamped, sweep->arena, arena_strdup(sweep->arena, stamp->text_hash), sweep);
+    arena_free(scratch);
+}
+
+/* A note with no root of its own is held against the vault's repository. */
+static void add_vault_note(struct audit_sweep *sweep, const char *path)
+{
+    struct vault *vault = sweep->request->vault;
+    struct audited_note note = {.absolute = vault_path(sweep->arena, vault, path),
+                                .vault_path = path,
+                                .rule = vault_rule(vault, path)};
+    const struct root *root = roots_find(sweep->request->roots, note.rule.root);
+
+    if (root) {
+        note.folder = root->folder;
+        note.root = root->name;
+    } else if (!note.rule.root) {
+        note.folder = vault->work_tree;
+        note.root = ROOT_REPO;
     }
-    for (size_t i = 0; i < count; i++)
-        auditor->cues[i] =
-            regex_builtin(auditor->arena, sources[i].data, REGEX_EXTENDED | REGEX_CASELESS);
+    if (note.folder && is_wanted(sweep, note.absolute))
+        add_note(sweep, note);
 }
 
-struct error *audit_open(struct auditor **out, struct arena *arena, const char *folder)
+static struct error *add_vault_notes(struct audit_sweep *sweep)
 {
-    struct auditor *auditor = *out = arena_alloc(arena, sizeof *auditor);
-    struct error *err = repository_open(&auditor->repository, arena, folder);
+    struct vault *vault = sweep->request->vault;
+    struct scan scan;
+    struct error *err = vault_scan(&scan, sweep->arena, vault);
 
     if (err)
         return err;
-    auditor->arena = arena;
-    auditor->top = repository_folder(arena, auditor->repository);
-    auditor->finder = reference_finder_new(arena);
-    compile_cues(auditor);
-    return inventory_open(&auditor->inventory, arena, auditor->repository);
-}
-
-const char *audit_top(const struct auditor *auditor)
-{
-    return auditor->top;
-}
-
-bool audit_is_shallow(const struct auditor *auditor)
-{
-    return git_repository_is_shallow(auditor->repository) == 1;
-}
-
-static bool has_cue(const struct auditor *auditor, enum cue cue, const char *text)
-{
-    return regex_matches(auditor->cues[cue], text);
-}
-
-static bool is_instructions(const struct auditor *auditor, const char *path)
-{
-    return (settings_is_agent_file(path) && text_ends_with(path, ".md")) ||
-           has_cue(auditor, CUE_INSTRUCTIONS, path);
-}
-
-static void add_agent_file(struct strings *files, struct auditor *auditor, const char *absolute)
-{
-    const char *real = path_real(auditor->arena, absolute);
-
-    if (real && path_within(real, auditor->top) && !folder_exists(real))
-        ARRAY_PUSH(auditor->arena, files, real);
-}
-
-struct strings audit_agent_files(struct auditor *auditor, const char *folder)
-{
-    struct strings files = {0}, untracked = text_split(auditor->arena, USUAL_NAMES, ' ');
-    const char *prefix = text_or(path_within(folder, auditor->top), "");
-
-    ARRAY_EACH (path, inventory_paths(auditor->inventory))
-        if (path_within(*path, prefix) &&
-            (is_instructions(auditor, *path) || has_cue(auditor, CUE_MEMORY, *path)))
-            add_agent_file(&files, auditor, path_join(auditor->arena, auditor->top, *path));
-    ARRAY_EACH (name, &untracked)
-        add_agent_file(&files, auditor, path_join(auditor->arena, folder, *name));
-    strings_sort_unique(&files);
-    return files;
-}
-
-static const json_t *stamp_value(const struct audit_reading *reading,
-                                 const struct audit_passage *passage, const char *key)
-{
-    const json_t *own = passage->claim ? json_object_get(passage->claim->stamp.keys, key) : NULL;
-
-    return own ? own : json_object_get(reading->source->note->stamp.keys, key);
-}
-
-static bool is_linked_as_instructions(const struct audit_reading *reading)
-{
-    struct arena *arena = reading->auditor->arena;
-    struct strings names = text_split(arena, USUAL_NAMES, ' ');
-
-    ARRAY_EACH (name, &names)
-        if (text_equal(path_real(arena, path_join(arena, reading->auditor->top, *name)),
-                       reading->source->absolute))
-            return true;
-    return false;
-}
-
-/* Whether someone is meant to act on it today. */
-static bool is_standing(const struct audit_reading *reading, const struct audit_passage *passage)
-{
-    const struct audit_note *source = reading->source;
-    const char *path = text_or(reading->path, source->path);
-    bool load_bearing = source->load_bearing;
-
-    if (passage->claim && source->stamped_words &&
-        map_get(source->stamped_words, passage->claim->text_hash))
-        return true;
-    text_to_boolean(&load_bearing, json_as_text(reading->auditor->arena,
-                                                stamp_value(reading, passage, "load_bearing")));
-    if (stamp_value(reading, passage, "verified"))
-        return true;
-    return !has_cue(reading->auditor, CUE_SAMPLE, path) &&
-           (load_bearing || is_instructions(reading->auditor, path) ||
-            is_linked_as_instructions(reading));
-}
-
-static const char *prose_of(struct auditor *auditor, struct span markdown)
-{
-    const char *prose;
-
-    references_in_prose(&prose, auditor->finder, markdown);
-    return prose;
-}
-
-static struct span line_at(const struct audit_reading *reading, size_t number)
-{
-    return number && number <= reading->lines.count ? reading->lines.items[number - 1]
-                                                    : span_of("");
-}
-
-/* For each line, the claim that brings in the list or the block of code there: "These are gone:".
- */
-static const struct claim **find_lead_ins(struct arena *arena, const struct note *note,
-                                          size_t lines)
-{
-    const struct claim **leads = arena_array(arena, lines + 2, sizeof(const struct claim *)),
-                       *lead = NULL;
-    size_t next = 0;
-
-    for (size_t line = 1; line <= lines; line++) {
-        leads[line] = lead;
-        for (; next < note->claims.count && note->claims.items[next].line <= line; next++) {
-            const struct claim *claim = &note->claims.items[next];
-
-            if (claim->form == CLAIM_PARAGRAPH)
-                leads[line] = lead = NULL;
-            if (text_ends_with(claim->text, ":") || text_ends_with(claim->text, ":**"))
-                lead = claim;
-        }
+    ARRAY_EACH (file, &scan) {
+        if (!vault_is_note(vault, file->path))
+            read_ledger_stamp(sweep, file->path);
+        else if (!path_within(file->path, vault->settings.graveyard))
+            add_vault_note(sweep, file->path);
     }
-    return leads;
-}
-
-static const char *lead_in(const struct audit_reading *reading, const struct audit_passage *passage)
-{
-    const struct claim *lead =
-        passage->line <= reading->lines.count ? reading->lead_ins[passage->line] : NULL;
-
-    return lead && text_equal(lead->headings, passage->headings) ? lead->text : "";
-}
-
-/* Whether it is a log or a plan, or itself speaks of removal, the past or an example. */
-static bool is_excused(const struct audit_reading *reading, const struct audit_passage *passage,
-                       size_t line)
-{
-    struct auditor *auditor = reading->auditor;
-    struct arena *arena = auditor->arena;
-    const char *headings = prose_of(auditor, span_of(passage->headings));
-    const char *around = arena_printf(arena, "%s %s", lead_in(reading, passage),
-                                      passage->claim ? text_or(passage->claim->columns, "") : "");
-    const char *own = passage->prose;
-
-    if (passage->is_code) {
-        const char *above = span_copy(arena, span_trim(line_at(reading, line - 1)));
-
-        own = arena_printf(arena, "%s %s", above[0] == '#' ? above : "",
-                           text_or(strchr(span_copy(arena, line_at(reading, line)), '#'), ""));
-    }
-
-    const char *prose = arena_printf(arena, "%s %s", prose_of(auditor, span_of(around)), own);
-
-    return reading->source->is_log ||
-           text_equal(json_string_value(stamp_value(reading, passage, "kind")), "event") ||
-           has_cue(auditor, CUE_DATE, path_name(reading->source->path)) ||
-           has_cue(auditor, CUE_DATE, headings) || has_cue(auditor, CUE_HEADING, headings) ||
-           has_cue(auditor, CUE_DATE, prose) || has_cue(auditor, CUE_PROSE, prose);
-}
-
-static const char *text_before(const struct audit_reading *reading, const char *id)
-{
-    struct arena *scratch = arena_new();
-    struct strings names = text_split(scratch, USUAL_NAMES, ' ');
-    struct buffer all = buffer_new(scratch);
-    struct span bytes, text;
-    git_commit *commit;
-    git_tree *tree = NULL;
-
-    if (!error_failed(repository_resolve(&commit, scratch, reading->auditor->repository, id)))
-        error_free(repository_tree(&tree, scratch, repository_parent(scratch, commit)));
-    /* Instructions often move from one of the usual names to another. */
-    ARRAY_PUSH(scratch, &names, path_name(reading->path));
-    strings_sort_unique(&names);
-    ARRAY_EACH (name, &names) {
-        const char *path = path_join(scratch, path_parent(scratch, reading->path), *name);
-
-        if (!error_failed(repository_read(&bytes, scratch, tree, path)) && bytes.data &&
-            !error_failed(encoding_decode(&text, NULL, scratch, bytes)))
-            buffer_printf(&all, "%s\n", text.data);
-    }
-
-    const char *folded = text_fold(reading->auditor->arena, buffer_span(&all));
-
-    arena_free(scratch);
-    return folded;
-}
-
-/* Whether the line stood in the note just before that commit. */
-static bool stood_before(struct audit_reading *reading, const git_oid *commit, size_t line)
-{
-    struct arena *arena = reading->auditor->arena;
-    const char *id = repository_format_id(arena, commit), *earlier = map_get(&reading->earlier, id);
-    struct span text = line_at(reading, line);
-    size_t stamp_end;
-
-    if (!earlier)
-        map_put(&reading->earlier, arena, id, earlier = text_before(reading, id));
-    inline_find_stamp(&text.length, &stamp_end, text, 0);
-    return strstr(earlier, text_fold(arena, text));
-}
-
-/* A short name that was not there when the line was written probably means something else. */
-static bool is_what_was_removed(struct audit_reading *reading, const struct audit_passage *passage,
-                                const struct reference *reference, const struct removal *removal)
-{
-    size_t line = passage->line + reference->line;
-    int64_t stamped =
-        clock_parse_day(json_string_value(stamp_value(reading, passage, "verified_date")));
-
-    if (reference->kind != REFERENCE_PATH)
-        return true;
-    /* A dependency's name outlives the vendored copy of it. */
-    if (has_cue(reading->auditor, CUE_SAMPLE, removal->path) &&
-        !has_cue(reading->auditor, CUE_SAMPLE, reference->text))
-        return false;
-    /* Code shows usage, with made-up paths as often as real ones. */
-    if (passage->is_code)
-        return false;
-    if (strchr(reference->name + 1, '/'))
-        return true;
-    if (reading->path)
-        return stood_before(reading, &removal->commit, line) &&
-               !stood_before(reading, &removal->added_in, line);
-    return stamped != NO_DAY && stamped <= clock_day(removal->time);
-}
-
-/* Without history to vouch for it, `session.roots` or `owner/repo` is no path. */
-static bool is_plainly_a_path(const struct reference *reference)
-{
-    return text_ends_with(reference->text, "/") ||
-           (strchr(reference->name, '/') && strchr(path_name(reference->name), '.'));
-}
-
-static bool is_reported(const struct audit_reading *reading, const struct audit_finding *finding)
-{
-    for (size_t i = reading->found.count;
-         i > 0 && reading->found.items[i - 1].line == finding->line; i--)
-        if (text_equal(reading->found.items[i - 1].reference, finding->reference))
-            return true;
-    return false;
-}
-
-static struct error *judge(struct audit_reading *reading, const struct audit_passage *passage,
-                           const struct reference *reference)
-{
-    struct auditor *auditor = reading->auditor;
-    const char *folder = reading->path ? path_parent(auditor->arena, reading->path) : "";
-    bool is_path = reference->kind == REFERENCE_PATH;
-    struct audit_finding finding = {.path = arena_strdup(auditor->arena, reading->source->path),
-                                    .line = passage->line + reference->line,
-                                    .reference = reference->text,
-                                    .claim_line = passage->claim ? passage->claim->line : 0};
-    const struct removal *removal;
-    struct error *err;
-
-    if (is_reported(reading, &finding) || inventory_resolves(auditor->inventory, folder, reference))
-        return NULL;
-    if ((err = inventory_find_removal(&removal, auditor->inventory, folder, reference)))
-        return err;
-    if (is_path && (removal ? inventory_covers(auditor->inventory, removal->path)
-                            : !is_plainly_a_path(reference)))
-        return NULL;
-    if (removal) {
-        bool dead = is_standing(reading, passage) && !is_excused(reading, passage, finding.line) &&
-                    is_what_was_removed(reading, passage, reference, removal);
-
-        finding.level = dead ? AUDIT_DEAD : AUDIT_SUSPECT;
-        finding.commit = repository_format_id(auditor->arena, &removal->commit);
-        finding.moved_to = is_path ? inventory_moved_to(auditor->inventory, removal) : NULL;
-    }
-    ARRAY_PUSH(auditor->arena, &reading->found, finding);
     return NULL;
 }
 
-static struct error *read_passage(struct audit_reading *reading, struct audit_passage passage,
-                                  struct span text)
+static struct strings split_at_nuls(struct arena *arena, struct span text)
 {
-    struct reference_finder *finder = reading->auditor->finder;
-    struct references references = passage.is_code
-                                       ? references_in_code(finder, text)
-                                       : references_in_prose(&passage.prose, finder, text);
-    struct error *err = NULL;
+    struct strings parts = {0};
 
-    for (size_t i = 0; !err && i < references.count; i++)
-        err = judge(reading, &passage, &references.items[i]);
+    for (const char *field; (field = git_next_field(&text));)
+        ARRAY_PUSH(arena, &parts, field);
+    return parts;
+}
+
+static struct error *add_agent_files(struct audit_sweep *sweep)
+{
+    struct arena *arena = sweep->arena;
+    const char *top = project_nearest_with(arena, sweep->request->folder, ".git");
+    struct span listing;
+
+    if (!top)
+        return error_new(ERROR_MISSING, "%s is not in a git repository", sweep->request->folder);
+
+    struct strings arguments = process_arguments(arena, "ls-files", "-z", "--cached", NULL);
+
+    if (!sweep->request->staged) {
+        ARRAY_PUSH(arena, &arguments, "--others");
+        ARRAY_PUSH(arena, &arguments, "--exclude-standard");
+    }
+
+    struct error *err = git_read(&listing, arena, top, arguments, (struct span){0});
+
+    if (err)
+        return err;
+
+    struct strings paths = split_at_nuls(arena, listing);
+    struct agent_files files = agent_files_among(arena, top, &paths);
+
+    ARRAY_EACH (file, &files) {
+        const char *real = path_real(arena, path_join(arena, top, file->path));
+
+        if (!real || !path_within(real, top) || folder_exists(real) || !is_wanted(sweep, real))
+            continue;
+        if (!map_get(&sweep->positions, real))
+            add_note(sweep, (struct audited_note){real, .folder = top, .root = ROOT_REPO});
+
+        const size_t *position = map_get(&sweep->positions, real);
+
+        sweep->notes.items[*position].is_instructions |= file->kind != AGENT_FILE_MEMORY;
+    }
+    return NULL;
+}
+
+/* Instructions in a template or an example speak of some other repository. */
+static bool is_sample(struct arena *arena, const char *path)
+{
+    enum file_purpose purpose = file_purpose(path_join(arena, path_parent(arena, path), "file"));
+
+    return purpose == PURPOSE_FIXTURE || purpose == PURPOSE_VENDORED;
+}
+
+static const char *name_in_root(const struct audited_note *note)
+{
+    return text_or(note->vault_path, text_or(path_within(note->absolute, note->folder), ""));
+}
+
+/* Whether someone is meant to act on it today. `header` is its frontmatter, and may be NULL. */
+static bool is_standing(struct arena *arena, const struct audited_note *note, const json_t *header)
+{
+    const char *name = name_in_root(note);
+    enum agent_file_kind kind = agent_file_kind(name);
+
+    if (json_object_get(header, "verified"))
+        return true;
+    if (is_sample(arena, name))
+        return false;
+    return note->is_instructions || kind == AGENT_FILE_INSTRUCTIONS || kind == AGENT_FILE_TASK ||
+           json_get_flag(header, "load_bearing", note->rule.load_bearing);
+}
+
+/* What a claim's stamp says of it counts for more than its grammar. */
+static void obey_stamps(struct audit_sweep *sweep, const struct audited_note *source,
+                        struct note *note)
+{
+    const char *kind = text_or(json_get_text(note->stamp.keys, "kind"), source->rule.kind);
+
+    ARRAY_EACH (claim, &note->claims) {
+        const json_t *keys = claim->stamp.keys;
+
+        if (text_equal(text_or(json_get_text(keys, "kind"), kind), "event"))
+            claim->role = ROLE_RECORD;
+        role_parse(&claim->role, json_get_text(note->stamp.keys, "role"));
+        role_parse(&claim->role, json_get_text(keys, "role"));
+        if (json_object_get(keys, "verified") || json_get_flag(keys, "load_bearing", false))
+            map_put(&sweep->stamped, sweep->arena, arena_strdup(sweep->arena, claim->text_hash),
+                    sweep);
+    }
+}
+
+/* When a note that lies outside its root was written, as far as it tells. */
+static int64_t written_at(const struct audited_note *source, const struct note *note)
+{
+    int64_t day = clock_parse_day(json_get_text(note->stamp.keys, "verified_date"));
+    struct stat status;
+
+    if (path_within(source->absolute, source->folder) || stat(source->absolute, &status) != 0)
+        return 0;
+    if (day != NO_DAY && day < clock_day(status.st_mtime))
+        return (day + 1) * SECONDS_PER_DAY - 1;
+    return status.st_mtime;
+}
+
+/* `out` has no data for a note of the repository that is not in git's index. */
+static struct error *read_staged(struct span *out, struct arena *arena,
+                                 const struct audited_note *note)
+{
+    const char *path = path_within(note->absolute, note->folder);
+    struct span reply;
+
+    if (!path)
+        return file_read(out, arena, note->absolute, NOTE_SIZE_LIMIT);
+
+    struct error *err =
+        git_read(&reply, arena, note->folder, process_arguments(arena, "cat-file", "--batch", NULL),
+                 span_of(arena_printf(arena, ":0:./%s\n", path)));
+    size_t start = err ? 0 : line_after(reply, 0);
+
+    *out = (struct span){0};
+    if (!err && start < reply.length) {
+        struct span blob = span_slice(reply, start, reply.length - 1);
+
+        *out = (struct span){span_copy(arena, blob), blob.length};
+    }
     return err;
 }
 
-static int compare_findings(const void *left, const void *right)
+/* Returns false for a note that is not to be audited after all. */
+static bool read_note(struct audit_sweep *sweep, struct audit_batch *batch,
+                      struct audited_note source)
 {
-    const struct audit_finding *a = left, *b = right;
+    struct arena *arena = batch->arena;
+    struct note *note = arena_alloc(arena, sizeof *note);
+    const char *path = path_relative(arena, sweep->request->folder, source.absolute);
+    struct span bytes;
+    struct error *err = sweep->request->staged
+                            ? read_staged(&bytes, arena, &source)
+                            : file_read(&bytes, arena, source.absolute, NOTE_SIZE_LIMIT);
 
-    return a->line != b->line ? COMPARE(a->line, b->line) : strcmp(a->reference, b->reference);
+    if (!err && !bytes.data)
+        return false;
+    if (err || (err = error_context(note_read(note, arena, bytes), "%s", path))) {
+        ARRAY_PUSH(sweep->arena, &sweep->report->unread, error_take(sweep->arena, err));
+        sweep->report->missed_instructions |= is_standing(arena, &source, NULL);
+        return false;
+    }
+    if (stamp_is_tombstone(note->stamp.keys))
+        return false;
+    note_assign_roles(note, name_in_root(&source));
+    obey_stamps(sweep, &source, note);
+    source.bytes_hash = hash_hex(sweep->arena, bytes, HASH_DIGITS);
+    batch->bytes += bytes.length;
+    sweep->report->notes++;
+    ARRAY_PUSH(arena, &batch->notes, source);
+    ARRAY_PUSH(arena, &batch->bound,
+               (struct bound_note){.absolute = source.absolute,
+                                   .note = note,
+                                   .is_standing = is_standing(arena, &source, note->stamp.keys),
+                                   .stamped = &sweep->stamped,
+                                   .written = written_at(&source, note)});
+    return true;
 }
 
-struct error *audit_read(struct audit_findings *findings, struct auditor *auditor,
-                         const struct audit_note *note)
+/* Outside a repository nothing is uncommitted. */
+static const struct strings *uncommitted_paths(struct audit_batch *batch)
 {
-    struct audit_reading reading = {
-        .auditor = auditor, .source = note, .path = path_within(note->absolute, auditor->top)};
-    struct span rest = note->note->text, line;
-    struct error *err;
+    struct arena *arena = batch->arena;
+    struct span status;
 
-    while (span_next_line(&line, &rest))
-        ARRAY_PUSH(auditor->arena, &reading.lines, line);
-    reading.lead_ins = find_lead_ins(auditor->arena, note->note, reading.lines.count);
-    ARRAY_EACH (claim, &note->note->claims) {
-        struct audit_passage passage = {
-            .claim = claim, .line = claim->line, .headings = claim->headings};
+    if (batch->uncommitted)
+        return batch->uncommitted;
+    batch->uncommitted = arena_alloc(arena, sizeof *batch->uncommitted);
+    if (!error_failed(git_read(&status, arena, batch->top,
+                               process_arguments(arena, "status", "--porcelain", "-z",
+                                                 "--no-renames", "--untracked-files=all", NULL),
+                               (struct span){0})))
+        *batch->uncommitted = split_at_nuls(arena, status);
+    ARRAY_EACH (entry, batch->uncommitted)
+        *entry += strlen("XY ");
+    return batch->uncommitted;
+}
 
-        if ((err = read_passage(&reading, passage,
-                                span_slice(note->note->text, claim->start, claim->end))))
-            return err;
+static bool rests_on(const struct anchor *anchor, const char *path)
+{
+    size_t length = strlen(path);
+
+    if (anchor->file && path_within(path, anchor->file))
+        return true;
+    if (anchor->kind == ANCHOR_PATH && anchor->now && path_within(path, anchor->now))
+        return true;
+    if (text_starts_with(text_or(anchor->evidence, ""), path) &&
+        strchr(":", anchor->evidence[length]))
+        return true;
+    return !anchor->commit && !anchor->file && !text_ends_with(path, ".md") &&
+           !strstr(path, ".doxa/");
+}
+
+static bool is_committed(struct audit_batch *batch, const struct anchored *passage)
+{
+    ARRAY_EACH (anchor, &passage->anchors) {
+        if (anchor->level != LEVEL_DEAD)
+            continue;
+
+        const struct strings *paths = uncommitted_paths(batch);
+
+        ARRAY_EACH (path, paths)
+            if (rests_on(anchor, *path))
+                return false;
     }
-    ARRAY_EACH (context, &note->note->contexts) {
-        struct audit_passage passage = {.line = context->line,
-                                        .headings = text_or(context->headings, ""),
-                                        .is_code = context->form == CONTEXT_CODE};
+    return true;
+}
 
-        if (context->form != CONTEXT_ABOUT &&
-            (err = read_passage(&reading, passage, span_of(context->text))))
-            return err;
+/* Takes out the passages that a comment silences, and masks what the others have read. */
+static void sift(struct audit_sweep *sweep, struct audit_batch *batch, struct bound_note *bound)
+{
+    struct ignored_lines ignored = ignored_lines_of(batch->arena, bound->note);
+    struct anchored_list kept = {0};
+
+    ARRAY_EACH (passage, &bound->found) {
+        const struct claim *claim = passage->claim;
+        struct anchors anchors = {0};
+
+        ARRAY_EACH (anchor, &passage->anchors) {
+            size_t first = claim ? claim->line : anchor->line;
+            size_t last = claim ? claim->end_line : anchor->line;
+            bool had_fix = anchor->fix != NULL;
+
+            if (lines_are_ignored(&ignored, first, last)) {
+                sweep->report->ignored += anchor->level >= LEVEL_SUSPECT;
+                continue;
+            }
+            anchor_hide_secrets(anchor, batch->arena);
+            if (had_fix && !anchor->fix)
+                passage->correction = NULL;
+            sweep->report->held += anchor->state == ANCHOR_HOLDS || anchor->state == ANCHOR_CHANGED;
+            ARRAY_PUSH(batch->arena, &anchors, *anchor);
+        }
+        passage->anchors = anchors;
+        if (anchors.count)
+            ARRAY_PUSH(batch->arena, &kept, *passage);
+        sweep->report->measured += anchors.count && passage->is_measured;
     }
-    ARRAY_SORT(&reading.found, compare_findings);
-    ARRAY_EACH (finding, &reading.found)
-        ARRAY_PUSH(auditor->arena, findings, *finding);
+    bound->found = kept;
+}
+
+static size_t column_of(struct span text, size_t offset)
+{
+    size_t column = 1;
+
+    for (size_t at = line_start(text, offset); at < offset; at++)
+        column += (text.data[at] & 0xc0) != 0x80;
+    return column;
+}
+
+/* `first` is the first finding of the same passage. */
+static void add_finding(struct audit_sweep *sweep, size_t first, struct audit_finding finding)
+{
+    struct audit_findings *findings = &sweep->report->findings;
+
+    for (size_t i = first; i < findings->count; i++) {
+        struct audit_finding *known = &findings->items[i];
+
+        if (known->anchor.line != finding.anchor.line ||
+            known->anchor.level != finding.anchor.level ||
+            !text_equal(known->anchor.text, finding.anchor.text) ||
+            !text_equal(known->anchor.now, finding.anchor.now))
+            continue;
+        finding.repeat = known->repeat;
+        known->repeat = arena_alloc(sweep->arena, sizeof finding);
+        *known->repeat = finding;
+        return;
+    }
+    ARRAY_PUSH(sweep->arena, findings, finding);
+}
+
+static void add_findings(struct audit_sweep *sweep, const struct audited_note *source,
+                         const struct note *note, const struct anchored *passage, bool is_new)
+{
+    struct arena *arena = sweep->arena;
+    const struct claim *claim = passage->claim;
+    enum anchor_level lowest = sweep->request->keeps_missing ? LEVEL_MISSING : LEVEL_SUSPECT;
+    size_t first = sweep->report->findings.count;
+
+    ARRAY_EACH (anchor, &passage->anchors) {
+        if (anchor->level < lowest)
+            continue;
+
+        bool is_dead = anchor->level == LEVEL_DEAD;
+        /* What is no claim may be a rule's lead-in, so no value in it is touched. */
+        bool is_certain = claim ? passage->correction != NULL : anchor->kind == ANCHOR_PATH;
+        struct span covered = span_slice(note->text, anchor->start, anchor->end);
+        struct audit_finding finding = {
+            .path = path_relative(arena, sweep->request->folder, source->absolute),
+            .absolute = source->absolute,
+            .bytes_hash = source->bytes_hash,
+            .root = source->root,
+            .anchor = anchor_restore(anchor_save(arena, anchor)),
+            .column = column_of(note->text, anchor->start),
+            .end_line = anchor->line - 1 + line_number(covered, covered.length),
+            .end_column = column_of(note->text, anchor->end),
+            .role = claim ? claim->role : ROLE_FACT,
+            .claim_hash = claim ? arena_strdup(arena, claim->text_hash) : NULL,
+            .corrected = is_dead ? arena_strdup(arena, passage->correction) : NULL,
+            .can_be_fixed = is_dead && anchor->fix && is_certain && !source->rule.read_only,
+            .is_new = is_dead && is_new};
+
+        add_finding(sweep, first, finding);
+    }
+}
+
+static const bool *save_note(struct audit_sweep *sweep, struct audit_batch *batch,
+                             const struct audited_note *source, const struct bound_note *bound)
+{
+    const struct audit_request *request = sweep->request;
+    bool *committed = arena_array(batch->arena, bound->found.count + 1, sizeof *committed);
+
+    for (size_t i = 0; i < bound->found.count; i++)
+        committed[i] = is_committed(batch, &bound->found.items[i]);
+    return saved_put(batch->arena, request->saved,
+                     &(struct note_to_save){.bound = bound,
+                                            .root = source->root,
+                                            .top = batch->top,
+                                            .host = request->roots ? request->roots->host : NULL,
+                                            .started = &sweep->started,
+                                            .is_committed = committed});
+}
+
+static void add_once(struct strings *strings, struct arena *arena, const char *text)
+{
+    if (!strings_contain(strings, text))
+        ARRAY_PUSH(arena, strings, arena_strdup(arena, text));
+}
+
+static struct error *judge_batch(struct audit_sweep *sweep, struct audit_batch *batch)
+{
+    const struct audit_request *request = sweep->request;
+    struct audit_report *report = sweep->report;
+    struct binder_result result;
+    struct error *err =
+        binder_run(&result, batch->arena, &batch->bound,
+                   &(struct binder_request){.folder = batch->notes.items->folder,
+                                            .since = request->since,
+                                            .staged = request->staged,
+                                            .finds_changes = request->saved && request->vault});
+
+    if (err)
+        return err;
+    batch->top = result.top;
+    if (result.is_shallow)
+        add_once(&report->shallow, sweep->arena, result.top);
+    ARRAY_EACH (file, &result.unparsed)
+        add_once(&report->unparsed, sweep->arena, *file);
+    if (request->saved)
+        saved_begin(request->saved);
+    for (size_t i = 0; i < batch->notes.count; i++) {
+        const struct audited_note *source = &batch->notes.items[i];
+        struct bound_note *bound = &batch->bound.items[i];
+
+        sift(sweep, batch, bound);
+
+        const bool *is_new = request->saved ? save_note(sweep, batch, source, bound) : NULL;
+
+        for (size_t k = 0; k < bound->found.count; k++)
+            add_findings(sweep, source, bound->note, &bound->found.items[k], is_new && is_new[k]);
+        if (source->vault_path && !result.is_shallow)
+            map_put(&report->roots, sweep->arena, source->vault_path, source->root);
+    }
+    if (request->saved)
+        saved_end(request->saved);
     return NULL;
+}
+
+/* Audits the notes from `*next` on that share a root and fit in a batch, and moves past them. */
+static struct error *audit_next_batch(struct audit_sweep *sweep, size_t *next)
+{
+    struct audit_batch batch = {.arena = arena_new()};
+    const char *folder = sweep->notes.items[*next].folder;
+
+    while (*next < sweep->notes.count && batch.bytes < BATCH_BYTES &&
+           text_equal(sweep->notes.items[*next].folder, folder)) {
+        struct audited_note note = sweep->notes.items[(*next)++];
+
+        if (!read_note(sweep, &batch, note))
+            ARRAY_PUSH(sweep->arena, &sweep->passed_over, note.absolute);
+    }
+
+    struct error *err = batch.notes.count ? judge_batch(sweep, &batch) : NULL;
+
+    arena_free(batch.arena);
+    return err;
+}
+
+static int by_root_and_path(const void *left, const void *right)
+{
+    const struct audited_note *a = left, *b = right;
+    int order = strcmp(a->folder, b->folder);
+
+    return order ? order : strcmp(a->absolute, b->absolute);
+}
+
+static int by_place(const void *left, const void *right)
+{
+    const struct audit_finding *a = left, *b = right;
+    int order = strcmp(a->path, b->path);
+
+    if (order)
+        return order;
+    if (a->anchor.line != b->anchor.line)
+        return COMPARE(a->anchor.line, b->anchor.line);
+    return strcmp(a->anchor.text, b->anchor.text);
+}
+
+struct error *audit_run(struct audit_report *out, struct arena *arena,
+                        const struct audit_request *request)
+{
+    struct audit_sweep sweep = {.arena = arena, .request = request, .report = out};
+    struct error *err = NULL;
+
+    *out = (struct audit_report){0};
+    clock_gettime(CLOCK_REALTIME, &sweep.started);
+    /* Marked first, so that hooks which fire meanwhile do not all start one. */
+    if (request->saved && !request->only)
+        saved_mark_audited(request->saved);
+    if (request->vault)
+        err = add_vault_notes(&sweep);
+    if (!err && request->reads_agent_files)
+        err = add_agent_files(&sweep);
+    ARRAY_SORT(&sweep.notes, by_root_and_path);
+    for (size_t next = 0; !err && next < sweep.notes.count;)
+        err = audit_next_batch(&sweep, &next);
+    if (!err && request->saved) {
+        saved_begin(request->saved);
+        ARRAY_EACH (path, &sweep.passed_over)
+            saved_drop(request->saved, *path);
+        saved_prune(request->saved);
+        saved_end(request->saved);
+    }
+    ARRAY_SORT(&out->findings, by_place);
+    return err;
+}
+
+struct error *audit_vault(struct audit_report *out, struct arena *arena, struct vault *vault,
+                          const struct roots *roots)
+{
+    return audit_run(out, arena,
+                     &(struct audit_request){.folder = vault->folder,
+                                             .vault = vault,
+                                             .roots = roots,
+                                             .saved = saved_of_vault(vault)});
+}
+
+struct error *audit_notes(struct arena *arena, struct vault *vault, const struct roots *roots,
+                          const struct strings *paths)
+{
+    struct strings only = {0};
+    struct audit_report report;
+
+    ARRAY_EACH (path, paths)
+        ARRAY_PUSH(arena, &only, vault_path(arena, vault, *path));
+    return audit_run(&report, arena,
+                     &(struct audit_request){.folder = vault->folder,
+                                             .vault = vault,
+                                             .roots = roots,
+                                             .only = &only,
+                                             .saved = saved_of_vault(vault)});
+}
+
+size_t audit_count(const struct audit_report *report, enum anchor_level level)
+{
+    size_t count = 0;
+
+    ARRAY_EACH (finding, &report->findings)
+        count += finding->anchor.level == level;
+    return count;
 }

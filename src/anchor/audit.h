@@ -1,51 +1,49 @@
-/* The audit: references in notes to paths, make targets and package scripts that are gone. */
+/* The audit: chooses the notes, has the binder hold each against its root, and gathers what it
+ * found. It changes no note and no ledger, and needs no index. */
 #pragma once
 
-#include "base/map.h"
-#include "note/note.h"
+#include "anchor/finding.h"
+#include "anchor/saved.h"
+#include "vault/roots.h"
 
-enum audit_level {
-    AUDIT_MISSING, /* it resolves nowhere, but history does not show that it ever did */
-    AUDIT_SUSPECT, /* it was removed, but the note may only be telling of the past */
-    AUDIT_DEAD,
+struct audit_request {
+    const char *folder;        /* absolute: the notes at or under it are read, and named from it */
+    struct vault *vault;       /* whose live notes are read; may be NULL */
+    const struct roots *roots; /* the vault's */
+    bool reads_agent_files; /* those of the repository around `folder`, notes of a vault or not */
+    const struct strings *only; /* absolute paths: no other note is read. May be NULL. */
+
+    const char *since; /* these two are as for the binder */
+    bool staged;
+    bool keeps_missing;          /* findings at the level `missing` are wanted too */
+    struct saved_anchors *saved; /* where the anchors are to be saved; may be NULL */
 };
 
-struct audit_finding {
-    const char *path; /* the note's, as it was given */
-    size_t line;
-    const char *reference;
-    enum audit_level level;
-    const char *commit;   /* that removed it; NULL for a missing one */
-    const char *moved_to; /* within the work tree, or NULL */
-    size_t claim_line;    /* where the claim that makes it starts; 0 if it stands in no claim */
+struct audit_report {
+    struct audit_findings findings; /* by note and line */
+    size_t notes;                   /* that were read */
+    size_t held, measured;          /* anchors that hold, and claims that they cover */
+    size_t ignored;                 /* findings that a comment silenced */
+    /* From a vault note's path to the name of the root that it was held against. A note whose root
+     * is a shallow clone is left out, since a lack of findings there proves nothing. */
+    struct map roots;
+
+    /* Where it could not look. */
+    struct strings shallow;   /* repositories whose history is too short to tell */
+    struct strings unparsed;  /* "package.json:7: the cause" */
+    struct strings unread;    /* "CLAUDE.md: the cause" */
+    bool missed_instructions; /* a note that someone acts on is among the unread */
 };
 
-struct audit_findings {
-    ARRAY_OF(struct audit_finding);
-};
+/* The report lives in `arena`. */
+struct error *audit_run(struct audit_report *out, struct arena *arena,
+                        const struct audit_request *request);
+/* Audits all of a vault's notes, and saves their anchors in its cache. */
+struct error *audit_vault(struct audit_report *out, struct arena *arena, struct vault *vault,
+                          const struct roots *roots);
+/* Saves the anchors of these notes of the vault afresh. Memories that were loaded before keep the
+ * old ones until they are reassessed. */
+struct error *audit_notes(struct arena *arena, struct vault *vault, const struct roots *roots,
+                          const struct strings *paths);
 
-struct audit_note {
-    const char *path;     /* what findings call it */
-    const char *absolute; /* it need not lie in the audited repository */
-    const struct note *note;
-    bool load_bearing; /* by the vault's rules; a stamp or an agent file's name also makes it so */
-    bool is_log;       /* an event, by the vault's rules */
-    const struct map *stamped_words; /* of the claims that only a ledger stamps; may be NULL */
-};
-
-struct auditor;
-
-/* For the repository at or above `folder`. ERROR_MISSING if there is none. */
-struct error *audit_open(struct auditor **out, struct arena *arena, const char *folder);
-/* The work tree's absolute path. */
-const char *audit_top(const struct auditor *auditor);
-/* A shallow clone cannot tell what was removed before its first commit. */
-bool audit_is_shallow(const struct auditor *auditor);
-/* The agent files and memory notes at or under `folder`, as absolute paths with no link in them. */
-struct strings audit_agent_files(struct auditor *auditor, const char *folder);
-
-/* Appends the note's findings of every level, by line. They live in the auditor's arena. */
-struct error *audit_read(struct audit_findings *findings, struct auditor *auditor,
-                         const struct audit_note *note);
-/* "missing", "suspect" or "dead". */
-const char *audit_level_name(enum audit_level level);
+size_t audit_count(const struct audit_report *report, enum anchor_level level);

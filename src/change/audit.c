@@ -1,207 +1,361 @@
 #include "change/audit.h"
 
-#include "base/file.h"
-#include "base/path.h"
-#include "vault/scan.h"
+#include "base/hash.h"
+#include "change/bury.h"
+#include "index/index.h"
+#include "memory/anchoring.h"
+#include "memory/list.h"
 
-#include <string.h>
+/* The readers of saved_told: the unwritten disputes that were reported, and the corrections made.
+ */
+#define TOLD_DISPUTES "disputes"
+#define TOLD_CORRECTIONS "corrections"
 
-struct audit_sweep {
+struct audit_planner {
     struct arena *arena;
-    struct audit_report *report;
-    struct map auditors; /* by folder */
-    struct map read;     /* the notes that were audited, by absolute path */
-    const char *base;    /* only notes under this folder are read, and named from it */
+    struct vault *vault;
+    const struct audit_orders *orders;
+    struct audit_report report;
+    json_t *disputes, *corrections; /* each an object whose keys come from claim_key */
+    struct audit_actions to_write, *done;
 };
 
-static struct error *auditor_of(struct auditor **out, struct audit_sweep *sweep, const char *folder)
+static const char *claim_key(struct arena *arena, const struct memory *memory)
 {
-    if ((*out = map_get(&sweep->auditors, folder)))
-        return NULL;
+    const char *place = arena_printf(arena, "%s\n%s\n%lld", memory->path, memory->text_hash,
+                                     (long long)memory->occurrence);
 
-    struct error *err = audit_open(out, sweep->arena, folder);
+    return hash_hex(arena, span_of(place), 16);
+}
 
-    if (err)
+static const struct entry *standing_objection(const struct memory *memory)
+{
+    const struct entry *last = NULL;
+
+    ARRAY_EACH (entry, &memory->ledger)
+        if (!entry->withdrawn && anchoring_is_objection(entry, memory))
+            last = entry;
+    return last;
+}
+
+/* Someone looked after the objection was raised, and found the claim true all the same. */
+static bool is_overruled(const struct memory *memory, const struct entry *objection)
+{
+    ARRAY_EACH (entry, &memory->ledger)
+        if (entry > objection && !entry->withdrawn && !entry->channel && entry_supports(entry) &&
+            text_equal(entry->text_hash, memory->text_hash) &&
+            text_equal(json_get_text(entry->json, "verified"), "measured"))
+            return true;
+    return false;
+}
+
+static const struct anchor *dead_anchor(const struct memory *memory)
+{
+    return anchoring_applies(memory) ? memory->anchored->dead : NULL;
+}
+
+static bool is_disputed_by_audit(const struct memory *memory)
+{
+    const struct entry *objection = standing_objection(memory);
+
+    if (objection)
+        return !is_overruled(memory, objection);
+    return text_equal(json_get_text(memory->dispute, "channel"), CHANNEL_AUDIT);
+}
+
+static bool is_ordered(const struct audit_orders *orders, const struct memory *memory)
+{
+    if (!orders->only)
+        return true;
+    ARRAY_EACH (named, orders->only)
+        if (text_equal((*named)->path, memory->path) &&
+            text_equal((*named)->text_hash, memory->text_hash))
+            return true;
+    return false;
+}
+
+static bool may_need_action(const struct memory *memory, const void *context)
+{
+    const struct audit_planner *planner = context;
+
+    if (memory->dead || !is_ordered(planner->orders, memory))
+        return false;
+    return dead_anchor(memory) || standing_objection(memory) ||
+           (json_object_size(planner->disputes) &&
+            json_object_get(planner->disputes, claim_key(planner->arena, memory)));
+}
+
+static struct new_evidence objection_of(struct arena *arena, const struct audit_action *action)
+{
+    return (struct new_evidence){.verified = VERIFIED_MEASURED,
+                                 .evidence = anchoring_evidence(arena, action->dead),
+                                 .reason = anchoring_objection(arena, action->dead),
+                                 .witnessed = true,
+                                 .root = action->root,
+                                 .channel = CHANNEL_AUDIT};
+}
+
+struct audit_correction {
+    const struct audit_action *action;
+    const char *text;
+};
+
+static struct error *write_correction(struct change *change, void *context)
+{
+    const struct audit_correction *correction = context;
+    const struct audit_action *action = correction->action;
+    struct arena *arena = change->arena;
+    struct new_evidence refutation = objection_of(arena, action);
+    /* Whether the new words are measured is for their own anchors to say. */
+    struct new_claim new_claim = {
+        .text = correction->text,
+        .new_evidence = {.verified = VERIFIED_CLAIMED, .evidence = action->dead->evidence}};
+    struct burial burial = {.new_claim = &new_claim,
+                            .refutation = &refutation,
+                            .reason = anchor_describe(arena, action->dead)};
+    struct memory *memory, *tombstone, *replacement;
+    struct error *err = change_find(&memory, change, action->memory);
+
+    if (err || !memory || memory->dead)
         return err;
-    map_put(&sweep->auditors, sweep->arena, folder, *out);
-    if (audit_is_shallow(*out) && !strings_contain(&sweep->report->shallow, audit_top(*out)))
-        ARRAY_PUSH(sweep->arena, &sweep->report->shallow, audit_top(*out));
+    change_describe(change, "Correct: %s", memory->text);
+    if ((err = change_may_write(change, memory->path)) ||
+        (err = bury(&tombstone, &replacement, change, memory, &burial)))
+        return err;
+    change_report(change, tombstone);
+    change_report(change, replacement);
     return NULL;
 }
 
-static struct error *read_note(struct audit_sweep *sweep, struct auditor *auditor,
-                               struct audit_note source)
+struct error *audit_correct(struct audit_action *action, struct arena *arena, struct vault *vault,
+                            const char *corrected, const struct audit_orders *orders)
 {
-    struct arena *scratch = arena_new();
-    struct span bytes;
-    struct note note;
-    struct error *err;
+    enum { TOMBSTONE, REPLACEMENT, REPORTED };
+    struct receipt receipt;
+    struct error *err = change_run(&receipt, arena, vault, orders->verb, orders->dry_run,
+                                   write_correction, &(struct audit_correction){action, corrected});
 
-    map_put(&sweep->read, sweep->arena, source.absolute, sweep);
-    source.path = path_relative(scratch, sweep->base, source.absolute);
-    source.note = &note;
-    if ((err = file_read(&bytes, scratch, source.absolute, NOTE_SIZE_LIMIT)) ||
-        (err = error_context(note_read(&note, scratch, bytes), "%s", source.path))) {
-        ARRAY_PUSH(sweep->arena, &sweep->report->warnings,
-                   error_take(sweep->arena, error_context(err, "not audited")));
-        err = NULL;
-    } else if (!stamp_is_tombstone(note.stamp.keys)) {
-        sweep->report->notes++;
-        err = audit_read(&sweep->report->findings, auditor, &source);
-    }
-    arena_free(scratch);
-    return err;
-}
-
-/* The words of the claims whose stamps only a ledger holds. */
-static struct map words_stamped_in_ledgers(struct arena *arena, const struct vault *vault,
-                                           const struct scan *scan)
-{
-    struct map words = {0};
-
-    ARRAY_EACH (file, scan) {
-        struct arena *scratch = arena_new();
-        const char *id = vault_ledger_id(scratch, file->path);
-        struct ledger ledger = {0};
-
-        if (id)
-            error_free(vault_read_ledger(&ledger, scratch, vault, id));
-
-        const struct entry *stamp = ledger_latest(&ledger, ENTRY_STAMP, NULL);
-
-        if (stamp && stamp->text_hash)
-            map_put(&words, arena, arena_strdup(arena, stamp->text_hash), vault);
-        arena_free(scratch);
-    }
-    return words;
-}
-
-static int by_path(const void *left, const void *right)
-{
-    const struct scanned_file *a = left, *b = right;
-
-    return strcmp(a->path, b->path);
-}
-
-static struct error *read_vault_note(struct audit_sweep *sweep, struct vault *vault,
-                                     const struct roots *roots, const char *path,
-                                     const struct map *stamped)
-{
-    struct rule rule = vault_rule(vault, path);
-    const struct root *root = roots_find(roots, rule.root);
-    const char *folder = root ? root->folder : rule.root ? NULL : vault->work_tree;
-    struct audit_note source = {.absolute = vault_path(sweep->arena, vault, path),
-                                .load_bearing = rule.load_bearing,
-                                .is_log = text_equal(rule.kind, "event"),
-                                .stamped_words = stamped};
-    struct auditor *auditor;
-    struct error *err;
-
-    if (!folder || !path_within(source.absolute, sweep->base))
-        return NULL;
-    if ((err = auditor_of(&auditor, sweep, folder))) {
-        /* A root need not be a repository. */
-        if (err->kind != ERROR_MISSING)
-            vault_warn(vault, "not audited: %s", err->message);
-        error_free(err);
+    if (err && err->kind != ERROR_SYSTEM) {
+        vault_warn(vault, "not corrected: %s", error_take(arena, err));
         return NULL;
     }
-    if (!audit_is_shallow(auditor))
-        map_put(&sweep->report->roots, sweep->arena, path, root ? root->name : ROOT_REPO);
-    return read_note(sweep, auditor, source);
-}
-
-static struct error *read_vault(struct audit_sweep *sweep, struct vault *vault,
-                                const struct roots *roots)
-{
-    struct scan scan;
-    struct error *err = vault_scan(&scan, sweep->arena, vault);
-    struct map stamped = words_stamped_in_ledgers(sweep->arena, vault, &scan);
-
-    ARRAY_SORT(&scan, by_path);
-    for (size_t i = 0; !err && i < scan.count; i++) {
-        const char *path = scan.items[i].path;
-
-        if (vault_is_note(vault, path) && !path_within(path, vault->settings.graveyard))
-            err = read_vault_note(sweep, vault, roots, path, &stamped);
-    }
-    return err;
-}
-
-struct error *audit_vault(struct audit_report *out, struct arena *arena, struct vault *vault,
-                          const struct roots *roots)
-{
-    *out = (struct audit_report){0};
-    return read_vault(&(struct audit_sweep){arena, out, .base = vault->folder}, vault, roots);
-}
-
-static struct error *read_vault_around(struct audit_sweep *sweep, const struct strings *flags)
-{
-    struct vault *vault;
-    struct roots roots;
-    struct error *err = vault_open(&vault, sweep->arena, sweep->base);
-
-    if (err && err->kind == ERROR_MISSING && !(flags && flags->count)) {
-        error_free(err);
-        return NULL;
-    }
-    if (err || (err = roots_load(&roots, sweep->arena, vault, flags)) ||
-        (err = read_vault(sweep, vault, &roots)))
+    if (err || receipt.memories.count < REPORTED)
         return err;
-    ARRAY_EACH (warning, &vault->warnings)
-        ARRAY_PUSH(sweep->arena, &sweep->report->warnings, *warning);
+    action->memory = receipt.memories.items[TOMBSTONE];
+    action->replacement = receipt.memories.items[REPLACEMENT];
+    action->commit = receipt.commit;
+    action->diff = receipt.diff;
     return NULL;
 }
 
-struct error *audit_folder(struct audit_report *out, struct arena *arena, const char *folder,
-                           const struct strings *flags)
+/* A claim with a check is left to it, since the check would not survive the correction. */
+static bool should_correct(const struct audit_planner *planner, const struct memory *memory)
 {
-    struct audit_sweep sweep = {arena, out, .base = path_real(arena, folder)};
-    struct auditor *auditor;
-    struct error *err;
+    const struct saved_claim *saved = memory->anchored;
 
-    *out = (struct audit_report){0};
-    if (!sweep.base)
-        return error_errno("cannot open %s", folder);
-    if (!folder_exists(sweep.base))
-        return error_new(ERROR_INPUT, "%s is not a folder; name the one that holds it", folder);
-    if ((err = auditor_of(&auditor, &sweep, sweep.base)) ||
-        (err = read_vault_around(&sweep, flags)))
-        return err;
+    return planner->orders->corrects && dead_anchor(memory) && saved->correction &&
+           saved->is_committed && is_disputed_by_audit(memory) && !memory->check &&
+           !memory->loaded_note->rule.read_only &&
+           !vault_is_private(planner->vault, memory->path) &&
+           !text_equal(json_get_text(planner->corrections, claim_key(planner->arena, memory)),
+                       saved->correction);
+}
 
-    struct strings files = audit_agent_files(auditor, sweep.base);
+/* Plans what the ledger is to be told, or else reports a dispute that is only derived. */
+static void plan_dispute(struct audit_planner *planner, const struct memory *memory)
+{
+    struct arena *arena = planner->arena;
+    const struct entry *objection = standing_objection(memory);
+    const char *key = claim_key(arena, memory), *told = json_get_text(planner->disputes, key);
+    const char *root = map_get(&planner->report.roots, memory->path);
+    bool is_written =
+        (planner->vault->settings.commits || memory->stamp_place != STAMP_IN_LEDGER) &&
+        !memory->loaded_note->rule.read_only && !vault_is_private(planner->vault, memory->path);
+    struct audit_action action = {
+        .memory = memory, .seen = memory, .root = root, .dead = dead_anchor(memory)};
 
-    for (size_t i = 0; !err && i < files.count; i++)
-        if (!map_get(&sweep.read, files.items[i]))
-            err = read_note(&sweep, auditor, (struct audit_note){.absolute = files.items[i]});
+    if (action.dead)
+        action.root = memory->anchored->root;
+    if (action.dead && is_written && !anchoring_was_raised(arena, memory, action.dead)) {
+        ARRAY_PUSH(arena, &planner->to_write, action);
+    } else if (objection) {
+        bool is_answered = !action.dead || is_overruled(memory, objection);
+
+        action.dead = NULL;
+        if (is_answered && root && text_equal(json_get_text(objection->json, "root"), root))
+            ARRAY_PUSH(arena, &planner->to_write, action);
+    } else if (action.dead && is_disputed_by_audit(memory)) {
+        const char *reason = anchoring_objection(arena, action.dead);
+
+        if (!text_equal(told, reason))
+            ARRAY_PUSH(arena, planner->done, action);
+        json_set_text(planner->disputes, key, reason);
+    } else if (told) {
+        action.dead = NULL;
+        ARRAY_PUSH(arena, planner->done, action);
+        json_object_del(planner->disputes, key);
+    }
+}
+
+static struct error *act_on(struct audit_planner *planner, const struct memory *memory)
+{
+    struct arena *arena = planner->arena;
+
+    if (should_correct(planner, memory)) {
+        const struct saved_claim *saved = memory->anchored;
+        struct audit_action action = {
+            .memory = memory, .seen = memory, .root = saved->root, .dead = saved->dead};
+        struct error *err =
+            audit_correct(&action, arena, planner->vault, saved->correction, planner->orders);
+
+        if (err)
+            return err;
+        json_set_text(planner->corrections, claim_key(arena, memory), saved->correction);
+        if (action.replacement) {
+            json_object_del(planner->disputes, claim_key(arena, memory));
+            ARRAY_PUSH(arena, planner->done, action);
+            return NULL;
+        }
+    }
+    plan_dispute(planner, memory);
+    return NULL;
+}
+
+static struct error *lift(struct change *change, struct memory *memory)
+{
+    struct strings entries = {0};
+
+    ARRAY_EACH (entry, &memory->ledger)
+        if (!entry->withdrawn && anchoring_is_objection(entry, memory))
+            ARRAY_PUSH(change->arena, &entries, entry->id);
+    change_detail(change, "lifted the audit's dispute of %s:%zu", memory->path, memory->line);
+    return record_withdrawal(change, memory, &entries,
+                             "the audit no longer holds it against the claim");
+}
+
+/* Whether the action still has something to tell the ledger, now that the lock is held. */
+static bool is_still_needed(struct change *change, const struct memory *memory,
+                            const struct audit_action *action)
+{
+    if (!memory || memory->dead || error_failed(change_may_write(change, memory->path)))
+        return false;
+    if (action->dead)
+        return !anchoring_was_raised(change->arena, memory, action->dead);
+    return standing_objection(memory) != NULL;
+}
+
+struct audit_writing {
+    const struct audit_actions *planned;
+    struct audit_actions written;
+};
+
+static struct error *write_disputes(struct change *change, void *context)
+{
+    struct audit_writing *writing = context;
+
+    writing->written.count = 0;
+    ARRAY_EACH (action, writing->planned) {
+        struct memory *memory;
+        struct error *err = change_find(&memory, change, action->memory);
+
+        if (err)
+            return err;
+        if (!is_still_needed(change, memory, action))
+            continue;
+        if (action->dead) {
+            struct new_evidence objection = objection_of(change->arena, action);
+
+            change_detail(change, "disputed %s:%zu: %s", memory->path, memory->line,
+                          objection.reason);
+            err = record_dispute(change, memory, &objection);
+        } else {
+            err = lift(change, memory);
+        }
+        if (err)
+            return err;
+        ARRAY_PUSH(change->arena, &writing->written, *action);
+        change_report(change, memory);
+    }
+    change_describe(change, "Audit the anchors of %s",
+                    text_count(change->arena, writing->written.count, "claim"));
+    return NULL;
+}
+
+static struct error *write_planned(struct audit_planner *planner)
+{
+    struct audit_writing writing = {.planned = &planner->to_write};
+    struct receipt receipt;
+    struct error *err = change_run(&receipt, planner->arena, planner->vault, planner->orders->verb,
+                                   planner->orders->dry_run, write_disputes, &writing);
+
+    for (size_t i = 0; !err && i < writing.written.count; i++) {
+        struct audit_action action = writing.written.items[i];
+
+        action.memory = receipt.memories.items[i];
+        action.commit = receipt.commit;
+        action.diff = i ? NULL : receipt.diff;
+        ARRAY_PUSH(planner->arena, planner->done, action);
+    }
     return err;
 }
 
-size_t audit_count(const struct audit_report *report, enum audit_level level)
+/* The new words need anchors of their own. */
+static struct error *bind_replacements(const struct audit_planner *planner)
 {
-    size_t count = 0;
+    struct strings paths = {0};
 
-    ARRAY_EACH (finding, &report->findings)
-        count += finding->level == level;
-    return count;
+    ARRAY_EACH (action, planner->done)
+        if (action->replacement)
+            ARRAY_PUSH(planner->arena, &paths, action->replacement->path);
+    if (!paths.count)
+        return NULL;
+    return audit_notes(planner->arena, planner->vault, planner->orders->roots, &paths);
 }
 
-char *audit_describe(struct arena *arena, const struct audit_finding *finding)
+static struct error *bind_ordered(struct audit_planner *planner)
 {
-    return arena_printf(arena, "%s %s%s", finding->reference,
-                        finding->moved_to ? "has moved to " : "is gone",
-                        text_or(finding->moved_to, ""));
+    const struct audit_orders *orders = planner->orders;
+    struct vault *vault = planner->vault;
+    struct strings only = {0};
+
+    if (orders->only)
+        ARRAY_EACH (memory, orders->only)
+            ARRAY_PUSH(planner->arena, &only, vault_path(planner->arena, vault, (*memory)->path));
+    return audit_run(&planner->report, planner->arena,
+                     &(struct audit_request){.folder = vault->folder,
+                                             .vault = vault,
+                                             .roots = orders->roots,
+                                             .only = orders->only ? &only : NULL,
+                                             .saved = saved_of_vault(vault)});
 }
 
-json_t *audit_finding_json(struct arena *arena, const struct audit_finding *finding)
+struct error *change_audit(struct audit_actions *done, struct arena *arena, struct vault *vault,
+                           const struct audit_orders *orders)
 {
-    json_t *json = json_new_object(arena);
+    struct saved_anchors *saved = saved_of_vault(vault);
+    struct audit_planner planner = {.arena = arena,
+                                    .vault = vault,
+                                    .orders = orders,
+                                    .disputes = saved_told(arena, saved, TOLD_DISPUTES),
+                                    .corrections = saved_told(arena, saved, TOLD_CORRECTIONS),
+                                    .done = done};
+    struct memories memories;
+    struct error *err;
 
-    json_set_text(json, "path", finding->path);
-    json_set_count(json, "line", finding->line);
-    json_set_text(json, "reference", finding->reference);
-    json_set_text(json, "level", audit_level_name(finding->level));
-    json_set_text(json, "commit", finding->commit);
-    json_set_text(json, "moved_to", finding->moved_to);
-    return json;
+    *done = (struct audit_actions){0};
+    if ((err = index_fresh(vault)) || (err = bind_ordered(&planner)) ||
+        (err = query_walk(&memories, arena, vault,
+                          (struct walk){may_need_action, &planner, .watched_only = true})))
+        return err;
+    for (size_t i = 0; !err && i < memories.count; i++)
+        err = act_on(&planner, memories.items[i]);
+    if (!err && planner.to_write.count)
+        err = write_planned(&planner);
+    ARRAY_EACH (action, done)
+        action->reason = action->dead ? anchoring_objection(arena, action->dead) : NULL;
+    if (orders->dry_run)
+        return err;
+    saved_keep_told(saved, TOLD_DISPUTES, planner.disputes);
+    saved_keep_told(saved, TOLD_CORRECTIONS, planner.corrections);
+    return err ? err : bind_replacements(&planner);
 }

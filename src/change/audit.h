@@ -1,36 +1,16 @@
-/* Auditing a repository or a vault, and disputing the claims whose references are dead. */
+/* Acting on the audit: disputing the claims whose anchors are dead, correcting those that can be,
+ * and lifting a dispute once its anchor holds again. */
 #pragma once
 
 #include "anchor/audit.h"
 #include "change/record.h"
 
-struct audit_report {
-    struct audit_findings findings; /* of every level, by note and line */
-    struct map roots;               /* a note's path to the name of the root it was held against */
-    size_t notes;
-    struct strings shallow;  /* the repositories whose history is too short to tell */
-    struct strings warnings; /* such as a note that could not be read */
-};
-
-/* Holds each live note against its root, or failing that the vault's own repository. Only files
- * are read: it needs no index and writes nothing. Paths are the vault's. */
-struct error *audit_vault(struct audit_report *out, struct arena *arena, struct vault *vault,
-                          const struct roots *roots);
-/* The agent files at or under a folder, and the notes there if it is in a vault. `flags` are as for
- * roots_load. Paths are relative to the folder. */
-struct error *audit_folder(struct audit_report *out, struct arena *arena, const char *folder,
-                           const struct strings *flags);
-size_t audit_count(const struct audit_report *report, enum audit_level level);
-/* "src/a.c has moved to lib/a.c", or that it is gone. */
-char *audit_describe(struct arena *arena, const struct audit_finding *finding);
-/* {"path", "line", "reference", "level", "commit", "moved_to"} */
-json_t *audit_finding_json(struct arena *arena, const struct audit_finding *finding);
-
-/* What the audit does to one claim. */
+/* What the audit did to one claim. */
 struct audit_action {
-    const struct memory *memory;
+    const struct memory *memory; /* as it stands afterwards; once corrected, its tombstone */
+    const struct memory *seen;   /* as it stood before */
     const char *root;
-    const struct audit_finding *dead; /* NULL lifts an earlier dispute */
+    const struct anchor *dead;        /* NULL if an earlier dispute was lifted */
     const char *reason;               /* why it is false; NULL if `dead` is */
     const struct memory *replacement; /* the corrected claim; else NULL */
     const char *commit, *diff;        /* as in a receipt; disputes share one, which the first has */
@@ -40,19 +20,24 @@ struct audit_actions {
     ARRAY_OF(struct audit_action);
 };
 
-/* What a vault's report adds to its ledgers. The index must be fresh. */
-struct error *audit_plan(struct audit_actions *out, struct arena *arena, struct vault *vault,
-                         const struct roots *roots, const struct audit_report *report);
-/* `done` is false if the claim has changed since, or may not be written. */
-struct error *record_audit(bool *done, struct change *change, const struct audit_action *action);
-
 struct audit_orders {
     const struct roots *roots;
     const char *verb; /* names the command in its commits */
-    bool corrects;    /* applies the corrections that are certain */
+    /* Applies the corrections that are certain and rest on committed work, each in a commit of its
+     * own. It never applies one twice, so taking one back lasts. */
+    bool corrects;
+    const struct memories *only; /* the claims to act on; NULL for all */
     bool dry_run;
 };
 
-/* All of the above. `done` gets the actions that were taken. */
+/* Audits the vault, saves its anchors, and acts on them. `done` gets only what is news: a dispute
+ * that stands from an earlier run is not among them. Where doxa neither commits nor stamps in the
+ * note, a dispute is not written at all, since every reader derives it from the saved anchors. */
 struct error *change_audit(struct audit_actions *done, struct arena *arena, struct vault *vault,
                            const struct audit_orders *orders);
+
+/* Supersedes a claim by `corrected`, for the reason that `action->dead` gives, and fills in the
+ * rest of `action`. Its `replacement` stays NULL, and the vault gets a warning, if the note cannot
+ * take the new words. */
+struct error *audit_correct(struct audit_action *action, struct arena *arena, struct vault *vault,
+                            const char *corrected, const struct audit_orders *orders);

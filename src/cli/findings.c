@@ -1,48 +1,73 @@
 #include "cli/findings.h"
 
-static void print_finding(const struct audit_finding *finding)
+#include "world/secret.h"
+
+enum { CORRECTION_LENGTH = 200 };
+
+void print_finding(struct arena *arena, const struct audit_finding *finding, const char *label)
 {
     static const enum style styles[] = {
-        [AUDIT_MISSING] = STYLE_DIM, [AUDIT_SUSPECT] = STYLE_DOUBT, [AUDIT_DEAD] = STYLE_BAD};
+        [LEVEL_MISSING] = STYLE_DIM, [LEVEL_SUSPECT] = STYLE_DOUBT, [LEVEL_DEAD] = STYLE_BAD};
+    enum anchor_level level = finding->anchor.level;
 
-    say("%s:%zu: ", finding->path, finding->line);
-    say_in(styles[finding->level], "%s", audit_level_name(finding->level));
-    say(": %s ", finding->reference);
-    if (finding->moved_to)
-        say("moved to %s in %.8s\n", finding->moved_to, finding->commit);
-    else if (finding->commit)
-        say("was removed in %.8s\n", finding->commit);
-    else
-        say("is not there, and history does not show that it was\n");
+    say("%s:%zu: ", text_printable(arena, finding->path, false), finding->anchor.line);
+    say_in(label ? STYLE_GOOD : styles[level], "%s", text_or(label, anchor_level_name(level)));
+    say(": %s\n", text_printable(arena, finding_describe(arena, finding), false));
+    if (!finding->can_be_fixed || !finding->corrected)
+        return;
+    say_in(STYLE_DIM, "    %s: ", label ? "now reads" : "should read");
+    say("%s\n",
+        text_one_line(arena, secret_mask_text(arena, finding->corrected), CORRECTION_LENGTH));
 }
 
-void print_findings(const struct audit_report *report, enum audit_level lowest, size_t limit)
+void print_findings(const struct audit_report *report, enum anchor_level lowest, size_t limit)
 {
+    struct arena *scratch = arena_new();
     size_t shown = 0;
 
-    for (int level = AUDIT_DEAD; level >= (int)lowest; level--)
+    for (int level = LEVEL_DEAD; level >= (int)lowest; level--)
         ARRAY_EACH (finding, &report->findings)
-            if ((int)finding->level == level && shown++ < limit)
-                print_finding(finding);
+            if ((int)finding->anchor.level == level && shown++ < limit)
+                print_finding(scratch, finding, NULL);
+    arena_free(scratch);
 }
 
 json_t *findings_json(struct arena *arena, const struct audit_report *report,
-                      enum audit_level lowest)
+                      enum anchor_level lowest)
 {
     json_t *items = json_new_array(arena);
 
     ARRAY_EACH (finding, &report->findings)
-        if (finding->level >= lowest)
-            json_array_append(items, audit_finding_json(arena, finding));
+        if (finding->anchor.level >= lowest)
+            json_array_append(items, finding_json(arena, finding));
     return items;
+}
+
+struct strings audit_gaps(struct arena *arena, const struct audit_report *report)
+{
+    struct strings gaps = {0};
+
+    ARRAY_EACH (note, &report->unread)
+        ARRAY_PUSH(arena, &gaps, arena_printf(arena, "not audited: %s", *note));
+    ARRAY_EACH (file, &report->unparsed)
+        ARRAY_PUSH(
+            arena, &gaps,
+            arena_printf(arena, "does not parse, so what rests on it is unknown: %s", *file));
+    ARRAY_EACH (folder, &report->shallow)
+        ARRAY_PUSH(arena, &gaps,
+                   arena_printf(arena,
+                                "%s is a shallow clone, which cannot tell what changed before it "
+                                "begins; run 'git fetch --unshallow', or use --since",
+                                *folder));
+    return gaps;
 }
 
 void complain_of_gaps(const struct audit_report *report)
 {
-    ARRAY_EACH (warning, &report->warnings)
-        complain("warning: %s", *warning);
-    ARRAY_EACH (folder, &report->shallow)
-        complain("warning: %s is a shallow clone, which cannot tell what was removed before it "
-                 "begins; run 'git fetch --unshallow'",
-                 *folder);
+    struct arena *scratch = arena_new();
+    struct strings gaps = audit_gaps(scratch, report);
+
+    ARRAY_EACH (gap, &gaps)
+        complain("warning: %s", *gap);
+    arena_free(scratch);
 }

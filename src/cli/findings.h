@@ -1,12 +1,19 @@
-/* Showing the audit's findings, for `audit` and `init`. */
+/* Showing the audit's findings to a person, for `audit` and `init`. */
 #pragma once
 
-#include "change/audit.h"
+#include "anchor/audit.h"
 #include "cli/output.h"
 
+#define AUDIT_DEAD LEVEL_DEAD
+
+/* One line, and under it the claim as it should read, if that is certain. `label` says what became
+ * of it, and for NULL is its level. */
+void print_finding(struct arena *arena, const struct audit_finding *finding, const char *label);
 /* At most `limit` findings of level `lowest` and above, the dead ones first. */
-void print_findings(const struct audit_report *report, enum audit_level lowest, size_t limit);
+void print_findings(const struct audit_report *report, enum anchor_level lowest, size_t limit);
 json_t *findings_json(struct arena *arena, const struct audit_report *report,
-                      enum audit_level lowest);
-/* On standard error: whatever kept the audit from being complete. */
+                      enum anchor_level lowest);
+/* Whatever kept the audit from being complete, a sentence each. */
+struct strings audit_gaps(struct arena *arena, const struct audit_report *report);
+/* The same, on standard error. */
 void complain_of_gaps(const struct audit_report *report);

@@ -2,6 +2,7 @@
 #include "change/audit.h"
 #include "change/new_value.h"
 #include "falsify/session.h"
+#include "memory/anchoring.h"
 
 static const char *what_it_saw(struct arena *arena, const struct check_result *result)
 {
@@ -100,6 +101,8 @@ static struct error *renew(struct session *session, struct renewal *renewal)
     for (size_t i = 0; !err && i < renewal->passed.count; i++) {
         struct result result = checked(session->arena, &renewal->passed.items[i], &receipt);
 
+        if (!measurement_is_witness(&renewal->passed.items[i]))
+            continue;
         result.memory = receipt.memories.items[i];
         if (!result.memory->claim)
             settle_covered(session, result.memory->loaded_note);
@@ -126,7 +129,11 @@ struct error *session_check(struct session *session)
         session->run->usage.checks++;
         if (measurement.result.outcome == CHECK_PASS) {
             ARRAY_PUSH(session->arena, &renewal.passed, measurement);
-            target->settled = true;
+            target->settled = measurement_is_witness(&measurement);
+            target->preliminary = (struct result){
+                .memory = target->memory,
+                .by = "check",
+                .verdict.reason = "its check passes, but does not pin all that it says"};
         } else if (measurement.result.outcome == CHECK_UNKNOWN) {
             target->preliminary = (struct result){.memory = target->memory,
                                                   .by = "check",
@@ -140,33 +147,80 @@ struct error *session_check(struct session *session)
     return renew(session, &renewal);
 }
 
+static struct result audited(struct arena *arena, const struct audit_action *action)
+{
+    return (struct result){
+        .memory = action->memory,
+        .replacement = action->replacement,
+        .by = "audit",
+        .verdict = {.outcome = OUTCOME_REFUTED, .reason = anchor_describe(arena, action->dead)},
+        .effect = action->replacement ? EFFECT_BURY : EFFECT_DISPUTE,
+        .commit = action->commit,
+        .diff = action->diff};
+}
+
+static void report_action(struct session *session, const struct audit_action *action)
+{
+    struct target *target = target_of(session, action->seen);
+    struct result result = audited(session->arena, action);
+
+    if (!target || target->settled)
+        session->run->report(session->run->context, &result);
+    else if (action->replacement)
+        session_settle(session, target, &result);
+    else
+        target->preliminary = result;
+}
+
+/* Gives the target its new anchors, and spares it a trial if they measure it. */
+static void take_anchors(struct session *session, struct target *target)
+{
+    struct memory *memory = arena_alloc(session->arena, sizeof *memory);
+
+    *memory = *target->memory;
+    memory_reassess(memory, session->arena, session->vault);
+    target->memory = memory;
+    if (!anchoring_applies(memory))
+        return;
+    if (memory->anchored->dead && memory->dispute && session->named && !target->preliminary.by)
+        target->preliminary =
+            audited(session->arena,
+                    &(struct audit_action){.memory = memory, .dead = memory->anchored->dead});
+    if (!memory->anchored->is_measured || memory->dispute || memory->rivals.count ||
+        memory->counts_as != VERIFIED_MEASURED)
+        return;
+
+    const char *reason = arena_printf(session->arena, "its anchors hold in %s", memory->evidence);
+
+    session_settle(session, target,
+                   &(struct result){.memory = memory,
+                                    .by = "audit",
+                                    .verdict = {.outcome = OUTCOME_SURVIVED, .reason = reason},
+                                    .effect = EFFECT_MEASURE});
+}
+
 struct error *session_audit(struct session *session)
 {
-    struct audit_actions done = {0};
-    struct audit_orders orders = {&session->run_settings->roots, "audit",
-                                  .dry_run = session->run_settings->dry_run};
-    struct error *err = change_audit(&done, session->arena, session->vault, &orders);
+    const struct run_settings *settings = session->run_settings;
+    struct memories named = {0};
+    struct audit_actions done;
 
-    ARRAY_EACH (action, &done) {
-        if (err || !action->dead)
-            continue;
+    ARRAY_EACH (target, &session->targets)
+        if (session->named && !target->settled)
+            ARRAY_PUSH(session->arena, &named, target->memory);
 
-        struct target *target = target_of(session, action->memory);
-        struct result result = {
-            .memory = action->memory,
-            .by = "audit",
-            .verdict = {.outcome = OUTCOME_REFUTED,
-                        .reason = arena_printf(session->arena, "%s, since commit %.8s",
-                                               audit_describe(session->arena, action->dead),
-                                               action->dead->commit)},
-            .effect = EFFECT_DISPUTE,
-            .commit = action->commit,
-            .diff = action->diff};
+    struct error *err = change_audit(&done, session->arena, session->vault,
+                                     &(struct audit_orders){.roots = &settings->roots,
+                                                            .verb = "falsify",
+                                                            .corrects = !settings->proposes,
+                                                            .only = session->named ? &named : NULL,
+                                                            .dry_run = settings->dry_run});
 
-        if (target && !target->settled)
-            target->preliminary = result;
-        else
-            session->run->report(session->run->context, &result);
-    }
+    ARRAY_EACH (action, &done)
+        if (action->dead)
+            report_action(session, action);
+    ARRAY_EACH (target, &session->targets)
+        if (!err && !target->settled && target->memory->claim)
+            take_anchors(session, target);
     return err;
 }

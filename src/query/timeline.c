@@ -1,6 +1,7 @@
 #include "query/timeline.h"
 
 #include "base/clock.h"
+#include "memory/anchoring.h"
 #include "memory/graph.h"
 #include "memory/rewind.h"
 #include "query/due.h"
@@ -80,14 +81,14 @@ static struct error *memory_on(struct memory *out, struct arena *arena, struct v
     return err ? err : move_memory(out, arena, then);
 }
 
-static struct stage stage_of(struct arena *arena, const struct vault *vault,
-                             const struct roots *roots, const struct memory *memory)
+static struct stage stage_of(struct arena *arena, struct vault *vault, const struct roots *roots,
+                             const struct memory *memory)
 {
     return (struct stage){.live = !memory->unborn && !memory->dead,
                           .confidence = memory->projection.confidence,
                           .counts_as = memory->counts_as,
                           .witnessed = memory->counts_as == VERIFIED_MEASURED && memory->witnessed,
-                          .stale = memory->stated != memory->counts_as,
+                          .stale = memory->stale_day != NO_DAY && vault->today >= memory->stale_day,
                           .disputed = memory->dispute != NULL,
                           .due = due_reason(arena, vault, roots, memory)};
 }
@@ -119,11 +120,12 @@ const char *memory_likeness(struct arena *arena, const struct memory *memory)
 {
     const struct memory *whole = memory->loaded_note->whole;
 
-    if (memory->id || memory->own_stamp || memory->dead || !memory->claim)
+    if (memory->id || memory->own_stamp || memory->dead || !memory->claim ||
+        anchoring_matters(memory))
         return NULL;
-    return arena_printf(arena, "%" PRId64 " %d%d%d %s %s %s %s %s", memory->since,
-                        memory->load_bearing, memory->text_changed, memory->stamped_by != NULL,
-                        memory->kind, memory->class_name,
+    return arena_printf(arena, "%" PRId64 " %d%d%d%d %s %s %s %s %s", memory->since,
+                        (int)memory->role, memory->load_bearing, memory->text_changed,
+                        memory->stamped_by != NULL, memory->kind, memory->class_name,
                         memory->scope ? json_canonical(arena, memory->scope) : "",
                         json_object_size(memory->stamp) ? json_canonical(arena, memory->stamp) : "",
                         whole->id || whole->own_stamp ? memory->path : "");

@@ -182,7 +182,8 @@ static json_t *verification_json(const struct explainer *explainer, const struct
         "authoritative", authoritative, "consensus", projection->corroborated, "logical_inference",
         derived, "contradiction_check", !clashes && !memory->rivals.count, "internal_consistency",
         !memory->dispute && !memory->text_changed, "temporal_consistency",
-        memory->applies && memory->counts_as == memory->stated && memory->verified_day <= today + 1,
+        memory->applies && (memory->stale_day == NO_DAY || today < memory->stale_day) &&
+            memory->verified_day <= today + 1,
         "confidence_threshold", projection->confidence >= HELD_FROM);
 }
 

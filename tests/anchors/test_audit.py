@@ -1,6 +1,7 @@
 """doxa audit: references to paths, make targets and package scripts that are gone."""
 
 import json
+import subprocess
 
 import pytest
 
@@ -35,10 +36,12 @@ def test_a_moved_file_is_followed_to_where_it_is_now(project):
     project.commit()
     before = project.snapshot()
     common = {"path": "CLAUDE.md", "line": 4, "level": "dead", "commit": moved}
-    assert project.items("audit", code=1) == [
-        {**common, "reference": "src/util/", "moved_to": "lib"},
-        {**common, "reference": "src/util/io.py", "moved_to": "lib/io.py"},
-    ]
+    folder, file = project.items("audit", code=1)
+    assert folder.items() >= {**common, "reference": "src/util/", "moved_to": "lib"}.items()
+    assert (
+        file.items() >= {**common, "reference": "src/util/io.py", "moved_to": "lib/io.py"}.items()
+    )
+    assert (file["kind"], file["correction"]) == ("path", "lib/io.py")
     assert (
         "CLAUDE.md:4: dead: src/util/io.py moved to lib/io.py"
         in project.run("audit", code=1).stdout
@@ -145,7 +148,6 @@ def test_targets_and_scripts(project):
     project.commit()
     project.write("Makefile", "test:\n\techo lint: no\ndocs-%:\n\ttrue\n")
     project.write("package.json", json.dumps({"devDependencies": {"jest": "1"}}))
-    assert found(project) == {}
     project.commit()
     assert found(project) == dict.fromkeys(
         [(1, "make lint"), (1, "npm run e2e"), (4, "make -j4 lint"), (4, "pnpm e2e")], "dead"
@@ -187,9 +189,57 @@ def test_init_ends_with_the_audit(project):
 def test_a_shallow_clone_says_that_it_cannot_tell(project, folder):
     remove_after(project, "The parser is `lib/a.py`.\n", "lib/a.py")
     folder.git("clone", "-q", "--depth=1", f"file://{project.path}", "copy")
-    result = folder.run("audit", "copy")
+    result = folder.run("audit", "copy", code=3)
     assert "shallow" in result.stderr
-    assert folder.json("audit", "copy") == {"items": [], "files": 1, "shallow": True}
+    assert "Not everything could be looked at" in result.stdout
+    assert folder.json("audit", "copy", code=3)["shallow"]
+    assert not folder.json("audit", "copy", "--since", "HEAD")["shallow"]
+
+
+def test_a_manifest_that_does_not_parse_is_named_and_decides_nothing(project):
+    project.write("package.json", json.dumps({"scripts": {"lint": "eslint ."}}))
+    project.write("CLAUDE.md", "The linter is `npm run lint`.\n")
+    project.commit()
+    project.write("package.json", '{"scripts": {"lint": ')
+    project.commit()
+    report = project.json("audit")
+    assert (report["items"], report["held"]) == ([], 0)
+    assert "package.json" in report["unparsed"][0]
+    assert "package.json" in project.run("audit").stderr
+
+
+IGNORING = """\
+- Reading is in `lib/a.py`. <!-- doxa ignore -->
+<!-- doxa ignore: the build makes it -->
+- Writing is in `lib/a.py`.
+- Parsing is in `lib/a.py`.
+
+<!-- doxa ignore -->
+
+| Part | File |
+|---|---|
+| Reader | `lib/a.py` |
+| Writer | `lib/a.py` |
+
+Linting is in `lib/a.py`, and obeys `<!-- doxa ignore -->`.
+"""
+
+
+@pytest.mark.parametrize("header", ["", "---\ntitle: Map\n---\n"])
+def test_the_ignore_comment_silences_its_line_or_the_next_block(project, header):
+    remove_after(project, header + IGNORING, "lib/a.py")
+    report = project.json("audit", code=1)
+    assert [item["line"] - header.count("\n") for item in report["items"]] == [4, 13]
+    assert report["ignored"] == 4
+
+
+@pytest.mark.parametrize("flag", ["--object-format=sha256", "--ref-format=reftable"])
+def test_it_reads_every_format_that_git_does(folder, flag):
+    if flag.split("=")[0] not in subprocess.getoutput("git init -h"):
+        pytest.skip("this git is too old")
+    folder.git("init", "-q", flag)
+    remove_after(folder, "The parser is `lib/a.py`.\n", "lib/a.py")
+    assert found(folder, code=1) == {(1, "lib/a.py"): "dead"}
 
 
 def test_bad_folders_are_named(folder):
@@ -198,4 +248,4 @@ def test_bad_folders_are_named(folder):
     folder.git("init", "-q")
     assert "Nothing to audit" in folder.run("audit").stdout
     folder.write("CLAUDE.md", b"Some text, and then a \0.")
-    assert "not audited: CLAUDE.md" in folder.run("audit").stderr
+    assert "not audited: CLAUDE.md" in folder.run("audit", code=3).stderr

@@ -1,6 +1,8 @@
 #include "base/clock.h"
+#include "cli/anchors.h"
 #include "cli/filters.h"
 #include "cli/output.h"
+#include "memory/anchoring.h"
 #include "memory/find.h"
 
 static void print_field(const char *name, const char *value)
@@ -46,6 +48,10 @@ static void print_page(const struct call *call, const struct memory *memory)
                                 ? text_or(json_get_text(memory->dispute, "reason"),
                                           text_or(json_get_text(memory->dispute, "excerpt"), "yes"))
                                 : NULL);
+    print_field("should read",
+                memory->dispute && memory->anchored ? memory->anchored->correction : NULL);
+    print_field("anchors", anchoring_summary(arena, memory));
+    print_anchors(arena, memory, "                ");
     print_field("belief", arena_printf(arena, "%s, %s, confidence %.3f", projection->status,
                                        projection->grade, projection->confidence));
     print_field("class", arena_printf(arena, "%s %s, %s%s", memory->class_name, memory->kind,
@@ -80,6 +86,7 @@ static struct error *run(struct call *call)
     if ((err = find_ref(&memory, &note_cache, call_argument(call, 0))) ||
         (err = find_chain_end(&end, &note_cache, memory)))
         return err;
+    bind_if_outdated(call, memory);
     if (call->json) {
         print_json(call->arena, shown_json(call->arena, memory, end));
         return NULL;

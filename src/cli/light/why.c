@@ -1,4 +1,5 @@
 #include "query/why.h"
+#include "cli/anchors.h"
 #include "cli/filters.h"
 #include "cli/output.h"
 
@@ -178,8 +179,10 @@ static struct error *run(struct call *call)
     json_t *why;
     struct error *err;
 
-    if ((err = find_ref(&memory, &note_cache, call_argument(call, 0))) ||
-        (err = query_why(&why, &note_cache, memory)))
+    if ((err = find_ref(&memory, &note_cache, call_argument(call, 0))))
+        return err;
+    bind_if_outdated(call, memory);
+    if ((err = query_why(&why, &note_cache, memory)))
         return err;
     if (call->json) {
         print_json(arena, why);
@@ -187,6 +190,9 @@ static struct error *run(struct call *call)
     }
     print_memory(call, memory);
     print_formula(memory, json_object_get(why, "formula"));
+    if (memory->anchored)
+        say_in(STYLE_BOLD, "\nAnchors\n");
+    print_anchors(arena, memory, "  ");
     print_side(arena, json_object_get(why, "entries"), "for", "For");
     print_side(arena, json_object_get(why, "entries"), "against", "Against");
     print_related(arena, json_object_get(why, "rivals"), "memory", "Rivals");

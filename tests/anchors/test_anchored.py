@@ -1,0 +1,191 @@
+"""What anchors do to claims: in a vault, under --fix, and after an agent's edit."""
+
+import json
+
+import pytest
+
+NOTE = """\
+# Shop
+
+- `MAX_ITEMS` is 50.
+- The reader is in `src/reader.py`.
+- `price_basket` adds up the cart, with tax and discounts.
+- Never import `src/legacy.py` from the web tier.
+"""
+LIMITS = "MAX_ITEMS = {}\n\n\ndef price_basket(items):\n    return sum(items)\n"
+BODY = "".join(f"print('line {number}')\n" for number in range(10))
+
+
+@pytest.fixture
+def shop(project):
+    project.write("src/limits.py", LIMITS.format(50))
+    project.write("src/reader.py", BODY)
+    project.write("src/legacy.py", "old = True\n")
+    project.write("CLAUDE.md", NOTE)
+    project.commit()
+    return project
+
+
+@pytest.fixture
+def adopted(shop):
+    shop.run("init")
+    shop.commit()
+    return shop
+
+
+def standing(folder, line):
+    memory = folder.show(f"CLAUDE.md:{line}")
+    return "disputed" if memory["disputed"] else memory["counts_as"]
+
+
+def after_edit(folder):
+    event = {"hook_event_name": "PostToolUse", "cwd": str(folder.path), "session_id": "one"}
+    result = folder.run("hook", "--timeout", "60", stdin=json.dumps(event))
+    assert result.stderr == ""
+    return result.stdout and json.loads(result.stdout)["hookSpecificOutput"]["additionalContext"]
+
+
+def test_init_measures_only_what_anchors_cover(adopted):
+    limit, _, function, _ = adopted.items("list")
+    assert (limit["counts_as"], limit["witnessed"]) == ("measured", True)
+    assert "src/limits.py:1" in limit["evidence"]
+    assert function["counts_as"] == "claimed"
+    assert [(one["text"], one["state"]) for one in function["anchors"]] == [
+        ("price_basket", "holds")
+    ]
+    assert "1 name holds" in adopted.run("show", "CLAUDE.md:5").stdout
+    assert "holds: price_basket" in adopted.run("why", "CLAUDE.md:5").stdout
+
+
+def test_daily_jobs_renew_and_dispute_without_touching_a_tracked_file(adopted):
+    adopted.git("rm", "-q", "src/reader.py")
+    adopted.commit()
+    told = []
+    for month in 8, 9, 10:
+        adopted.now = f"2026-{month:02}-01"
+        told.append([item["line"] for item in adopted.json("decay")["dead_references"]])
+        assert adopted.show("CLAUDE.md:3")["dated"] == adopted.now
+        assert standing(adopted, 4) == "disputed"
+    assert told == [[4], [], []]
+    adopted.assert_clean()
+
+
+def test_a_measurement_by_anchors_ages_and_never_reaches_a_ledger(adopted):
+    adopted.run("stamp", "CLAUDE.md:3", "claimed")
+    memory = adopted.show("CLAUDE.md:3")
+    assert "measured" not in {entry.get("verified") for entry in adopted.ledger(memory["id"])}
+    adopted.now = "2027-07-01"
+    assert standing(adopted, 3) == "claimed"
+
+
+def test_recall_looks_again_with_no_program_to_run(adopted):
+    adopted.write("src/limits.py", LIMITS.format(75))
+    found = adopted.items("search", "--keyword", "MAX_ITEMS", env={"PATH": ""})[0]
+    assert found["disputed"] and found["counts_as"] == "claimed"
+    assert "75" in [anchor["now"] for anchor in found["anchors"]]
+    adopted.write("src/limits.py", LIMITS.format(50))
+    assert standing(adopted, 3) == "measured"
+
+
+@pytest.mark.parametrize("job", ["decay", "falsify"])
+def test_a_job_corrects_once_the_change_is_committed(adopted, job):
+    adopted.write("src/limits.py", LIMITS.format(75))
+    adopted.run(job)
+    assert adopted.read("CLAUDE.md") == NOTE
+    adopted.commit()
+    adopted.run(job, "--dry-run")
+    assert adopted.read("CLAUDE.md") == NOTE
+    assert "`MAX_ITEMS` is 75." in adopted.run(job).stdout
+    assert adopted.read("CLAUDE.md") == NOTE.replace("50", "75")
+    assert standing(adopted, 3) == "measured"
+    assert adopted.texts("list", "--status", "superseded") == ["`MAX_ITEMS` is 50."]
+
+
+def test_a_correction_that_was_thrown_away_is_not_made_again(adopted):
+    adopted.write("src/limits.py", LIMITS.format(75))
+    adopted.commit()
+    adopted.run("decay")
+    adopted.git("checkout", ".")
+    adopted.git("clean", "-fdq")
+    adopted.run("decay")
+    assert (adopted.read("CLAUDE.md"), standing(adopted, 3)) == (NOTE, "disputed")
+
+
+def test_a_rule_is_reported_but_neither_doubted_nor_rewritten(adopted):
+    adopted.git("mv", "src/legacy.py", "src/ancient.py")
+    adopted.commit()
+    adopted.run("decay")
+    [item] = adopted.items("audit", "--fix", code=1)
+    assert (item["line"], item["role"], item["fixable"]) == (6, "rule", False)
+    assert (adopted.read("CLAUDE.md"), standing(adopted, 6)) == (NOTE, "claimed")
+
+
+@pytest.mark.parametrize("has_vault", [False, True])
+def test_fix_corrects_what_is_certain_and_lists_the_rest(shop, has_vault):
+    if has_vault:
+        shop.run("init")
+    shop.write("src/limits.py", "MAX_ITEMS = 75\n")
+    shop.git("mv", "src/reader.py", "src/input.py")
+    shop.commit()
+    before = shop.snapshot()
+    assert "+- `MAX_ITEMS` is 75." in shop.run("audit", "--fix", "--dry-run", code=1).stdout
+    assert shop.snapshot() == before
+    result = shop.json("audit", "--fix", code=1)
+    assert [item["correction"] for item in result["fixed"]] == ["75", "src/input.py"]
+    assert [item["reference"] for item in result["items"]] == ["price_basket"]
+    assert shop.read("CLAUDE.md") == NOTE.replace("50", "75").replace("reader.py", "input.py")
+    assert len(list(shop.path.glob(".doxa/graveyard/*.md"))) == (2 if has_vault else 0)
+
+
+def test_a_damaged_cache_is_made_anew(adopted):
+    adopted.write(".doxa/cache/anchors.sqlite", "This is no database. " * 400)
+    assert adopted.items("list")[0]["counts_as"] == "claimed"
+    adopted.run("decay")
+    assert adopted.items("list")[0]["counts_as"] == "measured"
+
+
+def test_a_new_password_is_never_quoted(shop):
+    shop.write("src/settings.py", 'DB_PASSWORD = "changeme"\n')
+    shop.write("CLAUDE.md", "- `DB_PASSWORD` is `changeme`.\n")
+    shop.commit()
+    shop.write("src/settings.py", 'DB_PASSWORD = "q7Rv92xLmPz4"\n')
+    shop.commit()
+    for flags in ["--json"], ["--format", "sarif"], ["--fix"]:
+        assert "q7Rv92" not in shop.run("audit", *flags, code=None).stdout
+    assert "q7Rv92" not in shop.read("CLAUDE.md")
+
+
+@pytest.mark.parametrize("has_vault", [False, True])
+def test_an_agent_hears_once_of_the_line_that_its_edit_made_false(shop, has_vault):
+    shop.git("rm", "-q", "src/reader.py")
+    shop.commit()
+    if has_vault:
+        shop.run("init")
+    assert after_edit(shop) == ""
+    shop.write("src/limits.py", LIMITS.format(50) + "# A remark.\n")
+    assert after_edit(shop) == ""
+    shop.write("src/limits.py", LIMITS.format(75))
+    said = after_edit(shop)
+    assert "CLAUDE.md:3" in said and "`MAX_ITEMS` is 75." in said and "reader" not in said
+    assert after_edit(shop) == ""
+    shop.write("CLAUDE.md", NOTE.replace("50", "75"))
+    assert after_edit(shop) == ""
+    assert (shop.path / ".doxa").exists() == has_vault
+
+
+def test_the_first_edit_is_heard_of_too_and_a_moved_function_is_not(shop):
+    shop.write("src/limits.py", "MAX_ITEMS = 50\n")
+    shop.write("src/prices.py", "def price_basket(items):\n    return sum(items)\n")
+    (shop.path / "src/reader.py").unlink()
+    said = after_edit(shop)
+    assert "CLAUDE.md:4" in said and "price_basket" not in said
+
+
+def test_an_agent_hears_once_of_the_check_that_its_edit_failed(adopted):
+    check = "{file: config/api.yaml, key: port, equals: '8443'}"
+    adopted.add("Requests arrive on 8443.", "--check", check)
+    assert after_edit(adopted) == ""
+    adopted.write("config/api.yaml", "port: 9000\n")
+    said = after_edit(adopted)
+    assert "Requests arrive on 8443." in said and "9000" in said
+    assert after_edit(adopted) == ""
