@@ -1,5 +1,7 @@
 /* Code actions. Each ends in an edit that the editor applies to its own buffer. */
+#include "anchor/saved.h"
 #include "base/clock.h"
+#include "lsp/remarks.h"
 #include "lsp/session.h"
 #include "query/dead_links.h"
 
@@ -99,6 +101,44 @@ static struct error *offer_repointing(struct lister *lister, size_t start, size_
     return err;
 }
 
+/* One edit for all of the claim's fixes, from the first of them to the last. */
+static void offer_correction(struct lister *lister, const struct memory *memory)
+{
+    struct arena *arena = lister->view.note_cache.arena;
+    struct span text = lister->view.draft.text;
+    struct splice edit = {.start = text.length};
+    struct splices fixes = {0};
+    size_t start;
+
+    if (!memory->anchored || !memory->anchored->correction || !memory->dispute)
+        return;
+    ARRAY_EACH (anchor, &memory->anchored->anchors) {
+        if (anchor->level != LEVEL_DEAD || !anchor->fix)
+            continue;
+        if (!remark_find_anchor(&start, memory, anchor))
+            return;
+
+        struct splice fix = {start, start + anchor->end - anchor->start, anchor->fix};
+
+        edit.start = fix.start < edit.start ? fix.start : edit.start;
+        edit.end = fix.end > edit.end ? fix.end : edit.end;
+        ARRAY_PUSH(arena, &fixes, fix);
+    }
+    if (!fixes.count || edit.end > text.length)
+        return;
+
+    struct span fixed = splice_all(arena, span_slice(text, 0, edit.end), &fixes);
+
+    edit.text = span_copy(arena, span_slice(fixed, edit.start, fixed.length));
+
+    json_t *action =
+        add_action(lister, KIND_FIX,
+                   arena_printf(arena, "Correct it to %s", text_one_line(arena, edit.text, 80)));
+
+    json_set_flag(action, "isPreferred", true);
+    json_object_set_new(action, "edit", edit_json(lister->exchange, lister->view.document, edit));
+}
+
 static const char *stamp_title(struct arena *arena, const struct memory *memory,
                                enum verified verified)
 {
@@ -189,6 +229,7 @@ struct error *answer_actions(json_t **out, struct exchange *exchange)
 
     if (!memory || memory->dead || !is_wanted(&lister, kind_for(&lister, memory)))
         return NULL;
+    offer_correction(&lister, memory);
     offer_recheck(&lister, memory, start);
     for (size_t i = 0; i < COUNT_OF(stamps); i++)
         offer_stamp(&lister, memory, start, stamps[i]);

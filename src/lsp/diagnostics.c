@@ -1,3 +1,4 @@
+#include "anchor/saved.h"
 #include "base/clock.h"
 #include "base/hash.h"
 #include "index/lookup.h"
@@ -58,8 +59,10 @@ static void notice_changes(struct exchange *exchange, struct held_vault *held, s
 {
     const char *settings = json_format(exchange->arena, vault->settings.all);
     bool known = conflicts_are_known(vault);
-    uint64_t signature = hash_quick(span_of(settings), index_signature(vault->index) +
-                                                           (uint64_t)vault->today * 2 + known);
+    uint64_t signature =
+        hash_quick(span_of(settings), index_signature(vault->index) +
+                                          saved_world_signature(saved_of_vault(vault)) +
+                                          (uint64_t)vault->today * 2 + known);
 
     /* A copy of the index in memory may not last until the next slice. */
     held->is_comparing = !known && !vault->index->private;

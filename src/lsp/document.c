@@ -1,26 +1,12 @@
 #include "lsp/document.h"
 
 #include "base/path.h"
+#include "mcp/uri.h"
 #include "note/link.h"
 #include "note/note.h"
 #include "note/splice.h"
 
 #include <strings.h>
-
-char *uri_path(struct arena *arena, const char *uri)
-{
-    static const char *const openings[] = {"file://localhost/", "file:///", "file:/"};
-
-    for (size_t i = 0; i < COUNT_OF(openings); i++) {
-        size_t length = strlen(openings[i]);
-
-        if (strncasecmp(uri, openings[i], length) == 0)
-            return uri[length] == '/' || strstr(uri, "%00")
-                       ? NULL
-                       : path_normalize(arena, percent_decode(arena, span_of(uri + length - 1)));
-    }
-    return NULL;
-}
 
 char *uri_of_path(struct arena *arena, const char *path)
 {
@@ -40,7 +26,7 @@ struct document *document_new(const char *uri, enum position_unit unit)
 
     *document = (struct document){.arena = arena,
                                   .uri = arena_strdup(arena, uri),
-                                  .path = uri_path(arena, uri),
+                                  .path = uri_to_path(arena, uri),
                                   .lines.unit = unit};
     document_set_text(document, span_of(""));
     return document;
@@ -54,7 +40,7 @@ void document_free(struct document *document)
 
 struct document *document_find(struct document *first, struct arena *arena, const char *uri)
 {
-    const char *path = uri ? uri_path(arena, uri) : NULL;
+    const char *path = uri ? uri_to_path(arena, uri) : NULL;
 
     while (first && !(path ? text_equal(first->path, path) : text_equal(first->uri, uri)))
         first = first->next;

@@ -20,8 +20,6 @@ struct document {
     json_int_t published_version;
 };
 
-/* The path of a `file:` URI, or NULL. */
-char *uri_path(struct arena *arena, const char *uri);
 char *uri_of_path(struct arena *arena, const char *path);
 
 struct document *document_new(const char *uri, enum position_unit unit);

@@ -48,7 +48,9 @@ const char *draft_cannot_stamp(struct arena *arena, const struct memory *memory)
 
 const char *draft_evidence(const struct memory *memory)
 {
-    return text_equal(memory->verified, "measured") && memory->evidence ? memory->evidence : "";
+    if (!text_equal(json_get_text(memory->stamp, "verified"), "measured"))
+        return "";
+    return text_or(json_get_text(memory->stamp, "evidence"), "");
 }
 
 static bool splits_character(struct span text, size_t at)

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "lsp/remarks.h"
 #include "lsp/session.h"
+#include "memory/anchoring.h"
 #include "memory/standing.h"
 #include "note/inline.h"
 #include "query/why.h"
@@ -147,6 +148,13 @@ static void add_outlook(struct page *page, const struct memory *memory)
     add_item(page, "Id", memory->id);
 }
 
+static void add_anchors(struct page *page, const struct memory *memory)
+{
+    if (memory->anchored)
+        ARRAY_EACH (anchor, &memory->anchored->anchors)
+            add_item(page, "Anchor", anchoring_line(page->text.arena, memory, anchor));
+}
+
 static void add_relatives(struct page *page, const struct remarks *remarks)
 {
     ARRAY_EACH (remark, remarks)
@@ -174,6 +182,7 @@ struct error *answer_hover(json_t **out, struct exchange *exchange)
         add_death(&page, &spot, json_object_get(why, "live"));
     } else {
         add_relatives(&page, &remarks);
+        add_anchors(&page, spot.memory);
         add_entries(&page, json_object_get(why, "entries"));
         add_outlook(&page, spot.memory);
     }

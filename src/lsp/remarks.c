@@ -1,7 +1,9 @@
 #include "lsp/remarks.h"
 
+#include "anchor/finding.h"
 #include "base/clock.h"
 #include "lsp/cursor.h"
+#include "memory/anchoring.h"
 #include "memory/standing.h"
 #include "note/splice.h"
 #include "query/draft_conflicts.h"
@@ -133,7 +135,7 @@ static struct remark remark_if_due(const struct remarker *remarker, const struct
                                    const struct memory *memory)
 {
     struct arena *arena = remarker->arena;
-    const struct vault *vault = remarker->note_cache->vault;
+    struct vault *vault = remarker->note_cache->vault;
     struct memory unrivalled = *memory;
 
     unrivalled.rivals = (struct strings){0};
@@ -143,7 +145,7 @@ static struct remark remark_if_due(const struct remarker *remarker, const struct
     if (text_equal(why, "disputed"))
         return (struct remark){
             .weight = REMARK_ERROR, .code = why, .message = describe_dispute(arena, memory)};
-    if (text_equal(why, "stale"))
+    if (text_equal(why, "stale") && json_object_get(memory->stamp, "verified"))
         return (struct remark){.weight = REMARK_WARNING,
                                .code = why,
                                .message = describe_standing(arena, vault, memory)};
@@ -153,7 +155,7 @@ static struct remark remark_if_due(const struct remarker *remarker, const struct
             .code = "evidence-changed",
             .message =
                 arena_printf(arena, "%s has changed since this was measured", memory->evidence)};
-    if (why && (memory->stated == VERIFIED_MEASURED ||
+    if (why && (text_equal(json_get_text(memory->stamp, "verified"), "measured") ||
                 json_get_flag(memory->stamp, "load_bearing", false)))
         return (struct remark){.weight = REMARK_NOTICE,
                                .code = "load-bearing",
@@ -161,6 +163,46 @@ static struct remark remark_if_due(const struct remarker *remarker, const struct
                                    arena_printf(arena, "load-bearing, and due for a look: %s",
                                                 describe_standing(arena, vault, memory))};
     return (struct remark){0};
+}
+
+bool remark_find_anchor(size_t *start, const struct memory *memory, const struct anchor *anchor)
+{
+    struct span text = memory->loaded_note->note.text;
+
+    *start = memory->claim->start + anchor->start;
+    return *start <= text.length &&
+           span_starts_with(span_slice(text, *start, text.length), anchor->text);
+}
+
+/* Returns whether a remark has said why the claim is false. */
+static bool remark_on_anchors(const struct remarker *remarker, const struct memory *memory)
+{
+    bool said_false = false;
+
+    if (!memory->anchored || memory->not_a_claim)
+        return false;
+    ARRAY_EACH (anchor, &memory->anchored->anchors) {
+        /* A fact that is not disputed has been found true by someone, in spite of its anchor. */
+        bool is_false =
+            anchor->level == LEVEL_DEAD && (memory->dispute || memory->role == ROLE_RULE);
+        struct remark remark = {.weight = is_false ? REMARK_ERROR : REMARK_HINT,
+                                .code = is_false ? "dead" : "suspect",
+                                .message = anchor_describe(remarker->arena, anchor)};
+        struct range range = claim_range(memory->claim);
+        size_t start;
+
+        if (anchor->level < LEVEL_SUSPECT)
+            continue;
+        if (is_false && anchor_violates(anchor, memory->role)) {
+            remark.weight = REMARK_WARNING;
+            remark.code = "violated";
+        }
+        if (remark_find_anchor(&start, memory, anchor))
+            range = (struct range){start, start + anchor->end - anchor->start};
+        add(remarker, range, remark);
+        said_false |= is_false;
+    }
+    return said_false;
 }
 
 /* What a claim only takes from its note is said once, in the frontmatter. */
@@ -195,7 +237,8 @@ static struct error *remark_on_claims(struct remarker *remarker)
     if (loaded_note_has_own_memory(loaded_note))
         remark_on_standing(remarker, &roots, loaded_note->whole);
     ARRAY_EACH (memory, &loaded_note->claims)
-        remark_on_standing(remarker, &roots, memory);
+        if (!remark_on_anchors(remarker, memory))
+            remark_on_standing(remarker, &roots, memory);
     return NULL;
 }
 

@@ -1,6 +1,7 @@
 /* What is worth pointing out in a note that is being edited. The index must be fresh. */
 #pragma once
 
+#include "anchor/anchor.h"
 #include "query/dead_links.h"
 
 enum remark_weight { REMARK_ERROR = 1, REMARK_WARNING, REMARK_NOTICE, REMARK_HINT };
@@ -17,6 +18,10 @@ struct remark {
 struct remarks {
     ARRAY_OF(struct remark);
 };
+
+/* Finds a saved anchor of the memory in the text of its note. False if the claim has been wrapped
+ * or marked up anew since, so that the anchor no longer stands where it did. */
+bool remark_find_anchor(size_t *start, const struct memory *memory, const struct anchor *anchor);
 
 /* In the order of the text. An unstamped claim gets none for being unchecked. There are none about
  * conflicts until conflicts_are_known. */

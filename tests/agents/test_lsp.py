@@ -488,3 +488,25 @@ def test_where_the_ledger_holds_stamps_the_buffer_is_left_alone(project, start):
     assert (buffer.version, project.snapshot()) == (1, before)
     project.run("commit")
     assert project.show("CLAUDE.md:2")["witnessed"]
+
+
+def test_an_anchor_that_breaks_is_marked_and_then_corrected(project, start):
+    project.write("src/limits.py", "MAX_ITEMS = 50\n")
+    project.write("CLAUDE.md", "# Limits\n\n- `MAX_ITEMS` is 50.\n")
+    project.commit()
+    project.run("init")
+    buffer = start(project).open("CLAUDE.md")
+    assert buffer.remarks() == []
+    assert "holds: MAX" in buffer.hover("is 50")
+    project.write("src/limits.py", "MAX_ITEMS = 75\n")
+    buffer.await_codes("dead")
+    project.run("falsify", "--propose")
+    buffer.replace("# Limits\n", "# Limits\n\nThe lines below have moved.\n")
+    assert buffer.remarks() == [("dead", "50")]
+    buffer.act("50", "Correct it to 75")
+    assert buffer.text.endswith("- `MAX_ITEMS` is 75.\n")
+    assert buffer.remarks() == []
+
+
+def test_the_flags_that_editors_pass_are_taken(folder):
+    assert folder.run("lsp", "--stdio", "--clientProcessId=1", code=1).stderr == ""

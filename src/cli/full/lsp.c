@@ -7,6 +7,7 @@
 
 static const struct flag flags[] = {
     {"stdio", NULL, "speak on standard input and output, as it always does", 0},
+    {"clientProcessId", "PID", "changes nothing: it ends when its input does", 0},
     {0},
 };
 
