@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "index/lookup.h"
+#include "memory/anchoring.h"
 #include "query/story.h"
 #include "query/timeline.h"
 #include "query/why.h"
@@ -30,7 +31,9 @@ static void remove_place(json_t *json)
 {
     json_object_del(json, "path");
     json_object_del(json, "line");
+    json_object_del(json, "end_line");
     json_object_del(json, "text");
+    json_object_del(json, "context");
 }
 
 static bool is_later(const json_t *event, const json_t *other)
@@ -103,6 +106,17 @@ static struct error *add_story(json_t *page, struct cataloguer *cataloguer,
     return err;
 }
 
+/* [state, the anchor in words] for each. */
+static json_t *anchor_lines(struct arena *arena, const struct memory *memory)
+{
+    json_t *lines = json_new_array(arena);
+
+    ARRAY_EACH (anchor, &memory->anchored->anchors)
+        json_array_append_new(lines, json_pack("[so]", anchor_state_name(anchor->state),
+                                               json_text(anchoring_line(arena, memory, anchor))));
+    return lines;
+}
+
 static struct error *make_dossier(struct dossier *out, struct cataloguer *cataloguer,
                                   const struct memory *memory, const struct conflicts *clashes)
 {
@@ -115,6 +129,9 @@ static struct error *make_dossier(struct dossier *out, struct cataloguer *catalo
         (err = query_timeline(&out->timeline, &cataloguer->days, memory)))
         return err;
     remove_place(json_object_get(why, "memory"));
+    json_object_del(json_object_get(why, "memory"), "anchors");
+    if (anchoring_matters(memory))
+        json_object_set(page, "anchors", anchor_lines(arena, memory));
     json_object_set(page, "why", why);
     json_object_set(page, "course",
                     timeline_json(arena, &cataloguer->days, &out->timeline, memory));

@@ -1,7 +1,9 @@
 #include "report/draft.h"
 
+#include "base/clock.h"
 #include "conflict/contrast.h"
 #include "memory/standing.h"
+#include "world/secret.h"
 
 /* A whole note's text is all of its claims, which have pages of their own. */
 enum { WHOLE_NOTE_LENGTH = 400 };
@@ -12,9 +14,12 @@ static void set_if(json_t *json, const char *key, bool flag)
         json_set_flag(json, key, true);
 }
 
+/* It is masked before it is cut, since a piece of a credential is not known for one. */
 static const char *text_of(struct arena *arena, const struct memory *memory)
 {
-    return memory->claim ? memory->text : text_shorten(arena, memory->text, WHOLE_NOTE_LENGTH);
+    const char *text = secret_mask_text(arena, memory->text);
+
+    return memory->claim ? text : text_shorten(arena, text, WHOLE_NOTE_LENGTH);
 }
 
 json_t *draft_card(struct arena *arena, const struct vault *vault, const struct memory *memory)
@@ -30,22 +35,29 @@ json_t *draft_card(struct arena *arena, const struct vault *vault, const struct 
     json_set_text(card, "counts_as", verified_name(memory->counts_as));
     json_set_text(card, "standing", describe_standing(arena, vault, memory));
     set_if(card, "witnessed", memory->witnessed);
-    set_if(card, "stale", memory->stated != memory->counts_as);
+    set_if(card, "stale", memory->stale_day != NO_DAY && vault->today >= memory->stale_day);
     set_if(card, "disputed", memory->dispute != NULL);
     set_if(card, "dead", memory->dead);
     set_if(card, "whole", !memory->claim);
     return card;
 }
 
-static json_t *side_json(struct arena *arena, const struct vault *vault,
-                         const struct memory *memory, const struct pieces *pieces)
+static json_t *pieces_json(struct arena *arena, const struct pieces *pieces)
 {
-    json_t *card = draft_card(arena, vault, memory), *texts = json_new_array(arena);
+    json_t *texts = json_new_array(arena);
 
     ARRAY_EACH (piece, pieces)
         json_array_append_new(texts, json_text(span_copy(arena, *piece)));
+    return texts;
+}
+
+static json_t *side_json(struct arena *arena, const struct vault *vault,
+                         const struct memory *memory, const struct pieces *pieces)
+{
+    json_t *card = draft_card(arena, vault, memory);
+
     json_object_del(card, "text");
-    json_object_set(card, "pieces", texts);
+    json_object_set(card, "pieces", pieces_json(arena, pieces));
     if (memory->claim && *memory->claim->headings)
         json_set_text(card, "headings", memory->claim->headings);
     return card;
@@ -60,6 +72,17 @@ json_t *draft_pair(struct arena *arena, const struct vault *vault, const struct 
     json_object_set(json, "a", side_json(arena, vault, a, &contrast.sides[0]));
     json_object_set(json, "b", side_json(arena, vault, b, &contrast.sides[1]));
     return json;
+}
+
+json_t *draft_correction(struct arena *arena, const struct vault *vault,
+                         const struct memory *memory, const char *corrected)
+{
+    struct contrast contrast =
+        contrast_texts(arena, text_of(arena, memory), secret_mask_text(arena, corrected));
+
+    return json_own(arena,
+                    json_pack("{sOs{sO}}", "a", side_json(arena, vault, memory, &contrast.sides[0]),
+                              "b", "pieces", pieces_json(arena, &contrast.sides[1])));
 }
 
 const char *draft_place(struct arena *arena, const struct memory *memory)

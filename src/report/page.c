@@ -49,7 +49,7 @@ static const char *joined(struct arena *arena, const char **files, size_t count)
     return strings_join(arena, &(struct strings){files, count, 0}, "\n");
 }
 
-struct span page_make(struct arena *arena, const json_t *summary)
+struct span page_make(struct arena *arena, json_t *summary)
 {
     const char *styles[] = {data_report_web_theme_css, data_report_web_page_css,
                             data_report_web_lists_css, data_report_web_figures_css,
@@ -62,7 +62,7 @@ struct span page_make(struct arena *arena, const json_t *summary)
     const char *script = joined(arena, scripts, COUNT_OF(scripts));
     struct buffer figures = buffer_new(arena);
 
-    site_add_json(&figures, json_format(arena, summary), false);
+    site_add_json(&figures, summary, false);
 
     const struct blank blanks[] = {{"{{style}}", style},
                                    {"{{style hash}}", policy_hash(arena, style)},

@@ -3,4 +3,4 @@
 
 #include "base/json.h"
 
-struct span page_make(struct arena *arena, const json_t *summary);
+struct span page_make(struct arena *arena, json_t *summary);

@@ -20,7 +20,8 @@ static void warn_of_roots(struct vault *vault, const struct roots *roots, const 
 static struct error *draft_all(struct report_draft *draft)
 {
     static struct error *(*const steps[])(struct report_draft *) = {
-        draft_status, draft_due, draft_minds, draft_conflicts, draft_beliefs, draft_trials};
+        draft_faults,    draft_status,  draft_due,   draft_minds,
+        draft_conflicts, draft_beliefs, draft_trials};
     struct error *err = NULL;
 
     json_set_text(draft->summary, "vault", path_name(draft->vault->folder));

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "vault/reports.h"
+#include "world/secret.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -132,11 +133,32 @@ struct error *site_close(struct site *site, struct span page, struct error *earl
     return remove_outdated(site);
 }
 
-void site_add_json(struct buffer *buffer, const char *json, bool in_string)
+static void mask_strings(struct arena *arena, json_t *value)
 {
+    const char *key;
+    json_t *item;
+    size_t i;
+
+    if (json_is_string(value)) {
+        struct span text = {json_string_value(value), json_string_length(value)};
+        struct span masked = secret_mask(arena, text);
+
+        if (masked.data != text.data)
+            json_string_setn(value, masked.data, masked.length);
+    }
+    json_array_foreach (value, i, item)
+        mask_strings(arena, item);
+    json_object_foreach (value, key, item)
+        mask_strings(arena, item);
+}
+
+void site_add_json(struct buffer *buffer, json_t *value, bool in_string)
+{
+    struct arena *scratch = arena_new();
     const char *slash = in_string ? "\\\\" : "\\";
 
-    for (const char *at = json; *at;) {
+    mask_strings(scratch, value);
+    for (const char *at = json_format(scratch, value); *at;) {
         size_t plain = strcspn(at, "\\'<\xe2");
         bool ends_line =
             text_starts_with(at, LINE_SEPARATOR) || text_starts_with(at, PARAGRAPH_SEPARATOR);
@@ -153,6 +175,7 @@ void site_add_json(struct buffer *buffer, const char *json, bool in_string)
             buffer_add_char(buffer, *at);
         at += plain ? plain : ends_line ? strlen(LINE_SEPARATOR) : 1;
     }
+    arena_free(scratch);
 }
 
 struct pile pile_new(struct site *site)
@@ -174,13 +197,10 @@ static void flush(struct pile *pile)
     pile->written = pile->count;
 }
 
-size_t pile_add(struct pile *pile, const json_t *value)
+size_t pile_add(struct pile *pile, json_t *value)
 {
-    struct arena *scratch = arena_new();
-
     buffer_add_text(&pile->pending, pile->pending.length ? "," : "receivePart('[");
-    site_add_json(&pile->pending, json_format(scratch, value), true);
-    arena_free(scratch);
+    site_add_json(&pile->pending, value, true);
     pile->count++;
     if (pile->pending.length >= PART_SIZE)
         flush(pile);

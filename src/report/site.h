@@ -33,9 +33,10 @@ struct pile {
 
 struct pile pile_new(struct site *site);
 /* Gives the value's number. */
-size_t pile_add(struct pile *pile, const json_t *value);
+size_t pile_add(struct pile *pile, json_t *value);
 /* {"count", "parts": [[name, number of its first value], …]} */
 json_t *pile_close(struct pile *pile);
 
-/* JSON that can neither end a script element nor a line of JavaScript, nor a 'string'. */
-void site_add_json(struct buffer *buffer, const char *json, bool in_string);
+/* JSON that can neither end a script element nor a line of JavaScript, nor a 'string'. The
+ * credentials in `value` are masked first, in place. */
+void site_add_json(struct buffer *buffer, json_t *value, bool in_string);

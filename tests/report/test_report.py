@@ -92,7 +92,11 @@ def test_each_page_is_why_and_log(shop, site):
         ref, dossier = f"{claim['path']}:{claim['line']}", dossiers[claim["dossier"]]
         why = dossier["why"]
         memory = why["memory"] | {key: claim[key] for key in PLACE}
-        assert why | {"memory": memory} == shop.json("why", ref)
+        expected = shop.json("why", ref)
+        # Claims share a dossier, so it holds nothing that only one of them has.
+        for key in "end_line", "context", "anchors":
+            del expected["memory"][key]
+        assert why | {"memory": memory} == expected
 
         log = shop.json("log", ref)
         others = {version["id"] for version in log["lineage"]} - {claim.get("id")}
@@ -186,7 +190,7 @@ def test_a_trial_has_its_transcript_and_its_claim(site):
     assert trials[number]["record"]["outcome"] == "refuted"
     assert trials[number]["card"]["text"] == "Customers can ask for a refund within 30 days."
     steps = {step["label"]: step["text"] for step in site.pile("steps")[number]}
-    assert steps["Observation 1"] == "> grep REFUND_DAYS\nsrc/billing.py:2:REFUND_DAYS = 14"
+    assert steps["Observation 2"] == "> src/billing.py:2\nREFUND_DAYS = 14"
 
 
 def test_transcripts_as_people_leave_them(vault, tmp_path):

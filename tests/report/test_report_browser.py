@@ -167,7 +167,7 @@ def test_every_link_leads_to_a_page_that_fits_a_phone(reader, site):
     pages = reader.crawl()
     assert {claim["text"] for claim in site.claims()} <= {page["title"] for page in pages.values()}
     assert {address.split("/")[1].split("?")[0] for address in pages} == {
-        "", "beliefs", "belief", "note", "due", "conflicts", "graveyard", "minds", "mind",
+        "", "false", "beliefs", "belief", "note", "due", "conflicts", "graveyard", "minds", "mind",
         "trials", "trial",
     }  # fmt: skip
 
@@ -204,7 +204,7 @@ def test_the_keyboard_alone_is_enough(reader, site):
     reader.press(Keys.TAB)
     assert reader.focused() == "skip"
     reader.press(Keys.ENTER, Keys.TAB)
-    assert reader.focused().startswith("Measured")
+    assert reader.focused().startswith("A backup job runs every night.")
     reader.press("/", "cookies")
     reader.reach("2 claims with “cookies”")
     reader.press(Keys.DOWN)
@@ -225,7 +225,7 @@ def test_the_keyboard_alone_is_enough(reader, site):
     reader.reach("2 claims")
     assert "30 days" in reader.focused()
     reader.driver.back()
-    reader.reach("claims are measured")
+    reader.reach("false or disputed")
 
 
 def test_search_finds_any_script_and_identifiers(reader, vault):
@@ -265,7 +265,7 @@ def test_users_text_shows_as_text(reader, project, make_folder):
         assert not {"script", "img", "style", "i", "u"} & set(page["tags"])
     assert ODD_NAME in shown["note"]
     assert MARKUP[0] in shown["graveyard"] and MARKUP[3] in shown["mind"]
-    assert "<script>window.ran = 1</script>\n```" in shown["trial"] and MARKUP[3] in shown["trial"]
+    assert "<script>window.ran = 1</script>" in shown["trial"] and MARKUP[3] in shown["trial"]
     assert "changed nothing" in shown["trials"]
     assert "__proto__: <i>" in shown["belief"] and "third ‹U+202E›turned" in shown["belief"]
     reader.open(site)
@@ -332,3 +332,22 @@ def test_a_large_vault_loads_only_what_a_page_needs(reader, vault):
     reader.press("/", "s")
     reader.reach("A part of this report is missing")
     assert "ERR_FILE_NOT_FOUND" in " ".join(reader.complaints())
+
+
+def test_it_opens_with_what_is_false_and_what_to_do(reader, project):
+    project.write("src/limits.py", "MAX_ITEMS = 50\n")
+    project.write("CLAUDE.md", "- `MAX_ITEMS` is 50.\n- The server is `src/main.py`.\n")
+    project.commit()
+    project.run("init")
+    reader.open(report(project))
+    assert reader.texts("h1") == ["Nothing is known to be false"]
+    project.write("src/limits.py", "MAX_ITEMS = 75\n")
+    project.git("rm", "-q", "src/main.py")
+    project.commit()
+    shutil.rmtree(project.path / ".doxa/cache")
+    reader.open(report(project))
+    assert reader.texts("h1") == ["2 lines are false or disputed"]
+    assert reader.texts(".faults mark") == ["50", "75"]
+    fix, edit = reader.texts(".remedy")
+    assert "doxa audit --fix" in fix and "CLAUDE.md:2" in edit
+    assert "Broken: src/main.py" in reader.crawl()["#/belief/CLAUDE.md%3A2"]["text"]

@@ -102,7 +102,7 @@ def fill_with_markup(project, make_folder):
     vault.run("mind", "add", "Buyer", "--relationship", MARKUP[3])
     vault.add(MARKUP[2], "--holder", "buyer")
     trial = vault.json("trial", "open", first)["trial"]
-    vault.run("trial", "probe", trial, "read", '{"path": "page.html"}')
+    vault.run("trial", "probe", trial, "grep", '{"pattern": "<script>window.ran = 1</script>"}')
     vault.run(
         "trial", "verdict", trial, json.dumps({"outcome": "inconclusive", "reason": MARKUP[3]})
     )

@@ -143,6 +143,13 @@ function evidence({ why: { entries }, state }) {
   return folded(items, (some) => el("ul.entries", some));
 }
 
+function anchorList({ anchors }) {
+  if (!anchors) return null;
+  const tones = { holds: "measured", changed: "stale", broken: "disputed", unknown: "claimed" };
+  const item = ([state, text]) => el("li", glyph(tones[state]), el("bdi", capital(text)));
+  return section("Anchors", el("ul.anchors", anchors.map(item)));
+}
+
 function relations({ rivals, conflicts, alternatives, links }) {
   const rival = ({ support, counts }) =>
     `rival, with support ${three(support)}${counts ? "" : ", too low in standing to count"}`;
@@ -275,6 +282,7 @@ async function beliefPage(where) {
       "div.columns",
       el(
         "div",
+        anchorList(dossier),
         plot && section("Confidence over time", plot),
         section("Arithmetic", arithmetic(dossier)),
         section("Evidence", evidence(dossier)),

@@ -6,6 +6,7 @@ const search = document.getElementById("search");
 // Each page, and the section of the menu that it belongs to.
 const PAGES = {
   "": [overviewPage, ""],
+  false: [faultsPage, "false"],
   beliefs: [beliefsPage, "beliefs"],
   belief: [beliefPage, "beliefs"],
   note: [notePage, "beliefs"],
@@ -20,6 +21,7 @@ const PAGES = {
 
 const MENU = [
   ["", 0],
+  ["false", sizeOf("faults")],
   ["beliefs", summary.status.claims],
   ["due", sizeOf("due")],
   ["conflicts", sizeOf("certain") + sizeOf("possible")],

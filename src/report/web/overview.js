@@ -1,4 +1,4 @@
-// The overview, and the queue of claims that are due.
+// The overview, what is false, and the queue of claims that are due.
 
 const COMPARED_DAYS = 28;
 
@@ -54,6 +54,56 @@ const NOTHING_DUE = [
   "A claim falls due when its measurement goes stale, its evidence changes, or something disputes it.",
 ];
 
+function remedy({ remedy: kind, a: card }) {
+  const command = (verb) => el("code", `doxa ${verb} ${shellWord(refOf(card))}`);
+  if (kind === "fix") return prose("`doxa audit --fix` corrects it.");
+  if (kind === "violated") return "The rule is violated: change the code, or else the rule.";
+  if (kind === "edit") return ["Edit or delete the line at ", placeOf(card), "."];
+  return ["Correct the line, or have ", command("falsify"), " try it."];
+}
+
+function faultView(fault) {
+  const { a: card, b: corrected } = fault;
+  const text = markedWords(card.pieces ?? [shortened(card.text)]);
+  const details = [
+    fault.context && el("bdi", `Under ${fault.context}`),
+    corrected && el("span.should", "Should read ", markedWords(corrected.pieces)),
+    el("bdi.why", fault.reason),
+    el("span.remedy", fault.remedy !== "edit" && [placeOf(card), " · "], remedy(fault)),
+  ];
+  return row(route("belief", refOf(card)), "disputed", text, details);
+}
+
+const faultList = (faults) => el("ul.rows.faults", faults.map(faultView));
+
+function faultsHeadline() {
+  const total = sizeOf("faults");
+  return `${count(total, "line")} ${total === 1 ? "is" : "are"} false or disputed`;
+}
+
+function fixAdvice() {
+  if (!summary.fixable) return "";
+  const all = summary.fixable === 1 ? "it" : "them all";
+  const which = summary.fixable === sizeOf("faults") ? all : `${number(summary.fixable)} of them`;
+  return `\`doxa audit --fix\` corrects ${which}.`;
+}
+
+function faultsFirst() {
+  const more = sizeOf("faults") > summary.faults.length;
+  const link = el("a", { href: route("false") }, `All ${number(sizeOf("faults"))} →`);
+  return [faultList(summary.faults), more && el("p.aside", link)];
+}
+
+async function faultsPage(where) {
+  const { start, end, links } = paging(where, sizeOf("faults"));
+  const faults = await valuesOf("faults", start, end);
+  if (faults.length) return [heading(faultsHeadline(), fixAdvice()), faultList(faults), links];
+  return [
+    heading("Nothing is known to be false"),
+    empty("No anchor is broken, and nothing is disputed.", "`doxa decay` looks again each day."),
+  ];
+}
+
 function dueFirst() {
   const more = sizeOf("due") > summary.due.length;
   return section(
@@ -74,7 +124,7 @@ function lately() {
       ? list(summary.recent.map(item))
       : empty(
           "Nothing is recorded yet.",
-          "`doxa audit` looks for dead references, and `doxa falsify` tries claims against your files.",
+          "`doxa audit` finds lines that are false, and `doxa falsify` tries claims against your files.",
         ),
   );
 }
@@ -117,10 +167,13 @@ function overviewPage() {
     ? `${number(measured)} of ${count(claims, "claim")} ${verb} measured`
     : `${count(claims, "claim")}, none measured`;
   const buried = tombstones ? `, beside ${count(tombstones, "tombstone")}` : "";
-  const lead = `In ${count(notes, "note")}${buried}, on ${dayName(NOW)}.`;
+  const lead = `Among ${count(claims, "claim")} in ${count(notes, "note")}${buried}, on ${dayName(NOW)}.`;
+  const opening = sizeOf("faults")
+    ? [heading(faultsHeadline(), `${lead} ${fixAdvice()}`), faultsFirst()]
+    : heading("Nothing is known to be false", lead);
   return [
-    heading(headline, lead),
-    figures(),
+    opening,
+    section(headline, figures()),
     notices(),
     section("How it has moved", summary.trend.length > 1 ? trendChart() : firstDay()),
     el("div.columns.even", dueFirst(), lately()),

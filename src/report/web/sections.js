@@ -22,20 +22,26 @@ const RULES = {
   reworded: "The same, reworded",
 };
 
-function side(card) {
+// Every second piece is marked.
+function markedWords(pieces) {
   const marks = [];
   let text = "";
-  (card.pieces ?? [card.text]).forEach((piece, index) => {
+  pieces.forEach((piece, index) => {
     if (index % 2) marks.push([text.length, text.length + piece.length]);
     text += piece;
   });
+  return words(text, marks);
+}
+
+function side(card) {
+  const text = markedWords(card.pieces ?? [card.text]);
   const standing = !card.dead && [tagsOf(card), card.standing, el("br")];
   const place = joined(
     [placeOf(card), card.headings && el("bdi", card.headings.replaceAll(" > ", " › "))],
     " › ",
   );
   const details = [card.dead && el("span.unseen", "Buried: "), standing, place];
-  return row(route("belief", refOf(card)), toneOf(card), words(text, marks), details, score(card));
+  return row(route("belief", refOf(card)), toneOf(card), text, details, score(card));
 }
 
 function pairView(pair, title = RULES[pair.rule] ?? pair.rule) {
