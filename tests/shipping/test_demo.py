@@ -13,15 +13,17 @@ def demo(folder, *arguments):
     return result.stdout
 
 
-def test_the_demo_renews_corrects_and_disputes(folder):
+def test_the_demo_finds_corrects_and_measures(folder):
     output = demo(folder)
+    assert "dead: make lint" in output
+    assert "It should read: `SESSION_MINUTES` is 15." in output
     folder.now = "2026-08-01"
-    vault = re.search(r"The vault is in (.*), and", output)[1]
+    vault = re.search(r"The project is in (.*), and", output)[1]
     claims = {item["text"]: item for item in folder.items("list", "--all", "-C", vault)}
-    assert claims["The database has 3 migrations."]["verified_date"] == "2026-08-01"
-    assert claims["The API listens on port 8443."]["status"] == "superseded"
-    assert claims["The API listens on port 9000."]["witnessed"]
-    assert claims["A backup job runs every night."]["disputed"]
+    assert claims["`SESSION_MINUTES` is 30."]["status"] == "superseded"
+    for text in "`SESSION_MINUTES` is 15.", "`MAX_BASKET_ITEMS` is 200.", "Requires Python 3.11+.":
+        assert claims[text]["witnessed"]
+    assert claims["`price_basket` is in `shop/basket.py`."]["witnessed"]
 
 
 def test_the_readme_shows_what_the_demo_prints(folder):
