@@ -20,7 +20,8 @@ enum { NIGHT_HOUR = 3, LONGEST_PATH = 400, LONGEST_CRON_LINE = 990, TAG_DIGITS =
 #define PLAIN_PATH "/usr/local/bin:/usr/bin:/bin"
 /* Where doxa finds its settings and its models. None of these holds a secret. */
 #define KEPT_VARIABLES \
-    "XDG_CONFIG_HOME XDG_CACHE_HOME XDG_STATE_HOME XDG_DATA_HOME HF_HOME HF_HUB_CACHE DOXA_SOURCE"
+    "XDG_CONFIG_HOME XDG_CACHE_HOME XDG_STATE_HOME XDG_DATA_HOME HF_HOME HF_HUB_CACHE DOXA_SOURCE" \
+    " ANTHROPIC_BASE_URL OPENAI_BASE_URL"
 
 struct plan {
     struct arena *arena;
