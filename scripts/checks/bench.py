@@ -21,7 +21,9 @@ CONSTANT = re.compile(
     r"^\s*(?:(?:export|pub|private|public|static|final|const|val|let|int)\s+)*"
     rf"(?P<name>[A-Z]\w{{5,}})(?:\s*:\s*[&\w]+)?\s*=\s*{LITERAL};?$"
 )
-KEY = re.compile(r"""^(?P<indent> *)(?P<item>- )?"?(?P<name>[A-Za-z][\w-]*)"?\s*[:=](?P<rest>.*)$""")
+KEY = re.compile(
+    r"""^(?P<indent> *)(?P<item>- )?"?(?P<name>[A-Za-z][\w-]*)"?\s*[:=](?P<rest>.*)$"""
+)
 KEY_VALUE = re.compile(rf"^ (?:{LITERAL}|(?P<bare>[a-z][a-z-]{{3,20}})),?$")
 
 

@@ -153,7 +153,9 @@ def main() -> None:
     counts: Counter[tuple[str, str]] = Counter()
     for repository in sorted(options.copies.resolve().iterdir()):
         with tempfile.TemporaryDirectory() as folder:
-            score(Vault(options.doxa, Path(folder), repository), repository, counts, options.verbose)
+            score(
+                Vault(options.doxa, Path(folder), repository), repository, counts, options.verbose
+            )
     print(f"{counts['claims', 'measured']} of {counts['claims', 'all']} true claims were measured")
     print(f"{'change':40}{'cases':>8}{'renewed':>9}{'disputed':>9}")
     for row in sorted({row for row, _ in counts} - {"claims"}):

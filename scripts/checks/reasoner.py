@@ -54,7 +54,10 @@ def try_claim(program: Path, repository: Path, claim: str) -> bool:
 def made_false(options: argparse.Namespace, counts: Counter[tuple[str, bool]]) -> None:
     for repository in sorted(options.copies.resolve().iterdir()):
         for number, setting in enumerate(sample(repository, 3)):
-            text, claim = (repository / setting.path).read_text(), claim_of(setting, number % 3 == 2)
+            text, claim = (
+                (repository / setting.path).read_text(),
+                claim_of(setting, number % 3 == 2),
+            )
             counts["true", try_claim(options.doxa, repository, claim)] += 1
             name, files = list(falsifying(setting, text))[2 + counts.total() // 2 % 4]
             before = {

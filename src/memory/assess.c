@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/path.h"
+#include "memory/anchoring.h"
 #include "memory/cited_local.h"
 #include "memory/graph.h"
 
@@ -336,6 +337,7 @@ void memory_assess(struct memory *memory, struct arena *arena, struct vault *vau
     doubt_measurements(memory, vault->today);
     read_ledger(memory);
     apply_local_pass(memory, arena, vault);
+    anchoring_assess(memory, arena, vault);
     read_clock(memory, vault->today);
     memory->applies = applies_on(memory, vault->today);
     graph_project(memory, arena, vault);

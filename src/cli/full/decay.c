@@ -21,7 +21,7 @@ static void print_event(const struct call *call, enum style style, const char *e
 static void print_audited(const struct call *call, const struct audit_action *action)
 {
     if (action->replacement) {
-        print_event(call, STYLE_DOUBT, "corrected", action->memory, action->reason);
+        print_event(call, STYLE_DOUBT, "corrected", action->seen, action->reason);
         say("          now: %s\n", text_excerpt(call->arena, action->replacement->text, 200));
     } else if (action->dead) {
         print_event(call, STYLE_BAD, "disputed", action->memory, action->reason);
