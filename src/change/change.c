@@ -8,7 +8,11 @@
 #include "note/edit.h"
 #include "world/secret.h"
 
+#include <assert.h>
+#include <stdio.h>
+
 enum {
+    ADDRESS_SIZE = 32,
     MOST_ATTEMPTS = 20,
     SUBJECT_LENGTH = 72,
     DETAIL_LENGTH = 200,
@@ -101,8 +105,19 @@ struct error *change_may_write(const struct change *change, const char *path)
     return NULL;
 }
 
+/* False once the note has been written: editing the old copy would undo that write. */
+static bool is_current(const struct change *change, const struct loaded_note *loaded_note)
+{
+    const struct span *written = map_get(&change->vault->pending, loaded_note->path);
+
+    return !written || written->data == loaded_note->bytes.data ||
+           span_equal(*written, loaded_note->bytes);
+}
+
 void change_queue_stamp(struct change *change, struct memory *memory)
 {
+    assert(is_current(change, memory->loaded_note));
+
     struct queued_stamps *queue = map_get(&change->queues, memory->path);
     const char *key = arena_printf(change->arena, "%zu", memory->claim ? memory->line : 0);
 
@@ -200,6 +215,7 @@ struct error *change_write_note(struct loaded_note **out, struct change *change,
     struct span bytes;
     struct error *err;
 
+    assert(!old || is_current(change, old));
     if ((err = error_context(encoding_encode(&bytes, change->arena, note->encoding, note->text),
                              "%s", path)))
         return err;
@@ -326,23 +342,56 @@ static const char *commit_message(const struct change *change, const char *verb)
     return message.data;
 }
 
+static const char *address_of(char key[ADDRESS_SIZE], const struct memory *memory)
+{
+    snprintf(key, ADDRESS_SIZE, "%p", (const void *)memory);
+    return key;
+}
+
+const struct memory *receipt_latest(const struct receipt *receipt, const struct memory *reported)
+{
+    char key[ADDRESS_SIZE];
+    const struct memory *latest = map_get(&receipt->latest, address_of(key, reported));
+
+    return latest ? latest : reported;
+}
+
+static void name_results(struct receipt *receipt)
+{
+    if (!receipt->memories.count)
+        return;
+    receipt->memory = receipt->memories.items[0];
+
+    const struct entry *burial = ledger_latest(&receipt->memory->ledger, ENTRY_RETRACTION, NULL);
+    const char *successor = burial ? json_get_text(burial->json, "by") : NULL;
+
+    ARRAY_EACH (memory, &receipt->memories)
+        if (successor && text_equal((*memory)->id, successor))
+            receipt->replacement = *memory;
+}
+
 static struct error *finish(struct receipt *out, struct change *change)
 {
-    struct error *err = NULL;
+    struct error *err;
 
-    for (size_t i = 0; !err && i < change->queued_paths.count; i++)
-        err = write_queued(change, change->queued_paths.items[i]);
-    for (size_t i = 0; !err && i < change->reported.count; i++) {
+    for (size_t i = 0; i < change->queued_paths.count; i++)
+        if ((err = write_queued(change, change->queued_paths.items[i])))
+            return err;
+    ARRAY_EACH (reported, &change->reported) {
+        char key[ADDRESS_SIZE];
         struct memory *now;
 
-        if ((err = change_find(&now, change, change->reported.items[i])))
-            break;
+        if ((err = change_find(&now, change, *reported)))
+            return err;
         /* A rival may have been buried since it was weighed. */
         if (now && now->rivals.count)
             memory_reassess(now, change->arena, change->vault);
-        ARRAY_PUSH(change->arena, &out->memories, now ? now : change->reported.items[i]);
+        map_put(&out->latest, change->arena,
+                arena_strdup(change->arena, address_of(key, *reported)), now);
+        ARRAY_PUSH(change->arena, &out->memories, now ? now : *reported);
     }
-    return err;
+    name_results(out);
+    return NULL;
 }
 
 /* Where notes are ignored, a commit that seems to record them all would hold none. */
@@ -386,17 +435,21 @@ struct error *change_run(struct receipt *out, struct arena *arena, struct vault 
     if (!dry_run && may_go_unrecorded(verb))
         dry_run = write_lock_awaits_us(vault, WRITE_LOCK);
     for (int attempt = 1;; attempt++) {
-        struct change change = {
-            .arena = arena, .vault = vault, .note_cache = {.arena = arena, .vault = vault}};
+        struct change change = {.arena = arena,
+                                .vault = vault,
+                                .dry_run = dry_run,
+                                .note_cache = {.arena = arena, .vault = vault}};
         struct txn_result result = {0};
         struct error *err = txn_begin(&change.txn, arena, vault, dry_run);
 
         *out = (struct receipt){0};
+        vault->is_changing = true;
         if (!err)
             err = step(&change, request);
         if (!err)
             err = finish_and_commit(out, &result, &change, verb);
         txn_end(change.txn);
+        vault->is_changing = false;
         if (!result.raced || attempt == MOST_ATTEMPTS)
             return err;
         error_free(err);

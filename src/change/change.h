@@ -5,13 +5,19 @@
 #include "history/txn.h"
 #include "memory/find.h"
 
-/* What a change did. It lives in the caller's arena. */
+/* What a change did. It lives in the caller's arena, and shows each memory as it now stands. */
 struct receipt {
     const char *commit; /* NULL if there was none */
     const char *diff;   /* for a dry run */
     bool changed;
-    struct memories memories; /* those that were reported, as they now stand */
+    const struct memory *memory;      /* the one that the change is about: the first reported */
+    const struct memory *replacement; /* if that was buried, what replaced it; else NULL */
+    struct memories memories;         /* all that were reported, for listing */
+    struct map latest;                /* for receipt_latest */
 };
+
+/* Returns a memory that was passed to change_report as it now stands, and any other as it is. */
+const struct memory *receipt_latest(const struct receipt *receipt, const struct memory *reported);
 
 struct queued_stamps;
 
@@ -19,6 +25,7 @@ struct change {
     struct arena *arena;
     struct vault *vault;
     struct txn *txn;
+    bool dry_run;
     struct note_cache note_cache; /* memories found through it are the ones to edit */
     const char *subject, *hand_subject;
     struct strings details;  /* lines of the commit's body */
@@ -47,9 +54,9 @@ void change_report(struct change *change, const struct memory *memory);
 
 /* The memory that was `seen` earlier, even before the lock was taken, as it stands now. NULL if its
  * words have changed or it is gone. Writing a note's text makes its memories stale: find them
- * again. */
+ * again. Writing through a stale one fails an assertion. */
 struct error *change_find(struct memory **out, struct change *change, const struct memory *seen);
-/* Refuses a note under `write: never`, and one that git ignores. */
+/* Refuses a note under `write: never`, one that git ignores, and one that is held back. */
 struct error *change_may_write(const struct change *change, const char *path);
 
 /* Writes the memory's own stamp, as it is when the change ends, to its home. Where that would do

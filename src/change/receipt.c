@@ -17,16 +17,16 @@ json_t *change_json(struct arena *arena, const struct receipt *receipt, const st
 json_t *addition_json(struct arena *arena, const struct receipt *receipt,
                       const struct addition *addition)
 {
-    json_t *json = change_json(arena, receipt, receipt->memories.items[0]);
+    json_t *json = change_json(arena, receipt, receipt->memory);
 
     json_set_flag(json, "confirmed", addition->confirmed);
     json_object_set(json, "conflicts", conflicts_json(arena, &addition->clashes));
     return json;
 }
 
-static const struct memory *last_of(const struct receipt *receipt)
+static const struct memory *what_stands(const struct receipt *receipt)
 {
-    return receipt->memories.items[receipt->memories.count - 1];
+    return receipt->replacement ? receipt->replacement : receipt->memory;
 }
 
 struct passages burial_repeats(struct arena *arena, struct vault *vault,
@@ -34,8 +34,8 @@ struct passages burial_repeats(struct arena *arena, struct vault *vault,
 {
     struct passages repeats = {0};
     struct error *err = receipt->diff ? NULL
-                                      : query_repeats(&repeats, arena, vault,
-                                                      receipt->memories.items[0], last_of(receipt));
+                                      : query_repeats(&repeats, arena, vault, receipt->memory,
+                                                      what_stands(receipt));
 
     if (err)
         vault_warn(vault, "cannot look for repeats of the buried words: %s",
@@ -57,9 +57,9 @@ static json_t *repeats_json(struct arena *arena, const struct passages *repeats)
 json_t *burial_json(struct arena *arena, const struct receipt *receipt,
                     const struct passages *repeats)
 {
-    json_t *json = change_json(arena, receipt, last_of(receipt));
+    json_t *json = change_json(arena, receipt, what_stands(receipt));
 
-    json_object_set(json, "tombstone", memory_json(arena, receipt->memories.items[0]));
+    json_object_set(json, "tombstone", memory_json(arena, receipt->memory));
     json_object_set(json, "repeats", repeats_json(arena, repeats));
     return json;
 }

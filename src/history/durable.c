@@ -100,6 +100,8 @@ struct error *sync_repository(git_repository *repository, struct timespec since)
     note_folders(&changes, common, 0);
     note_folders(&changes, path_join(changes.arena, common, "objects"), 1);
     note_folders(&changes, path_join(changes.arena, common, "refs"), DEEPEST_BRANCH);
+    note_folders(&changes, path_join(changes.arena, common, "reftable"), 0);
+    note_folders(&changes, path_join(changes.arena, own, "reftable"), 0);
     note_if_changed(&changes, path_join(changes.arena, own, "index"), S_IFREG);
     note_if_changed(&changes, path_join(changes.arena, common, "config"), S_IFREG);
 

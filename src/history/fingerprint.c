@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "history/diff.h"
+#include "history/git_command.h"
 #include "history/past.h"
 #include "history/txn.h"
 
@@ -30,22 +31,16 @@ const char *fingerprint_of(struct arena *arena, const struct file_write *writes,
 }
 
 /* Whether this clone's reflog shows that doxa made this very commit. */
-static bool is_logged_as_ours(const git_commit *commit)
+static bool is_logged_as_ours(struct arena *arena, const git_commit *commit)
 {
-    git_reflog *log = NULL;
-    bool found = false;
+    const char *id = repository_format_id(arena, git_commit_id(commit));
+    struct reflog log = gitcli_reflog(arena, git_commit_owner(commit), "HEAD");
 
-    if (git_reflog_read(&log, git_commit_owner(commit), "HEAD") < 0)
-        return false;
-    for (size_t i = 0; !found && i < git_reflog_entrycount(log); i++) {
-        const git_reflog_entry *entry = git_reflog_entry_byindex(log, i);
-        const char *message = git_reflog_entry_message(entry);
-
-        found = git_oid_equal(git_reflog_entry_id_new(entry), git_commit_id(commit)) &&
-                text_starts_with(message, "doxa: ") && !text_equal(message, "doxa: sync");
-    }
-    git_reflog_free(log);
-    return found;
+    ARRAY_EACH (entry, &log)
+        if (text_equal(entry->commit, id) && text_starts_with(entry->message, "doxa: ") &&
+            !text_equal(entry->message, "doxa: sync"))
+            return true;
+    return false;
 }
 
 /* For a commit without a fingerprint: rewriting gives it a later time, and squashing gives it
@@ -76,7 +71,7 @@ static bool is_exact(struct arena *arena, const git_commit *commit, const struct
         return true;
     /* A hook may have reformatted the files on their way into the commit. */
     return text_starts_with(recorded, arena_printf(arena, "%zu ", count)) &&
-           is_logged_as_ours(commit);
+           is_logged_as_ours(arena, commit);
 }
 
 struct error *fingerprint_check(struct arena *arena, const git_commit *commit,

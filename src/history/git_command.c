@@ -183,6 +183,26 @@ struct error *gitcli_ask_for_records(struct strings *out, struct arena *arena,
     return err;
 }
 
+struct reflog gitcli_reflog(struct arena *arena, git_repository *repository, const char *reference)
+{
+    struct reflog log = {0};
+    struct strings records;
+
+    error_free(gitcli_ask_for_records(&records, arena, repository,
+                                      process_arguments(arena, "git", "log", "--walk-reflogs", "-z",
+                                                        "--no-show-signature", "--format=%H %gs",
+                                                        reference, "--", NULL)));
+    ARRAY_EACH (record, &records) {
+        const char *space = strchr(*record, ' ');
+
+        if (space)
+            ARRAY_PUSH(arena, &log,
+                       (struct reflog_entry){
+                           arena_strndup(arena, *record, (size_t)(space - *record)), space + 1});
+    }
+    return log;
+}
+
 struct error *gitcli_status(struct strings *out, struct arena *arena, git_repository *repository)
 {
     return gitcli_ask_for_records(out, arena, repository,

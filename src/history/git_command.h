@@ -21,6 +21,17 @@ struct error *gitcli_ask(struct span *output, struct arena *arena, git_repositor
 struct strings gitcli_records(struct arena *arena, struct span output);
 struct error *gitcli_ask_for_records(struct strings *out, struct arena *arena,
                                      git_repository *repository, struct strings arguments);
+
+struct reflog_entry {
+    const char *commit, *message;
+};
+
+struct reflog {
+    ARRAY_OF(struct reflog_entry);
+};
+
+/* Returns where a reference has pointed, latest first. Empty if it has no log. */
+struct reflog gitcli_reflog(struct arena *arena, git_repository *repository, const char *reference);
 /* Sets one of the repository's own settings, or for NULL removes it, unless that is so already. */
 struct error *gitcli_configure(struct arena *arena, git_repository *repository, const char *key,
                                const char *value);

@@ -187,6 +187,7 @@ static bool sweep_after(struct arena *arena, git_repository *repository,
     if (git_repository_is_worktree(repository))
         find_leftovers(&sweep, git_repository_path(repository), AT_TOP);
     find_leftovers(&sweep, path_join(arena, common, "refs"), AMONG_REFS);
+    find_leftovers(&sweep, path_join(arena, common, "reftable"), AMONG_REFS);
     find_leftovers(&sweep, path_join(arena, common, "logs"), AMONG_REFS);
     find_leftovers(&sweep, path_join(arena, common, "objects"), AMONG_OBJECTS);
     if (sweep.count && git_is_at_work(arena, repository))

@@ -3,7 +3,9 @@
 #include "base/environment.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/process.h"
 #include "base/text.h"
+#include "history/reftable.h"
 
 #include <string.h>
 
@@ -11,6 +13,10 @@ enum { LARGEST_CACHED_TREE = 8 << 20, OBJECT_CACHE_SIZE = 32 << 20 };
 
 void repository_start_library(void)
 {
+    /* Where a work tree has settings of its own, the git program commits. It also fetches what a
+     * partial clone lacks, and keeps the references of a reftable. */
+    static const char *extensions[] = {"worktreeconfig", "relativeworktrees", "partialclone",
+                                       "refstorage"};
     static bool started;
 
     if (started)
@@ -22,8 +28,7 @@ void repository_start_library(void)
     git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_TREE, (size_t)LARGEST_CACHED_TREE);
     git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, (ssize_t)OBJECT_CACHE_SIZE);
     git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
-    /* Where a work tree has settings of its own, the git program commits. */
-    git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, (const char *[]){"worktreeconfig"}, (size_t)1);
+    git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions, COUNT_OF(extensions));
 }
 
 static void release_repository(void *repository)
@@ -75,6 +80,30 @@ static struct error *follow_named_settings(git_repository *repository)
     return followed ? NULL : repository_error("cannot read %s", path);
 }
 
+/* libgit2 knows only plain paths in safe.directory, and neither `*` nor the environment. */
+static bool git_trusts(struct arena *arena, const char *path)
+{
+    struct process_request request = {
+        .arguments = process_arguments(arena, "git", "rev-parse", "--git-dir", NULL),
+        .folder = path,
+        .variables = process_arguments(arena, "GIT_DIR", "GIT_WORK_TREE", NULL)};
+    struct process_result result;
+
+    return !error_failed(process_run(&result, arena, &request)) && result.status == 0;
+}
+
+static int open_if_trusted(git_repository **out, struct arena *arena, const char *path)
+{
+    int status = git_repository_open_ext(out, path, GIT_REPOSITORY_OPEN_CROSS_FS, NULL);
+
+    if (status == 0 || !git_trusts(arena, path))
+        return status;
+    git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
+    status = git_repository_open_ext(out, path, GIT_REPOSITORY_OPEN_CROSS_FS, NULL);
+    git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 1);
+    return status;
+}
+
 struct error *repository_open(git_repository **out, struct arena *arena, const char *path)
 {
     git_buf found = {0};
@@ -84,14 +113,17 @@ struct error *repository_open(git_repository **out, struct arena *arena, const c
     if (git_repository_discover(&found, path, 1, NULL) < 0)
         return error_new(ERROR_MISSING, "%s is not in a git repository", path);
     git_buf_dispose(&found);
-    if (git_repository_open_ext(out, path, GIT_REPOSITORY_OPEN_CROSS_FS, NULL) < 0)
+    if (open_if_trusted(out, arena, path) < 0)
         return repository_error("cannot open the repository at %s (it must be yours or under "
-                                "safe.directory, and use neither SHA-256 nor reftable)",
+                                "safe.directory, and must not use SHA-256)",
                                 path);
     arena_defer(arena, release_repository, *out);
     if (git_repository_is_bare(*out))
         return error_new(ERROR_INPUT, "%s is a bare repository; use a clone of it", path);
-    return follow_named_settings(*out);
+
+    struct error *err = follow_named_settings(*out);
+
+    return err ? err : reftable_attach(arena, *out);
 }
 
 char *repository_folder(struct arena *arena, git_repository *repository)

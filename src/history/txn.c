@@ -48,7 +48,13 @@ static struct error *refuse_if_busy(git_repository *repository)
 {
     int state = git_repository_state(repository);
     const char *work = "rebase";
+    git_oid id;
 
+    /* In a reftable these two are no files, which is all that libgit2 looks for. */
+    if (state == GIT_REPOSITORY_STATE_NONE &&
+        (git_reference_name_to_id(&id, repository, "CHERRY_PICK_HEAD") == 0 ||
+         git_reference_name_to_id(&id, repository, "REVERT_HEAD") == 0))
+        state = GIT_REPOSITORY_STATE_REVERT;
     if (state == GIT_REPOSITORY_STATE_NONE)
         return NULL;
     if (state == GIT_REPOSITORY_STATE_MERGE || state == GIT_REPOSITORY_STATE_BISECT)

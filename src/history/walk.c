@@ -85,23 +85,21 @@ struct error *past_each_change(git_repository *repository, commit_visitor *visit
 bool past_made_here(struct map *out, struct arena *arena, git_repository *repository)
 {
     const char *branch = repository_branch(arena, repository);
-    git_reflog *log = NULL;
     bool has_synced = false;
 
     *out = (struct map){0};
-    if (!branch ||
-        git_reflog_read(&log, repository, arena_printf(arena, "refs/heads/%s", branch)) < 0)
+    if (!branch)
         return false;
-    for (size_t i = 0; i < git_reflog_entrycount(log); i++) {
-        const git_reflog_entry *entry = git_reflog_entry_byindex(log, i);
-        const char *message = text_or(git_reflog_entry_message(entry), "");
-        bool is_sync = text_equal(message, "doxa: sync");
 
-        has_synced |= is_sync;
-        if (!is_sync &&
-            (text_starts_with(message, "doxa: ") || text_starts_with(message, "commit")))
-            map_put(out, arena, repository_format_id(arena, git_reflog_entry_id_new(entry)), arena);
+    struct reflog log =
+        gitcli_reflog(arena, repository, arena_printf(arena, "refs/heads/%s", branch));
+
+    ARRAY_EACH (entry, &log) {
+        if (text_equal(entry->message, "doxa: sync"))
+            has_synced = true;
+        else if (text_starts_with(entry->message, "doxa: ") ||
+                 text_starts_with(entry->message, "commit"))
+            map_put(out, arena, entry->commit, arena);
     }
-    git_reflog_free(log);
     return has_synced;
 }

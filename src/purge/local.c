@@ -1,4 +1,5 @@
 /* What git does not keep: open trials, ingest's queue, reports, git's own logs, and the cache. */
+#include "anchor/saved.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "change/recheck.h"
@@ -209,6 +210,8 @@ struct error *purge_cache(struct vault *vault)
 {
     struct error *err = index_renew(vault);
 
+    if (!err)
+        err = saved_erase(vault);
     return error_context(err ? err : embeddings_prune(vault),
                          "the notes are purged, but not the cache; delete " VAULT_CACHE);
 }

@@ -308,6 +308,11 @@ static struct error *catch_up(struct sync_syncing *syncing)
             return err;
         if (!(err = bring_in(&raced, syncing)))
             return syncing->dry_run ? NULL : reconcile(syncing);
+        if (raced && syncing->result->held_back.count)
+            return error_context(
+                err,
+                "%s seems to hold a secret, and so stays uncommitted ('doxa commit' names the line)",
+                syncing->result->held_back.items[0]);
         if (!raced || syncing->dry_run || attempt == MOST_ROUNDS / 2)
             return err;
         error_free(err);

@@ -119,23 +119,19 @@ static bool commit_has(struct change *change, const char *commit, struct sought_
 
 static bool is_in_a_stash(struct change *change, struct sought_memory sought)
 {
-    git_reflog *stashes = NULL;
+    git_repository *repository = txn_repository(change->txn);
     git_oid latest;
-    bool found = false;
 
-    /* Reading a log that does not exist would create it. */
-    if (git_reference_name_to_id(&latest, txn_repository(change->txn), "refs/stash") < 0 ||
-        git_reflog_read(&stashes, txn_repository(change->txn), "refs/stash") < 0)
+    if (git_reference_name_to_id(&latest, repository, "refs/stash") < 0)
         return false;
-    for (size_t i = 0; !found && i < git_reflog_entrycount(stashes); i++) {
-        const char *stash = repository_format_id(
-            change->arena, git_reflog_entry_id_new(git_reflog_entry_byindex(stashes, i)));
 
-        found = commit_has(change, stash, sought) &&
-                !commit_has(change, arena_printf(change->arena, "%s^", stash), sought);
-    }
-    git_reflog_free(stashes);
-    return found;
+    struct reflog stashes = gitcli_reflog(change->arena, repository, "refs/stash");
+
+    ARRAY_EACH (stash, &stashes)
+        if (commit_has(change, stash->commit, sought) &&
+            !commit_has(change, arena_printf(change->arena, "%s^", stash->commit), sought))
+            return true;
+    return false;
 }
 
 /* Ledgers that are not committed yet stay in the work tree when the user switches branches. */

@@ -116,7 +116,7 @@ static bool looks_generated(struct span value)
         if (is_alphanumeric(c) && is_alphanumeric(before))
             changes += is_digit(c) != is_digit(before) || (is_lower(before) && !is_lower(c));
     }
-    return digits >= 1 && changes >= 4 && 4 * changes >= value.length &&
+    return digits >= 1 && changes >= 4 && 5 * changes >= value.length &&
            7 * separators <= value.length;
 }
 

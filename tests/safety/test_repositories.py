@@ -1,6 +1,7 @@
 """Repositories of unusual shapes and in unusual states work, or doxa says why not."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -51,7 +52,13 @@ def clone(vault, make_folder, *flags):
 
 @pytest.mark.parametrize(
     "flags",
-    [["--depth=1"], ["--filter=blob:none"], ["--separate-git-dir=../apart"], ["--shared"]],
+    [
+        ["--depth=1"],
+        ["--filter=blob:none"],
+        ["--filter=tree:0"],
+        ["--separate-git-dir=../apart"],
+        ["--shared"],
+    ],
     ids=" ".join,
 )
 def test_a_clone_of_any_kind_works(flags, vault, make_folder):
@@ -62,7 +69,7 @@ def test_a_clone_of_any_kind_works(flags, vault, make_folder):
     if flags == ["--shared"]:
         flags = ["--reference", vault.path]
     cloned = clone(vault, make_folder, *flags)
-    if flags == ["--filter=blob:none"]:
+    if flags[0].startswith("--filter"):
         cloned.forgive_libgit2s_leak()
     use(cloned)
 
@@ -238,26 +245,41 @@ def test_a_conflict_left_by_a_stash_is_not_committed(vault):
     assert vault.git("status", "--porcelain") == "UU a.md\n"
 
 
-def as_sha256(vault):
+def test_a_sha256_repository_is_searched_and_not_written(vault):
     shutil.rmtree(vault.path / ".git")
     vault.git("init", "--quiet", "--object-format=sha256")
     vault.commit()
-
-
-def as_reftable(vault):
-    """Only what git would write in its settings, since it has the format only from 2.45."""
-    vault.git("config", "core.repositoryFormatVersion", "1")
-    vault.git("config", "extensions.refStorage", "reftable")
-
-
-@pytest.mark.parametrize(("convert", "name"), [(as_sha256, "SHA-256"), (as_reftable, "reftable")])
-def test_a_format_that_libgit2_lacks_is_searched_and_not_written(convert, name, vault):
-    convert(vault)
-    # libgit2 1.5 leaks when it meets an extension that it does not know.
-    vault.env["ASAN_OPTIONS"] += ":detect_leaks=0"
-    assert name in vault.refuse(*STAMP, code=3)
+    vault.forgive_libgit2s_leak()
+    assert "SHA-256" in vault.refuse(*STAMP, code=3)
     vault.run("index", "--keyword")
     assert vault.texts("search", "--keyword", "two") == ["Two."]
+
+
+def needs_git(vault, *version):
+    if tuple(map(int, re.findall(r"\d+", vault.git("version"))[:2])) < version:
+        pytest.skip(f"it takes git {version[0]}.{version[1]}")
+    vault.forgive_libgit2s_leak()
+
+
+def test_a_reftable_works(vault, make_folder):
+    needs_git(vault, 2, 45)
+    cloned = clone(vault, make_folder, "--ref-format=reftable")
+    cloned.forgive_libgit2s_leak()
+    use(cloned)
+    vault.git("config", "receive.denyCurrentBranch", "updateInstead")
+    vault.add("The team has five people.")
+    assert cloned.json("sync")["merged"]
+    assert cloned.git("rev-parse", "HEAD") == vault.git("rev-parse", "HEAD")
+    cloned.git("revert", "--no-commit", "HEAD^2")
+    assert "revert" in cloned.refuse(*STAMP, code=3)
+
+
+def test_a_work_tree_with_relative_paths_works(vault, make_folder):
+    needs_git(vault, 2, 48)
+    linked = make_folder("linked")
+    linked.forgive_libgit2s_leak()
+    vault.git("worktree", "add", "--quiet", "--relative-paths", "-b", "other", linked.path)
+    use(linked)
 
 
 class Visitor(Folder):
@@ -306,10 +328,11 @@ def test_a_read_only_vault_can_be_read(condition, visited):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="it takes two users")
-def test_another_users_repository_is_written_only_if_git_trusts_it(visited):
+@pytest.mark.parametrize("wildcard", [False, True])
+def test_another_users_repository_is_written_only_if_git_trusts_it(wildcard, visited):
     subprocess.run(["chmod", "-R", "a+rwX", visited.path], check=True)
     assert "Two." in visited.ask("search", "--keyword", "two").stdout
     assert "safe.directory" in visited.ask(*STAMP, code=3).stderr
-    visited.git("config", "--global", "safe.directory", visited.path)
+    visited.git("config", "--global", "safe.directory", "*" if wildcard else visited.path)
     visited.ask(*STAMP)
     visited.assert_clean()

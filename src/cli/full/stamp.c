@@ -23,10 +23,10 @@ static struct error *run(struct call *call)
         (err = change_stamp(&receipt, call->arena, call->vault, &request, call->dry_run)))
         return err;
     if (call->json) {
-        print_json(call->arena, receipt_json(call, &receipt, receipt.memories.items[0]));
+        print_json(call->arena, receipt_json(call, &receipt, receipt.memory));
         return NULL;
     }
-    print_memory(call, receipt.memories.items[0]);
+    print_memory(call, receipt.memory);
     print_receipt(call, &receipt);
     return NULL;
 }
