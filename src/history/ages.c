@@ -2,7 +2,7 @@
 
 #include "history/past.h"
 #include "index/lookup.h"
-#include "note/note.h"
+#include "vault/dates.h"
 
 struct age_list {
     ARRAY_OF(struct claim_age *);
@@ -10,7 +10,7 @@ struct age_list {
 
 struct dating {
     struct arena *arena;
-    const struct vault *vault;
+    struct vault *vault;
     struct map waiting; /* a note's path at the commit in hand, to the claims not yet dated */
     size_t left;
     const char *start;   /* NULL for HEAD */
@@ -135,12 +135,60 @@ static struct error *pass_to_other_side(struct age_list *arrivals, struct dating
     return NULL;
 }
 
+/* A note that a commit brings in whole may have been written long before. */
+static struct error *moment_of_arrival(int64_t *out, struct dating *dating, struct arena *scratch,
+                                       const git_commit *commit, const struct changed_file *file)
+{
+    struct span bytes;
+    struct note note;
+
+    *out = git_commit_author(commit)->when.time;
+    if (!git_oid_is_zero(&file->before))
+        return NULL;
+
+    struct error *err = past_read(&bytes, scratch, dating->vault, git_commit_owner(commit),
+                                  file->path, &file->after);
+
+    if (!err && bytes.data && bytes.length <= NOTE_SIZE_LIMIT &&
+        !error_failed(note_read(&note, scratch, bytes)))
+        *out = note_first_date(dating->vault, file->path, &note, *out);
+    return err;
+}
+
+/* Dates the claims whose words were first written in this commit. */
+static struct error *date_arrivals(struct dating *dating, const struct age_list *arrivals,
+                                   const git_commit *commit, const struct changed_files *files)
+{
+    size_t next = 0;
+
+    /* The arrivals come in the order of the files. */
+    ARRAY_EACH (file, files) {
+        if (next == arrivals->count || !text_equal(arrivals->items[next]->path, file->path))
+            continue;
+
+        struct arena *scratch = arena_new();
+        int64_t since;
+        struct error *err = moment_of_arrival(&since, dating, scratch, commit, file);
+
+        arena_free(scratch);
+        if (err)
+            return err;
+        for (; next < arrivals->count && text_equal(arrivals->items[next]->path, file->path);
+             next++) {
+            arrivals->items[next]->since = since;
+            arrivals->items[next]->found = true;
+            dating->left--;
+        }
+    }
+    return NULL;
+}
+
 static struct error *date_by_commit(bool *done, struct arena *scratch, const git_commit *commit,
                                     void *context)
 {
     struct dating *dating = context;
     struct earlier earlier = {scratch, dating->vault, .commit = commit};
-    struct age_list arrivals = {0};
+    struct age_list arrivals = {0}, new_words = {0};
     struct map elsewhere = {0};
     struct changed_files files;
     struct error *err = past_changed_files(&files, scratch, dating->vault, commit);
@@ -155,14 +203,13 @@ static struct error *date_by_commit(bool *done, struct arena *scratch, const git
     ARRAY_EACH (age, &arrivals) {
         const char *source = map_get(&elsewhere, (*age)->text_hash);
 
-        if (source) {
+        if (source)
             wait_at(dating, source, *age);
-            continue;
-        }
-        (*age)->since = git_commit_author(commit)->when.time;
-        (*age)->found = true;
-        dating->left--;
+        else
+            ARRAY_PUSH(scratch, &new_words, *age);
     }
+    if (!err)
+        err = date_arrivals(dating, &new_words, commit, &files);
     *done = !dating->left;
     return err;
 }

@@ -7,7 +7,7 @@
 struct status_counter {
     struct status *status;
     struct arena *arena;
-    const struct vault *vault;
+    struct vault *vault;
     const struct roots *roots;
 };
 
@@ -54,7 +54,7 @@ struct error *query_status(struct status *out, struct arena *arena, struct vault
     out->claimed = out->claims > out->measured + out->inferred
                        ? out->claims - out->measured - out->inferred
                        : 0;
-    return err;
+    return err ? err : query_index_health(&out->index_problems, arena, vault);
 }
 
 bool status_has_overdue_job(const struct status *status)
@@ -82,6 +82,7 @@ json_t *status_json(struct arena *arena, const struct status *status)
     json_set_count(json, "disputed", status->disputed);
     json_set_count(json, "due", status->due);
     json_set_count(json, "checks", status->checks);
+    json_set_count(json, "index_problems", status->index_problems.count);
     json_object_update(json, job_health_json(arena, &status->health));
     return json;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "memory/memory.h"
+#include "query/index_health.h"
 #include "vault/job.h"
 #include "vault/roots.h"
 
@@ -10,6 +11,7 @@ struct status {
     size_t notes, claims, tombstones, unreadable;
     size_t measured, witnessed, claimed, inferred, unstamped;
     size_t stale, disputed, due, checks;
+    struct index_problems index_problems;
     struct job_health health;
 };
 

@@ -1,5 +1,6 @@
 #include "setup/init.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "history/ages.h"
@@ -8,6 +9,8 @@
 #include "history/past.h"
 #include "index/index.h"
 #include "sync/driver.h"
+#include "vault/dates.h"
+#include "vault/scan.h"
 #include "world/secret.h"
 
 #include <sys/stat.h>
@@ -94,6 +97,61 @@ static struct error *adopt_everything(struct change *change)
     return err;
 }
 
+static struct error *keep_commit_time(bool *done, struct arena *scratch, const git_commit *commit,
+                                      void *context)
+{
+    (void)scratch;
+    *done = false;
+    *(int64_t *)context = git_commit_author(commit)->when.time;
+    return NULL;
+}
+
+/* Records the time of each note that is older than git's knowledge of it: one that is not committed
+ * yet, or that was there before the repository. */
+static struct error *record_file_times(struct change *change)
+{
+    struct arena *arena = change->arena;
+    struct vault *vault = change->vault;
+    git_repository *repository = txn_repository(change->txn);
+    struct strings lines = {0}, uncommitted;
+    struct map is_uncommitted = {0};
+    int64_t first_commit = vault->now;
+    struct scan scan;
+    struct error *err;
+
+    if ((err = vault_scan(&scan, arena, vault)) ||
+        (err = past_uncommitted(&uncommitted, arena, vault, repository)) ||
+        (vault->settings.commits &&
+         (err = past_each_commit(repository, keep_commit_time, &first_commit))))
+        return err;
+    ARRAY_EACH (path, &uncommitted)
+        map_put(&is_uncommitted, arena, *path, *path);
+    ARRAY_EACH (file, &scan) {
+        bool is_new = map_get(&is_uncommitted, file->path);
+
+        if ((!is_new && !vault->settings.commits) ||
+            clock_day(file->modified) >= clock_day(is_new ? vault->now : first_commit) ||
+            vault_is_private(vault, file->path))
+            continue;
+
+        struct arena *scratch = arena_new();
+        const char *line = NULL;
+        struct span bytes;
+        struct note note;
+
+        if (!error_failed(vault_read(&bytes, scratch, vault, file->path)) && bytes.data &&
+            !error_failed(note_read(&note, scratch, bytes)) && note.claims.count)
+            line = note_adoption_line(scratch, file->path, &note, file->modified);
+        if (line)
+            ARRAY_PUSH(arena, &lines, arena_printf(arena, "%s\n", line));
+        arena_free(scratch);
+    }
+    strings_sort_unique(&lines);
+    if (!lines.count)
+        return NULL;
+    return change_write_file(change, VAULT_ADOPTED, span_of(strings_join(arena, &lines, "")));
+}
+
 static struct error *found(struct change *change, void *context)
 {
     const struct founding *founding = context;
@@ -101,14 +159,17 @@ static struct error *found(struct change *change, void *context)
 
     for (size_t i = 0; !err && i < founding->count; i++)
         err = change_write_file(change, founding->items[i].path, founding->items[i].bytes);
+    if (!err && !founding->result->was_vault)
+        err = record_file_times(change);
     change_describe(change, "Make this folder a doxa vault");
     return err;
 }
 
 static struct error *choose_situation(struct survey *out, struct arena *arena,
-                                      const struct init_request *request, bool in_repository)
+                                      const struct init_request *request, const char *folder,
+                                      bool in_repository)
 {
-    *out = survey_folder(arena, request->folder, in_repository);
+    *out = survey_folder(arena, folder, in_repository);
     if (request->treat_as && !text_equal(request->treat_as, "notes") &&
         !text_equal(request->treat_as, "code"))
         return error_new(ERROR_INPUT, "--as takes 'notes' or 'code'");
@@ -209,7 +270,7 @@ struct error *change_init(struct init_result *out, struct arena *arena,
     out->made_repository =
         !repository || (creation_is_unfinished(arena, repository) &&
                         text_equal(repository_folder(arena, repository), folder));
-    if ((err = choose_situation(&out->survey, arena, request, !out->made_repository)) ||
+    if ((err = choose_situation(&out->survey, arena, request, folder, !out->made_repository)) ||
         (out->made_repository && !request->dry_run &&
          (err = creation_begin(&repository, arena, folder))))
         return err;
@@ -224,6 +285,7 @@ struct error *change_init(struct init_result *out, struct arena *arena,
     if ((err = change_run(&out->receipt, arena, out->vault, "init", false, found, &founding)))
         return err;
     creation_finish(arena, repository);
+    out->vault->adopted = NULL; /* it was read before it was written */
     if (out->vault->settings.commits)
         driver_offer(arena, out->vault, repository);
     err = index_fresh(out->vault);

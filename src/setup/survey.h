@@ -12,5 +12,6 @@ struct survey {
     struct strings nested_files;
 };
 
-/* A folder that does not exist is empty. Only a git repository can be one of code. */
+/* `folder` is absolute. One that does not exist is empty. Only a git repository can be one of code.
+ */
 struct survey survey_folder(struct arena *arena, const char *folder, bool in_repository);

@@ -6,8 +6,10 @@
 #include "index/lookup.h"
 #include "note/edit.h"
 #include "probe/check.h"
+#include "query/index_health.h"
 #include "upkeep/ledger_repair.h"
 #include "upkeep/moves.h"
+#include "vault/agent_files.h"
 
 #include <string.h>
 
@@ -192,8 +194,11 @@ static struct error *lint_one(struct linter *linter, const struct loaded_note *l
 {
     const struct stamp *stamp = &loaded_note->note.stamp;
     struct error *err = NULL;
+    enum agent_file_kind kind = agent_file_kind(loaded_note->path);
 
-    if (stamp->problem)
+    /* Agents read the headers of rules and commands loosely, as with a bare glob. */
+    if (stamp->problem &&
+        (kind == AGENT_FILE_NONE || kind == AGENT_FILE_MEMORY || !strchr(loaded_note->path, '/')))
         report(linter, (struct lint_spot){loaded_note->path, stamp->problem_line, .fixable = false},
                "bad-frontmatter", "the frontmatter does not parse: %s", stamp->problem);
     if (strings_contain(&stamp->foreign, "verified") && json_object_get(stamp->keys, "id"))
@@ -255,6 +260,17 @@ static void lint_settings(const struct linter *linter, const struct vault *vault
     }
 }
 
+static struct error *lint_indexes(const struct linter *linter, struct vault *vault)
+{
+    struct index_problems problems;
+    struct error *err = query_index_health(&problems, linter->arena, vault);
+
+    ARRAY_EACH (problem, &problems)
+        report(linter, (struct lint_spot){problem->path, problem->line, .fixable = false},
+               problem->rule, "%s", problem->message);
+    return err;
+}
+
 static int by_place(const void *a, const void *b)
 {
     const struct problem *first = a, *second = b;
@@ -288,6 +304,8 @@ struct error *lint_vault(struct problems *out, struct arena *arena, struct vault
     lint_settings(&linter, vault);
     if (!err)
         err = lint_ledgers(&linter, vault);
+    if (!err)
+        err = lint_indexes(&linter, vault);
     ARRAY_SORT(out, by_place);
     return error_first(err, index_error(vault->index));
 }

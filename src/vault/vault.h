@@ -31,6 +31,7 @@ struct vault {
     struct map aliases;      /* a note's path to a link that reaches it, as of the last scan */
     struct map imports;      /* a note's path to the agent file that imports it, likewise */
     struct ignores *ignores; /* what git ignores; read afresh by each whole scan */
+    struct map *adopted;     /* what VAULT_ADOPTED holds, once it has been needed */
     struct map pending;      /* a path to the span that the open transaction will write there */
     struct index *index;     /* opened by index_fresh */
     struct index_keep *keep; /* what a server saves from one request for the next; else NULL */

@@ -1,15 +1,31 @@
 #include "setup/init.h"
 #include "cli/findings.h"
+#include "cli/passed_over.h"
 #include "cli/writing.h"
+#include "index/lookup.h"
 #include "query/status.h"
 
-enum { FINDINGS_SHOWN = 10 };
+enum { FINDINGS_SHOWN = 10, NOTES_SHOWN = 12 };
 
 static const struct flag flags[] = {
     {"as", "notes|code", "treat the folder as notes, or as a code repository", 0}, {0}};
 
 static const char *const situation_names[] = {
     [SITUATION_EMPTY] = "empty", [SITUATION_NOTES] = "notes", [SITUATION_CODE] = "code"};
+
+static void print_agent_files(const struct call *call)
+{
+    struct indexed_notes notes = {0};
+
+    if (!call->dry_run)
+        notes = index_notes(call->arena, call->vault->index);
+    say("%s is a code repository, so only its agent files are notes%s\n", call->vault->folder,
+        notes.count ? ":" : ".");
+    for (size_t i = 0; i < notes.count && i < NOTES_SHOWN; i++)
+        say("  %s\n", text_printable(call->arena, notes.items[i].path, false));
+    if (notes.count > NOTES_SHOWN)
+        say("  and %zu more\n", notes.count - NOTES_SHOWN);
+}
 
 static void print_choice(const struct call *call, const struct init_result *result,
                          const struct status *status)
@@ -24,8 +40,7 @@ static void print_choice(const struct call *call, const struct init_result *resu
         say("Adopted the notes in %s, and changed none of them.\nNew notes go in memory/, and each change is a commit.\n",
             folder);
     } else {
-        say("%s is a code repository, so only its agent files are notes:\n  %s\n", folder,
-            strings_join(call->arena, &call->vault->settings.include, " "));
+        print_agent_files(call);
         say("Stamps stay under .doxa/, and doxa never commits: corrections arrive as ordinary edits.\n");
     }
     if (result->made_repository)
@@ -84,6 +99,7 @@ static struct error *run(struct call *call)
         return err;
 
     struct audit_report report = first_audit(call);
+    struct passed_paths passed = vault_passed_over(call->arena, call->vault);
 
     if (call->json) {
         json_t *json = receipt_json(call, &result.receipt, NULL);
@@ -94,10 +110,12 @@ static struct error *run(struct call *call)
         json_set_count(json, "notes", status.notes);
         json_set_count(json, "claims", status.claims);
         json_object_set(json, "dead_references", findings_json(call->arena, &report, AUDIT_DEAD));
+        json_object_set(json, "skipped", passed_paths_json(call->arena, &passed));
         print_json(call->arena, json);
         return NULL;
     }
     print_choice(call, &result, &status);
+    print_passed_over(call->arena, &passed);
     print_receipt(call, &result.receipt);
     if (!call->dry_run)
         print_next(call, &status, &report);

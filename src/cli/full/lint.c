@@ -1,4 +1,5 @@
 #include "upkeep/lint.h"
+#include "cli/passed_over.h"
 #include "cli/writing.h"
 #include "index/index.h"
 
@@ -27,11 +28,15 @@ static struct error *run(struct call *call)
          (err = change_fix(&receipt, call->arena, call->vault, call->dry_run))) ||
         (err = index_fresh(call->vault)) || (err = lint_vault(&problems, call->arena, call->vault)))
         return err;
+
+    struct passed_paths passed = vault_passed_over(call->arena, call->vault);
+
     call->found_problems = problems.count > 0;
     if (call->json) {
         json_t *json = receipt_json(call, &receipt, NULL);
 
         json_object_set(json, "items", problems_json(call->arena, &problems));
+        json_object_set(json, "skipped", passed_paths_json(call->arena, &passed));
         print_json(call->arena, json);
         return NULL;
     }
@@ -39,13 +44,14 @@ static struct error *run(struct call *call)
         say("%s:%zu: %s%s\n", text_printable(call->arena, problem->path, false), problem->line,
             text_printable(call->arena, problem->message, false),
             problem->fixable ? "; 'doxa lint --fix' mends it" : "");
+    print_passed_over(call->arena, &passed);
     print_receipt(call, &receipt);
     return NULL;
 }
 
 const struct command command_lint = {
     .name = "lint",
-    .summary = "find bad stamps, broken tombstones and damaged ledgers",
+    .summary = "find bad stamps, broken indexes and tombstones, and damaged ledgers",
     .group = GROUP_UPKEEP,
     .needs = NEEDS_VAULT,
     .writes = true,

@@ -2,7 +2,7 @@
 #include "base/clock.h"
 #include "cli/output.h"
 
-enum { STUCK_SHOWN = 10 };
+enum { STUCK_SHOWN = 10, INDEX_PROBLEMS_SHOWN = 5 };
 
 static const struct flag flags[] = {
     {"check", NULL, "exit with 1 if a job is overdue", 0},
@@ -29,6 +29,18 @@ static void print_counts(const struct call *call, const struct status *status)
     say("%7zu with a check\n", status->checks);
     if (status->unreadable)
         say_in(STYLE_BAD, "%7zu unreadable see 'doxa lint'\n", status->unreadable);
+}
+
+static void print_index_problems(const struct call *call, const struct index_problems *problems)
+{
+    if (problems->count)
+        say("\n");
+    for (size_t i = 0; i < problems->count && i < INDEX_PROBLEMS_SHOWN; i++)
+        say_in(STYLE_DOUBT, "%s:%zu: %s\n",
+               text_printable(call->arena, problems->items[i].path, false), problems->items[i].line,
+               text_printable(call->arena, problems->items[i].message, false));
+    if (problems->count > INDEX_PROBLEMS_SHOWN)
+        say("and %zu more; see 'doxa lint'\n", problems->count - INDEX_PROBLEMS_SHOWN);
 }
 
 static void print_jobs(const struct call *call, const struct job_health *health)
@@ -70,6 +82,7 @@ static struct error *run(struct call *call)
         print_json(call->arena, status_json(call->arena, &status));
     } else {
         print_counts(call, &status);
+        print_index_problems(call, &status.index_problems);
         print_jobs(call, &status.health);
     }
     call->found_problems = call_has(call, "check") && status_has_overdue_job(&status);
