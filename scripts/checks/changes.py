@@ -105,7 +105,7 @@ def under_change(vault: Vault, repository: Path, ref: str, files: Files) -> dict
     put(repository, before)
     memory = item["memory"]
     return {
-        "renewed": memory["counts_as"] == "measured" and memory["verified_date"] == LATER,
+        "renewed": item["outcome"] == "pass" and memory["counts_as"] == "measured",
         "disputed": memory["disputed"],
     }
 

@@ -91,7 +91,7 @@ static void describe_match(struct check_run *run, struct evidence_file *file)
         if (run->result.outcome == CHECK_PASS)
             remember_site(run, file, &site);
     }
-    site_describe(exhibit, file, run->line);
+    site_describe_line(exhibit, file, run->line);
 }
 
 /* Holds a pattern to the key or symbol that it matched when it last passed. False if it has none,
@@ -118,11 +118,11 @@ static bool judge_by_site(struct check_run *run, struct evidence_file *file)
     const char *value = now.items[0].value;
     bool holds = values_same(run->arena, value, was);
 
-    if (run->line == now.items[0].line && holds == (run->result.outcome == CHECK_PASS))
+    /* Where the pattern fails at the site itself, what it captured says most. */
+    if (!holds && run->line == now.items[0].line && run->result.outcome == CHECK_FAIL)
         return false;
-    /* The pattern may pin a part of the value, and that part may be as it was. */
-    if (run->line == now.items[0].line && !holds && run->check.captures)
-        return false;
+    if (holds && run->result.outcome == CHECK_PASS)
+        value = run->result.observed;
     judge_outcome(run, holds, secret_mask_text(run->arena, value));
     run->line = now.items[0].line;
     run->result.value = NULL;
@@ -133,7 +133,7 @@ static bool judge_by_site(struct check_run *run, struct evidence_file *file)
     }
     run->exhibit.value = text_or(run->exhibit.value, was);
     json_object_update(run->result.site, (json_t *)site);
-    site_describe(&run->exhibit, file, run->line);
+    site_describe(&run->exhibit, file, now.items);
     return true;
 }
 
@@ -182,7 +182,7 @@ static struct error *judge_file_text(struct check_run *run, struct evidence_file
     if (run->matched.data && !run->exhibit.hearsay && run->check.expects != EXPECTS_LACK)
         describe_match(run, file);
     else
-        site_describe(&run->exhibit, file, 0);
+        site_describe_line(&run->exhibit, file, 0);
     return NULL;
 }
 

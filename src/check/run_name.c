@@ -50,8 +50,7 @@ static struct error *judge_sites(struct check_run *run, struct evidence_file *fi
             err = judge_text(run, span_of(site->value));
     }
     run->line = site->line;
-    run->exhibit.subject = site_leaf(run->arena, name);
-    site_describe(&run->exhibit, file, run->line);
+    site_describe(&run->exhibit, file, site);
     run->result.site = json_new_object(run->arena);
     json_set_text(run->result.site, "path", file->path);
     return err;
@@ -265,8 +264,15 @@ struct error *run_symbol(struct check_run *run)
 
     if (!sites.count && (!run->check.target || may_have_moved)) {
         run->exhibit.place = run->check.name;
-        if ((err = search_root(&elsewhere, run)) ||
-            (err = read_definitions(&sites, &file, run, &elsewhere)))
+        err = search_root(&elsewhere, run);
+        /* Several namesakes elsewhere are not where this one went. */
+        if (err && run->check.target && run->extras) {
+            error_free(err);
+            elsewhere = (struct place){0};
+        } else if (err) {
+            return err;
+        }
+        if ((err = read_definitions(&sites, &file, run, &elsewhere)))
             return err;
         if (sites.count)
             place = elsewhere;

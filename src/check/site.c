@@ -374,10 +374,11 @@ static const char *scope_words(struct arena *arena, struct span live, size_t off
     return strings_join(arena, &kept, " ");
 }
 
-void site_describe(struct exhibit *exhibit, struct evidence_file *file, size_t line)
+/* `site` is what stands on the line; all zeros if nothing is set there. */
+static void describe(struct exhibit *exhibit, struct evidence_file *file, size_t line,
+                     const struct setting_site *site)
 {
     struct arena *arena = file->arena;
-    struct setting_site site = {0};
 
     exhibit->place = arena_printf(arena, "%s %s", file->path, text_or(exhibit->place, ""));
     if (!exhibit->hearsay)
@@ -387,23 +388,40 @@ void site_describe(struct exhibit *exhibit, struct evidence_file *file, size_t l
 
     struct span live = live_of(file), own = line_of(live, line);
     struct span first = line_of(live, line > LINES_BEFORE ? line - LINES_BEFORE : 1);
-    const char *scope = "";
+    const char *scope = "", *setting = "";
 
-    if (own.length > LONGEST_LINE)
-        return;
-    if (site_on_line(&site, file, line) && site.key)
-        scope = without_positions(arena, site.key);
-    else if (own.length)
+    if (site->key) {
+        scope = without_positions(arena, site->key);
+        setting = arena_printf(arena, "%s: \"%s\"", site_leaf(arena, site->key),
+                               text_or(site->value, ""));
+    } else if (own.length && own.length <= LONGEST_LINE) {
         scope = scope_words(arena, live, (size_t)(own.data - live.data));
-    if (!exhibit->subject && (site.key || site.symbol))
-        exhibit->subject = site.key ? site_leaf(arena, site.key) : site.symbol;
+        setting = span_copy(arena, own);
+        if (own.data - first.data < LONGEST_LINE)
+            exhibit->around =
+                arena_strndup(arena, first.data, (size_t)(own.data - first.data) + own.length);
+    }
+    if (!exhibit->subject && (site->key || site->symbol))
+        exhibit->subject = site_leaf(arena, text_or(site->key, site->symbol));
     exhibit->place = arena_printf(arena, "%s %s", exhibit->place, scope);
-    if (!site.key && own.data - first.data < LONGEST_LINE)
-        exhibit->around =
-            arena_strndup(arena, first.data, (size_t)(own.data - first.data) + own.length);
-    exhibit->hearsay = hearsay_of_line(arena, file->path, span_copy(arena, own), file->claim);
+    exhibit->hearsay = hearsay_of_line(arena, file->path, setting, file->claim);
     if (file->claim && exhibit->value && exhibit->subject && file->text.length < FARTHEST_SCOPE)
         exhibit->rival = find_rival(file, exhibit, scope);
+}
+
+void site_describe(struct exhibit *exhibit, struct evidence_file *file,
+                   const struct setting_site *site)
+{
+    describe(exhibit, file, site->line, site);
+}
+
+void site_describe_line(struct exhibit *exhibit, struct evidence_file *file, size_t line)
+{
+    struct setting_site site;
+
+    if (!line || !site_on_line(&site, file, line))
+        site = (struct setting_site){0};
+    describe(exhibit, file, line, &site);
 }
 
 /* The part of a quoted line that also stands in the live line: a comment after it is left out. */
@@ -443,7 +461,7 @@ static void add_quoted_line(struct exhibits *out, struct evidence_file *file, si
         exhibit.subject = span_copy(arena, match.groups[1]);
         exhibit.value = span_copy(arena, match.groups[2]);
     }
-    site_describe(&exhibit, file, line);
+    site_describe_line(&exhibit, file, line);
     ARRAY_PUSH(arena, out, exhibit);
 }
 

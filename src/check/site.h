@@ -46,9 +46,12 @@ bool site_on_line(struct setting_site *out, struct evidence_file *file, size_t l
 /* The last part of a key or a symbol that is not a position in a list. */
 const char *site_leaf(struct arena *arena, const char *key);
 
-/* Evidence that stands on `line`, for which the caller sets `shape`, `value` and `pinned`. `line`
- * may be 0 for the whole file. This adds `place`, `subject`, `around`, `hearsay` and `rival`. */
-void site_describe(struct exhibit *exhibit, struct evidence_file *file, size_t line);
+/* Completes evidence whose `shape`, `value` and `pinned` are set, with what the file says of a
+ * site: `place`, `subject`, `around`, `hearsay` and `rival`. */
+void site_describe(struct exhibit *exhibit, struct evidence_file *file,
+                   const struct setting_site *site);
+/* The same for whatever stands on a line, or for 0 the whole file. */
+void site_describe_line(struct exhibit *exhibit, struct evidence_file *file, size_t line);
 /* Evidence for a quote that starts on `line`: one exhibit for each of its lines. */
 void site_add_quote(struct exhibits *out, struct evidence_file *file, size_t line,
                     const char *quote);

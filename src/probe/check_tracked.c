@@ -74,52 +74,60 @@ struct error *tracked_changed_at(int64_t *out, struct check_run *run, const stru
     return NULL;
 }
 
-/* The changes that took the file away: the uncommitted ones if the head still has it. */
-static git_diff *diff_of_removal(struct tracked_file *file)
-{
-    git_diff_options options = {.version = GIT_DIFF_OPTIONS_VERSION,
-                                .flags =
-                                    GIT_DIFF_INCLUDE_UNTRACKED | GIT_DIFF_RECURSE_UNTRACKED_DIRS};
-    git_tree *before, *after;
-    git_commit *commit;
-    git_diff *diff = NULL;
-    struct span stored;
-
-    if (error_failed(repository_tree_of(&before, file->arena, file->repository, "HEAD")) ||
-        error_failed(repository_read(&stored, file->arena, before, file->path)))
-        return NULL;
-    if (stored.data) {
-        git_diff_tree_to_workdir_with_index(&diff, file->repository, before, &options);
-        return diff;
-    }
-    if (!find_last_change(file) ||
-        error_failed(repository_resolve(&commit, file->arena, file->repository,
-                                        repository_format_id(file->arena, &file->commit))) ||
-        error_failed(repository_tree(&after, file->arena, commit)) ||
-        error_failed(repository_tree(&before, file->arena, repository_parent(file->arena, commit))))
-        return NULL;
-    git_diff_tree_to_tree(&diff, file->repository, before, after, NULL);
-    return diff;
-}
-
-static const char *renamed_to(struct tracked_file *file)
+/* Frees `diff`, which may be NULL. */
+static const char *new_name_in(struct arena *arena, git_diff *diff, const char *path)
 {
     git_diff_find_options options = {.version = GIT_DIFF_FIND_OPTIONS_VERSION,
                                      .flags = GIT_DIFF_FIND_RENAMES | GIT_DIFF_FIND_FOR_UNTRACKED,
                                      .rename_limit = MOST_RENAME_CANDIDATES};
-    git_diff *diff = diff_of_removal(file);
     const char *found = NULL;
 
     if (diff && git_diff_find_similar(diff, &options) == 0) {
         for (size_t i = 0; i < git_diff_num_deltas(diff); i++) {
             const git_diff_delta *delta = git_diff_get_delta(diff, i);
 
-            if (delta->status == GIT_DELTA_RENAMED && text_equal(delta->old_file.path, file->path))
-                found = arena_strdup(file->arena, delta->new_file.path);
+            if (delta->status == GIT_DELTA_RENAMED && text_equal(delta->old_file.path, path))
+                found = arena_strdup(arena, delta->new_file.path);
         }
     }
     git_diff_free(diff);
     return found;
+}
+
+const char *tracked_renamed_by(struct arena *arena, const git_commit *commit, const char *path)
+{
+    git_tree *before, *after;
+    git_diff *diff = NULL;
+
+    if (!error_failed(repository_tree(&after, arena, commit)) &&
+        !error_failed(repository_tree(&before, arena, repository_parent(arena, commit))))
+        git_diff_tree_to_tree(&diff, git_commit_owner(commit), before, after, NULL);
+    return new_name_in(arena, diff, path);
+}
+
+/* If the head still has the file, it was moved by work that is not committed yet. */
+static const char *renamed_to(struct tracked_file *file)
+{
+    git_diff_options options = {.version = GIT_DIFF_OPTIONS_VERSION,
+                                .flags =
+                                    GIT_DIFF_INCLUDE_UNTRACKED | GIT_DIFF_RECURSE_UNTRACKED_DIRS};
+    git_tree *head;
+    git_commit *commit;
+    git_diff *diff = NULL;
+    struct span stored;
+
+    if (error_failed(repository_tree_of(&head, file->arena, file->repository, "HEAD")) ||
+        error_failed(repository_read(&stored, file->arena, head, file->path)))
+        return NULL;
+    if (stored.data) {
+        git_diff_tree_to_workdir_with_index(&diff, file->repository, head, &options);
+        return new_name_in(file->arena, diff, file->path);
+    }
+    if (!find_last_change(file) ||
+        error_failed(repository_resolve(&commit, file->arena, file->repository,
+                                        repository_format_id(file->arena, &file->commit))))
+        return NULL;
+    return tracked_renamed_by(file->arena, commit, file->path);
 }
 
 const char *tracked_find_moved(struct check_run *run, const struct place *gone)

@@ -1,10 +1,9 @@
 /* The probe history, and whether history shows a removal. Neither shows what a file held. */
-#include "anchor/rename.h"
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/regex.h"
 #include "history/changes.h"
-#include "probe/prober.h"
+#include "probe/check_kinds.h"
 #include "world/secret.h"
 
 enum { DEFAULT_COMMITS = 10, FILES_SHOWN = 8, SUBJECT_LIMIT = 120, SHORT_ID = 8 };
@@ -78,8 +77,7 @@ static const char *describe_move(const struct tracked *place, const struct tree_
     const char *moved = NULL;
 
     if (!change->after && text_equal(change->path, place->path))
-        moved = rename_find(place->arena, place->repository, git_commit_id(change->commit),
-                            change->path);
+        moved = tracked_renamed_by(place->arena, change->commit, change->path);
     if (!moved || !path_within(moved, place->prefix) || access_is_hidden(access_of(place, moved)))
         return "";
     return arena_printf(place->arena, ", moved to %s", shown_path(place, moved));
