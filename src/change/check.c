@@ -170,7 +170,8 @@ static void note_pass(const struct check_record *record, bool renews)
                             cited_file(arena, change->vault, record->evidence.roots, result->root,
                                        result->pointer));
     }
-    cited_local_save(change->vault, memory, sighted);
+    if (!change->dry_run)
+        cited_local_save(change->vault, memory, sighted);
     memory_reassess(record->memory, arena, change->vault);
 }
 
@@ -382,7 +383,7 @@ struct error *change_check(struct receipt *out, struct arena *arena, struct vaul
         return err;
     if (!dry_run)
         measure_note_stuck(arena, vault, request->roots, done, !request->refs.count);
-    for (size_t i = 0; i < done->count; i++)
-        done->items[i].memory = out->memories.items[i];
+    ARRAY_EACH (item, done)
+        item->memory = receipt_latest(out, item->memory);
     return NULL;
 }

@@ -98,9 +98,9 @@ struct error *change_settle_measurement(struct receipt *out, const struct memory
         settlement.new_claim = NULL;
         err = change_run(out, arena, vault, "falsify", dry_run, settle, &settlement);
     }
-    *replacement = !err && out->memories.count > 1 ? out->memories.items[1] : NULL;
+    *replacement = err ? NULL : out->replacement;
     if (!err)
-        measurement->memory = out->memories.items[0];
+        measurement->memory = out->memory;
     measurement->recorded |= *replacement != NULL;
     return err;
 }

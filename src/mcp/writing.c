@@ -44,8 +44,8 @@ struct error *tool_add(struct tool_call *call)
     if ((err = change_add(&receipt, call->arena, call->vault, &(struct additions){&addition, 1, 1},
                           call->dry_run)))
         return err;
-    tell_memory(call, addition.confirmed ? "Known already, and confirmed: " : "Added: ",
-                receipt.memories.items[0]);
+    tell_memory(call,
+                addition.confirmed ? "Known already, and confirmed: " : "Added: ", receipt.memory);
     tell_clashes(call, &addition.clashes);
     tell_diff(call, receipt.diff);
     call->json = addition_json(call->arena, &receipt, &addition);

@@ -25,7 +25,6 @@ struct decay {
     const struct roots *roots;
     struct decay_result *result;
     struct memories to_mark;
-    size_t first_report; /* hand edits report their tombstones ahead of ours */
     size_t demoted;
 };
 
@@ -191,7 +190,6 @@ static struct error *record_day(struct change *change, void *context)
 
     if (!err)
         err = new_conflicts_record(change, &result->conflicts);
-    decay->first_report = change->reported.count;
     result->gone_stale.count = 0;
     for (size_t i = 0; !err && i < result->checks.count; i++) {
         if (!would_overrule(&result->checks.items[i]))
@@ -208,12 +206,10 @@ static struct error *record_day(struct change *change, void *context)
 
 static void take_reported(struct decay *decay, const struct receipt *receipt)
 {
-    size_t next = decay->first_report;
-
     ARRAY_EACH (item, &decay->result->checks)
-        item->memory = receipt->memories.items[next++];
+        item->memory = receipt_latest(receipt, item->memory);
     ARRAY_EACH (memory, &decay->result->gone_stale)
-        *memory = receipt->memories.items[next++];
+        *memory = receipt_latest(receipt, *memory);
 }
 
 /* libgit2 never packs, and each of its commits leaves a loose copy of every folder's listing. */

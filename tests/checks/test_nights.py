@@ -165,7 +165,7 @@ def test_daily_checks_do_not_grow_a_ledger(vault, project):
 
 def test_only_a_fact_ages(vault):
     stamp = "<!-- doxa {verified: measured, verified_date: 2026-01-01, evidence: I looked%s} -->"
-    vault.write("a.md", f"- It is blue. {stamp % ''}\n- Keep it blue. {stamp % ', role: rule'}\n")
+    vault.write("a.md", f"- It is blue. {stamp % ''}\n- Never paint it red. {stamp % ''}\n")
     assert [(item["counts_as"], bool(item["due_date"])) for item in vault.items("list")] == [
         ("claimed", True),
         ("measured", False),
