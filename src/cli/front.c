@@ -6,6 +6,7 @@
 #include "cli/help.h"
 #include "cli/output.h"
 #include "index/index.h"
+#include "query/joint.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -71,6 +72,15 @@ static struct error *open_vault(struct call *call)
 
     if (err)
         return err;
+    /* A command about a private memory works wholly in the private vault. */
+    if (call->arguments.count &&
+        text_starts_with(call->command->usage + (*call->command->usage == '['), "REF")) {
+        struct vault *holder = joint_vault_of(call->arena, call->vault, call->arguments.items[0]);
+
+        if (holder != call->vault)
+            call->folder = holder->folder;
+        call->vault = holder;
+    }
 
     bool was_unsettled = vault_is_unsettled(call->arena, call->vault);
     struct error *unprepared = front_prepare(call, call->vault);

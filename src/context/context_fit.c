@@ -1,5 +1,7 @@
 #include "context/context.h"
 
+#include "memory/standing.h"
+
 static const struct {
     const char *heading, *name;
 } sections[SECTIONS] = {
@@ -8,6 +10,7 @@ static const struct {
     [SECTION_DIFFERENCES] = {"WE MAY HAVE DIFFERENT VIEWS ON", "differences"},
     [SECTION_AGREEMENTS] = {"WE SEEM TO AGREE THAT", "agreements"},
     [SECTION_WARNINGS] = {"DO NOT RELY ON", "warnings"},
+    [SECTION_UPKEEP] = {"UPKEEP", "upkeep"},
 };
 
 const char *section_name(enum section section)
@@ -35,9 +38,9 @@ static const char *omission(struct arena *arena, size_t count)
 static size_t choose(bool *kept, const struct prompt_context *context, struct arena *arena,
                      const size_t limits[SECTIONS], size_t room)
 {
-    static const enum section by_importance[] = {SECTION_WARNINGS, SECTION_UNDERSTANDING,
-                                                 SECTION_DIFFERENCES, SECTION_VIEWS,
-                                                 SECTION_AGREEMENTS};
+    static const enum section by_importance[] = {SECTION_WARNINGS,      SECTION_UPKEEP,
+                                                 SECTION_UNDERSTANDING, SECTION_DIFFERENCES,
+                                                 SECTION_VIEWS,         SECTION_AGREEMENTS};
     size_t count = 0;
     bool full = false;
 
@@ -97,7 +100,8 @@ json_t *prompt_context_json(struct arena *arena, const struct prompt_context *co
     json_t *items = json_new_array(arena);
 
     ARRAY_EACH (line, context) {
-        json_t *item = line->memory ? memory_json(arena, line->memory) : NULL;
+        json_t *item =
+            line->memory ? shown_without_secrets(arena, memory_json(arena, line->memory)) : NULL;
 
         if (!item)
             continue;
@@ -105,7 +109,7 @@ json_t *prompt_context_json(struct arena *arena, const struct prompt_context *co
         json_object_set_new(item, "relevance", json_rounded(line->relevance));
         if (line->other)
             json_object_set(item, line->section == SECTION_WARNINGS ? "correction" : "mine",
-                            memory_json(arena, line->other));
+                            shown_without_secrets(arena, memory_json(arena, line->other)));
         json_array_append(items, item);
     }
     return json_own(arena,

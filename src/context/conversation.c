@@ -1,6 +1,7 @@
 /* The state of a conversation is kept in git's folder, where a cloned vault cannot plant any. It
  * holds hashes of the lines that were given, never their words. */
 #include "base/clock.h"
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
@@ -119,16 +120,10 @@ static bool is_known(const struct context_line *line, const void *context)
            conversation->prompts;
 }
 
-static const char *preface(struct arena *arena, const struct vaults *vaults)
+static const char *preface(struct arena *arena, const struct vaults *vaults, const char *text)
 {
-    struct buffer text = buffer_new(arena);
-
-    buffer_add_text(&text, data_context_hook_preface_txt);
-    for (size_t i = 1; i < vaults->count; i++)
-        buffer_printf(&text, "For a [doxa REF, vault %zu], add -C %s\n", i + 1,
-                      text_one_line(arena, text_shell_word(arena, vaults->items[i]->folder), 300));
-    buffer_add_char(&text, '\n');
-    return text.data;
+    return arena_printf(arena, "%s%s\n", data_context_hook_preface_txt,
+                        context_legend(arena, vaults, text));
 }
 
 /* Appends the context for a message, or for NULL that of the start. */
@@ -141,6 +136,9 @@ static void tell(struct buffer *text, struct strings *problems, struct conversat
         .threshold = -1,
         .with = json_get_text(json_object_get(vaults->items[0]->machine, "ingest"), "user"),
         .most_bytes = room,
+        .agent = {true, conversation->event->program,
+                  path_real(arena, text_or(environment_get("CLAUDE_PROJECT_DIR"),
+                                           conversation->event->folder))},
         .is_known = is_known,
         .asker = conversation};
     struct prompt_context context;
@@ -176,14 +174,16 @@ const char *conversation_answer(struct strings *problems, struct conversation *c
             ARRAY_PUSH(arena, &fresh, *vault);
     }
 
-    const char *start = preface(arena, &fresh);
-    size_t room =
-        (MOST_BYTES - strlen(start) - 1) / (is_prompt && conversation->start_owed ? 2 : 1);
+    size_t room = MOST_BYTES - strlen(preface(arena, &fresh, NULL)) - 1;
 
+    if (is_prompt && conversation->start_owed)
+        room /= 2;
     if (fresh.count && conversation->start_owed)
         tell(&text, problems, conversation, &fresh, NULL, room);
     if (fresh.count && is_prompt)
         tell(&text, problems, conversation, &fresh, text_or(conversation->event->prompt, ""), room);
     conversation->start_owed = false;
-    return text.length ? arena_printf(arena, "%s%s", start, text.data) : "";
+    if (!text.length)
+        return "";
+    return arena_printf(arena, "%s%s", preface(arena, &fresh, text.data), text.data);
 }

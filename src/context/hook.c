@@ -15,11 +15,27 @@ static const struct {
     {"SessionStart", HOOK_START},        {"UserPromptSubmit", HOOK_PROMPT},
     {"beforeSubmitPrompt", HOOK_PROMPT}, {"Stop", HOOK_PAUSE},
     {"SessionEnd", HOOK_PAUSE},          {"PreCompact", HOOK_COMPACTION},
+    {"PostToolUse", HOOK_EDIT},
 };
 
 static const char *filled(const char *text)
 {
     return text && *text ? text : NULL;
+}
+
+/* Claude Code and Codex send events of one shape, but keep their transcripts in different places.
+ */
+static enum agent_program program_of(const struct hook_event *event)
+{
+    const char *transcript = text_or(event->transcript, "");
+
+    if (*event->name >= 'a')
+        return AGENT_CURSOR;
+    if (text_starts_with(path_name(transcript), "rollout-"))
+        return AGENT_CODEX;
+    if (strstr(transcript, "/.claude/projects/"))
+        return AGENT_CLAUDE;
+    return AGENT_UNKNOWN;
 }
 
 struct error *hook_read_event(struct hook_event *out, struct arena *arena, struct span input)
@@ -46,7 +62,7 @@ struct error *hook_read_event(struct hook_event *out, struct arena *arena, struc
     for (size_t i = 0; i < COUNT_OF(moments); i++)
         if (text_equal_nocase(moments[i].name, out->name))
             out->moment = moments[i].moment;
-    out->from_cursor = *out->name >= 'a';
+    out->program = program_of(out);
     return NULL;
 }
 
@@ -110,7 +126,7 @@ json_t *hook_reply(struct arena *arena, const struct hook_event *event, const ch
 {
     json_t *reply = json_new_object(arena);
 
-    if (*text && event->from_cursor) {
+    if (*text && event->program == AGENT_CURSOR) {
         if (event->moment == HOOK_PROMPT)
             json_set_flag(reply, "continue", true);
         json_set_text(reply, "additional_context", text);
@@ -121,7 +137,7 @@ json_t *hook_reply(struct arena *arena, const struct hook_event *event, const ch
     }
     /* Nobody reads a hook's standard error, and a memory that is silently off is worse than none.
      */
-    if (problems->count && event->moment == HOOK_START && !event->from_cursor)
+    if (problems->count && event->moment == HOOK_START && event->program != AGENT_CURSOR)
         json_set_text(reply, "systemMessage",
                       arena_printf(arena, "doxa: %s",
                                    text_one_line(arena, problems->items[0], PROBLEM_LENGTH)));

@@ -3,7 +3,7 @@
 
 #include "context/context.h"
 
-enum hook_moment { HOOK_OTHER, HOOK_START, HOOK_PROMPT, HOOK_PAUSE, HOOK_COMPACTION };
+enum hook_moment { HOOK_OTHER, HOOK_START, HOOK_PROMPT, HOOK_EDIT, HOOK_PAUSE, HOOK_COMPACTION };
 
 /* Strings may be NULL, unless it says otherwise. */
 struct hook_event {
@@ -11,7 +11,7 @@ struct hook_event {
     const char *name;   /* as the program spells it */
     const char *folder; /* never NULL */
     const char *conversation, *prompt, *transcript;
-    bool from_cursor;
+    enum agent_program program;
 };
 
 struct error *hook_read_event(struct hook_event *out, struct arena *arena, struct span input);

@@ -3,10 +3,9 @@
 #include "context/context.h"
 #include "falsify/fence.h"
 #include "mcp/tool.h"
-#include "memory/recall_counts.h"
+#include "memory/standing.h"
 #include "query/due.h"
 #include "query/why.h"
-#include "search/search.h"
 
 enum { DEFAULT_LIMIT = 10, SHOWN_LENGTH = 20000, MOST_ENTRIES = 12 };
 
@@ -26,21 +25,19 @@ struct error *tool_search(struct tool_call *call)
                    .path = json_get_text(arguments, "path"),
                    .all = json_get_flag(arguments, "all", false)},
     };
-    struct memories recalled = {0};
     struct hits hits;
-    struct error *err = query_search(&hits, call->arena, call->vault, &request);
+    struct error *err = query_joint_search(&hits, call->arena, call->vault, &request);
 
     if (err)
         return err;
     ARRAY_EACH (hit, &hits) {
-        ARRAY_PUSH(call->arena, &recalled, hit->memory);
-        tell_excerpt(call, hit->memory, hit->text, hit->line);
+        tell_excerpt(call, hit->memory, hit_in_context(call->arena, hit), hit->line);
+        tell_field(call, "private, in", hit->other_vault ? hit->other_vault->folder : NULL);
         tell_field(call, "replaces the wrong", hit->replaces ? hit->replaces->text : NULL);
     }
     if (!hits.count)
         buffer_add_text(&call->text, "Nothing matches.\n");
-    recall_note(call->arena, call->vault, &recalled);
-    call->json = hits_json(call->arena, &hits, false);
+    call->json = shown_without_secrets(call->arena, hits_json(call->arena, &hits, false));
     return NULL;
 }
 

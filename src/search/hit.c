@@ -120,6 +120,11 @@ json_t *score_parts_json(struct arena *arena, const struct score_parts *parts)
     return json;
 }
 
+const char *hit_in_context(struct arena *arena, const struct hit *hit)
+{
+    return hit->memory->claim ? memory_in_context(arena, hit->memory) : hit->text;
+}
+
 json_t *hit_json(struct arena *arena, const struct hit *hit)
 {
     json_t *json = memory_json(arena, hit->memory);
@@ -127,6 +132,8 @@ json_t *hit_json(struct arena *arena, const struct hit *hit)
     json_set_text(json, "text", hit->text);
     json_set_count(json, "line", hit->line);
     json_object_set_new(json, "score", json_rounded(hit->score));
+    if (hit->other_vault)
+        json_set_text(json, "vault", hit->other_vault->folder);
     if (hit->replaces)
         json_object_set(json, "replaces", memory_json(arena, hit->replaces));
     return json;

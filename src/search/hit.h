@@ -19,6 +19,7 @@ struct hit {
     double score;
     const struct memory *replaces; /* the tombstone that matched, when this is its replacement */
     struct score_parts parts;
+    struct vault *other_vault; /* where it stands, if not in the vault that was asked; else NULL */
 };
 
 /* Without a score. ERROR_MISSING if the note has changed since it was indexed. */
@@ -30,6 +31,9 @@ bool hit_could_pass(struct vault *vault, const struct passage *passage, struct f
 struct error *hit_follow_tombstone(struct hit *hit, struct note_cache *note_cache);
 /* From 0 to 1: half from how it is known now, and half from the confidence in it. */
 double hit_trust(const struct hit *hit);
+
+/* Its words in their context. */
+const char *hit_in_context(struct arena *arena, const struct hit *hit);
 
 json_t *hit_json(struct arena *arena, const struct hit *hit);
 json_t *score_parts_json(struct arena *arena, const struct score_parts *parts);

@@ -178,6 +178,8 @@ static bool admit(struct search_collector *collector, const struct hit *hit)
                             ? memory->path
                             : arena_printf(arena, "%s:%zu", memory->path, hit->line);
 
+    if (request->distinct && memory->claim && !memory->id && !memory->dispute && !memory->dead)
+        place = memory->text_hash;
     if (map_get(&collector->seen, place) || !filter_accepts(&request->filter, memory) ||
         scope_fit(memory->scope, request->scope) < 0)
         return false;

@@ -7,6 +7,7 @@ struct search_request {
     const char *query;
     size_t limit;
     bool by_note;      /* one hit for each note */
+    bool distinct;     /* one for each wording, apart from tombstones and disputed copies */
     bool keyword_only; /* loads no model for the first ranking */
     bool rerank;
     struct filter filter;

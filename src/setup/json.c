@@ -9,6 +9,8 @@ enum { HOOK_SECONDS = 10 };
 
 #define OUR_HOOK \
     "(?s)^(?:command -v doxa >/dev/null && )?(?:'.*doxa[^/]*'|\\S*doxa[^/\\s]*) hook(?: -C .*)? \\|\\| true$"
+/* The tools that change files, as Claude Code, Codex and Cursor call them. */
+#define EDITING_TOOLS "Edit|Write|MultiEdit|NotebookEdit|Bash|apply_patch|Shell|Delete"
 #define ANY_HOOK "doxa['\"]? .*\\bhook\\b"
 
 static const char *name_of(const struct tool_file *file, const struct strings *path, size_t depth)
@@ -171,11 +173,16 @@ static struct error *set_hook(struct tool_file *file, const struct strings *path
     }
     if (!command)
         return NULL;
-    return add(file, path, NULL,
-               json_own(arena, grouped ? json_pack("{s[{sssssi}]}", "hooks", "type", "command",
-                                                   "command", command, "timeout", HOOK_SECONDS)
-                                       : json_pack("{sssi}", "command", command, "timeout",
-                                                   HOOK_SECONDS)));
+
+    json_t *entry = json_new_object(arena);
+
+    if (text_equal_nocase(path->items[1], "PostToolUse"))
+        json_set_text(entry, "matcher", EDITING_TOOLS);
+    json_object_update_new(
+        entry, grouped ? json_pack("{s[{sssssi}]}", "hooks", "type", "command", "command", command,
+                                   "timeout", HOOK_SECONDS)
+                       : json_pack("{sssi}", "command", command, "timeout", HOOK_SECONDS));
+    return add(file, path, NULL, entry);
 }
 
 /* Cursor ignores a file of hooks that has no version. */

@@ -91,7 +91,8 @@ static const char *hook_command(const struct setup *setup)
 
 static json_t *server_entry(const struct setup *setup)
 {
-    const char *folder = text_or(setup->pinned, json_get_text(setup->tool, "workspace"));
+    /* Only a project's own file can name its folder; else the server asks the program for it. */
+    const char *folder = setup->work_tree ? json_get_text(setup->tool, "workspace") : setup->pinned;
     json_t *server =
         json_own(setup->arena, json_pack("{sss[sss*s*]}", "command", setup->program, "args", "mcp",
                                          "--text", folder ? "-C" : NULL, folder));

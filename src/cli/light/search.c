@@ -1,8 +1,7 @@
-#include "search/search.h"
 #include "belief/scope.h"
 #include "cli/filters.h"
 #include "cli/output.h"
-#include "memory/recall_counts.h"
+#include "query/joint.h"
 
 static const struct flag flags[] = {
     {"limit", "N", "at most this many hits; 10 by default", 'n'},
@@ -19,7 +18,9 @@ static void print_hit(const struct call *call, const struct hit *hit)
     const char *name;
     json_t *part;
 
-    print_excerpt(call, hit->memory, hit->text, hit->line);
+    print_excerpt(call, hit->memory, hit_in_context(call->arena, hit), hit->line);
+    if (hit->other_vault)
+        say_in(STYLE_DIM, "    private, in %s\n", hit->other_vault->folder);
     if (hit->replaces)
         say_in(STYLE_DIM, "    replaces %s, which matched\n",
                memory_ref(call->arena, hit->replaces));
@@ -45,7 +46,6 @@ static struct error *run(struct call *call)
         .rerank = call_has(call, "rerank"),
         .filter = call_filter(call),
     };
-    struct memories recalled = {0};
     json_t *scope = NULL;
     struct hits hits;
     struct error *err;
@@ -55,16 +55,14 @@ static struct error *run(struct call *call)
          (err = scope_read(&scope, call->arena, call_value(call, "scope")))))
         return err;
     request.scope = scope;
-    if ((err = query_search(&hits, call->arena, call->vault, &request)))
+    if ((err = query_joint_search(&hits, call->arena, call->vault, &request)))
         return err;
-    ARRAY_EACH (hit, &hits) {
-        ARRAY_PUSH(call->arena, &recalled, hit->memory);
-        if (!call->json)
-            print_hit(call, hit);
-    }
-    if (call->json)
+    if (call->json) {
         print_json(call->arena, hits_json(call->arena, &hits, call_has(call, "explain")));
-    recall_note(call->arena, call->vault, &recalled);
+        return NULL;
+    }
+    ARRAY_EACH (hit, &hits)
+        print_hit(call, hit);
     return NULL;
 }
 

@@ -1,0 +1,117 @@
+/* The text for the start of a conversation. */
+#include "context/composer.h"
+#include "memory/list.h"
+#include "memory/standing.h"
+#include "query/due.h"
+#include "query/views.h"
+#include "vault/job.h"
+#include "world/secret.h"
+
+enum { NOTICE_LENGTH = 280 };
+
+static void add_notice(struct composer *composer, const char *text)
+{
+    struct arena *arena = composer->arena;
+
+    compose_line(composer, SECTION_UPKEEP, NULL, NULL,
+                 text_one_line(arena, secret_mask_text(arena, text), NOTICE_LENGTH));
+}
+
+static void add_jobs(struct composer *composer, const struct prompt_source *source)
+{
+    struct arena *arena = composer->arena;
+    struct vault *vault = source->note_cache.vault;
+    struct job_health health = job_health(arena, vault);
+
+    for (const struct job *job = health.jobs; job < health.jobs + JOB_COUNT; job++)
+        if (job->overdue || job->problem)
+            add_notice(composer, arena_printf(arena, "doxa's %s job%s: %s", job->name,
+                                              source->label, job_describe(arena, vault, job)));
+    ARRAY_EACH (stuck, &health.stuck)
+        add_notice(composer, arena_printf(arena, "The check of [doxa %s%s] cannot run: %s",
+                                          stuck->ref, source->label, stuck->why));
+}
+
+static bool is_wanted_at_start(const struct memory *memory, const void *context)
+{
+    (void)context;
+    return memory_is_held(memory) && !memory->is_state &&
+           (memory->load_bearing || memory->loaded_note->rule.loaded_at_start);
+}
+
+/* Those that the agent has loaded come first, and the vaults' in their order. */
+static struct error *gather(struct prompt_items *out, struct composer *composer)
+{
+    struct prompt_items later = {0};
+
+    ARRAY_EACH (source, &composer->sources) {
+        struct memories memories;
+        struct error *err = query_walk(&memories, composer->arena, source->note_cache.vault,
+                                       (struct walk){is_wanted_at_start, .watched_only = true});
+
+        if (err)
+            return err;
+        ARRAY_EACH (memory, &memories) {
+            struct prompt_item item = {source, *memory, .relevance = 1};
+            struct prompt_items *list = loaded_by_agent(composer, &item) ? out : &later;
+
+            ARRAY_PUSH(composer->arena, list, item);
+        }
+    }
+    ARRAY_EACH (item, &later)
+        ARRAY_PUSH(composer->arena, out, *item);
+    return NULL;
+}
+
+static bool is_overdue(struct arena *arena, const struct prompt_item *item)
+{
+    return item->memory->role == ROLE_FACT &&
+           due_reason(arena, item->source->note_cache.vault, &item->source->roots, item->memory);
+}
+
+/* An agent file is the agent's own to load; any other load-bearing claim has to be told. */
+static void add_load_bearing(struct composer *composer, const struct prompt_items *items,
+                             bool measured)
+{
+    struct map shown = {0};
+
+    ARRAY_EACH (item, items) {
+        const struct memory *memory = item->memory;
+
+        if (memory->loaded_note->rule.loaded_at_start ||
+            (memory->stated == VERIFIED_MEASURED) != measured ||
+            map_get(&composer->doubted, memory->text_hash) || map_get(&shown, memory->text_hash) ||
+            memory_has_lost_footing(item->source->note_cache.vault, memory))
+            continue;
+        map_put(&shown, composer->arena, memory->text_hash, memory);
+        compose_line(composer, SECTION_UNDERSTANDING, item, NULL,
+                     is_overdue(composer->arena, item) ? compose_citation(composer, item, "overdue")
+                                                       : compose_belief(composer, item));
+    }
+}
+
+struct error *compose_for_start(struct composer *composer)
+{
+    struct prompt_items items = {0};
+    size_t overdue = 0;
+    struct error *err = gather(&items, composer);
+
+    for (size_t i = 0; !err && i < items.count; i++) {
+        const char *doubt = compose_doubt(composer, &items.items[i]);
+
+        if (doubt)
+            err = compose_warning(composer, &items.items[i], doubt, NULL);
+        else
+            overdue += is_overdue(composer->arena, &items.items[i]);
+    }
+    add_load_bearing(composer, &items, true);
+    add_load_bearing(composer, &items, false);
+    if (overdue)
+        add_notice(composer,
+                   arena_printf(composer->arena, "%s %s overdue for a look; see `doxa due`.",
+                                text_count(composer->arena, overdue, "fact"),
+                                overdue == 1 ? "is" : "are"));
+    ARRAY_EACH (source, &composer->sources)
+        add_jobs(composer, source);
+    return err;
+}
