@@ -128,7 +128,7 @@ def test_it_keeps_to_the_limit_and_cuts_warnings_last(filler, vault):
     vault.run("add", "--batch", "-", stdin="\n".join(map(json.dumps, lines)))
     vault.run("config", "context.budget", "1000000")
     vault.write("CLAUDE.md", "- Deploys need two approvals.\n")
-    vault.run("stamp", "CLAUDE.md:1", "measured", "--evidence", "the wiki")
+    vault.run("evidence", "CLAUDE.md:1", "--against", "--measured", "--evidence", "the wiki")
     vault.now = "2026-12-01"
     text = told(vault, "SessionStart")
     assert 2000 < len(text.encode("utf-16-le")) // 2 <= 10000
@@ -270,13 +270,13 @@ def test_it_reads_the_repositorys_vault_and_the_private_one(project, private, ma
     private.add("The API port is blocked on the office network.")
     assert "office network" in ask(project, "Is the API port blocked?", session_id="alone")
     assert project.texts("search", "office") == private.texts("search", "office")
-    project.write("CLAUDE.md", "- The API listens on port 8443.\n")
+    project.write("memory-bank/api.md", "- The API listens on port 8443.\n")
     project.run("init")
     project.commit()
     project.git("worktree", "add", "--quiet", "../linked")
     for folder in [project, make_folder("linked")]:
         text = ask(folder, "The API port?")
-        assert "[doxa CLAUDE.md:1]" in text
+        assert "[doxa memory-bank/api.md:1]" in text
         assert f"For a [doxa REF, vault 2], add -C {private.path}\n" in text
         assert ", vault 2]" in text.split("office network")[1].splitlines()[0]
     assert ask(make_folder("project-two"), "The API port?") == ""
@@ -284,7 +284,7 @@ def test_it_reads_the_repositorys_vault_and_the_private_one(project, private, ma
 
 def test_injected_words_are_not_evidence(project, private, tmp_path):
     """They come from one vault and are ingested into the other, long after they were given."""
-    project.write("CLAUDE.md", "- The staging cluster is too small.\n")
+    project.write("memory-bank/hosts.md", "- The staging cluster is too small.\n")
     project.run("init")
     project.run("config", "ingest.automatic", "true")
     talk = tmp_path / "talk.jsonl"
@@ -303,4 +303,62 @@ def test_injected_words_are_not_evidence(project, private, tmp_path):
     eventually(lambda: private.texts("list", "--holder", "user"))
     private.run("ingest", talk)
     assert not any("staging" in text for text in private.texts("list"))
+    assert project.snapshot() == before
+
+
+CLAUDE = {"transcript_path": "/home/u/.claude/projects/p/1.jsonl"}
+CODEX = {"transcript_path": "/home/u/.codex/sessions/rollout-1.jsonl"}
+LINE = "- The API listens on port 8443.\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "fields", "is_given"),
+    [
+        ({"CLAUDE.md": LINE}, {}, False),
+        ({"CLAUDE.md": LINE}, CODEX, True),
+        ({"CLAUDE.md": LINE, "memory-bank/a.md": LINE}, CLAUDE, False),
+        ({"CLAUDE.md": "@docs/api.md\n", "docs/api.md": LINE}, CLAUDE, False),
+        ({"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": LINE}, CLAUDE, False),
+        ({"CLAUDE.md": "# Guide\n", "AGENTS.md": LINE}, CLAUDE, True),
+        ({"src/CLAUDE.md": LINE}, CLAUDE, True),
+        ({".claude/rules/a.md": LINE}, CLAUDE, False),
+        ({".claude/rules/a.md": "---\npaths: src/**\n---\n" + LINE}, CLAUDE, True),
+        ({".cursor/rules/a.mdc": "---\nalwaysApply: true\n---\n" + LINE}, {}, False),
+        ({"MEMORY.md": "\n" * 199 + LINE}, CLAUDE, False),
+        ({"MEMORY.md": "\n" * 200 + LINE}, CLAUDE, True),
+    ],
+)
+def test_it_does_not_repeat_what_the_agent_has_loaded(files, fields, is_given, project):
+    for name, text in files.items():
+        project.write(name, text)
+    project.run("init", "--as", "code")
+    assert ("8443" in ask(project, **fields)) == is_given
+    assert "8443" in project.run("context", QUESTION).stdout
+
+
+def test_it_corrects_what_the_agent_has_loaded(project):
+    project.write("CLAUDE.md", "- The queue is NATS.\n")
+    project.run("init")
+    against = ["--against", "--measured", "--evidence", "ps", "--reason", "it is Kafka"]
+    project.run("evidence", "CLAUDE.md:1", *against)
+    assert "The queue is NATS. (disputed: it is Kafka)" in ask(project, "Is the queue NATS?")
+
+
+def test_private_and_shared_memory_are_read_as_one(project, private):
+    own = private.add("The staging pool has 9 workers.", "--measured", "--evidence", "ps")
+    project.write("CLAUDE.md", "- The staging pool has 4 workers.\n")
+    project.commit()
+    project.run("init")
+    found = project.items("search", "staging pool 4 workers")
+    assert [(item["text"], item.get("vault")) for item in found] == [
+        (own["text"], str(private.path)),
+        ("The staging pool has 4 workers.", None),
+    ]
+    warning = ask(project, "How many workers has the staging pool?").split(WARNINGS)[1]
+    assert warning.index("4 workers") < warning.index("9 workers")
+
+    before = project.snapshot()
+    project.run("supersede", own["id"], "The staging pool has 12 workers.")
+    assert private.texts("list") == ["The staging pool has 12 workers."]
+    project.refuse("add", "The pool is large.", "--inferred", "--from", own["id"])
     assert project.snapshot() == before

@@ -98,9 +98,9 @@ def assert_round_trip(project, home, tool):
 @pytest.mark.parametrize(
     ("tool", "events", "arguments"),
     [
-        ("claude-code", "SessionStart UserPromptSubmit Stop PreCompact SessionEnd", []),
-        ("codex", "SessionStart UserPromptSubmit", []),
-        ("cursor", "sessionStart beforeSubmitPrompt", ["-C", "${workspaceFolder}"]),
+        ("claude-code", "SessionStart UserPromptSubmit PostToolUse Stop PreCompact SessionEnd", []),
+        ("codex", "SessionStart UserPromptSubmit PostToolUse", []),
+        ("cursor", "sessionStart beforeSubmitPrompt postToolUse", []),
     ],
 )
 def test_a_new_home(tool, events, arguments, project, home):
@@ -300,7 +300,7 @@ def test_odd_paths_stay_text(tool, make_folder, project, home):
 
 
 def test_shared_files_do_a_teammate_no_harm(project, home):
-    project.write("CLAUDE.md", "- The API listens on port 8443.\n")
+    project.write("memory-bank/api.md", "- The API listens on port 8443.\n")
     project.run("init")
     project.commit()
     project.run("-C", "src", "setup", "claude-code", "--scope", "project")
@@ -316,7 +316,7 @@ def test_shared_files_do_a_teammate_no_harm(project, home):
 
 
 def test_the_server_that_it_names_answers(project, home):
-    project.write("CLAUDE.md", "- The API listens on port 8443.\n")
+    project.write("memory-bank/api.md", "- The API listens on port 8443.\n")
     project.run("init")
     project.run("setup", "claude-code")
     entry = server_of(load(home, ".claude.json"))

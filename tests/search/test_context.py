@@ -1,4 +1,4 @@
-"""These go by words alone; test_meaning.py has the real embedding model."""
+"""These go by words alone; test_embeddings.py has the real embedding model."""
 
 import pytest
 
@@ -63,16 +63,77 @@ def test_the_five_sections(vault):
     assert "may change again. (unconfirmed; inferred" in vault.run("context", QUESTION).stdout
 
 
-def test_the_start_warns_of_what_is_loaded_anyway(vault):
-    vault.write("CLAUDE.md", "- Tests need Docker.\n- Deploys are manual.\n")
+def test_at_the_start_age_is_counted_and_only_evidence_warns(vault):
+    vault.write(
+        "CLAUDE.md",
+        "- The queue is NATS.\n- Deploys are manual.\n- The cache is Redis.\n"
+        "- Never push to main.\n",
+    )
     vault.run("stamp", "CLAUDE.md:1", "measured", "--evidence", "seen")
     vault.add("Production is in one region.", "--load-bearing")
     vault.run("decay")
     vault.now = "2026-07-20"
     vault.run("stamp", "CLAUDE.md:2", "measured", "--evidence", "seen")
+    vault.run("evidence", "CLAUDE.md:3", "--against", "--measured", "--evidence", "ps")
 
     assert sections(vault, "--boot") == {
         "MY CURRENT UNDERSTANDING": ["Production is in one region."],
-        WARNINGS: ["Tests need Docker."],
+        WARNINGS: ["The cache is Redis."],
     }
-    assert "decay job: overdue: last succeeded 2026-07-01" in vault.run("context", "--boot").stdout
+    upkeep = vault.run("context", "--boot").stdout.split("UPKEEP")[1]
+    assert "2 facts are overdue" in upkeep
+    assert "decay job: overdue: last succeeded 2026-07-01" in upkeep
+
+
+def understanding(vault, message):
+    return sections(vault, message).get("MY CURRENT UNDERSTANDING", [])
+
+
+def test_a_line_keeps_the_context_that_gives_it_its_meaning(vault):
+    vault.write("a.md", "# Database\n\nThings to avoid:\n\n- Vacuuming the ledger table at noon.\n")
+    assert "avoid" in vault.run("context", "Is vacuuming the ledger table fine?").stdout
+    assert "avoid" in vault.run("search", "vacuuming").stdout
+
+
+def test_each_wording_comes_once(vault):
+    for number in range(30):
+        vault.write(f"copies/{number}.md", "The kiln fires at dawn.\n")
+    vault.write("kiln.md", "The kiln in the yard fires slowly when the wood is wet.\n")
+    assert len(understanding(vault, "When does the kiln fire?")) == 2
+
+
+def test_what_has_lost_its_footing_is_not_current(vault):
+    premise = vault.add("The roof leaks.")
+    vault.add("The attic needs a bucket.", "--inferred", "--from", premise["id"])
+    vault.add("The attic bucket is on loan.", "--valid-until", "2026-01-01")
+    vault.write("attic.md", "# Attic\n\nThe attic bucket is red.\n")
+    assert len(understanding(vault, "The attic bucket?")) == 2
+    vault.run("retract", premise["id"], "--reason", "it was condensation")
+    vault.run("retract", "attic.md:3", "--reason", "it is blue")
+    vault.write("copy.md", "the attic bucket is red\n")
+    assert understanding(vault, "The attic bucket?") == []
+    assert "ended 2026-01-01" in vault.run("search", "loan").stdout
+
+
+def test_a_newer_statement_comes_before_an_older_record(vault):
+    vault.write("log/2026-01-05.md", "- Moved the wiki backups to the attic disk.\n")
+    vault.write("wiki.md", "Backups of the wiki and of the forum now go to an offsite bucket.\n")
+    lines = vault.run("context", "wiki backups").stdout.splitlines()
+    assert "offsite" in lines[1]
+    assert "attic disk. (record of 2026-01-05)" in lines[2]
+
+
+def test_deleted_words_and_secrets_stay_out(vault):
+    token = "ghp_" + "aB3dE" * 7 + "x"
+    vault.write("people.md", "# People\n")
+    for text in ["The lodger owes three months of rent.", "The lodger has a cat."]:
+        vault.add(text, "--to", "people.md")
+    kept = [line for line in vault.read("people.md").splitlines(True) if "rent" not in line]
+    vault.write("people.md", "".join(kept))
+    vault.run("decay")
+    assert "rent" not in vault.run("context", "Does the lodger owe rent?").stdout
+    vault.write("ci.md", f"The release bot signs in with {token} each night.\n")
+    for form in [], ["--json"]:
+        output = vault.run(*form, "context", "How does the release bot sign in?").stdout
+        assert "release bot" in output
+        assert token[:12] not in output
