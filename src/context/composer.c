@@ -1,5 +1,6 @@
 #include "context/composer.h"
 
+#include "check/again.h"
 #include "memory/displace.h"
 #include "memory/standing.h"
 #include "world/secret.h"
@@ -83,7 +84,11 @@ const char *compose_doubt(const struct composer *composer, const struct prompt_i
                            text_or(json_get_text(memory->dispute, "reason"),
                                    json_get_text(memory->dispute, "excerpt")));
 
-    /*LOOK*/
+    const char *seen =
+        look_again(arena, item->source->note_cache.vault, &item->source->roots, memory);
+
+    if (seen)
+        return safe_line(arena, seen, REASON_LENGTH);
     if (text_equal(memory->projection.status, "rejected"))
         return "retracted, and then written again";
     if (displacing_rival(&item->source->note_cache, memory))
@@ -123,6 +128,24 @@ static struct error *find_correction(const struct memory **out, struct note_cach
     return err;
 }
 
+/* A live claim's standing is left out, since the doubt is newer than any measurement. */
+static const char *quote_doubted(const struct composer *composer, const struct prompt_item *item,
+                                 const char *doubt)
+{
+    struct arena *arena = composer->arena;
+    const struct memory *memory = item->memory;
+
+    if (memory->dead)
+        return compose_citation(composer, item, doubt);
+
+    /* The agent has a loaded line before it, and needs only enough to know which is meant. */
+    const char *words = loaded_by_agent(composer, item)
+                            ? safe_line(arena, memory->text, LOADED_LENGTH)
+                            : safe_line(arena, memory_in_context(arena, memory), QUOTED_LENGTH);
+
+    return arena_printf(arena, "%s (%s) %s", words, doubt, ref_of(arena, item));
+}
+
 struct error *compose_warning(struct composer *composer, const struct prompt_item *item,
                               const char *doubt, const struct prompt_item *instead)
 {
@@ -137,12 +160,7 @@ struct error *compose_warning(struct composer *composer, const struct prompt_ite
         return err;
     map_put(&composer->doubted, arena, memory->text_hash, memory);
 
-    /* The agent has a loaded line before it, and needs only enough to know which is meant. */
-    const char *text =
-        !memory->dead && loaded_by_agent(composer, item)
-            ? arena_printf(arena, "%s (%s) %s", safe_line(arena, memory->text, LOADED_LENGTH),
-                           doubt, ref_of(arena, item))
-            : compose_citation(composer, item, doubt);
+    const char *text = quote_doubted(composer, item, doubt);
 
     if (other.memory) {
         const char *other_doubt = compose_doubt(composer, &other);
@@ -150,7 +168,9 @@ struct error *compose_warning(struct composer *composer, const struct prompt_ite
         if (other_doubt && !memory->dead)
             map_put(&composer->doubted, arena, other.memory->text_hash, other.memory);
         text = arena_printf(arena, "%s %s %s", text, memory->dead ? "Now:" : "Against it:",
-                            compose_citation(composer, &other, other_doubt));
+                            other_doubt && !other.memory->rivals.count
+                                ? quote_doubted(composer, &other, other_doubt)
+                                : compose_citation(composer, &other, other_doubt));
     }
     compose_line(composer, SECTION_WARNINGS, item, other.memory ? &other : NULL, text);
     return NULL;

@@ -32,6 +32,7 @@ struct error *tool_search(struct tool_call *call)
         return err;
     ARRAY_EACH (hit, &hits) {
         tell_excerpt(call, hit->memory, hit_in_context(call->arena, hit), hit->line);
+        tell_field(call, "DO NOT RELY ON IT", hit->seen_now);
         tell_field(call, "private, in", hit->other_vault ? hit->other_vault->folder : NULL);
         tell_field(call, "replaces the wrong", hit->replaces ? hit->replaces->text : NULL);
     }

@@ -48,6 +48,9 @@ static const char *describe_worth(struct arena *arena, const struct vault *vault
 
     if (memory->counts_as == VERIFIED_MEASURED)
         return arena_printf(arena, "measured %s%s", age, witness);
+    if (memory->stated == VERIFIED_MEASURED &&
+        (memory->stale_day == NO_DAY || vault->today < memory->stale_day))
+        return arena_printf(arena, "last measured %s%s, counts as claimed", age, witness);
     if (memory->stated == VERIFIED_MEASURED)
         return arena_printf(arena, "stale: measured %s%s, counts as claimed", age, witness);
     if (memory->text_changed)

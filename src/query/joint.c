@@ -1,5 +1,6 @@
 #include "query/joint.h"
 
+#include "check/again.h"
 #include "index/index.h"
 #include "memory/displace.h"
 #include "memory/recall_counts.h"
@@ -114,6 +115,26 @@ static void put_displacers_first(struct hits *hits, struct arena *arena, struct 
     }
 }
 
+static struct error *search_and_look(struct hits *out, struct arena *arena, struct vault *vault,
+                                     const struct search_request *request)
+{
+    struct roots roots = {0};
+    bool has_roots = false;
+    struct error *err = query_search(out, arena, vault, request);
+
+    for (size_t i = 0; !err && i < out->count; i++) {
+        const struct memory *memory = out->items[i].memory;
+
+        if (memory->dispute || (!memory->verified && !memory->check))
+            continue;
+        if (!has_roots)
+            error_free(roots_load(&roots, arena, vault, NULL));
+        has_roots = true;
+        out->items[i].seen_now = look_again(arena, vault, &roots, memory);
+    }
+    return err;
+}
+
 static void note_recalled(const struct hits *hits, struct arena *arena, const struct vault *vault,
                           const struct vault *other_vault)
 {
@@ -129,14 +150,14 @@ struct error *query_joint_search(struct hits *out, struct arena *arena, struct v
                                  const struct search_request *request)
 {
     struct vaults vaults = joint_vaults(arena, vault);
-    struct error *err = query_search(out, arena, vault, request);
+    struct error *err = search_and_look(out, arena, vault, request);
 
     if (err)
         return err;
     if (vaults.count > 1) {
         struct hits private;
 
-        if ((err = query_search(&private, arena, vaults.items[1], request)))
+        if ((err = search_and_look(&private, arena, vaults.items[1], request)))
             return error_context(err, "%s", vaults.items[1]->folder);
         ARRAY_EACH (hit, &private)
             hit->other_vault = vaults.items[1];

@@ -14,7 +14,7 @@ struct vaults joint_vaults(struct arena *arena, struct vault *vault);
 /* The private vault if `ref` names a memory there and none in `vault`; otherwise `vault`. */
 struct vault *joint_vault_of(struct arena *arena, struct vault *vault, const char *ref);
 /* query_search over each of joint_vaults. A hit from the private vault has its `other_vault` set. A
- * statement that is displaced by a newer or measured one comes after it. The hits count as
- * recalled. */
+ * statement that is displaced by a newer or measured one comes after it. Each has been looked at
+ * again, and counts as recalled. */
 struct error *query_joint_search(struct hits *out, struct arena *arena, struct vault *vault,
                                  const struct search_request *request);

@@ -1,5 +1,6 @@
 #include "query/status.h"
 
+#include "base/clock.h"
 #include "index/lookup.h"
 #include "memory/list.h"
 #include "query/due.h"
@@ -25,7 +26,8 @@ static bool count_memory(const struct memory *memory, const void *context)
     status->witnessed += memory->counts_as == VERIFIED_MEASURED && memory->witnessed;
     status->inferred += memory->counts_as == VERIFIED_INFERRED;
     status->unstamped -= memory->verified && status->unstamped;
-    status->stale += memory->stated != memory->counts_as;
+    status->stale += memory->stale_day != NO_DAY && counts->vault->today >= memory->stale_day;
+    status->failing += text_equal(json_get_text(memory->dispute, "channel"), "check");
     status->disputed += memory->dispute != NULL;
     status->due += due_reason(counts->arena, counts->vault, counts->roots, memory) != NULL;
     return false;
@@ -80,6 +82,7 @@ json_t *status_json(struct arena *arena, const struct status *status)
     json_set_count(json, "unstamped", status->unstamped);
     json_set_count(json, "stale", status->stale);
     json_set_count(json, "disputed", status->disputed);
+    json_set_count(json, "failing", status->failing);
     json_set_count(json, "due", status->due);
     json_set_count(json, "checks", status->checks);
     json_set_count(json, "index_problems", status->index_problems.count);

@@ -11,6 +11,7 @@ struct status {
     size_t notes, claims, tombstones, unreadable;
     size_t measured, witnessed, claimed, inferred, unstamped;
     size_t stale, disputed, due, checks;
+    size_t failing; /* disputed by their own checks */
     struct index_problems index_problems;
     struct job_health health;
 };

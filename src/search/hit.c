@@ -1,5 +1,6 @@
 #include "search/hit.h"
 
+#include "anchor/saved.h"
 #include "base/clock.h"
 
 #include <math.h>
@@ -49,13 +50,14 @@ bool hit_could_pass(struct vault *vault, const struct passage *passage, struct f
     bool could = !needs_record && filter_accepts(&filter, unrecorded_claim(&note_cache, &stand_in));
 
     arena_free(note_cache.arena);
-    return could;
+    return could || saved_note_matters(vault, passage->path);
 }
 
 struct error *hit_of_passage(struct hit *out, struct note_cache *note_cache,
                              const struct passage *passage)
 {
-    if (passage->text_hash && passage->unrecorded && note_cache->vault->until == INT64_MAX) {
+    if (passage->text_hash && passage->unrecorded && note_cache->vault->until == INT64_MAX &&
+        !saved_note_matters(note_cache->vault, passage->path)) {
         *out =
             (struct hit){unrecorded_claim(note_cache, passage), passage->id, .line = passage->line};
         out->text = out->memory->text;
@@ -132,6 +134,7 @@ json_t *hit_json(struct arena *arena, const struct hit *hit)
     json_set_text(json, "text", hit->text);
     json_set_count(json, "line", hit->line);
     json_object_set_new(json, "score", json_rounded(hit->score));
+    json_set_present(json, "seen_now", hit->seen_now);
     if (hit->other_vault)
         json_set_text(json, "vault", hit->other_vault->folder);
     if (hit->replaces)

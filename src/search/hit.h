@@ -19,6 +19,7 @@ struct hit {
     double score;
     const struct memory *replaces; /* the tombstone that matched, when this is its replacement */
     struct score_parts parts;
+    const char *seen_now;      /* what a fresh look at its files holds against it; else NULL */
     struct vault *other_vault; /* where it stands, if not in the vault that was asked; else NULL */
 };
 

@@ -48,6 +48,8 @@ static void print_choice(const struct call *call, const struct init_result *resu
     if (status->notes)
         say("It holds %s in %s.\n", text_count(call->arena, status->claims, "claim"),
             text_count(call->arena, status->notes, "note"));
+    if (status->witnessed)
+        say("doxa has measured %zu of them against the files.\n", status->witnessed);
 }
 
 /* The vault is made by now, so an audit that cannot run is only worth a warning. */
@@ -65,23 +67,33 @@ static struct audit_report first_audit(const struct call *call)
     return report;
 }
 
+static const char *next_step(const struct status *status, const struct audit_report *report)
+{
+    size_t dead = audit_count(report, LEVEL_DEAD);
+
+    ARRAY_EACH (finding, report)
+        if (finding->can_be_fixed)
+            return "doxa audit --fix";
+    if (dead > FINDINGS_SHOWN)
+        return "doxa audit";
+    if (dead)
+        return "correct those lines";
+    return status->claims ? "doxa search WORDS" : "doxa add \"Something that you know.\"";
+}
+
 static void print_next(const struct call *call, const struct status *status,
                        const struct audit_report *report)
 {
-    size_t dead = audit_count(report, AUDIT_DEAD);
+    size_t dead = audit_count(report, LEVEL_DEAD);
 
     if (dead) {
         say("\nThe audit found %s:\n", text_count(call->arena, dead, "dead reference"));
-        print_findings(report, AUDIT_DEAD, FINDINGS_SHOWN);
+        print_findings(report, LEVEL_DEAD, FINDINGS_SHOWN);
     } else if (report->notes && status->claims) {
         say("The audit found no dead references.\n");
     }
     complain_of_gaps(report);
-    say("\nNext, in that folder: %s\n",
-        dead > FINDINGS_SHOWN ? "doxa audit"
-        : dead                ? "correct those lines, or let 'doxa decay' mark them as disputed"
-        : status->claims      ? "doxa search WORDS"
-                              : "doxa add \"Something that you know.\"");
+    say("\nNext, in that folder: %s\n", next_step(status, report));
 }
 
 static struct error *run(struct call *call)
@@ -94,11 +106,15 @@ static struct error *run(struct call *call)
     struct error *err = change_init(&result, call->arena, &request);
 
     call->vault = result.vault;
-    if (err || (!call->dry_run &&
-                (err = query_status(&status, call->arena, call->vault, &(struct roots){0}))))
+    if (err)
         return err;
 
     struct audit_report report = first_audit(call);
+
+    if (!call->dry_run &&
+        (err = query_status(&status, call->arena, call->vault, &(struct roots){0})))
+        return err;
+
     struct passed_paths passed = vault_passed_over(call->arena, call->vault);
 
     if (call->json) {
@@ -109,7 +125,9 @@ static struct error *run(struct call *call)
                       result.was_vault ? "vault" : situation_names[result.survey.situation]);
         json_set_count(json, "notes", status.notes);
         json_set_count(json, "claims", status.claims);
-        json_object_set(json, "dead_references", findings_json(call->arena, &report, AUDIT_DEAD));
+        json_set_count(json, "measured", status.measured);
+        json_set_count(json, "disputed", status.disputed);
+        json_object_set(json, "dead_references", findings_json(call->arena, &report, LEVEL_DEAD));
         json_object_set(json, "skipped", passed_paths_json(call->arena, &passed));
         print_json(call->arena, json);
         return NULL;

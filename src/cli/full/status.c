@@ -5,7 +5,7 @@
 enum { STUCK_SHOWN = 10, INDEX_PROBLEMS_SHOWN = 5 };
 
 static const struct flag flags[] = {
-    {"check", NULL, "exit with 1 if a job is overdue", 0},
+    {"check", NULL, "exit with 1 if a job is overdue or a check fails", 0},
     ROOT_FLAG,
     {0},
 };
@@ -26,7 +26,10 @@ static void print_counts(const struct call *call, const struct status *status)
     say_in(status->disputed ? STYLE_BAD : STYLE_PLAIN, "%7zu disputed\n", status->disputed);
     say_in(status->due ? STYLE_DOUBT : STYLE_PLAIN, "%7zu due%s\n", status->due,
            status->due ? "        see 'doxa due'" : "");
-    say("%7zu with a check\n", status->checks);
+    say("%7zu with a check", status->checks);
+    if (status->failing)
+        say_in(STYLE_BAD, ", %zu failing", status->failing);
+    say("\n");
     if (status->unreadable)
         say_in(STYLE_BAD, "%7zu unreadable see 'doxa lint'\n", status->unreadable);
 }
@@ -85,7 +88,8 @@ static struct error *run(struct call *call)
         print_index_problems(call, &status.index_problems);
         print_jobs(call, &status.health);
     }
-    call->found_problems = call_has(call, "check") && status_has_overdue_job(&status);
+    call->found_problems =
+        call_has(call, "check") && (status.failing || status_has_overdue_job(&status));
     return NULL;
 }
 

@@ -5,6 +5,7 @@
 #include "cli/deadline.h"
 #include "cli/front.h"
 #include "cli/output.h"
+#include "context/edit.h"
 
 #include <unistd.h>
 
@@ -79,6 +80,16 @@ static void answer(struct errand *errand)
         conversation_save(conversation);
 }
 
+static void answer_edit(struct errand *errand)
+{
+    struct arena *arena = errand->call->arena;
+    const char *text = edit_answer(&errand->problems, arena, &errand->event, &errand->vaults);
+    const json_t *reply = hook_reply(arena, &errand->event, text, &errand->problems);
+
+    if (reply)
+        print_json(arena, reply);
+}
+
 static struct error *work(void *context)
 {
     struct errand *errand = context;
@@ -97,6 +108,8 @@ static struct error *work(void *context)
             conversation_open(&conversation, arena, errand->vaults.items[0], &errand->event, 0));
     if (errand->event.moment == HOOK_START || errand->event.moment == HOOK_PROMPT)
         answer(errand);
+    else if (errand->event.moment == HOOK_EDIT)
+        answer_edit(errand);
     else
         keep_problem(errand, start_ingest(errand));
     ARRAY_EACH (problem, &errand->problems)

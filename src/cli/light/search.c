@@ -19,6 +19,8 @@ static void print_hit(const struct call *call, const struct hit *hit)
     json_t *part;
 
     print_excerpt(call, hit->memory, hit_in_context(call->arena, hit), hit->line);
+    if (hit->seen_now)
+        say_in(STYLE_BAD, "    but %s\n", hit->seen_now);
     if (hit->other_vault)
         say_in(STYLE_DIM, "    private, in %s\n", hit->other_vault->folder);
     if (hit->replaces)
