@@ -9,7 +9,7 @@
 const char *project_nearest_with(struct arena *arena, const char *folder, const char *name)
 {
     for (; !file_exists(path_join(arena, folder, name)); folder = path_parent(arena, folder))
-        if (text_equal(folder, "/"))
+        if (!*folder || text_equal(folder, "/"))
             return NULL;
     return folder;
 }

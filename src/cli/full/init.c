@@ -71,7 +71,7 @@ static const char *next_step(const struct status *status, const struct audit_rep
 {
     size_t dead = audit_count(report, LEVEL_DEAD);
 
-    ARRAY_EACH (finding, report)
+    ARRAY_EACH (finding, &report->findings)
         if (finding->can_be_fixed)
             return "doxa audit --fix";
     if (dead > FINDINGS_SHOWN)
