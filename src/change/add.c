@@ -106,7 +106,10 @@ static struct error *find_known(struct memory **out, struct adder *adder,
         if (says_the_same(adder->change->arena, same_text.items[i], new_claim) &&
             !(err = change_find(out, adder->change, same_text.items[i])) && *out && (*out)->dead)
             *out = NULL;
-    return err || *out ? err : new_claim_check_unburied(new_claim, adder->change, &same_text);
+    /* Saying rejected words once more does not bring them back. */
+    if (err || (*out && !text_equal((*out)->projection.status, "rejected")))
+        return err;
+    return new_claim_check_unburied(new_claim, adder->change, &same_text);
 }
 
 static struct error *add_one(struct adder *adder, struct addition *addition)

@@ -2,10 +2,14 @@
 
 #include "base/clock.h"
 #include "base/path.h"
+#include "change/aftermath.h"
 #include "change/evidence.h"
 #include "note/edit.h"
 #include "note/inline.h"
+#include "vault/agent_files.h"
 #include "world/secret.h"
+
+#include <assert.h>
 
 enum { LABEL_LENGTH = 60 };
 
@@ -33,13 +37,18 @@ static bool is_own_note(const struct memory *memory)
             (!memory->claim && loaded_note->rule.stamps == STAMPS_FRONTMATTER));
 }
 
-/* Code and tasks that stand beside a note's one claim are not wrong because the claim is. */
+/* Code, tasks and labels that stand beside a note's one claim are not wrong because the claim is,
+ * and a replacement needs the same headings or columns above it. */
 static bool has_more_to_keep(const struct memory *memory)
 {
+    if (!memory->claim)
+        return false;
+    if (memory->claim->form != CLAIM_PARAGRAPH && *memory->claim->context)
+        return true;
     ARRAY_EACH (context, &memory->loaded_note->note.contexts)
-        if (context->form == CONTEXT_CODE ||
+        if (context->form == CONTEXT_CODE || context->form == CONTEXT_LABEL ||
             (context->form == CONTEXT_OTHER && text_starts_with(context->text, "[ ]")))
-            return memory->claim != NULL;
+            return true;
     return false;
 }
 
@@ -92,6 +101,9 @@ static struct error *record_death(const struct burying *burying, struct memory *
         json_set_text(entry, "by", burying->successor->id);
         json_set_text(entry, "pointer", tombstone->superseded_by);
     }
+    if (!burying->successor && burying->dead &&
+        aftermath_pins_words(burying->change, burying->dead))
+        json_set_flag(entry, ENTRY_PINS, true);
     if (burying->burial->refines)
         json_set_flag(entry, "refined", true);
     json_set_present(entry, "reason", burying->reason);
@@ -101,8 +113,8 @@ static struct error *record_death(const struct burying *burying, struct memory *
 
 static struct new_claim inheriting(const struct burying *burying, bool within_note)
 {
-    static const char *const kept[] = {"class",    "kind",  "load_bearing", "category",
-                                       "entities", "scope", "holder",       "chain"};
+    static const char *const kept[] = {"class", "kind",   "load_bearing", "category", "entities",
+                                       "scope", "holder", "chain",        "role"};
     struct arena *arena = burying->change->arena;
     const struct memory *dead = burying->dead;
     struct new_claim new_claim = *burying->burial->new_claim;
@@ -118,6 +130,8 @@ static struct new_claim inheriting(const struct burying *burying, bool within_no
     if (!within_note &&
         (json_object_get(new_claim.keys, "kind") || !text_equal(dead->kind, "fact")))
         json_set_text(new_claim.keys, "kind", dead->kind);
+    if (burying->burial->refines)
+        aftermath_inherit_refined(&new_claim, dead);
     json_object_update(new_claim.keys, burying->burial->new_claim->keys);
     json_set_text(new_claim.keys, "supersedes", within_note ? dead->id : dead->path);
     json_object_update(more, (json_t *)new_claim.new_evidence.more);
@@ -187,21 +201,67 @@ static struct error *write_grave(struct memory **out, const struct burying *bury
     return NULL;
 }
 
+static size_t prose_before(const struct note *note, const struct claim *claim)
+{
+    size_t count = 0;
+
+    for (const struct claim *earlier = note->claims.items; earlier < claim; earlier++)
+        count += claim_is_prose(earlier);
+    return count;
+}
+
 void bury_mend_frontmatter(struct note *note, struct arena *arena, const struct memory *dead)
 {
     const struct note *old = &dead->loaded_note->note;
-    size_t extent = note_hash_extent(arena, old, json_get_text(old->stamp.keys, "words"));
     struct stamping stamping = {.changes = stamp_identity_removal(arena)};
-    struct note covered = *note;
 
     if (dead->stamp_place != STAMP_IN_FRONTMATTER) {
-        if ((size_t)(dead->claim - old->claims.items) >= extent)
+        size_t extent = note_hash_extent(arena, old, json_get_text(old->stamp.keys, "words"));
+
+        if (!claim_is_prose(dead->claim) || prose_before(old, dead->claim) >= extent)
             return;
-        covered.claims.count = extent + note->claims.count - old->claims.count;
-        stamping.changes =
-            json_own(arena, json_pack("{ss}", "words", note_text_hash(arena, &covered)));
+
+        const char *covered =
+            note_hash_of_first(arena, note, extent + note->prose_count - old->prose_count);
+
+        stamping.changes = json_own(arena, json_pack("{ss}", "words", covered));
     }
     note_stamp(note, arena, note, &stamping, 1);
+}
+
+/* An agent would read a link to a tombstone in every conversation, and learn nothing from it. */
+static bool is_read_by_agents(const struct loaded_note *loaded_note)
+{
+    return loaded_note->rule.loaded_at_start || loaded_note->note.topic_type ||
+           agent_file_kind(loaded_note->path) != AGENT_FILE_NONE;
+}
+
+static struct error *edit_note(struct note *out, const struct burying *burying, const char *grave)
+{
+    struct arena *arena = burying->change->arena;
+    const struct memory *dead = burying->dead;
+    const struct note *old = &dead->loaded_note->note;
+
+    if (burying->burial->new_claim)
+        return note_replace(out, arena, old, dead->claim, burying->burial->new_claim->text);
+    if (is_read_by_agents(dead->loaded_note))
+        return note_remove(out, arena, old, dead->claim);
+
+    const char *label = burying->successor ? "Superseded" : "Retracted";
+
+    return note_replace_with_link(out, arena, old, dead->claim,
+                                  link_to(arena, dead->path, label, grave));
+}
+
+static void warn_of_missing_cells(struct vault *vault, const struct memory *row)
+{
+    const char *columns = row->claim->columns;
+
+    if (columns && row_cell_count(span_of(row->text)) < row_cell_count(span_of(columns)))
+        vault_warn(
+            vault,
+            "%s:%zu: the new row fills only some of the columns '%s'; put | between its cells",
+            row->path, row->line, columns);
 }
 
 static struct error *remove_from_note(struct burying *burying, const char *grave)
@@ -209,31 +269,23 @@ static struct error *remove_from_note(struct burying *burying, const char *grave
     struct change *change = burying->change;
     const struct memory *dead = burying->dead;
     const struct loaded_note *old = dead->loaded_note;
-    const struct new_claim *new_claim = burying->burial->new_claim;
     struct loaded_note *loaded_note;
     struct note note;
-    struct error *err =
-        new_claim ? note_replace(&note, change->arena, &old->note, dead->claim, new_claim->text)
-                  : note_replace_with_link(&note, change->arena, &old->note, dead->claim,
-                                           link_to(change->arena, dead->path,
-                                                   burying->successor ? "Superseded" : "Retracted",
-                                                   grave));
+    struct error *err = edit_note(&note, burying, grave);
 
     if (err)
         return error_context(err, "%s:%zu", dead->path, dead->line);
-    if (new_claim && dead->claim->form == CLAIM_ROW &&
-        row_cell_count(span_of(new_claim->text)) < row_cell_count(span_of(dead->claim->columns)))
-        vault_warn(
-            change->vault,
-            "%s:%zu: the new row fills only some of the columns '%s'; put | between its cells",
-            dead->path, dead->line, dead->claim->columns);
     bury_mend_frontmatter(&note, change->arena, dead);
-    if ((err = change_write_note(&loaded_note, change, dead->path, old, &note)) || !new_claim)
+    err = change_write_note(&loaded_note, change, dead->path, old, &note);
+    if (err || !burying->burial->new_claim)
         return err;
 
     struct new_claim inherited = inheriting(burying, true);
+    size_t position = (size_t)(dead->claim - old->note.claims.items);
 
-    burying->successor = &loaded_note->claims.items[dead->claim - old->note.claims.items];
+    assert(position < loaded_note->claims.count);
+    burying->successor = &loaded_note->claims.items[position];
+    warn_of_missing_cells(change->vault, burying->successor);
     if (burying->successor->stamp_place == STAMP_IN_FRONTMATTER ||
         dead->stamp_place == STAMP_IN_COMMENT)
         burying->successor->stamp_place = STAMP_IN_COMMENT;
@@ -256,6 +308,10 @@ static struct error *bury_claim(struct memory **tombstone, struct burying *buryi
     json_object_del(stamp, "class");
     json_object_del(stamp, "kind");
     json_object_update(keys, stamp);
+    if (dead->role != ROLE_FACT)
+        json_set_text(keys, "role", role_name(dead->role));
+    if (*dead->claim->context)
+        json_set_text(keys, "context", secret_mask_text(change->arena, dead->claim->context));
     if ((err = change_free_path(&grave, change, change->vault->settings.graveyard, dead->text)) ||
         (err = remove_from_note(burying, grave)))
         return err;
@@ -289,10 +345,16 @@ static struct error *check_burial(struct change *change, const struct memory *de
                          burial->by->dead ? "a tombstone" : "the same memory");
     if (!burial->new_claim)
         return NULL;
-    if (text_equal(burial->new_claim->text, dead->text))
+
+    const char *words = burial->new_claim->text;
+
+    if (dead->claim)
+        words = note_words_for(change->arena, dead->claim, words);
+    if (text_equal(text_as_rendered(change->arena, words),
+                   text_as_rendered(change->arena, dead->text)))
         return error_new(ERROR_INPUT,
                          "the replacement has the same words; use 'doxa stamp' to renew them");
-    if ((err = find_by_text(&same_text, &change->note_cache, burial->new_claim->text)))
+    if ((err = find_by_text(&same_text, &change->note_cache, words)))
         return err;
     return new_claim_check_unburied(burial->new_claim, change, &same_text);
 }
@@ -343,7 +405,11 @@ struct error *bury(struct memory **tombstone, struct memory **replacement, struc
         change_detail(change, "now: %s", burying.successor->text);
     if (burying.reason)
         change_detail(change, "why: %s", burying.reason);
-    if ((err = record_death(&burying, *tombstone)) || burying.successor)
+    if ((err = record_death(&burying, *tombstone)))
+        return err;
+    if (burial->refines)
+        return burial->by ? aftermath_keep_kind(change, burying.dead, *replacement) : NULL;
+    if ((err = aftermath_correct_summaries(change, burying.dead, replacement)) || burying.successor)
         return err;
     return evidence_withdraw_citing(change, burying.dead);
 }

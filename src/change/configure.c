@@ -102,7 +102,8 @@ static struct error *edit_file(struct span *out, struct arena *arena, const char
 
     if ((err = read_value(&value, arena, written)) ||
         (err = settings_parse_file(&all, arena, name, bytes)) ||
-        (err = encoding_decode(&text, &encoding, arena, bytes.data ? bytes : span_of(""))) ||
+        (err = encoding_decode_as(&text, &encoding, arena, bytes.data ? bytes : span_of(""),
+                                  encoding_in_format_1(bytes))) ||
         (err = yaml_parse(&yaml, arena, text)))
         return err;
     if (nested)

@@ -2,13 +2,21 @@
 
 #include "change/evidence.h"
 
-static struct error *triage(struct change *change, struct memory *memory, bool not_a_claim)
+static struct error *triage(struct change *change, struct memory *memory, bool not_a_claim,
+                            bool is_whole_note)
 {
-    if (memory->not_a_claim == not_a_claim)
+    bool is_now = is_whole_note ? memory->loaded_note->is_set_aside : memory->not_a_claim;
+
+    if (memory->not_a_claim == not_a_claim && is_now == not_a_claim)
         return NULL;
-    return record_entry(change, memory,
-                        json_own(change->arena, json_pack("{sssb}", "type", ENTRY_TRIAGE,
-                                                          "not_a_claim", not_a_claim)));
+
+    json_t *entry = json_own(change->arena,
+                             json_pack("{sssb}", "type", ENTRY_TRIAGE, "not_a_claim", not_a_claim));
+
+    /* A note of one claim has no ledger apart from that claim's. */
+    if (is_whole_note && memory->claim)
+        json_set_flag(entry, "whole_note", true);
+    return record_entry(change, memory, entry);
 }
 
 /* Whoever weakens a stamp takes back their own stronger word. What doxa saw for itself stays. */
@@ -42,7 +50,11 @@ static struct error *stamp_one(struct change *change, void *context)
                     request->not_a_claim ? "not a claim"
                                          : verified_name(new_claim.new_evidence.verified),
                     memory->text);
-    if ((err = triage(change, memory, request->not_a_claim)) || request->not_a_claim)
+
+    bool is_whole_note = find_note_path(change->arena, change->vault, request->ref) != NULL;
+
+    err = triage(change, memory, request->not_a_claim, is_whole_note);
+    if (err || request->not_a_claim)
         return err;
     new_claim.new_evidence.lowers = true;
     if ((err = new_claim_attach_roots(&new_claim, &roots, change)) ||

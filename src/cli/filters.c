@@ -7,6 +7,7 @@ const struct flag filter_flags[] = {
     {"status", "STATUS", "only those with this status, such as accepted or contested", 0},
     {"class", "CLASS", "only those of this class", 0},
     {"kind", "KIND", "only those of this kind", 0},
+    {"role", "ROLE", "only those of this role: fact, rule, record or plan", 0},
     {"holder", "NAME", "only those that this mind holds", 0},
     {"path", "GLOB", "only those in this note or folder, or that match", 0},
     {0},
@@ -22,6 +23,7 @@ struct filter call_filter(const struct call *call)
                            .status = call_value(call, "status"),
                            .class_name = call_value(call, "class"),
                            .kind = call_value(call, "kind"),
+                           .role = call_value(call, "role"),
                            .holder = call_value(call, "holder"),
                            .path = call_value(call, "path"),
                            .all = call_has(call, "all")};

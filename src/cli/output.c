@@ -109,8 +109,13 @@ void print_excerpt(const struct call *call, const struct memory *memory, const c
                    size_t line)
 {
     struct arena *arena = call->arena;
+    size_t limit = EXCERPT_LENGTH;
 
-    say("%s\n    ", text_excerpt(arena, text_or(text, memory->text), EXCERPT_LENGTH));
+    if (!text || text_equal(text, memory->text)) {
+        text = memory_in_context(arena, memory);
+        limit += strlen(memory_context(memory));
+    }
+    say("%s\n    ", text_excerpt(arena, text, limit));
     print_standing(call, memory);
     say_in(STYLE_DIM, " · %s %.2f · %s%s%s:%zu", memory->projection.status,
            memory->projection.confidence, text_or(memory->id, ""), memory->id ? " · " : "",

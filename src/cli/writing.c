@@ -17,6 +17,7 @@ const struct flag key_flags[] = {
     {"class", "CLASS", "how fast it ages: infrastructure, project, preference or permanent", 0},
     {"kind", "KIND", "fact, event, procedure, observation, definition, preference, decision, ...",
      0},
+    {"role", "ROLE", "what it is for, if doxa mistakes that: fact, rule, record or plan", 0},
     {"load-bearing", NULL, "due after 14 days without a measurement", 0},
     {"source", "NAME", "who said so; else $DOXA_SOURCE", 0},
     {"category", "LABEL", "a label such as factual/technical", 0},

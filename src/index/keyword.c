@@ -21,7 +21,19 @@ bool index_passage(struct passage *out, struct arena *arena, struct index *index
         .since = sqlite3_column_int64(row, 6),
         .dead = sqlite3_column_int(row, 7),
         .unrecorded = sqlite3_column_int(row, 8),
+        .end_line = (size_t)sqlite3_column_int64(row, 10),
+        .form = (enum claim_form)sqlite3_column_int(row, 11),
+        .role = (enum claim_role)sqlite3_column_int(row, 12),
+        .columns = db_text(arena, row, 13),
     };
+
+    size_t context_start = (size_t)sqlite3_column_int64(row, 9);
+
+    if (out->text_hash && context_start <= strlen(out->headings))
+        out->context = out->headings + context_start;
+    /* The parts of a line of code are only in its note. */
+    if (claim_is_code(&(struct claim){.form = out->form}) || out->role >= ROLE_COUNT)
+        out->unrecorded = false;
     sqlite3_reset(row);
     return true;
 }

@@ -2,17 +2,21 @@
 #pragma once
 
 #include "index/lookup.h"
+#include "note/note.h"
 
 struct passage {
     int64_t id;
     const char *path, *text;
-    const char *text_hash; /* NULL for context, which claims nothing */
-    const char *headings;  /* a claim's title, headings and columns */
-    size_t line;
+    const char *text_hash;         /* NULL for context, which claims nothing */
+    const char *headings;          /* a claim's context, after its note's title */
+    const char *context, *columns; /* as in struct claim; NULL for context */
+    enum claim_form form;
+    enum claim_role role; /* before any stamp or rule has overridden it */
+    size_t line, end_line;
     int64_t position; /* among the note's claims, or WHOLE_NOTE for context */
     int64_t since;    /* the moment at which a claim's words were last changed */
     bool dead;
-    bool unrecorded; /* no stamp and no ledger can have anything to say about it */
+    bool unrecorded; /* the index has all that is known of it: see memory_of_passage */
     double score;    /* for whoever ranks it */
 };
 

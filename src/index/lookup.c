@@ -163,6 +163,29 @@ struct ledger_locations index_unstamped_locations(struct arena *arena, struct in
     return locations;
 }
 
+struct strings index_whole_note_ids(struct arena *arena, struct index *index, const char *path)
+{
+    sqlite3_stmt *row =
+        db_query(&index->db, "SELECT id FROM trace WHERE path = ? AND occurrence < 0 AND NOT dead",
+                 "s", path);
+
+    return db_first_column(arena, &index->db, row);
+}
+
+bool index_has_whole_note_ledgers(struct index *index)
+{
+    return db_run(&index->db, "SELECT 1 FROM trace WHERE occurrence < 0 LIMIT 1", "");
+}
+
+struct strings index_kept_blocks(struct arena *arena, struct index *index, const char *path)
+{
+    sqlite3_stmt *row =
+        db_query(&index->db, "SELECT kept FROM file WHERE path = ? AND kept NOT NULL", "s", path);
+    struct strings found = db_first_column(arena, &index->db, row);
+
+    return found.count ? text_split(arena, found.items[0], ' ') : found;
+}
+
 struct map index_ages(struct arena *arena, struct index *index, const char *path)
 {
     struct map ages = {0};

@@ -76,6 +76,13 @@ void index_expect_location(struct index *index, struct arena *arena,
 struct ledger_locations index_unstamped_locations(struct arena *arena, struct index *index,
                                                   const char *id);
 
+/* The ids of the live ledgers that are about all of the note at this path, whatever its words were.
+ */
+struct strings index_whole_note_ids(struct arena *arena, struct index *index, const char *path);
+bool index_has_whole_note_ledgers(struct index *index);
+/* The hashes of a note's blocks that stay one claim: see note_keep_whole. */
+struct strings index_kept_blocks(struct arena *arena, struct index *index, const char *path);
+
 /* Each claim's words in a note, to the moment (an int64_t) at which they were last changed. */
 struct map index_ages(struct arena *arena, struct index *index, const char *path);
 

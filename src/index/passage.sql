@@ -7,6 +7,7 @@ SELECT path, text, words, context, line, coalesce(position, -1), since, dead,
     AND NOT EXISTS (
         SELECT 1 FROM trace
         WHERE occurrence < 0 AND NOT trace.dead AND trace.path NOT IN (SELECT path FROM file)
-    )
+    ),
+    context_start, end_line, form, role, columns
 FROM passage JOIN file ON file.id = passage.file
 WHERE passage.id = ?

@@ -1,6 +1,7 @@
 -- The index is disposable: any change to this file makes every vault build it anew.
 
 -- `scan` is the sum of the files' signatures. `edition` is drawn anew whenever passages change.
+-- `encodings` stands for the rules by which the notes were decoded.
 CREATE TABLE state (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 
 -- Notes and ledgers. A file that is to be read again next time has its signature inverted.
@@ -13,6 +14,7 @@ CREATE TABLE file (
     claims INTEGER NOT NULL DEFAULT 0,
     stamped INTEGER NOT NULL DEFAULT 0,
     dead INTEGER NOT NULL DEFAULT 0,
+    kept TEXT, -- the hashes of blocks that stay one claim because a ledger speaks of them
     problem TEXT -- why it was skipped
 );
 CREATE INDEX file_by_name ON file (name);
@@ -27,7 +29,12 @@ CREATE TABLE passage (
     since INTEGER, -- when these words were last changed
     dated INTEGER NOT NULL DEFAULT 0, -- whether git said so, rather than the file's time
     text TEXT NOT NULL,
-    context TEXT NOT NULL
+    context TEXT NOT NULL, -- the note's title, and from `context_start` on the claim's own context
+    context_start INTEGER, -- in bytes; this and the rest are only for claims
+    end_line INTEGER,
+    form INTEGER,
+    role INTEGER,
+    columns TEXT
 );
 CREATE INDEX passage_by_file ON passage (file);
 CREATE INDEX passage_by_words ON passage (words) WHERE words IS NOT NULL;

@@ -4,10 +4,13 @@
 #include "base/parallel.h"
 #include "base/path.h"
 #include "index/keep.h"
+#include "index/note_rows.h"
 #include "index/outcomes.h"
 #include "index/outline.h"
 #include "note/note.h"
+#include "vault/dates.h"
 #include "vault/scan.h"
+#include "vault/settings_notes.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -19,43 +22,17 @@ struct known_file {
     bool present;
 };
 
-/* How old some words are. It follows them through edits around them, moves and renames. */
-struct age {
-    int64_t since, file;
-    bool dated;
-};
-
 struct updater {
     struct db *db;
     struct vault *vault;
     struct arena *arena;
-    struct map known; /* by path */
-    struct map ages;  /* by words, and by file and words */
+    struct map known, changed; /* by path */
+    struct remembered_ages ages;
     struct look look;
-    uint64_t state; /* the sum of the signatures in the index */
+    struct strings unmatched; /* notes of which a new ledger names words that they seem to lack */
+    uint64_t state;           /* the sum of the signatures in the index */
     bool passages_changed;
 };
-
-static const char *age_key(struct arena *arena, int64_t file, const char *text_hash)
-{
-    return arena_printf(arena, "%lld %s", (long long)file, text_hash);
-}
-
-static void remember_ages(struct updater *updater, int64_t file)
-{
-    sqlite3_stmt *row = db_query(
-        updater->db, "SELECT words, since, dated FROM passage WHERE file = ? AND words NOT NULL",
-        "i", file);
-
-    while (db_next(updater->db, row)) {
-        struct age *age = arena_alloc(updater->arena, sizeof *age);
-        const char *text_hash = db_text(updater->arena, row, 0);
-
-        *age = (struct age){sqlite3_column_int64(row, 1), file, sqlite3_column_int(row, 2)};
-        map_put(&updater->ages, updater->arena, text_hash, age);
-        map_put(&updater->ages, updater->arena, age_key(updater->arena, file, text_hash), age);
-    }
-}
 
 static void forget_contents(struct db *db, int64_t file)
 {
@@ -72,115 +49,37 @@ static void forget_contents(struct db *db, int64_t file)
     db_run(db, "DELETE FROM link WHERE file = ?", "i", file);
 }
 
-static void add_terms(struct db *db, const char *text, const char *context)
+static bool lacks_words(struct db *db, const char *path, const char *text_hash)
 {
-    db_run(db, "INSERT INTO passage_terms (rowid, text, context) VALUES (?, ?, ?)", "iss",
-           (int64_t)sqlite3_last_insert_rowid(db->handle), text, context);
+    return db_run(db,
+                  "SELECT 1 FROM file WHERE path = ? AND claims AND NOT EXISTS "
+                  "(SELECT 1 FROM passage WHERE words = ? AND passage.file = file.id)",
+                  "ss", path, text_hash);
 }
 
-static void add_context(struct db *db, int64_t file, size_t line, const char *text)
+static void add_ledger(struct updater *updater, struct arena *arena, int64_t file, const char *id,
+                       struct span bytes)
 {
-    db_run(db, "INSERT INTO passage (file, line, text, context) VALUES (?, ?, ?, '')", "iis", file,
-           (int64_t)line, text);
-    add_terms(db, text, "");
-}
-
-static void add_holder(struct db *db, int64_t file, int64_t position, const struct stamp *stamp,
-                       const char *text_hash)
-{
-    const char *id = json_get_text(stamp->keys, "id");
-
-    if (id)
-        db_run(db, "INSERT INTO holder VALUES (?, ?, ?, ?)", "siib", id, file, position,
-               text_equal(text_or(json_get_text(stamp->keys, "words"), text_hash), text_hash));
-}
-
-static const char *surroundings(struct arena *arena, const struct note *note,
-                                const struct claim *claim)
-{
-    struct strings parts = {0};
-
-    if (note->title && !text_starts_with(claim->headings, note->title))
-        ARRAY_PUSH(arena, &parts, text_shorten(arena, note->title, 200));
-    if (*claim->headings)
-        ARRAY_PUSH(arena, &parts, claim->headings);
-    if (claim->columns)
-        ARRAY_PUSH(arena, &parts, text_shorten(arena, claim->columns, 200));
-    return strings_join(arena, &parts, " > ");
-}
-
-static void add_claim(struct updater *updater, struct arena *arena, int64_t file,
-                      const struct note *note, const struct claim *claim, int64_t modified)
-{
-    const struct age *age = map_get(&updater->ages, age_key(arena, file, claim->text_hash));
-    const char *context = surroundings(arena, note, claim);
-    int64_t position = claim - note->claims.items;
-
-    age = age ? age : map_get(&updater->ages, claim->text_hash);
-    db_run(
-        updater->db,
-        "INSERT INTO passage (file, line, position, words, since, dated, text, context) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        "iiisibss", file, (int64_t)claim->line, position, claim->text_hash,
-        age ? age->since : modified, age && age->dated && age->file == file, claim->text, context);
-    add_terms(updater->db, claim->text, context);
-    add_holder(updater->db, file, position, &claim->stamp, claim->text_hash);
-}
-
-/* Code, tasks and links are found by their words alone. */
-static void add_outline(struct db *db, struct arena *arena, int64_t first, const char *name,
-                        const struct note *note)
-{
-    struct outline outline = {0};
-
-    outline_add(&outline, arena, name, false, false);
-    ARRAY_EACH (context, &note->contexts)
-        outline_add(&outline, arena, context->text, false,
-                    context->form == CONTEXT_ABOUT || context->form == CONTEXT_HEADING);
-    ARRAY_EACH (claim, &note->claims)
-        outline_add(&outline, arena, claim->text, true, true);
-    outline_store(db, first, &outline);
-}
-
-static void add_note(struct updater *updater, struct arena *arena, int64_t file,
-                     const struct note *note, const struct scanned_file *scanned)
-{
-    const json_t *keys = note->stamp.keys;
-    const char *name = path_name(scanned->path), *extension = strrchr(name, '.');
-    bool stamped = json_object_size(keys) > 0;
-
-    name = text_valid(arena,
-                      (struct span){name, extension ? (size_t)(extension - name) : strlen(name)});
-    add_context(updater->db, file, 1, name);
-    add_outline(updater->db, arena, sqlite3_last_insert_rowid(updater->db->handle), name, note);
-    ARRAY_EACH (context, &note->contexts)
-        add_context(updater->db, file, context->line, context->text);
-    ARRAY_EACH (claim, &note->claims) {
-        add_claim(updater, arena, file, note, claim, scanned->modified);
-        stamped |= claim->stamp.yaml.data != NULL;
-    }
-    if (json_object_get(keys, "id"))
-        add_holder(updater->db, file, -1, &note->stamp, note_text_hash(arena, note));
-    ARRAY_EACH (link, &note->links)
-        db_run(updater->db, "INSERT OR IGNORE INTO link VALUES (?, ?)", "is", file, *link);
-    db_run(updater->db, "UPDATE file SET claims = ?, stamped = ?, dead = ? WHERE id = ?", "ibbi",
-           (int64_t)note->claims.count, stamped, stamp_is_tombstone(keys), file);
-}
-
-static void add_location(struct db *db, struct arena *arena, int64_t file, const char *id,
-                         struct span bytes)
-{
+    struct db *db = updater->db;
     struct ledger ledger;
 
     ledger_parse(&ledger, arena, bytes, INT64_MAX);
     outcomes_store(db, arena, file, id, &ledger);
 
     const struct entry *last = ledger_latest_with(&ledger, "path", NULL);
+    const char *path = last ? json_get_text(last->json, "path") : NULL;
 
-    if (last && last->text_hash && json_get_text(last->json, "path"))
-        db_run(db, "INSERT INTO trace VALUES (?, ?, ?, ?, ?, ?)", "isssib", file, id,
-               json_get_text(last->json, "path"), last->text_hash,
-               (int64_t)json_integer_value(json_object_get(last->json, "occurrence")),
-               ledger_latest(&ledger, ENTRY_RETRACTION, NULL) != NULL);
+    if (!path || !last->text_hash)
+        return;
+
+    int64_t occurrence = json_integer_value(json_object_get(last->json, "occurrence"));
+    bool is_dead = ledger_latest(&ledger, ENTRY_RETRACTION, NULL) != NULL;
+
+    db_run(db, "INSERT INTO trace VALUES (?, ?, ?, ?, ?, ?)", "isssib", file, id, path,
+           last->text_hash, occurrence, is_dead);
+    if (!is_dead && occurrence >= 0 && !map_get(&updater->changed, path) &&
+        lacks_words(db, path, last->text_hash))
+        ARRAY_PUSH(updater->arena, &updater->unmatched, arena_strdup(updater->arena, path));
 }
 
 static int64_t reset_file(struct db *db, const struct known_file *known, const char *path,
@@ -192,7 +91,8 @@ static int64_t reset_file(struct db *db, const struct known_file *known, const c
         return sqlite3_last_insert_rowid(db->handle);
     }
     forget_contents(db, known->id);
-    db_run(db, "UPDATE file SET claims = 0, stamped = 0, dead = 0 WHERE id = ?", "i", known->id);
+    db_run(db, "UPDATE file SET claims = 0, stamped = 0, dead = 0, kept = NULL WHERE id = ?", "i",
+           known->id);
     return known->id;
 }
 
@@ -218,9 +118,14 @@ static void read_file(struct update_reading *out, const struct updater *updater,
     out->problem = vault_read(&out->bytes, out->arena, updater->vault, scanned->path);
     out->content = out->bytes.data ? (int64_t)hash_quick(out->bytes, 0) : 0;
     out->differs = !out->known || out->known->content != out->content || !out->content;
-    if (out->differs && out->bytes.data && !out->ledger_id)
-        out->problem =
-            error_context(note_read(&out->note, out->arena, out->bytes), "%s", scanned->path);
+    if (!out->differs || !out->bytes.data || out->ledger_id)
+        return;
+    out->problem =
+        error_context(settings_read_note(&out->note, out->arena, &updater->vault->settings,
+                                         scanned->path, out->bytes),
+                      "%s", scanned->path);
+    if (!out->problem)
+        note_assign_roles(&out->note, scanned->path);
 }
 
 static int64_t stored_signature(const struct scanned_file *scanned)
@@ -228,7 +133,17 @@ static int64_t stored_signature(const struct scanned_file *scanned)
     return (int64_t)(scanned->unsettled ? ~scanned->signature : scanned->signature);
 }
 
-static void store_file(struct updater *updater, const struct update_reading *reading)
+static void add_note(struct updater *updater, int64_t file, struct update_reading *reading)
+{
+    const char *path = reading->scanned->path;
+    int64_t written = reading->scanned->modified;
+
+    if (!reading->known)
+        written = note_first_date(updater->vault, path, &reading->note, written);
+    note_rows_add(updater->db, reading->arena, file, &reading->note, path, written, &updater->ages);
+}
+
+static void store_file(struct updater *updater, struct update_reading *reading)
 {
     const struct scanned_file *scanned = reading->scanned;
     struct arena *arena = reading->arena;
@@ -243,9 +158,9 @@ static void store_file(struct updater *updater, const struct update_reading *rea
         if (problem)
             vault_warn(updater->vault, "skipped %s", problem);
         else if (reading->bytes.data && reading->ledger_id)
-            add_location(updater->db, arena, file, reading->ledger_id, reading->bytes);
+            add_ledger(updater, arena, file, reading->ledger_id, reading->bytes);
         else if (reading->bytes.data)
-            add_note(updater, arena, file, &reading->note, scanned);
+            add_note(updater, file, reading);
         db_run(updater->db, "UPDATE file SET problem = ? WHERE id = ?", "si", problem, file);
     }
     db_run(updater->db, "UPDATE file SET signature = ?, content = ? WHERE id = ?", "iii",
@@ -256,7 +171,7 @@ static void store_file(struct updater *updater, const struct update_reading *rea
 /* One thread stores the files of the last round, while the others read those of this one. */
 struct round {
     struct updater *updater;
-    const struct update_reading *to_store;
+    struct update_reading *to_store;
     struct update_reading *readings;
     const struct scanned_file *files;
     size_t store_count, count;
@@ -344,16 +259,44 @@ static void forget_absent(struct updater *updater)
 
         if (known && !known->present) {
             updater->passages_changed = true;
-            remember_ages(updater, known->id);
+            note_rows_remember_ages(&updater->ages, updater->arena, updater->db, known->id);
             forget_contents(updater->db, known->id);
             db_run(updater->db, "DELETE FROM file WHERE id = ?", "i", known->id);
         }
     }
 }
 
-static int by_path(const void *a, const void *b)
+/* Ledgers come first, since they decide which blocks of a note stay one claim. */
+static int ledgers_then_by_path(const void *a, const void *b)
 {
-    return strcmp(((const struct scanned_file *)a)->path, ((const struct scanned_file *)b)->path);
+    const char *first = ((const struct scanned_file *)a)->path;
+    const char *second = ((const struct scanned_file *)b)->path;
+    int order = COMPARE(!path_within(first, VAULT_LEDGERS), !path_within(second, VAULT_LEDGERS));
+
+    return order ? order : strcmp(first, second);
+}
+
+/* A ledger from a clone that still has format 1 may speak of a block that was split here. */
+static void reread_unmatched_notes(struct updater *updater)
+{
+    strings_sort_unique(&updater->unmatched);
+    ARRAY_EACH (path, &updater->unmatched) {
+        sqlite3_stmt *row = db_query(updater->db, KNOWN_FILES " WHERE path = ?", "s", *path);
+        struct scanned_file scanned = {.path = *path, .modified = updater->vault->now};
+        struct update_reading reading;
+
+        add_known(updater, row);
+
+        struct known_file *known = map_get(&updater->known, *path);
+
+        if (!known)
+            continue;
+        scanned.signature = (uint64_t)known->signature;
+        known->content = 0;
+        note_rows_remember_ages(&updater->ages, updater->arena, updater->db, known->id);
+        read_file(&reading, updater, &scanned);
+        store_file(updater, &reading);
+    }
 }
 
 static void apply_look(struct updater *updater)
@@ -371,13 +314,15 @@ static void apply_look(struct updater *updater)
         if (known && known->signature == (int64_t)file->signature)
             continue;
         if (known)
-            remember_ages(updater, known->id);
+            note_rows_remember_ages(&updater->ages, updater->arena, updater->db, known->id);
         ARRAY_PUSH(updater->arena, &changed, *file);
+        map_put(&updater->changed, updater->arena, file->path, file);
         updater->state += (uint64_t)stored_signature(file) - file->signature;
     }
     forget_absent(updater);
-    ARRAY_SORT(&changed, by_path);
+    ARRAY_SORT(&changed, ledgers_then_by_path);
     read_and_store(updater, &changed);
+    reread_unmatched_notes(updater);
     db_run(updater->db, "REPLACE INTO state VALUES ('scan', ?)", "i", (int64_t)updater->state);
     if (updater->passages_changed)
         db_run(updater->db, "REPLACE INTO state VALUES ('edition', random())", "");
@@ -402,8 +347,24 @@ static struct error *look_at_files(struct updater *updater, uint64_t stored)
     return err;
 }
 
+/* Once a rule declares another encoding, the same bytes may be other words. */
+static void doubt_files_if_encodings_changed(struct db *db, const struct vault *vault)
+{
+    int64_t signature = settings_encodings_signature(&vault->settings);
+
+    if (db_run(db, "SELECT value FROM state WHERE key = 'encodings'", "") == signature)
+        return;
+    db_script(db,
+              "BEGIN IMMEDIATE; UPDATE file SET signature = 0, content = 0 WHERE name NOT NULL; "
+              "UPDATE state SET value = random() WHERE key = 'scan'");
+    db_run(db, "REPLACE INTO state VALUES ('encodings', ?)", "i", signature);
+    db_script(db, "COMMIT");
+}
+
 struct error *index_update(struct db *db, struct vault *vault)
 {
+    doubt_files_if_encodings_changed(db, vault);
+
     uint64_t before = stored_state(db);
 
     if (db->failure)

@@ -181,10 +181,19 @@ struct error *find_ref(struct memory **out, struct note_cache *note_cache, const
                      clock_format_day(note_cache->arena, note_cache->vault->today), ref);
 }
 
+/* A hash is short, and in a large vault two texts may share one. */
+static bool has_same_words(struct arena *arena, const struct memory *memory, const char *text_hash,
+                           const char *text)
+{
+    return text_equal(memory->text_hash, text_hash) &&
+           text_equal(text_as_rendered(arena, memory->text), text_as_rendered(arena, text));
+}
+
 struct error *find_by_text(struct memories *out, struct note_cache *note_cache, const char *text)
 {
-    struct strings paths = index_notes_with_text(note_cache->arena, note_cache->vault->index,
-                                                 text_hash_of(note_cache->arena, text));
+    const char *text_hash = text_hash_of(note_cache->arena, text);
+    struct strings paths =
+        index_notes_with_text(note_cache->arena, note_cache->vault->index, text_hash);
     struct loaded_note *loaded_note;
     struct error *err;
 
@@ -193,7 +202,7 @@ struct error *find_by_text(struct memories *out, struct note_cache *note_cache, 
         if ((err = load_if_present(&loaded_note, note_cache, *path)))
             return err;
         for (size_t i = 0; loaded_note && i < loaded_note->claims.count; i++)
-            if (text_equal(loaded_note->claims.items[i].text, text))
+            if (has_same_words(note_cache->arena, &loaded_note->claims.items[i], text_hash, text))
                 ARRAY_PUSH(note_cache->arena, out, &loaded_note->claims.items[i]);
     }
     return index_error(note_cache->vault->index);

@@ -1,5 +1,6 @@
 #include "memory/list.h"
 
+#include "anchor/saved.h"
 #include "base/path.h"
 #include "index/lookup.h"
 
@@ -30,6 +31,7 @@ struct error *filter_check(struct arena *arena, const struct vault *vault,
 
     if ((err = check_choice(arena, "stamp", filter->stamp, "measured claimed inferred none")) ||
         (err = check_choice(arena, "stamp", filter->counts_as, "measured claimed inferred")) ||
+        (err = check_choice(arena, "role", filter->role, "fact rule record plan")) ||
         (err = check_choice(arena, "status", filter->status, FILTER_STATUSES)) ||
         (err = check_choice(arena, "class", filter->class_name,
                             keys_of(arena, vault->settings.model.half_lives))))
@@ -57,6 +59,7 @@ bool filter_accepts(const struct filter *filter, const struct memory *memory)
     return !memory->unborn && (!memory->dead || filter->all || filter->status) &&
            fits(filter->stamp, text_or(memory->verified, "none")) &&
            fits(filter->counts_as, verified_name(memory->counts_as)) &&
+           fits(filter->role, role_name(memory->role)) &&
            fits(filter->status, memory->projection.status) &&
            fits(filter->class_name, memory->class_name) && fits(filter->kind, memory->kind) &&
            fits(filter->holder, memory->holder) && path_fits(filter->path, memory->path);
@@ -92,6 +95,12 @@ static struct error *walk_note(struct memories *out, struct arena *arena, struct
     return NULL;
 }
 
+static bool is_watched(struct vault *vault, const struct indexed_note *note)
+{
+    return note->recorded || vault_rule(vault, note->path).load_bearing ||
+           saved_note_matters(vault, note->path);
+}
+
 struct error *query_walk(struct memories *out, struct arena *arena, struct vault *vault,
                          struct walk walk)
 {
@@ -103,7 +112,7 @@ struct error *query_walk(struct memories *out, struct arena *arena, struct vault
         const struct indexed_note *note = &notes.items[i];
 
         if (!note->problem && path_fits(walk.path, note->path) &&
-            (!walk.watched_only || note->recorded || vault_rule(vault, note->path).load_bearing))
+            (!walk.watched_only || is_watched(vault, note)))
             err = walk_note(out, arena, vault, &walk, note->path);
     }
     return err;

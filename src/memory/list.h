@@ -8,7 +8,7 @@
 /* A NULL string matches anything. */
 struct filter {
     const char *stamp; /* what the stamp says, or "none" */
-    const char *counts_as, *status, *class_name, *kind, *holder;
+    const char *counts_as, *status, *class_name, *kind, *holder, *role;
     const char *path; /* a note, a folder or a glob */
     bool all;         /* tombstones too */
 };

@@ -1,10 +1,13 @@
 #include "memory/loaded_note.h"
 
 #include "base/clock.h"
+#include "belief/old_hashes.h"
 #include "index/lookup.h"
 #include "memory/rewind.h"
+#include "memory/role.h"
 #include "memory/stamp_copy.h"
 #include "memory/twins.h"
+#include "vault/settings_notes.h"
 
 struct loaded_note_loader {
     struct loaded_note *loaded_note;
@@ -78,48 +81,87 @@ static void take_stamp(struct memory *memory, const struct loaded_note_loader *l
     }
 }
 
-/* A ledger that is about a twin which has gone is passed over, and its number with it. */
-static struct error *locate_ledger(struct memory *memory, const struct loaded_note_loader *loader)
+/* Finds the ledger of a memory that no stamp in the note names. Ledgers whose duplicate claim was
+ * deleted are skipped, so that they do not take an occurrence number. */
+static struct error *locate_ledger(struct memory *memory, const struct loaded_note_loader *loader,
+                                   const char *text_hash)
 {
     const int64_t *twins = map_get(&loader->occurrences, memory->text_hash);
-    struct error *err;
 
-    while ((memory->id =
-                index_id_at_location(loader->arena, loader->vault->index,
-                                     (struct ledger_location){NULL, memory->path, memory->text_hash,
-                                                              memory->occurrence}))) {
-        if ((err = vault_read_ledger(&memory->ledger, loader->arena, loader->vault, memory->id)) ||
-            !twins_is_mistaken(loader->arena, memory))
+    for (;;) {
+        struct ledger_location here = {NULL, memory->path, text_hash, memory->occurrence};
+
+        memory->id = index_id_at_location(loader->arena, loader->vault->index, here);
+        if (!memory->id)
+            return NULL;
+
+        struct error *err =
+            vault_read_ledger(&memory->ledger, loader->arena, loader->vault, memory->id);
+
+        if (err || !twins_is_mistaken(loader->arena, memory))
             return err;
         memory->ledger = (struct ledger){0};
         memory->occurrence += *twins;
     }
-    return NULL;
+}
+
+static struct error *read_ledger(struct memory *memory, const struct loaded_note_loader *loader)
+{
+    if (memory->id)
+        return vault_read_ledger(&memory->ledger, loader->arena, loader->vault, memory->id);
+
+    struct error *err = locate_ledger(memory, loader, memory->text_hash);
+
+    if (err || memory->id || memory->claim || !index_has_whole_note_ledgers(loader->vault->index))
+        return err;
+    return locate_ledger(memory, loader,
+                         note_hash_as_typed(loader->arena, &loader->loaded_note->note));
+}
+
+/* A ledger has too little of a whole note's text to update the hashes of format 1 by itself. */
+static void update_whole_note_hashes(struct memory *memory, struct arena *arena)
+{
+    const char *stored = memory->text_hash, *today = stored;
+
+    ARRAY_EACH (entry, &memory->ledger) {
+        if (!entry->text_hash ||
+            json_integer_value(json_object_get(entry->json, "occurrence")) >= 0)
+            continue;
+        if (!text_equal(entry->text_hash, stored)) {
+            stored = entry->text_hash;
+            today = note_update_hash(arena, &memory->loaded_note->note, stored);
+        }
+        entry->text_hash = today;
+    }
 }
 
 static struct error *take_ledger(struct memory *memory, const struct loaded_note_loader *loader)
 {
-    struct error *err =
-        memory->id ? vault_read_ledger(&memory->ledger, loader->arena, loader->vault, memory->id)
-                   : locate_ledger(memory, loader);
+    struct arena *arena = loader->arena;
+    struct error *err = read_ledger(memory, loader);
 
     if (err)
         return err;
     if (memory->ledger.damaged_lines.count)
         vault_warn(loader->vault, "%s:%zu: a damaged entry is left out; see 'doxa lint'",
-                   vault_ledger_path(loader->arena, memory->id),
-                   memory->ledger.damaged_lines.items[0]);
+                   vault_ledger_path(arena, memory->id), memory->ledger.damaged_lines.items[0]);
+    update_whole_note_hashes(memory, arena);
 
     const struct entry *held = ledger_latest(&memory->ledger, ENTRY_STAMP, memory->text_hash);
+    json_t *in_ledger = held ? json_object_get(held->json, "stamp") : NULL;
 
-    if (held && json_is_object(json_object_get(held->json, "stamp"))) {
-        memory->own_stamp =
-            json_own(loader->arena, json_copy(json_object_get(held->json, "stamp")));
+    if (json_is_object(in_ledger)) {
+        memory->own_stamp = json_own(arena, json_copy(in_ledger));
         memory->stamp_place = STAMP_IN_LEDGER;
-    } else {
-        memory->own_stamp = stamp_copy_restore(loader->arena, memory->own_stamp, &memory->ledger,
-                                               memory->text_hash);
     }
+
+    const char *stamped = json_get_text(memory->own_stamp, "words");
+
+    if (stamped && !text_equal(stamped, memory->text_hash))
+        json_set_text(memory->own_stamp, "words", ledger_update_hash(&memory->ledger, stamped));
+    if (!json_is_object(in_ledger))
+        memory->own_stamp =
+            stamp_copy_restore(arena, memory->own_stamp, &memory->ledger, memory->text_hash);
     return NULL;
 }
 
@@ -130,19 +172,12 @@ static void inherit(json_t *stamp, const json_t *from, const char *const *keys, 
             json_object_set(stamp, keys[i], json_object_get(from, keys[i]));
 }
 
-static enum claim_role role_of(const struct memory *memory)
-{
-    enum claim_role role = memory->claim ? memory->claim->role : ROLE_FACT;
-
-    role_parse(&role, json_get_text(memory->stamp, "role"));
-    return role;
-}
-
 void memory_reassess(struct memory *memory, struct arena *arena, struct vault *vault)
 {
-    static const char *const shared[] = {"class", "kind",          "load_bearing", "category",
-                                         "scope", "valid_from",    "valid_until",  "holder",
-                                         "chain", "superseded_by", "retracted",    "reason"};
+    static const char *const shared[] = {"class",  "kind",  "load_bearing",  "category",
+                                         "role",   "scope", "valid_from",    "valid_until",
+                                         "holder", "chain", "superseded_by", "retracted",
+                                         "reason"};
     static const char *const verification[] = {"verified", "verified_date", "evidence"};
     const char *stamped_words = json_get_text(memory->own_stamp, "words");
 
@@ -157,7 +192,7 @@ void memory_reassess(struct memory *memory, struct arena *arena, struct vault *v
     json_object_update(memory->stamp, memory->own_stamp);
     if (vault->until != INT64_MAX)
         rewind_memory(memory, arena, vault->today);
-    memory->role = role_of(memory);
+    memory->role = memory_role(memory);
     memory_assess(memory, arena, vault);
 }
 
@@ -173,6 +208,33 @@ static enum stamp_place default_stamp_place(const struct loaded_note *loaded_not
                : STAMP_IN_COMMENT;
 }
 
+static bool has_own_stamp(const struct claim *claim)
+{
+    return claim->stamp.yaml.data || claim->typed.keys;
+}
+
+static enum stamp_place stamp_place_of(const struct loaded_note *loaded_note,
+                                       const struct claim *claim)
+{
+    const struct note *note = &loaded_note->note;
+
+    if (!claim_is_prose(claim))
+        return STAMP_IN_LEDGER;
+    if (has_own_stamp(claim))
+        return STAMP_IN_COMMENT;
+    return default_stamp_place(loaded_note,
+                               note->prose_count == 1 && note->prose_blocks.count == 1);
+}
+
+/* The first of the note's prose claims, or NULL. */
+static struct memory *first_prose(const struct loaded_note *loaded_note)
+{
+    ARRAY_EACH (memory, &loaded_note->claims)
+        if (claim_is_prose(memory->claim))
+            return memory;
+    return NULL;
+}
+
 static struct memory bare_claim(struct loaded_note_loader *loader, const struct claim *claim)
 {
     const struct loaded_note *loaded_note = loader->loaded_note;
@@ -180,40 +242,41 @@ static struct memory bare_claim(struct loaded_note_loader *loader, const struct 
     int64_t *seen = map_ensure(&loader->occurrences, loader->arena, claim->text_hash, sizeof *seen),
             today = loader->vault->today;
 
-    return (struct memory){
-        .loaded_note = loaded_note,
-        .claim = claim,
-        .path = loaded_note->path,
-        .text = claim->text,
-        .text_hash = claim->text_hash,
-        .line = claim->line,
-        .occurrence = (*seen)++,
-        .since = since && clock_day(*since) < today ? clock_day(*since) : today,
-        .unborn = loader->vault->until != INT64_MAX && (!since || clock_day(*since) > today),
-        .stamp_place = claim->stamp.yaml.data
-                           ? STAMP_IN_COMMENT
-                           : default_stamp_place(loaded_note, loaded_note->note.claims.count == 1)};
+    return (struct memory){.loaded_note = loaded_note,
+                           .claim = claim,
+                           .path = loaded_note->path,
+                           .text = claim->text,
+                           .text_hash = claim->text_hash,
+                           .line = claim->line,
+                           .occurrence = (*seen)++,
+                           .since = since && clock_day(*since) < today ? clock_day(*since) : today,
+                           .unborn = loader->vault->until != INT64_MAX &&
+                                     (!since || clock_day(*since) > today),
+                           .stamp_place = stamp_place_of(loaded_note, claim)};
 }
 
 static struct memory *bare_whole(const struct loaded_note_loader *loader)
 {
     const struct loaded_note *loaded_note = loader->loaded_note;
     struct memory *whole = arena_alloc(loader->arena, sizeof *whole);
+    const struct memory *first = first_prose(loaded_note);
     struct strings texts = {0};
 
-    *whole = (struct memory){
-        .loaded_note = loaded_note,
-        .path = loaded_note->path,
-        .text_hash = note_text_hash(loader->arena, &loaded_note->note),
-        .line = loaded_note->claims.count ? loaded_note->claims.items[0].line : 1,
-        .occurrence = WHOLE_NOTE,
-        .since = loaded_note->claims.count ? NO_DAY : loader->vault->today,
-        .stamp_place = default_stamp_place(loaded_note, true) == STAMP_IN_FRONTMATTER
-                           ? STAMP_IN_FRONTMATTER
-                           : STAMP_IN_LEDGER};
+    *whole = (struct memory){.loaded_note = loaded_note,
+                             .path = loaded_note->path,
+                             .text_hash = note_text_hash(loader->arena, &loaded_note->note),
+                             .line = first ? first->line : 1,
+                             .occurrence = WHOLE_NOTE,
+                             .since = first ? NO_DAY : loader->vault->today,
+                             .stamp_place =
+                                 default_stamp_place(loaded_note, true) == STAMP_IN_FRONTMATTER
+                                     ? STAMP_IN_FRONTMATTER
+                                     : STAMP_IN_LEDGER};
     ARRAY_EACH (claim, &loaded_note->claims) {
+        if (!claim_is_prose(claim->claim))
+            continue;
         ARRAY_PUSH(loader->arena, &texts, claim->text);
-        whole->unborn = claim->unborn && (whole->unborn || claim == loaded_note->claims.items);
+        whole->unborn = claim->unborn && (whole->unborn || claim == first);
         whole->since = claim->since > whole->since ? claim->since : whole->since;
     }
     whole->text = texts.count ? strings_join(loader->arena, &texts, "\n")
@@ -227,8 +290,8 @@ static struct memory *frontmatter_owner(const struct loaded_note *loaded_note)
     const char *text_hash = json_get_text(loaded_note->note.stamp.keys, "words");
 
     ARRAY_EACH (memory, &loaded_note->claims)
-        if (!memory->claim->stamp.yaml.data &&
-            (loaded_note->claims.count == 1 || text_equal(memory->text_hash, text_hash)))
+        if (claim_is_prose(memory->claim) && !has_own_stamp(memory->claim) &&
+            (loaded_note->note.prose_count == 1 || text_equal(memory->text_hash, text_hash)))
             return memory;
     return NULL;
 }
@@ -252,9 +315,14 @@ static void inherit_stamp(const struct loaded_note_loader *loader)
                                                            json_get_text(whole->own_stamp, "words"))
                                         : 0;
 
-    for (size_t i = 0; i < (extent ? extent : loaded_note->claims.count); i++) {
-        loaded_note->claims.items[i].stamped_by = whole;
-        loaded_note->claims.items[i].text_changed = whole->text_changed && !extent;
+    size_t left = extent ? extent : loaded_note->claims.count;
+
+    ARRAY_EACH (memory, &loaded_note->claims) {
+        if (left && claim_is_prose(memory->claim)) {
+            memory->stamped_by = whole;
+            memory->text_changed = whole->text_changed && !extent;
+            left--;
+        }
     }
 }
 
@@ -263,9 +331,9 @@ static struct error *load_whole(const struct loaded_note_loader *loader, struct 
     struct loaded_note *loaded_note = loader->loaded_note;
     struct error *err;
 
-    if (loaded_note->claims.count == 1 &&
+    if (loaded_note->note.prose_count == 1 &&
         (owner || !speaks_for_a_memory(loaded_note->note.stamp.keys))) {
-        loaded_note->whole = loaded_note->claims.items;
+        loaded_note->whole = first_prose(loaded_note);
         return NULL;
     }
     loaded_note->whole = bare_whole(loader);
@@ -278,6 +346,46 @@ static struct error *load_whole(const struct loaded_note_loader *loader, struct 
     memory_reassess(loaded_note->whole, loader->arena, loader->vault);
     if (loaded_note->whole->verified)
         inherit_stamp(loader);
+    return NULL;
+}
+
+static void take_later_triage(const struct entry **latest, const struct ledger *ledger,
+                              bool is_claims)
+{
+    ARRAY_EACH (entry, ledger) {
+        bool is_about_note = !is_claims || json_get_flag(entry->json, "whole_note", false);
+
+        if (!entry->withdrawn && text_equal(entry->type, ENTRY_TRIAGE) && is_about_note &&
+            (!*latest || entry->order >= (*latest)->order))
+            *latest = entry;
+    }
+}
+
+/* `stamp NOTE not-a-claim` is about the file, and so outlasts changes to its words. */
+static struct error *find_whether_set_aside(const struct loaded_note_loader *loader)
+{
+    struct loaded_note *loaded_note = loader->loaded_note;
+    struct strings ids =
+        index_whole_note_ids(loader->arena, loader->vault->index, loaded_note->path);
+    const struct entry *latest = NULL;
+
+    ARRAY_EACH (id, &ids) {
+        struct ledger earlier;
+
+        if (text_equal(*id, loaded_note->whole->id))
+            continue;
+
+        struct error *err = vault_read_ledger(&earlier, loader->arena, loader->vault, *id);
+
+        if (err)
+            return err;
+        take_later_triage(&latest, &earlier, false);
+    }
+    ARRAY_EACH (memory, &loaded_note->claims)
+        take_later_triage(&latest, &memory->ledger, true);
+    if (!loaded_note->whole->claim)
+        take_later_triage(&latest, &loaded_note->whole->ledger, false);
+    loaded_note->is_set_aside = latest && json_get_flag(latest->json, "not_a_claim", true);
     return NULL;
 }
 
@@ -306,9 +414,26 @@ static struct error *load_memories(struct loaded_note_loader *loader)
     ARRAY_EACH (memory, &loaded_note->claims) {
         if ((err = take_ledger(memory, loader)))
             return err;
-        memory_reassess(memory, loader->arena, loader->vault);
     }
+    if ((err = find_whether_set_aside(loader)))
+        return err;
+    if (loaded_note->is_set_aside && !loaded_note->whole->claim)
+        memory_reassess(loaded_note->whole, loader->arena, loader->vault);
+    ARRAY_EACH (memory, &loaded_note->claims)
+        memory_reassess(memory, loader->arena, loader->vault);
     return NULL;
+}
+
+/* The index has worked out which blocks a ledger keeps whole, and both must count claims alike. */
+static void keep_recorded_blocks(const struct loaded_note_loader *loader, const char *path)
+{
+    struct strings hashes = index_kept_blocks(loader->arena, loader->vault->index, path);
+    struct map *kept = arena_alloc(loader->arena, sizeof *kept);
+
+    ARRAY_EACH (text_hash, &hashes)
+        map_put(kept, loader->arena, *text_hash, *text_hash);
+    if (hashes.count)
+        note_keep_whole(&loader->loaded_note->note, loader->arena, kept);
 }
 
 static struct error *load(struct loaded_note **out, struct loaded_note_loader *loader,
@@ -316,11 +441,16 @@ static struct error *load(struct loaded_note **out, struct loaded_note_loader *l
 {
     struct arena *arena = loader->arena;
     struct loaded_note *loaded_note = loader->loaded_note = arena_alloc(arena, sizeof *loaded_note);
-    struct error *err = note_read(&loaded_note->note, arena, bytes);
+    const struct settings *settings = &loader->vault->settings;
+    /* An editor hands over text that it has decoded. */
+    struct error *err = loader->is_draft
+                            ? note_read_as(&loaded_note->note, arena, bytes, "UTF-8")
+                            : settings_read_note(&loaded_note->note, arena, settings, path, bytes);
 
     if (err)
         return error_context(err, "%s", path);
     loaded_note->path = arena_strdup(arena, path);
+    keep_recorded_blocks(loader, path);
     note_assign_roles(&loaded_note->note, path);
     loaded_note->bytes = bytes;
     loaded_note->rule = vault_rule(loader->vault, path);

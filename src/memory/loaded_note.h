@@ -11,7 +11,8 @@ struct loaded_note {
     struct {
         ARRAY_OF(struct memory);
     } claims;             /* one for each of the note's */
-    struct memory *whole; /* in a note of one claim, usually that claim */
+    struct memory *whole; /* in a note of one prose claim, usually that claim */
+    bool is_set_aside;    /* all of it was stamped `not-a-claim` */
 };
 
 /* Reads the note as the open transaction would leave it. The index must be fresh. ERROR_MISSING

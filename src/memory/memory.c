@@ -2,6 +2,8 @@
 #include "memory/memory.h"
 
 #include "base/clock.h"
+#include "belief/old_hashes.h"
+#include "memory/anchoring.h"
 #include "memory/loaded_note.h"
 
 #include <math.h>
@@ -12,6 +14,12 @@ const char *memory_ref(struct arena *arena, const struct memory *memory)
     if (memory->id || !memory->claim)
         return text_or(memory->id, memory->path);
     return arena_printf(arena, "%s:%zu", memory->path, memory->line);
+}
+
+bool memory_has_hash(const struct memory *memory, const char *stored)
+{
+    return text_equal(stored, memory->text_hash) ||
+           text_equal(ledger_update_hash(&memory->ledger, stored), memory->text_hash);
 }
 
 const char *memory_context(const struct memory *memory)
@@ -84,6 +92,7 @@ json_t *memory_json(struct arena *arena, const struct memory *memory)
     json_set_text(json, "superseded_by", memory->superseded_by);
     json_set_flag(json, "applies", memory->applies);
     json_object_set(json, "rivals", strings_json(arena, &memory->rivals));
+    json_object_set(json, "anchors", anchoring_json(arena, memory));
     set_optional_keys(json, memory);
     if (memory->is_state) {
         json_set_count(json, "level", memory->attribution.level);

@@ -78,6 +78,8 @@ bool keys_make_state(struct arena *arena, const json_t *keys);
 /* Equal for memories that can repeat or contradict each other: one chain's beliefs, or its desires,
  * and so on. NULL for what the agent itself holds true. */
 const char *keys_mind(struct arena *arena, const json_t *keys);
+/* Whether a hash that some entry stored, perhaps in format 1, is that of its present words. */
+bool memory_has_hash(const struct memory *memory, const char *stored);
 /* Its id, or else `path:line`. */
 const char *memory_ref(struct arena *arena, const struct memory *memory);
 /* Its claim's context; "" for a whole note. */

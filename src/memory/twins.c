@@ -6,6 +6,12 @@ struct twins {
     ARRAY_OF(struct memory *);
 };
 
+/* What tells equal words apart: their headings, or in code their folder or comment too. */
+static const char *place_of(const struct claim *claim)
+{
+    return claim_is_code(claim) ? claim->context : claim->headings;
+}
+
 void twins_describe(json_t *entry, struct arena *arena, struct vault *vault,
                     const struct memory *memory)
 {
@@ -19,9 +25,9 @@ void twins_describe(json_t *entry, struct arena *arena, struct vault *vault,
             ARRAY_PUSH(arena, &paths, *path);
     ARRAY_EACH (claim, &memory->loaded_note->note.claims)
         if (text_equal(claim->text_hash, memory->text_hash) && headings.count < MOST_TWINS &&
-            !text_equal(claim->headings, memory->claim->headings))
-            ARRAY_PUSH(arena, &headings, claim->headings);
-    json_set_present(entry, "headings", *memory->claim->headings ? memory->claim->headings : NULL);
+            !text_equal(place_of(claim), place_of(memory->claim)))
+            ARRAY_PUSH(arena, &headings, place_of(claim));
+    json_set_present(entry, "headings", *place_of(memory->claim) ? place_of(memory->claim) : NULL);
     if (paths.count)
         json_object_set(entry, "elsewhere", strings_json(arena, &paths));
     if (headings.count)
@@ -42,7 +48,7 @@ bool twins_is_mistaken(struct arena *arena, const struct memory *memory)
     struct strings headings = json_strings(arena, json_object_get(seen, "twins"));
 
     return memory->claim && (strings_contain(&paths, memory->path) ||
-                             strings_contain(&headings, memory->claim->headings));
+                             strings_contain(&headings, place_of(memory->claim)));
 }
 
 /* The headings recorded for this occurrence of the words. NULL if no ledger is about it. */
@@ -72,7 +78,7 @@ static struct error *renumber(const struct twins *twins, struct arena *arena, st
         for (size_t step = 0; headings && !taken[number] && step < twins->count; step++) {
             size_t i = (number + step) % twins->count;
 
-            if (!placed[i] && text_equal(twins->items[i]->claim->headings, headings)) {
+            if (!placed[i] && text_equal(place_of(twins->items[i]->claim), headings)) {
                 twins->items[i]->occurrence = (int64_t)number;
                 placed[i] = taken[number] = true;
             }

@@ -143,6 +143,24 @@ static bool at_claim(struct blocks_reader *reader)
     return reader->claim < end && reader->claim->line == reader->line;
 }
 
+struct note blocks_parse(struct arena *arena, struct span text)
+{
+    struct note note;
+    size_t count = 0;
+
+    note_parse(&note, arena, text);
+    ARRAY_EACH (claim, &note.claims) {
+        if (claim->typed.keys && !claim->stamp.yaml.data)
+            claim->stamp.keys = NULL;
+        else if (claim->typed.keys)
+            stamp_merge(claim->stamp.keys, stamp_differences(arena, claim->typed.keys, NULL));
+        if (claim_is_prose(claim))
+            note.claims.items[count++] = *claim;
+    }
+    note.claims.count = count;
+    return note;
+}
+
 struct blocks blocks_read(struct arena *arena, const struct note *note)
 {
     static const struct claim no_claim;

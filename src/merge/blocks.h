@@ -33,6 +33,10 @@ struct blocks {
     struct span trailer; /* the blank lines after the last */
 };
 
+/* Parses a note as it is merged: code and headers merge as lines, and so do stamps that were typed
+ * as lines. Only prose counts as claims, and only a comment as its stamp. */
+struct note blocks_parse(struct arena *arena, struct span text);
+/* `note` comes from blocks_parse. */
 struct blocks blocks_read(struct arena *arena, const struct note *note);
 const char *block_id(const struct block *block);
 /* Whether doxa put it in the place of a claim that it buried. */

@@ -27,7 +27,6 @@ static bool is_replacement(const struct claim *claim)
 static const char *words_after_merge(struct arena *arena, const struct note *own, size_t extent,
                                      const struct note *merged)
 {
-    struct note covered = *merged;
     struct map text_hash = {0};
     size_t count = 0, original = 0;
 
@@ -43,8 +42,7 @@ static const char *words_after_merge(struct arena *arena, const struct note *own
     for (size_t i = count; i < merged->claims.count; i++)
         if (map_get(&text_hash, merged->claims.items[i].text_hash))
             return NULL;
-    covered.claims.count = count;
-    return original ? note_text_hash(arena, &covered) : NULL;
+    return original ? note_hash_of_first(arena, merged, count) : NULL;
 }
 
 /* A version's keys, with `text_hash` made to fit the merged note where that can honestly be done.

@@ -36,13 +36,15 @@ static void agree_on_line_ends(struct sides *sides, struct span texts[VERSIONS])
             texts[version] = with_line_ends(sides->arena, texts[version], sides->newline);
 }
 
-/* Where that encoding cannot write the other side's characters, UTF-8 can. */
+/* Where that encoding cannot write the other side's characters, UTF-8 can. Its mark overrides a
+ * rule. */
 static struct span encoded(struct arena *arena, struct span text, struct encoding encoding)
 {
-    struct span bytes;
+    struct span bytes = text;
 
-    return !text.data || error_failed(encoding_encode(&bytes, arena, encoding, text)) ? text
-                                                                                      : bytes;
+    if (text.data && error_failed(encoding_encode(&bytes, arena, encoding, text)))
+        error_free(encoding_encode(&bytes, arena, (struct encoding){NULL, "\xef\xbb\xbf"}, text));
+    return bytes;
 }
 
 static struct span merge_whole(const struct sides *sides, const struct span files[VERSIONS])
@@ -69,12 +71,18 @@ static struct span merge_decoded(struct sides *sides, enum merge_kind kind,
     struct encoding encodings[VERSIONS] = {0};
     struct span texts[VERSIONS] = {0};
 
-    for (int version = BASE; version < VERSIONS; version++)
-        if (files[version].data &&
-            (files[version].length > NOTE_SIZE_LIMIT ||
-             error_failed(encoding_decode(&texts[version], &encodings[version], sides->arena,
-                                          files[version]))))
+    for (int version = BASE; version < VERSIONS; version++) {
+        if (!files[version].data)
+            continue;
+
+        const char *charset =
+            merge_encoding_of(&sides->merge->rules, sides->merge->path, files[version]);
+
+        if (files[version].length > NOTE_SIZE_LIMIT ||
+            error_failed(encoding_decode_as(&texts[version], &encodings[version], sides->arena,
+                                            files[version], charset)))
             return merge_whole(sides, files);
+    }
     agree_on_line_ends(sides, texts);
 
     struct encoding encoding =

@@ -21,6 +21,19 @@ struct aliases {
     ARRAY_OF(struct alias);
 };
 
+/* What only the vault knows. All zeros means UTF-8, and that agents load nothing. */
+struct merge_rules {
+    const char *(*encoding_of)(const void *settings, const char *path, struct span bytes);
+    const void *settings;
+    bool (*is_agent_file)(const char *path);
+};
+
+static inline const char *merge_encoding_of(const struct merge_rules *rules, const char *path,
+                                            struct span bytes)
+{
+    return rules->encoding_of && path ? rules->encoding_of(rules->settings, path, bytes) : NULL;
+}
+
 struct merge {
     struct arena *arena;
     const char *path; /* within the vault */
@@ -28,6 +41,7 @@ struct merge {
     bool may_split;          /* the caller can make a note of `survivors` */
     struct map replacements; /* words that replaced others, for where no stamp says so */
     struct map purged;       /* ids and words */
+    struct merge_rules rules;
 
     const char *clash;      /* the first that `keep` did not settle, or NULL */
     struct strings remarks; /* the choices that were made for the user */

@@ -7,10 +7,15 @@
 #include "note/inline.h"
 #include "note/splice.h"
 
-bool tree_read_note(struct note *out, struct arena *arena, struct span bytes)
+bool tree_read_note(struct note *out, const struct tree_merge *tree, const struct tree_file *file,
+                    struct span bytes)
 {
-    return bytes.data && bytes.length <= NOTE_SIZE_LIMIT &&
-           !error_failed(note_read(out, arena, bytes));
+    if (!bytes.data || bytes.length > NOTE_SIZE_LIMIT)
+        return false;
+
+    const char *charset = merge_encoding_of(&tree->rules, file->path, bytes);
+
+    return !error_failed(note_read_as(out, tree->arena, bytes, charset));
 }
 
 static bool is_added(const struct tree_file *file, int side)
@@ -32,7 +37,7 @@ static void read_arrivals(struct arrivals *arrivals, struct tree_merge *tree, in
     arrivals->is_read = true;
     ARRAY_EACH (file, tree) {
         if (!is_added(*file, side) || (*file)->in_graveyard ||
-            !tree_read_note(&note, arena, (*file)->versions[side]))
+            !tree_read_note(&note, tree, *file, (*file)->versions[side]))
             continue;
         if (json_get_text(note.stamp.keys, "id"))
             map_put(&arrivals->files, arena, json_get_text(note.stamp.keys, "id"), *file);
@@ -107,17 +112,19 @@ static bool may_name(struct span bytes, const char *path)
 }
 
 /* What the side wrote about a note follows that note to its new name. */
-static void repoint(struct tree_file *file, struct arena *arena, int side, const char *old,
-                    const char *new)
+static void repoint(struct tree_file *file, const struct tree_merge *tree, int side,
+                    const char *old, const char *new)
 {
     static const char *const pointers[] = {"superseded_by", "supersedes", "origin"};
+    struct arena *arena = tree->arena;
     json_t *changes = json_new_object(arena);
     struct stamping stamping = {.changes = changes};
     struct span bytes;
     struct note note;
 
     if (file->kind != MERGE_NOTE || span_equal(file->versions[side], file->versions[BASE]) ||
-        !may_name(file->versions[side], old) || !tree_read_note(&note, arena, file->versions[side]))
+        !may_name(file->versions[side], old) ||
+        !tree_read_note(&note, tree, file, file->versions[side]))
         return;
     for (size_t i = 0; i < COUNT_OF(pointers); i++)
         if (text_equal(json_get_text(note.stamp.keys, pointers[i]), old))
@@ -147,7 +154,7 @@ static void gather(struct tree_merge *tree, struct tree_file *old,
     /* Links in live notes are the renamer's to mend, but it never saw these tombstones. */
     ARRAY_EACH (file, tree)
         if ((*file)->in_graveyard && now[namer] != now[other])
-            repoint(*file, tree->arena, other, now[other]->path, now[namer]->path);
+            repoint(*file, tree, other, now[other]->path, now[namer]->path);
 }
 
 void tree_follow_renames(struct tree_merge *tree)
@@ -162,7 +169,7 @@ void tree_follow_renames(struct tree_merge *tree)
         if ((*file)->kind != MERGE_NOTE || (versions[OURS].data && versions[THEIRS].data) ||
             span_equal(versions[OURS], versions[BASE]) ||
             span_equal(versions[THEIRS], versions[BASE]) ||
-            !tree_read_note(&note, tree->arena, versions[BASE]))
+            !tree_read_note(&note, tree, *file, versions[BASE]))
             continue;
         for (int side = OURS; side <= THEIRS; side++) {
             now[side] =
@@ -175,7 +182,8 @@ void tree_follow_renames(struct tree_merge *tree)
 
 static bool clashes(const struct tree_merge *tree, const struct tree_file *file)
 {
-    struct merge trial = {.arena = tree->arena, .path = file->path, .may_split = true};
+    struct merge trial = {
+        .arena = tree->arena, .path = file->path, .may_split = true, .rules = tree->rules};
 
     merge_file(&trial, MERGE_NOTE, file->versions);
     return trial.clash != NULL;
@@ -194,7 +202,7 @@ void tree_part_namesakes(struct tree_merge *tree)
 
         move_version(moved, file, side);
         ARRAY_EACH (other, tree)
-            repoint(*other, tree->arena, side, file->path, moved->path);
+            repoint(*other, tree, side, file->path, moved->path);
         ARRAY_PUSH(tree->arena, &tree->remarks,
                    arena_printf(tree->arena,
                                 "%s: both sides made a note of this name; one is now %s",

@@ -264,8 +264,8 @@ struct span merge_notes(const struct sides *sides, const struct span texts[VERSI
     struct body body = {.sides = sides};
 
     for (int version = BASE; version < VERSIONS; version++) {
-        note_parse(&notes[version], sides->arena,
-                   texts[version].data ? texts[version] : span_of(""));
+        notes[version] =
+            blocks_parse(sides->arena, texts[version].data ? texts[version] : span_of(""));
         if (notes[version].excess)
             return clash_whole(sides, texts, "it is past the limits of a note");
         body.blocks[version] = blocks_read(sides->arena, &notes[version]);

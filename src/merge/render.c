@@ -8,12 +8,10 @@ enum spacing { SPACE_PARAGRAPHS, SPACE_EVERYTHING };
 struct note body_parse(struct arena *arena, struct span body)
 {
     struct buffer text = buffer_new(arena);
-    struct note note;
 
     buffer_add_text(&text, EMPTY_HEADER);
     buffer_add_span(&text, body);
-    note_parse(&note, arena, buffer_span(&text));
-    return note;
+    return blocks_parse(arena, buffer_span(&text));
 }
 
 static bool were_neighbours(const struct piece *above, const struct piece *below)
@@ -29,6 +27,11 @@ static bool were_neighbours(const struct piece *above, const struct piece *below
 static bool is_of_form(const struct block *block, enum claim_form form)
 {
     return block->claim && block->claim->form == form;
+}
+
+static bool is_item(const struct block *block)
+{
+    return block->claim && claim_is_item(block->claim);
 }
 
 static bool stands_apart(const struct block *block)
@@ -58,8 +61,7 @@ static bool continues_list(const struct piece *above, const struct piece *below)
     const struct block *own = below->author ? below->from[below->author] : NULL;
 
     return below->is_new && above->is_new && above->author != below->author && own &&
-           is_of_form(&above->block, CLAIM_ITEM) && is_of_form(own, CLAIM_ITEM) &&
-           *above->block.head.data == *own->head.data;
+           is_item(&above->block) && is_item(own) && *above->block.head.data == *own->head.data;
 }
 
 static struct span join(const struct sides *sides, const struct body_pieces *pieces,

@@ -56,7 +56,9 @@ static void read_news(struct merge *merge, const struct tree_file *file, int sid
             add_names(&merge->purged, merge->arena, json_object_get(entry->json, "wordings"));
         } else if (!entry->withdrawn && (json_object_get(entry->json, "supersedes") ||
                                          json_object_get(entry->json, "parent"))) {
-            add_names(&merge->replacements, merge->arena, json_object_get(entry->json, "words"));
+            const char *text_hash = arena_strdup(merge->arena, text_or(entry->text_hash, ""));
+
+            map_put(&merge->replacements, merge->arena, text_hash, text_hash);
         }
     }
     arena_free(scratch);
@@ -100,7 +102,7 @@ static struct merged_notes read_merged(const struct tree_merge *tree)
     struct note note;
 
     ARRAY_EACH (file, tree)
-        if ((*file)->kind == MERGE_NOTE && tree_read_note(&note, tree->arena, (*file)->merged))
+        if ((*file)->kind == MERGE_NOTE && tree_read_note(&note, tree, *file, (*file)->merged))
             ARRAY_PUSH(tree->arena, &notes, (struct merged_note){*file, note});
     return notes;
 }
@@ -154,8 +156,13 @@ static struct map unite_tombstones(const struct merged_notes *notes, struct aren
 }
 
 /* A claim that one side buried may have been moved to another note by the other. */
-static void bury_strays(struct merged_note *live, const struct map *tombstones, struct arena *arena)
+static void bury_strays(struct merged_note *live, const struct map *tombstones,
+                        const struct tree_merge *tree)
 {
+    struct arena *arena = tree->arena;
+    bool is_for_agents = live->note.topic_type ||
+                         (tree->rules.is_agent_file && tree->rules.is_agent_file(live->file->path));
+
     for (size_t i = live->note.claims.count; i-- > 0;) {
         const struct claim *claim = &live->note.claims.items[i];
         const struct merged_note *grave =
@@ -170,7 +177,11 @@ static void bury_strays(struct merged_note *live, const struct map *tombstones, 
             json_object_get(grave->note.stamp.keys, "superseded_by") ? "Superseded" : "Retracted",
             path_relative(arena, path_parent(arena, live->file->path), grave->file->path));
 
-        if (!error_failed(note_replace_with_link(&live->note, arena, &live->note, claim, link)))
+        struct note *note = &live->note;
+        struct error *err = is_for_agents ? note_remove(note, arena, note, claim)
+                                          : note_replace_with_link(note, arena, note, claim, link);
+
+        if (!error_failed(err))
             rewrite(live, arena);
     }
 }
@@ -206,13 +217,14 @@ static void settle_burials(struct tree_merge *tree)
         if (stamp_is_tombstone(note->note.stamp.keys))
             remark_on_circle(tree, note, &by_name);
         else
-            bury_strays(note, &tombstones, tree->arena);
+            bury_strays(note, &tombstones, tree);
     }
 }
 
 void merge_tree(struct tree_merge *tree)
 {
-    struct merge merge = {.arena = tree->arena, .keep = tree->keep, .may_split = true};
+    struct merge merge = {
+        .arena = tree->arena, .keep = tree->keep, .may_split = true, .rules = tree->rules};
 
     ARRAY_EACH (file, tree)
         for (int side = OURS; side <= THEIRS; side++)

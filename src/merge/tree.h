@@ -18,6 +18,7 @@ struct tree_merge {
     enum merge_keep keep;
     bool (*is_taken)(const char *path, const void *context); /* by a file of either side */
     const void *context;
+    struct merge_rules rules;
 
     struct strings clashes, remarks; /* each starts with a path */
     struct aliases aliases;
@@ -30,7 +31,8 @@ void merge_tree(struct tree_merge *tree);
 void tree_follow_renames(struct tree_merge *tree);
 void tree_part_namesakes(struct tree_merge *tree);
 /* False if the bytes are absent, too many, or not text. */
-bool tree_read_note(struct note *out, struct arena *arena, struct span bytes);
+bool tree_read_note(struct note *out, const struct tree_merge *tree, const struct tree_file *file,
+                    struct span bytes);
 /* A new, empty file beside `like`, with a name that depends only on that one's and on `bytes`. */
 struct tree_file *tree_add_beside(struct tree_merge *tree, const struct tree_file *like,
                                   struct span bytes);

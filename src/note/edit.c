@@ -1,30 +1,35 @@
 #include "note/edit.h"
 
 #include "base/hash.h"
+#include "note/compare.h"
 #include "note/inline.h"
 #include "note/markdown.h"
 #include "note/paragraph.h"
 #include "note/splice.h"
+#include "note/typed_stamp.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_BYTES_TRIED = 4 * NOTE_SIZE_LIMIT };
 
-struct note note_reread(struct arena *arena, const struct note *note, struct span text)
+static struct span body_without_typed_stamps(struct arena *arena, const struct note *note)
 {
-    struct note edited;
+    struct splices typed = {0};
 
-    note_parse(&edited, arena, text);
-    edited.encoding = note->encoding;
-    return edited;
+    ARRAY_EACH (claim, &note->claims)
+        if (claim->typed.keys)
+            ARRAY_PUSH(arena, &typed, (struct splice){claim->typed.start, claim->typed.end, ""});
+
+    struct span text = typed.count ? splice_all(arena, note->text, &typed) : note->text;
+
+    return span_slice(text, note->body_start, text.length);
 }
 
-/* The hash of the page as HTML, less the stamps that came out as comments. */
+/* The hash of the page as HTML, less its stamps. */
 static const char *rendered(struct arena *arena, const struct note *note)
 {
-    cmark_node *document =
-        markdown_parse(span_slice(note->text, note->body_start, note->text.length));
+    cmark_node *document = markdown_parse(body_without_typed_stamps(arena, note));
     char *html = cmark_render_html(document, CMARK_OPT_UNSAFE), *kept = html;
     struct span rest = span_of(html);
     const char *close = html; /* NULL once no comment is closed any more */
@@ -48,20 +53,6 @@ static const char *rendered(struct arena *arena, const struct note *note)
 
     free(html);
     return hash;
-}
-
-/* Whether the claims agree, apart from `removed` old ones and `added` new ones at `index`. */
-static bool same_claims(const struct note *before, const struct note *after, size_t index,
-                        size_t removed, size_t added)
-{
-    if (after->excess || after->claims.count + removed != before->claims.count + added)
-        return false;
-    for (size_t i = 0; i < before->claims.count; i++)
-        if ((i < index || i >= index + removed) &&
-            !text_equal(before->claims.items[i].text_hash,
-                        after->claims.items[i < index ? i : i + added - removed].text_hash))
-            return false;
-    return true;
 }
 
 static struct error *plan_frontmatter(struct splice *out, struct arena *arena,
@@ -121,6 +112,33 @@ static struct error *plan_comment(struct splice *out, struct arena *arena, const
     return NULL;
 }
 
+/* The keys that the author typed as lines are changed there, and the others in the comment. */
+static struct error *plan_claim(struct splice *out, struct arena *arena, const struct note *note,
+                                const struct claim *claim, const json_t *changes)
+{
+    if (!claim_is_prose(claim))
+        return error_new(ERROR_INPUT, "a comment cannot stand in code or in a header");
+    if (!claim->typed.keys)
+        return plan_comment(out, arena, note, claim, changes);
+
+    json_t *others = json_new_object(arena), *value;
+    const char *key;
+
+    json_object_foreach ((json_t *)changes, key, value)
+        if (!typed_stamp_has_key(key))
+            json_object_set(others, key, value);
+
+    struct error *err = plan_comment(out, arena, note, claim, others);
+
+    if (err)
+        return err;
+    out->text = arena_printf(arena, "%s%s%s", out->text,
+                             span_copy(arena, span_slice(note->text, out->end, claim->typed.start)),
+                             typed_stamp_edit(arena, note, &claim->typed, changes));
+    out->end = claim->typed.end;
+    return NULL;
+}
+
 static bool reads_back(const struct note *before, const struct note *after,
                        const struct stamping *stamping)
 {
@@ -159,8 +177,8 @@ static bool is_harmless(struct stamp_run *run, size_t first, size_t end)
 
     struct arena *scratch = arena_new();
     struct note after = note_reread(scratch, run->note, text_with(run, scratch, first, end));
-    bool harmless =
-        same_claims(run->note, &after, 0, 0, 0) && text_equal(rendered(scratch, &after), run->page);
+    bool harmless = note_has_same_claims(run->note, &after, 0, 0, 0) &&
+                    text_equal(rendered(scratch, &after), run->page);
 
     for (size_t i = first; harmless && i < end; i++)
         harmless = run->stampings[i].refusal || reads_back(run->note, &after, &run->stampings[i]);
@@ -193,49 +211,12 @@ void note_stamp(struct note *out, struct arena *arena, const struct note *note,
     for (size_t i = 0; i < count; i++)
         stampings[i].refusal = error_take(
             arena, stampings[i].claim
-                       ? plan_comment(&run.planned[i], scratch, note, stampings[i].claim,
-                                      stampings[i].changes)
+                       ? plan_claim(&run.planned[i], scratch, note, stampings[i].claim,
+                                    stampings[i].changes)
                        : plan_frontmatter(&run.planned[i], scratch, note, stampings[i].changes));
     refuse_harmful(&run, 0, count);
     *out = note_reread(arena, note, text_with(&run, arena, 0, count));
     arena_free(scratch);
-}
-
-struct placement {
-    struct splice range; /* its text goes before the claim */
-    const char *after;
-    size_t index, removed;
-};
-
-/* Writes the text as it is if it then reads as one claim of just those words; else escaped. */
-static struct error *place_claim(struct note *out, struct arena *arena, const struct note *note,
-                                 struct placement place, const char *text)
-{
-    const char *spellings[] = {text, inline_escape(arena, text)};
-
-    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
-        struct splice splice = place.range;
-
-        splice.text = arena_printf(arena, "%s%s%s", place.range.text, spellings[i], place.after);
-
-        struct note edited = note_reread(arena, note, splice_one(arena, note->text, splice));
-
-        if (edited.excess)
-            return error_new(ERROR_INPUT, "the note would have %s", edited.excess);
-        if (same_claims(note, &edited, place.index, place.removed, 1) &&
-            text_equal(edited.claims.items[place.index].text, text)) {
-            /* The new words must not inherit it. */
-            if (edited.claims.items[place.index].stamp.yaml.data)
-                return error_new(ERROR_INPUT, "the claim has two stamps; remove one first");
-            *out = edited;
-            return NULL;
-        }
-    }
-    if (!inline_has_prose(NULL, arena, span_of(text)))
-        return error_new(ERROR_INPUT, "the text has no words of its own, so it claims nothing");
-    return error_new(
-        ERROR_INPUT,
-        "the text would not read as one claim there; is a code block or comment left open?");
 }
 
 struct error *note_compose(struct note *out, struct arena *arena, const char *text)
@@ -262,6 +243,18 @@ static char final_bullet(const struct note *note)
     return 0;
 }
 
+static bool has_gained(const struct note *before, const struct note *after, const char *text)
+{
+    size_t index = before->claims.count;
+
+    if (!note_has_same_claims(before, after, index, 0, 1))
+        return false;
+
+    const struct claim *added = &after->claims.items[index];
+
+    return claim_is_prose(added) && text_equal(added->text, text) && !added->stamp.yaml.data;
+}
+
 struct error *note_append(struct note *out, struct arena *arena, const struct note *note,
                           const char *text)
 {
@@ -277,62 +270,26 @@ struct error *note_append(struct note *out, struct arena *arena, const struct no
         buffer_printf(&before, "%c ", bullet);
     else if (content_end > note->body_start && line_after(note->text, content_end) == end)
         buffer_add_text(&before, note->newline);
-    return place_claim(
-        out, arena, note,
-        (struct placement){{end, end, before.data}, note->newline, note->claims.count, 0}, text);
-}
 
-/* The claim's text and stamp go; what another tool put between them stays. */
-static struct placement in_place_of(struct arena *arena, const struct note *note,
-                                    const struct claim *claim)
-{
-    struct placement place = {
-        {claim->start, claim->end, ""}, "", (size_t)(claim - note->claims.items), 1};
+    const char *spellings[] = {text, inline_escape(arena, text)};
 
-    if (claim->stamp.yaml.data && claim->stamp_end > claim->end) {
-        struct span between = span_slice(note->text, claim->end, claim->stamp_start);
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        const char *added = arena_printf(arena, "%s%s%s", before.data, spellings[i], note->newline);
+        struct note edited = note_reread(
+            arena, note, splice_one(arena, note->text, (struct splice){end, end, added}));
 
-        while (between.length &&
-               (is_space(between.data[between.length - 1]) ||
-                (between.data[between.length - 1] == '>' &&
-                 (between.length < 2 || between.data[between.length - 2] != '-'))))
-            between.length--;
-        place.after = span_copy(arena, between);
-        place.range.end = claim->stamp_end;
+        if (edited.excess)
+            return error_new(ERROR_INPUT, "the note would have %s", edited.excess);
+        if (has_gained(note, &edited, text)) {
+            *out = edited;
+            return NULL;
+        }
     }
-    return place;
-}
-
-struct error *note_replace(struct note *out, struct arena *arena, const struct note *note,
-                           const struct claim *claim, const char *text)
-{
-    if (claim->form == CLAIM_ROW) {
-        size_t columns = row_cell_count(span_of(claim->columns));
-
-        if (text_starts_with(text, "|") && row_cell_count(span_of(text)) > columns)
-            text = span_copy(arena, row_inner(span_of(text)));
-        if (row_cell_count(span_of(text)) > columns)
-            return error_new(
-                ERROR_INPUT,
-                "the table has only the columns '%s'; write a pipe within a cell as \\|",
-                claim->columns);
-    }
-    return place_claim(out, arena, note, in_place_of(arena, note, claim), text);
-}
-
-struct error *note_replace_with_link(struct note *out, struct arena *arena, const struct note *note,
-                                     const struct claim *claim, const char *link)
-{
-    struct placement place = in_place_of(arena, note, claim);
-
-    place.range.text = arena_printf(arena, "%s%s", link, place.after);
-
-    struct note edited = note_reread(arena, note, splice_one(arena, note->text, place.range));
-
-    if (!same_claims(note, &edited, place.index, 1, 0))
-        return error_new(ERROR_INPUT, "removing the claim would change the claims around it");
-    *out = edited;
-    return NULL;
+    if (!inline_has_prose(NULL, arena, span_of(text)))
+        return error_new(ERROR_INPUT, "the text has no words of its own, so it claims nothing");
+    return error_new(
+        ERROR_INPUT,
+        "the text would not read as one claim there; is a code block or comment left open?");
 }
 
 /* To markdown, a form feed or a vertical tab is not blank. */

@@ -3,9 +3,6 @@
 
 #include "note/note.h"
 
-/* The note with another text, in the encoding that it had. Nothing is checked. */
-struct note note_reread(struct arena *arena, const struct note *note, struct span text);
-
 struct stamping {
     const struct claim *claim; /* NULL for the frontmatter */
     const json_t *changes;     /* keys to set; null removes one */
@@ -23,12 +20,24 @@ struct error *note_append(struct note *out, struct arena *arena, const struct no
                           const char *text);
 /* Follows note_append with as many of the texts as go in, reading the note only once more. */
 void note_append_more(struct note *note, struct arena *arena, const struct strings *texts);
-/* Puts an unstamped claim in the place of another. Markers, children and block ids stay. */
+/* Puts an unstamped claim in the place of another. Only the bytes that differ are changed: markers,
+ * wrapping, children, properties and block ids stay. */
 struct error *note_replace(struct note *out, struct arena *arena, const struct note *note,
                            const struct claim *claim, const char *text);
-/* Puts a link, which is no claim, in the place of a claim. */
+/* The words that note_replace would write for `text`: without a row's outer pipes, a command's
+ * prompt or a tree's branches. */
+const char *note_words_for(struct arena *arena, const struct claim *claim, const char *text);
+/* Puts a link, which is no claim, in the place of a claim. In code and in a header, where no link
+ * can stand, it is note_remove. */
 struct error *note_replace_with_link(struct note *out, struct arena *arena, const struct note *note,
                                      const struct claim *claim, const char *link);
+/* Takes out the claim's lines. Its children move up, and no other claim's words or context change.
+ */
+struct error *note_remove(struct note *out, struct arena *arena, const struct note *note,
+                          const struct claim *claim);
+/* Sets the `description` in the note's frontmatter, which it must have. NULL removes the key. */
+struct error *note_set_description(struct note *out, struct arena *arena, const struct note *note,
+                                   const char *text);
 
 struct banner {
     const char *date;

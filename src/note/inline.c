@@ -202,6 +202,9 @@ static bool is_structural(const char *text, const char *kept_end, const char *at
 {
     if (kept_end == text)
         return is_punctuation(*at);
+    /* A colon could end a label, or make a Logseq property. */
+    if (*at == ':')
+        return !at[1] || (at[1] == ':' && (at[2] == ' ' || !at[2]));
     if (*at == '.' || *at == ')') {
         while (kept_end > text && is_digit(kept_end[-1]))
             kept_end--;
@@ -283,6 +286,21 @@ size_t row_cell_count(struct span inner)
     for (size_t at = 0; at < inner.length; at++)
         count += inner.data[at] == '|' && (!at || inner.data[at - 1] != '\\');
     return count;
+}
+
+struct strings row_cells(struct arena *arena, const char *inner)
+{
+    struct strings cells = {0};
+    const char *start = inner;
+
+    for (const char *at = inner;; at++) {
+        if (*at && (*at != '|' || (at > inner && at[-1] == '\\')))
+            continue;
+        ARRAY_PUSH(arena, &cells, text_fold(arena, (struct span){start, (size_t)(at - start)}));
+        if (!*at)
+            return cells;
+        start = at + 1;
+    }
 }
 
 bool row_is_delimiter(struct span row)

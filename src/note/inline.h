@@ -31,4 +31,5 @@ char *inline_link_target(struct arena *arena, const char *path);
 /* A table row without its outer pipes. */
 struct span row_inner(struct span row);
 size_t row_cell_count(struct span inner);
+struct strings row_cells(struct arena *arena, const char *inner);
 bool row_is_delimiter(struct span row);

@@ -1,14 +1,24 @@
 #include "note/note.h"
 
+#include "note/code_block.h"
+#include "note/header.h"
 #include "note/inline.h"
 #include "note/markdown.h"
 #include "note/paragraph.h"
+#include "note/shape.h"
 #include "note/splice.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { HEADING_LEVELS = 6, LONGEST_HEADING = 200 };
+
+/* The page, a quote, a list or an item, while its blocks are being read. */
+struct container {
+    struct surroundings around;
+    const char *opening; /* an item's own words, until they have been added to `around` */
+    const char *lead_in; /* what introduces its next block, or NULL */
+};
 
 struct walker {
     struct note *note;
@@ -17,87 +27,12 @@ struct walker {
     struct {
         ARRAY_OF(struct line);
     } lines; /* of the body, whole */
-    const char *heading[HEADING_LEVELS], *headings;
+    struct {
+        ARRAY_OF(struct container);
+    } containers; /* the innermost last */
+    const char *heading[HEADING_LEVELS];
     size_t quote_depth;
 };
-
-static bool is_fence(struct span line, const char *fence)
-{
-    return span_starts_with(line, fence) && span_trim(line).length == strlen(fence);
-}
-
-static void add_about(struct note *note, struct arena *arena, const json_t *frontmatter)
-{
-    static const char *const keys[] = {"title",   "name",    "description", "desc",
-                                       "summary", "aliases", "alias",       "tags"};
-    struct strings parts = {0};
-
-    note->title = text_or(json_get_text(frontmatter, "title"), json_get_text(frontmatter, "name"));
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        struct strings values = json_strings(arena, json_object_get(frontmatter, keys[i]));
-
-        ARRAY_EACH (value, &values)
-            if (**value)
-                ARRAY_PUSH(arena, &parts, *value);
-    }
-
-    struct span about =
-        note->stamp.problem ? note->stamp.yaml : span_of(strings_join(arena, &parts, " · "));
-
-    if (about.length)
-        ARRAY_PUSH(arena, &note->contexts,
-                   (struct context){CONTEXT_ABOUT, text_fold(arena, about), "", 1});
-}
-
-static bool looks_like_a_key(struct span line)
-{
-    size_t at = 0;
-
-    while (at < line.length && (is_alphanumeric(line.data[at]) || strchr("_-", line.data[at])))
-        at++;
-    return at && at < line.length && line.data[at] == ':';
-}
-
-/* Tools that join or save files again leave byte order marks in the text. */
-static size_t after_marks(struct span text, size_t at)
-{
-    while (span_starts_with(span_slice(text, at, text.length), "\ufeff"))
-        at += strlen("\ufeff");
-    return at;
-}
-
-static void read_frontmatter(struct note *note, struct arena *arena)
-{
-    struct span line = {0},
-                rest = span_slice(note->text, after_marks(note->text, 0), note->text.length);
-    struct yaml parsed;
-
-    while (span_next_line(&line, &rest) && !span_trim(line).length)
-        continue;
-
-    bool is_toml = is_fence(line, "+++");
-    size_t start = note->text.length - rest.length;
-
-    if (!is_toml && !is_fence(line, "---"))
-        return;
-    while (span_next_line(&line, &rest)) {
-        if (is_toml ? !is_fence(line, "+++") : !is_fence(line, "---") && !is_fence(line, "..."))
-            continue;
-        note->body_start = note->text.length - rest.length;
-        note->has_other_header = is_toml;
-        if (!is_toml) {
-            struct span yaml = span_slice(note->text, start, (size_t)(line.data - note->text.data));
-
-            note->stamp =
-                stamp_read(&parsed, arena, yaml, STAMP_FRONTMATTER, line_number(note->text, start));
-            add_about(note, arena, parsed.value);
-        }
-        return;
-    }
-    if (!is_toml && looks_like_a_key(span_slice(note->text, start, note->text.length)))
-        note->stamp = (struct stamp){.problem = "no line of --- closes it",
-                                     .problem_line = line_number(note->text, start) - 1};
-}
 
 static void find_lines(struct walker *walker)
 {
@@ -157,6 +92,38 @@ static bool opens(cmark_node *node, cmark_node_type container)
     return !cmark_node_previous(node) && cmark_node_get_type(cmark_node_parent(node)) == container;
 }
 
+static struct container *innermost(const struct walker *walker)
+{
+    return &walker->containers.items[walker->containers.count - 1];
+}
+
+/* What stands around the next block. A lead-in is used up by it. */
+static struct surroundings next_surroundings(struct walker *walker, bool takes_any_lead_in)
+{
+    struct container *container = innermost(walker);
+    const char *lead_in = container->lead_in;
+
+    container->lead_in = NULL;
+    if (container->opening) {
+        container->around =
+            surroundings_with_parent(walker->arena, container->around, container->opening);
+        if (lead_in == container->opening)
+            lead_in = NULL;
+        container->opening = NULL;
+    }
+    if (!lead_in ||
+        !(takes_any_lead_in || (shape_is_bold(lead_in) && shape_is_label(lead_in, false))))
+        return container->around;
+    return surroundings_with_lead_in(walker->arena, container->around, lead_in);
+}
+
+static bool is_table(const struct walker *walker, const struct paragraph *paragraph)
+{
+    return paragraph->count > 1 &&
+           row_is_delimiter(
+               span_slice(walker->note->text, paragraph->items[1].start, paragraph->items[1].end));
+}
+
 static void read_paragraph(struct walker *walker, cmark_node *node)
 {
     struct paragraph *paragraph = &walker->paragraph;
@@ -164,29 +131,78 @@ static void read_paragraph(struct walker *walker, cmark_node *node)
     size_t end = (size_t)cmark_node_get_end_line(node) + wrapped_stamp_lines(node);
 
     paragraph->count = 0;
-    paragraph->headings = walker->headings;
     paragraph->opens_item = opens(node, CMARK_NODE_ITEM);
     paragraph->opens_quote = opens(node, CMARK_NODE_BLOCK_QUOTE);
+    paragraph->is_whole_item = paragraph->opens_item && !cmark_node_next(node);
     for (size_t index = first; index < end && index < walker->lines.count; index++)
         ARRAY_PUSH(walker->scratch, paragraph,
                    index == first
                        ? own_part(walker, index, (size_t)cmark_node_get_start_column(node) - 1, 0)
                        : own_part(walker, index, 0, walker->quote_depth));
-    if (paragraph->count)
-        paragraph_read(walker->note, walker->arena, paragraph);
+    if (!paragraph->count)
+        return;
+    paragraph->around = next_surroundings(walker, is_table(walker, paragraph));
+    paragraph_read(walker->note, walker->arena, paragraph);
+    innermost(walker)->lead_in = paragraph->lead_in;
+    if (paragraph->opens_item)
+        innermost(walker)->opening = paragraph->opening;
 }
 
-static void add_context(struct walker *walker, cmark_node *node, enum context_form form,
-                        const char *text)
+static void add_context(struct walker *walker, enum context_form form, const char *text,
+                        size_t index)
 {
-    const struct line *first = &walker->lines.items[cmark_node_get_start_line(node) - 1];
-    struct span opening = span_slice(walker->note->text, first->start, first->end);
-    bool fenced = form == CONTEXT_CODE && (memmem(opening.data, opening.length, "```", 3) ||
-                                           memmem(opening.data, opening.length, "~~~", 3));
-
     if (*text)
         ARRAY_PUSH(walker->arena, &walker->note->contexts,
-                   (struct context){form, text, walker->headings, first->number + fenced});
+                   (struct context){form, text, innermost(walker)->around.headings,
+                                    walker->lines.items[0].number + index});
+}
+
+static size_t first_line_of(cmark_node *node)
+{
+    return (size_t)cmark_node_get_start_line(node) - 1;
+}
+
+/* Where each line of the code stands in the note. It ends its line there, after any markers. */
+static void find_code_lines(struct code_block *block, struct walker *walker, struct span code,
+                            size_t index)
+{
+    struct span text = walker->note->text, line;
+
+    for (; index < walker->lines.count && span_next_line(&line, &code); index++) {
+        struct line whole = walker->lines.items[index], own = whole;
+        struct span words = span_trim(line);
+
+        while (own.end > own.start && is_space(text.data[own.end - 1]))
+            own.end--;
+        own.start = own.end;
+        if (words.length <= own.end - whole.start &&
+            span_equal(span_slice(text, own.end - words.length, own.end), words))
+            own.start -= words.length;
+        for (const char *at = words.data;
+             words.length && at > line.data && own.start > whole.start &&
+             is_blank(text.data[own.start - 1]);
+             at--)
+            own.start--;
+        ARRAY_PUSH(walker->scratch, block, own);
+    }
+}
+
+static void read_code(struct walker *walker, cmark_node *node)
+{
+    const struct line *first = &walker->lines.items[first_line_of(node)];
+    struct span opening = span_slice(walker->note->text, first->start, first->end);
+    bool is_fenced = memmem(opening.data, opening.length, "```", 3) ||
+                     memmem(opening.data, opening.length, "~~~", 3);
+    struct span code = span_of(cmark_node_get_literal(node));
+    const char *info = text_or(cmark_node_get_fence_info(node), "");
+    struct code_block block = {.around = next_surroundings(walker, true)};
+
+    add_context(walker, CONTEXT_CODE, text_valid(walker->arena, code),
+                first_line_of(node) + is_fenced);
+    block.language =
+        text_lower(walker->arena, arena_strndup(walker->scratch, info, strcspn(info, " {,:")));
+    find_code_lines(&block, walker, code, first_line_of(node) + is_fenced);
+    code_block_read(walker->note, walker->arena, &block);
 }
 
 static const char *plain_text(struct arena *arena, cmark_node *node)
@@ -221,27 +237,45 @@ static void read_heading(struct walker *walker, cmark_node *node)
         if (walker->heading[i] && *walker->heading[i])
             ARRAY_PUSH(walker->arena, &trail, walker->heading[i]);
     }
-    walker->headings = strings_join(walker->arena, &trail, " > ");
-    add_context(walker, node, CONTEXT_HEADING, text);
+
+    struct surroundings around = surroundings_of_headings(walker->arena, &trail);
+
+    ARRAY_EACH (container, &walker->containers)
+        *container = (struct container){.around = around};
+    add_context(walker, CONTEXT_HEADING, text, first_line_of(node));
+}
+
+static void enter_container(struct walker *walker)
+{
+    struct container inner = {.around = next_surroundings(walker, true)};
+
+    ARRAY_PUSH(walker->scratch, &walker->containers, inner);
 }
 
 static void visit(struct walker *walker, cmark_node *node, bool entering)
 {
     cmark_node_type type = cmark_node_get_type(node);
+    struct span literal =
+        type == CMARK_NODE_HTML_BLOCK ? span_of(cmark_node_get_literal(node)) : (struct span){0};
 
     if (type == CMARK_NODE_BLOCK_QUOTE)
         walker->quote_depth += entering ? 1 : SIZE_MAX;
-    else if (entering && type == CMARK_NODE_PARAGRAPH)
+    if (type == CMARK_NODE_BLOCK_QUOTE || type == CMARK_NODE_LIST || type == CMARK_NODE_ITEM) {
+        if (entering)
+            enter_container(walker);
+        else
+            walker->containers.count--;
+    } else if (entering && type == CMARK_NODE_PARAGRAPH) {
         read_paragraph(walker, node);
-    else if (entering && type == CMARK_NODE_HEADING)
+    } else if (entering && type == CMARK_NODE_HEADING) {
         read_heading(walker, node);
-    else if (type == CMARK_NODE_CODE_BLOCK)
-        add_context(walker, node, CONTEXT_CODE,
-                    text_valid(walker->arena, span_of(cmark_node_get_literal(node))));
-    else if (type == CMARK_NODE_HTML_BLOCK &&
-             !inline_opens_stamp(span_trim(span_of(cmark_node_get_literal(node)))))
-        add_context(walker, node, CONTEXT_OTHER,
-                    text_fold(walker->arena, span_of(cmark_node_get_literal(node))));
+    } else if (type == CMARK_NODE_CODE_BLOCK) {
+        read_code(walker, node);
+    } else if (type == CMARK_NODE_THEMATIC_BREAK) {
+        innermost(walker)->lead_in = NULL;
+    } else if (literal.data && !inline_opens_stamp(span_trim(literal))) {
+        add_context(walker, CONTEXT_OTHER, text_fold(walker->arena, literal), first_line_of(node));
+    }
 }
 
 static void name_links(struct note *note, struct arena *arena)
@@ -257,11 +291,14 @@ static void name_links(struct note *note, struct arena *arena)
 
 static void read_body(struct note *note, struct arena *arena, struct span body)
 {
-    struct walker walker = {note, arena, arena_new(), .headings = ""};
+    struct walker walker = {note, arena, .scratch = arena_new()};
+    const char *buried_under = json_get_text(note->stamp.keys, "context");
+    struct container page = {.around = {.headings = "", .context = text_or(buried_under, "")}};
     cmark_node *document = markdown_parse(body);
     cmark_iter *iterator = cmark_iter_new(document);
 
     find_lines(&walker);
+    ARRAY_PUSH(walker.scratch, &walker.containers, page);
     for (cmark_event_type event;
          !note_is_overfull(note) && (event = cmark_iter_next(iterator)) != CMARK_EVENT_DONE;)
         visit(&walker, cmark_iter_get_node(iterator), event == CMARK_EVENT_ENTER);
@@ -270,11 +307,19 @@ static void read_body(struct note *note, struct arena *arena, struct span body)
     arena_free(walker.scratch);
 }
 
-void note_parse(struct note *out, struct arena *arena, struct span text)
+/* A header that format 1 stamped has a hash of another kind for the same words. */
+static void update_header_hash(struct note *note, struct arena *arena)
 {
-    *out = (struct note){.text = text, .newline = line_ending(text)};
-    read_frontmatter(out, arena);
-    out->body_start = after_marks(text, out->body_start);
+    const char *stored = json_get_text(note->stamp.keys, "words");
+
+    if (stored && !note_hash_extent(arena, note, stored))
+        json_set_text(note->stamp.keys, "words", note_update_hash(arena, note, stored));
+}
+
+static void parse(struct note *out, struct arena *arena, struct span text, const struct map *kept)
+{
+    *out = (struct note){.text = text, .newline = line_ending(text), .kept = kept};
+    note_read_header(out, arena);
 
     struct span body = span_slice(text, out->body_start, text.length);
 
@@ -282,15 +327,42 @@ void note_parse(struct note *out, struct arena *arena, struct span text)
         return;
     read_body(out, arena, body);
     name_links(out, arena);
+    update_header_hash(out, arena);
     if (note_is_overfull(out))
         out->excess = "more than the limit of 100,000 claims and other blocks";
 }
 
+void note_parse(struct note *out, struct arena *arena, struct span text)
+{
+    parse(out, arena, text, NULL);
+}
+
+struct note note_reread(struct arena *arena, const struct note *note, struct span text)
+{
+    struct note edited;
+
+    parse(&edited, arena, text, note->kept);
+    edited.encoding = note->encoding;
+    return edited;
+}
+
+void note_keep_whole(struct note *note, struct arena *arena, const struct map *kept)
+{
+    note->kept = kept;
+    *note = note_reread(arena, note, note->text);
+}
+
 struct error *note_read(struct note *out, struct arena *arena, struct span bytes)
+{
+    return note_read_as(out, arena, bytes, NULL);
+}
+
+struct error *note_read_as(struct note *out, struct arena *arena, struct span bytes,
+                           const char *charset)
 {
     struct encoding encoding;
     struct span text;
-    struct error *err = encoding_decode(&text, &encoding, arena, bytes);
+    struct error *err = encoding_decode_as(&text, &encoding, arena, bytes, charset);
 
     if (err)
         return err;
@@ -301,36 +373,6 @@ struct error *note_read(struct note *out, struct arena *arena, struct span bytes
     err = error_new(ERROR_INPUT, "it has %s; split it", out->excess);
     *out = (struct note){0};
     return err;
-}
-
-static const char *chain_words(struct arena *arena, const char *so_far, const char *next)
-{
-    return so_far ? text_hash_of(arena, arena_printf(arena, "%s %s", so_far, next)) : next;
-}
-
-const char *note_text_hash(struct arena *arena, const struct note *note)
-{
-    const char *text_hash = NULL;
-
-    ARRAY_EACH (claim, &note->claims)
-        text_hash = chain_words(arena, text_hash, claim->text_hash);
-    if (text_hash)
-        return text_hash;
-    text_hash = text_hash_of(arena, "");
-    ARRAY_EACH (context, &note->contexts)
-        text_hash = chain_words(arena, text_hash, text_fold(arena, span_of(context->text)));
-    return text_hash;
-}
-
-size_t note_hash_extent(struct arena *arena, const struct note *note, const char *text_hash)
-{
-    const char *so_far = NULL;
-
-    for (size_t i = 0; i < note->claims.count; i++)
-        if (text_equal(so_far = chain_words(arena, so_far, note->claims.items[i].text_hash),
-                       text_hash))
-            return i + 1;
-    return 0;
 }
 
 char *note_link_name(struct arena *arena, struct span target)

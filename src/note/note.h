@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/encoding.h"
+#include "base/map.h"
 #include "note/stamp.h"
 
 enum { NOTE_SIZE_LIMIT = 16 * 1024 * 1024, NOTE_BLOCK_LIMIT = 100000 };
@@ -35,11 +36,17 @@ struct code_line {
     const char *path;     /* of a tree entry: its name under all its parents, the top line too */
 };
 
+/* Lines of `verified:`, `verified_date:` and `evidence:` that were typed under a claim. */
+struct typed_stamp {
+    json_t *keys;      /* NULL if there are none */
+    size_t start, end; /* whole lines */
+};
+
 struct claim {
     enum claim_form form;
     enum claim_role role;  /* ROLE_FACT until note_assign_roles has run */
-    const char *text;      /* markdown on one line, without markers or stamp; code as it is typed */
-    const char *text_hash; /* the hash of `text` */
+    const char *text;      /* folded onto one line, without bullet, prompt, branches or stamp */
+    const char *text_hash; /* text_hash_of(text) */
 
     const char *headings; /* the headings above it, joined by " > "; "" if there are none */
     const char *lead_in;  /* the label or sentence that introduces its block, or NULL */
@@ -53,13 +60,20 @@ struct claim {
     size_t line, end_line;
     size_t start, end;             /* its text */
     size_t stamp_start, stamp_end; /* its stamp's comment, or the empty range where one would go */
-    struct stamp stamp;
+    struct stamp stamp;            /* its comment; `keys` has those of `typed` too */
+    struct typed_stamp typed;
 };
 
 static inline bool claim_is_code(const struct claim *claim)
 {
     return claim->form == CLAIM_COMMAND || claim->form == CLAIM_TREE_ENTRY ||
            claim->form == CLAIM_SETTING;
+}
+
+/* Only prose can carry a stamp's comment, and only prose is covered by its note's stamp. */
+static inline bool claim_is_prose(const struct claim *claim)
+{
+    return !claim_is_code(claim) && claim->form != CLAIM_DESCRIPTION;
 }
 
 static inline bool claim_is_item(const struct claim *claim)
@@ -71,6 +85,7 @@ enum context_form {
     CONTEXT_ABOUT, /* title, description, aliases and tags, or frontmatter that does not parse */
     CONTEXT_HEADING,
     CONTEXT_CODE,
+    CONTEXT_LABEL, /* labels, lead-ins, properties, relations, and the tasks of Logseq */
     CONTEXT_OTHER, /* tasks, link-only lines, HTML, formulas, table headers */
 };
 
@@ -82,17 +97,30 @@ struct context {
     size_t line;
 };
 
+/* A paragraph, item or row with words. Format 1 took each for one claim, and its records say so. */
+struct prose_block {
+    const char *text;
+    size_t claims_through; /* how many prose claims the note has up to the end of this block */
+    bool is_one_claim;     /* false if it is split, or is only a label */
+};
+
 struct note {
     struct span text; /* UTF-8, without a BOM */
     struct encoding encoding;
     const char *newline;
     size_t body_start;
-    bool has_other_header; /* TOML or the like, above which no YAML can go */
-    struct stamp stamp;    /* the frontmatter */
-    const char *title;     /* from the frontmatter or the first heading; may be NULL */
+    bool has_other_header;  /* TOML or the like, above which no YAML can go */
+    struct stamp stamp;     /* the frontmatter */
+    const char *title;      /* from the frontmatter or the first heading; may be NULL */
+    const char *topic_type; /* for a topic file of an agent's memory, its `type`; else NULL */
     struct {
         ARRAY_OF(struct claim);
-    } claims;
+    } claims;           /* in the order of their lines */
+    size_t prose_count; /* how many of them are prose */
+    struct {
+        ARRAY_OF(struct prose_block);
+    } prose_blocks;
+    const struct map *kept; /* see note_keep_whole; may be NULL */
     struct {
         ARRAY_OF(struct context);
     } contexts;
@@ -102,8 +130,18 @@ struct note {
 
 /* Fails on bytes that are not text, and on a note that is past a limit. */
 struct error *note_read(struct note *out, struct arena *arena, struct span bytes);
+/* The same in a declared encoding, as for encoding_decode_as. In a vault, use settings_read_note.
+ */
+struct error *note_read_as(struct note *out, struct arena *arena, struct span bytes,
+                           const char *charset);
 /* The same for text that is already decoded. `text` is borrowed. */
 void note_parse(struct note *out, struct arena *arena, struct span text);
+
+/* Parses the note again, so that each block whose text hash is a key of `kept` is one claim. It is
+ * for blocks that only a ledger speaks of: a stamp in the note has the same effect by itself. */
+void note_keep_whole(struct note *note, struct arena *arena, const struct map *kept);
+/* The note with another text, in the encoding that it had. Nothing is checked. */
+struct note note_reread(struct arena *arena, const struct note *note, struct span text);
 
 /* Sets each claim's `role` from its grammar, its context and the note's `path`, which is relative
  * to the vault or the repository. It needs no vault. A loaded note has had it done. */
@@ -116,13 +154,6 @@ bool role_parse(enum claim_role *out, const char *name);
 /* The claim on one line that can be read alone: "Production › Never do these: Run migrations", or
  * for a row "Staging › Service: billing, Port: 8081". */
 const char *claim_in_context(struct arena *arena, const struct claim *claim);
-
-/* The hash of the whole note's claims. With one claim, it is that claim's. */
-const char *note_text_hash(struct arena *arena, const struct note *note);
-/* How many claims, from the first, `text_hash` was made for. Claims appended since are not among
- * them.
- */
-size_t note_hash_extent(struct arena *arena, const struct note *note, const char *text_hash);
 
 /* What a path, link or wikilink calls a note: its lower-case name, without folder or `.md`. */
 char *note_link_name(struct arena *arena, struct span target);

@@ -1,7 +1,49 @@
-/* Whether a claim is a fact, a rule, a record or a plan. */
-#include "note/note.h"
+/* Whether a claim is a fact, a rule, a record or a plan: by its grammar, and by what it stands
+ * under. In doubt between fact and rule it is a rule, which is never rewritten or doubted. */
+#include "note/context.h"
+#include "note/role_cues.h"
 
 static const char *const role_names[ROLE_COUNT] = {"fact", "rule", "record", "plan"};
+
+/* Verbs that open an order, and hardly ever a name. */
+static const char order_verbs[] =
+    "add|adhere|adjust|aim|allow|analyze|apply|ask|assume|avoid|be|begin|break|bump|choose|cite|"
+    "clarify|configure|confirm|consider|consult|create|declare|define|delete|describe|destroy|"
+    "disable|do|edit|enable|enforce|ensure|establish|explain|extend|favor|favour|find|follow|"
+    "generate|give|identify|implement|improve|include|inspect|install|introduce|investigate|keep|"
+    "leave|let|look|maintain|make|mention|minimize|modify|omit|organize|pick|please|prefer|prefix|"
+    "prepare|preserve|prevent|prioritize|provide|put|refactor|refer|regenerate|remember|remove|"
+    "rename|replace|require|resolve|respect|respond|reuse|rely|see|skip|specify|stay|stick|stop|"
+    "submit|suggest|summarize|take|tell|think|treat|try|understand|use|validate|verify|wait|wrap|"
+    "write|run|check|update|read|set|review|verwende|nutze|benutze|bitte";
+/* Verbs that are nouns too, as in "Build time is long": they need an object after them. */
+static const char doubtful_verbs[] =
+    "access|answer|branch|build|cache|call|change|clean|clear|clone|close|comment|commit|compare|"
+    "copy|cover|debug|default|deploy|design|document|drop|execute|export|fetch|file|fix|flag|focus|"
+    "format|get|go|group|guard|handle|import|inject|label|limit|link|lint|list|load|log|mark|"
+    "match|merge|mirror|mock|monitor|move|name|note|open|pass|pin|place|plan|print|pull|push|raise|"
+    "rebase|rebuild|record|reference|register|release|reply|report|request|restart|return|save|"
+    "scope|search|send|show|sign|sort|split|squash|stage|start|state|store|switch|sync|tag|test|"
+    "track|work";
+static const char objects[] = "the|a|an|all|any|your|each|every|it|them|this|these|those|that|only|"
+                              "new|existing|everything|`|to|on|with|before|after|early|often|from";
+static const char finite_verbs[] =
+    "is|are|was|were|has|have|uses|runs|lives|contains|provides|supports|takes|returns|requires|"
+    "handles|holds|listens|defaults|goes|happens|works|needs|includes|stores|reads|writes|costs";
+static const char obligations[] =
+    "must|mustn't|should|shouldn't|shall|is forbidden|are forbidden|not allowed|is mandatory|"
+    "are mandatory|is prohibited|make sure|be sure|you need to|niemals|muss|müssen|soll|sollen|"
+    "jamais|doit|doivent|nunca|debe|deben|нельзя|никогда|Никогда|Всегда|必须|禁止|不要|不得|务必|"
+    "してください|しないこと|すること|하세요|금지";
+static const char past_verbs[] =
+    "added|bumped|changed|completed|confirmed|converted|corrected|created|decided|deleted|deployed|"
+    "discovered|ensured|extracted|finished|fixed|identified|implemented|introduced|investigated|"
+    "merged|migrated|moved|ran|refactored|released|removed|renamed|replaced|resolved|reverted|"
+    "reviewed|rewrote|shipped|successfully|switched|tried|updated|upgraded|verified|wrote|done|"
+    "yesterday|we added|we fixed|we removed|i added|i fixed|i removed";
+static const char plan_openings[] =
+    "todo|to do .|fixme|goal .|next .|next step .|next steps .|planned .|future .|idea .|"
+    "we plan|i plan|plan to|we want to|need to add|need to implement|still need*|would like to";
 
 const char *role_name(enum claim_role role)
 {
@@ -18,15 +60,204 @@ bool role_parse(enum claim_role *out, const char *name)
     return true;
 }
 
-static bool is_command(const char *text)
+/* Words are pointed at by the space before them. At the end, this stays there. */
+static const char *next_word(const char *words)
 {
-    return text_starts_with(text, "Never ") || text_starts_with(text, "Always ") ||
-           text_starts_with(text, "Do not ") || text_starts_with(text, "Don't ");
+    const char *next = strchr(words + 1, ' ');
+
+    return next ? next : words;
+}
+
+static bool starts_with_ending(const char *words, const char *ending)
+{
+    const char *end = next_word(words);
+    size_t length = strlen(ending);
+
+    return (size_t)(end - words) > length + 1 && strncmp(end - length, ending, length) == 0;
+}
+
+/* Whether a verb such as "is" comes within a few words, before the clause ends or another begins.
+ */
+static bool has_finite_verb(const char *words, size_t within)
+{
+    for (; within && words[1]; within--, words = next_word(words)) {
+        if (cue_words_start_with(words, ".|that|which|when|if|where|what|whether|unless|until|it"))
+            return false;
+        if (cue_words_start_with(words, finite_verbs))
+            return true;
+    }
+    return false;
+}
+
+/* "Never push", but not "never expires" or "always enabled". */
+static bool opens_with_emphatic_order(const char *words)
+{
+    const char *verb = next_word(words);
+
+    if (cue_words_start_with(words, "don't|do not|dont|avoid|prefer"))
+        return true;
+    return cue_words_start_with(words, "never|always") &&
+           (!starts_with_ending(verb, "s") || starts_with_ending(verb, "ss")) &&
+           (!starts_with_ending(verb, "ed") || starts_with_ending(verb, "eed")) &&
+           !cue_words_start_with(verb, "on|true|false|null|the|a|an|available|`|.");
+}
+
+static bool opens_with_order(const char *words)
+{
+    if (cue_words_start_with(words, "only|then|first|also|just|explicitly|regularly|carefully"))
+        words = next_word(words);
+
+    const char *object = next_word(words);
+
+    if (opens_with_emphatic_order(words))
+        return true;
+    if (cue_words_start_with(object, ".|of|case|cases|only|time|up .") || !object[1])
+        return false;
+    if (cue_words_start_with(words, "ensure|make sure|verify|check|assume|remember|confirm"))
+        return !has_finite_verb(object, 1);
+    if (cue_words_start_with(words, order_verbs))
+        return cue_words_start_with(object, objects) || !has_finite_verb(object, 3);
+    return cue_words_start_with(words, doubtful_verbs) && cue_words_start_with(object, objects) &&
+           !has_finite_verb(object, 2);
+}
+
+/* What follows the first end of a clause, or NULL. */
+static const char *next_clause(const char *words)
+{
+    const char *stop = strstr(words, " . ");
+
+    return stop && stop[3] ? stop + 2 : NULL;
+}
+
+/* An order in its main clause, or "never …" and the like at the start of any. */
+static bool is_order(const char *words)
+{
+    const char *second = next_clause(words);
+
+    if (cue_words_have(words, obligations))
+        return true;
+    for (const char *clause = words; clause; clause = next_clause(clause))
+        if (opens_with_emphatic_order(clause))
+            return true;
+    return second && opens_with_order(second) &&
+           cue_words_start_with(words, "if|when|whenever|before|after|for|to|once|while|unless|in|"
+                                       "important|critical|note|warning|tip");
+}
+
+/* How a claim reads by itself. */
+struct claim_grammar {
+    bool is_order;      /* must, never, "When …, do …" */
+    bool is_imperative; /* it opens with a bare verb, as a step, a todo or a feature may too */
+    bool is_past, is_plan, is_dated;
+    bool is_field;  /* "Port: 8443", "`src/` - the code" */
+    bool describes; /* it has a verb such as "is", or opens with a name in code */
+    bool is_recipe; /* "Run tests: `make test`" */
+};
+
+static struct claim_grammar grammar_of(const struct claim *claim)
+{
+    enum { LONGEST_KEY = 36, LONGEST_DATE = 20 };
+    struct span text = span_of(claim->text);
+    struct cue_words read;
+
+    cue_words_read(&read, text);
+
+    const char *words = read.text, *value = next_clause(words);
+    const char *colon = strchr(claim->text, ':');
+    bool has_key = value && value - words < LONGEST_KEY &&
+                   (colon || strstr(claim->text, " - ") || strstr(claim->text, " — "));
+    bool opens_with_date =
+        is_digit(words[1]) && !has_finite_verb(words, 3) &&
+        cue_has_date(span_slice(text, 0, text.length < LONGEST_DATE ? text.length : LONGEST_DATE));
+    bool names_a_topic =
+        has_key && *claim->text == '*' && colon && colon - claim->text < LONGEST_KEY;
+
+    return (struct claim_grammar){
+        .is_order = is_order(words) || cue_words_start_with(words, "rule .|how to apply ."),
+        .is_imperative = !names_a_topic && opens_with_order(words),
+        .is_past = cue_words_start_with(words, past_verbs) && !has_finite_verb(words, 4) &&
+                   !cue_words_start_with(next_word(words), "by|at|in|on|with|from|via|to|width"),
+        .is_plan = cue_words_start_with(words, plan_openings),
+        .is_dated = opens_with_date,
+        .is_field = has_key,
+        .describes = has_finite_verb(words, 6) || cue_words_start_with(words, "`"),
+        .is_recipe = has_key && colon && cue_words_start_with(value, "`")};
+}
+
+static bool is_about_time(enum cue cue)
+{
+    return cue == CUE_HISTORY || cue == CUE_PLANS;
+}
+
+/* The innermost cue wins, but whatever stands within a history or a plan is part of it. */
+static enum cue cue_of_context(const char *context, enum cue of_file, bool has_title)
+{
+    enum cue found = of_file;
+
+    for (const char *part = context; *part;) {
+        const char *end = strstr(part, CONTEXT_SEPARATOR);
+        enum cue cue =
+            cue_of_heading((struct span){part, end ? (size_t)(end - part) : strlen(part)});
+
+        /* "Repository Guidelines" is the title of a whole page, of which much is description. */
+        if (has_title && part == context && end && (cue == CUE_GUIDANCE || cue == CUE_ORDERS))
+            cue = CUE_NONE;
+        if (is_about_time(cue) || (cue && !is_about_time(found) && found != CUE_ORDERS) ||
+            (cue == CUE_ORDERS))
+            found = cue;
+        part = end ? end + strlen(CONTEXT_SEPARATOR) : "";
+    }
+    return found;
+}
+
+static enum claim_role role_of_code(enum cue cue)
+{
+    if (cue == CUE_HISTORY)
+        return ROLE_RECORD;
+    if (cue == CUE_PLANS)
+        return ROLE_PLAN;
+    return cue == CUE_ORDERS ? ROLE_RULE : ROLE_FACT;
+}
+
+static enum claim_role role_of(const struct claim *claim, enum cue cue)
+{
+    if (claim_is_code(claim))
+        return role_of_code(cue);
+
+    struct claim_grammar grammar = grammar_of(claim);
+
+    if (grammar.is_dated)
+        return ROLE_RECORD;
+    if (grammar.is_plan)
+        return ROLE_PLAN;
+    if (cue == CUE_PLANS)
+        return grammar.is_past ? ROLE_RECORD : ROLE_PLAN;
+    if (grammar.is_order || cue == CUE_ORDERS)
+        return ROLE_RULE;
+    if (cue == CUE_HISTORY || grammar.is_past)
+        return ROLE_RECORD;
+    if (claim->form == CLAIM_ROW)
+        return ROLE_FACT;
+    if (grammar.is_imperative)
+        return grammar.is_recipe && cue != CUE_GUIDANCE ? ROLE_FACT : ROLE_RULE;
+    if (cue == CUE_GUIDANCE && !grammar.describes)
+        return ROLE_RULE;
+    return ROLE_FACT;
 }
 
 void note_assign_roles(struct note *note, const char *path)
 {
-    (void)path;
-    ARRAY_EACH (claim, &note->claims)
-        claim->role = is_command(claim->text) ? ROLE_RULE : ROLE_FACT;
+    enum cue of_file = text_equal(note->topic_type, "feedback") ? CUE_GUIDANCE : cue_of_path(path);
+    const char *known_context = NULL;
+    enum cue cue = CUE_NONE;
+
+    ARRAY_EACH (claim, &note->claims) {
+        if (!text_equal(claim->context, known_context)) {
+            bool has_title = note->title && text_starts_with(claim->context, note->title) &&
+                             strstr(claim->headings, " > ");
+
+            cue = cue_of_context(known_context = claim->context, of_file, has_title);
+        }
+        claim->role = role_of(claim, cue);
+    }
 }

@@ -2,7 +2,11 @@
 
 static int by_start(const void *a, const void *b)
 {
-    return COMPARE(((const struct splice *)a)->start, ((const struct splice *)b)->start);
+    const struct splice *first = a, *second = b;
+
+    if (first->start != second->start)
+        return COMPARE(first->start, second->start);
+    return COMPARE(first->end, second->end);
 }
 
 struct span splice_all(struct arena *arena, struct span text, struct splices *splices)
@@ -27,6 +31,9 @@ struct span splice_one(struct arena *arena, struct span text, struct splice spli
 
 size_t line_start(struct span text, size_t offset)
 {
+    if (offset && offset < text.length && text.data[offset] == '\n' &&
+        text.data[offset - 1] == '\r')
+        offset--;
     while (offset && text.data[offset - 1] != '\n' && text.data[offset - 1] != '\r')
         offset--;
     return offset;
@@ -38,6 +45,16 @@ size_t line_after(struct span text, size_t offset)
 
     span_next_line(&line, &rest);
     return text.length - rest.length;
+}
+
+bool line_is_empty(struct span text, size_t offset)
+{
+    size_t end = line_after(text, offset);
+
+    for (size_t at = line_start(text, offset); at < end && offset < text.length; at++)
+        if (!strchr(" \t\r\n>", text.data[at]))
+            return false;
+    return true;
 }
 
 size_t line_number(struct span text, size_t offset)

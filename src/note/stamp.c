@@ -2,6 +2,8 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
+#include "note/note.h"
+#include "note/typed_values.h"
 
 #include <string.h>
 
@@ -11,6 +13,10 @@ enum shape {
     SHAPE_ID,
     SHAPE_WORDS,
     SHAPE_VERIFIED,
+    SHAPE_ROLE,
+    SHAPE_EVIDENCE,  /* text, a list or a mapping */
+    SHAPE_DATE,      /* a month stands for its first day */
+    SHAPE_LAST_DATE, /* a month stands for its last day */
     SHAPE_FLAG,
     SHAPE_DATE_OR_FLAG,
     SHAPE_MAP,
@@ -25,19 +31,20 @@ static const struct key {
 } keys[] = {
     {"id", SHAPE_ID, true},
     {"verified", SHAPE_VERIFIED, true},
-    {"verified_date", SHAPE_TEXT, false},
-    {"evidence", SHAPE_TEXT, false},
+    {"verified_date", SHAPE_DATE, false},
+    {"evidence", SHAPE_EVIDENCE, false},
     {"words", SHAPE_WORDS, false},
     {"class", SHAPE_NAME, true},
     {"kind", SHAPE_NAME, true},
+    {"role", SHAPE_ROLE, true},
     {"load_bearing", SHAPE_FLAG, true},
     {"check", SHAPE_MAP, true},
     {"category", SHAPE_TEXT, false},
     {"source", SHAPE_TEXT, false},
     {"entities", SHAPE_LIST, false},
     {"scope", SHAPE_MAP, true},
-    {"valid_from", SHAPE_TEXT, true},
-    {"valid_until", SHAPE_TEXT, true},
+    {"valid_from", SHAPE_DATE, true},
+    {"valid_until", SHAPE_LAST_DATE, true},
     {"subject", SHAPE_TEXT, false},
     {"predicate", SHAPE_TEXT, false},
     {"object", SHAPE_TEXT, false},
@@ -52,6 +59,7 @@ static const struct key {
     {"retracted", SHAPE_DATE_OR_FLAG, false},
     {"reason", SHAPE_TEXT, false},
     {"origin", SHAPE_TEXT, false},
+    {"context", SHAPE_TEXT, false},
 };
 
 static const struct key *find_key(const char *name)
@@ -128,7 +136,13 @@ static json_t *read_text(struct arena *arena, enum shape shape, const char *text
 
     switch (shape) {
     case SHAPE_TEXT:
+    case SHAPE_EVIDENCE:
         return json_text(text);
+    case SHAPE_DATE:
+    case SHAPE_LAST_DATE:
+        return json_text(typed_date(arena, text, shape == SHAPE_LAST_DATE));
+    case SHAPE_ROLE:
+        return role_parse(&(enum claim_role){ROLE_FACT}, name) ? json_text(name) : NULL;
     case SHAPE_NAME:
         return json_text(name);
     case SHAPE_ID:
@@ -153,12 +167,17 @@ static json_t *read_text(struct arena *arena, enum shape shape, const char *text
 
 static json_t *read_value(struct arena *arena, const struct key *key, json_t *value)
 {
-    const json_t *unquoted_wikilink = json_array_get(json_array_get(value, 0), 0);
+    const char *link = typed_wikilink(arena, value);
+    bool is_date = key->shape == SHAPE_DATE || key->shape == SHAPE_LAST_DATE;
 
     if (json_is_string(value))
         return read_text(arena, key->shape, json_string_value(value));
-    if (json_is_string(unquoted_wikilink) && key->shape == SHAPE_TEXT)
-        return json_sprintf("[[%s]]", json_string_value(unquoted_wikilink));
+    if (link && (is_date || key->shape == SHAPE_TEXT))
+        return read_text(arena, key->shape, link);
+    if (key->shape == SHAPE_EVIDENCE && !json_is_null(value))
+        return json_text(typed_evidence(arena, value));
+    if (key->shape == SHAPE_DATE && json_array_size(value))
+        return json_text(typed_dates(arena, value));
     if (json_is_object(value) && text_equal(key->name, "check"))
         return json_incref(yaml_with_proper_keys(arena, value));
     if (json_is_null(value) || (key->shape == SHAPE_MAP && json_is_object(value)) ||
@@ -209,8 +228,9 @@ static void set_aside_strangers(struct stamp *stamp, struct arena *arena)
                     json_object_get(stamp->keys, "superseded_by");
 
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        bool belongs = text_equal(keys[i].name, "reason") ? is_stamp && is_tombstone
-                                                          : is_stamp || keys[i].stands_alone;
+        bool is_for_tombstones = text_listed("reason\ncontext\n", keys[i].name);
+        bool belongs =
+            is_for_tombstones ? is_stamp && is_tombstone : is_stamp || keys[i].stands_alone;
 
         if (!belongs && json_object_del(stamp->keys, keys[i].name) == 0)
             ARRAY_PUSH(arena, &stamp->foreign, keys[i].name);
@@ -323,11 +343,6 @@ json_t *stamp_differences(struct arena *arena, const json_t *written, const json
         if (!json_equal(value, json_object_get(written, key)))
             json_object_set(changes, key, value);
     return changes;
-}
-
-char *text_hash_of(struct arena *arena, const char *text)
-{
-    return hash_hex(arena, span_of(text), TEXT_HASH_DIGITS);
 }
 
 char *stamp_mint_id(struct arena *arena, const char *path, const char *text_hash, unsigned attempt)

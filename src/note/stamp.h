@@ -1,9 +1,10 @@
 /* A stamp: the keys that doxa reads from frontmatter, or from a comment at the end of a claim. */
 #pragma once
 
+#include "note/identity.h"
 #include "note/yaml.h"
 
-enum { ID_LENGTH = 8, TEXT_HASH_DIGITS = 8 };
+enum { ID_LENGTH = 8 };
 
 enum stamp_form { STAMP_FRONTMATTER, STAMP_COMMENT };
 
@@ -39,7 +40,6 @@ bool stamp_is_tombstone(const json_t *stamp_keys);
 bool stamp_is_key(const char *name);
 bool stamp_is_id(const char *text);
 
-/* The hash that ties a stamp to the folded text that it was made for. */
-char *text_hash_of(struct arena *arena, const char *text);
-/* The same in every clone. A later `attempt` gives another id, for when the first is taken. */
+/* An id that is the same in every clone. A later `attempt` gives another id, for when the first is
+ * taken. */
 char *stamp_mint_id(struct arena *arena, const char *path, const char *text_hash, unsigned attempt);

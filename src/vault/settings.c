@@ -2,13 +2,12 @@
 
 #include "base/encoding.h"
 #include "base/path.h"
-#include "note/yaml.h"
+#include "note/note.h"
+#include "vault/agent_files.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-
-extern const char data_vault_agent_files_txt[];
 
 /* `Commit: never` must not be passed over in silence. Names of a user's own keep their case. */
 static json_t *with_proper_keys(struct arena *arena, json_t *written)
@@ -22,15 +21,31 @@ static json_t *with_proper_keys(struct arena *arena, json_t *written)
     return settings;
 }
 
+/* Only settings of format 1 may be in an encoding that nothing declares. */
+static struct error *parse_yaml(struct yaml *out, struct arena *arena, struct span bytes)
+{
+    const char *charset = encoding_in_format_1(bytes);
+    struct span text;
+
+    if (charset && !error_failed(encoding_decode_as(&text, NULL, arena, bytes, charset)) &&
+        !error_failed(yaml_parse(out, arena, text)) &&
+        text_equal(json_get_text(out->value, "format"), "1"))
+        return NULL;
+
+    struct error *err = encoding_decode(&text, NULL, arena, bytes);
+
+    return err ? err : yaml_parse(out, arena, text);
+}
+
 struct error *settings_parse_file(json_t **out, struct arena *arena, const char *name,
                                   struct span bytes)
 {
-    struct yaml yaml = {.error_line = 1};
-    struct span text;
-    struct error *err;
+    struct yaml yaml = {0};
+    struct error *err = parse_yaml(&yaml, arena, bytes.data ? bytes : span_of(""));
 
-    if ((err = encoding_decode(&text, NULL, arena, bytes.data ? bytes : span_of(""))) ||
-        (err = yaml_parse(&yaml, arena, text)))
+    if (err && !yaml.error_line)
+        return error_context(err, "%s", name);
+    if (err)
         return error_context(err, "%s:%zu", name, yaml.error_line);
     if (yaml.value && !yaml.map)
         return error_new(ERROR_INPUT, "%s: expected keys and values", name);
@@ -61,6 +76,7 @@ static bool parse_stamp_mode(enum stamp_mode *out, const json_t *holder)
 static struct error *check_rule(const struct settings *settings, json_t *rule)
 {
     enum stamp_mode mode;
+    enum claim_role role;
     const char *key;
     json_t *value;
     bool flag;
@@ -72,6 +88,8 @@ static struct error *check_rule(const struct settings *settings, json_t *rule)
                      (text_equal(key, "kind") && model_has_kind(&settings->model, text)) ||
                      (text_equal(key, "scope") && json_is_object(value)) ||
                      (text_equal(key, "root") && text) ||
+                     (text_equal(key, "encoding") && encoding_is_known(text)) ||
+                     (text_equal(key, "role") && role_parse(&role, text)) ||
                      (text_equal(key, "load_bearing") && text_to_boolean(&flag, text)) ||
                      (text_equal(key, "write") &&
                       (text_equal_nocase(text, "never") || text_equal_nocase(text, "always"))) ||
@@ -89,7 +107,7 @@ static struct error *add_rule(struct settings *settings, struct arena *arena, js
                               const char *glob)
 {
     json_t *rule = yaml_with_proper_keys(arena, written);
-    const char *const names[] = {"class", "kind"};
+    const char *const names[] = {"class", "kind", "role"};
 
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (json_get_text(rule, names[i]))
@@ -127,7 +145,7 @@ static struct error *read_folder(const char **out, struct arena *arena, const js
     return NULL;
 }
 
-static struct error *check_format(const json_t *all)
+static struct error *read_format(int64_t *out, const json_t *all)
 {
     int64_t format = VAULT_FORMAT;
 
@@ -138,6 +156,7 @@ static struct error *check_format(const json_t *all)
         return error_new(ERROR_INPUT,
                          "the vault has format %lld, and this doxa reads up to %d; upgrade doxa",
                          (long long)format, VAULT_FORMAT);
+    *out = format;
     return NULL;
 }
 
@@ -151,7 +170,7 @@ struct error *settings_read(struct settings *out, struct arena *arena, json_t *a
                              .exclude = json_strings(arena, json_object_get(all, "exclude")),
                              .commits = text_equal_nocase(commit, "auto"),
                              .branch = json_get_text(all, "branch")};
-    if ((err = check_format(all)))
+    if ((err = read_format(&out->format, all)))
         return err;
     if (!out->commits && !text_equal_nocase(commit, "never"))
         return error_new(ERROR_INPUT, "commit must be 'auto' or 'never'");
@@ -177,12 +196,6 @@ bool settings_pattern_matches(const char *pattern, const char *path)
     return path_matches(whole, path);
 }
 
-bool settings_is_agent_file(const char *path)
-{
-    return text_listed(data_vault_agent_files_txt, path_name(path)) ||
-           strstr(path, ".claude/rules/");
-}
-
 static bool is_dated_log(const char *path)
 {
     return path_matches("[12][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9]*", path_name(path));
@@ -204,6 +217,8 @@ static void apply_rule(struct rule *result, const json_t *rule)
 {
     result->class_name = text_or(json_get_text(rule, "class"), result->class_name);
     result->kind = text_or(json_get_text(rule, "kind"), result->kind);
+    result->encoding = text_or(json_get_text(rule, "encoding"), result->encoding);
+    result->role = text_or(json_get_text(rule, "role"), result->role);
     result->root = text_or(json_get_text(rule, "root"), result->root);
     result->load_bearing = json_get_flag(rule, "load_bearing", result->load_bearing);
     parse_stamp_mode(&result->stamps, rule);
@@ -215,7 +230,7 @@ static void apply_rule(struct rule *result, const json_t *rule)
 
 struct rule settings_rule(const struct settings *settings, const char *path, const char *alias)
 {
-    bool loaded = settings_is_agent_file(path) || (alias && settings_is_agent_file(alias));
+    bool loaded = agent_file_is_loaded(path) || (alias && agent_file_is_loaded(alias));
     struct rule result = {.kind = is_dated_log(path) ? "event" : NULL,
                           .stamps = settings->stamps,
                           .loaded_at_start = loaded,

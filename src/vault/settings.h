@@ -4,12 +4,13 @@
 #include "belief/attribution.h"
 #include "vault/machine.h"
 
-enum { VAULT_FORMAT = 1 };
+enum { VAULT_FORMAT = 2 };
 
 enum stamp_mode { STAMPS_FRONTMATTER, STAMPS_INLINE, STAMPS_LEDGER };
 
 struct settings {
     json_t *all; /* the whole file; every scalar is a string */
+    int64_t format;
     struct strings include, exclude;
     json_t *rules; /* each with its patterns under `glob` */
     enum stamp_mode stamps;
@@ -22,7 +23,7 @@ struct settings {
 
 /* The defaults for one note. Strings and `scope` may be NULL. */
 struct rule {
-    const char *class_name, *kind, *root;
+    const char *class_name, *kind, *root, *role, *encoding;
     json_t *scope;
     enum stamp_mode stamps;
     bool loaded_at_start, load_bearing, read_only;
@@ -38,5 +39,3 @@ struct rule settings_rule(const struct settings *settings, const char *path, con
 /* As in .gitignore: a pattern with no inner slash matches at any depth, and a folder's pattern
  * matches all that is in it. */
 bool settings_pattern_matches(const char *pattern, const char *path);
-/* Whether an agent loads a file of this name when it starts. */
-bool settings_is_agent_file(const char *path);

@@ -1,0 +1,55 @@
+#include "note/compare.h"
+
+bool note_has_same_claims(const struct note *before, const struct note *after, size_t index,
+                          size_t removed, size_t added)
+{
+    if (after->excess || after->claims.count + removed != before->claims.count + added)
+        return false;
+    for (size_t i = 0; i < before->claims.count; i++) {
+        if (i >= index && i < index + removed)
+            continue;
+
+        const struct claim *now = &after->claims.items[i < index ? i : i + added - removed];
+
+        if (!text_equal(before->claims.items[i].text_hash, now->text_hash))
+            return false;
+    }
+    return true;
+}
+
+/* How many of the claims after it stand under it, as its children or as what it introduces. */
+static size_t count_dependants(const struct note *note, const struct claim *claim)
+{
+    const struct claim *end = note->claims.items + note->claims.count, *next = claim + 1;
+    size_t length = strlen(claim->context);
+
+    while (next < end && strlen(next->context) > length &&
+           text_starts_with(next->context, claim->context) &&
+           text_equal(next->headings, claim->headings) &&
+           (next > claim + 1 || claim_is_item(claim) || text_equal(next->lead_in, claim->text)))
+        next++;
+    return (size_t)(next - claim) - 1;
+}
+
+bool note_has_lost_only(const struct note *before, const struct note *after,
+                        const struct claim *gone)
+{
+    size_t index = (size_t)(gone - before->claims.items);
+    size_t last_dependant = index + count_dependants(before, gone);
+    bool has_new_claim = index < after->claims.count && gone->parent &&
+                         after->claims.count == before->claims.count &&
+                         text_equal(after->claims.items[index].text, gone->parent);
+
+    if (!note_has_same_claims(before, after, index, 1, has_new_claim))
+        return false;
+    for (size_t i = 0; i < before->claims.count; i++) {
+        if (i >= index && i <= last_dependant)
+            continue;
+
+        const struct claim *now = &after->claims.items[i < index ? i : i + has_new_claim - 1];
+
+        if (!text_equal(before->claims.items[i].context, now->context))
+            return false;
+    }
+    return true;
+}

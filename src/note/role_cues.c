@@ -1,0 +1,227 @@
+#include "note/role_cues.h"
+
+#include "base/path.h"
+
+enum { MOST_HEADING_WORDS = 8 };
+
+static const char orders[] =
+    "never|don't|don'ts|donts|do not|dos|avoid*|forbidden|prohibited|must|mustn't|always|"
+    "anti pattern*|antipattern*|not allowed|disallowed|banned|red lines|mandatory|non negotiable*|"
+    "not to do|bad|wrong|incorrect|rules|rule|guardrails|boundaries|approval|confirmation|"
+    "ask first|how to apply|before you|before committing|before making|before pushing|"
+    "before submitting|when to|when not to|niemals|verboten|regeln|jamais|interdit|règles|nunca|"
+    "prohibido|reglas|regras|никогда|запрещено|правила|Никогда|Запрещено|Правила|禁止|不要|规则|"
+    "規則|必须|ルール|금지|규칙";
+static const char guidance[] =
+    "guideline*|guidance|convention*|style|styles|principle*|best practice*|practices|standards|"
+    "checklist*|policy|policies|etiquette|instructions|preferences|naming|do|good|tips|reminders|"
+    "philosophy|when|before|after|adding|creating|writing|contributing|how to|safety|"
+    "definition of done|richtlinien|konventionen|規約|规范";
+static const char plans[] =
+    "todo*|to do|to dos|next steps|next step|next up|up next|what's next|next actions|next session|"
+    "roadmap|backlog|future|planned|planning|plan|upcoming|goal|goals|objective*|targets|"
+    "left to|remaining|pending|not started|not yet|in progress|ideas|wishlist|nice to have|"
+    "enhancements|opportunities|proposed|proposal*|success criteria|acceptance criteria|"
+    "success metrics|action items|short term|medium term|long term|this week|next week|"
+    "priorities|open questions|vision|to be|to implement|to build|should work|potential|"
+    "nächste schritte|geplant|ziele|próximos pasos|计划|待办|今後|планы|Планы";
+static const char history[] =
+    "changelog|change log|recent changes|recent change|recent work|recent updates|recent fixes|"
+    "recent session*|recent accomplishments|recently|latest changes|latest updates|changes made|"
+    "completed|done|finished|accomplish*|achievements|fixed|fixes|resolved|evolution|"
+    "session log|work log|worklog|decision log|progress log|activity log|session summary|"
+    "session notes|session history|project history|version history|change history|"
+    "previous session*|last session|current session|previous work|what happened|what was|"
+    "what we did|post mortem|postmortem|retrospective|release notes|root cause|files modified|"
+    "files changed|files created|erledigt|änderungen|更新日志|変更履歴|已完成";
+/* These describe things, and so win over a word of guidance beside them. */
+static const char facts[] =
+    "current|overview|architecture|structure|layout|stack|technolog*|dependencies|commands|"
+    "features|what works|working|endpoints|components|configuration|environment|status|reference|"
+    "key files|will|provides|supports|includes|can|does|handles|responsibilities|capabilities|"
+    "flow|how it works|purpose|known issues|limitations";
+
+void cue_words_read(struct cue_words *out, struct span text)
+{
+    char *end = out->text, *limit = out->text + MOST_CUE_BYTES - 4;
+
+    *end++ = ' ';
+    for (size_t at = 0; at < text.length && end < limit;) {
+        struct span rest = span_slice(text, at, text.length);
+        int32_t code_point = text_next_code_point(&rest);
+        size_t length = text.length - rest.length - at;
+        bool is_last = !rest.length || strchr(" *_", *rest.data);
+        const char *close = code_point == '`' ? memchr(rest.data, '`', rest.length) : NULL;
+
+        if (is_alphanumeric(text.data[at])) {
+            *end++ = (char)(is_letter(text.data[at]) ? text.data[at] | 0x20 : text.data[at]);
+        } else if ((code_point == '\'' || code_point == 0x2019) && end[-1] != ' ') {
+            *end++ = '\'';
+        } else if (code_point > 0x7f && code_point != 0xfe0f && code_point_is_word(code_point)) {
+            end = (char *)memcpy(end, text.data + at, length) + length;
+        } else {
+            bool ends_clause = code_point == 0x2014 || code_point == 0x2192 ||
+                               (is_last && strchr(".!?;:,", text.data[at])) ||
+                               (is_last && code_point == '-' && end[-1] == ' ');
+
+            if (end[-1] != ' ')
+                *end++ = ' ';
+            if (close || (ends_clause && end > out->text + 1))
+                end = stpcpy(end, close ? "` " : ". ");
+        }
+        at = close ? (size_t)(close - text.data) + 1 : at + length;
+    }
+    stpcpy(end, end[-1] == ' ' ? "" : " ");
+}
+
+/* `word` points at the space before a word. */
+static bool phrase_stands_at(const char *word, const char *phrase, size_t length)
+{
+    bool is_stem = phrase[length - 1] == '*';
+
+    length -= is_stem;
+    return word[1] == *phrase && strncmp(word + 1, phrase, length) == 0 &&
+           (is_stem || word[length + 1] == ' ');
+}
+
+bool cue_words_start_with(const char *words, const char *phrases)
+{
+    for (const char *at = phrases; words[1] && (at = strchr(at, words[1])); at++)
+        if ((at == phrases || at[-1] == '|') && phrase_stands_at(words, at, strcspn(at, "|")))
+            return true;
+    return false;
+}
+
+static bool has_unspaced_phrase(const char *words, const char *phrases)
+{
+    for (const char *at = phrases; *at;) {
+        size_t length = strcspn(at, "|");
+
+        if ((unsigned char)*at >= 0xe3 && memmem(words, strlen(words), at, length))
+            return true;
+        at += length + (at[length] == '|');
+    }
+    return false;
+}
+
+bool cue_words_have(const char *words, const char *phrases)
+{
+    struct span text = span_of(words);
+
+    for (const char *word = words; word; word = strchr(word + 1, ' '))
+        if (cue_words_start_with(word, phrases))
+            return true;
+    return text_ascii_length(text) < text.length && has_unspaced_phrase(words, phrases);
+}
+
+static bool is_year_at(struct span text, size_t at)
+{
+    const char *digits = text.data + at;
+
+    return at + 4 <= text.length && digits[0] == '2' && digits[1] == '0' && is_digit(digits[2]) &&
+           is_digit(digits[3]) && (!at || !is_digit(digits[-1])) &&
+           (at + 4 == text.length || !is_digit(digits[4]));
+}
+
+bool cue_has_date(struct span text)
+{
+    static const char months[] = "jan|january|feb|february|mar|march|apr|april|may|jun|june|jul|"
+                                 "july|aug|august|sep|sept|september|oct|october|nov|november|"
+                                 "dec|december";
+
+    for (size_t at = 0; at < text.length; at++) {
+        if (!is_year_at(text, at))
+            continue;
+
+        const char *year = text.data + at;
+        struct cue_words words;
+
+        if (at + 8 <= text.length && strchr("-/._", year[4]) && is_digit(year[5]) &&
+            (year[6] == year[4] || year[7] == year[4]))
+            return true;
+        if (at >= 4 && strchr("/.", year[-1]) && (year[-3] == year[-1] || year[-4] == year[-1]))
+            return true;
+        cue_words_read(&words, span_slice(text, at > 20 ? at - 20 : 0, at));
+        if (cue_words_have(words.text, months))
+            return true;
+    }
+    return false;
+}
+
+static size_t count_words(const char *words)
+{
+    size_t spaces = 0;
+
+    for (; *words; words++)
+        spaces += *words == ' ';
+    return spaces - 1;
+}
+
+/* A sentence says less of what follows than a title does, so only its plain meaning counts. */
+static enum cue cue_of_sentence(const char *words)
+{
+    if (cue_words_have(words, "following|these|below|must|should") &&
+        cue_words_have(words, "never|don't|do not|avoid|must|should|always|forbidden|follow|rules"))
+        return CUE_ORDERS;
+    if (cue_words_start_with(words, "never|don't|do not|avoid|always"))
+        return CUE_ORDERS;
+    if (cue_words_start_with(words, "when|before|after|if|to"))
+        return CUE_GUIDANCE;
+    if (cue_words_start_with(words, "added|fixed|implemented|created|updated|removed|successfully"))
+        return CUE_HISTORY;
+    return CUE_NONE;
+}
+
+enum cue cue_of_heading(struct span heading)
+{
+    struct cue_words read;
+
+    cue_words_read(&read, heading);
+
+    const char *words = read.text;
+
+    if (count_words(words) > MOST_HEADING_WORDS && !cue_has_date(heading))
+        return cue_of_sentence(words);
+    if (cue_words_have(words, "achieved|what works|completed features|implemented features|as of|"
+                              "business rules|validation rules|firewall rules|alert rules"))
+        return CUE_FACTS;
+    if (cue_words_have(words, "when done|when finished|when completed|is completed|is done|"
+                              "definition of done|task completion|common fixes"))
+        return CUE_GUIDANCE;
+    if (cue_words_have(words, history) || cue_words_start_with(words, "history|log|timeline .|"
+                                                                      "previous|previously"))
+        return CUE_HISTORY;
+    if (cue_words_have(words, plans))
+        return CUE_PLANS;
+    if (cue_words_have(words, orders))
+        return CUE_ORDERS;
+    if (cue_words_have(words, facts))
+        return CUE_FACTS;
+    if (cue_has_date(heading) && !cue_words_have(words, "updated|verified|checked|since"))
+        return CUE_HISTORY;
+    if (cue_words_start_with(words, "phase 1|phase 2|phase 3|phase 4|phase 5|sprint|milestone") &&
+        !memmem(heading.data, heading.length, "✅", strlen("✅")))
+        return CUE_PLANS;
+    return cue_words_have(words, guidance) ? CUE_GUIDANCE : CUE_NONE;
+}
+
+enum cue cue_of_path(const char *path)
+{
+    const char *name = path_name(path);
+    struct cue_words file, folders;
+
+    cue_words_read(&file, span_of(name));
+    cue_words_read(&folders, (struct span){path, (size_t)(name - path)});
+    if (cue_words_have(folders.text, "plans|proposals|todo|todos|backlog") ||
+        cue_words_start_with(file.text, "todo md|todos md|roadmap|backlog|plan md|ideas md"))
+        return CUE_PLANS;
+    if ((is_digit(*name) && cue_has_date(span_of(name))) ||
+        cue_words_have(folders.text, "journal|journals|daily|diary|sessions") ||
+        cue_words_start_with(file.text, "changelog|changes md|history md|news md|log md|worklog|"
+                                        "decisionlog|decision log|session log|release notes"))
+        return CUE_HISTORY;
+    if (cue_words_have(file.text, "feedback|style|convention*|guideline*|checklist|rules md|"
+                                  "task completion|contributing|soul md"))
+        return CUE_GUIDANCE;
+    return CUE_NONE;
+}

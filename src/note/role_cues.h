@@ -1,0 +1,34 @@
+/* Within note/: the words and phrases that tell what a claim is for. */
+#pragma once
+
+#include "note/note.h"
+
+/* What a heading, a lead-in or a file's name says of the claims under it. */
+enum cue {
+    CUE_NONE,
+    CUE_FACTS,    /* "Architecture", "This script will:" */
+    CUE_GUIDANCE, /* "Code style": rules, though a plain description may stand among them */
+    CUE_ORDERS,   /* "Never do these": rules, whatever their grammar */
+    CUE_HISTORY,
+    CUE_PLANS,
+};
+
+enum { MOST_CUE_BYTES = 400 };
+
+/* The start of a text in lower case, with one space before and after each word, so that a phrase
+ * can be found with strstr. A code span is the word "`", and the end of a clause is the word ".".
+ */
+struct cue_words {
+    char text[MOST_CUE_BYTES + 4];
+};
+
+void cue_words_read(struct cue_words *out, struct span text);
+/* Whether one of the phrases stands anywhere in the words, or at their start. Phrases are separated
+ * by '|'. One that ends in '*' matches any ending, and one that is not ASCII needs no spaces. */
+bool cue_words_have(const char *words, const char *phrases);
+bool cue_words_start_with(const char *words, const char *phrases);
+
+/* Whether the text holds a whole date, such as 2026-07-01 or July 1, 2026. */
+bool cue_has_date(struct span text);
+enum cue cue_of_heading(struct span heading);
+enum cue cue_of_path(const char *path);

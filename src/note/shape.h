@@ -1,0 +1,28 @@
+/* Within note/: what a line of prose is, judged by its shape. Each function takes folded markdown
+ * without markers or comments. */
+#pragma once
+
+#include "base/text.h"
+
+/* Whether the words only name what follows: "Steps:", "**Backend**". A bold name alone is a claim
+ * in a list, unless the item has children. */
+bool shape_is_label(const char *words, bool is_childless_item);
+/* Whether they introduce the list, table or code below them, as a label or as a sentence. */
+bool shape_introduces(const char *words);
+/* Whether they are in bold from end to end, apart from a colon or a remark in brackets. */
+bool shape_is_bold(const char *words);
+
+/* Logseq's `key:: value`, and its lines for dates and time tracking. */
+bool shape_is_property(struct span line);
+/* A list item that is a task in Logseq, or a relation in Basic Memory. */
+bool shape_is_outline_item(const char *words, const char *headings);
+
+/* How surely one line of a paragraph stands apart from the line above it. */
+enum line_break {
+    BREAK_NONE,   /* it goes on with the sentence, or refers back to it */
+    BREAK_LIKELY, /* wrapping could fall there by chance, so every other line must agree */
+    BREAK_CERTAIN,
+};
+
+/* `is_hard` if the line above ends in two spaces, a backslash or <br>. */
+enum line_break shape_break_between(const char *above, const char *below, bool is_hard);
