@@ -1,6 +1,6 @@
 #include "context/composer.h"
 #include "memory/recall_counts.h"
-#include "search/on_topic.h"
+#include "search/relevance.h"
 
 #include <string.h>
 

@@ -5,7 +5,7 @@
 #include "memory/standing.h"
 #include "query/minds.h"
 #include "query/views.h"
-#include "search/on_topic.h"
+#include "search/relevance.h"
 #include "vault/agent_files.h"
 
 #include <string.h>
@@ -18,7 +18,7 @@ static struct error *gather(struct prompt_items *out, struct composer *composer,
     ARRAY_EACH (source, &composer->sources) {
         struct hits hits;
         struct error *err =
-            query_on_topic(&hits, composer->arena, source->note_cache.vault,
+            query_relevant(&hits, composer->arena, source->note_cache.vault,
                            composer->request->message, &(struct filter){.all = true}, threshold);
 
         if (err)

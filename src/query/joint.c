@@ -4,7 +4,7 @@
 #include "index/index.h"
 #include "memory/displace.h"
 #include "memory/recall_counts.h"
-#include "search/on_topic.h"
+#include "search/relevance.h"
 #include "vault/project.h"
 
 #include <math.h>
