@@ -1,40 +1,11 @@
 #include "search/hit.h"
 
 #include "anchor/saved.h"
-#include "base/clock.h"
+#include "memory/passage.h"
 
 #include <math.h>
 
 enum { SNIPPET_LENGTH = 400 };
-
-/* The index has all that is known of an unrecorded claim, and its note may take long to parse. */
-static const struct memory *unrecorded_claim(const struct note_cache *note_cache,
-                                             const struct passage *passage)
-{
-    struct loaded_note *loaded_note = arena_alloc(note_cache->arena, sizeof *loaded_note);
-    struct claim *claim = arena_alloc(note_cache->arena, sizeof *claim);
-    struct memory *memory = arena_alloc(note_cache->arena, sizeof *memory);
-    int64_t since = clock_day(passage->since), today = note_cache->vault->today;
-
-    *claim = (struct claim){.text = arena_strdup(note_cache->arena, passage->text),
-                            .text_hash = arena_strdup(note_cache->arena, passage->text_hash),
-                            .headings = arena_strdup(note_cache->arena, passage->headings),
-                            .line = passage->line};
-    *loaded_note = (struct loaded_note){.path = arena_strdup(note_cache->arena, passage->path),
-                                        .note.claims = {claim, 1, 1},
-                                        .rule = vault_rule(note_cache->vault, passage->path),
-                                        .claims = {memory, 1, 1},
-                                        .whole = memory};
-    *memory = (struct memory){.loaded_note = loaded_note,
-                              .claim = claim,
-                              .path = loaded_note->path,
-                              .text = claim->text,
-                              .text_hash = claim->text_hash,
-                              .line = claim->line,
-                              .since = since < today ? since : today};
-    memory_reassess(memory, note_cache->arena, note_cache->vault);
-    return memory;
-}
 
 bool hit_could_pass(struct vault *vault, const struct passage *passage, struct filter filter)
 {
@@ -44,10 +15,11 @@ bool hit_could_pass(struct vault *vault, const struct passage *passage, struct f
                         text_equal(filter.status, "rejected") ||
                         text_equal(filter.status, "superseded");
 
-    /* Any other status depends on the claim's age. */
-    filter.status = NULL;
+    /* Any other status depends on the claim's age, and a role on its words. */
+    filter.status = filter.role = NULL;
 
-    bool could = !needs_record && filter_accepts(&filter, unrecorded_claim(&note_cache, &stand_in));
+    bool could = !needs_record &&
+                 filter_accepts(&filter, memory_of_passage(note_cache.arena, vault, &stand_in));
 
     arena_free(note_cache.arena);
     return could || saved_note_matters(vault, passage->path);
@@ -58,8 +30,8 @@ struct error *hit_of_passage(struct hit *out, struct note_cache *note_cache,
 {
     if (passage->text_hash && passage->unrecorded && note_cache->vault->until == INT64_MAX &&
         !saved_note_matters(note_cache->vault, passage->path)) {
-        *out =
-            (struct hit){unrecorded_claim(note_cache, passage), passage->id, .line = passage->line};
+        *out = (struct hit){memory_of_passage(note_cache->arena, note_cache->vault, passage),
+                            passage->id, .line = passage->line};
         out->text = out->memory->text;
         return NULL;
     }
