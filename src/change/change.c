@@ -2,10 +2,12 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "change/migrate.h"
 #include "change/record.h"
 #include "history/write_lock.h"
 #include "index/lookup.h"
 #include "note/edit.h"
+#include "vault/settings_notes.h"
 #include "world/secret.h"
 
 #include <assert.h>
@@ -213,11 +215,14 @@ struct error *change_write_note(struct loaded_note **out, struct change *change,
                                 const struct loaded_note *old, const struct note *note)
 {
     struct span bytes;
+    struct encoding encoding =
+        old ? note->encoding
+            : settings_encoding_for_new(&change->vault->settings, path, note->text);
     struct error *err;
 
     assert(!old || is_current(change, old));
-    if ((err = error_context(encoding_encode(&bytes, change->arena, note->encoding, note->text),
-                             "%s", path)))
+    if ((err = error_context(encoding_encode(&bytes, change->arena, encoding, note->text), "%s",
+                             path)))
         return err;
     if (bytes.length > NOTE_SIZE_LIMIT)
         return error_new(ERROR_INPUT, "%s would be larger than the limit of 16 MiB", path);
@@ -377,6 +382,8 @@ static struct error *finish(struct receipt *out, struct change *change)
     for (size_t i = 0; i < change->queued_paths.count; i++)
         if ((err = write_queued(change, change->queued_paths.items[i])))
             return err;
+    if (change->vault->pending.count && (err = migrate_within(change)))
+        return err;
     ARRAY_EACH (reported, &change->reported) {
         char key[ADDRESS_SIZE];
         struct memory *now;

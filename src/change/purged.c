@@ -53,7 +53,9 @@ struct error *purged_refuse_text(struct change *change, const char *text)
         ARRAY_EACH (words, &wordings)
             map_put(change->purged, change->arena, *words, change);
     }
-    if (!change->purged->count || !map_get(change->purged, text_hash_of(change->arena, text)))
+    if (!change->purged->count ||
+        (!map_get(change->purged, text_hash_of(change->arena, text)) &&
+         !map_get(change->purged, text_hash_as_typed(change->arena, text))))
         return NULL;
     return error_new(ERROR_INPUT,
                      "those words were purged from this vault; use --force to add them again");

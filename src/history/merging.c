@@ -5,6 +5,7 @@
 #include "history/git_command.h"
 #include "history/stored.h"
 #include "merge/tree.h"
+#include "vault/settings_notes.h"
 
 /* A path that either side changed. */
 struct parting {
@@ -220,7 +221,8 @@ static struct error *merge_trees(git_oid *out, struct merging *merging, git_tree
     struct merger merger = {merging, arena, {base, ours, theirs}, .partings = {0}};
     struct error *err;
 
-    merger.files = (struct tree_merge){arena, .keep = merging->keep, is_taken, .context = &merger};
+    merger.files = (struct tree_merge){arena, .keep = merging->keep, is_taken, .context = &merger,
+                                       .rules = settings_merge_rules(&merging->vault->settings)};
     if ((err = take_changes(&merger)))
         return err;
     merge_tree(&merger.files);

@@ -1,5 +1,6 @@
 #include "history/screening.h"
 
+#include "base/path.h"
 #include "history/git_command.h"
 #include "history/stored.h"
 
@@ -34,8 +35,10 @@ static bool is_filtered(const struct commit_plan *plan, const char *path)
            git_attr_value(name) == GIT_ATTR_VALUE_STRING && !text_equal(name, "lfs");
 }
 
-struct leaks screening_of_hand_edit(const struct commit_plan *plan, const char *path,
-                                    struct span bytes, const struct strings *others)
+/* Looks in `bytes`, and in the version that the user has staged. A file that git stores through a
+ * filter is left to the guard on pushing, which sees whether that encrypts it. */
+static struct leaks find_in_edit(const struct commit_plan *plan, const char *path,
+                                 struct span bytes, const struct strings *others)
 {
     struct stored_file committed = stored_find(plan->head_tree, path);
     struct stored_file staged = staged_version(plan, path);
@@ -59,6 +62,45 @@ struct leaks screening_of_hand_edit(const struct commit_plan *plan, const char *
     return leaks;
 }
 
+static struct leaks unasked_in_edit(struct screening *screening, const struct commit_plan *plan,
+                                    const char *path, struct span bytes,
+                                    const struct strings *others)
+{
+    struct leaks leaks = find_in_edit(plan, path, bytes, others);
+
+    if (!screening->allows_edited)
+        return leaks;
+    screening->has_let_through |= leaks.count > 0;
+    return (struct leaks){0};
+}
+
+static const char *objection_to(struct arena *arena, const struct leaks *leaks)
+{
+    return arena_printf(arena,
+                        "%s, so doxa does not commit that file; edit it, or use 'doxa commit "
+                        "--allow-secrets'",
+                        leaks_describe(arena, leaks));
+}
+
+const char *screening_of_adopted(struct screening *screening, const struct commit_plan *plan,
+                                 const char *path, const struct strings *others)
+{
+    /* A first commit may adopt gigabytes, so each file's bytes are let go at once. */
+    struct commit_plan passing = *plan;
+    struct span bytes = {0};
+    mode_t mode;
+
+    passing.arena = arena_new();
+    error_free(journal_read_file(&bytes, &mode, passing.arena,
+                                 path_join(passing.arena, plan->vault->work_tree, path)));
+
+    struct leaks leaks = unasked_in_edit(screening, &passing, path, bytes, others);
+    const char *objection = leaks.count ? objection_to(plan->arena, &leaks) : NULL;
+
+    arena_free(passing.arena);
+    return objection;
+}
+
 /* A ledger only grows, and may be long. */
 static struct span new_part(const struct file_write *write)
 {
@@ -70,7 +112,7 @@ static struct span new_part(const struct file_write *write)
     return is_appended ? span_slice(after, before.length, after.length) : after;
 }
 
-struct leaks screening_of_writes(const struct commit_plan *plan)
+struct error *screening_of_writes(struct screening *screening, const struct commit_plan *plan)
 {
     struct leaks leaks = {0};
 
@@ -84,10 +126,14 @@ struct leaks screening_of_writes(const struct commit_plan *plan)
         leaks_drop_known(&leaks, plan->arena, path,
                          read_version(plan, path, stored_find(plan->head_tree, path)));
     }
-    return leaks;
+    if (leaks.count && !screening->allows_written)
+        return error_new(ERROR_INPUT, "nothing was written: the new %s",
+                         leaks_describe(plan->arena, &leaks));
+    screening->has_let_through |= leaks.count > 0;
+    return NULL;
 }
 
-bool screening_finds_kept(const struct commit_plan *plan, const struct leaks *leaks)
+static bool any_is_kept(const struct commit_plan *plan, const struct leaks *leaks)
 {
     struct leaks gone = {0};
 
@@ -96,4 +142,18 @@ bool screening_finds_kept(const struct commit_plan *plan, const struct leaks *le
     ARRAY_EACH (write, &plan->journal)
         leaks_drop_known(&gone, plan->arena, write->path, write->after);
     return gone.count < leaks->count;
+}
+
+struct error *screening_of_overwritten(struct screening *screening, struct commit_plan *plan)
+{
+    struct strings paths = journal_paths(plan->arena, &plan->journal);
+
+    ARRAY_EACH (write, &plan->journal) {
+        struct leaks leaks = unasked_in_edit(screening, plan, write->path, write->before, &paths);
+
+        if (leaks.count && any_is_kept(plan, &leaks))
+            return error_new(ERROR_INPUT, "%s", objection_to(plan->arena, &leaks));
+        plan->folds_hand_edits |= leaks.count > 0;
+    }
+    return NULL;
 }

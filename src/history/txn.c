@@ -8,6 +8,7 @@
 #include "history/diff.h"
 #include "history/fingerprint.h"
 #include "history/git_command.h"
+#include "history/obstacles.h"
 #include "history/recovery.h"
 #include "history/screening.h"
 #include "history/swap.h"
@@ -34,60 +35,14 @@ struct txn {
     size_t screened;      /* how many of the adopted files have been searched for secrets */
     struct map held_back; /* a path to the reason why it is neither written nor committed */
     bool dry_run;
-    bool commits; /* false under `commit: never`, and on a detached HEAD */
-    bool allows_secrets, allows_edited_secrets;
-    bool has_allowed_secrets;
+    bool commits;
+    const char *no_commit_because; /* set if the settings ask for commits, and yet it makes none */
+    struct screening screening;
 };
 
 static const char *in_work_tree(const struct txn *txn, const char *path)
 {
     return path_join(txn->plan.arena, vault_prefix(txn->vault), path);
-}
-
-static struct error *refuse_if_busy(git_repository *repository)
-{
-    int state = git_repository_state(repository);
-    const char *work = "rebase";
-    git_oid id;
-
-    /* In a reftable these two are no files, which is all that libgit2 looks for. */
-    if (state == GIT_REPOSITORY_STATE_NONE &&
-        (git_reference_name_to_id(&id, repository, "CHERRY_PICK_HEAD") == 0 ||
-         git_reference_name_to_id(&id, repository, "REVERT_HEAD") == 0))
-        state = GIT_REPOSITORY_STATE_REVERT;
-    if (state == GIT_REPOSITORY_STATE_NONE)
-        return NULL;
-    if (state == GIT_REPOSITORY_STATE_MERGE || state == GIT_REPOSITORY_STATE_BISECT)
-        work = state == GIT_REPOSITORY_STATE_MERGE ? "merge" : "bisect";
-    else if (state < GIT_REPOSITORY_STATE_BISECT)
-        work = "revert or cherry-pick";
-    return error_new(ERROR_SYSTEM, "a git %s is under way in %s; finish or abort it first", work,
-                     git_repository_workdir(repository));
-}
-
-/* A file that is left out would pass for one that was deleted, and a ledger would be begun anew. */
-static struct error *refuse_if_partial(const struct commit_plan *plan)
-{
-    const struct vault *vault = plan->vault;
-    struct map index = {0};
-    struct error *err = repository_is_sparse(plan->arena, plan->repository)
-                            ? gitcli_list_staged(&index, plan->arena, plan->repository)
-                            : NULL;
-
-    for (size_t i = 0; !err && i < index.capacity; i++) {
-        const struct staged_file *file = index.slots[i].value;
-        const char *path =
-            file && file->left_out
-                ? path_within(path_join(plan->arena, vault->work_tree, file->path), vault->folder)
-                : NULL;
-
-        if (path && vault_owns(vault, path))
-            err = error_new(ERROR_SYSTEM,
-                            "a sparse checkout leaves out part of the vault, such as %s; bring it "
-                            "in with 'git sparse-checkout add'",
-                            path);
-    }
-    return err;
 }
 
 static struct error *read_committed_state(struct commit_plan *plan)
@@ -110,13 +65,13 @@ static struct error *open_repository(struct txn *txn)
 
     if (err)
         return err;
-    /* A commit that no branch holds is lost with the next checkout, whereas git will not overwrite
-     * an uncommitted change. */
-    txn->commits = txn->vault->settings.commits && repository_branch(plan->arena, plan->repository);
+    if (txn->vault->settings.commits)
+        txn->no_commit_because = obstacle_to_committing(plan);
+    txn->commits = txn->vault->settings.commits && !txn->no_commit_because;
     if (txn->dry_run)
         return read_committed_state(plan);
     if ((err = recovery_settle(&recovered, txn->vault, plan->repository)) ||
-        (err = refuse_if_busy(plan->repository)) || !txn->commits)
+        (err = obstacle_in_progress(plan->repository)) || !txn->commits)
         return err;
     if ((err = staging_open(&plan->staging, plan->arena, txn->vault, plan->repository)) ||
         (err = read_committed_state(plan)))
@@ -158,7 +113,7 @@ struct error *txn_begin(struct txn **out, struct arena *arena, struct vault *vau
     /* Settling a crash changes files, so then the index must come second. */
     parallel_run(open_both, &opening, vault_is_unsettled(arena, vault) ? 1 : 2);
     err = error_first(opening.of_git, opening.of_index);
-    return err ? err : refuse_if_partial(&txn->plan);
+    return err ? err : obstacle_sparse_checkout(&txn->plan);
 }
 
 git_repository *txn_repository(const struct txn *txn)
@@ -177,9 +132,9 @@ const char *txn_hiding_filter(const struct txn *txn, const char *path)
     return arena_strdup(txn->plan.arena, name);
 }
 
-bool txn_is_detached(const struct txn *txn)
+const char *txn_cannot_commit(const struct txn *txn)
 {
-    return txn->vault->settings.commits && !txn->commits;
+    return txn->no_commit_because;
 }
 
 static bool git_leaves_out(const struct txn *txn, const char *path)
@@ -260,6 +215,11 @@ struct error *txn_write(struct txn *txn, const char *path, struct span before, s
     return NULL;
 }
 
+void txn_adopt(struct txn *txn, const char *path)
+{
+    ARRAY_PUSH(txn->plan.arena, &txn->adopted, arena_strdup(txn->plan.arena, path));
+}
+
 void txn_fold_hand_edits(struct txn *txn)
 {
     txn->plan.folds_hand_edits = true;
@@ -267,42 +227,17 @@ void txn_fold_hand_edits(struct txn *txn)
 
 void txn_allow_secrets(struct txn *txn)
 {
-    txn->allows_secrets = true;
-}
-
-void txn_adopt(struct txn *txn, const char *path)
-{
-    ARRAY_PUSH(txn->plan.arena, &txn->adopted, arena_strdup(txn->plan.arena, path));
+    txn->screening.allows_written = true;
 }
 
 void txn_allow_edited_secrets(struct txn *txn)
 {
-    txn->allows_edited_secrets = true;
+    txn->screening.allows_edited = true;
 }
 
 const char *txn_held_back(const struct txn *txn, const char *path)
 {
     return map_get(&txn->held_back, path);
-}
-
-/* Returns the secrets that keep a file which a person edited from being committed. */
-static struct leaks unasked_secrets(struct txn *txn, const char *path, struct span bytes,
-                                    const struct strings *others)
-{
-    struct leaks leaks = screening_of_hand_edit(&txn->plan, path, bytes, others);
-
-    if (!txn->allows_edited_secrets)
-        return leaks;
-    txn->has_allowed_secrets |= leaks.count > 0;
-    return (struct leaks){0};
-}
-
-static const char *objection_to(struct arena *arena, const struct leaks *leaks)
-{
-    return arena_printf(arena,
-                        "%s, so doxa does not commit that file; edit it, or use 'doxa commit "
-                        "--allow-secrets'",
-                        leaks_describe(arena, leaks));
 }
 
 void txn_hold_back_secrets(struct txn *txn)
@@ -315,45 +250,18 @@ void txn_hold_back_secrets(struct txn *txn)
     for (; txn->commits && txn->screened < txn->adopted.count; txn->screened++) {
         const char *path = txn->adopted.items[txn->screened];
         const struct file_write *write = map_get(&txn->by_path, path);
-        struct span bytes = {0};
-        mode_t mode;
 
         if (write && !span_equal(write->before, write->after))
             continue;
-        error_free(journal_read_file(&bytes, &mode, arena, vault_path(arena, txn->vault, path)));
 
-        struct leaks leaks = unasked_secrets(txn, paths.items[txn->screened], bytes, &paths);
+        const char *objection =
+            screening_of_adopted(&txn->screening, &txn->plan, paths.items[txn->screened], &paths);
 
-        if (leaks.count) {
-            map_put(&txn->held_back, arena, path, objection_to(arena, &leaks));
-            vault_warn(txn->vault, "%s", txn_held_back(txn, path));
+        if (objection) {
+            map_put(&txn->held_back, arena, path, objection);
+            vault_warn(txn->vault, "%s", objection);
         }
     }
-}
-
-/* Searches all that is about to be committed, but for the adopted files. */
-static struct error *refuse_secrets(struct txn *txn)
-{
-    struct commit_plan *plan = &txn->plan;
-    struct strings paths = journal_paths(plan->arena, &plan->journal);
-    struct leaks ours = screening_of_writes(plan);
-
-    txn->has_allowed_secrets |= ours.count > 0;
-    if (ours.count && !txn->allows_secrets)
-        return error_new(ERROR_INPUT, "nothing was written: the new %s",
-                         leaks_describe(plan->arena, &ours));
-    for (size_t i = 0; txn->commits && i < plan->journal.count; i++) {
-        const struct file_write *write = &plan->journal.items[i];
-        struct leaks edited = unasked_secrets(txn, write->path, write->before, &paths);
-
-        if (!edited.count)
-            continue;
-        if (screening_finds_kept(plan, &edited))
-            return error_new(ERROR_INPUT, "%s", objection_to(plan->arena, &edited));
-        /* The change takes the secret out, so git need never see it. */
-        plan->folds_hand_edits = true;
-    }
-    return NULL;
 }
 
 static struct error *keep_own_markdown_visible(struct txn *txn)
@@ -447,25 +355,6 @@ static struct error *write_with_program(struct txn_result *out, struct commit_pl
     return gitcli_commit_writes(plan);
 }
 
-/* A `git stash pop` that clashes leaves no other sign. Committing would mark it as resolved. */
-static struct error *refuse_conflicts(const struct commit_plan *plan)
-{
-    struct strings paths = journal_paths(plan->arena, &plan->journal);
-    const git_index_entry *sides[3];
-    struct error *err = NULL;
-
-    for (size_t i = 0; !err && i < paths.count; i++) {
-        const struct staged_file *file = map_get(&plan->staged, paths.items[i]);
-
-        if (plan->staging.index ? git_index_conflict_get(&sides[0], &sides[1], &sides[2],
-                                                         plan->staging.index, paths.items[i]) == 0
-                                : file && file->in_conflict)
-            err = error_new(ERROR_SYSTEM, "%s has a conflict in git; resolve it, then 'git add' it",
-                            paths.items[i]);
-    }
-    return err;
-}
-
 static struct error *write_and_commit(struct txn_result *out, struct commit_plan *plan)
 {
     const char *message = plan->journal.count ? plan->message : plan->hand_message;
@@ -537,7 +426,7 @@ static struct error *conclude(struct txn_result *out, struct txn *txn, struct er
 static void write_messages(struct txn *txn, const char *message, const char *hand_subject)
 {
     struct commit_plan *plan = &txn->plan;
-    const char *consent = txn->has_allowed_secrets ? TRAILER_SECRETS "allowed\n" : "";
+    const char *consent = txn->screening.has_let_through ? TRAILER_SECRETS "allowed\n" : "";
     const char *patch = plan->folds_hand_edits
                             ? PATCH_MIXED
                             : fingerprint_of(plan->arena, plan->journal.items, plan->journal.count);
@@ -554,8 +443,8 @@ static struct error *write_without_commit(struct txn_result *out, struct txn *tx
 
     if (err || (err = conclude(out, txn, write_files(out, plan))))
         return err;
-    if (txn_is_detached(txn))
-        vault_warn(txn->vault, "written but not committed, since " ON_NO_BRANCH);
+    if (txn->no_commit_because)
+        vault_warn(txn->vault, "written but not committed: %s", txn->no_commit_because);
     return NULL;
 }
 
@@ -567,7 +456,9 @@ struct error *txn_commit(struct txn_result *out, struct txn *txn, const char *me
 
     list_files(txn);
     *out = (struct txn_result){.changed = plan->journal.count || plan->journal.adopted.count};
-    if (err || (err = refuse_secrets(txn)))
+    if (err || (err = screening_of_writes(&txn->screening, plan)))
+        return err;
+    if (txn->commits && (err = screening_of_overwritten(&txn->screening, plan)))
         return err;
     if (txn->dry_run)
         return describe(out, txn);
@@ -578,7 +469,7 @@ struct error *txn_commit(struct txn_result *out, struct txn *txn, const char *me
     write_messages(txn, message, hand_subject);
     /* Git can move the branch without the lock on its index. */
     if ((err = repository_head(&plan->head, plan->arena, plan->repository)) ||
-        (err = refuse_conflicts(plan)))
+        (err = obstacle_conflicts(plan)))
         return err;
     err = conclude(out, txn, write_and_commit(out, plan));
     if (!err && plan->made)

@@ -9,10 +9,6 @@
 #define TRAILER_CHANGE "Doxa-Change: "
 #define CHANGE_HAND_EDITS "hand-edits"
 
-#define ON_NO_BRANCH \
-    "HEAD is detached, and the next checkout would leave a commit behind; use 'git switch', then " \
-    "'doxa commit'"
-
 struct txn;
 
 struct txn_result {
@@ -26,8 +22,8 @@ struct txn_result {
  * merge or rebase. Whatever happens, the caller calls txn_end. */
 struct error *txn_begin(struct txn **out, struct arena *arena, struct vault *vault, bool dry_run);
 git_repository *txn_repository(const struct txn *txn);
-/* Whether it would commit if a branch were checked out. As it is, it only writes the files. */
-bool txn_is_detached(const struct txn *txn);
+/* Returns why it will only write the files, though the settings ask for commits; or NULL. */
+const char *txn_cannot_commit(const struct txn *txn);
 /* Whether git ignores the file, so that a change to it could not be recorded. */
 bool txn_ignores(const struct txn *txn, const char *path);
 /* The name of the filter that may hide the file's words from the repository, or NULL. */

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "history/past.h"
 #include "purge/purging.h"
+#include "vault/settings_notes.h"
 
 struct tracing {
     const struct purging *purging;
@@ -126,11 +127,14 @@ static void recall_from(struct recalling *recalling, const char *changed, struct
         purge_note_ledger(purging, &ledger);
     }
     if (!old.data || !vault_is_note(purging->vault, path) ||
-        error_failed(note_read(&note, arena, old)))
+        error_failed(settings_read_note(&note, arena, &purging->vault->settings, path, old)))
         return;
     ARRAY_EACH (claim, &note.claims)
         if (map_get(&recalling->wordings, claim->text_hash))
             purge_note_claim(purging, arena_strdup(arena, claim->text), QUOTE_IF_PECULIAR);
+    ARRAY_EACH (block, &note.prose_blocks)
+        if (!block->is_one_claim && map_get(&recalling->wordings, text_hash_of(arena, block->text)))
+            purge_note_claim(purging, arena_strdup(arena, block->text), QUOTE_IF_PECULIAR);
     id = json_get_text(note.stamp.keys, "id");
     if (map_get(&purging->ids, id) && !file_exists(vault_path(arena, purging->vault, path)))
         ARRAY_PUSH(arena, &purging->moved,

@@ -7,6 +7,7 @@
 #include "note/edit.h"
 #include "note/inline.h"
 #include "purge/purging.h"
+#include "vault/settings_notes.h"
 
 #define LINK "\\[\\[([^]|#\\n]++)[^]\\n]*+\\]\\]|\\[(?:\\\\.|[^][\\\\])*+\\]\\(([^)\\n]++)\\)"
 
@@ -46,7 +47,8 @@ static struct error *rename_note(struct purging *purging, const char *path)
     const char *to = NULL;
     struct error *err = vault_read(&bytes, arena, purging->vault, path);
 
-    if (err || !bytes.data || (err = note_read(&note, arena, bytes)) ||
+    if (err || !bytes.data ||
+        (err = settings_read_note(&note, arena, &purging->vault->settings, path, bytes)) ||
         !needs_new_name(purging, path, &note) ||
         error_failed(change_may_write(purging->change, path))) {
         error_free(err);
@@ -129,16 +131,23 @@ static struct span redirect_links(struct arena *arena, const struct reviser *rev
 
 static bool is_stamp_line(struct arena *arena, const struct note *note, size_t at)
 {
+    static const char *const pointers[] = {"origin", "superseded_by", "supersedes"};
     size_t start = line_start(note->text, at);
     struct span line = span_trim(span_slice(note->text, start, at));
     const char *colon = memchr(line.data, ':', line.length);
 
-    return at < note->body_start && colon &&
-           purge_spares_key(
-               text_lower(arena, arena_strndup(arena, line.data, (size_t)(colon - line.data))));
+    if (at >= note->body_start || !colon)
+        return false;
+
+    const char *key =
+        text_lower(arena, arena_strndup(arena, line.data, (size_t)(colon - line.data)));
+
+    return purge_spares_key(key) ||
+           (text_position(key, pointers, COUNT_OF(pointers)) < COUNT_OF(pointers) &&
+            json_object_get(note->stamp.keys, key));
 }
 
-/* Stamps are left to revise_stamps, which knows their dates and ids from their words. */
+/* Stamps are left to revise_stamps, which knows their dates, ids and paths from their words. */
 static struct span erase_from_prose(struct arena *arena, const struct purging *purging,
                                     const struct note *note)
 {
@@ -240,7 +249,7 @@ static struct error *revise(struct reviser *reviser, const char *path, revision 
     struct error *err = NULL;
 
     if (!error_failed(vault_read(&bytes, scratch, purging->vault, path)) && bytes.data &&
-        !error_failed(note_read(&note, scratch, bytes))) {
+        !error_failed(settings_read_note(&note, scratch, &purging->vault->settings, path, bytes))) {
         struct span before = note.text;
 
         step(&note, scratch, reviser, path);

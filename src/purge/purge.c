@@ -296,7 +296,9 @@ static struct error *find_returned(struct memories *out, struct note_cache *note
             const struct memory *memory =
                 position == WHOLE_NOTE ? loaded_note->whole : &loaded_note->claims.items[position];
 
-            if (strings_contain(&wordings, memory->text_hash) && !loaded_note->rule.read_only)
+            if ((strings_contain(&wordings, memory->text_hash) ||
+                 strings_contain(&wordings, text_hash_as_typed(note_cache->arena, memory->text))) &&
+                !loaded_note->rule.read_only)
                 ARRAY_PUSH(note_cache->arena, out, memory);
         }
     }

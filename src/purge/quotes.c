@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <strings.h>
 #include <utf8proc.h>
 
 enum {
@@ -14,7 +15,9 @@ enum {
     SHORTEST_ODD = 6, /* bytes of a word with a digit or an @ */
     SHORTEST_TEXT = 8,
     SHORTEST_STUMP = 4,
-    COMMONPLACE = 10, /* what stands more often than this is boilerplate */
+    SHORTEST_BEGINNING = 8, /* bytes of a text that was cut short */
+    SHORTEST_CUT_NAME = 25, /* a file's name that is shorter holds all of its words */
+    COMMONPLACE = 10,       /* what stands more often than this is boilerplate */
     FILTER_SIZE = 1 << 16,
     KEY_SIZE = 17,
 };
@@ -353,6 +356,58 @@ static void mark_stumps(struct quotes_search *search)
     }
 }
 
+/* Whether doxa may have cut a text short after this word: in a label, or to make a file's name. */
+static bool is_cut_after(const struct quotes_search *search, const struct quotes_word *word)
+{
+    struct span rest = span_slice(search->text, word->end, search->text.length);
+    const size_t suffix = strlen("-1a2b");
+    size_t name = 0;
+
+    if (span_starts_with(rest, ELLIPSIS))
+        return search->kind != IN_PROSE;
+    /* A name that was taken has gained four digits of a hash. */
+    if (span_starts_with(rest, "-") && rest.length > suffix)
+        rest = span_slice(rest, suffix, rest.length);
+    if (!span_starts_with(rest, ".md"))
+        return false;
+    while (name < word->end && !strchr(" \t\n/(\"", search->text.data[word->end - name - 1]))
+        name++;
+    return name >= SHORTEST_CUT_NAME;
+}
+
+/* Whether the phrase's first `count` words end at word `last`, which may lack its own end. */
+static bool begins_phrase(const struct quotes_search *search, const struct quotes_phrase *phrase,
+                          size_t last, size_t count)
+{
+    const struct quotes_word *found = &search->words.items[last + 1 - count];
+    const struct quotes_word *stump = &found[count - 1], *whole = &phrase->words.items[count - 1];
+    size_t length = stump->end - stump->start, shortest = SHORTEST_BEGINNING;
+
+    /* The first words of a sentence may be anybody's. */
+    if (memchr(phrase->text.data, ' ', phrase->text.length) && phrase->text.length / 2 > shortest)
+        shortest = phrase->text.length / 2;
+    for (size_t i = 0; i + 1 < count; i++)
+        if (found[i].hash != phrase->words.items[i].hash)
+            return false;
+    return stump->end - found->start >= shortest && length <= whole->end - whole->start &&
+           strncasecmp(search->text.data + stump->start, phrase->text.data + whole->start,
+                       length) == 0;
+}
+
+/* A name or a label that was made from a claim may hold only the beginning of a text in it. */
+static void mark_beginnings(struct quotes_search *search)
+{
+    for (size_t last = 0; search->quotes->literal.count && last < search->words.count; last++) {
+        if (!is_cut_after(search, &search->words.items[last]))
+            continue;
+        ARRAY_EACH (phrase, &search->quotes->literal)
+            for (size_t count = 1; count <= (*phrase)->words.count && count <= last + 1; count++)
+                if (begins_phrase(search, *phrase, last, count))
+                    mark(search, search->words.items[last + 1 - count].start,
+                         search->words.items[last].end);
+    }
+}
+
 static void mark_literals(struct quotes_search *search)
 {
     struct span text = search->text;
@@ -409,6 +464,7 @@ struct splices quotes_find(struct arena *arena, const struct quotes *quotes, str
         return (struct splices){0};
     mark_phrases(&search);
     mark_literals(&search);
+    mark_beginnings(&search);
     if (kind == IN_RECORDS) {
         mark_runs(&search);
         mark_stumps(&search);

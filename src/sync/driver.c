@@ -6,6 +6,7 @@
 #include "history/diff.h"
 #include "history/git_command.h"
 #include "history/merging.h"
+#include "vault/settings_notes.h"
 
 enum { TAG_DIGITS = 8 };
 
@@ -184,6 +185,7 @@ static struct error *place_file(struct merge *merge, enum merge_kind *kind,
     if (err)
         return err;
     merge->path = path_relative(arena, vault->folder, path);
+    merge->rules = settings_merge_rules(&vault->settings);
     *kind = merging_kind(arena, vault, merge->path);
     return NULL;
 }

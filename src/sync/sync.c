@@ -14,6 +14,7 @@
 #include "sync/driver.h"
 #include "upkeep/hand_edits.h"
 #include "vault/job.h"
+#include "world/secret.h"
 
 #include <unistd.h>
 
@@ -145,7 +146,9 @@ static const char *merge_message(const struct sync_syncing *syncing, const struc
 
     buffer_printf(&message, "Sync with %s/%s\n\n", syncing->remote.name, syncing->remote.branch);
     ARRAY_EACH (remark, remarks)
-        buffer_printf(&message, "- %s\n", text_one_line(syncing->arena, *remark, REMARK_LENGTH));
+        buffer_printf(&message, "- %s\n",
+                      text_one_line(syncing->arena, secret_mask_text(syncing->arena, *remark),
+                                    REMARK_LENGTH));
     buffer_printf(&message, "%s" TRAILER_CHANGE CHANGE_SYNC "\n", remarks->count ? "\n" : "");
     return message.data;
 }

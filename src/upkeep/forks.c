@@ -6,6 +6,7 @@
 #include "index/lookup.h"
 #include "memory/graph.h"
 #include "upkeep/missing.h"
+#include "vault/settings_notes.h"
 
 /* In a tombstone's ledger: its `successors` have been made rivals, and need not be again. */
 #define ENTRY_FORK "fork"
@@ -108,7 +109,7 @@ static const char *forked_id(struct arena *arena, const struct vault *vault, con
     struct span bytes;
 
     if (!error_failed(vault_read(&bytes, scratch, vault, path)) && bytes.data)
-        error_free(note_read(&note, scratch, bytes));
+        error_free(settings_read_note(&note, scratch, &vault->settings, path, bytes));
 
     const char *id = json_get_text(note.stamp.keys, "id");
 

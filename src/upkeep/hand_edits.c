@@ -9,6 +9,7 @@
 #include "upkeep/missing.h"
 #include "upkeep/vanished.h"
 #include "upkeep/versions.h"
+#include "vault/settings_notes.h"
 
 #include <string.h>
 
@@ -38,7 +39,8 @@ static struct committed read_committed(struct change *change, const struct loade
     if (error_failed(past_read_committed(&bytes, arena, change->vault, txn_repository(change->txn),
                                          loaded_note->path)) ||
         !bytes.data || span_equal(bytes, loaded_note->bytes) ||
-        error_failed(note_read(&old.note, arena, bytes)))
+        error_failed(settings_read_note(&old.note, arena, &change->vault->settings,
+                                        loaded_note->path, bytes)))
         return (struct committed){.now = loaded_note};
 
     struct map standing = version_words(arena, &loaded_note->note);
@@ -188,9 +190,11 @@ struct error *record_hand_edits(struct strings *edited, struct change *change)
 static struct error *commit_edits(struct change *change, void *context)
 {
     struct commit_request *request = context;
+    const char *obstacle = txn_cannot_commit(change->txn);
 
-    if (txn_is_detached(change->txn))
-        return error_new(ERROR_SYSTEM, "nothing was committed: " ON_NO_BRANCH);
+    /* On a branch, it is git's own commit that is in the way, and that must not be made to fail. */
+    if (obstacle && !repository_branch(change->arena, txn_repository(change->txn)))
+        return error_new(ERROR_SYSTEM, "nothing was committed: %s", obstacle);
 
     struct error *err = record_edits(change, request);
 

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "history/past.h"
 #include "index/lookup.h"
 #include "memory/list.h"
 #include "upkeep/moves.h"
@@ -25,13 +24,12 @@ static const char *whole_text(struct arena *arena, const struct note *note)
     return texts.count ? strings_join(arena, &texts, " ") : NULL;
 }
 
-static struct lost_claims claims_with_ids(struct arena *arena, const char *path, struct span bytes)
+static struct lost_claims committed_claims_with_ids(struct change *change, const char *path)
 {
+    struct arena *arena = change->arena;
+    struct note note = version_committed(change, path);
     struct lost_claims claims = {0};
-    struct note note = {0};
 
-    if (bytes.data && bytes.length <= NOTE_SIZE_LIMIT)
-        error_free(note_read(&note, arena, bytes));
     if (json_object_get(note.stamp.keys, "id") && whole_text(arena, &note))
         ARRAY_PUSH(arena, &claims,
                    (struct lost_claim){json_get_text(note.stamp.keys, "id"),
@@ -171,11 +169,8 @@ static struct error *bury_if_deleted(struct change *change, struct map *handled,
 static struct error *bury_deleted_since_commit(struct change *change, struct map *handled,
                                                const char *path)
 {
-    struct span committed;
-    struct error *err = past_read_committed(&committed, change->arena, change->vault,
-                                            txn_repository(change->txn), path);
-    struct lost_claims claims =
-        err ? (struct lost_claims){0} : claims_with_ids(change->arena, path, committed);
+    struct lost_claims claims = committed_claims_with_ids(change, path);
+    struct error *err = NULL;
 
     for (size_t i = 0; !err && i < claims.count; i++)
         err = bury_if_deleted(change, handled, &claims.items[i]);

@@ -46,9 +46,12 @@ struct error *rescue_into_own_note(struct memory **out, struct change *change,
     struct note note;
     struct error *err;
 
-    if ((err = note_compose(&note, arena, lost->text)) ||
-        (err = change_free_path(&path, change, folder, lost->text)))
+    *out = NULL;
+    if ((err = change_free_path(&path, change, folder, lost->text)))
         return err;
+    if (!vault_is_note(change->vault, path) || error_failed(change_may_write(change, path)) ||
+        error_failed(note_compose(&note, arena, lost->text)))
+        return NULL;
     if (*context)
         note_parse(&note, arena,
                    span_of(arena_printf(arena, "# %s\n\n%s", context, note.text.data)));
@@ -60,11 +63,11 @@ struct error *rescue_into_own_note(struct memory **out, struct change *change,
 
 /* `old` is the claim as git last saw it, or NULL. Under another heading it could mean something
  * else, so it goes to the end of its note only if it reads the same there. */
-static struct error *put_back(struct change *change, const struct lost_claim *lost,
-                              const struct claim *old)
+static struct error *put_back(struct map *rescued, struct change *change,
+                              const struct lost_claim *lost, const struct claim *old)
 {
     struct loaded_note *loaded_note;
-    struct memory *memory;
+    struct memory *memory = NULL;
     struct note note;
     struct error *err = change_settle_note(&loaded_note, change, lost->path);
 
@@ -82,11 +85,14 @@ static struct error *put_back(struct change *change, const struct lost_claim *lo
         memory = &loaded_note->claims.items[loaded_note->claims.count - 1];
         err = give_back_identity(change, memory, lost);
     }
-    if (!err)
-        vault_warn(change->vault,
-                   "%s was rewritten from an older copy; what that dropped is back in %s",
-                   lost->path, memory->path);
-    return err;
+    if (err || !memory)
+        return err;
+    if (lost->id)
+        map_put(rescued, change->arena, lost->id, memory);
+    vault_warn(change->vault,
+               "%s was rewritten from an older copy; what that dropped is back in %s", lost->path,
+               memory->path);
+    return NULL;
 }
 
 static bool was_added_since(const struct ledger *ledger, int64_t moment)
@@ -131,8 +137,7 @@ static struct error *rescue_recorded(struct rescue *rescue, const struct ledger_
         return NULL;
     if (old)
         lost.text = old->text;
-    map_put(rescue->rescued, change->arena, lost.id, change);
-    return put_back(change, &lost, old);
+    return put_back(rescue->rescued, change, &lost, old);
 }
 
 /* A line that a person wrote, and of which doxa has no record. */
@@ -145,7 +150,8 @@ static struct error *rescue_unrecorded(struct rescue *rescue, const struct claim
         index_notes_with_text(change->arena, change->vault->index, old->text_hash).count)
         return NULL;
     map_put(&rescue->handled, change->arena, old->text_hash, old);
-    return put_back(change, &(struct lost_claim){.text = old->text, .path = rescue->path}, old);
+    return put_back(rescue->rescued, change,
+                    &(struct lost_claim){.text = old->text, .path = rescue->path}, old);
 }
 
 struct error *rescue_dropped_claims(struct map *rescued, struct change *change, const char *path,

@@ -4,7 +4,7 @@
 #include "change/bury.h"
 
 /* Gives the claim a note of its own, under `context` as its heading ("" for none). It keeps its id,
- * stamp and ledger, if it had any. */
+ * stamp and ledger, if it had any. `out` is NULL if no such note can be written. */
 struct error *rescue_into_own_note(struct memory **out, struct change *change,
                                    const struct lost_claim *lost, const char *context);
 

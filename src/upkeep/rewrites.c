@@ -54,9 +54,20 @@ static json_t *wanted_stamp(struct change *change, const struct memory *memory,
 
         keys = version_find_stamp(&earlier, memory->id);
     }
-    if (!keys || !text_equal(json_get_text(keys, "words"), memory->text_hash))
+    if (!keys || !memory_has_hash(memory, json_get_text(keys, "words")))
         return memory->own_stamp;
+    keys = json_own(change->arena, json_copy(keys));
+    json_set_text(keys, "words", memory->text_hash);
     return stamp_copy_restore(change->arena, keys, &memory->ledger, memory->text_hash);
+}
+
+/* A stamp of format 1 may name the same words by another hash. */
+static bool says_the_same(struct arena *arena, const json_t *wanted, const json_t *written)
+{
+    json_t *differences = stamp_differences(arena, written, wanted);
+
+    json_object_del(differences, "words");
+    return !json_object_size(differences);
 }
 
 static struct error *restore_stamp(struct mending *mending, struct memory *memory,
@@ -69,7 +80,7 @@ static struct error *restore_stamp(struct mending *mending, struct memory *memor
 
     json_t *wanted = wanted_stamp(change, memory, committed);
 
-    if (!wanted || json_equal(wanted, written_stamp(memory)) ||
+    if (!wanted || says_the_same(change->arena, wanted, written_stamp(memory)) ||
         version_is_put_aside(change, memory->path, memory->id, NULL))
         return NULL;
     vault_warn(change->vault, "%s:%zu: a rewrite took its stamp away or set it back; restored it",

@@ -8,6 +8,7 @@
 #include "history/past.h"
 #include "purge/purge.h"
 #include "upkeep/missing.h"
+#include "vault/settings_notes.h"
 
 #include <string.h>
 
@@ -172,7 +173,8 @@ static const char *present_path(struct change *change, const struct file_write *
 
     if (!file->after.data || !vault_is_note(change->vault, file->path) ||
         file_exists(vault_path(change->arena, change->vault, file->path)) ||
-        error_failed(note_read(&note, change->arena, file->after)))
+        error_failed(settings_read_note(&note, change->arena, &change->vault->settings, file->path,
+                                        file->after)))
         return file->path;
 
     const char *path = path_of_stamp(change, &note.stamp, STAMP_IN_FRONTMATTER);
@@ -315,8 +317,8 @@ static struct error *undo_commit(struct change *change, void *context)
 {
     struct undo_request *request = context;
 
-    if (txn_is_detached(change->txn))
-        return error_new(ERROR_SYSTEM, "cannot undo: " ON_NO_BRANCH);
+    if (txn_cannot_commit(change->txn))
+        return error_new(ERROR_SYSTEM, "cannot undo: %s", txn_cannot_commit(change->txn));
 
     struct arena *scratch = arena_new();
     git_commit *commit = NULL;

@@ -3,6 +3,7 @@
 #include "history/past.h"
 #include "index/lookup.h"
 #include "vault/scan.h"
+#include "vault/settings_notes.h"
 
 #include <sys/stat.h>
 
@@ -32,7 +33,8 @@ static bool has_moved(struct change *change, struct arena *scratch, const char *
     struct note note;
     size_t found = 0;
 
-    if (error_failed(note_read(&note, scratch, bytes)) || !note.claims.count) {
+    if (error_failed(settings_read_note(&note, scratch, &change->vault->settings, path, bytes)) ||
+        !note.claims.count) {
         struct strings namesakes =
             index_notes_named(scratch, index, note_link_name(scratch, span_of(path)));
 

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "history/git_command.h"
 #include "history/past.h"
+#include "vault/settings_notes.h"
 
 static struct note version_in(struct change *change, const char *path, const char *commit)
 {
@@ -11,13 +12,15 @@ static struct note version_in(struct change *change, const char *path, const cha
     struct note note = {0};
     struct span bytes = {0};
     git_tree *tree;
+    const char *stored = path_join(scratch, vault_prefix(change->vault), path);
 
-    path = path_join(scratch, vault_prefix(change->vault), path);
     if (!error_failed(repository_tree_of(&tree, scratch, repository, commit)))
-        error_free(stored_read(&bytes, change->arena, repository, path, stored_find(tree, path)));
+        error_free(
+            stored_read(&bytes, change->arena, repository, stored, stored_find(tree, stored)));
     arena_free(scratch);
     if (!bytes.data || bytes.length > NOTE_SIZE_LIMIT ||
-        error_failed(note_read(&note, change->arena, bytes)))
+        error_failed(
+            settings_read_note(&note, change->arena, &change->vault->settings, path, bytes)))
         return (struct note){0};
     return note;
 }

@@ -167,6 +167,24 @@ def test_a_hook_may_run_upkeep_as_its_gate(vault):
     vault.assert_clean()
 
 
+@pytest.mark.parametrize("flags", [[], ["--all"], ["ops.md"]])
+def test_doxa_in_the_hook_of_the_users_commit_lets_that_commit_through(flags, vault):
+    hook(vault, "pre-commit", f"{DOXA} add 'The office is in Oslo.' && {DOXA} commit")
+    vault.write("ops.md", OPS + HAND)
+    vault.git("add", "ops.md")
+    vault.git("commit", "--quiet", "-m", "Mine", *flags)
+    assert vault.git("log", "-1", "--format=%s", "--name-only").split() == ["Mine", "ops.md"]
+    assert "The office is in Oslo." in vault.texts("list")
+
+
+def test_doxa_in_the_hook_after_the_users_commit_commits(vault):
+    hook(vault, "post-commit", f"{DOXA} commit")
+    vault.write("new.md", HAND)
+    vault.write("ops.md", OPS + HAND)
+    vault.git("commit", "--quiet", "--all", "-m", "Mine")
+    vault.assert_clean()
+
+
 def test_a_hook_may_sync_in_the_background(make_folder):
     clones = Clones(make_folder)
     vault = clones.first({"ops.md": OPS})

@@ -161,3 +161,19 @@ def test_stamps_and_ledgers_raise_no_alarm(vault):
     vault.git("reset", "--quiet", "HEAD~13")
     assert vault.run("commit").stderr == ""
     vault.assert_clean()
+
+
+@pytest.mark.parametrize(
+    "secret", ["zebrafishquartzlanternmeadowcopperviolin", "Qq_81_zebrafish_quartz_lantern"]
+)
+def test_purge_finds_what_a_name_or_a_label_holds_of_an_unrecognised_secret(secret, vault):
+    words = f"Whoever opens it says {secret} to the guard."
+    first = vault.add("The safe is open.")
+    vault.run("supersede", first["id"], words)
+    vault.add(f"Whoever opens it says {secret} at night.", "--to", "ops.md")
+    vault.run("retract", "ops.md:5")
+    assert "zebra" in "".join(vault.snapshot())
+    assert vault.json("purge", "--text", secret)["left"] == []
+    assert "zebra" not in str(vault.snapshot()).lower()
+    assert "Whoever opens it says (purged) to the guard." in vault.texts("list")
+    vault.run("lint")

@@ -124,7 +124,7 @@ def test_nothing_is_written_while_git_is_at_work(marker, cause, vault):
 def test_a_note_that_git_ignores_is_refused(vault):
     vault.write(".gitignore", "private.md\n")
     vault.write("private.md", "Mine.\n")
-    assert "git ignores private.md" in vault.refuse("stamp", "private.md", "claimed")
+    assert "git ignores private.md" in vault.refuse("add", "--to", "private.md", "Ours.")
 
 
 def test_a_repository_that_libgit2_cannot_open_is_named(folder):

@@ -2,8 +2,9 @@
 
 import json
 
-from conftest import Folder
+from conftest import PROJECT, Folder
 from crash_support import sign_with_ssh
+from freeze import TODAY
 from trial_support import FALSE, READ, REFUTES, SURVIVES, TRUE
 
 WRITES = {}
@@ -318,4 +319,49 @@ def with_a_filter(folder):
 def with_signing(folder):
     vault(folder)
     sign_with_ssh(folder)
+    return ["add", "Three."]
+
+
+@write
+def commit_after_a_stale_rewrite(folder):
+    vault(folder)
+    folder.run("stamp", "a.md:1", *MEASURED, "--load-bearing")
+    folder.run("supersede", "a.md:3", "Dos.")
+    folder.run("add", "--to", "a.md", "Three.")
+    folder.write("a.md", "One.\n\nTwo.\n\nTyped since.\n")
+    return ["commit"]
+
+
+@write
+def retract_a_pasted_secret(folder):
+    vault(folder)
+    folder.write("a.md", "One.\n\nTwo.\n\nThe password is Xk9m" + "Q2vL7pA01.\n")
+    return ["retract", "a.md:5"]
+
+
+@write
+def with_markdown_ignored(folder):
+    code(folder)
+    folder.write(".gitignore", "*.md\n")
+    folder.run("init")
+    return ["supersede", "AGENTS.md:1", "Uno."]
+
+
+def of_format_1(folder):
+    """The frozen vault is a folder of its repository."""
+    bundle = PROJECT / "tests/format1/history.bundle"
+    folder.git("clone", "--quiet", "--template=", "--branch", "main", bundle, ".")
+    folder.now = TODAY
+    folder.env["DOXA_VAULT"] = str(folder.path / "memory")
+
+
+@write
+def migrate(folder):
+    of_format_1(folder)
+    return ["migrate"]
+
+
+@write
+def add_and_migrate(folder):
+    of_format_1(folder)
     return ["add", "Three."]

@@ -29,7 +29,7 @@ static struct error *run(struct call *call)
         return NULL;
     }
     ARRAY_EACH (path, &request.edited)
-        if (call->vault->settings.commits)
+        if (receipt.commit || (call->dry_run && call->vault->settings.commits))
             say("edited: %s\n", text_printable(call->arena, *path, false));
     ARRAY_EACH (memory, &receipt.memories)
         print_memory(call, *memory);
