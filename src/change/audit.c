@@ -130,7 +130,6 @@ static struct error *write_correction(struct change *change, void *context)
 struct error *audit_correct(struct audit_action *action, struct arena *arena, struct vault *vault,
                             const char *corrected, const struct audit_orders *orders)
 {
-    enum { TOMBSTONE, REPLACEMENT, REPORTED };
     struct receipt receipt;
     struct error *err = change_run(&receipt, arena, vault, orders->verb, orders->dry_run,
                                    write_correction, &(struct audit_correction){action, corrected});
@@ -139,10 +138,10 @@ struct error *audit_correct(struct audit_action *action, struct arena *arena, st
         vault_warn(vault, "not corrected: %s", error_take(arena, err));
         return NULL;
     }
-    if (err || receipt.memories.count < REPORTED)
+    if (err || !receipt.replacement)
         return err;
-    action->memory = receipt.memories.items[TOMBSTONE];
-    action->replacement = receipt.memories.items[REPLACEMENT];
+    action->memory = receipt.memory;
+    action->replacement = receipt.replacement;
     action->commit = receipt.commit;
     action->diff = receipt.diff;
     return NULL;
@@ -274,6 +273,7 @@ static struct error *write_disputes(struct change *change, void *context)
         if (err)
             return err;
         ARRAY_PUSH(change->arena, &writing->written, *action);
+        writing->written.items[writing->written.count - 1].memory = memory;
         change_report(change, memory);
     }
     change_describe(change, "Audit the anchors of %s",
@@ -291,7 +291,7 @@ static struct error *write_planned(struct audit_planner *planner)
     for (size_t i = 0; !err && i < writing.written.count; i++) {
         struct audit_action action = writing.written.items[i];
 
-        action.memory = receipt.memories.items[i];
+        action.memory = receipt_latest(&receipt, action.memory);
         action.commit = receipt.commit;
         action.diff = i ? NULL : receipt.diff;
         ARRAY_PUSH(planner->arena, planner->done, action);

@@ -4,8 +4,6 @@
 #include "anchor/audit.h"
 #include "cli/output.h"
 
-#define AUDIT_DEAD LEVEL_DEAD
-
 /* One line, and under it the claim as it should read, if that is certain. `label` says what became
  * of it, and for NULL is its level. */
 void print_finding(struct arena *arena, const struct audit_finding *finding, const char *label);

@@ -10,6 +10,7 @@
 #include "world/secret.h"
 
 #define PREFACE "doxa: these lines of your memory no longer match the files."
+#define UNTOLD "untold"
 #define TOLD_CHECKS "failed checks"
 #define ADVICE \
     "If the change is meant to stay, correct them in this turn. Never rewrite a rule to fit the code."
@@ -124,6 +125,8 @@ static struct error *watch_vault(struct edit_watch *watch, struct vault *vault)
 {
     struct roots roots;
     struct error *err = roots_load(&roots, watch->arena, vault, NULL);
+    /* Those are few, so they need not wait for a daily job. A vault of notes may be large. */
+    bool is_agent_files = vault->settings.include.count > 0;
 
     if (err || !roots.count)
         return err;
@@ -132,8 +135,63 @@ static struct error *watch_vault(struct edit_watch *watch, struct vault *vault)
                                                .vault = vault,
                                                .roots = &roots,
                                                .saved = saved_of_vault(vault)},
-                        SAVED_NEVER);
+                        is_agent_files ? vault->now - SECONDS_PER_DAY : SAVED_NEVER);
     return err ? err : watch_checks(watch, vault, &roots);
+}
+
+static void keep_problem(struct strings *problems, struct arena *arena, struct error *err)
+{
+    if (err)
+        ARRAY_PUSH(arena, problems, error_take(arena, err));
+}
+
+static const char *message_of(struct arena *arena, const struct strings *lines)
+{
+    struct buffer text = buffer_new(arena);
+    struct strings distinct = {0};
+
+    /* A note in a vault below the top of its repository may be an agent file too. */
+    ARRAY_EACH (line, lines)
+        if (!strings_contain(&distinct, *line))
+            ARRAY_PUSH(arena, &distinct, *line);
+    buffer_add_text(&text, PREFACE "\n");
+    for (size_t i = 0; i < distinct.count && i < MOST_LINES; i++)
+        buffer_printf(&text, "%s\n", distinct.items[i]);
+    if (distinct.count > MOST_LINES)
+        buffer_printf(&text, "- And %zu more; run `doxa audit`.\n", distinct.count - MOST_LINES);
+    buffer_add_text(&text, ADVICE);
+    return text.data;
+}
+
+/* Where an answer waits that came too late. NULL outside any vault and repository. */
+static struct saved_anchors *mailbox_of(struct arena *arena, const struct hook_event *event,
+                                        const struct vaults *vaults)
+{
+    if (vaults->count)
+        return saved_of_vault(vaults->items[0]);
+
+    const char *top = project_nearest_with(arena, path_resolve(arena, event->folder), ".git");
+
+    return top ? saved_of_project(arena, top, 0) : NULL;
+}
+
+static const char *take_untold(struct arena *arena, struct saved_anchors *mailbox)
+{
+    const char *text = mailbox ? json_get_text(saved_told(arena, mailbox, UNTOLD), "text") : NULL;
+
+    if (text)
+        saved_keep_told(mailbox, UNTOLD, json_new_object(arena));
+    return text;
+}
+
+void edit_keep_untold(struct arena *arena, const struct hook_event *event,
+                      const struct vaults *vaults, const char *text)
+{
+    struct saved_anchors *mailbox = mailbox_of(arena, event, vaults);
+
+    if (mailbox)
+        saved_keep_told(mailbox, UNTOLD,
+                        json_own(arena, json_pack("{so}", "text", json_text(text))));
 }
 
 /* With no daily job to find new agent files, the first edit of a day does. */
@@ -151,17 +209,12 @@ static struct error *watch_project(struct edit_watch *watch, const char *top)
                          now - SECONDS_PER_DAY);
 }
 
-static void keep_problem(struct strings *problems, struct arena *arena, struct error *err)
-{
-    if (err)
-        ARRAY_PUSH(arena, problems, error_take(arena, err));
-}
-
 const char *edit_answer(struct strings *problems, struct arena *arena,
                         const struct hook_event *event, const struct vaults *vaults)
 {
     struct edit_watch watch = {arena, .folder = path_resolve(arena, event->folder)};
     const char *top = project_nearest_with(arena, watch.folder, ".git");
+    const char *untold = take_untold(arena, mailbox_of(arena, event, vaults));
     bool has_own_vault = false;
 
     ARRAY_EACH (vault, vaults) {
@@ -171,20 +224,8 @@ const char *edit_answer(struct strings *problems, struct arena *arena,
     if (top && !has_own_vault)
         keep_problem(problems, arena, watch_project(&watch, top));
     if (!watch.lines.count)
-        return "";
-
-    struct buffer text = buffer_new(arena);
-    struct strings told = {0};
-
-    /* A note in a vault below the top of its repository may be an agent file too. */
-    ARRAY_EACH (line, &watch.lines)
-        if (!strings_contain(&told, *line))
-            ARRAY_PUSH(arena, &told, *line);
-    buffer_add_text(&text, PREFACE "\n");
-    for (size_t i = 0; i < told.count && i < MOST_LINES; i++)
-        buffer_printf(&text, "%s\n", told.items[i]);
-    if (told.count > MOST_LINES)
-        buffer_printf(&text, "- And %zu more; run `doxa audit`.\n", told.count - MOST_LINES);
-    buffer_add_text(&text, ADVICE);
-    return text.data;
+        return text_or(untold, "");
+    if (untold)
+        return arena_printf(arena, "%s\n\n%s", untold, message_of(arena, &watch.lines));
+    return message_of(arena, &watch.lines);
 }

@@ -9,3 +9,6 @@
  * looking goes into `problems`. */
 const char *edit_answer(struct strings *problems, struct arena *arena,
                         const struct hook_event *event, const struct vaults *vaults);
+/* Keeps an answer that came too late to be heard, so that the next one brings it. */
+void edit_keep_untold(struct arena *arena, const struct hook_event *event,
+                      const struct vaults *vaults, const char *text);

@@ -70,20 +70,23 @@ static void settle_covered(struct session *session, const struct loaded_note *lo
 
 struct renewal {
     struct measurements passed;
+    struct memories recorded; /* one for each of those */
     const struct roots *roots;
 };
 
 static struct error *renew_step(struct change *change, void *context)
 {
-    const struct renewal *renewal = context;
+    struct renewal *renewal = context;
     struct error *err;
 
+    renewal->recorded.count = 0;
     ARRAY_EACH (passed, &renewal->passed) {
         struct measurement measurement = *passed;
 
         if ((err = record_measurement(change, &measurement, renewal->roots)))
             return err;
         change_report(change, measurement.memory);
+        ARRAY_PUSH(change->arena, &renewal->recorded, measurement.memory);
     }
     change_describe(change, "Renew %s", text_count(change->arena, renewal->passed.count, "claim"));
     return NULL;
@@ -103,7 +106,7 @@ static struct error *renew(struct session *session, struct renewal *renewal)
 
         if (!measurement_is_witness(&renewal->passed.items[i]))
             continue;
-        result.memory = receipt.memories.items[i];
+        result.memory = receipt_latest(&receipt, renewal->recorded.items[i]);
         if (!result.memory->claim)
             settle_covered(session, result.memory->loaded_note);
         session->run->report(session->run->context, &result);

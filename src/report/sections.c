@@ -102,7 +102,10 @@ struct error *draft_conflicts(struct report_draft *draft)
         if (conflict_is_recorded(pair))
             continue;
         note_clash(draft, *pair);
-        note_clash(draft, (struct conflict){pair->b, pair->a, pair->finding, pair->judgement});
+        note_clash(draft, (struct conflict){.a = pair->b,
+                                            .b = pair->a,
+                                            .finding = pair->finding,
+                                            .judgement = pair->judgement});
     }
     return NULL;
 }
