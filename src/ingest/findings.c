@@ -113,7 +113,7 @@ static bool say_the_same(const char *a, const char *b)
     sentence_parse(&second, arena, &(struct sentence){.text = b});
 
     bool same =
-        text_equal_nocase(a, b) || conflict_between(&first, &second, 0).level == CONFLICT_DUPLICATE;
+        text_equal_nocase(a, b) || sentences_compare(&first, &second).level == CONFLICT_DUPLICATE;
 
     arena_free(arena);
     return same;

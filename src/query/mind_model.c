@@ -105,9 +105,10 @@ static int by_level(const void *a, const void *b)
 static void add_pair(struct conflicts *pairs, struct arena *arena, const struct view *a,
                      const struct view *b, struct finding finding)
 {
-    ARRAY_PUSH(
-        arena, pairs,
-        (struct conflict){(struct memory *)a->memory, (struct memory *)b->memory, finding, {0}});
+    ARRAY_PUSH(arena, pairs,
+               (struct conflict){.a = (struct memory *)a->memory,
+                                 .b = (struct memory *)b->memory,
+                                 .finding = finding});
 }
 
 static void find_contradictions(struct mind_model *model, const struct mind_counter *counts)

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "index/lookup.h"
+#include "vault/settings_notes.h"
 
 #define MINDS "minds"
 
@@ -24,7 +25,8 @@ static struct error *read_mind(struct minds *out, struct arena *arena, const str
     struct note note;
     struct error *err = vault_read(&bytes, arena, vault, path);
 
-    if (err || !bytes.data || error_failed(note_read(&note, arena, bytes)) ||
+    if (err || !bytes.data ||
+        error_failed(settings_read_note(&note, arena, &vault->settings, path, bytes)) ||
         json_object_get(note.stamp.keys, "holder") || stamp_is_tombstone(note.stamp.keys))
         return err;
     error_free(yaml_parse(&header, arena, note.stamp.yaml));
