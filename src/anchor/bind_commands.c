@@ -262,10 +262,10 @@ static struct binding bind_argument(struct binder *binder, const struct mention 
         bool is_own = is_holder(*version, mention->holder);
 
         if ((language && language->is_settings) ||
-            ((*version)->file->purpose != PURPOSE_LIVE && !is_own))
+            ((*version)->file->purpose != PURPOSE_LIVE && !is_own && !is_holder(*version, "main")))
             continue;
         ARRAY_PUSH(binder->arena, &files, *version);
-        if (is_own || is_holder(*version, name)) {
+        if (is_own || (is_holder(*version, name) && !is_holder(files.items[0], mention->holder))) {
             files.items[files.count - 1] = files.items[0];
             files.items[0] = *version;
         }
@@ -279,7 +279,11 @@ static struct binding bind_argument(struct binder *binder, const struct mention 
     ARRAY_EACH (version, &files) {
         struct binding found = find_declared(binder, mention, *version, &spellings);
 
-        if (found.outcome == BINDING_HOLDS)
+        /* Another command may have a flag of the same name. */
+        if (found.outcome == BINDING_HOLDS && when == NOW && mention->holder &&
+            !is_holder(files.items[0], mention->holder))
+            found.outcome = BINDING_MOVED;
+        if (found.outcome >= BINDING_HOLDS)
             return found;
         if (found.outcome == BINDING_UNSURE)
             best = found;
@@ -287,12 +291,30 @@ static struct binding bind_argument(struct binder *binder, const struct mention 
     return best;
 }
 
+/* Whether a flag that is still declared somewhere has left the file of the command that had it. It
+ * may have gone to shared code, unless its new place is plainly another command's. */
+static bool has_left_its_command(struct binder *binder, const struct case_file *found)
+{
+    struct file_version *own = tree_version(found->then.file, NOW);
+
+    if (!own || !is_holder(own, found->mention->holder))
+        return false;
+
+    struct span other = tree_text(&binder->tree, tree_version(found->now.file, NOW));
+    const char *name = found->now.file->name;
+
+    return binder_matches(binder, "is-a-command", other) &&
+           binder_matches(binder, "is-a-command", tree_text(&binder->tree, own)) &&
+           !binder_matches(binder, "shared-file", span_of(name));
+}
+
 static void settle_argument(struct binder *binder, const struct case_file *found,
                             struct anchor *anchor)
 {
     if (found->when == NO_MOMENT)
         return;
-    /* A flag on its own may be another program's, which this one once passed on. */
+    if (found->now.outcome == BINDING_MOVED && !has_left_its_command(binder, found))
+        return;
     anchor->level = LEVEL_DEAD;
     anchor->why =
         arena_printf(binder->arena, "is no longer declared; it was in %s", found->then.file->path);

@@ -12,7 +12,12 @@
 #define LENGTH_RIGHT 0.10
 #define LENGTH_WRONG 0.25
 
-enum { MOST_FILES_READ = 80, MOST_FOLDERS_BY_NAME = 3 };
+enum {
+    MOST_FILES_READ = 80,
+    MOST_FILES_SEARCHED = 400,
+    LEAST_IN_ONE_FILE = 6,
+    MOST_FOLDERS_BY_NAME = 3
+};
 
 /* Returns the file or folder that a path of the passage means, if it is there today. */
 static const struct tree_entry *entry_of(struct binder *binder, const struct mention *mention)
@@ -216,16 +221,65 @@ static void add_from_type(struct collections *all, const struct mention *name)
                             true, members});
 }
 
+/* Things that source declares by the noun itself: `CREATE TABLE`, `@server.tool`, `registerTool(`,
+ * and a manifest's `kind: CronJob`. They are counted in each file, and in all of them together. */
+static void add_declared(struct collections *all)
+{
+    struct binder *binder = all->binder;
+    struct file_versions files = word_index_find(binder->words, all->singular, all->when);
+    struct file_versions calls = word_index_find(
+        binder->words, arena_printf(binder->arena, "register%s", all->singular), all->when);
+    struct strings everywhere = {0};
+    struct regex *pattern = binder_pattern(binder, "declared-by-noun");
+    struct regex_match match;
+
+    if (calls.count)
+        files = calls;
+    while (files.count && files.items[files.count - 1]->file->purpose != PURPOSE_LIVE)
+        files.count--;
+    if (files.count > MOST_FILES_SEARCHED)
+        return;
+    tree_load(&binder->tree, &files);
+    ARRAY_EACH (version, &files) {
+        struct strings here = {0};
+
+        for (size_t from = 0; regex_find(&match, pattern, (*version)->text, from) == REGEX_MATCH;
+             from = match.end) {
+            if (!text_equal_nocase(span_copy(binder->arena, match.groups[1]), all->singular))
+                continue;
+
+            const char *name =
+                match.groups[2].data
+                    ? span_copy(binder->arena, match.groups[2])
+                    : arena_printf(binder->arena, "%s %zu", (*version)->file->path, match.start);
+
+            ARRAY_PUSH(binder->arena, &here, name);
+            ARRAY_PUSH(binder->arena, &everywhere, name);
+        }
+        strings_sort_unique(&here);
+        if (here.count >= LEAST_IN_ONE_FILE)
+            add_collection(all, (struct collection){(*version)->file, all->noun, true, here});
+    }
+    strings_sort_unique(&everywhere);
+    add_collection(all, (struct collection){binder->tree.root, all->noun, true, everywhere});
+}
+
+const char *noun_in_singular(struct arena *arena, const char *noun)
+{
+    if (text_ends_with(noun, "ies"))
+        return arena_printf(arena, "%.*sy", (int)(strlen(noun) - strlen("ies")), noun);
+    return arena_strndup(arena, noun, strlen(noun) - text_ends_with(noun, "s"));
+}
+
 static struct collections collections_for(struct binder *binder, const struct mention *mention,
                                           moment when)
 {
     const char *noun = mention->form == MENTION_COUNT ? mention->name : "";
-    size_t ending = text_ends_with(noun, "ies") ? 3 : text_ends_with(noun, "s");
+
     struct collections all = {.binder = binder,
                               .when = when,
                               .noun = noun,
-                              .singular =
-                                  arena_strndup(binder->arena, noun, strlen(noun) - ending)};
+                              .singular = noun_in_singular(binder->arena, noun)};
     struct tree_entries alike = tree_named(&binder->tree, noun), folders = {0};
 
     ARRAY_EACH (other, &mention->passage->mentions) {
@@ -238,6 +292,8 @@ static struct collections collections_for(struct binder *binder, const struct me
         else if ((*other)->form == MENTION_NAME && (*other)->anchor.state == ANCHOR_HOLDS)
             add_from_type(&all, *other);
     }
+    if (!all.count && binder_matches(binder, "declarable", span_of(noun)))
+        add_declared(&all);
     /* A folder that is only named after the noun counts where the heading speaks of it too. */
     if (all.count || !*noun || !strcasestr(mention->passage->headings, all.singular))
         return all;
@@ -312,11 +368,12 @@ static void settle_count(struct binder *binder, const struct case_file *found,
         anchor->level = then.is_firm ? LEVEL_DEAD : LEVEL_SUSPECT;
         anchor->now = arena_printf(binder->arena, "%zu", collection->members.count);
         anchor->why = arena_printf(binder->arena, "is no longer the count: %s has %s %s",
-                                   collection->place->path, anchor->now, collection->what);
+                                   *then.file->path ? then.file->path : "the source", anchor->now,
+                                   collection->what);
     }
 }
 
-const struct mention_rules rules_for_counts = {ANCHOR_COUNT, false, bind_count, settle_count};
+const struct mention_rules rules_for_counts = {ANCHOR_COUNT, true, bind_count, settle_count};
 
 static bool has_member(struct arena *arena, const struct collection *collection, const char *name)
 {

@@ -2,6 +2,7 @@
 #include "anchor/binding.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "vault/agent_files.h"
 
 #include <string.h>
 
@@ -78,6 +79,16 @@ static const struct tree_entry *find_by_tail(struct binder *binder, const char *
     return best;
 }
 
+static bool has_namesake(struct binder *binder, const char *name)
+{
+    struct tree_entries alike = tree_named(&binder->tree, name);
+
+    ARRAY_EACH (entry, &alike)
+        if (tree_exists(*entry, NOW))
+            return true;
+    return false;
+}
+
 static bool is_beyond_sight(struct binder *binder, const char *path, moment when)
 {
     for (; *path; path = path_parent(binder->arena, path)) {
@@ -106,6 +117,9 @@ static struct binding bind_path(struct binder *binder, const struct mention *men
                 .outcome = BINDING_HOLDS, .is_firm = true, .is_exact = true, .file = found};
         once_had_it |= found != NULL;
     }
+    /* `/deploy` is a command of an agent, whichever kind of file defines it. */
+    if (when == NOW && *mention->name == '/' && !strchr(name, '/') && has_namesake(binder, name))
+        return (struct binding){.outcome = BINDING_UNSURE};
     found = find_by_tail(binder, name, when);
     /* `tools/` is no way to write `tools.ts`. */
     if (mention_text(mention).data[mention->end - mention->start - 1] == '/' &&
@@ -272,6 +286,48 @@ static const struct tree_entry *find_near_miss(struct binder *binder, const stru
     return found;
 }
 
+/* Whether `path` has the parts of `shorter` in their order, with the same first and last. */
+static bool has_parts_of(struct arena *arena, const char *path, const char *shorter)
+{
+    struct strings all = text_split(arena, path, '/'), wanted = text_split(arena, shorter, '/');
+    size_t found = 0;
+
+    ARRAY_EACH (part, &all)
+        found += found < wanted.count && text_equal(*part, wanted.items[found]);
+    return wanted.count > 2 && found == wanted.count && text_equal(all.items[0], wanted.items[0]) &&
+           text_equal(path_name(path), path_name(shorter));
+}
+
+/* Returns the one path that is this one with a folder more somewhere. */
+static const struct tree_entry *find_longer_way(struct binder *binder, const char *name)
+{
+    struct tree_entries alike = tree_named(&binder->tree, path_name(name));
+    const struct tree_entry *found = NULL;
+
+    ARRAY_EACH (entry, &alike) {
+        if (!tree_exists(*entry, NOW) || !has_parts_of(binder->arena, (*entry)->path, name))
+            continue;
+        if (found)
+            return NULL;
+        found = *entry;
+    }
+    return found;
+}
+
+/* Whether it is written from the top, and names a file of source or a document in a folder that is
+ * there. A skill or a command is left out, since it often tells of files that it will make. */
+static bool is_plainly_a_file_here(struct binder *binder, const struct mention *mention)
+{
+    const struct tree_entry *folder =
+        map_get(&binder->tree.by_path, path_parent(binder->arena, mention->name));
+    const char *note = path_within(mention->passage->note->absolute, binder->tree.top);
+
+    return folder != binder->tree.root && tree_is_folder(folder, NOW) &&
+           !mention->passage->is_code &&
+           binder_matches(binder, "written-by-hand", span_of(mention->name)) && note &&
+           agent_file_kind(note) != AGENT_FILE_TASK;
+}
+
 static bool is_tree_of_this_root(const struct binder *binder, const struct note_passage *own)
 {
     size_t entries = 0, found = 0;
@@ -304,8 +360,10 @@ static void settle_unbound(struct binder *binder, const struct mention *mention,
                             *near = find_near_miss(binder, mention);
     bool has_parts = strchr(without_dots(relative_name(mention)), '/');
 
-    if (mention->is_guess && !(has_parts && removed))
+    if (mention->is_guess && !(removed && (has_parts || mention->is_marked)))
         return;
+    if (!near)
+        near = find_longer_way(binder, relative_name(mention));
     anchor->level = LEVEL_MISSING;
     anchor->why = "is not in the repository";
     if (binder_matches(binder, "made-up", span_of(mention->name)))
@@ -314,7 +372,10 @@ static void settle_unbound(struct binder *binder, const struct mention *mention,
         say_removed(binder, mention, removed, anchor);
         anchor->level = has_parts || mention->form == MENTION_LINK ? LEVEL_DEAD : LEVEL_SUSPECT;
     } else if (near) {
-        bool only_case = text_equal_nocase(near->name, path_name(mention->name));
+        bool only_case = text_equal_nocase(near->name, path_name(mention->name)) &&
+                         !text_equal(near->name, path_name(mention->name)) &&
+                         text_ends_with(span_copy(binder->arena, mention_text(mention)),
+                                        path_name(mention->name));
 
         anchor->level = LEVEL_DEAD;
         anchor->now = anchor->evidence = near->path;
@@ -329,7 +390,7 @@ static void settle_unbound(struct binder *binder, const struct mention *mention,
     } else if (mention->form == MENTION_LINK && !mention->passage->is_code &&
                *mention->name != '/') {
         anchor->level = LEVEL_DEAD;
-    } else if (has_parts && has_its_folder(binder, mention) && !mention->passage->is_code) {
+    } else if (is_plainly_a_file_here(binder, mention)) {
         anchor->level = LEVEL_SUSPECT;
     }
     if (!anchor->file)

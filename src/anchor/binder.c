@@ -89,6 +89,12 @@ static void want_words(struct binder *binder)
             word_index_want(binder->words, (*mention)->name);
             if (unprefixed)
                 word_index_want(binder->words, unprefixed);
+            if ((*mention)->form == MENTION_COUNT) {
+                const char *singular = noun_in_singular(binder->arena, (*mention)->name);
+
+                word_index_want(binder->words, singular);
+                word_index_want(binder->words, arena_printf(binder->arena, "register%s", singular));
+            }
             if ((*mention)->form == MENTION_DEPENDENCY)
                 word_index_want(binder->words, span_copy(binder->arena, mention_text(*mention)));
         }
@@ -120,6 +126,9 @@ static struct open_case open_case_for(struct binder *binder, struct mention *men
 
     open.tries[0] = open.written.line;
     open.tries[1] = open.written.mention != open.written.line ? open.written.mention : NO_MOMENT;
+    /* In another line, a bare file name may have meant another file. */
+    if (mention->form == MENTION_PATH && !strchr(mention->name, '/'))
+        open.tries[1] = NO_MOMENT;
     /* A line that is not committed yet may have been written before the rest of the change. */
     if (open.tries[0] == NO_MOMENT && binder->tree.commits.count > 1)
         open.tries[0] = 1;

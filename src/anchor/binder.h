@@ -31,6 +31,10 @@ struct bound_note {
     const struct map *stamped; /* keys are the hashes of claims' texts; may be NULL */
     int64_t written; /* for a note that the root's history lacks: when, in seconds; else 0 */
 
+    /* For such a note, from a claim's hash to the int64_t time at which that claim was written. It
+     * comes before `written`, and may be NULL. */
+    const struct map *claims_written;
+
     struct anchored_list found; /* set by binder_run, by line */
 };
 

@@ -134,6 +134,10 @@ moment broken_at(struct binder *binder, const struct anchor *anchor, const struc
 struct binding anchor_read_in(struct arena *arena, struct manifest_formats *formats,
                               const struct anchor *anchor, const char *path, struct span text);
 
+/* bind_counts.c */
+
+const char *noun_in_singular(struct arena *arena, const char *noun);
+
 /* bind_versions.c */
 
 /* Compares a version with the lowest that a manifest's range allows, as far as both go. Returns

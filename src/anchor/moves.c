@@ -7,30 +7,49 @@
 
 enum { MOST_MOVES = 8, MOST_VERSIONS_READ = 400, SURE_FOLDER_PERCENT = 90 };
 
-/* Before they are staged, git knows no renames; a new file of the same name is taken for one. */
-static void add_uncommitted_moves(struct map *renames, struct binder *binder)
+struct file_move {
+    const char *to;
+    bool is_sure;
+};
+
+static void add_move(struct map *renames, struct arena *arena, const char *from,
+                     struct file_move move)
+{
+    *(struct file_move *)map_ensure(renames, arena, from, sizeof move) = move;
+}
+
+/* Git sees no rename before it is staged, nor where most of the file was rewritten. A file that
+ * came as another of its name went is taken for one, but is sure only if it has the same text. */
+static void add_moves_by_name(struct map *renames, struct binder *binder, moment made)
 {
     ARRAY_EACH (file, &binder->tree.files) {
-        if (tree_version(*file, NOW) || !tree_version(*file, 1) || map_get(renames, (*file)->path))
+        struct file_version *gone = tree_version(*file, made + 1), *found = NULL;
+        size_t count = 0;
+
+        if (!gone || tree_version(*file, made) || map_get(renames, (*file)->path))
             continue;
 
         struct tree_entries alike = tree_named(&binder->tree, (*file)->name);
-        const struct tree_entry *found = NULL;
-        size_t count = 0;
 
         ARRAY_EACH (entry, &alike) {
-            if (text_equal((*entry)->name, (*file)->name) && tree_version(*entry, NOW) &&
-                !tree_version(*entry, 1)) {
-                found = *entry;
+            if (text_equal((*entry)->name, (*file)->name) && tree_version(*entry, made) &&
+                !tree_version(*entry, made + 1)) {
+                found = tree_version(*entry, made);
                 count++;
             }
         }
-        if (count == 1)
-            map_put(renames, binder->arena, (*file)->path, found->path);
+        if (count != 1)
+            continue;
+
+        bool is_same = made == NOW &&
+                       span_equal(tree_text(&binder->tree, gone), tree_text(&binder->tree, found));
+
+        add_move(renames, binder->arena, (*file)->path,
+                 (struct file_move){found->file->path, is_same});
     }
 }
 
-/* Returns a map from each path that was renamed at that moment to its new one. */
+/* Returns a map from each path that was renamed at that moment to its struct file_move. */
 static const struct map *renames_at(struct binder *binder, moment made)
 {
     struct arena *arena = binder->arena;
@@ -59,10 +78,9 @@ static const struct map *renames_at(struct binder *binder, moment made)
         const char *from = git_next_field(&rest), *to = git_next_field(&rest);
 
         if (to)
-            map_put(renames, arena, from, to);
+            add_move(renames, arena, from, (struct file_move){to, true});
     }
-    if (made == NOW && !binder->request->staged)
-        add_uncommitted_moves(renames, binder);
+    add_moves_by_name(renames, binder, made);
     return renames;
 }
 
@@ -73,6 +91,7 @@ struct folder_move {
     struct map votes; /* a new folder to how many files went there */
     const char *best;
     size_t files, best_votes;
+    bool has_guess;
 };
 
 static void count_moves(struct folder_move *move, struct arena *arena,
@@ -83,13 +102,14 @@ static void count_moves(struct folder_move *move, struct arena *arena,
     if (!tree_version(entry, move->before))
         return;
 
-    const char *to = map_get(move->renames, entry->path), *tail = entry->path + strlen(move->from);
+    const struct file_move *renamed = map_get(move->renames, entry->path);
 
     move->files++;
-    if (!to)
+    if (!renamed)
         return;
+    move->has_guess |= !renamed->is_sure;
 
-    const char *folder = to;
+    const char *to = renamed->to, *folder = to, *tail = entry->path + strlen(move->from);
 
     /* A folder may have been rearranged on its way, and is then known by its name. */
     if (text_ends_with(to, tail))
@@ -120,13 +140,13 @@ const struct tree_entry *moved_to(bool *is_sure, struct binder *binder,
         if (before == NO_MOMENT)
             break;
 
-        struct folder_move move = {gone->path, before, renames_at(binder, before - 1), {0}, NULL,
-                                   0,          0};
+        struct folder_move move = {
+            .from = gone->path, .before = before, .renames = renames_at(binder, before - 1)};
 
         count_moves(&move, binder->arena, gone);
         if (move.best_votes * 2 <= move.files)
             break;
-        *is_sure &= move.best_votes * 100 >= move.files * SURE_FOLDER_PERCENT;
+        *is_sure &= !move.has_guess && move.best_votes * 100 >= move.files * SURE_FOLDER_PERCENT;
         gone = map_get(&binder->tree.by_path, move.best);
     }
     return NULL;

@@ -60,6 +60,9 @@ static void read_tree_entry(struct binder *binder, struct note_passage *passage)
 
     if (!at || !length)
         return;
+    /* Under a label that is no folder, such as "Tools layer", only its own name is known. */
+    if (strchr(path, ' ') && !strchr("~$<", *path))
+        path = path_name(path);
     if (*path && !strchr(path, '*') && !binder_matches(binder, "placeholder", span_of(path)))
         mention_add(binder, passage, MENTION_TREE_ENTRY, (struct span){at, length}, path)
             ->is_marked = true;

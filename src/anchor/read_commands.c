@@ -299,6 +299,10 @@ static void add_from_argument(struct command_reader *reader, struct span word)
         (!memchr(word.data, '/', word.length) && !binder_matches(binder, "source-ending", word)))
         return;
 
+    /* After `cd ~/other`, nothing is a path of this root. */
+    if (reader->folder && strchr("~/$<", *reader->folder))
+        return;
+
     struct mention *path = mention_path(binder, reader->passage, word);
 
     if (path) {

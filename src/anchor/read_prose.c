@@ -146,6 +146,19 @@ static bool looks_like_path(struct binder *binder, struct span word)
            tree_named(&binder->tree, span_copy(binder->arena, word)).count;
 }
 
+/* Whether the word opens an item or a row under words such as "Commands". */
+static bool is_listed_as_command(struct binder *binder, const struct note_passage *passage,
+                                 struct span word)
+{
+    enum { MOST_MARKUP = 5 };
+
+    if (!passage->claim || word.data - passage->text.data > MOST_MARKUP ||
+        !binder_matches(binder, "subcommand", word))
+        return false;
+    return strcasestr(passage->claim->context, "command") ||
+           strcasestr(text_or(passage->claim->columns, ""), "command");
+}
+
 /* A code span of one word, or of a call with its arguments. */
 static bool add_lone_code(struct binder *binder, struct note_passage *passage, struct span code)
 {
@@ -154,6 +167,8 @@ static bool add_lone_code(struct binder *binder, struct note_passage *passage, s
 
     if (code.data[0] == '@' && binder_matches(binder, "source-ending", code))
         code = without_start(code, 1);
+    if (is_listed_as_command(binder, passage, code))
+        mention_add(binder, passage, MENTION_SUBCOMMAND, code, NULL)->is_guess = true;
     if (!binder_matches(binder, "source-ending", code) && code.data[0] != '.' &&
         code.data[code.length - 1] != '/' && mention_dependency(binder, passage, code))
         return true;
@@ -186,6 +201,8 @@ static void add_from_code_span(struct binder *binder, struct note_passage *passa
         add_name(binder, passage, route.groups[1], false);
         return;
     }
+    if (strchr("~$", *code.data) && span_has(code, '/'))
+        return;
     if (add_lone_code(binder, passage, code))
         return;
     if (span_has(code, ' ') && !binder_matches(binder, "import", code) &&

@@ -102,8 +102,14 @@ struct written_at mention_written_at(struct note_history *history, const struct 
     struct span line = span_trim(text_line_around(passage->text, mention->start)),
                 text = mention_text(mention);
 
-    if (!history->own.count)
-        return (struct written_at){history->dated, history->dated};
+    if (!history->own.count) {
+        const struct map *times = passage->note->claims_written;
+        const int64_t *time =
+            times && passage->claim ? map_get(times, passage->claim->text_hash) : NULL;
+        moment when = time ? moment_of(&history->binder->tree, *time) : history->dated;
+
+        return (struct written_at){when, when};
+    }
     if (text.length < SHORT || mention->form >= MENTION_VERSION) {
         const char *start = text.data - line.data > AROUND ? text.data - AROUND : line.data;
 

@@ -231,6 +231,10 @@ static bool defines_value(struct definition *out, struct arena *arena, struct sp
     if (!value.data && first_of(rest) == ':' && !span_starts_with(rest, "::") &&
         (!before.length || strchr("{,(", last_of(before)) || is_declared))
         value = after(rest, 1);
+    /* `SetDefault("wait", "30s")`, `getenv("PORT", 80)` */
+    if (!value.data && is_quoted && first_of(rest) == ',' && last_of(before) == '(' &&
+        (holds(before, "Default(") || holds(before, "env") || holds(before, "Env")))
+        value = after(rest, 1);
     if (!value.data && is_quoted && span_starts_with(rest, "=>"))
         value = after(rest, 2);
     if (!value.data)

@@ -1,0 +1,485 @@
+"""Each kind of anchor, in each language: true when written, and dead after the world moves."""
+
+import pytest
+
+CLAP = """#[derive(Subcommand)]
+enum Command {
+    %s {
+        #[arg(long)]
+        %s: bool,
+    },
+}
+"""
+COBRA = """var c = &cobra.Command{
+\tUse: "%s [id]",
+}
+
+func init() { c.Flags().Bool("%s", false, "") }
+"""
+TYPER = "@app.command()\ndef %s(\n    %s: bool = typer.Option(False),\n):\n    pass\n"
+CARGO = '[package]\nname = "shop"\n'
+PYPROJECT = '[project]\nname = "shop"\n[project.scripts]\nshop = "shop:main"\n'
+
+# A line, the files that make it true, what then changes (None deletes), the kind, the correction.
+CASES = {
+    "python function": (
+        "`price_cart` adds it up.",
+        {"a.py": "def price_cart():\n    pass\n"},
+        {"a.py": "# price_cart\ndef total():\n    pass\n"},
+        "symbol",
+        None,
+    ),
+    "typescript type": (
+        "Use `CartLine`.",
+        {"a.ts": "export interface CartLine {}\n"},
+        {"a.ts": "/* CartLine */\n"},
+        "symbol",
+        None,
+    ),
+    "go method": (
+        "`Cart.AddLine()` appends.",
+        {"a.go": "func (c *Cart) AddLine() {\n}\n"},
+        {"a.go": "func (c *Cart) Add() {\n}\n"},
+        "symbol",
+        None,
+    ),
+    "rust struct": (
+        "`CartLine` holds a price.",
+        {"a.rs": "pub struct CartLine;\n"},
+        {"a.rs": "pub struct Line;\n"},
+        "symbol",
+        None,
+    ),
+    "java method": (
+        "`priceCart` is pure.",
+        {"A.java": "class A {\n  int priceCart() {\n  }\n}\n"},
+        {"A.java": "class A {}\n"},
+        "symbol",
+        None,
+    ),
+    "kotlin function": (
+        "`priceCart` is pure.",
+        {"A.kt": "fun priceCart() = 1\n"},
+        {"A.kt": "fun total() = 1\n"},
+        "symbol",
+        None,
+    ),
+    "ruby class": (
+        "`SyncCartJob` runs hourly.",
+        {"a.rb": "class SyncCartJob\nend\n"},
+        {"a.rb": "class SyncJob\nend\n"},
+        "symbol",
+        None,
+    ),
+    "php function": (
+        "Call `price_cart()`.",
+        {"a.php": "<?php\nfunction price_cart() {}\n"},
+        {"a.php": "<?php\n"},
+        "symbol",
+        None,
+    ),
+    "c function": (
+        "`cart_price` returns cents.",
+        {"a.c": "int cart_price(void)\n{\n}\n"},
+        {"a.c": "// cart_price\n"},
+        "symbol",
+        None,
+    ),
+    "swift protocol": (
+        "`CartStore` persists.",
+        {"A.swift": "protocol CartStore {}\n"},
+        {"A.swift": "protocol Store {}\n"},
+        "symbol",
+        None,
+    ),
+    "shell function": (
+        "`deploy_all` loops.",
+        {"a.sh": "deploy_all() {\n  :\n}\n"},
+        {"a.sh": ":\n"},
+        "symbol",
+        None,
+    ),
+    "only a changelog keeps it": (
+        "`price_cart` adds it up.",
+        {"a.py": "def price_cart(): pass\n"},
+        {"a.py": "", "CHANGELOG.md": "price_cart\n", "fixtures/a.py": "def price_cart(): pass\n"},
+        "symbol",
+        None,
+    ),
+    "route": (
+        "`GET /api/carts` lists them.",
+        {"a.js": "app.get('/api/carts', list)\n"},
+        {"a.js": "app.get('/api/baskets', list)\n"},
+        "symbol",
+        None,
+    ),
+    "variable": (
+        "Set `SHOP_DB_URL` first.",
+        {"a.py": "os.environ['SHOP_DB_URL']\n"},
+        {"a.py": "os.environ['DB']\n"},
+        "variable",
+        None,
+    ),
+    "variable with a prefix": (
+        "Set `SHOP_PAGE_SIZE` first.",
+        {"a.py": "class S(BaseSettings):\n    page_size: int\n"},
+        {"a.py": "class S(BaseSettings):\n    pass\n"},
+        "variable",
+        None,
+    ),
+    "just": (
+        "Run `just lint`.",
+        {"justfile": "lint *args:\n  ruff\n"},
+        {"justfile": "check:\n  ruff\n"},
+        "command",
+        None,
+    ),
+    "task": (
+        "Run `task docs`.",
+        {"Taskfile.yml": "tasks:\n  docs: {}\n"},
+        {"Taskfile.yml": "tasks:\n  site: {}\n"},
+        "command",
+        None,
+    ),
+    "rake": (
+        "Run `rake seed`.",
+        {"Rakefile": "task :seed do\nend\n"},
+        {"Rakefile": "task :fill do\nend\n"},
+        "command",
+        None,
+    ),
+    "mise": (
+        "Run `mise run ci`.",
+        {"mise.toml": "[tasks.ci]\nrun = 'x'\n"},
+        {"mise.toml": "[tasks.all]\nrun = 'x'\n"},
+        "command",
+        None,
+    ),
+    "composer": (
+        "Run `composer run lint`.",
+        {"composer.json": '{"scripts": {"lint": "x"}}'},
+        {"composer.json": "{}"},
+        "command",
+        None,
+    ),
+    "extra": (
+        'Run `pip install ".[dev]"`.',
+        {"pyproject.toml": "[project.optional-dependencies]\ndev = []\n"},
+        {"pyproject.toml": "[project]\n"},
+        "command",
+        None,
+    ),
+    "clap subcommand": (
+        "Run `shop sync-all`.",
+        {"Cargo.toml": CARGO, "a.rs": CLAP % ("SyncAll", "x")},
+        {"a.rs": CLAP % ("Pull", "x")},
+        "command",
+        None,
+    ),
+    "cobra subcommand": (
+        "Run `shop refund`.",
+        {"cmd/shop/a.go": COBRA % ("refund", "x")},
+        {"cmd/shop/a.go": COBRA % ("repay", "x")},
+        "command",
+        None,
+    ),
+    "typer subcommand": (
+        "Run `uv run shop refund`.",
+        {"pyproject.toml": PYPROJECT, "a.py": TYPER % ("refund", "x")},
+        {"a.py": TYPER % ("repay", "x")},
+        "command",
+        None,
+    ),
+    "clap flag": (
+        "Run `shop pull --dry-run`.",
+        {"Cargo.toml": CARGO, "a.rs": CLAP % ("Pull", "dry_run")},
+        {"a.rs": CLAP % ("Pull", "x")},
+        "flag",
+        None,
+    ),
+    "cobra flag": (
+        "Run `shop pull --force`.",
+        {"cmd/shop/a.go": COBRA % ("pull", "force")},
+        {"cmd/shop/a.go": COBRA % ("pull", "x")},
+        "flag",
+        None,
+    ),
+    "constant": (
+        "`MaxItems` is 50.",
+        {"a.go": "const MaxItems = 50\n"},
+        {"a.go": "// const MaxItems = 50\nconst MaxItems = 75\n"},
+        "value",
+        "`MaxItems` is 75.",
+    ),
+    "another unit": (
+        "`TIMEOUT_MS` is 60 seconds.",
+        {"a.ts": "export const TIMEOUT_MS = 60_000;\n"},
+        {"a.ts": "export const TIMEOUT_MS = 90_000;\n"},
+        "value",
+        "`TIMEOUT_MS` is 90 seconds.",
+    ),
+    "default of a variable": (
+        "`SHOP_PORT` (default: 8080)",
+        {"a.py": 'SHOP_PORT = int(os.getenv("SHOP_PORT", "8080"))\n'},
+        {"a.py": 'SHOP_PORT = int(os.getenv("SHOP_PORT", "9090"))\n'},
+        "value",
+        "`SHOP_PORT` (default: 9090)",
+    ),
+    "key of a named file": (
+        "In `k8s/web.yaml`, `replicas` is 3.",
+        {"k8s/web.yaml": "spec:\n  replicas: 3\n"},
+        {"k8s/web.yaml": "spec:\n  replicas: 5\n"},
+        "value",
+        "In `k8s/web.yaml`, `replicas` is 5.",
+    ),
+    "number by its words": (
+        "Each chunk has 900 tokens.",
+        {"a.py": "CHUNK_SIZE_TOKENS = 900\n"},
+        {"a.py": "CHUNK_SIZE_TOKENS = 1200\n"},
+        "value",
+        "Each chunk has 1200 tokens.",
+    ),
+    "go": (
+        "Requires Go 1.22+.",
+        {"go.mod": "module a\ngo 1.22.1\n"},
+        {"go.mod": "module a\ngo 1.24.0\n"},
+        "version",
+        "Requires Go 1.24+.",
+    ),
+    "python": (
+        "Python 3.10+",
+        {"pyproject.toml": '[project]\nrequires-python = ">=3.10"\n'},
+        {"pyproject.toml": '[project]\nrequires-python = "<4,>=3.12"\n'},
+        "version",
+        "Python 3.12+",
+    ),
+    "npm package": (
+        "Built with Next.js 15.",
+        {"package.json": '{"dependencies": {"next": "^15.1.0"}}'},
+        {"package.json": '{"dependencies": {"next": "^16.0.2"}}'},
+        "version",
+        "Built with Next.js 16.",
+    ),
+    "image": (
+        "It runs on `postgres:15`.",
+        {"compose.yaml": "services:\n  db:\n    image: postgres:15-alpine\n"},
+        {"compose.yaml": "services:\n  db:\n    image: postgres:17-alpine\n"},
+        "version",
+        "It runs on `postgres:17`.",
+    ),
+    "platform": (
+        "Needs macOS 13.0+.",
+        {"Package.swift": "platforms: [.macOS(.v13)]\n"},
+        {"Package.swift": 'platforms: [.macOS("14.0")]\n'},
+        "version",
+        "Needs macOS 14.0+.",
+    ),
+    "own version": (
+        "**Version**: 1.2.0",
+        {"Cargo.toml": CARGO + 'version = "1.2.0"\n'},
+        {"Cargo.toml": CARGO + 'version = "1.3.0"\n'},
+        "version",
+        "**Version**: 1.3.0",
+    ),
+    "gem": (
+        "Jobs run on GoodJob.",
+        {"Gemfile": 'gem "good_job"\n'},
+        {"Gemfile": '# gem "good_job"\ngem "sidekiq"\n'},
+        "dependency",
+        None,
+    ),
+    "maven": (
+        "JSON goes through `gson`.",
+        {"pom.xml": "<artifactId>gson</artifactId>\n"},
+        {"pom.xml": "<artifactId>moshi</artifactId>\n"},
+        "dependency",
+        None,
+    ),
+    "length": (
+        "`a.py` (10 lines) starts it.",
+        {"a.py": "x\n" * 10},
+        {"a.py": "x\n" * 30},
+        "count",
+        "`a.py` (30 lines) starts it.",
+    ),
+    "files of a folder": (
+        "There are 3 migrations in `db/migrations/`.",
+        {f"db/migrations/{n}.sql": "" for n in "abc"},
+        {"db/migrations/d.sql": ""},
+        "count",
+        None,
+    ),
+    "entries of a key": (
+        "`compose.yaml` has three services.",
+        {"compose.yaml": "services: {a: 1, b: 2, c: 3}\n"},
+        {"compose.yaml": "services: {a: 1, b: 2}\n"},
+        "count",
+        None,
+    ),
+    "members of an enum": (
+        "`CartState` (open, paid, sent) is stored.",
+        {"a.rs": "enum CartState {\n    Open,\n    Paid,\n    Sent,\n}\n"},
+        {"a.rs": "enum CartState {\n    Open,\n    Paid,\n}\n"},
+        "list",
+        None,
+    ),
+    "moved file": (
+        "Prices are in `src/price.py`.",
+        {"src/price.py": "def price():\n    return 1\n"},
+        {"src/price.py": None, "lib/price.py": "def price():\n    return 1\n"},
+        "path",
+        "Prices are in `lib/price.py`.",
+    ),
+    "into a workspace": (
+        "Prices are in `src/price.py`.",
+        {"src/price.py": "def price():\n    return 1\n"},
+        {"src/price.py": None, "core/src/price.py": "def price():\n    return 1\n"},
+        "path",
+        "Prices are in `core/src/price.py`.",
+    ),
+    "after cd": (
+        "```sh\ncd web\nnode tools/seed.js\n```",
+        {"web/tools/seed.js": "", "web/a.js": ""},
+        {"web/tools/seed.js": None},
+        "path",
+        None,
+    ),
+    "tree": (
+        "```\nsrc/\n├── a.py\n└── cart/\n    └── b.py\n```",
+        {"src/a.py": "", "src/cart/b.py": "", "src/cart/c.py": "c", "lib/b.py": "b"},
+        {"src/cart/b.py": None},
+        "path",
+        None,
+    ),
+    "import": (
+        "```python\nfrom shop.cart import Cart\n```",
+        {"shop/cart.py": "", "shop/a.py": "a"},
+        {"shop/cart.py": None},
+        "path",
+        None,
+    ),
+}
+
+
+def change(folder, files):
+    for name, text in files.items():
+        if text is None:
+            (folder.path / name).unlink()
+        else:
+            folder.write(name, text)
+    folder.commit()
+    return folder.git("rev-parse", "HEAD").strip()
+
+
+def start(folder, line, files):
+    folder.git("init", "--quiet")
+    change(folder, {**files, "CLAUDE.md": f"# Shop\n\n{line}\n"})
+
+
+def reported(folder, *flags):
+    return folder.items("audit", *flags, code=None)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_true_line_dies_with_what_it_named(name, folder):
+    line, before, after, kind, correction = CASES[name]
+    start(folder, line, before)
+    assert reported(folder) == []
+    breaker = change(folder, after)
+    (since,) = reported(folder, "--since", "HEAD^")
+    change(folder, {"other.txt": "later\n"})
+    (item,) = reported(folder)
+    assert (item["level"], item["kind"]) == ("dead", kind)
+    assert (since["level"], since["line"]) == ("dead", item["line"])
+    assert item["commit"] == (None if kind == "count" else breaker)
+    assert reported(folder, "--since", "HEAD^") == []
+    folder.run("audit", "--fix", code=0 if correction else 1)
+    assert folder.read("CLAUDE.md") == f"# Shop\n\n{correction or line}\n"
+
+
+HARMLESS = {
+    "a symbol moves": (
+        "`price_cart` adds it up.",
+        {"a.py": "def price_cart(): pass\n"},
+        {"a.py": None, "b.py": "\ndef price_cart(x):\n    pass\n"},
+    ),
+    "a library's name falls out of use": (
+        "Prefer `useMemo` for sums.",
+        {"a.js": "const x = useMemo(f)\n"},
+        {"a.js": "const x = f()\n"},
+    ),
+    "a value is spelled anew": (
+        "`MAX_BYTES` is 10KB.",
+        {"a.py": "MAX_BYTES = 10240\n"},
+        {"a.py": "MAX_BYTES: int = 10 * 1024\n"},
+    ),
+    "two places disagree": (
+        "`MAX_ITEMS` is 50.",
+        {"a.py": "MAX_ITEMS = 50\n"},
+        {"a.py": None, "b.py": "import b\nMAX_ITEMS = 6\n", "c.py": "import c\nMAX_ITEMS = 7\n"},
+    ),
+    "a patch release": (
+        "Built with React 19.",
+        {"package.json": '{"dependencies": {"react": "19.0.0"}}'},
+        {"package.json": '{"dependencies": {"react": "19.2.1"}}'},
+    ),
+    "at least": (
+        "TypeScript 5.0+",
+        {"package.json": '{"devDependencies": {"typescript": "5.0.4"}}'},
+        {"package.json": '{"devDependencies": {"typescript": "5.6.0"}}'},
+    ),
+    "another program's flag": (
+        "Run `git commit --amend`.",
+        {"a.py": 'run(["git", "commit", "--amend"])\n'},
+        {"a.py": ""},
+    ),
+    "a file made at run time": (
+        "Results go to `out/run.json`.",
+        {"out/run.json": "{}"},
+        {"out/run.json": None, ".gitignore": "out/\n"},
+    ),
+    "a condition": (
+        "If `old/lock.pid` exists, delete it.",
+        {"old/lock.pid": ""},
+        {"old/lock.pid": None},
+    ),
+    "the past": (
+        "`price_cart` was replaced by a service.",
+        {"a.py": "def price_cart(): pass\n"},
+        {"a.py": ""},
+    ),
+    "a manifest that does not parse": (
+        "Run `npm run lint`.",
+        {"package.json": '{"scripts": {"lint": "x"}}'},
+        {"package.json": '{"scripts": {'},
+    ),
+    "a file grows a little": (
+        "`a.py` (100 lines) starts it.",
+        {"a.py": "x\n" * 100},
+        {"a.py": "x\n" * 108},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", HARMLESS)
+def test_a_harmless_change_kills_nothing(name, folder):
+    line, before, after = HARMLESS[name]
+    start(folder, line, before)
+    change(folder, after)
+    for flags in ([], ["--since", "HEAD^"]):
+        assert [item for item in reported(folder, *flags) if item["level"] == "dead"] == []
+
+
+def test_a_name_is_bound_when_it_was_first_written_even_in_another_file(folder):
+    start(folder, "`price_cart` adds it up.", {"a.py": "def price_cart(): pass\n"})
+    change(folder, {"a.py": "def total(): pass\n"})
+    change(folder, {"CLAUDE.md": None, "AGENTS.md": "- The sum comes from\n  `price_cart`.\n"})
+    assert [(item["path"], item["line"], item["level"]) for item in reported(folder)] == [
+        ("AGENTS.md", 2, "dead")
+    ]
+
+
+def test_a_name_that_never_bound_is_only_missing(folder):
+    start(folder, "`price_cart` adds it up.", {"a.py": "def total(): pass\n"})
+    assert reported(folder) == []
+    assert [item["level"] for item in reported(folder, "--all")] == ["missing"]
