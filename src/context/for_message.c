@@ -1,12 +1,10 @@
 /* The lines that bear on one message. */
-#include "base/clock.h"
 #include "context/composer.h"
+#include "context/selection.h"
 #include "memory/displace.h"
 #include "memory/standing.h"
 #include "query/minds.h"
 #include "query/views.h"
-#include "search/relevance.h"
-#include "vault/agent_files.h"
 
 #include <string.h>
 
@@ -17,9 +15,8 @@ static struct error *gather(struct prompt_items *out, struct composer *composer,
 {
     ARRAY_EACH (source, &composer->sources) {
         struct hits hits;
-        struct error *err =
-            query_relevant(&hits, composer->arena, source->note_cache.vault,
-                           composer->request->message, &(struct filter){.all = true}, threshold);
+        struct error *err = select_for_message(&hits, composer->arena, source->note_cache.vault,
+                                               composer->request->message, threshold);
 
         if (err)
             return err;

@@ -3,6 +3,7 @@
 #include "history/past.h"
 #include "index/lookup.h"
 #include "vault/dates.h"
+#include "vault/settings_notes.h"
 
 struct age_list {
     ARRAY_OF(struct claim_age *);
@@ -25,13 +26,14 @@ static void wait_at(struct dating *dating, const char *path, struct claim_age *a
     ARRAY_PUSH(dating->arena, list, age);
 }
 
-static void add_words(struct map *words, struct arena *arena, struct span bytes, const char *path)
+static void add_words(struct map *words, struct arena *arena, const struct vault *vault,
+                      struct span bytes, const char *path)
 {
     struct arena *scratch = arena_new();
     struct note note = {0};
 
     if (bytes.data && bytes.length <= NOTE_SIZE_LIMIT)
-        error_free(note_read(&note, scratch, bytes));
+        error_free(settings_read_note(&note, scratch, &vault->settings, path, bytes));
     ARRAY_EACH (claim, &note.claims)
         map_put(words, arena, arena_strdup(arena, claim->text_hash), path);
     arena_free(scratch);
@@ -58,7 +60,7 @@ static struct error *words_before(struct map **out, struct earlier *earlier,
     if (vault_is_note(earlier->vault, file->path))
         err = past_read(&bytes, earlier->arena, earlier->vault, git_commit_owner(earlier->commit),
                         file->path, &file->before);
-    add_words(*out, earlier->arena, bytes, file->path);
+    add_words(*out, earlier->arena, earlier->vault, bytes, file->path);
     return err;
 }
 
@@ -150,7 +152,8 @@ static struct error *moment_of_arrival(int64_t *out, struct dating *dating, stru
                                   file->path, &file->after);
 
     if (!err && bytes.data && bytes.length <= NOTE_SIZE_LIMIT &&
-        !error_failed(note_read(&note, scratch, bytes)))
+        !error_failed(
+            settings_read_note(&note, scratch, &dating->vault->settings, file->path, bytes)))
         *out = note_first_date(dating->vault, file->path, &note, *out);
     return err;
 }
@@ -231,7 +234,7 @@ static struct error *wait_for_committed(struct dating *dating, git_repository *r
         bool unedited = bytes.data && span_equal(bytes, current);
 
         if (!unedited)
-            add_words(&committed, scratch, bytes, path);
+            add_words(&committed, scratch, dating->vault, bytes, path);
         for (; end < ages->count && text_equal(ages->items[end].path, path); end++) {
             if (unedited || map_get(&committed, ages->items[end].text_hash)) {
                 wait_at(dating, path, &ages->items[end]);

@@ -10,7 +10,18 @@
 /* From 0 to 1. */
 double hit_relevance(struct arena *arena, const struct message_topics *topics,
                      const struct hit *hit);
-/* The claims of at least `threshold`, best first and each wording once, with their relevance as
- * their score. The one that a search ranks first counts as no less relevant than any other. */
+
+enum { RELEVANT_CANDIDATES = 24 };
+
+/* The hits that might bear on a message, with their search scores. */
+struct relevant_search {
+    const char *message;                 /* as much of it as was used */
+    const struct message_topics *topics; /* NULL, with no hits, if it is about nothing */
+    struct hits hits;                    /* each wording once */
+};
+
+struct error *relevant_search(struct relevant_search *out, struct arena *arena, struct vault *vault,
+                              const char *message, const struct filter *filter);
+/* The claims among those of at least `threshold`, each with its relevance as its score. */
 struct error *query_relevant(struct hits *out, struct arena *arena, struct vault *vault,
                              const char *message, const struct filter *filter, double threshold);

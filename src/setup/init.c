@@ -11,6 +11,7 @@
 #include "sync/driver.h"
 #include "vault/dates.h"
 #include "vault/scan.h"
+#include "vault/settings_notes.h"
 #include "world/secret.h"
 
 #include <sys/stat.h>
@@ -140,7 +141,9 @@ static struct error *record_file_times(struct change *change)
         struct note note;
 
         if (!error_failed(vault_read(&bytes, scratch, vault, file->path)) && bytes.data &&
-            !error_failed(note_read(&note, scratch, bytes)) && note.claims.count)
+            !error_failed(
+                settings_read_note(&note, scratch, &vault->settings, file->path, bytes)) &&
+            note.claims.count)
             line = note_adoption_line(scratch, file->path, &note, file->modified);
         if (line)
             ARRAY_PUSH(arena, &lines, arena_printf(arena, "%s\n", line));

@@ -120,7 +120,7 @@ def test_a_newer_statement_comes_before_an_older_record(vault):
     vault.write("wiki.md", "Backups of the wiki and of the forum now go to an offsite bucket.\n")
     lines = vault.run("context", "wiki backups").stdout.splitlines()
     assert "offsite" in lines[1]
-    assert "attic disk. (record of 2026-01-05)" in lines[2]
+    assert "attic disk. (record of 2026-01-05)" in lines[-1]
 
 
 def test_deleted_words_and_secrets_stay_out(vault):

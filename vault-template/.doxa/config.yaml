@@ -1,6 +1,6 @@
 # Settings that every clone of this vault shares. See doxa-config(1).
 # Models, roots, commands and hosts grant access, so they live in each machine's own settings.
-format: 1
+format: 2
 
 # Which files are notes, as patterns like those of .gitignore. With no `include`, every .md file is.
 include: []

@@ -88,6 +88,9 @@ static void answer_edit(struct errand *errand)
 
     if (reply)
         print_json(arena, reply);
+    /* An answer that missed the deadline comes with the next edit. */
+    if (*text && !deadline_is_awaited())
+        edit_keep_untold(arena, &errand->event, &errand->vaults, text);
 }
 
 static struct error *work(void *context)
