@@ -108,6 +108,7 @@ struct rescue {
     struct map *rescued;
     const char *path;
     int64_t copied_before;
+    bool lacks_all_since; /* no claim that doxa added after that moment is left */
     struct note committed;
     struct map in_copy; /* the words of the version that the note was most likely written from */
     struct map handled; /* words that have a ledger */
@@ -129,8 +130,9 @@ static struct error *rescue_recorded(struct rescue *rescue, const struct ledger_
 
     struct lost_claim lost = claim_in_ledger(change->arena, location->id, &ledger);
     const struct claim *old = version_find_claim(&rescue->committed, location->text_hash);
-    bool is_newer = old ? !map_get(&rescue->in_copy, old->text_hash)
-                        : was_added_since(&ledger, rescue->copied_before);
+    bool is_newer =
+        old ? !map_get(&rescue->in_copy, old->text_hash)
+            : rescue->lacks_all_since && was_added_since(&ledger, rescue->copied_before);
 
     if (!lost.text || !is_newer ||
         version_is_put_aside(change, lost.path, lost.id, location->text_hash))
@@ -154,6 +156,26 @@ static struct error *rescue_unrecorded(struct rescue *rescue, const struct claim
                     &(struct lost_claim){.text = old->text, .path = rescue->path}, old);
 }
 
+/* A note that was tidied on purpose may lose its stamps too. But it keeps some of the later claims,
+ * or gives up many of the early ones, and a note that was written from an old copy does neither. */
+static bool fits_the_copy(const struct rescue *rescue, const struct loaded_note *now,
+                          const struct note *copy)
+{
+    struct map committed = version_words(rescue->change->arena, &rescue->committed);
+    size_t kept = 0;
+
+    ARRAY_EACH (memory, &now->claims) {
+        bool is_in_copy = map_get(&rescue->in_copy, memory->text_hash);
+        bool is_later = map_get(&committed, memory->text_hash) ||
+                        was_added_since(&memory->ledger, rescue->copied_before);
+
+        if (is_later && !is_in_copy)
+            return false;
+        kept += is_in_copy;
+    }
+    return 3 * kept >= 2 * copy->claims.count;
+}
+
 struct error *rescue_dropped_claims(struct map *rescued, struct change *change, const char *path,
                                     int64_t copied_before)
 {
@@ -170,6 +192,12 @@ struct error *rescue_dropped_claims(struct map *rescued, struct change *change, 
     struct note copy = version_nearest(change, path, &now->note);
 
     rescue.in_copy = version_words(change->arena, &copy);
+    if (!fits_the_copy(&rescue, now, &copy))
+        return NULL;
+    rescue.lacks_all_since = true;
+    ARRAY_EACH (memory, &now->claims)
+        if (was_added_since(&memory->ledger, copied_before))
+            rescue.lacks_all_since = false;
     ARRAY_EACH (location, &locations)
         if (!err && text_equal(location->path, path))
             err = rescue_recorded(&rescue, location);

@@ -44,7 +44,7 @@ static const json_t *written_stamp(const struct memory *memory)
 static json_t *wanted_stamp(struct change *change, const struct memory *memory,
                             const struct note *committed)
 {
-    if (json_object_get(written_stamp(memory), "id"))
+    if (json_object_get(written_stamp(memory), "id") && !memory->copied_id)
         return memory->own_stamp;
 
     json_t *keys = version_find_stamp(committed, memory->id);

@@ -31,17 +31,82 @@ struct undo_search {
     const char *found;
 };
 
-/* A squash that starts with hand edits may go on with a change of doxa's. */
-static bool is_only_hand_edits(struct arena *arena, const git_commit *commit)
+/* Whether a person's edits are all that the commit's message speaks of. */
+static bool is_by_hand(struct arena *arena, const git_commit *commit)
 {
-    return text_equal(past_trailer(arena, commit, TRAILER_CHANGE), CHANGE_HAND_EDITS) &&
+    const char *verb = past_trailer(arena, commit, TRAILER_CHANGE);
+
+    return (!verb || text_equal(verb, CHANGE_HAND_EDITS)) &&
            !past_trailer(arena, commit, TRAILER_PATCH);
 }
 
-static bool may_go_unnamed(const struct undo_search *search, const char *id, const char *verb)
+static bool is_squash(const git_commit *commit)
 {
-    return verb && !text_equal(verb, "init") && !text_equal(verb, CHANGE_SYNC) &&
-           (!search->is_shared || map_get(&search->made_here, id));
+    const char *first = strstr(git_commit_message(commit), "\n" TRAILER_CHANGE);
+
+    return first && strstr(first + 1, "\n" TRAILER_CHANGE);
+}
+
+/* Whether an undo that names no commit passes over this one, going by its message. */
+static bool is_passed_over(struct arena *arena, const git_commit *commit)
+{
+    const char *verb = past_trailer(arena, commit, TRAILER_CHANGE);
+
+    return !is_squash(commit) && (past_trailer(arena, commit, TRAILER_UNDOES) ||
+                                  text_equal(verb, "init") || text_equal(verb, CHANGE_SYNC));
+}
+
+static bool writes_a_ledger(struct arena *arena, const struct changed_files *files)
+{
+    ARRAY_EACH (file, files)
+        if (vault_ledger_id(arena, file->path) && !git_oid_is_zero(&file->after))
+            return true;
+    return false;
+}
+
+/* A person's commit that holds a change of doxa's ends the search too: passing over it would undo
+ * an older change than the one that the user has in mind. */
+static struct error *look_for_latest(struct undo_search *search, struct arena *scratch,
+                                     const git_commit *commit, const char *id)
+{
+    struct changed_files files;
+
+    if (map_get(&search->undone, id) || is_passed_over(scratch, commit) ||
+        (search->is_shared && !map_get(&search->made_here, id)))
+        return NULL;
+
+    struct error *err = past_changed_files(&files, scratch, search->vault, commit);
+
+    if (err || !files.count)
+        return err;
+    if (!is_by_hand(scratch, commit)) {
+        search->found = id;
+        return NULL;
+    }
+    if (!repository_parent(scratch, commit) || !writes_a_ledger(scratch, &files) ||
+        text_starts_with(git_commit_message(commit), "Revert"))
+        return NULL;
+    return error_new(ERROR_INPUT,
+                     "doxa's latest change is in %.8s together with other work; use 'doxa retract' "
+                     "or 'doxa supersede', or name a commit from 'doxa log'",
+                     id);
+}
+
+static struct error *check_named(struct undo_search *search, struct arena *scratch,
+                                 const git_commit *commit, const char *id)
+{
+    struct changed_files files;
+
+    if (map_get(&search->undone, id))
+        return error_new(ERROR_INPUT, "%.8s has been undone already", id);
+    if (text_equal(past_trailer(scratch, commit, TRAILER_CHANGE), "init"))
+        return error_new(ERROR_INPUT, "%.8s made the vault, and cannot be undone", id);
+
+    struct error *err = past_changed_files(&files, scratch, search->vault, commit);
+
+    if (!err && files.count)
+        search->found = id;
+    return err;
 }
 
 static struct error *look_at(bool *done, struct arena *scratch, const git_commit *commit,
@@ -49,25 +114,16 @@ static struct error *look_at(bool *done, struct arena *scratch, const git_commit
 {
     struct undo_search *search = context;
     const char *id = repository_format_id(search->arena, git_commit_id(commit));
-    const char *verb = past_trailer(scratch, commit, TRAILER_CHANGE),
-               *undoes = past_trailer(search->arena, commit, TRAILER_UNDOES);
-    bool is_undone = map_get(&search->undone, id);
-    struct changed_files files = {0};
+    const char *undoes = past_trailer(search->arena, commit, TRAILER_UNDOES);
     struct error *err = NULL;
 
-    if (undoes && !is_undone)
+    if (undoes && !map_get(&search->undone, id))
         map_put(&search->undone, search->arena, undoes, id);
-    if (search->wanted ? text_equal(id, search->wanted)
-                       : !undoes && !is_undone && !is_only_hand_edits(scratch, commit) &&
-                             may_go_unnamed(search, id, verb))
-        err = past_changed_files(&files, scratch, search->vault, commit);
-    *done = files.count || text_equal(id, search->wanted);
-    search->found = files.count ? id : NULL;
-    if (!err && *done && (is_undone || text_equal(verb, "init")))
-        return error_new(ERROR_INPUT,
-                         is_undone ? "%.8s has been undone already"
-                                   : "%.8s made the vault, and cannot be undone",
-                         id);
+    if (!search->wanted)
+        err = look_for_latest(search, scratch, commit, id);
+    else if (text_equal(id, search->wanted))
+        err = check_named(search, scratch, commit, id);
+    *done = search->found || text_equal(id, search->wanted);
     return err;
 }
 
@@ -294,7 +350,6 @@ static struct error *read_commit(struct undone_files *out, const struct change *
 static struct error *undo_files(struct undoing *undoing, struct arena *scratch,
                                 const git_commit *commit)
 {
-    const char *verb = past_trailer(scratch, commit, TRAILER_CHANGE);
     struct undone_files files = {0};
     struct error *err;
 
@@ -306,7 +361,7 @@ static struct error *undo_files(struct undoing *undoing, struct arena *scratch,
     if ((err = read_commit(&files, undoing->change, scratch, commit)))
         return err;
     /* Hand edits are undone only by name, and whoever names them asks for that. */
-    if (verb && !is_only_hand_edits(scratch, commit))
+    if (!is_by_hand(scratch, commit))
         err = fingerprint_check(scratch, commit, files.items, files.count);
     for (size_t i = 0; !err && i < files.count; i++)
         err = undo_file(undoing, &files.items[i]);

@@ -116,8 +116,10 @@ static bool looks_generated(struct span value)
         if (is_alphanumeric(c) && is_alphanumeric(before))
             changes += is_digit(c) != is_digit(before) || (is_lower(before) && !is_lower(c));
     }
-    return digits >= 1 && changes >= 4 && 5 * changes >= value.length &&
-           7 * separators <= value.length;
+    if (!digits || changes < 4 || 7 * separators > value.length)
+        return false;
+    /* One digit may be a name's version, as in `enableExportV2`. */
+    return (digits > 1 ? 10 : 7) * changes >= 2 * value.length;
 }
 
 static bool is_trusted(const struct secret_rule *rule, struct span value)

@@ -62,6 +62,18 @@ def test_undo_refuses_a_commit_that_has_gained_other_work(rewrite, vault):
     assert "amended or squashed" in vault.refuse("undo", "HEAD")
 
 
+@pytest.mark.parametrize("keeps_messages", [False, True])
+def test_undo_does_not_reach_past_a_squash_to_an_older_change(keeps_messages, vault):
+    vault.run(*STAMP)
+    vault.add("The team has five people.")
+    vault.run("undo")
+    vault.add("The office is in Oslo.")
+    messages = vault.git("log", "--reverse", "--format=%B", "-2") if keeps_messages else "Squash"
+    vault.git("reset", "--quiet", "--soft", "HEAD~2")
+    vault.git("commit", "--quiet", "-m", messages)
+    assert "doxa retract" in vault.refuse("undo")
+
+
 def test_undo_refuses_an_amended_commit_from_before_fingerprints(vault):
     vault.run(*STAMP)
     message = re.sub("Doxa-Patch.*\n", "", vault.git("log", "-1", "--format=%B"))

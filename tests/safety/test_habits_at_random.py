@@ -31,6 +31,12 @@ class Claim:
     measured: bool = False
     checked: bool = False
     disputed: bool = False
+    successor: "Claim | None" = None
+    retracted: bool = False
+
+    def lost_its_correction(self):
+        """Retracting a correction is how a user says that the old words were right."""
+        return self.successor and (self.successor.retracted or self.successor.lost_its_correction())
 
 
 class World:
@@ -68,7 +74,8 @@ class World:
             item = self.shown.get(number)
             if not claim.live:
                 assert number in dead, f"the tombstone of {number} is lost"
-                assert not item or item["disputed"], f"buried claim {number} is back, undisputed"
+                is_excused = not item or item["disputed"] or claim.lost_its_correction()
+                assert is_excused, f"buried claim {number} is back, undisputed"
                 continue
             assert item, f"claim {number} is lost"
             assert claim.id in (None, item["id"]), f"claim {number} has lost its id"
@@ -122,13 +129,13 @@ class World:
         number, words = self.new_words()
         made = self.vault.json("supersede", ref, words, "--measured", "--evidence", "seen")
         self.claims[number].id, self.claims[number].measured = made["memory"]["id"], True
-        old.live = False
+        old.live, old.successor = False, self.claims[number]
 
     def retract(self):
         claim, ref = self.pick()
         if sum(claim.live for claim in self.claims.values()) > 5:
             self.vault.run("retract", ref)
-            claim.live = False
+            claim.live, claim.retracted = False, True
 
     def add_and_undo(self):
         """Whatever git does in between, undo takes back the addition alone, or nothing."""

@@ -115,6 +115,19 @@ def test_a_line_that_is_deleted_from_the_present_copy_stays_deleted(vault):
     assert "The team has five people." not in vault.texts("list")
 
 
+@pytest.mark.parametrize("kept", [[0, 3], [1]])
+def test_a_note_that_is_tidied_on_purpose_gets_its_stamps_back_and_nothing_else(kept, vault):
+    lines = [f"* Tank {name} is full.\n" for name in "ABCDEF"]
+    for count in range(2, 7):
+        vault.write("ops.md", "".join(lines[:count]))
+        vault.commit()
+    vault.run("stamp", f"ops.md:{kept[-1] + 1}", "measured", "--evidence", "seen")
+    vault.write("ops.md", "".join(lines[n] for n in kept) + HAND)
+    vault.run("commit")
+    assert len(vault.texts("list")) == len(kept) + 1
+    assert standing(vault, lines[kept[-1]][2:8])["counts_as"] == "measured"
+
+
 def test_retracted_words_that_return_are_disputed_unless_they_are_forced(vault):
     vault.run("retract", "ops.md:4")
     from_first_copy(vault)
