@@ -8,7 +8,7 @@
     blind_trials.py verdict FOLDER N   reads [{"claim": 1, "outcome": ...}, ...]
     blind_trials.py score FOLDER KEY
 
-Only KEY holds the labels, and no copy has a branch or a tag that leads to later commits. Each call of
+Only KEY holds the labels, and no copy has a branch or tag that leads to later commits. Each call of
 `probe` or `verdict` counts as one request, which is sent the whole conversation so far, as by doxa.
 """
 
@@ -122,7 +122,8 @@ def describe(result: Any) -> str:
 def take_step(folder: Path, number: str, verb: str) -> None:
     log, vault = load(folder, number), vault_of(folder, number)
     trial, given = log["opened"]["trial"], json.loads(sys.stdin.read())
-    answers, results = [], []
+    answers: list[str] = []
+    results: list[Any] = []
     if verb == "probe":
         for probe in given:
             arguments = {name: value for name, value in probe.items() if name != "tool"}

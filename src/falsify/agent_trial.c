@@ -1,5 +1,6 @@
 #include "falsify/agent_trial.h"
 
+#include "anchor/audit.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
@@ -89,6 +90,30 @@ static json_t *new_claim_state(struct arena *arena, const struct memory *memory)
     return state;
 }
 
+/* Binds the claims' anchors again, since they lead to the evidence, and loads the claims with them.
+ */
+static struct error *refresh_anchors(struct memories *memories, struct run_settings *run_settings)
+{
+    struct note_cache note_cache = {.arena = run_settings->arena, .vault = run_settings->vault};
+    struct strings paths = {0};
+
+    ARRAY_EACH (memory, memories)
+        ARRAY_PUSH(note_cache.arena, &paths, (*memory)->path);
+    strings_sort_unique(&paths);
+
+    struct error *err =
+        audit_notes(note_cache.arena, note_cache.vault, &run_settings->roots, &paths);
+
+    for (size_t i = 0; !err && i < memories->count; i++) {
+        struct memory *fresh;
+
+        err = brief_find(&fresh, &note_cache, brief_bookmark(memories->items[i]));
+        if (fresh)
+            memories->items[i] = fresh;
+    }
+    return err;
+}
+
 struct error *agent_trial_open(struct agent_trial *out, struct run_settings *run_settings,
                                const struct strings *refs, json_t *flags)
 {
@@ -105,6 +130,8 @@ struct error *agent_trial_open(struct agent_trial *out, struct run_settings *run
         return err;
     if (!out->memories.count)
         return NULL;
+    if ((err = refresh_anchors(&out->memories, run_settings)))
+        return err;
     forget_old_trials(arena, folder);
 
     out->id = ruling_new_id(arena, out->memories.items[0]);

@@ -91,8 +91,7 @@ static struct error *load_queue(struct memories *out, struct run_settings *run_s
                                 const struct memories *among)
 {
     struct due_queue queue;
-    struct error *err =
-        query_due(&queue, run_settings->arena, run_settings->vault, &run_settings->roots, true);
+    struct error *err = run_load_queue(&queue, run_settings);
 
     *out = (struct memories){0};
     ARRAY_EACH (item, &queue)

@@ -275,9 +275,9 @@ struct error *ruling_apply(struct result *out, struct arena *arena, struct vault
 
 void result_take(struct result *result, const struct receipt *receipt)
 {
-    if (receipt->memories.count)
-        result->memory = receipt->memories.items[0];
-    result->replacement = receipt->memories.count > 1 ? receipt->memories.items[1] : NULL;
+    if (receipt->memory)
+        result->memory = receipt->memory;
+    result->replacement = receipt->replacement;
     result->commit = receipt->commit;
     result->diff = receipt->diff;
 }

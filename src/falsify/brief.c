@@ -1,8 +1,10 @@
 #include "falsify/brief.h"
 
+#include "anchor/saved.h"
 #include "base/path.h"
 #include "change/check.h"
 #include "index/index.h"
+#include "query/due.h"
 
 enum { SURROUNDING_BYTES = 1000 };
 
@@ -80,7 +82,30 @@ static const char *doubt_of(struct arena *arena, const struct memory *memory)
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (json_get_text(memory->dispute, keys[i]))
             buffer_printf(&doubt, "%s: %s\n", keys[i], json_get_text(memory->dispute, keys[i]));
+    if (memory->anchored && !memory->dispute)
+        ARRAY_EACH (anchor, &memory->anchored->anchors)
+            if (anchor->level >= LEVEL_SUSPECT && anchor->why)
+                buffer_printf(&doubt, "%s %s\n", anchor->text, anchor->why);
+    if (due_repetition(memory))
+        buffer_printf(&doubt, "%s\n",
+                      text_or(json_get_text(due_repetition(memory)->json, "reason"), ""));
     return doubt.length ? doubt.data : NULL;
+}
+
+/* Those that speak against the claim come first. */
+static struct strings places_of(struct arena *arena, const struct memory *memory)
+{
+    struct strings places = {0};
+
+    if (!memory->anchored)
+        return places;
+    ARRAY_EACH (anchor, &memory->anchored->anchors)
+        if (anchor->evidence && anchor->state != ANCHOR_HOLDS)
+            ARRAY_PUSH(arena, &places, anchor->evidence);
+    ARRAY_EACH (anchor, &memory->anchored->anchors)
+        if (anchor->evidence && anchor->state == ANCHOR_HOLDS)
+            ARRAY_PUSH(arena, &places, anchor->evidence);
+    return places;
 }
 
 struct brief brief_of(struct arena *arena, const struct vault *vault, const struct roots *roots,
@@ -92,7 +117,11 @@ struct brief brief_of(struct arena *arena, const struct vault *vault, const stru
                           .note = surroundings(arena, memory),
                           .doubt = doubt_of(arena, memory),
                           .folder = folder_of(arena, vault, roots, memory),
-                          .named_path = memory->claim->code.path};
+                          .places = places_of(arena, memory),
+                          .named_path = memory->claim->code.path,
+                          .is_measured = memory->witnessed &&
+                                         memory->counts_as == VERIFIED_MEASURED &&
+                                         !memory->dispute};
 }
 
 const char *brief_obstacle(struct arena *arena, const struct roots *roots,

@@ -84,7 +84,7 @@ const char *gate_examine(struct trial *trial)
     if (verdict->outcome == OUTCOME_SURVIVED)
         gate_judge_alone(trial, verdict);
     else
-        gate_only_dispute(trial, "With no model for a second opinion, it only disputes.");
+        gate_judge_correction_alone(trial);
     trial->stage = STAGE_DECIDED;
     return NULL;
 }

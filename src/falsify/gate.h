@@ -22,6 +22,8 @@ const char *gate_citations_fault(struct trial *trial, struct verdict *verdict);
 const char *gate_check_fault(struct trial *trial, struct verdict *verdict);
 /* Sets the effect of a survival that has passed both, in a trial without a model. */
 void gate_judge_alone(struct trial *trial, struct verdict *verdict);
+/* The same for a refutation. */
+void gate_judge_correction_alone(struct trial *trial);
 /* Lets the verdict do no more than dispute the claim, and says why. */
 void gate_only_dispute(struct trial *trial, const char *why);
 /* Whether it is a refutation that would bury parts of the claim which nobody has called false. */

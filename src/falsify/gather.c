@@ -218,6 +218,17 @@ static const char *without_drawn_top(const struct gathering *gathering, const ch
     return slash + 1;
 }
 
+/* Lines that merely mention a path that is there say nothing more about it. */
+static void leave_out_of_query(struct gathering *gathering, const char *path)
+{
+    char *text = arena_strdup(gathering->arena, gathering->query->text);
+    char *at = strstr(text, path);
+
+    if (at)
+        memset(at, ' ', strlen(path));
+    gathering->query->text = text;
+}
+
 static void look_at_paths(struct gathering *gathering)
 {
     struct arena *arena = gathering->arena;
@@ -232,12 +243,14 @@ static void look_at_paths(struct gathering *gathering)
         const char *named = path_normalize(arena, paths.items[i]);
         const char *path = resolve_path(gathering, named);
 
-        if (path)
+        if (path) {
             look_at_present_path(gathering, path);
-        else if (drawn && !strchr(named, '/'))
+            leave_out_of_query(gathering, paths.items[i]);
+        } else if (drawn && !strchr(named, '/')) {
             look_at_path(gathering, "stat", named);
-        else
+        } else {
             look_at_missing_path(gathering, named);
+        }
     }
 }
 

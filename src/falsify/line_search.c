@@ -22,11 +22,14 @@ enum {
 };
 
 /* What a term is worth to a query, by how it stands there. */
-static const double NAME_WEIGHT = 1.6, WORD_WEIGHT = 1, PART_WEIGHT = 0.4, CONTEXT_WEIGHT = 0.3;
+static const double NAME_WEIGHT = 1.7, PROPER_WEIGHT = 1.2, WORD_WEIGHT = 0.7, PART_WEIGHT = 0.3,
+                    CONTEXT_WEIGHT = 0.2;
 /* What is left of that for a term in a file's path, and for one that an earlier line has shown. */
-static const double IN_PATH = 0.5, ALREADY_SHOWN = 0.45;
+static const double IN_PATH = 0.5, ALREADY_SHOWN = 0.35;
+/* Beside a line's best term the others count for less, so that long lines do not win. */
+static const double BESIDE_THE_BEST = 0.6;
 /* A line is worth showing from this score, and from this share of the best line's. */
-static const double LOWEST_SCORE = 0.9, LOWEST_SHARE = 0.35;
+static const double LOWEST_SCORE = 0.8, LOWEST_SHARE = 0.25;
 
 struct term_place {
     uint32_t place; /* in `lines`, or in `files` */
@@ -288,7 +291,7 @@ static double file_weight(const struct place *file)
         file->status.st_size > (is_data ? LARGEST_DATA_FILE : LARGEST_FILE))
         return 0;
     if (purpose == PURPOSE_TEST)
-        return 0.5;
+        return 0.75;
     if (purpose != PURPOSE_LIVE)
         return 0;
     if (text_listed(data_falsify_line_search_manifests_txt, name))
@@ -375,12 +378,14 @@ bool line_search_has_name(const struct line_search *search, const char *name)
 struct weighted_term {
     const struct search_term *term;
     double weight;
+    bool is_name; /* so the place that defines it is worth most */
 };
 
 struct line_ranking {
     struct line_search *search;
     struct arena *arena;
-    bool reads_context;
+    const char *text;     /* the query's, while that is being read; NULL for its context */
+    bool name_is_missing; /* the name whose parts are being read stands nowhere */
     struct {
         ARRAY_OF(struct weighted_term);
     } terms;
@@ -395,28 +400,53 @@ static double rarity(const struct line_search *search, const struct search_term 
     return log(all / (double)(term->lines.count + 1)) / log(all / 2);
 }
 
+static bool is_in_code_span(const char *text, size_t offset)
+{
+    bool inside = false;
+
+    for (size_t i = 0; i < offset; i++)
+        inside ^= text[i] == '`';
+    return inside;
+}
+
+static double weight_in(const struct line_ranking *ranking, const struct term_found *found)
+{
+    const char *text = ranking->text;
+
+    if (!text)
+        return CONTEXT_WEIGHT;
+    /* Its parts may lead to what a missing name has become. */
+    if (found->is_part)
+        return ranking->name_is_missing ? PROPER_WEIGHT : PART_WEIGHT;
+    if (found->is_compound || is_in_code_span(text, found->start))
+        return NAME_WEIGHT;
+    if (is_digit(text[found->start]) || is_upper(text[found->start]))
+        return PROPER_WEIGHT;
+    return WORD_WEIGHT;
+}
+
 static void weigh_term(void *context, const struct term_found *found)
 {
     struct line_ranking *ranking = context;
     const struct search_term *term = map_get(&ranking->search->terms, found->key);
-    double weight = WORD_WEIGHT;
 
     if (!term || term->lines.count >= MOST_LINES_FOR_A_TERM)
         return;
-    if (ranking->reads_context)
-        weight = CONTEXT_WEIGHT;
-    else if (found->is_part)
-        weight = PART_WEIGHT;
-    else if (found->is_compound)
-        weight = NAME_WEIGHT;
-    weight *= rarity(ranking->search, term);
+    if (found->is_compound)
+        ranking->name_is_missing = !term->lines.count && !term->files.count;
+
+    double weight = weight_in(ranking, found);
+    struct weighted_term weighted = {term, weight * rarity(ranking->search, term),
+                                     weight >= PROPER_WEIGHT};
+
     ARRAY_EACH (known, &ranking->terms) {
-        if (known->term == term) {
-            known->weight = fmax(known->weight, weight);
-            return;
-        }
+        if (known->term != term)
+            continue;
+        if (weighted.weight > known->weight)
+            *known = weighted;
+        return;
     }
-    ARRAY_PUSH(ranking->arena, &ranking->terms, (struct weighted_term){term, weight});
+    ARRAY_PUSH(ranking->arena, &ranking->terms, weighted);
 }
 
 static double file_preference(const struct searched_file *file, const struct line_query *query)
@@ -446,20 +476,26 @@ static double best_line(size_t *place, const struct line_ranking *ranking,
     const struct line_search *search = ranking->search;
     struct arena *scratch = arena_new();
     double *by_line = arena_array(scratch, search->lines.count, sizeof(double));
+    double *by_best_term = arena_array(scratch, search->lines.count, sizeof(double));
     double *by_file = arena_array(scratch, search->files.count, sizeof(double));
     double best = 0;
 
     ARRAY_EACH (term, &ranking->terms) {
-        ARRAY_EACH (posting, &term->term->lines)
-            by_line[posting->place] += term->weight * (posting->defines ? 1.5 : 1);
+        ARRAY_EACH (posting, &term->term->lines) {
+            double worth = term->weight * (posting->defines && term->is_name ? 2 : 1);
+
+            by_line[posting->place] += worth;
+            by_best_term[posting->place] = fmax(by_best_term[posting->place], worth);
+        }
         ARRAY_EACH (posting, &term->term->files)
             by_file[posting->place] += term->weight * IN_PATH;
     }
     for (size_t i = 0; i < search->lines.count; i++) {
         const struct searched_line *line = &search->lines.items[i];
-        /* A well-named file does not make up for a line that says nothing. */
-        double score = by_line[i] + fmin(by_file[line->file], by_line[i]);
+        double score = by_best_term[i] + BESIDE_THE_BEST * (by_line[i] - by_best_term[i]);
 
+        /* A well-named file does not make up for a line that says nothing. */
+        score += fmin(by_file[line->file], score) / 2;
         score *= ranking->preferences[line->file] * (line->imports ? 0.7 : 1);
         if (score > best && !is_near_any(search, line, found)) {
             best = score;
@@ -481,12 +517,12 @@ static void discount_shown_terms(struct line_ranking *ranking, size_t place)
 struct found_lines line_search_best(struct line_search *search, const struct line_query *query,
                                     size_t most)
 {
-    struct line_ranking ranking = {.search = search, .arena = arena_new()};
+    struct line_ranking ranking = {.search = search, .arena = arena_new(), .text = query->text};
     struct found_lines found = {0};
     double lowest = LOWEST_SCORE;
 
     each_term(span_of(query->text), weigh_term, &ranking);
-    ranking.reads_context = true;
+    ranking.text = NULL;
     each_term(span_of(query->context), weigh_term, &ranking);
     ranking.preferences = arena_array(ranking.arena, search->files.count, sizeof(double));
     for (size_t i = 0; i < search->files.count; i++)

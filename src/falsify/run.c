@@ -53,8 +53,7 @@ static struct error *take_named(struct session *session)
 static struct error *take_queue(struct session *session)
 {
     struct due_queue queue;
-    struct error *err =
-        query_due(&queue, session->arena, session->vault, &session->run_settings->roots, true);
+    struct error *err = run_load_queue(&queue, session->run_settings);
 
     ARRAY_EACH (item, &queue)
         add_target(session, item->memory, item->why != NULL);
@@ -116,7 +115,7 @@ struct error *falsify_run(struct run *run)
         return err;
     complete_budget(&run->budget, &session);
     skip_unreachable(&session);
-    if (!(err = session_check(&session)) && !(err = session.named ? NULL : session_audit(&session)))
+    if (!(err = session_check(&session)) && !(err = session_audit(&session)))
         err = session_try(&session);
     report_the_rest(&session);
     run->usage.elapsed_ms = clock_elapsed_ms() - start;

@@ -1,5 +1,7 @@
 #include "falsify/run_settings.h"
 
+#include "anchor/audit.h"
+#include "base/clock.h"
 #include "change/check.h"
 #include "falsify/brief.h"
 #include "falsify/gather.h"
@@ -15,6 +17,18 @@ struct run_settings *run_settings_new(struct arena *arena, struct vault *vault, 
                               .limits = {.steps = DEFAULT_STEPS, .claims = CLAIMS_IN_A_TRIAL},
                               .dry_run = dry_run};
     return run_settings;
+}
+
+struct error *run_load_queue(struct due_queue *out, struct run_settings *run_settings)
+{
+    struct vault *vault = run_settings->vault;
+    struct audit_report report;
+    struct error *err = NULL;
+
+    *out = (struct due_queue){0};
+    if (saved_audited_at(saved_of_vault(vault)) < vault->now - SECONDS_PER_DAY)
+        err = audit_vault(&report, run_settings->arena, vault, &run_settings->roots);
+    return err ? err : query_due(out, run_settings->arena, vault, &run_settings->roots, true);
 }
 
 struct trial *run_add_claim(struct joint_trial *joint, const struct run_settings *run_settings,

@@ -3,6 +3,7 @@
 
 #include "falsify/apply.h"
 #include "falsify/qualify.h"
+#include "query/due.h"
 
 enum { DEFAULT_STEPS = 16, CLAIMS_IN_A_TRIAL = 15 };
 
@@ -19,6 +20,8 @@ struct run_settings {
 
 /* Settings with the default limits, no model and no roots. */
 struct run_settings *run_settings_new(struct arena *arena, struct vault *vault, bool dry_run);
+/* The whole queue, as query_due gives it, by anchors that are no older than a day. */
+struct error *run_load_queue(struct due_queue *out, struct run_settings *run_settings);
 /* A trial of those claims, which must share their root, with the evidence gathered. */
 struct joint_trial *run_convene(struct arena *arena, const struct run_settings *run_settings,
                                 const struct memories *claims);

@@ -18,6 +18,7 @@ struct brief {
     const char *folder;     /* its note's, within the root: where relative paths may start */
     const char *named_path; /* for an entry of a tree drawing, the whole path that it stands for */
     struct strings places;  /* where its anchors are bound, each `path` or `path:line` */
+    bool is_measured;       /* by doxa, and nothing has spoken against that since */
 };
 
 enum trial_stage {

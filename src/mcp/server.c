@@ -8,6 +8,9 @@
 #include "mcp/prompts.h"
 #include "mcp/tool.h"
 #include "mcp/whereabouts.h"
+#include "memory/standing.h"
+#include "query/joint.h"
+#include "world/secret.h"
 
 #include <string.h>
 
@@ -69,6 +72,10 @@ static struct error *run(struct tool_call *call, const struct server *server,
         (err = resident_open(&call->vault, call->arena, server->resident)) ||
         (err = index_fresh(call->vault)))
         return err;
+    /* A call about a private memory works wholly in the private vault. */
+    if (json_get_text(call->arguments, "ref"))
+        call->vault =
+            joint_vault_of(call->arena, call->vault, json_get_text(call->arguments, "ref"));
     call->vault->source = text_or(call->vault->source, text_or(request->client, "mcp"));
     call->note_cache = (struct note_cache){.arena = call->arena, .vault = call->vault};
     for (size_t i = 0; i < COUNT_OF(tools); i++)
@@ -107,14 +114,16 @@ static struct error *call_tool(struct mcp_result *out, const struct mcp_call *re
     const char *failure = error_take(arena, run(&call, server, request));
 
     if (failure) {
-        *out = (struct mcp_result){explain(arena, failure), .is_error = true};
+        *out =
+            (struct mcp_result){explain(arena, secret_mask_text(arena, failure)), .is_error = true};
         return NULL;
     }
     tell_warnings(&call);
     if (text_ends_with(call.text.data, "\n"))
         buffer_truncate(&call.text, call.text.length - 1);
-    *out = (struct mcp_result){call.text.data, server->options.text_only ? NULL : call.json,
-                               call.is_error};
+    *out = (struct mcp_result){secret_mask_text(arena, call.text.data), .is_error = call.is_error};
+    if (call.json && !server->options.text_only)
+        out->structured = shown_without_secrets(arena, call.json);
     return NULL;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "memory/standing.h"
+#include "world/secret.h"
 
 #include <string.h>
 
@@ -29,10 +30,11 @@ void tell_excerpt(struct tool_call *call, const struct memory *memory, const cha
                        : memory->dead        ? "RETRACTED, "
                        : memory->dispute     ? "DISPUTED, "
                                              : "";
+    const char *words = secret_mask_text(arena, text_or(text, memory_in_context(arena, memory)));
     const char *path = text_printable(arena, memory->path, false);
 
     buffer_printf(&call->text, "%s\n  [%s%s; %s %.2f; ",
-                  text_one_line(arena, text_or(text, memory->text), EXCERPT_LENGTH), mark,
+                  text_one_line(arena, words, EXCERPT_LENGTH), mark,
                   describe_standing(arena, call->vault, memory), memory->projection.status,
                   memory->projection.confidence);
     if (!memory->applies)
@@ -57,8 +59,9 @@ void tell_memory(struct tool_call *call, const char *label, const struct memory 
 void tell_field(struct tool_call *call, const char *name, const char *value)
 {
     if (value)
-        buffer_printf(&call->text, "  %s: %s\n", name,
-                      text_one_line(call->arena, value, FIELD_LENGTH));
+        buffer_printf(
+            &call->text, "  %s: %s\n", name,
+            text_one_line(call->arena, secret_mask_text(call->arena, value), FIELD_LENGTH));
 }
 
 void tell_diff(struct tool_call *call, const char *diff)

@@ -3,6 +3,7 @@
 #include "falsify/fence.h"
 #include "falsify/offered_check.h"
 #include "mcp/tool.h"
+#include "query/joint.h"
 
 /* The machine settings alone give the roots and the model. Of the flags of a trial that was opened
  * on the command line, only the one that holds a verdict back counts. */
@@ -20,12 +21,22 @@ static struct error *convene(struct run_settings **out, const struct tool_call *
     return err ? err : roots_load(&run_settings->roots, call->arena, call->vault, NULL);
 }
 
+/* The trial may have been opened on a claim of the project's private vault. */
 static struct error *resume(struct run_settings **run_settings, struct agent_trial *driven,
-                            const struct tool_call *call)
+                            struct tool_call *call)
 {
-    struct error *err =
-        agent_trial_load(driven, call->arena, call->vault, json_get_text(call->arguments, "trial"));
+    struct vaults vaults = joint_vaults(call->arena, call->vault);
+    const char *id = json_get_text(call->arguments, "trial"), *source = call->vault->source;
+    struct error *err = NULL;
 
+    ARRAY_EACH (vault, &vaults) {
+        error_free(err);
+        call->vault = *vault;
+        call->vault->source = source;
+        err = agent_trial_load(driven, call->arena, call->vault, id);
+        if (!err || err->kind != ERROR_MISSING)
+            break;
+    }
     return err ? err : convene(run_settings, call, json_object_get(driven->state, "flags"));
 }
 

@@ -7,6 +7,7 @@
 #include "memory/graph.h"
 #include "memory/list.h"
 #include "memory/recall_counts.h"
+#include "query/risk.h"
 
 #include <math.h>
 #include <string.h>
@@ -15,9 +16,48 @@ enum { FIRST_REST_DAYS = 14, MOST_DOUBLINGS = 3 };
 
 static const double LOAD_BEARING_HEAT = 4;
 
+static const struct due_reason {
+    const char *name, *explanation;
+    double log_odds; /* what it adds to those of risk_log_odds, which has weighed the anchors */
+} reasons[] = {
+    {NULL, "nobody has measured it", 0},
+    {"disputed", "it is disputed", 3},
+    {"anchor_changed", "something that it names has changed since it was written", 0},
+    {"repeats_buried", "it repeats a value that was wrong in another claim", 2},
+    {"contested", "another claim conflicts with it", 1.5},
+    {"premise_lost", "a claim that it was inferred from is gone or corrected", 1.5},
+    {"stale", "its measurement is a half-life old", 0},
+    {"evidence_changed", "the file that it cites has changed", 1.5},
+    {"unbound_name", "it is load-bearing, and names something that cannot be found", 0},
+    {"load_bearing", "load-bearing, and unmeasured for 14 days", 0},
+};
+
+static const struct due_reason *reason_named(const char *why)
+{
+    for (size_t i = 0; i < COUNT_OF(reasons); i++)
+        if (text_equal(why, reasons[i].name))
+            return &reasons[i];
+    return &reasons[0];
+}
+
+/* Whoever measured or disputed a rule, or gave it a check, took it for something that can be false.
+ */
 static bool can_be_tried(const struct memory *memory)
 {
-    return !memory->dead && !memory->not_a_claim && !memory->is_state;
+    if (memory->dead || memory->not_a_claim || memory->is_state)
+        return false;
+    return memory->role == ROLE_FACT || memory->dispute || memory->check ||
+           memory->stated == VERIFIED_MEASURED;
+}
+
+const struct entry *due_repetition(const struct memory *memory)
+{
+    const struct entry *entry = ledger_latest(&memory->ledger, ENTRY_REPETITION, memory->text_hash);
+    const struct entry *trial = ledger_latest(&memory->ledger, ENTRY_TRIAL, memory->text_hash);
+
+    if (!entry || (trial && trial->order > entry->order))
+        return NULL;
+    return memory->measurement && memory->measurement->order > entry->order ? NULL : entry;
 }
 
 /* A conflict sends both sides to be measured, once. */
@@ -33,20 +73,34 @@ static bool has_new_rival(const struct memory *memory)
     return false;
 }
 
-const char *due_reason(struct arena *arena, const struct vault *vault, const struct roots *roots,
+/* Nobody acts on an unstamped line of an ordinary note, so it waits for its turn. */
+static bool anchors_make_due(const struct memory *memory)
+{
+    return memory->load_bearing || memory->verified;
+}
+
+const char *due_reason(struct arena *arena, struct vault *vault, const struct roots *roots,
                        const struct memory *memory)
 {
     if (!can_be_tried(memory))
         return NULL;
     if (memory->dispute)
         return "disputed";
+    if (anchors_make_due(memory) && risk_anchor_changed(memory))
+        return "anchor_changed";
+    if (due_repetition(memory))
+        return "repeats_buried";
     if (has_new_rival(memory))
         return "contested";
+    if (graph_footing(vault, memory) != FOOTING_FIRM)
+        return "premise_lost";
     if (memory->stale_day != NO_DAY && vault->today >= memory->stale_day)
         return "stale";
     if (cited_file_changed(arena, vault, roots, memory))
         return "evidence_changed";
-    return memory->due_day != NO_DAY && vault->today >= memory->due_day ? "load_bearing" : NULL;
+    if (memory->due_day == NO_DAY || vault->today < memory->due_day)
+        return NULL;
+    return risk_name_unbound(memory) ? "unbound_name" : "load_bearing";
 }
 
 int64_t due_rest_until(const struct memory *memory)
@@ -55,11 +109,12 @@ int64_t due_rest_until(const struct memory *memory)
     unsigned doublings = 0;
 
     ARRAY_EACH (entry, &memory->ledger) {
-        bool is_news = text_equal(entry->type, ENTRY_DEFEATER)
-                           ? !json_object_get(entry->json, "trial")
-                           : entry == memory->measurement;
+        bool is_objection =
+            text_equal(entry->type, ENTRY_DEFEATER) || text_equal(entry->type, ENTRY_REPETITION);
+        bool is_news =
+            is_objection ? !json_object_get(entry->json, "trial") : entry == memory->measurement;
 
-        if (entry->withdrawn || !text_equal(entry->text_hash, memory->text_hash))
+        if (entry->withdrawn || !memory_has_hash(memory, entry->text_hash))
             continue;
         if (is_news) {
             until = NO_DAY;
@@ -75,7 +130,7 @@ int64_t due_rest_until(const struct memory *memory)
 
 struct queue_request {
     struct arena *arena;
-    const struct vault *vault;
+    struct vault *vault;
     const struct roots *roots;
     bool unchecked;
 };
@@ -102,16 +157,27 @@ static double heat_of(struct arena *arena, const struct vault *vault, const stru
            log2(1 + (double)links) / 2 + log2(1 + (double)dependants);
 }
 
+static double risk_of(const struct due_item *item, int64_t today)
+{
+    double odds = exp(risk_log_odds(item->memory, today) + reason_named(item->why)->log_odds);
+
+    return odds / (1 + odds) * (1 + item->heat / LOAD_BEARING_HEAT);
+}
+
 static int urgency(const struct due_item *item)
 {
-    return (item->why != NULL) + (item->memory->dispute != NULL);
+    if (item->memory->dispute)
+        return item->has_rested ? 3 : 4;
+    if (item->has_rested)
+        return 0;
+    return item->why ? 2 : 1;
 }
 
 static int by_priority(const void *a, const void *b)
 {
     const struct due_item *first = a, *second = b;
     const int orders[] = {COMPARE(urgency(second), urgency(first)),
-                          COMPARE(second->heat, first->heat),
+                          COMPARE(second->risk, first->risk),
                           COMPARE(first->memory->stated_day, second->memory->stated_day),
                           strcmp(first->memory->path, second->memory->path)};
 
@@ -134,11 +200,14 @@ struct error *query_due(struct due_queue *out, struct arena *arena, struct vault
     *out = (struct due_queue){0};
     ARRAY_EACH (memory, &memories) {
         int64_t rests_until = due_rest_until(*memory);
+        struct due_item item = {.memory = *memory,
+                                .why = due_reason(arena, vault, roots, *memory),
+                                .heat = heat_of(arena, vault, &recalls, *memory),
+                                .has_rested = rests_until != NO_DAY,
+                                .rests_until = rests_until > vault->today ? rests_until : NO_DAY};
 
-        ARRAY_PUSH(arena, out,
-                   (struct due_item){*memory, due_reason(arena, vault, roots, *memory),
-                                     heat_of(arena, vault, &recalls, *memory),
-                                     rests_until > vault->today ? rests_until : NO_DAY});
+        item.risk = risk_of(&item, vault->today);
+        ARRAY_PUSH(arena, out, item);
     }
     ARRAY_SORT(out, by_priority);
     return error_first(err, index_error(vault->index));
@@ -156,12 +225,5 @@ json_t *due_item_json(struct arena *arena, const struct due_item *item)
 
 const char *due_explanation(const char *why)
 {
-    if (text_equal(why, "contested"))
-        return "another claim conflicts with it";
-    if (text_equal(why, "stale"))
-        return "its measurement is a half-life old";
-    if (text_equal(why, "evidence_changed"))
-        return "the file that it cites has changed";
-    return text_equal(why, "load_bearing") ? "load-bearing, and unmeasured for 14 days"
-                                           : "it is disputed";
+    return reason_named(why)->explanation;
 }

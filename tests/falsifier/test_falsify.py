@@ -5,6 +5,7 @@ from model_server import PROVIDERS, Call, opinion, steps, together, verdict
 from trial_support import (
     CHECK,
     FALSE,
+    KEPT_CHECK,
     READ,
     REFUTES,
     SEEN,
@@ -33,7 +34,7 @@ def test_a_false_claim_is_buried_under_a_measured_replacement(memory, provider):
     assert memory.show(claim["id"])["status"] == "superseded"
     (live,) = memory.items("list")
     assert (live["text"], live["verified"], live["witnessed"]) == (TRUE, "measured", True)
-    assert (live["evidence"], live["check"]) == ("config/api.yaml:2", CHECK)
+    assert (live["evidence"], live["check"]) == ("config/api.yaml:2", KEPT_CHECK)
     assert item["replacement"]["id"] == live["id"]
     assert "port: 8443" in memory.read(item["transcript"])
     assert memory.commits() == commits + 1
@@ -51,7 +52,7 @@ def test_a_true_claim_is_paid_for_once(memory, provider):
     claim = memory.add(TRUE, "--class", "infrastructure")
     falsify(memory, steps(READ, SURVIVES), provider=provider)
     shown = memory.show(claim["id"])
-    assert (shown["verified"], shown["check"]) == ("measured", CHECK)
+    assert (shown["verified"], shown["check"]) == ("measured", KEPT_CHECK)
 
     memory.now = "2026-07-31T12:00:00Z"
     report, server = falsify(memory, steps(READ, SURVIVES), provider=provider)
@@ -374,7 +375,7 @@ def test_a_check_remembers_its_root(memory, make_folder):
     outside.write("config/api.yaml", "port: 8443\n")
     read = Call("read", {"path": "config/api.yaml", "root": "live"})
     item, _ = try_one(memory, TRUE, read, SURVIVES, flags=["--root", f"live={outside.path}"])
-    assert item["memory"]["check"] == {**CHECK, "root": "live"}
+    assert item["memory"]["check"] == {**KEPT_CHECK, "root": "live"}
     (later,) = falsify(memory, steps(READ, REFUTES), item["memory"]["id"])[0]["items"]
     assert later["outcome"] == "skipped"
 

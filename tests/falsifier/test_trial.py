@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from model_server import Call, ModelServer, steps, verdict
-from trial_support import FALSE, READ, REFUTES, SEEN, SURVIVES, TRUE, honest, make_memory
+from trial_support import CHECK, FALSE, READ, REFUTES, SEEN, SURVIVES, TRUE, honest, make_memory
 
 
 @pytest.fixture
@@ -38,7 +38,12 @@ def test_a_survival_applies_when_the_quotes_hold_its_numbers(memory):
 
 @pytest.mark.parametrize(
     "given, disputed",
-    [(verdict("survived", SEEN), False), (REFUTES, True), (verdict("not_a_claim"), False)],
+    [
+        (verdict("survived", SEEN), False),
+        (verdict("refuted", SEEN, replacement=TRUE), True),
+        (verdict("refuted", SEEN, replacement="The API now uses port 8443.", check=CHECK), True),
+        (verdict("not_a_claim"), False),
+    ],
 )
 def test_without_a_second_opinion_the_rest_waits(memory, given, disputed):
     trial = open_trial(memory, FALSE)
@@ -61,6 +66,25 @@ def test_a_quote_that_only_seems_to_fit_is_not_applied(memory, text, call, quote
     trial = open_trial(memory, text)
     probe(memory, trial, call)
     assert not give(memory, trial, verdict("survived", (1, quote)))["applied"]
+
+
+@pytest.mark.parametrize(
+    "text, applied",
+    [
+        (FALSE, True),
+        ("The API listens on port 8080, so the firewall must allow it.", False),
+        ("The database listens on port 8080.", False),
+        ("Never run the API on port 8080.", False),
+    ],
+)
+def test_without_a_second_opinion_one_captured_value_is_corrected(memory, text, applied):
+    trial = open_trial(memory, text)
+    probe(memory, trial)
+    corrected = text.replace("8080", "8443")
+    result = give(memory, trial, verdict("refuted", SEEN, replacement=corrected, check=CHECK))
+    (live,) = memory.items("list")
+    assert (result["applied"], live["text"]) == (applied, corrected if applied else text)
+    assert live["witnessed"] == ("check" in live) == applied
 
 
 def test_a_command_that_only_reads_is_evidence(memory):
@@ -93,13 +117,15 @@ def test_a_check_is_tried_against_the_whole_of_a_long_file(memory):
     "text, expectation, kept",
     [
         ("The API host is localhost.", {"exists": True}, False),
-        ("The API host is `localhost`.", {"matches": "host:"}, False),
+        ("The API host is `localhost`.", {"matches": "host:"}, True),
         ("The API `host` is `localhost`.", {"capture": "host: (.*)", "equals": "localhost"}, True),
-        ("The API has port 8443 and 4 workers.", {"matches": "port: 8443"}, False),
+        ("The API has port 8443 and 4 workers.", {"matches": "port: 8443"}, True),
         ("The API has port 8443 and 4 workers.", {"matches": r"port: 8443\nworkers: 4"}, True),
     ],
 )
-def test_without_a_second_opinion_a_check_must_pin_the_claim(memory, text, expectation, kept):
+def test_without_a_second_opinion_a_check_is_kept_if_it_can_dispute_the_claim(
+    memory, text, expectation, kept
+):
     memory.project.write("config/api.yaml", "host: localhost\nport: 8443\nworkers: 4\n")
     trial = open_trial(memory, text)
     probe(memory, trial)

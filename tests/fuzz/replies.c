@@ -121,7 +121,8 @@ static void extract_items(struct arena *arena, struct model *model)
 
     while (prose_next(&sentence, arena, &prose)) {
         ARRAY_PUSH(arena, &heard.sentences, sentence);
-        states_find(&heard.stated, arena, &(struct scene){grammar, &cast, &heard.turn}, &sentence);
+        states_find(&heard.stated, arena, &(struct scene){grammar, &cast, .turn = &heard.turn},
+                    &sentence);
     }
     fuzz_refused(extract(&extraction));
     ARRAY_EACH (item, &heard.found)

@@ -10,6 +10,8 @@ TRUE, FALSE = "The API listens on port 8443.", "The API listens on port 8080."
 READ = Call("read", {"path": "config/api.yaml"})
 SEEN = (1, "port: 8443")
 CHECK = {"file": "config/api.yaml", "capture": r"port:\s*(\d+)", "equals": "8443"}
+# What a trial leaves of it, since the pattern pins one key.
+KEPT_CHECK = {"file": "config/api.yaml", "key": "port", "equals": "8443"}
 SURVIVES = verdict("survived", SEEN, check=CHECK)
 REFUTES = verdict("refuted", SEEN, replacement=TRUE, check=CHECK)
 

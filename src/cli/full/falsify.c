@@ -209,6 +209,8 @@ static struct error *run(struct call *call)
         print_totals(&run, &tally);
         print_advice(&run, call);
     }
+    if (is_job && call_has(call, "quiet"))
+        job_drop_old_warnings(call->vault, JOB_FALSIFY);
     return err;
 }
 

@@ -1,0 +1,100 @@
+"""What falls due, and in which order claims are tried."""
+
+import json
+
+import pytest
+from model_server import together, verdict
+from trial_support import falsify, make_memory
+
+
+@pytest.fixture
+def memory(make_folder):
+    return make_memory(make_folder)
+
+
+def reasons(vault):
+    return {item["text"]: item["why_due"] for item in vault.items("due")}
+
+
+def unsure(conversation):
+    return together(lambda _: verdict("inconclusive"))(conversation)
+
+
+def test_untried_claims_come_before_those_that_rested(memory):
+    for name in ("red", "green"):
+        memory.add(f"The {name} lamp is bright.", "--load-bearing")
+    memory.add("The blue lamp is bright.")
+    tried = []
+    for month in ("08", "09", "10"):
+        memory.now = f"2026-{month}-01"
+        tried += [falsify(memory, unsure, "--limit", 1)[1].requests[-1].subject]
+    assert len(set(tried)) == 3
+
+
+def test_a_claim_whose_premise_is_corrected_falls_due(memory):
+    premise = memory.add("The disk holds 2 TB.")
+    memory.add("The backups fit.", "--inferred", "--from", premise["id"])
+    memory.run("supersede", premise["id"], "The disk holds 1 TB.")
+    assert reasons(memory) == {"The backups fit.": "premise_lost"}
+
+
+def test_the_likeliest_to_be_false_come_first(project):
+    project.write("src/cart.py", "def price_basket(items):\n    return sum(items)\n")
+    lines = [
+        "The project is a web shop.",
+        "The entry point is `src/main.py`, which prints a greeting.",
+        "Receipts are written by `src/receipts.py`.",
+        "`price_basket` adds up the cart.",
+        "Never push to main.",
+    ]
+    project.write("CLAUDE.md", "".join(f"- {line}\n" for line in lines))
+    project.commit()
+    project.now = "2026-07-02T12:00:00Z"
+    project.write("src/cart.py", "def price_basket(items):\n    return max(items)\n")
+    project.commit()
+    project.run("init")
+    assert reasons(project) == {lines[3]: "anchor_changed"}
+
+    project.now = "2026-07-20T12:00:00Z"
+    due = list(reasons(project).items())
+    assert due[:2] == [(lines[3], "anchor_changed"), (lines[2], "unbound_name")]
+    assert {text for text, _ in due[2:]} == set(lines[:2])
+
+
+TOOLS = "The gateway offers 6 search tools."
+
+
+@pytest.mark.parametrize(
+    "other, why",
+    [
+        ("Design: the gateway has 6 search tools for agents.", "disputed"),
+        ("The indexer offers 6 search tools.", "repeats_buried"),
+        ("In staging the gateway offers 6 search tools.", "repeats_buried"),
+        ("The gateway went from 6 search tools to 10.", None),
+        ("The gateway offers 16 export tools.", None),
+        ("Backups are kept for 6 weeks.", None),
+    ],
+)
+def test_a_burial_puts_repetitions_of_the_dead_value_on_trial(memory, other, why):
+    memory.project.write("src/tools.py", "count = 10\n")
+    memory.write("notes.md", f"- {TOOLS}\n- {other}\n")
+    memory.project.commit()
+    trial = memory.json("trial", "open", "notes.md:1")["trial"]
+    memory.json("trial", "probe", trial, "read", '{"path": "src/tools.py"}')
+    refuted = verdict("refuted", (1, "count = 10"), replacement=TOOLS.replace("6", "10"))
+    memory.json("trial", "verdict", trial, json.dumps(refuted.arguments))
+    memory.run("review", "--accept", trial)
+    assert reasons(memory).get(other) == why
+
+    memory.run("undo")
+    assert other not in reasons(memory)
+
+
+def test_a_correction_by_hand_makes_repetitions_due_until_they_are_tried(memory):
+    wrong = memory.add("Deploys use `ship_release.sh`.")
+    other = memory.add("The nightly job calls `ship_release.sh` at the end.")
+    memory.run("supersede", wrong["id"], "Deploys use `publish.sh`.")
+    assert reasons(memory) == {other["text"]: "repeats_buried"}
+    _, server = falsify(memory, unsure, "--limit", 1)
+    assert "ship_release.sh" in server.requests[-1].sections("It is in doubt because")[0]
+    assert not reasons(memory)
