@@ -14,7 +14,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from bench import Vault, claim_of, is_by_doxa, sample
+from bench import Vault, claim_of, git, is_by_doxa, sample
 from changes import falsifying, put
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "anchors"))
@@ -53,7 +53,11 @@ def try_claim(program: Path, repository: Path, claim: str) -> bool:
 
 def made_false(options: argparse.Namespace, counts: Counter[tuple[str, bool]]) -> None:
     for repository in sorted(options.copies.resolve().iterdir()):
-        for number, setting in enumerate(sample(repository, 3)):
+        for number, setting in enumerate(sample(repository, 4)):
+            # A claim names no file, so it stays true if another file has the same setting.
+            same = rf"{re.escape(setting.name)}.{{1,20}}{re.escape(setting.value)}\b"
+            if len(git(repository, "grep", "-ilP", same, "--", ":!*.md").splitlines()) > 1:
+                continue
             text, claim = (
                 (repository / setting.path).read_text(),
                 claim_of(setting, number % 3 == 2),

@@ -4,6 +4,7 @@
 #include "base/encoding.h"
 #include "base/hash.h"
 #include "base/map.h"
+#include "belief/old_hashes.h"
 
 #include <string.h>
 
@@ -120,15 +121,16 @@ struct span ledger_decode(struct arena *arena, struct span bytes)
                           !memmem(bytes.data, bytes.length, bom, strlen(bom))))
         return bytes;
     if (memchr(bytes.data, 0, bytes.length) &&
-        !error_failed(encoding_decode(&text, NULL, arena, bytes)))
+        !error_failed(encoding_decode_as(&text, NULL, arena, bytes, encoding_in_format_1(bytes))))
         return text;
 
     /* After a merge, each line may have come from a file of another encoding. */
     struct buffer decoded = buffer_new(arena);
 
     while (span_next_line(&line, &bytes)) {
-        bool is_text = !memchr(line.data, 0, line.length) &&
-                       !error_failed(encoding_decode(&text, NULL, arena, line));
+        bool is_text =
+            !memchr(line.data, 0, line.length) &&
+            !error_failed(encoding_decode_as(&text, NULL, arena, line, encoding_in_format_1(line)));
 
         buffer_add_span(&decoded, is_text ? text : line);
         buffer_add_char(&decoded, '\n');
@@ -163,6 +165,7 @@ void ledger_parse(struct ledger *out, struct arena *arena, struct span text, int
     ARRAY_SORT(out, by_order);
     ARRAY_SORT(&out->later, by_order);
     mark_withdrawn(out, arena);
+    ledger_update_hashes(out, arena);
 }
 
 const struct entry *ledger_add(struct ledger *ledger, struct arena *arena, json_t *fields,

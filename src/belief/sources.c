@@ -164,7 +164,10 @@ struct track_record sources_record(const struct sources *sources, const char *gr
 {
     const struct track_record *record = map_get(&sources->records, group);
 
-    return record ? *record : (struct track_record){0};
+    /* Those who declared nothing are not one witness, so one's failure is not the others'. */
+    if (!record || text_equal(group, GROUP_UNDECLARED))
+        return (struct track_record){0};
+    return *record;
 }
 
 double record_reliability(struct track_record record)
@@ -179,10 +182,7 @@ void belief_apply_sources(struct belief *belief, struct arena *arena, const stru
         if (text_equal(item->group, GROUP_UNDECLARED))
             item->group = arena_strdup(
                 arena, sources_group(arena, sources, json_get_text(item->entry, "source")));
-        /* Those who declared nothing are not one witness, so one's failure is not the others'. */
-        item->reliability = text_equal(item->group, GROUP_UNDECLARED)
-                                ? 1
-                                : record_reliability(sources_record(sources, item->group));
+        item->reliability = record_reliability(sources_record(sources, item->group));
     }
 }
 

@@ -71,7 +71,10 @@ static struct error *read_key(json_t **out, const struct new_claim_reader *reade
         err = scope_read(out, arena, json_as_text(arena, value));
         return err || text_equal(key, "scope") ? err : check_validate(arena, *out);
     }
-    if (text_listed("class\nkind", key)) {
+    if (text_equal(key, "role")) {
+        text = text_lower(arena, text);
+        err = filter_check(arena, reader->vault, &(struct filter){.role = text});
+    } else if (text_listed("class\nkind", key)) {
         text = text_lower(arena, text);
         err = filter_check(arena, reader->vault,
                            text_equal(key, "class") ? &(struct filter){.class_name = text}
@@ -106,7 +109,7 @@ static struct error *read_field(const struct new_claim_reader *reader, const cha
 
     if (!stamp_is_key(key) ||
         text_listed(
-            "id\nwords\nstale_since\ndisputed_since\nsupersedes\nsuperseded_by\nretracted\nreason\norigin",
+            "id\nwords\nstale_since\ndisputed_since\nsupersedes\nsuperseded_by\nretracted\nreason\norigin\ncontext",
             key))
         return error_new(ERROR_INPUT, "not a key that can be given; see doxa-add(1)");
     if (!*text)

@@ -26,6 +26,9 @@ static const char denial_pattern[] =
     "(*SKIP)(*F)|n['’]t\\b|\\b(?:not?|never|none|null|cannot|without|false|off|disabled?|gone"
     "|removed|deleted|dropped|missing|absent|stopped|(?<=is |are )down|inactive)\\b";
 
+/* What comes just before a name that is given as a value. */
+#define EQUATION "(?:\\b(?:is|are|be|equals|to|called|named)|=|\\bdefault:)\\s+[`\"“]*$"
+
 /* They are counted as denials, and so are no words to look for. */
 #define DENYING_WORDS \
     " disable gone removed deleted dropped missing absent stopped down null anymore "
@@ -99,6 +102,10 @@ static void add_name(struct claim_splitter *splitter, struct span name)
     if (value && value->start <= start + strspn(text, "v^~><=") && value->unit_end >= end) {
         add_value(splitter, value);
     } else if (terms_tokens(splitter->arena, text).count) {
+        const char *before = arena_strndup(splitter->arena, splitter->claim, start);
+        struct regex *equation = regex_builtin(splitter->arena, EQUATION, REGEX_CASELESS);
+
+        splitter->open.stated = regex_matches(equation, before) ? text : NULL;
         ARRAY_PUSH(splitter->arena, &splitter->open.names, text);
         splitter->open.ends_in_word = false;
     }
@@ -114,6 +121,7 @@ static void add_word(struct claim_splitter *splitter, const struct regex_match *
     } else if (!terms_is_filler(word) && !terms_listed(DENYING_WORDS, word) && !is_digit(*word)) {
         ARRAY_PUSH(splitter->arena, &splitter->open.words, word);
         splitter->open.ends_in_word = true;
+        splitter->open.stated = NULL;
     }
 }
 

@@ -10,6 +10,7 @@ struct assertion {
     struct strings names;         /* code spans, quotations, paths and identifiers, as written */
     struct strings words;         /* the other telling words, in order and in lower case */
     bool ends_in_word;            /* the last of `words` comes after every value and name */
+    const char *stated; /* the name that it ends on, if it gives that as a value: X is `fast` */
     bool denies;
 };
 

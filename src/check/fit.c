@@ -10,6 +10,12 @@ enum { SENTENCE_WORDS = 5, LONG_WORD = 6, SHOWN_LENGTH = 80, PERIODS_OF_GRACE = 
 #define NEGATIVE_NAMES " no disable disabled skip without "
 /* Names that say nothing of what their value is for. */
 #define WEAK_NAMES " max min limit num count size name version image url id "
+/* Owners that a setting is not about unless it says so. An API's port may be a bare PORT; a
+ * database's is not. */
+#define DISTINCT_OWNERS \
+    " database postgres postgresql mysql redis mongodb cache proxy nginx smtp ssh admin metrics" \
+    " dashboard frontend backend staging production development "
+#define LOCATING_WORDS " exists exist present defined declared has have there in lives "
 #define PRESENCE_WORDS " exists exist present sits implemented exported imported script "
 
 /* What a claim may say of each shape of evidence without saying more than it shows. */
@@ -71,6 +77,7 @@ struct fitting {
     struct {
         ARRAY_OF(struct read_exhibit);
     } exhibits;
+    const struct read_exhibit *only; /* if set, the one exhibit that the clause is held against */
     struct fit fit;
     size_t held; /* in all clauses */
 };
@@ -289,7 +296,16 @@ static void count_bearing(struct clause_tally *tally, const struct read_exhibit 
     tally->agrees |= read->denies == clause->denies;
 }
 
-/* Of several exhibits, only those that are most about the clause may give its values. */
+/* Whether the exhibit has a say in the clause that is being judged. Exhibits add up only where each
+ * gives a value that the claim states: a name from here and a number from there show nothing. */
+static bool has_say(const struct fitting *fitting, const struct read_exhibit *read)
+{
+    if (fitting->only)
+        return read == fitting->only;
+    return read->exhibit->value && read->latitude == LATITUDE_WIDE;
+}
+
+/* Of several exhibits, only those that are about the clause may give its values. */
 static void tally_values(struct clause_tally *tally, struct fitting *fitting,
                          const struct assertion *clause)
 {
@@ -302,7 +318,8 @@ static void tally_values(struct clause_tally *tally, struct fitting *fitting,
         bool pinned = false;
 
         ARRAY_EACH (read, &fitting->exhibits) {
-            if ((any_touches && !touches(arena, read, clause)) || !pins_value(arena, read, said))
+            if (!has_say(fitting, read) || (any_touches && !touches(arena, read, clause)) ||
+                !pins_value(arena, read, said))
                 continue;
             pinned = true;
             count_bearing(tally, read, clause);
@@ -316,19 +333,49 @@ static void tally_values(struct clause_tally *tally, struct fitting *fitting,
     }
 }
 
+/* Whether the words of a name such as `npm run build` stand together, or are a key and its value.
+ */
+static bool stands_together(struct arena *arena, const struct exhibit *exhibit, const char *name)
+{
+    struct strings wanted = terms_tokens(arena, name);
+    struct strings seen =
+        terms_tokens(arena, arena_printf(arena, "%s %s", text_or(exhibit->pinned, ""),
+                                         text_or(exhibit->place, "")));
+
+    return !strchr(name, ' ') || exhibit->value || exhibit->subject ||
+           strstr(strings_join(arena, &seen, " "), strings_join(arena, &wanted, " "));
+}
+
+static bool pins_name(struct arena *arena, const struct read_exhibit *read,
+                      const struct assertion *clause, const char *name)
+{
+    const struct exhibit *exhibit = read->exhibit;
+
+    /* A value is not shown by a path or a key that happens to have the same word. */
+    if (name == clause->stated && exhibit->shape == EXHIBIT_TEXT) {
+        struct strings value =
+            terms_tokens(arena, text_or(exhibit->value, text_or(exhibit->pinned, "")));
+
+        if (!terms_spell(arena, &value, name) && !(exhibit->value && strchr(name, ' ')))
+            return false;
+    }
+    return terms_spell(arena, &read->tokens, name) && stands_together(arena, exhibit, name);
+}
+
 static void tally_names(struct clause_tally *tally, struct fitting *fitting,
                         const struct assertion *clause)
 {
+    struct arena *arena = fitting->arena;
+
     ARRAY_EACH (name, &clause->names) {
         bool pinned = false;
 
         ARRAY_EACH (read, &fitting->exhibits)
-            pinned |= terms_spell(fitting->arena, &read->tokens, *name);
+            pinned |= has_say(fitting, read) && pins_name(arena, read, clause, *name);
         tally->held += pinned;
         if (!pinned)
-            lower_to(
-                fitting, FIT_UNPINNED,
-                arena_printf(fitting->arena, "does not pin `%s`", shown(fitting->arena, *name)));
+            lower_to(fitting, FIT_UNPINNED,
+                     arena_printf(arena, "does not pin `%s`", shown(arena, *name)));
     }
 }
 
@@ -339,6 +386,8 @@ static void tally_words(struct clause_tally *tally, struct fitting *fitting,
         bool is_shown = false, is_implied = false;
 
         ARRAY_EACH (read, &fitting->exhibits) {
+            if (!has_say(fitting, read))
+                continue;
             is_shown |= shows_word(read, *word);
             is_implied |= terms_listed(implied_words[read->exhibit->shape], *word);
         }
@@ -349,10 +398,23 @@ static void tally_words(struct clause_tally *tally, struct fitting *fitting,
     }
 }
 
+/* Whether the best exhibit has a value that the claim does not state. */
+static bool has_unstated_value(const struct clause_tally *tally)
+{
+    return tally->best && tally->best->exhibit->value && tally->best->latitude == LATITUDE_NONE &&
+           tally->best->exhibit->shape != EXHIBIT_PRESENCE;
+}
+
 static bool says_too_much(const struct clause_tally *tally)
 {
     if (!tally->held || !tally->best)
         return tally->missing.count > 0;
+    ARRAY_EACH (word, &tally->missing) {
+        if (tally->best->exhibit->shape == EXHIBIT_TEXT && tally->best->exhibit->subject &&
+            terms_listed(DISTINCT_OWNERS, *word) &&
+            is_digit(*text_or(tally->best->exhibit->value, "")))
+            return true;
+    }
     if (tally->best->latitude == LATITUDE_WIDE)
         return tally->missing.count > 2 * tally->held;
     if (tally->best->latitude == LATITUDE_SOME)
@@ -360,13 +422,13 @@ static bool says_too_much(const struct clause_tally *tally)
     return tally->missing.count > 0;
 }
 
-static void judge_clause(struct fitting *fitting, const struct assertion *clause)
+static void judge_clause_once(struct fitting *fitting, const struct assertion *clause)
 {
     struct arena *arena = fitting->arena;
     struct clause_tally tally = {0};
 
     ARRAY_EACH (read, &fitting->exhibits) {
-        if (touches(arena, read, clause))
+        if (has_say(fitting, read) && touches(arena, read, clause))
             count_bearing(&tally, read, clause);
     }
     tally_values(&tally, fitting, clause);
@@ -374,28 +436,55 @@ static void judge_clause(struct fitting *fitting, const struct assertion *clause
     tally_words(&tally, fitting, clause);
     fitting->held += tally.held;
     fitting->fit.is_wordy |= tally.missing.count > tally.held;
-    if (tally.best && tally.best->exhibit->value && tally.best->latitude == LATITUDE_NONE)
+    if (has_unstated_value(&tally))
         fitting->fit.is_at_odds |= clause->values.count || tally.missing.count;
     fitting->fit.is_at_odds |= tally.best && !tally.agrees;
     if (tally.best && !tally.agrees)
         lower_to(fitting, FIT_UNPINNED,
                  clause->denies ? "does not show the claim's denial"
                                 : "says no where the claim says yes");
-    if (says_too_much(&tally)) {
-        const char *words = shown(arena, strings_join(arena, &tally.missing, ", "));
-        const char *value = tally.best ? tally.best->exhibit->value : NULL;
 
-        if (value && tally.best->latitude == LATITUDE_NONE)
-            lower_to(fitting, FIT_LOOSE,
-                     arena_printf(arena, "pins \"%s\", and shows nothing for: %s",
-                                  shown(arena, value), words));
+    const char *words = shown(arena, strings_join(arena, &tally.missing, ", "));
+
+    /* A value that goes unstated is no matter only to a claim that something is there. */
+    if (has_unstated_value(&tally) && !clause->values.count &&
+        !terms_any_listed(arena, LOCATING_WORDS, clause->text))
+        lower_to(fitting, FIT_LOOSE,
+                 arena_printf(arena, "pins \"%s\", which the claim does not state",
+                              shown(arena, tally.best->exhibit->value)));
+    if (says_too_much(&tally))
         lower_to(fitting, FIT_LOOSE, arena_printf(arena, "shows nothing for: %s", words));
-    }
     if (tally.best && tally.best->exhibit->rival)
         lower_to(fitting, FIT_LOOSE,
                  arena_printf(arena,
                               "reads another setting than \"%s\", which fits the claim better",
                               shown(arena, tally.best->exhibit->rival)));
+}
+
+/* Holds the clause against the stated values together and against each exhibit alone, and keeps
+ * what is best for it. */
+static void judge_clause(struct fitting *fitting, const struct assertion *clause)
+{
+    struct fitting best = *fitting;
+
+    best.fit = (struct fit){.grade = FIT_WHOLE};
+    best.held = 0;
+
+    const struct fitting fresh = best;
+
+    judge_clause_once(&best, clause);
+    ARRAY_EACH (read, &fitting->exhibits) {
+        struct fitting alone = fresh;
+
+        alone.only = read;
+        judge_clause_once(&alone, clause);
+        if (!best.held || (alone.held && alone.fit.grade > best.fit.grade))
+            best = alone;
+    }
+    lower_to(fitting, best.fit.grade, best.fit.gap);
+    fitting->held += best.held;
+    fitting->fit.is_at_odds |= best.fit.is_at_odds;
+    fitting->fit.is_wordy |= best.fit.is_wordy;
 }
 
 /* A job that is said to run each night is not shown by a log that may be a month old. */

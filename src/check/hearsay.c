@@ -11,6 +11,11 @@
 #define MESSAGE_WORDS " help usage message messages description prints says prompt text "
 #define DOCUMENT_WORDS " readme docs documentation documented manual guide mentions "
 
+/* A program and its first argument, at the start of a code span or of the claim. */
+#define COMMAND_LINE \
+    "(?:^|`)(?!(?:class|def|func|fn|function|import|from|const|let|var|type|struct|enum|interface|use" \
+    "|export|async|pub|new|trait|impl|package) )([a-z][\\w-]* -{0,2}[a-z][\\w-]*)(?=[ `]|$)"
+
 /* By a file's purpose, the words that make a claim one about such files. */
 static const char *const words_about[] = {
     [PURPOSE_LIVE] = "",
@@ -64,11 +69,33 @@ static const char *without_prose(struct arena *arena, const char *line)
                         match.groups[1].data ? line + match.end : "");
 }
 
+/* Whether a program's source has a command line of the claim, which it can only be telling people
+ * of. Scripts and settings run theirs. */
+static bool tells_of_command(struct arena *arena, const char *path, const char *line,
+                             const char *claim)
+{
+    const struct language *language = language_of(path);
+    struct regex_match match;
+
+    if (language->is_settings || text_equal(language->name, "shell"))
+        return false;
+    for (size_t from = 0; regex_find(&match, regex_builtin(arena, COMMAND_LINE, 0), span_of(claim),
+                                     from) == REGEX_MATCH;
+         from = match.end) {
+        if (strstr(line, span_copy(arena, match.groups[1])))
+            return true;
+    }
+    return false;
+}
+
 const char *hearsay_of_line(struct arena *arena, const char *path, const char *line,
                             const char *claim)
 {
-    if (!claim || !language_of(path) || !strpbrk(line, "\"'`") ||
-        terms_any_listed(arena, MESSAGE_WORDS, claim))
+    if (!claim || !language_of(path) || terms_any_listed(arena, MESSAGE_WORDS, claim))
+        return NULL;
+    if (tells_of_command(arena, path, line, claim))
+        return arena_printf(arena, "help text in %s", path);
+    if (!strpbrk(line, "\"'`"))
         return NULL;
 
     const char *code = without_prose(arena, line);

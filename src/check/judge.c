@@ -121,6 +121,8 @@ static struct error *judge_value(struct check_run *run, const char *value, bool 
     const struct check *check = &run->check;
     struct error *err = NULL;
 
+    if (check->expects == EXPECTS_EQUAL && strstr(value, "\xef\xbf\xbd"))
+        return error_new(ERROR_SYSTEM, "the value is not UTF-8; name the file's `encoding`");
     if (check->expects == EXPECTS_EQUAL) {
         run->result.expected = value_unquoted(run->arena, check->expected);
         run->result.value = is_fit_for_a_sentence(run->arena, value) ? value : NULL;

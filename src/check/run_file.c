@@ -38,7 +38,13 @@ struct error *run_read_file(struct evidence_file *out, struct check_run *run,
     if (!run->extras && file->status.st_size > MIB)
         return error_new(ERROR_SYSTEM, "%s is too large for a quick look", file->path);
 
-    struct error *err = place_read_as(&text, run->arena, file, run->check.encoding);
+    /* What is sought in ASCII is found whatever the other bytes mean. */
+    const struct check *check = &run->check;
+    struct span sought =
+        span_of(arena_printf(run->arena, "%s%s%s", text_or(check->expected, ""),
+                             text_or(check->pattern_text, ""), text_or(check->name, "")));
+    const char *usual = text_ascii_length(sought) == sought.length ? "UTF-8" : NULL;
+    struct error *err = place_read_as(&text, run->arena, file, text_or(check->encoding, usual));
 
     if (err)
         return err;
@@ -46,6 +52,8 @@ struct error *run_read_file(struct evidence_file *out, struct check_run *run,
         return error_new(
             ERROR_SYSTEM, "%s is not text in %s", file->path,
             text_or(run->check.encoding, "UTF-8; name its `encoding` if it has another"));
+    if (!text_is_utf8(text))
+        text = span_of(text_valid(run->arena, text));
     *out = (struct evidence_file){.arena = run->arena,
                                   .path = file->path,
                                   .text = judge_with_line_feeds(run->arena, text),

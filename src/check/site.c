@@ -15,6 +15,8 @@ enum { LINES_BEFORE = 2, LONGEST_LINE = 1000, FARTHEST_SCOPE = 200000, MOST_RIVA
 #define SETTING \
     "^[\\s\"'-]*(?:\\w+ )?([A-Za-z_][\\w.-]*)[\"']?\\s*[:?]?[=:]\\s*[\"']?([\\w./@:-]+)[\"']?[,;]?\\s*$"
 
+#define COMPARISON " (?:[=!]==?|[<>]=?) |^(?:case|when) "
+
 static struct span live_of(struct evidence_file *file)
 {
     if (!file->live.data)
@@ -315,16 +317,31 @@ static bool may_rival(const struct rival_search *search, const char *name, const
 {
     size_t score = count_shared(search->arena, &search->said, name);
 
-    return score && score >= search->name_score &&
+    return score >= search->name_score && (score || strstr(search->cited->subject, name)) &&
            is_digit(*value) == is_digit(*search->cited->value) &&
            !values_same(search->arena, value, search->cited->value);
+}
+
+/* How many of a name's words the claim does not have. */
+static size_t count_unsaid(const struct rival_search *search, const char *name)
+{
+    struct strings parts = terms_telling_parts(search->arena, name);
+    size_t count = 0;
+
+    ARRAY_EACH (part, &parts)
+        count += !terms_hold(&search->said, *part);
+    return count;
 }
 
 static bool is_rival(const struct rival_search *search, const char *name, const char *scope)
 {
     const char *both = arena_printf(search->arena, "%s %s", scope, name);
 
-    return count_shared(search->arena, &search->said, both) > search->score;
+    size_t score = count_shared(search->arena, &search->said, both);
+
+    /* `port` is more the port than `old_port` is. */
+    return score > search->score || (score == search->score && count_unsaid(search, name) == 0 &&
+                                     count_unsaid(search, search->cited->subject) > 0);
 }
 
 static const char *find_rival(struct evidence_file *file, const struct exhibit *cited,
@@ -438,6 +455,18 @@ static const char *live_part(struct arena *arena, const char *quoted, struct spa
     return "";
 }
 
+/* The code without its strings and numbers. */
+static const char *names_in(struct arena *arena, const char *code)
+{
+    struct regex *literal = regex_builtin(arena, "\"[^\"]*\"|'[^']*'|\\b\\d[\\w.]*", 0);
+    struct regex_match match = {0};
+    char *names = arena_strdup(arena, code);
+
+    while (regex_find(&match, literal, span_of(code), match.end) == REGEX_MATCH)
+        memset(names + match.start, ' ', match.end - match.start);
+    return names;
+}
+
 static void add_quoted_line(struct exhibits *out, struct evidence_file *file, size_t line,
                             const char *quoted)
 {
@@ -455,6 +484,10 @@ static void add_quoted_line(struct exhibits *out, struct evidence_file *file, si
     } else if (site_on_line(&site, file, line)) {
         /* A value that the quote leaves out is there all the same. */
         exhibit.value = site.value;
+    } else if (language_of(file->path) &&
+               regex_matches(regex_builtin(arena, COMPARISON, 0), exhibit.pinned)) {
+        /* A name is used there, but what it is compared with is not its value. */
+        exhibit.pinned = names_in(arena, exhibit.pinned);
     } else if (regex_find(&match, regex_builtin(arena, SETTING, 0), span_of(exhibit.pinned), 0) ==
                    REGEX_MATCH &&
                !language_of(file->path)) {

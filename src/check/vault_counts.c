@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "note/note.h"
 #include "vault/scan.h"
+#include "vault/settings_notes.h"
 
 #include <string.h>
 
@@ -30,7 +31,8 @@ static struct error *count_note(struct vault_counts *counts, struct arena *arena
     struct note note;
     struct error *err = vault_read(&bytes, scratch, vault, path);
 
-    if (!err && bytes.data && !(err = note_read(&note, scratch, bytes))) {
+    if (!err && bytes.data &&
+        !(err = settings_read_note(&note, scratch, &vault->settings, path, bytes))) {
         bool dead = is_tombstone(vault, path, &note);
 
         counts->counts[dead ? TOMBSTONES : NOTES]++;

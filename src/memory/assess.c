@@ -243,7 +243,8 @@ static void read_ledger(struct memory *memory)
     memory->check_is_written = memory->check != NULL;
     if (!memory->check && stored && json_is_object(json_object_get(stored->json, "check")))
         memory->check = json_object_get(stored->json, "check");
-    memory->not_a_claim = triage && json_get_flag(triage->json, "not_a_claim", true);
+    memory->not_a_claim = triage ? json_get_flag(triage->json, "not_a_claim", true)
+                                 : memory->loaded_note->is_set_aside;
     memory->dispute = dispute ? dispute->entry : NULL;
     memory->disputed_day = dispute ? dispute->day : NO_DAY;
 }

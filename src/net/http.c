@@ -177,6 +177,14 @@ static void set_authorities(CURL *curl)
 {
     const char *bundle =
         text_or(environment_get("CURL_CA_BUNDLE"), environment_get("SSL_CERT_FILE"));
+    /* A wheel's libcurl knows only where Debian keeps the authorities. */
+    static const char *const elsewhere[] = {"/etc/pki/tls/certs/ca-bundle.crt",
+                                            "/etc/ssl/ca-bundle.pem"};
+
+    for (size_t i = 0; !bundle && i < COUNT_OF(elsewhere); i++) {
+        if (!file_exists("/etc/ssl/certs/ca-certificates.crt") && file_exists(elsewhere[i]))
+            bundle = elsewhere[i];
+    }
     if (bundle)
         libcurl.easy_setopt(curl, CURLOPT_CAINFO, bundle);
 }

@@ -65,7 +65,7 @@ static struct error *get_listed(struct http_response *out, struct arena *arena,
         if ((err = http_send(out, arena, &request)))
             return err;
     }
-    if (!error_failed(encoding_decode(&text, NULL, arena, out->body)))
+    if (!error_failed(encoding_decode_as(&text, NULL, arena, out->body, "UTF-8")))
         out->body = text;
     return NULL;
 }

@@ -222,7 +222,7 @@ struct error *place_read_as(struct span *out, struct arena *arena, const struct 
 
 struct error *place_read(struct span *out, struct arena *arena, const struct place *place)
 {
-    return place_read_as(out, arena, place, NULL);
+    return place_read_as(out, arena, place, "UTF-8");
 }
 
 char *place_pointer(struct arena *arena, const char *root, const char *path, size_t line)

@@ -37,7 +37,7 @@ struct error *place_children(struct places *out, struct arena *arena, struct wor
 /* A regular file's text as UTF-8, not yet masked. `out` has no data if the file is not text. */
 struct error *place_read(struct span *out, struct arena *arena, const struct place *place);
 
-/* The same for a file in that encoding. NULL is UTF-8. */
+/* The same for a file in that encoding. NULL is UTF-8 without stray bytes. */
 struct error *place_read_as(struct span *out, struct arena *arena, const struct place *place,
                             const char *charset);
 /* How evidence names a place: `path:line`, after the root's name unless that is `repo`. `line` may

@@ -65,7 +65,10 @@ static void files_are_read_as_people_save_them(void **state)
     world_shell(*state, "printf 'a\\r\\ncafé\\r\\n' | iconv -f UTF-8 -t UTF-16 > wide.txt;"
                         "printf 'a\\r\\ncaf\\351\\r\\n' > narrow.txt");
     expect(*state, CHECK_PASS, "{'file': 'wide.txt', 'equals': 'a\\ncafé'}");
-    expect(*state, CHECK_PASS, "{'file': 'narrow.txt', 'capture': '^(c.*)$', 'equals': 'café'}");
+    expect(*state, CHECK_UNKNOWN, "{'file': 'narrow.txt', 'lacks': 'café'}");
+    expect(*state, CHECK_UNKNOWN, "{'file': 'narrow.txt', 'capture': '^(c.*)$', 'equals': 'cafe'}");
+    expect(*state, CHECK_PASS, "{'file': 'narrow.txt', 'matches': '^a$'}");
+    expect(*state, CHECK_PASS, "{'file': 'narrow.txt', 'encoding': 'latin1', 'matches': 'café'}");
 }
 
 static void what_cannot_be_seen_is_unknown(void **state)
