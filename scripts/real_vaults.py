@@ -76,7 +76,7 @@ def build(vault: Vault, repositories: Path, scratch: Path) -> Path:
         show = ["git", "-C", str(source), "show", f"{vault.commit}:{path}"]
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(subprocess.run(show, capture_output=True, check=True).stdout)
-    doxa(folder, "init", ".")
+    doxa(folder, "init", str(folder.resolve()))
     doxa(folder, "config", "include", json.dumps(vault.paths))
     return folder
 

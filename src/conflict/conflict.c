@@ -11,7 +11,7 @@ enum { MOST_STATEMENTS = 12, FEW_STATEMENTS = 4, FEWEST_REPEATED_TERMS = 3 };
 uint64_t conflict_version(void)
 {
     /* Raise this with any change to how claims are read, keyed or compared. */
-    enum { RULES_VERSION = 8 };
+    enum { RULES_VERSION = 10 };
 
     return lexicon_version() + RULES_VERSION;
 }
@@ -117,16 +117,14 @@ static enum conflict_level ceiling(const struct pair *pair, const struct stateme
 
     if ((x->scopes & y->scopes) || (x->numbered && y->numbered && !anchored))
         return CONFLICT_NONE;
-    /* Each section of a manual gives the orders for its own task. */
+    /* The orders in one note are the steps of a task, or those of several tasks. */
     if (a->form == CLAUSE_IMPERATIVE && pair->same_note &&
-        !((a->marks | b->marks) & WORD(NEGATION)) &&
-        (a->count < FEWEST_REPEATED_TERMS || (a->verb_classes & WORD(CHOICE)) ||
-         !text_equal(pair->a->sentence.headings, pair->b->sentence.headings)))
+        !((a->marks | b->marks) & WORD(NEGATION)))
         return CONFLICT_NONE;
     /* A weak sign counts only between the main points of claims about the same thing. */
     if (found < CONFLICT_CERTAIN && (!leads || long_winded || !whole))
         return CONFLICT_NONE;
-    if (found < CONFLICT_CERTAIN && !anchored && (pair->same_note || x->headed || y->headed))
+    if (found < CONFLICT_CERTAIN && (pair->same_note || x->headed || y->headed))
         return CONFLICT_NONE;
     if (parallel && !anchored)
         return CONFLICT_NONE;
@@ -285,6 +283,11 @@ struct finding statements_compare(const struct parsed_sentence *a, const struct 
     if (finding.level || a->words == b->words)
         return finding;
     if (a->sentence.code || b->sentence.code || a->sentence.is_plan != b->sentence.is_plan)
+        return (struct finding){0};
+    /* Records that are comparable only because their days are unknown. */
+    if (a->sentence.is_record && b->sentence.is_record &&
+        !(a->sentence.starts && b->sentence.starts) && a->sentence.headings &&
+        *a->sentence.headings)
         return (struct finding){0};
     pair.same_note = a->sentence.path && text_equal(a->sentence.path, b->sentence.path);
     return compare_statements(&pair);

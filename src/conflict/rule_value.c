@@ -248,48 +248,6 @@ struct finding rule_value(const struct difference *difference)
     return (struct finding){0};
 }
 
-/* The one run of names that its predicate has left, if few other words are left beside it. */
-static bool read_reworded_value(struct value *out, const struct remainder *remainder)
-{
-    struct remainder names = {.statement = remainder->statement};
-
-    for (size_t i = 0; i < remainder->count; i++)
-        if (term_identifies(remainder->items[i]) || remainder->items[i]->set)
-            names.items[names.count++] = remainder->items[i];
-    return remainder->count - names.count <= 2 && read_value(out, &names) &&
-           !led_by(out->first, "for about") &&
-           !(out->member && (out->member->classes & WORD(SCOPE))) &&
-           (out->first->zone == ZONE_PREDICATE || subject_holds_one(out->statement) ||
-            (out->statement->verb_classes & WORD(HOLDER)));
-}
-
-/* Whether a noun is left, which may say of what, or for what purpose, the value is given. */
-static bool is_qualified(const struct remainder *remainder)
-{
-    for (size_t i = 0; i < remainder->count; i++)
-        if (remainder->items[i]->kind == TERM_WORD && !remainder->items[i]->verb &&
-            !remainder->items[i]->set)
-            return true;
-    return false;
-}
-
-struct finding rule_reworded_value(const struct difference *difference)
-{
-    struct value a, b;
-    uint64_t verbs =
-        difference->sides[0].statement->verb_classes & difference->sides[1].statement->verb_classes;
-
-    if (difference->shared < 2 || (verbs & WORD(MULTIPLE)) ||
-        (is_qualified(&difference->sides[0]) && is_qualified(&difference->sides[1])) ||
-        !read_reworded_value(&a, &difference->sides[0]) ||
-        !read_reworded_value(&b, &difference->sides[1]) ||
-        a.count + b.count == difference->sides[0].count + difference->sides[1].count ||
-        ((a.statement->marks | b.statement->marks) & (WORD(ADDITION) | WORD(ABLE))) ||
-        !(place_holds_one(&a, &b) || place_holds_one(&b, &a)))
-        return (struct finding){0};
-    return (struct finding){.level = CONFLICT_POSSIBLE, .rule = "value"};
-}
-
 /* "is in the basket", "was left under the bed": a place, and nothing else, is said of its subject.
  */
 static bool gives_place(const struct remainder *remainder)

@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-/* The share of the shorter statement's terms that a loose match must have. */
-static const double LOOSE_OVERLAP = 0.6;
-
 static const struct finding NOTHING = {0};
 
 static struct finding certain_if(bool sure, const char *rule)
@@ -164,75 +161,6 @@ static struct finding rule_exclusion(const struct difference *difference, size_t
     return found ? certain_if(sure, "negation") : NOTHING;
 }
 
-struct leftovers {
-    size_t naming, narrowing, in_subject, other;
-    bool negated; /* a condition of its own is */
-};
-
-static struct leftovers sort_leftovers(const struct remainder *remainder)
-{
-    struct leftovers left = {0};
-
-    for (size_t i = 0; i < remainder->count; i++) {
-        const struct term *term = remainder->items[i];
-
-        left.naming += term_identifies(term) && (term != remainder->statement->items ||
-                                                 term->kind != TERM_NAME || !term->classes);
-        left.narrowing += narrows(term) || text_equal(term->preposition, "for");
-        left.negated |= term->zone == ZONE_CONDITION && text_equal(term->text, "not");
-        left.in_subject += term->zone == ZONE_SUBJECT;
-        left.other += term->zone == ZONE_PREDICATE && !term->verb;
-    }
-    return left;
-}
-
-/* "on Wi-Fi" and "on cellular"; "feature branches" and "release branches". */
-static bool are_counterparts(const struct difference *difference, const struct term *a,
-                             const struct term *b)
-{
-    const struct remainder *left = &difference->sides[0], *right = &difference->sides[1];
-
-    if (a->verb || b->verb || a->quantity || b->quantity)
-        return false;
-    return (a->preposition && text_equal(a->preposition, b->preposition) && a->zone == b->zone) ||
-           (term_modifies(left->statement, a) && term_modifies(right->statement, b) &&
-            a[1].key == b[1].key);
-}
-
-static bool have_counterparts(const struct difference *difference)
-{
-    for (size_t i = 0; i < difference->sides[0].count; i++)
-        for (size_t j = 0; j < difference->sides[1].count; j++)
-            if (are_counterparts(difference, difference->sides[0].items[i],
-                                 difference->sides[1].items[j]))
-                return true;
-    return false;
-}
-
-/* Whether what is left over shows that the two speak of different things or occasions. */
-static bool speak_of_others(const struct difference *difference)
-{
-    struct leftovers a = sort_leftovers(&difference->sides[0]);
-    struct leftovers b = sort_leftovers(&difference->sides[1]);
-
-    return (a.naming && b.naming) || (a.narrowing && b.narrowing) || a.negated != b.negated ||
-           have_counterparts(difference) ||
-           (a.in_subject && b.in_subject && a.in_subject + b.in_subject <= 3 &&
-            !a.other == !b.other);
-}
-
-/* A sign of tension was found, but other words differ too. */
-static struct finding loosely(const struct difference *difference, const char *rule)
-{
-    size_t a = difference->sides[0].count, b = difference->sides[1].count;
-    double overlap = (double)difference->shared / (double)(difference->shared + (a < b ? a : b));
-
-    if (speak_of_others(difference) || difference->shared < 2 || !difference->shares_word ||
-        (a > b ? a : b) > 2 * difference->shared || overlap < LOOSE_OVERLAP)
-        return NOTHING;
-    return (struct finding){.level = CONFLICT_POSSIBLE, .rule = rule};
-}
-
 /* Whether the only words left over are details that one side adds to its predicate. */
 static bool only_adds_detail(const struct difference *difference)
 {
@@ -277,11 +205,9 @@ static struct finding compare_affirmations(struct difference *difference)
         return rule_place(&whole);
     if (finding.level == CONFLICT_CERTAIN || (finding.level && !rule))
         return finding;
-    if (!rule)
-        return rule_reworded_value(&whole);
-    if (difference->shared && only_adds_detail(difference))
+    if (rule && difference->shared && only_adds_detail(difference))
         return (struct finding){.level = CONFLICT_CERTAIN, .rule = rule};
-    return finding.level ? finding : loosely(difference, rule);
+    return finding;
 }
 
 static bool same_literals(const struct statement *a, const struct statement *b)
@@ -306,17 +232,7 @@ static struct finding compare_words(struct difference *difference)
         return NOTHING;
     if (!is_negative(a) && !is_negative(b))
         return compare_affirmations(difference);
-
-    struct finding finding = rule_negation(difference);
-
-    if (finding.level || take_opposites(difference) ||
-        (!a->verb_classes != !b->verb_classes && difference->shared < 3))
-        return finding;
-    /* "does not use MySQL" agrees with "uses Postgres". */
-    if (sort_leftovers(&difference->sides[0]).other &&
-        sort_leftovers(&difference->sides[1]).other && difference->shared < 4)
-        return NOTHING;
-    return loosely(difference, "negation");
+    return rule_negation(difference);
 }
 
 /* "was merged" and "has been merged" are one time; "was slow" and "is fast" are two. */

@@ -16,9 +16,8 @@ struct finding {
 
 struct finding rules_compare(const struct statement *a, const struct statement *b);
 
-/* For rules.c: another value in a place that holds only one; the same, where more words differ. */
+/* For rules.c: another value in a place that holds only one. */
 struct finding rule_value(const struct difference *difference);
-struct finding rule_reworded_value(const struct difference *difference);
 /* One thing in two places that are not named. It is certain only within one mind. */
 struct finding rule_place(const struct difference *difference);
 /* Takes out the dates that both can hold, and one pair that cannot. Returns its rule. */

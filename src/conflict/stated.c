@@ -25,11 +25,21 @@ struct token_range sentence_around(const struct tokens *tokens, size_t at)
     return between(tokens, at, ". ; ! ?");
 }
 
+bool token_says_pending(const struct token *token)
+{
+    return token_is(
+               token,
+               "planned pending missing future upcoming roadmap backlog remaining unimplemented potential") ||
+           (token->acronym && token_is(token, "todo"));
+}
+
 bool range_has(const struct tokens *tokens, struct token_range range, uint64_t classes)
 {
     for (size_t at = range.start; at < range.end; at++) {
         const struct token *token = token_at(tokens, at);
 
+        if ((classes & WORD(FUTURE)) && token_says_pending(token))
+            return true;
         if (token->kind == TOKEN_WORD && ((token->grammar | token->meaning.classes) & classes))
             return true;
     }

@@ -63,8 +63,11 @@ struct stated_reader {
 struct token_range phrase_around(const struct tokens *tokens, size_t at);
 /* The same between full stops and semicolons. */
 struct token_range sentence_around(const struct tokens *tokens, size_t at);
-/* Whether a token there has one of the classes, of either sort. */
+/* Whether a token there has one of the classes, of either sort. A word that says that
+ * something is pending counts as FUTURE. */
 bool range_has(const struct tokens *tokens, struct token_range range, uint64_t classes);
+/* "planned" and "TODO", but not "planning" or "a todo app". */
+bool token_says_pending(const struct token *token);
 /* Gives the value its subject, from its aspect and `about`, and keeps it. */
 void stated_keep(struct stated_reader *reader, struct stated_value stated, uint64_t about);
 

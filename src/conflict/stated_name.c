@@ -6,8 +6,7 @@
 
 enum { MOST_LABEL_WORDS = 4, SHORTEST_LITERAL = 3, NEARBY = 4, MOST_CODE_WORDS = 6 };
 
-static const uint64_t UNSURE =
-    WORD(CONDITION) | WORD(HEDGE) | WORD(FORMER) | WORD(FUTURE) | WORD(PENDING);
+static const uint64_t UNSURE = WORD(CONDITION) | WORD(HEDGE) | WORD(FORMER) | WORD(FUTURE);
 
 static uint64_t hash_text(const char *text)
 {

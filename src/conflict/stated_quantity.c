@@ -6,8 +6,8 @@
 enum { LONGEST_NOUN_PHRASE = 3, MOST_NUMBER_WORDS = 6, MOST_FILED_WORDS = 2 };
 
 /* Words that show that a value is not simply today's: "if", "e.g.", "used to", "will". */
-static const uint64_t UNSURE = WORD(CONDITION) | WORD(HEDGE) | WORD(FORMER) | WORD(FUTURE) |
-                               WORD(NEGATION) | WORD(CHANGE) | WORD(PENDING);
+static const uint64_t UNSURE =
+    WORD(CONDITION) | WORD(HEDGE) | WORD(FORMER) | WORD(FUTURE) | WORD(NEGATION) | WORD(CHANGE);
 
 /* Reads "6.0", "v1.2.x" or "^4.1.0" as a label. */
 static bool parse_version(struct stated_value *out, struct arena *arena, const char *text)
@@ -212,7 +212,8 @@ static size_t read_number(struct stated_reader *reader, size_t at)
         range_has(tokens, sentence_around(tokens, at), UNSURE))
         return length;
     /* "Step 2" and "issue 14" name something else each time; a port or a pin belongs to a thing. */
-    if (kind == QUANTITY_LABEL && !token_is(before, "port") && !before->acronym)
+    if (kind == QUANTITY_LABEL && !token_is(before, "port") &&
+        (!before->acronym || token_is(before, "http rfc iso")))
         return length;
 
     size_t counted = kind == QUANTITY_COUNT ? find_counted(tokens, at + length) : 0;

@@ -12,7 +12,7 @@ static enum work_progress progress_of(const struct tokens *tokens, struct token_
     for (size_t at = range.start; at < range.end; at++) {
         const struct token *token = token_at(tokens, at);
 
-        if (token->kind == TOKEN_WORD && (token->meaning.classes & WORD(PENDING)))
+        if (token_says_pending(token))
             return PROGRESS_PENDING;
         negated |= token->grammar & WORD(NEGATION);
         if (negated && token_is(token, "yet implemented started built done work"))
@@ -33,12 +33,11 @@ void read_status(struct stated_reader *reader)
 
     if (progress == PROGRESS_UNSAID)
         progress = progress_of(lead, (struct token_range){0, lead->count});
-    if (progress == PROGRESS_UNSAID || reader->source->code ||
-        range_has(tokens, sentence, WORD(CONDITION)))
+    if (progress == PROGRESS_UNSAID || is_digit(*token_at(tokens, 0)->text) ||
+        reader->source->code || range_has(tokens, sentence, WORD(CONDITION)))
         return;
     /* The work is named first: "CSV export (not started)". */
-    topic_add(&stated.topic, reader->arena, tokens, 0, phrase_around(tokens, 0).end,
-              WORD(PENDING) | WORD(WORK));
+    topic_add(&stated.topic, reader->arena, tokens, 0, phrase_around(tokens, 0).end, WORD(WORK));
     if (stated.topic.count < FEWEST_WORDS || stated.topic.count > MOST_WORDS)
         return;
     ARRAY_EACH (word, &stated.topic) {

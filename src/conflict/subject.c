@@ -203,7 +203,10 @@ static const char *rule_for(struct claimed_value a, struct claimed_value b)
     case ASPECT_FIELD:
         return topics_match(a, b) ? "value" : NULL;
     case ASPECT_CHOICE:
-        return x->firm || y->firm ? "choice" : NULL;
+        return x->firm && y->firm &&
+                       text_equal(a.claim->sentence.project, b.claim->sentence.project)
+                   ? "choice"
+                   : NULL;
     default:
         return "location";
     }

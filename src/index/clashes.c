@@ -13,7 +13,7 @@ enum { WINDOW = 8, MOST_READINGS_KEPT = 120000, KEYS_AT_ONCE = 100000 };
 /* Two claims that each stand in several notes are compared in all their places, up to so many
  * pairs. Past that, each place meets only the nearest of the other's. */
 enum { MOST_PAIRS_OF_COPIES = 16 };
-/* Past so many pairs about one subject, a claim is reported only until it has been in one. */
+/* A few pairs show that a subject has two values; the rest appear as those are mended. */
 enum { MOST_UNDER_SUBJECT = 100, MOST_PAIRS_FOR_SUBJECT = 6 };
 enum { QUIET_SLOTS = 1 << 20 };
 
@@ -247,11 +247,20 @@ static void compare_subject(struct db *db, struct arena *arena, uint64_t key,
                 ARRAY_PUSH(arena, &found, (struct subject_clash){a, b, finding});
         }
     }
-    ARRAY_EACH (clash, &found) {
-        if (found.count > MOST_PAIRS_FOR_SUBJECT && reported[clash->a] && reported[clash->b])
-            continue;
-        reported[clash->a] = reported[clash->b] = true;
-        keep(db, key, members->items[clash->a], members->items[clash->b], clash->finding);
+
+    size_t kept = 0;
+
+    /* Pairs that bring in a new claim go first. */
+    for (size_t most_known = 0; most_known <= 2; most_known++) {
+        ARRAY_EACH (clash, &found) {
+            if (kept == MOST_PAIRS_FOR_SUBJECT || !clash->finding.level ||
+                (size_t)reported[clash->a] + reported[clash->b] > most_known)
+                continue;
+            keep(db, key, members->items[clash->a], members->items[clash->b], clash->finding);
+            reported[clash->a] = reported[clash->b] = true;
+            clash->finding.level = CONFLICT_NONE;
+            kept++;
+        }
     }
 }
 
