@@ -105,7 +105,7 @@ static void weigh(struct claim_words *index, size_t count)
 
 static float discount(const struct sentence *a, const struct sentence *b)
 {
-    if (!text_equal(a->path, b->path) || a->is_summary || b->is_summary)
+    if (!text_equal(a->path, b->path) || sentences_sum_up(a, b))
         return 1;
     return text_equal(a->headings, b->headings) ? SAME_SECTION : SAME_NOTE;
 }

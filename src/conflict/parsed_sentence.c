@@ -4,6 +4,7 @@
 #include "base/path.h"
 
 #include <string.h>
+#include <strings.h>
 
 static bool lasts_one_day(const struct sentence *sentence)
 {
@@ -22,6 +23,19 @@ bool sentences_are_comparable(const struct sentence *a, const struct sentence *b
 {
     return text_equal(a->holder, b->holder) && text_equal(a->scope, b->scope) &&
            !ends_before(a, b) && !ends_before(b, a);
+}
+
+static bool sums_up(const struct sentence *summary, const struct sentence *other)
+{
+    const char *name = other->path ? path_name(other->path) : "";
+
+    return summary->sums_up && strncasecmp(name, summary->sums_up, strlen(summary->sums_up)) == 0 &&
+           name[strlen(summary->sums_up)] == '.';
+}
+
+bool sentences_sum_up(const struct sentence *a, const struct sentence *b)
+{
+    return sums_up(a, b) || sums_up(b, a);
 }
 
 static void add_context(struct statement *out, struct arena *arena, const char *text)
@@ -152,7 +166,7 @@ void parsed_sentence_move(struct parsed_sentence *parsed, struct arena *arena)
                             &sentence->triple.subject, &sentence->triple.predicate,
                             &sentence->triple.object,  &sentence->lead,
                             &sentence->columns,        &sentence->code,
-                            &sentence->project};
+                            &sentence->project,        &sentence->sums_up};
 
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *texts[i] = arena_strdup(arena, *texts[i]);

@@ -20,7 +20,7 @@ struct sentence {
     const char *columns; /* the header of a table, if it is one of its rows */
     const char *code;    /* a line of a code block, without its comment */
     const char *project; /* for an agent's file, the folder that it is about; "" for the top */
-    bool is_summary;     /* an index line or a description, which repeats its note */
+    const char *sums_up; /* for an index line or a description, the name of its note */
     bool is_rule, is_record, is_plan;
     bool alone; /* its note has no other claim, so that the note is named after it */
     bool is_event, is_dead;
@@ -46,6 +46,8 @@ struct parsed_sentence {
 
 /* Whether they have one holder and one scope, and are valid on some one day. */
 bool sentences_are_comparable(const struct sentence *a, const struct sentence *b);
+/* Whether one of them is an index line or a description of the note that the other stands in. */
+bool sentences_sum_up(const struct sentence *a, const struct sentence *b);
 /* Its nearest heading, its lead-in and its parent item, as one text. */
 const char *sentence_nearest_context(struct arena *arena, const struct sentence *sentence);
 

@@ -81,6 +81,23 @@ static bool is_affirmed(const struct stated_reader *reader, size_t at)
            !range_has(lead, (struct token_range){0, lead->count}, against);
 }
 
+/* `pnpm install` declares the project's package manager; `npm install -g` does not. */
+static void read_command_choice(struct stated_reader *reader, const char *code)
+{
+    struct strings words = text_split(reader->arena, code, ' ');
+
+    if (words.count < 2 || strings_contain(&words, "-g") || strings_contain(&words, "--global") ||
+        !text_listed("install\nrun\ndev\nbuild\ntest\nsync", words.items[1]))
+        return;
+
+    struct meaning tool = lexicon_meaning(reader->arena, words.items[0]);
+    struct stated_value stated = {
+        .aspect = ASPECT_CHOICE, .name = words.items[0], .value = tool.stem, .firm = true};
+
+    if (tool.classes & WORD(RIVAL))
+        stated_keep(reader, stated, (uint64_t)tool.set);
+}
+
 /* Each is filed under its last word, and whoever uses it under each word of the code. */
 static void add_use(struct stated_reader *reader, const char *code, bool denied)
 {
@@ -88,6 +105,8 @@ static void add_use(struct stated_reader *reader, const char *code, bool denied)
     struct stated_value stated = {
         .aspect = ASPECT_USE, .name = code, .value = code, .denied = denied};
 
+    if (!denied)
+        read_command_choice(reader, code);
     for (size_t i = 0; i < words.count && i < MOST_CODE_WORDS; i++)
         if (strlen(words.items[i]) >= SHORTEST_LITERAL && (!denied || i + 1 == words.count))
             stated_keep(reader, stated, hash_text(words.items[i]));

@@ -228,10 +228,32 @@ static size_t read_number(struct stated_reader *reader, size_t at)
     return length;
 }
 
+/* "http://localhost:3000" says what "port 3000" does. */
+static void read_local_port(struct stated_reader *reader, size_t at)
+{
+    const char *host = strstr(token_at(reader->tokens, at)->text, "localhost:");
+    const char *digits = host ? host + strlen("localhost:") : "";
+    size_t length = strspn(digits, "0123456789");
+    struct stated_value stated = {.quantity.kind = QUANTITY_LABEL};
+
+    if (!length || (digits[length] && !text_equal(digits + length, "/")))
+        return;
+
+    struct tokens port = tokens_read(reader->arena, "port");
+
+    stated.quantity.label = arena_strndup(reader->arena, digits, length);
+    stated.topic = topic_of_number(reader, (struct token_range){at, at + 1});
+    topic_add(&stated.topic, reader->arena, &port, 0, 1, 0);
+    if (stated.topic.count <= MOST_NUMBER_WORDS)
+        add_number(reader, stated);
+}
+
 void read_quantities(struct stated_reader *reader)
 {
     for (size_t at = 0; at < reader->tokens->count; at++) {
         read_pinned(reader, token_at(reader->tokens, at));
+        if (!reader->source->code)
+            read_local_port(reader, at);
         if (read_version(reader, at))
             continue;
         /* The name of a version may be followed by a sign that would start a number. */

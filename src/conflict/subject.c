@@ -59,7 +59,7 @@ static struct strangeness strange_around(const struct parsed_sentence *claim,
 static bool in_one_note(const struct parsed_sentence *a, const struct parsed_sentence *b)
 {
     return a->sentence.path && text_equal(a->sentence.path, b->sentence.path) &&
-           !a->sentence.is_summary && !b->sentence.is_summary;
+           !sentences_sum_up(&a->sentence, &b->sentence);
 }
 
 /* An agent's files are all about the project that they stand in, whatever their headings. Other
@@ -71,6 +71,8 @@ static bool are_about_one_thing(const struct parsed_sentence *a, const struct pa
 
     if ((x.scopes & y.scopes) || (x.names && y.names))
         return false;
+    if (sentences_sum_up(&a->sentence, &b->sentence))
+        return true;
     if (left && right && !in_one_note(a, b))
         return path_within(left, right) || path_within(right, left);
     return !x.words || !y.words;
@@ -153,6 +155,9 @@ static bool topics_match(struct claimed_value a, struct claimed_value b)
     size_t unknown = count_unknown(a.stated, b.claim) + count_unknown(b.stated, a.claim);
     struct strangeness x = strange_nearby(a.claim, b.claim), y = strange_nearby(b.claim, a.claim);
 
+    /* A summary words things in its own way. */
+    if (sentences_sum_up(&a.claim->sentence, &b.claim->sentence))
+        return unknown <= shared && !x.scopes && !y.scopes;
     if (in_one_note(a.claim, b.claim) || x.names || y.names || x.scopes || y.scopes)
         return false;
     if (shared >= 3)

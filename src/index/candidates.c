@@ -11,7 +11,7 @@ extern const char data_index_candidates_sql[];
 enum { CLAIMS_AT_ONCE = 20000, MOST_NEIGHBOURS_FOR_KEY = 200 };
 
 /* A sentence is stored as a JSON array: its texts, its flags, its validity and its exclusions. */
-enum { STORED_TEXTS = 12, STORED_FLAGS = 11 };
+enum { STORED_TEXTS = 13, STORED_FLAGS = 10 };
 
 struct stored_fields {
     const char **texts[STORED_TEXTS];
@@ -24,11 +24,12 @@ static struct stored_fields fields_of(struct sentence *sentence)
 
     return (struct stored_fields){
         {&sentence->text, &sentence->title, &sentence->headings, &sentence->lead,
-         &sentence->columns, &sentence->code, &sentence->project, &sentence->holder,
-         &sentence->scope, &triple->subject, &triple->predicate, &triple->object},
-        {&sentence->is_summary, &sentence->is_rule, &sentence->is_record, &sentence->is_plan,
-         &sentence->alone, &sentence->is_event, &sentence->is_dead, &sentence->starts,
-         &sentence->ends, &triple->registered, &triple->single_valued}};
+         &sentence->columns, &sentence->code, &sentence->project, &sentence->sums_up,
+         &sentence->holder, &sentence->scope, &triple->subject, &triple->predicate,
+         &triple->object},
+        {&sentence->is_rule, &sentence->is_record, &sentence->is_plan, &sentence->alone,
+         &sentence->is_event, &sentence->is_dead, &sentence->starts, &sentence->ends,
+         &triple->registered, &triple->single_valued}};
 }
 
 static const char *sentence_format(struct arena *arena, struct sentence sentence)

@@ -1,8 +1,9 @@
 #include "memory/sentence.h"
 
 #include "base/clock.h"
-#include "base/path.h"
+
 #include "memory/graph.h"
+#include "vault/agent_files.h"
 
 bool memory_takes_part(const struct memory *memory)
 {
@@ -16,16 +17,23 @@ static const char *lead_of(struct arena *arena, const struct claim *claim)
     return text_or(claim->lead_in, claim->parent);
 }
 
-/* The folder that holds an agent's hidden folder, its memory bank or its instructions. NULL for any
- * other note. */
+/* NULL for a note that is no agent's file about a project. What is under `memory/` or beside a
+ * MEMORY.md may be about anything. */
 static const char *project_of(struct arena *arena, const char *path)
 {
-    for (const char *name = path; strchr(name, '/'); name = strchr(name, '/') + 1)
-        if (*name == '.' || text_starts_with(name, "memory-bank/"))
-            return arena_strndup(arena, path, name == path ? 0 : (size_t)(name - path) - 1);
-    if (text_listed("AGENTS.md\nCLAUDE.md\nCLAUDE.local.md\nGEMINI.md", path_name(path)))
-        return strchr(path, '/') ? path_parent(arena, path) : "";
-    return NULL;
+    enum agent_file_kind kind = agent_file_kind(path);
+
+    if (kind == AGENT_FILE_NONE || kind == AGENT_FILE_TASK || text_starts_with(path, "memory/") ||
+        text_equal(path, "MEMORY.md"))
+        return NULL;
+    return agent_file_scope(arena, path);
+}
+
+static const char *note_summed_up(struct arena *arena, const struct memory *memory)
+{
+    if (memory->claim->form == CLAIM_DESCRIPTION)
+        return note_link_name(arena, span_of(memory->path));
+    return memory->claim->target ? note_link_name(arena, span_of(memory->claim->target)) : NULL;
 }
 
 struct sentence memory_sentence(struct arena *arena, struct vault *vault,
@@ -50,8 +58,7 @@ struct sentence memory_sentence(struct arena *arena, struct vault *vault,
         .columns = memory->claim->columns,
         .code = memory->claim->code.code,
         .project = project_of(arena, memory->path),
-        .is_summary =
-            memory->claim->form == CLAIM_INDEX_LINE || memory->claim->form == CLAIM_DESCRIPTION,
+        .sums_up = note_summed_up(arena, memory),
         .is_rule = memory->role == ROLE_RULE,
         .is_record = memory->role == ROLE_RECORD,
         .is_plan = memory->role == ROLE_PLAN,
