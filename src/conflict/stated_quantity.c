@@ -6,8 +6,8 @@
 enum { LONGEST_NOUN_PHRASE = 3, MOST_NUMBER_WORDS = 6, MOST_FILED_WORDS = 2 };
 
 /* Words that show that a value is not simply today's: "if", "e.g.", "used to", "will". */
-static const uint64_t UNSURE =
-    WORD(CONDITION) | WORD(HEDGE) | WORD(FORMER) | WORD(FUTURE) | WORD(NEGATION) | WORD(CHANGE);
+static const uint64_t UNSURE = WORD(CONDITION) | WORD(HEDGE) | WORD(FORMER) | WORD(FUTURE) |
+                               WORD(NEGATION) | WORD(CHANGE) | WORD(ABLE);
 
 /* Reads "6.0", "v1.2.x" or "^4.1.0" as a label. */
 static bool parse_version(struct stated_value *out, struct arena *arena, const char *text)
@@ -87,6 +87,15 @@ static bool is_followed_by_noun(const struct tokens *tokens, size_t at)
            (next->kind == TOKEN_WORD && !next->grammar && text_ends_with(next->text, "s"));
 }
 
+/* "supports Python 3.11" leaves room for 3.12, unless it says "3.11+". */
+static bool is_one_of_many(const struct tokens *tokens, size_t at)
+{
+    for (size_t word = phrase_around(tokens, at).start; word < at; word++)
+        if (token_is(token_at(tokens, word), "supports supported tested compatible works"))
+            return true;
+    return false;
+}
+
 /* Returns whether the token at `at` is the version of what is named before it. */
 static bool read_version(struct stated_reader *reader, size_t at)
 {
@@ -110,11 +119,17 @@ static bool read_version(struct stated_reader *reader, size_t at)
     if (!may_be_software(named) || lexicon_unit(token_at(tokens, at + 1)->text) ||
         (!stated.firm && (is_followed_by_noun(tokens, at) || (!known && name + 1 < at))))
         return false;
+    /* "Node 3 has 64 GB" is about one of several nodes. */
+    if (!stated.firm && (named->meaning.classes & WORD(LABEL)) &&
+        ((token_at(tokens, at + 1)->grammar & (WORD(COPULA) | WORD(HAVE))) ||
+         (token_at(tokens, at + 1)->meaning.classes & WORD(VERB))))
+        return false;
     stated.firm |= known;
     if (!stated.firm)
         return false;
     if (range_has(tokens, sentence_around(tokens, at), WORD(CHANGE) | WORD(FORMER)) ||
-        range_has(tokens, phrase_around(tokens, at), UNSURE))
+        range_has(tokens, phrase_around(tokens, at), UNSURE) ||
+        (is_one_of_many(tokens, at) && stated.quantity.bound == BOUND_EXACT))
         return true;
     /* "Expo Router" is not "React Router". */
     if (!known && !named->compound && before->capital)

@@ -241,6 +241,9 @@ struct finding subjects_compare(const struct parsed_sentence *a, const struct pa
 {
     if (strcmp(a->sentence.text, b->sentence.text) > 0)
         return subjects_compare(b, a, all);
+    /* The vocabulary decides between structured claims. */
+    if (a->sentence.triple.registered && b->sentence.triple.registered)
+        return (struct finding){0};
     if (a->words == b->words || !sentences_are_comparable(&a->sentence, &b->sentence))
         return (struct finding){0};
     ARRAY_EACH (x, &a->values) {

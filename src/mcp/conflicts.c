@@ -2,6 +2,7 @@
 
 #include "falsify/judge.h"
 #include "query/conflict_page.h"
+#include "query/conflicts_across.h"
 
 #include <stdlib.h>
 
@@ -57,7 +58,7 @@ static struct error *tell_report(struct tool_call *call)
     struct conflict_report report;
     struct error *err = query_conflicts(&report, &call->note_cache);
 
-    if (err)
+    if (err || (err = conflicts_add_private(&report, &call->note_cache)))
         return err;
     buffer_printf(&call->text, "Every group is judged: %s.\n",
                   conflict_report_summary(call->arena, &report));

@@ -64,7 +64,7 @@ static void keep(struct clash_finder_search *search, struct memory *other, struc
     if (!other->dead && !text_equal(other->text_hash, memory->text_hash) &&
         !conflict_dismissal(search->scratch, search->finder->note_cache->vault, memory, other))
         ARRAY_PUSH(search->scratch, &search->found[finding.level],
-                   (struct conflict){memory, other, finding, {0}});
+                   (struct conflict){.a = memory, .b = other, .finding = finding});
 }
 
 /* The claims that have its subject and verb, taken for now to have its holder and scope too. */

@@ -40,6 +40,11 @@ const char *conflict_next_step(struct arena *arena, const struct conflict *confl
     const char *a = ref_word(arena, conflict->a), *b = ref_word(arena, conflict->b);
     int lead = COMPARE(conflict->a->projection.standing, conflict->b->projection.standing);
 
+    if (conflict->private_vault)
+        return arena_printf(
+            arena,
+            "The first is private. Check which holds, and `doxa -C %s supersede %s` or `doxa supersede %s`.",
+            text_shell_word(arena, conflict->private_vault), a, b);
     if (text_equal(conflict->finding.rule, RULE_ECHO))
         return arena_printf(
             arena,
@@ -76,6 +81,7 @@ json_t *conflicts_json(struct arena *arena, const struct conflicts *conflicts)
             json_set_text(item, "level", conflict_level_name(conflict->finding.level));
             json_set_flag(item, "recorded", conflict_is_recorded(conflict));
         }
+        json_set_present(json_object_get(item, "a"), "vault", conflict->private_vault);
         json_set_text(item, "rule", conflict->finding.rule);
         json_set_present(item, "about", conflict->finding.about);
         json_set_present(item, "judged_by", conflict->judgement.model);

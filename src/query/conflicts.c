@@ -110,7 +110,7 @@ static struct error *add_pair(struct reporter *reporter, struct conflict conflic
     bool echo = text_equal(conflict.finding.rule, RULE_ECHO);
 
     if (!echo && compare_places(conflict.a, conflict.b) > 0)
-        conflict = (struct conflict){conflict.b, conflict.a, conflict.finding, {0}};
+        conflict = (struct conflict){.a = conflict.b, .b = conflict.a, .finding = conflict.finding};
 
     const char *pair =
         arena_printf(arena, "%s\n%s", place_of(arena, conflict.a), place_of(arena, conflict.b));

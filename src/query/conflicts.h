@@ -14,6 +14,7 @@ struct conflict {
     struct memory *a, *b; /* of an echo, `b` is the tombstone */
     struct finding finding;
     struct judgement judgement; /* for a possible one */
+    const char *private_vault;  /* the folder of another vault that `a` is in; usually NULL */
 };
 
 struct conflicts {

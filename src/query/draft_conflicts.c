@@ -19,11 +19,13 @@ static const char *key_of(struct note_cache *note_cache, const struct memory *me
 {
     struct sentence said = memory_sentence(note_cache->arena, note_cache->vault, memory);
 
-    return arena_printf(note_cache->arena, "%s %d%d %lld %lld\n%s\n%s\n%s\n%s\n%s\n%s",
-                        memory->text_hash, said.is_dead, said.is_event, (long long)said.valid_from,
-                        (long long)said.valid_until, said.headings, text_or(said.holder, ""),
-                        text_or(said.scope, ""), text_or(said.triple.subject, ""),
-                        text_or(said.triple.predicate, ""), text_or(said.triple.object, ""));
+    return arena_printf(
+        note_cache->arena, "%s %d%d %lld %lld\n%s\n%s\n%s\n%s\n%s\n%s", memory->text_hash,
+        said.is_dead, said.is_event, (long long)said.valid_from, (long long)said.valid_until,
+        arena_printf(note_cache->arena, "%d %s %s", (int)memory->role, text_or(said.lead, ""),
+                     said.headings),
+        text_or(said.holder, ""), text_or(said.scope, ""), text_or(said.triple.subject, ""),
+        text_or(said.triple.predicate, ""), text_or(said.triple.object, ""));
 }
 
 struct positions {
@@ -86,8 +88,8 @@ static void add_pairs(struct draft_conflicts_comparer *comparer, const struct co
 
         if (!a || !b)
             continue;
-        add_side(comparer, (struct conflict){a, b, pair->finding, pair->judgement});
-        add_side(comparer, (struct conflict){b, a, pair->finding, pair->judgement});
+        add_side(comparer, (struct conflict){a, b, pair->finding, pair->judgement, NULL});
+        add_side(comparer, (struct conflict){b, a, pair->finding, pair->judgement, NULL});
     }
 }
 

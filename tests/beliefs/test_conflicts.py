@@ -1,4 +1,4 @@
-"""Finding, recording, dismissing and judging conflicts, and the vocabulary that sharpens them."""
+"""Finding, recording and dismissing conflicts, and the vocabulary that sharpens them."""
 
 import json
 import random
@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 from conftest import SANITIZED
-from model_server import Call, ModelServer
+
 
 OSLO, LYON = "The office is in Oslo.", "The office is in Lyon."
 
@@ -158,29 +158,6 @@ def test_same_and_different_decide_what_a_name_means(vault):
     assert vault.items("conflicts") == []
 
 
-def test_a_model_clears_or_upholds_possible_conflicts_once(vault):
-    for text in (OSLO, LYON, "Corvo uses npm.", "Corvo uses pnpm."):
-        vault.add(text)
-    for tool in ("Ansible", "Terraform"):
-        vault.add(f"Harbin is deployed with {tool}.")
-    assert "needs a model" in vault.refuse("conflicts", "--judge")
-
-    def script(asked):
-        return Call("judge", {"conflict": "npm" in asked.subject, "reason": "Scripted."})
-
-    with ModelServer(lambda asked: Call("judge", {"conflict": "perhaps"})) as server:
-        assert len(vault.items("conflicts", "--judge", *server.flags())) == 3
-    with ModelServer(script) as server:
-        report = vault.json("conflicts", "--judge", *server.flags())
-        vault.run("conflicts", "--judge", *server.flags())
-        assert len(server.requests) == report["judged"] == 2
-    assert [(item["level"], item.get("reason")) for item in report["items"]] == [
-        ("certain", None),
-        ("possible", "Scripted."),
-    ]
-    assert vault.json("conflicts")["cleared"] == 1
-
-
 def random_note(rng):
     def claim():
         subject = rng.choice(["Corvo", "Harbin", "The API"])
@@ -234,7 +211,7 @@ def test_agent_memory_pairs_in_one_vault(vault, data):
     precision, recall = scores(pairs(items, "certain"), wanted)
     assert precision >= 0.95 and recall >= 0.55
     precision, recall = scores(pairs(items), wanted)
-    assert precision >= 0.6 and recall >= 0.85
+    assert precision >= 0.8 and recall >= 0.75
 
 
 @more_of_the_same

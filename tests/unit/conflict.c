@@ -82,7 +82,7 @@ static void headings_and_paths_qualify_a_claim(void **state)
     assert_level(PORT(1, .headings = "worker-1"), PORT(2, .headings = "worker-2"), CONFLICT_NONE);
     assert_level(PORT(1, .path = "staging/api.md", .alone = true),
                  PORT(2, .path = "prod/api.md", .alone = true), CONFLICT_NONE);
-    assert_level(PORT(1, .headings = "Billing"), PORT(2, .headings = "Search"), CONFLICT_POSSIBLE);
+    assert_level(PORT(1, .headings = "Billing"), PORT(2, .headings = "Search"), CONFLICT_NONE);
     assert_level(PORT(1, .headings = "Staging"), PORT(2, ), CONFLICT_POSSIBLE);
     assert_level(PORT(1, .headings = "Infrastructure"), PORT(2, .headings = "Recent notes"),
                  CONFLICT_CERTAIN);

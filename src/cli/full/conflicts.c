@@ -3,6 +3,7 @@
 #include "cli/pairs.h"
 #include "cli/recorded.h"
 #include "falsify/judge.h"
+#include "query/conflicts_across.h"
 
 enum { MOST_SHOWN = 20, MOST_JUDGED = 200 };
 
@@ -47,11 +48,12 @@ static void print_report(const struct call *call, const struct conflict_report *
 
 static struct error *find(struct conflict_report *out, const struct call *call)
 {
-    struct error *err = index_fresh(call->vault);
+    struct note_cache note_cache = {.arena = call->arena, .vault = call->vault};
+    struct error *err;
 
-    return err ? err
-               : query_conflicts(out,
-                                 &(struct note_cache){.arena = call->arena, .vault = call->vault});
+    if ((err = index_fresh(call->vault)) || (err = query_conflicts(out, &note_cache)))
+        return err;
+    return conflicts_add_private(out, &note_cache);
 }
 
 static struct error *judge(struct judging *judging, const struct call *call)

@@ -1,0 +1,122 @@
+"""Conflicts by subject: one thing with two values, in notes as people and agents write them."""
+
+import pytest
+
+PROJECT = ("CLAUDE.md", "memory-bank/techContext.md")
+
+
+def report(vault, notes):
+    for path, text in notes.items():
+        vault.write(path, text + "\n")
+    return [(item["rule"], item["level"]) for item in vault.items("conflicts")]
+
+
+@pytest.mark.parametrize(
+    "rule, first, second",
+    [
+        (
+            "version",
+            "## Stack\n- **Runtime**: Node 18",
+            "## Setup\n- Needs Node.js v20.11+ and git",
+        ),
+        ("version", "- `acme/kiln-sdk` >= 0.4: the client", "1. **kiln-sdk v0.2.1**: protocol"),
+        ("version", "- **Kotlin Version**: 1.9", "- Written in Kotlin 2.1, built with Gradle"),
+        ("number", "- **Line length**: 79 characters", "- Style: type hints, max 120 char lines"),
+        ("number", "- Dev server: http://localhost:5173", "- The dev server runs on port 3000"),
+        ("number", "- 212 passing tests (80% coverage)", "- Expect 9 suites, 340 tests passing"),
+        ("choice", "- **Database**: SQLite, in one file", "## Stack\n- PostgreSQL for all storage"),
+        ("choice", "- **Package manager**: pnpm", "## Commands\n- `npm run build` makes the site"),
+        ("gone", "The `sync all` task was renamed to `pull`.", "- Update: `just sync all --yes`"),
+        ("gone", "- Tests: Vitest (not Jest)", "## Testing\n- Jest runs each file in a worker"),
+        ("location", "- Rates are in `src/tax/rates.ts`", "## Files\n- `lib/rates.ts` - VAT table"),
+        ("value", "- **Bundle ID**: `com.acme.pay`", "## Release\n- Bundle ID: `io.acme.pay`"),
+        ("status", "## Not started\n- CSV export", "## What works\n- ✅ CSV export (with headers)"),
+    ],
+)
+def test_one_thing_with_two_values(vault, rule, first, second):
+    assert report(vault, dict(zip(PROJECT, (first, second), strict=True))) == [(rule, "possible")]
+
+
+@pytest.mark.parametrize(
+    "first, second",
+    [
+        ("- Python 3.10+", "- **Language**: Python 3.12"),
+        ("- Upgraded from React 17 to React 18", "- UI: React 19"),
+        ("- Expo Router 5", "- Tanstack Router v1.2"),
+        ("## Staging\n- API port: 8080", "## Production\n- API port: 443"),
+        ("## db-1\n- Disk size: 40 GB", "## db-2\n- Disk size: 80 GB"),
+        ("## Cache\n- Timeout: 5 s", "## Uploads\n- Timeout: 90 s"),
+        ("- 12 unit tests pass", "- 40 integration tests pass"),
+        ("- **Database**: Postgres\n- SQLite for the fixtures", "- Storage: SQLite"),
+        ("- **Package manager**: pnpm", "- `npm install -g acme` gives the command"),
+        ("- Never use `rm -rf` on the cache", "- `rm -rf build` cleans up"),
+        ("- Entry: `web/index.ts`", "- See `api/index.ts`"),
+        ("## Planned\n- CSV export scheduling", "## Done\n- CSV export"),
+    ],
+)
+def test_what_can_both_hold(vault, first, second):
+    assert report(vault, dict(zip(PROJECT, (first, second), strict=True))) == []
+
+
+@pytest.mark.parametrize(
+    "paths",
+    [
+        ("web/CLAUDE.md", "api/CLAUDE.md"),
+        ("projects/corvo.md", "projects/harbin.md"),
+        ("log/2026-03-01.md", "log/2026-05-09.md"),
+    ],
+)
+def test_other_projects_and_other_days(vault, paths):
+    texts = ("- Python 3.9\n- 90 tests pass", "- Python 3.12\n- 140 tests pass")
+    assert report(vault, dict(zip(paths, texts, strict=True))) == []
+
+
+def test_rows_of_one_table_and_steps_of_one_task(vault):
+    table = "| Service | Port |\n|---|---|\n| api | 80 |\n| api | 443 |\n"
+    steps = "# Setup\n- Click on Import `users.csv`\n- Click on Import `teams.csv`"
+    assert report(vault, {"ports.md": table, "setup.md": steps}) == []
+
+
+def test_a_negative_word_is_no_conflict(vault):
+    text = "- The editor does not follow symlinks.\n- Symlinks are broken in the editor."
+    assert report(vault, {"a.md": text}) == []
+
+
+def test_an_index_line_and_its_note(vault):
+    vault.write("MEMORY.md", "- [State](state.md) — parser is merged; 90 tests pass\n")
+    vault.write("state.md", "**140 tests pass, 0 failures.**\n")
+    (found,) = vault.items("conflicts")
+    assert found["rule"] == "number" and "tests" in found["about"]
+    assert "(number: " in vault.run("conflicts").stdout
+
+
+def test_an_old_log_and_a_current_page(vault):
+    notes = {"memory/2026-01-05.md": "- Built with Go 1.21\n- Lunch.", "MEMORY.md": "- Go 1.24"}
+    assert report(vault, notes) == [("version", "possible")]
+
+
+def test_a_few_pairs_stand_for_a_subject(vault):
+    old = "\n".join(f"- Module {name} is built with Go 1.21" for name in "abcdefghijk")
+    assert len(report(vault, {PROJECT[0]: old, PROJECT[1]: "- Go 1.24"})) == 6
+
+
+def test_add_tells_of_another_value(vault):
+    vault.write("MEMORY.md", "- **Runtime**: Node 18\n- Tea is free.\n")
+    (clash,) = vault.json("add", "The service needs Node 22.")["conflicts"]
+    assert (clash["about"], clash["recorded"]) == ("node", False)
+
+
+def test_the_daily_job_tells_of_each_conflict_once(vault):
+    vault.write("CLAUDE.md", "- Go 1.21\n- The office is in Oslo.\n")
+    vault.write("AGENTS.md", "- Built with Go 1.24\n- The office is in Lyon.\n")
+    assert "Lyon" in vault.run("decay", "--dry-run").stdout
+    mail = vault.run("decay", "--quiet").stdout
+    assert "Lyon" in mail and "Go 1.24" in mail
+    assert [item["recorded"] for item in vault.items("conflicts")] == [True, False]
+    head = vault.git("rev-parse", "HEAD")
+    vault.run("index", "--rebuild", "--keyword")
+    assert vault.run("decay", "--quiet").stdout == ""
+    assert vault.git("rev-parse", "HEAD") == head
+    vault.write("GEMINI.md", "- Needs Go 1.19\n")
+    mail = vault.run("decay", "--quiet").stdout
+    assert "Go 1.19" in mail and "Lyon" not in mail
