@@ -11,7 +11,7 @@ enum { MOST_STATEMENTS = 12, FEW_STATEMENTS = 4, FEWEST_REPEATED_TERMS = 3 };
 uint64_t conflict_version(void)
 {
     /* Raise this with any change to how claims are read, keyed or compared. */
-    enum { RULES_VERSION = 12 };
+    enum { RULES_VERSION = 14 };
 
     return lexicon_version() + RULES_VERSION;
 }
@@ -101,46 +101,87 @@ struct pair {
     bool same_note;
 };
 
+static bool is_long_winded(const struct pair *pair)
+{
+    return pair->a->statements.count + pair->b->statements.count > FEW_STATEMENTS;
+}
+
+/* `hosts/alpha.md` and `hosts/beta.md` say like things of unlike subjects. */
+static bool are_of_a_collection(const struct pair *pair)
+{
+    const char *a = pair->a->sentence.path, *b = pair->b->sentence.path;
+
+    return notes_are_named_apart(pair->a, pair->b) && strchr(a, '/') && strchr(b, '/') &&
+           !text_starts_with(a, "memory/") && !pair->a->sentence.project;
+}
+
+/* Whether two statements that clash as they stand are still about different things. */
+static bool stand_apart(const struct pair *pair, const struct statement *a,
+                        const struct statement *b)
+{
+    const struct conflict_setting *x = &pair->settings[0], *y = &pair->settings[1];
+    const char *title = pair->a->sentence.title, *other_title = pair->b->sentence.title;
+    bool filed_apart = x->filed && y->filed;
+    bool leads = a == pair->a->statements.items && b == pair->b->statements.items;
+
+    if (x->scopes & y->scopes)
+        return true;
+    /* The orders in one note are the steps of a task, or those of several tasks. */
+    if (a->form == CLAUSE_IMPERATIVE && pair->same_note &&
+        !((a->marks | b->marks) & WORD(NEGATION)))
+        return true;
+    /* Rows and fields repeat by design, each for the thing that heads it. */
+    if (a->form > CLAUSE_IMPERATIVE || b->form > CLAUSE_IMPERATIVE) {
+        bool titled_apart = title && other_title && !text_equal(title, other_title);
+
+        if (filed_apart || pair->same_note || x->headed || y->headed ||
+            (titled_apart && !names_its_owner(a)))
+            return true;
+    }
+    if (is_anchored(a) && is_anchored(b))
+        return false;
+    return (x->numbered && y->numbered) || (x->headed && y->headed) || are_of_a_collection(pair) ||
+           (filed_apart && (!leads || a->dependent || b->dependent));
+}
+
+/* Whether anything around two statements leaves room for both. */
+static bool leave_doubt(const struct pair *pair, const struct statement *a,
+                        const struct statement *b)
+{
+    const struct conflict_setting *x = &pair->settings[0], *y = &pair->settings[1];
+    const struct sentence *first = &pair->a->sentence, *second = &pair->b->sentence;
+    bool whole = a->form <= CLAUSE_IMPERATIVE && b->form <= CLAUSE_IMPERATIVE;
+    bool leads = a == pair->a->statements.items && b == pair->b->statements.items;
+
+    if (x->scopes || y->scopes || (x->numbered && y->numbered) || first->is_event ||
+        second->is_event || first->is_rule != second->is_rule)
+        return true;
+    if (!whole && (x->filed || y->filed || !names_its_owner(a) || !names_its_owner(b)))
+        return true;
+    if (a->form == CLAUSE_IMPERATIVE && x->filed && y->filed &&
+        !((a->marks | b->marks) & WORD(NEGATION)))
+        return true;
+    if (is_anchored(a) && is_anchored(b))
+        return false;
+    return notes_are_named_apart(pair->a, pair->b) ||
+           (!leads && (pair->same_note || is_long_winded(pair)));
+}
+
 /* The most that a clash between two statements can count for, given where they stand. */
 static enum conflict_level ceiling(const struct pair *pair, const struct statement *a,
                                    const struct statement *b, enum conflict_level found)
 {
-    const struct conflict_setting *x = &pair->settings[0], *y = &pair->settings[1];
-    bool anchored = is_anchored(a) && is_anchored(b);
-    bool whole = a->form <= CLAUSE_IMPERATIVE && b->form <= CLAUSE_IMPERATIVE;
-    bool parallel = x->headed && y->headed, apart = parallel || (x->filed && y->filed);
-    bool titled_apart = pair->a->sentence.title && pair->b->sentence.title &&
-                        !text_equal(pair->a->sentence.title, pair->b->sentence.title) &&
-                        !names_its_owner(a);
-    bool long_winded = pair->a->statements.count + pair->b->statements.count > FEW_STATEMENTS;
     bool leads = a == pair->a->statements.items && b == pair->b->statements.items;
+    bool whole = a->form <= CLAUSE_IMPERATIVE && b->form <= CLAUSE_IMPERATIVE;
+    bool headed = pair->settings[0].headed || pair->settings[1].headed;
 
-    if ((x->scopes & y->scopes) || (x->numbered && y->numbered && !anchored))
+    if (stand_apart(pair, a, b))
         return CONFLICT_NONE;
-    /* The orders in one note are the steps of a task, or those of several tasks. */
-    if (a->form == CLAUSE_IMPERATIVE && pair->same_note &&
-        !((a->marks | b->marks) & WORD(NEGATION)))
+    /* A weak sign counts only between the main points of short claims that stand alone. */
+    if (found < CONFLICT_CERTAIN &&
+        (!leads || !whole || headed || pair->same_note || is_long_winded(pair)))
         return CONFLICT_NONE;
-    /* A weak sign counts only between the main points of claims about the same thing. */
-    if (found < CONFLICT_CERTAIN && (!leads || long_winded || !whole))
-        return CONFLICT_NONE;
-    if (found < CONFLICT_CERTAIN && (pair->same_note || x->headed || y->headed))
-        return CONFLICT_NONE;
-    if (parallel && !anchored)
-        return CONFLICT_NONE;
-    /* Rows and fields repeat by design, each for the thing that heads it. */
-    if (!whole && (apart || pair->same_note || x->headed || y->headed || titled_apart))
-        return CONFLICT_NONE;
-    if (apart && !anchored && (!leads || a->dependent || b->dependent))
-        return CONFLICT_NONE;
-    if (a->form == CLAUSE_IMPERATIVE && apart && !((a->marks | b->marks) & WORD(NEGATION)))
-        return CONFLICT_POSSIBLE;
-    if ((!whole && (x->filed || y->filed)) || x->scopes || y->scopes ||
-        (x->numbered && y->numbered) || (!anchored && !leads && (pair->same_note || long_winded)) ||
-        (!whole && !(names_its_owner(a) && names_its_owner(b))) || pair->a->sentence.is_event ||
-        pair->b->sentence.is_event || pair->a->sentence.is_rule != pair->b->sentence.is_rule)
-        return CONFLICT_POSSIBLE;
-    return CONFLICT_CERTAIN;
+    return leave_doubt(pair, a, b) ? CONFLICT_POSSIBLE : CONFLICT_CERTAIN;
 }
 
 /* "On staging things differ. The API listens on 8080." */

@@ -19,10 +19,16 @@ static bool ends_before(const struct sentence *a, const struct sentence *b)
             (a->valid_until == b->valid_from && !lasts_one_day(a) && !lasts_one_day(b)));
 }
 
+static bool in_sibling_projects(const struct sentence *a, const struct sentence *b)
+{
+    return a->project && b->project && !path_within(a->project, b->project) &&
+           !path_within(b->project, a->project);
+}
+
 bool sentences_are_comparable(const struct sentence *a, const struct sentence *b)
 {
     return text_equal(a->holder, b->holder) && text_equal(a->scope, b->scope) &&
-           !ends_before(a, b) && !ends_before(b, a);
+           !ends_before(a, b) && !ends_before(b, a) && !in_sibling_projects(a, b);
 }
 
 static bool sums_up(const struct sentence *summary, const struct sentence *other)

@@ -44,7 +44,8 @@ struct parsed_sentence {
     uint64_t words; /* equal for texts that differ only in case, marks and markup */
 };
 
-/* Whether they have one holder and one scope, and are valid on some one day. */
+/* Whether they have one holder and one scope, are valid on some one day, and are not about two
+ * projects side by side. */
 bool sentences_are_comparable(const struct sentence *a, const struct sentence *b);
 /* Whether one of them is an index line or a description of the note that the other stands in. */
 bool sentences_sum_up(const struct sentence *a, const struct sentence *b);

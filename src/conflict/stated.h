@@ -25,7 +25,9 @@ struct stated_value {
     struct quantity quantity; /* of a version or a number */
     uint64_t counted;         /* the key of the noun that a number counts, or 0 */
     bool denied;              /* of a use: it is gone. Of a status: it is still to do. */
-    bool firm; /* a version that can be nothing else; a choice that is declared, not just named */
+    /* Of a version: it can be nothing else. Of a choice: it is declared, and not just named. Of a
+     * denied use: it is denied only at the start of a command, as by "never run it directly". */
+    bool firm;
 };
 
 struct stated_values {

@@ -4,7 +4,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 
-enum { MOST_LABEL_WORDS = 4, SHORTEST_LITERAL = 3, NEARBY = 4, MOST_CODE_WORDS = 6 };
+enum { MOST_LABEL_WORDS = 4, SHORTEST_LITERAL = 3, MOST_CODE_WORDS = 6 };
 
 static const uint64_t UNSURE = WORD(CONDITION) | WORD(HEDGE) | WORD(FORMER) | WORD(FUTURE);
 
@@ -20,12 +20,25 @@ static bool is_refused_before(const struct tokens *tokens, size_t at)
 
     if (token_is(token_at(tokens, word), "from"))
         return token_is(token_at(tokens, word - 1), "migrated migration moved switched renamed");
-    while (token_is(token_at(tokens, word), "use using uses run the"))
+    if (token_is(token_at(tokens, word), "the"))
         word--;
     if (token_is(token_at(tokens, word), "replaces replaced removed dropped"))
         return true;
+    if (token_is(token_at(tokens, word), "use using uses run"))
+        return token_is(token_at(tokens, word - 1), "not never");
     return token_is(token_at(tokens, word), "not never") &&
-           (word + 1 < at || token_at(tokens, at)->meaning.classes & WORD(RIVAL));
+           (token_at(tokens, at)->meaning.classes & WORD(RIVAL));
+}
+
+/* "X does not work", "X directly will not work" */
+static bool is_broken_after(const struct tokens *tokens, size_t at)
+{
+    size_t word = at + 1 + token_is(token_at(tokens, at + 1), "directly");
+
+    return token_is(token_at(tokens, word), "does will") &&
+           token_is(token_at(tokens, word + 1), "not") &&
+           token_is(token_at(tokens, word + 2), "work") &&
+           token_at(tokens, word + 3)->kind == TOKEN_MARK;
 }
 
 /* "X was renamed to Y", "X is deprecated", "X is no longer used" */
@@ -58,7 +71,11 @@ static bool is_qualified(const struct tokens *tokens, size_t at)
 
 static bool is_denied(const struct tokens *tokens, size_t at)
 {
-    if (range_has(tokens, sentence_around(tokens, at), UNSURE))
+    if (range_has(tokens, sentence_around(tokens, at), UNSURE & ~WORD(FUTURE)))
+        return false;
+    if (is_broken_after(tokens, at))
+        return true;
+    if (range_has(tokens, sentence_around(tokens, at), WORD(FUTURE)))
         return false;
     return is_gone_after(tokens, at) ||
            (is_refused_before(tokens, at) && !is_qualified(tokens, at));
@@ -98,18 +115,28 @@ static void read_command_choice(struct stated_reader *reader, const char *code)
         stated_keep(reader, stated, (uint64_t)tool.set);
 }
 
-/* Each is filed under its last word, and whoever uses it under each word of the code. */
-static void add_use(struct stated_reader *reader, const char *code, bool denied)
+/* Filed under each of its words, since any may be the last of something that is gone. */
+static void add_use(struct stated_reader *reader, const char *code)
 {
     struct strings words = text_split(reader->arena, code, ' ');
-    struct stated_value stated = {
-        .aspect = ASPECT_USE, .name = code, .value = code, .denied = denied};
+    struct stated_value stated = {.aspect = ASPECT_USE, .name = code, .value = code};
 
-    if (!denied)
-        read_command_choice(reader, code);
+    read_command_choice(reader, code);
     for (size_t i = 0; i < words.count && i < MOST_CODE_WORDS; i++)
-        if (strlen(words.items[i]) >= SHORTEST_LITERAL && (!denied || i + 1 == words.count))
+        if (strlen(words.items[i]) >= SHORTEST_LITERAL)
             stated_keep(reader, stated, hash_text(words.items[i]));
+}
+
+static void add_denial(struct stated_reader *reader, size_t at)
+{
+    const char *code = token_at(reader->tokens, at)->text, *space = strrchr(code, ' ');
+    struct stated_value stated = {.aspect = ASPECT_USE,
+                                  .name = code,
+                                  .value = code,
+                                  .denied = true,
+                                  .firm = token_is(token_at(reader->tokens, at + 1), "directly")};
+
+    stated_keep(reader, stated, hash_text(space ? space + 1 : code));
 }
 
 /* "Database: SQLite", "uses SQLite", "SQLite for storage", "is SQLite based" */
@@ -194,7 +221,7 @@ void read_names(struct stated_reader *reader)
 {
     if (reader->source->code) {
         if (is_affirmed(reader, reader->tokens->count - 1))
-            add_use(reader, text_lower(reader->arena, reader->source->code), false);
+            add_use(reader, text_lower(reader->arena, reader->source->code));
         return;
     }
     read_field(reader);
@@ -209,8 +236,8 @@ void read_names(struct stated_reader *reader)
         if (!is_tool && token->kind != TOKEN_CODE)
             continue;
         if (is_denied(reader->tokens, at))
-            add_use(reader, token->text, true);
+            add_denial(reader, at);
         else if (is_affirmed(reader, at))
-            add_use(reader, token->text, false);
+            add_use(reader, token->text);
     }
 }

@@ -26,7 +26,7 @@ static bool parse_version(struct stated_value *out, struct arena *arena, const c
     out->quantity.label = arena_strndup(arena, digits, length);
     if (strcspn(text, "^>") < marks)
         out->quantity.bound = BOUND_LOWER;
-    out->firm = marks || *rest || strchr(out->quantity.label, '.');
+    out->firm = *rest || strchr(out->quantity.label, '.') || (marks && *text != 'v');
     return strspn(digits, "0123456789") < 4;
 }
 
@@ -117,7 +117,9 @@ static bool read_version(struct stated_reader *reader, size_t at)
     bool known = named->meaning.classes & WORD(SOFTWARE);
 
     if (!may_be_software(named) || lexicon_unit(token_at(tokens, at + 1)->text) ||
-        (!stated.firm && (is_followed_by_noun(tokens, at) || (!known && name + 1 < at))))
+        (!stated.firm &&
+         ((is_digit(*token_at(tokens, at)->text) && is_followed_by_noun(tokens, at)) ||
+          (!known && name + 1 < at))))
         return false;
     /* "Node 3 has 64 GB" is about one of several nodes. */
     if (!stated.firm && (named->meaning.classes & WORD(LABEL)) &&

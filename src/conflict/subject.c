@@ -66,16 +66,25 @@ static bool in_one_note(const struct parsed_sentence *a, const struct parsed_sen
  * notes are each about what their names and headings say. */
 static bool are_about_one_thing(const struct parsed_sentence *a, const struct parsed_sentence *b)
 {
-    const char *left = a->sentence.project, *right = b->sentence.project;
+
     struct strangeness x = strange_around(a, b), y = strange_around(b, a);
 
     if ((x.scopes & y.scopes) || (x.names && y.names))
         return false;
     if (sentences_sum_up(&a->sentence, &b->sentence))
         return true;
-    if (left && right && !in_one_note(a, b))
-        return path_within(left, right) || path_within(right, left);
+    if (a->sentence.project && b->sentence.project && !in_one_note(a, b))
+        return true;
     return !x.words || !y.words;
+}
+
+bool notes_are_named_apart(const struct parsed_sentence *a, const struct parsed_sentence *b)
+{
+    struct strangeness x = {0}, y = {0};
+
+    add_strange(&x, &a->filed, b);
+    add_strange(&y, &b->filed, a);
+    return x.words && y.words;
 }
 
 static bool ends_with_path(const char *path, const char *end)
@@ -101,12 +110,19 @@ static bool values_differ(const struct stated_value *a, const struct stated_valu
     }
 }
 
-/* Whether the claim gives the subject that value too. */
+/* Whether the claim gives the subject that value too. "13+" allows 18, but does not give it. */
 static bool also_gives(const struct parsed_sentence *claim, const struct stated_value *wanted)
 {
-    ARRAY_EACH (stated, &claim->values)
-        if (stated->subject == wanted->subject && !values_differ(stated, wanted))
+    ARRAY_EACH (stated, &claim->values) {
+        if (stated->subject != wanted->subject)
+            continue;
+
+        struct stated_value given = *stated;
+
+        given.quantity.bound = wanted->quantity.bound;
+        if (!values_differ(&given, wanted))
             return true;
+    }
     return false;
 }
 
@@ -181,6 +197,8 @@ static bool has_words(const char *code, const char *part)
 
 static bool uses_what_is_gone(struct claimed_value user, struct claimed_value denier)
 {
+    if (denier.stated->firm && !text_starts_with(user.stated->value, denier.stated->value))
+        return false;
     return denier.stated->denied && !user.claim->sentence.is_record &&
            has_words(user.stated->value, denier.stated->value) &&
            !in_one_note(user.claim, denier.claim);

@@ -16,3 +16,5 @@ struct subject_claims {
  * status. */
 struct finding subjects_compare(const struct parsed_sentence *a, const struct parsed_sentence *b,
                                 const struct subject_claims *all);
+/* Whether each one's path names something that the other claim knows nothing of. */
+bool notes_are_named_apart(const struct parsed_sentence *a, const struct parsed_sentence *b);

@@ -162,7 +162,17 @@ const char *conflict_pair_hash(struct arena *arena, const struct memory *a, cons
 const struct entry *conflict_dismissal(struct arena *arena, struct vault *vault,
                                        const struct memory *a, const struct memory *b)
 {
-    return map_get(&graph_declarations(vault)->dismissals, conflict_pair_hash(arena, a, b));
+    const struct map *dismissals = &graph_declarations(vault)->dismissals;
+    const struct entry *entry = map_get(dismissals, conflict_pair_hash(arena, a, b));
+
+    if (entry || !dismissals->count)
+        return entry;
+
+    /* Format 1 named a pair by its words as they were typed. */
+    const struct memory first = {.text_hash = text_hash_as_typed(arena, a->text)};
+    const struct memory second = {.text_hash = text_hash_as_typed(arena, b->text)};
+
+    return map_get(dismissals, conflict_pair_hash(arena, &first, &second));
 }
 
 static void drop_at_hand(void *graph)
@@ -197,7 +207,7 @@ struct error *graph_follow(struct memory **out, struct note_cache *note_cache,
     const char *id = json_get_text(reference, "id");
     struct error *err = id ? find_id(out, note_cache, id) : NULL;
 
-    if (err || !id || (*out && !text_equal((*out)->text_hash, json_get_text(reference, "words"))))
+    if (err || !id || (*out && !memory_has_hash(*out, json_get_text(reference, "words"))))
         *out = NULL;
     return err;
 }
@@ -210,7 +220,7 @@ const struct entry *graph_link_between(const struct memory *from, const struct m
 
         if (entry_is_link(entry, from) && to->id &&
             text_equal(json_get_text(target, "id"), to->id) &&
-            text_equal(json_get_text(target, "words"), to->text_hash) &&
+            memory_has_hash(to, json_get_text(target, "words")) &&
             (!relation || text_equal(json_get_text(entry->json, "relation"), relation)))
             return entry;
     }
@@ -301,7 +311,7 @@ static const struct belief *belief_at(struct graph_weaver *weaver, const json_t 
         warn_of(weaver->vault, graph_follow(&found, &weaver->graph->note_cache, reference));
         memory = found;
     }
-    if (!memory || !text_equal(memory->text_hash, json_get_text(reference, "words")))
+    if (!memory || !memory_has_hash(memory, json_get_text(reference, "words")))
         return NULL;
 
     const struct belief *known = map_get(&weaver->beliefs, id);
