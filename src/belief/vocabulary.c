@@ -275,6 +275,8 @@ static bool covers(const struct statement *said, const struct statement *forbidd
     if (said->count > MOST_TERMS || forbidden->count > MOST_TERMS)
         return false;
     difference_find(&difference, forbidden, said);
+    difference_drop_akin(&difference);
+    difference_drop_light_verbs(&difference);
     return !difference.sides[0].count && !difference.reversed &&
            (forbidden->form == CLAUSE_FRAGMENT || said->negations % 2 == forbidden->negations % 2);
 }

@@ -12,6 +12,5 @@ uint64_t conflict_version(void);
 struct finding sentences_compare(const struct parsed_sentence *a, const struct parsed_sentence *b);
 /* The same by their grammar alone, without subjects_compare. */
 struct finding statements_compare(const struct parsed_sentence *a, const struct parsed_sentence *b);
-#define conflict_between(a, b, unused) sentences_compare(a, b)
 /* Whether `live` says all that `buried` said, wherever each stands. */
 bool sentence_repeats(const struct parsed_sentence *live, const struct parsed_sentence *buried);

@@ -10,7 +10,6 @@ from contextlib import closing
 import pytest
 from conftest import SANITIZED
 
-
 OSLO, LYON = "The office is in Oslo.", "The office is in Lyon."
 
 
