@@ -1,44 +1,22 @@
 #include "anchor/audit.h"
 
+#include "anchor/audit_notes.h"
 #include "anchor/ignore.h"
-#include "base/clock.h"
 #include "base/file.h"
-#include "base/hash.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "note/splice.h"
-#include "vault/agent_files.h"
-#include "vault/project.h"
-#include "vault/scan.h"
-#include "world/live.h"
 
-#include <sys/stat.h>
 #include <time.h>
 
 /* Notes go to the binder in batches of about this much text, which bounds the memory. */
 enum { BATCH_BYTES = 4 * MIB };
 
-/* A note that is to be audited. */
-struct audited_note {
-    const char *absolute;
-    const char *vault_path;    /* NULL if it is no note of the vault */
-    const char *folder, *root; /* what it is held against, and that root's name */
-    bool is_instructions;
-    struct rule rule;
-    const char *bytes_hash; /* set once it has been read */
-};
-
-struct audited_notes {
-    ARRAY_OF(struct audited_note);
-};
-
 struct audit_sweep {
     struct arena *arena;
     const struct audit_request *request;
     struct audit_report *report;
-    struct audited_notes notes;
-    struct map positions;       /* from an absolute path to its size_t place in `notes` */
-    struct map stamped;         /* the hashes of the claims that have a stamp */
+    struct note_choice choice;
     struct strings passed_over; /* absolute paths: tombstones, and what cannot be read */
     struct timespec started;
 };
@@ -53,240 +31,24 @@ struct audit_batch {
     struct strings *uncommitted; /* the root's changed paths, once they have been needed */
 };
 
-static bool is_wanted(const struct audit_sweep *sweep, const char *absolute)
-{
-    const struct audit_request *request = sweep->request;
-
-    return path_within(absolute, request->folder) &&
-           (!request->only || strings_contain(request->only, absolute));
-}
-
-static void add_note(struct audit_sweep *sweep, struct audited_note note)
-{
-    size_t *position = map_ensure(&sweep->positions, sweep->arena, note.absolute, sizeof *position);
-
-    *position = sweep->notes.count;
-    ARRAY_PUSH(sweep->arena, &sweep->notes, note);
-}
-
-static void read_ledger_stamp(struct audit_sweep *sweep, const char *path)
-{
-    struct arena *scratch = arena_new();
-    const char *id = vault_ledger_id(scratch, path);
-    struct ledger ledger = {0};
-
-    if (id)
-        error_free(vault_read_ledger(&ledger, scratch, sweep->request->vault, id));
-
-    const struct entry *stamp = ledger_latest(&ledger, ENTRY_STAMP, NULL);
-
-    if (stamp && stamp->text_hash)
-        map_put(&sweep->stamped, sweep->arena, arena_strdup(sweep->arena, stamp->text_hash), sweep);
-    arena_free(scratch);
-}
-
-/* A note with no root of its own is held against the vault's repository. */
-static void add_vault_note(struct audit_sweep *sweep, const char *path)
-{
-    struct vault *vault = sweep->request->vault;
-    struct audited_note note = {.absolute = vault_path(sweep->arena, vault, path),
-                                .vault_path = path,
-                                .rule = vault_rule(vault, path)};
-    const struct root *root = roots_find(sweep->request->roots, note.rule.root);
-
-    if (root) {
-        note.folder = root->folder;
-        note.root = root->name;
-    } else if (!note.rule.root) {
-        note.folder = vault->work_tree;
-        note.root = ROOT_REPO;
-    }
-    if (note.folder && is_wanted(sweep, note.absolute))
-        add_note(sweep, note);
-}
-
-static struct error *add_vault_notes(struct audit_sweep *sweep)
-{
-    struct vault *vault = sweep->request->vault;
-    struct scan scan;
-    struct error *err = vault_scan(&scan, sweep->arena, vault);
-
-    if (err)
-        return err;
-    ARRAY_EACH (file, &scan) {
-        if (!vault_is_note(vault, file->path))
-            read_ledger_stamp(sweep, file->path);
-        else if (!path_within(file->path, vault->settings.graveyard))
-            add_vault_note(sweep, file->path);
-    }
-    return NULL;
-}
-
-static struct strings split_at_nuls(struct arena *arena, struct span text)
-{
-    struct strings parts = {0};
-
-    for (const char *field; (field = git_next_field(&text));)
-        ARRAY_PUSH(arena, &parts, field);
-    return parts;
-}
-
-static struct error *add_agent_files(struct audit_sweep *sweep)
-{
-    struct arena *arena = sweep->arena;
-    const char *top = project_nearest_with(arena, sweep->request->folder, ".git");
-    struct span listing;
-
-    if (!top)
-        return error_new(ERROR_MISSING, "%s is not in a git repository", sweep->request->folder);
-
-    struct strings arguments = process_arguments(arena, "ls-files", "-z", "--cached", NULL);
-
-    if (!sweep->request->staged) {
-        ARRAY_PUSH(arena, &arguments, "--others");
-        ARRAY_PUSH(arena, &arguments, "--exclude-standard");
-    }
-
-    struct error *err = git_read(&listing, arena, top, arguments, (struct span){0});
-
-    if (err)
-        return err;
-
-    struct strings paths = split_at_nuls(arena, listing);
-    struct agent_files files = agent_files_among(arena, top, &paths);
-
-    ARRAY_EACH (file, &files) {
-        const char *real = path_real(arena, path_join(arena, top, file->path));
-
-        if (!real || !path_within(real, top) || folder_exists(real) || !is_wanted(sweep, real))
-            continue;
-        if (!map_get(&sweep->positions, real))
-            add_note(sweep, (struct audited_note){real, .folder = top, .root = ROOT_REPO});
-
-        const size_t *position = map_get(&sweep->positions, real);
-
-        sweep->notes.items[*position].is_instructions |= file->kind != AGENT_FILE_MEMORY;
-    }
-    return NULL;
-}
-
-/* Instructions in a template or an example speak of some other repository. */
-static bool is_sample(struct arena *arena, const char *path)
-{
-    enum file_purpose purpose = file_purpose(path_join(arena, path_parent(arena, path), "file"));
-
-    return purpose == PURPOSE_FIXTURE || purpose == PURPOSE_VENDORED;
-}
-
-static const char *name_in_root(const struct audited_note *note)
-{
-    return text_or(note->vault_path, text_or(path_within(note->absolute, note->folder), ""));
-}
-
-/* Whether someone is meant to act on it today. `header` is its frontmatter, and may be NULL. */
-static bool is_standing(struct arena *arena, const struct audited_note *note, const json_t *header)
-{
-    const char *name = name_in_root(note);
-    enum agent_file_kind kind = agent_file_kind(name);
-
-    if (json_object_get(header, "verified"))
-        return true;
-    if (is_sample(arena, name))
-        return false;
-    return note->is_instructions || kind == AGENT_FILE_INSTRUCTIONS || kind == AGENT_FILE_TASK ||
-           json_get_flag(header, "load_bearing", note->rule.load_bearing);
-}
-
-/* What a claim's stamp says of it counts for more than its grammar. */
-static void obey_stamps(struct audit_sweep *sweep, const struct audited_note *source,
-                        struct note *note)
-{
-    const char *kind = text_or(json_get_text(note->stamp.keys, "kind"), source->rule.kind);
-
-    ARRAY_EACH (claim, &note->claims) {
-        const json_t *keys = claim->stamp.keys;
-
-        if (text_equal(text_or(json_get_text(keys, "kind"), kind), "event"))
-            claim->role = ROLE_RECORD;
-        role_parse(&claim->role, json_get_text(note->stamp.keys, "role"));
-        role_parse(&claim->role, json_get_text(keys, "role"));
-        if (json_object_get(keys, "verified") || json_get_flag(keys, "load_bearing", false))
-            map_put(&sweep->stamped, sweep->arena, arena_strdup(sweep->arena, claim->text_hash),
-                    sweep);
-    }
-}
-
-/* When a note that lies outside its root was written, as far as it tells. */
-static int64_t written_at(const struct audited_note *source, const struct note *note)
-{
-    int64_t day = clock_parse_day(json_get_text(note->stamp.keys, "verified_date"));
-    struct stat status;
-
-    if (path_within(source->absolute, source->folder) || stat(source->absolute, &status) != 0)
-        return 0;
-    if (day != NO_DAY && day < clock_day(status.st_mtime))
-        return (day + 1) * SECONDS_PER_DAY - 1;
-    return status.st_mtime;
-}
-
-/* `out` has no data for a note of the repository that is not in git's index. */
-static struct error *read_staged(struct span *out, struct arena *arena,
-                                 const struct audited_note *note)
-{
-    const char *path = path_within(note->absolute, note->folder);
-    struct span reply;
-
-    if (!path)
-        return file_read(out, arena, note->absolute, NOTE_SIZE_LIMIT);
-
-    struct error *err =
-        git_read(&reply, arena, note->folder, process_arguments(arena, "cat-file", "--batch", NULL),
-                 span_of(arena_printf(arena, ":0:./%s\n", path)));
-    size_t start = err ? 0 : line_after(reply, 0);
-
-    *out = (struct span){0};
-    if (!err && start < reply.length) {
-        struct span blob = span_slice(reply, start, reply.length - 1);
-
-        *out = (struct span){span_copy(arena, blob), blob.length};
-    }
-    return err;
-}
-
-/* Returns false for a note that is not to be audited after all. */
-static bool read_note(struct audit_sweep *sweep, struct audit_batch *batch,
+static void take_note(struct audit_sweep *sweep, struct audit_batch *batch,
                       struct audited_note source)
 {
-    struct arena *arena = batch->arena;
-    struct note *note = arena_alloc(arena, sizeof *note);
-    const char *path = path_relative(arena, sweep->request->folder, source.absolute);
-    struct span bytes;
-    struct error *err = sweep->request->staged
-                            ? read_staged(&bytes, arena, &source)
-                            : file_read(&bytes, arena, source.absolute, NOTE_SIZE_LIMIT);
+    struct bound_note bound;
+    struct error *err = audit_read_note(&bound, batch->arena, &sweep->choice, &source);
 
-    if (!err && !bytes.data)
-        return false;
-    if (err || (err = error_context(note_read(note, arena, bytes), "%s", path))) {
+    if (err) {
         ARRAY_PUSH(sweep->arena, &sweep->report->unread, error_take(sweep->arena, err));
-        sweep->report->missed_instructions |= is_standing(arena, &source, NULL);
-        return false;
+        sweep->report->missed_instructions |= bound.is_standing;
     }
-    if (stamp_is_tombstone(note->stamp.keys))
-        return false;
-    note_assign_roles(note, name_in_root(&source));
-    obey_stamps(sweep, &source, note);
-    source.bytes_hash = hash_hex(sweep->arena, bytes, HASH_DIGITS);
-    batch->bytes += bytes.length;
+    if (!bound.note) {
+        ARRAY_PUSH(sweep->arena, &sweep->passed_over, source.absolute);
+        return;
+    }
     sweep->report->notes++;
-    ARRAY_PUSH(arena, &batch->notes, source);
-    ARRAY_PUSH(arena, &batch->bound,
-               (struct bound_note){.absolute = source.absolute,
-                                   .note = note,
-                                   .is_standing = is_standing(arena, &source, note->stamp.keys),
-                                   .stamped = &sweep->stamped,
-                                   .written = written_at(&source, note)});
-    return true;
+    batch->bytes += bound.note->text.length;
+    ARRAY_PUSH(batch->arena, &batch->notes, source);
+    ARRAY_PUSH(batch->arena, &batch->bound, bound);
 }
 
 /* Outside a repository nothing is uncommitted. */
@@ -298,13 +60,13 @@ static const struct strings *uncommitted_paths(struct audit_batch *batch)
     if (batch->uncommitted)
         return batch->uncommitted;
     batch->uncommitted = arena_alloc(arena, sizeof *batch->uncommitted);
-    if (!error_failed(git_read(&status, arena, batch->top,
-                               process_arguments(arena, "status", "--porcelain", "-z",
-                                                 "--no-renames", "--untracked-files=all", NULL),
-                               (struct span){0})))
-        *batch->uncommitted = split_at_nuls(arena, status);
-    ARRAY_EACH (entry, batch->uncommitted)
-        *entry += strlen("XY ");
+    if (error_failed(git_read(&status, arena, batch->top,
+                              process_arguments(arena, "status", "--porcelain", "-z",
+                                                "--no-renames", "--untracked-files=all", NULL),
+                              (struct span){0})))
+        return batch->uncommitted;
+    for (const char *entry; (entry = git_next_field(&status));)
+        ARRAY_PUSH(arena, batch->uncommitted, entry + strlen("XY "));
     return batch->uncommitted;
 }
 
@@ -422,6 +184,7 @@ static void add_findings(struct audit_sweep *sweep, const struct audited_note *s
             .absolute = source->absolute,
             .bytes_hash = source->bytes_hash,
             .root = source->root,
+            .charset = arena_strdup(arena, note->encoding.charset),
             .anchor = anchor_restore(anchor_save(arena, anchor)),
             .column = column_of(note->text, anchor->start),
             .end_line = anchor->line - 1 + line_number(covered, covered.length),
@@ -502,28 +265,16 @@ static struct error *judge_batch(struct audit_sweep *sweep, struct audit_batch *
 static struct error *audit_next_batch(struct audit_sweep *sweep, size_t *next)
 {
     struct audit_batch batch = {.arena = arena_new()};
-    const char *folder = sweep->notes.items[*next].folder;
+    const char *folder = sweep->choice.notes.items[*next].folder;
 
-    while (*next < sweep->notes.count && batch.bytes < BATCH_BYTES &&
-           text_equal(sweep->notes.items[*next].folder, folder)) {
-        struct audited_note note = sweep->notes.items[(*next)++];
-
-        if (!read_note(sweep, &batch, note))
-            ARRAY_PUSH(sweep->arena, &sweep->passed_over, note.absolute);
-    }
+    while (*next < sweep->choice.notes.count && batch.bytes < BATCH_BYTES &&
+           text_equal(sweep->choice.notes.items[*next].folder, folder))
+        take_note(sweep, &batch, sweep->choice.notes.items[(*next)++]);
 
     struct error *err = batch.notes.count ? judge_batch(sweep, &batch) : NULL;
 
     arena_free(batch.arena);
     return err;
-}
-
-static int by_root_and_path(const void *left, const void *right)
-{
-    const struct audited_note *a = left, *b = right;
-    int order = strcmp(a->folder, b->folder);
-
-    return order ? order : strcmp(a->absolute, b->absolute);
 }
 
 static int by_place(const void *left, const void *right)
@@ -542,19 +293,15 @@ struct error *audit_run(struct audit_report *out, struct arena *arena,
                         const struct audit_request *request)
 {
     struct audit_sweep sweep = {.arena = arena, .request = request, .report = out};
-    struct error *err = NULL;
+    struct error *err;
 
     *out = (struct audit_report){0};
     clock_gettime(CLOCK_REALTIME, &sweep.started);
     /* Marked first, so that hooks which fire meanwhile do not all start one. */
     if (request->saved && !request->only)
         saved_mark_audited(request->saved);
-    if (request->vault)
-        err = add_vault_notes(&sweep);
-    if (!err && request->reads_agent_files)
-        err = add_agent_files(&sweep);
-    ARRAY_SORT(&sweep.notes, by_root_and_path);
-    for (size_t next = 0; !err && next < sweep.notes.count;)
+    err = audit_choose_notes(&sweep.choice, arena, request);
+    for (size_t next = 0; !err && next < sweep.choice.notes.count;)
         err = audit_next_batch(&sweep, &next);
     if (!err && request->saved) {
         saved_begin(request->saved);

@@ -9,6 +9,7 @@ struct audit_finding {
     const char *absolute;   /* the same, with no link in it */
     const char *bytes_hash; /* of the note as it was read, to which the anchor's offsets belong */
     const char *root;       /* the name of the root that it was held against */
+    const char *charset;    /* that the note was read in; NULL for UTF-8 */
     struct anchor anchor;
     size_t column;               /* of the anchor on its line, in characters from 1 */
     size_t end_line, end_column; /* of the character after it */

@@ -61,7 +61,7 @@ static struct error *edit_in_place(const struct note_fixer *fixer, struct span b
 
     struct encoding encoding;
 
-    if ((err = encoding_decode(&text, &encoding, arena, bytes)) ||
+    if ((err = encoding_decode_as(&text, &encoding, arena, bytes, place->charset)) ||
         (err = encoding_encode(&edited, arena, encoding, splice_all(arena, text, &splices))))
         return error_context(err, "%s", place->path);
     if (fixer->dry_run)

@@ -189,3 +189,25 @@ def test_an_agent_hears_once_of_the_check_that_its_edit_failed(adopted):
     said = after_edit(adopted)
     assert "Requests arrive on 8443." in said and "9000" in said
     assert after_edit(adopted) == ""
+
+
+def test_a_note_outside_its_root_stays_disputed_when_it_is_edited(vault, shop):
+    vault.run("config", "roots.shop", shop.path)
+    vault.now = "2026-07-02"
+    vault.write("shop.md", "Prices are in euros.\n")
+    claim = vault.add("`price_basket` adds up the cart.", "--to", "shop.md")
+    shop.now = "2026-07-03"
+    shop.write("src/limits.py", "MAX_ITEMS = 50\n")
+    shop.commit()
+    for day in 4, 5:
+        vault.now = f"2026-07-0{day}"
+        vault.add(f"There are {day} tills.", "--to", "shop.md")
+        vault.run("decay")
+        assert vault.show(claim["id"])["disputed"]
+    assert [entry["type"] for entry in vault.ledger(claim["id"])].count("defeater") == 1
+
+
+def test_a_purge_reaches_the_saved_anchors(adopted):
+    adopted.run("purge", "CLAUDE.md:5", "--yes")
+    cached = [path for path in adopted.path.glob(".doxa/cache/**/*") if path.is_file()]
+    assert not [path for path in cached if b"price_basket" in path.read_bytes()]

@@ -127,7 +127,6 @@ def test_a_short_name_must_have_existed_when_the_line_was_written(project):
     project.commit()
     assert found(project) == {
         (1, "setup.py"): "dead",
-        (3, "later.txt"): "suspect",
         (5, "setup.py"): "suspect",
     }
 

@@ -165,3 +165,12 @@ def test_the_action_finds_its_base_in_a_shallow_checkout(stale, make_folder, eve
         "schedule": (merge, {}, [1, 2]),
     }[event]
     assert run_action(stale, make_folder("runner"), commit, **env) == expected
+
+
+def test_staged_sees_what_commit_all_is_about_to_commit(stale):
+    hook = stale.write(".git/hooks/pre-commit", "#!/bin/sh\nexec doxa audit --staged\n")
+    hook.chmod(0o755)
+    (stale.path / "src/io.py").unlink()
+    assert with_doxa(stale, "git", "commit", "-am", "Breaks a line").returncode == 1
+    stale.write("CLAUDE.md", "Mended.\n")
+    assert with_doxa(stale, "git", "commit", "-am", "Mends it too").returncode == 0
