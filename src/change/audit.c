@@ -6,8 +6,9 @@
 #include "memory/anchoring.h"
 #include "memory/list.h"
 
-/* The readers of saved_told: the unwritten disputes that were reported, and the corrections made.
- */
+/* What is kept with saved_told: the unwritten disputes and the warnings that were reported, and the
+ * corrections that were made. */
+#define TOLD_WARNINGS "warnings"
 #define TOLD_DISPUTES "disputes"
 #define TOLD_CORRECTIONS "corrections"
 
@@ -106,9 +107,11 @@ static struct error *write_correction(struct change *change, void *context)
     const struct audit_action *action = correction->action;
     struct arena *arena = change->arena;
     struct new_evidence refutation = objection_of(arena, action);
-    /* Whether the new words are measured is for their own anchors to say. */
+    /* Whether the new words are measured is for their own anchors to say. They may lie in a
+     * tombstone, if a value has gone back to what it was. */
     struct new_claim new_claim = {
         .text = correction->text,
+        .force = true,
         .new_evidence = {.verified = VERIFIED_CLAIMED, .evidence = action->dead->evidence}};
     struct burial burial = {.new_claim = &new_claim,
                             .refutation = &refutation,
@@ -147,6 +150,12 @@ struct error *audit_correct(struct audit_action *action, struct arena *arena, st
     return NULL;
 }
 
+/* Tells a correction from the same one after the value has gone back and forth. */
+static const char *correction_name(struct arena *arena, const struct saved_claim *saved)
+{
+    return arena_printf(arena, "%s %s", text_or(saved->dead->commit, ""), saved->correction);
+}
+
 /* A claim with a check is left to it, since the check would not survive the correction. */
 static bool should_correct(const struct audit_planner *planner, const struct memory *memory)
 {
@@ -157,7 +166,7 @@ static bool should_correct(const struct audit_planner *planner, const struct mem
            !memory->loaded_note->rule.read_only &&
            !vault_is_private(planner->vault, memory->path) &&
            !text_equal(json_get_text(planner->corrections, claim_key(planner->arena, memory)),
-                       saved->correction);
+                       correction_name(planner->arena, saved));
 }
 
 /* Plans what the ledger is to be told, or else reports a dispute that is only derived. */
@@ -209,7 +218,8 @@ static struct error *act_on(struct audit_planner *planner, const struct memory *
 
         if (err)
             return err;
-        json_set_text(planner->corrections, claim_key(arena, memory), saved->correction);
+        json_set_text(planner->corrections, claim_key(arena, memory),
+                      correction_name(arena, saved));
         if (action.replacement) {
             json_object_del(planner->disputes, claim_key(arena, memory));
             ARRAY_PUSH(arena, planner->done, action);
@@ -299,6 +309,31 @@ static struct error *write_planned(struct audit_planner *planner)
     return err;
 }
 
+/* A rule is never disputed, and neither is a heading or a label. What is dead in them is told once.
+ */
+static void warn_of_the_undisputed(const struct audit_planner *planner)
+{
+    struct arena *arena = planner->arena;
+    struct saved_anchors *saved = saved_of_vault(planner->vault);
+    json_t *told = saved_told(arena, saved, TOLD_WARNINGS), *standing = json_new_object(arena);
+
+    ARRAY_EACH (finding, &planner->report.findings) {
+        if (finding->anchor.level != LEVEL_DEAD ||
+            (finding->claim_hash && finding->role == ROLE_FACT))
+            continue;
+
+        const char *key =
+            arena_printf(arena, "%s %s", finding->path, anchor_reason(arena, &finding->anchor));
+
+        json_set_flag(standing, key, true);
+        if (!json_object_get(told, key))
+            vault_warn(planner->vault, "%s:%zu: %s", finding->path, finding->anchor.line,
+                       finding_describe(arena, finding));
+    }
+    if (!planner->orders->dry_run)
+        saved_keep_told(saved, TOLD_WARNINGS, standing);
+}
+
 /* The new words need anchors of their own. */
 static struct error *bind_replacements(const struct audit_planner *planner)
 {
@@ -329,6 +364,15 @@ static struct error *bind_ordered(struct audit_planner *planner)
                                              .saved = saved_of_vault(vault)});
 }
 
+static int by_place(const void *left, const void *right)
+{
+    const struct memory *a = ((const struct audit_action *)left)->seen;
+    const struct memory *b = ((const struct audit_action *)right)->seen;
+    int order = strcmp(a->path, b->path);
+
+    return order ? order : COMPARE(a->line, b->line);
+}
+
 struct error *change_audit(struct audit_actions *done, struct arena *arena, struct vault *vault,
                            const struct audit_orders *orders)
 {
@@ -347,12 +391,16 @@ struct error *change_audit(struct audit_actions *done, struct arena *arena, stru
         (err = query_walk(&memories, arena, vault,
                           (struct walk){may_need_action, &planner, .watched_only = true})))
         return err;
-    for (size_t i = 0; !err && i < memories.count; i++)
+    /* From the last to the first, since a correction renumbers the later claims that repeat it. */
+    for (size_t i = memories.count; !err && i-- > 0;)
         err = act_on(&planner, memories.items[i]);
     if (!err && planner.to_write.count)
         err = write_planned(&planner);
+    ARRAY_SORT(done, by_place);
     ARRAY_EACH (action, done)
         action->reason = action->dead ? anchoring_objection(arena, action->dead) : NULL;
+    if (!err && !orders->only)
+        warn_of_the_undisputed(&planner);
     if (orders->dry_run)
         return err;
     saved_keep_told(saved, TOLD_DISPUTES, planner.disputes);

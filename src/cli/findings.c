@@ -1,5 +1,6 @@
 #include "cli/findings.h"
 
+#include "vault/agent_files.h"
 #include "world/secret.h"
 
 enum { CORRECTION_LENGTH = 200 };
@@ -20,14 +21,20 @@ void print_finding(struct arena *arena, const struct audit_finding *finding, con
         text_one_line(arena, secret_mask_text(arena, finding->corrected), CORRECTION_LENGTH));
 }
 
+/* Within a level, what an agent loads unasked comes first. */
+static int rank_of(const struct audit_finding *finding)
+{
+    return 2 * (int)finding->anchor.level + agent_file_is_loaded(finding->path);
+}
+
 void print_findings(const struct audit_report *report, enum anchor_level lowest, size_t limit)
 {
     struct arena *scratch = arena_new();
     size_t shown = 0;
 
-    for (int level = LEVEL_DEAD; level >= (int)lowest; level--)
+    for (int rank = 2 * LEVEL_DEAD + 1; rank >= 2 * (int)lowest; rank--)
         ARRAY_EACH (finding, &report->findings)
-            if ((int)finding->anchor.level == level && shown++ < limit)
+            if (rank_of(finding) == rank && shown++ < limit)
                 print_finding(scratch, finding, NULL);
     arena_free(scratch);
 }

@@ -114,7 +114,8 @@ def test_a_correction_that_was_thrown_away_is_not_made_again(adopted):
 def test_a_rule_is_reported_but_neither_doubted_nor_rewritten(adopted):
     adopted.git("mv", "src/legacy.py", "src/ancient.py")
     adopted.commit()
-    adopted.run("decay")
+    assert "CLAUDE.md:6: src/legacy.py moved" in adopted.run("decay", "--quiet").stderr
+    assert adopted.run("decay", "--quiet").stderr == ""
     [item] = adopted.items("audit", "--fix", code=1)
     assert (item["line"], item["role"], item["fixable"]) == (6, "rule", False)
     assert (adopted.read("CLAUDE.md"), standing(adopted, 6)) == (NOTE, "claimed")
@@ -208,6 +209,18 @@ def test_a_note_outside_its_root_stays_disputed_when_it_is_edited(vault, shop):
 
 
 def test_a_purge_reaches_the_saved_anchors(adopted):
-    adopted.run("purge", "CLAUDE.md:5", "--yes")
+    adopted.run("purge", "CLAUDE.md:5")
     cached = [path for path in adopted.path.glob(".doxa/cache/**/*") if path.is_file()]
     assert not [path for path in cached if b"price_basket" in path.read_bytes()]
+
+
+def test_twins_are_all_corrected_however_often_a_value_goes_back(shop):
+    note = NOTE + "\n## Again\n\n- `MAX_ITEMS` is 50.\n"
+    shop.write("CLAUDE.md", note)
+    shop.run("init")
+    shop.commit()
+    for value in 75, 50, 75:
+        shop.write("src/limits.py", LIMITS.format(value))
+        shop.commit()
+        assert [item["line"] for item in shop.json("decay")["corrected"]] == [3, 10]
+        assert shop.read("CLAUDE.md") == note.replace("50", str(value))
