@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "memory/graph.h"
+#include "query/due.h"
 
 /* Recorded figures have three places. */
 static const double NOTICEABLE = 0.0005;
@@ -108,6 +109,9 @@ static const char *describe_act(struct arena *arena, const struct entry *entry)
     if (text_equal(entry->type, ENTRY_TRIAGE))
         return json_get_flag(json, "not_a_claim", true) ? "set aside as not a claim"
                                                         : "taken as a claim again";
+    if (text_equal(entry->type, ENTRY_REPETITION))
+        return arena_printf(arena, "put on trial: %s",
+                            text_or(json_get_text(json, "reason"), "it repeats buried words"));
     if (text_equal(entry->type, ENTRY_MOVE))
         return arena_printf(arena, "moved to %s", text_or(json_get_text(json, "path"), "?"));
     return entry->type;

@@ -224,3 +224,4 @@ def test_twins_are_all_corrected_however_often_a_value_goes_back(shop):
         shop.commit()
         assert [item["line"] for item in shop.json("decay")["corrected"]] == [3, 10]
         assert shop.read("CLAUDE.md") == note.replace("50", str(value))
+        shop.commit()
