@@ -81,6 +81,21 @@ static int64_t moment_of(const struct contribution *contribution)
                : contribution->day * SECONDS_PER_DAY;
 }
 
+/* A plan for next week is still held until then. */
+static int64_t fading_start(const struct belief *belief, int64_t expressed)
+{
+    int64_t start = expressed, until;
+
+    ARRAY_EACH (item, belief) {
+        const char *written = json_get_text(item->entry, "until");
+
+        if (written && !item->against && !error_failed(clock_parse(&until, written)) &&
+            until > start)
+            start = until;
+    }
+    return start;
+}
+
 static double base_of(const struct attribution_model *model, const struct state *state)
 {
     if (is_ground(state->ground))
@@ -93,7 +108,7 @@ static double base_of(const struct attribution_model *model, const struct state 
 
 double attribution_at(const struct attribution *attribution, int64_t moment)
 {
-    int64_t age = moment > attribution->expressed ? moment - attribution->expressed : 0;
+    int64_t age = moment > attribution->fades_from ? moment - attribution->fades_from : 0;
 
     return attribution->base * exp2(-(double)age / (double)attribution->half_life);
 }
@@ -109,6 +124,7 @@ struct attribution attribute(const struct attribution_model *model, struct state
     ARRAY_EACH (item, state.belief)
         if (!item->against && (!expressions++ || moment_of(item) > result.expressed))
             result.expressed = moment_of(item);
+    result.fades_from = fading_start(state.belief, result.expressed);
     result.entrenchment += expressions ? (double)(expressions - 1) : 0;
     result.confidence = attribution_at(&result, now);
     result.lapsed = result.confidence < model->lapse;

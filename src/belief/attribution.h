@@ -21,8 +21,9 @@ const char *state_kind(const char *kind);
 bool is_ground(const char *name);
 
 struct attribution {
-    size_t level;      /* how many minds it is nested in, after the first */
-    int64_t expressed; /* the last moment at which it was */
+    size_t level;       /* how many minds it is nested in, after the first */
+    int64_t expressed;  /* the last moment at which it was */
+    int64_t fades_from; /* that moment, or the end of the later day that it is about */
     int64_t half_life;
     double base, confidence;
     double entrenchment;

@@ -19,7 +19,7 @@ static bool is_state(const struct memory *memory, const void *context)
     return memory->is_state && memory->claim && !memory->unborn;
 }
 
-static struct error *vault_counts_take(struct mind_counter *out, struct arena *arena,
+static struct error *mind_counter_open(struct mind_counter *out, struct arena *arena,
                                        struct vault *vault)
 {
     *out = (struct mind_counter){arena, vault, .states = {0}};
@@ -155,7 +155,7 @@ struct error *query_mind(struct mind_model *out, struct arena *arena, struct vau
                          const struct mind_request *request)
 {
     struct mind_counter counts;
-    struct error *err = vault_counts_take(&counts, arena, vault);
+    struct error *err = mind_counter_open(&counts, arena, vault);
 
     return err ? err : model_mind(out, &counts, request);
 }
@@ -223,7 +223,7 @@ struct error *query_misreadings(struct readings *out, struct arena *arena, struc
     struct error *err;
 
     *out = (struct readings){0};
-    if ((err = vault_counts_take(&counts, arena, vault)) ||
+    if ((err = mind_counter_open(&counts, arena, vault)) ||
         (name && (err = states_of(&unused, &name, &counts))))
         return err;
     ARRAY_EACH (state, &counts.states) {
@@ -304,7 +304,7 @@ struct error *query_mind_patterns(struct mind_patterns *out, struct arena *arena
                                   struct vault *vault, const char *name)
 {
     struct mind_counter counts;
-    struct error *err = vault_counts_take(&counts, arena, vault);
+    struct error *err = mind_counter_open(&counts, arena, vault);
 
     return err ? err : count_patterns(out, &counts, name);
 }
@@ -313,7 +313,7 @@ struct error *query_portraits(struct portraits *out, struct arena *arena, struct
 {
     struct strings names = {0};
     struct mind_counter counts;
-    struct error *err = vault_counts_take(&counts, arena, vault);
+    struct error *err = mind_counter_open(&counts, arena, vault);
 
     *out = (struct portraits){0};
     if (err)
