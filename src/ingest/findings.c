@@ -35,6 +35,7 @@ static json_t *fields_of(struct arena *arena, const struct turn *turn, const str
     json_set_text(fields, "verified_date", clock_format_day(arena, clock_day(turn->time)));
     json_set_text(fields, "evidence", turn->evidence);
     json_set_text(fields, "source", turn->speaker);
+    json_set_present(fields, "ground", item->ground);
     if (item->chain.count)
         json_object_set(fields, "chain", strings_json(arena, &item->chain));
     return fields;
@@ -45,7 +46,8 @@ void findings_add(struct findings *findings, struct arena *arena, const struct t
 {
     json_t *more = json_new_object(arena);
     const char *key =
-        text_lower(arena, arena_printf(arena, "%s\n%s\n%s\n%s", turn->speaker, item->kind,
+        text_lower(arena, arena_printf(arena, "%s\n%s\n%s\n%s", turn->speaker,
+                                       text_or(item->ground, item->kind),
                                        strings_join(arena, &item->chain, "\t"), item->text));
     const json_t *first = json_object_get(findings->waiting, key);
 
@@ -57,6 +59,8 @@ void findings_add(struct findings *findings, struct arena *arena, const struct t
     }
     json_set_text(more, "turn", turn->key);
     json_set_text(more, "expressed", clock_format(arena, turn->time));
+    if (item->until)
+        json_set_text(more, "until", clock_format(arena, item->until));
     if (item->credibility > 0)
         json_object_set_new(more, "credibility", json_rounded(item->credibility));
     json_object_set_new(findings->waiting, key,

@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-extern const char data_ingest_words_txt[], data_ingest_patterns_txt[], data_ingest_frames_txt[];
+extern const char data_ingest_words_txt[], data_ingest_patterns_txt[], data_ingest_frames_txt[],
+    data_ingest_lasting_txt[];
 
 enum { STEM_LENGTH = 4, LONGEST_ENDING = 4 };
 
@@ -114,6 +115,7 @@ struct grammar *grammar_load(struct arena *arena)
     grammar->arena = arena;
     read_file(grammar, data_ingest_words_txt, " ", define_list);
     read_file(grammar, data_ingest_patterns_txt, "", define_pattern);
+    read_file(grammar, data_ingest_lasting_txt, "", define_pattern);
     read_file(grammar, data_ingest_frames_txt, "", define_frame);
     return grammar;
 }

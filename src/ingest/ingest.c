@@ -6,6 +6,9 @@
 #include "index/index.h"
 #include "ingest/extract.h"
 #include "ingest/findings.h"
+#include "ingest/ground.h"
+#include "ingest/lasting.h"
+#include "ingest/relative_dates.h"
 #include "ingest/source.h"
 #include "query/minds.h"
 
@@ -13,8 +16,9 @@ enum {
     CONTEXT_TURNS = 12,
     MOST_MINDS = 50,
     ITEMS_IN_A_COMMIT = 500,
-    CALL_LENGTH = 3000,    /* of the new turns in one call of the model */
-    LONGEST_HEARD = 12000, /* a model is shown this much of one turn */
+    CALL_LENGTH = 3000,     /* of the new turns in one call of the model */
+    LONGEST_HEARD = 12000,  /* a model is shown this much of one turn */
+    LONGEST_ANSWERED = 600, /* nobody can tell what "agreed" means after a longer turn */
     SHOWN_LINES = 256,
     SHOWN_LENGTH = 1000,
     WAIT_MS = 60 * 1000,
@@ -50,6 +54,8 @@ struct ingest_pass {
     size_t earlier;        /* how many of those the model has had */
     size_t waiting, fresh; /* the length of the others, and of all that was new to it */
     struct mark latest;
+    struct turn previous; /* no speaker unless it is short; its text is `previous_text` */
+    char previous_text[LONGEST_ANSWERED];
     bool has_warned_of_date;
 };
 
@@ -145,6 +151,21 @@ static void forget_heard(struct ingest_pass *pass, size_t keep)
     pass->waiting = 0;
 }
 
+/* A model is trusted to know what lasts, except for the agent's own next steps and guesses. */
+static void keep_found_by_model(struct ingest_pass *pass, const struct heard *heard)
+{
+    struct grammar *grammar = pass->run->grammar;
+    const struct scene scene = states_scene(heard->arena, grammar, &pass->run->cast, &heard->turn);
+    struct items kept = {0};
+
+    ARRAY_EACH (item, &heard->found) {
+        relative_dates_resolve(item, heard->arena, grammar, heard->turn.day);
+        if (!text_equal(heard->turn.speaker, MIND_SELF) || !lasting_is_passing(&scene, item))
+            ARRAY_PUSH(heard->arena, &kept, *item);
+    }
+    keep_items(pass, heard->arena, &heard->turn, &kept);
+}
+
 static void ask_model(struct ingest_pass *pass)
 {
     struct ingest_run *run = pass->run;
@@ -163,11 +184,8 @@ static void ask_model(struct ingest_pass *pass)
     }
     if (!(run->may_ask = !run->model_error))
         return;
-    for (size_t i = pass->earlier; i < pass->heard.count; i++) {
-        const struct heard *heard = pass->heard.items[i];
-
-        keep_items(pass, heard->arena, &heard->turn, &heard->found);
-    }
+    for (size_t i = pass->earlier; i < pass->heard.count; i++)
+        keep_found_by_model(pass, pass->heard.items[i]);
     run->tally->dropped += extraction.rejected;
     run->tally->unanswered += extraction.unanswered;
     pass->source->bookmark.asked = pass->latest;
@@ -181,7 +199,7 @@ static struct heard *hear(const struct ingest_run *run, const struct turn *turn)
     struct buffer text = buffer_new(arena);
     struct arena *scratch = arena_new();
     struct prose prose = prose_open(scratch, run->grammar, turn->text);
-    const struct scene scene = {run->grammar, &run->cast, &heard->turn};
+    const struct scene scene = states_scene(arena, run->grammar, &run->cast, turn);
     struct spoken_sentence sentence;
 
     *heard = (struct heard){.arena = arena, .turn = *turn};
@@ -194,6 +212,7 @@ static struct heard *hear(const struct ingest_run *run, const struct turn *turn)
                       text_fold(arena, span_of(sentence.raw)));
         ARRAY_PUSH(arena, &heard->sentences, sentence);
         states_find(&heard->stated, arena, &scene, &sentence);
+        lasting_find(&heard->stated, arena, &scene, &sentence);
     }
     heard->turn.text = text.data;
     arena_free(scratch);
@@ -222,16 +241,24 @@ static void show_to_model(struct ingest_pass *pass, const struct turn *turn)
 
 static void apply_patterns(struct ingest_pass *pass, struct arena *arena, const struct turn *turn)
 {
-    const struct scene scene = {pass->run->grammar, &pass->run->cast, turn};
-    struct prose prose = prose_open(arena, scene.grammar, turn->text);
+    /* Nothing that the agent says at work is kept, and it says most of what is said. */
+    if (turn->setting == SETTING_WORK && text_equal(turn->speaker, MIND_SELF))
+        return;
 
+    const struct scene scene = states_scene(arena, pass->run->grammar, &pass->run->cast, turn);
+    struct prose prose = prose_open(arena, scene.grammar, turn->text);
+    struct items ground = {0};
+
+    if (text_equal(pass->previous.speaker, turn->listener))
+        ground_find(&ground, arena, &scene, &pass->previous);
+    keep_items(pass, arena, turn, &ground);
     for (bool more = true; more;) {
         struct arena *scratch = arena_new();
         struct spoken_sentence sentence;
         struct items items = {0};
 
         if ((more = prose_next(&sentence, scratch, &prose)))
-            states_find(&items, scratch, &scene, &sentence);
+            lasting_find(&items, scratch, &scene, &sentence);
         keep_items(pass, scratch, turn, &items);
         arena_free(scratch);
     }
@@ -247,6 +274,19 @@ static const char *introduce(struct ingest_run *run, const char *name)
         map_put(&run->cast, run->arena, mind, mind);
     }
     return mind;
+}
+
+static void keep_as_previous(struct ingest_pass *pass, const struct turn *turn)
+{
+    size_t size = strlen(turn->text) + 1;
+
+    pass->previous = (struct turn){0};
+    if (size <= sizeof pass->previous_text)
+        pass->previous = (struct turn){.speaker = turn->speaker,
+                                       .listener = turn->listener,
+                                       .text = memcpy(pass->previous_text, turn->text, size),
+                                       .day = turn->day,
+                                       .setting = turn->setting};
 }
 
 static void take_turn(struct ingest_pass *pass, struct arena *arena, struct turn *turn)
@@ -265,7 +305,7 @@ static void take_turn(struct ingest_pass *pass, struct arena *arena, struct turn
     turn->speaker = introduce(run, turn->speaker);
     turn->listener = introduce(run, turn->listener);
     if (turn->time == NO_TIME || turn->time > run->vault->now)
-        turn->time = run->vault->now;
+        transcript_set_time(turn, run->vault->now);
     if (turn->end > bookmark->read.end) {
         if (turn->doubt && !pass->has_warned_of_date)
             vault_warn(run->vault, "%s: %s; such turns count as said now", turn->evidence,
@@ -277,6 +317,7 @@ static void take_turn(struct ingest_pass *pass, struct arena *arena, struct turn
     }
     if (run->may_ask)
         show_to_model(pass, turn);
+    keep_as_previous(pass, turn);
 }
 
 static struct error *check_understood(const struct ingest_pass *pass, bool has_text)

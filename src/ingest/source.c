@@ -57,8 +57,9 @@ static struct error *open_one_turn(FILE **out, struct arena *arena, const struct
         .key = hash_hex(arena, span_of(arena_printf(arena, "%s\n%s\n%s", speaker, when, text.data)),
                         KEY_DIGITS),
         .evidence = arena_printf(arena, "said by %s at %s", speaker, when),
-        .time = vault->now};
+        .setting = SETTING_ONE_TURN};
 
+    transcript_set_time(&turn, vault->now);
     if (!(*out = tmpfile()))
         return error_new(ERROR_SYSTEM, "cannot make a temporary copy of " STANDARD_INPUT);
     if (file_write_all(fileno(*out), span_of(transcript_line(arena, &turn))))
@@ -167,7 +168,8 @@ static bool append_turns(int fd, const struct vault *vault, struct transcript *t
         struct turn turn;
 
         if ((more = transcript_next(&turn, arena, transcript)) && turn.speaker) {
-            turn.time = turn.time == NO_TIME ? vault->now : turn.time;
+            if (turn.time == NO_TIME)
+                transcript_set_time(&turn, vault->now);
             written = file_write_all(
                 fd, span_of(arena_printf(arena, "\n%s", transcript_line(arena, &turn))));
         }

@@ -2,7 +2,11 @@
 
 #include "ingest/phrasing.h"
 
-enum { LONGEST_CONTENT = 300 };
+enum {
+    LONGEST_CONTENT = 300,
+    /* A longer turn is a brief for one task, or was pasted. Its "always" means "in this task". */
+    LONGEST_TYPED_TURN = 1500,
+};
 
 struct parser {
     struct arena *arena;
@@ -16,7 +20,8 @@ struct states_opening {
     const struct speech_frame *frame;
     const char *mind, *content;
     bool denied, hedged;
-    bool is_empty; /* it names a state only to say nothing of it: "I am not sure that" */
+    bool is_mistaken; /* whoever reports the belief says that it is wrong */
+    bool is_empty;    /* it names a state only to say nothing of it: "I am not sure that" */
 };
 
 static bool has_flag(const struct speech_frame *frame, const char *flag)
@@ -53,6 +58,42 @@ static const char *third_party(const struct parser *parser, const char *written,
     return !must_be_known && looks_like_name(parser, written, lower) ? lower : NULL;
 }
 
+/* The one third party whom the turn names, before any "he" or "she". NULL if it could be another.
+ */
+static const char *find_only_person(const struct parser *parser)
+{
+    const struct turn *turn = parser->scene->turn;
+    struct span text = span_of(turn->text);
+    struct regex_match name = {0}, pronoun;
+    const char *found = NULL;
+
+    if (!grammar_find(&pronoun, parser->grammar, "HE_OR_SHE", text, 0) ||
+        grammar_find(NULL, parser->grammar, "UNNAMED_PERSON", text, 0))
+        return NULL;
+    while (grammar_find(&name, parser->grammar, "CAPITALISED", text, name.end)) {
+        const char *mind = third_party(parser, span_copy(parser->arena, name.groups[0]), true);
+
+        if (!mind || text_equal(mind, turn->speaker) || text_equal(mind, turn->listener))
+            continue;
+        if (found ? !text_equal(found, mind) : name.start > pronoun.start)
+            return NULL;
+        found = mind;
+    }
+    return found;
+}
+
+struct scene states_scene(struct arena *arena, struct grammar *grammar, const struct map *cast,
+                          const struct turn *turn)
+{
+    struct scene scene = {grammar, cast, turn,
+                          .is_typed = strlen(turn->text) <= LONGEST_TYPED_TURN &&
+                                      !grammar_matches(grammar, "DOCUMENT", turn->text)};
+
+    if (scene.is_typed)
+        scene.only_person = find_only_person(&(struct parser){arena, grammar, .scene = &scene});
+    return scene;
+}
+
 static const char *mind_of(const struct parser *parser, const struct speech_frame *frame,
                            const struct regex_match *match)
 {
@@ -65,6 +106,8 @@ static const char *mind_of(const struct parser *parser, const struct speech_fram
         return parser->scene->turn->listener;
     if (!grammar_find(NULL, parser->grammar, "THIRD_PERSON", match->groups[0], 0))
         return NULL;
+    if (text_listed("he\nshe", lower))
+        return parser->scene->only_person;
     return third_party(parser, written, has_flag(frame, "known"));
 }
 
@@ -93,6 +136,7 @@ static bool read_opening(struct states_opening *out, const struct parser *parser
             .denied = negated != has_flag(frame, "denies"),
             .hedged = has_flag(frame, "hedged") ||
                       grammar_find(NULL, parser->grammar, "HEDGED", words, 0),
+            .is_mistaken = grammar_find(NULL, parser->grammar, "MISTAKEN", words, 0),
             .is_empty = negated && is_belief(frame) && !has_flag(frame, "raises")};
         return true;
     }
@@ -112,15 +156,12 @@ static const char *trim_content(const struct parser *parser, const struct states
     return span_copy(parser->arena, content);
 }
 
-/* A pronoun that comes too early to stand for anything in the content itself. */
-static bool dangles(const struct parser *parser, const char *content)
+bool states_dangles(struct arena *arena, struct grammar *grammar, const char *text)
 {
     struct regex_match pronoun;
 
-    return grammar_find(&pronoun, parser->grammar, "DANGLING", span_of(content), 0) &&
-           grammar_substance(parser->arena, parser->grammar,
-                             arena_strndup(parser->arena, content, pronoun.start))
-                   .count < 2;
+    return grammar_find(&pronoun, grammar, "DANGLING", span_of(text), 0) &&
+           grammar_substance(arena, grammar, arena_strndup(arena, text, pronoun.start)).count < 2;
 }
 
 /* Whether the content would mean something to a reader who has not seen the conversation. */
@@ -138,7 +179,7 @@ static bool stands_alone(const struct parser *parser, const struct speech_frame 
                              (weak && !grammar_matches(grammar, "FINITE", content))))
         return false;
     /* "It is a race in the scheduler" says enough, whatever "it" was. */
-    if (dangles(parser, content) &&
+    if (states_dangles(parser->arena, grammar, content) &&
         !(is_belief(frame) && grammar_matches(grammar, "DIAGNOSIS", content)))
         return false;
     /* "The build is fine" names its subject, and that is enough. */
@@ -173,6 +214,25 @@ static const char *word_state(const struct parser *parser, const struct states_o
                         phrase_third_person(arena, parser->grammar, turn, content, opening->mind));
 }
 
+/* "Bob wrongly thinks P" also says that whoever reports it believes the opposite. */
+static void add_contrary(struct items *out, const struct parser *parser,
+                         const struct states_opening *opening, struct item item, bool denied)
+{
+    struct arena *arena = parser->arena;
+    const char *text = word_state(parser, opening, trim_content(parser, opening), !denied);
+
+    item.chain.count--;
+    if (!item.chain.count && text_equal(opening->mind, parser->scene->turn->speaker))
+        return;
+    if (!item.chain.count) {
+        item.chain = (struct strings){0};
+        ARRAY_PUSH(arena, &item.chain, parser->scene->turn->speaker);
+    }
+    item.text = sentence_unmask(arena, parser->sentence, phrase_sentence(arena, text));
+    item.inferred = true;
+    ARRAY_PUSH(arena, out, item);
+}
+
 /* Follows the frames inward, so that the deepest reading wins. A denial moves inward with them. */
 static void read_clause(struct items *out, const struct parser *parser, const char *clause)
 {
@@ -182,6 +242,9 @@ static void read_clause(struct items *out, const struct parser *parser, const ch
     bool denied = false;
 
     while ((!opening.frame || is_belief(opening.frame)) && read_opening(&inner, parser, clause)) {
+        /* What another does not know is itself something that the one before believes. */
+        if (inner.is_empty && opening.frame && grammar_matches(parser->grammar, "UNAWARE", clause))
+            break;
         if (inner.is_empty ||
             (denied && is_belief(inner.frame) && !has_flag(inner.frame, "raises")))
             return;
@@ -205,7 +268,10 @@ static void read_clause(struct items *out, const struct parser *parser, const ch
     item.text = sentence_unmask(arena, parser->sentence, phrase_sentence(arena, text));
     item.content = sentence_unmask(arena, parser->sentence, content);
     item.inferred |= grammar_matches(parser->grammar, "HEDGED", content);
+    item.names_a_person = third_party(parser, phrase_name(arena, opening.mind), true) != NULL;
     ARRAY_PUSH(arena, out, item);
+    if (opening.is_mistaken && is_belief(opening.frame))
+        add_contrary(out, parser, &opening, item, denied);
 }
 
 /* "Bob wrote: I want a refund" and "Write that I am tired, and I want to go" are not the speaker's.

@@ -4,8 +4,48 @@
 #include "base/encoding.h"
 #include "base/file.h"
 #include "base/hash.h"
+#include "ingest/message.h"
+
+#include <time.h>
 
 enum { HEAD = 64 * KIB, KEY_DIGITS = 16, LONGEST_NAME = 30, LONGEST_TURN = 4 * MIB };
+/* How much is read ahead to learn what kind of conversation it is, and how many turns with tools or
+ * code make it a working session. */
+enum { SURVEYED_BYTES = 4 * MIB, SURVEYED_TURNS = 400, SIGNS_OF_WORK = 4 };
+
+static const char *const setting_names[] = {
+    [SETTING_TALK] = "talk", [SETTING_ONE_TURN] = "one turn", [SETTING_WORK] = "work"};
+
+/* Reads ahead on a copy, since the first turns are already part of the work that follows them. */
+static struct error *survey(struct transcript *transcript)
+{
+    struct transcript ahead = *transcript;
+    size_t unknown = 0, known = 0;
+
+    for (size_t turns = 0; turns < SURVEYED_TURNS && ahead.signs_of_work < SIGNS_OF_WORK &&
+                           ahead.records->at.offset < SURVEYED_BYTES;
+         turns++) {
+        struct arena *arena = arena_new();
+        struct turn turn;
+        bool more = transcript_next(&turn, arena, &ahead);
+
+        arena_free(arena);
+        if (!more)
+            break;
+        known += turn.is_known;
+        /* The last line may be only half written. */
+        unknown += turn.is_unknown || (turn.is_broken && turns);
+    }
+    transcript->is_subagent = ahead.is_subagent;
+    if (ahead.signs_of_work >= SIGNS_OF_WORK)
+        transcript->signs_of_work = SIGNS_OF_WORK;
+    if (transcript->format == FORMAT_NAMED_LINES || known || !unknown)
+        return NULL;
+    return error_new(ERROR_INPUT,
+                     "%s is in no format that doxa knows: it reads the sessions of Claude Code, "
+                     "Codex, pi and OpenClaw, and chat messages with `role` and `content`",
+                     transcript->records->name);
+}
 
 struct error *transcript_start(struct transcript *transcript, struct arena *arena)
 {
@@ -30,7 +70,11 @@ struct error *transcript_start(struct transcript *transcript, struct arena *aren
         transcript->format = FORMAT_NAMED_LINES;
     }
     records_seek(transcript->records, first);
-    return NULL;
+
+    struct error *err = survey(transcript);
+
+    records_seek(transcript->records, first);
+    return err;
 }
 
 const char *transcript_mind(struct arena *arena, const struct grammar *grammar, const char *label,
@@ -87,103 +131,76 @@ static struct span without_styling(struct arena *arena, struct span text)
     return buffer_span(&plain);
 }
 
-static void read_time(struct turn *turn, struct arena *arena, const char *text)
+void transcript_set_time(struct turn *turn, int64_t moment)
 {
+    time_t seconds = (time_t)moment;
+    struct tm local;
+
+    tzset();
+    turn->time = moment;
+    turn->day = clock_day(localtime_r(&seconds, &local) ? moment + local.tm_gmtoff : moment);
+}
+
+static void read_time(struct turn *turn, struct arena *arena, struct grammar *grammar,
+                      const char *text)
+{
+    struct regex_match match;
+    int64_t moment;
+
     turn->time = NO_TIME;
-    if (text && clock_is_ambiguous(text))
-        turn->doubt = error_take(arena, clock_parse(&turn->time, text));
-    else if (text)
-        error_free(clock_parse(&turn->time, text));
+    if (!text)
+        return;
+
+    const char *trouble = error_take(arena, clock_parse(&moment, text));
+
+    if (trouble) {
+        turn->doubt = clock_is_ambiguous(text) ? trouble : NULL;
+        return;
+    }
+    transcript_set_time(turn, moment);
+    if (!grammar_find(&match, grammar, "LOCAL_DATE", span_of(text), 0))
+        return;
+
+    int64_t written = clock_parse_day(span_copy(arena, match.groups[0]));
+
+    if (written != NO_DAY)
+        turn->day = written;
 }
 
-static const json_t *first_of(const json_t *object, const char *const *keys)
+/* What transcript_line added to a turn that waited in the queue. */
+static void read_queued(struct turn *turn, const json_t *record)
 {
-    for (; *keys; keys++)
-        if (json_object_get(object, *keys) && !json_is_null(json_object_get(object, *keys)))
-            return json_object_get(object, *keys);
-    return NULL;
-}
+    int64_t day = clock_parse_day(json_get_text(record, "doxa_day"));
+    size_t setting = text_position(json_get_text(record, "doxa_setting"), setting_names,
+                                   COUNT_OF(setting_names));
 
-#define FIRST_OF(object, ...) first_of(object, (const char *const[]){__VA_ARGS__, NULL})
-
-/* Thinking, tool calls and tool results are not speech. */
-static void add_speech(struct buffer *text, bool *acts, const json_t *content)
-{
-    const char *type = json_get_text(content, "type");
-
-    if (json_is_string(content) && text->length < LONGEST_TURN)
-        buffer_printf(text, "%s%.*s", text->length ? "\n\n" : "", LONGEST_TURN,
-                      json_string_value(content));
-    for (size_t i = 0; i < json_array_size(content); i++)
-        add_speech(text, acts, json_array_get(content, i));
-    if (json_is_object(content) && (!type || text_listed("text\ninput_text\noutput_text", type)) &&
-        !json_get_flag(content, "thought", false))
-        add_speech(text, acts, FIRST_OF(content, "text", "parts"));
-    *acts |= text_equal(type, "tool_use");
-}
-
-static void add_recalled(struct buffer *text, const json_t *value)
-{
-    const char *key;
-    json_t *inner;
-
-    if (json_is_string(value) && strstr(json_string_value(value), RECALL_MARK))
-        buffer_printf(text, "%.*s\n", HEAD, json_string_value(value));
-    for (size_t i = 0; i < json_array_size(value); i++)
-        add_recalled(text, json_array_get(value, i));
-    json_object_foreach ((json_t *)value, key, inner)
-        add_recalled(text, inner);
-}
-
-static const char *speaker_of(struct arena *arena, const struct transcript *transcript,
-                              const json_t *record, const json_t *message)
-{
-    static const char *const skipped[] = {"isMeta", "isCompactSummary", "isSidechain",
-                                          "isApiErrorMessage"};
-    const char *role =
-        message == record
-            ? json_string_value(FIRST_OF(record, "role", "speaker", "from", "author", "name"))
-            : json_get_text(record, "type");
-    const char *name = json_string_value(FIRST_OF(record, "speaker", "name"));
-
-    for (size_t i = 0; i < COUNT_OF(skipped); i++)
-        if (json_get_flag(record, skipped[i], false))
-            return NULL;
-    if (!role || (message != record && !text_listed("user\nassistant", role)))
-        return NULL;
-    return transcript_mind(arena, transcript->grammar,
-                           name && text_equal_nocase(role, "user") ? name : role, transcript->user);
+    turn->key = json_get_text(record, "doxa_turn");
+    turn->evidence = json_get_text(record, "doxa_evidence");
+    if (day != NO_DAY)
+        turn->day = day;
+    if (setting < COUNT_OF(setting_names))
+        turn->setting = (enum turn_setting)setting;
 }
 
 /* `id` is set if the record has one. */
 static void read_message(struct turn *turn, const char **id, struct arena *arena,
-                         const struct transcript *transcript, const json_t *record)
+                         struct transcript *transcript, const json_t *record)
 {
-    const json_t *inner = json_object_get(record, "message");
-    const json_t *message = json_is_object(inner) ? inner : record;
-    const json_t *time = FIRST_OF(record, "timestamp", "created_at", "time", "date");
-    const char *listener = json_get_text(record, "listener");
-    struct buffer text = buffer_new(arena);
+    struct grammar *grammar = transcript->grammar;
+    struct chat_message message = message_read(arena, grammar, record);
 
-    turn->speaker = speaker_of(arena, transcript, record, message);
-    turn->acts = text_equal(json_get_text(message, "stop_reason"), "tool_use") ||
-                 json_array_size(json_object_get(message, "tool_calls"));
-    if (turn->speaker)
-        add_speech(&text, &turn->acts,
-                   FIRST_OF(message, "content", "text", "message", "value", "parts"));
-    if (!text.length) {
-        turn->speaker = NULL;
-        add_recalled(&text, record);
-    }
-    turn->text = without_styling(arena, buffer_span(&text)).data;
-    read_time(turn, arena,
-              json_is_number(time) ? arena_printf(arena, "%.0f", json_number_value(time))
-                                   : json_string_value(time));
-    if (listener)
-        turn->listener = transcript_mind(arena, transcript->grammar, listener, transcript->user);
-    turn->key = json_get_text(record, "doxa_turn");
-    turn->evidence = json_get_text(record, "doxa_evidence");
-    *id = json_as_text(arena, FIRST_OF(record, "uuid", "id", "dia_id"));
+    transcript->is_subagent |= message.starts_subagent;
+    if (message.label && !(transcript->is_subagent && text_equal(message.label, "user")))
+        turn->speaker = transcript_mind(arena, grammar, message.label, transcript->user);
+    if (message.listener)
+        turn->listener = transcript_mind(arena, grammar, message.listener, transcript->user);
+    turn->text = without_styling(arena, span_of(message.text)).data;
+    turn->acts = message.acts;
+    turn->is_known = message.is_known;
+    turn->is_unknown = !message.is_known;
+    read_time(turn, arena, grammar, message.time);
+    read_queued(turn, record);
+    *id = message.id;
 }
 
 const char *transcript_line(struct arena *arena, const struct turn *turn)
@@ -195,6 +212,8 @@ const char *transcript_line(struct arena *arena, const struct turn *turn)
     json_set_text(line, "timestamp", clock_format(arena, turn->time));
     json_set_text(line, "text", turn->text);
     json_set_present(line, "stop_reason", turn->acts ? "tool_use" : NULL);
+    json_set_text(line, "doxa_day", clock_format_day(arena, turn->day));
+    json_set_text(line, "doxa_setting", setting_names[turn->setting]);
     json_set_text(line, "doxa_turn", turn->key);
     json_set_text(line, "doxa_evidence", turn->evidence);
     return json_format(arena, line);
@@ -269,7 +288,7 @@ static bool next_named(struct turn *out, struct arena *arena, struct transcript 
                 break;
             }
             out->speaker = mind;
-            read_time(out, arena, time_of_line(arena, &match));
+            read_time(out, arena, grammar, time_of_line(arena, &match));
             line.text = span_slice(line.text, match.end, line.text.length);
         }
         fenced ^= grammar_find(NULL, grammar, "FENCE_MARK", line.text, 0);
@@ -324,6 +343,13 @@ bool transcript_next(struct turn *out, struct arena *arena, struct transcript *t
     if (transcript->format == FORMAT_NAMED_LINES ? !next_named(out, arena, transcript)
                                                  : !next_message(out, &id, arena, transcript))
         return false;
+    /* A turn from the queue has its key already, and the setting of its own conversation. */
+    if (!out->key) {
+        transcript->signs_of_work +=
+            out->acts || (text_equal(out->speaker, MIND_SELF) && strstr(out->text, "```"));
+        if (transcript->signs_of_work >= SIGNS_OF_WORK)
+            out->setting = SETTING_WORK;
+    }
     if (out->speaker) {
         find_listener(out, arena, transcript);
         identify(out, arena, transcript, id);

@@ -54,7 +54,7 @@ def test_the_patterns_read_each_case(vault, chat):
         hedge = "?" if item["verified"] == "inferred" else ""
         line = f"{'>'.join(item['chain'])} {item['kind']}{hedge}: {item['text']}"
         found[int(item["evidence"].split(":")[1]) - 1][1].append(line)
-    assert found == cases
+    assert [case for case, right in zip(found, cases, strict=True) if case != right] == []
 
 
 @pytest.mark.skipif(SANITIZED, reason="it runs the same code as the cases above")

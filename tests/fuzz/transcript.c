@@ -2,13 +2,14 @@
 #include "fuzz.h"
 
 #include "ingest/findings.h"
-#include "ingest/states.h"
+#include "ingest/ground.h"
+#include "ingest/lasting.h"
 #include "ingest/transcript.h"
 
 static void find_states(struct findings *findings, struct arena *arena, struct map *cast,
                         struct turn *turn)
 {
-    const struct scene scene = {findings->grammar, cast, turn};
+    const struct scene scene = states_scene(arena, findings->grammar, cast, turn);
     struct prose prose = prose_open(arena, scene.grammar, turn->text);
     struct spoken_sentence sentence;
     struct items items = {0};
@@ -16,7 +17,8 @@ static void find_states(struct findings *findings, struct arena *arena, struct m
     map_put(cast, arena, turn->speaker, turn->speaker);
     map_put(cast, arena, turn->listener, turn->listener);
     while (prose_next(&sentence, arena, &prose))
-        states_find(&items, arena, &scene, &sentence);
+        lasting_find(&items, arena, &scene, &sentence);
+    ground_find(&items, arena, &scene, turn);
     ARRAY_EACH (item, &items) {
         REQUIRE(strstr(turn->text, item->excerpt));
         REQUIRE(*item->text && !strchr(item->text, '\n'));
@@ -48,7 +50,8 @@ void fuzz_one(struct arena *arena, struct span input)
         if (!turn.speaker)
             continue;
         REQUIRE(turn.listener && turn.key && turn.evidence);
-        turn.time = turn.time == NO_TIME ? 0 : turn.time;
+        if (turn.time == NO_TIME)
+            transcript_set_time(&turn, 0);
         REQUIRE(!strchr(transcript_line(arena, &turn), '\n'));
         find_states(&findings, arena, &cast, &turn);
     }

@@ -147,7 +147,7 @@ static struct error *run(struct call *call)
 const struct command command_ingest = {
     .name = "ingest",
     .usage = "[FILE]\n--speaker NAME [--listener NAME]",
-    .summary = "remember what people say they believe, want and plan in a conversation",
+    .summary = "remember what lasts from a conversation",
     .group = GROUP_CONNECTING,
     .needs = NEEDS_VAULT,
     .most = 1,
