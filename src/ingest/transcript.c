@@ -1,7 +1,6 @@
 #include "ingest/transcript.h"
 
 #include "base/clock.h"
-#include "base/encoding.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "ingest/message.h"
@@ -12,6 +11,8 @@ enum { HEAD = 64 * KIB, KEY_DIGITS = 16, LONGEST_NAME = 30, LONGEST_TURN = 4 * M
 /* How much is read ahead to learn what kind of conversation it is, and how many turns with tools or
  * code make it a working session. */
 enum { SURVEYED_BYTES = 4 * MIB, SURVEYED_TURNS = 400, SIGNS_OF_WORK = 4 };
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static const char *const setting_names[] = {
     [SETTING_TALK] = "talk", [SETTING_ONE_TURN] = "one turn", [SETTING_WORK] = "work"};
@@ -32,6 +33,9 @@ static struct error *survey(struct transcript *transcript)
         arena_free(arena);
         if (!more)
             break;
+        if (turn.is_misencoded)
+            return error_new(ERROR_INPUT, "%s:%lld is not UTF-8; save the file as UTF-8",
+                             transcript->records->name, (long long)turn.start.line);
         known += turn.is_known;
         /* The last line may be only half written. */
         unknown += turn.is_unknown || (turn.is_broken && turns);
@@ -50,7 +54,7 @@ static struct error *survey(struct transcript *transcript)
 struct error *transcript_start(struct transcript *transcript, struct arena *arena)
 {
     struct span head = records_peek(arena, transcript->records, 0, HEAD);
-    size_t start = span_starts_with(head, "\xef\xbb\xbf") ? 3 : 0;
+    size_t start = span_starts_with(head, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     struct position first = {(int64_t)start, 1};
     struct regex_match match;
 
@@ -90,12 +94,24 @@ const char *transcript_mind(struct arena *arena, const struct grammar *grammar, 
                                                       : text_shorten(arena, name, LONGEST_NAME);
 }
 
-/* False for a record that is past the limit, or is not text. */
-static bool decode(struct transcript_record *record, struct arena *arena)
+/* False for a record that is past the limit, or is not text. Drops a byte order mark. */
+static bool is_text(struct transcript_record *record)
 {
-    return record->text.data &&
-           ((text_is_utf8(record->text) && !memchr(record->text.data, 0, record->text.length)) ||
-            !error_failed(encoding_decode(&record->text, NULL, arena, record->text)));
+    if (span_starts_with(record->text, BYTE_ORDER_MARK))
+        record->text = span_slice(record->text, strlen(BYTE_ORDER_MARK), record->text.length);
+    return record->text.data && text_is_utf8(record->text) &&
+           !memchr(record->text.data, 0, record->text.length);
+}
+
+/* Whether it would be sound but for its encoding, rather than damaged or cut short. */
+static bool is_misencoded(struct arena *arena, struct span text, bool is_json)
+{
+    json_t *json;
+
+    if (!text.data || text_is_utf8(text))
+        return false;
+    return !is_json || (!error_failed(json_check_size(text)) &&
+                        !error_failed(json_parse(&json, arena, span_of(text_valid(arena, text)))));
 }
 
 static size_t colour_code_length(struct span text)
@@ -231,7 +247,9 @@ static bool next_message(struct turn *out, const char **id, struct arena *arena,
     *out = (struct turn){.text = "", .start = record.start, .end = record.end};
     if (record.text.data && !span_trim(record.text).length)
         return true;
-    if (decode(&record, arena) && !error_failed(json_check_size(record.text)))
+    if (is_misencoded(arena, record.text, true))
+        out->is_misencoded = true;
+    if (is_text(&record) && !error_failed(json_check_size(record.text)))
         json = json_loadb(record.text.data, record.text.length,
                           JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, NULL);
     if (json_is_object(json))
@@ -273,7 +291,8 @@ static bool next_named(struct turn *out, struct arena *arena, struct transcript 
     *out = (struct turn){
         .speaker = transcript->first_speaker, .time = NO_TIME, .start = transcript->records->at};
     for (; records_line(&line, transcript->records); begun = true) {
-        if (!decode(&line, arena)) {
+        if (!is_text(&line)) {
+            out->is_misencoded |= is_misencoded(arena, line.text, false);
             out->is_broken = true;
             continue;
         }

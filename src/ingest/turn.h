@@ -33,6 +33,7 @@ struct turn {
     const char *doubt;         /* why the date that it gives could be either of two days, or NULL */
     bool acts;                 /* the agent went on to call a tool */
     bool is_broken;            /* some of it could not be read */
+    bool is_misencoded;        /* because it is in some encoding other than UTF-8 */
     bool is_known, is_unknown; /* its JSON record is, or is not, of a format that doxa reads */
     struct position start;
     int64_t end;

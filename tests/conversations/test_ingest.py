@@ -118,9 +118,11 @@ def test_each_format_reads_the_same_however_it_is_saved(vault, chat, name):
         ("dana", "belief", "The café is not open."),
         ("dana", "desire", "Dana wants a {bigger} menu."),
     ]
-    for encoding, newline in ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\r"):
+    for encoding, newline in ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r"):
         chat.write_bytes(FORMATS[name].replace("\n", newline).encode(encoding))
         assert states(vault.items("ingest", chat, "--dry-run")) == expected, encoding
+    chat.write_bytes(FORMATS[name].encode("cp1252"))
+    assert "is not UTF-8" in vault.refuse("ingest", chat)
     assert states(vault.items("ingest", stdin=FORMATS[name])) == expected
 
 
