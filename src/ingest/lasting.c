@@ -18,15 +18,14 @@ static const struct lasting_form forms[] = {
     {"declared_rule", "preference", .is_declared = true, .needs_agent = true},
     {"rule", "preference", .needs_agent = true},
     {"decision", "fact", .needs_agent = false},
-    {"own_decision", "fact", .needs_agent = true, .after_states = true},
+    {"own_decision", "fact", .needs_agent = true},
     {"told", "fact", .is_declared = true, .needs_agent = true, .keeps_lead = true,
      .after_states = true},
     {"practice", "fact", .needs_agent = true, .after_states = true},
     {"correction", "fact", .needs_agent = true, .after_states = true},
 };
 
-static bool fits_scene(const struct lasting_form *form, const struct scene *scene,
-                       const char *sentence)
+static bool fits_scene(const struct lasting_form *form, const struct scene *scene)
 {
     const struct turn *turn = scene->turn;
 
@@ -34,7 +33,7 @@ static bool fits_scene(const struct lasting_form *form, const struct scene *scen
         (form->needs_agent && !text_equal(turn->listener, MIND_SELF)))
         return false;
     return !text_equal(form->set, "correction") ||
-           grammar_matches(scene->grammar, "CORRECTING", sentence);
+           grammar_matches(scene->grammar, "CORRECTING", turn->text);
 }
 
 /* Whether the words would mean something to a reader who has not seen the conversation. */
@@ -56,7 +55,7 @@ static void find_form(struct items *out, struct arena *arena, const struct scene
     if (grammar_find(&match, grammar, "RULE_LEAD", span_of(plain), 0))
         bare += match.end;
     for (const struct lasting_form *form = forms; form < forms + COUNT_OF(forms); form++) {
-        if (form->after_states != after_states || !fits_scene(form, scene, plain))
+        if (form->after_states != after_states || !fits_scene(form, scene))
             continue;
 
         const char *words =
@@ -126,10 +125,11 @@ void lasting_find(struct items *out, struct arena *arena, const struct scene *sc
     size_t before = out->count;
     struct items states = {0};
 
-    if (sentence->asks)
+    if (sentence->asks && !grammar_matches(scene->grammar, "POLITE_RULE", sentence->masked))
         return;
     find_form(out, arena, scene, sentence, false);
-    if (out->count == before)
+    /* "I have decided to" also says what the speaker means to do now. */
+    if (out->count == before || grammar_matches(scene->grammar, "DECIDED_ALONE", sentence->masked))
         states_find(&states, arena, scene, sentence);
     ARRAY_EACH (state, &states) {
         relative_dates_resolve(state, arena, scene->grammar, scene->turn->day);
