@@ -63,6 +63,8 @@ struct error *query_joint_context(struct prompt_context *out, struct arena *aren
 const char *context_legend(struct arena *arena, const struct vaults *vaults, const char *text);
 json_t *prompt_context_json(struct arena *arena, const struct prompt_context *context);
 
+/* An estimate that errs high. */
+size_t context_tokens(const char *text);
 /* What the settings call it. */
 const char *section_name(enum section section);
 /* For context.c: keeps the lines that fit the limits and the budget, and writes the text. The lines

@@ -20,7 +20,7 @@ const char *section_name(enum section section)
 
 /* No tokenizer is at hand, so this errs high: three letters to a token, and one for each other
  * character or byte, as ids, numbers and other scripts split finely. */
-static size_t tokens_of(const char *text)
+size_t context_tokens(const char *text)
 {
     size_t thirds = 0;
 
@@ -52,9 +52,9 @@ static size_t choose(bool *kept, const struct prompt_context *context, struct ar
             if (context->items[i].section != section)
                 continue;
 
-            size_t cost = tokens_of(arena_printf(arena, "%s\n\n- %s\n",
-                                                 shown ? "" : sections[section].heading,
-                                                 context->items[i].text));
+            size_t cost = context_tokens(arena_printf(arena, "%s\n\n- %s\n",
+                                                      shown ? "" : sections[section].heading,
+                                                      context->items[i].text));
 
             full |= shown < limits[section] && cost > room;
             if ((kept[i] = !full && shown < limits[section])) {
@@ -72,7 +72,7 @@ void context_fit(struct prompt_context *context, struct arena *arena, const size
     const struct prompt_context all = *context;
     bool *kept = arena_array(arena, all.count, sizeof *kept);
     size_t count = choose(kept, &all, arena, limits, all.budget),
-           notice = tokens_of(omission(arena, all.count + all.omitted));
+           notice = context_tokens(omission(arena, all.count + all.omitted));
     struct buffer text = buffer_new(arena);
 
     if (count < all.count + all.omitted)
@@ -92,7 +92,7 @@ void context_fit(struct prompt_context *context, struct arena *arena, const size
     }
     buffer_add_text(&text, notice <= all.budget ? omission(arena, context->omitted) : "");
     context->text = text.data;
-    context->tokens = tokens_of(text.data);
+    context->tokens = context_tokens(text.data);
 }
 
 json_t *prompt_context_json(struct arena *arena, const struct prompt_context *context)

@@ -15,8 +15,7 @@ static struct error *gather(struct prompt_items *out, struct composer *composer,
 {
     ARRAY_EACH (source, &composer->sources) {
         struct hits hits;
-        struct error *err = select_for_message(&hits, composer->arena, source->note_cache.vault,
-                                               composer->request->message, threshold);
+        struct error *err = select_for_message(&hits, composer, source, threshold);
 
         if (err)
             return err;
@@ -166,14 +165,12 @@ static struct error *settle_rivals(struct prompt_items *current, struct composer
     return NULL;
 }
 
-/* Each wording once, and at most one belief that is still forming. What the agent has loaded keeps
- * its place without being shown, so that no weaker line takes it. */
+/* Each wording once, none that the agent has loaded, and at most one that is still forming. */
 static struct prompt_items choose(const struct composer *composer,
                                   const struct prompt_items *current)
 {
     struct prompt_items chosen = {0};
     struct map taken = {0};
-    size_t loaded = 0;
     bool has_forming = false;
 
     ARRAY_EACH (item, current) {
@@ -182,12 +179,8 @@ static struct prompt_items choose(const struct composer *composer,
         if (map_get(&taken, memory->text_hash) || (has_forming && memory_is_forming(memory)))
             continue;
         map_put(&taken, composer->arena, memory->text_hash, memory);
-        if (composer->request->agent.loads_files && words_loaded_by_agent(composer, item)) {
-            loaded++;
+        if (composer->request->agent.loads_files && words_loaded_by_agent(composer, item))
             continue;
-        }
-        if (loaded && chosen.count + loaded >= composer->limits[SECTION_UNDERSTANDING])
-            break;
         has_forming |= memory_is_forming(memory);
         ARRAY_PUSH(composer->arena, &chosen, *item);
     }

@@ -1,4 +1,5 @@
 /* The text for the start of a conversation. */
+#include "anchor/saved.h"
 #include "context/composer.h"
 #include "memory/list.h"
 #include "memory/standing.h"
@@ -8,6 +9,9 @@
 #include "world/secret.h"
 
 enum { NOTICE_LENGTH = 280 };
+/* The audit may find dozens of false lines in agent files, and every conversation pays for its
+ * opening. Past this many tokens they are counted, and told when a prompt touches them. */
+enum { AUDIT_TOKENS = 170 };
 
 static void add_notice(struct composer *composer, const char *text)
 {
@@ -90,20 +94,65 @@ static void add_load_bearing(struct composer *composer, const struct prompt_item
     }
 }
 
+static bool is_found_by_audit(const struct memory *memory)
+{
+    return memory->anchored && memory->anchored->dead;
+}
+
+/* Takes back the warnings from `first` on that go past the audit's share, but never all. */
+static void limit_audit_warnings(struct composer *composer, size_t first)
+{
+    struct prompt_context *context = composer->context;
+    size_t kept = first, tokens = 0;
+
+    for (; kept < context->count; kept++) {
+        tokens += context_tokens(context->items[kept].text);
+        if (kept > first && tokens > AUDIT_TOKENS)
+            break;
+    }
+
+    size_t left = context->count - kept;
+
+    if (!left || composer->request->budget)
+        return;
+    context->count = kept;
+    add_notice(composer,
+               arena_printf(composer->arena, "The files speak against %s; see `doxa audit`.",
+                            text_count(composer->arena, left, "more line")));
+}
+
+/* Adds to `overdue` the facts that are not doubted, but need a look. */
+static struct error *add_warnings(size_t *overdue, struct composer *composer,
+                                  const struct prompt_items *items, bool by_audit)
+{
+    size_t first = composer->context->count;
+
+    ARRAY_EACH (item, items) {
+        if (is_found_by_audit(item->memory) != by_audit)
+            continue;
+
+        const char *doubt = compose_doubt(composer, item);
+        struct error *err = doubt ? compose_warning(composer, item, doubt, NULL) : NULL;
+
+        if (err)
+            return err;
+        *overdue += !doubt && is_overdue(composer->arena, item);
+    }
+    if (by_audit)
+        limit_audit_warnings(composer, first);
+    return NULL;
+}
+
 struct error *compose_for_start(struct composer *composer)
 {
     struct prompt_items items = {0};
     size_t overdue = 0;
-    struct error *err = gather(&items, composer);
+    struct error *err;
 
-    for (size_t i = 0; !err && i < items.count; i++) {
-        const char *doubt = compose_doubt(composer, &items.items[i]);
-
-        if (doubt)
-            err = compose_warning(composer, &items.items[i], doubt, NULL);
-        else
-            overdue += is_overdue(composer->arena, &items.items[i]);
-    }
+    if ((err = gather(&items, composer)) ||
+        (err = add_warnings(&overdue, composer, &items, false)) ||
+        (err = add_warnings(&overdue, composer, &items, true)))
+        return err;
     add_load_bearing(composer, &items, true);
     add_load_bearing(composer, &items, false);
     if (overdue)
@@ -113,5 +162,5 @@ struct error *compose_for_start(struct composer *composer)
                                 overdue == 1 ? "is" : "are"));
     ARRAY_EACH (source, &composer->sources)
         add_jobs(composer, source);
-    return err;
+    return NULL;
 }

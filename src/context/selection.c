@@ -40,6 +40,7 @@ struct selection {
     unsigned language;
     struct strings stems; /* the message's */
     bool is_crowded;      /* the vault has enough claims for chance matches */
+    bool best_is_loaded;  /* the agent has the best line before it already */
     ARRAY_OF(struct contender);
 };
 
@@ -104,7 +105,8 @@ static bool is_lost_in_the_crowd(const struct selection *selection,
     if (!selection->is_crowded || agent_file_kind(hit->memory->path) == AGENT_FILE_NONE)
         return false;
     if (contender != best)
-        return is_script(hit->memory) || hit->parts.keyword < STRONG_KEYWORD;
+        return is_script(hit->memory) || hit->parts.keyword < STRONG_KEYWORD ||
+               (selection->best_is_loaded && contender->shared <= best->shared);
     return hit->parts.keyword < WEAK_KEYWORD && !(hit->parts.cosine >= CLOSE_IN_MEANING) &&
            selection->count > 2 && selection->items[2].hit.score > hit->score * STANDS_OUT;
 }
@@ -116,13 +118,16 @@ static bool earns_its_place(const struct selection *selection, struct contender 
     const struct memory *memory = contender->hit.memory;
 
     /* What someone took the trouble to record is worth telling whenever it is on topic. */
-    if (memory->id || memory->dead || (memory->verified && !memory->anchored))
+    if (memory->dead || ((memory->id || memory->verified) && !memory->anchored))
         return true;
+    /* A false line that the agent may act on is worth a warning. */
+    if (memory->dispute && memory->loaded_note->rule.loaded_at_start)
+        return true;
+    contender->shared = count_shared(selection, &contender->hit);
     if (is_lost_in_the_crowd(selection, contender, best))
         return false;
     if (contender == best)
         return is_fair_match(&best->hit) || !is_coincidence(selection, best);
-    contender->shared = count_shared(selection, &contender->hit);
     if (is_coincidence(selection, contender))
         return false;
 
@@ -131,20 +136,31 @@ static bool earns_its_place(const struct selection *selection, struct contender 
     return contender->hit.score >= best->hit.score * share;
 }
 
-static void choose(struct hits *out, struct selection *selection, double threshold)
+/* The first live claim, or NULL. */
+static struct contender *find_best(struct selection *selection, const struct composer *composer,
+                                   struct prompt_source *source)
 {
-    struct contender *best = NULL;
-    double later = 0;
+    ARRAY_EACH (best, selection) {
+        struct prompt_item item = {source, best->hit.memory, best->relevance};
 
-    ARRAY_EACH (contender, selection)
-        if (!best && !contender->hit.memory->dead)
-            best = contender;
-    if (best) {
+        if (item.memory->dead)
+            continue;
         best->shared = count_shared(selection, &best->hit);
         if (is_fair_match(&best->hit))
             best->relevance = fmax(best->relevance, ON_TOPIC);
+        /* An index line only points to what is worth telling. */
+        selection->best_is_loaded = composer->request->agent.loads_files &&
+                                    item.memory->claim->form != CLAIM_INDEX_LINE &&
+                                    loaded_by_agent(composer, &item);
+        return best;
     }
+    return NULL;
+}
 
+static void choose(struct hits *out, struct selection *selection, const struct contender *best,
+                   double threshold)
+{
+    double later = 0; /* the highest relevance among the live claims kept so far */
     bool *is_kept = arena_array(selection->arena, selection->count, sizeof *is_kept);
 
     /* From the last to the first, so that the best knows whether a weaker one has got in. */
@@ -165,13 +181,15 @@ static void choose(struct hits *out, struct selection *selection, double thresho
     }
 }
 
-struct error *select_for_message(struct hits *out, struct arena *arena, struct vault *vault,
-                                 const char *message, double threshold)
+struct error *select_for_message(struct hits *out, const struct composer *composer,
+                                 struct prompt_source *source, double threshold)
 {
+    struct arena *arena = composer->arena;
+    struct vault *vault = source->note_cache.vault;
     struct selection selection = {arena, &vault->index->db, .language = LANGUAGE_UNKNOWN};
     struct relevant_search search;
-    struct error *err =
-        relevant_search(&search, arena, vault, message, &(struct filter){.all = true});
+    struct error *err = relevant_search(&search, arena, vault, composer->request->message,
+                                        &(struct filter){.all = true});
 
     *out = (struct hits){0};
     if (err || !search.hits.count)
@@ -183,6 +201,6 @@ struct error *select_for_message(struct hits *out, struct arena *arena, struct v
         if (hit->memory->claim)
             add_contender(&selection, (struct contender){*hit, .relevance = hit_relevance(
                                                                    arena, search.topics, hit)});
-    choose(out, &selection, threshold);
+    choose(out, &selection, find_best(&selection, composer, source), threshold);
     return index_error(vault->index);
 }

@@ -2,10 +2,10 @@
  * topic, and few bear on it. */
 #pragma once
 
-#include "search/search.h"
+#include "context/composer.h"
 
 /* Live and buried claims of at least `threshold`, in the order in which a search ranks them, each
  * wording once. A hit's score is its relevance, raised to that of any later hit. Those far behind
  * the best are left out, unless `threshold` is below ON_TOPIC. */
-struct error *select_for_message(struct hits *out, struct arena *arena, struct vault *vault,
-                                 const char *message, double threshold);
+struct error *select_for_message(struct hits *out, const struct composer *composer,
+                                 struct prompt_source *source, double threshold);

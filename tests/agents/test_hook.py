@@ -362,3 +362,32 @@ def test_private_and_shared_memory_are_read_as_one(project, private):
     assert private.texts("list") == ["The staging pool has 12 workers."]
     project.refuse("add", "The pool is large.", "--inferred", "--from", own["id"])
     assert project.snapshot() == before
+
+
+def test_an_edit_is_answered_and_the_opening_stays_short(project):
+    names = [f"src/part_{number}.py" for number in range(12)]
+    for name in names:
+        project.write(name, f"NAME = '{name}'\n")
+    project.write("CLAUDE.md", "".join(f"- One helper is in `{name}`.\n" for name in names))
+    project.commit()
+    project.run("init")
+    assert told(project, "PostToolUse") == ""
+    project.git("rm", "--quiet", *names)
+    assert "src/part_0.py" in told(project, "PostToolUse")
+    project.commit()
+    opening = project.json("context", "--boot")
+    assert opening["tokens"] < 250
+    assert f"against {12 - len(opening['items'])} more lines" in opening["text"]
+    assert len(project.items("context", "--boot", "--budget", "2000")) == 12
+    assert "src/part_11.py" in ask(project, "Open src/part_11.py").split(WARNINGS)[1]
+
+
+def test_recall_looks_at_the_files_again(project):
+    project.run("init")
+    check = "{file: config/api.yaml, capture: 'port: (\\d+)', equals: '8443'}"
+    project.add("The API listens on port 8443.", "--check", check)
+    project.write("config/api.yaml", "port: 9000\n")
+    text = ask(project)
+    assert "9000" in text.split(WARNINGS)[1]
+    assert "measured" not in text
+    assert "9000" in project.items("search", "port")[0]["seen_now"]
