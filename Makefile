@@ -1,6 +1,6 @@
 # make                     builds build/doxa and its manual
 # make install, uninstall  under $(DESTDIR)$(PREFIX)
-# make dist, deb           a source tarball, or a Debian package, in build/
+# make dist, deb, wheel    a source tarball, a Debian package, or a wheel for pip, in build/
 # make SANITIZE=1          builds in build/sanitize, under ASan and UBSan
 # make PORTABLE=1          builds in build/portable, without the calls that only Linux has
 # make WERROR=1            makes warnings fatal
@@ -66,7 +66,7 @@ LIBRARY_OBJECTS := $(call objects,$(filter-out $(MAINS),$(SOURCES))) \
 	$(patsubst src/%,$(BUILD)/data/%.o,$(DATA)) $(BUILD)/data/template.o
 COMMAND_LISTS := $(BUILD)/generated/light_commands.def $(BUILD)/generated/all_commands.def
 
-.PHONY: all unit-tests man test lint format tidy install uninstall dist deb clean FORCE
+.PHONY: all unit-tests man test lint format tidy install uninstall dist deb wheel clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -161,6 +161,9 @@ deb:
 	@flags=$$(DEB_BUILD_MAINT_OPTIONS=hardening=+all dpkg-buildflags --export=cmdline) && \
 		eval $(MAKE) --no-print-directory BUILD=$(BUILD)/deb SECCOMP=libseccomp "$$flags" all
 	@scripts/debian/pack $(VERSION) $(BUILD)/deb $(BUILD)
+
+wheel: all
+	@scripts/wheel $(VERSION) $(BUILD) $(BUILD)
 
 clean:
 	rm -rf build

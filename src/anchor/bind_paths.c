@@ -23,11 +23,11 @@ static struct strings full_paths(struct binder *binder, const struct mention *me
     struct strings paths = {0};
 
     for (bool more = true; more; folder = path_parent(arena, folder)) {
-        if (mention->holder)
+        if (mention->folder)
             ARRAY_PUSH(
                 arena, &paths,
                 path_normalize(arena,
-                               path_join(arena, path_join(arena, folder, mention->holder), name)));
+                               path_join(arena, path_join(arena, folder, mention->folder), name)));
         ARRAY_PUSH(arena, &paths, path_normalize(arena, path_join(arena, folder, name)));
         more = *folder;
     }
@@ -108,11 +108,13 @@ static struct binding bind_path(struct binder *binder, const struct mention *men
     struct strings paths = full_paths(binder, mention);
     const char *name = without_dots(relative_name(mention));
     const struct tree_entry *found;
+    /* `tools/` is no way to write `tools.ts`. */
+    bool is_folder = mention_text(mention).data[mention->end - mention->start - 1] == '/';
     bool once_had_it = false;
 
     ARRAY_EACH (path, &paths) {
         found = map_get(&binder->tree.by_path, *path);
-        if (**path && tree_exists(found, when))
+        if (**path && (is_folder ? tree_is_folder(found, when) : tree_exists(found, when)))
             return (struct binding){
                 .outcome = BINDING_HOLDS, .is_firm = true, .is_exact = true, .file = found};
         once_had_it |= found != NULL;
@@ -121,9 +123,8 @@ static struct binding bind_path(struct binder *binder, const struct mention *men
     if (when == NOW && *mention->name == '/' && !strchr(name, '/') && has_namesake(binder, name))
         return (struct binding){.outcome = BINDING_UNSURE};
     found = find_by_tail(binder, name, when);
-    /* `tools/` is no way to write `tools.ts`. */
-    if (mention_text(mention).data[mention->end - mention->start - 1] == '/' &&
-        !tree_is_folder(found, when))
+    if (is_folder && !tree_is_folder(found, when) &&
+        !(found && is_beyond_sight(binder, found->path, when)))
         found = NULL;
     if (!found && mention->form == MENTION_TREE_ENTRY && strchr(name, '/') &&
         !tree_named(&binder->tree, arena_strndup(binder->arena, name, strcspn(name, "/"))).count)
@@ -247,7 +248,7 @@ static const char *restate_path(struct binder *binder, const struct mention *men
     if (mention->form == MENTION_LINK)
         return arena_printf(arena, "%s%s",
                             path_relative(arena, mention->passage->folder, moved->path), slash);
-    return mention->holder ? NULL : arena_printf(arena, "%s%s", moved->path, slash);
+    return mention->folder ? NULL : arena_printf(arena, "%s%s", moved->path, slash);
 }
 
 static void say_removed(struct binder *binder, const struct mention *mention,
@@ -322,8 +323,10 @@ static bool is_plainly_a_file_here(struct binder *binder, const struct mention *
         map_get(&binder->tree.by_path, path_parent(binder->arena, mention->name));
     const char *note = path_within(mention->passage->note->absolute, binder->tree.top);
 
-    return folder != binder->tree.root && tree_is_folder(folder, NOW) &&
-           !mention->passage->is_code &&
+    bool stands_alone = !mention->passage->is_code && mention->start > 0 &&
+                        mention->passage->text.data[mention->start - 1] == '`';
+
+    return folder != binder->tree.root && tree_is_folder(folder, NOW) && stands_alone &&
            binder_matches(binder, "written-by-hand", span_of(mention->name)) && note &&
            agent_file_kind(note) != AGENT_FILE_TASK;
 }
@@ -360,6 +363,8 @@ static void settle_unbound(struct binder *binder, const struct mention *mention,
                             *near = find_near_miss(binder, mention);
     bool has_parts = strchr(without_dots(relative_name(mention)), '/');
 
+    if (mention->form == MENTION_TREE_ENTRY && !has_parts)
+        return;
     if (mention->is_guess && !(removed && (has_parts || mention->is_marked)))
         return;
     if (!near)
@@ -391,7 +396,7 @@ static void settle_unbound(struct binder *binder, const struct mention *mention,
                *mention->name != '/') {
         anchor->level = LEVEL_DEAD;
     } else if (is_plainly_a_file_here(binder, mention)) {
-        anchor->level = LEVEL_SUSPECT;
+        anchor->level = LEVEL_DEAD;
     }
     if (!anchor->file)
         anchor->file = full_paths(binder, mention).items[0];

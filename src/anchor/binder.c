@@ -205,16 +205,26 @@ static void bind_in_past(struct binder *binder, struct open_cases *cases, size_t
     }
 }
 
-static void name_commit(struct binder *binder, const struct case_file *found, struct anchor *anchor)
+/* Names the commit that broke a name or a value, and what it renamed the name to. */
+static void find_cause(struct binder *binder, const struct case_file *found, struct anchor *anchor)
 {
-    if (found->when == NO_MOMENT || anchor->kind == ANCHOR_PATH || anchor->kind == ANCHOR_COUNT ||
-        is_of_one_change(binder))
+    if (found->when == NO_MOMENT || anchor->kind == ANCHOR_PATH || anchor->kind == ANCHOR_COUNT)
         return;
 
-    moment broken = broken_at(binder, anchor, found->then.file, found->when);
+    moment broken =
+        is_of_one_change(binder) ? NOW : broken_at(binder, anchor, found->then.file, found->when);
+    const char *dashes = anchor->kind == ANCHOR_FLAG ? "--" : "", *name;
 
-    if (broken != NO_MOMENT)
-        anchor->commit = binder->tree.commits.items[broken].id;
+    if (broken == NO_MOMENT)
+        return;
+    anchor->commit = binder->tree.commits.items[broken].id;
+    if (found->mention->form > MENTION_FLAG || anchor->now ||
+        !text_equal(anchor->text + strlen(dashes), found->then.name))
+        return;
+    if ((name = renamed_to(binder, &found->then, broken))) {
+        anchor->now = anchor->fix = arena_printf(binder->arena, "%s%s", dashes, name);
+        anchor->why = arena_printf(binder->arena, "was renamed to %s", anchor->now);
+    }
 }
 
 static void close_case(struct binder *binder, const struct open_case *open)
@@ -249,7 +259,7 @@ static void close_case(struct binder *binder, const struct open_case *open)
         anchor.level = LEVEL_MISSING;
     if (anchor.level == LEVEL_DEAD) {
         anchor.state = ANCHOR_BROKEN;
-        name_commit(binder, found, &anchor);
+        find_cause(binder, found, &anchor);
     } else {
         anchor.fix = NULL;
     }

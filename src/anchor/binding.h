@@ -127,6 +127,10 @@ const struct tree_entry *moved_to(bool *is_sure, struct binder *binder,
 moment broken_at(struct binder *binder, const struct anchor *anchor, const struct tree_entry *file,
                  moment held);
 
+/* Returns the name that the commit of that moment put in the place of a bound one, if it is much
+ * like the old name and the lines around it stayed as they were. Else NULL. */
+const char *renamed_to(struct binder *binder, const struct binding *then, moment made);
+
 /* look_again.c */
 
 /* Reads an anchor's `name` in a file's text. Its outcome says whether `value` is still there.

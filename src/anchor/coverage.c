@@ -133,6 +133,10 @@ bool passage_is_measured(struct binder *binder, const struct note_passage *passa
         if (!holds || mention->anchor.is_excused || !(mention->is_exact || only_names))
             return false;
     }
+    /* A command's comment says more of it, even from the line above. */
+    if (passage->is_code && passage->claim->code.comment &&
+        !strstr(passage->claim->text, passage->claim->code.comment))
+        return false;
     /* Under "Staging", a value is not the one that the source gives. */
     if ((tally.settings || tally.versions) &&
         binder_matches(binder, "other-place", span_of(passage->claim->context)))
@@ -164,7 +168,7 @@ static bool may_be_corrected(struct binder *binder, const struct note_passage *p
         if (anchor->level == LEVEL_SUSPECT || (anchor->state == ANCHOR_BROKEN && !anchor->fix))
             return false;
         broken += anchor->state == ANCHOR_BROKEN;
-        values += anchor->state == ANCHOR_BROKEN && anchor->kind != ANCHOR_PATH;
+        values += anchor->state == ANCHOR_BROKEN && (*mention)->form >= MENTION_VERSION;
     }
     if (!values)
         return broken;

@@ -47,9 +47,9 @@ struct mention {
     struct note_passage *passage;
     size_t start, end; /* in the passage's text */
     const char *name;  /* what is looked up: a path in normal form, a symbol, a package, a noun */
-    /* What `name` belongs to: a task's runner, a flag's subcommand or script, the folder that a
-     * command runs in. May be NULL. */
+    /* What `name` belongs to: a task's runner, or a flag's subcommand or script. May be NULL. */
     const char *holder;
+    const char *folder;          /* where a `cd` before it has led; may be NULL */
     const char *phrase;          /* as in an anchor */
     const char *value;           /* of a setting or a version */
     struct written_value number; /* of a version, a quantity, a length or a count */

@@ -224,3 +224,78 @@ moment broken_at(struct binder *binder, const struct anchor *anchor, const struc
     }
     return NO_MOMENT;
 }
+
+static struct span line_below(struct span text, struct span line)
+{
+    struct span rest = span_slice(text, (size_t)(line.data - text.data), text.length), next = {0};
+
+    span_next_line(&next, &rest);
+    while (span_next_line(&next, &rest) && !span_trim(next).length)
+        continue;
+    return span_trim(next);
+}
+
+/* Whether one name is the other in another spelling, or with a part more or less or different. */
+static bool are_alike(struct arena *arena, const char *old_name, const char *new_name)
+{
+    const char *a = package_key(arena, old_name), *b = package_key(arena, new_name);
+
+    return strstr(a, b) || strstr(b, a) || text_distance(a, b) * 2 <= strlen(a);
+}
+
+/* Returns the new word that stands between the same text as `name` did on `line`, above the same
+ * next line, if there is just one. */
+static const char *find_in_its_place(struct binder *binder, struct span before, struct span after,
+                                     size_t at, const char *name)
+{
+    struct span line = text_line_around(before, at), rest = after, candidate;
+    size_t lead = at - (size_t)(line.data - before.data);
+    struct span tail = span_slice(line, lead + strlen(name), line.length);
+    const char *found = NULL;
+
+    while (span_next_line(&candidate, &rest)) {
+        if (candidate.length <= lead + tail.length ||
+            memcmp(candidate.data, line.data, lead) != 0 ||
+            !span_equal(span_slice(candidate, candidate.length - tail.length, candidate.length),
+                        tail))
+            continue;
+
+        const char *word =
+            span_copy(binder->arena, span_slice(candidate, lead, candidate.length - tail.length));
+
+        if (!binder_matches(binder, "task-name", span_of(word)) ||
+            text_find_word(&(size_t){0}, before, word) ||
+            !span_equal(line_below(after, candidate), line_below(before, line)))
+            continue;
+        if (found)
+            return NULL;
+        found = word;
+    }
+    return found;
+}
+
+const char *renamed_to(struct binder *binder, const struct binding *then, moment made)
+{
+    struct file_version *before = tree_version(then->file, made + 1),
+                        *after = tree_version(then->file, made);
+    struct file_version *today = tree_version(then->file, NOW);
+
+    if (!before || !after || !today || !then->name)
+        return NULL;
+
+    struct span old_text = tree_text(&binder->tree, before),
+                new_text = tree_text(&binder->tree, after);
+    const char *found = NULL;
+
+    for (size_t at = 0; text_find_word(&at, old_text, then->name); at++) {
+        const char *word = find_in_its_place(binder, old_text, new_text, at, then->name);
+
+        if (word && found && !text_equal(word, found))
+            return NULL;
+        found = text_or(word, found);
+    }
+    if (!found || !are_alike(binder->arena, then->name, found) ||
+        !text_find_word(&(size_t){0}, tree_text(&binder->tree, today), found))
+        return NULL;
+    return found;
+}

@@ -63,6 +63,7 @@ static struct mention *add_task(struct command_reader *reader, const char *runne
     struct mention *task = mention_add(reader->binder, reader->passage, MENTION_TASK, word, NULL);
 
     task->holder = runner;
+    task->folder = reader->folder;
     task->phrase = text_equal(runner, "extra")
                        ? arena_printf(reader->binder->arena, "the extra %s", task->name)
                        : phrase_to(reader, word);
@@ -306,7 +307,7 @@ static void add_from_argument(struct command_reader *reader, struct span word)
     struct mention *path = mention_path(binder, reader->passage, word);
 
     if (path) {
-        path->holder = reader->folder;
+        path->folder = reader->folder;
         path->is_marked = true;
     }
 }

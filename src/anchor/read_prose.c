@@ -111,6 +111,13 @@ void mentions_in_source(struct binder *binder, struct note_passage *passage, str
 {
     struct regex_match import;
 
+    if (regex_find(&import, binder_pattern(binder, "branch"), piece, 0) == REGEX_MATCH) {
+        struct mention *path = mention_path(binder, passage, import.groups[1]);
+
+        if (path)
+            path->is_guess = true;
+        return;
+    }
     if (regex_find(&import, binder_pattern(binder, "import"), piece, 0) == REGEX_MATCH) {
         add_import(binder, passage, &import);
         if (import.groups[1].data)

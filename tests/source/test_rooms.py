@@ -51,7 +51,6 @@ def test_rooms_include_only_from_above():
         for path in sources()
         for included in re.findall(r'#include "(\w+)/', path.read_text())
         if order.index(included) > order.index(room_of(path))
-        and (room_of(path), included) != ("anchor", "history")
     ]
     assert upward == []
 
@@ -66,7 +65,6 @@ def test_every_tag_is_defined_once():
     for path in sources():
         for tag in re.findall(r"\b(?:struct|union|enum) (\w+) \{", path.read_text()):
             defined_in[tag].append(str(path.relative_to(SOURCE)))
-    del defined_in["anchor"]
     assert {tag: paths for tag, paths in defined_in.items() if len(paths) > 1} == {}
 
 

@@ -1,121 +1,11 @@
-/* The tasks of task runners, and the subcommands and flags of a project's own programs. */
+/* The subcommands and flags of a project's own programs. */
 #include "anchor/binding.h"
-#include "base/path.h"
 #include "world/language.h"
 
 #include <ctype.h>
 #include <string.h>
 
 enum { MOST_FILES_READ = 400, LINES_ABOVE = 4 };
-
-static const struct declaration *find_task(struct binder *binder, const char *runner,
-                                           const char *name, moment when)
-{
-    struct declaration_list tasks = declarations_at(binder, DECLARED_TASK, runner, when);
-
-    ARRAY_EACH (task, &tasks)
-        if (text_equal(task->declared->name, name))
-            return task;
-    return NULL;
-}
-
-/* `docs:build` is the task `build` of a file that is included as `docs`, or of a namespace. */
-static const char *last_part(const char *name)
-{
-    const char *colon = strrchr(name, ':');
-
-    return colon ? colon + 1 : name;
-}
-
-/* Whether the task may come from a pattern such as `docs-%`, or from a list in a variable. */
-static bool may_be_generated(struct binder *binder, const struct mention *mention, moment when)
-{
-    struct declaration_list others =
-        declarations_at(binder, DECLARED_ANY_TASK, mention->holder, when);
-
-    ARRAY_EACH (other, &others) {
-        const char *pattern = other->declared->name, *wild = strchr(pattern, '%');
-        size_t at = 0;
-
-        if (wild && wild[wild == pattern] &&
-            strncmp(pattern, mention->name, (size_t)(wild - pattern)) == 0 &&
-            text_ends_with(mention->name, wild + 1))
-            return true;
-        if (!wild &&
-            text_find_word(&at, tree_text(&binder->tree, other->version), last_part(mention->name)))
-            return true;
-    }
-    return false;
-}
-
-static struct binding bind_task(struct binder *binder, const struct mention *mention, moment when)
-{
-    const char *runner = mention->holder;
-    const struct declaration *task = find_task(binder, runner, mention->name, when);
-    struct declaration_list tasks = declarations_at(binder, DECLARED_TASK, runner, when);
-    bool takes_others = declarations_at(binder, DECLARED_ANY_TASK, runner, when).count ||
-                        text_equal(runner, "mise");
-
-    if (!task && (takes_others || text_equal(runner, "just")))
-        task = find_task(binder, runner, last_part(mention->name), when);
-    if (task) {
-        struct binding found = binding_of_declaration(task, BINDING_HOLDS);
-
-        found.value = NULL;
-        found.is_exact = text_equal(task->declared->name, mention->name) &&
-                         (text_equal(task->version->file->parent->path, mention->passage->folder) ||
-                          task->version->file->parent == binder->tree.root);
-        return found;
-    }
-    if (may_be_generated(binder, mention, when))
-        return (struct binding){.outcome = BINDING_UNSURE};
-    /* A dependency's program can be run like a script, and mise also runs files as tasks. */
-    if (mention->is_guess && declarations_at(binder, DECLARED_DEPENDENCY,
-                                             package_key(binder->arena, mention->name), when)
-                                 .count)
-        return (struct binding){.outcome = BINDING_UNSURE};
-    if (text_equal(runner, "mise") && tree_named(&binder->tree, last_part(mention->name)).count)
-        return (struct binding){.outcome = BINDING_UNSURE};
-    return (struct binding){.outcome = BINDING_ABSENT,
-                            .is_firm = tasks.count && !takes_others,
-                            .file = tasks.count ? tasks.items[0].version->file : NULL};
-}
-
-static void settle_task(struct binder *binder, const struct case_file *found, struct anchor *anchor)
-{
-    static const char *const runners[][2] = {{"make", "make"},
-                                             {"just", "just"},
-                                             {"task", "task"},
-                                             {"mise", "mise run"},
-                                             {"npm", "npm run"}};
-    const struct mention *mention = found->mention;
-    const struct tree_entry *file = found->when == NO_MOMENT ? found->now.file : found->then.file;
-
-    if (declarations_are_in_doubt(binder, file))
-        return;
-    if (found->when != NO_MOMENT) {
-        anchor->level = LEVEL_DEAD;
-        anchor->why = arena_printf(binder->arena, "was removed from %s", file->path);
-    } else if (!mention->is_guess && !binder_matches(binder, "made-up", span_of(mention->name))) {
-        anchor->level = found->now.is_firm ? LEVEL_DEAD : LEVEL_MISSING;
-        anchor->why =
-            file ? arena_printf(binder->arena, "is in no %s", file->name) : "is defined nowhere";
-        if (file && tree_version(map_get(&binder->tree.by_path, file->name), NOW))
-            file = map_get(&binder->tree.by_path, file->name);
-        anchor->evidence = anchor->file = file ? file->path : NULL;
-        anchor->name = mention->name;
-    }
-    for (size_t i = 0; anchor->level == LEVEL_DEAD && i < COUNT_OF(runners); i++) {
-        if (find_task(binder, runners[i][0], mention->name, NOW)) {
-            anchor->now = arena_printf(binder->arena, "%s %s", runners[i][1], mention->name);
-            anchor->why =
-                arena_printf(binder->arena, "%s; there is `%s`", anchor->why, anchor->now);
-            break;
-        }
-    }
-}
-
-const struct mention_rules rules_for_tasks = {ANCHOR_COMMAND, false, bind_task, settle_task};
 
 /* Returns `dry-run` as it is, and as `dry_run`, `dryRun` and `DryRun`. */
 static struct strings spellings_of(struct arena *arena, const char *name)
@@ -246,49 +136,88 @@ static struct binding find_declared(struct binder *binder, const struct mention 
     return found;
 }
 
-static struct binding bind_argument(struct binder *binder, const struct mention *mention,
-                                    moment when)
+static const char *bare_name(const struct mention *mention)
 {
-    const char *name = mention->name + strspn(mention->name, "-");
-    struct file_versions all = word_index_find(binder->words, name, when), files = {0};
-    struct strings spellings = spellings_of(binder->arena, name);
-    struct binding best = {.outcome = BINDING_ABSENT};
+    return mention->name + strspn(mention->name, "-");
+}
 
-    /* `--no-cache` is often declared as `cache`. */
-    if (text_starts_with(name, "no-") && when == NOW && !all.count)
-        best.outcome = BINDING_UNSURE;
+/* Returns the program source that has the word, with the file of its command first. */
+static struct file_versions files_to_search(struct binder *binder, const struct mention *mention,
+                                            moment when)
+{
+    struct file_versions all = word_index_find(binder->words, bare_name(mention), when),
+                         files = {0};
+
     ARRAY_EACH (version, &all) {
         const struct language *language = language_of((*version)->file->path);
         bool is_own = is_holder(*version, mention->holder);
 
-        if ((language && language->is_settings) ||
-            ((*version)->file->purpose != PURPOSE_LIVE && !is_own && !is_holder(*version, "main")))
+        if (language && language->is_settings)
+            continue;
+        if ((*version)->file->purpose != PURPOSE_LIVE && !is_own && !is_holder(*version, "main"))
             continue;
         ARRAY_PUSH(binder->arena, &files, *version);
-        if (is_own || (is_holder(*version, name) && !is_holder(files.items[0], mention->holder))) {
+        if (is_own || (is_holder(*version, bare_name(mention)) &&
+                       !is_holder(files.items[0], mention->holder))) {
             files.items[files.count - 1] = files.items[0];
             files.items[0] = *version;
         }
     }
-    if (files.count > MOST_FILES_READ) {
-        files.count = MOST_FILES_READ;
-        best.outcome = BINDING_UNSURE;
-    }
+    return files;
+}
+
+static struct binding bind_argument(struct binder *binder, const struct mention *mention,
+                                    moment when)
+{
+    struct file_versions files = files_to_search(binder, mention, when);
+    struct strings spellings = spellings_of(binder->arena, bare_name(mention));
+
+    if (files.count > MOST_FILES_READ)
+        return (struct binding){.outcome = BINDING_UNSURE};
     if (when != NOW)
         tree_load(&binder->tree, &files);
     ARRAY_EACH (version, &files) {
         struct binding found = find_declared(binder, mention, *version, &spellings);
 
+        if (found.outcome != BINDING_HOLDS)
+            continue;
         /* Another command may have a flag of the same name. */
-        if (found.outcome == BINDING_HOLDS && when == NOW && mention->holder &&
-            !is_holder(files.items[0], mention->holder))
+        if (when == NOW && mention->holder && !is_holder(files.items[0], mention->holder))
             found.outcome = BINDING_MOVED;
-        if (found.outcome >= BINDING_HOLDS)
-            return found;
-        if (found.outcome == BINDING_UNSURE)
-            best = found;
+        return found;
     }
-    return best;
+    return (struct binding){.outcome = BINDING_ABSENT};
+}
+
+/* Whether some file has come to have the word in a way that may be a declaration of a kind that is
+ * not known here. A file that had it so all along is beside the point. */
+static bool may_be_declared_anew(struct binder *binder, const struct case_file *found)
+{
+    const struct mention *mention = found->mention;
+    struct file_versions files = files_to_search(binder, mention, NOW);
+    struct strings spellings = spellings_of(binder->arena, bare_name(mention));
+
+    /* `--no-cache` is often declared as `cache`. */
+    if (text_starts_with(mention->name, "--no-"))
+        return tree_version(found->then.file, NOW) &&
+               strstr(tree_text(&binder->tree, tree_version(found->then.file, NOW)).data,
+                      mention->name + strlen("--no-"));
+    ARRAY_EACH (version, &files) {
+        struct file_version *earlier = tree_version((*version)->file, found->when);
+
+        if (find_declared(binder, mention, *version, &spellings).outcome == BINDING_UNSURE &&
+            (!earlier ||
+             find_declared(binder, mention, earlier, &spellings).outcome != BINDING_UNSURE))
+            return true;
+    }
+    return false;
+}
+
+/* When a script is gone, that is said once, and not again for each of its flags. */
+static bool is_of_a_lost_script(const struct case_file *found)
+{
+    return !tree_exists(found->then.file, NOW) &&
+           text_equal(found->mention->holder, found->then.file->name);
 }
 
 /* Whether a flag that is still declared somewhere has left the file of the command that had it. It
@@ -313,7 +242,10 @@ static void settle_argument(struct binder *binder, const struct case_file *found
 {
     if (found->when == NO_MOMENT)
         return;
-    if (found->now.outcome == BINDING_MOVED && !has_left_its_command(binder, found))
+    if (found->now.outcome == BINDING_MOVED ? !has_left_its_command(binder, found)
+                                            : may_be_declared_anew(binder, found))
+        return;
+    if (is_of_a_lost_script(found))
         return;
     anchor->level = LEVEL_DEAD;
     anchor->why =

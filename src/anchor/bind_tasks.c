@@ -1,0 +1,133 @@
+/* The tasks of task runners. */
+#include "anchor/binding.h"
+#include "base/path.h"
+
+#include <string.h>
+
+static const struct declaration *find_task(struct binder *binder, const char *runner,
+                                           const char *name, moment when)
+{
+    struct declaration_list tasks = declarations_at(binder, DECLARED_TASK, runner, when);
+
+    ARRAY_EACH (task, &tasks)
+        if (text_equal(task->declared->name, name))
+            return task;
+    return NULL;
+}
+
+/* Returns the task as the runner's file in the command's own folder has it, or NULL. */
+static const struct declaration *find_nearest_task(struct binder *binder,
+                                                   const struct mention *mention, moment when)
+{
+    struct declaration_list tasks = declarations_at(binder, DECLARED_TASK, mention->holder, when);
+    const char *bases[] = {mention->passage->folder, ""};
+
+    for (size_t i = 0; i < COUNT_OF(bases); i++) {
+        const char *folder = path_normalize(
+            binder->arena, path_join(binder->arena, bases[i], text_or(mention->folder, "")));
+
+        ARRAY_EACH (task, &tasks)
+            if (text_equal(task->declared->name, mention->name) &&
+                text_equal(task->version->file->parent->path, folder))
+                return task;
+    }
+    return NULL;
+}
+
+/* `docs:build` is the task `build` of a file that is included as `docs`, or of a namespace. */
+static const char *last_part(const char *name)
+{
+    const char *colon = strrchr(name, ':');
+
+    return colon ? colon + 1 : name;
+}
+
+/* Whether the task may come from a pattern such as `docs-%`, or from a list in a variable. */
+static bool may_be_generated(struct binder *binder, const struct mention *mention, moment when)
+{
+    struct declaration_list others =
+        declarations_at(binder, DECLARED_ANY_TASK, mention->holder, when);
+
+    ARRAY_EACH (other, &others) {
+        const char *pattern = other->declared->name, *wild = strchr(pattern, '%');
+        size_t at = 0;
+
+        if (wild && wild[wild == pattern] &&
+            strncmp(pattern, mention->name, (size_t)(wild - pattern)) == 0 &&
+            text_ends_with(mention->name, wild + 1))
+            return true;
+        if (!wild &&
+            text_find_word(&at, tree_text(&binder->tree, other->version), last_part(mention->name)))
+            return true;
+    }
+    return false;
+}
+
+static struct binding bind_task(struct binder *binder, const struct mention *mention, moment when)
+{
+    const char *runner = mention->holder;
+    const struct declaration *nearest = find_nearest_task(binder, mention, when);
+    const struct declaration *task =
+        nearest ? nearest : find_task(binder, runner, mention->name, when);
+    struct declaration_list tasks = declarations_at(binder, DECLARED_TASK, runner, when);
+    bool takes_others = declarations_at(binder, DECLARED_ANY_TASK, runner, when).count ||
+                        text_equal(runner, "mise");
+
+    if (!task && (takes_others || text_equal(runner, "just")))
+        task = find_task(binder, runner, last_part(mention->name), when);
+    if (task) {
+        struct binding found = binding_of_declaration(task, BINDING_HOLDS);
+
+        found.value = NULL;
+        found.is_exact = nearest != NULL;
+        return found;
+    }
+    if (may_be_generated(binder, mention, when))
+        return (struct binding){.outcome = BINDING_UNSURE};
+    /* A dependency's program can be run like a script, and mise also runs files as tasks. */
+    if (mention->is_guess && declarations_at(binder, DECLARED_DEPENDENCY,
+                                             package_key(binder->arena, mention->name), when)
+                                 .count)
+        return (struct binding){.outcome = BINDING_UNSURE};
+    if (text_equal(runner, "mise") && tree_named(&binder->tree, last_part(mention->name)).count)
+        return (struct binding){.outcome = BINDING_UNSURE};
+    return (struct binding){.outcome = BINDING_ABSENT,
+                            .is_firm = tasks.count && !takes_others,
+                            .file = tasks.count ? tasks.items[0].version->file : NULL};
+}
+
+static void settle_task(struct binder *binder, const struct case_file *found, struct anchor *anchor)
+{
+    static const char *const runners[][2] = {{"make", "make"},
+                                             {"just", "just"},
+                                             {"task", "task"},
+                                             {"mise", "mise run"},
+                                             {"npm", "npm run"}};
+    const struct mention *mention = found->mention;
+    const struct tree_entry *file = found->when == NO_MOMENT ? found->now.file : found->then.file;
+
+    if (declarations_are_in_doubt(binder, file))
+        return;
+    if (found->when != NO_MOMENT) {
+        anchor->level = LEVEL_DEAD;
+        anchor->why = arena_printf(binder->arena, "was removed from %s", file->path);
+    } else if (!mention->is_guess && !binder_matches(binder, "made-up", span_of(mention->name))) {
+        anchor->level = found->now.is_firm ? LEVEL_DEAD : LEVEL_MISSING;
+        anchor->why =
+            file ? arena_printf(binder->arena, "is in no %s", file->name) : "is defined nowhere";
+        if (file && tree_version(map_get(&binder->tree.by_path, file->name), NOW))
+            file = map_get(&binder->tree.by_path, file->name);
+        anchor->evidence = anchor->file = file ? file->path : NULL;
+        anchor->name = mention->name;
+    }
+    for (size_t i = 0; anchor->level == LEVEL_DEAD && i < COUNT_OF(runners); i++) {
+        if (find_task(binder, runners[i][0], mention->name, NOW)) {
+            anchor->now = arena_printf(binder->arena, "%s %s", runners[i][1], mention->name);
+            anchor->why =
+                arena_printf(binder->arena, "%s; there is `%s`", anchor->why, anchor->now);
+            break;
+        }
+    }
+}
+
+const struct mention_rules rules_for_tasks = {ANCHOR_COMMAND, false, bind_task, settle_task};
