@@ -125,7 +125,11 @@ static struct open_case open_case_for(struct binder *binder, struct mention *men
         .written = mention_written_at(history_of(binder, mention->passage->note), mention)};
 
     open.tries[0] = open.written.line;
-    open.tries[1] = open.written.mention != open.written.line ? open.written.mention : NO_MOMENT;
+    open.tries[1] = open.written.mention;
+    /* One commit may both write a line and, later in the same work, make it false. */
+    if (open.tries[1] == open.tries[0])
+        open.tries[1] =
+            open.tries[0] < binder->tree.commits.count - 1 ? open.tries[0] + 1 : NO_MOMENT;
     /* In another line, a bare file name may have meant another file. */
     if (mention->form == MENTION_PATH && !strchr(mention->name, '/'))
         open.tries[1] = NO_MOMENT;
