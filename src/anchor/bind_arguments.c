@@ -205,6 +205,8 @@ static bool may_be_declared_anew(struct binder *binder, const struct case_file *
     ARRAY_EACH (version, &files) {
         struct file_version *earlier = tree_version((*version)->file, found->when);
 
+        if (language_of((*version)->file->path) != language_of(found->then.file->path))
+            continue;
         if (find_declared(binder, mention, *version, &spellings).outcome == BINDING_UNSURE &&
             (!earlier ||
              find_declared(binder, mention, earlier, &spellings).outcome != BINDING_UNSURE))
