@@ -18,6 +18,7 @@ struct prompt_item {
     struct prompt_source *source;
     const struct memory *memory;
     double relevance;
+    const char *doubt; /* what compose_doubt gave, for a message */
 };
 
 struct prompt_items {
@@ -27,12 +28,13 @@ struct prompt_items {
 struct composer {
     struct arena *arena;
     const struct context_request *request;
-    const size_t *limits; /* for each section */
+    size_t *limits; /* for each section */
     struct {
         ARRAY_OF(struct prompt_source);
     } sources;
     struct prompt_context *context;
-    struct map doubted; /* the hashes of the words that have been warned of */
+    struct map doubted;  /* the hashes of the words that have been warned of */
+    struct map answered; /* those of the states that the message asked for */
 };
 
 struct error *compose_for_start(struct composer *composer);

@@ -3,6 +3,7 @@
 #include "context/selection.h"
 #include "memory/displace.h"
 #include "memory/standing.h"
+#include "query/mind_question.h"
 #include "query/minds.h"
 #include "query/views.h"
 
@@ -10,6 +11,8 @@
 
 /* Each pair is compared for displacement, so only the best take part. */
 enum { MOST_COMPARED = 12 };
+/* So many states that were asked for come on top of the usual limit. */
+enum { MOST_ASKED_STATES = 7 };
 
 static struct error *gather(struct prompt_items *out, struct composer *composer, double threshold)
 {
@@ -20,9 +23,10 @@ static struct error *gather(struct prompt_items *out, struct composer *composer,
         if (err)
             return err;
         ARRAY_EACH (hit, &hits) {
-            struct prompt_item item = {source, hit->memory, hit->score};
+            struct prompt_item item = {source, hit->memory, .relevance = hit->score};
             size_t at = out->count;
 
+            item.doubt = compose_doubt(composer, &item);
             ARRAY_PUSH(composer->arena, out, item);
             for (; at && out->items[at - 1].relevance < item.relevance; at--)
                 out->items[at] = out->items[at - 1];
@@ -79,7 +83,7 @@ static bool is_current(const struct composer *composer, const struct prompt_item
 {
     const struct memory *memory = item->memory;
 
-    if (!memory_is_held(memory) || memory->is_state ||
+    if (item->doubt || !memory_is_held(memory) || memory->is_state ||
         memory_has_lost_footing(item->source->note_cache.vault, memory))
         return false;
     ARRAY_EACH (other, items) {
@@ -96,11 +100,10 @@ static bool is_current(const struct composer *composer, const struct prompt_item
 static struct error *add_warnings(struct composer *composer, const struct prompt_items *items)
 {
     ARRAY_EACH (item, items) {
-        const char *doubt = compose_doubt(composer, item);
         struct error *err = NULL;
 
-        if (doubt && (!item->memory->dead || was_refuted(item->memory)))
-            err = compose_warning(composer, item, doubt, NULL);
+        if (item->doubt && (!item->memory->dead || was_refuted(item->memory)))
+            err = compose_warning(composer, item, item->doubt, NULL);
         if (err)
             return err;
     }
@@ -145,7 +148,7 @@ static struct error *settle_rivals(struct prompt_items *current, struct composer
 
         if (by && !item_of(&settled, by->memory))
             ARRAY_PUSH(composer->arena, &settled,
-                       (struct prompt_item){by->source, by->memory, item->relevance});
+                       (struct prompt_item){by->source, by->memory, .relevance = item->relevance});
         if (gives_way && item->memory->role == ROLE_FACT &&
             (by->memory->counts_as == VERIFIED_MEASURED || loaded_by_agent(composer, item)) &&
             (err = compose_warning(composer, item, "contested", by)))
@@ -284,7 +287,8 @@ static struct error *add_views(struct composer *composer, struct prompt_source *
             item->memory->counts_as != VERIFIED_INFERRED)
             ARRAY_PUSH(arena, &own, item->memory);
     ARRAY_EACH (item, items) {
-        if (item->source != source || !is_view_of(arena, &minds, item->memory, with))
+        if (item->source != source || map_get(&composer->answered, item->memory->text_hash) ||
+            !is_view_of(arena, &minds, item->memory, with))
             continue;
         if (!mine.count)
             mine = views_of(arena, source->note_cache.vault, &own);
@@ -293,13 +297,35 @@ static struct error *add_views(struct composer *composer, struct prompt_source *
     return err;
 }
 
+/* Answers a question such as "What does Alice believe?". */
+static struct error *add_asked_states(struct composer *composer, struct prompt_source *source)
+{
+    const struct context_request *request = composer->request;
+    struct memories asked;
+    struct error *err = query_asked_states(&asked, composer->arena, source->note_cache.vault,
+                                           request->message, request->with);
+
+    for (size_t i = 0; !err && i < asked.count; i++) {
+        struct prompt_item item = {source, asked.items[i], .relevance = 1};
+
+        map_put(&composer->answered, composer->arena, item.memory->text_hash, item.memory);
+        compose_line(composer, SECTION_UNDERSTANDING, &item, NULL,
+                     compose_citation(composer, &item, NULL));
+        if (i < MOST_ASKED_STATES)
+            composer->limits[SECTION_UNDERSTANDING]++;
+    }
+    return err;
+}
+
 struct error *compose_for_message(struct composer *composer, double threshold)
 {
     struct prompt_items items = {0};
-    struct error *err;
+    struct error *err = NULL;
 
-    if ((err = gather(&items, composer, threshold)) || (err = add_warnings(composer, &items)) ||
-        (err = add_understanding(composer, &items)))
+    for (size_t i = 0; !err && i < composer->sources.count; i++)
+        err = add_asked_states(composer, &composer->sources.items[i]);
+    if (err || (err = gather(&items, composer, threshold)) ||
+        (err = add_warnings(composer, &items)) || (err = add_understanding(composer, &items)))
         return err;
     for (size_t i = 0; !err && i < composer->sources.count; i++)
         err = add_views(composer, &composer->sources.items[i], &items);

@@ -141,7 +141,7 @@ static struct contender *find_best(struct selection *selection, const struct com
                                    struct prompt_source *source)
 {
     ARRAY_EACH (best, selection) {
-        struct prompt_item item = {source, best->hit.memory, best->relevance};
+        struct prompt_item item = {source, best->hit.memory, .relevance = best->relevance};
 
         if (item.memory->dead)
             continue;

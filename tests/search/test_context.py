@@ -137,3 +137,17 @@ def test_deleted_words_and_secrets_stay_out(vault):
         output = vault.run(*form, "context", "How does the release bot sign in?").stdout
         assert "release bot" in output
         assert token[:12] not in output
+
+
+def test_a_disputed_twin_of_a_tombstone_is_not_current(vault):
+    vault.write("copy.md", "# Copy\n\nThe API listens on port 8443.\n\nThe door is green.\n")
+    vault.run("stamp", "copy.md:3", "claimed")
+    vault.run("evidence", "copy.md:3", "--against", "--measured", "--evidence", "ss")
+    assert understanding(vault, QUESTION) == ["The API listens on port 9000."]
+
+
+def test_a_question_about_a_mind_gets_its_states(vault):
+    vault.add("The marble is in the box.", "--holder", "alice")
+    for question in ["What does Alice believe?", "What does she believe?"]:
+        assert understanding(vault, question) == ["The marble is in the box."]
+    assert understanding(vault, "What does Alice want?") == []
