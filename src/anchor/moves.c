@@ -112,11 +112,10 @@ static void count_moves(struct folder_move *move, struct arena *arena,
     const char *to = renamed->to, *folder = to, *tail = entry->path + strlen(move->from);
 
     /* A folder may have been rearranged on its way, and is then known by its name. */
-    if (text_ends_with(to, tail))
+    while (*folder && !text_equal(path_name(folder), path_name(move->from)))
+        folder = path_parent(arena, folder);
+    if (!*folder && text_ends_with(to, tail))
         folder = arena_strndup(arena, to, strlen(to) - strlen(tail));
-    else
-        while (*folder && !text_equal(path_name(folder), path_name(move->from)))
-            folder = path_parent(arena, folder);
     if (!*folder)
         return;
 
