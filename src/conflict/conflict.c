@@ -11,7 +11,7 @@ enum { MOST_STATEMENTS = 12, FEW_STATEMENTS = 4, FEWEST_REPEATED_TERMS = 3 };
 uint64_t conflict_version(void)
 {
     /* Raise this with any change to how claims are read, keyed or compared. */
-    enum { RULES_VERSION = 14 };
+    enum { RULES_VERSION = 17 };
 
     return lexicon_version() + RULES_VERSION;
 }
@@ -135,13 +135,14 @@ static bool stand_apart(const struct pair *pair, const struct statement *a,
         bool titled_apart = title && other_title && !text_equal(title, other_title);
 
         if (filed_apart || pair->same_note || x->headed || y->headed ||
-            (titled_apart && !names_its_owner(a)))
+            ((titled_apart || x->filed || y->filed) && !names_its_owner(a)))
             return true;
     }
     if (is_anchored(a) && is_anchored(b))
         return false;
     return (x->numbered && y->numbered) || (x->headed && y->headed) || are_of_a_collection(pair) ||
-           (filed_apart && (!leads || a->dependent || b->dependent));
+           (filed_apart && (!leads || a->dependent || b->dependent)) ||
+           (!leads && is_long_winded(pair));
 }
 
 /* Whether anything around two statements leaves room for both. */
@@ -163,8 +164,7 @@ static bool leave_doubt(const struct pair *pair, const struct statement *a,
         return true;
     if (is_anchored(a) && is_anchored(b))
         return false;
-    return notes_are_named_apart(pair->a, pair->b) ||
-           (!leads && (pair->same_note || is_long_winded(pair)));
+    return notes_are_named_apart(pair->a, pair->b) || (!leads && pair->same_note);
 }
 
 /* The most that a clash between two statements can count for, given where they stand. */

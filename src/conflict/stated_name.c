@@ -213,7 +213,8 @@ static void read_field(struct stated_reader *reader)
         ARRAY_PUSH(reader->arena, &words, word->text);
     }
     stated.name = strings_join(reader->arena, &words, " ");
-    if (stated.topic.count && stated.topic.count <= MOST_LABEL_WORDS)
+    /* "Type:" and "Default:" belong to whatever their note describes; "Bundle ID:" says more. */
+    if (stated.topic.count > 1 && stated.topic.count <= MOST_LABEL_WORDS)
         stated_keep(reader, stated, label);
 }
 

@@ -2,6 +2,8 @@
 
 #include "base/path.h"
 
+enum { MOST_NOTES_FOR_FIELD = 4 };
+
 /* A stated value, with its claim. */
 struct claimed_value {
     const struct parsed_sentence *claim;
@@ -180,6 +182,10 @@ static bool topics_match(struct claimed_value a, struct claimed_value b)
         return unknown <= 1;
     if (shared == 2)
         return !unknown && !(x.words && y.words);
+    if (!a.claim->sentence.project || !b.claim->sentence.project) {
+        x = strange_around(a.claim, b.claim);
+        y = strange_around(b.claim, a.claim);
+    }
     return !unknown && !x.words && !y.words;
 }
 
@@ -247,6 +253,9 @@ static const char *clash_between(struct claimed_value a, struct claimed_value b,
     const char *rule = rule_for(a, b);
 
     if (!rule || !are_about_one_thing(a.claim, b.claim))
+        return NULL;
+    /* A label that many notes fill in comes from a template. */
+    if (all && aspect == ASPECT_FIELD && all->count > MOST_NOTES_FOR_FIELD)
         return NULL;
     if (all && aspect != ASPECT_USE && aspect != ASPECT_STATUS && aspect != ASPECT_NUMBER &&
         stand_together(all, a, b))

@@ -124,9 +124,17 @@ static bool take_markup(struct token_scanner *scanner)
             push(scanner, TOKEN_CODE, inner);
         return true;
     }
+    /* Of a wikilink with a label, one half is enough. */
+    if (take_between(&inner, scanner, "[[", "]]", LONGEST_SPAN)) {
+        const char *bar = memchr(inner.data, '|', inner.length);
+
+        push_code(scanner,
+                  span_trim(bar ? span_slice(inner, 0, (size_t)(bar - inner.data)) : inner));
+        return true;
+    }
     if (!take_between(&inner, scanner, "``", "``", LONGEST_SPAN) &&
         !take_between(&inner, scanner, "`", "`", LONGEST_SPAN) &&
-        !take_between(&inner, scanner, "[[", "]]", LONGEST_SPAN) &&
+
         !take_between(&inner, scanner, "\"", "\"", LONGEST_QUOTED_VALUE) &&
         !take_between(&inner, scanner, "“", "”", LONGEST_QUOTED_VALUE))
         return false;

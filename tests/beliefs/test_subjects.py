@@ -71,6 +71,31 @@ def test_other_projects_and_other_days(vault, paths):
     assert report(vault, dict(zip(paths, texts, strict=True))) == []
 
 
+def test_a_field_belongs_to_its_note(vault):
+    notes = {
+        "options/name.md": "- type: `string`\n- Tea.",
+        "options/date.md": "- type: `date`\n- Tea.",
+    }
+    assert report(vault, notes) == []
+
+
+def test_private_memory_is_held_against_shared_notes(project, make_folder):
+    private = make_folder("private")
+    private.run("init")
+    private.run("config", "--this-vault", "project", project.path)
+    private.add("The staging pool has 9 workers.")
+    private.add("The staging pool has 12 workers.")
+    project.write("CLAUDE.md", "- The staging pool has 4 workers.\n")
+    project.commit()
+    project.run("init")
+    found = project.json("conflicts", "--record")
+    assert {(item["a"]["vault"], item["b"]["path"]) for item in found["items"]} == {
+        (str(private.path), "CLAUDE.md")
+    }
+    assert (len(found["items"]), found["recorded"]) == (2, 0)
+    assert project.run("decay", "--quiet").stdout == ""
+
+
 def test_rows_of_one_table_and_steps_of_one_task(vault):
     table = "| Service | Port |\n|---|---|\n| api | 80 |\n| api | 443 |\n"
     steps = "# Setup\n- Click on Import `users.csv`\n- Click on Import `teams.csv`"
