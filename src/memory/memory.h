@@ -21,6 +21,7 @@ struct memory {
     const char *path, *text, *text_hash; /* never NULL */
     size_t line;
     int64_t occurrence; /* among equal words in its note; WHOLE_NOTE without a claim */
+    bool has_twins;     /* its note has the same words more than once */
     int64_t since;      /* the day on which its words were last changed; always set */
 
     enum stamp_place stamp_place;

@@ -23,10 +23,13 @@ void twins_describe(json_t *entry, struct arena *arena, struct vault *vault,
     ARRAY_EACH (path, &same_text)
         if (!text_equal(*path, memory->path) && paths.count < MOST_TWINS)
             ARRAY_PUSH(arena, &paths, *path);
-    ARRAY_EACH (claim, &memory->loaded_note->note.claims)
+    ARRAY_EACH (claim, &memory->loaded_note->note.claims) {
+        if (!memory->has_twins)
+            break;
         if (text_equal(claim->text_hash, memory->text_hash) && headings.count < MOST_TWINS &&
             !text_equal(place_of(claim), place_of(memory->claim)))
             ARRAY_PUSH(arena, &headings, place_of(claim));
+    }
     json_set_present(entry, "headings", *place_of(memory->claim) ? place_of(memory->claim) : NULL);
     if (paths.count)
         json_object_set(entry, "elsewhere", strings_json(arena, &paths));
@@ -105,6 +108,7 @@ struct error *twins_renumber(struct loaded_note *loaded_note, struct arena *aren
     ARRAY_EACH (memory, &loaded_note->claims) {
         struct twins *twins = map_get(&by_words, memory->text_hash);
 
+        memory->has_twins = twins != NULL;
         if (twins)
             ARRAY_PUSH(arena, twins, memory);
     }

@@ -15,7 +15,7 @@ static const char order_verbs[] =
     "prepare|preserve|prevent|prioritize|provide|put|refactor|refer|regenerate|remember|remove|"
     "rename|replace|require|resolve|respect|respond|reuse|rely|see|skip|specify|stay|stick|stop|"
     "submit|suggest|summarize|take|tell|think|treat|try|understand|use|validate|verify|wait|wrap|"
-    "write|run|check|update|read|set|review|verwende|nutze|benutze|bitte";
+    "write|leverage|research|warn|escalate|utilize|centralize|delegate|run|check|update|read|set|review|verwende|nutze|benutze|bitte";
 /* Verbs that are nouns too, as in "Build time is long": they need an object after them. */
 static const char doubtful_verbs[] =
     "access|answer|branch|build|cache|call|change|clean|clear|clone|close|comment|commit|compare|"
@@ -139,6 +139,9 @@ static bool is_order(const char *words)
     for (const char *clause = words; clause; clause = next_clause(clause))
         if (opens_with_emphatic_order(clause))
             return true;
+    if (second && cue_words_start_with(second, "ensure|keep|follow|see|use") &&
+        opens_with_order(second))
+        return true;
     return second && opens_with_order(second) &&
            cue_words_start_with(words, "if|when|whenever|before|after|for|to|once|while|unless|in|"
                                        "important|critical|note|warning|tip");
@@ -148,11 +151,31 @@ static bool is_order(const char *words)
 struct claim_grammar {
     bool is_order;      /* must, never, "When …, do …" */
     bool is_imperative; /* it opens with a bare verb, as a step, a todo or a feature may too */
-    bool is_past, is_plan, is_dated;
-    bool is_field;  /* "Port: 8443", "`src/` - the code" */
+    bool is_past, is_plan, is_dated, is_ticked;
     bool describes; /* it has a verb such as "is", or opens with a name in code */
     bool is_recipe; /* "Run tests: `make test`" */
 };
+
+/* "This file provides guidance" and a question say nothing of the world. */
+static bool is_remark(const char *words, const char *text)
+{
+    static const char verbs[] =
+        "provides|gives|describes|explains|outlines|documents|tracks|covers";
+
+    if (text_ends_with(text, "?"))
+        return true;
+    return cue_words_start_with(words,
+                                "this file|this document|this guide|this section|this page") &&
+           cue_words_start_with(next_word(next_word(words)), verbs);
+}
+
+/* `make_wrapper`, `build/` and `read-only` begin with a verb only by chance. */
+static bool opens_with_name(const char *text)
+{
+    text += strspn(text, "*");
+    text += strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    return *text && strchr("_/-(.", *text) && text[1] && text[1] != ' ';
+}
 
 static struct claim_grammar grammar_of(const struct claim *claim)
 {
@@ -173,14 +196,16 @@ static struct claim_grammar grammar_of(const struct claim *claim)
         has_key && *claim->text == '*' && colon && colon - claim->text < LONGEST_KEY;
 
     return (struct claim_grammar){
-        .is_order = is_order(words) || cue_words_start_with(words, "rule .|how to apply ."),
-        .is_imperative = !names_a_topic && opens_with_order(words),
+        .is_order = is_order(words) || is_remark(words, claim->text) ||
+                    cue_words_start_with(words, "rule .|how to apply ."),
+        .is_imperative = !names_a_topic && !opens_with_name(claim->text) && opens_with_order(words),
         .is_past = cue_words_start_with(words, past_verbs) && !has_finite_verb(words, 4) &&
                    !cue_words_start_with(next_word(words), "by|at|in|on|with|from|via|to|width"),
-        .is_plan = cue_words_start_with(words, plan_openings),
+        .is_plan = cue_words_start_with(words, plan_openings) || strstr(claim->text, "(future)") ||
+                   strstr(claim->text, "(planned)"),
+        .is_ticked = strstr(claim->text, "✅") != NULL,
         .is_dated = opens_with_date,
-        .is_field = has_key,
-        .describes = has_finite_verb(words, 6) || cue_words_start_with(words, "`"),
+        .describes = has_finite_verb(words, 12) || cue_words_start_with(words, "`"),
         .is_recipe = has_key && colon && cue_words_start_with(value, "`")};
 }
 
@@ -203,7 +228,8 @@ static enum cue cue_of_context(const char *context, enum cue of_file, bool has_t
         if (has_title && part == context && end && (cue == CUE_GUIDANCE || cue == CUE_ORDERS))
             cue = CUE_NONE;
         if (is_about_time(cue) || (cue && !is_about_time(found) && found != CUE_ORDERS) ||
-            (cue == CUE_ORDERS))
+            cue == CUE_ORDERS ||
+            (cue == CUE_PRESENT && found != CUE_ORDERS && !is_about_time(of_file)))
             found = cue;
         part = end ? end + strlen(CONTEXT_SEPARATOR) : "";
     }
@@ -230,13 +256,13 @@ static enum claim_role role_of(const struct claim *claim, enum cue cue)
         return ROLE_RECORD;
     if (grammar.is_plan)
         return ROLE_PLAN;
-    if (cue == CUE_PLANS)
+    if (cue == CUE_PLANS && !grammar.is_ticked)
         return grammar.is_past ? ROLE_RECORD : ROLE_PLAN;
     if (grammar.is_order || cue == CUE_ORDERS)
         return ROLE_RULE;
     if (cue == CUE_HISTORY || grammar.is_past)
         return ROLE_RECORD;
-    if (claim->form == CLAIM_ROW)
+    if (claim->form == CLAIM_ROW || cue == CUE_BEHAVIOUR)
         return ROLE_FACT;
     if (grammar.is_imperative)
         return grammar.is_recipe && cue != CUE_GUIDANCE ? ROLE_FACT : ROLE_RULE;

@@ -18,13 +18,13 @@ static const char guidance[] =
     "philosophy|when|before|after|adding|creating|writing|contributing|how to|safety|"
     "definition of done|richtlinien|konventionen|規約|规范";
 static const char plans[] =
-    "todo*|to do|to dos|next steps|next step|next up|up next|what's next|next actions|next session|"
-    "roadmap|backlog|future|planned|planning|plan|upcoming|goal|goals|objective*|targets|"
+    "todo list|todo items|next steps|next step|next up|up next|what's next|next actions|next session|"
+    "roadmap|backlog|planned|planning|plan|upcoming|goal|goals|objective*|targets|"
     "left to|remaining|pending|not started|not yet|in progress|ideas|wishlist|nice to have|"
     "enhancements|opportunities|proposed|proposal*|success criteria|acceptance criteria|"
-    "success metrics|action items|short term|medium term|long term|this week|next week|"
+    "success metrics|action items|in scope|poc|this week|next week|"
     "priorities|open questions|vision|to be|to implement|to build|should work|potential|"
-    "nächste schritte|geplant|ziele|próximos pasos|计划|待办|今後|планы|Планы";
+    "nächste schritte|geplant|ziele|próximos pasos|próximos passos|计划|待办|今後|планы|Планы";
 static const char history[] =
     "changelog|change log|recent changes|recent change|recent work|recent updates|recent fixes|"
     "recent session*|recent accomplishments|recently|latest changes|latest updates|changes made|"
@@ -37,9 +37,10 @@ static const char history[] =
 /* These describe things, and so win over a word of guidance beside them. */
 static const char facts[] =
     "current|overview|architecture|structure|layout|stack|technolog*|dependencies|commands|"
-    "features|what works|working|endpoints|components|configuration|environment|status|reference|"
-    "key files|will|provides|supports|includes|can|does|handles|responsibilities|capabilities|"
-    "flow|how it works|purpose|known issues|limitations";
+    "working|endpoints|components|configuration|environment|status|reference|"
+    "key files|provides|supports|includes|purpose|known issues|limitations";
+static const char behaviour[] = "will|can|does|handles|responsibilities|capabilities|features|flow|"
+                                "how it works|mechanism|pipeline|algorithm|lifecycle|lets you";
 
 void cue_words_read(struct cue_words *out, struct span text)
 {
@@ -53,6 +54,12 @@ void cue_words_read(struct cue_words *out, struct span text)
         bool is_last = !rest.length || strchr(" *_", *rest.data);
         const char *close = code_point == '`' ? memchr(rest.data, '`', rest.length) : NULL;
 
+        /* A link's target is no word. */
+        if (code_point == ']' && span_starts_with(rest, "(") &&
+            memchr(rest.data, ')', rest.length)) {
+            at = (size_t)((const char *)memchr(rest.data, ')', rest.length) - text.data) + 1;
+            continue;
+        }
         if (is_alphanumeric(text.data[at])) {
             *end++ = (char)(is_letter(text.data[at]) ? text.data[at] | 0x20 : text.data[at]);
         } else if ((code_point == '\'' || code_point == 0x2019) && end[-1] != ' ') {
@@ -167,9 +174,42 @@ static enum cue cue_of_sentence(const char *words)
         return CUE_ORDERS;
     if (cue_words_start_with(words, "when|before|after|if|to"))
         return CUE_GUIDANCE;
-    if (cue_words_start_with(words, "added|fixed|implemented|created|updated|removed|successfully"))
+    if (cue_words_start_with(
+            words, "added|fixed|implemented|created|updated|removed|successfully|solution"))
         return CUE_HISTORY;
-    return CUE_NONE;
+    return cue_words_have(words, "will|features|steps are") ? CUE_BEHAVIOUR : CUE_NONE;
+}
+
+static bool has_tick(struct span text)
+{
+    return memmem(text.data, text.length, "✅", strlen("✅")) != NULL;
+}
+
+/* "Todo", but not "Todo API"; "Future work", but not "Context for future sessions". */
+static bool names_plans(const char *words)
+{
+    static const char openings[] = "phase 1|phase 2|phase 3|phase 4|phase 5|sprint|milestone";
+
+    if (cue_words_have(words, "todo|todos|to do|to dos") &&
+        (text_ends_with(words, " todo ") || text_ends_with(words, " todos ") ||
+         text_ends_with(words, " to do ") || cue_words_have(words, "todo .")))
+        return true;
+    if (cue_words_have(words, "future|short term|medium term|long term"))
+        return !cue_words_have(words, "session*|reference|memory|agent*|yourself");
+    return cue_words_have(words, plans) || cue_words_start_with(words, openings);
+}
+
+static bool names_history(const char *words, struct span heading)
+{
+    if (cue_words_have(words, "complete") &&
+        cue_words_have(words, "fix|review|refactor*|migration"))
+        return true;
+    return cue_words_have(words, history) ||
+           cue_words_start_with(words, "history|previous|previously") ||
+           text_equal(words, " log ") ||
+           (cue_has_date(heading) && !names_plans(words) && !cue_words_have(words, orders) &&
+            !cue_words_have(words, facts) &&
+            !cue_words_have(words, "updated|verified|checked|since"));
 }
 
 enum cue cue_of_heading(struct span heading)
@@ -180,28 +220,25 @@ enum cue cue_of_heading(struct span heading)
 
     const char *words = read.text;
 
-    if (count_words(words) > MOST_HEADING_WORDS && !cue_has_date(heading))
+    if (count_words(words) > MOST_HEADING_WORDS && !cue_has_date(heading) && !has_tick(heading))
         return cue_of_sentence(words);
     if (cue_words_have(words, "achieved|what works|completed features|implemented features|as of|"
+                              "current state|current status|project status|key files|gotchas|"
                               "business rules|validation rules|firewall rules|alert rules"))
-        return CUE_FACTS;
+        return CUE_PRESENT;
     if (cue_words_have(words, "when done|when finished|when completed|is completed|is done|"
                               "definition of done|task completion|common fixes"))
         return CUE_GUIDANCE;
-    if (cue_words_have(words, history) || cue_words_start_with(words, "history|log|timeline .|"
-                                                                      "previous|previously"))
+    if (names_history(words, heading))
         return CUE_HISTORY;
-    if (cue_words_have(words, plans))
-        return CUE_PLANS;
+    if (names_plans(words))
+        return has_tick(heading) ? CUE_FACTS : CUE_PLANS;
     if (cue_words_have(words, orders))
         return CUE_ORDERS;
+    if (cue_words_have(words, behaviour))
+        return CUE_BEHAVIOUR;
     if (cue_words_have(words, facts))
         return CUE_FACTS;
-    if (cue_has_date(heading) && !cue_words_have(words, "updated|verified|checked|since"))
-        return CUE_HISTORY;
-    if (cue_words_start_with(words, "phase 1|phase 2|phase 3|phase 4|phase 5|sprint|milestone") &&
-        !memmem(heading.data, heading.length, "✅", strlen("✅")))
-        return CUE_PLANS;
     return cue_words_have(words, guidance) ? CUE_GUIDANCE : CUE_NONE;
 }
 

@@ -6,9 +6,11 @@
 /* What a heading, a lead-in or a file's name says of the claims under it. */
 enum cue {
     CUE_NONE,
-    CUE_FACTS,    /* "Architecture", "This script will:" */
-    CUE_GUIDANCE, /* "Code style": rules, though a plain description may stand among them */
-    CUE_ORDERS,   /* "Never do these": rules, whatever their grammar */
+    CUE_FACTS,     /* "Architecture" */
+    CUE_PRESENT,   /* "Current status": facts, even within a history or a plan */
+    CUE_BEHAVIOUR, /* "This script will:": a bare verb says what it does, and orders nothing */
+    CUE_GUIDANCE,  /* "Code style": rules, though a plain description may stand among them */
+    CUE_ORDERS,    /* "Never do these": rules, whatever their grammar */
     CUE_HISTORY,
     CUE_PLANS,
 };

@@ -1,0 +1,16 @@
+/* Finding what a claim was reworded to, where no stamp in its note shows that. */
+#pragma once
+
+#include "memory/loaded_note.h"
+
+/* The words of the claims that have no id, by note. All zeros is empty. */
+struct rewordings {
+    struct map by_path;
+};
+
+/* Among the note's claims that have no id or stamp, were written on `day` or later, and whose
+ * memory_ref is not a key of `taken`, the one most like `text`, if they have half their words in
+ * common. Otherwise NULL. Its cost does not grow with the note, apart from the first call. */
+struct memory *rewordings_find(struct rewordings *rewordings, struct arena *arena,
+                               const struct loaded_note *loaded_note, const char *text, int64_t day,
+                               const struct map *taken);

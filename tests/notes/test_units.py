@@ -1,0 +1,210 @@
+"""What a claim is in a real note: its extent, its context, its role and its identity."""
+
+import pytest
+
+
+def claims(vault, text, name="ops.md"):
+    vault.write(name, text)
+    return vault.items("list", name)
+
+
+UNITS = [
+    ("**OS:** Debian 12\n**RAM:** 8 GB\n", ["**OS:** Debian 12", "**RAM:** 8 GB"]),
+    ("Host: web1\nPort: 80\n", ["Host: web1", "Port: 80"]),
+    ("The API is up.\nThe queue is down.\n", ["The API is up.", "The queue is down."]),
+    ("The API is up.\nIt has a port.\n", ["The API is up. It has a port."]),
+    ("One ends here.\nAnother is\nwrapped.\n", ["One ends here. Another is wrapped."]),
+    ("Tests flake.\n**Why:** the clock\nruns fast.\n", ["Tests flake.", "**Why:** the clock runs fast."]),
+    ("**How to apply:**\n\nSteps:\n\n**Backend**\n\n- **Redis**\n", ["**Redis**"]),
+    ("The 3 tools are in `bin/`:\n\n- a\n", ["The 3 tools are in `bin/`:", "a"]),
+    ("- It is up.\n  id:: 64f1\n- TODO mend it\n- relates_to [[Box]]\n", ["It is up."]),
+    ("```bash\n# Test\nmake test  # all\nif x; then\n  make y\nfi\n```\n", ["make test # all", "make y"]),
+    ("```console\n$ make \\\n  all\nok\n```\n", ["make all"]),
+    ("```sh\ncat <<EOF\nnot this\nEOF\n```\n", ["cat <<EOF"]),
+    ("```\nnpm ci\nsome output\nPORT=80\n```\n", ["npm ci", "PORT=80"]),
+    ("```\napp/\n├── a.c  # main\n└── ...\n```\n", ["app/", "a.c # main"]),
+    ("```\n┌─────┐\n│ app │\n└─────┘\n```\n\n```python\nx=1\n```\n", []),
+    ("---\nname: n\ndescription: On 80\nmetadata: {type: user}\n---\nUp.\n", ["On 80", "Up."]),
+    ("---\nname: skill\ndescription: Use for PDFs\n---\nUp.\n", ["Up."]),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_units(vault, newline):
+    for number, (text, _) in enumerate(UNITS):
+        vault.write(f"{number}.md", text.replace("\n", newline))
+    items = vault.items("list")
+    for number, (_, expected) in enumerate(UNITS):
+        assert [item["text"] for item in items if item["path"] == f"{number}.md"] == expected
+
+
+def test_context_travels_into_list_and_search(vault):
+    items = claims(
+        vault,
+        "# Staging\n\nThings to avoid:\n\n- Databases\n  - Run migrations\n    by hand.\n\n"
+        "The box is in Oslo.\n\n| Service | Port |\n|---|---|\n| billing | 8081 |\n\n"
+        "```\nsrc/\n└── io/\n    └── file.c\n```\n",
+    )
+    contexts = {item["text"]: item["context"] for item in items}
+    assert contexts["Run migrations by hand."] == "Staging › Things to avoid › Databases"
+    assert contexts["The box is in Oslo."] == "Staging"
+    assert contexts["billing | 8081"] == "Staging › Service | Port"
+    assert contexts["file.c"] == "Staging › src/io/"
+    hit = vault.items("search", "--keyword", "migrations")[0]
+    assert (hit["role"], hit["line"], hit["end_line"]) == ("rule", 6, 7)
+    assert hit["context"] == contexts[hit["text"]]
+    assert "Staging › Service: billing, Port: 8081" in vault.run("search", "billing").stdout
+
+
+ROLES = [
+    ("The API listens on 8443.", "fact"),
+    ("- Run tests: `make test`", "fact"),
+    ("Logs are never deleted.", "fact"),
+    ("Build time is an hour.", "fact"),
+    ("This script will:\n\n- Install the dependencies", "fact"),
+    ("## Todo API\n\n- Auth: JWT", "fact"),
+    ("Never push to main.", "rule"),
+    ("Use tabs for indents.", "rule"),
+    ("Keys live in `.env`; do not commit them.", "rule"),
+    ("When a test fails, read its log.", "rule"),
+    ("## Don't\n\n- Global state", "rule"),
+    ("## Don't\n\n```sh\ngit push --force\n```", "rule"),
+    ("不要提交密钥。", "rule"),
+    ("- 2026-03-01: the disk filled up", "record"),
+    ("- Fixed the login crash", "record"),
+    ("## Recent changes\n\n### Architecture\n\n- The cache is Redis", "record"),
+    ("## Next steps\n\n- Add a cache", "plan"),
+    ("TODO: move to Postgres", "plan"),
+]
+
+
+def test_roles(vault):
+    for number, (text, _) in enumerate(ROLES):
+        vault.write(f"n{number}.md", text + "\n")
+    roles = {item["path"]: item["role"] for item in vault.items("list")}
+    assert [(text, roles[f"n{number}.md"]) for number, (text, _) in enumerate(ROLES)] == ROLES
+    assert len(vault.items("list", "--role", "plan")) == 2
+    assert vault.texts("search", "--keyword", "--role", "plan", "cache") == ["Add a cache"]
+    assert "fact, rule, record, plan" in vault.refuse("list", "--role", "order")
+
+
+def test_a_stamp_overrides_a_rule_which_overrides_grammar(vault):
+    assert claims(vault, "- Use port 80.\n- The API is up.\n")[0]["role"] == "rule"
+    vault.run("config", "rules", "[{glob: ops.md, role: record}]")
+    vault.run("stamp", "ops.md:1", "claimed", "--role", "fact")
+    assert [item["role"] for item in vault.items("list")] == ["fact", "record"]
+    assert "not a role" in vault.refuse("stamp", "ops.md:2", "claimed", "--role", "order")
+
+
+def test_only_facts_fall_due(vault):
+    claims(vault, "- Never push.\n- The API is up.\n- Fixed a crash\n- TODO: a cache\n", "CLAUDE.md")
+    assert [item["text"] for item in vault.items("list") if item["due_date"]] == ["The API is up."]
+
+
+@pytest.mark.parametrize("body", ["- A is up.\n- B is up.\n", "A is up.\n\n```sh\nmake\n```\n"])
+def test_not_a_claim_covers_a_whole_note_and_outlasts_edits(vault, body):
+    vault.write("CLAUDE.md", body)
+    vault.run("stamp", "CLAUDE.md", "not-a-claim")
+    assert vault.read("CLAUDE.md") == body
+    items = claims(vault, body + "\nC is up.\n", "CLAUDE.md")
+    assert [(item["not_a_claim"], item["due_date"]) for item in items] == [(True, None)] * 3
+    vault.run("stamp", f"CLAUDE.md:{items[2]['line']}", "claimed")
+    assert [item["not_a_claim"] for item in vault.items("list")] == [True, True, False]
+
+
+def test_a_command_is_stamped_in_the_ledger(vault):
+    text = "A is up.\n\n```sh\nmake test\n```\n"
+    vault.write("ops.md", text)
+    stamped = vault.json("stamp", "ops.md:4", "inferred")["memory"]
+    assert vault.read("ops.md") == text
+    vault.write("ops.md", "# Ops\n\n" + text)
+    assert (vault.show(stamped["id"])["line"], vault.show("ops.md:6")["verified"]) == (6, "inferred")
+
+
+@pytest.mark.parametrize("stamps", ["frontmatter", "ledger"])
+@pytest.mark.parametrize("ref", ["ops.md", "ops.md:1"])
+def test_identity_is_what_renders(vault, stamps, ref):
+    vault.run("config", "stamps", stamps)
+    vault.write("ops.md", "* The *main* port of a_b is 80 & up.\n\n|A|B|\n|-|-|\n|x|1|\n")
+    stamped = vault.json("stamp", ref, "measured", "--evidence", "seen")["memory"]
+    text = vault.read("ops.md").replace("* The *main* port", "- The _main_\n  **port**")
+    text = text.replace("a_b is 80 &", "a\\_b is 80 &amp;").replace("|x|1|", "| x | 1 |")
+    vault.write("ops.md", text)
+    assert vault.show(stamped["id"])["counts_as"] == "measured"
+    vault.write("ops.md", text.replace("is 80", "is ~~80~~"))
+    assert vault.items("list")[0]["counts_as"] == "claimed"
+
+
+def test_marks_within_names_are_part_of_the_words(vault):
+    vault.add("The entry is __init__.py now.")
+    assert not vault.json("add", "The entry is init.py now.")["confirmed"]
+    assert vault.json("add", "The **entry** is init.py now.")["confirmed"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "\n  verified: measured\n  verified_date: {day}\n  evidence: ss -ltn: 80",
+        "\n  - **Evidence:** ss -ltn: 80\n  - Verified: Measured\n  - Verified-Date: [[{day}]]",
+        '\n\n  verified: measured\n  verified_date: {day}\n  evidence: "ss -ltn: 80"',
+    ],
+)
+def test_a_stamp_typed_as_lines_is_read_and_renewed_there(vault, lines):
+    day = vault.now[:10]
+    first, second = claims(vault, f"- A is on 80.{lines.format(day=day)}\n- B is up.\n")
+    assert (first["text"], first["counts_as"]) == ("A is on 80.", "measured")
+    assert (first["evidence"], second["verified"]) == ("ss -ltn: 80", None)
+    vault.run("stamp", "ops.md:1", "measured", "--evidence", "netstat")
+    assert vault.read("ops.md").lower().count("evidence") == 1
+    assert vault.show("ops.md:1")["evidence"] == "netstat"
+    vault.write("ops.md", vault.read("ops.md").replace("on 80", "on 90"))
+    assert vault.show("ops.md:1")["counts_as"] == "claimed"
+
+
+HEADERS = [
+    ("2026-06-20", "\n- relay\n- [[Log]]", "2026-06-20", "relay; [[Log]]"),
+    ("'[[2026-06-20]]'", "{command: ss, saw: [80]}", "2026-06-20", "command: ss; saw: 80"),
+    ("[[Daily/2026-06-20|then]]", "[[Log]]", "2026-06-20", "[[Log]]"),
+    ("[[Jun 20th, 2026]]", "x", "2026-06-20", "x"),
+    ("2026-06", "x", "2026-06-01", "x"),
+    ("June 2026", "x", "2026-06-01", "x"),
+]
+
+
+def test_headers_as_people_type_them(vault):
+    for number, (date, evidence, *_) in enumerate(HEADERS):
+        header = f"verified: measured\nverified_date: {date}\nevidence: {evidence}"
+        vault.write(f"{number}.md", f"---\n{header}\nvalid_until: 2028-02\n---\nBox {number}.\n")
+    assert [
+        (item["verified_date"], item["evidence"], item["counts_as"], item["valid_until"])
+        for item in vault.items("list")
+    ] == [(day, evidence, "measured", "2028-02-29") for *_, day, evidence in HEADERS]
+    vault.run("stamp", "0.md", "measured", "--evidence", "ss")
+    assert "relay" not in vault.read("0.md")
+
+
+@pytest.mark.parametrize(
+    ("date", "cause"), [("'[[03/04/2026]]'", "ambiguous"), ("[2026-06-01, 2026-06-20]", "date")]
+)
+def test_an_ambiguous_date_is_named(vault, date, cause):
+    vault.write("a.md", f"---\nverified: measured\nverified_date: {date}\nevidence: x\n---\nUp.\n")
+    assert vault.show("a.md")["counts_as"] == "claimed"
+    assert cause in vault.run("lint", code=None).stdout
+
+
+def test_an_encoding_is_declared_and_never_guessed(vault):
+    vault.write("ru/db.md", "- База в Москве.\n- Порт 80.\n".encode("cp1251"))
+    result = vault.run("list")
+    assert result.stdout == ""
+    assert "ru/db.md: line 1 is not UTF-8" in result.stderr and "encoding:" in result.stderr
+
+    vault.run("config", "rules", "[{glob: '*.md', encoding: windows-1251}]")
+    assert vault.texts("list") == ["База в Москве.", "Порт 80."]
+    tombstone = vault.json("supersede", "ru/db.md:2", "Порт 90.")["tombstone"]
+    assert "Порт 90.".encode("cp1251") in (vault.path / "ru/db.md").read_bytes()
+    assert vault.show(tombstone["id"])["text"] == "Порт 80."
+    assert vault.show(vault.add("端口是八十。")["id"])["text"] == "端口是八十。"
+
+    vault.run("config", "rules", "[{glob: ru/, encoding: koi8-r}]")
+    assert vault.texts("list", "ru")[0] == "База в Москве.".encode("cp1251").decode("koi8-r")
+    assert "encoding" in vault.refuse("config", "rules", "[{glob: ru/, encoding: klingon}]")
