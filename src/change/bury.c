@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "change/aftermath.h"
 #include "change/evidence.h"
+#include "change/repetitions.h"
 #include "note/edit.h"
 #include "note/inline.h"
 #include "vault/agent_files.h"
@@ -384,6 +385,24 @@ static struct error *prepare(struct burying *burying)
     return err;
 }
 
+/* What a burial means for the other claims that repeat, summarize or cite the dead one. */
+static struct error *follow_up(const struct burying *burying, struct memory **replacement)
+{
+    struct change *change = burying->change;
+    const struct burial *burial = burying->burial;
+
+    if (burial->refines)
+        return burial->by ? aftermath_keep_kind(change, burying->dead, *replacement) : NULL;
+
+    struct error *err = aftermath_correct_summaries(change, burying->dead, replacement);
+
+    if (!err)
+        err = repetitions_put_on_trial(change, burying->dead, *replacement, burial->refutation);
+    if (err || *replacement)
+        return err;
+    return evidence_withdraw_citing(change, burying->dead);
+}
+
 struct error *bury(struct memory **tombstone, struct memory **replacement, struct change *change,
                    struct memory *dead, const struct burial *burial)
 {
@@ -407,11 +426,7 @@ struct error *bury(struct memory **tombstone, struct memory **replacement, struc
         change_detail(change, "why: %s", burying.reason);
     if ((err = record_death(&burying, *tombstone)))
         return err;
-    if (burial->refines)
-        return burial->by ? aftermath_keep_kind(change, burying.dead, *replacement) : NULL;
-    if ((err = aftermath_correct_summaries(change, burying.dead, replacement)) || burying.successor)
-        return err;
-    return evidence_withdraw_citing(change, burying.dead);
+    return follow_up(&burying, replacement);
 }
 
 struct error *bury_lost(struct change *change, const struct lost_claim *lost, const char *reason)

@@ -253,40 +253,54 @@ static enum line_break break_above(const struct paragraph_reader *reader,
     return shape_break_between(above->words, below->words, is_hard);
 }
 
-/* Splits lines between two certain breaks at every line, if no line goes on from the one above. */
-static void add_stretch(struct paragraph_reader *reader, const struct prose_unit *first,
-                        const struct prose_unit *last, bool each_stands_alone)
+/* Adds lines between two certain breaks: each alone if no line goes on from the one above. */
+static void add_stretch(struct paragraph_reader *reader, const struct prose_unit *block,
+                        struct prose_units lines, bool each_stands_alone)
 {
-    if (!each_stands_alone) {
-        struct prose_unit whole =
-            unit_of(reader, first->run.lines, last->run.lines + last->run.count);
+    const struct paragraph_run *last = &lines.items[lines.count - 1].run;
+    size_t count = each_stands_alone ? lines.count : 1;
 
-        add_unit(reader, &whole);
-        return;
+    for (size_t i = 0; i < count && !note_is_overfull(reader->note); i++) {
+        const struct paragraph_run *run = &lines.items[i].run;
+        const struct line *end =
+            each_stands_alone ? run->lines + run->count : last->lines + last->count;
+        bool is_block = (size_t)(end - run->lines) == block->run.count;
+        struct prose_unit unit = is_block ? *block : unit_of(reader, run->lines, end);
+
+        add_unit(reader, &unit);
     }
-    for (const struct prose_unit *unit = first; unit <= last && !note_is_overfull(reader->note);
-         unit++)
-        add_unit(reader, unit);
 }
 
-static void add_lines(struct paragraph_reader *reader, const struct line *first,
-                      const struct line *end)
+/* Splits some of the block's lines. */
+static void add_lines(struct paragraph_reader *reader, const struct prose_unit *block,
+                      const struct line *first, const struct line *end)
 {
-    struct prose_units lines = single_lines(reader, first, end);
+    if (first == end)
+        return;
+    if (block->run.count == 1) {
+        add_unit(reader, block);
+        return;
+    }
+
+    struct paragraph_reader weigher = {reader->note, arena_new(), reader->paragraph,
+                                       reader->around};
+    struct prose_units lines = single_lines(&weigher, first, end);
     bool each_stands_alone = true;
     size_t start = 0;
 
     for (size_t next = 1; next <= lines.count; next++) {
         enum line_break found =
-            next < lines.count ? break_above(reader, &lines.items[next]) : BREAK_CERTAIN;
+            next < lines.count ? break_above(&weigher, &lines.items[next]) : BREAK_CERTAIN;
 
         each_stands_alone &= found != BREAK_NONE;
         if (found == BREAK_CERTAIN) {
-            add_stretch(reader, &lines.items[start], &lines.items[next - 1], each_stands_alone);
+            add_stretch(reader, block, (struct prose_units){lines.items + start, next - start, 0},
+                        each_stands_alone);
             each_stands_alone = true;
             start = next;
         }
     }
+    arena_free(weigher.arena);
 }
 
 /* The claim that ends just above the line, or one blank line above, and has no typed stamp yet. */
@@ -319,9 +333,9 @@ static void take_typed_stamp(struct claim *claim, struct arena *arena, struct ty
 }
 
 /* Sets aside the lines that only belong to a claim, and splits those between them. */
-static void add_run(struct paragraph_reader *reader, const struct line *first,
-                    const struct line *end)
+static void add_run(struct paragraph_reader *reader, const struct prose_unit *block)
 {
+    const struct line *first = block->run.lines, *end = first + block->run.count;
     struct note *note = reader->note;
 
     for (const struct line *line = first; line < end; line++) {
@@ -330,11 +344,11 @@ static void add_run(struct paragraph_reader *reader, const struct line *first,
         if (is_in_typed_stamp(note, line)) {
             first = line + 1;
         } else if (shape_is_property(line_text(reader, line))) {
-            add_lines(reader, first, line);
+            add_lines(reader, block, first, line);
             paragraph_add_context(reader, CONTEXT_LABEL, line, line_text(reader, line));
             first = line + 1;
         } else if (typed_stamp_read(&typed, reader->arena, note->text, line->start)) {
-            add_lines(reader, first, line);
+            add_lines(reader, block, first, line);
 
             struct claim *claim = claim_above(note, line);
 
@@ -343,7 +357,7 @@ static void add_run(struct paragraph_reader *reader, const struct line *first,
             first = claim ? line + 1 : line;
         }
     }
-    add_lines(reader, first, end);
+    add_lines(reader, block, first, end);
 }
 
 /* Whether something is on record about all of the block's words together. A stamp that names no
@@ -399,7 +413,7 @@ void prose_read(struct paragraph_reader *reader, const struct line *first, const
         add_claim(reader, claim_of(reader, &block, form));
         pass_on(reader, &block, false);
     } else {
-        add_run(reader, first, end);
+        add_run(reader, &block);
     }
     add_block(reader, &block, before);
 }
