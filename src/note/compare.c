@@ -23,11 +23,14 @@ static size_t count_dependants(const struct note *note, const struct claim *clai
     const struct claim *end = note->claims.items + note->claims.count, *next = claim + 1;
     size_t length = strlen(claim->context);
 
-    while (next < end && strlen(next->context) > length &&
-           text_starts_with(next->context, claim->context) &&
-           text_equal(next->headings, claim->headings) &&
-           (next > claim + 1 || claim_is_item(claim) || text_equal(next->lead_in, claim->text)))
-        next++;
+    for (; next < end && text_equal(next->headings, claim->headings); next++) {
+        bool is_deeper =
+            strlen(next->context) > length && text_starts_with(next->context, claim->context);
+
+        if (next->lead_in != claim->text &&
+            !(is_deeper && (next > claim + 1 || claim_is_item(claim))))
+            break;
+    }
     return (size_t)(next - claim) - 1;
 }
 

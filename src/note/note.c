@@ -271,7 +271,7 @@ static void visit(struct walker *walker, cmark_node *node, bool entering)
         read_heading(walker, node);
     } else if (type == CMARK_NODE_CODE_BLOCK) {
         read_code(walker, node);
-    } else if (type == CMARK_NODE_THEMATIC_BREAK) {
+    } else if (type == CMARK_NODE_THEMATIC_BREAK || span_starts_with(literal, EMPTY_COMMENT)) {
         innermost(walker)->lead_in = NULL;
     } else if (literal.data && !inline_opens_stamp(span_trim(literal))) {
         add_context(walker, CONTEXT_OTHER, text_fold(walker->arena, literal), first_line_of(node));

@@ -7,6 +7,9 @@
 #define BANNER_SUPERSEDED "**Superseded**"
 #define BANNER_RETRACTED "**Retracted**"
 
+/* Renders as nothing, but keeps the blocks around it apart. */
+#define EMPTY_COMMENT "<!-- -->"
+
 /* A line's own text, without the markers of the lists and quotes around it. */
 struct line {
     size_t start, end, number;

@@ -3,11 +3,9 @@
 
 #include "note/code_block.h"
 #include "note/compare.h"
+#include "note/paragraph.h"
 #include "note/shape.h"
 #include "note/splice.h"
-
-/* Renders as nothing, but keeps the blocks around it apart. */
-#define PLACEHOLDER "<!-- -->"
 
 struct remover {
     struct arena *arena;
@@ -227,6 +225,19 @@ static bool remove_item(struct remover *remover)
     return try_splice(remover, remover->start, end, lifter.lines.data);
 }
 
+/* A label that has nothing left to introduce would introduce the next block, so it goes too. */
+static bool remove_with_label(struct remover *remover)
+{
+    struct span text = remover->note->text;
+    size_t start = remover->start;
+
+    while (start > remover->note->body_start && line_is_empty(text, start - 1))
+        start = line_start(text, start - 1);
+    return remover->claim->lead_in &&
+           span_equal(line_above(remover, start), span_of(remover->claim->lead_in)) &&
+           try_without_lines(remover, line_start(text, start - 1), remover->end);
+}
+
 /* The lines above and below a claim may run together once it has gone. */
 static bool remove_and_separate(struct remover *remover)
 {
@@ -240,8 +251,9 @@ static bool remove_and_separate(struct remover *remover)
         try_splice(remover, above, remover->end, arena_printf(remover->arena, "  %s", newline)))
         return true;
     return try_splice(remover, remover->start, remover->end, newline) ||
+           remove_with_label(remover) ||
            try_splice(remover, remover->claim->start, remover->end,
-                      arena_printf(remover->arena, PLACEHOLDER "%s", newline));
+                      arena_printf(remover->arena, EMPTY_COMMENT "%s", newline));
 }
 
 static size_t end_of_lines(const struct note *note, const struct claim *claim)

@@ -151,8 +151,9 @@ static struct error *why_not(const struct claim *claim, const char *text)
                          "the claim is an entry of a directory tree, so give one name, "
                          "and after it any remark as '# remark'");
     if (claim_is_code(claim))
-        return error_new(ERROR_INPUT, "the claim is a line of a code block, so give the command or "
-                                      "KEY=value that should stand there");
+        return error_new(ERROR_INPUT,
+                         "the claim is a line of a code block, so give the command or "
+                         "KEY=value that should stand there, in a block that opens with ```sh");
     return error_new(
         ERROR_INPUT,
         "the text would not read as one claim there; is a code block or comment left open?");
@@ -211,7 +212,15 @@ static struct error *replace_description(struct note *out, struct arena *arena,
                                          const struct note *note, const struct claim *claim,
                                          const char *text)
 {
-    struct note edited;
+    struct note edited = with_spelling(arena, note, claim, text, SEPARATE_NOTHING);
+    bool is_plain = !strpbrk(text, ":#") && strchr(text, ' ') && is_letter(*text);
+
+    /* Words that need no quotes get none. */
+    if (is_plain && reads_as(note, &edited, claim, text)) {
+        *out = edited;
+        return NULL;
+    }
+
     struct error *err = note_set_description(&edited, arena, note, text);
 
     if (err)

@@ -139,8 +139,8 @@ static bool is_order(const char *words)
     for (const char *clause = words; clause; clause = next_clause(clause))
         if (opens_with_emphatic_order(clause))
             return true;
-    if (second && cue_words_start_with(second, "ensure|keep|follow|see|use") &&
-        opens_with_order(second))
+    if (second && !cue_words_start_with(words, "`") &&
+        cue_words_start_with(second, "ensure|keep|follow|see|use") && opens_with_order(second))
         return true;
     return second && opens_with_order(second) &&
            cue_words_start_with(words, "if|when|whenever|before|after|for|to|once|while|unless|in|"
@@ -149,8 +149,10 @@ static bool is_order(const char *words)
 
 /* How a claim reads by itself. */
 struct claim_grammar {
-    bool is_order;      /* must, never, "When …, do …" */
-    bool is_imperative; /* it opens with a bare verb, as a step, a todo or a feature may too */
+    bool is_emphatic;      /* it opens with never or always */
+    bool is_order;         /* must, "When …, do …" */
+    bool addresses_reader; /* its verb is one that a feature or a program's step never opens with */
+    bool is_imperative;    /* it opens with a bare verb, as a step, a todo or a feature may too */
     bool is_past, is_plan, is_dated, is_ticked;
     bool describes; /* it has a verb such as "is", or opens with a name in code */
     bool is_recipe; /* "Run tests: `make test`" */
@@ -196,6 +198,8 @@ static struct claim_grammar grammar_of(const struct claim *claim)
         has_key && *claim->text == '*' && colon && colon - claim->text < LONGEST_KEY;
 
     return (struct claim_grammar){
+        .is_emphatic = opens_with_emphatic_order(words),
+        .addresses_reader = cue_words_start_with(words, "use|see|keep|ensure|follow|ask|make sure"),
         .is_order = is_order(words) || is_remark(words, claim->text) ||
                     cue_words_start_with(words, "rule .|how to apply ."),
         .is_imperative = !names_a_topic && !opens_with_name(claim->text) && opens_with_order(words),
@@ -214,24 +218,45 @@ static bool is_about_time(enum cue cue)
     return cue == CUE_HISTORY || cue == CUE_PLANS;
 }
 
-/* The innermost cue wins, but whatever stands within a history or a plan is part of it. */
-static enum cue cue_of_context(const char *context, enum cue of_file, bool has_title)
+/* The innermost cue wins, except that whatever stands within a history, a plan or a list of rules
+ * is part of it. */
+static enum cue nested_cue(enum cue outer, enum cue inner, enum cue of_file)
+{
+    if (!inner || outer == CUE_BANS)
+        return outer;
+    if (inner == CUE_BANS || inner == CUE_ORDERS || is_about_time(inner))
+        return inner;
+    if (outer == CUE_ORDERS)
+        return outer;
+    if (is_about_time(outer))
+        return inner == CUE_PRESENT && !is_about_time(of_file) ? inner : outer;
+    return inner;
+}
+
+/* "Repository Guidelines" is the title of a whole page, of which much is description. */
+static bool is_page_title(const struct note *note, const struct claim *claim, struct span part)
+{
+    struct cue_words words;
+
+    if (part.data != claim->context || !strstr(claim->headings, " > "))
+        return false;
+    cue_words_read(&words, part);
+    return span_equal(part, span_of(note->title)) ||
+           cue_words_have(words.text, "development guidelines|project guidelines");
+}
+
+static enum cue cue_of_context(const struct note *note, const struct claim *claim, enum cue of_file)
 {
     enum cue found = of_file;
 
-    for (const char *part = context; *part;) {
-        const char *end = strstr(part, CONTEXT_SEPARATOR);
-        enum cue cue =
-            cue_of_heading((struct span){part, end ? (size_t)(end - part) : strlen(part)});
+    for (const char *rest = claim->context; *rest;) {
+        const char *end = strstr(rest, CONTEXT_SEPARATOR);
+        struct span part = {rest, end ? (size_t)(end - rest) : strlen(rest)};
+        enum cue cue = cue_of_heading(part);
 
-        /* "Repository Guidelines" is the title of a whole page, of which much is description. */
-        if (has_title && part == context && end && (cue == CUE_GUIDANCE || cue == CUE_ORDERS))
-            cue = CUE_NONE;
-        if (is_about_time(cue) || (cue && !is_about_time(found) && found != CUE_ORDERS) ||
-            cue == CUE_ORDERS ||
-            (cue == CUE_PRESENT && found != CUE_ORDERS && !is_about_time(of_file)))
-            found = cue;
-        part = end ? end + strlen(CONTEXT_SEPARATOR) : "";
+        if ((cue != CUE_GUIDANCE && cue != CUE_ORDERS) || !is_page_title(note, claim, part))
+            found = nested_cue(found, cue, of_file);
+        rest = end ? end + strlen(CONTEXT_SEPARATOR) : "";
     }
     return found;
 }
@@ -242,7 +267,7 @@ static enum claim_role role_of_code(enum cue cue)
         return ROLE_RECORD;
     if (cue == CUE_PLANS)
         return ROLE_PLAN;
-    return cue == CUE_ORDERS ? ROLE_RULE : ROLE_FACT;
+    return cue == CUE_BANS ? ROLE_RULE : ROLE_FACT;
 }
 
 static enum claim_role role_of(const struct claim *claim, enum cue cue)
@@ -254,6 +279,8 @@ static enum claim_role role_of(const struct claim *claim, enum cue cue)
 
     if (grammar.is_dated)
         return ROLE_RECORD;
+    if (cue == CUE_BANS || grammar.is_emphatic)
+        return ROLE_RULE;
     if (grammar.is_plan)
         return ROLE_PLAN;
     if (cue == CUE_PLANS && !grammar.is_ticked)
@@ -262,11 +289,11 @@ static enum claim_role role_of(const struct claim *claim, enum cue cue)
         return ROLE_RULE;
     if (cue == CUE_HISTORY || grammar.is_past)
         return ROLE_RECORD;
-    if (claim->form == CLAIM_ROW || cue == CUE_BEHAVIOUR)
+    if (claim->form == CLAIM_ROW || (cue == CUE_BEHAVIOUR && !grammar.addresses_reader))
         return ROLE_FACT;
     if (grammar.is_imperative)
         return grammar.is_recipe && cue != CUE_GUIDANCE ? ROLE_FACT : ROLE_RULE;
-    if (cue == CUE_GUIDANCE && !grammar.describes)
+    if (cue == CUE_GUIDANCE && !grammar.describes && !grammar.is_recipe)
         return ROLE_RULE;
     return ROLE_FACT;
 }
@@ -279,10 +306,8 @@ void note_assign_roles(struct note *note, const char *path)
 
     ARRAY_EACH (claim, &note->claims) {
         if (!text_equal(claim->context, known_context)) {
-            bool has_title = note->title && text_starts_with(claim->context, note->title) &&
-                             strstr(claim->headings, " > ");
-
-            cue = cue_of_context(known_context = claim->context, of_file, has_title);
+            known_context = claim->context;
+            cue = cue_of_context(note, claim, of_file);
         }
         claim->role = role_of(claim, cue);
     }

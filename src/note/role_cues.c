@@ -4,14 +4,15 @@
 
 enum { MOST_HEADING_WORDS = 8 };
 
+static const char bans[] =
+    "never|don't|don'ts|donts|do not|avoid*|forbidden|prohibited|must not|mustn't|anti pattern*|"
+    "antipattern*|not allowed|disallowed|banned|red lines|not to|bad|wrong|incorrect|niemals|"
+    "verboten|jamais|interdit|nunca|prohibido|никогда|запрещено|Никогда|Запрещено|禁止|不要|금지";
 static const char orders[] =
-    "never|don't|don'ts|donts|do not|dos|avoid*|forbidden|prohibited|must|mustn't|always|"
-    "anti pattern*|antipattern*|not allowed|disallowed|banned|red lines|mandatory|non negotiable*|"
-    "not to do|bad|wrong|incorrect|rules|rule|guardrails|boundaries|approval|confirmation|"
-    "ask first|how to apply|before you|before committing|before making|before pushing|"
-    "before submitting|when to|when not to|niemals|verboten|regeln|jamais|interdit|règles|nunca|"
-    "prohibido|reglas|regras|никогда|запрещено|правила|Никогда|Запрещено|Правила|禁止|不要|规则|"
-    "規則|必须|ルール|금지|규칙";
+    "dos|must|always|mandatory|non negotiable*|rules|rule|guardrails|boundaries|approval|"
+    "confirmation|ask first|how to apply|before you|before committing|before making|"
+    "before pushing|before submitting|when to|regeln|règles|reglas|regras|правила|"
+    "Правила|规则|規則|必须|ルール|규칙";
 static const char guidance[] =
     "guideline*|guidance|convention*|style|styles|principle*|best practice*|practices|standards|"
     "checklist*|policy|policies|etiquette|instructions|preferences|naming|do|good|tips|reminders|"
@@ -19,7 +20,7 @@ static const char guidance[] =
     "definition of done|richtlinien|konventionen|規約|规范";
 static const char plans[] =
     "todo list|todo items|next steps|next step|next up|up next|what's next|next actions|next session|"
-    "roadmap|backlog|planned|planning|plan|upcoming|goal|goals|objective*|targets|"
+    "roadmap|backlog|planned|upcoming|goal|goals|objective*|targets|"
     "left to|remaining|pending|not started|not yet|in progress|ideas|wishlist|nice to have|"
     "enhancements|opportunities|proposed|proposal*|success criteria|acceptance criteria|"
     "success metrics|action items|in scope|poc|this week|next week|"
@@ -167,10 +168,13 @@ static size_t count_words(const char *words)
 /* A sentence says less of what follows than a title does, so only its plain meaning counts. */
 static enum cue cue_of_sentence(const char *words)
 {
-    if (cue_words_have(words, "following|these|below|must|should") &&
-        cue_words_have(words, "never|don't|do not|avoid|must|should|always|forbidden|follow|rules"))
-        return CUE_ORDERS;
-    if (cue_words_start_with(words, "never|don't|do not|avoid|always"))
+    bool points_down = cue_words_have(words, "following|these|below|must|should");
+
+    if (cue_words_start_with(words, "never|don't|do not|avoid") ||
+        (points_down && cue_words_have(words, "never|don't|do not|must not|avoid|forbidden")))
+        return CUE_BANS;
+    if (cue_words_start_with(words, "always") ||
+        (points_down && cue_words_have(words, "must|should|always|follow|rules")))
         return CUE_ORDERS;
     if (cue_words_start_with(words, "when|before|after|if|to"))
         return CUE_GUIDANCE;
@@ -193,6 +197,8 @@ static bool names_plans(const char *words)
     if (cue_words_have(words, "todo|todos|to do|to dos") &&
         (text_ends_with(words, " todo ") || text_ends_with(words, " todos ") ||
          text_ends_with(words, " to do ") || cue_words_have(words, "todo .")))
+        return true;
+    if (text_ends_with(words, " plan ") || cue_words_have(words, "plan ."))
         return true;
     if (cue_words_have(words, "future|short term|medium term|long term"))
         return !cue_words_have(words, "session*|reference|memory|agent*|yourself");
@@ -229,6 +235,10 @@ enum cue cue_of_heading(struct span heading)
     if (cue_words_have(words, "when done|when finished|when completed|is completed|is done|"
                               "definition of done|task completion|common fixes"))
         return CUE_GUIDANCE;
+    if (cue_words_have(words, "what to do"))
+        return CUE_ORDERS;
+    if (cue_words_have(words, bans) && !cue_has_date(heading))
+        return CUE_BANS;
     if (names_history(words, heading))
         return CUE_HISTORY;
     if (names_plans(words))

@@ -10,7 +10,8 @@ enum cue {
     CUE_PRESENT,   /* "Current status": facts, even within a history or a plan */
     CUE_BEHAVIOUR, /* "This script will:": a bare verb says what it does, and orders nothing */
     CUE_GUIDANCE,  /* "Code style": rules, though a plain description may stand among them */
-    CUE_ORDERS,    /* "Never do these": rules, whatever their grammar */
+    CUE_ORDERS,    /* "Rules": rules, whatever their grammar */
+    CUE_BANS,      /* "Never do these": so is everything under it, commands too */
     CUE_HISTORY,
     CUE_PLANS,
 };

@@ -1,6 +1,8 @@
 /* Drawings of directory trees, with branches or with indentation alone. */
 #include "note/code_block.h"
 
+#include "note/inline.h"
+
 enum { DEEPEST_TREE = 32, FEWEST_UNDRAWN_ENTRIES = 3 };
 
 struct tree_line {
@@ -63,7 +65,7 @@ static bool is_name(const struct tree_line *line)
 {
     struct span rest = line->rest;
 
-    if (line->name.data[line->name.length - 1] == ':')
+    if (line->name.data[line->name.length - 1] == ':' || !inline_has_prose(NULL, NULL, line->name))
         return false;
     if (!rest.length || span_starts_with(rest, "  ") || span_starts_with(rest, "\t"))
         return true;

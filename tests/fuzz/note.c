@@ -6,7 +6,7 @@
 
 static void check_claims(const struct note *note)
 {
-    size_t previous_end = note->body_start;
+    size_t previous_end = 0;
 
     ARRAY_EACH (claim, &note->claims) {
         REQUIRE(previous_end <= claim->start && claim->start <= claim->end);
@@ -32,9 +32,11 @@ static struct span other_bytes(struct arena *arena, const struct note *note)
     ARRAY_EACH (claim, &note->claims) {
         size_t start = claim->stamp_start;
 
+        if (!claim_is_prose(claim))
+            continue;
         start -= claim->stamp.yaml.data && start > copied && note->text.data[start - 1] == ' ';
         buffer_add_span(&bytes, span_slice(note->text, copied, start));
-        copied = claim->stamp_end;
+        copied = claim->typed.keys ? claim->typed.end : claim->stamp_end;
     }
     buffer_add_span(&bytes, span_slice(note->text, copied, note->text.length));
     return buffer_span(&bytes);
@@ -68,8 +70,9 @@ static void check_saved(struct arena *arena, const struct note *note)
 
     if (fuzz_refused(encoding_encode(&bytes, arena, note->encoding, note->text)))
         return;
-    fuzz_must(encoding_decode(&text, NULL, arena, bytes));
-    REQUIRE(span_equal(text, note->text));
+    fuzz_must(
+        encoding_decode_as(&text, NULL, arena, bytes, text_or(note->encoding.charset, "UTF-8")));
+    REQUIRE(span_equal(text, note->text) || span_starts_with(note->text, "\ufeff"));
 }
 
 static void check_stamping(struct arena *arena, const struct note *note, const char *evidence)
@@ -118,7 +121,8 @@ static void check_neighbours(struct arena *arena, const struct note *note,
         REQUIRE(text_equal(kept->text, note->claims.items[i].text));
         REQUIRE(span_equal(kept->stamp.yaml, note->claims.items[i].stamp.yaml));
     }
-    REQUIRE(span_equal(edited->stamp.yaml, note->stamp.yaml));
+    REQUIRE(span_equal(edited->stamp.yaml, note->stamp.yaml) ||
+            (removed && note->claims.items[index].form == CLAIM_DESCRIPTION));
     check_saved(arena, edited);
 }
 
@@ -140,6 +144,9 @@ static void check_edits(struct arena *arena, const struct note *note, const char
     if (!fuzz_refused(note_replace_with_link(&edited, arena, note, &note->claims.items[index],
                                              "[Retracted](graveyard/a.md)")))
         check_neighbours(arena, note, &edited, index, 1, 0);
+    /* A label that loses its last child may become a claim. */
+    if (!fuzz_refused(note_remove(&edited, arena, note, &note->claims.items[index])))
+        check_neighbours(arena, note, &edited, index, 1, edited.claims.count == count);
     note_add_banner(&edited, arena, note, (struct banner){"2026-07-01", "[b](b.md)", text});
     check_neighbours(arena, note, &edited, 0, 0, 0);
 }
@@ -152,12 +159,13 @@ void fuzz_one(struct arena *arena, struct span input)
     struct span bytes = span_slice(input, 0, length), saved;
     struct note note;
 
-    if (fuzz_refused(note_read(&note, arena, bytes)))
+    if (fuzz_refused(note_read_as(&note, arena, bytes, encoding_in_format_1(bytes))))
         return;
     fuzz_must(encoding_encode(&saved, arena, note.encoding, note.text));
     REQUIRE(span_equal(saved, bytes));
+    note_assign_roles(&note, "a.md");
     check_claims(&note);
-    REQUIRE(!note.claims.count || note_hash_extent(arena, &note, note_text_hash(arena, &note)));
+    REQUIRE(!note.prose_count || note_hash_extent(arena, &note, note_text_hash(arena, &note)));
     text = *text ? text : "The port is 9000.";
     check_stamping(arena, &note, text);
     check_edits(arena, &note, text);

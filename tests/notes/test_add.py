@@ -118,6 +118,7 @@ def test_text_stays_text_in_commits_and_terminals(vault):
     assert vault.git("log", "-1", "--format=%(trailers:keyonly)").split() == [
         "Doxa-Change",
         "Doxa-Source",
+        "Doxa-Patch",
     ]
 
 

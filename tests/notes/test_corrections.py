@@ -142,17 +142,33 @@ def without_stamps(text):
 @pytest.mark.parametrize(
     ("before", "line", "after"),
     [
-        ("- A is up.\n- B is up.\n  - C is up.\n- D is up.\n", 2, "- A is up.\n- C is up.\n- D is up.\n"),
-        ("1. A is up.\n   - B is up.\n     - C is up.\n2. D is up.\n", 1, "1. B is up.\n   - C is up.\n2. D is up.\n"),
+        (
+            "- A is up.\n- B is up.\n  - C is up.\n- D is up.\n",
+            2,
+            "- A is up.\n- C is up.\n- D is up.\n",
+        ),
+        (
+            "1. A is up.\n   - B is up.\n     - C is up.\n2. D is up.\n",
+            1,
+            "1. B is up.\n   - C is up.\n2. D is up.\n",
+        ),
         ("A is up.\n\nB is up.\n\nC is up.\n", 3, "A is up.\n\nC is up.\n"),
         ("- **OS:** Debian\n  **RAM:** 8 GB\n", 1, "- **RAM:** 8 GB\n"),
         ("| A | B |\n|---|---|\n| x | 1 |\n| y | 2 |\n", 3, "| A | B |\n|---|---|\n| y | 2 |\n"),
-        ("```sh\n# Test\nmake test\n\n# Lint\nmake lint\n```\n", 3, "```sh\n# Lint\nmake lint\n```\n"),
+        (
+            "```sh\n# Test\nmake test\n\n# Lint\nmake lint\n```\n",
+            3,
+            "```sh\n# Lint\nmake lint\n```\n",
+        ),
         ("A is up.\n\n```sh\nmake \\\n  all\n```\n", 5, "A is up.\n"),
-        ("```\nsrc/\n├── a/\n│   └── x.c\n└── b.c\n```\n", 5, "```\nsrc/\n└── a/\n    └── x.c\n```\n"),
+        (
+            "```\nsrc/\n├── a/\n│   └── x.c\n└── b.c\n```\n",
+            5,
+            "```\nsrc/\n└── a/\n    └── x.c\n```\n",
+        ),
         ("- A is up.\n  verified: claimed\n- B is up.\n", 1, "- B is up.\n"),
     ],
-)  # fmt: skip
+)
 def test_a_retraction_leaves_nothing_in_a_file_that_an_agent_loads(vault, before, line, after):
     vault.write("CLAUDE.md", before)
     tombstone = vault.json("retract", f"CLAUDE.md:{line}")["tombstone"]
@@ -163,16 +179,51 @@ def test_a_retraction_leaves_nothing_in_a_file_that_an_agent_loads(vault, before
 @pytest.mark.parametrize(
     ("before", "line", "text", "after"),
     [
-        ("> The API is\n> on port 80 of\n> the box.\n\nB is up.\n", 1, "The API is on port 90 of the box.", "> The API is\n> on port 90 of\n> the box.\n\nB is up.\n"),
-        ("```sh\n$ make old     # all\n```\n", 2, "$ make new # all", "```sh\n$ make new     # all\n```\n"),
+        (
+            "> The API is\n> on port 80 of\n> the box.\n\nB is up.\n",
+            1,
+            "The API is on port 90 of the box.",
+            "> The API is\n> on port 90 of\n> the box.\n\nB is up.\n",
+        ),
+        (
+            "```sh\n$ make old     # all\n```\n",
+            2,
+            "$ make new # all",
+            "```sh\n$ make new     # all\n```\n",
+        ),
         ("```sh\nmake \\\n  PORT=80\n```\n", 2, "make PORT=90", "```sh\nmake \\\n  PORT=90\n```\n"),
-        ("```\nsrc/\n└── a.c   # main\n```\n", 3, "└── b.c # main", "```\nsrc/\n└── b.c   # main\n```\n"),
-        ("- It has 8 GB.\n  id:: 64f1\n- B is up.\n", 1, "It has 16 GB.", "- It has 16 GB.\n  id:: 64f1\n- B is up.\n"),
-        ("- A is up. <!-- doxa ignore -->\n- B is up.\n", 1, "A is down.", "- A is down. <!-- doxa ignore -->\n- B is up.\n"),
-        ("Never do these:\n\n- Push to main.\n", 3, "Push to prod.", "Never do these:\n\n- Push to prod.\n"),
-        ("---\nname: a\ndescription: On 80\ntype: project\n---\nA is up.\n", 3, "On 90", "---\nname: a\ndescription: On 90\ntype: project\n---\nA is up.\n"),
+        (
+            "```\nsrc/\n└── a.c   # main\n```\n",
+            3,
+            "└── b.c # main",
+            "```\nsrc/\n└── b.c   # main\n```\n",
+        ),
+        (
+            "- It has 8 GB.\n  id:: 64f1\n- B is up.\n",
+            1,
+            "It has 16 GB.",
+            "- It has 16 GB.\n  id:: 64f1\n- B is up.\n",
+        ),
+        (
+            "- A is up. <!-- doxa ignore -->\n- B is up.\n",
+            1,
+            "A is down.",
+            "- A is down. <!-- doxa ignore -->\n- B is up.\n",
+        ),
+        (
+            "Never do these:\n\n- Push to main.\n",
+            3,
+            "Push to prod.",
+            "Never do these:\n\n- Push to prod.\n",
+        ),
+        (
+            "---\nname: a\ndescription: On 80\ntype: project\n---\nA is up.\n",
+            3,
+            "On 90",
+            "---\nname: a\ndescription: On 90\ntype: project\n---\nA is up.\n",
+        ),
     ],
-)  # fmt: skip
+)
 def test_only_the_differing_bytes_are_replaced(vault, before, line, text, after):
     vault.write("ops.md", before)
     vault.run("supersede", f"ops.md:{line}", text)

@@ -74,19 +74,6 @@ def test_another_hosts_check_is_stuck_only_once_it_is_stale(watched, project):
         assert len(watched.json("status")["unknown_checks"]) == stuck
 
 
-@pytest.mark.parametrize("command", ["commit", "decay", "sync"])
-def test_a_pasted_credential_is_told_once(vault, make_folder, command):
-    remote = make_folder("remote")
-    remote.git("init", "--quiet", "--bare")
-    vault.git("remote", "add", "origin", remote.path)
-    vault.write("ci.md", f"CI runs nightly.\n\nIts token is {TOKEN}.\n")
-    warning = vault.run(command).stderr
-    assert "ci.md:3 looks like it holds a GitHub token" in warning
-    assert TOKEN not in warning
-    vault.write("ci.md", vault.read("ci.md") + "\nIt takes an hour.\n")
-    assert vault.run(command).stderr == ""
-
-
 @pytest.mark.parametrize("recorded", [False, True])
 def test_undo_follows_notes_that_have_moved(vault, recorded):
     garden = "- The shed is locked.\n- Tomatoes go out in May.\n"

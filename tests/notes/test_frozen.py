@@ -103,10 +103,10 @@ def plain_call(folder, command):
 
 def test_every_command_refuses_a_newer_format(frozen):
     settings = frozen.read(".doxa/config.yaml")
-    frozen.write(".doxa/config.yaml", settings.replace("format: 1", "format: 2"))
+    frozen.write(".doxa/config.yaml", settings.replace("format: 1", "format: 3"))
     # `setup` writes to no vault, and the others answer within their protocols.
     for command in sorted(set(COMMANDS) - {"setup", "hook", "lsp", "mcp"}):
         message = frozen.refuse(*plain_call(frozen, command))
-        assert "format 2" in message and "upgrade doxa" in message, command
+        assert "format 3" in message and "upgrade doxa" in message, command
     event = {"hook_event_name": "SessionStart", "cwd": str(frozen.path), "session_id": "s"}
     assert "upgrade doxa" in frozen.run("hook", stdin=json.dumps(event)).stdout

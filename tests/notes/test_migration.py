@@ -93,8 +93,9 @@ def test_old_stamps_outlast_another_emphasis_mark(old):
 def test_old_claims_can_be_corrected(old):
     old.run("supersede", "inline.md:9", "It stands in the attic.")
     assert "\n  id:: 64f1a2b3\n" in old.read("inline.md")
-    old.run("supersede", "whole.md:3", "The lease ends in June.")
-    assert old.show("whole.md:4")["counts_as"] == "measured"
+    line = old.items("list", "whole.md")[0]["line"]
+    old.run("supersede", f"whole.md:{line}", "The lease ends in June.")
+    assert old.show(f"whole.md:{line + 1}")["counts_as"] == "measured"
     old.run("supersede", "latin [1].md", "Die Größe ist 5.")
     assert "Die Größe ist 5." in old.texts("list")
     assert "tombstone" in old.refuse("add", "The cache is Redis.")

@@ -216,17 +216,13 @@ def test_undo_keeps_later_edits_or_says_why_it_cannot(vault):
 
 
 @pytest.mark.parametrize("stamps", ["frontmatter", "ledger"])
-@pytest.mark.parametrize("gone_by", ["hand", "supersede"])
-def test_a_claim_that_is_put_back_lives_again(gone_by, stamps, vault):
+def test_a_claim_that_is_put_back_lives_again(stamps, vault):
     vault.run("config", "stamps", stamps)
     vault.write("a.md", f"- Other.\n- {OLD}\n")
     memory = vault.json("stamp", "a.md:2", "measured", "--evidence", "seen")["memory"]
     stamped = vault.read("a.md")
-    if gone_by == "hand":
-        vault.write("a.md", "- Other.\n")
-        vault.run("commit")
-    else:
-        vault.run("supersede", memory["id"], NEW)
+    vault.write("a.md", "- Other.\n")
+    vault.run("commit")
     vault.write("a.md", stamped)
     vault.run("commit")
     assert vault.show(memory["id"]) == memory

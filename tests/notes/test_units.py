@@ -14,11 +14,17 @@ UNITS = [
     ("The API is up.\nThe queue is down.\n", ["The API is up.", "The queue is down."]),
     ("The API is up.\nIt has a port.\n", ["The API is up. It has a port."]),
     ("One ends here.\nAnother is\nwrapped.\n", ["One ends here. Another is wrapped."]),
-    ("Tests flake.\n**Why:** the clock\nruns fast.\n", ["Tests flake.", "**Why:** the clock runs fast."]),
+    (
+        "Tests flake.\n**Why:** the clock\nruns fast.\n",
+        ["Tests flake.", "**Why:** the clock runs fast."],
+    ),
     ("**How to apply:**\n\nSteps:\n\n**Backend**\n\n- **Redis**\n", ["**Redis**"]),
     ("The 3 tools are in `bin/`:\n\n- a\n", ["The 3 tools are in `bin/`:", "a"]),
     ("- It is up.\n  id:: 64f1\n- TODO mend it\n- relates_to [[Box]]\n", ["It is up."]),
-    ("```bash\n# Test\nmake test  # all\nif x; then\n  make y\nfi\n```\n", ["make test # all", "make y"]),
+    (
+        "```bash\n# Test\nmake test  # all\nif x; then\n  make y\nfi\n```\n",
+        ["make test # all", "make y"],
+    ),
     ("```console\n$ make \\\n  all\nok\n```\n", ["make all"]),
     ("```sh\ncat <<EOF\nnot this\nEOF\n```\n", ["cat <<EOF"]),
     ("```\nnpm ci\nsome output\nPORT=80\n```\n", ["npm ci", "PORT=80"]),
@@ -26,7 +32,7 @@ UNITS = [
     ("```\n┌─────┐\n│ app │\n└─────┘\n```\n\n```python\nx=1\n```\n", []),
     ("---\nname: n\ndescription: On 80\nmetadata: {type: user}\n---\nUp.\n", ["On 80", "Up."]),
     ("---\nname: skill\ndescription: Use for PDFs\n---\nUp.\n", ["Up."]),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
@@ -69,6 +75,9 @@ ROLES = [
     ("When a test fails, read its log.", "rule"),
     ("## Don't\n\n- Global state", "rule"),
     ("## Don't\n\n```sh\ngit push --force\n```", "rule"),
+    ("## What not to do\n\n- Polling", "rule"),
+    ("## Next steps\n\n- Never skip the tests", "rule"),
+    ("## Before committing\n\n```sh\nmake lint\n```", "fact"),
     ("不要提交密钥。", "rule"),
     ("- 2026-03-01: the disk filled up", "record"),
     ("- Fixed the login crash", "record"),
@@ -97,7 +106,9 @@ def test_a_stamp_overrides_a_rule_which_overrides_grammar(vault):
 
 
 def test_only_facts_fall_due(vault):
-    claims(vault, "- Never push.\n- The API is up.\n- Fixed a crash\n- TODO: a cache\n", "CLAUDE.md")
+    claims(
+        vault, "- Never push.\n- The API is up.\n- Fixed a crash\n- TODO: a cache\n", "CLAUDE.md"
+    )
     assert [item["text"] for item in vault.items("list") if item["due_date"]] == ["The API is up."]
 
 
@@ -118,7 +129,10 @@ def test_a_command_is_stamped_in_the_ledger(vault):
     stamped = vault.json("stamp", "ops.md:4", "inferred")["memory"]
     assert vault.read("ops.md") == text
     vault.write("ops.md", "# Ops\n\n" + text)
-    assert (vault.show(stamped["id"])["line"], vault.show("ops.md:6")["verified"]) == (6, "inferred")
+    assert (vault.show(stamped["id"])["line"], vault.show("ops.md:6")["verified"]) == (
+        6,
+        "inferred",
+    )
 
 
 @pytest.mark.parametrize("stamps", ["frontmatter", "ledger"])
