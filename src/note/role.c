@@ -293,7 +293,7 @@ static enum claim_role role_of(const struct claim *claim, enum cue cue)
         return ROLE_FACT;
     if (grammar.is_imperative)
         return grammar.is_recipe && cue != CUE_GUIDANCE ? ROLE_FACT : ROLE_RULE;
-    if (cue == CUE_GUIDANCE && !grammar.describes && !grammar.is_recipe)
+    if (cue == CUE_GUIDANCE && !grammar.describes)
         return ROLE_RULE;
     return ROLE_FACT;
 }
