@@ -274,7 +274,12 @@ static struct error *audit_next_batch(struct audit_sweep *sweep, size_t *next)
     struct error *err = batch.notes.count ? judge_batch(sweep, &batch) : NULL;
 
     arena_free(batch.arena);
-    return err;
+    if (!err || sweep->request->reads_agent_files)
+        return err;
+    /* One root that cannot be read must not stop a vault's daily job. */
+    vault_warn(sweep->request->vault, "%s was not audited: %s", folder,
+               error_take(sweep->arena, err));
+    return NULL;
 }
 
 static int by_place(const void *left, const void *right)
@@ -347,4 +352,23 @@ size_t audit_count(const struct audit_report *report, enum anchor_level level)
     ARRAY_EACH (finding, &report->findings)
         count += finding->anchor.level == level;
     return count;
+}
+
+struct strings audit_gaps(struct arena *arena, const struct audit_report *report)
+{
+    struct strings gaps = {0};
+
+    ARRAY_EACH (note, &report->unread)
+        ARRAY_PUSH(arena, &gaps, arena_printf(arena, "not audited: %s", *note));
+    ARRAY_EACH (file, &report->unparsed)
+        ARRAY_PUSH(
+            arena, &gaps,
+            arena_printf(arena, "does not parse, so what rests on it is unknown: %s", *file));
+    ARRAY_EACH (folder, &report->shallow)
+        ARRAY_PUSH(arena, &gaps,
+                   arena_printf(arena,
+                                "%s is a shallow clone, which cannot tell what changed before it "
+                                "begins; run 'git fetch --unshallow', or use --since",
+                                *folder));
+    return gaps;
 }

@@ -47,3 +47,5 @@ struct error *audit_notes(struct arena *arena, struct vault *vault, const struct
                           const struct strings *paths);
 
 size_t audit_count(const struct audit_report *report, enum anchor_level level);
+/* Whatever kept the audit from being complete, a sentence each. */
+struct strings audit_gaps(struct arena *arena, const struct audit_report *report);

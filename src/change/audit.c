@@ -101,6 +101,21 @@ struct audit_correction {
     const char *text;
 };
 
+/* Correcting a claim renumbers the later ones that repeat it, but moves no line. */
+static struct error *find_on_its_line(struct memory **out, struct change *change,
+                                      const struct memory *seen)
+{
+    struct error *err = change_find(out, change, seen);
+    struct loaded_note *note;
+
+    if (err || !seen->occurrence || (err = note_cache_load(&note, &change->note_cache, seen->path)))
+        return err;
+    ARRAY_EACH (memory, &note->claims)
+        if (memory->line == seen->line && text_equal(memory->text_hash, seen->text_hash))
+            *out = memory;
+    return NULL;
+}
+
 static struct error *write_correction(struct change *change, void *context)
 {
     const struct audit_correction *correction = context;
@@ -117,7 +132,7 @@ static struct error *write_correction(struct change *change, void *context)
                             .refutation = &refutation,
                             .reason = anchor_describe(arena, action->dead)};
     struct memory *memory, *tombstone, *replacement;
-    struct error *err = change_find(&memory, change, action->memory);
+    struct error *err = find_on_its_line(&memory, change, action->memory);
 
     if (err || !memory || memory->dead)
         return err;
@@ -309,15 +324,16 @@ static struct error *write_planned(struct audit_planner *planner)
     return err;
 }
 
-/* A rule is never disputed, and neither is a heading or a label. What is dead in them is told once.
- */
-static void warn_of_the_undisputed(const struct audit_planner *planner)
+/* Warns of what is dead in a rule, a heading or a label, which are never disputed, and of where the
+ * audit could not look. Each is told once. */
+static void warn_of_the_rest(const struct audit_planner *planner)
 {
     struct arena *arena = planner->arena;
     struct saved_anchors *saved = saved_of_vault(planner->vault);
     json_t *told = saved_told(arena, saved, TOLD_WARNINGS), *standing = json_new_object(arena);
+    struct audit_report report = planner->report;
 
-    ARRAY_EACH (finding, &planner->report.findings) {
+    ARRAY_EACH (finding, &report.findings) {
         if (finding->anchor.level != LEVEL_DEAD ||
             (finding->claim_hash && finding->role == ROLE_FACT))
             continue;
@@ -329,6 +345,16 @@ static void warn_of_the_undisputed(const struct audit_planner *planner)
         if (!json_object_get(told, key))
             vault_warn(planner->vault, "%s:%zu: %s", finding->path, finding->anchor.line,
                        finding_describe(arena, finding));
+    }
+    /* The index has named the notes that cannot be read. */
+    report.unread.count = 0;
+
+    struct strings gaps = audit_gaps(arena, &report);
+
+    ARRAY_EACH (gap, &gaps) {
+        json_set_flag(standing, *gap, true);
+        if (!json_object_get(told, *gap))
+            vault_warn(planner->vault, "%s", *gap);
     }
     if (!planner->orders->dry_run)
         saved_keep_told(saved, TOLD_WARNINGS, standing);
@@ -391,8 +417,7 @@ struct error *change_audit(struct audit_actions *done, struct arena *arena, stru
         (err = query_walk(&memories, arena, vault,
                           (struct walk){may_need_action, &planner, .watched_only = true})))
         return err;
-    /* From the last to the first, since a correction renumbers the later claims that repeat it. */
-    for (size_t i = memories.count; !err && i-- > 0;)
+    for (size_t i = 0; !err && i < memories.count; i++)
         err = act_on(&planner, memories.items[i]);
     if (!err && planner.to_write.count)
         err = write_planned(&planner);
@@ -400,7 +425,7 @@ struct error *change_audit(struct audit_actions *done, struct arena *arena, stru
     ARRAY_EACH (action, done)
         action->reason = action->dead ? anchoring_objection(arena, action->dead) : NULL;
     if (!err && !orders->only)
-        warn_of_the_undisputed(&planner);
+        warn_of_the_rest(&planner);
     if (orders->dry_run)
         return err;
     saved_keep_told(saved, TOLD_DISPUTES, planner.disputes);

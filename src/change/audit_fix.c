@@ -79,7 +79,6 @@ static const struct memory *claim_of(const struct loaded_note *loaded_note,
     return NULL;
 }
 
-/* From the last claim to the first, since a correction renumbers the claims that repeat it. */
 static struct error *supersede_claims(const struct note_fixer *fixer)
 {
     struct vault *vault = fixer->request->vault;
@@ -92,7 +91,7 @@ static struct error *supersede_claims(const struct note_fixer *fixer)
     if ((err = index_fresh(vault)) ||
         (err = load_note(&loaded_note, fixer->arena, vault, fixer->vault_path)))
         return err;
-    for (size_t i = fixer->end; i-- > fixer->first;) {
+    for (size_t i = fixer->first; i < fixer->end; i++) {
         const struct audit_finding *finding = &fixer->findings[i];
         const struct memory *memory = claim_of(loaded_note, finding);
 

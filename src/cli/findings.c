@@ -50,25 +50,6 @@ json_t *findings_json(struct arena *arena, const struct audit_report *report,
     return items;
 }
 
-struct strings audit_gaps(struct arena *arena, const struct audit_report *report)
-{
-    struct strings gaps = {0};
-
-    ARRAY_EACH (note, &report->unread)
-        ARRAY_PUSH(arena, &gaps, arena_printf(arena, "not audited: %s", *note));
-    ARRAY_EACH (file, &report->unparsed)
-        ARRAY_PUSH(
-            arena, &gaps,
-            arena_printf(arena, "does not parse, so what rests on it is unknown: %s", *file));
-    ARRAY_EACH (folder, &report->shallow)
-        ARRAY_PUSH(arena, &gaps,
-                   arena_printf(arena,
-                                "%s is a shallow clone, which cannot tell what changed before it "
-                                "begins; run 'git fetch --unshallow', or use --since",
-                                *folder));
-    return gaps;
-}
-
 void complain_of_gaps(const struct audit_report *report)
 {
     struct arena *scratch = arena_new();

@@ -11,7 +11,5 @@ void print_finding(struct arena *arena, const struct audit_finding *finding, con
 void print_findings(const struct audit_report *report, enum anchor_level lowest, size_t limit);
 json_t *findings_json(struct arena *arena, const struct audit_report *report,
                       enum anchor_level lowest);
-/* Whatever kept the audit from being complete, a sentence each. */
-struct strings audit_gaps(struct arena *arena, const struct audit_report *report);
-/* The same, on standard error. */
+/* Prints audit_gaps on standard error. */
 void complain_of_gaps(const struct audit_report *report);
