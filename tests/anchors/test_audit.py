@@ -98,7 +98,6 @@ def test_a_note_that_speaks_of_the_past_is_only_suspect(project):
         "- [ ] Split `lib/a.py`.",
         "On 2026-03-01 we touched `lib/a.py`.",
         "These were dropped:\n\n- `lib/a.py`",
-        "```\ncat lib/a.py\n```",
         "## History\n\nIt lives in `lib/a.py`.",
         "## Plan for spring\n\nIt lives in `lib/a.py`.",
     ]
@@ -108,14 +107,14 @@ def test_a_note_that_speaks_of_the_past_is_only_suspect(project):
 
 def test_what_resolves_or_cannot_be_judged_is_passed_over(project):
     note = "Use `main.py`, `lib/util`, `out/app.js`, `shared/x.py`, `lib/*.py`, `lib/<name>.py`,\n"
-    note += "`../other/a.py`, https://example.org/lib/a.py, `owner/repo` and `lib/never.py`.\n"
+    note += "`../other/a.py`, https://example.org/lib/a.py, `owner/repo` and `nowhere/never.py`.\n"
     remove_after(project, note, "main.py", "lib/util/a.py", "out/app.js", "shared/x.py", "lib/a.py")
     project.write("lib/util.ts", "")
     project.write(".gitignore", "out/\n")
     (project.path / "shared").symlink_to("/nonexistent")
     project.commit()
     assert found(project, code=0) == {}
-    assert found(project, "--all", code=0) == {(2, "lib/never.py"): "missing"}
+    assert found(project, "--all", code=0) == {(2, "nowhere/never.py"): "missing"}
 
 
 def test_a_short_name_must_have_existed_when_the_line_was_written(project):
@@ -127,6 +126,7 @@ def test_a_short_name_must_have_existed_when_the_line_was_written(project):
     project.commit()
     assert found(project) == {
         (1, "setup.py"): "dead",
+        (3, "later.txt"): "suspect",
         (5, "setup.py"): "suspect",
     }
 
