@@ -75,7 +75,7 @@ static const char *wrapped_role(const json_t *record, const json_t *body)
 
     if (text_listed("message\nresponse_item", type))
         role = json_get_text(body, "role");
-    return role && text_listed("user\nassistant", role) ? role : NULL;
+    return text_equal_nocase(role, "user") || text_equal_nocase(role, "assistant") ? role : NULL;
 }
 
 static const char *label_of(const json_t *record, const json_t *body)
