@@ -96,6 +96,6 @@ def test_old_claims_can_be_corrected(old):
     line = old.items("list", "whole.md")[0]["line"]
     old.run("supersede", f"whole.md:{line}", "The lease ends in June.")
     assert old.show(f"whole.md:{line + 1}")["counts_as"] == "measured"
-    old.run("supersede", "latin [1].md", "Die Größe ist 5.")
+    old.run("supersede", "latin[1].md", "Die Größe ist 5.")
     assert "Die Größe ist 5." in old.texts("list")
     assert "tombstone" in old.refuse("add", "The cache is Redis.")

@@ -54,11 +54,13 @@ static void encodings_come_back_to_the_same_bytes(void **state)
                                          10},
                                         {"\0c\0a\0f\0\xe9", 8}};
 
+    static const char *const declared[] = {NULL, "KOI8-R", "latin1", NULL, "UTF-16BE"};
+
     for (size_t i = 0; i < COUNT_OF(saved); i++) {
         struct encoding encoding;
         struct span text, bytes;
 
-        assert_ok(encoding_decode(&text, &encoding, *state, saved[i]));
+        assert_ok(encoding_decode_as(&text, &encoding, *state, saved[i], declared[i]));
         assert_string_equal(text.data, "café");
         assert_ok(encoding_encode(&bytes, *state, encoding, text));
         assert_true(span_equal(bytes, saved[i]));

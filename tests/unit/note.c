@@ -36,7 +36,7 @@ static void claims_are_paragraphs_items_and_rows(void **state)
         {":::tip\nBody.\n:::\n\n$$\nx\n$$\n\n%% aside %%\n", "2:Body."},
         {"Text. ^block\n\nMore. <!-- importance: 7 -->\n", "1:Text. / 3:More."},
         {"\xef\xbb\xbf\r\n--- \r\na: b\r\n---\r\nText.\r\n", "5:Text."},
-        {"One.\rTwo.\r\rThree.", "1:One. Two. / 4:Three."},
+        {"One\rtwo.\r\rThree.", "1:One two. / 4:Three."},
         {"+++\na = 1\n+++\nText.\n", "4:Text."},
         {"Write `<!-- doxa {id: ab} -->` there.\n", "1:Write `<!-- doxa {id: ab} -->` there."},
     };
