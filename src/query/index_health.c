@@ -136,11 +136,14 @@ static bool is_topic(const struct index_review *review, const struct indexed_not
 /* Claude Code gives each topic file a header that describes it and says what type it is. */
 static bool has_topic_header(const struct index_review *review, const char *path)
 {
-    struct span bytes;
+    struct loaded_note *topic;
 
-    if (error_failed(vault_read(&bytes, review->arena, review->vault, path)) || !bytes.data)
+    if (error_failed(load_note(&topic, review->arena, review->vault, path)))
         return false;
-    return strstr(bytes.data, "\ndescription:") && strstr(bytes.data, "type:");
+    ARRAY_EACH (claim, &topic->note.claims)
+        if (claim->form == CLAIM_DESCRIPTION)
+            return true;
+    return false;
 }
 
 static void review_omissions(const struct index_review *review, const struct note_links *links)

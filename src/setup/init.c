@@ -49,9 +49,10 @@ static json_t *chosen_settings(struct arena *arena, const struct survey *survey,
 
     json_set_text(chosen, "branch", branch);
     if (survey->situation != SITUATION_EMPTY)
-        json_object_update_new(chosen, json_pack("{s[]s[]ssssss}", "exclude", "rules", "folder",
-                                                 "memory", "graveyard", ".doxa/graveyard",
-                                                 "reports", ".doxa/reports"));
+        json_object_update_new(chosen,
+                               json_pack("{s[]s[]ssssss}", "exclude", "rules", "folder",
+                                         survey->memory_is_link ? "notes" : "memory", "graveyard",
+                                         ".doxa/graveyard", "reports", ".doxa/reports"));
     if (survey->situation == SITUATION_CODE)
         json_object_update(chosen, code_settings(arena, survey));
     return chosen;

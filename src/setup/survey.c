@@ -6,12 +6,13 @@
 #include "vault/folder_entries.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 extern const char data_setup_source_files_txt[], data_setup_project_files_txt[];
 
 /* A project has a few pages for each source file at most, and a vault has a script or two. */
 enum { PAGES_FOR_EACH_SOURCE = 5, DEEPEST = 12 };
-/* Even the smallest project may have a README and a changelog. */
+/* Even the smallest project has a README. */
 enum { FRONT_PAGES = 1 };
 
 struct surveyor {
@@ -114,12 +115,15 @@ struct survey survey_folder(struct arena *arena, const char *folder, bool in_rep
     struct surveyor surveyor = {arena, folder, .visible = 0};
     struct agent_files files = agent_files_under(arena, folder);
     struct survey survey = {.situation = SITUATION_NOTES};
+    const char *memory = path_join(arena, folder, "memory");
+    struct stat status;
 
     look_in(&surveyor, "", 0);
     ARRAY_EACH (file, &files)
         if (!file->imported_by && *agent_file_scope(arena, file->path))
             ARRAY_PUSH(arena, &survey.nested_files, pattern_for(arena, file->path));
-    if (holds_memories(arena, path_join(arena, folder, "memory")))
+    survey.memory_is_link = lstat(memory, &status) == 0 && S_ISLNK(status.st_mode);
+    if (holds_memories(arena, memory))
         ARRAY_PUSH(arena, &survey.nested_files, "/memory/");
     if (!surveyor.visible && !files.count)
         survey.situation = SITUATION_EMPTY;

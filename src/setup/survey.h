@@ -10,6 +10,7 @@ struct survey {
     enum situation situation;
     /* Patterns for the agent files that `include` has to name, since they lie below the top. */
     struct strings nested_files;
+    bool memory_is_link; /* so new notes cannot go in `memory/` */
 };
 
 /* `folder` is absolute. One that does not exist is empty. Only a git repository can be one of code.

@@ -1,5 +1,6 @@
 #include "vault/agent_files.h"
 
+#include "base/encoding.h"
 #include "base/path.h"
 
 #include <string.h>
@@ -176,7 +177,10 @@ bool agent_file_loads_at_start(struct arena *arena, const char *path, struct spa
         return false;
     if (program != AGENT_UNKNOWN && !(pattern->loaded_by & 1U << program))
         return false;
-    return !*pattern->folder || !is_conditional(arena, pattern, text);
+    if (!*pattern->folder)
+        return true;
+    return !error_failed(encoding_decode_as(&text, NULL, arena, text, "UTF-8")) &&
+           !is_conditional(arena, pattern, text);
 }
 
 bool agent_folder_holds_files(const char *folder)

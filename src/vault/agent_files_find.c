@@ -1,4 +1,5 @@
 /* Finding agent files on disk, and the files that they import. */
+#include "base/encoding.h"
 #include "base/file.h"
 #include "base/map.h"
 #include "base/path.h"
@@ -15,6 +16,18 @@ bool agent_folder_is_vendored(const char *folder)
     return text_listed("node_modules\nvendor\nthird_party\ntarget\nvenv\n", path_name(folder));
 }
 
+/* JavaScript, which the agents are written in, takes a no-break space for a space. */
+static bool is_no_break_space(struct span line, size_t at)
+{
+    return span_starts_with(span_slice(line, at, line.length), "\xc2\xa0");
+}
+
+static bool starts_word(struct span line, size_t at)
+{
+    return !at || strchr(" \t*_([", line.data[at - 1]) ||
+           (at >= 2 && is_no_break_space(line, at - 2));
+}
+
 /* The paths after each `@` that starts a word, outside code spans. */
 static void add_mentions(struct strings *mentions, struct arena *arena, struct span line)
 {
@@ -23,12 +36,14 @@ static void add_mentions(struct strings *mentions, struct arena *arena, struct s
     for (size_t at = 0; at < line.length; at++) {
         if (line.data[at] == '`' && (!at || line.data[at - 1] != '`'))
             in_code = !in_code;
-        if (in_code || line.data[at] != '@' || (at && !strchr(" \t*_([", line.data[at - 1])))
+        if (in_code || line.data[at] != '@' || !starts_word(line, at))
             continue;
 
         struct buffer path = buffer_new(arena);
 
-        for (at++; at < line.length && !strchr(" \t#)]`", line.data[at]); at++) {
+        for (at++;
+             at < line.length && !strchr(" \t#)]`", line.data[at]) && !is_no_break_space(line, at);
+             at++) {
             if (line.data[at] == '\\' && at + 1 < line.length)
                 at++;
             buffer_add_char(&path, line.data[at]);
@@ -45,8 +60,8 @@ static struct strings mentions_in(struct arena *arena, struct span text)
     bool in_block = false;
     struct span line;
 
-    if (span_starts_with(text, "\xef\xbb\xbf"))
-        text = span_slice(text, 3, text.length);
+    if (error_failed(encoding_decode_as(&text, NULL, arena, text, "UTF-8")))
+        return mentions;
     while (span_next_line(&line, &text)) {
         line = span_trim(line);
         if (span_starts_with(line, "```") || span_starts_with(line, "~~~"))

@@ -88,6 +88,7 @@ static const struct ignore_pattern *read_patterns(struct arena *arena, const cha
 
     if (error_failed(file_read_if_present(&text, arena, file, MIB)) || !text.data)
         return weaker;
+    /* Git skips this mark, and reads no other encoding. */
     if (span_starts_with(text, "\xef\xbb\xbf"))
         text = span_slice(text, 3, text.length);
     while (span_next_line(&line, &text)) {

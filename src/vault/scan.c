@@ -111,7 +111,7 @@ bool vault_scan_enters(struct arena *arena, const struct vault *vault, const cha
 
 bool vault_scan_ignores(const struct vault *vault, const char *path)
 {
-    return !is_own_folder(&vault->settings, path) && ignores_file(vault->ignores, path) &&
+    return ignores_file(vault->ignores, path) && !is_own_folder(&vault->settings, path) &&
            agent_file_kind(path) == AGENT_FILE_NONE && !vault_includes(vault, path) &&
            !map_get(&vault->imports, path) && !map_get(&vault->aliases, path);
 }

@@ -72,7 +72,7 @@ def test_a_rule_whose_globs_are_not_yaml_is_read_and_corrected(project):
 def test_imports_are_followed_within_the_project(project):
     project.write("../outside.md", "The door is green.\n")
     write_all(project, ["docs/deep.md", "docs/quoted.md", "docs/fenced.md", "docs/two words.md"])
-    project.write("docs/layout.md", "The API is in src. See @deep.md, and @../CLAUDE.md.\n")
+    project.write("docs/layout.md", "The API is in src. See\u00a0@deep.md, and @../CLAUDE.md.\n")
     project.write(
         "CLAUDE.md",
         "@docs/layout.md\n\nThe names are `@docs/quoted.md` and @docs/two\\ words.md here.\n\n"
@@ -151,6 +151,7 @@ def test_what_is_passed_over_is_named(folder):
     assert skipped(folder) == [".notes/", "house.md", "memory/"]
     folder.run("config", "exclude", "[/.notes/, /house.md]")
     assert skipped(folder) == ["memory/"]
+    assert folder.add("The door is green.")["path"].startswith("notes/")
 
 
 def test_a_later_nested_agent_file_is_named(project):
@@ -228,3 +229,12 @@ def test_an_index_past_what_is_loaded(lines, width, first_lost, folder):
     folder.write("MEMORY.md", f"- {'x' * width}\n" * lines + "\n")
     folder.run("init")
     assert index_problems(folder) == ([("index-too-long", first_lost)] if first_lost else [])
+
+
+def test_adopting_a_repository_adds_two_files(project):
+    project.write("CLAUDE.md", "- The API's settings are in `config/api.yaml`.\n")
+    project.commit()
+    for command in ["init"], ["audit"], ["search", "API"], ["conflicts"], ["report"], ["decay"]:
+        project.run(*command)
+    new = project.git("status", "--porcelain", "--untracked-files=all").split()[1::2]
+    assert new == [".doxa/.gitattributes", ".doxa/config.yaml"]

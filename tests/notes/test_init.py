@@ -75,7 +75,7 @@ def test_init_again_changes_nothing(vault):
 
 
 def test_a_dry_run_makes_nothing(folder):
-    assert "+format: 1" in folder.run("init", "new", "--dry-run").stdout
+    assert "+format: 2" in folder.run("init", "new", "--dry-run").stdout
     assert list(folder.path.iterdir()) == []
 
 
@@ -86,7 +86,7 @@ def test_outside_a_vault_the_way_out_is_named(folder):
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ("format: 2\n", "upgrade doxa"),
+        ("format: 3\n", "upgrade doxa"),
         ("format: 1\ncommit: sometimes\n", "'auto' or 'never'"),
         ("format: 1\ngraveyard: ../out\n", "within the vault"),
         ("format: 1\nrules:\n- {glob: a, clas: project}\n", "rule 1: 'clas: project'"),

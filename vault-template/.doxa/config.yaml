@@ -24,7 +24,7 @@ commit: auto
 branch: main
 
 # Defaults by pattern; a later rule wins. A rule may set class, kind, scope, root, load_bearing,
-# stamps, and `write: never`.
+# role, encoding, stamps, and `write: never`.
 rules:
   - {glob: /infrastructure/, class: infrastructure}
   - {glob: /preference/, class: preference}

@@ -37,8 +37,8 @@ static void print_choice(const struct call *call, const struct init_result *resu
     } else if (result->survey.situation == SITUATION_EMPTY) {
         say("Made a new vault in %s. DOXA.md there tells an agent how to use it.\n", folder);
     } else if (result->survey.situation == SITUATION_NOTES) {
-        say("Adopted the notes in %s, and changed none of them.\nNew notes go in memory/, and each change is a commit.\n",
-            folder);
+        say("Adopted the notes in %s, and changed none of them.\nNew notes go in %s/, and each change is a commit.\n",
+            folder, call->vault->settings.folder);
     } else {
         print_agent_files(call);
         say("Stamps stay under .doxa/, and doxa never commits: corrections arrive as ordinary edits.\n");
