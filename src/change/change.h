@@ -35,7 +35,8 @@ struct change {
     struct map queues; /* by path: stamps that wait to be written */
     struct strings queued_paths;
     struct map folder_sizes, minted, ledgers;
-    struct map *purged; /* the hashes of purged words, once they have been needed */
+    struct map versions; /* what upkeep/versions.c has read from git */
+    struct map *purged;  /* the hashes of purged words, once they have been needed */
 };
 
 /* Does the work, under the lock and with a fresh index. It is run again from the start if an editor

@@ -11,16 +11,21 @@
 
 enum { MOST_NAMED = 10 };
 
-/* Text in an encoding that is not declared keeps its ASCII, which is what secrets are made of. */
-static struct span as_text(struct arena *arena, struct span bytes)
+/* Secrets are made of ASCII, which every encoding keeps, at most with zero bytes in between. A file
+ * that has those and is no note is taken for a picture or the like. */
+static struct span as_text(struct arena *arena, const char *path, struct span bytes)
 {
+    struct buffer narrowed = buffer_new(arena);
     struct span text;
 
-    if (!bytes.data)
-        return span_of("");
     if (!error_failed(encoding_decode(&text, NULL, arena, bytes)))
         return text;
-    return memchr(bytes.data, '\0', bytes.length) ? span_of("") : bytes;
+    if (!memchr(bytes.data, '\0', bytes.length))
+        return bytes;
+    for (size_t i = 0; text_ends_with(path, ".md") && i < bytes.length; i++)
+        if (bytes.data[i])
+            buffer_add_char(&narrowed, bytes.data[i]);
+    return buffer_span(&narrowed);
 }
 
 static void search_text(struct leaks *leaks, struct arena *arena, const char *path,
@@ -31,7 +36,8 @@ static void search_text(struct leaks *leaks, struct arena *arena, const char *pa
 
     ARRAY_EACH (secret, &found) {
         for (; counted < secret->start; counted++)
-            line += text.data[counted] == '\n';
+            line += text.data[counted] == '\n' ||
+                    (text.data[counted] == '\r' && text.data[counted + 1] != '\n');
         ARRAY_PUSH(
             arena, leaks,
             (struct leak){path, line, secret->kind, span_slice(text, secret->start, secret->end)});
@@ -84,11 +90,11 @@ void leaks_find(struct leaks *leaks, struct arena *arena, const char *path, stru
     if (!bytes.data)
         return;
     if (is_ledger)
-        search_ledger(leaks, arena, path, as_text(arena, bytes));
+        search_ledger(leaks, arena, path, as_text(arena, path, bytes));
     else if (!text_ends_with(path, ".md") && secret_path(path))
         ARRAY_PUSH(arena, leaks, (struct leak){path, 0, "secrets", {0}});
     else
-        search_text(leaks, arena, path, as_text(arena, bytes));
+        search_text(leaks, arena, path, as_text(arena, path, bytes));
 }
 
 static bool holds(struct arena *arena, struct span text, struct span value)
@@ -106,7 +112,7 @@ void leaks_drop_known(struct leaks *leaks, struct arena *arena, const char *path
     if (!leaks->count || !earlier.data)
         return;
 
-    struct span text = as_text(arena, earlier);
+    struct span text = as_text(arena, path, earlier);
     size_t kept = 0;
 
     ARRAY_EACH (leak, leaks) {

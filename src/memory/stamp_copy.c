@@ -53,16 +53,30 @@ static bool replaces(const struct entry *later, const struct entry *earlier)
             !json_object_get(earlier->json, "evidence"));
 }
 
-/* The last entry that the stamp repeats, or NULL if a person has written something else. */
-static const struct entry *entry_behind(const json_t *stamp, const struct ledger *ledger,
-                                        const char *text_hash)
+/* The entry that the stamp was written with: the last that it repeats, by preference one that has
+ * its other keys too. NULL if a person has written something else. */
+static const struct entry *entry_behind(struct arena *arena, const json_t *stamp,
+                                        const struct ledger *ledger, const char *text_hash)
 {
-    const struct entry *found = NULL;
+    const struct entry *found = NULL, *with_keys = NULL;
+    size_t repeats = 0;
+
+    ARRAY_EACH (entry, ledger) {
+        if (is_support_for(entry, text_hash) && stamp_repeats(stamp, entry)) {
+            found = entry;
+            repeats++;
+        }
+    }
+    if (repeats < 2)
+        return found;
+
+    const json_t *keys = json_object_get(stamp_copy_fields(arena, stamp, NULL, NULL), "keys");
 
     ARRAY_EACH (entry, ledger)
-        if (is_support_for(entry, text_hash) && stamp_repeats(stamp, entry))
-            found = entry;
-    return found;
+        if (is_support_for(entry, text_hash) && stamp_repeats(stamp, entry) &&
+            json_equal(keys, json_object_get(entry->json, "keys")))
+            with_keys = entry;
+    return with_keys ? with_keys : found;
 }
 
 json_t *stamp_copy_restore(struct arena *arena, json_t *written, const struct ledger *ledger,
@@ -71,7 +85,7 @@ json_t *stamp_copy_restore(struct arena *arena, json_t *written, const struct le
     if (!ledger_latest_with(ledger, "keys", text_hash) || stamp_is_tombstone(written))
         return written;
 
-    const struct entry *first = written ? entry_behind(written, ledger, text_hash) : NULL;
+    const struct entry *first = written ? entry_behind(arena, written, ledger, text_hash) : NULL;
     const struct entry *current = first;
     const json_t *keys = NULL;
 

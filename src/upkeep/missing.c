@@ -5,14 +5,17 @@
 #include "base/path.h"
 #include "index/lookup.h"
 #include "memory/list.h"
+#include "memory/rewording.h"
 #include "upkeep/moves.h"
 #include "upkeep/rewrites.h"
 #include "upkeep/versions.h"
 
 #include <string.h>
 
-/* The share of words that two wordings of one claim have in common, at the least. */
-static const double SAME_CLAIM = 0.5;
+struct handled_claims {
+    struct map refs; /* ids, and the refs of claims that have been given one back */
+    struct rewordings rewordings;
+};
 
 static const char *whole_text(struct arena *arena, const struct note *note)
 {
@@ -85,43 +88,16 @@ static bool is_only_unreadable(struct change *change, const struct lost_claim *c
             text_equal(text_fold(change->arena, span_of(loaded_note->whole->text)), claim->text));
 }
 
-static double share_of_words(struct arena *arena, const char *a, const char *b)
-{
-    struct strings first = text_split(arena, text_slug_whole(arena, a), '-'),
-                   second = text_split(arena, text_slug_whole(arena, b), '-');
-    size_t shared = 0;
-
-    strings_sort_unique(&first);
-    strings_sort_unique(&second);
-    ARRAY_EACH (word, &first)
-        shared += strings_contain(&second, *word);
-    return shared
-               ? (double)shared / (double)(first.count > second.count ? first.count : second.count)
-               : 0;
-}
-
-/* The most like it among the claims of its note that were written since, and have no id. */
-static struct memory *find_rewording(struct change *change, const struct map *handled,
+static struct memory *find_rewording(struct change *change, struct handled_claims *handled,
                                      const struct lost_claim *claim, const struct ledger *ledger)
 {
     const struct entry *held = ledger_latest(ledger, ENTRY_STAMP, NULL);
-    struct memory *best = NULL;
     struct loaded_note *loaded_note;
-    double most = SAME_CLAIM;
 
     if (!held || error_failed(note_cache_load(&loaded_note, &change->note_cache, claim->path)))
         return NULL;
-    ARRAY_EACH (memory, &loaded_note->claims) {
-        bool is_new = !memory->id && !memory->own_stamp && memory->since >= held->day &&
-                      !map_get(handled, memory_ref(change->arena, memory));
-        double share = is_new ? share_of_words(change->arena, memory->text, claim->text) : 0;
-
-        if (share >= most) {
-            most = share;
-            best = memory;
-        }
-    }
-    return best;
+    return rewordings_find(&handled->rewordings, change->arena, loaded_note, claim->text, held->day,
+                           &handled->refs);
 }
 
 /* The stamp keeps its old `words`, as it would in the note: it counts as claimed, and its check is
@@ -140,17 +116,17 @@ static struct error *follow_rewording(struct change *change, struct memory *memo
         json_own(change->arena, json_pack("{sssO?}", "type", ENTRY_STAMP, "stamp", stamp)));
 }
 
-static struct error *bury_if_deleted(struct change *change, struct map *handled,
+static struct error *bury_if_deleted(struct change *change, struct handled_claims *handled,
                                      const struct lost_claim *claim)
 {
     struct memory *found;
     struct ledger ledger;
     struct error *err;
 
-    if (!claim->text || !claim->path || map_get(handled, claim->id) ||
+    if (!claim->text || !claim->path || map_get(&handled->refs, claim->id) ||
         stamp_is_tombstone(claim->keys))
         return NULL;
-    map_put(handled, change->arena, claim->id, claim);
+    map_put(&handled->refs, change->arena, claim->id, claim);
     if (txn_held_back(change->txn, claim->path) || is_only_unreadable(change, claim))
         return NULL;
     if ((err = find_id(&found, &change->note_cache, claim->id)) || found ||
@@ -166,8 +142,8 @@ static struct error *bury_if_deleted(struct change *change, struct map *handled,
     return bury_lost(change, claim, DELETED_BY_HAND);
 }
 
-static struct error *bury_deleted_since_commit(struct change *change, struct map *handled,
-                                               const char *path)
+static struct error *bury_deleted_since_commit(struct change *change,
+                                               struct handled_claims *handled, const char *path)
 {
     struct lost_claims claims = committed_claims_with_ids(change, path);
     struct error *err = NULL;
@@ -188,7 +164,7 @@ bool ledger_has_stamp(const struct ledger *ledger)
 }
 
 /* These were deleted in a commit of the user's own, or never had their stamp in the note. */
-static struct error *bury_loose(struct change *change, struct map *handled)
+static struct error *bury_loose(struct change *change, struct handled_claims *handled)
 {
     struct ledger_locations locations =
         index_unstamped_locations(change->arena, change->vault->index, NULL);
@@ -256,7 +232,7 @@ static struct error *lift_tombstone(struct change *change, const struct memory *
     return err ? err : change_write_file(change, tombstone->path, (struct span){0});
 }
 
-static struct error *lift_returned(struct change *change, struct map *handled)
+static struct error *lift_returned(struct change *change, struct handled_claims *handled)
 {
     const struct memory *returned;
     struct memories tombstones;
@@ -267,8 +243,8 @@ static struct error *lift_returned(struct change *change, struct map *handled)
     for (size_t i = 0; !err && i < tombstones.count; i++) {
         if ((err = find_returned(&returned, change, tombstones.items[i])) || !returned)
             continue;
-        map_put(handled, change->arena, tombstones.items[i]->id, returned);
-        map_put(handled, change->arena, memory_ref(change->arena, returned), returned);
+        map_put(&handled->refs, change->arena, tombstones.items[i]->id, returned);
+        map_put(&handled->refs, change->arena, memory_ref(change->arena, returned), returned);
         err = lift_tombstone(change, tombstones.items[i]);
     }
     return err;
@@ -276,11 +252,11 @@ static struct error *lift_returned(struct change *change, struct map *handled)
 
 struct error *record_missing_claims(struct change *change, const struct strings *edited)
 {
-    struct map handled = {0}; /* ids, and the refs of claims that have been given one back */
+    struct handled_claims handled = {0};
     struct error *err = lift_returned(change, &handled);
 
     if (!err)
-        err = record_rewrites(&handled, change, edited);
+        err = record_rewrites(&handled.refs, change, edited);
     for (size_t i = 0; !err && i < edited->count; i++)
         if (vault_is_note(change->vault, edited->items[i]))
             err = bury_deleted_since_commit(change, &handled, edited->items[i]);

@@ -1,11 +1,13 @@
 #include "upkeep/rescue.h"
 
 #include "base/path.h"
-#include "index/lookup.h"
 #include "memory/stamp_copy.h"
 #include "note/edit.h"
 #include "upkeep/missing.h"
 #include "upkeep/versions.h"
+
+/* A new line with this share of a lost claim's words may be meant to replace it. */
+static const double SAME_SUBJECT = 0.4;
 
 /* Makes a claim that has just been written the memory that was lost. */
 static struct error *give_back_identity(struct change *change, struct memory *memory,
@@ -101,6 +103,69 @@ static bool was_added_since(const struct ledger *ledger, int64_t moment)
 
     return first && !first->withdrawn && text_equal(first->type, ENTRY_ASSERTION) &&
            !json_object_get(first->json, "adopted") && first->at >= moment;
+}
+
+static double share_of_words(struct arena *arena, const char *a, const char *b)
+{
+    struct strings first = text_split(arena, text_slug_whole(arena, a), '-'),
+                   second = text_split(arena, text_slug_whole(arena, b), '-');
+    size_t shared = 0;
+
+    strings_sort_unique(&first);
+    strings_sort_unique(&second);
+    ARRAY_EACH (word, &first)
+        shared += strings_contain(&second, *word);
+    return shared
+               ? (double)shared / (double)(first.count > second.count ? first.count : second.count)
+               : 0;
+}
+
+static bool has_only_unrelated_news(struct change *change, const struct lost_claim *lost)
+{
+    struct note committed = version_committed(change, lost->path);
+    struct map known = version_words(change->arena, &committed);
+    struct loaded_note *now;
+    bool has_news = false;
+
+    if (error_failed(note_cache_load(&now, &change->note_cache, lost->path)))
+        return false;
+    ARRAY_EACH (memory, &now->claims) {
+        if (memory->id || map_get(&known, memory->text_hash))
+            continue;
+        if (share_of_words(change->arena, memory->text, lost->text) >= SAME_SUBJECT)
+            return false;
+        has_news = true;
+    }
+    return has_news;
+}
+
+bool rescue_is_valuable_loss(struct change *change, const struct ledger_location *location)
+{
+    struct memory *found;
+    struct ledger ledger;
+
+    if (error_failed(find_id(&found, &change->note_cache, location->id)) || found ||
+        error_failed(vault_read_ledger(&ledger, change->arena, change->vault, location->id)) ||
+        !was_added_since(&ledger, 0) || ledger_latest(&ledger, ENTRY_DEFEATER, NULL))
+        return false;
+
+    const json_t *keys = stamp_copy_restore(change->arena, NULL, &ledger, location->text_hash);
+
+    return text_equal(json_get_text(keys, "verified"), "measured") ||
+           json_object_get(keys, "check");
+}
+
+bool rescue_gave_way_to_other_news(int64_t *added_at, struct change *change, const char *id)
+{
+    struct ledger ledger;
+
+    if (error_failed(vault_read_ledger(&ledger, change->arena, change->vault, id)) || !ledger.count)
+        return false;
+
+    struct lost_claim lost = claim_in_ledger(change->arena, id, &ledger);
+
+    *added_at = ledger.items[0].at;
+    return lost.text && has_only_unrelated_news(change, &lost);
 }
 
 struct rescue {

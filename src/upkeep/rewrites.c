@@ -49,11 +49,8 @@ static json_t *wanted_stamp(struct change *change, const struct memory *memory,
 
     json_t *keys = version_find_stamp(committed, memory->id);
 
-    if (!keys && !memory->own_stamp && ledger_has_stamp(&memory->ledger)) {
-        struct note earlier = version_before_removal(change, memory->path, memory->id);
-
-        keys = version_find_stamp(&earlier, memory->id);
-    }
+    if (!keys && !memory->own_stamp && ledger_has_stamp(&memory->ledger))
+        keys = version_last_stamp(change, memory->path, memory->id);
     if (!keys || !memory_has_hash(memory, json_get_text(keys, "words")))
         return memory->own_stamp;
     keys = json_own(change->arena, json_copy(keys));
@@ -331,6 +328,27 @@ static struct error *answer_revival(struct mending *mending, const char *path)
     return err;
 }
 
+static void suspect_old_copies(struct mending *mending)
+{
+    struct change *change = mending->change;
+    struct ledger_locations unstamped =
+        index_unstamped_locations(change->arena, change->vault->index, NULL);
+    struct map judged = {0}; /* one loss speaks for its note */
+    int64_t added_at;
+
+    ARRAY_EACH (location, &unstamped) {
+        const char *path = location->path;
+
+        if (!map_get(&mending->edited, path) || map_get(&judged, path) ||
+            map_get(mending->rescued, location->id) || !rescue_is_valuable_loss(change, location))
+            continue;
+        map_put(&judged, change->arena, path, change);
+        if (!error_failed(change_may_write(change, path)) &&
+            rescue_gave_way_to_other_news(&added_at, change, location->id))
+            note_old_copy(mending, path, added_at);
+    }
+}
+
 struct error *record_rewrites(struct map *rescued, struct change *change,
                               const struct strings *edited)
 {
@@ -344,6 +362,7 @@ struct error *record_rewrites(struct map *rescued, struct change *change,
     }
     if (err || (err = restore_all_stamps(&mending, edited)) || (err = answer_returns(&mending)))
         return err;
+    suspect_old_copies(&mending);
     strings_sort_unique(&mending.old_copies);
     ARRAY_EACH (path, &mending.old_copies) {
         const int64_t *copied_before = map_get(&mending.copied_before, *path);

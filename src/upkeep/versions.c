@@ -5,7 +5,7 @@
 #include "history/past.h"
 #include "vault/settings_notes.h"
 
-static struct note version_in(struct change *change, const char *path, const char *commit)
+static struct note read_version(struct change *change, const char *path, const char *commit)
 {
     git_repository *repository = txn_repository(change->txn);
     struct arena *scratch = arena_new();
@@ -25,6 +25,18 @@ static struct note version_in(struct change *change, const char *path, const cha
     return note;
 }
 
+static struct note version_in(struct change *change, const char *path, const char *commit)
+{
+    const char *key = arena_printf(change->arena, "%s:%s", commit, path);
+    struct note *known = map_get(&change->versions, key);
+
+    if (!known) {
+        known = map_ensure(&change->versions, change->arena, key, sizeof *known);
+        *known = read_version(change, path, commit);
+    }
+    return *known;
+}
+
 struct note version_committed(struct change *change, const char *path)
 {
     return version_in(change, path, "HEAD");
@@ -32,32 +44,42 @@ struct note version_committed(struct change *change, const char *path)
 
 static struct strings ask_git_for_lines(struct change *change, struct strings arguments)
 {
+    const char *key = strings_join(change->arena, &arguments, " ");
+    struct strings *lines = map_get(&change->versions, key);
     struct span output;
 
-    if (error_failed(gitcli_ask(&output, change->arena, txn_repository(change->txn), arguments)))
-        return (struct strings){0};
-    return text_split(change->arena, output.data, '\n');
+    if (lines)
+        return *lines;
+    lines = map_ensure(&change->versions, change->arena, key, sizeof *lines);
+    if (!error_failed(gitcli_ask(&output, change->arena, txn_repository(change->txn), arguments)))
+        *lines = text_split(change->arena, output.data, '\n');
+    return *lines;
 }
 
-/* The latest commits that changed the note, as far as `option` of git log lets them through. */
-static struct strings commits_of(struct change *change, const char *path, const char *option)
+/* The latest commits that changed the note, newest first. */
+static struct strings recent_commits(struct change *change, const char *path)
 {
     struct arena *arena = change->arena;
     const char *pathspec =
         arena_printf(arena, ":(literal)%s", path_join(arena, vault_prefix(change->vault), path));
 
-    return ask_git_for_lines(change, process_arguments(arena, "git", "log", "--max-count=50",
-                                                       "--format=%H", "--no-show-signature", option,
-                                                       "--", pathspec, NULL));
+    return ask_git_for_lines(change,
+                             process_arguments(arena, "git", "rev-list", "--max-count=50",
+                                               "--date-order", "HEAD", "--", pathspec, NULL));
 }
 
-struct note version_before_removal(struct change *change, const char *path, const char *text)
+json_t *version_last_stamp(struct change *change, const char *path, const char *id)
 {
-    struct strings commits = commits_of(change, path, arena_printf(change->arena, "-S%s", text));
+    struct strings commits = recent_commits(change, path);
 
-    if (!commits.count)
-        return (struct note){0};
-    return version_in(change, path, arena_printf(change->arena, "%s^", commits.items[0]));
+    ARRAY_EACH (commit, &commits) {
+        struct note version = version_in(change, path, *commit);
+        json_t *keys = version_find_stamp(&version, id);
+
+        if (keys)
+            return keys;
+    }
+    return NULL;
 }
 
 struct map version_words(struct arena *arena, const struct note *note)
@@ -71,7 +93,7 @@ struct map version_words(struct arena *arena, const struct note *note)
 
 struct note version_nearest(struct change *change, const char *path, const struct note *now)
 {
-    struct strings commits = commits_of(change, path, "--date-order");
+    struct strings commits = recent_commits(change, path);
     struct map standing = version_words(change->arena, now);
     struct note nearest = {0};
     size_t least = SIZE_MAX;
@@ -128,11 +150,13 @@ static bool is_in_a_stash(struct change *change, struct sought_memory sought)
     if (git_reference_name_to_id(&latest, repository, "refs/stash") < 0)
         return false;
 
-    struct reflog stashes = gitcli_reflog(change->arena, repository, "refs/stash");
+    struct strings stashes =
+        ask_git_for_lines(change, process_arguments(change->arena, "git", "rev-list",
+                                                    "--walk-reflogs", "refs/stash", NULL));
 
     ARRAY_EACH (stash, &stashes)
-        if (commit_has(change, stash->commit, sought) &&
-            !commit_has(change, arena_printf(change->arena, "%s^", stash->commit), sought))
+        if (commit_has(change, *stash, sought) &&
+            !commit_has(change, arena_printf(change->arena, "%s^", *stash), sought))
             return true;
     return false;
 }

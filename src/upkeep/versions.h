@@ -1,4 +1,5 @@
 /* The versions of a note that git holds. One that cannot be read counts as a note without claims.
+ * Each is read once in a change.
  */
 #pragma once
 
@@ -6,8 +7,8 @@
 
 /* Returns the note as the last commit has it. */
 struct note version_committed(struct change *change, const char *path);
-/* Returns the note as it was before the latest commit that removed `text` from it. */
-struct note version_before_removal(struct change *change, const char *path, const char *text);
+/* Returns the keys of the stamp with this id in the latest recent version that has it, or NULL. */
+json_t *version_last_stamp(struct change *change, const char *path, const char *id);
 /* Returns the recent version whose claims differ least from those of `now`; of equals, the latest.
  */
 struct note version_nearest(struct change *change, const char *path, const struct note *now);

@@ -107,6 +107,28 @@ def test_what_an_old_copy_never_had_is_put_back(vault):
     assert "Never do these" in vault.read(rule["path"])
 
 
+def test_a_measurement_that_gives_way_to_other_news_is_put_back_once(vault):
+    vault.add("Five people work here.", "--to", "ops.md", "--measured", "--evidence", "counted")
+    added = standing(vault, "Five people")
+    from_first_copy(vault)
+    assert "older copy" in vault.run("commit").stderr
+    assert standing(vault, "Five people") == added
+    from_first_copy(vault)
+    vault.run("commit")
+    assert "Five people work here." not in vault.texts("list")
+
+
+def test_a_check_that_was_added_on_the_same_day_outlives_the_copy_from_before(vault):
+    vault.run("stamp", "ops.md:3", "claimed")
+    copy = vault.read("ops.md")
+    vault.run("stamp", "ops.md:3", "claimed", "--check", CHECK)
+    vault.run("check", code=1)
+    stamped = standing(vault, "8443")
+    vault.write("ops.md", copy + HAND)
+    vault.run("decay", "--quiet", code=None)
+    assert standing(vault, "8443") == stamped
+
+
 def test_a_line_that_is_deleted_from_the_present_copy_stays_deleted(vault):
     vault.add("The team has five people.", "--to", "ops.md")
     vault.run("supersede", "ops.md:4", NEW)
