@@ -94,8 +94,14 @@ static enum sign sign_of_flag(struct binder *binder, const struct word_site *sit
     if (opens_with_any(site->after, "-"))
         return NO_SIGN;
     /* Within a longer string it is help text, or a flag that is passed to another program. */
-    if (has_dashes)
-        return binder_matches(binder, "opens-flag", site->before) ? CLEAR_SIGN : FAINT_SIGN;
+    if (has_dashes && !binder_matches(binder, "opens-flag", site->before))
+        return FAINT_SIGN;
+    if (has_dashes) {
+        struct span with_above = {site->above.data,
+                                  (size_t)(line.data - site->above.data) + line.length};
+
+        return binder_matches(binder, "takes-flag", with_above) ? CLEAR_SIGN : FAINT_SIGN;
+    }
     if ((is_quoted || is_field) && binder_matches(binder, "declares-flag", line))
         return CLEAR_SIGN;
     if (is_field && binder_matches(binder, "marks-flag", site->above))

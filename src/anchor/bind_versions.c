@@ -210,7 +210,8 @@ static void settle_version(struct binder *binder, const struct case_file *found,
         return;
 
     /* An old version may be named for what came with it, or in the story of some fault. */
-    bool is_told = (mention->passage->is_code && !mention->passage->claim) ||
+    bool is_told = mention->passage->role == ROLE_RULE ||
+                   (mention->passage->is_code && !mention->passage->claim) ||
                    mention->passage->text.length > LONGEST_STATEMENT ||
                    binder_matches(binder, "version-story", mention->passage->text);
 

@@ -231,6 +231,20 @@ static void find_cause(struct binder *binder, const struct case_file *found, str
     }
 }
 
+/* Whether the evidence is such that only a plain excuse can save the sentence. */
+static bool is_plain_case(const struct open_case *open, const struct anchor *anchor)
+{
+    const struct mention *mention = open->found.mention;
+
+    if (open->found.when == NO_MOMENT)
+        return anchor->now != NULL;
+    /* A rule often gives a bare file name as a convention. */
+    if (mention->form == MENTION_PATH && !strchr(mention->name, '/') &&
+        mention->passage->role == ROLE_RULE)
+        return false;
+    return open->found.when == open->written.line;
+}
+
 static void close_case(struct binder *binder, const struct open_case *open)
 {
     const struct case_file *found = &open->found;
@@ -253,8 +267,7 @@ static void close_case(struct binder *binder, const struct open_case *open)
     rules_of(mention)->settle(binder, found, &anchor);
     if (anchor.level == LEVEL_FINE)
         return;
-    anchor.is_excused = mention_is_excused(
-        binder, mention, was_bound ? found->when == open->written.line : anchor.now != NULL);
+    anchor.is_excused = mention_is_excused(binder, mention, is_plain_case(open, &anchor));
     if (anchor.level >= LEVEL_SUSPECT && anchor.is_excused)
         anchor.level = anchor.level == LEVEL_DEAD && (was_bound || anchor.now || anchor.commit)
                            ? LEVEL_SUSPECT

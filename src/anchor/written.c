@@ -9,18 +9,30 @@ enum { MOST_VERSIONS = 400 };
 
 struct note_history {
     struct binder *binder;
-    struct file_versions own, kin; /* oldest first */
-    moment dated;                  /* for a note that history lacks; else NO_MOMENT */
+    const struct tree_entry *own; /* NULL for a note that history lacks */
+    struct tree_entries kin;      /* the files that it may have taken text from */
+    moment dated;                 /* when a note that history lacks was written, or NO_MOMENT */
 };
 
-static void add_versions(struct file_versions *list, struct binder *binder,
-                         const struct tree_entry *file)
+/* Loads the committed versions of a file, and returns whether it has any. */
+static bool load_versions(struct binder *binder, const struct tree_entry *file)
 {
-    size_t count = file ? file->versions.count : 0;
+    if (!file || !file->versions.count ||
+        file->versions.items[file->versions.count - 1]->oldest == NOW)
+        return false;
 
-    for (size_t i = count < MOST_VERSIONS ? count : MOST_VERSIONS; i-- > 0;)
-        if (file->versions.items[i]->oldest != NOW && !file->versions.items[i]->is_opaque)
-            ARRAY_PUSH(binder->arena, list, file->versions.items[i]);
+    struct file_versions recent = file->versions;
+
+    if (recent.count > MOST_VERSIONS)
+        recent.count = MOST_VERSIONS;
+    tree_load(&binder->tree, &recent);
+    return true;
+}
+
+static void add_kin(struct note_history *history, struct tree_entry *file)
+{
+    if (file && file != history->own)
+        ARRAY_PUSH(history->binder->arena, &history->kin, file);
 }
 
 /* Returns the last commit that was made by that time, or NO_MOMENT. */
@@ -41,57 +53,79 @@ struct note_history *note_history_open(struct binder *binder, const struct bound
 
     history->binder = binder;
     history->dated = NO_MOMENT;
-    add_versions(&history->own, binder, file);
-    if (!history->own.count) {
+    if (!load_versions(binder, file)) {
         if (note->written)
             history->dated = moment_of(&binder->tree, note->written);
         return history;
     }
+    history->own = file;
 
     /* It may have been renamed, or have taken over from another agent file. */
     struct tree_entries alike = tree_named(&binder->tree, file->name);
-    moment born = history->own.items[0]->oldest;
+    moment born = file->versions.items[file->versions.count - 1]->oldest;
 
     ARRAY_EACH (other, &alike)
-        if (born != NO_MOMENT && *other != file && tree_last_seen(*other) == born + 1)
-            add_versions(&history->kin, binder, *other);
+        if (born != NO_MOMENT && tree_last_seen(*other) == born + 1)
+            add_kin(history, *other);
     for (size_t i = 0; i < COUNT_OF(usual_names); i++) {
-        const struct tree_entry *beside = map_get(
-            &binder->tree.by_path, path_join(binder->arena, file->parent->path, usual_names[i]));
-        const struct tree_entry *at_top = map_get(&binder->tree.by_path, usual_names[i]);
-
-        if (beside != file)
-            add_versions(&history->kin, binder, beside);
-        if (at_top != file && at_top != beside)
-            add_versions(&history->kin, binder, at_top);
+        add_kin(history, map_get(&binder->tree.by_path,
+                                 path_join(binder->arena, file->parent->path, usual_names[i])));
+        if (file->parent != binder->tree.root)
+            add_kin(history, map_get(&binder->tree.by_path, usual_names[i]));
     }
-    tree_load(&binder->tree, &history->own);
-    tree_load(&binder->tree, &history->kin);
     return history;
 }
 
-/* Returns the moment of the oldest of the versions that has the text, or NO_MOMENT. */
-static moment first_with(const struct note_history *history, const struct file_versions *versions,
-                         struct span text)
+static bool has_text(struct binder *binder, struct file_version *version, struct span text)
 {
-    moment first = NO_MOMENT, last_known = history->binder->tree.commits.count - 1;
+    struct span whole = tree_text(&binder->tree, version);
 
-    ARRAY_EACH (version, versions) {
-        moment made = (*version)->oldest < last_known ? (*version)->oldest : last_known;
+    return memmem(whole.data, whole.length, text.data, text.length);
+}
 
-        if ((first == NO_MOMENT || made > first) &&
-            memmem((*version)->text.data, (*version)->text.length, text.data, text.length))
-            first = made;
+/* Returns the moment since which a file had had the text at `when`, or NO_MOMENT if it lacked it.
+ */
+static moment had_since(struct binder *binder, const struct tree_entry *file, moment when,
+                        struct span text)
+{
+    struct file_version **versions = file->versions.items;
+    size_t has = 0,
+           lacks = file->versions.count < MOST_VERSIONS ? file->versions.count : MOST_VERSIONS;
+    moment last_known = binder->tree.commits.count - 1;
+
+    while (has < lacks && !version_stood_at(versions[has], when))
+        has++;
+    if (when > last_known || has == lacks || !load_versions(binder, file) ||
+        !has_text(binder, versions[has], text))
+        return NO_MOMENT;
+    while (lacks - has > 1) {
+        size_t middle = (has + lacks) / 2;
+
+        if (has_text(binder, versions[middle], text))
+            has = middle;
+        else
+            lacks = middle;
     }
-    return first;
+    return versions[has]->oldest < last_known ? versions[has]->oldest : last_known;
 }
 
 static moment earliest(const struct note_history *history, struct span text)
 {
-    moment own = first_with(history, &history->own, text),
-           kin = first_with(history, &history->kin, text);
+    moment first = had_since(history->binder, history->own, 1, text);
 
-    return own == NO_MOMENT || (kin != NO_MOMENT && kin > own) ? kin : own;
+    /* An uncommitted edit may have put an older line back. */
+    if (first == NO_MOMENT)
+        first = had_since(history->binder, history->own, 2, text);
+
+    moment before = first == NO_MOMENT ? 1 : first + 1;
+
+    ARRAY_EACH (file, &history->kin) {
+        moment there = had_since(history->binder, *file, before, text);
+
+        if (there != NO_MOMENT && (first == NO_MOMENT || there > first))
+            first = there;
+    }
+    return first;
 }
 
 struct written_at mention_written_at(struct note_history *history, const struct mention *mention)
@@ -102,7 +136,7 @@ struct written_at mention_written_at(struct note_history *history, const struct 
     struct span line = span_trim(text_line_around(passage->text, mention->start)),
                 text = mention_text(mention);
 
-    if (!history->own.count) {
+    if (!history->own) {
         const struct map *times = passage->note->claims_written;
         const int64_t *time =
             times && passage->claim ? map_get(times, passage->claim->text_hash) : NULL;
