@@ -106,7 +106,7 @@ static enum sign sign_of_flag(struct binder *binder, const struct word_site *sit
         return CLEAR_SIGN;
     if (is_field && binder_matches(binder, "marks-flag", site->above))
         return CLEAR_SIGN;
-    return is_field && binder_matches(binder, "marks-command", site->text) ? FAINT_SIGN : NO_SIGN;
+    return is_field && strstr(site->text.data, ".command(") ? FAINT_SIGN : NO_SIGN;
 }
 
 static bool is_holder(const struct file_version *version, const char *holder)
@@ -125,6 +125,10 @@ static struct binding find_declared(struct binder *binder, const struct mention 
 
     ARRAY_EACH (spelling, spellings) {
         for (size_t at = 0; text_find_word(&at, text, *spelling); at++) {
+            /* A member or an argument, as most uses of a common word are. */
+            if (at > 0 && strchr(".(", text.data[at - 1]))
+                continue;
+
             struct word_site site = site_at(text, at, at + strlen(*spelling));
             enum sign sign = mention->form == MENTION_FLAG ? sign_of_flag(binder, &site)
                                                            : sign_of_subcommand(binder, &site);

@@ -56,10 +56,13 @@ static size_t stem_length(const char *path)
     return dot && dot > path_name(path) ? (size_t)(dot - path) : strlen(path);
 }
 
-/* A module is named without its ending, and TypeScript's `a.ts` is imported as `a.js`. */
+/* A module or a note is named without its ending, and TypeScript's `a.ts` is imported as `a.js`. */
 static bool has_tail(const struct tree_entry *entry, const char *tail)
 {
     if (ends_with_path(entry->path, strlen(entry->path), tail, strlen(tail)))
+        return true;
+    if (text_ends_with(entry->name, ".md") &&
+        ends_with_path(entry->path, stem_length(entry->path), tail, strlen(tail)))
         return true;
     if (text_ends_with(tail, ".js") && strstr(entry->name, ".ts"))
         return ends_with_path(entry->path, stem_length(entry->path), tail, stem_length(tail));
@@ -254,8 +257,10 @@ static const char *restate_path(struct binder *binder, const struct mention *men
 static void say_removed(struct binder *binder, const struct mention *mention,
                         const struct tree_entry *gone, struct anchor *anchor)
 {
-    bool is_sure;
-    const struct tree_entry *moved = moved_to(&is_sure, binder, gone);
+    bool is_sure = false;
+    /* Following a move starts git, which is too dear for each old link of a large vault. */
+    bool is_followed = mention->form != MENTION_LINK || passage_is_standing(mention->passage);
+    const struct tree_entry *moved = is_followed ? moved_to(&is_sure, binder, gone) : NULL;
 
     anchor->file = anchor->evidence = gone->path;
     anchor->commit = binder->tree.commits.items[tree_last_seen(gone) - 1].id;

@@ -40,6 +40,23 @@ static const struct mention_rules *rules_of(const struct mention *mention)
     return rules[mention->form];
 }
 
+/* A long note gives the same command many times, and finding one reads many files. */
+static struct binding bind_at(struct binder *binder, const struct mention *mention, moment when)
+{
+    if (mention->form != MENTION_SUBCOMMAND && mention->form != MENTION_FLAG)
+        return rules_of(mention)->bind(binder, mention, when);
+
+    const char *key =
+        arena_printf(binder->arena, "%zu %s %s", when, mention->name, text_or(mention->holder, ""));
+    struct binding *known = map_get(&binder->arguments, key);
+
+    if (!known) {
+        known = map_ensure(&binder->arguments, binder->arena, key, sizeof *known);
+        *known = rules_of(mention)->bind(binder, mention, when);
+    }
+    return *known;
+}
+
 static struct anchor anchor_of(struct binder *binder, const struct mention *mention)
 {
     const struct note_passage *passage = mention->passage;
@@ -120,9 +137,13 @@ static struct note_history *history_of(struct binder *binder, const struct bound
 static struct open_case open_case_for(struct binder *binder, struct mention *mention,
                                       struct binding now)
 {
-    struct open_case open = {
-        .found = {.mention = mention, .now = now, .when = NO_MOMENT},
-        .written = mention_written_at(history_of(binder, mention->passage->note), mention)};
+    struct open_case open = {.found = {.mention = mention, .now = now, .when = NO_MOMENT},
+                             .written = {NO_MOMENT, NO_MOMENT}};
+
+    /* A link in an ordinary note is judged the same whenever it was written. */
+    if (mention->form != MENTION_LINK || passage_is_standing(mention->passage) ||
+        is_of_one_change(binder))
+        open.written = mention_written_at(history_of(binder, mention->passage->note), mention);
 
     open.tries[0] = open.written.line;
     open.tries[1] = open.written.mention;
@@ -147,7 +168,7 @@ static struct open_cases judge_present(struct binder *binder)
 
     ARRAY_EACH (passage, &binder->passages) {
         ARRAY_EACH (mention, &(*passage)->mentions) {
-            struct binding now = rules_of(*mention)->bind(binder, *mention, NOW);
+            struct binding now = bind_at(binder, *mention, NOW);
 
             if (now.outcome == BINDING_HOLDS || now.outcome == BINDING_MOVED)
                 let_hold(binder, *mention, &now);
@@ -199,8 +220,7 @@ static void bind_in_past(struct binder *binder, struct open_cases *cases, size_t
         if (open->tries[try] == NO_MOMENT)
             continue;
 
-        struct binding then =
-            rules_of(open->found.mention)->bind(binder, open->found.mention, open->tries[try]);
+        struct binding then = bind_at(binder, open->found.mention, open->tries[try]);
 
         if (then.outcome == BINDING_HOLDS && (open->found.when == NO_MOMENT || then.is_firm)) {
             open->found.then = then;
@@ -420,5 +440,6 @@ struct error *binder_run(struct binder_result *out, struct arena *arena, struct 
         find_changes(binder);
     ARRAY_EACH (passage, &binder->passages)
         report_passage(binder, *passage);
+    out->is_shallow = binder->tree.is_cut || blob_reader_has_failed(binder->tree.blobs);
     return NULL;
 }

@@ -31,6 +31,7 @@ struct binder {
     struct map numbered;           /* a word to the struct numbered_names that have it */
     struct map renames;            /* a commit to a map from each path that it renamed */
     struct map histories;          /* a note to its struct note_history */
+    struct map arguments;          /* what each subcommand and flag has been bound to */
     struct map ignored;            /* the mentioned paths that git ignores */
 
     struct {
@@ -161,6 +162,9 @@ struct note_history *note_history_open(struct binder *binder, const struct bound
 struct written_at mention_written_at(struct note_history *history, const struct mention *mention);
 
 /* excuses.c */
+
+/* Whether someone is meant to act on it today. */
+bool passage_is_standing(const struct note_passage *passage);
 
 /* Whether the note or the sentence may be true though the mention does not hold: it tells of the
  * past, gives an example, or sets a condition. One that bound when its line was written needs a

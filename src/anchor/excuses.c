@@ -76,14 +76,19 @@ static bool is_in_a_record(struct binder *binder, const struct note_passage *pas
            binder_matches(binder, "past-heading", headings);
 }
 
+bool passage_is_standing(const struct note_passage *passage)
+{
+    const struct bound_note *note = passage->note;
+
+    return note->is_standing ||
+           (passage->claim && note->stamped && map_get(note->stamped, passage->claim->text_hash));
+}
+
 bool mention_is_excused(struct binder *binder, const struct mention *mention, bool bound_as_written)
 {
     const struct note_passage *passage = mention->passage;
-    const struct bound_note *note = passage->note;
-    bool is_stamped =
-        passage->claim && note->stamped && map_get(note->stamped, passage->claim->text_hash);
 
-    if ((!note->is_standing && !is_stamped) || is_in_a_record(binder, passage))
+    if (!passage_is_standing(passage) || is_in_a_record(binder, passage))
         return true;
 
     struct span own = passage->is_code

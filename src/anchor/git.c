@@ -3,22 +3,34 @@
 #include "base/file.h"
 #include "base/process.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 enum { PART_LIMIT = 48 * MIB, PART_TIME_MS = 60000, WHOLE_LIMIT = 1024 * MIB };
+
+/* So few requests fit in a socket's buffer, and so never wait for their answers to be read. */
+enum { REQUESTS_AT_ONCE = 64, LONGEST_HEADER = 128 };
+
+static void prepare_git(struct process_request *request, struct arena *arena,
+                        const struct strings *arguments)
+{
+    request->arguments =
+        process_arguments(arena, "git", "--no-optional-locks", "-c", "core.fsmonitor=false", NULL);
+    ARRAY_EACH (argument, arguments)
+        ARRAY_PUSH(arena, &request->arguments, *argument);
+    /* A git hook sets GIT_DIR for its own folder, which need not be this one. Its GIT_INDEX_FILE
+     * stays, since that holds what is about to be committed. */
+    request->variables = process_arguments(arena, "GIT_DIR", "GIT_WORK_TREE", "LANGUAGE=en",
+                                           "GIT_TERMINAL_PROMPT=0", "GIT_FLUSH=0", NULL);
+}
 
 static struct error *run_git(struct process_result *out, struct arena *arena,
                              const struct strings *arguments, struct process_request request)
 {
-    request.arguments =
-        process_arguments(arena, "git", "--no-optional-locks", "-c", "core.fsmonitor=false", NULL);
-    ARRAY_EACH (argument, arguments)
-        ARRAY_PUSH(arena, &request.arguments, *argument);
-    /* A git hook sets GIT_DIR for its own folder, which need not be this one. Its GIT_INDEX_FILE
-     * stays, since that holds what is about to be committed. */
-    request.variables = process_arguments(arena, "GIT_DIR", "GIT_WORK_TREE", "LANGUAGE=en",
-                                          "GIT_TERMINAL_PROMPT=0", "GIT_FLUSH=0", NULL);
+    prepare_git(&request, arena, arguments);
 
     const char *failure = error_take(arena, process_run(out, arena, &request));
 
@@ -74,34 +86,86 @@ const char *git_next_field(struct span *rest)
     return field;
 }
 
-struct error *git_read_blobs(struct span *out, struct arena *arena, const char *folder,
-                             const struct strings *ids)
+struct blob_reader {
+    struct arena *arena;
+    const char *folder;
+    int socket;
+    FILE *answers; /* NULL until git has started */
+    bool has_failed;
+};
+
+struct blob_reader *blob_reader_new(struct arena *arena, const char *folder)
 {
-    struct buffer asked = buffer_new(arena);
-    struct span rest, header;
+    struct blob_reader *reader = arena_alloc(arena, sizeof *reader);
 
-    if (!ids->count)
-        return NULL;
-    ARRAY_EACH (id, ids)
-        buffer_printf(&asked, "%s\n", *id);
+    reader->arena = arena;
+    reader->folder = folder;
+    return reader;
+}
 
-    struct error *err = git_read(&rest, arena, folder,
-                                 process_arguments(arena, "cat-file", "--batch", "--buffer", NULL),
-                                 buffer_span(&asked));
+static void close_stream(void *stream)
+{
+    fclose(stream);
+}
 
-    /* Each answer is "ID blob SIZE", the content and a line feed; or else "ID missing". */
-    for (size_t i = 0; i < ids->count; i++) {
-        out[i] = (struct span){0};
-        if (err || !span_next_line(&header, &rest))
-            continue;
+static bool start_reader(struct blob_reader *reader)
+{
+    struct process_request request = {.folder = reader->folder};
+    struct strings arguments = process_arguments(reader->arena, "cat-file", "--batch", NULL);
 
-        const char *kind = memmem(header.data, header.length, " blob ", strlen(" blob "));
-        size_t size = kind ? strtoull(kind + strlen(" blob "), NULL, 10) : 0;
+    prepare_git(&request, reader->arena, &arguments);
+    if (error_failed(process_start(&reader->socket, reader->arena, &request)))
+        return false;
+    reader->answers = fdopen(dup(reader->socket), "r");
+    if (reader->answers)
+        arena_defer(reader->arena, close_stream, reader->answers);
+    return reader->answers;
+}
 
-        if (kind && size < rest.length) {
-            out[i] = span_slice(rest, 0, size);
-            rest = span_slice(rest, size + 1, rest.length);
-        }
+/* An answer is "ID blob SIZE", the content and a line feed; or else "ID missing". */
+static bool read_answer(struct span *out, struct arena *arena, FILE *answers, size_t limit)
+{
+    char header[LONGEST_HEADER];
+
+    if (!fgets(header, sizeof header, answers))
+        return false;
+    if (!strstr(header, " blob "))
+        return text_ends_with(header, " missing\n");
+
+    size_t size = strtoull(strrchr(header, ' '), NULL, 10);
+    char *content = arena_alloc(arena, (size < limit ? size : limit) + 1);
+
+    for (size_t left = size + 1, part; left > 0; left -= part) {
+        part = left <= limit ? left : limit + 1;
+        if (fread(content, 1, part, answers) != part)
+            return false;
     }
-    return err;
+    if (size <= limit)
+        *out = (struct span){content, size};
+    return true;
+}
+
+void blob_reader_read(struct span *out, struct arena *arena, struct blob_reader *reader,
+                      const struct strings *ids, size_t limit)
+{
+    for (size_t i = 0; i < ids->count; i++)
+        out[i] = (struct span){0};
+    if (ids->count && !reader->answers && !reader->has_failed)
+        reader->has_failed = !start_reader(reader);
+    for (size_t start = 0; start < ids->count && !reader->has_failed; start += REQUESTS_AT_ONCE) {
+        size_t end = start + REQUESTS_AT_ONCE < ids->count ? start + REQUESTS_AT_ONCE : ids->count;
+        struct buffer asked = buffer_new(arena);
+
+        for (size_t i = start; i < end; i++)
+            buffer_printf(&asked, "%s\n", ids->items[i]);
+        reader->has_failed =
+            send(reader->socket, asked.data, asked.length, MSG_NOSIGNAL) != (ssize_t)asked.length;
+        for (size_t i = start; i < end && !reader->has_failed; i++)
+            reader->has_failed = !read_answer(&out[i], arena, reader->answers, limit);
+    }
+}
+
+bool blob_reader_has_failed(const struct blob_reader *reader)
+{
+    return reader->has_failed;
 }

@@ -97,7 +97,7 @@ moment tree_last_seen(const struct tree_entry *entry)
 }
 
 void tree_read(struct span *out, struct arena *arena, const struct file_tree *tree,
-               struct file_version *const *versions, size_t count)
+               struct blob_reader *reader, struct file_version *const *versions, size_t count)
 {
     struct span *blobs = arena_array(arena, count, sizeof *blobs);
     struct strings ids = {0};
@@ -105,7 +105,7 @@ void tree_read(struct span *out, struct arena *arena, const struct file_tree *tr
     for (size_t i = 0; i < count; i++)
         if (!versions[i]->on_disk && !versions[i]->is_opaque)
             ARRAY_PUSH(arena, &ids, versions[i]->blob);
-    error_free(git_read_blobs(blobs, arena, tree->top, &ids));
+    blob_reader_read(blobs, arena, reader, &ids, LARGEST_SOURCE);
     for (size_t i = 0; i < count; i++) {
         out[i] = (struct span){0};
         if (versions[i]->is_opaque)
@@ -127,7 +127,7 @@ static void load_batch(struct file_tree *tree, struct file_version *const *versi
     struct arena *scratch = arena_new();
     struct span *bytes = arena_array(scratch, count, sizeof *bytes);
 
-    tree_read(bytes, scratch, tree, versions, count);
+    tree_read(bytes, scratch, tree, tree->blobs, versions, count);
     for (size_t i = 0; i < count; i++) {
         if (span_starts_with(bytes[i], "\xef\xbb\xbf"))
             bytes[i] = span_slice(bytes[i], 3, bytes[i].length);

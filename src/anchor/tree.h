@@ -55,6 +55,7 @@ struct file_tree {
     const char *top; /* absolute */
     bool in_git;
     bool is_cut; /* there is history that could not be read */
+    struct blob_reader *blobs;
     struct tree_entry *root;
     struct tree_entries files; /* every entry that has a version */
     struct map by_path;        /* to a struct tree_entry */
@@ -96,9 +97,10 @@ struct span tree_text(struct file_tree *tree, struct file_version *version);
 /* Returns what a parser is to be given: see `bytes`. */
 struct span tree_bytes(struct file_tree *tree, struct file_version *version);
 
-/* Loads the texts of many versions at once, which saves starting git for each. */
+/* Loads the texts of many versions at once, which saves waiting for git each time. */
 void tree_load(struct file_tree *tree, const struct file_versions *versions);
 
-/* Sets `out[i]` to the bytes of each version, without keeping them. Threads may call it at once. */
+/* Sets `out[i]` to the bytes of each version, without keeping them. Threads may call it at once,
+ * each with a reader of its own. */
 void tree_read(struct span *out, struct arena *arena, const struct file_tree *tree,
-               struct file_version *const *versions, size_t count);
+               struct blob_reader *reader, struct file_version *const *versions, size_t count);

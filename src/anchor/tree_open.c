@@ -222,6 +222,7 @@ struct error *tree_open(struct file_tree *out, struct arena *arena,
         return error_errno("cannot read %s", request->folder);
     *out = (struct file_tree){.arena = arena, .top = project_nearest_with(arena, folder, ".git")};
     out->in_git = out->top != NULL;
+    out->blobs = blob_reader_new(arena, out->top);
     out->root = tree_add(out, "");
     ARRAY_PUSH(arena, &out->commits, (struct tree_commit){0});
     if (!out->in_git && (request->since || request->staged))

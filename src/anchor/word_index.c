@@ -7,8 +7,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-/* Starting git costs about as much as reading a hundred blobs. */
-enum { DISK_BATCH = 32, BLOB_BATCH = 300, MOST_THREADS = 8, MOST_NUMBERED_IN_A_FILE = 200 };
+enum { FILES_IN_A_BATCH = 64, MOST_THREADS = 8, MOST_NUMBERED_IN_A_FILE = 200 };
 
 struct wanted_word {
     uint64_t key;
@@ -47,6 +46,7 @@ struct word_scan {
         ARRAY_OF(struct scan_batch);
     } batches;
     atomic_size_t next;
+    atomic_bool has_failed;
 };
 
 static bool is_name_character(char c)
@@ -227,6 +227,7 @@ static void scan_batches(void *context)
 {
     struct word_scan *scan = context;
     struct arena *own = arena_new();
+    struct blob_reader *blobs = blob_reader_new(own, scan->index->tree->top);
     const struct file_version **seen =
         arena_array(own, scan->index->mask + 1, sizeof(struct file_version *));
 
@@ -236,12 +237,14 @@ static void scan_batches(void *context)
         struct span *texts = arena_array(scratch, batch->count, sizeof *texts);
 
         batch->arena = arena_new();
-        tree_read(texts, scratch, scan->index->tree, batch->versions, batch->count);
+        tree_read(texts, scratch, scan->index->tree, blobs, batch->versions, batch->count);
         for (size_t i = 0; i < batch->count; i++)
             scan_text(&(struct file_scan){scan->index, batch, batch->versions[i], seen, 0},
                       texts[i]);
         arena_free(scratch);
     }
+    if (blob_reader_has_failed(blobs))
+        atomic_store(&scan->has_failed, true);
     arena_free(own);
 }
 
@@ -276,13 +279,14 @@ void word_index_scan(struct word_index *index, const moment *moments, size_t cou
     if (!index->table)
         make_table(index);
     for (size_t start = 0, size; start < versions.count; start += size) {
-        size = versions.items[start]->on_disk ? DISK_BATCH : BLOB_BATCH;
+        size = FILES_IN_A_BATCH;
         if (size > versions.count - start)
             size = versions.count - start;
         ARRAY_PUSH(arena, &scan.batches,
                    (struct scan_batch){.versions = versions.items + start, .count = size});
     }
     parallel_run(scan_batches, &scan, threads < MOST_THREADS ? threads : MOST_THREADS);
+    index->tree->is_cut |= atomic_load(&scan.has_failed);
     ARRAY_EACH (batch, &scan.batches) {
         ARRAY_EACH (hit, &batch->hits)
             ARRAY_PUSH(arena, &hit->word->found, hit->version);

@@ -11,6 +11,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -255,16 +256,16 @@ static int end_child(pid_t child, bool foreground)
     return WIFSIGNALED(status) ? SIGNAL_STATUS + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-static struct error *supervise(struct process_result *out, struct arena *arena,
-                               struct launch *launch)
+/* On failure no child is left. */
+static struct error *start_child(pid_t *child, struct launch *launch)
 {
-    pid_t child = fork();
     ssize_t count;
     int cause = 0;
 
-    if (child < 0)
+    *child = fork();
+    if (*child < 0)
         return error_errno("cannot start %s", launch->program);
-    if (child == 0)
+    if (*child == 0)
         become_child(launch);
     for (int i = 0; i < PIPE_COUNT; i++)
         close_descriptor(&launch->pipes[i][1]);
@@ -272,37 +273,93 @@ static struct error *supervise(struct process_result *out, struct arena *arena,
     while ((count = read(launch->pipes[REPORT][0], &cause, sizeof cause)) < 0 && errno == EINTR)
         continue;
     if (count <= 0)
-        collect(out, arena, launch, child);
-    out->status = end_child(child, launch->request->foreground);
+        return NULL;
+    end_child(*child, launch->request->foreground);
     errno = cause;
-    return count > 0 ? error_errno("cannot start %s", launch->program) : NULL;
+    return error_errno("cannot start %s", launch->program);
+}
+
+/* The caller closes the launch, whether or not this fails. */
+static struct error *open_launch(struct launch *out, struct arena *arena,
+                                 const struct process_request *request)
+{
+    const char *name = request->arguments.count ? request->arguments.items[0] : "";
+
+    *out = (struct launch){.request = request,
+                           .program = strchr(name, '/') ? name : process_find(arena, name),
+                           .arguments = null_terminated(arena, &request->arguments),
+                           .environment = build_environment(arena, request),
+                           .input = -1,
+                           .pipes = {{-1, -1}, {-1, -1}, {-1, -1}},
+                           .parent = getpid()};
+    if (!out->program)
+        return error_new(ERROR_MISSING, "cannot start '%s': no such program on PATH", name);
+    return open_channels(out, arena);
+}
+
+static void close_launch(struct launch *launch)
+{
+    close_descriptor(&launch->input);
+    for (int i = 0; i < PIPE_COUNT; i++) {
+        close_descriptor(&launch->pipes[i][0]);
+        close_descriptor(&launch->pipes[i][1]);
+    }
 }
 
 struct error *process_run(struct process_result *out, struct arena *arena,
                           const struct process_request *request)
 {
-    const char *name = request->arguments.count ? request->arguments.items[0] : "";
-    struct launch launch = {.request = request,
-                            .program = strchr(name, '/') ? name : process_find(arena, name),
-                            .arguments = null_terminated(arena, &request->arguments),
-                            .environment = build_environment(arena, request),
-                            .pipes = {{-1, -1}, {-1, -1}, {-1, -1}},
-                            .parent = getpid()};
+    struct launch launch;
+    pid_t child;
+    struct error *err = open_launch(&launch, arena, request);
 
     *out = (struct process_result){.output = span_of(""), .errors = span_of("")};
-    if (!launch.program)
-        return error_new(ERROR_MISSING, "cannot start '%s': no such program on PATH", name);
-
-    struct error *err = open_channels(&launch, arena);
-
     if (!err)
-        err = supervise(out, arena, &launch);
-    close_descriptor(&launch.input);
-    for (int i = 0; i < PIPE_COUNT; i++) {
-        close_descriptor(&launch.pipes[i][0]);
-        close_descriptor(&launch.pipes[i][1]);
+        err = start_child(&child, &launch);
+    if (!err) {
+        collect(out, arena, &launch, child);
+        out->status = end_child(child, request->foreground);
     }
+    close_launch(&launch);
     return err;
+}
+
+struct running_child {
+    pid_t id;
+    int socket;
+};
+
+static void stop_child(void *resource)
+{
+    struct running_child *child = resource;
+
+    close(child->socket);
+    end_child(child->id, false);
+}
+
+struct error *process_start(int *socket, struct arena *arena, const struct process_request *request)
+{
+    struct running_child *child = arena_alloc(arena, sizeof *child);
+    struct launch launch;
+    int ends[2] = {-1, -1};
+    struct error *err = open_launch(&launch, arena, request);
+
+    if (!err && socketpair(AF_UNIX, SOCK_STREAM, 0, ends) < 0)
+        err = error_errno("cannot make a socket for %s", launch.program);
+    if (!err) {
+        launch.descriptors[STDIN_FILENO] = launch.descriptors[STDOUT_FILENO] = ends[1];
+        launch.descriptors[STDERR_FILENO] = launch.input;
+        err = start_child(&child->id, &launch);
+    }
+    close_launch(&launch);
+    close_descriptor(&ends[1]);
+    if (err) {
+        close_descriptor(&ends[0]);
+        return err;
+    }
+    *socket = child->socket = ends[0];
+    arena_defer(arena, stop_child, child);
+    return NULL;
 }
 
 char *process_failure(struct arena *arena, const struct process_result *result)

@@ -32,6 +32,12 @@ struct process_result {
  * process group of its own, which ends with it. Nothing else is ever signalled. */
 struct error *process_run(struct process_result *out, struct arena *arena,
                           const struct process_request *request);
+/* Starts a child that answers requests, and sets `socket` to the other end of its standard input
+ * and output. What it writes to standard error is dropped. It is ended when `arena` is freed, or
+ * with the thread that started it. The request's input and limits do not apply. */
+struct error *process_start(int *socket, struct arena *arena,
+                            const struct process_request *request);
+
 /* An argument list from words that end in NULL. */
 struct strings process_arguments(struct arena *arena, const char *first, ...)
     __attribute__((sentinel));
