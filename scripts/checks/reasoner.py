@@ -55,7 +55,7 @@ def made_false(options: argparse.Namespace, counts: Counter[tuple[str, bool]]) -
     for repository in sorted(options.copies.resolve().iterdir()):
         for number, setting in enumerate(sample(repository, 4)):
             # A claim names no file, so it stays true if another file has the same setting.
-            same = rf"{re.escape(setting.name)}.{{1,20}}{re.escape(setting.value)}\b"
+            same = rf"{re.escape(setting.name)}.{{1,20}}{re.escape(setting.value)}(?!\w)"
             if len(git(repository, "grep", "-ilP", same, "--", ":!*.md").splitlines()) > 1:
                 continue
             text, claim = (

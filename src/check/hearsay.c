@@ -9,7 +9,9 @@
 #define COMMENT_WORDS \
     " comment comments commented docstring docstrings todo todos fixme shebang copyright spdx "
 #define MESSAGE_WORDS " help usage message messages description prints says prompt text "
-#define DOCUMENT_WORDS " readme docs documentation documented manual guide mentions "
+#define TELLING_WORDS \
+    " says states lists names gives shows mentions describes explains covers has contains is are in "
+#define DOCUMENT_WORDS " readme docs documentation documented "
 
 /* A program and its first argument, at the start of a code span or of the claim. */
 #define COMMAND_LINE \
@@ -48,8 +50,13 @@ const char *hearsay_of_file(struct arena *arena, const char *path, const char *c
 {
     enum file_purpose purpose = file_purpose(path);
     struct strings said = terms_tokens(arena, text_or(claim, ""));
+    bool is_prose = purpose == PURPOSE_DOCUMENT || purpose == PURPOSE_CHANGELOG;
 
-    if (purpose == PURPOSE_LIVE || (claim && names_file(arena, path, claim)))
+    if (purpose == PURPOSE_LIVE)
+        return NULL;
+    /* A command that is given a document's name says nothing of its text. */
+    if (claim && names_file(arena, path, claim) &&
+        (!is_prose || terms_any_listed(arena, TELLING_WORDS, claim)))
         return NULL;
     ARRAY_EACH (token, &said) {
         if (terms_listed(words_about[purpose], *token))

@@ -9,7 +9,13 @@
 #include "world/symbols.h"
 #include "world/values.h"
 
-enum { LINES_BEFORE = 2, LONGEST_LINE = 1000, FARTHEST_SCOPE = 200000, MOST_RIVALS = 200 };
+enum {
+    LINES_BEFORE = 2,
+    LONGEST_LINE = 1000,
+    LONGEST_QUOTED_LINE = 400,
+    FARTHEST_SCOPE = 200000,
+    MOST_RIVALS = 200
+};
 
 /* `name = 5` or `"name": "word"` as a whole line, in a file that no parser of ours reads. */
 #define SETTING \
@@ -481,6 +487,9 @@ static void add_quoted_line(struct exhibits *out, struct evidence_file *file, si
         if (!terms_tokens(arena, quoted).count)
             return;
         exhibit.hearsay = arena_printf(arena, "a comment in %s", file->path);
+    } else if (!site_keys(file) && line_of(file->text, line).length > LONGEST_QUOTED_LINE) {
+        /* A record of an issue tracker, or a bundle: almost any words can be found in it. */
+        exhibit.hearsay = arena_printf(arena, "a long line of data in %s", file->path);
     } else if (site_on_line(&site, file, line)) {
         /* A value that the quote leaves out is there all the same. */
         exhibit.value = site.value;

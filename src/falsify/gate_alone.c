@@ -1,6 +1,9 @@
 /* With no model for a second opinion, only what passes the test of fit is applied. */
+#include "check/assertions.h"
 #include "falsify/gate.h"
 #include "falsify/gate_evidence.h"
+
+#define PATH_ARGUMENT "(?<= )[\\w.-]+/[\\w./-]*(?<!\\.\\.\\.)(?= |$)"
 
 /* Why a citation is of the reasoner's own making, or NULL. */
 static const char *made_by_reasoner(struct trial *trial, const struct citation *citation)
@@ -17,11 +20,41 @@ static const char *made_by_reasoner(struct trial *trial, const struct citation *
     return sighting.notes.count ? "is only the names of notes" : NULL;
 }
 
+/* A path that a command of the claim is given, and that the root lacks. A script that runs the same
+ * command shows only that it is as stale. */
+static const char *missing_argument(struct trial *trial, const char *root)
+{
+    struct arena *arena = trial->arena;
+    struct regex *argument = regex_builtin(arena, PATH_ARGUMENT, 0);
+    struct assertions clauses = assertions_of(arena, trial->wording);
+    struct place place;
+
+    ARRAY_EACH (clause, &clauses) {
+        ARRAY_EACH (name, &clause->names) {
+            struct regex_match match = {0};
+
+            while (regex_find(&match, argument, span_of(*name), match.end) == REGEX_MATCH) {
+                const char *path = span_copy(arena, match.groups[0]);
+
+                if (!clause->denies &&
+                    !error_failed(
+                        place_find(&place, arena, prober_world(trial->prober), root, path)) &&
+                    !place.exists)
+                    return path;
+            }
+        }
+    }
+    return NULL;
+}
+
 /* Why the citations do not bear out the claim, in words that follow "it"; or NULL. */
 static const char *gap_in_citations(struct trial *trial, const struct verdict *verdict)
 {
     struct exhibits evidence = gate_cited_evidence(trial, verdict);
+    const char *missing = missing_argument(trial, verdict->citations.items[0].root);
 
+    if (missing)
+        return arena_printf(trial->arena, "leaves out that there is no %s", missing);
     return fit_judge(trial->arena, trial->wording, trial->brief.topic, &evidence).gap;
 }
 

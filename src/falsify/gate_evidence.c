@@ -167,8 +167,12 @@ static struct exhibit plain_exhibit(struct trial *trial, const struct citation *
         exhibit.shape = EXHIBIT_ABSENCE;
         exhibit.place = arena_printf(arena, "%s %s", root, observation->target);
         exhibit.pinned = pattern_fixed_text(arena, text_or(observation->pattern, ""), true);
-    } else if (text_equal(observation->tool, "list") || reads_files(observation)) {
+    } else if (text_equal(observation->tool, "list")) {
         exhibit.shape = EXHIBIT_PRESENCE;
+    } else if (reads_files(observation)) {
+        /* The quote is no whole piece of a line, so all that it shows is the file. */
+        exhibit.shape = EXHIBIT_PRESENCE;
+        exhibit.pinned = NULL;
     } else if (text_equal(observation->tool, "run")) {
         struct strings words = text_split(arena, observation->target, ' ');
 

@@ -244,3 +244,10 @@ def test_a_trial_cites_the_live_place_and_leaves_a_symbol(memory):
     survive(memory, ref, "8443", "PORT = 8443", check=MATCHES)
     shown = memory.show(ref)
     assert (shown["witnessed"], shown["evidence"], shown["check"]) == (True, "app.py:1", SYMBOL)
+
+
+def test_a_script_that_is_as_stale_as_the_claim_proves_nothing(memory):
+    memory.write("format.sh", "black src/ gone/\n")
+    ref = memory.add("The formatter is `black src/ gone/`.")["id"]
+    assert "there is no gone/" in survive(memory, ref, "black", "black src/ gone/").stdout
+    assert standing(memory, ref) == "claimed"

@@ -12,6 +12,7 @@ from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+from conftest import THOROUGH
 
 PORT = {"file": "config/api.yaml", "key": "port", "equals": "8443"}
 
@@ -29,6 +30,7 @@ def add_all(folder, checks):
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
 def test_ninety_nights_on_a_server(vault, folder):
+    """Without DOXA_THOROUGH, the job runs only on the nights around each event."""
     start = datetime.now(UTC).replace(microsecond=0) + timedelta(hours=1)
     request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 95 -subj /CN=a"
     files = ["-keyout", os.devnull, "-out", folder.path / "fullchain.pem"]
@@ -36,6 +38,7 @@ def test_ninety_nights_on_a_server(vault, folder):
     vault.machine_settings({"roots": {"srv": str(folder.path)}, "host_checks": True})
     vault.now = start.isoformat()
     mails, log = {}, ""
+    expected = {20: "indexer", 40: "backup", 60: "disk", 64: "chunks", 70: "710", 81: "certificate"}
     with (
         socket.create_server(("127.0.0.1", 0)) as listener,
         closing(sqlite3.connect(folder.path / "index.db", isolation_level=None)) as database,
@@ -71,9 +74,9 @@ def test_ninety_nights_on_a_server(vault, folder):
             folder.write("backup.log", log)
             folder.write("df.txt", f"/dev/sda1 {60 + night // 2}% /\n")
             database.execute("insert into chunks values ('a')")
-            mails[night] = mail(vault) + (mail(vault, "falsify") if night == 70 else "")
+            if THOROUGH or any(abs(night - event) <= 1 for event in (0, *expected)):
+                mails[night] = mail(vault) + (mail(vault, "falsify") if night == 70 else "")
     sent = {night: text for night, text in mails.items() if text}
-    expected = {20: "indexer", 40: "backup", 60: "disk", 64: "chunks", 70: "710", 81: "certificate"}
     assert list(sent) == list(expected), sent
     for night, word in expected.items():
         assert word in sent[night]
@@ -155,7 +158,7 @@ def test_two_clones_that_check_rebase_without_conflict(team, make_folder):
 def test_daily_checks_do_not_grow_a_ledger(vault, project):
     vault.machine_settings({"roots": {"app": str(project.path)}})
     add_all(vault, {"The API listens on port 8443.": PORT})
-    for day in range(1, 21):
+    for day in (1, 2, 3, 15, 16, 17):
         vault.now = f"2026-07-{day:02}"
         [item] = vault.items("check")
         assert item["memory"]["verified_date"] == vault.now

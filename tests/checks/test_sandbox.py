@@ -244,4 +244,6 @@ def test_checks_of_a_listed_host(vault):
         vault.run("trial", "probe", trial, "get", json.dumps({"url": f"{server.url}/port/9000"}))
         echo = verdict("refuted", (1, "port/9000")).arguments
         assert "repeats" in vault.run("trial", "verdict", trial, json.dumps(echo), code=None).stdout
-    assert {item["outcome"] for item in vault.items("check")} == {"unknown"}
+    # Only a check that has passed here takes a refused connection for a failure.
+    outcomes = [item["outcome"] for item in vault.items("check", code=1)]
+    assert outcomes == ["fail", "unknown", "unknown", "unknown"]
