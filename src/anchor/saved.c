@@ -6,35 +6,60 @@
 #include "base/file.h"
 #include "base/path.h"
 
-/* A note's row, as a reader holds it. */
-struct saved_note {
-    const json_t *row;  /* NULL if it has none, or its root is not there */
-    struct map changed; /* the absolute paths of the files that differ from when it was saved */
-    struct map claims;  /* by key: those that have been asked for */
+#include <stdlib.h>
+
+/* One line of a note's `claims`. */
+struct saved_line {
+    size_t line;
+    struct span json;
+    struct saved_claim *claim; /* once it has been asked for */
 };
 
-static struct map changed_files(struct arena *arena, json_t *files)
-{
-    struct map changed = {0};
-    const json_t *signature;
-    const char *path;
+struct saved_lines {
+    ARRAY_OF(struct saved_line);
+};
 
-    json_object_foreach (files, path, signature)
-        if (saved_signature(path, NULL) != json_integer_value(signature))
-            map_put(&changed, arena, path, signature);
-    return changed;
+/* A note's row, as a reader holds it. */
+struct saved_note {
+    const json_t *about; /* NULL if it has no row, or its root is not there */
+    bool is_current;     /* the note is as it was when it was saved */
+    struct map lines;    /* from a key to the struct saved_lines of the claims that have it */
+};
+
+static void add_line(struct saved_note *note, struct arena *arena, char *text)
+{
+    char *number = strchr(text, ' '), *json;
+
+    if (!number)
+        return;
+    *number++ = '\0';
+
+    size_t line = strtoul(number, &json, 10);
+    struct saved_lines *lines = map_ensure(&note->lines, arena, text, sizeof *lines);
+
+    ARRAY_PUSH(arena, lines, (struct saved_line){line, span_of(json), NULL});
 }
 
 static struct saved_note read_note(struct arena *arena, struct saved_anchors *saved,
-                                   const char *absolute, struct map changed)
+                                   const char *absolute)
 {
-    const json_t *row = saved_column(arena, saved, absolute, SAVED_CLAIMS);
-    const char *top = json_get_text(row, "top");
+    struct saved_note note = {.about = saved_column(arena, saved, absolute, SAVED_ABOUT)};
+    const char *top = json_get_text(note.about, "top");
 
     /* A disk that is not mounted today breaks no anchor. */
     if (!top || !folder_exists(top))
         return (struct saved_note){0};
-    return (struct saved_note){.row = row, .changed = changed};
+
+    struct db *db = saved_db(saved);
+    sqlite3_stmt *row = db_query(db, "SELECT claims FROM notes WHERE path = ?", "s", absolute);
+    char *rest = db_next(db, row) ? db_text(arena, row, 0) : NULL;
+
+    sqlite3_reset(row);
+    for (char *line; (line = strsep(&rest, "\n"));)
+        add_line(&note, arena, line);
+    note.is_current = saved_signature(absolute, NULL) ==
+                      json_integer_value(json_object_get(note.about, "signature"));
+    return note;
 }
 
 static bool holds(const struct anchor *anchor)
@@ -43,14 +68,12 @@ static bool holds(const struct anchor *anchor)
 }
 
 /* Returns whether the anchor now reads otherwise than it was saved. */
-static bool look_again(struct anchor *anchor, struct arena *arena, const struct saved_note *note,
-                       bool is_standing)
+static bool look_again(struct anchor *anchor, struct arena *arena, const char *top,
+                       json_int_t signature, bool is_standing)
 {
-    const char *top = json_get_text(note->row, "top");
     const struct anchor before = *anchor;
 
-    if (!anchor->file || !note->changed.count ||
-        !map_get(&note->changed, path_join(arena, top, anchor->file)))
+    if (!anchor->file || saved_signature(path_join(arena, top, anchor->file), NULL) == signature)
         return false;
     anchor_look_again(anchor, arena, top);
     anchor_hide_secrets(anchor, arena);
@@ -62,8 +85,14 @@ static bool look_again(struct anchor *anchor, struct arena *arena, const struct 
 
 /* Returns whether any of its anchors now reads otherwise than it was saved. */
 static bool restore_claim(struct saved_claim *out, struct arena *arena,
-                          const struct saved_note *note, const json_t *json, int64_t now)
+                          const struct saved_note *note, const struct saved_line *line, int64_t now)
 {
+    json_t *json;
+
+    if (error_failed(json_parse(&json, arena, line->json)))
+        json = NULL;
+
+    const char *top = json_get_text(note->about, "top");
     bool is_standing = json_get_flag(json, "standing", false), differs = false;
     const json_t *item;
     size_t i;
@@ -71,15 +100,16 @@ static bool restore_claim(struct saved_claim *out, struct arena *arena,
     *out = (struct saved_claim){.is_measured = json_get_flag(json, "measured", false),
                                 .correction = json_get_text(json, "correction"),
                                 .is_committed = json_get_flag(json, "committed", false),
-                                .root = json_get_text(note->row, "root"),
-                                .host = json_get_text(note->row, "host"),
-                                .bound_at = json_integer_value(json_object_get(note->row, "at")),
+                                .root = json_get_text(note->about, "root"),
+                                .host = json_get_text(note->about, "host"),
+                                .bound_at = json_integer_value(json_object_get(note->about, "at")),
                                 .false_since =
                                     json_integer_value(json_object_get(json, "false_since"))};
     json_array_foreach (json_object_get(json, "anchors"), i, item) {
         struct anchor anchor = anchor_restore(item);
 
-        differs |= look_again(&anchor, arena, note, is_standing);
+        differs |= look_again(&anchor, arena, top,
+                              json_integer_value(json_object_get(item, "signature")), is_standing);
         ARRAY_PUSH(arena, &out->anchors, anchor);
     }
     ARRAY_EACH (anchor, &out->anchors)
@@ -101,33 +131,44 @@ static struct saved_note *note_of(struct vault *vault, const char *path)
     if (note)
         return note;
 
-    struct arena *arena = saved->arena;
-    const char *absolute = vault_path(arena, vault, path);
-    json_t *files = saved_column(arena, saved, absolute, SAVED_FILES);
-
-    note = map_ensure(&saved->notes, arena, path, sizeof *note);
-    if (files)
-        *note = read_note(arena, saved, absolute, changed_files(arena, files));
+    note = map_ensure(&saved->notes, saved->arena, path, sizeof *note);
+    *note = read_note(saved->arena, saved, vault_path(saved->arena, vault, path));
     return note;
+}
+
+/* Claims with the same words in the same context are told apart by their lines. Once the note has
+ * been edited, that is known only of one that has stayed where it was. */
+static struct saved_line *line_of(struct saved_lines *lines, const struct claim *claim)
+{
+    ARRAY_EACH (line, lines)
+        if (line->line == claim->line)
+            return line;
+    return lines->count == 1 ? lines->items : NULL;
 }
 
 const struct saved_claim *saved_claim_of(struct vault *vault, const char *path,
                                          const struct note *note, const struct claim *claim)
 {
+    /* A search's hit comes without its note, and many are looked at. */
+    if (!note->text.data && !saved_note_matters(vault, path))
+        return NULL;
+
     struct saved_note *saved_note = note_of(vault, path);
 
-    if (!saved_note->row)
+    if (!saved_note->lines.count)
         return NULL;
 
     struct arena *scratch = arena_new();
-    const char *key = saved_claim_key(scratch, claim);
-    const json_t *json = json_object_get(json_object_get(saved_note->row, "claims"), key);
-    struct saved_claim *found = map_get(&saved_note->claims, key);
+    struct saved_lines *lines = map_get(&saved_note->lines, saved_claim_key(scratch, claim));
+    struct saved_line *line = lines ? line_of(lines, claim) : NULL;
 
-    if (json && !found) {
-        found = map_ensure(&saved_note->claims, vault->arena, key, sizeof *found);
-        restore_claim(found, vault->arena, saved_note, json, vault->now);
+    if (line && !line->claim) {
+        line->claim = arena_alloc(vault->arena, sizeof *line->claim);
+        restore_claim(line->claim, vault->arena, saved_note, line, vault->now);
     }
+
+    const struct saved_claim *found = line && line->claim->anchors.count ? line->claim : NULL;
+
     if (found && found->dead) {
         struct ignored_lines ignored = ignored_lines_of(scratch, note);
 
@@ -140,43 +181,58 @@ const struct saved_claim *saved_claim_of(struct vault *vault, const char *path,
 
 bool saved_note_matters(struct vault *vault, const char *path)
 {
-    struct db *db = saved_db(saved_of_vault(vault));
+    struct saved_anchors *saved = saved_of_vault(vault);
 
-    if (!db)
-        return false;
+    if (!saved->mattering) {
+        struct db *db = saved_db(saved);
+        sqlite3_stmt *row = db ? db_query(db, "SELECT path FROM notes WHERE matters", "") : NULL;
 
-    struct arena *scratch = arena_new();
-    bool matters = db_run(db, "SELECT matters FROM notes WHERE path = ?", "s",
-                          vault_path(scratch, vault, path));
+        saved->mattering = arena_alloc(saved->arena, sizeof *saved->mattering);
+        while (row && db_next(db, row)) {
+            const char *note =
+                path_within(text_or(db_text(saved->arena, row, 0), ""), vault->folder);
 
-    arena_free(scratch);
-    return matters;
+            if (note)
+                map_put(saved->mattering, saved->arena, note, saved);
+        }
+    }
+    return map_get(saved->mattering, path) != NULL;
 }
 
 bool saved_note_is_current(struct vault *vault, const char *path)
 {
-    const struct saved_note *note = note_of(vault, path);
+    return note_of(vault, path)->is_current;
+}
 
-    return note->row && !map_get(&note->changed, vault_path(vault->arena, vault, path));
+static bool has_changed_file(struct arena *arena, struct saved_anchors *saved, const char *absolute)
+{
+    json_t *files = saved_column(arena, saved, absolute, SAVED_FILES);
+    const json_t *signature;
+    const char *path;
+
+    json_object_foreach (files, path, signature)
+        if (saved_signature(path, NULL) != json_integer_value(signature))
+            return true;
+    return false;
 }
 
 static bool is_outdated(struct arena *arena, struct saved_anchors *saved, const char *absolute)
 {
-    struct map changed = changed_files(arena, saved_column(arena, saved, absolute, SAVED_FILES));
-
-    if (!changed.count)
+    if (!has_changed_file(arena, saved, absolute))
         return false;
-    if (map_get(&changed, absolute))
-        return true;
 
-    struct saved_note note = read_note(arena, saved, absolute, changed);
+    struct saved_note note = read_note(arena, saved, absolute);
     struct saved_claim claim;
-    const json_t *json;
-    const char *key;
 
-    json_object_foreach (json_object_get(note.row, "claims"), key, json)
-        if (restore_claim(&claim, arena, &note, json, saved->now))
-            return true;
+    if (note.about && !note.is_current)
+        return true;
+    for (size_t i = 0; i < note.lines.capacity; i++) {
+        const struct saved_lines *lines = note.lines.slots[i].value;
+
+        for (size_t k = 0; lines && k < lines->count; k++)
+            if (restore_claim(&claim, arena, &note, &lines->items[k], saved->now))
+                return true;
+    }
     return false;
 }
 

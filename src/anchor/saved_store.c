@@ -1,6 +1,7 @@
 /* Opening and writing the saved anchors. Each note is one row of an SQLite file:
+ *   about   {"root", "top", "host", "at", "signature", "dead": {fault: since}}
  *   files   {absolute path: signature}, of the note and of all that its anchors rest on
- *   claims  {"root", "top", "host", "at", "claims": {key: claim}, "dead": {key: since}} */
+ *   claims  "KEY LINE JSON" on a line for each, so that a reader parses only those that it shows */
 #include "anchor/saved_store.h"
 
 #include "base/environment.h"
@@ -16,11 +17,20 @@
 #define SCHEMA \
     "PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;" \
     "CREATE TABLE IF NOT EXISTS notes (path TEXT PRIMARY KEY, standing INTEGER," \
-    " matters INTEGER, files TEXT, claims TEXT);" \
+    " matters INTEGER, about TEXT, files TEXT, claims TEXT);" \
+    "SELECT about, files, claims FROM notes LIMIT 0;" \
     "CREATE INDEX IF NOT EXISTS standing_notes ON notes (path) WHERE standing;" \
+    "CREATE INDEX IF NOT EXISTS mattering_notes ON notes (path) WHERE matters;" \
     "CREATE TABLE IF NOT EXISTS told (reader TEXT PRIMARY KEY, told TEXT);"
 
 enum { BUSY_WAIT_MS = 2000, KEY_DIGITS = 16, ABSENT = 1, UNSETTLED = 0 };
+
+static void forget_reading(struct saved_anchors *saved)
+{
+    saved->is_absent = false;
+    saved->notes = (struct map){0};
+    saved->mattering = NULL;
+}
 
 static void close_store(void *resource)
 {
@@ -29,7 +39,7 @@ static void close_store(void *resource)
     if (saved->is_open)
         db_close(&saved->db);
     saved->is_open = saved->is_writable = false;
-    saved->notes = (struct map){0};
+    forget_reading(saved);
 }
 
 static struct saved_anchors *new_store(struct arena *arena, const char *file, int64_t now)
@@ -85,9 +95,13 @@ static void open_store(struct saved_anchors *saved, const char *name, int flags)
 
 struct db *saved_db(struct saved_anchors *saved)
 {
-    if (!saved->is_open && file_exists(saved->file))
-        open_store(saved, saved->file, SQLITE_OPEN_READONLY);
-    return saved->is_open ? &saved->db : NULL;
+    if (saved->is_open)
+        return &saved->db;
+    saved->is_absent = saved->is_absent || !file_exists(saved->file);
+    if (saved->is_absent)
+        return NULL;
+    open_store(saved, saved->file, SQLITE_OPEN_READONLY);
+    return &saved->db;
 }
 
 static bool start_writing(struct saved_anchors *saved, const char *name)
@@ -100,7 +114,7 @@ static bool start_writing(struct saved_anchors *saved, const char *name)
 
 void saved_begin(struct saved_anchors *saved)
 {
-    saved->notes = (struct map){0};
+    forget_reading(saved);
     if (saved->is_writable)
         db_script(&saved->db, "BEGIN IMMEDIATE");
     if (saved->is_writable && !saved->db.failure)
@@ -116,7 +130,7 @@ void saved_begin(struct saved_anchors *saved)
 void saved_end(struct saved_anchors *saved)
 {
     db_script(&saved->db, "COMMIT");
-    saved->notes = (struct map){0};
+    forget_reading(saved);
 }
 
 /* NULL unless the query gives a row whose first column is JSON. */
@@ -144,9 +158,8 @@ json_t *saved_column(struct arena *arena, struct saved_anchors *saved, const cha
 
 const char *saved_claim_key(struct arena *arena, const struct claim *claim)
 {
-    const char *setting = arena_printf(arena, "%s\n%s\n%s\n%s", text_or(claim->headings, ""),
-                                       text_or(claim->context, ""), text_or(claim->code.path, ""),
-                                       text_or(claim->code.folder, ""));
+    const char *setting =
+        arena_printf(arena, "%s\n%s", text_or(claim->headings, ""), text_or(claim->context, ""));
 
     return arena_printf(arena, "%s-%llx", claim->text_hash,
                         (unsigned long long)hash_quick(span_of(setting), 0));
@@ -183,15 +196,18 @@ struct row_draft {
     const struct note_to_save *note;
     int64_t now;
     const json_t *dead_before; /* NULL if the note was never saved */
-    json_t *files, *claims, *dead;
+    json_t *files, *dead;
+    struct buffer claims;
     bool matters;
 };
 
-static void watch_file(struct row_draft *draft, const char *absolute)
+/* Returns its signature, which the draft owns. */
+static json_t *watch_file(struct row_draft *draft, const char *absolute)
 {
     if (!json_object_get(draft->files, absolute))
         json_object_set_new(draft->files, absolute,
                             json_integer(saved_signature(absolute, draft->note->started)));
+    return json_object_get(draft->files, absolute);
 }
 
 /* Returns when the anchor was first found dead, and sets `is_new` if that is now. */
@@ -214,7 +230,7 @@ static bool add_passage(struct row_draft *draft, const struct anchored *passage,
 {
     const struct bound_note *bound = draft->note->bound;
     const struct claim *claim = passage->claim;
-    const char *key = claim ? saved_claim_key(draft->arena, claim) : "";
+    const char *key = claim ? saved_claim_key(draft->arena, claim) : "-";
     json_t *anchors = json_new_array(draft->arena), *json = json_new_object(draft->arena);
     json_int_t false_since = 0;
     bool is_new = false;
@@ -227,9 +243,14 @@ static bool add_passage(struct row_draft *draft, const struct anchored *passage,
         false_since = since > false_since ? since : false_since;
         anchor.start -= offset;
         anchor.end -= offset;
+
+        json_t *item = anchor_save(draft->arena, &anchor);
+
         if (anchor.file)
-            watch_file(draft, path_join(draft->arena, draft->note->top, anchor.file));
-        json_array_append(anchors, anchor_save(draft->arena, &anchor));
+            json_object_set(
+                item, "signature",
+                watch_file(draft, path_join(draft->arena, draft->note->top, anchor.file)));
+        json_array_append(anchors, item);
     }
 
     bool is_standing = bound->is_standing ||
@@ -243,13 +264,31 @@ static bool add_passage(struct row_draft *draft, const struct anchored *passage,
         json_object_set_new(json, "false_since", json_integer(false_since));
         json_set_flag(json, "committed", is_committed);
     }
-    /* What is no claim is only watched, under a key that no claim has. */
-    if (!claim)
-        key = arena_printf(draft->arena, "%zu", json_object_size(draft->claims));
-    if (!json_object_get(draft->claims, key))
-        json_object_set(draft->claims, key, json);
+    buffer_printf(&draft->claims, "%s %zu %s\n", key, claim ? claim->line : 0,
+                  json_format(draft->arena, json));
     draft->matters |= is_standing || passage->is_measured;
     return is_new && (draft->dead_before || !is_committed);
+}
+
+/* A claim without anchors gets a line too if it repeats one with them, or it would be taken for it.
+ */
+static void add_bare_twins(struct row_draft *draft)
+{
+    const struct bound_note *bound = draft->note->bound;
+    struct map hashes = {0}, anchored = {0};
+
+    ARRAY_EACH (passage, &bound->found) {
+        if (!passage->claim)
+            continue;
+        map_put(&hashes, draft->arena, passage->claim->text_hash, passage);
+        map_put(&anchored, draft->arena, arena_printf(draft->arena, "%zu", passage->claim->start),
+                passage);
+    }
+    ARRAY_EACH (claim, &bound->note->claims)
+        if (map_get(&hashes, claim->text_hash) &&
+            !map_get(&anchored, arena_printf(draft->arena, "%zu", claim->start)))
+            buffer_printf(&draft->claims, "%s %zu {}\n", saved_claim_key(draft->arena, claim),
+                          claim->line);
 }
 
 const bool *saved_put(struct arena *arena, struct saved_anchors *saved,
@@ -258,32 +297,33 @@ const bool *saved_put(struct arena *arena, struct saved_anchors *saved,
     const struct bound_note *bound = note->bound;
     bool *is_new = arena_array(arena, bound->found.count + 1, sizeof *is_new);
     bool is_standing = bound->is_standing;
-    struct row_draft draft = {
-        .arena = arena,
-        .note = note,
-        .now = saved->now,
-        .dead_before =
-            json_object_get(saved_column(arena, saved, bound->absolute, SAVED_CLAIMS), "dead"),
-        .files = json_new_object(arena),
-        .claims = json_new_object(arena),
-        .dead = json_new_object(arena)};
+    struct row_draft draft = {.arena = arena,
+                              .note = note,
+                              .now = saved->now,
+                              .dead_before = json_object_get(
+                                  saved_column(arena, saved, bound->absolute, SAVED_ABOUT), "dead"),
+                              .files = json_new_object(arena),
+                              .claims = buffer_new(arena),
+                              .dead = json_new_object(arena)};
 
-    watch_file(&draft, bound->absolute);
     for (size_t i = 0; i < bound->found.count; i++) {
         const struct claim *claim = bound->found.items[i].claim;
 
         is_new[i] = add_passage(&draft, &bound->found.items[i], note->is_committed[i]);
         is_standing |= claim && bound->stamped && map_get(bound->stamped, claim->text_hash);
     }
+    add_bare_twins(&draft);
 
-    json_t *row = json_own(arena, json_pack("{sIsOsO}", "at", (json_int_t)saved->now, "claims",
-                                            draft.claims, "dead", draft.dead));
+    json_t *about =
+        json_own(arena, json_pack("{sIsOsO}", "at", (json_int_t)saved->now, "signature",
+                                  watch_file(&draft, bound->absolute), "dead", draft.dead));
 
-    json_set_text(row, "root", note->root);
-    json_set_text(row, "top", note->top);
-    json_set_text(row, "host", note->host);
-    db_run(&saved->db, "REPLACE INTO notes VALUES (?, ?, ?, ?, ?)", "sbbss", bound->absolute,
-           is_standing, draft.matters, json_format(arena, draft.files), json_format(arena, row));
+    json_set_text(about, "root", note->root);
+    json_set_text(about, "top", note->top);
+    json_set_text(about, "host", note->host);
+    db_run(&saved->db, "REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?)", "sbbsss", bound->absolute,
+           is_standing, draft.matters, json_format(arena, about), json_format(arena, draft.files),
+           draft.claims.data);
     return is_new;
 }
 

@@ -10,17 +10,20 @@ struct saved_anchors {
     int64_t now;
     struct db db;
     bool is_open, is_writable;
-    struct map notes; /* by absolute path: those that have been read since the last write */
+    bool is_absent;
+    /* What has been read since the last write, by the vault's paths. */
+    struct map notes;
+    struct map *mattering; /* NULL until it is needed */
 };
 
 /* For reading. NULL if nothing has been saved. */
 struct db *saved_db(struct saved_anchors *saved);
-/* A column of JSON in the note's row: "files" or "claims". NULL if it has no row. */
+/* A column of JSON in the note's row: "about" or "files". NULL if it has no row. */
 json_t *saved_column(struct arena *arena, struct saved_anchors *saved, const char *absolute,
                      const char *query);
 
 #define SAVED_FILES "SELECT files FROM notes WHERE path = ?"
-#define SAVED_CLAIMS "SELECT claims FROM notes WHERE path = ?"
+#define SAVED_ABOUT "SELECT about FROM notes WHERE path = ?"
 
 /* Differs with a claim's words, and with the context that its anchors were read in. */
 const char *saved_claim_key(struct arena *arena, const struct claim *claim);

@@ -501,7 +501,7 @@ def test_an_anchor_that_breaks_is_marked_and_then_corrected(project, start):
     project.write("src/limits.py", "MAX_ITEMS = 75\n")
     buffer.await_codes("dead")
     project.run("falsify", "--propose")
-    buffer.replace("# Limits\n", "# Limits\n\nThe lines below have moved.\n")
+    buffer.replace("# Limits\n", "# Limits\n\nPrices are in euros.\n")
     assert buffer.remarks() == [("dead", "50")]
     buffer.act("50", "Correct it to 75")
     assert buffer.text.endswith("- `MAX_ITEMS` is 75.\n")

@@ -225,3 +225,15 @@ def test_twins_are_all_corrected_however_often_a_value_goes_back(shop):
         assert [item["line"] for item in shop.json("decay")["corrected"]] == [3, 10]
         assert shop.read("CLAUDE.md") == note.replace("50", str(value))
         shop.commit()
+
+
+def test_a_claim_is_not_given_the_anchors_of_its_twin(shop):
+    line = "- The reader is `src/reader.py`."
+    shop.write("CLAUDE.md", f"{line}\n{line} <!-- doxa ignore -->\n")
+    shop.commit()
+    shop.git("rm", "-q", "src/reader.py")
+    shop.commit()
+    shop.run("init")
+    for command in ["list"], ["search", "--keyword", "reader"]:
+        disputed = {item["line"] for item in shop.items(*command) if item["disputed"]}
+        assert disputed == {1}
