@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* A lone number that is further than this from the major version is probably no version. */
-enum { MOST_MAJORS_APART = 4, LONGEST_STATEMENT = 250 };
+enum { MOST_MAJORS_APART = 4, LONGEST_STATEMENT = 250, LONGEST_LABELLED = 40 };
 
 static struct binding bind_dependency(struct binder *binder, const struct mention *mention,
                                       moment when)
@@ -210,10 +210,11 @@ static void settle_version(struct binder *binder, const struct case_file *found,
         return;
 
     /* An old version may be named for what came with it, or in the story of some fault. */
-    bool is_told = mention->passage->role == ROLE_RULE ||
-                   (mention->passage->is_code && !mention->passage->claim) ||
-                   mention->passage->text.length > LONGEST_STATEMENT ||
-                   binder_matches(binder, "version-story", mention->passage->text);
+    bool is_told =
+        (mention->passage->role == ROLE_RULE && mention->passage->text.length > LONGEST_LABELLED) ||
+        (mention->passage->is_code && !mention->passage->claim) ||
+        mention->passage->text.length > LONGEST_STATEMENT ||
+        binder_matches(binder, "version-story", mention->passage->text);
 
     anchor->level =
         was_bound || (*mention->name && order < 0 && !is_told) ? LEVEL_DEAD : LEVEL_SUSPECT;

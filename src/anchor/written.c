@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MOST_VERSIONS = 400 };
+enum { MOST_VERSIONS = 400, OLDER_TRIES = 12 };
 
 struct note_history {
     struct binder *binder;
@@ -98,6 +98,10 @@ static moment had_since(struct binder *binder, const struct tree_entry *file, mo
     if (when > last_known || has == lacks || !load_versions(binder, file) ||
         !has_text(binder, versions[has], text))
         return NO_MOMENT;
+    /* It may have been taken out for a while, so a few older versions are tried first. */
+    for (size_t step = (lacks - has) / OLDER_TRIES + 1, i = has + step; i < lacks; i += step)
+        if (has_text(binder, versions[i], text))
+            has = i;
     while (lacks - has > 1) {
         size_t middle = (has + lacks) / 2;
 

@@ -41,7 +41,7 @@ CASES = {
         {"a.go": "func (c *Cart) AddLine() {\n}\n"},
         {"a.go": "func (c *Cart) Add() {\n}\n"},
         "symbol",
-        None,
+        "`Cart.Add()` appends.",
     ),
     "rust struct": (
         "`CartLine` holds a price.",
@@ -69,7 +69,7 @@ CASES = {
         {"a.rb": "class SyncCartJob\nend\n"},
         {"a.rb": "class SyncJob\nend\n"},
         "symbol",
-        None,
+        "`SyncJob` runs hourly.",
     ),
     "php function": (
         "Call `price_cart()`.",
