@@ -25,6 +25,14 @@ static void add_claim(struct memories *out, struct arena *arena, const struct me
         ARRAY_PUSH(arena, out, memory);
 }
 
+/* Why no trial may take it, or NULL. */
+static const char *obstacle_to(const struct run_settings *run_settings, const struct memory *memory)
+{
+    if (vault_is_private(run_settings->vault, memory->path))
+        return "git ignores its note, so nothing about it may be committed";
+    return brief_obstacle(run_settings->arena, &run_settings->roots, memory);
+}
+
 /* `heading` may be NULL. */
 static struct error *add_facts(struct memories *out, const struct run_settings *run_settings,
                                const struct memory *note, const char *heading)
@@ -35,8 +43,7 @@ static struct error *add_facts(struct memories *out, const struct run_settings *
     ARRAY_EACH (memory, &note->loaded_note->claims) {
         if (heading && !strcasestr(memory->claim->headings, heading))
             continue;
-        if (memory->not_a_claim || !brief_is_testable(memory) ||
-            brief_obstacle(arena, &run_settings->roots, memory))
+        if (memory->not_a_claim || !brief_is_testable(memory) || obstacle_to(run_settings, memory))
             continue;
         add_claim(out, arena, memory);
         facts++;
@@ -61,7 +68,7 @@ static struct error *add_named(struct memories *out, const struct run_settings *
     if (err)
         return err;
 
-    const char *obstacle = brief_obstacle(arena, &run_settings->roots, memory);
+    const char *obstacle = obstacle_to(run_settings, memory);
 
     if (obstacle)
         return error_new(ERROR_INPUT, "%s cannot be tried here: %s", ref, obstacle);
@@ -82,8 +89,7 @@ static bool awaits_trial(const struct run_settings *run_settings, const struct d
     if (memory->check && !memory->text_changed && !memory->dispute &&
         memory->counts_as == VERIFIED_MEASURED)
         return false;
-    return !waiting_entry(memory) &&
-           !brief_obstacle(run_settings->arena, &run_settings->roots, memory);
+    return !waiting_entry(memory) && !obstacle_to(run_settings, memory);
 }
 
 /* The claims that await a trial, in the order of the queue; for `among`, only those of them. */

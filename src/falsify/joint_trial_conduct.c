@@ -105,7 +105,7 @@ static struct error *settle_unmended(struct joint_trial *joint)
 }
 
 static struct error *hear(const char **unfinished, struct joint_trial *joint,
-                          const struct trial_limits *limits)
+                          struct trial_limits *limits)
 {
     size_t count = joint->claims.count;
     struct hearing hearing = {.joint = joint};
@@ -127,8 +127,10 @@ static struct error *hear(const char **unfinished, struct joint_trial *joint,
     err = error_first(hearing.failure, err);
     if (err)
         return err;
-    if (hearing.is_confused)
+    if (hearing.is_confused) {
         *unfinished = "the model did not say which claim its verdict was on";
+        limits->claims = 1;
+    }
     return settle_unmended(joint);
 }
 
@@ -173,7 +175,7 @@ static struct joint_trial *reword(const struct joint_trial *joint)
     return next;
 }
 
-static struct error *try_rewordings(struct joint_trial *joint, const struct trial_limits *limits)
+static struct error *try_rewordings(struct joint_trial *joint, struct trial_limits *limits)
 {
     struct error *err = NULL;
 
@@ -208,12 +210,11 @@ struct error *joint_trial_conduct(const char **unfinished, struct joint_trial *j
         return err;
 
     bool lacked_room = joint->model->usage.overflows > overflows;
+    bool was_too_much = lacked_room || joint_trial_remaining(joint).count == count;
 
     if (count == 1)
         give_up_on_the_rest(joint, *unfinished, lacked_room);
-    else if (lacked_room)
+    else if (was_too_much && limits->claims > count / 2)
         limits->claims = count / 2;
-    else if (joint_trial_remaining(joint).count == count)
-        limits->claims = 1;
     return try_rewordings(joint, limits);
 }

@@ -5,7 +5,7 @@
 #include "query/due.h"
 
 /* The tokens get through an agent file of 150 claims, with room to spare for qualification. */
-enum { DEFAULT_TOKENS = 400000, FEWEST_BURIALS = 5 };
+enum { DEFAULT_TOKENS = 400000, USUAL_CLAIMS = 150, FEWEST_BURIALS = 5 };
 
 void session_settle(struct session *session, struct target *target, const struct result *result)
 {
@@ -84,7 +84,8 @@ static void report_the_rest(struct session *session)
 
 static void complete_budget(struct budget *budget, const struct session *session)
 {
-    size_t burials = budget->claims ? budget->claims / 2 : session->targets.count / 4;
+    size_t expected = session->targets.count < USUAL_CLAIMS ? session->targets.count : USUAL_CLAIMS;
+    size_t burials = budget->claims ? budget->claims / 2 : expected / 4;
 
     if (!budget->burials)
         budget->burials = burials > FEWEST_BURIALS ? burials : FEWEST_BURIALS;

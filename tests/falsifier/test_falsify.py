@@ -342,6 +342,7 @@ def test_no_trial_is_spent_on_a_note_that_git_ignores(memory):
     memory.write("CLAUDE.local.md", f"{FALSE}\n")
     report, server = falsify(memory, steps(READ, REFUTES))
     assert "git ignores" in report["items"][0]["reason"] and not server.requests
+    assert memory.json("trial", "open")["trial"] is None
 
 
 def test_in_a_code_repository_a_correction_is_an_ordinary_edit(project):
