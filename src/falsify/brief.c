@@ -52,7 +52,7 @@ static const char *topic_of(struct arena *arena, const struct memory *memory)
         ARRAY_PUSH(arena, &parts, title);
     if (*context)
         ARRAY_PUSH(arena, &parts, context);
-    if (claim->form == CLAIM_ROW && claim->columns)
+    if (claim->form == CLAIM_ROW && claim->columns && !strstr(context, claim->columns))
         ARRAY_PUSH(arena, &parts,
                    arena_printf(arena, "a table with the columns %s", claim->columns));
     if (claim->code.folder)

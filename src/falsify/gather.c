@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/regex.h"
 #include "falsify/line_search.h"
+#include "world/live.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -124,24 +125,8 @@ static void look_at_line(struct gathering *gathering, const struct found_line *f
             return;
 }
 
-static void look_at_anchors(struct gathering *gathering)
-{
-    ARRAY_EACH (place, &gathering->trial->brief.places) {
-        const char *colon = strrchr(*place, ':');
-        int64_t line = 0;
-
-        if (!colon || !text_to_integer(&line, colon + 1) || line < 1)
-            continue;
-
-        struct found_line found = {
-            arena_strndup(gathering->arena, *place, (size_t)(colon - *place)), (size_t)line, 1};
-
-        if (strings_contain(line_search_paths(gathering->search), found.path))
-            look_at_line(gathering, &found);
-    }
-}
-
-/* The shortest path of the root that ends as `named` does, preferably under the note's folder. */
+/* The shortest path of the root that ends as `named` does, preferably a live one under the note's
+ * folder. */
 static const char *resolve_path(const struct gathering *gathering, const char *named)
 {
     const char *ending = arena_printf(gathering->arena, "/%s", named), *best = NULL;
@@ -152,7 +137,12 @@ static const char *resolve_path(const struct gathering *gathering, const char *n
         if (!text_equal(*path, named) && !text_ends_with(*path, ending))
             continue;
 
-        size_t cost = strlen(*path) + (path_within(*path, folder) ? 0 : KIB);
+        size_t cost = strlen(*path);
+
+        if (!path_within(*path, folder))
+            cost += KIB;
+        if (!text_equal(*path, named) && file_purpose(*path) != PURPOSE_LIVE)
+            cost += KIB / 2;
 
         if (cost < best_cost) {
             best = *path;
@@ -169,6 +159,29 @@ static void look_at_present_path(struct gathering *gathering, const char *path)
     if (!look_at_path(gathering, "list", path_parent(gathering->arena, path)))
         look_at_path(gathering, "stat", path);
     look_at_path(gathering, "list", path);
+}
+
+static void look_at_anchors(struct gathering *gathering)
+{
+    const struct strings *paths = line_search_paths(gathering->search);
+
+    ARRAY_EACH (place, &gathering->trial->brief.places) {
+        const char *colon = strrchr(*place, ':');
+        int64_t line = 0;
+
+        if (strings_contain(paths, *place)) {
+            look_at_present_path(gathering, *place);
+            continue;
+        }
+        if (!colon || !text_to_integer(&line, colon + 1) || line < 1)
+            continue;
+
+        struct found_line found = {
+            arena_strndup(gathering->arena, *place, (size_t)(colon - *place)), (size_t)line, 1};
+
+        if (strings_contain(paths, found.path))
+            look_at_line(gathering, &found);
+    }
 }
 
 /* Shows that it is not there, what is there in its place, and where else its name stands. */

@@ -1,24 +1,20 @@
 #include "query/risk.h"
 
 #include "anchor/saved.h"
-#include "memory/loaded_note.h"
 #include "query/due.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { NEIGHBOURS = 3 };
-
 /* What each sign adds to the logarithm of the odds. */
-static const double ODDS_AT_FIRST = -4;
-static const double ODDS_SUSPECT = 3, ODDS_CHANGED = 2, ODDS_UNBOUND = 1.5;
-static const double ODDS_UNSETTLED_VALUE = 1, ODDS_NUMBER = 0.5, ODDS_NAME = 0.7;
-static const double ODDS_ALL_HOLD = -0.7, ODDS_MEASURED = -1;
-static const double ODDS_DEAD_NEIGHBOUR = 0.8, ODDS_FOR_DOUBLE_AGE = 0.15;
+static const double ODDS_AT_FIRST = -5;
+static const double ODDS_SUSPECT = 3, ODDS_CHANGED = 2, ODDS_UNBOUND = 1.9;
+static const double ODDS_NO_ANCHOR = -0.5, ODDS_MEASURED = -1;
+static const double ODDS_NUMBER = 1, ODDS_NAME = 0.7, ODDS_FOR_DOUBLE_AGE = 0.05;
 
 /* How many of a claim's anchors are in each condition. */
 struct anchor_signs {
-    size_t all, suspect, changed, unbound, unsettled_values, holding;
+    size_t all, suspect, changed, unbound, unsettled_values;
 };
 
 static bool is_value(enum anchor_kind kind)
@@ -39,7 +35,6 @@ static struct anchor_signs tally_anchors(const struct memory *memory)
         tally.changed += anchor->state == ANCHOR_CHANGED;
         tally.unbound += anchor->level == LEVEL_MISSING;
         tally.unsettled_values += anchor->state == ANCHOR_UNKNOWN && is_value(anchor->kind);
-        tally.holding += anchor->state == ANCHOR_HOLDS;
     }
     return tally;
 }
@@ -64,18 +59,27 @@ bool risk_name_unbound(const struct memory *memory)
     return tally_anchors(memory).unbound && !has_been_looked_into(memory);
 }
 
-/* What has outdated one line of a section has often outdated the next. */
-static bool has_dead_neighbour(const struct memory *memory)
+static bool is_in_holding_anchor(const struct memory *memory, const char *digits, size_t length)
 {
-    const struct loaded_note *note = memory->loaded_note;
-    size_t place = (size_t)(memory->claim - note->note.claims.items);
+    if (!memory->anchored)
+        return false;
+    ARRAY_EACH (anchor, &memory->anchored->anchors)
+        if (anchor->state == ANCHOR_HOLDS &&
+            memmem(anchor->text, strlen(anchor->text), digits, length))
+            return true;
+    return false;
+}
 
-    for (size_t i = place > NEIGHBOURS ? place - NEIGHBOURS : 0;
-         i < note->claims.count && i <= place + NEIGHBOURS; i++) {
-        const struct memory *other = &note->claims.items[i];
+/* Whether it states a number that no anchor vouches for. The 4 in Neo4j is none. */
+static bool has_loose_number(const struct memory *memory)
+{
+    const char *text = memory->text;
 
-        if (i != place && other->dispute &&
-            text_equal(other->claim->headings, memory->claim->headings))
+    for (size_t at = 0; text[at]; at++) {
+        bool is_in_word = at && (is_alphanumeric(text[at - 1]) || strchr("_.", text[at - 1]));
+
+        if (is_digit(text[at]) && !is_in_word &&
+            !is_in_holding_anchor(memory, text + at, strspn(text + at, "0123456789")))
             return true;
     }
     return false;
@@ -89,25 +93,23 @@ static double odds_by_anchors(const struct memory *memory)
         return ODDS_SUSPECT;
     if (tally.changed)
         return ODDS_CHANGED;
-    if (tally.unbound)
+    if (tally.unbound || tally.unsettled_values)
         return ODDS_UNBOUND;
-    if (tally.unsettled_values)
-        return ODDS_UNSETTLED_VALUE;
-    return tally.all && tally.holding == tally.all ? ODDS_ALL_HOLD : 0;
+    return tally.all ? 0 : ODDS_NO_ANCHOR;
 }
 
 double risk_log_odds(const struct memory *memory, int64_t today)
 {
     double odds = ODDS_AT_FIRST + odds_by_anchors(memory);
     int64_t seen = memory->stated == VERIFIED_MEASURED ? memory->stated_day : memory->since;
+    bool is_code = memory->claim && claim_is_code(memory->claim);
 
-    if (strpbrk(memory->text, "0123456789"))
+    /* A number in a command is mostly an example. */
+    if (!is_code && has_loose_number(memory))
         odds += ODDS_NUMBER;
-    if (strchr(memory->text, '`') || (memory->claim && claim_is_code(memory->claim)))
+    if (is_code || strchr(memory->text, '`'))
         odds += ODDS_NAME;
     if (memory->stated == VERIFIED_MEASURED)
         odds += ODDS_MEASURED;
-    if (memory->claim && has_dead_neighbour(memory))
-        odds += ODDS_DEAD_NEIGHBOUR;
     return odds + ODDS_FOR_DOUBLE_AGE * log2(1 + fmax(0, (double)(today - seen)));
 }
