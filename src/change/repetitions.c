@@ -45,7 +45,7 @@ static struct strings tokens_of(struct arena *arena, const char *text)
     while (regex_find(&match, pattern, lowered, match.end) == REGEX_MATCH) {
         const char *token = span_copy(arena, match.groups[0]);
 
-        if (!terms_is_filler(token))
+        if (is_digit(*token) || !terms_is_filler(token))
             ARRAY_PUSH(arena, &tokens, token);
     }
     return tokens;

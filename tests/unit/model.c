@@ -56,6 +56,22 @@ static void a_key_goes_only_where_it_was_meant_to(void **state)
                  "$ANTHROPIC_API_KEY is not set");
 }
 
+static void a_gateways_key_is_kept_from_the_maker(void **state)
+{
+    const char *maker = "{'url': 'https://api.openai.com/v1', 'model': 'm'}";
+    struct model *model;
+
+    setenv("OPENAI_API_KEY", "made-up", 1);
+    setenv("OPENAI_BASE_URL", "https://gateway.invalid/v1", 1);
+    assert_string_equal(configured(*state, "{'provider': 'openai', 'model': 'm'}", "{}")->url,
+                        "https://gateway.invalid/v1/chat/completions");
+    assert_fails(model_configure(&model, *state, object(*state, maker), NULL), "gateway.invalid");
+    unsetenv("OPENAI_BASE_URL");
+    assert_string_equal(configured(*state, maker, "{}")->key_variable, "OPENAI_API_KEY");
+    assert_null(configured(*state, maker, "{'url': 'http://api.openai.com/v1'}")->key_variable);
+    unsetenv("OPENAI_API_KEY");
+}
+
 static void an_address_overrides_an_agent_program(void **state)
 {
     const struct model *model =
@@ -99,6 +115,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ARENA_TEST(addresses_are_completed),
         ARENA_TEST(a_key_goes_only_where_it_was_meant_to),
+        ARENA_TEST(a_gateways_key_is_kept_from_the_maker),
         ARENA_TEST(an_address_overrides_an_agent_program),
         ARENA_TEST(bad_settings_name_their_cause),
         ARENA_TEST(loopback_is_known_by_address_not_by_prefix),
