@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/parallel.h"
 #include "base/path.h"
 #include "encoder/hub.h"
 #include "index/calibration.h"
@@ -11,6 +12,7 @@
 #include "index/terms.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
 
 enum {
@@ -20,6 +22,9 @@ enum {
     /* A request that arrives meanwhile waits for this many. */
     IDLE_BATCH = 32,
     NAME_DIGITS = 16,
+    /* Fewer cosines take less time than starting a thread does. */
+    COSINES_IN_A_JOB = 4096,
+    MOST_COSINE_THREADS = 4,
 };
 
 #define VECTOR_FILE_SUFFIX ".vectors"
@@ -169,16 +174,6 @@ void embeddings_attach(struct embeddings *embeddings, const struct outline *outl
     match_vectors(embeddings);
 }
 
-struct error *embeddings_ready(struct embeddings **out, struct arena *arena, struct vault *vault)
-{
-    struct error *err = embeddings_open(out, arena, vault, PACE_HURRIED);
-
-    if (err)
-        return err;
-    embeddings_attach(*out, NULL);
-    return embeddings_catch_up(*out);
-}
-
 size_t embeddings_known(const struct embeddings *embeddings)
 {
     return vectors_count(embeddings->vectors);
@@ -187,11 +182,6 @@ size_t embeddings_known(const struct embeddings *embeddings)
 size_t embeddings_pending(const struct embeddings *embeddings)
 {
     return embeddings->pending.count;
-}
-
-const struct vector *embeddings_vector(const struct embeddings *embeddings, uint64_t key)
-{
-    return vectors_find(embeddings->vectors, key);
 }
 
 static struct error *embed(struct embedding *out, struct arena *arena,
@@ -403,6 +393,40 @@ static bool would_mislead(const struct embeddings *embeddings, struct arena *are
            terms_any_foreign(arena, &embeddings->vault->index->db);
 }
 
+struct cosine_jobs {
+    const struct embeddings *embeddings;
+    const struct vector *query;
+    float *out;
+    atomic_size_t next; /* the first passage of the next job */
+};
+
+static void compute_cosines(void *context)
+{
+    struct cosine_jobs *jobs = context;
+    const struct embeddings *embeddings = jobs->embeddings;
+    size_t count = embeddings->outline.count;
+
+    for (size_t start; (start = atomic_fetch_add(&jobs->next, COSINES_IN_A_JOB)) < count;)
+        for (size_t at = start; at < count && at < start + COSINES_IN_A_JOB; at++)
+            if (embeddings->of_passage[at])
+                jobs->out[at] =
+                    calibration_apply(&embeddings->calibration,
+                                      vector_cosine(jobs->query, embeddings->of_passage[at]));
+}
+
+static float *cosines_with(struct arena *arena, const struct embeddings *embeddings,
+                           const struct embedding *row)
+{
+    size_t count = embeddings->outline.count, threads = parallel_processors();
+    struct cosine_jobs jobs = {embeddings, vector_new(arena, 0, row->values, row->dimensions),
+                               .out = arena_array(arena, count, sizeof(float))};
+
+    if (threads > MOST_COSINE_THREADS)
+        threads = MOST_COSINE_THREADS;
+    parallel_run(compute_cosines, &jobs, count > COSINES_IN_A_JOB ? threads : 1);
+    return jobs.out;
+}
+
 struct error *embeddings_cosines(float **out, struct arena *arena, struct embeddings *embeddings,
                                  const char *query)
 {
@@ -428,15 +452,7 @@ struct error *embeddings_cosines(float **out, struct arena *arena, struct embedd
     }
     if (!err && (is_another_model || !embeddings->is_calibrated))
         err = calibrate(embeddings, arena, is_another_model);
-    if (err)
-        return err;
-
-    const struct vector *vector = vector_new(arena, 0, row.values, row.dimensions);
-
-    *out = arena_array(arena, embeddings->outline.count, sizeof **out);
-    for (size_t at = 0; at < embeddings->outline.count; at++)
-        if (embeddings->of_passage[at])
-            (*out)[at] = calibration_apply(&embeddings->calibration,
-                                           vector_cosine(vector, embeddings->of_passage[at]));
-    return NULL;
+    if (!err)
+        *out = cosines_with(arena, embeddings, &row);
+    return err;
 }

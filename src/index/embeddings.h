@@ -23,8 +23,6 @@ struct error *embeddings_open(struct embeddings **out, struct arena *arena, stru
                               enum pace pace);
 /* Comes next, and finds each passage's vector. The outline has its keys; NULL loads one. */
 void embeddings_attach(struct embeddings *embeddings, const struct outline *outline);
-/* Both of those, and then embeddings_catch_up. */
-struct error *embeddings_ready(struct embeddings **out, struct arena *arena, struct vault *vault);
 /* How many distinct texts have a vector, and how many lack one. */
 size_t embeddings_known(const struct embeddings *embeddings);
 size_t embeddings_pending(const struct embeddings *embeddings);
@@ -46,8 +44,6 @@ struct error *embeddings_prune(struct vault *vault);
  * for a vault that has no vectors yet. */
 struct error *embeddings_update(struct vault *vault);
 
-/* The vector of a text, by its outline_key, or NULL. */
-const struct vector *embeddings_vector(const struct embeddings *embeddings, uint64_t key);
 /* Measures the model's calibration unless the cache has it, so that no search need do so. */
 struct error *embeddings_calibrate(struct embeddings *embeddings, struct arena *arena);
 /* The calibrated cosine of a query with each passage of the outline; 0 for one without a vector.

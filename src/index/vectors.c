@@ -13,12 +13,19 @@
 /* Loops of a fixed length are ones that compilers vectorise. */
 enum { STRIP = 128, MOST_DIMENSIONS = 1 << 14, PRUNE_WAIT_MS = 10000 };
 
+/* The key is copied here so that a look-up need not touch the file, which is far larger. */
+struct keyed_vector {
+    uint64_t key;
+    const struct vector *vector;
+};
+
 struct vectors {
     struct arena *arena;
     const char *path;
     size_t dimensions, file_size;
-    bool starts_afresh;          /* the file's records are of no use */
-    const struct vector **slots; /* a hash table */
+    bool starts_afresh; /* the file's records are of no use */
+    struct keyed_vector *entries;
+    uint32_t *slots; /* a hash table of places in `entries`, plus one */
     size_t count, capacity;
     struct {
         ARRAY_OF(const struct vector *);
@@ -66,39 +73,42 @@ struct vector *vector_new(struct arena *arena, uint64_t key, const float *values
     return vector;
 }
 
-static const struct vector **slot_of(const struct vectors *vectors, uint64_t key)
+/* The key's slot, or the empty one where it belongs. */
+static uint32_t *slot_of(const struct vectors *vectors, uint64_t key)
 {
     for (size_t at = key;; at++) {
-        const struct vector **slot = &vectors->slots[at & (vectors->capacity - 1)];
+        uint32_t *slot = &vectors->slots[at & (vectors->capacity - 1)];
 
-        if (!*slot || (*slot)->key == key)
+        if (!*slot || vectors->entries[*slot - 1].key == key)
             return slot;
     }
 }
 
 static void make_room(struct vectors *vectors, size_t count)
 {
-    const struct vector **old = vectors->slots;
-    size_t old_capacity = vectors->capacity;
+    const struct keyed_vector *old = vectors->entries;
 
-    if (2 * count < old_capacity)
+    if (2 * count < vectors->capacity)
         return;
     for (vectors->capacity = 2; vectors->capacity <= 2 * count;)
         vectors->capacity *= 2;
-    vectors->slots = arena_array(vectors->arena, vectors->capacity, sizeof(const struct vector *));
-    for (size_t i = 0; i < old_capacity; i++)
-        if (old[i])
-            *slot_of(vectors, old[i]->key) = old[i];
+    vectors->slots = arena_array(vectors->arena, vectors->capacity, sizeof *vectors->slots);
+    vectors->entries = arena_array(vectors->arena, vectors->capacity / 2, sizeof *old);
+    for (uint32_t i = 0; i < vectors->count; i++) {
+        vectors->entries[i] = old[i];
+        *slot_of(vectors, old[i].key) = i + 1;
+    }
 }
 
 static void insert(struct vectors *vectors, const struct vector *vector)
 {
     make_room(vectors, vectors->count + 1);
 
-    const struct vector **slot = slot_of(vectors, vector->key);
+    uint32_t *slot = slot_of(vectors, vector->key);
 
-    vectors->count += !*slot;
-    *slot = vector;
+    if (!*slot)
+        *slot = (uint32_t)++vectors->count;
+    vectors->entries[*slot - 1] = (struct keyed_vector){vector->key, vector};
 }
 
 /* The first record gives the size of all. */
@@ -142,7 +152,9 @@ size_t vectors_count(const struct vectors *vectors)
 
 const struct vector *vectors_find(const struct vectors *vectors, uint64_t key)
 {
-    return *slot_of(vectors, key);
+    uint32_t slot = *slot_of(vectors, key);
+
+    return slot ? vectors->entries[slot - 1].vector : NULL;
 }
 
 bool vectors_expect(struct vectors *vectors, size_t dimensions)
