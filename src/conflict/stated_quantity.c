@@ -237,7 +237,8 @@ static size_t read_number(struct stated_reader *reader, size_t at)
 
     if (counted)
         stated.counted = token_key(token_at(tokens, counted));
-    else if (kind == QUANTITY_COUNT && !token_is(before, ": | = is are of to at"))
+    else if (kind == QUANTITY_COUNT && before->kind != TOKEN_CODE &&
+             !token_is(before, ": | = is are of to at"))
         return length;
     stated.topic = topic_of_number(reader, (struct token_range){at, at + length});
     if (stated.topic.count && stated.topic.count <= MOST_NUMBER_WORDS)

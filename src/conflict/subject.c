@@ -166,6 +166,16 @@ static bool counts_the_same(const struct stated_value *a, const struct stated_va
            (!b->counted || topic_has(&a->topic, b->counted));
 }
 
+/* An identifier such as `MAX_RETRIES` means the same under any heading. */
+static bool share_identifier(const struct stated_value *a, const struct stated_value *b)
+{
+    ARRAY_EACH (word, &a->topic)
+        if (word->names && strchr(word->text, '_') && !strchr(word->text, '.') &&
+            topic_has(&b->topic, word->key))
+            return true;
+    return false;
+}
+
 /* The fewer words two values share, the more their headings must agree. */
 static bool topics_match(struct claimed_value a, struct claimed_value b)
 {
@@ -178,7 +188,7 @@ static bool topics_match(struct claimed_value a, struct claimed_value b)
         return unknown <= shared && !x.scopes && !y.scopes;
     if (in_one_note(a.claim, b.claim) || x.names || y.names || x.scopes || y.scopes)
         return false;
-    if (shared >= 3)
+    if (shared >= 3 || share_identifier(a.stated, b.stated))
         return unknown <= 1;
     if (shared == 2)
         return !unknown && !(x.words && y.words);

@@ -24,6 +24,7 @@ def report(vault, notes):
         ("number", "- **Line length**: 79 characters", "- Style: type hints, max 120 char lines"),
         ("number", "- Dev server: http://localhost:5173", "- The dev server runs on port 3000"),
         ("number", "- 212 passing tests (80% coverage)", "- Expect 9 suites, 340 tests passing"),
+        ("number", "## Uploads\n- `MAX_RETRIES` is 3", "## Tuning\n- MAX_RETRIES: 5"),
         ("choice", "- **Database**: SQLite, in one file", "## Stack\n- PostgreSQL for all storage"),
         ("choice", "- **Package manager**: pnpm", "## Commands\n- `npm run build` makes the site"),
         ("gone", "The `sync all` task was renamed to `pull`.", "- Update: `just sync all --yes`"),
