@@ -1,27 +1,18 @@
 #!/usr/bin/env python3
 """Scores `doxa conflicts` on labelled pairs, and counts its alarms on real vaults.
 
-DATA holds agent-memory/pairs.jsonl, sick/SICK_train.txt and vaults/*.tar.gz. The embedding model is
-used if `doxa index` can get it. See doxa-benchmarks(7).
+DATA holds agent-memory/pairs.jsonl, sick/SICK_train.txt and vaults/*.tar.gz.
+See doxa-benchmarks(7).
 """
 
 import argparse
 import json
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Set
 from pathlib import Path
-from typing import Any
 
-DOXA = Path(__file__).resolve().parent.parent / "build/doxa"
-
-
-def doxa(vault: Path, *arguments: str, stdin: str = "") -> Any:
-    command = [str(DOXA), "--json", *arguments]
-    done = subprocess.run(command, cwd=vault, input=stdin, stdout=subprocess.PIPE, text=True)
-    done.check_returncode()
-    return json.loads(done.stdout)
+from real_vaults import doxa
 
 
 def new_vault(path: Path) -> Path:
@@ -40,13 +31,13 @@ def agent_memory(data: Path, vault: Path) -> None:
     rows = [json.loads(line) for line in lines]
     batch = "\n".join(json.dumps({"text": row[side]}) for row in rows for side in "ab")
     doxa(vault, "add", "--batch", "-", stdin=batch)
-    model = doxa(vault, "index")["model"] or "no embeddings"
+
     items = doxa(vault, "conflicts")["items"]
     wanted = {frozenset((row["a"], row["b"])) for row in rows if row["label"] == "conflict"}
     for levels in (("certain",), ("certain", "possible")):
         chosen = [item for item in items if item["level"] in levels]
         found = {frozenset((item["a"]["text"], item["b"]["text"])) for item in chosen}
-        print_score(f"Agent memory, {' and '.join(levels)}, {model}", found, wanted)
+        print_score(f"Agent memory, {' and '.join(levels)}", found, wanted)
 
 
 def sick(data: Path, vault: Path) -> None:
@@ -64,11 +55,11 @@ def sick(data: Path, vault: Path) -> None:
 
 def real_vault(archive: Path, vault: Path) -> None:
     shutil.unpack_archive(archive, vault)
-    indexed = doxa(new_vault(vault), "index")
-    print(f"\n{archive.name}: {indexed['claims']} claims; {indexed['conflicts']}")
-    for item in doxa(vault, "conflicts")["items"]:
-        if item["level"] == "certain":
-            print(f"- {item['a']['text']}\n  {item['b']['text']}")
+    claims = len(doxa(new_vault(vault), "list")["items"])
+    items = doxa(vault, "conflicts")["items"]
+    print(f"\n{archive.name}: {claims} claims, {len(items)} conflicts")
+    for item in items:
+        print(f"- {item['level']}: {item['a']['text'][:200]}\n  {item['b']['text'][:200]}")
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ enum { MOST_STATEMENTS = 12, FEW_STATEMENTS = 4, FEWEST_REPEATED_TERMS = 3 };
 uint64_t conflict_version(void)
 {
     /* Raise this with any change to how claims are read, keyed or compared. */
-    enum { RULES_VERSION = 18 };
+    enum { RULES_VERSION = 19 };
 
     return lexicon_version() + RULES_VERSION;
 }
@@ -124,7 +124,8 @@ static bool stand_apart(const struct pair *pair, const struct statement *a,
     bool filed_apart = x->filed && y->filed;
     bool leads = a == pair->a->statements.items && b == pair->b->statements.items;
 
-    if (x->scopes & y->scopes)
+    /* Two sections of one note that say like things are each about their own heading. */
+    if ((x->scopes & y->scopes) || (pair->same_note && x->headed && y->headed))
         return true;
     /* The orders in one note are the steps of a task, or those of several tasks. */
     if (a->form == CLAUSE_IMPERATIVE && pair->same_note &&

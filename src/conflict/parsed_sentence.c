@@ -124,6 +124,7 @@ void sentence_parse(struct parsed_sentence *out, struct arena *arena,
 {
     sentence_parse_bare(out, arena, sentence);
     add_context(&out->surroundings, arena, sentence->headings);
+    add_context(&out->surroundings, arena, sentence->lead);
     if (!sentence->title || !text_starts_with(sentence->headings, sentence->title))
         add_context(&out->surroundings, arena, sentence->title);
 

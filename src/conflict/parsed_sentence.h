@@ -35,7 +35,7 @@ struct sentence {
 struct parsed_sentence {
     struct sentence sentence; /* its texts are borrowed */
     struct statements statements;
-    struct statement surroundings; /* what its title and headings say */
+    struct statement surroundings; /* what its title, headings and lead say */
     struct statement location;     /* and its path */
     struct stated_values values;
     /* The words of the claim; of its nearest heading, lead-in and parent; of its title and all its

@@ -65,8 +65,7 @@ static bool is_qualified(const struct tokens *tokens, size_t at)
 {
     const struct token *next = token_at(tokens, at + 1);
 
-    return next->kind != TOKEN_MARK && !token_is(next, "to complete completed directly") &&
-           !(next->grammar & WORD(FILLER));
+    return next->kind != TOKEN_MARK && !token_is(next, "to complete completed directly anymore");
 }
 
 static bool is_denied(const struct tokens *tokens, size_t at)
@@ -136,7 +135,9 @@ static void add_denial(struct stated_reader *reader, size_t at)
                                   .denied = true,
                                   .firm = token_is(token_at(reader->tokens, at + 1), "directly")};
 
-    stated_keep(reader, stated, hash_text(space ? space + 1 : code));
+    /* A keyword such as `any` is named in many ways that are no use of it. */
+    if (!lexicon_grammar(code))
+        stated_keep(reader, stated, hash_text(space ? space + 1 : code));
 }
 
 /* "Database: SQLite", "uses SQLite", "SQLite for storage", "is SQLite based" */

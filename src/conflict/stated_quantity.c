@@ -90,7 +90,7 @@ static bool is_followed_by_noun(const struct tokens *tokens, size_t at)
 /* "supports Python 3.11" leaves room for 3.12, unless it says "3.11+". */
 static bool is_one_of_many(const struct tokens *tokens, size_t at)
 {
-    for (size_t word = phrase_around(tokens, at).start; word < at; word++)
+    for (size_t word = sentence_around(tokens, at).start; word < at; word++)
         if (token_is(token_at(tokens, word), "supports supported tested compatible works"))
             return true;
     return false;
@@ -226,11 +226,12 @@ static size_t read_number(struct stated_reader *reader, size_t at)
 
     if (!length || quantity_is_temporal(&stated.quantity) ||
         token_is(token_at(tokens, at), "one a an first second") ||
-        range_has(tokens, sentence_around(tokens, at), UNSURE))
+        range_has(tokens, sentence_around(tokens, at), UNSURE | WORD(VARYING)))
         return length;
     /* "Step 2" and "issue 14" name something else each time; a port or a pin belongs to a thing. */
     if (kind == QUANTITY_LABEL && !token_is(before, "port") &&
-        (!before->acronym || token_is(before, "http rfc iso")))
+        (!before->acronym || (before->meaning.classes & WORD(LABEL)) ||
+         token_is(before, "http rfc iso")))
         return length;
 
     size_t counted = kind == QUANTITY_COUNT ? find_counted(tokens, at + length) : 0;
@@ -268,6 +269,11 @@ static void read_local_port(struct stated_reader *reader, size_t at)
 
 void read_quantities(struct stated_reader *reader)
 {
+    const struct tokens *lead = reader->source->lead;
+
+    /* Under "Original settings" or "Breaking changes in the upgrade", no value is today's. */
+    if (range_has(lead, (struct token_range){0, lead->count}, WORD(CHANGE) | WORD(FORMER)))
+        return;
     for (size_t at = 0; at < reader->tokens->count; at++) {
         read_pinned(reader, token_at(reader->tokens, at));
         if (!reader->source->code)
