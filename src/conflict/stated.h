@@ -21,7 +21,7 @@ struct stated_value {
     const char *name;   /* the subject as it is written, for a reader */
     struct topic topic; /* the words that say more exactly what is meant */
 
-    const char *value;        /* of a choice, a field, a location or a use */
+    const char *value; /* of a choice, a field, a location or a use; a number as it is written */
     struct quantity quantity; /* of a version or a number */
     uint64_t counted;         /* the key of the noun that a number counts, or 0 */
     bool denied;              /* of a use: it is gone. Of a status: it is still to do. */

@@ -241,6 +241,7 @@ static size_t read_number(struct stated_reader *reader, size_t at)
     else if (kind == QUANTITY_COUNT && before->kind != TOKEN_CODE &&
              !token_is(before, ": | = is are of to at"))
         return length;
+    stated.value = token_at(tokens, at)->text;
     stated.topic = topic_of_number(reader, (struct token_range){at, at + length});
     if (stated.topic.count && stated.topic.count <= MOST_NUMBER_WORDS)
         add_number(reader, stated);

@@ -17,7 +17,10 @@ static enum work_progress progress_of(const struct tokens *tokens, struct token_
         negated |= token->grammar & WORD(NEGATION);
         if (negated && token_is(token, "yet implemented started built done work"))
             return PROGRESS_PENDING;
-        done |= token_is(token, "✅ ✓ ✔ implemented completed complete done finished shipped works");
+        done |= token_is(token, "✅ ✓ ✔ implemented completed done finished shipped works");
+        /* "Complete the migration" is an order. */
+        done |= token_is(token, "complete") && !token_is_content(token_at(tokens, at + 1)) &&
+                !token_is(token_at(tokens, at + 1), "the");
     }
     return done && !negated ? PROGRESS_DONE : PROGRESS_UNSAID;
 }

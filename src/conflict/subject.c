@@ -166,6 +166,15 @@ static bool counts_the_same(const struct stated_value *a, const struct stated_va
            (!b->counted || topic_has(&a->topic, b->counted));
 }
 
+/* "8081 (8080 in local mode)" knows of both. */
+static bool has_number(const struct parsed_sentence *claim, const struct stated_value *number)
+{
+    ARRAY_EACH (word, &claim->said)
+        if (is_digit(*word->text) && text_equal(word->text, number->value))
+            return true;
+    return false;
+}
+
 /* An identifier such as `MAX_RETRIES` means the same under any heading. */
 static bool share_identifier(const struct stated_value *a, const struct stated_value *b)
 {
@@ -238,6 +247,8 @@ static const char *rule_for(struct claimed_value a, struct claimed_value b)
         return !x->topic.count || !y->topic.count || topic_shared(&x->topic, &y->topic) ? "version"
                                                                                         : NULL;
     case ASPECT_NUMBER:
+        if (has_number(a.claim, y) || has_number(b.claim, x))
+            return NULL;
         return counts_the_same(x, y) && topics_match(a, b) ? "number" : NULL;
     case ASPECT_FIELD:
         return topics_match(a, b) ? "value" : NULL;

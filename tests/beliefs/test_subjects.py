@@ -55,6 +55,8 @@ def test_one_thing_with_two_values(vault, rule, first, second):
         ("## Original settings\n- Gateway port: 7860", "- Gateway port: 8000"),
         ("- Average response time: 9 s", "- Average response time: 12 s"),
         ("- **Tested on**: Ubuntu with uv 0.8.11", "- **Package manager**: uv 0.9.2"),
+        ("- **Gateway port**: 8081 (8080 when local)", "- Gateway port: 8080"),
+        ("## Complete the import\n- Schema checks", "- Schema checks (planned)"),
         ("- Entry: `web/index.ts`", "- See `api/index.ts`"),
         ("## Planned\n- CSV export scheduling", "## Done\n- CSV export"),
     ],
