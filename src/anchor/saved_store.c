@@ -158,11 +158,8 @@ json_t *saved_column(struct arena *arena, struct saved_anchors *saved, const cha
 
 const char *saved_claim_key(struct arena *arena, const struct claim *claim)
 {
-    const char *setting =
-        arena_printf(arena, "%s\n%s", text_or(claim->headings, ""), text_or(claim->context, ""));
-
     return arena_printf(arena, "%s-%llx", claim->text_hash,
-                        (unsigned long long)hash_quick(span_of(setting), 0));
+                        (unsigned long long)hash_quick(span_of(claim->context), 0));
 }
 
 /* A file's time moves in ticks, and on some file systems in whole seconds. */

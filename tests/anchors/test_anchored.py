@@ -229,11 +229,11 @@ def test_twins_are_all_corrected_however_often_a_value_goes_back(shop):
 
 def test_a_claim_is_not_given_the_anchors_of_its_twin(shop):
     line = "- The reader is `src/reader.py`."
-    shop.write("CLAUDE.md", f"{line}\n{line} <!-- doxa ignore -->\n")
+    shop.write("CLAUDE.md", f"# A\n## B\nThe parts:\n{line}\n{line} <!-- doxa ignore -->\n")
     shop.commit()
     shop.git("rm", "-q", "src/reader.py")
     shop.commit()
     shop.run("init")
     for command in ["list"], ["search", "--keyword", "reader"]:
         disputed = {item["line"] for item in shop.items(*command) if item["disputed"]}
-        assert disputed == {1}
+        assert disputed == {4}
