@@ -15,6 +15,12 @@ static bool is_quoted_at(struct span text, size_t start, size_t end)
            text.data[end] == text.data[start - 1];
 }
 
+/* `$NAME`, `${NAME}`, `$(NAME)`, `env.NAME`, or a name within a string or a tag. */
+static bool is_read_at(struct span text, size_t start)
+{
+    return start > 0 && strchr("${(.\"", text.data[start - 1]);
+}
+
 /* A key of an object or an argument by name may belong to a library; a declaration cannot. */
 static bool is_declared(struct binder *binder, const struct definition *definition,
                         struct span text)
@@ -41,13 +47,19 @@ static struct binding find_in_file(struct binder *binder, struct file_version *v
     struct binding found = {.outcome = BINDING_ABSENT, .file = version->file, .name = name};
     const struct language *language = language_of(version->file->path);
     bool is_settings = language && language->is_settings;
+    bool is_variable = binder_matches(binder, "variable", span_of(name));
+    bool is_template = text_starts_with(version->file->name, ".env");
+    /* A script or a makefile may only be setting a variable that another program reads. */
+    bool declares =
+        !is_settings && !(is_variable && (!language || language->syntax == SYNTAX_HASH_COMMENTS) &&
+                          !text_ends_with(version->file->name, ".rb"));
     size_t places = 0, length = strlen(name);
 
     for (size_t at = 0; places++ < MOST_PLACES_IN_A_FILE && text_find_word(&at, text, name); at++) {
         struct definition definition;
         bool is_defined = symbol_defined_at(&definition, binder->arena, text, at, at + length);
 
-        if (is_defined && !is_settings && is_declared(binder, &definition, text)) {
+        if (is_defined && declares && is_declared(binder, &definition, text)) {
             found.outcome = BINDING_HOLDS;
             found.is_firm = found.is_exact = true;
             found.offset = at;
@@ -55,7 +67,7 @@ static struct binding find_in_file(struct binder *binder, struct file_version *v
         }
 
         bool is_spelled = (is_quoted_at(text, at, at + length) && !is_settings) || *name == '/' ||
-                          binder_matches(binder, "variable", span_of(name));
+                          (is_variable && (is_template || is_read_at(text, at)));
 
         if (found.outcome == BINDING_ABSENT || (is_spelled && !found.is_firm)) {
             found.outcome = BINDING_HOLDS;
