@@ -87,12 +87,19 @@ static void apply_list(struct expander *expander, const char *list, char separat
     }
 }
 
+/* Matching a term's stems in other languages takes twice as long, which a few stray passages in a
+ * large vault are not worth. The largest id stands in for the count, which would take a scan. */
+static int64_t few_passages(struct db *db)
+{
+    return db_run(db, "SELECT min(max(id) / 50, 500) FROM passage", "");
+}
+
 struct query_concepts concepts_of_query(struct arena *arena, struct db *db, const char *query,
                                         const json_t *settings)
 {
     struct expander expander = {arena, db, .query = terms_stems(arena, db, query)};
     struct strings terms = terms_of_query(arena, query);
-    const char *languages = terms_language_suffix(arena, db);
+    const char *languages = terms_language_suffix(arena, db, query, few_passages(db));
 
     ARRAY_EACH (term, &terms) {
         struct query_concept concept = {.word = *term};

@@ -312,26 +312,30 @@ struct strings terms_stems_in(struct arena *arena, struct db *db, const struct s
     return stems;
 }
 
-static bool has_passage_tagged(struct arena *arena, struct db *db, const char *tag)
+static bool has_more_tagged(struct arena *arena, struct db *db, const char *tag, int64_t count)
 {
-    return db_run(db, "SELECT 1 FROM passage_terms WHERE passage_terms MATCH ? LIMIT 1", "s",
-                  arena_printf(arena, "\":%s:\"", tag));
+    return db_run(db, "SELECT 1 FROM passage_terms WHERE passage_terms MATCH ? LIMIT 1 OFFSET ?",
+                  "si", arena_printf(arena, "\":%s:\"", tag), count);
 }
 
 bool terms_any_foreign(struct arena *arena, struct db *db)
 {
-    return has_passage_tagged(arena, db, FOREIGN);
+    return has_more_tagged(arena, db, FOREIGN, 0);
 }
 
-const char *terms_language_suffix(struct arena *arena, struct db *db)
+const char *terms_language_suffix(struct arena *arena, struct db *db, const char *query,
+                                  int64_t few)
 {
     struct buffer suffix = buffer_new(arena);
+    unsigned own = language_of_text(span_of(query));
+    bool has_many_foreign = has_more_tagged(arena, db, FOREIGN, few);
 
-    if (!terms_any_foreign(arena, db))
-        return "";
-    for (unsigned language = 0; language < LANGUAGE_COUNT; language++)
+    for (unsigned language = 0; language < LANGUAGE_COUNT; language++) {
+        const char *code = language_code(language);
+
         if (language_has_latin_stemmer(language) &&
-            has_passage_tagged(arena, db, language_code(language)))
-            buffer_printf(&suffix, " %s", language_code(language));
+            (language == own || (has_many_foreign && has_more_tagged(arena, db, code, few))))
+            buffer_printf(&suffix, " %s", code);
+    }
     return suffix.data;
 }

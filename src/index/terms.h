@@ -26,6 +26,7 @@ struct strings terms_stems_in(struct arena *arena, struct db *db, const struct s
 
 /* Whether any passage of the index is in a language other than English. */
 bool terms_any_foreign(struct arena *arena, struct db *db);
-/* What to append to a term, so that terms_match also finds its inflections in each language that
- * the index holds. Empty where that would find nothing more. */
-const char *terms_language_suffix(struct arena *arena, struct db *db);
+/* What to append to a term of the query, so that terms_match also finds its inflections: in the
+ * query's own language, and in each that more than `few` passages are in. May be empty. */
+const char *terms_language_suffix(struct arena *arena, struct db *db, const char *query,
+                                  int64_t few);

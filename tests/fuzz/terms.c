@@ -30,7 +30,7 @@ void fuzz_one(struct arena *arena, struct span input)
     terms_stems_in(arena, db, &words, language);
     db_run(db, "INSERT INTO passage_terms (rowid, text) VALUES (1, ?)", "s", text);
 
-    const char *languages = terms_language_suffix(arena, db);
+    const char *languages = terms_language_suffix(arena, db, text, 0);
 
     ARRAY_EACH (term, &terms) {
         const char *inflected = arena_printf(arena, "%s%s", *term, languages);
