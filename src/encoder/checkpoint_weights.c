@@ -151,21 +151,30 @@ static void read_layer(const struct bert *model, struct checkpoint_weights_loade
     read_norm(layer->output_norm, loader, in_layer(loader, at, names->output_norm));
 }
 
+/* The table may be hundreds of megabytes, so it is read into its own place and spread out there,
+ * from the last row back, to make room for the checksums. */
+static void read_words(const struct bert *model, struct checkpoint_weights_loader *loader)
+{
+    size_t width = model->shape.width;
+    float *packed = (void *)model->words;
+
+    read_into(packed, loader, "embeddings.word_embeddings", "weight", model->shape.words, width);
+    for (uint32_t id = model->shape.words; id--;) {
+        memmove(bert_word(model, id)->values, packed + id * width, width * sizeof *packed);
+        bert_word(model, id)->checksum = bert_word_checksum(model, id);
+    }
+}
+
 static void read_embeddings(const struct bert *model, struct checkpoint_weights_loader *loader)
 {
     const struct checkpoint *checkpoint = loader->checkpoint;
     size_t width = model->shape.width, row_size = width * sizeof(float);
     size_t position_count =
         (size_t)json_get_number(checkpoint->config, "max_position_embeddings", 0);
-    const float *words =
-        read_weight(loader, "embeddings.word_embeddings", model->shape.words, width);
     const float *positions =
         read_weight(loader, "embeddings.position_embeddings", position_count, width);
 
-    for (uint32_t id = 0; id < model->shape.words; id++) {
-        memcpy(bert_word(model, id)->values, words + id * width, row_size);
-        bert_word(model, id)->checksum = bert_word_checksum(model, id);
-    }
+    read_words(model, loader);
     memcpy(model->positions, positions + checkpoint->family->first_position * width,
            model->shape.longest * row_size);
     if (checkpoint->family->has_segments)
