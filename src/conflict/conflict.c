@@ -11,7 +11,7 @@ enum { MOST_STATEMENTS = 12, FEW_STATEMENTS = 4, FEWEST_REPEATED_TERMS = 3 };
 uint64_t conflict_version(void)
 {
     /* Raise this with any change to how claims are read, keyed or compared. */
-    enum { RULES_VERSION = 20 };
+    enum { RULES_VERSION = 21 };
 
     return lexicon_version() + RULES_VERSION;
 }

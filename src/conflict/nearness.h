@@ -5,7 +5,7 @@
 
 struct near_claim {
     uint32_t position;
-    float nearness; /* above 0, and at most 1 */
+    float nearness; /* above 0 */
 };
 
 struct near_claims {

@@ -184,6 +184,9 @@ static bool names_what_follows(const struct quantity_reader *reader)
     uint64_t classes = before->meaning.classes;
     bool counts = after->kind == TOKEN_WORD && !after->grammar && text_ends_with(after->text, "s");
 
+    /* "Max 100 characters" */
+    if ((classes & WORD(PLAIN)) && !(classes & WORD(LABEL)) && after->kind == TOKEN_WORD)
+        return false;
     if (classes & WORD(LABEL))
         return !(counts && (classes & WORD(VERB)));
     if (reader->at == 1)

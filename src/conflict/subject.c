@@ -1,7 +1,5 @@
 #include "conflict/subject.h"
 
-#include "base/path.h"
-
 enum { MOST_NOTES_FOR_FIELD = 4 };
 
 /* A stated value, with its claim. */
@@ -68,7 +66,6 @@ static bool in_one_note(const struct parsed_sentence *a, const struct parsed_sen
  * notes are each about what their names and headings say. */
 static bool are_about_one_thing(const struct parsed_sentence *a, const struct parsed_sentence *b)
 {
-
     struct strangeness x = strange_around(a, b), y = strange_around(b, a);
 
     if ((x.scopes & y.scopes) || (x.names && y.names))
@@ -128,7 +125,7 @@ static bool also_gives(const struct parsed_sentence *claim, const struct stated_
     return false;
 }
 
-/* Whether one claim, or one list, has both values: then there is room for both. */
+/* Whether one note has both values; for versions, one section of it. */
 static bool stand_together(const struct subject_claims *all, struct claimed_value a,
                            struct claimed_value b)
 {
@@ -229,59 +226,62 @@ static bool uses_what_is_gone(struct claimed_value user, struct claimed_value de
            !in_one_note(user.claim, denier.claim);
 }
 
-/* The rule by which two different values clash, or NULL. */
-static const char *rule_for(struct claimed_value a, struct claimed_value b)
+static const char *const rule_names[] = {
+    [ASPECT_VERSION] = "version", [ASPECT_NUMBER] = "number",     [ASPECT_CHOICE] = "choice",
+    [ASPECT_FIELD] = "value",     [ASPECT_LOCATION] = "location", [ASPECT_USE] = "gone",
+    [ASPECT_STATUS] = "status"};
+
+/* Whether two different values of one subject are both given as today's, and of the same thing. */
+static bool compete(struct claimed_value a, struct claimed_value b)
 {
     const struct stated_value *x = a.stated, *y = b.stated;
+    const struct sentence *first = &a.claim->sentence, *second = &b.claim->sentence;
 
     if (x->aspect == ASPECT_STATUS)
-        return "status";
-    if (a.claim->sentence.is_plan || b.claim->sentence.is_plan)
-        return NULL;
+        return true;
+    if (first->is_plan || second->is_plan)
+        return false;
     if (x->aspect == ASPECT_USE)
-        return uses_what_is_gone(a, b) || uses_what_is_gone(b, a) ? "gone" : NULL;
-    if (x->denied || y->denied || (a.claim->sentence.is_record && b.claim->sentence.is_record))
-        return NULL;
+        return uses_what_is_gone(a, b) || uses_what_is_gone(b, a);
+    if (x->denied || y->denied || (first->is_record && second->is_record))
+        return false;
     switch (x->aspect) {
     case ASPECT_VERSION:
-        return !x->topic.count || !y->topic.count || topic_shared(&x->topic, &y->topic) ? "version"
-                                                                                        : NULL;
+        return !x->topic.count || !y->topic.count || topic_shared(&x->topic, &y->topic);
     case ASPECT_NUMBER:
-        if (has_number(a.claim, y) || has_number(b.claim, x))
-            return NULL;
-        return counts_the_same(x, y) && topics_match(a, b) ? "number" : NULL;
+        return !has_number(a.claim, y) && !has_number(b.claim, x) && counts_the_same(x, y) &&
+               topics_match(a, b);
     case ASPECT_FIELD:
-        return topics_match(a, b) ? "value" : NULL;
+        return topics_match(a, b);
     case ASPECT_CHOICE:
-        return x->firm && y->firm &&
-                       text_equal(a.claim->sentence.project, b.claim->sentence.project)
-                   ? "choice"
-                   : NULL;
+        return x->firm && y->firm && text_equal(first->project, second->project);
     default:
-        return "location";
+        return true;
     }
 }
 
-static const char *clash_between(struct claimed_value a, struct claimed_value b,
-                                 const struct subject_claims *all)
+/* Whether the subject's other claims show that it takes several values. */
+static bool has_room_for_both(const struct subject_claims *all, struct claimed_value a,
+                              struct claimed_value b)
 {
     enum aspect aspect = a.stated->aspect;
 
-    if (!values_differ(a.stated, b.stated) || also_gives(a.claim, b.stated) ||
-        also_gives(b.claim, a.stated))
-        return NULL;
-
-    const char *rule = rule_for(a, b);
-
-    if (!rule || !are_about_one_thing(a.claim, b.claim))
-        return NULL;
+    if (aspect == ASPECT_USE || aspect == ASPECT_STATUS || aspect == ASPECT_NUMBER)
+        return false;
     /* A label that many notes fill in comes from a template. */
-    if (all && aspect == ASPECT_FIELD && all->count > MOST_NOTES_FOR_FIELD)
-        return NULL;
-    if (all && aspect != ASPECT_USE && aspect != ASPECT_STATUS && aspect != ASPECT_NUMBER &&
-        stand_together(all, a, b))
-        return NULL;
-    return rule;
+    if (aspect == ASPECT_FIELD && all->count > MOST_NOTES_FOR_FIELD)
+        return true;
+    return stand_together(all, a, b);
+}
+
+static bool values_clash(struct claimed_value a, struct claimed_value b,
+                         const struct subject_claims *all)
+{
+    if (a.stated->subject != b.stated->subject || !values_differ(a.stated, b.stated) ||
+        also_gives(a.claim, b.stated) || also_gives(b.claim, a.stated))
+        return false;
+    return compete(a, b) && are_about_one_thing(a.claim, b.claim) &&
+           !(all && has_room_for_both(all, a, b));
 }
 
 struct finding subjects_compare(const struct parsed_sentence *a, const struct parsed_sentence *b,
@@ -297,15 +297,10 @@ struct finding subjects_compare(const struct parsed_sentence *a, const struct pa
     ARRAY_EACH (x, &a->values) {
         if (all && x->subject != all->subject)
             continue;
-        ARRAY_EACH (y, &b->values) {
-            const char *rule =
-                x->subject == y->subject
-                    ? clash_between((struct claimed_value){a, x}, (struct claimed_value){b, y}, all)
-                    : NULL;
-
-            if (rule)
-                return (struct finding){CONFLICT_POSSIBLE, rule, y->denied ? y->name : x->name};
-        }
+        ARRAY_EACH (y, &b->values)
+            if (values_clash((struct claimed_value){a, x}, (struct claimed_value){b, y}, all))
+                return (struct finding){CONFLICT_POSSIBLE, rule_names[x->aspect],
+                                        y->denied ? y->name : x->name};
     }
     return (struct finding){0};
 }

@@ -11,7 +11,7 @@ struct subject_claims {
 };
 
 /* A possible conflict at most, and the same in either order. With `all`, only that subject is
- * looked at, and what its other claims say counts too: two tools that one claim names together are
+ * looked at, and what its other claims say counts too: two tools that one note names together are
  * no rivals. `all` may be NULL. The rules are version, number, choice, value, location, gone and
  * status. */
 struct finding subjects_compare(const struct parsed_sentence *a, const struct parsed_sentence *b,
