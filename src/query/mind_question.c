@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { LONGEST_MESSAGE = 400 };
+enum { LONGEST_MESSAGE = 400, MOST_PEOPLE = 4 };
 enum { GROUP_PERSON = 1, GROUP_VERB, GROUP_TOPIC };
 
 #define PERSON "(\\p{L}[\\p{L}-]*(?: \\p{L}[\\p{L}-]*){0,1}?)"
@@ -27,10 +27,10 @@ static const char *kind_asked(const char *verb)
     return text_listed("prefer\nlike\npreference", verb) ? "preference" : "belief";
 }
 
-static struct error *resolve_pronoun(const char **out, struct arena *arena, struct vault *vault,
+static struct error *resolve_pronoun(struct strings *out, struct arena *arena, struct vault *vault,
                                      const char *message, const char *with)
 {
-    struct strings words = terms_in_order(arena, message), people = {0};
+    struct strings words = terms_in_order(arena, message), everyone = {0};
     struct portraits portraits;
     struct error *err = query_portraits(&portraits, arena, vault);
 
@@ -39,32 +39,48 @@ static struct error *resolve_pronoun(const char **out, struct arena *arena, stru
     ARRAY_EACH (portrait, &portraits) {
         const char *name = portrait->model.name;
 
-        if (text_equal(name, HOLDER_SELF) || !portrait->model.states.count)
+        if (text_listed(HOLDER_SELF "\nuser", name))
             continue;
-        if (strings_contain(&words, name)) {
-            *out = name;
-            return NULL;
-        }
-        if (!text_equal(name, "user"))
-            ARRAY_PUSH(arena, &people, name);
+        ARRAY_PUSH(arena, &everyone, name);
+        if (strings_contain(&words, name))
+            ARRAY_PUSH(arena, out, name);
     }
-    *out = with;
-    if (!with && people.count == 1)
-        *out = people.items[0];
+    if (!out->count && with)
+        ARRAY_PUSH(arena, out, with);
+    if (!out->count)
+        *out = everyone;
     return NULL;
 }
 
-/* NULL for "you" and "we": "What do you think?" asks for a new opinion, not for old ones. */
-static struct error *resolve_person(const char **out, struct arena *arena, struct vault *vault,
-                                    const char *message, const char *with)
+/* Nobody for "you" and "we": "What do you think?" asks for a new opinion, not for old ones. */
+static struct error *resolve_person(struct strings *out, struct arena *arena, struct vault *vault,
+                                    const char *person, const char *message, const char *with)
 {
-    if (text_listed("he\nshe\nhis\nher", *out))
+    *out = (struct strings){0};
+    if (text_listed("he\nshe\nhis\nher", person))
         return resolve_pronoun(out, arena, vault, message, with);
-    if (text_listed("i\nmy\nthe user", *out))
-        *out = text_or(with, "user");
-    else if (text_listed("you\nyour\nwe\nour", *out))
-        *out = NULL;
+    if (text_listed("i\nmy\nthe user", person))
+        person = text_or(with, "user");
+    if (!text_listed("you\nyour\nwe\nour", person))
+        ARRAY_PUSH(arena, out, person);
     return NULL;
+}
+
+/* A word that is nobody's name adds nothing. */
+static struct error *add_states(struct memories *out, struct arena *arena, struct vault *vault,
+                                const struct mind_request *request, const char *kind)
+{
+    struct mind_model model;
+    struct error *err = query_mind(&model, arena, vault, request);
+
+    if (err && err->kind == ERROR_MISSING) {
+        error_free(err);
+        return NULL;
+    }
+    for (size_t i = 0; !err && i < model.states.count; i++)
+        if (text_equal(state_kind(model.states.items[i]->kind), kind))
+            ARRAY_PUSH(arena, out, model.states.items[i]);
+    return err;
 }
 
 struct error *query_asked_states(struct memories *out, struct arena *arena, struct vault *vault,
@@ -79,22 +95,16 @@ struct error *query_asked_states(struct memories *out, struct arena *arena, stru
         return NULL;
 
     const char *kind = kind_asked(text_lower(arena, span_copy(arena, match.groups[GROUP_VERB])));
-    struct mind_request request = {
-        .name = text_lower(arena, span_copy(arena, match.groups[GROUP_PERSON]))};
-    struct error *err = resolve_person(&request.name, arena, vault, message, with);
-    struct mind_model model;
+    const char *person = text_lower(arena, span_copy(arena, match.groups[GROUP_PERSON]));
+    struct mind_request request = {0};
+    struct strings names;
+    struct error *err = resolve_person(&names, arena, vault, person, message, with);
 
-    if (err || !request.name)
-        return err;
     if (match.groups[GROUP_TOPIC].data)
         request.topic = span_copy(arena, match.groups[GROUP_TOPIC]);
-    err = query_mind(&model, arena, vault, &request);
-    if (err && err->kind == ERROR_MISSING) {
-        error_free(err);
-        return NULL;
+    for (size_t i = 0; !err && i < names.count && i < MOST_PEOPLE; i++) {
+        request.name = names.items[i];
+        err = add_states(out, arena, vault, &request, kind);
     }
-    for (size_t i = 0; !err && i < model.states.count; i++)
-        if (text_equal(state_kind(model.states.items[i]->kind), kind))
-            ARRAY_PUSH(arena, out, model.states.items[i]);
     return err;
 }

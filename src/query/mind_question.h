@@ -6,6 +6,6 @@
 
 /* The live states that the message asks for, the surest first; none for any other message. "I" is
  * `with`, the person spoken to, which may be NULL. "He" or "she" is whoever else the message names,
- * else `with`, else the one person whose states the vault holds. */
+ * else `with`, else each of the first few people whom the vault knows. */
 struct error *query_asked_states(struct memories *out, struct arena *arena, struct vault *vault,
                                  const char *message, const char *with);

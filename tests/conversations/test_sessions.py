@@ -198,3 +198,13 @@ def test_ground_follows_a_change_of_mind(vault):
 def test_a_person_who_agrees_holds_the_belief_too(vault):
     vault.run("ingest", stdin="Dana: I think the rent is too high.\nBob: I agree.\n")
     assert vault.texts("mind", "show", "bob") == ["The rent is too high."]
+
+
+def test_a_question_about_a_mind_recalls_its_states(vault):
+    talk = "Alice: I think consciousness needs a body. I think rents are high. I want a window.\n"
+    vault.run("ingest", stdin=talk + "Bob: I think the lift is broken.\n")
+    body = "Consciousness needs a body."
+    assert sorted(vault.texts("context", "What does Alice believe?")) == [body, "Rents are high."]
+    assert vault.texts("context", "What does she believe about awareness?") == [body]
+    assert vault.texts("context", "Bob rang. What does he think?") == ["The lift is broken."]
+    assert vault.texts("context", "What do you think?") == []
