@@ -106,7 +106,12 @@ static enum sign sign_of_flag(struct binder *binder, const struct word_site *sit
         return CLEAR_SIGN;
     if (is_field && binder_matches(binder, "marks-flag", site->above))
         return CLEAR_SIGN;
-    return is_field && strstr(site->text.data, ".command(") ? FAINT_SIGN : NO_SIGN;
+    if (is_field &&
+        binder_matches(binder, "typed-below",
+                       span_slice(site->text, (size_t)(site->after.data - site->text.data),
+                                  site->text.length)))
+        return CLEAR_SIGN;
+    return is_field ? FAINT_SIGN : NO_SIGN;
 }
 
 static bool is_holder(const struct file_version *version, const char *holder)

@@ -240,7 +240,10 @@ static void settle_name(struct binder *binder, const struct case_file *found, st
                      !is_quoted_at(mention->passage->text, mention->start, mention->end);
     bool was_helper = found->then.file->purpose == PURPOSE_TEST && mention->passage->is_code;
 
-    if (found->then.is_firm && !is_chance && !was_helper)
+    bool is_generic = passage_is_generic(binder, mention->passage) && !found->then.is_exact &&
+                      !mention->is_marked;
+
+    if (found->then.is_firm && !is_chance && !was_helper && !is_generic)
         anchor->level = LEVEL_DEAD;
     else
         anchor->level = mention->is_marked || found->then.is_firm ? LEVEL_SUSPECT : LEVEL_MISSING;

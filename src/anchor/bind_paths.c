@@ -2,7 +2,6 @@
 #include "anchor/binding.h"
 #include "base/path.h"
 #include "base/process.h"
-#include "vault/agent_files.h"
 
 #include <string.h>
 
@@ -326,14 +325,13 @@ static bool is_plainly_a_file_here(struct binder *binder, const struct mention *
 {
     const struct tree_entry *folder =
         map_get(&binder->tree.by_path, path_parent(binder->arena, mention->name));
-    const char *note = path_within(mention->passage->note->absolute, binder->tree.top);
 
     bool stands_alone = !mention->passage->is_code && mention->start > 0 &&
                         mention->passage->text.data[mention->start - 1] == '`';
 
     return folder != binder->tree.root && tree_is_folder(folder, NOW) && stands_alone &&
-           binder_matches(binder, "written-by-hand", span_of(mention->name)) && note &&
-           agent_file_kind(note) != AGENT_FILE_TASK;
+           binder_matches(binder, "written-by-hand", span_of(mention->name)) &&
+           !passage_is_generic(binder, mention->passage);
 }
 
 static bool is_tree_of_this_root(const struct binder *binder, const struct note_passage *own)
@@ -407,6 +405,13 @@ static void settle_unbound(struct binder *binder, const struct mention *mention,
         anchor->file = full_paths(binder, mention).items[0];
 }
 
+static bool is_named_in_full(struct binder *binder, const struct mention *mention, const char *path)
+{
+    struct strings paths = full_paths(binder, mention);
+
+    return strings_contain(&paths, path);
+}
+
 static void settle_path(struct binder *binder, const struct case_file *found, struct anchor *anchor)
 {
     const struct mention *mention = found->mention;
@@ -426,6 +431,11 @@ static void settle_path(struct binder *binder, const struct case_file *found, st
         say_removed(binder, mention, gone, anchor);
         anchor->level = is_sample ? LEVEL_SUSPECT : LEVEL_DEAD;
     }
+    /* Many a repository has had some `src/App.tsx`. */
+    if (anchor->level == LEVEL_DEAD && mention->form != MENTION_LINK &&
+        passage_is_generic(binder, mention->passage) &&
+        !is_named_in_full(binder, mention, anchor->file))
+        anchor->level = LEVEL_SUSPECT;
     if (anchor->level == LEVEL_DEAD && mention->form == MENTION_PATH && !anchor->now &&
         source_still_says(binder, relative_name(mention), false))
         anchor->level = LEVEL_SUSPECT;

@@ -111,8 +111,11 @@ static void settle_task(struct binder *binder, const struct case_file *found, st
     if (found->when != NO_MOMENT) {
         anchor->level = LEVEL_DEAD;
         anchor->why = arena_printf(binder->arena, "was removed from %s", file->path);
-    } else if (!mention->is_guess && !binder_matches(binder, "made-up", span_of(mention->name))) {
-        anchor->level = found->now.is_firm ? LEVEL_DEAD : LEVEL_MISSING;
+    } else if (!mention->is_guess && !strchr(mention->name, '/') &&
+               !binder_matches(binder, "made-up", span_of(mention->name))) {
+        anchor->level = found->now.is_firm && !passage_is_generic(binder, mention->passage)
+                            ? LEVEL_DEAD
+                            : LEVEL_MISSING;
         anchor->why =
             file ? arena_printf(binder->arena, "is in no %s", file->name) : "is defined nowhere";
         if (file && tree_version(map_get(&binder->tree.by_path, file->name), NOW))

@@ -211,6 +211,7 @@ static void settle_version(struct binder *binder, const struct case_file *found,
 
     /* An old version may be named for what came with it, or in the story of some fault. */
     bool is_told =
+        passage_is_generic(binder, mention->passage) ||
         (mention->passage->role == ROLE_RULE && mention->passage->text.length > LONGEST_LABELLED) ||
         (mention->passage->is_code && !mention->passage->claim) ||
         mention->passage->text.length > LONGEST_STATEMENT ||

@@ -163,6 +163,9 @@ struct written_at mention_written_at(struct note_history *history, const struct 
 
 /* excuses.c */
 
+/* Whether its note may have been written for any repository, so that a name in it is this one's
+ * only if that is plain. */
+bool passage_is_generic(struct binder *binder, const struct note_passage *passage);
 /* Whether someone is meant to act on it today. */
 bool passage_is_standing(const struct note_passage *passage);
 

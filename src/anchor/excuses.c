@@ -1,6 +1,7 @@
 /* Sentences that stay true when what they mention is gone. */
 #include "anchor/binding.h"
 #include "base/path.h"
+#include "vault/agent_files.h"
 
 #include <string.h>
 
@@ -74,6 +75,14 @@ static bool is_in_a_record(struct binder *binder, const struct note_passage *pas
            binder_matches(binder, "date", span_of(path_name(path))) ||
            binder_matches(binder, "date", headings) ||
            binder_matches(binder, "past-heading", headings);
+}
+
+bool passage_is_generic(struct binder *binder, const struct note_passage *passage)
+{
+    const char *path = path_within(passage->note->absolute, binder->tree.top);
+
+    return path && agent_file_kind(path) != AGENT_FILE_INSTRUCTIONS &&
+           binder_matches(binder, "task-note", span_of(path));
 }
 
 bool passage_is_standing(const struct note_passage *passage)

@@ -438,6 +438,16 @@ HARMLESS = {
         {"out/run.json": "{}"},
         {"out/run.json": None, ".gitignore": "out/\n"},
     ),
+    "a variable that was only passed on": (
+        "Set `UV_CACHE_DIR` first.",
+        {"Makefile": "all:\n\tUV_CACHE_DIR=x uv sync\n"},
+        {"Makefile": "all:\n\tuv sync\n"},
+    ),
+    "a flag is declared another way": (
+        "Pass `--stdio` to serve.",
+        {"a.js": 'const on = argv.includes("--stdio")\n'},
+        {"a.js": "const flags = {\n  stdio: {\n    type: Boolean,\n  },\n}\n"},
+    ),
     "a condition": (
         "If `old/lock.pid` exists, delete it.",
         {"old/lock.pid": ""},
@@ -483,3 +493,10 @@ def test_a_name_that_never_bound_is_only_missing(folder):
     start(folder, "`price_cart` adds it up.", {"a.py": "def total(): pass\n"})
     assert reported(folder) == []
     assert [item["level"] for item in reported(folder, "--all")] == ["missing"]
+
+
+def test_a_skill_must_name_a_path_in_full(folder):
+    start(folder, "Hello.", {"ui/src/App.tsx": "a", "tools/ship.sh": "b"})
+    change(folder, {".claude/skills/a/SKILL.md": "Open `src/App.tsx`.\n\nRun `tools/ship.sh`.\n"})
+    change(folder, {"ui/src/App.tsx": None, "tools/ship.sh": None})
+    assert [item["level"] for item in reported(folder)] == ["suspect", "dead"]
