@@ -17,13 +17,15 @@ struct ignore_pattern {
     size_t base_length; /* of the folder that it is relative to, with the slash */
     bool negated, folders_only, anchored;
     const struct ignore_pattern *weaker; /* the one to try next */
+    /* The next that could match a file whose name ends in `.md`. A scan asks about thousands. */
+    const struct ignore_pattern *weaker_for_notes;
 };
 
 /* What holds within one folder of the work tree. */
 struct ignore_scope {
-    const char *folder;
-    const struct ignore_pattern *patterns; /* the strongest first */
-    bool covered;                          /* the folder itself, or one above it, is matched */
+    struct span folder; /* with its slash, unless it is the top */
+    const struct ignore_pattern *patterns, *note_patterns; /* the strongest first */
+    bool covered; /* the folder itself, or one above it, is matched */
 };
 
 struct ignores {
@@ -79,6 +81,19 @@ static struct ignore_pattern *parse_pattern(struct arena *arena, struct span lin
     return pattern;
 }
 
+/* `pattern` itself if it could match a file whose name ends in `.md`, or else the next that could.
+ */
+static const struct ignore_pattern *first_for_notes(const struct ignore_pattern *pattern)
+{
+    if (!pattern)
+        return NULL;
+
+    bool fits =
+        text_ends_with(pattern->tail.data, ".md") || text_ends_with(".md", pattern->tail.data);
+
+    return fits && !pattern->folders_only ? pattern : pattern->weaker_for_notes;
+}
+
 /* Puts the patterns of a file, if it exists, in front of `weaker`. */
 static const struct ignore_pattern *read_patterns(struct arena *arena, const char *file,
                                                   const char *base,
@@ -98,6 +113,7 @@ static const struct ignore_pattern *read_patterns(struct arena *arena, const cha
             continue;
         pattern->base_length = *base ? strlen(base) + 1 : 0;
         pattern->weaker = weaker;
+        pattern->weaker_for_notes = first_for_notes(weaker);
         weaker = pattern;
     }
     return weaker;
@@ -144,19 +160,22 @@ static const struct ignore_pattern *outer_patterns(const struct ignores *ignores
         read_patterns(arena, path_join(arena, ignores->work_tree, file), "", NULL));
 }
 
-static bool is_matched(const struct ignore_pattern *pattern, const char *path, bool is_folder)
+/* `path` lies in the scope's folder. */
+static bool is_matched(const struct ignore_scope *scope, const char *path, bool is_folder)
 {
-    const char *name = path_name(path), *end = name + strlen(name);
+    const char *name = path + scope->folder.length;
+    size_t length = strlen(name);
+    bool is_note = !is_folder && length >= 3 && memcmp(name + length - 3, ".md", 3) == 0;
 
-    for (; pattern; pattern = pattern->weaker) {
+    for (const struct ignore_pattern *pattern = is_note ? scope->note_patterns : scope->patterns;
+         pattern; pattern = is_note ? pattern->weaker_for_notes : pattern->weaker) {
         const char *subject = pattern->anchored ? path + pattern->base_length : name;
         struct span tail = pattern->tail;
 
         /* The ends of a pattern rule out nearly every path, at a fraction of a match's cost. */
-        if ((pattern->folders_only && !is_folder) || tail.length > (size_t)(end - name) ||
-            (tail.length && end[-1] != tail.data[tail.length - 1]) ||
-            (pattern->head_length && *subject != *pattern->glob) ||
-            memcmp(end - tail.length, tail.data, tail.length) != 0 ||
+        if ((pattern->head_length && *subject != *pattern->glob) ||
+            (pattern->folders_only && !is_folder) || tail.length > length ||
+            memcmp(name + length - tail.length, tail.data, tail.length) != 0 ||
             strncmp(subject, pattern->glob, pattern->head_length) != 0)
             continue;
         if (path_matches(pattern->glob, subject))
@@ -173,20 +192,21 @@ static const struct ignore_scope *scope_of(struct ignores *ignores, const char *
     if (scope)
         return scope;
     scope = arena_alloc(arena, sizeof *scope);
-    scope->folder = arena_strdup(arena, folder);
+    scope->folder = span_of(*folder ? arena_printf(arena, "%s/", folder) : "");
     if (*folder) {
         const struct ignore_scope *outer = scope_of(ignores, path_parent(arena, folder));
 
         scope->patterns = outer->patterns;
         scope->covered = !path_within(ignores->prefix, folder) &&
-                         (outer->covered || is_matched(outer->patterns, folder, true));
+                         (outer->covered || is_matched(outer, folder, true));
     } else {
         scope->patterns = outer_patterns(ignores);
     }
     scope->patterns = read_patterns(
         arena, path_join(arena, path_join(arena, ignores->work_tree, folder), ".gitignore"), folder,
         scope->patterns);
-    map_put(&ignores->scopes, arena, scope->folder, scope);
+    scope->note_patterns = first_for_notes(scope->patterns);
+    map_put(&ignores->scopes, arena, arena_strdup(arena, folder), scope);
     return scope;
 }
 
@@ -194,7 +214,8 @@ static const struct ignore_scope *scope_around(struct ignores *ignores, const ch
 {
     const struct ignore_scope *latest = ignores->latest;
 
-    if (!latest || path_within(path, latest->folder) != path_name(path))
+    if (!latest || strncmp(path, latest->folder.data, latest->folder.length) != 0 ||
+        strchr(path + latest->folder.length, '/'))
         ignores->latest = scope_of(ignores, path_parent(ignores->arena, path));
     return ignores->latest;
 }
@@ -221,7 +242,7 @@ static bool is_ignored(struct ignores *ignores, const char *path, bool is_folder
 
     const struct ignore_scope *scope = scope_around(ignores, path);
 
-    if (!scope->covered && !is_matched(scope->patterns, path, is_folder))
+    if (!scope->covered && !is_matched(scope, path, is_folder))
         return false;
     if (!ignores->has_tracked)
         ignores->tracked = tracked_paths(ignores->arena, ignores->git_folder);
