@@ -90,14 +90,14 @@ static const char *imported_path(struct arena *arena, const char *top, const cha
 
 bool agent_file_can_import(const char *path)
 {
-    static const char *const names[] = {"AGENT.md",        "AGENTS.md", "CLAUDE.md",
-                                        "CLAUDE.local.md", "GEMINI.md", "QWEN.md"};
+    static const char names[] =
+        "AGENT.md\nAGENTS.md\nCLAUDE.md\nCLAUDE.local.md\nGEMINI.md\nQWEN.md\n";
     const char *name = path_name(path);
 
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (name[0] == names[i][0] && name[1] == names[i][1] && text_equal(name, names[i]))
-            return true;
-    return path_within(path, ".claude/rules");
+    /* A scan asks about every note, and few names start with two capitals. */
+    if (name[0] && name[1] >= 'A' && name[1] <= 'Z' && text_listed(names, name))
+        return true;
+    return *path == '.' && path_within(path, ".claude/rules");
 }
 
 void agent_files_add_imports(struct agent_files *files, struct arena *arena, const char *top)

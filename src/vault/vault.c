@@ -123,15 +123,21 @@ bool vault_excludes(const struct vault *vault, const char *path)
 
 static bool is_markdown(const char *path)
 {
-    const char *extension = strrchr(path_name(path), '.');
+    const char *extension = strrchr(path, '.');
 
-    return text_equal_nocase(extension, ".md") || text_equal_nocase(extension, ".markdown");
+    return text_equal(extension, ".md") || text_equal_nocase(extension, ".md") ||
+           text_equal_nocase(extension, ".markdown");
 }
 
 static bool is_out_of_sight(const char *path)
 {
-    return *path == '.' || strstr(path, "/.") || text_starts_with(path, "node_modules/") ||
-           strstr(path, "/node_modules/");
+    for (const char *name = path;; name++) {
+        if (*name == '.' || (*name == 'n' && text_starts_with(name, "node_modules/")))
+            return true;
+        name = strchr(name, '/');
+        if (!name)
+            return false;
+    }
 }
 
 bool vault_is_backup(const char *path)
