@@ -1,8 +1,8 @@
 /* The lines that bear on one message. */
 #include "context/composer.h"
 #include "context/selection.h"
-#include "memory/displace.h"
 #include "memory/standing.h"
+#include "query/displacing.h"
 #include "query/mind_question.h"
 #include "query/minds.h"
 #include "query/views.h"
@@ -137,7 +137,7 @@ static struct error *settle_rivals(struct prompt_items *current, struct composer
         ARRAY_PUSH(composer->arena, &memories, current->items[i].memory);
 
     const struct displacement *displaced =
-        displacements_find(&composer->sources.items[0].note_cache, &memories);
+        displacements_among(&composer->sources.items[0].note_cache, &memories);
 
     for (size_t i = 0; i < current->count; i++) {
         const struct prompt_item *item = &current->items[i];

@@ -2,8 +2,8 @@
 
 #include "check/again.h"
 #include "index/index.h"
-#include "memory/displace.h"
 #include "memory/recall_counts.h"
+#include "query/displacing.h"
 #include "search/relevance.h"
 #include "vault/project.h"
 
@@ -84,17 +84,11 @@ static void put_displacers_first(struct hits *hits, struct arena *arena, struct 
 {
     struct note_cache note_cache = {.arena = arena, .vault = vault};
     struct memories memories = {0};
-    bool any_outranks = false;
 
-    for (size_t i = 0; i < hits->count && i < MOST_COMPARED; i++) {
+    for (size_t i = 0; i < hits->count && i < MOST_COMPARED; i++)
         ARRAY_PUSH(arena, &memories, hits->items[i].memory);
-        for (size_t earlier = 0; earlier < i && !any_outranks; earlier++)
-            any_outranks = memory_outranks(arena, memories.items[i], memories.items[earlier]);
-    }
-    if (!any_outranks)
-        return;
 
-    const struct displacement *displaced = displacements_find(&note_cache, &memories);
+    const struct displacement *displaced = displacements_among(&note_cache, &memories);
 
     for (size_t i = 0; i < memories.count; i++) {
         size_t loser = 0, winner = 0;

@@ -9,6 +9,10 @@ enum { SNIPPET_LENGTH = 400 };
 
 bool hit_could_pass(struct vault *vault, const struct passage *passage, struct filter filter)
 {
+    if (!filter.stamp && !filter.counts_as && !filter.status && !filter.class_name &&
+        !filter.kind && !filter.holder)
+        return filter_accepts_path(&filter, passage->path);
+
     struct note_cache note_cache = {.arena = arena_new(), .vault = vault};
     struct passage stand_in = {.path = passage->path, .text = "", .text_hash = "", .headings = ""};
     bool needs_record = text_equal(filter.status, "contested") ||
@@ -28,8 +32,7 @@ bool hit_could_pass(struct vault *vault, const struct passage *passage, struct f
 struct error *hit_of_passage(struct hit *out, struct note_cache *note_cache,
                              const struct passage *passage)
 {
-    if (passage->text_hash && passage->unrecorded && note_cache->vault->until == INT64_MAX &&
-        !saved_note_matters(note_cache->vault, passage->path)) {
+    if (passage->text_hash && passage->unrecorded && note_cache->vault->until == INT64_MAX) {
         *out = (struct hit){memory_of_passage(note_cache->arena, note_cache->vault, passage),
                             passage->id, .line = passage->line};
         out->text = out->memory->text;

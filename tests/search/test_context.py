@@ -151,3 +151,11 @@ def test_a_question_about_a_mind_gets_its_states(vault):
     for question in ["What does Alice believe?", "What does she believe?"]:
         assert understanding(vault, question) == ["The marble is in the box."]
     assert understanding(vault, "What does Alice want?") == []
+
+
+def test_a_measured_or_newer_statement_displaces_an_older_one(vault):
+    vault.write("2026-03-01 pool.md", "# Pool\n\nThe render pool has 4 workers.\n")
+    vault.add("The render pool has 9 workers at present.", "--measured", "--evidence", "ps")
+    newer = "The render pool has 9 workers at present."
+    assert understanding(vault, "Has the render pool 4 workers?") == [newer]
+    assert vault.texts("search", "render pool 4 workers")[0] == newer

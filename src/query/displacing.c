@@ -1,0 +1,66 @@
+#include "query/displacing.h"
+
+#include "index/languages.h"
+#include "index/terms.h"
+
+/* Of the words of the one that has fewer. */
+static const double SHARED_WORDS = 0.5;
+
+static const struct strings *words_of(struct strings *words, struct arena *arena,
+                                      const struct memory *memory)
+{
+    if (!words->count) {
+        *words = terms_telling(arena, memory->text, LANGUAGE_ENGLISH);
+        strings_sort_unique(words);
+    }
+    return words;
+}
+
+static bool have_much_in_common(const struct strings *a, const struct strings *b)
+{
+    size_t shared = 0, fewer = a->count < b->count ? a->count : b->count;
+
+    for (size_t i = 0, k = 0; i < a->count && k < b->count;) {
+        int order = strcmp(a->items[i], b->items[k]);
+
+        shared += order == 0;
+        i += order <= 0;
+        k += order >= 0;
+    }
+    return shared && (double)shared >= (double)fewer * SHARED_WORDS;
+}
+
+struct displacement *displacements_among(struct note_cache *note_cache,
+                                         const struct memories *memories)
+{
+    struct arena *arena = note_cache->arena;
+    struct strings *words = arena_array(arena, memories->count, sizeof *words);
+    bool *takes_part = arena_array(arena, memories->count, sizeof *takes_part);
+    struct displacement *results = arena_array(arena, memories->count, sizeof *results);
+    struct memories compared = {0};
+
+    for (size_t i = 0; i < memories->count; i++) {
+        const struct memory *a = memories->items[i];
+
+        takes_part[i] = a->rivals.count > 0;
+        for (size_t k = 0; a->claim && k < i; k++) {
+            const struct memory *b = memories->items[k];
+
+            if (b->claim && (memory_outranks(arena, a, b) || memory_outranks(arena, b, a)) &&
+                have_much_in_common(words_of(&words[i], arena, a), words_of(&words[k], arena, b)))
+                takes_part[i] = takes_part[k] = true;
+        }
+    }
+    for (size_t i = 0; i < memories->count; i++)
+        if (takes_part[i])
+            ARRAY_PUSH(arena, &compared, memories->items[i]);
+    if (!compared.count)
+        return results;
+
+    const struct displacement *found = displacements_find(note_cache, &compared);
+
+    for (size_t i = 0; i < memories->count; i++)
+        if (takes_part[i])
+            results[i] = *found++;
+    return results;
+}
