@@ -88,31 +88,38 @@ static bool needs_triage(const struct session *session, const struct target *tar
            !ledger_latest(&memory->ledger, ENTRY_TRIAGE, memory->text_hash);
 }
 
-/* Takes the target with the others of its note. One alone goes to trial, which costs little more.
- */
-static struct error *triage(struct session *session, struct target *first)
+static int by_line(const void *a, const void *b)
 {
-    struct target *batch[TRIAGE_BATCH];
+    const struct target *const *first = a, *const *second = b;
+
+    return COMPARE((*first)->memory->line, (*second)->memory->line);
+}
+
+/* Asks about the next claims of a note. One alone goes to trial, which costs little more. */
+static struct error *triage(struct session *session, const char *path)
+{
+    struct target_group batch = {0};
     struct memories memories = {0};
     struct result results[TRIAGE_BATCH];
-    const struct target *end = session->targets.items + session->targets.count;
 
-    for (struct target *target = first; target < end && memories.count < TRIAGE_BATCH; target++) {
-        if (!text_equal(target->memory->path, first->memory->path) ||
+    ARRAY_EACH (target, &session->targets) {
+        if (batch.count == TRIAGE_BATCH || !text_equal(target->memory->path, path) ||
             !needs_triage(session, target))
             continue;
-        batch[memories.count] = target;
-        ARRAY_PUSH(session->arena, &memories, target->memory);
+        ARRAY_PUSH(session->arena, &batch, target);
         target->triaged = true;
     }
-    if (memories.count < 2)
+    if (batch.count < 2)
         return NULL;
+    ARRAY_SORT(&batch, by_line);
+    ARRAY_EACH (target, &batch)
+        ARRAY_PUSH(session->arena, &memories, (*target)->memory);
 
     struct error *err = triage_note(results, session->arena, session->run_settings, &memories);
 
     for (size_t i = 0; !err && i < memories.count; i++)
         if (results[i].effect == EFFECT_SET_ASIDE)
-            session_settle(session, batch[i], &results[i]);
+            session_settle(session, batch.items[i], &results[i]);
     return err;
 }
 
@@ -329,7 +336,7 @@ static struct error *take_step(struct session *session, struct arena *arena)
         return err;
     ARRAY_EACH (target, &group)
         if (may_apply && !session->named && needs_triage(session, *target))
-            return triage(session, *target);
+            return triage(session, (*target)->memory->path);
     return hold_trial(session, arena, &group);
 }
 

@@ -299,20 +299,21 @@ def test_a_dry_run_of_a_named_claim_asks_the_model_and_writes_nothing(memory):
 def test_without_a_model_checks_renew_correct_and_dispute(memory):
     port = "{file: config/api.yaml, capture: 'port: (\\d+)', equals: %s}"
     memory.add("The port is 8443.", "--check", port % 8443)
-    memory.add("The admin port is 8080.", "--check", port % 8080)
+    memory.add("The API port is 8080.", "--check", port % 8080)
     memory.add("TLS is on.", "--check", "{file: config/api.yaml, matches: tls}")
     output = memory.run("falsify").stdout
     assert "1 survived, 1 refuted, 1 disputed." in output
-    assert "now: The admin port is 8443." in output
+    assert "now: The API port is 8443." in output
     assert "No model is set" in output and "1 claim that" in output
 
 
-def test_a_notes_check_spares_its_claims_a_trial(memory):
+def test_a_notes_check_spares_a_trial_to_the_claims_that_it_bears_on(memory):
     check = "{file: config/api.yaml, matches: 'localhost\\s+port: 8443'}"
-    memory.write("notes.md", f"---\ncheck: {check}\n---\n{TRUE}\n\nIt is local.\n")
+    memory.write("notes.md", f"---\ncheck: {check}\n---\n{TRUE}\n\nIt is fast.\n")
     report, server = falsify(memory, steps(verdict("inconclusive")))
-    assert report["usage"]["checks"] == 1 and not server.requests
-    assert [item["verified"] for item in memory.items("list")] == ["measured"] * 2
+    assert report["usage"]["checks"] == 1
+    assert [request.subject for request in server.requests] == ["It is fast."]
+    assert [item["verified"] == "measured" for item in memory.items("list")] == [True, False]
 
 
 def test_a_trial_replaces_the_failing_check_that_an_earlier_one_left(memory):
