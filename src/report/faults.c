@@ -32,7 +32,7 @@ static const char *reason_of(struct arena *arena, const struct memory *memory)
         return anchor_describe(arena, dead_anchor(memory));
     buffer_add_text(&text, text_or(reason, "evidence speaks against it"));
     if (excerpt)
-        buffer_printf(&text, ": “%s”", excerpt);
+        buffer_printf(&text, " — saw “%s”", excerpt);
     if (evidence)
         buffer_printf(&text, " (%s)", evidence);
     return text.data;

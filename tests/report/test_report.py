@@ -124,6 +124,14 @@ def confidences(memories):
 
 
 def test_the_past_is_what_as_of_gives(shop, site):
+    half_lives = {}
+
+    def is_a_half_life_old(memory, day):
+        if memory["class"] not in half_lives:
+            half_lives[memory["class"]] = shop.json("why", memory["id"])["formula"]["half_life"]
+        age = datetime.fromisoformat(day) - datetime.fromisoformat(memory["dated"])
+        return age.days >= half_lives[memory["class"]]
+
     assert len(site.summary["trend"]) > 20
     for day in site.summary["trend"][: -1 : 5 if SANITIZED else 1]:
         then = shop.items("list", "--as-of", day["date"])
@@ -132,7 +140,9 @@ def test_the_past_is_what_as_of_gives(shop, site):
         assert day["claims"] == len(then)
         assert day["measured"] == len(measured)
         assert day["witnessed"] == sum(memory["witnessed"] for memory in measured)
-        assert day["stale"] == sum(m["verified"] == "measured" for m in then) - len(measured)
+        # A failed check also takes a measurement away, before its time.
+        lapsed = [m for m in then if m["verified"] == "measured" and m not in measured]
+        assert day["stale"] == sum(is_a_half_life_old(m, day["date"]) for m in lapsed)
         assert day["disputed"] == sum(memory["disputed"] for memory in then)
         overdue = [m for m in then if m["disputed"] or (m["due_date"] or "9") <= day["date"]]
         assert len(overdue) <= day["due"] <= len(overdue) + sum(bool(m["rivals"]) for m in then)
