@@ -241,9 +241,9 @@ static struct error *hold_trial(struct session *session, struct arena *arena,
     limits->deadline_ms = session->deadline_ms;
     err = joint_trial_conduct(&unfinished, joint, limits);
     err = error_first(err, settle_verdicts(session, group, joint));
-    if (!err && limits->claims < at_once && !spent_budget(session))
+    if (!err && limits->claims < at_once)
         vault_warn(
-            session->vault, "a trial of %zu claims ended early: %s; going on with %zu at a time",
+            session->vault, "a trial of %zu claims ended early: %s; the next takes at most %zu",
             claims.count, text_or(unfinished, "a second opinion was cut off"), limits->claims);
     return err;
 }
