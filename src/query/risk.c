@@ -2,6 +2,7 @@
 
 #include "anchor/saved.h"
 #include "query/due.h"
+#include "world/live.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,18 +10,28 @@
 /* What each sign adds to the logarithm of the odds. */
 static const double ODDS_AT_FIRST = -5;
 static const double ODDS_SUSPECT = 3, ODDS_CHANGED = 2, ODDS_UNBOUND = 1.9;
+static const double ODDS_HELD_BY_A_TEST = 1.4, ODDS_FLAG = 1, ODDS_SYMBOL = 0.6;
 static const double ODDS_NO_ANCHOR = -0.5, ODDS_MEASURED = -1;
 static const double ODDS_NUMBER = 1, ODDS_NAME = 0.7, ODDS_FOR_DOUBLE_AGE = 0.05;
 
 /* How many of a claim's anchors are in each condition. */
 struct anchor_signs {
     size_t all, suspect, changed, unbound, unsettled_values;
+    size_t held_by_tests, flags, symbols;
 };
 
 static bool is_value(enum anchor_kind kind)
 {
     return kind == ANCHOR_VALUE || kind == ANCHOR_COUNT || kind == ANCHOR_LIST ||
            kind == ANCHOR_VERSION;
+}
+
+/* A name often lives on in tests and scripts after the program has dropped it. */
+static bool is_held_by_a_test(const struct anchor *anchor)
+{
+    if (anchor->kind == ANCHOR_PATH || !anchor->file)
+        return false;
+    return file_purpose(anchor->file) != PURPOSE_LIVE || strcasestr(anchor->file, "scripts/");
 }
 
 static struct anchor_signs tally_anchors(const struct memory *memory)
@@ -35,6 +46,9 @@ static struct anchor_signs tally_anchors(const struct memory *memory)
         tally.changed += anchor->state == ANCHOR_CHANGED;
         tally.unbound += anchor->level == LEVEL_MISSING;
         tally.unsettled_values += anchor->state == ANCHOR_UNKNOWN && is_value(anchor->kind);
+        tally.held_by_tests += is_held_by_a_test(anchor);
+        tally.flags += anchor->kind == ANCHOR_FLAG;
+        tally.symbols += anchor->kind == ANCHOR_SYMBOL;
     }
     return tally;
 }
@@ -85,17 +99,28 @@ static bool has_loose_number(const struct memory *memory)
     return false;
 }
 
+static double odds_by_worst_anchor(const struct anchor_signs *tally)
+{
+    if (tally->suspect)
+        return ODDS_SUSPECT;
+    if (tally->changed)
+        return ODDS_CHANGED;
+    if (tally->unbound || tally->unsettled_values)
+        return ODDS_UNBOUND;
+    if (tally->held_by_tests)
+        return ODDS_HELD_BY_A_TEST;
+    return tally->all ? 0 : ODDS_NO_ANCHOR;
+}
+
 static double odds_by_anchors(const struct memory *memory)
 {
     struct anchor_signs tally = tally_anchors(memory);
+    double odds = odds_by_worst_anchor(&tally);
 
-    if (tally.suspect)
-        return ODDS_SUSPECT;
-    if (tally.changed)
-        return ODDS_CHANGED;
-    if (tally.unbound || tally.unsettled_values)
-        return ODDS_UNBOUND;
-    return tally.all ? 0 : ODDS_NO_ANCHOR;
+    /* That a flag or a name stands somewhere says little of what it belongs to. */
+    if (tally.flags)
+        return odds + ODDS_FLAG;
+    return tally.symbols ? odds + ODDS_SYMBOL : odds;
 }
 
 double risk_log_odds(const struct memory *memory, int64_t today)
