@@ -1,7 +1,7 @@
 /* The text for the start of a conversation. */
 #include "anchor/saved.h"
 #include "context/composer.h"
-#include "memory/list.h"
+#include "memory/graph.h"
 #include "memory/standing.h"
 #include "query/due.h"
 #include "query/views.h"
@@ -36,35 +36,101 @@ static void add_jobs(struct composer *composer, const struct prompt_source *sour
                                           stuck->ref, source->label, stuck->why));
 }
 
-static bool is_wanted_at_start(const struct memory *memory, const void *context)
+static void add_if_wanted(struct prompt_items *items, struct prompt_source *source,
+                          const struct memory *memory)
 {
-    (void)context;
-    return memory_is_held(memory) && !memory->is_state &&
-           (memory->load_bearing || memory->loaded_note->rule.loaded_at_start);
+    if (memory_is_held(memory) && !memory->is_state &&
+        (memory->load_bearing || memory->loaded_note->rule.loaded_at_start))
+        ARRAY_PUSH(source->note_cache.arena, items,
+                   (struct prompt_item){source, memory, .relevance = 1});
+}
+
+/* The index knows all about a note that has no stamp and no ledger, which saves parsing it. */
+static struct error *gather_from_index(struct prompt_items *out, struct prompt_source *source,
+                                       const char *path)
+{
+    struct index *index = source->note_cache.vault->index;
+    sqlite3_stmt *row = db_query(
+        &index->db,
+        "SELECT passage.id FROM file JOIN passage ON passage.file = file.id WHERE path = ? AND +words NOT NULL ORDER BY position",
+        "s", path);
+    struct error *err = NULL;
+
+    while (db_next(&index->db, row)) {
+        struct passage passage;
+        struct hit hit;
+
+        if (!err &&
+            index_passage(&passage, source->note_cache.arena, index,
+                          sqlite3_column_int64(row, 0)) &&
+            !(err = hit_of_passage(&hit, &source->note_cache, &passage)))
+            add_if_wanted(out, source, hit.memory);
+    }
+    return err;
+}
+
+static void release_arena(void *arena)
+{
+    arena_free(arena);
+}
+
+/* Most recorded notes have nothing for the start, and are not kept. */
+static struct error *gather_from_note(struct prompt_items *out, struct prompt_source *source,
+                                      const char *path)
+{
+    struct arena *own = arena_new();
+    struct loaded_note *note;
+    size_t before = out->count;
+    struct error *err = load_note(&note, own, source->note_cache.vault, path);
+
+    for (size_t i = 0; !err && i < note->claims.count; i++)
+        add_if_wanted(out, source, &note->claims.items[i]);
+    if (out->count > before)
+        arena_defer(source->note_cache.arena, release_arena, own);
+    else
+        arena_free(own);
+    graph_shed(source->note_cache.vault);
+    return err;
+}
+
+static struct error *gather_from_vault(struct prompt_items *out, struct prompt_source *source)
+{
+    struct vault *vault = source->note_cache.vault;
+    struct indexed_notes notes = index_notes(source->note_cache.arena, vault->index);
+
+    ARRAY_EACH (note, &notes) {
+        struct error *err = NULL;
+
+        if (note->problem || note->dead)
+            continue;
+        if (note->recorded)
+            err = gather_from_note(out, source, note->path);
+        else if (vault_rule(vault, note->path).load_bearing)
+            err = gather_from_index(out, source, note->path);
+        /* A note may have changed since it was indexed. */
+        if (err && err->kind == ERROR_SYSTEM)
+            return err;
+        error_free(err);
+    }
+    return index_error(vault->index);
 }
 
 /* Those that the agent has loaded come first, and the vaults' in their order. */
 static struct error *gather(struct prompt_items *out, struct composer *composer)
 {
-    struct prompt_items later = {0};
+    struct prompt_items all = {0}, later = {0};
+    struct error *err = NULL;
 
-    ARRAY_EACH (source, &composer->sources) {
-        struct memories memories;
-        struct error *err = query_walk(&memories, composer->arena, source->note_cache.vault,
-                                       (struct walk){is_wanted_at_start, .watched_only = true});
+    for (size_t i = 0; !err && i < composer->sources.count; i++)
+        err = gather_from_vault(&all, &composer->sources.items[i]);
+    ARRAY_EACH (item, &all) {
+        struct prompt_items *list = loaded_by_agent(composer, item) ? out : &later;
 
-        if (err)
-            return err;
-        ARRAY_EACH (memory, &memories) {
-            struct prompt_item item = {source, *memory, .relevance = 1};
-            struct prompt_items *list = loaded_by_agent(composer, &item) ? out : &later;
-
-            ARRAY_PUSH(composer->arena, list, item);
-        }
+        ARRAY_PUSH(composer->arena, list, *item);
     }
     ARRAY_EACH (item, &later)
         ARRAY_PUSH(composer->arena, out, *item);
-    return NULL;
+    return err;
 }
 
 static bool is_overdue(struct arena *arena, const struct prompt_item *item)

@@ -18,8 +18,11 @@ struct error *relevant_search(struct relevant_search *out, struct arena *arena, 
     if (!out->topics)
         return NULL;
 
-    struct search_request request = {
-        .query = message, .limit = RELEVANT_CANDIDATES, .distinct = true, .filter = *filter};
+    struct search_request request = {.query = message,
+                                     .limit = RELEVANT_CANDIDATES,
+                                     .distinct = true,
+                                     .claims_only = true,
+                                     .filter = *filter};
 
     return query_search(&out->hits, arena, vault, &request);
 }

@@ -206,6 +206,12 @@ static bool could_pass(struct search_collector *collector, const struct passage 
     return *known;
 }
 
+static bool leads_to_claim(struct vault *vault, const struct passage *passage)
+{
+    return passage->text_hash || db_run(&vault->index->db, "SELECT claims FROM file WHERE path = ?",
+                                        "s", passage->path) == 1;
+}
+
 static struct error *collect(struct search_collector *collector, const struct passage *passage,
                              const struct ranked *ranked)
 {
@@ -214,7 +220,8 @@ static struct error *collect(struct search_collector *collector, const struct pa
     struct hit hit = {0};
     struct error *err;
 
-    if (!could_pass(collector, passage))
+    if ((request->claims_only && !leads_to_claim(collector->note_cache.vault, passage)) ||
+        !could_pass(collector, passage))
         return NULL;
     if ((err = hit_of_passage(&hit, &collector->note_cache, passage)) ||
         (hit.memory->dead && !filter_accepts(&request->filter, hit.memory) &&

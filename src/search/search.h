@@ -8,6 +8,7 @@ struct search_request {
     size_t limit;
     bool by_note;      /* one hit for each note */
     bool distinct;     /* one for each wording, apart from tombstones and disputed copies */
+    bool claims_only;  /* no heading or code, unless it stands for its note's only claim */
     bool keyword_only; /* loads no model for the first ranking */
     bool rerank;
     struct filter filter;
