@@ -1,6 +1,7 @@
 #include "base/arena.h"
 
 #include <stdalign.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -86,6 +87,11 @@ static char *add_block(struct arena *arena, size_t size)
     return block->bytes;
 }
 
+static size_t rounded_up(size_t size)
+{
+    return (size / alignof(max_align_t) + 1) * alignof(max_align_t);
+}
+
 void *arena_alloc(struct arena *arena, size_t size)
 {
     if (size > SIZE_MAX / 2)
@@ -93,7 +99,7 @@ void *arena_alloc(struct arena *arena, size_t size)
     if (size >= arena->block_size / 2)
         return add_block(arena, size);
 
-    size_t rounded = (size / alignof(max_align_t) + 1) * alignof(max_align_t);
+    size_t rounded = rounded_up(size);
 
     if (rounded > arena->spare_size) {
         arena->spare = add_block(arena, arena->block_size);
@@ -151,15 +157,39 @@ char *arena_printf(struct arena *arena, const char *format, ...)
     return text;
 }
 
+void *arena_enlarge(struct arena *arena, void *old, size_t old_size, size_t size)
+{
+    size_t more = rounded_up(size) - rounded_up(old_size);
+    bool is_latest = old_size && (uintptr_t)old + rounded_up(old_size) == (uintptr_t)arena->spare;
+
+    if (is_latest && more <= arena->spare_size) {
+        arena->spare += more;
+        arena->spare_size -= more;
+        return old;
+    }
+
+    void *larger = arena_alloc(arena, size);
+
+    return old_size ? memcpy(larger, old, old_size) : larger;
+}
+
 void *arena_make_room(struct arena *arena, void *items, size_t count, size_t *capacity, size_t size)
 {
+    /* Most arrays stay short, so one of large items starts with room for a single one. */
+    enum { LARGE_ITEM = 256, FIRST_CAPACITY = 8 };
+
     if (count < *capacity)
         return items;
-    *capacity = count < 4 ? 8 : count * 2;
 
-    void *larger = arena_array(arena, *capacity, size);
+    bool is_own = count == *capacity;
+    size_t least = size >= LARGE_ITEM ? 1 : FIRST_CAPACITY;
 
-    return count ? memcpy(larger, items, count * size) : larger;
+    *capacity = count * 2 > least ? count * 2 : least;
+    if (*capacity > SIZE_MAX / size)
+        abort();
+    if (is_own)
+        return arena_enlarge(arena, items, count * size, *capacity * size);
+    return memcpy(arena_array(arena, *capacity, size), items, count * size);
 }
 
 void array_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))

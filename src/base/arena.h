@@ -23,6 +23,10 @@ void arena_defer(struct arena *arena, void (*release)(void *), void *resource);
 /* Zeroed, and aligned for any scalar type. */
 void *arena_alloc(struct arena *arena, size_t size) __attribute__((returns_nonnull));
 void *arena_array(struct arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
+/* An allocation of `size` that starts with the bytes of `old`, which stay valid. The arena's latest
+ * allocation grows where it is. */
+void *arena_enlarge(struct arena *arena, void *old, size_t old_size, size_t size)
+    __attribute__((returns_nonnull));
 char *arena_strndup(struct arena *arena, const char *text, size_t length);
 /* NULL stays NULL. */
 char *arena_strdup(struct arena *arena, const char *text);

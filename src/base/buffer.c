@@ -59,9 +59,10 @@ void buffer_add(struct buffer *buffer, const char *bytes, size_t length)
     size_t needed = buffer->length + length + 1;
 
     if (needed > buffer->capacity) {
-        buffer->capacity = needed > buffer->capacity * 2 ? needed : buffer->capacity * 2;
-        buffer->data =
-            memcpy(arena_alloc(buffer->arena, buffer->capacity), buffer->data, buffer->length);
+        size_t capacity = needed > buffer->capacity * 2 ? needed : buffer->capacity * 2;
+
+        buffer->data = arena_enlarge(buffer->arena, buffer->data, buffer->capacity, capacity);
+        buffer->capacity = capacity;
     }
     if (length)
         memcpy(buffer->data + buffer->length, bytes, length);

@@ -62,7 +62,7 @@ struct error *encoding_decode_as(struct span *out, struct encoding *found, struc
     else if (!convert(&text, arena, "UTF-8", encoding.charset, bytes))
         return error_new(ERROR_INPUT, "damaged %s text; save it as UTF-8", encoding.charset);
     if (memchr(text.data, 0, text.length))
-        return error_new(ERROR_INPUT, "holds NUL bytes, so it is not text in UTF-8");
+        return error_new(ERROR_INPUT, "holds NUL bytes, so it is not text; save it as UTF-8");
     if (!encoding.charset && !is_declared_utf8 && !text_is_utf8(text))
         return error_new(ERROR_INPUT, "line %zu is not UTF-8; save it as UTF-8",
                          first_bad_line(text));

@@ -179,6 +179,24 @@ static bool opens_with_name(const char *text)
     return *text && strchr("_/-(.", *text) && text[1] && text[1] != ' ';
 }
 
+/* "Runtime: Bun" and "Go: 1.21+" say what is used, even among conventions. */
+static bool names_tool(const char *words, const char *value, const char *text)
+{
+    static const char keys[] =
+        "runtime|language|version|framework|database|orm|linter|formatter|compiler|bundler|"
+        "toolchain|package manager|build tool|build system|test runner|platform|library|config|"
+        "location|port|sdk|target";
+    struct cue_words key;
+
+    cue_words_read(&key, (struct span){words, (size_t)(value - words)});
+    if (cue_words_have(key.text, keys))
+        return true;
+    for (const char *at = text; (at = strchr(at, '.')); at++)
+        if (at > text && is_digit(at[-1]) && is_digit(at[1]))
+            return true;
+    return false;
+}
+
 static struct claim_grammar grammar_of(const struct claim *claim)
 {
     enum { LONGEST_KEY = 36, LONGEST_DATE = 20 };
@@ -209,7 +227,8 @@ static struct claim_grammar grammar_of(const struct claim *claim)
                    strstr(claim->text, "(planned)"),
         .is_ticked = strstr(claim->text, "✅") != NULL,
         .is_dated = opens_with_date,
-        .describes = has_finite_verb(words, 12) || cue_words_start_with(words, "`"),
+        .describes = has_finite_verb(words, 12) || cue_words_start_with(words, "`") ||
+                     (has_key && names_tool(words, value, claim->text)),
         .is_recipe = has_key && colon && cue_words_start_with(value, "`")};
 }
 

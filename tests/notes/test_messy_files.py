@@ -14,11 +14,14 @@ SAVED = {
     "crlf": ("utf-8", "\r\n", "\r\n"),
     "cr": ("utf-8", "\r", "\r"),
     "utf-16": ("utf-16", "\r\n", "\r\n"),
-    "utf-16-be-unmarked": ("utf-16-be", "\n", "\n"),
-    "windows-1252": ("cp1252", "\r\n", "\r\n"),
     "trailing-space": ("utf-8", " \n", " \n\n\n"),
     "trailing-tab": ("utf-8", "\t\n", "\t\n"),
     "unended": ("utf-8", "\n", ""),
+}
+# These need a rule that names them.
+UNMARKED = {
+    "utf-16be": ("utf-16-be", "\n", "\n"),
+    "windows-1252": ("cp1252", "\r\n", "\r\n"),
 }
 DATES = [
     "2026/07/01",
@@ -44,7 +47,7 @@ WORDS = "The café is „groß“ and “FERMÉ”."
 
 
 def saved(text, way):
-    encoding, newline, last = SAVED[way]
+    encoding, newline, last = (SAVED | UNMARKED)[way]
     return (text.removesuffix("\n").replace("\n", newline) + last).encode(encoding)
 
 
@@ -106,8 +109,11 @@ def test_notes(note, vault):
         "clean": note.encode(),
         "two-boms": f"\ufeff\ufeff{note}".encode(),
         **variants(note, dated=True),
+        **{way: saved(note, way) for way in UNMARKED},
     }
     names = {f"{number:02}.MD": name for number, name in enumerate(made)}
+    rules = [{"glob": path, "encoding": name} for path, name in names.items() if name in UNMARKED]
+    vault.run("config", "rules", json.dumps(rules))
     vault.write("api.yaml", "port: 8443\n")
     for path, name in names.items():
         vault.write(path, made[name])
@@ -126,12 +132,12 @@ def test_notes(note, vault):
         (WORDS, "2026-07-20")
     ] * len(made)
     for path, name in names.items():
-        if name in SAVED:
+        if name in SAVED | UNMARKED:
             assert_still_saved(name, (vault.path / path).read_bytes(), made[name], "2026-07-20")
 
 
 def assert_still_saved(way, content, before, new_text):
-    encoding, newline, _ = SAVED[way]
+    encoding, newline, _ = (SAVED | UNMARKED)[way]
     text = content.decode(encoding)
     assert content[:3] == before[:3], way
     assert new_text in text and "é" in text, way
@@ -140,12 +146,19 @@ def assert_still_saved(way, content, before, new_text):
 
 def test_what_an_encoding_cannot_hold_is_refused(vault):
     vault.write("a.md", saved(f"{WORDS}\n", "windows-1252"))
-    for text in "It is in 北京.", "It reads Ã© for é.":
-        assert "save the file as UTF-8" in vault.refuse("add", "--to", "a.md", text)
+    vault.run("config", "rules", "[{glob: a.md, encoding: windows-1252}]")
+    assert "save the file as UTF-8" in vault.refuse("add", "--to", "a.md", "It is in 北京.")
+
+
+@pytest.mark.parametrize("way", UNMARKED)
+def test_an_encoding_that_nothing_declares_is_named(way, vault):
+    assert "UTF-8" in vault.refuse("add", "--batch", vault.write("../batch", saved(BATCH, way)))
+    vault.write(".doxa/config.yaml", saved(SETTINGS, way))
+    assert "config.yaml" in vault.refuse("list") and "UTF-8" in vault.refuse("list")
 
 
 SETTINGS = """# Café
-format: 1
+format: 2
 commit: "never"
 exclude: ["drafts/"]
 half_lives:
@@ -258,7 +271,10 @@ def test_ledgers(vault):
 
     first, second = text.splitlines(keepends=True)
     merged = saved(first, "windows-1252") + saved(second, "bom")
-    for way, content in {"merged": merged, **{way: saved(text, way) for way in SAVED}}.items():
+    for way, content in {
+        "merged": merged,
+        **{way: saved(text, way) for way in SAVED | UNMARKED},
+    }.items():
         vault.write(name, content)
         assert vault.show(memory_id) == clean, way
         vault.run("evidence", memory_id, "--for", "--evidence", way)

@@ -38,10 +38,15 @@ def page(text):
     return re.sub(r" ?<!-- doxa \{[^\n]*?\} -->", "", html)
 
 
+def without_marks(text):
+    return re.sub(r"[*_\\ ]|(?<=&)amp;", "", text)
+
+
 def stamp_everything(folder):
     """Stamps each distinct claim, checks every note, and returns how many notes changed."""
     before = folder.snapshot()
     folder.run("init")
+    folder.run("commit", "--allow-secrets")
     claims = folder.items("list")
     texts = sorted({claim["text"] for claim in claims if len(claim["text"].encode()) < 16000})
     batch = "".join(json.dumps({"text": text}) + "\n" for text in texts)
@@ -49,7 +54,9 @@ def stamp_everything(folder):
 
     stamped = folder.items("list")
     assert [(c["path"], c["text"]) for c in stamped] == [(c["path"], c["text"]) for c in claims]
-    assert sorted(c["text"] for c in stamped if c["counts_as"] == "measured") == texts
+    # Of the texts that render alike, one is stamped.
+    measured = {c["text"] for c in stamped if c["counts_as"] == "measured"}
+    assert set(map(without_marks, measured)) == set(map(without_marks, texts))
     after = folder.snapshot()
     changed = [name for name in before if after[name] != before[name]]
     for name in changed:
@@ -195,6 +202,10 @@ def test_a_value_stays_text(evidence, vault):
 def test_a_note_keeps_its_encoding_and_mode(encoding, vault):
     path = vault.write("café.md", "Le café ouvre à 7h.\r\n\r\nIl ferme tôt.\r\n".encode(encoding))
     path.chmod(0o640)
+    if encoding in ("utf-16-be", "cp1252"):
+        vault.run(
+            "config", "rules", f"[{{glob: café.md, encoding: {encoding.replace('-be', 'be')}}}]"
+        )
     assert vault.json("stamp", "café.md:1", "claimed")["memory"]["text"] == "Le café ouvre à 7h."
     assert (
         COMMENT.sub("", path.read_bytes().decode(encoding))

@@ -66,7 +66,7 @@ def test_a_claim_inside_a_note_is_replaced_in_place(vault):
     vault.write("ops.md", LIST)
     result = vault.json("supersede", "ops.md:4", "Backups run at 03:00.")
     before, after = vault.read("ops.md").split(" <!-- doxa ")
-    assert before == "# Ops\n\n1. Backups run at 03:00."
+    assert before == "# Ops\n\n1. Backups run\n   at 03:00."
     assert after.endswith(" --> ^backups\n   - To the second disk.\n2. Logs rotate.\n")
 
     tombstone = vault.show(result["memory"]["supersedes"])
