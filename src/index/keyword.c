@@ -31,8 +31,7 @@ bool index_passage(struct passage *out, struct arena *arena, struct index *index
 
     if (out->text_hash && context_start <= strlen(out->headings))
         out->context = out->headings + context_start;
-    /* The parts of a line of code are only in its note. */
-    if (claim_is_code(&(struct claim){.form = out->form}) || out->role >= ROLE_COUNT)
+    if (out->role >= ROLE_COUNT)
         out->unrecorded = false;
     sqlite3_reset(row);
     return true;

@@ -118,11 +118,34 @@ static const char *title_and_context(const struct row_writer *writer, const stru
     return *claim->context ? arena_printf(writer->arena, "%s > %s", title, claim->context) : title;
 }
 
+/* Puts "alice believes" before the context of a state, whose words seldom say whose it is. */
+static const char *with_holder(const struct row_writer *writer, const struct claim *claim,
+                               const char *context)
+{
+    const json_t *keys = claim->stamp.keys;
+
+    if (!json_get_text(keys, "holder"))
+        keys = writer->note->stamp.keys;
+
+    const char *holder = json_get_text(keys, "holder"), *kind = json_get_text(keys, "kind");
+    const char *verb = "believes";
+
+    if (!holder || text_equal(holder, "self"))
+        return context;
+    if (text_equal(kind, "desire"))
+        verb = "wants";
+    else if (text_equal(kind, "intention"))
+        verb = "intends";
+    else if (text_equal(kind, "preference"))
+        verb = "prefers";
+    return arena_printf(writer->arena, "%s %s > %s", holder, verb, context);
+}
+
 static void add_claim(struct row_writer *writer, const struct claim *claim)
 {
     const struct map *ages = &writer->ages->by_words;
     const struct age *age = map_get(ages, age_key(writer->arena, writer->file, claim->text_hash));
-    const char *context = title_and_context(writer, claim);
+    const char *context = with_holder(writer, claim, title_and_context(writer, claim));
     int64_t position = claim - writer->note->claims.items;
 
     if (!age)

@@ -5,6 +5,6 @@
 #include "memory/loaded_note.h"
 
 /* It saves parsing the note. Its loaded note holds only this claim, and its claim has no offsets,
- * lead-in or parent; its role and its context are whole. `passage` is copied. */
+ * lead-in, parent or `code`; its role and its context are whole. `passage` is copied. */
 const struct memory *memory_of_passage(struct arena *arena, struct vault *vault,
                                        const struct passage *passage);

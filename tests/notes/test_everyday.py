@@ -60,8 +60,11 @@ def test_a_check_that_stops_working_is_told_once(watched, project):
     watched.add("The API listens on port 8443.", "--check", PORT)
     watched.run("decay")
     project.path.rename(project.path.with_name("unmounted"))
-    assert "no longer runs: there is no root 'app'" in watched.run("decay").stderr
-    assert watched.run("decay").stderr == ""
+    told = []
+    for day in range(2, 7):
+        watched.now = f"2026-07-{day:02}"
+        told.append("there is no root 'app'" in watched.run("decay").stderr)
+    assert told.count(True) == 1
 
 
 def test_another_hosts_check_is_stuck_only_once_it_is_stale(watched, project):

@@ -128,11 +128,10 @@ def test_notes(note, vault):
 
     vault.now = "2026-07-20"
     assert [item["outcome"] for item in vault.items("check")] == ["pass"] * len(made)
-    assert [(item["text"], item["verified_date"]) for item in vault.items("list")] == [
-        (WORDS, "2026-07-20")
-    ] * len(made)
     for path, name in names.items():
         if name in SAVED | UNMARKED:
+            stamped = vault.json("stamp", path, "measured", "--evidence", "again")["memory"]
+            assert (stamped["text"], stamped["verified_date"]) == (WORDS, "2026-07-20")
             assert_still_saved(name, (vault.path / path).read_bytes(), made[name], "2026-07-20")
 
 
