@@ -60,12 +60,13 @@ struct error *change_find(struct memory **out, struct change *change, const stru
 /* Refuses a note under `write: never`, one that git ignores, and one that is held back. */
 struct error *change_may_write(const struct change *change, const char *path);
 
-/* Writes the memory's own stamp, as it is when the change ends, to its home. Where that would do
- * harm it goes to the ledger. */
+/* Has the memory's own stamp written when the change ends: into its comment or its frontmatter, or
+ * into the ledger where either would change how the note renders. */
 void change_queue_stamp(struct change *change, struct memory *memory);
 /* Writes the stamps that wait for a note, and gives the note as it then stands. */
 struct error *change_settle_note(struct loaded_note **out, struct change *change, const char *path);
-/* `old` is the settled loaded note that `note` was edited from, or NULL for a new file. */
+/* Writes a note, and gives it as it then stands if `out` is not NULL. `old` is what it was edited
+ * from, as change_settle_note gave it, or NULL for a new file. */
 struct error *change_write_note(struct loaded_note **out, struct change *change, const char *path,
                                 const struct loaded_note *old, const struct note *note);
 /* Any other file, such as a transcript. A span without data removes it. */

@@ -32,15 +32,18 @@ struct error *commit_signature(git_signature **out, const struct commit_plan *pl
 struct error *commit_prepare(struct commit_plan *plan);
 /* Moves the branch from `head` to `tip`, unless someone else has. After this the change stands. */
 struct error *commit_move_branch(struct commit_plan *plan);
-/* That, once the files are written, with their times noted in the index in memory. */
+/* Call this once the files are written. It notes their times in the index in memory, and moves the
+ * branch. */
 struct error *commit_publish(struct commit_plan *plan);
 
 /* Whether signing, a filter, a hook or the index's format calls for the git program. */
 bool gitcli_is_needed(const struct commit_plan *plan);
-/* gitcli_run, with the names and the time that a commit of ours has. */
+/* Like gitcli_run, with the author, committer and time that doxa's commits have. */
 struct error *gitcli_run_as_author(struct span *output, const struct commit_plan *plan,
                                    struct process_request request);
+/* Has git commit what the user had staged or edited in the journal's files, before they are written. */
 struct error *gitcli_commit_hand_edits(struct commit_plan *plan);
+/* Has git commit the journal's files, after they are written. */
 struct error *gitcli_commit_writes(struct commit_plan *plan);
 /* Makes git's index agree with HEAD for these paths. */
 struct error *gitcli_restage(const struct commit_plan *plan, const struct strings *paths);

@@ -6,7 +6,8 @@
 
 #include <time.h>
 
-/* Files, and folders' lists of names, in no particular order. All are on one file system. */
+/* Syncs files and folders, in no particular order. They must all be on one file system. */
 struct error *sync_together(struct strings paths);
-/* The objects, refs and index that have got their names since then. Git syncs no folder. */
+/* Syncs the index, and the folders of objects and references that have changed since then. Git
+ * itself syncs files, but never the folders that name them. */
 struct error *sync_repository(git_repository *repository, struct timespec since);

@@ -1,7 +1,9 @@
-/* Within history/: telling the lock files that git left when it died with us from a live git's.
+/* Within history/: clearing away the lock files of a git that was killed while it worked for doxa,
+ * without touching those of a git that is alive.
  *
- * A marker is an empty file that stands while git works for us. Its times say when that work began
- * and when it was last known to go on, and a lock on it whether we still live. */
+ * A marker is an empty file that exists while git works for doxa. Its modification time says when
+ * that work began, its change time when it was last seen going on, and an flock on it whether doxa
+ * is still alive. Lock files from the period of an abandoned marker are left-overs. */
 #pragma once
 
 #include "history/repository.h"
@@ -17,15 +19,15 @@ struct git_marker {
     struct timespec began; /* by the file system's clock */
 };
 
-/* It outlasts a power cut once its folder is synced, which is left to the caller. */
+/* Creates a marker. To make it survive a power cut, the caller syncs its folder. */
 struct error *git_marker_begin(struct git_marker *out, struct arena *arena,
                                git_repository *repository);
-/* Says that the work goes on. Takes a `struct git_marker`. */
+/* Records that the work is still going on. `context` is a `struct git_marker`. */
 void git_marker_pulse(void *context);
-/* Unless git ended `tidily`, what it left is for git_marker_sweep. Says whether the marker is gone.
- */
+/* Removes the marker if git ended `tidily`, and else abandons it to git_marker_sweep. Returns whether
+ * it is gone. */
 bool git_marker_end(struct git_marker *git_marker, bool tidily);
 
-/* Removes the locks and drafts that were made during the markers that nobody keeps. While any git
- * is at work in the repository it removes nothing, and leaves them to a later call. */
+/* Removes the lock files and temporary files from the period of each abandoned marker. While any
+ * git is running in the repository it removes nothing, and leaves them to a later call. */
 void git_marker_sweep(git_repository *repository);

@@ -8,8 +8,8 @@
 
 struct quarantine;
 
-/* What libgit2 writes from now on is held back; what a crash leaves of it, the marker clears.
- * Whatever happens, the caller calls quarantine_end. */
+/* From now on the objects that libgit2 writes go to temporary files, which git_marker_sweep removes
+ * after a crash. Call quarantine_end afterwards, even if this fails. */
 struct error *quarantine_begin(struct quarantine **out, struct arena *arena,
                                git_repository *repository, struct git_marker *git_marker);
 /* Makes the objects part of the repository, durably; or after a `failure`, which it returns, drops

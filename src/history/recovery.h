@@ -11,6 +11,7 @@ enum recovered {
     RECOVERED_COMMITTED, /* for good; an error is then only about git's index or the journal */
 };
 
-/* The caller holds doxa's lock, and not git's. */
+/* Finishes the interrupted write, if there is one, or rolls it back. The caller must hold doxa's
+ * lock, and must not hold git's lock on the index. */
 struct error *recovery_settle(enum recovered *out, const struct vault *vault,
                               git_repository *repository);

@@ -1,4 +1,5 @@
-/* Within history/: putting a journal's files in place, or back, while editors ignore our lock. */
+/* Within history/: replacing the files that a journal names, or restoring them. Editors ignore
+ * doxa's lock, so each file is exchanged with a draft beside it, and what came out is checked. */
 #pragma once
 
 #include "history/journal.h"
@@ -9,14 +10,16 @@ enum swap_direction { SWAP_FORWARD, SWAP_BACK };
 struct error *swap_all(bool *raced, struct arena *arena, const struct vault *vault,
                        const struct journal *journal);
 
-/* The rest is for a write that was cut short, and may itself be cut short and run again. */
-/* Whether the file was given its new bytes, and has been edited since in a way that keeps them. */
+/* The functions below recover from a write that was interrupted. Each may itself be interrupted and
+ * run again. */
+
+/* Whether the file got its new bytes, and has been edited since in a way that keeps them. */
 bool swap_was_built_upon(struct arena *arena, const struct vault *vault,
                          const struct file_write *write);
-/* An editor's save that one of them holds is put back in its place. */
+/* Removes the drafts. One that holds an editor's save, displaced by the write, is put back. */
 struct error *swap_clear_drafts(struct arena *arena, const struct vault *vault,
                                 const struct journal *journal);
-/* That, and moves each file that holds one of its two versions to the chosen one, durably. Edits
- * stay. */
+/* Clears the drafts, then durably gives each file its new or old bytes. A file that holds neither
+ * has been edited, and stays as it is. */
 struct error *swap_settle(struct arena *arena, const struct vault *vault,
                           const struct journal *journal, enum swap_direction direction);
