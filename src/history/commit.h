@@ -41,7 +41,8 @@ bool gitcli_is_needed(const struct commit_plan *plan);
 /* Like gitcli_run, with the author, committer and time that doxa's commits have. */
 struct error *gitcli_run_as_author(struct span *output, const struct commit_plan *plan,
                                    struct process_request request);
-/* Has git commit what the user had staged or edited in the journal's files, before they are written. */
+/* Has git commit what the user had staged or edited in the journal's files, before they are
+ * written. */
 struct error *gitcli_commit_hand_edits(struct commit_plan *plan);
 /* Has git commit the journal's files, after they are written. */
 struct error *gitcli_commit_writes(struct commit_plan *plan);

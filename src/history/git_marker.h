@@ -24,8 +24,8 @@ struct error *git_marker_begin(struct git_marker *out, struct arena *arena,
                                git_repository *repository);
 /* Records that the work is still going on. `context` is a `struct git_marker`. */
 void git_marker_pulse(void *context);
-/* Removes the marker if git ended `tidily`, and else abandons it to git_marker_sweep. Returns whether
- * it is gone. */
+/* Removes the marker if git ended `tidily`, and else abandons it to git_marker_sweep. Returns
+ * whether it is gone. */
 bool git_marker_end(struct git_marker *git_marker, bool tidily);
 
 /* Removes the lock files and temporary files from the period of each abandoned marker. While any

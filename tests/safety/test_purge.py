@@ -9,6 +9,7 @@ import pytest
 import tiny_model
 from conftest import SANITIZED, THOROUGH
 from model_server import verdict
+from sync_support import declare_encoding
 from trial_support import READ, make_memory, try_one
 
 SECRET = "zq7vexillum9k"
@@ -111,10 +112,13 @@ def test_a_claim_within_a_note(place, line, encoding, vault):
     secret = {"row": f"db1 | {SECRET}", "quote": WORDS.replace(" with ", " with\n> ")}.get(
         place, WORDS
     )
+    if encoding == "cp1252":
+        declare_encoding(vault, "hosts.md", encoding)
     vault.write("hosts.md", page(secret))
     vault.run("stamp", f"hosts.md:{line}", "measured", "--evidence", f"saw {SECRET}")
     [purged] = purge(vault, f"hosts.md:{line}")["purged"]
-    assert (vault.path / "hosts.md").read_bytes() == page(f"[Purged](graveyard/purged-{purged}.md)")
+    link = f"[Purged](graveyard/purged-{purged}.md)"
+    assert (vault.path / "hosts.md").read_bytes() == page(f"{link} |" if place == "row" else link)
 
 
 @pytest.mark.parametrize("burial", [["retract"], ["supersede", REPLACEMENT]])

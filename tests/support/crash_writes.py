@@ -208,8 +208,14 @@ def verdict(folder):
 
 
 @write
+def verdict_that_corrects(folder):
+    return ["trial", "verdict", open_trial(folder, FALSE), json.dumps(REFUTES.arguments)]
+
+
+@write
 def review(folder):
-    trial = open_trial(folder, FALSE)
+    """A claim that gives a reason is not corrected without a person."""
+    trial = open_trial(folder, FALSE.replace(".", ", because the proxy expects that."))
     folder.run("trial", "verdict", trial, json.dumps(REFUTES.arguments))
     return ["review", "--accept", trial]
 
@@ -365,3 +371,15 @@ def migrate(folder):
 def add_and_migrate(folder):
     of_format_1(folder)
     return ["add", "Three."]
+
+
+@write
+def audit_fix(folder):
+    code(folder)
+    folder.write("src/reader.py", "print('reading')\n")
+    folder.write("AGENTS.md", "- The reader is `src/reader.py`.\n")
+    folder.run("init")
+    folder.commit()
+    folder.git("mv", "src/reader.py", "src/input.py")
+    folder.commit()
+    return ["audit", "--fix"]

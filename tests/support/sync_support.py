@@ -55,3 +55,7 @@ def edit(vault, name, old, new):
     text = vault.read(name)
     assert old in text
     vault.write(name, text.replace(old, new))
+
+
+def declare_encoding(vault, name, encoding):
+    vault.run("config", "rules", f"[{{glob: {name}, encoding: {encoding}}}]")

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from sync_support import Clones, edit, meet, ref_of
+from sync_support import Clones, declare_encoding, edit, meet, ref_of
 
 OPS = "# Ops\n\n- Backups run at 02:00.\n- Logs are kept for 30 days.\n- The cache is Redis.\n"
 BACKUPS = "Backups run at 02:00."
@@ -27,7 +27,10 @@ def test_stamps_on_neighbouring_lines_merge_in_every_form(clones):
         "latin.md": "- Le café est là.\r\n- Le thé est ici.\r\n".encode("cp1252"),
         "one.md": "---\ntags: [a] # mine\n---\nThe office is in Oslo.\n",
     }
-    laptop, server = clones.pair(notes)
+    laptop = clones.first(notes)
+    declare_encoding(laptop, "latin.md", "cp1252")
+    laptop.run("sync")
+    server = clones.clone()
     for path, line in [("ops.md", 3), ("table.md", 3), ("wide.md", 1), ("latin.md", 1)]:
         laptop.run("stamp", f"{path}:{line}", *MEASURED)
         server.run("stamp", f"{path}:{line + 1}", "inferred")

@@ -176,11 +176,11 @@ def test_a_partial_clone_fetches_what_it_merges(clones, make_folder):
 
 def test_a_newer_format_is_not_let_in(clones):
     laptop, server = clones.pair()
-    edit(laptop, ".doxa/config.yaml", "format: 1", "format: 2")
+    edit(laptop, ".doxa/config.yaml", "format: 2", "format: 3")
     laptop.commit()
     laptop.git("push", "--quiet")
     message = server.refuse("sync", code=3)
-    assert "origin" in message and "format 2" in message and "upgrade doxa" in message
+    assert "origin" in message and "format 3" in message and "upgrade doxa" in message
 
 
 def test_files_that_are_not_notes_come_in_but_overwrite_nothing(clones):
