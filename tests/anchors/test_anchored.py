@@ -1,6 +1,7 @@
 """What anchors do to claims: in a vault, under --fix, and after an agent's edit."""
 
 import json
+import time
 
 import pytest
 
@@ -237,3 +238,33 @@ def test_a_claim_is_not_given_the_anchors_of_its_twin(shop):
     for command in ["list"], ["search", "--keyword", "reader"]:
         disputed = {item["line"] for item in shop.items(*command) if item["disputed"]}
         assert disputed == {4}
+
+
+def test_a_rule_that_the_code_breaks_is_violated(shop):
+    note = "- Never change `MAX_ITEMS = 50`.\n"
+    shop.write("CLAUDE.md", note)
+    shop.commit()
+    shop.write("src/limits.py", LIMITS.format(75))
+    shop.commit()
+    assert "the rule is violated" in shop.run("audit", "--fix", code=1).stdout
+    assert shop.read("CLAUDE.md") == note
+
+
+def test_an_answer_that_came_too_late_comes_with_the_next_edit(adopted, tmp_path):
+    adopted.write("src/limits.py", LIMITS.format(75))
+    event = json.dumps({"hook_event_name": "PostToolUse", "cwd": str(adopted.path)})
+    go = tmp_path / "go"
+    # This git holds the audit up until the hook has given up on it.
+    waiting = (
+        f'#!/bin/sh\nuntil [ -e "{go}" ]; do sleep 0.05; done\nPATH=${{PATH#*:}} exec git "$@"\n'
+    )
+    (tmp_path / "git").write_text(waiting)
+    (tmp_path / "git").chmod(0o755)
+    env = {"PATH": f"{tmp_path}:{adopted.env['PATH']}"}
+    assert adopted.run("hook", "--timeout", "0.2", stdin=event, env=env).stdout == ""
+    go.touch()
+    saved, patience = adopted.path / ".doxa/cache/anchors.sqlite", time.monotonic() + 60
+    while b"no longer match" not in saved.read_bytes() and time.monotonic() < patience:
+        time.sleep(0.05)
+    assert "`MAX_ITEMS` is 75." in after_edit(adopted)
+    assert after_edit(adopted) == ""
