@@ -339,11 +339,16 @@ struct strings text_split(struct arena *arena, const char *text, char separator)
 
 char *strings_join(struct arena *arena, const struct strings *strings, const char *separator)
 {
-    struct buffer joined = buffer_new(arena);
+    size_t size = 1;
 
-    for (size_t i = 0; i < strings->count; i++) {
-        buffer_add_text(&joined, i ? separator : "");
-        buffer_add_text(&joined, strings->items[i]);
+    ARRAY_EACH (text, strings)
+        size += span_of(*text).length + strlen(separator);
+
+    struct buffer joined = {arena, arena_alloc(arena, size), 0, size};
+
+    ARRAY_EACH (text, strings) {
+        buffer_add_text(&joined, text == strings->items ? "" : separator);
+        buffer_add_text(&joined, *text);
     }
     return joined.data;
 }

@@ -3,6 +3,8 @@
 #include "note/context.h"
 #include "note/role_cues.h"
 
+enum { MOST_KNOWN_PARTS = 8 };
+
 static const char *const role_names[ROLE_COUNT] = {"fact", "rule", "record", "plan"};
 
 /* Verbs that open an order, and hardly ever a name. */
@@ -264,17 +266,30 @@ static bool is_page_title(const struct note *note, const struct claim *claim, st
            cue_words_have(words.text, "development guidelines|project guidelines");
 }
 
-static enum cue cue_of_context(const struct note *note, const struct claim *claim, enum cue of_file)
+/* The parts of the last context, of which the next claim's will share most. */
+struct known_parts {
+    struct known_part {
+        struct span text;
+        enum cue cue;
+    } at[MOST_KNOWN_PARTS];
+};
+
+static enum cue cue_of_context(struct known_parts *known, const struct note *note,
+                               const struct claim *claim, enum cue of_file)
 {
     enum cue found = of_file;
+    size_t depth = 0;
 
-    for (const char *rest = claim->context; *rest;) {
+    for (const char *rest = claim->context; *rest; depth++) {
         const char *end = strstr(rest, CONTEXT_SEPARATOR);
-        struct span part = {rest, end ? (size_t)(end - rest) : strlen(rest)};
-        enum cue cue = cue_of_heading(part);
+        struct span text = {rest, end ? (size_t)(end - rest) : strlen(rest)};
+        struct known_part *part = &known->at[depth % MOST_KNOWN_PARTS];
 
-        if ((cue != CUE_GUIDANCE && cue != CUE_ORDERS) || !is_page_title(note, claim, part))
-            found = nested_cue(found, cue, of_file);
+        if (!span_equal(part->text, text))
+            *part = (struct known_part){text, cue_of_heading(text)};
+        if ((part->cue != CUE_GUIDANCE && part->cue != CUE_ORDERS) ||
+            !is_page_title(note, claim, text))
+            found = nested_cue(found, part->cue, of_file);
         rest = end ? end + strlen(CONTEXT_SEPARATOR) : "";
     }
     return found;
@@ -321,12 +336,13 @@ void note_assign_roles(struct note *note, const char *path)
 {
     enum cue of_file = text_equal(note->topic_type, "feedback") ? CUE_GUIDANCE : cue_of_path(path);
     const char *known_context = NULL;
+    struct known_parts known = {0};
     enum cue cue = CUE_NONE;
 
     ARRAY_EACH (claim, &note->claims) {
         if (!text_equal(claim->context, known_context)) {
             known_context = claim->context;
-            cue = cue_of_context(note, claim, of_file);
+            cue = cue_of_context(&known, note, claim, of_file);
         }
         claim->role = role_of(claim, cue);
     }

@@ -83,19 +83,25 @@ void cue_words_read(struct cue_words *out, struct span text)
 }
 
 /* `word` points at the space before a word. */
-static bool phrase_stands_at(const char *word, const char *phrase, size_t length)
+static bool phrase_stands_at(const char *word, const char *phrase)
 {
-    bool is_stem = phrase[length - 1] == '*';
-
-    length -= is_stem;
-    return word[1] == *phrase && strncmp(word + 1, phrase, length) == 0 &&
-           (is_stem || word[length + 1] == ' ');
+    for (word++; *phrase && *phrase == *word; phrase++)
+        word++;
+    return *phrase == '*' || ((!*phrase || *phrase == '|') && *word == ' ');
 }
 
 bool cue_words_start_with(const char *words, const char *phrases)
 {
-    for (const char *at = phrases; words[1] && (at = strchr(at, words[1])); at++)
-        if ((at == phrases || at[-1] == '|') && phrase_stands_at(words, at, strcspn(at, "|")))
+    if (!words[1])
+        return false;
+    if (phrase_stands_at(words, phrases))
+        return true;
+
+    /* Few phrases share their first two letters. */
+    const char opening[] = {'|', words[1], words[2] == ' ' ? '\0' : words[2], '\0'};
+
+    for (const char *at = phrases; (at = strstr(at, opening)); at++)
+        if (phrase_stands_at(words, at + 1))
             return true;
     return false;
 }
