@@ -6,6 +6,7 @@
 #include "check/pointer.h"
 #include "memory/cited_local.h"
 #include "memory/list.h"
+#include "probe/check.h"
 
 enum { SHOWN_LENGTH = 80 };
 
@@ -39,12 +40,18 @@ static const char *fault_of_check(struct arena *arena, struct world *world,
     struct check_claim claim = {.text = memory->text};
     const char *file = json_get_text(memory->check, "file");
     struct check_result result = {.outcome = CHECK_UNKNOWN};
+    struct prober *prober = prober_new(arena, world->vault, world->roots, world->now);
+    const char *hidden = command_blind_spot(arena, prober, json_object_get(memory->check, "run"));
 
+    if (hidden && !measure_elsewhere(arena, world->roots, memory))
+        return arena_printf(arena, "its check ran in the sandbox, which hides %s", hidden);
     world->preferred_root = measure_root(memory);
     if (!measure_obstacle(arena, world, memory))
         check_run_in(&result, arena, world, memory->check, &claim, NULL);
 
-    bool was_run = result.outcome == CHECK_PASS;
+    /* A check that fails now may have been right on its day, unless all it finds is hearsay. */
+    bool was_run =
+        result.outcome == CHECK_PASS || (result.evidence.count && result.evidence.items[0].hearsay);
 
     if (!was_run) {
         result = (struct check_result){.evidence = check_promise(arena, memory->check)};

@@ -28,7 +28,7 @@ struct exhibit {
     const char *place;   /* where it stands: a path, the keys above it, an address, a query */
     const char *around;  /* live text nearby, which helps to say what it is about */
     const char *hearsay; /* what keeps it from being primary evidence: "a comment in app.py" */
-    const char *rival;   /* a setting nearby that fits the claim better, and has another value */
+    const char *rival;   /* a setting nearby that fits the claim better */
 };
 
 struct exhibits {

@@ -115,8 +115,14 @@ static bool judge_by_site(struct check_run *run, struct evidence_file *file)
 
     struct setting_sites now = key ? sites_of_key(file, key) : sites_of_symbol(file, symbol);
 
-    if (!now.count && run->result.outcome == CHECK_PASS && run->is_inside_word) {
-        judge_outcome(run, false, span_copy(run->arena, run->matched));
+    /* With the name gone, the pattern may have slid on to a longer name or another value. */
+    struct setting_site other;
+    bool has_slid =
+        run->is_inside_word || (!now.count && run->line && site_on_line(&other, file, run->line) &&
+                                !values_same(run->arena, other.value, was));
+
+    if (!now.count && run->result.outcome == CHECK_PASS && has_slid) {
+        judge_outcome(run, false, arena_printf(run->arena, "no %s", text_or(key, symbol)));
         run->result.value = NULL;
         return true;
     }
@@ -160,11 +166,11 @@ static struct error *judge_comment(struct check_run *run, const struct evidence_
     }
     if (run->line || whole->result.outcome != CHECK_PASS)
         return NULL;
-    if (!means_comment && strpbrk(matched, "=:(")) {
-        run->line = whole->line;
-        return judge_outcome(run, false, arena_printf(run->arena, "%s, commented out", matched));
-    }
     *run = *whole;
+    if (!means_comment && strpbrk(matched, "=:(")) {
+        run->result.value = NULL;
+        judge_outcome(run, false, arena_printf(run->arena, "%s, commented out", matched));
+    }
     run->exhibit.hearsay = arena_printf(run->arena, "a comment in %s", file->path);
     return NULL;
 }

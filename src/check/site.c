@@ -2,20 +2,14 @@
 
 #include "base/regex.h"
 #include "check/hearsay.h"
+#include "check/site_rival.h"
 #include "check/terms.h"
 #include "note/splice.h"
 #include "world/language.h"
 #include "world/live.h"
 #include "world/symbols.h"
-#include "world/values.h"
 
-enum {
-    LINES_BEFORE = 2,
-    LONGEST_LINE = 1000,
-    LONGEST_QUOTED_LINE = 400,
-    FARTHEST_SCOPE = 200000,
-    MOST_RIVALS = 200
-};
+enum { LINES_BEFORE = 2, LONGEST_LINE = 1000, LONGEST_QUOTED_LINE = 400, FARTHEST_SCOPE = 200000 };
 
 /* `name = 5` or `"name": "word"` as a whole line, in a file that no parser of ours reads. */
 #define SETTING \
@@ -23,7 +17,7 @@ enum {
 
 #define COMPARISON " (?:[=!]==?|[<>]=?) |^(?:case|when) "
 
-static struct span live_of(struct evidence_file *file)
+struct span site_live_text(struct evidence_file *file)
 {
     if (!file->live.data)
         file->live = live_text(file->arena, file->path, file->text);
@@ -32,7 +26,7 @@ static struct span live_of(struct evidence_file *file)
 
 struct span site_searched_text(struct evidence_file *file)
 {
-    return hearsay_allows_comments(file->arena, file->claim) ? file->text : live_of(file);
+    return hearsay_allows_comments(file->arena, file->claim) ? file->text : site_live_text(file);
 }
 
 const struct keys *site_keys(struct evidence_file *file)
@@ -73,7 +67,7 @@ static size_t indent_at(struct span text, size_t offset)
 
 /* The lines that enclose the one at `offset`: each that is indented less, and a section's header.
  */
-static const char *scope_at(struct arena *arena, struct span live, size_t offset)
+const char *site_scope_at(struct arena *arena, struct span live, size_t offset)
 {
     struct buffer scope = buffer_new(arena);
     size_t start = line_start(live, offset), depth = indent_at(live, offset);
@@ -170,7 +164,7 @@ static bool belongs_to(struct arena *arena, struct span live, size_t offset, con
 {
     struct span before = span_slice(live, line_start(live, offset), offset);
     struct strings tokens =
-        terms_tokens(arena, arena_printf(arena, "%s %s", scope_at(arena, live, offset),
+        terms_tokens(arena, arena_printf(arena, "%s %s", site_scope_at(arena, live, offset),
                                          span_copy(arena, before)));
 
     return terms_spell(arena, &tokens, owner);
@@ -179,7 +173,7 @@ static bool belongs_to(struct arena *arena, struct span live, size_t offset, con
 struct setting_sites sites_of_symbol(struct evidence_file *file, const char *symbol)
 {
     struct arena *arena = file->arena;
-    struct span live = live_of(file);
+    struct span live = site_live_text(file);
     size_t owner_length = strlen(symbol), least_indent = SIZE_MAX;
     struct setting_sites sites = {0};
 
@@ -235,9 +229,9 @@ static bool is_followed_by_type(const struct evidence_file *file, const char *wo
     return memchr(gap.data, ':', gap.length) != NULL;
 }
 
-static bool symbol_in_line(struct setting_site *out, struct evidence_file *file, struct span line)
+bool site_symbol_in_line(struct setting_site *out, struct evidence_file *file, struct span line)
 {
-    struct span live = live_of(file);
+    struct span live = site_live_text(file);
     size_t at = (size_t)(line.data - live.data), end = at + line.length, found = 0, name_end = 0;
 
     while (at < end && line.length < LONGEST_LINE) {
@@ -269,7 +263,8 @@ bool site_on_line(struct setting_site *out, struct evidence_file *file, size_t l
 {
     if (site_keys(file))
         return key_on_line(out, file, line);
-    if (!language_of(file->path) || !symbol_in_line(out, file, line_of(live_of(file), line)))
+    if (!language_of(file->path) ||
+        !site_symbol_in_line(out, file, line_of(site_live_text(file), line)))
         return false;
     out->line = line;
     return true;
@@ -301,92 +296,11 @@ static const char *without_positions(struct arena *arena, const char *key)
     return strings_join(arena, &named, ".");
 }
 
-static size_t count_shared(struct arena *arena, const struct strings *said, const char *names)
-{
-    struct strings words = terms_words(arena, names);
-    size_t count = 0;
-
-    ARRAY_EACH (word, said)
-        count += terms_hold(&words, *word);
-    return count;
-}
-
-/* The search for a setting that the claim is more about than the one that was cited. */
-struct rival_search {
-    struct arena *arena;
-    const struct exhibit *cited;
-    struct strings said;
-    size_t name_score, score; /* the claim's words in the cited name, and with what encloses it */
-};
-
-static bool may_rival(const struct rival_search *search, const char *name, const char *value)
-{
-    size_t score = count_shared(search->arena, &search->said, name);
-
-    return score >= search->name_score && (score || strstr(search->cited->subject, name)) &&
-           is_digit(*value) == is_digit(*search->cited->value) &&
-           !values_same(search->arena, value, search->cited->value);
-}
-
-/* How many of a name's words the claim does not have. */
-static size_t count_unsaid(const struct rival_search *search, const char *name)
-{
-    struct strings parts = terms_telling_parts(search->arena, name);
-    size_t count = 0;
-
-    ARRAY_EACH (part, &parts)
-        count += !terms_hold(&search->said, *part);
-    return count;
-}
-
-static bool is_rival(const struct rival_search *search, const char *name, const char *scope)
-{
-    const char *both = arena_printf(search->arena, "%s %s", scope, name);
-
-    size_t score = count_shared(search->arena, &search->said, both);
-
-    /* `port` is more the port than `old_port` is. */
-    return score > search->score || (score == search->score && count_unsaid(search, name) == 0 &&
-                                     count_unsaid(search, search->cited->subject) > 0);
-}
-
-static const char *find_rival(struct evidence_file *file, const struct exhibit *cited,
-                              const char *scope)
-{
-    struct arena *arena = file->arena;
-    struct rival_search search = {arena, cited, terms_telling_parts(arena, file->claim), 0, 0};
-    struct span rest = live_of(file), line;
-    size_t tried = 0;
-
-    search.name_score = count_shared(arena, &search.said, cited->subject);
-    search.score = count_shared(
-        arena, &search.said, arena_printf(arena, "%s %s %s", scope, cited->subject, cited->value));
-    for (size_t i = 0; file->keys && i < file->keys->count && i < FARTHEST_SCOPE / 10; i++) {
-        const struct key_entry *entry = &file->keys->items[i];
-        const char *name = entry->path.items[entry->path.count - 1];
-
-        if (entry->kind == KEY_SCALAR && may_rival(&search, name, entry->value) &&
-            is_rival(&search, name, key_name(arena, entry)))
-            return arena_printf(arena, "%s: %s", key_name(arena, entry), entry->value);
-    }
-    while (!file->keys && tried < MOST_RIVALS && span_next_line(&line, &rest)) {
-        size_t offset = (size_t)(line.data - file->live.data);
-        struct setting_site site;
-
-        if (!symbol_in_line(&site, file, line) || !may_rival(&search, site.symbol, site.value))
-            continue;
-        tried++;
-        if (is_rival(&search, site.symbol, scope_at(arena, file->live, offset)))
-            return span_copy(arena, span_trim(line));
-    }
-    return NULL;
-}
-
 /* The words of the enclosing lines: their numbers are not pinned by what stands within. */
 static const char *scope_words(struct arena *arena, struct span live, size_t offset)
 {
-    struct strings tokens = terms_tokens(arena, scope_at(arena, live, offset)), kept = {0};
-    struct strings words = terms_words(arena, scope_at(arena, live, offset));
+    struct strings tokens = terms_tokens(arena, site_scope_at(arena, live, offset)), kept = {0};
+    struct strings words = terms_words(arena, site_scope_at(arena, live, offset));
 
     ARRAY_EACH (token, &tokens) {
         if (!is_digit(**token))
@@ -409,7 +323,7 @@ static void describe(struct exhibit *exhibit, struct evidence_file *file, size_t
     if (!line || exhibit->hearsay)
         return;
 
-    struct span live = live_of(file), own = line_of(live, line);
+    struct span live = site_live_text(file), own = line_of(live, line);
     struct span first = line_of(live, line > LINES_BEFORE ? line - LINES_BEFORE : 1);
     const char *scope = "", *setting = "";
 
@@ -429,7 +343,7 @@ static void describe(struct exhibit *exhibit, struct evidence_file *file, size_t
     exhibit->place = arena_printf(arena, "%s %s", exhibit->place, scope);
     exhibit->hearsay = hearsay_of_line(arena, file->path, setting, file->claim);
     if (file->claim && exhibit->value && exhibit->subject && file->text.length < FARTHEST_SCOPE)
-        exhibit->rival = find_rival(file, exhibit, scope);
+        exhibit->rival = site_find_rival(file, exhibit, scope);
 }
 
 void site_describe(struct exhibit *exhibit, struct evidence_file *file,

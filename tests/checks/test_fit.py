@@ -1,6 +1,8 @@
 """What `measured by doxa` may rest on, by every way in: stamps, pointers, agents and trials."""
 
 import json
+from collections import defaultdict
+from pathlib import Path
 
 import pytest
 from mcp_client import Connection
@@ -247,7 +249,33 @@ def test_a_trial_cites_the_live_place_and_leaves_a_symbol(memory):
 
 
 def test_a_script_that_is_as_stale_as_the_claim_proves_nothing(memory):
-    memory.write("format.sh", "black src/ gone/\n")
-    ref = memory.add("The formatter is `black src/ gone/`.")["id"]
-    assert "there is no gone/" in survive(memory, ref, "black", "black src/ gone/").stdout
+    memory.write("format.sh", "black src/ lib/\n")
+    ref = memory.add("The formatter is `black src/ lib/`.")["id"]
+    assert (
+        "no lib/" in json.loads(survive(memory, ref, "black", "black src/ lib/").stdout)["remark"]
+    )
     assert standing(memory, ref) == "claimed"
+
+
+def test_the_first_release_s_measurements_are_examined_again(vault, folder):
+    """The first release wrote old_measurements/, and took each of its claims for measured."""
+    old = Path(__file__).with_name("old_measurements")
+    folder.write("state", "active\n")
+    folder.write("api.yaml", "port: 8443\n# workers: 4\n")
+    folder.write("README.md", "Retries: 3\n")
+    vault.machine_settings({"host": "here", "roots": {"w": str(folder.path)}})
+    vault.write(".doxa/config.yaml", "format: 1\n")
+    vault.write("ops.md", (old / "ops.md").read_text())
+    ledgers = defaultdict(str)
+    for line in (old / "entries.jsonl").read_text().splitlines(keepends=True):
+        ledgers[json.loads(line)["memory"]] += line
+    for ref, lines in ledgers.items():
+        vault.write(f".doxa/ledger/{ref[:2]}/{ref}.jsonl", lines)
+    vault.commit()
+    assert vault.run("migrate").stderr.count("now counts as claimed") == 5
+    for _ in range(2):
+        measured = vault.texts("list", "--counts-as", "measured")
+        assert measured == [CLAIM]
+        vault.run("decay")
+    for ref, lines in ledgers.items():
+        assert vault.read(f".doxa/ledger/{ref[:2]}/{ref}.jsonl").startswith(lines)

@@ -74,6 +74,7 @@ static void each_gap_is_named(void **state)
         {{"`MODE` is `fast`.", "a.py", "if MODE == 'fast':"}, "`fast`"},
         {{"The image type is `svg`.", "a.yml", "image:\n  type: png\n  old_type: svg"}, "png"},
         {{"`app mail reply` exists.", "a.go", "  app mail reply <id>"}, "help text"},
+        {{"Lint runs on `arm`.", "a.yml", "lint:\n  on: arm\nbuild:\n  on: arm"}, "lint"},
         {{"The port is 80.", "a.py", "# PORT = 80"}, "a comment"},
         {{"The port is 80.", "a.py", "PORT = 90  # was 80"}, "does not pin 80"},
         {{"The port is 80.", "docs/a.md", "port: 80"}, "documentation"},

@@ -1,0 +1,191 @@
+#include "check/fit_exhibit.h"
+
+#include "check/assertions.h"
+#include "check/terms.h"
+
+enum { LONG_WORD = 6 };
+
+#define YES_WORDS " true yes on enabled "
+#define NO_WORDS " false no off disabled none null "
+#define NEGATIVE_NAMES " no disable disabled skip without "
+/* Names that say nothing of what their value is for. */
+#define WEAK_NAMES " max min limit num count size name version image url id "
+
+/* What some files are about, though their names do not say so. */
+static const char *const implied_by_place[][2] = {
+    {"package.json", "npm run node package"},
+    {"Makefile", "make target"},
+    {"Cargo.toml", "rust crate package"},
+    {"pyproject.toml", "python package"},
+    {"tsconfig", "typescript compiler"},
+    {"go.mod", "golang module"},
+    {"Dockerfile", "docker image container"},
+    {"compose", "docker container service"},
+    {"workflows/", "ci actions workflow"},
+    {"requirements", "python dependency"},
+    {".nvmrc", "node version"},
+};
+
+double exhibit_seconds(struct arena *arena, const char *duration)
+{
+    struct written_values values = values_in_code(arena, text_or(duration, ""));
+
+    return values.count ? values.items[0].number * values.items[0].scale : 0;
+}
+
+/* Whether the exhibit's own value bears out a value of the claim. */
+static bool gives_value(struct arena *arena, const struct read_exhibit *read,
+                        const struct written_value *said)
+{
+    const struct exhibit *exhibit = read->exhibit;
+    double seconds = said->unit == UNIT_TIME ? said->number * said->scale : 0;
+
+    if (exhibit->shape == EXHIBIT_RECENT) {
+        double allowed = said->bound == VALUE_AT_MOST ? seconds : seconds * PERIODS_OF_GRACE;
+
+        return seconds > 0 && exhibit_seconds(arena, exhibit->value) <= allowed;
+    }
+    if (exhibit->shape == EXHIBIT_VALID)
+        return seconds > 0 && said->bound != VALUE_EXACT &&
+               exhibit_seconds(arena, exhibit->value) >= seconds;
+    if ((exhibit->shape == EXHIBIT_AT_LEAST && said->bound != VALUE_AT_LEAST) ||
+        (exhibit->shape == EXHIBIT_AT_MOST && said->bound != VALUE_AT_MOST))
+        return false;
+    return exhibit->value && value_stands_in(arena, said, exhibit->value, read->name);
+}
+
+bool exhibit_pins_value(struct arena *arena, const struct read_exhibit *read,
+                        const struct written_value *said)
+{
+    const struct exhibit *exhibit = read->exhibit;
+
+    return gives_value(arena, read, said) ||
+           value_stands_in(arena, said, text_or(exhibit->pinned, ""), exhibit->pinned) ||
+           value_stands_in(arena, said, text_or(exhibit->place, ""), NULL);
+}
+
+/* Whether the claim or its context names the key or symbol that has the value. */
+static bool names_subject(const struct fitting *fitting, const struct read_exhibit *read)
+{
+    const struct exhibit *exhibit = read->exhibit;
+    struct strings parts = terms_telling_parts(fitting->arena, text_or(exhibit->subject, ""));
+    bool has_strong_part = false;
+
+    ARRAY_EACH (part, &parts)
+        has_strong_part |= !terms_listed(WEAK_NAMES, *part);
+    ARRAY_EACH (word, &fitting->claim_words) {
+        if (terms_is_filler(*word) || (has_strong_part && terms_listed(WEAK_NAMES, *word)))
+            continue;
+        if (terms_hold(has_strong_part ? &parts : &read->nearby_words, *word))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the claim has a word of the value, and not just a part of some other name. */
+static bool states_part_of(const struct fitting *fitting, const char *value)
+{
+    struct strings tokens = terms_tokens(fitting->arena, value);
+    struct strings chunks = text_split(fitting->arena, fitting->claim, ' ');
+
+    ARRAY_EACH (chunk, &chunks) {
+        struct strings parts = terms_telling_parts(fitting->arena, *chunk);
+
+        if (parts.count && terms_spell(fitting->arena, &tokens, *chunk))
+            return true;
+    }
+    ARRAY_EACH (token, &tokens) {
+        ARRAY_EACH (said, &fitting->claim_tokens) {
+            if (strlen(*token) >= LONG_WORD && text_starts_with(*said, *token))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool states_number(const struct fitting *fitting, const struct read_exhibit *read)
+{
+    ARRAY_EACH (said, &fitting->claim_values) {
+        if (read->exhibit->value ? gives_value(fitting->arena, read, said)
+                                 : exhibit_pins_value(fitting->arena, read, said))
+            return true;
+    }
+    return false;
+}
+
+static bool has_own_words(struct arena *arena, const char *value)
+{
+    struct written_values numbers = values_in_code(arena, value);
+
+    return !numbers.count || numbers.items[0].start > strspn(value, "v^~><= \"'[");
+}
+
+static enum latitude latitude_of(const struct fitting *fitting, const struct read_exhibit *read)
+{
+    const struct exhibit *exhibit = read->exhibit;
+    bool is_named = names_subject(fitting, read);
+
+    if (exhibit->shape == EXHIBIT_PRESENCE)
+        return LATITUDE_NONE;
+    if (exhibit->shape == EXHIBIT_ABSENCE || exhibit->shape >= EXHIBIT_RECENT)
+        return LATITUDE_SOME;
+    if (read->is_flag)
+        return is_named ? LATITUDE_SOME : LATITUDE_NONE;
+    if (!exhibit->value)
+        return states_number(fitting, read) && is_named ? LATITUDE_WIDE : LATITUDE_SOME;
+    if (!has_own_words(fitting->arena, exhibit->value))
+        return states_number(fitting, read) && is_named ? LATITUDE_WIDE : LATITUDE_NONE;
+    if (terms_spell(fitting->arena, &fitting->claim_tokens, exhibit->value))
+        return is_named || exhibit->subject ? LATITUDE_WIDE : LATITUDE_SOME;
+    if (!states_part_of(fitting, exhibit->value))
+        return LATITUDE_NONE;
+    return states_number(fitting, read) ? LATITUDE_WIDE : LATITUDE_SOME;
+}
+
+static void read_polarity(struct read_exhibit *read, const struct fitting *fitting)
+{
+    struct arena *arena = fitting->arena;
+    const struct exhibit *exhibit = read->exhibit;
+    const char *value = text_lower(arena, text_or(exhibit->value, ""));
+    const char *subject = text_or(exhibit->subject, "");
+    bool is_bit = exhibit->shape == EXHIBIT_TEXT && terms_listed(" 0 1 ", value) &&
+                  !states_number(fitting, read);
+
+    read->is_flag = is_bit || terms_listed(YES_WORDS NO_WORDS, value);
+    if (read->is_flag) {
+        read->denies = terms_listed(NO_WORDS " 0 ", value);
+        /* `noEmit: true` says no, unless the claim speaks of `noEmit` itself. */
+        if (terms_any_listed(arena, NEGATIVE_NAMES, subject) &&
+            !terms_spell(arena, &fitting->claim_tokens, subject))
+            read->denies = !read->denies;
+    } else if (exhibit->shape == EXHIBIT_TEXT) {
+        read->denies = text_denies(arena, text_or(exhibit->value, text_or(exhibit->pinned, "")));
+    } else {
+        read->denies = exhibit->shape == EXHIBIT_ABSENCE || exhibit->shape == EXHIBIT_DOWN;
+    }
+}
+
+struct read_exhibit exhibit_read(const struct fitting *fitting, const struct exhibit *exhibit)
+{
+    struct arena *arena = fitting->arena;
+    const char *place = text_or(exhibit->place, ""), *subject = text_or(exhibit->subject, "");
+    struct read_exhibit read = {.exhibit = exhibit,
+                                .name = arena_printf(arena, "%s %s", place, subject)};
+    struct buffer pinned = buffer_new(arena);
+
+    if (!exhibit->subject)
+        read.name = arena_printf(arena, "%s %s", place, text_or(exhibit->pinned, ""));
+    buffer_printf(&pinned, "%s\n%s\n%s\n%s", text_or(exhibit->value, ""), subject,
+                  text_or(exhibit->pinned, ""), place);
+    for (size_t i = 0; i < COUNT_OF(implied_by_place); i++) {
+        if (strstr(place, implied_by_place[i][0]))
+            buffer_printf(&pinned, "\n%s", implied_by_place[i][1]);
+    }
+    read.tokens = terms_tokens(arena, pinned.data);
+    read.words = terms_words(arena, pinned.data);
+    buffer_printf(&pinned, "\n%s", text_or(exhibit->around, ""));
+    read.nearby_words = terms_words(arena, pinned.data);
+    read_polarity(&read, fitting);
+    read.latitude = latitude_of(fitting, &read);
+    return read;
+}

@@ -1,0 +1,89 @@
+#include "check/site_rival.h"
+
+#include "check/terms.h"
+#include "world/values.h"
+
+enum { MOST_KEYS = 20000, MOST_RIVALS = 200 };
+
+static size_t count_shared(struct arena *arena, const struct strings *said, const char *names)
+{
+    struct strings words = terms_words(arena, names);
+    size_t count = 0;
+
+    ARRAY_EACH (word, said)
+        count += terms_hold(&words, *word);
+    return count;
+}
+
+/* The search for a setting that the claim is more about than the one that was cited. */
+struct rival_search {
+    struct arena *arena;
+    const struct exhibit *cited;
+    struct strings said;
+    size_t name_score, score; /* the claim's words in the cited name, and with what encloses it */
+};
+
+/* One with the same value is a rival too: it is the one to watch. */
+static bool may_rival(const struct rival_search *search, const char *name, const char *value)
+{
+    size_t score = count_shared(search->arena, &search->said, name);
+
+    return score >= search->name_score && (score || strstr(search->cited->subject, name)) &&
+           is_digit(*value) == is_digit(*search->cited->value);
+}
+
+/* How many of a name's words the claim does not have. */
+static size_t count_unsaid(const struct rival_search *search, const char *name)
+{
+    struct strings parts = terms_telling_parts(search->arena, name);
+    size_t count = 0;
+
+    ARRAY_EACH (part, &parts)
+        count += !terms_hold(&search->said, *part);
+    return count;
+}
+
+static bool is_rival(const struct rival_search *search, const char *name, const char *scope,
+                     const char *value)
+{
+    const char *both = arena_printf(search->arena, "%s %s", scope, name);
+    bool is_same = values_same(search->arena, value, search->cited->value);
+    size_t score = count_shared(search->arena, &search->said, both);
+
+    /* `port` is more the port than `old_port` is. */
+    return score > search->score ||
+           (score == search->score && !is_same && count_unsaid(search, name) == 0 &&
+            count_unsaid(search, search->cited->subject) > 0);
+}
+
+const char *site_find_rival(struct evidence_file *file, const struct exhibit *cited,
+                            const char *scope)
+{
+    struct arena *arena = file->arena;
+    struct rival_search search = {arena, cited, terms_telling_parts(arena, file->claim), 0, 0};
+    struct span rest = site_live_text(file), line;
+    size_t tried = 0;
+
+    search.name_score = count_shared(arena, &search.said, cited->subject);
+    search.score =
+        count_shared(arena, &search.said, arena_printf(arena, "%s %s", scope, cited->subject));
+    for (size_t i = 0; file->keys && i < file->keys->count && i < MOST_KEYS; i++) {
+        const struct key_entry *entry = &file->keys->items[i];
+        const char *name = entry->path.items[entry->path.count - 1];
+
+        if (entry->kind == KEY_SCALAR && may_rival(&search, name, entry->value) &&
+            is_rival(&search, name, key_name(arena, entry), entry->value))
+            return arena_printf(arena, "%s: %s", key_name(arena, entry), entry->value);
+    }
+    while (!file->keys && tried < MOST_RIVALS && span_next_line(&line, &rest)) {
+        size_t offset = (size_t)(line.data - file->live.data);
+        struct setting_site site;
+
+        if (!site_symbol_in_line(&site, file, line) || !may_rival(&search, site.symbol, site.value))
+            continue;
+        tried++;
+        if (is_rival(&search, site.symbol, site_scope_at(arena, file->live, offset), site.value))
+            return span_copy(arena, span_trim(line));
+    }
+    return NULL;
+}

@@ -1,0 +1,15 @@
+/* Private to site.c and site_rival.c. */
+#pragma once
+
+#include "check/site.h"
+
+/* A setting of the file that the claim is more about than the `cited` one, which stands within
+ * `scope`. NULL if there is none. */
+const char *site_find_rival(struct evidence_file *file, const struct exhibit *cited,
+                            const char *scope);
+
+/* The file's text with its comments blanked. */
+struct span site_live_text(struct evidence_file *file);
+const char *site_scope_at(struct arena *arena, struct span live, size_t offset);
+/* Like site_on_line, for a line of the live text of source. `out->line` is not set. */
+bool site_symbol_in_line(struct setting_site *out, struct evidence_file *file, struct span line);
