@@ -19,7 +19,7 @@ static size_t count_shared(struct arena *arena, const struct strings *said, cons
 struct rival_search {
     struct arena *arena;
     const struct exhibit *cited;
-    struct strings said;
+    struct strings said, tokens; /* of the claim */
     size_t name_score, score; /* the claim's words in the cited name, and with what encloses it */
 };
 
@@ -28,6 +28,10 @@ static bool may_rival(const struct rival_search *search, const char *name, const
 {
     size_t score = count_shared(search->arena, &search->said, name);
 
+    /* A claim may state several settings. */
+    if (terms_spell(search->arena, &search->tokens, value) &&
+        !values_same(search->arena, value, search->cited->value))
+        return false;
     return score >= search->name_score && (score || strstr(search->cited->subject, name)) &&
            is_digit(*value) == is_digit(*search->cited->value);
 }
@@ -60,7 +64,10 @@ const char *site_find_rival(struct evidence_file *file, const struct exhibit *ci
                             const char *scope)
 {
     struct arena *arena = file->arena;
-    struct rival_search search = {arena, cited, terms_telling_parts(arena, file->claim), 0, 0};
+    struct rival_search search = {.arena = arena,
+                                  .cited = cited,
+                                  .said = terms_telling_parts(arena, file->claim),
+                                  .tokens = terms_tokens(arena, file->claim)};
     struct span rest = site_live_text(file), line;
     size_t tried = 0;
 

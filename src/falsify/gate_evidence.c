@@ -356,6 +356,13 @@ static bool check_is_blind(struct trial *trial, const struct verdict *verdict,
     /* A file's existence or age may be what the claim is about, but only a model can tell. */
     if (!json_object_get(result->site, "path") && !json_object_get(result->site, "all"))
         return quotes_number || !trial->model;
+
+    struct strings tokens = terms_tokens(arena, quoted.data);
+
+    ARRAY_EACH (exhibit, &result->evidence) {
+        if (exhibit->value && terms_spell(arena, &tokens, exhibit->value))
+            return false;
+    }
     return quotes_number || !fit_shares_word(arena, quoted.data, pinned.data);
 }
 
