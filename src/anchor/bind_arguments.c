@@ -68,6 +68,9 @@ static enum sign sign_of_subcommand(struct binder *binder, const struct word_sit
 
     if (is_quoted && binder_matches(binder, "declares-command", site->before))
         return CLEAR_SIGN;
+    if (is_quoted && binder_matches(binder, "opens-arm", site->before) &&
+        binder_matches(binder, "closes-arm", site->after))
+        return strcasestr(site->text.data, "command") ? CLEAR_SIGN : FAINT_SIGN;
     if (binder_matches(binder, "opens-function", site->before))
         return binder_matches(binder, "marks-command", site->above) ? CLEAR_SIGN : FAINT_SIGN;
     /* A variant of an enum that clap derives from, or a branch of a shell's `case`. */
@@ -102,7 +105,9 @@ static enum sign sign_of_flag(struct binder *binder, const struct word_site *sit
 
         return binder_matches(binder, "takes-flag", with_above) ? CLEAR_SIGN : FAINT_SIGN;
     }
-    if ((is_quoted || is_field) && binder_matches(binder, "declares-flag", line))
+    if (is_quoted && binder_matches(binder, "names-flag", site->before))
+        return CLEAR_SIGN;
+    if (is_field && binder_matches(binder, "declares-flag", line))
         return CLEAR_SIGN;
     if (is_field && binder_matches(binder, "marks-flag", site->above))
         return CLEAR_SIGN;
@@ -111,7 +116,7 @@ static enum sign sign_of_flag(struct binder *binder, const struct word_site *sit
                        span_slice(site->text, (size_t)(site->after.data - site->text.data),
                                   site->text.length)))
         return CLEAR_SIGN;
-    return is_field ? FAINT_SIGN : NO_SIGN;
+    return is_field || is_quoted ? FAINT_SIGN : NO_SIGN;
 }
 
 static bool is_holder(const struct file_version *version, const char *holder)
@@ -220,7 +225,9 @@ static bool may_be_declared_anew(struct binder *binder, const struct case_file *
     ARRAY_EACH (version, &files) {
         struct file_version *earlier = tree_version((*version)->file, found->when);
 
-        if (language_of((*version)->file->path) != language_of(found->then.file->path))
+        /* A program in another language may be a rewrite, if it has commands at all. */
+        if (language_of((*version)->file->path) != language_of(found->then.file->path) &&
+            !binder_matches(binder, "has-commands", tree_text(&binder->tree, *version)))
             continue;
         if (find_declared(binder, mention, *version, &spellings).outcome == BINDING_UNSURE &&
             (!earlier ||
@@ -263,6 +270,9 @@ static void settle_argument(struct binder *binder, const struct case_file *found
                                             : may_be_declared_anew(binder, found))
         return;
     if (is_of_a_lost_script(found))
+        return;
+    /* In a skill, a flag or a word on its own is most often the skill's. */
+    if (!found->mention->is_marked && passage_is_generic(binder, found->mention->passage))
         return;
     anchor->level = LEVEL_DEAD;
     anchor->why =

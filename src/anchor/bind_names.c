@@ -121,9 +121,8 @@ const char *variable_without_prefix(struct binder *binder, const char *name)
     return text_lower(binder->arena, rest + 1);
 }
 
-static struct binding bind_by_prefix(struct binder *binder, const char *variable, moment when)
+static struct binding bind_as_setting(struct binder *binder, const char *snake, moment when)
 {
-    const char *snake = variable_without_prefix(binder, variable);
     struct binding none = {.outcome = BINDING_ABSENT};
 
     if (!snake)
@@ -178,11 +177,14 @@ static struct binding bind_name(struct binder *binder, const struct mention *men
         if (when == NOW && mention->passage->is_code && strength_of(&best) > 1)
             break;
     }
-    if (strength_of(&best) <= 1) {
-        struct binding prefixed = bind_by_prefix(binder, mention->name, when);
+    if (strength_of(&best) <= 1 && binder_matches(binder, "variable", span_of(mention->name))) {
+        struct binding setting =
+            bind_as_setting(binder, text_lower(binder->arena, mention->name), when);
 
-        if (prefixed.outcome == BINDING_HOLDS)
-            return prefixed;
+        if (setting.outcome != BINDING_HOLDS)
+            setting = bind_as_setting(binder, variable_without_prefix(binder, mention->name), when);
+        if (setting.outcome == BINDING_HOLDS)
+            return setting;
     }
     /* An ordinary word that is only used somewhere is no sign of anything. */
     if (is_plain_word && !mention->is_marked && !best.is_firm)
@@ -235,10 +237,11 @@ static void settle_name(struct binder *binder, const struct case_file *found, st
 
     /* What the project only used may be a library's, and as real as ever. So may a word of a sample
      * of code that happened to stand in some string. */
-    bool is_chance = mention->passage->is_code && !found->then.is_exact &&
-                     anchor->kind != ANCHOR_VARIABLE &&
+    bool is_chance = mention->passage->is_code && !mention->passage->claim &&
+                     !found->then.is_exact && anchor->kind != ANCHOR_VARIABLE &&
                      !is_quoted_at(mention->passage->text, mention->start, mention->end);
-    bool was_helper = found->then.file->purpose == PURPOSE_TEST && mention->passage->is_code;
+    bool was_helper = found->then.file->purpose == PURPOSE_TEST && mention->passage->is_code &&
+                      !mention->passage->claim;
 
     bool is_generic = passage_is_generic(binder, mention->passage) && !found->then.is_exact &&
                       !mention->is_marked;

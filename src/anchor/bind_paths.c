@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* A drawing of a tree is taken to be of this repository if so many of its entries are found. */
-enum { LEAST_TREE_ENTRIES = 4, LEAST_TREE_PERCENT = 60 };
+enum { LEAST_TREE_ENTRIES = 3, LEAST_TREE_PERCENT = 40 };
 
 static const char *relative_name(const struct mention *mention)
 {
@@ -334,6 +334,19 @@ static bool is_plainly_a_file_here(struct binder *binder, const struct mention *
            !passage_is_generic(binder, mention->passage);
 }
 
+/* `./deploy.sh`, as the program of a command, in a folder that is there. */
+static bool is_a_script_to_run(struct binder *binder, const struct mention *mention)
+{
+    struct strings paths = full_paths(binder, mention);
+    struct span before = span_slice(mention->passage->text, 0, mention->start);
+
+    return span_starts_with(mention_text(mention), "./") && text_ends_with(mention->name, ".sh") &&
+           binder_matches(binder, "opens-command", before) &&
+           !passage_is_generic(binder, mention->passage) &&
+           tree_is_folder(
+               map_get(&binder->tree.by_path, path_parent(binder->arena, paths.items[0])), NOW);
+}
+
 static bool is_tree_of_this_root(const struct binder *binder, const struct note_passage *own)
 {
     size_t entries = 0, found = 0;
@@ -368,7 +381,8 @@ static void settle_unbound(struct binder *binder, const struct mention *mention,
 
     if (mention->form == MENTION_TREE_ENTRY && !has_parts)
         return;
-    if (mention->is_guess && !(removed && (has_parts || mention->is_marked)))
+    if (mention->is_guess && !is_a_script_to_run(binder, mention) &&
+        !(removed && (has_parts || mention->is_marked)))
         return;
     if (!near)
         near = find_longer_way(binder, relative_name(mention));
@@ -379,7 +393,8 @@ static void settle_unbound(struct binder *binder, const struct mention *mention,
     if (removed && removed->purpose <= PURPOSE_CHANGELOG && removed->purpose != PURPOSE_FIXTURE) {
         say_removed(binder, mention, removed, anchor);
         anchor->level = has_parts || mention->form == MENTION_LINK ? LEVEL_DEAD : LEVEL_SUSPECT;
-    } else if (near) {
+    } else if (near && (mention->form != MENTION_TREE_ENTRY ||
+                        is_tree_of_this_root(binder, mention->passage))) {
         bool only_case = text_equal_nocase(near->name, path_name(mention->name)) &&
                          !text_equal(near->name, path_name(mention->name)) &&
                          text_ends_with(span_copy(binder->arena, mention_text(mention)),
@@ -398,7 +413,7 @@ static void settle_unbound(struct binder *binder, const struct mention *mention,
     } else if (mention->form == MENTION_LINK && !mention->passage->is_code &&
                *mention->name != '/') {
         anchor->level = LEVEL_DEAD;
-    } else if (is_plainly_a_file_here(binder, mention)) {
+    } else if (is_plainly_a_file_here(binder, mention) || is_a_script_to_run(binder, mention)) {
         anchor->level = LEVEL_DEAD;
     }
     if (!anchor->file)
@@ -434,7 +449,8 @@ static void settle_path(struct binder *binder, const struct case_file *found, st
     /* Many a repository has had some `src/App.tsx`. */
     if (anchor->level == LEVEL_DEAD && mention->form != MENTION_LINK &&
         passage_is_generic(binder, mention->passage) &&
-        !is_named_in_full(binder, mention, anchor->file))
+        (!is_named_in_full(binder, mention, anchor->file) ||
+         (found->when == NO_MOMENT && mention->passage->is_code && !mention->passage->claim)))
         anchor->level = LEVEL_SUSPECT;
     if (anchor->level == LEVEL_DEAD && mention->form == MENTION_PATH && !anchor->now &&
         source_still_says(binder, relative_name(mention), false))

@@ -37,7 +37,9 @@ static void add_definitions(struct binding *best, struct binder *binder,
     const struct language *language = language_of(version->file->path);
 
     ARRAY_EACH (definition, &definitions) {
-        if (!definition->value)
+        /* A number within a longer string, such as a range of versions, is not its value. */
+        if (!definition->value ||
+            (mention->form == MENTION_QUANTITY && !is_digit(*definition->value)))
             continue;
 
         struct binding found = {
@@ -82,7 +84,16 @@ static struct binding bind_setting(struct binder *binder, const struct mention *
     tree_load(&binder->tree, &files);
     ARRAY_EACH (version, &files)
         add_definitions(&best, binder, mention, *version, mention->name);
-    return best;
+
+    /* A library for settings reads `LOG_LEVEL` into `log_level`, whose default is the one meant. */
+    struct binding lower = {.outcome = BINDING_UNSURE};
+
+    if (binder_matches(binder, "variable", span_of(mention->name)))
+        ARRAY_EACH (version, &files)
+            if (binder_matches(binder, "sets-prefix", (*version)->text))
+                add_definitions(&lower, binder, mention, *version,
+                                text_lower(binder->arena, mention->name));
+    return lower.outcome == BINDING_UNSURE ? best : lower;
 }
 
 /* Follows the place that agreed then to today. */
@@ -251,3 +262,39 @@ static struct binding bind_quantity(struct binder *binder, const struct mention 
 
 const struct mention_rules rules_for_quantities = {ANCHOR_VALUE, false, bind_quantity,
                                                    settle_value};
+
+/* Today a port holds wherever live text has its number. In the past it must have been a port. */
+static struct binding bind_port(struct binder *binder, const struct mention *mention, moment when)
+{
+    struct file_versions files = word_index_find(binder->words, mention->name, when);
+    struct binding found = {.outcome = BINDING_ABSENT};
+
+    ARRAY_EACH (version, &files) {
+        if ((*version)->file->purpose != PURPOSE_LIVE)
+            break;
+
+        struct span text = tree_text(&binder->tree, *version);
+
+        for (size_t at = 0; text_find_word(&at, text, mention->name); at++) {
+            if (binder_matches(binder, "sets-port", text_line_around(text, at)))
+                return (struct binding){.outcome = BINDING_HOLDS,
+                                        .is_firm = true,
+                                        .file = (*version)->file,
+                                        .line = text_line_at(text, at),
+                                        .name = mention->name};
+            found.outcome = BINDING_UNSURE;
+        }
+    }
+    return found;
+}
+
+static void settle_port(struct binder *binder, const struct case_file *found, struct anchor *anchor)
+{
+    if (found->when == NO_MOMENT || passage_is_generic(binder, found->mention->passage))
+        return;
+    anchor->level = LEVEL_DEAD;
+    anchor->why = arena_printf(binder->arena, "is no longer a port in the source; it was in %s",
+                               found->then.file->path);
+}
+
+const struct mention_rules rules_for_ports = {ANCHOR_VALUE, true, bind_port, settle_port};

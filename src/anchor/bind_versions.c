@@ -41,7 +41,8 @@ static void settle_dependency(struct binder *binder, const struct case_file *fou
             return;
         anchor->level = LEVEL_SUSPECT;
     } else {
-        anchor->level = LEVEL_DEAD;
+        /* A line that names it after it has gone knows that, as a rule. */
+        anchor->level = found->is_as_written ? LEVEL_DEAD : LEVEL_SUSPECT;
     }
     anchor->why = arena_printf(binder->arena, "is no longer in %s", found->then.file->path);
 }
@@ -127,6 +128,34 @@ static struct binding judge_version(const struct mention *mention,
     return binding;
 }
 
+/* For the upper end of "3.10 - 3.13", which `<3.14` agrees with, and for "<3.14" itself. */
+static struct binding bind_highest(struct binder *binder, const struct mention *mention,
+                                   moment when)
+{
+    struct declaration_list list = declarations_at(binder, DECLARED_RUNTIME, mention->name, when);
+    const struct declaration *top = NULL;
+
+    ARRAY_EACH (declaration, &list)
+        if (declaration->version->file->parent == binder->tree.root)
+            top = declaration;
+    if (!top)
+        return (struct binding){.outcome = BINDING_UNSURE};
+
+    const char *limit = strchr(text_or(top->declared->value, ""), '<'),
+               *dot = strrchr(mention->value, '.');
+    const char *next = arena_printf(binder->arena, "%.*s.%ld", (int)(dot - mention->value),
+                                    mention->value, atol(dot + 1) + 1);
+    bool is_below = strchr(span_copy(binder->arena, span_slice(mention->passage->text,
+                                                               mention->start - 2, mention->start)),
+                           '<');
+    int order = 1;
+
+    if (limit)
+        version_compare(&order, NULL, is_below || limit[1] == '=' ? mention->value : next,
+                        limit + 1);
+    return binding_of_declaration(top, order == 0 ? BINDING_HOLDS : BINDING_DIFFERS);
+}
+
 static bool speaks_for(const struct declaration *declaration, const struct mention *mention)
 {
     const struct tree_entry *file = declaration->version->file;
@@ -145,6 +174,8 @@ static struct binding bind_version(struct binder *binder, const struct mention *
     struct binding best = {.outcome = BINDING_ABSENT};
     bool is_allowed = false, all_agree = true, has_runtime = false;
 
+    if (mention->number.bound == VALUE_AT_MOST)
+        return bind_highest(binder, mention, when);
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         struct declaration_list list = declarations_at(binder, kinds[i], mention->name, when);
 
@@ -203,7 +234,14 @@ static void settle_version(struct binder *binder, const struct case_file *found,
     struct span lowest;
     int order;
 
-    if (declarations_are_in_doubt(binder, found->now.file) ||
+    if (declarations_are_in_doubt(binder, found->now.file))
+        return;
+    if (mention->number.bound == VALUE_AT_MOST && was_bound) {
+        anchor->level = LEVEL_DEAD;
+        anchor->why = arena_printf(binder->arena, "is not the limit in %s, which has %s",
+                                   found->now.file->path, found->now.value);
+    }
+    if (mention->number.bound == VALUE_AT_MOST ||
         !version_compare(&order, &lowest, mention->value, found->now.value))
         return;
     if (!was_bound && labs(atol(mention->value) - atol(lowest.data)) > MOST_MAJORS_APART)
@@ -214,11 +252,13 @@ static void settle_version(struct binder *binder, const struct case_file *found,
         passage_is_generic(binder, mention->passage) ||
         (mention->passage->role == ROLE_RULE && mention->passage->text.length > LONGEST_LABELLED) ||
         (mention->passage->is_code && !mention->passage->claim) ||
-        mention->passage->text.length > LONGEST_STATEMENT ||
-        binder_matches(binder, "version-story", mention->passage->text);
+        mention->passage->text.length > LONGEST_STATEMENT;
 
-    anchor->level =
-        was_bound || (*mention->name && order < 0 && !is_told) ? LEVEL_DEAD : LEVEL_SUSPECT;
+    bool is_plain = was_bound || (*mention->name && order < 0 && !is_told);
+
+    anchor->level = is_plain && !binder_matches(binder, "version-story", mention->passage->text)
+                        ? LEVEL_DEAD
+                        : LEVEL_SUSPECT;
     anchor->now = restate_version(binder->arena, mention->value, lowest);
     anchor->why = arena_printf(binder->arena, "is not the version in %s, which has %s",
                                found->now.file->path, found->now.value);

@@ -32,6 +32,7 @@ static const struct mention_rules *rules_of(const struct mention *mention)
         [MENTION_VERSION] = &rules_for_versions,
         [MENTION_SETTING] = &rules_for_settings,
         [MENTION_QUANTITY] = &rules_for_quantities,
+        [MENTION_PORT] = &rules_for_ports,
         [MENTION_LENGTH] = &rules_for_lengths,
         [MENTION_COUNT] = &rules_for_counts,
         [MENTION_MEMBER] = &rules_for_members,
@@ -225,6 +226,7 @@ static void bind_in_past(struct binder *binder, struct open_cases *cases, size_t
         if (then.outcome == BINDING_HOLDS && (open->found.when == NO_MOMENT || then.is_firm)) {
             open->found.then = then;
             open->found.when = open->tries[try];
+            open->found.is_as_written = open->tries[try] == open->written.line;
         }
     }
 }
@@ -262,7 +264,7 @@ static bool is_plain_case(const struct open_case *open, const struct anchor *anc
     if (mention->form == MENTION_PATH && !strchr(mention->name, '/') &&
         mention->passage->role == ROLE_RULE)
         return false;
-    return open->found.when == open->written.line;
+    return open->found.is_as_written;
 }
 
 static void close_case(struct binder *binder, const struct open_case *open)

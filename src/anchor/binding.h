@@ -65,6 +65,7 @@ struct case_file {
     struct binding now;
     struct binding then; /* it holds, or else `when` is NO_MOMENT */
     moment when;
+    bool is_as_written; /* that is when its line was written */
 };
 
 /* How mentions of one form are judged. */
@@ -78,7 +79,7 @@ struct mention_rules {
 
 extern const struct mention_rules rules_for_paths, rules_for_names, rules_for_tasks,
     rules_for_subcommands, rules_for_flags, rules_for_dependencies, rules_for_versions,
-    rules_for_settings, rules_for_quantities, rules_for_lengths, rules_for_counts,
+    rules_for_settings, rules_for_quantities, rules_for_ports, rules_for_lengths, rules_for_counts,
     rules_for_members;
 
 /* patterns.c */

@@ -66,8 +66,7 @@ struct binding anchor_read_in(struct arena *arena, struct manifest_formats *form
                        anchor->kind == ANCHOR_VERSION;
     size_t at = 0;
 
-    if (!anchor->name || anchor->kind == ANCHOR_COUNT ||
-        (anchor->kind == ANCHOR_VALUE && !anchor->value))
+    if (!anchor->name || anchor->kind == ANCHOR_COUNT)
         return (struct binding){.outcome = BINDING_UNSURE};
     if (is_declared && !formats)
         formats = manifest_formats_new(arena);
@@ -79,7 +78,10 @@ struct binding anchor_read_in(struct arena *arena, struct manifest_formats *form
 
     struct span live = live_text(arena, path, text);
 
-    if (anchor->kind == ANCHOR_VALUE)
+    /* A port is known by its number alone. */
+    if (anchor->kind == ANCHOR_VALUE && !anchor->value && !is_digit(*anchor->name))
+        return (struct binding){.outcome = BINDING_UNSURE};
+    if (anchor->kind == ANCHOR_VALUE && anchor->value)
         return read_value(arena, anchor, live);
     if (!text_find_word(&at, live, anchor->name))
         return (struct binding){.outcome = BINDING_ABSENT};

@@ -20,7 +20,8 @@ enum mention_form {
     MENTION_VERSION,    /* of a dependency or a language; the project's own if `name` is "" */
     MENTION_SETTING,    /* a name with its value */
     MENTION_QUANTITY,   /* a number, with only the words around it to say what it is of */
-    MENTION_LENGTH,     /* the lines of a file */
+    MENTION_PORT,
+    MENTION_LENGTH, /* the lines of a file */
     MENTION_COUNT,
     MENTION_MEMBER, /* one of a list of what a folder or a type holds */
     MENTION_FORMS,

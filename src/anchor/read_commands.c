@@ -296,8 +296,11 @@ static void add_from_argument(struct command_reader *reader, struct span word)
         word = span_slice(word, 1, word.length - 1);
     if (word.length > 4 && memcmp(word.data + word.length - 4, "/...", 4) == 0)
         word.length -= 3;
+    if (binder_matches(binder, "snake-argument", word))
+        mention_add(binder, reader->passage, MENTION_NAME, word, NULL)->is_guess = true;
     if (!word.length ||
-        (!memchr(word.data, '/', word.length) && !binder_matches(binder, "source-ending", word)))
+        (!memchr(word.data, '/', word.length) && !binder_matches(binder, "source-ending", word) &&
+         !span_starts_with(word, "Dockerfile")))
         return;
 
     /* After `cd ~/other`, nothing is a path of this root. */

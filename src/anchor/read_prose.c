@@ -84,11 +84,20 @@ static void add_names_in(struct binder *binder, struct note_passage *passage, st
             add_name(binder, passage, match.groups[0], false);
 }
 
+/* Returns the package that `@scope/name/part` or `name/part` is a part of. */
+static struct span package_of(struct span module)
+{
+    size_t slashes = module.data[0] == '@' ? 2 : 1, length = 0;
+
+    while (length < module.length && (module.data[length] != '/' || --slashes))
+        length++;
+    return span_slice(module, 0, length);
+}
+
 static void add_import(struct binder *binder, struct note_passage *passage,
                        const struct regex_match *import)
 {
     struct span module = import->groups[1].data ? import->groups[1] : import->groups[2];
-    struct span package = import->groups[3];
 
     if (module.data) {
         char *path = span_copy(binder->arena, module);
@@ -98,13 +107,7 @@ static void add_import(struct binder *binder, struct note_passage *passage,
         mention_add(binder, passage, MENTION_MODULE, module, path)->is_guess = true;
         return;
     }
-
-    /* `@scope/name/part` and `name/part` are both parts of a package. */
-    size_t slashes = package.data[0] == '@' ? 2 : 1, length = 0;
-
-    while (length < package.length && (package.data[length] != '/' || --slashes))
-        length++;
-    mention_dependency(binder, passage, span_slice(package, 0, length));
+    mention_dependency(binder, passage, package_of(import->groups[3]));
 }
 
 void mentions_in_source(struct binder *binder, struct note_passage *passage, struct span piece)
@@ -179,6 +182,10 @@ static bool add_lone_code(struct binder *binder, struct note_passage *passage, s
     if (!binder_matches(binder, "source-ending", code) && code.data[0] != '.' &&
         code.data[code.length - 1] != '/' && mention_dependency(binder, passage, code))
         return true;
+    /* A part of a package with a scope: `@shop/cart/types`. */
+    if (code.data[0] == '@' && span_has(code, '/') &&
+        mention_dependency(binder, passage, package_of(code)))
+        return true;
     if (looks_like_path(binder, code) && (path = mention_path(binder, passage, code))) {
         path->is_marked = true;
         return true;
@@ -230,7 +237,7 @@ static void add_link(struct binder *binder, struct note_passage *passage, struct
 
     const char *path = path_normalize(binder->arena, percent_decode(binder->arena, target));
 
-    if (!*path || strpbrk(path, ":?<>{}$*|") || strstr(path, "...") ||
+    if (!*path || strpbrk(path, ":?<>{}$*|~") || strstr(path, "...") ||
         text_equal(path_name(path), ".."))
         return;
 
@@ -268,7 +275,11 @@ static void add_from_word(struct binder *binder, struct note_passage *passage, s
             mention_path(binder, passage, word);
         return;
     }
-    if (binder_matches(binder, "name-in-prose", word) || (is_call && !span_has(word, '.')))
+    bool is_listed = word.data == passage->text.data + 2 && span_starts_with(passage->text, "**") &&
+                     binder_matches(binder, "listed-constant", passage->text);
+
+    if (is_listed || binder_matches(binder, "name-in-prose", word) ||
+        (is_call && !span_has(word, '.')))
         add_name(binder, passage, word, false);
 }
 

@@ -60,6 +60,7 @@ static void add_version(struct binder *binder, struct note_passage *passage,
     struct span digits = match->groups[2], sign = match->groups[1], named = {0};
     struct span before = span_slice(passage->text, 0, match->start);
     const char *name = versioned_name(&named, binder, before);
+    struct regex_match highest;
     bool is_dotted = memchr(digits.data, '.', digits.length);
 
     if (!name || (!*name && !is_dotted))
@@ -88,6 +89,14 @@ static void add_version(struct binder *binder, struct note_passage *passage,
     version->is_marked = span_equal(gap, span_of(":"));
     if (match->groups[3].data || span_starts_with(sign, ">") || span_starts_with(sign, "≥"))
         version->number.bound = VALUE_AT_LEAST;
+    if (regex_find(&highest, binder_pattern(binder, "highest-version"),
+                   text_after(passage, match->end), 0) != REGEX_MATCH)
+        return;
+    version->number.bound = VALUE_AT_LEAST;
+    version = mention_add(binder, passage, MENTION_VERSION, highest.groups[1], name);
+    version->value = span_copy(binder->arena, highest.groups[1]);
+    version->number.bound = VALUE_AT_MOST;
+    version->is_guess = true;
 }
 
 static void add_versions(struct binder *binder, struct note_passage *passage)
@@ -129,7 +138,8 @@ static void add_assignment(struct binder *binder, struct note_passage *passage, 
     const char *name = span_copy(binder->arena, match.groups[1]), *dot = strrchr(name, '.');
 
     add_setting(binder, passage, dot ? dot + 1 : name,
-                match.groups[2].data ? match.groups[2] : match.groups[3], false);
+                match.groups[2].data ? match.groups[2] : match.groups[3],
+                passage->is_code && binder_matches(binder, "says-default", passage->text));
 }
 
 /* Returns the row's cell in the column that is headed "Default" or "Value"; no data if none is. */
@@ -251,10 +261,23 @@ static void add_members(struct binder *binder, struct note_passage *passage)
         mention_add(binder, passage, MENTION_MEMBER, item.groups[0], NULL)->is_guess = true;
 }
 
+/* A port's number is rare enough to be looked for like a name. */
+static void add_ports(struct binder *binder, struct note_passage *passage)
+{
+    struct regex_match match;
+
+    for (size_t from = 0;
+         regex_find(&match, binder_pattern(binder, "port"), passage->text, from) == REGEX_MATCH;
+         from = match.end)
+        if (!is_mentioned(passage, match.end - 1))
+            mention_add(binder, passage, MENTION_PORT, match.groups[1], NULL)->is_guess = true;
+}
+
 void mentions_of_values(struct binder *binder, struct note_passage *passage)
 {
     add_settings(binder, passage);
     add_versions(binder, passage);
+    add_ports(binder, passage);
     add_numbers(binder, passage);
     add_members(binder, passage);
 }
