@@ -115,11 +115,12 @@ static bool judge_by_site(struct check_run *run, struct evidence_file *file)
 
     struct setting_sites now = key ? sites_of_key(file, key) : sites_of_symbol(file, symbol);
 
-    /* With the name gone, the pattern may have slid on to a longer name or another value. */
+    /* With the name gone, the pattern may have slid on to another key, a longer name or another
+     * value. */
     struct setting_site other;
-    bool has_slid =
-        run->is_inside_word || (!now.count && run->line && site_on_line(&other, file, run->line) &&
-                                !values_same(run->arena, other.value, was));
+    bool has_slid = (key && site_keys(file)) || run->is_inside_word ||
+                    (!now.count && run->line && site_on_line(&other, file, run->line) &&
+                     !values_same(run->arena, other.value, was));
 
     if (!now.count && run->result.outcome == CHECK_PASS && has_slid) {
         judge_outcome(run, false, arena_printf(run->arena, "no %s", text_or(key, symbol)));

@@ -220,12 +220,15 @@ static struct error *search_root(struct place *out, struct check_run *run)
         else if (home->value && !values_same(run->arena, home->value, chosen->value))
             other = home;
     }
+    /* A new value where it was last read settles it. A new value in a namesake leaves it open. */
     ARRAY_EACH (home, &homes) {
-        if (text_equal(home->place.path, last_path) && home->value)
-            chosen = home;
+        if (text_equal(home->place.path, last_path) && home->value &&
+            !values_same(run->arena, home->value, run->check.expected)) {
+            *out = home->place;
+            return err;
+        }
     }
-    if (!err && other && run->check.expects != EXPECTS_EXISTS &&
-        !text_equal(chosen->place.path, last_path))
+    if (!err && other && run->check.expects != EXPECTS_EXISTS)
         return error_new(ERROR_SYSTEM, "%s has other values in %s and %s; name the `file`",
                          run->check.name, chosen->place.path, other->place.path);
     *out = chosen ? chosen->place : (struct place){0};

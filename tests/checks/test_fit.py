@@ -279,3 +279,14 @@ def test_the_first_release_s_measurements_are_examined_again(vault, folder):
         vault.run("decay")
     for ref, lines in ledgers.items():
         assert vault.read(f".doxa/ledger/{ref[:2]}/{ref}.jsonl").startswith(lines)
+
+
+def test_a_namesake_does_not_stand_in_for_what_changed(memory):
+    memory.write("web-db.toml", "[web]\npool = 5\n[db]\npool = 5\n")
+    memory.write("z.py", "PORT = 8443\n")
+    add(memory, "The web pool is 5.", {"file": "web-db.toml", "matches": "pool = 5"})
+    add(memory, CLAIM, {"symbol": "PORT", "equals": 8443})
+    assert all(item["memory"]["witnessed"] for item in memory.items("check"))
+    memory.write("web-db.toml", "[web]\n[db]\npool = 5\n")
+    memory.write("z.py", "PORT = 9000\n")
+    assert [item["outcome"] for item in memory.items("check", code=1)] == ["unknown", "fail"]
