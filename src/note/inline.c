@@ -85,7 +85,7 @@ bool inline_has_prose(struct strings *targets, struct arena *arena, struct span 
 {
     bool prose = false, starts_word = true;
 
-    while (text.length) {
+    while (text.length && (targets || !prose)) {
         struct span target = {0};
         size_t markup =
             prose && text.data[0] != '[' ? 0 : markup_length(&target, text, starts_word);
