@@ -268,7 +268,8 @@ static void say_removed(struct binder *binder, const struct mention *mention,
         return;
     anchor->now = anchor->evidence = moved->path;
     anchor->why = arena_printf(binder->arena, "moved to %s", moved->path);
-    if (is_sure)
+    /* What was only put away in `.old/` or `archive/` is no longer what the note means. */
+    if (is_sure && !binder_matches(binder, "put-away", span_of(moved->path)))
         anchor->fix = restate_path(binder, mention, gone, moved);
 }
 
