@@ -136,8 +136,9 @@ static size_t comment_end(const struct comment_scanner *scanner, size_t at)
 
     if ((syntax & SYNTAX_SLASH_COMMENTS) && stands_at(scanner, at, "/*"))
         return after_next(scanner, at + 2, "*/");
+    /* `//go:build` is read by the compiler. */
     if ((syntax & SYNTAX_SLASH_COMMENTS) && stands_at(scanner, at, "//") &&
-        (at == 0 || text[at - 1] != ':'))
+        !stands_at(scanner, at, "//go:") && (at == 0 || text[at - 1] != ':'))
         return end_of_line(scanner, at);
     if ((syntax & SYNTAX_HASH_COMMENTS) && text[at] == '#' && opens_word &&
         !((syntax & SYNTAX_SLASH_COMMENTS) && text[at + 1] == '['))
