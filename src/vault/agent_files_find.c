@@ -100,6 +100,23 @@ bool agent_file_can_import(const char *path)
     return *path == '.' && path_within(path, ".claude/rules");
 }
 
+/* Most files have an `@` somewhere, and every command reads them, so this rules them out fast. */
+static bool may_import(struct span text)
+{
+    const char *end = text.data + text.length;
+
+    for (const char *at = text.data; (at = memchr(at, '@', (size_t)(end - at))); at++) {
+        size_t rest_of_line = strcspn(at, "\r\n");
+
+        /* In UTF-16 a NUL follows. */
+        if (rest_of_line == 1 || memmem(at, rest_of_line, ".md", 3) ||
+            memmem(at, rest_of_line, ".MD", 3))
+            return true;
+        at += rest_of_line - 1;
+    }
+    return false;
+}
+
 void agent_files_add_imports(struct agent_files *files, struct arena *arena, const char *top)
 {
     struct map imported = {0};
@@ -113,7 +130,7 @@ void agent_files_add_imports(struct agent_files *files, struct arena *arena, con
         if ((!files->items[i].imported_by && !agent_file_can_import(importer)) ||
             error_failed(
                 file_read(&text, arena, path_join(arena, top, importer), IMPORTER_SIZE_LIMIT)) ||
-            !memchr(text.data, '@', text.length))
+            !may_import(text))
             continue;
 
         struct strings mentions = mentions_in(arena, text);

@@ -74,12 +74,12 @@ static bool leads_into(struct arena *arena, const char *pattern, const char *fol
     const char *slash = strchr(pattern, '/');
 
     /* `init` lists plain paths, and each is tried on every folder that a scan meets. */
-    if (*pattern == '/' && !strpbrk(pattern, "*?[\\") && !strstr(pattern, "./") &&
-        !strstr(pattern, "//")) {
-        size_t length = strlen(pattern + 1) - text_ends_with(pattern + 1, "/");
+    if (*pattern == '/' && !strpbrk(pattern, "*?[\\")) {
+        const char *listed = pattern + 1;
 
-        return path_within(pattern + 1, folder) || !length ||
-               (strncmp(folder, pattern + 1, length) == 0 && folder[length] == '/');
+        if (text_ends_with(listed, "/") || strstr(listed, "./") || strstr(listed, "//"))
+            listed = path_normalize(arena, listed);
+        return path_within(listed, folder) || path_within(folder, listed);
     }
     if (!slash || !slash[1] || settings_pattern_matches(pattern, folder))
         return true;
