@@ -1,4 +1,4 @@
-# Turns a page of man/ into roff: awk -v version=0.1.0 -f scripts/man-page.awk man/doxa.1.md
+# Turns a page of man/ into roff: awk -v version=0.2.0 -f scripts/man-page.awk man/doxa.1.md
 # It knows the markdown that the manual uses, and lays out options and tables for 80 columns.
 
 BEGIN {

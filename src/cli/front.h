@@ -3,7 +3,7 @@
 
 #include "cli/command.h"
 
-#define DOXA_VERSION "0.1.0"
+#define DOXA_VERSION "0.2.0"
 
 struct front {
     const struct command *const *commands; /* ends in NULL */

@@ -7,6 +7,11 @@ from conftest import BUILD, PROJECT
 
 TUTORIAL = PROJECT / "man" / "doxa-tutorial.7.md"
 DIVIDER = "-- next command --"
+GIT_USER = {
+    f"GIT_{role}_{field}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for field, value in (("NAME", "reader"), ("EMAIL", "reader@localhost"))
+}
 
 
 def blocks(page, language):
@@ -19,7 +24,7 @@ def run_script(folder, script):
     result = subprocess.run(
         ["sh", "-ec", script],
         cwd=home,
-        env={**folder.env, "PATH": f"{BUILD}:{folder.env['PATH']}"},
+        env={**folder.env, **GIT_USER, "PATH": f"{BUILD}:{folder.env['PATH']}"},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
@@ -54,6 +59,6 @@ def test_the_readme_leads_from_nothing_to_a_search(folder, tmp_path):
     crontab.write_text('#!/bin/sh\n[ "$1" = -l ] || cat >"$HOME/crontab"\n')
     crontab.chmod(0o755)
     printed = run_script(folder, f"PATH={crontab.parent}:$PATH\n{example}")
-    assert printed.count("measured today, self-reported") == 2
+    assert printed.count("claimed today, unchecked") == 2
     assert " decay " in (tmp_path / "home" / "crontab").read_text()
     assert "doxa" in (tmp_path / "home" / ".claude" / "settings.json").read_text()
