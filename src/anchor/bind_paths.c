@@ -411,10 +411,9 @@ static void settle_unbound(struct binder *binder, const struct mention *mention,
     } else if (mention->form == MENTION_TREE_ENTRY) {
         if (is_tree_of_this_root(binder, mention->passage) && has_its_folder(binder, mention))
             anchor->level = LEVEL_DEAD;
-    } else if (mention->form == MENTION_LINK && !mention->passage->is_code &&
-               *mention->name != '/') {
-        anchor->level = LEVEL_DEAD;
-    } else if (is_plainly_a_file_here(binder, mention) || is_a_script_to_run(binder, mention)) {
+    } else if ((mention->form == MENTION_LINK && !mention->passage->is_code &&
+                *mention->name != '/') ||
+               is_plainly_a_file_here(binder, mention) || is_a_script_to_run(binder, mention)) {
         anchor->level = LEVEL_DEAD;
     }
     if (!anchor->file)

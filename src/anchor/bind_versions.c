@@ -50,6 +50,15 @@ static void settle_dependency(struct binder *binder, const struct case_file *fou
 const struct mention_rules rules_for_dependencies = {ANCHOR_DEPENDENCY, false, bind_dependency,
                                                      settle_dependency};
 
+/* Returns the number that the text starts with, or 0. */
+static long number_at(const char *text)
+{
+    enum { LARGEST = 1000000000 };
+    long number = strtol(text, NULL, 10);
+
+    return number < LARGEST ? number : LARGEST;
+}
+
 static struct span lowest_of(const char *range)
 {
     for (const char *at = range; *at; at++) {
@@ -111,7 +120,7 @@ static struct binding judge_version(const struct mention *mention,
 
     bool allows_later =
         is_runtime || strpbrk(declared->value, ">") ||
-        (strpbrk(declared->value, "^~") && atol(mention->value) == atol(lowest.data));
+        (strpbrk(declared->value, "^~") && number_at(mention->value) == number_at(lowest.data));
 
     if (order == 0) {
         binding.outcome = BINDING_HOLDS;
@@ -144,7 +153,7 @@ static struct binding bind_highest(struct binder *binder, const struct mention *
     const char *limit = strchr(text_or(top->declared->value, ""), '<'),
                *dot = strrchr(mention->value, '.');
     const char *next = arena_printf(binder->arena, "%.*s.%ld", (int)(dot - mention->value),
-                                    mention->value, atol(dot + 1) + 1);
+                                    mention->value, number_at(dot + 1) + 1);
     bool is_below = strchr(span_copy(binder->arena, span_slice(mention->passage->text,
                                                                mention->start - 2, mention->start)),
                            '<');
@@ -244,7 +253,7 @@ static void settle_version(struct binder *binder, const struct case_file *found,
     if (mention->number.bound == VALUE_AT_MOST ||
         !version_compare(&order, &lowest, mention->value, found->now.value))
         return;
-    if (!was_bound && labs(atol(mention->value) - atol(lowest.data)) > MOST_MAJORS_APART)
+    if (!was_bound && labs(number_at(mention->value) - number_at(lowest.data)) > MOST_MAJORS_APART)
         return;
 
     /* An old version may be named for what came with it, or in the story of some fault. */

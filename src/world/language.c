@@ -1,6 +1,7 @@
 #include "world/language.h"
 
 #include "base/path.h"
+#include "base/text.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -73,6 +74,8 @@ const struct language *language_of(const char *path)
         found = language_with(last_dot, strlen(last_dot));
     if (found || !*name)
         return found;
-    /* Dockerfile.dev, .env.example */
+    if (text_starts_with(name, ".env"))
+        return language_with(name, strlen(".env"));
+    /* Dockerfile.dev */
     return language_with(name, 1 + strcspn(name + 1, "."));
 }
