@@ -63,7 +63,7 @@ def test_a_check_that_stops_working_is_told_once(watched, project):
     told = []
     for day in range(2, 7):
         watched.now = f"2026-07-{day:02}"
-        told.append("there is no root 'app'" in watched.run("decay").stderr)
+        told.append("there is no root 'app'" in watched.run("decay", "--quiet").stderr)
     assert told.count(True) == 1
 
 
