@@ -13,6 +13,8 @@ static const char *const hooks[] = {"pre-commit", "prepare-commit-msg", "commit-
 static int is_commit_event(const git_config_entry *entry, void *unused)
 {
     (void)unused;
+    if (!text_starts_with(entry->name, "hook.") || !text_ends_with(entry->name, ".event"))
+        return 0;
     return text_position(entry->value, hooks, COUNT_OF(hooks)) < COUNT_OF(hooks);
 }
 
@@ -22,8 +24,8 @@ static bool has_hook(const struct commit_plan *plan, git_config *config)
     const char *folder =
         path_join(plan->arena, git_repository_commondir(plan->repository), "hooks");
     git_buf configured = {0};
-    bool found =
-        git_config_foreach_match(config, "^hook\\..*\\.event$", is_commit_event, NULL) != 0;
+    /* git_config_foreach_match leaks for each entry that does not match, in libgit2 1.5. */
+    bool found = git_config_foreach(config, is_commit_event, NULL) != 0;
 
     if (git_config_get_path(&configured, config, "core.hooksPath") == 0)
         folder = path_join(plan->arena, plan->vault->work_tree, configured.ptr);
