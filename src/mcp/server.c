@@ -13,6 +13,9 @@
 #include "world/secret.h"
 
 #include <string.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 extern const char data_mcp_tools_json[], data_mcp_on_reading_md[], data_mcp_on_writing_md[];
 
@@ -42,6 +45,7 @@ struct server {
     struct arena *resident_arena; /* replaced when the client moves to another project */
     struct resident *resident;
     const char *start; /* the resident's */
+    bool has_written;  /* in the previous call */
     struct server_options options;
 };
 
@@ -105,12 +109,26 @@ static const char *explain(struct arena *arena, const char *failure)
         strstr(failure, " --") ? " (only a person can give a flag, on the command line)" : "");
 }
 
+/* A write needs far more memory than a read, and glibc would keep that for the server's whole life.
+ */
+static void return_memory(struct server *server, const struct mcp_call *next)
+{
+#ifdef __GLIBC__
+    if (server->has_written)
+        malloc_trim(0);
+#endif
+    server->has_written = !only_reads(next->tool);
+}
+
 static struct error *call_tool(struct mcp_result *out, const struct mcp_call *request,
                                void *context)
 {
-    const struct server *server = context;
+    struct server *server = context;
     struct arena *arena = request->arena;
     struct tool_call call = {arena, .dry_run = server->options.dry_run, .text = buffer_new(arena)};
+
+    return_memory(server, request);
+
     const char *failure = error_take(arena, run(&call, server, request));
 
     if (failure) {
