@@ -56,8 +56,9 @@ static const char *examine_evidence(struct trial *trial)
 const char *gate_examine(struct trial *trial)
 {
     struct verdict *verdict = &trial->verdict;
+    /* Case counts: it may be all that is wrong with a file's name. */
     bool repeats =
-        text_equal_nocase(verdict->replacement, text_fold(trial->arena, span_of(trial->wording)));
+        text_equal(verdict->replacement, text_fold(trial->arena, span_of(trial->wording)));
 
     /* Agents read the memory as their own words, so a correction is no way in for a long text. */
     if (strlen(text_or(verdict->replacement, "")) >

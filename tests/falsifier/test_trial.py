@@ -87,6 +87,13 @@ def test_without_a_second_opinion_one_captured_value_is_corrected(memory, text, 
     assert live["witnessed"] == ("check" in live) == applied
 
 
+def test_a_correction_may_change_only_the_case(memory):
+    trial = open_trial(memory, "The API host is `LOCALHOST`.")
+    probe(memory, trial)
+    corrected = verdict("refuted", (1, "localhost"), replacement="The API host is `localhost`.")
+    assert give(memory, trial, corrected)["outcome"] == "refuted"
+
+
 def test_a_command_that_only_reads_is_evidence(memory):
     trial = open_trial(memory, TRUE)
     if (
