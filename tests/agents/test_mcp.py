@@ -268,10 +268,13 @@ def test_memory_stays_flat_over_ten_thousand_calls(memory, tmp_path):
 
     # The sanitizers hold freed memory back, and report a leak at the exit instead.
     warm, rounds = (5, 20) if SANITIZED else (201, 1000)
+    sizes = []
     with Connection(memory) as server:
         for number in range(rounds):
             ten_calls(server, number)
+            sizes.append(server.kibibytes())
             if number == warm:
-                early, descriptors = server.kibibytes(), server.descriptors()
+                descriptors = server.descriptors()
         assert server.descriptors() == descriptors
-        assert SANITIZED or server.kibibytes() - early < (2048 if THOROUGH else 512)
+    # The heap swings by some 600 KiB between writes. A leak raises its floor.
+    assert SANITIZED or min(sizes[-200:]) - min(sizes[100:300]) < (2048 if THOROUGH else 512)
