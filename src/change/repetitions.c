@@ -138,8 +138,10 @@ static bool has_substitution(const struct strings *first, const struct strings *
                 continue;
             if (i && k && text_equal(first->items[i - 1], second->items[k - 1]))
                 return true;
+            /* Any verb or label may lead up to a value, so that is no common place. */
             if (i + 1 < first->count && k + 1 < second->count &&
-                text_equal(first->items[i + 1], second->items[k + 1]))
+                text_equal(first->items[i + 1], second->items[k + 1]) &&
+                !is_literal(first->items[i + 1]))
                 return true;
         }
     }
