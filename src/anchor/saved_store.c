@@ -95,9 +95,13 @@ static void open_store(struct saved_anchors *saved, const char *name, int flags)
 
 struct db *saved_db(struct saved_anchors *saved)
 {
+    struct stat status;
+
     if (saved->is_open)
         return &saved->db;
-    saved->is_absent = saved->is_absent || !file_exists(saved->file);
+    /* Opening a pipe for reading would wait for ever. */
+    saved->is_absent =
+        saved->is_absent || lstat(saved->file, &status) != 0 || !S_ISREG(status.st_mode);
     if (saved->is_absent)
         return NULL;
     open_store(saved, saved->file, SQLITE_OPEN_READONLY);

@@ -142,6 +142,9 @@ struct error *record_examinations(size_t *demoted, struct change *change, const 
             memory->stated != VERIFIED_MEASURED ||
             error_failed(change_may_write(change, memory->path)))
             continue;
+        /* Its check has already said that the world moved on; the pointer was right in its day. */
+        if (!checks_too && text_equal(json_get_text(memory->dispute, "channel"), CHANNEL_CHECK))
+            continue;
         ++*demoted;
         err = record_demotion(change, memory, fault);
     }

@@ -181,6 +181,9 @@ static bool remark_on_anchors(const struct remarker *remarker, const struct memo
 
     if (!memory->anchored || memory->not_a_claim)
         return false;
+    /* A check that has failed says more than an anchor. */
+    if (text_equal(json_get_text(memory->dispute, "channel"), CHANNEL_CHECK))
+        return false;
     ARRAY_EACH (anchor, &memory->anchored->anchors) {
         /* A fact that is not disputed has been found true by someone, in spite of its anchor. */
         bool is_false =

@@ -229,6 +229,34 @@ static int by_level_and_place(const void *a, const void *b)
     return order ? order : compare_places(x->b, y->b);
 }
 
+static const char *place_against(struct arena *arena, const struct memory *memory,
+                                 const struct memory *other)
+{
+    return arena_printf(arena, "%s %s", place_of(arena, memory), other->text_hash);
+}
+
+/* In copies of two notes that clash, each claim also seems to clash with the other copies. A pair
+ * is dropped if both its claims certainly clash with the other's very words. `items` is sorted. */
+static void drop_crossed_copies(struct conflicts *items, struct arena *arena)
+{
+    struct map certain = {0};
+    size_t kept = 0;
+
+    ARRAY_EACH (item, items) {
+        const char *a = place_against(arena, item->a, item->b),
+                   *b = place_against(arena, item->b, item->a);
+
+        if (item->finding.level == CONFLICT_CERTAIN) {
+            map_put(&certain, arena, a, a);
+            map_put(&certain, arena, b, b);
+        } else if (map_get(&certain, a) && map_get(&certain, b)) {
+            continue;
+        }
+        items->items[kept++] = *item;
+    }
+    items->count = kept;
+}
+
 struct error *query_known_conflicts(struct conflict_report *out, struct note_cache *note_cache,
                                     const char *path)
 {
@@ -240,6 +268,7 @@ struct error *query_known_conflicts(struct conflict_report *out, struct note_cac
         (err = add_judged(&reporter)))
         return err;
     ARRAY_SORT(&out->items, by_level_and_place);
+    drop_crossed_copies(&out->items, note_cache->arena);
     ARRAY_SORT(&out->duplicates, by_level_and_place);
     return index_error(note_cache->vault->index);
 }

@@ -44,7 +44,7 @@ def bury(vault, name, text, replacement):
 
 
 def test_unstamped_lines_get_no_diagnostics_even_in_an_agent_file(vault, start):
-    vault.write("CLAUDE.md", "# Rules\n\n- Tests run with pytest.\n- Logs rotate weekly.\n")
+    vault.write("CLAUDE.md", "# Shop\n\n- Tests run with pytest.\n- Logs rotate weekly.\n")
     vault.commit()
     vault.run("index")
     vault.now = "2027-07-01T12:00:00Z"

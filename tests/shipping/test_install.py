@@ -37,7 +37,7 @@ def files_in(top):
 def assert_does_the_main_job(programs, folder):
     env = {**folder.env, "DOXA_BUILD": str(programs), "TMPDIR": str(folder.path)}
     output = run(PROJECT / "scripts/demo", env=env).stdout
-    assert "now: The API listens on port 9000." in output
+    assert "now: `SESSION_MINUTES` is 15." in output
     assert f"doxa is {programs}/doxa" in output
 
 
