@@ -11,6 +11,9 @@ enum { SENTENCE_WORDS = 5, SHOWN_LENGTH = 80 };
 #define DISTINCT_OWNERS \
     " database postgres postgresql mysql redis mongodb cache proxy nginx smtp ssh admin metrics" \
     " dashboard frontend backend staging production development "
+/* In "the billing service", the word before one of these says whose setting is meant. */
+#define OWNER_NOUNS " service server worker daemon app cluster host gateway container "
+#define PLAIN_OWNERS " api web http https main dev local "
 #define LOCATING_WORDS " exists exist present defined declared has have there in lives "
 #define PRESENCE_WORDS " exists exist present sits implemented exported imported script "
 
@@ -191,13 +194,24 @@ static bool has_unstated_value(const struct clause_tally *tally)
            tally->best->exhibit->shape != EXHIBIT_PRESENCE;
 }
 
-static bool says_too_much(const struct clause_tally *tally)
+static bool names_an_owner(struct arena *arena, const struct assertion *clause, const char *word)
+{
+    struct strings tokens = terms_tokens(arena, clause->text);
+
+    for (size_t i = 0; i + 1 < tokens.count; i++)
+        if (text_equal(tokens.items[i], word) && terms_listed(OWNER_NOUNS, tokens.items[i + 1]))
+            return !terms_listed(PLAIN_OWNERS, word);
+    return terms_listed(DISTINCT_OWNERS, word);
+}
+
+static bool says_too_much(struct arena *arena, const struct clause_tally *tally,
+                          const struct assertion *clause)
 {
     if (!tally->held || !tally->best)
         return tally->missing.count > 0;
     ARRAY_EACH (word, &tally->missing) {
         if (tally->best->exhibit->shape == EXHIBIT_TEXT && tally->best->exhibit->subject &&
-            terms_listed(DISTINCT_OWNERS, *word) &&
+            names_an_owner(arena, clause, *word) &&
             is_digit(*text_or(tally->best->exhibit->value, "")))
             return true;
     }
@@ -238,7 +252,7 @@ static void judge_clause_once(struct fitting *fitting, const struct assertion *c
         lower_to(fitting, FIT_LOOSE,
                  arena_printf(arena, "pins \"%s\", which the claim does not state",
                               shown(arena, tally.best->exhibit->value)));
-    if (says_too_much(&tally))
+    if (says_too_much(arena, &tally, clause))
         lower_to(fitting, FIT_LOOSE, arena_printf(arena, "shows nothing for: %s", words));
     if (tally.best && tally.best->exhibit->rival)
         lower_to(fitting, FIT_LOOSE,

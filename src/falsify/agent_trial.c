@@ -69,6 +69,8 @@ static struct error *save(struct run_settings *run_settings, struct agent_trial 
     }
     for (size_t i = 0; i < driven->joint->claims.count; i++)
         trial_save(claim_state(driven, i), driven->joint->claims.items[i]);
+    /* The observations that were restored, and the citations of them, borrow from the old list. */
+    json_own(arena, json_incref(json_object_get(driven->state, "observations")));
     json_object_set(driven->state, "observations",
                     observations_save(arena, driven->joint->observations));
     return file_replace(path, span_of(json_format(arena, driven->state)), false);

@@ -11,6 +11,6 @@ struct error *run_certificate(struct check_run *run, struct prober *prober);
 
 /* These two are the `find_moved` and `changed_at` of struct check_extras. */
 const char *tracked_find_moved(struct check_run *run, const struct place *gone);
-struct error *tracked_changed_at(int64_t *out, struct check_run *run, const struct place *file);
+struct error *tracked_changed_at(int64_t *out, struct check_run *run, const struct place *place);
 /* The name that a commit gave to the file at `path` in its work tree, or NULL. */
 const char *tracked_renamed_by(struct arena *arena, const git_commit *commit, const char *path);

@@ -34,10 +34,19 @@ def rooms():
     return re.findall(r"^\| `(\w+)/` \|", page, re.MULTILINE)
 
 
-def ways_to_print(source, compiled):
-    symbols = subprocess.run(["nm", "-u", compiled], capture_output=True, text=True, check=True)
-    named = [word for word in symbols.stdout.split() if LOUD_SYMBOL.fullmatch(word)]
-    return named + [found[0] for found in LOUD_TEXT.finditer(source.read_text())]
+def ways_to_print(sources_by_object):
+    """Returns each source that can print or exit, with what gives it away."""
+    found = defaultdict(list)
+    listing = subprocess.run(
+        ["nm", "-uA", *sources_by_object], capture_output=True, text=True, check=True
+    )
+    for compiled, symbol in re.findall(r"^(.+):\s+U (\S+)$", listing.stdout, re.MULTILINE):
+        if LOUD_SYMBOL.fullmatch(symbol):
+            found[sources_by_object[compiled]].append(symbol)
+    for source in sources_by_object.values():
+        for call in LOUD_TEXT.finditer(source.read_text()):
+            found[source].append(call[0])
+    return dict(found)
 
 
 def test_the_manual_lists_every_room():
@@ -81,14 +90,12 @@ def test_all_headers_can_be_included_together():
 
 
 def test_only_the_command_line_prints_or_exits():
-    loud = {
-        str(path.relative_to(SOURCE)): ways_to_print(
-            path, BUILD / "objects" / path.relative_to(PROJECT).with_suffix(".o")
-        )
+    library = {
+        str(BUILD / "objects" / path.relative_to(PROJECT).with_suffix(".o")): path
         for path in SOURCE.rglob("*.c")
         if room_of(path) != "cli"
     }
-    assert {path: ways for path, ways in loud.items() if ways} == {}
+    assert ways_to_print(library) == {}
 
 
 @pytest.mark.parametrize(
@@ -113,7 +120,7 @@ def test_each_ordinary_way_to_print_is_noticed(statement, tmp_path):
     source, compiled = tmp_path / "loud.c", tmp_path / "loud.o"
     source.write_text(f"{includes}void loud(int n) {{ {statement}; }}\n")
     subprocess.run(["cc", "-O2", "-w", "-c", "-o", compiled, source], check=True)
-    assert ways_to_print(source, compiled)
+    assert ways_to_print({str(compiled): source})
 
 
 def test_the_light_program_loads_neither_git_nor_curl():

@@ -69,6 +69,7 @@ static void each_gap_is_named(void **state)
         {{"The read timeout is 30.", "a.py", "READ_TIMEOUT = 5\nCONNECT_TIMEOUT = 30"}, "READ_"},
         {{"The API's port is 80.", "a.yml", "api:\n  port: 90\nweb:\n  port: 80"}, "api.port"},
         {{"The database listens on port 80.", "api.yaml", "port: 80"}, "database"},
+        {{"The billing service listens on port 80.", "api.yaml", "port: 80"}, "billing"},
         {{"`TOOL` is `write`.", "write.go", "const TOOL = \"edit\""}, "`write`"},
         {{"The tool name is write.", "write.go", "const toolName = \"edit\""}, "edit"},
         {{"`MODE` is `fast`.", "a.py", "if MODE == 'fast':"}, "`fast`"},
