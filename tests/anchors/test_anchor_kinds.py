@@ -458,6 +458,21 @@ HARMLESS = {
         {"a.py": "def price_cart(): pass\n"},
         {"a.py": ""},
     ),
+    "a sample of the old way": (
+        '**Before** (by role):\n```json\n{"role": "TextField"}\n```',
+        {"a.py": 'ROLES = ["TextField"]\n'},
+        {"a.py": ""},
+    ),
+    "a sample of what not to write": (
+        "### Prohibited patterns\n\n```python\nreturn price_cart() or 0\n```",
+        {"a.py": "def price_cart(): pass\n"},
+        {"a.py": ""},
+    ),
+    "a path that shows a convention": (
+        "Tests mirror the source: `src/cart.py` has `tests/test_cart.py`.",
+        {"src/cart.py": "a = 1\n", "tests/test_tax.py": ""},
+        {"src/cart.py": "a = 2\n"},
+    ),
     "a manifest that does not parse": (
         "Run `npm run lint`.",
         {"package.json": '{"scripts": {"lint": "x"}}'},
