@@ -186,3 +186,10 @@ void system_spare_address_space(void)
         mallopt(M_ARENA_MAX, 1);
 #endif
 }
+
+void system_return_memory(void)
+{
+#if defined(SYSTEM_LINUX) && defined(__GLIBC__)
+    malloc_trim(0);
+#endif
+}

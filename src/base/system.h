@@ -10,6 +10,9 @@
 #define SYSTEM_LINUX 1
 #endif
 
+/* Gives freed memory back to the system, where the allocator would otherwise keep it. */
+void system_return_memory(void);
+
 int system_pipe(int ends[2]);
 /* An empty file without a name. */
 int system_nameless_file(void);

@@ -1,5 +1,6 @@
 #include "mcp/server.h"
 
+#include "base/system.h"
 #include "history/txn.h"
 #include "index/index.h"
 #include "index/resident.h"
@@ -13,9 +14,6 @@
 #include "world/secret.h"
 
 #include <string.h>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 extern const char data_mcp_tools_json[], data_mcp_on_reading_md[], data_mcp_on_writing_md[];
 
@@ -113,10 +111,8 @@ static const char *explain(struct arena *arena, const char *failure)
  */
 static void return_memory(struct server *server, const struct mcp_call *next)
 {
-#ifdef __GLIBC__
     if (server->has_written)
-        malloc_trim(0);
-#endif
+        system_return_memory();
     server->has_written = !only_reads(next->tool);
 }
 
