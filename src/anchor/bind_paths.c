@@ -42,31 +42,23 @@ static const char *without_dots(const char *name)
     return name;
 }
 
-static bool ends_with_path(const char *path, size_t length, const char *tail, size_t tail_length)
-{
-    return length >= tail_length && memcmp(path + length - tail_length, tail, tail_length) == 0 &&
-           (length == tail_length || path[length - tail_length - 1] == '/');
-}
-
-static size_t stem_length(const char *path)
+static struct span stem_of(const char *path)
 {
     const char *dot = strrchr(path_name(path), '.');
 
-    return dot && dot > path_name(path) ? (size_t)(dot - path) : strlen(path);
+    return (struct span){path, dot && dot > path_name(path) ? (size_t)(dot - path) : strlen(path)};
 }
 
 /* A module or a note is named without its ending, and TypeScript's `a.ts` is imported as `a.js`. */
 static bool has_tail(const struct tree_entry *entry, const char *tail)
 {
-    if (ends_with_path(entry->path, strlen(entry->path), tail, strlen(tail)))
+    if (path_ends_with(span_of(entry->path), span_of(tail)))
         return true;
-    if (text_ends_with(entry->name, ".md") &&
-        ends_with_path(entry->path, stem_length(entry->path), tail, strlen(tail)))
+    if (text_ends_with(entry->name, ".md") && path_ends_with(stem_of(entry->path), span_of(tail)))
         return true;
     if (text_ends_with(tail, ".js") && strstr(entry->name, ".ts"))
-        return ends_with_path(entry->path, stem_length(entry->path), tail, stem_length(tail));
-    return strchr(tail, '/') &&
-           ends_with_path(entry->path, stem_length(entry->path), tail, strlen(tail));
+        return path_ends_with(stem_of(entry->path), stem_of(tail));
+    return strchr(tail, '/') && path_ends_with(stem_of(entry->path), span_of(tail));
 }
 
 static const struct tree_entry *find_by_tail(struct binder *binder, const char *tail, moment when)

@@ -49,11 +49,6 @@ struct word_scan {
     atomic_bool has_failed;
 };
 
-static bool is_name_character(char c)
-{
-    return is_alphanumeric(c) || c == '_';
-}
-
 static uint64_t add_to_key(uint64_t key, char c)
 {
     return (key ^ (uint8_t)(c | 0x20)) * 0x100000001b3U + 1;
@@ -166,8 +161,7 @@ static void note_number(struct file_scan *scan, struct span text, size_t at)
     while (end > 0 && strchr(" \"'", text.data[end - 1]))
         end--;
     for (start = end;
-         start > 0 && (is_name_character(text.data[start - 1]) || text.data[start - 1] == '-');
-         start--)
+         start > 0 && (is_name_byte(text.data[start - 1]) || text.data[start - 1] == '-'); start--)
         has_parts |= start < end && (text.data[start] <= '_');
     if (!has_parts)
         return;
@@ -327,9 +321,9 @@ bool text_find_word(size_t *at, struct span text, const char *word)
         *at = (size_t)(found - text.data);
 
         const char *end = found + length;
-        bool starts = *at == 0 || !is_name_character(*word) || !is_name_character(found[-1]);
-        bool ends = *at + length == text.length || !is_name_character(end[-1]) ||
-                    !(is_name_character(*end) || (has_hyphen && *end == '-'));
+        bool starts = *at == 0 || !is_name_byte(*word) || !is_name_byte(found[-1]);
+        bool ends = *at + length == text.length || !is_name_byte(end[-1]) ||
+                    !(is_name_byte(*end) || (has_hyphen && *end == '-'));
 
         if (starts && ends)
             return true;

@@ -127,3 +127,14 @@ bool path_matches(const char *pattern, const char *path)
     }
     return true;
 }
+
+bool path_ends_with(struct span path, struct span tail)
+{
+    if (path.length < tail.length)
+        return false;
+
+    size_t start = path.length - tail.length;
+
+    return memcmp(path.data + start, tail.data, tail.length) == 0 &&
+           (start == 0 || path.data[start - 1] == '/');
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/buffer.h"
 
 #include <stdbool.h>
 
@@ -10,6 +11,8 @@ char *path_join(struct arena *arena, const char *folder, const char *name);
 /* "" for a bare name. */
 char *path_parent(struct arena *arena, const char *path);
 const char *path_name(const char *path);
+/* Whether the path's last parts are `tail`: `a/b.c` ends with `b.c`, and `ab.c` does not. */
+bool path_ends_with(struct span path, struct span tail);
 /* Without `.`, repeated slashes or inner `..`. A relative path may still start with `..`. */
 char *path_normalize(struct arena *arena, const char *path);
 /* What follows `folder` in `path`: "" for the folder itself, NULL if it lies outside. */

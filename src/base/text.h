@@ -25,6 +25,10 @@ static inline bool is_alphanumeric(char c)
 {
     return is_letter(c) || is_digit(c);
 }
+static inline bool is_name_byte(char c)
+{
+    return is_alphanumeric(c) || c == '_';
+}
 static inline bool is_punctuation(char c)
 {
     return c > ' ' && c < 0x7f && !is_alphanumeric(c);

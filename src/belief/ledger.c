@@ -221,6 +221,13 @@ bool entry_supports(const struct entry *entry)
            text_equal(entry->type, ENTRY_REFINEMENT) || text_equal(entry->type, ENTRY_DERIVATION);
 }
 
+bool entry_measures_words(const struct entry *entry, const char *text_hash)
+{
+    return !entry->withdrawn && !entry->channel && entry_supports(entry) &&
+           text_equal(entry->text_hash, text_hash) &&
+           text_equal(json_get_text(entry->json, "verified"), "measured");
+}
+
 static const struct entry *latest(const struct ledger *ledger, const char *type, const char *key,
                                   const char *text_hash)
 {

@@ -85,6 +85,8 @@ bool ledger_is_purged(const struct ledger *ledger);
 struct span ledger_without_purged(struct arena *arena, struct span text);
 
 bool entry_supports(const struct entry *entry);
+/* Whether it is a measured stamp of exactly these words, through no channel, and still stands. */
+bool entry_measures_words(const struct entry *entry, const char *text_hash);
 /* The latest entry that is not withdrawn, of that type and about those words. NULL matches any. */
 const struct entry *ledger_latest(const struct ledger *ledger, const char *type,
                                   const char *text_hash);

@@ -43,9 +43,7 @@ static const struct entry *standing_objection(const struct memory *memory)
 static bool is_overruled(const struct memory *memory, const struct entry *objection)
 {
     ARRAY_EACH (entry, &memory->ledger)
-        if (entry > objection && !entry->withdrawn && !entry->channel && entry_supports(entry) &&
-            text_equal(entry->text_hash, memory->text_hash) &&
-            text_equal(json_get_text(entry->json, "verified"), "measured"))
+        if (entry > objection && entry_measures_words(entry, memory->text_hash))
             return true;
     return false;
 }

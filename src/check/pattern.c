@@ -5,11 +5,6 @@
 
 enum { MOST_MATCHES = 1000, DEEPEST_GROUP = 32, SHORTEST_RELAXED = 3 };
 
-static bool is_name_byte(char c)
-{
-    return is_alphanumeric(c) || c == '_';
-}
-
 /* The length of the escape, class, counted repeat, group opening or single byte at `at`. */
 static size_t piece_length(const char *at)
 {

@@ -1,5 +1,7 @@
 #include "conflict/subject.h"
 
+#include "base/path.h"
+
 enum { MOST_NOTES_FOR_FIELD = 4 };
 
 /* A stated value, with its claim. */
@@ -86,13 +88,6 @@ bool notes_are_named_apart(const struct parsed_sentence *a, const struct parsed_
     return x.words && y.words;
 }
 
-static bool ends_with_path(const char *path, const char *end)
-{
-    size_t extra = strlen(path) - strlen(end);
-
-    return text_ends_with(path, end) && (!extra || path[extra - 1] == '/');
-}
-
 static bool values_differ(const struct stated_value *a, const struct stated_value *b)
 {
     switch (a->aspect) {
@@ -103,7 +98,8 @@ static bool values_differ(const struct stated_value *a, const struct stated_valu
         return !text_equal(a->value, b->value);
     case ASPECT_FIELD:
     case ASPECT_LOCATION:
-        return !ends_with_path(a->value, b->value) && !ends_with_path(b->value, a->value);
+        return !path_ends_with(span_of(a->value), span_of(b->value)) &&
+               !path_ends_with(span_of(b->value), span_of(a->value));
     default:
         return a->denied != b->denied;
     }

@@ -66,9 +66,8 @@ bool anchoring_was_raised(struct arena *arena, const struct memory *memory,
 static bool is_overruled(const struct memory *memory)
 {
     ARRAY_EACH (entry, &memory->ledger)
-        if (entry->at > memory->anchored->false_since && !entry->withdrawn && !entry->channel &&
-            entry_supports(entry) && text_equal(entry->text_hash, memory->text_hash) &&
-            text_equal(json_get_text(entry->json, "verified"), "measured"))
+        if (entry->at > memory->anchored->false_since &&
+            entry_measures_words(entry, memory->text_hash))
             return true;
     return false;
 }

@@ -18,11 +18,6 @@ static const char statement_words[] = " return new await throw else yield case i
                                       " defer assert raise with and or try ";
 static const char literal_words[] = " true false True False ";
 
-static bool is_name_character(char c)
-{
-    return is_alphanumeric(c) || c == '_';
-}
-
 static bool is_one_of(const char *list, struct span word)
 {
     for (const char *at = list; word.length && (at = strchr(at, ' ')) && at[1]; at++)
@@ -82,7 +77,7 @@ static size_t number_length(struct span text)
     size_t at = first_of(text) == '-', length = 0;
 
     while (at < text.length && is_digit(text.data[at])) {
-        while (at < text.length && (is_name_character(text.data[at]) || text.data[at] == '.'))
+        while (at < text.length && (is_name_byte(text.data[at]) || text.data[at] == '.'))
             at++;
         length = at;
 
@@ -181,7 +176,7 @@ static struct span assigned_in(struct span rest)
             break;
         if (c == '=' && (i == 0 || !strchr("!<+-*|&", rest.data[i - 1])))
             return after(rest, i + 1);
-        if (!is_name_character(c) && !strchr(is_typed ? " :.?&'[]<>|" : " ?", c))
+        if (!is_name_byte(c) && !strchr(is_typed ? " :.?&'[]<>|" : " ?", c))
             break;
     }
     return (struct span){0};
@@ -205,7 +200,7 @@ static bool opens_function(struct span before, struct span rest)
         return false;
     if (!before.length)
         return last_of(rest) == '{' && !holds(rest, "=>") && !holds(rest, "({");
-    return is_name_character(last_of(before)) || strchr("*>]", last_of(before));
+    return is_name_byte(last_of(before)) || strchr("*>]", last_of(before));
 }
 
 static bool defines_value(struct definition *out, struct arena *arena, struct span before,
@@ -287,8 +282,8 @@ struct definitions symbol_definitions(struct arena *arena, struct span live, con
         size_t start = (size_t)(at - live.data);
         struct definition definition;
 
-        if ((start > 0 && is_name_character(at[-1])) ||
-            (at + length < end && is_name_character(at[length])) ||
+        if ((start > 0 && is_name_byte(at[-1])) ||
+            (at + length < end && is_name_byte(at[length])) ||
             !symbol_defined_at(&definition, arena, live, start, start + length))
             continue;
         for (; counted < start; counted++)

@@ -42,11 +42,6 @@ static const char *const number_words[] = {
     "seven",    "eight",   "nine",    "ten",       "eleven",   "twelve",   "thirteen",
     "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty"};
 
-static bool is_name_byte(char c)
-{
-    return is_alphanumeric(c) || c == '_';
-}
-
 static size_t letters_at(const char *text)
 {
     size_t length = 0;
