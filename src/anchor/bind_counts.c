@@ -112,7 +112,11 @@ static void add_types_in_folder(struct collections *all, const struct tree_entry
                 ARRAY_PUSH(binder->arena, &types, name);
         }
     }
-    add_collection(all, (struct collection){folder, "types so named", true, types});
+    add_collection(all,
+                   (struct collection){
+                       folder,
+                       arena_printf(binder->arena, "types whose names end in '%s'", all->singular),
+                       true, types});
 }
 
 static void add_from_folder(struct collections *all, const struct tree_entry *folder)
@@ -143,7 +147,10 @@ static void add_from_folder(struct collections *all, const struct tree_entry *fo
                             folders});
     add_collection(all, (struct collection){folder, "files",
                                             is_named || text_equal(all->noun, "files"), files});
-    add_collection(all, (struct collection){folder, "entries so named", true, named});
+    add_collection(all, (struct collection){
+                            folder,
+                            arena_printf(arena, "entries with '%s' in their names", all->singular),
+                            true, named});
     if (*all->singular)
         add_types_in_folder(all, folder);
 }

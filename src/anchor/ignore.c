@@ -1,21 +1,12 @@
 #include "anchor/ignore.h"
 
 #include "base/regex.h"
+#include "note/inline.h"
 #include "note/markdown.h"
 #include "note/splice.h"
 
 /* A reason may follow: <!-- doxa ignore: made by the build --> */
 #define COMMENT "<!--\\s*doxa[:\\s-]\\s*ignore(?:[\\s:][^\\n]*?)?-->"
-
-static bool is_in_code_span(struct span line, size_t offset)
-{
-    bool inside = false;
-
-    for (size_t i = 0; i < offset; i++)
-        if (line.data[i] == '`' && (!i || line.data[i - 1] != '`'))
-            inside = !inside;
-    return inside;
-}
 
 static bool is_list(cmark_node *node)
 {
@@ -81,7 +72,7 @@ struct ignored_lines ignored_lines_of(struct arena *arena, const struct note *no
 
     for (size_t number = 1; span_next_line(&line, &rest); number++)
         if (regex_find(&match, comment, line, 0) == REGEX_MATCH &&
-            !is_in_code_span(line, match.start))
+            !inline_is_code_at(line, match.start))
             ARRAY_PUSH(arena, &ignored, (struct line_range){number, number});
     if (ignored.count)
         add_blocks(&ignored, arena, note, comment);

@@ -1,5 +1,6 @@
 /* Finds versions, settings, quantities, counts and lists in a passage. */
 #include "anchor/binding.h"
+#include "note/inline.h"
 
 #include <string.h>
 
@@ -17,15 +18,6 @@ static bool is_mentioned(const struct note_passage *passage, size_t offset)
         if ((*mention)->start <= offset && offset < (*mention)->end)
             return true;
     return false;
-}
-
-static bool is_in_code_span(const struct note_passage *passage, size_t offset)
-{
-    bool inside = false;
-
-    for (size_t i = 0; i < offset; i++)
-        inside ^= passage->text.data[i] == '`';
-    return inside;
 }
 
 /* Returns the package_key of what stands before a version, "" for the project itself, or NULL. */
@@ -244,7 +236,8 @@ static void add_numbers(struct binder *binder, struct note_passage *passage)
         prose_start = comment ? (size_t)(comment - passage->text.data) : passage->text.length;
     ARRAY_EACH (number, &numbers)
         if (number->form == VALUE_NUMBER && number->start >= prose_start &&
-            !is_mentioned(passage, number->start) && !is_in_code_span(passage, number->start))
+            !is_mentioned(passage, number->start) &&
+            !inline_is_code_at(passage->text, number->start))
             add_number(binder, passage, number);
 }
 

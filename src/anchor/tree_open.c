@@ -192,7 +192,7 @@ static struct error *find_base(const char **out, struct file_tree *tree, const c
 {
     struct arena *arena = tree->arena;
     const char *name = arena_printf(arena, "%s^{commit}", text_or(since, "HEAD"));
-    struct span answer, shallow, id;
+    struct span answer, shallow = {0}, id;
     bool failed;
     struct error *err =
         git_read_part(&answer, &failed, arena, tree->top,
@@ -205,9 +205,13 @@ static struct error *find_base(const char **out, struct file_tree *tree, const c
         return err;
     if (span_next_line(&shallow, &answer) && span_next_line(&id, &answer))
         *out = span_copy(arena, id);
+    if (since && !*out && span_starts_with(shallow, "true"))
+        return error_new(
+            ERROR_INPUT,
+            "'%s' names no commit in this shallow clone; fetch it first, as with 'git fetch --depth 1 origin main:refs/remotes/origin/main'",
+            since);
     if (since && !*out)
-        return error_new(ERROR_INPUT,
-                         "'%s' names no commit here; in a shallow clone, fetch it first", since);
+        return error_new(ERROR_INPUT, "'%s' names no commit here", since);
     tree->is_cut = !since && *out && span_starts_with(shallow, "true");
     return NULL;
 }

@@ -34,13 +34,37 @@ static bool overlaps(const struct splices *splices, const struct anchor *anchor)
     return false;
 }
 
+/* Returns the splice for a fix. Where a gap of several spaces follows the word, as before the
+ * comments of a drawn tree, the gap takes up the change of length and the column stays straight. */
+static struct splice splice_of(struct arena *arena, struct span text, const struct anchor *anchor)
+{
+    size_t gap_start = anchor->end, end;
+
+    while (gap_start < text.length && text.data[gap_start] == '`')
+        gap_start++;
+    for (end = gap_start; end < text.length && text.data[end] == ' ';)
+        end++;
+    if (end - gap_start < 2 || end == text.length || !strchr("#/|", text.data[end]))
+        return (struct splice){anchor->start, anchor->end, anchor->fix};
+
+    const char *word = arena_printf(arena, "%s%.*s", anchor->fix, (int)(gap_start - anchor->end),
+                                    text.data + anchor->end);
+
+    return (struct splice){anchor->start, end,
+                           arena_printf(arena, "%-*s ", (int)(end - anchor->start - 1), word)};
+}
+
 static struct error *edit_in_place(const struct note_fixer *fixer, struct span bytes)
 {
     struct arena *arena = fixer->arena;
     const struct audit_finding *place = &fixer->findings[fixer->first];
     struct splices splices = {0};
     struct span text, edited;
-    struct error *err;
+    struct encoding encoding;
+    struct error *err = encoding_decode_as(&text, &encoding, arena, bytes, place->charset);
+
+    if (err)
+        return error_context(err, "%s", place->path);
 
     for (size_t i = fixer->first; i < fixer->end; i++) {
         const struct audit_finding *finding = &fixer->findings[i];
@@ -52,17 +76,13 @@ static struct error *edit_in_place(const struct note_fixer *fixer, struct span b
 
             if (overlaps(&splices, anchor))
                 continue;
-            ARRAY_PUSH(arena, &splices, (struct splice){anchor->start, anchor->end, anchor->fix});
+            ARRAY_PUSH(arena, &splices, splice_of(arena, text, anchor));
             fixer->applied[i] = true;
         }
     }
     if (!splices.count)
         return NULL;
-
-    struct encoding encoding;
-
-    if ((err = encoding_decode_as(&text, &encoding, arena, bytes, place->charset)) ||
-        (err = encoding_encode(&edited, arena, encoding, splice_all(arena, text, &splices))))
+    if ((err = encoding_encode(&edited, arena, encoding, splice_all(arena, text, &splices))))
         return error_context(err, "%s", place->path);
     if (fixer->dry_run)
         return diff_format(fixer->diff, place->path, bytes, edited);

@@ -101,6 +101,18 @@ bool inline_has_prose(struct strings *targets, struct arena *arena, struct span 
     return prose;
 }
 
+bool inline_is_code_at(struct span text, size_t offset)
+{
+    for (size_t at = 0, length; at <= offset && at < text.length; at += length) {
+        struct span rest = span_slice(text, at, text.length), target;
+
+        length = strchr("`\\", *rest.data) ? inline_piece_length(&target, rest) : 1;
+        if (offset < at + length)
+            return *rest.data == '`';
+    }
+    return false;
+}
+
 bool inline_opens_stamp(struct span text)
 {
     if (!span_starts_with(text, "<!--"))

@@ -11,6 +11,9 @@ bool inline_has_prose(struct strings *targets, struct arena *arena, struct span 
  * target, `target` is set to what stands between its brackets. */
 size_t inline_piece_length(struct span *target, struct span text);
 
+/* Whether the byte at `offset` is part of a code span. */
+bool inline_is_code_at(struct span text, size_t offset);
+
 /* Whether `text` starts with a stamp's comment. */
 bool inline_opens_stamp(struct span text);
 /* The next whole stamp comment at or after the offset and outside code spans. */

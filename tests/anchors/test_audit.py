@@ -248,3 +248,22 @@ def test_bad_folders_are_named(folder):
     assert "Nothing to audit" in folder.run("audit").stdout
     folder.write("CLAUDE.md", b"Some text, and then a \0.")
     assert "not audited: CLAUDE.md" in folder.run("audit", code=3).stderr
+
+
+def test_one_file_may_be_named(project):
+    project.write("AGENTS.md", "Linting is in `lib/a.py`.\n")
+    remove_after(project, "The parser is `lib/a.py`.\n", "lib/a.py")
+    assert [item["path"] for item in project.items("audit", "AGENTS.md", code=1)] == ["AGENTS.md"]
+    assert "nothing was changed" in project.run("audit", "AGENTS.md", "--fix", code=1).stdout
+
+
+def test_a_fix_keeps_a_column_straight(folder):
+    folder.git("init", "-q")
+    folder.write("src/executor.py", "def run():\n    pass\n")
+    folder.write("src/cart.py", "")
+    folder.write("CLAUDE.md", "```\nsrc/\n├── executor.py  # runs\n└── cart.py      # adds\n```\n")
+    folder.commit()
+    folder.git("mv", "src/executor.py", "src/run.py")
+    folder.commit()
+    folder.run("audit", "--fix")
+    assert [line.find("#") for line in folder.read("CLAUDE.md").split("\n")[2:4]] == [17, 17]

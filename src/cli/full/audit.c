@@ -19,6 +19,7 @@ static const struct flag flags[] = {
 
 struct audit_outcome {
     struct audit_request request;
+    struct strings only; /* the one note that was named, if one was */
     struct roots roots;
     struct audit_report report; /* without the findings that were fixed */
     struct audit_findings fixed;
@@ -66,8 +67,11 @@ static struct error *read_request(struct audit_outcome *outcome, struct call *ca
                                       .keeps_missing = call_has(call, "all")};
     if (!request->folder)
         return error_errno("cannot open %s", folder);
-    if (!folder_exists(request->folder))
-        return error_new(ERROR_INPUT, "%s is not a folder; name the one that holds it", folder);
+    if (!folder_exists(request->folder)) {
+        ARRAY_PUSH(call->arena, &outcome->only, request->folder);
+        request->only = &outcome->only;
+        request->folder = path_parent(call->arena, request->folder);
+    }
     request->since = fork_point(call->arena, request->folder, call_value(call, "since"));
     if (!project_nearest_with(call->arena, request->folder, VAULT_CONFIG) &&
         !call_has(call, "root"))
@@ -139,7 +143,9 @@ static void print_summary(const struct call *call, const struct audit_outcome *o
         fixable += finding->can_be_fixed;
     if (outcome->diff)
         say("%sA dry run: nothing was written.\n", outcome->diff);
-    if (!report->notes && !report->unread.count)
+    if (!report->notes && !report->unread.count && outcome->only.count)
+        say("Nothing to audit: that is neither an agent file nor a note of a vault.\n");
+    else if (!report->notes && !report->unread.count)
         say("Nothing to audit: there is no CLAUDE.md, AGENTS.md or the like here.\n");
     else
         print_tally(call, report);
@@ -148,6 +154,8 @@ static void print_summary(const struct call *call, const struct audit_outcome *o
     else if (fixable)
         say("%zu could not be corrected; see that the note is saved%s, and run this again.\n",
             fixable, call_has(call, "staged") ? " and staged whole" : "");
+    else if (call_has(call, "fix") && !outcome->fixed.count && audit_count(report, LEVEL_DEAD))
+        say("None has a certain correction, so nothing was changed.\n");
 }
 
 static json_t *outcome_json(struct arena *arena, const struct audit_outcome *outcome)
@@ -213,7 +221,7 @@ static struct error *run(struct call *call)
 
 const struct command command_audit = {
     .name = "audit",
-    .usage = "[DIR]",
+    .usage = "[DIR | FILE]",
     .summary = "find the lines of agent files that the repository shows to be false",
     .group = GROUP_CHECKING,
     .needs = NEEDS_NOTHING,
