@@ -1,6 +1,7 @@
 #include "check/again.h"
 
 #include "base/clock.h"
+#include "check/also_cited.h"
 #include "check/pointer.h"
 #include "memory/cited_local.h"
 #include "memory/loaded_note.h"
@@ -199,30 +200,41 @@ static const char *look_by_check(struct arena *arena, struct world *world,
     return arena_printf(arena, "its check now sees \"%s\" in %s", result.observed, result.pointer);
 }
 
+/* Returns what is wrong with the files that a measurement cited, in words that follow "its
+ * evidence"; or NULL. */
+static const char *look_at_evidence(struct world *world, const struct memory *memory)
+{
+    const json_t *entry = memory->measurement ? memory->measurement->json : NULL;
+    const char *fault = also_cited_fault(world, memory);
+
+    if (fault)
+        return fault;
+    if (memory->witnessed && !cited_file_changed(world->arena, world->vault, world->roots, memory))
+        return NULL;
+    return pointer_fault(world->arena, world,
+                         &(struct pointer_claim){.text = memory->text,
+                                                 .evidence = memory->evidence,
+                                                 .root = measure_root(memory),
+                                                 .excerpt = json_get_text(entry, "excerpt")});
+}
+
 const char *look_again(struct arena *arena, struct vault *vault, const struct roots *roots,
                        const struct memory *memory)
 {
     struct world world = {.arena = arena, .vault = vault, .roots = roots, .now = vault->now};
     const struct memory *checked =
         !memory->check && memory->stamped_by ? memory->stamped_by : memory;
-    const json_t *entry = memory->measurement ? memory->measurement->json : NULL;
 
     if (vault->until != INT64_MAX || memory->dead)
         return NULL;
+    if (checked->check && measure_obstacle(arena, &world, checked))
+        return NULL;
     if (checked->check)
-        return measure_obstacle(arena, &world, checked)
-                   ? NULL
-                   : look_by_check(arena, &world, checked, memory);
-    if (memory->counts_as != VERIFIED_MEASURED || measure_elsewhere(arena, roots, memory) ||
-        (memory->witnessed && !cited_file_changed(arena, vault, roots, memory)))
+        return look_by_check(arena, &world, checked, memory);
+    if (memory->counts_as != VERIFIED_MEASURED || measure_elsewhere(arena, roots, memory))
         return NULL;
 
-    const char *fault =
-        pointer_fault(arena, &world,
-                      &(struct pointer_claim){.text = memory->text,
-                                              .evidence = memory->evidence,
-                                              .root = measure_root(memory),
-                                              .excerpt = json_get_text(entry, "excerpt")});
+    const char *fault = look_at_evidence(&world, memory);
 
     return fault ? arena_printf(arena, "its evidence %s", fault) : NULL;
 }

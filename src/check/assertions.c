@@ -7,7 +7,7 @@
  * identifier, or a word with a number after a hyphen. The third ends a clause, and the fourth does
  * so after a value. The fifth is a word. A link's target is passed over. */
 static const char piece_pattern[] =
-    "(?|`+\\s*([^`]+?)\\s*`+|[\"“]([^\"“”]+)[\"”])"
+    "(?|(?<!`)``(?!`)\\s*(.+?)\\s*(?<!`)``(?!`)|`+\\s*([^`]+?)\\s*`+|[\"“]([^\"“”]+)[\"”])"
     "|\\]\\([^)]*\\)"
     "|((?![Nn]ode\\.js|[A-Z][a-z]+\\.js\\b|e\\.g\\.|i\\.e\\.)"
     "(?:[\\w~./-]*[A-Za-z_]\\w*\\.[a-z][a-z0-9]{0,9}\\b(?:/[\\w./-]*\\w)?"

@@ -339,6 +339,13 @@ struct error *check_parse(struct check *out, struct arena *arena, const json_t *
     return parse_pattern(out, arena, json);
 }
 
+const char *check_bound(struct arena *arena, const struct check *check)
+{
+    if (check->expects == EXPECTS_EXISTS || check_expects_text(check))
+        return NULL;
+    return arena_printf(arena, "%s: %s", expectation_keys[check->expects], check->expected);
+}
+
 json_t *check_part(struct arena *arena, const struct check *all, size_t index)
 {
     json_t *part = json_own(arena, json_copy(json_array_get(all->words, index)));

@@ -68,6 +68,8 @@ static inline bool check_expects_one_value(const struct check *check)
             check->least == check->most);
 }
 
+/* Returns an expected age, level or count as it is written, such as "newer_than: 2d"; else NULL. */
+const char *check_bound(struct arena *arena, const struct check *check);
 /* A part of `all`, with the whole's root unless it names its own. */
 json_t *check_part(struct arena *arena, const struct check *all, size_t index);
 /* A copy of a check of one value, that expects `value`. */

@@ -18,6 +18,19 @@ const char *check_outcome_name(enum check_outcome outcome)
     return names[outcome];
 }
 
+const char *check_sighting(struct arena *arena, const struct check_result *result)
+{
+    struct buffer text = buffer_new(arena);
+
+    if (result->is_told)
+        buffer_printf(&text, "of %s found: %s", result->pointer, result->observed);
+    else
+        buffer_printf(&text, "saw \"%s\" in %s", result->observed, result->pointer);
+    if (result->outcome == CHECK_FAIL && result->bound)
+        buffer_printf(&text, " (it expects %s)", result->bound);
+    return text.data;
+}
+
 /* Where the check looks, in words and numbers that a claim may repeat. */
 static const char *promised_place(struct arena *arena, const struct check *check)
 {
@@ -201,6 +214,8 @@ static void keep_result(struct check_result *out, struct arena *arena, const str
     out->observed = arena_strdup(arena, text_shorten(scratch, observed, OBSERVED_LIMIT));
     out->expected = arena_strdup(arena, result->expected);
     out->value = arena_strdup(arena, result->value);
+    out->bound = arena_strdup(arena, check_bound(scratch, &run->check));
+    out->is_told = result->outcome != CHECK_UNKNOWN && run->check.expects <= EXPECTS_VALID;
     out->path = arena_strdup(arena, result->path);
     out->pointer = kept(arena, scratch, result->pointer);
     out->site = result->outcome == CHECK_PASS ? json_own(arena, json_incref(result->site)) : NULL;
@@ -217,6 +232,31 @@ static void keep_result(struct check_result *out, struct arena *arena, const str
                                 .rival = kept(arena, scratch, exhibit->rival)});
 }
 
+/* Where there are several roots and none is the default, returns the name of the only one that has
+ * the check's file. Else returns what the check names, which may be NULL. */
+static const char *root_for(const struct check_run *run)
+{
+    const struct check *check = &run->check;
+    const struct roots *roots = run->world->roots;
+    bool names_file = check->source == SOURCE_FILE || check->source == SOURCE_KEY ||
+                      check->source == SOURCE_SYMBOL || check->source == SOURCE_SQLITE;
+    struct strings having = {0};
+
+    if (check->root || run->world->preferred_root || roots_find(roots, NULL))
+        return check->root;
+    /* A root that is not mounted today may have it too. */
+    if (!names_file || !check->target || roots->absent.count)
+        return NULL;
+    ARRAY_EACH (root, roots) {
+        struct place file;
+
+        if (!error_failed(place_find(&file, run->arena, run->world, root->name, check->target)) &&
+            file.exists)
+            ARRAY_PUSH(run->arena, &having, root->name);
+    }
+    return having.count == 1 ? having.items[0] : NULL;
+}
+
 /* `run` has all but its arena and its check. */
 static void run_one(struct check_result *out, struct arena *arena, struct check_run run,
                     const json_t *check)
@@ -227,6 +267,7 @@ static void run_one(struct check_result *out, struct arena *arena, struct check_
     struct error *err = check_parse(&run.check, run.arena, check);
 
     if (!err) {
+        run.check.root = root_for(&run);
         run.exhibit = promise_of(run.arena, &run.check);
         err = run_source(&run);
     }
@@ -271,6 +312,7 @@ static void run_all(struct check_result *out, struct arena *arena, struct check_
     out->expected = out->value = NULL;
     if (out->outcome == CHECK_PASS) {
         out->observed = text_shorten(arena, strings_join(arena, &observed, "; "), OBSERVED_LIMIT);
+        out->is_told = false;
         out->site = json_own(arena, json_pack("{sO}", "all", new_sites));
     }
 }

@@ -23,6 +23,9 @@ struct check_result {
     json_t *site;
     bool is_lost;     /* a quick look did not find the file or symbol, which may only have moved */
     bool is_computed; /* what it read may be of its writer's own making, as a script's output is */
+    bool is_told;     /* `observed` is doxa's own description, and no quote */
+    const char
+        *bound;  /* what was expected, if it is an age, a level or a count: "valid_for: 14d" */
     bool drifts; /* `observed` may differ each night with nothing new to tell: an age, a level */
 };
 
@@ -44,6 +47,10 @@ struct check_extras {
     struct error *(*run_other)(struct check_run *run);
     /* Where a file that is gone was moved to within its root, or NULL. */
     const char *(*find_moved)(struct check_run *run, const struct place *gone);
+    /* Sets `out` to whether `other` already defined the check's symbol when the file at `left` last
+     * did. It fails where history does not tell. */
+    struct error *(*had_namesake)(bool *out, struct check_run *run, const char *left,
+                                  const struct place *other);
     /* When the file last changed, which for a checkout is not what the disk says. */
     struct error *(*changed_at)(int64_t *out, struct check_run *run, const struct place *file);
 };
@@ -56,6 +63,10 @@ void check_run_in(struct check_result *out, struct arena *arena, struct world *w
 
 /* What a check shows if it passes, going only by how it is written. */
 struct exhibits check_promise(struct arena *arena, const json_t *check);
+
+/* Returns what was seen and where, in words that follow "its check": `saw "7" in backup.yaml:1`.
+ * The result must not be `unknown`. */
+const char *check_sighting(struct arena *arena, const struct check_result *result);
 
 /* "pass", "fail" or "unknown". */
 const char *check_outcome_name(enum check_outcome outcome);

@@ -201,38 +201,110 @@ static struct error *find_homes(struct symbol_homes *out, struct check_run *run)
     return err;
 }
 
-/* Sets `out` to the file that defines the symbol. It does not exist if none does. */
-static struct error *search_root(struct place *out, struct check_run *run)
+/* Of several files that define the symbol, returns one that gives it a value. `rival` is set to one
+ * that gives it another, or NULL. */
+static const struct symbol_home *choose_home(const struct symbol_home **rival, struct arena *arena,
+                                             const struct symbol_homes *homes)
 {
-    const char *last_path = json_get_text(run->claim.site, "path");
-    const struct symbol_home *chosen = NULL, *other = NULL;
-    struct symbol_homes homes = {0};
+    const struct symbol_home *chosen = NULL;
 
-    if (!run->extras)
-        return error_new(last_path ? ERROR_MISSING : ERROR_SYSTEM, "%s is gone or has moved",
-                         run->check.name);
-
-    struct error *err = find_homes(&homes, run);
-
-    ARRAY_EACH (home, &homes) {
+    *rival = NULL;
+    ARRAY_EACH (home, homes) {
         if (!chosen || (home->value && !chosen->value))
             chosen = home;
-        else if (home->value && !values_same(run->arena, home->value, chosen->value))
-            other = home;
+        else if (home->value && !values_same(arena, home->value, chosen->value))
+            *rival = home;
     }
+    return chosen;
+}
+
+static size_t count_values(const struct symbol_homes *homes)
+{
+    size_t count = 0;
+
+    ARRAY_EACH (home, homes)
+        count += home->value != NULL;
+    return count;
+}
+
+/* For a check that names no file: sets `out` to the one that defines the symbol, which does not
+ * exist if none does, and `values` to how many files give it a value. */
+static struct error *search_root(struct place *out, size_t *values, struct check_run *run)
+{
+    const char *last_path = json_get_text(run->claim.site, "path"), *name = run->check.name;
+    struct symbol_homes homes = {0};
+    struct error *err = find_homes(&homes, run);
+
+    if (err)
+        return err;
+    *values = count_values(&homes);
     /* A new value where it was last read settles it. A new value in a namesake leaves it open. */
     ARRAY_EACH (home, &homes) {
         if (text_equal(home->place.path, last_path) && home->value &&
             !values_same(run->arena, home->value, run->check.expected)) {
             *out = home->place;
-            return err;
+            return NULL;
         }
     }
-    if (!err && other && run->check.expects != EXPECTS_EXISTS)
-        return error_new(ERROR_SYSTEM, "%s has other values in %s and %s; name the `file`",
-                         run->check.name, chosen->place.path, other->place.path);
+
+    const struct symbol_home *rival, *chosen = choose_home(&rival, run->arena, &homes);
+
     *out = chosen ? chosen->place : (struct place){0};
-    return err;
+    if (!chosen || run->check.expects == EXPECTS_EXISTS)
+        return NULL;
+    if (rival)
+        return error_new(ERROR_SYSTEM, "%s has other values in %s and %s; name the `file`", name,
+                         chosen->place.path, rival->place.path);
+    /* The one that is gone may be the one that the claim was about. */
+    if ((double)*values < json_get_number(run->claim.site, "definitions", 0))
+        return error_new(
+            ERROR_SYSTEM,
+            "one of the definitions of %s is gone, but not that in %s; name the `file`", name,
+            chosen->place.path);
+    return NULL;
+}
+
+/* For a check whose file has lost the symbol: sets `out` to the file that it was moved to, which
+ * does not exist if there is none. A namesake that stood beside it before is another symbol. */
+static struct error *follow_move(struct place *out, struct check_run *run)
+{
+    const char *last_path = json_get_text(run->claim.site, "path");
+    struct symbol_homes homes = {0}, newcomers = {0};
+    struct error *err = find_homes(&homes, run);
+
+    if (err)
+        return err;
+    ARRAY_EACH (home, &homes) {
+        if (text_equal(home->place.path, last_path)) {
+            *out = home->place;
+            return NULL;
+        }
+    }
+    ARRAY_EACH (home, &homes) {
+        bool was_there;
+
+        if ((err = run->extras->had_namesake(&was_there, run, last_path, &home->place)))
+            return err;
+        if (!was_there)
+            ARRAY_PUSH(run->arena, &newcomers, *home);
+    }
+
+    const struct symbol_home *rival, *chosen = choose_home(&rival, run->arena, &newcomers);
+
+    *out = chosen && !rival ? chosen->place : (struct place){0};
+    return NULL;
+}
+
+/* `values` is set only for a check that names no file. */
+static struct error *find_elsewhere(struct place *out, size_t *values, struct check_run *run)
+{
+    bool has_passed = json_get_text(run->claim.site, "path") != NULL;
+
+    if (!run->extras)
+        return error_new(has_passed ? ERROR_MISSING : ERROR_SYSTEM, "%s is gone or has moved",
+                         run->check.name);
+    run->exhibit.place = run->check.name;
+    return run->check.target ? follow_move(out, run) : search_root(out, values, run);
 }
 
 /* Reads the definitions in a file that exists, and else none. */
@@ -250,7 +322,8 @@ static struct error *read_definitions(struct setting_sites *out, struct evidence
 struct error *run_symbol(struct check_run *run)
 {
     const char *last_path = json_get_text(run->claim.site, "path");
-    struct place place = {0}, elsewhere;
+    struct place place = {0}, elsewhere = {0};
+    size_t values = 0;
     struct evidence_file file;
     struct setting_sites sites;
     struct error *err = NULL;
@@ -266,21 +339,16 @@ struct error *run_symbol(struct check_run *run)
     bool may_have_moved = last_path && run->check.expects != EXPECTS_EXISTS;
 
     if (!sites.count && (!run->check.target || may_have_moved)) {
-        run->exhibit.place = run->check.name;
-        err = search_root(&elsewhere, run);
-        /* Several namesakes elsewhere are not where this one went. */
-        if (err && run->check.target && run->extras) {
-            error_free(err);
-            elsewhere = (struct place){0};
-        } else if (err) {
+        if ((err = find_elsewhere(&elsewhere, &values, run)))
             return err;
-        }
         if ((err = read_definitions(&sites, &file, run, &elsewhere)))
             return err;
         if (sites.count)
             place = elsewhere;
     }
     err = sites.count ? judge_sites(run, &file, &sites) : judge_absence(run, "no definition");
+    if (sites.count && values > 1)
+        json_set_count(run->result.site, "definitions", values);
     if (place.root)
         run_in_file(run, &place);
     else

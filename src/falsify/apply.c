@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "change/bury.h"
+#include "check/also_cited.h"
 #include "falsify/fence.h"
 #include "falsify/transcript.h"
 #include "falsify/waiting.h"
@@ -38,15 +39,38 @@ static json_t *trial_fields(struct arena *arena, const struct ruling *ruling)
     return fields;
 }
 
-/* The first citation is the evidence; the transcript has the rest. */
+/* Adds to an entry's fields the files that are cited after the first. */
+static void add_further_citations(json_t *fields, struct change *change, const struct roots *roots,
+                                  const struct citations *citations)
+{
+    struct world world = {
+        .arena = change->arena, .vault = change->vault, .roots = roots, .now = change->vault->now};
+    json_t *items = json_new_array(change->arena);
+
+    for (size_t i = 1; i < citations->count; i++) {
+        const struct citation *citation = &citations->items[i];
+        const struct new_evidence cited = {
+            .evidence = citation->pointer, .root = citation->root, .roots = roots};
+        bool keeps_quote = !citation->absence && !record_is_private(change, &cited);
+        json_t *item = also_cited_item(&world, citation->root, citation->pointer,
+                                       keeps_quote ? citation->quote : NULL);
+
+        if (item)
+            json_array_append(items, item);
+    }
+    if (json_array_size(items))
+        json_object_set(fields, "also_cited", items);
+}
+
+/* The first citation becomes the stamp's evidence. */
 static struct new_evidence evidence_of(struct change *change, const struct roots *roots,
                                        const struct ruling *ruling, bool measured)
 {
     const struct verdict *verdict = &ruling->verdict;
     const struct citation *first = verdict->citations.items;
-    struct new_evidence new_evidence = {.verified = VERIFIED_CLAIMED,
-                                        .reason = verdict->reason,
-                                        .more = trial_fields(change->arena, ruling)};
+    json_t *fields = trial_fields(change->arena, ruling);
+    struct new_evidence new_evidence = {
+        .verified = VERIFIED_CLAIMED, .reason = verdict->reason, .more = fields};
 
     if (ruling->day < change->vault->today)
         new_evidence.date = clock_format_day(change->arena, ruling->day);
@@ -61,6 +85,7 @@ static struct new_evidence evidence_of(struct change *change, const struct roots
     new_evidence.roots = roots;
     ARRAY_EACH (citation, &verdict->citations)
         new_evidence.host = text_or(new_evidence.host, citation->host);
+    add_further_citations(fields, change, roots, &verdict->citations);
     return new_evidence;
 }
 

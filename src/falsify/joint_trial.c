@@ -165,7 +165,7 @@ json_t *joint_trial_tools(const struct joint_trial *joint)
     json_t *parameters = json_object_get(verdict, "parameters");
     json_t *properties = json_object_get(parameters, "properties");
 
-    json_object_set(properties, "check", check_schema(arena));
+    json_object_set(properties, "check", check_schema_for_trials(arena));
     if (joint->claims.count == 1)
         json_object_del(properties, "claim");
     else

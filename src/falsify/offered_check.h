@@ -4,8 +4,8 @@
 #include "change/new_claim.h"
 
 #define NO_ROOT_ADVICE \
-    "there is no folder that evidence may come from; the user can name one under 'roots' in the " \
-    "machine settings: see doxa-config(1)"
+    "there is no folder that evidence may come from; the user can name one with " \
+    "'doxa config --this-vault roots.NAME DIR'"
 
 /* Runs the check, with the roots of the machine settings. If it passes, can fail, and fits the
  * words, their evidence becomes doxa's own measurement, and the check is left in the ledger.

@@ -8,7 +8,7 @@ static const char *what_it_saw(struct arena *arena, const struct check_result *r
 {
     if (!result->pointer)
         return result->observed;
-    return arena_printf(arena, "its check saw \"%s\" in %s", result->observed, result->pointer);
+    return arena_printf(arena, "its check %s", check_sighting(arena, result));
 }
 
 static struct result checked(struct arena *arena, const struct measurement *measurement,

@@ -16,6 +16,17 @@ json_t *check_schema(struct arena *arena)
     return json_own(arena, json_loads(data_probe_check_json, 0, NULL));
 }
 
+json_t *check_schema_for_trials(struct arena *arena)
+{
+    static const char *const unprobed[] = {"sqlite",      "query",     "listening", "process",
+                                           "certificate", "valid_for", "encoding"};
+    json_t *schema = check_schema(arena);
+
+    for (size_t i = 0; i < COUNT_OF(unprobed); i++)
+        json_object_del(json_object_get(schema, "properties"), unprobed[i]);
+    return schema;
+}
+
 struct error *check_validate(struct arena *arena, const json_t *check)
 {
     return check_parse(&(struct check){0}, arena, check);
@@ -164,6 +175,7 @@ void check_run_for(struct check_result *out, struct arena *arena, struct prober 
     const struct check_extras extras = {.context = prober,
                                         .run_other = run_other,
                                         .find_moved = tracked_find_moved,
+                                        .had_namesake = tracked_had_namesake,
                                         .changed_at = tracked_changed_at};
 
     check_run_in(out, arena, &prober->world, check, claim, &extras);

@@ -7,6 +7,8 @@
 
 /* The JSON schema of a check, for a model's tools. */
 json_t *check_schema(struct arena *arena);
+/* The same without the kinds that no probe can show, since a trial's check reads what was cited. */
+json_t *check_schema_for_trials(struct arena *arena);
 
 /* Fails, naming the cause, unless it has one probe, an expectation that suits it, and no more. */
 struct error *check_validate(struct arena *arena, const json_t *check);

@@ -1,4 +1,4 @@
-/* What git knows of a checked file: where it was moved to, and when it really changed. */
+/* What git knows of a checked file: where it or its symbol moved to, and when it really changed. */
 #include "base/clock.h"
 #include "base/path.h"
 #include "history/changes.h"
@@ -144,5 +144,80 @@ const char *tracked_find_moved(struct check_run *run, const struct place *gone)
         if (!in_root || file_exists(path_join(run->arena, gone->root->folder, in_root)))
             return in_root;
     }
+    return NULL;
+}
+
+static bool defines_symbol(struct check_run *run, const git_commit *commit, const char *path)
+{
+    struct arena *scratch = arena_new();
+    struct span stored = {0};
+    git_tree *tree;
+
+    if (!error_failed(repository_tree(&tree, scratch, commit)))
+        error_free(repository_read(&stored, scratch, tree, path));
+
+    struct evidence_file file = {
+        .arena = scratch,
+        .path = path,
+        .text = judge_with_line_feeds(scratch, span_of(text_valid(scratch, stored)))};
+    bool defines = sites_of_symbol(&file, run->check.name).count > 0;
+
+    arena_free(scratch);
+    return defines;
+}
+
+/* The walk back to the last commit at which a file defined the check's symbol. */
+struct definition_search {
+    struct check_run *run;
+    const struct tracked_file *file;
+    const git_commit *found;
+};
+
+static void look_before_change(void *context, const struct tree_change *change)
+{
+    struct definition_search *search = context;
+    const git_commit *parent = repository_parent(search->run->arena, change->commit);
+
+    if (parent && defines_symbol(search->run, parent, search->file->path))
+        search->found = parent;
+}
+
+static bool needs_definition(void *context, const git_commit *commit)
+{
+    const struct definition_search *search = context;
+
+    (void)commit;
+    return !search->found && clock_elapsed_ms() <= search->file->deadline;
+}
+
+static const git_commit *last_defining_commit(struct check_run *run,
+                                              const struct tracked_file *file)
+{
+    struct definition_search search = {run, file, NULL};
+    const struct changes_visitor visitor = {file->path, look_before_change, needs_definition,
+                                            &search};
+    git_commit *head;
+
+    if (error_failed(repository_head(&head, run->arena, file->repository)) || !head)
+        return NULL;
+    if (defines_symbol(run, head, file->path))
+        return head;
+    error_free(changes_walk(file->repository, &visitor));
+    return search.found;
+}
+
+struct error *tracked_had_namesake(bool *out, struct check_run *run, const char *left,
+                                   const struct place *other)
+{
+    const struct place old_home = {.root = other->root, .path = left};
+    const git_commit *commit = NULL;
+    struct tracked_file file;
+
+    if (open_tracked(&file, run->arena, &old_home))
+        commit = last_defining_commit(run, &file);
+    if (!commit)
+        return probe_fail("%s has left %s, and git does not show whether the one in %s is the same",
+                          run->check.name, left, other->path);
+    *out = defines_symbol(run, commit, path_join(run->arena, file.prefix, other->path));
     return NULL;
 }

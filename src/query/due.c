@@ -1,6 +1,7 @@
 #include "query/due.h"
 
 #include "base/clock.h"
+#include "check/also_cited.h"
 #include "index/lookup.h"
 #include "index/outcomes.h"
 #include "memory/cited.h"
@@ -27,9 +28,9 @@ static const struct due_reason {
     {"contested", "another claim conflicts with it", 1.5},
     {"premise_lost", "a claim that it was inferred from is gone or corrected", 1.5},
     {"stale", "its measurement is a half-life old", 0},
-    {"evidence_changed", "the file that it cites has changed", 1.5},
+    {"evidence_changed", "a file that it cites has changed", 1.5},
     {"unbound_name", "it is load-bearing, and names something that cannot be found", 0},
-    {"load_bearing", "load-bearing, and unmeasured for 14 days", 0},
+    {"load_bearing", "load-bearing, and not measured in the last 14 days", 0},
 };
 
 static const struct due_reason *reason_named(const char *why)
@@ -79,6 +80,14 @@ static bool anchors_make_due(const struct memory *memory)
     return memory->load_bearing || memory->verified;
 }
 
+static bool evidence_has_changed(struct arena *arena, struct vault *vault,
+                                 const struct roots *roots, const struct memory *memory)
+{
+    struct world world = {.arena = arena, .vault = vault, .roots = roots, .now = vault->now};
+
+    return cited_file_changed(arena, vault, roots, memory) || also_cited_changed(&world, memory);
+}
+
 const char *due_reason(struct arena *arena, struct vault *vault, const struct roots *roots,
                        const struct memory *memory)
 {
@@ -96,7 +105,7 @@ const char *due_reason(struct arena *arena, struct vault *vault, const struct ro
         return "premise_lost";
     if (memory->stale_day != NO_DAY && vault->today >= memory->stale_day)
         return "stale";
-    if (cited_file_changed(arena, vault, roots, memory))
+    if (evidence_has_changed(arena, vault, roots, memory))
         return "evidence_changed";
     if (memory->due_day == NO_DAY || vault->today < memory->due_day)
         return NULL;

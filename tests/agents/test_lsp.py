@@ -250,6 +250,8 @@ COMPLETIONS = [
     ("---\nmetadata:\n  verified: |\n", "claimed", "---\nmetadata:\n  verified: claimed\n"),
     ("---\ncheck:\n  fi|\n---\n", "file", "---\ncheck:\n  file: \n---\n"),
     ("---\ncheck: {file: 'a, b', |}\n", "exists", "---\ncheck: {file: 'a, b', exists: }\n"),
+    ("---\ncheck: {sql|}\n", "sqlite", "---\ncheck: {sqlite: }\n"),
+    ("---\ncheck: {cert|}\n", "certificate", "---\ncheck: {certificate: }\n"),
     ("🚀 部署 <!-- doxa {|} -->", "verified", "🚀 部署 <!-- doxa {verified: } -->"),
     ("A <!-- doxa {\nvalid_from: |", "2026-07-01", "A <!-- doxa {\nvalid_from: 2026-07-01"),
     ("A <!-- doxa {check: {a: b}, holder: |}", "ada", "A <!-- doxa {check: {a: b}, holder: ada}"),

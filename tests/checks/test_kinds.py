@@ -91,6 +91,53 @@ def test_a_symbol_is_found_in_live_source_and_followed(watched, project):
     assert again(watched)[0] == ("pass", "5 * 10", True)
 
 
+@pytest.mark.parametrize("commits", [False, True])
+def test_a_namesake_does_not_stand_in_for_a_symbol(watched, project, commits):
+    project.write("src/client.py", "TIMEOUT_MS = 5000\n")
+    project.write("src/server.py", "TIMEOUT_MS = 5000\n")
+    project.commit()
+    check = {"symbol": "TIMEOUT_MS", "equals": 5000}
+    cases = [
+        ("The client's `TIMEOUT_MS` is 5000.", {"file": "src/client.py", **check}),
+        ("`TIMEOUT_MS` is 5000.", check),
+    ]
+    assert [row[::2] for row in run_all(watched, cases)] == [("pass", True)] * 2
+
+    project.write("src/client.py", "# TIMEOUT_MS = 5000\n")
+    if commits:
+        project.commit()
+    named, anywhere = again(watched)
+    assert named == ("fail", "no definition", False)
+    assert anywhere[0] == "unknown" and "name the `file`" in anywhere[1]
+
+    project.write("src/client_limits.py", "TIMEOUT_MS = 5000\n")
+    assert [row[::2] for row in again(watched)] == [("pass", True)] * 2
+
+
+def test_a_file_is_read_in_the_only_root_that_has_it(vault, project, make_folder):
+    etc = make_folder("etc")
+    etc.write("backup.yaml", "days: 30\n")
+    etc.write("config/api.yaml", "port: 8443\n")
+    vault.machine_settings({"roots": {"app": str(project.path), "etc": str(etc.path)}})
+    cases = [
+        ("Backups are kept for 30 days.", {"file": "backup.yaml", "key": "days", "equals": 30}),
+        ("The port is 8443.", {"file": "config/api.yaml", "key": "port", "equals": 8443}),
+    ]
+    assert [row[::2] for row in run_all(vault, cases)] == [("pass", True), ("unknown", False)]
+    (etc.path / "backup.yaml").unlink()
+    assert again(vault)[0] == ("fail", "missing", False)
+
+
+def test_a_failure_says_what_was_expected(watched, project):
+    project.write("backup.log", "2026-06-20 03:00 backup ok\n")
+    check = {"file": "backup.log", "last": "backup ok", "newer_than": "2d"}
+    watched.add("The backup runs every night.", "--check", json.dumps(check))
+    assert (
+        "its check of app:backup.log:1 found: last on 2026-06-20T03:00:00Z "
+        "(it expects newer_than: 2d)"
+    ) in watched.run("decay", "--quiet", code=None).stdout
+
+
 def test_a_database_is_only_read(watched, project):
     path = project.path / "index.db"
     with closing(sqlite3.connect(path)) as database:

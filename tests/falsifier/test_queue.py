@@ -98,3 +98,21 @@ def test_a_correction_by_hand_makes_repetitions_due_until_they_are_tried(memory)
     _, server = falsify(memory, unsure, "--limit", 1)
     assert "ship_release.sh" in server.requests[-1].sections("It is in doubt because")[0]
     assert not reasons(memory)
+
+
+def test_a_trial_without_a_check_watches_all_that_it_cited(memory):
+    memory.project.write("config/pool.yaml", "workers: 4\n")
+    memory.project.commit()
+    claim = memory.add("The API listens on port 8443, and the pool has 4 workers.")
+    trial = memory.json("trial", "open", claim["id"])["trial"]
+    for path in ("config/api.yaml", "config/pool.yaml"):
+        memory.json("trial", "probe", trial, "read", json.dumps({"path": path}))
+    survived = verdict("survived", (1, "port: 8443"), (2, "workers: 4"))
+    assert memory.json("trial", "verdict", trial, json.dumps(survived.arguments))["applied"]
+    assert not reasons(memory)
+
+    memory.project.write("config/pool.yaml", 'workers:   "4"\n')
+    assert reasons(memory) == {claim["text"]: "evidence_changed"}
+    assert "no longer" not in memory.run("context", "pool workers").stdout
+    memory.project.write("config/pool.yaml", "# workers: 4\nworkers: 8\n")
+    assert "config/pool.yaml no longer has" in memory.run("context", "pool workers").stdout

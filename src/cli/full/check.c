@@ -20,7 +20,7 @@ static void print_outcomes(const struct call *call, const struct measurements *d
         say("%s\n", text_excerpt(call->arena, item->memory->text, 200));
         say_in(STYLE_DIM, "        %s:%zu", item->memory->path, item->memory->line);
         if (result->pointer)
-            say("  saw \"%s\" in %s\n", result->observed, result->pointer);
+            say("  its check %s\n", check_sighting(call->arena, result));
         else
             say("  %s\n", result->observed);
         if (measurement_gap(call->arena, item))

@@ -48,8 +48,7 @@ static void print_day(const struct call *call, const struct receipt *receipt,
         else if (item->recorded && item->result.outcome == CHECK_FAIL)
             print_event(call, STYLE_BAD, item->memory->role == ROLE_RULE ? "violated" : "disputed",
                         item->memory,
-                        arena_printf(arena, "its check saw \"%s\" in %s", item->result.observed,
-                                     item->result.pointer));
+                        arena_printf(arena, "its check %s", check_sighting(arena, &item->result)));
     }
     ARRAY_EACH (action, &result->audited)
         print_audited(call, action);
