@@ -96,9 +96,9 @@ void print_standing(const struct call *call, const struct memory *memory)
 {
     if (memory->dead || memory->dispute)
         say_in(STYLE_BAD, "%s, ",
-               memory->superseded_by ? "SUPERSEDED"
-               : memory->dead        ? "RETRACTED"
-                                     : "DISPUTED");
+               memory_superseded_by(memory) ? "SUPERSEDED"
+               : memory->dead               ? "RETRACTED"
+                                            : "DISPUTED");
     say_in(memory->not_a_claim                      ? STYLE_DIM
            : memory->counts_as == VERIFIED_MEASURED ? STYLE_GOOD
                                                     : STYLE_DOUBT,

@@ -148,7 +148,7 @@ static const char *stamp_title(struct arena *arena, const struct memory *memory,
                   verified_name(verified));
     if (verified == VERIFIED_MEASURED && *draft_evidence(memory))
         buffer_printf(&title, ", from %s", text_one_line(arena, draft_evidence(memory), 40));
-    if (memory->text_changed && memory->check_is_written)
+    if (memory->text_changed && memory_check_is_written(memory))
         buffer_add_text(&title, ", and remove its outdated check");
     return title.data;
 }
@@ -156,8 +156,7 @@ static const char *stamp_title(struct arena *arena, const struct memory *memory,
 /* What needs no mending gets no light bulb. */
 static const char *kind_for(const struct lister *lister, const struct memory *memory)
 {
-    bool is_due =
-        memory->stale_day != NO_DAY && memory->stale_day <= lister->view.note_cache.vault->today;
+    bool is_due = memory_is_stale(memory, lister->view.note_cache.vault->today);
 
     return is_due || memory->dispute || memory->text_changed ? KIND_FIX : KIND_REWRITE;
 }

@@ -36,7 +36,7 @@ struct memory *draft_memory_at(const struct loaded_note *loaded_note, size_t off
 
 const char *draft_cannot_stamp(struct arena *arena, const struct memory *memory)
 {
-    if (memory->loaded_note->rule.read_only)
+    if (memory->rule->read_only)
         return "the note is under 'write: never'";
     if (memory->loaded_note->note.stamp.problem || (memory->claim && memory->claim->stamp.problem))
         return "the stamp does not parse";
@@ -48,9 +48,9 @@ const char *draft_cannot_stamp(struct arena *arena, const struct memory *memory)
 
 const char *draft_evidence(const struct memory *memory)
 {
-    if (!text_equal(json_get_text(memory->stamp, "verified"), "measured"))
+    if (!text_equal(json_get_text(memory->stamp, STAMP_VERIFIED), "measured"))
         return "";
-    return text_or(json_get_text(memory->stamp, "evidence"), "");
+    return text_or(json_get_text(memory->stamp, STAMP_EVIDENCE), "");
 }
 
 static bool splits_character(struct span text, size_t at)

@@ -133,7 +133,7 @@ static void add_standing(struct page *page, const struct vault *vault, const str
 static void add_death(struct page *page, const struct hover_spot *spot, const json_t *live)
 {
     add_item(page, "It said", spot->is_link ? spot->memory->text : NULL);
-    add_item(page, "Reason", json_get_text(spot->memory->stamp, "reason"));
+    add_item(page, "Reason", json_get_text(spot->memory->stamp, STAMP_REASON));
     add_item(page, "Now", json_get_text(live, "text"));
     add_item(page, "In", json_get_text(live, "path"));
 }
@@ -143,7 +143,7 @@ static void add_outlook(struct page *page, const struct memory *memory)
     struct arena *arena = page->text.arena;
 
     add_item(page, "Class", memory->class_name);
-    add_item(page, "Due", clock_format_day(arena, memory->due_day));
+    add_item(page, "Due", clock_format_day(arena, memory_due_day(memory)));
     add_item(page, "Check", memory->check ? yaml_format(arena, memory->check, YAML_IN_FILE) : NULL);
     add_item(page, "Id", memory->id);
 }

@@ -119,7 +119,7 @@ static const char *describe_dispute(struct arena *arena, const struct memory *me
     const char *evidence = json_get_text(memory->dispute, "evidence");
     struct buffer text = buffer_new(arena);
 
-    buffer_printf(&text, "disputed since %s", clock_format_day(arena, memory->disputed_day));
+    buffer_printf(&text, "disputed since %s", clock_format_day(arena, memory_disputed_day(memory)));
     if (reason)
         buffer_printf(&text, ": %s", text_excerpt(arena, reason, QUOTE_LENGTH));
     if (excerpt)
@@ -145,7 +145,7 @@ static struct remark remark_if_due(const struct remarker *remarker, const struct
     if (text_equal(why, "disputed"))
         return (struct remark){
             .weight = REMARK_ERROR, .code = why, .message = describe_dispute(arena, memory)};
-    if (text_equal(why, "stale") && json_object_get(memory->stamp, "verified"))
+    if (text_equal(why, "stale") && json_object_get(memory->stamp, STAMP_VERIFIED))
         return (struct remark){.weight = REMARK_WARNING,
                                .code = why,
                                .message = describe_standing(arena, vault, memory)};
@@ -155,8 +155,8 @@ static struct remark remark_if_due(const struct remarker *remarker, const struct
             .code = "evidence-changed",
             .message =
                 arena_printf(arena, "%s has changed since this was measured", memory->evidence)};
-    if (why && (text_equal(json_get_text(memory->stamp, "verified"), "measured") ||
-                json_get_flag(memory->stamp, "load_bearing", false)))
+    if (why && (text_equal(json_get_text(memory->stamp, STAMP_VERIFIED), "measured") ||
+                json_get_flag(memory->stamp, STAMP_LOAD_BEARING, false)))
         return (struct remark){.weight = REMARK_NOTICE,
                                .code = "load-bearing",
                                .message =
@@ -225,7 +225,7 @@ static void remark_on_standing(struct remarker *remarker, const struct roots *ro
     add(remarker,
         is_own ? claim_range(memory->claim)
                : frontmatter_range(&remarker->loaded_note->note,
-                                   memory->verified ? "verified" : "load_bearing"),
+                                   memory->verified ? STAMP_VERIFIED : STAMP_LOAD_BEARING),
         remark);
 }
 
@@ -248,10 +248,10 @@ static struct error *remark_on_claims(struct remarker *remarker)
 static const char *describe_death(const struct remarker *remarker, const struct memory *tombstone,
                                   const struct memory *live)
 {
-    const char *reason = json_get_text(tombstone->stamp, "reason");
+    const char *reason = json_get_text(tombstone->stamp, STAMP_REASON);
     struct buffer text = buffer_new(remarker->arena);
 
-    buffer_add_text(&text, tombstone->superseded_by ? "superseded" : "retracted");
+    buffer_add_text(&text, memory_superseded_by(tombstone) ? "superseded" : "retracted");
     if (reason)
         buffer_printf(&text, " (%s)", text_excerpt(remarker->arena, reason, QUOTE_LENGTH));
     if (live)
@@ -332,7 +332,7 @@ static struct error *remark_on_tombstone(const struct remarker *remarker)
     return remark_on_dead(
         remarker,
         frontmatter_range(&remarker->loaded_note->note,
-                          tombstone->superseded_by ? "superseded_by" : "retracted"),
+                          memory_superseded_by(tombstone) ? STAMP_SUPERSEDED_BY : STAMP_RETRACTED),
         (struct remark){.weight = REMARK_NOTICE, .code = "tombstone", .message = "this note was"},
         tombstone);
 }

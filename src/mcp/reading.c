@@ -106,8 +106,8 @@ static void tell_details(struct tool_call *call, const struct memory *memory)
     tell_field(call, "seen instead", json_get_text(memory->dispute, "excerpt"));
     tell_field(call, "class",
                arena_printf(arena, "%s %s%s", memory->class_name, memory->kind,
-                            memory->load_bearing ? ", load-bearing" : ""));
-    tell_field(call, "due", clock_format_day(arena, memory->due_day));
+                            memory_is_load_bearing(memory) ? ", load-bearing" : ""));
+    tell_field(call, "due", clock_format_day(arena, memory_due_day(memory)));
     tell_field(call, "check", json_as_text(arena, memory->check));
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         tell_field(call, keys[i], json_as_text(arena, json_object_get(memory->stamp, keys[i])));

@@ -9,7 +9,7 @@ bool anchoring_applies(const struct memory *memory)
 {
     if (!memory->anchored || memory->dead || memory->not_a_claim || memory->role != ROLE_FACT)
         return false;
-    return text_equal(memory->holder, HOLDER_SELF) &&
+    return text_equal(memory_holder(memory), HOLDER_SELF) &&
            roots_on_host(&(struct roots){.host = memory->anchored->host},
                          json_get_text(memory->scope, "host"));
 }
@@ -21,7 +21,7 @@ bool anchoring_matters(const struct memory *memory)
     ARRAY_EACH (anchor, &memory->anchored->anchors)
         if (anchor->level >= LEVEL_SUSPECT)
             return true;
-    return memory->load_bearing || memory->verified || memory->anchored->is_measured;
+    return memory_is_load_bearing(memory) || memory->verified || memory->anchored->is_measured;
 }
 
 bool anchoring_is_objection(const struct entry *entry, const struct memory *memory)
@@ -104,7 +104,6 @@ static void dispute(struct memory *memory, struct arena *arena, int64_t today)
     json_set_text(entry, "reason", anchoring_objection(arena, saved->dead));
     json_set_present(entry, "correction", saved->correction);
     memory->dispute = entry;
-    memory->disputed_day = day;
 }
 
 static void measure(struct memory *memory, struct arena *arena, int64_t day)

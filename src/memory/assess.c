@@ -6,38 +6,33 @@
 #include "memory/anchoring.h"
 #include "memory/cited_local.h"
 #include "memory/graph.h"
+#include "memory/role.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
 static void classify(struct memory *memory, const struct belief_model *model)
 {
-    const struct rule *rule = &memory->loaded_note->rule;
-    const char *kind = json_get_text(memory->stamp, "kind"),
-               *class_name = json_get_text(memory->stamp, "class");
-    json_t *scope = json_object_get(memory->stamp, "scope");
+    const struct rule *rule = memory->rule;
+    const char *kind = json_get_text(memory->stamp, STAMP_KIND),
+               *class_name = json_get_text(memory->stamp, STAMP_CLASS);
+    json_t *scope = json_object_get(memory->stamp, STAMP_SCOPE);
 
     /* `class: Biology` is some other tool's. */
     memory->kind = model_has_kind(model, kind) ? kind : text_or(rule->kind, "fact");
     memory->class_name = model_has_class(model, class_name)
                              ? class_name
                              : text_or(rule->class_name, model_default_class(memory->kind));
-    memory->holder = text_or(
-        json_get_text(memory->stamp, "holder"),
-        text_or(json_string_value(json_array_get(json_object_get(memory->stamp, "chain"), 0)),
-                HOLDER_SELF));
-    memory->root = rule->root;
     memory->scope = scope ? scope : rule->scope;
-    memory->load_bearing = json_get_flag(memory->stamp, "load_bearing", rule->load_bearing);
-    memory->superseded_by = json_get_text(memory->stamp, "superseded_by");
-    memory->dead = memory->superseded_by || json_object_get(memory->stamp, "retracted");
+    memory->dead = memory_superseded_by(memory) || json_object_get(memory->stamp, STAMP_RETRACTED);
 }
 
 static void read_verification(struct memory *memory, int64_t today)
 {
-    memory->verified = json_get_text(memory->stamp, "verified");
-    memory->evidence = json_get_text(memory->stamp, "evidence");
-    memory->verified_day = clock_parse_day(json_get_text(memory->stamp, "verified_date"));
+    memory->verified = json_get_text(memory->stamp, STAMP_VERIFIED);
+    memory->evidence = json_get_text(memory->stamp, STAMP_EVIDENCE);
+    memory->verified_day = clock_parse_day(json_get_text(memory->stamp, STAMP_VERIFIED_DATE));
 
     bool dated = memory->verified_day != NO_DAY, ahead = memory->verified_day > today + 1;
     bool applies = memory->verified && !memory->text_changed && !ahead;
@@ -53,7 +48,7 @@ static void read_verification(struct memory *memory, int64_t today)
 /* The words under which a note's ledger speaks of the claims that it covers. */
 static const char *stamped_hash(const struct memory *stamped_by)
 {
-    return text_or(json_get_text(stamped_by->stamp, "words"), stamped_by->text_hash);
+    return text_or(json_get_text(stamped_by->stamp, STAMP_TEXT_HASH), stamped_by->text_hash);
 }
 
 static bool has_support(const struct ledger *ledger, const char *text_hash)
@@ -211,7 +206,7 @@ static void gather_belief(struct memory *memory, struct arena *arena,
     *belief = (struct belief){
         .prior = model_prior(model, memory->kind),
         .half_life = memory->role == ROLE_FACT ? model_half_life(model, memory->class_name) : 0,
-        .superseded = memory->superseded_by != NULL,
+        .superseded = memory_superseded_by(memory) != NULL,
         .rejected = memory->dead};
     if (stamped_by)
         belief_add_ledger(belief, arena, ledger, text_hash);
@@ -239,14 +234,13 @@ static void read_ledger(struct memory *memory)
      */
     if (!stored)
         stored = ledger_latest_with(&memory->ledger, "check", NULL);
-    memory->check = json_object_get(memory->own_stamp, "check");
-    memory->check_is_written = memory->check != NULL;
+    memory->check = json_object_get(memory->own_stamp, STAMP_CHECK);
+
     if (!memory->check && stored && json_is_object(json_object_get(stored->json, "check")))
         memory->check = json_object_get(stored->json, "check");
     memory->not_a_claim = triage ? json_get_flag(triage->json, "not_a_claim", true)
-                                 : memory->loaded_note->is_set_aside;
+                                 : memory->loaded_note && memory->loaded_note->is_set_aside;
     memory->dispute = dispute ? dispute->entry : NULL;
-    memory->disputed_day = dispute ? dispute->day : NO_DAY;
 }
 
 /* Saying a thing again does not put off looking at it, so the clock runs from the first saying. */
@@ -260,37 +254,67 @@ static int64_t unmeasured_since(const struct memory *memory)
     return first;
 }
 
-static void read_clock(struct memory *memory, int64_t today)
+/* The day on which its measurement is a half-life old, or NO_DAY. */
+static int64_t end_of_half_life(const struct memory *memory)
 {
-    bool ages = memory->stated == VERIFIED_MEASURED && memory->belief.half_life;
-    int64_t recheck = unmeasured_since(memory) + LOAD_BEARING_DAYS;
+    if (memory->stated != VERIFIED_MEASURED || !memory->belief.half_life)
+        return NO_DAY;
+    return memory->stated_day + memory->belief.half_life;
+}
 
-    memory->due_day = memory->stale_day =
-        ages ? memory->stated_day + memory->belief.half_life : NO_DAY;
-    memory->counts_as = ages && today >= memory->stale_day ? VERIFIED_CLAIMED : memory->stated;
-    if (memory->load_bearing && (!ages || recheck < memory->due_day))
-        memory->due_day = recheck;
-    if (memory->dead || memory->not_a_claim || memory->role != ROLE_FACT)
-        memory->due_day = NO_DAY;
-    /* What its check or the audit has found false is measured no longer. */
-    if (memory->counts_as == VERIFIED_MEASURED && json_object_get(memory->dispute, "channel"))
-        memory->counts_as = VERIFIED_CLAIMED;
+int64_t memory_stale_day(const struct memory *memory)
+{
+    return memory->is_state ? NO_DAY : end_of_half_life(memory);
+}
+
+bool memory_is_stale(const struct memory *memory, int64_t today)
+{
+    int64_t stale_day = memory_stale_day(memory);
+
+    return stale_day != NO_DAY && today >= stale_day;
+}
+
+int64_t memory_due_day(const struct memory *memory)
+{
+    if (memory->dead || memory->not_a_claim || memory->is_state || memory->role != ROLE_FACT)
+        return NO_DAY;
+
+    int64_t stale_day = memory_stale_day(memory);
+
+    if (!memory_is_load_bearing(memory))
+        return stale_day;
+
+    int64_t recheck_day = unmeasured_since(memory) + LOAD_BEARING_DAYS;
+
+    return stale_day != NO_DAY && stale_day < recheck_day ? stale_day : recheck_day;
+}
+
+/* A measurement is only a claim once it is old, or its check or the audit has found it false. */
+static enum verified worth_on(const struct memory *memory, int64_t day)
+{
+    int64_t end = end_of_half_life(memory);
+    bool is_old = end != NO_DAY && day >= end;
+
+    if (memory->stated == VERIFIED_MEASURED &&
+        (is_old || json_object_get(memory->dispute, "channel")))
+        return VERIFIED_CLAIMED;
+    return memory->stated;
 }
 
 static bool applies_on(const struct memory *memory, int64_t day)
 {
-    int64_t until = clock_parse_day(json_get_text(memory->stamp, "valid_until"));
+    int64_t until = clock_parse_day(json_get_text(memory->stamp, STAMP_VALID_UNTIL));
 
-    return clock_parse_day(json_get_text(memory->stamp, "valid_from")) <= day &&
+    return clock_parse_day(json_get_text(memory->stamp, STAMP_VALID_FROM)) <= day &&
            (until == NO_DAY || day <= until);
 }
 
 struct strings keys_chain(struct arena *arena, const json_t *keys)
 {
-    struct strings chain = json_strings(arena, json_object_get(keys, "chain"));
+    struct strings chain = json_strings(arena, json_object_get(keys, STAMP_CHAIN));
 
     if (!chain.count)
-        ARRAY_PUSH(arena, &chain, text_or(json_get_text(keys, "holder"), HOLDER_SELF));
+        ARRAY_PUSH(arena, &chain, text_or(json_get_text(keys, STAMP_HOLDER), HOLDER_SELF));
     ARRAY_EACH (name, &chain)
         *name = text_lower(arena, *name);
     return chain;
@@ -298,10 +322,10 @@ struct strings keys_chain(struct arena *arena, const json_t *keys)
 
 const char *keys_mind(struct arena *arena, const json_t *keys)
 {
-    const char *kind = state_kind(json_get_text(keys, "kind"));
+    const char *kind = state_kind(json_get_text(keys, STAMP_KIND));
     bool is_wish = text_equal(kind, "desire") || text_equal(kind, "intention");
 
-    if (!is_wish && !json_object_get(keys, "holder") && !json_object_get(keys, "chain"))
+    if (!is_wish && !json_object_get(keys, STAMP_HOLDER) && !json_object_get(keys, STAMP_CHAIN))
         return NULL;
 
     struct strings chain = keys_chain(arena, keys);
@@ -313,25 +337,27 @@ const char *keys_mind(struct arena *arena, const json_t *keys)
 
 bool keys_make_state(struct arena *arena, const json_t *keys)
 {
-    return keys_mind(arena, keys) || is_ground(json_get_text(keys, "ground"));
+    return keys_mind(arena, keys) || is_ground(json_get_text(keys, STAMP_GROUND));
 }
 
 static void read_state(struct memory *memory, struct arena *arena, const struct vault *vault)
 {
-    if (!(memory->is_state = keys_make_state(arena, memory->stamp)))
+    memory->is_state = keys_make_state(arena, memory->stamp);
+    if (!memory->is_state)
         return;
 
-    struct state state = {&memory->belief, memory->kind, json_get_text(memory->stamp, "ground"),
+    struct state state = {&memory->belief, memory->kind, json_get_text(memory->stamp, STAMP_GROUND),
                           keys_chain(arena, memory->stamp).count - 1,
-                          json_get_number(memory->stamp, "entrenchment", 1)};
+                          json_get_number(memory->stamp, STAMP_ENTRENCHMENT, 1)};
 
     memory->attribution = attribute(&vault->settings.minds, state, vault->now);
-    memory->due_day = memory->stale_day = NO_DAY;
     attribution_apply(&memory->projection, &memory->attribution);
 }
 
 void memory_assess(struct memory *memory, struct arena *arena, struct vault *vault)
 {
+    assert(memory->rule && memory->stamp && memory->text_hash);
+    memory->role = memory_role(memory);
     classify(memory, &vault->settings.model);
     read_verification(memory, vault->today);
     gather_belief(memory, arena, &vault->settings.model);
@@ -339,16 +365,23 @@ void memory_assess(struct memory *memory, struct arena *arena, struct vault *vau
     read_ledger(memory);
     apply_local_pass(memory, arena, vault);
     anchoring_assess(memory, arena, vault);
-    read_clock(memory, vault->today);
+    memory->counts_as = worth_on(memory, vault->today);
     memory->applies = applies_on(memory, vault->today);
     graph_project(memory, arena, vault);
     read_state(memory, arena, vault);
+    memory->holder = memory_holder(memory);
+    memory->root = memory->rule->root;
+    memory->superseded_by = memory_superseded_by(memory);
+    memory->load_bearing = memory_is_load_bearing(memory);
+    memory->check_is_written = memory_check_is_written(memory);
+    memory->stale_day = memory_stale_day(memory);
+    memory->due_day = memory_due_day(memory);
 }
 
 int64_t memory_happened_on(struct arena *arena, const struct memory *memory)
 {
     const char *name = path_name(memory->path);
-    int64_t day = clock_parse_day(json_get_text(memory->stamp, "valid_from"));
+    int64_t day = clock_parse_day(json_get_text(memory->stamp, STAMP_VALID_FROM));
 
     if (day != NO_DAY || !is_digit(*name))
         return day;

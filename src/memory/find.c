@@ -257,12 +257,12 @@ struct error *find_successor(struct memory **out, struct note_cache *note_cache,
     struct error *err = NULL;
 
     *out = NULL;
-    if (!memory->superseded_by)
+    if (!memory_superseded_by(memory))
         return NULL;
-    if (id && text_equal(json_get_text(burial->json, "pointer"), memory->superseded_by) &&
+    if (id && text_equal(json_get_text(burial->json, "pointer"), memory_superseded_by(memory)) &&
         ((err = find_id(out, note_cache, id)) || *out))
         return err;
-    return find_pointer(out, note_cache, memory->path, memory->superseded_by);
+    return find_pointer(out, note_cache, memory->path, memory_superseded_by(memory));
 }
 
 struct error *find_chain_end_cached(const struct memory **out, struct note_cache *note_cache,
@@ -272,7 +272,7 @@ struct error *find_chain_end_cached(const struct memory **out, struct note_cache
     struct memory *next = NULL;
     struct error *err = NULL;
 
-    for (*end = memory; !err && memory && memory->superseded_by; memory = next) {
+    for (*end = memory; !err && memory && memory_superseded_by(memory); memory = next) {
         const char *ref = memory_ref(note_cache->arena, memory);
         const struct memory **known = map_get(&note_cache->chain_ends, ref);
 

@@ -397,8 +397,8 @@ static bool was_let_back(const struct memory *memory)
 static bool means_the_same(const struct memory *live, const struct memory *tombstone)
 {
     enum { FEWEST_SPACES_IN_SENTENCE = 3 };
-    const char *context = text_or(json_get_text(tombstone->stamp, "context"), "");
-    const char *origin = text_or(json_get_text(tombstone->stamp, "origin"), tombstone->path);
+    const char *context = text_or(json_get_text(tombstone->stamp, STAMP_CONTEXT), "");
+    const char *origin = text_or(json_get_text(tombstone->stamp, STAMP_ORIGIN), tombstone->path);
     size_t spaces = 0;
 
     if (json_object_size(live->scope) + json_object_size(tombstone->scope) &&
@@ -417,7 +417,7 @@ static bool has_rejected_words(struct belief_graph *graph, struct vault *vault,
     struct memories same_text = {0};
 
     if (memory->dead || graph->following || !map_get(&graph->buried, memory->text_hash) ||
-        !text_equal(memory->holder, HOLDER_SELF) || was_let_back(memory))
+        !text_equal(memory_holder(memory), HOLDER_SELF) || was_let_back(memory))
         return false;
     graph->following = true;
     warn_of(vault, find_by_text(&same_text, &graph->note_cache, memory->text));
@@ -425,7 +425,7 @@ static bool has_rejected_words(struct belief_graph *graph, struct vault *vault,
     ARRAY_EACH (twin, &same_text) {
         const struct entry *death = ledger_latest(&(*twin)->ledger, ENTRY_RETRACTION, NULL);
 
-        if ((*twin)->dead && text_equal((*twin)->holder, HOLDER_SELF) && death &&
+        if ((*twin)->dead && text_equal(memory_holder((*twin)), HOLDER_SELF) && death &&
             json_get_flag(death->json, ENTRY_PINS, false) && means_the_same(memory, *twin))
             return true;
     }

@@ -62,7 +62,7 @@ bool filter_accepts(const struct filter *filter, const struct memory *memory)
            fits(filter->role, role_name(memory->role)) &&
            fits(filter->status, memory->projection.status) &&
            fits(filter->class_name, memory->class_name) && fits(filter->kind, memory->kind) &&
-           fits(filter->holder, memory->holder) && path_fits(filter->path, memory->path);
+           fits(filter->holder, memory_holder(memory)) && path_fits(filter->path, memory->path);
 }
 
 static void release_arena(void *arena)

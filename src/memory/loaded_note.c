@@ -4,7 +4,7 @@
 #include "belief/old_hashes.h"
 #include "index/lookup.h"
 #include "memory/rewind.h"
-#include "memory/role.h"
+
 #include "memory/stamp_copy.h"
 #include "memory/twins.h"
 #include "vault/settings_notes.h"
@@ -25,16 +25,16 @@ static void find_originals(struct loaded_note_loader *loader)
 {
     const struct note *note = &loader->loaded_note->note;
 
-    if (json_get_text(note->stamp.keys, "id"))
-        map_put(&loader->originals, loader->arena, json_get_text(note->stamp.keys, "id"),
+    if (json_get_text(note->stamp.keys, STAMP_ID))
+        map_put(&loader->originals, loader->arena, json_get_text(note->stamp.keys, STAMP_ID),
                 &note->stamp);
     for (int needs_match = 1; needs_match >= 0; needs_match--) {
         ARRAY_EACH (claim, &note->claims) {
-            const char *id = json_get_text(claim->stamp.keys, "id");
+            const char *id = json_get_text(claim->stamp.keys, STAMP_ID);
 
             if (id && !map_get(&loader->originals, id) &&
                 (!needs_match ||
-                 text_equal(json_get_text(claim->stamp.keys, "words"), claim->text_hash)))
+                 text_equal(json_get_text(claim->stamp.keys, STAMP_TEXT_HASH), claim->text_hash)))
                 map_put(&loader->originals, loader->arena, id, &claim->stamp);
         }
     }
@@ -52,7 +52,7 @@ static struct claim_places holders_of(const struct loaded_note_loader *loader, c
 static bool is_copy(const struct loaded_note_loader *loader, const struct stamp *stamp,
                     int64_t position)
 {
-    const char *id = json_get_text(stamp->keys, "id");
+    const char *id = json_get_text(stamp->keys, STAMP_ID);
     struct claim_places holders = id ? holders_of(loader, id) : (struct claim_places){0};
 
     if (id && loader->is_draft)
@@ -64,14 +64,14 @@ static bool is_copy(const struct loaded_note_loader *loader, const struct stamp 
 
 static bool speaks_for_a_memory(const json_t *keys)
 {
-    return json_object_get(keys, "id") || json_object_get(keys, "verified") ||
-           json_object_get(keys, "check");
+    return json_object_get(keys, STAMP_ID) || json_object_get(keys, STAMP_VERIFIED) ||
+           json_object_get(keys, STAMP_CHECK);
 }
 
 static void take_stamp(struct memory *memory, const struct loaded_note_loader *loader,
                        const struct stamp *stamp, int64_t position)
 {
-    const char *id = json_get_text(stamp->keys, "id");
+    const char *id = json_get_text(stamp->keys, STAMP_ID);
 
     if (is_copy(loader, stamp, position)) {
         memory->copied_id = id;
@@ -155,10 +155,11 @@ static struct error *take_ledger(struct memory *memory, const struct loaded_note
         memory->stamp_place = STAMP_IN_LEDGER;
     }
 
-    const char *stamped = json_get_text(memory->own_stamp, "words");
+    const char *stamped = json_get_text(memory->own_stamp, STAMP_TEXT_HASH);
 
     if (stamped && !text_equal(stamped, memory->text_hash))
-        json_set_text(memory->own_stamp, "words", ledger_update_hash(&memory->ledger, stamped));
+        json_set_text(memory->own_stamp, STAMP_TEXT_HASH,
+                      ledger_update_hash(&memory->ledger, stamped));
     if (!json_is_object(in_ledger))
         memory->own_stamp =
             stamp_copy_restore(arena, memory->own_stamp, &memory->ledger, memory->text_hash);
@@ -174,14 +175,14 @@ static void inherit(json_t *stamp, const json_t *from, const char *const *keys, 
 
 void memory_reassess(struct memory *memory, struct arena *arena, struct vault *vault)
 {
-    static const char *const shared[] = {"class",  "kind",  "load_bearing",  "category",
-                                         "role",   "scope", "valid_from",    "valid_until",
-                                         "holder", "chain", "superseded_by", "retracted",
-                                         "reason"};
-    static const char *const verification[] = {"verified", "verified_date", "evidence"};
-    const char *stamped_words = json_get_text(memory->own_stamp, "words");
+    static const char *const shared[] = {
+        STAMP_CLASS,         STAMP_KIND,       STAMP_LOAD_BEARING, STAMP_CATEGORY, STAMP_ROLE,
+        STAMP_SCOPE,         STAMP_VALID_FROM, STAMP_VALID_UNTIL,  STAMP_HOLDER,   STAMP_CHAIN,
+        STAMP_SUPERSEDED_BY, STAMP_RETRACTED,  STAMP_REASON};
+    static const char *const verification[] = {STAMP_VERIFIED, STAMP_VERIFIED_DATE, STAMP_EVIDENCE};
+    const char *stamped_words = json_get_text(memory->own_stamp, STAMP_TEXT_HASH);
 
-    if (json_object_get(memory->own_stamp, "verified"))
+    if (json_object_get(memory->own_stamp, STAMP_VERIFIED))
         memory->stamped_by = NULL;
     if (!memory->stamped_by)
         memory->text_changed = stamped_words && !text_equal(stamped_words, memory->text_hash);
@@ -192,7 +193,7 @@ void memory_reassess(struct memory *memory, struct arena *arena, struct vault *v
     json_object_update(memory->stamp, memory->own_stamp);
     if (vault->until != INT64_MAX)
         rewind_memory(memory, arena, vault->today);
-    memory->role = memory_role(memory);
+
     memory_assess(memory, arena, vault);
 }
 
@@ -243,6 +244,7 @@ static struct memory bare_claim(struct loaded_note_loader *loader, const struct 
             today = loader->vault->today;
 
     return (struct memory){.loaded_note = loaded_note,
+                           .rule = &loaded_note->rule,
                            .claim = claim,
                            .path = loaded_note->path,
                            .text = claim->text,
@@ -263,6 +265,7 @@ static struct memory *bare_whole(const struct loaded_note_loader *loader)
     struct strings texts = {0};
 
     *whole = (struct memory){.loaded_note = loaded_note,
+                             .rule = &loaded_note->rule,
                              .path = loaded_note->path,
                              .text_hash = note_text_hash(loader->arena, &loaded_note->note),
                              .line = first ? first->line : 1,
@@ -287,7 +290,7 @@ static struct memory *bare_whole(const struct loaded_note_loader *loader)
 /* The claim that the frontmatter was made for, even if others have been written since. */
 static struct memory *frontmatter_owner(const struct loaded_note *loaded_note)
 {
-    const char *text_hash = json_get_text(loaded_note->note.stamp.keys, "words");
+    const char *text_hash = json_get_text(loaded_note->note.stamp.keys, STAMP_TEXT_HASH);
 
     ARRAY_EACH (memory, &loaded_note->claims)
         if (claim_is_prose(memory->claim) && !has_own_stamp(memory->claim) &&
@@ -301,7 +304,8 @@ static void take_frontmatter(struct memory *memory, const struct loaded_note_loa
     const struct stamp *stamp = &loader->loaded_note->note.stamp;
 
     take_stamp(memory, loader, stamp, WHOLE_NOTE);
-    if ((memory->own_stamp || memory->copied_id) && !strings_contain(&stamp->foreign, "verified"))
+    if ((memory->own_stamp || memory->copied_id) &&
+        !strings_contain(&stamp->foreign, STAMP_VERIFIED))
         memory->stamp_place = STAMP_IN_FRONTMATTER;
 }
 
@@ -311,9 +315,10 @@ static void inherit_stamp(const struct loaded_note_loader *loader)
 {
     struct loaded_note *loaded_note = loader->loaded_note;
     const struct memory *whole = loaded_note->whole;
-    size_t extent = whole->text_changed ? note_hash_extent(loader->arena, &loaded_note->note,
-                                                           json_get_text(whole->own_stamp, "words"))
-                                        : 0;
+    size_t extent = whole->text_changed
+                        ? note_hash_extent(loader->arena, &loaded_note->note,
+                                           json_get_text(whole->own_stamp, STAMP_TEXT_HASH))
+                        : 0;
 
     size_t left = extent ? extent : loaded_note->claims.count;
 

@@ -16,6 +16,40 @@ const char *memory_ref(struct arena *arena, const struct memory *memory)
     return arena_printf(arena, "%s:%zu", memory->path, memory->line);
 }
 
+const char *memory_holder(const struct memory *memory)
+{
+    const json_t *chain = json_object_get(memory->stamp, STAMP_CHAIN);
+    const char *first_of_chain = json_string_value(json_array_get(chain, 0));
+
+    return text_or(json_get_text(memory->stamp, STAMP_HOLDER),
+                   text_or(first_of_chain, HOLDER_SELF));
+}
+
+bool memory_is_load_bearing(const struct memory *memory)
+{
+    return json_get_flag(memory->stamp, STAMP_LOAD_BEARING, memory->rule->load_bearing);
+}
+
+const char *memory_superseded_by(const struct memory *memory)
+{
+    return json_get_text(memory->stamp, STAMP_SUPERSEDED_BY);
+}
+
+bool memory_check_is_written(const struct memory *memory)
+{
+    return json_object_get(memory->own_stamp, STAMP_CHECK) != NULL;
+}
+
+int64_t memory_disputed_day(const struct memory *memory)
+{
+    if (!memory->dispute)
+        return NO_DAY;
+    ARRAY_EACH (item, &memory->belief)
+        if (item->entry == memory->dispute)
+            return item->day;
+    return NO_DAY;
+}
+
 bool memory_has_hash(const struct memory *memory, const char *stored)
 {
     return text_equal(stored, memory->text_hash) ||
@@ -36,7 +70,7 @@ static size_t last_line(const struct memory *memory)
 {
     if (memory->claim)
         return memory->claim->end_line;
-    if (!memory->loaded_note || !memory->loaded_note->claims.count)
+    if (!memory->loaded_note->claims.count)
         return memory->line;
 
     const struct note *note = &memory->loaded_note->note;
@@ -47,8 +81,9 @@ static size_t last_line(const struct memory *memory)
 static void set_optional_keys(json_t *json, const struct memory *memory)
 {
     static const char *const keys[] = {
-        "category", "source",       "entities", "valid_from", "valid_until", "subject", "predicate",
-        "object",   "entrenchment", "ground",   "supersedes", "retracted",   "reason",  "origin"};
+        STAMP_CATEGORY,   STAMP_SOURCE,    STAMP_ENTITIES, STAMP_VALID_FROM,   STAMP_VALID_UNTIL,
+        STAMP_SUBJECT,    STAMP_PREDICATE, STAMP_OBJECT,   STAMP_ENTRENCHMENT, STAMP_GROUND,
+        STAMP_SUPERSEDES, STAMP_RETRACTED, STAMP_REASON,   STAMP_ORIGIN};
 
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (json_object_get(memory->stamp, keys[i]))
@@ -61,7 +96,7 @@ static void set_optional_keys(json_t *json, const struct memory *memory)
 
 json_t *memory_json(struct arena *arena, const struct memory *memory)
 {
-    json_t *json = json_new_object(arena), *chain = json_object_get(memory->stamp, "chain");
+    json_t *json = json_new_object(arena), *chain = json_object_get(memory->stamp, STAMP_CHAIN);
 
     json_set_text(json, "id", memory->id);
     json_set_text(json, "path", memory->path);
@@ -72,10 +107,10 @@ json_t *memory_json(struct arena *arena, const struct memory *memory)
     json_set_text(json, "role", role_name(memory->role));
     json_set_text(json, "kind", memory->kind);
     json_set_text(json, "class", memory->class_name);
-    json_set_text(json, "holder", memory->holder);
+    json_set_text(json, "holder", memory_holder(memory));
     json_object_set_new(json, "chain",
-                        chain ? json_incref(chain) : json_pack("[s]", memory->holder));
-    json_set_flag(json, "load_bearing", memory->load_bearing);
+                        chain ? json_incref(chain) : json_pack("[s]", memory_holder(memory)));
+    json_set_flag(json, "load_bearing", memory_is_load_bearing(memory));
     json_set_text(json, "verified", memory->verified);
     json_set_text(json, "verified_date", clock_format_day(arena, memory->verified_day));
     json_set_text(json, "evidence", memory->evidence);
@@ -83,13 +118,13 @@ json_t *memory_json(struct arena *arena, const struct memory *memory)
     json_set_flag(json, "words_changed", memory->text_changed);
     json_set_text(json, "counts_as", verified_name(memory->counts_as));
     json_set_text(json, "dated", clock_format_day(arena, memory->stated_day));
-    json_set_text(json, "due_date", clock_format_day(arena, memory->due_day));
+    json_set_text(json, "due_date", clock_format_day(arena, memory_due_day(memory)));
     json_set_flag(json, "disputed", memory->dispute != NULL);
     json_set_flag(json, "not_a_claim", memory->not_a_claim);
     json_set_text(json, "status", memory->projection.status);
     json_set_text(json, "grade", memory->projection.grade);
     json_object_set_new(json, "confidence", json_rounded(memory->projection.confidence));
-    json_set_text(json, "superseded_by", memory->superseded_by);
+    json_set_text(json, "superseded_by", memory_superseded_by(memory));
     json_set_flag(json, "applies", memory->applies);
     json_object_set(json, "rivals", strings_json(arena, &memory->rivals));
     json_object_set(json, "anchors", anchoring_json(arena, memory));

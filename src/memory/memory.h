@@ -13,63 +13,86 @@ enum stamp_place { STAMP_IN_FRONTMATTER, STAMP_IN_COMMENT, STAMP_IN_LEDGER };
 struct loaded_note;
 struct saved_claim;
 
-/* Strings may be NULL, and days NO_DAY, unless it says otherwise. */
+/* A claim as assessed. Strings may be NULL, and days NO_DAY, unless it says otherwise. Whatever can
+ * be read straight off these fields is a function below, and is not stored. */
 struct memory {
-    const struct loaded_note *loaded_note;
-    const struct claim *claim;           /* NULL for a whole note that is more than one claim */
-    const char *id;                      /* NULL until something is recorded */
-    const char *path, *text, *text_hash; /* never NULL */
+    /* Where it stands. */
+    const struct loaded_note *loaded_note; /* NULL if it came from the index: see passage.h */
+    const struct rule *rule;               /* what the settings say of its note; never NULL */
+    const struct claim *claim;             /* NULL for a whole note that is more than one claim */
+    const char *id;                        /* NULL until something is recorded */
+    const char *path, *text, *text_hash;   /* never NULL */
     size_t line;
     int64_t occurrence; /* among equal words in its note; WHOLE_NOTE without a claim */
     bool has_twins;     /* its note has the same words more than once */
     int64_t since;      /* the day on which its words were last changed; always set */
+    bool unborn;        /* the vault is rewound to before it was written */
 
+    /* What is on record about it. */
     enum stamp_place stamp_place;
     json_t *own_stamp;               /* the keys of its own stamp, or NULL */
     json_t *stamp;                   /* those, over what it takes from its note; never NULL */
     const struct memory *stamped_by; /* the note whose stamp speaks for it, or NULL */
     const char *copied_id; /* the id of a stamp that is only a copy, and so does not count */
     struct ledger ledger;
+    bool text_changed; /* since the stamp was made */
 
-    const char *kind, *class_name, *holder; /* never NULL */
-    const char *root;                       /* from the rules */
+    /* What sort of claim it is. memory_assess sets everything from here down. */
+    enum claim_role role;
+    const char *kind, *class_name; /* never NULL */
     json_t *scope;
-    bool load_bearing;
-    enum claim_role
-        role; /* from its stamp, else a model's triage, else the rules, else its claim */
+    bool not_a_claim;
+    bool is_state; /* its confidence is that a mind holds it now, not that it is true */
 
+    /* How it is known. */
     const char *verified, *evidence; /* as the stamp says */
     int64_t verified_day;
-    bool text_changed;               /* since the stamp was made */
-    enum verified stated;            /* what the stamp was worth on its day */
-    int64_t stated_day;              /* always set */
-    enum verified counts_as;         /* what it is worth now */
-    const struct entry *measurement; /* the entry behind a measured stamp, or NULL */
-    bool witnessed;
-    json_t *check;         /* or NULL; it is `unknown` while `text_changed` */
-    bool check_is_written; /* by a person, in the stamp, rather than left in the ledger */
-    int64_t stale_day, due_day, disputed_day;
-    const json_t *dispute; /* the entry that still stands against it, or NULL */
-    bool not_a_claim;
+    enum verified stated;               /* what the stamp was worth on its day */
+    int64_t stated_day;                 /* always set */
+    enum verified counts_as;            /* what it is worth now */
+    const struct entry *measurement;    /* the entry behind a measured stamp, or NULL */
+    bool witnessed;                     /* doxa itself made that measurement */
+    json_t *check;                      /* or NULL; it is `unknown` while `text_changed` */
     const struct saved_claim *anchored; /* its anchors as of now; NULL if it has none */
 
-    const char *superseded_by;
+    /* How far it is believed today. */
     bool dead;
-    bool unborn;  /* the vault is rewound to before it was written */
-    bool applies; /* today lies within its validity */
+    bool applies;          /* today lies within its validity */
+    const json_t *dispute; /* the entry that still stands against it, or NULL */
+    struct strings rivals; /* the ids of the live ones */
     struct belief belief;
     struct projection projection;
-    struct strings rivals; /* the ids of the live ones */
-    bool is_state;         /* its confidence is that a mind holds it now, not that it is true */
     struct attribution attribution; /* for a state */
+
+    /* About to go: use the functions of the same names, and `rule->root`. */
+    const char *holder, *root, *superseded_by;
+    bool load_bearing, check_is_written;
+    int64_t stale_day, due_day;
 };
 
 struct memories {
     ARRAY_OF(const struct memory *);
 };
 
-/* Works out everything from `kind` down. Call it again after adding to the stamp or the ledger. */
+/* Works out everything from `role` down. Call it again after adding to the stamp or the ledger. */
 void memory_assess(struct memory *memory, struct arena *arena, struct vault *vault);
+
+/* Who holds it: HOLDER_SELF, unless its stamp names another. */
+const char *memory_holder(const struct memory *memory);
+/* Whether it is to be measured every LOAD_BEARING_DAYS, whatever its class. */
+bool memory_is_load_bearing(const struct memory *memory);
+/* A tombstone's pointer to its successor; NULL if it is live, or was retracted. */
+const char *memory_superseded_by(const struct memory *memory);
+/* Whether a person wrote its check in the stamp, rather than a trial leaving it in the ledger. */
+bool memory_check_is_written(const struct memory *memory);
+/* The day on which its measurement is a half-life old; NO_DAY if it has none that ages. */
+int64_t memory_stale_day(const struct memory *memory);
+bool memory_is_stale(const struct memory *memory, int64_t today);
+/* The day from which it needs another look; NO_DAY if age alone never makes it due. */
+int64_t memory_due_day(const struct memory *memory);
+/* The day of its `dispute`, or NO_DAY. */
+int64_t memory_disputed_day(const struct memory *memory);
+
 /* The day that an event says it happened on, by `valid_from` or its dated log's name; or NO_DAY. */
 int64_t memory_happened_on(struct arena *arena, const struct memory *memory);
 /* The minds of a stamp's `chain` in lower case, or else just its holder. */

@@ -25,6 +25,7 @@ const struct memory *memory_of_passage(struct arena *arena, struct vault *vault,
                                         .claims = {memory, 1, 1},
                                         .whole = memory};
     *memory = (struct memory){.loaded_note = loaded_note,
+                              .rule = &loaded_note->rule,
                               .claim = claim,
                               .path = loaded_note->path,
                               .text = claim->text,

@@ -9,7 +9,7 @@ static bool is_adopted(const struct entry *entry)
 
 static bool was_born(const struct memory *memory, int64_t day)
 {
-    int64_t stamped = clock_parse_day(json_get_text(memory->stamp, "verified_date"));
+    int64_t stamped = clock_parse_day(json_get_text(memory->stamp, STAMP_VERIFIED_DATE));
 
     ARRAY_EACH (entry, &memory->ledger)
         if (text_equal(entry->text_hash, memory->text_hash))
@@ -41,7 +41,7 @@ static void prefer(const struct entry **best, const struct entry *entry, const c
 static void rewind_verification(struct memory *memory, struct arena *arena, int64_t day)
 {
     const struct entry *best = NULL;
-    bool outdated = clock_parse_day(json_get_text(memory->stamp, "verified_date")) > day;
+    bool outdated = clock_parse_day(json_get_text(memory->stamp, STAMP_VERIFIED_DATE)) > day;
 
     ARRAY_EACH (entry, &memory->ledger)
         prefer(&best, entry, memory->text_hash);
@@ -55,9 +55,9 @@ static void rewind_verification(struct memory *memory, struct arena *arena, int6
 
     json_t *changes = json_new_object(arena);
 
-    json_set_text(changes, "verified", best ? json_get_text(best->json, "verified") : NULL);
-    json_set_text(changes, "verified_date", best ? clock_format_day(arena, best->day) : NULL);
-    json_set_text(changes, "evidence", best ? json_get_text(best->json, "evidence") : NULL);
+    json_set_text(changes, STAMP_VERIFIED, best ? json_get_text(best->json, "verified") : NULL);
+    json_set_text(changes, STAMP_VERIFIED_DATE, best ? clock_format_day(arena, best->day) : NULL);
+    json_set_text(changes, STAMP_EVIDENCE, best ? json_get_text(best->json, "evidence") : NULL);
     stamp_merge(memory->stamp, changes);
 }
 
@@ -66,7 +66,7 @@ static void rewind_death(struct memory *memory, struct arena *arena, int64_t day
     const struct memory *whole = memory->loaded_note->whole;
     const struct ledger *ledgers[] = {&memory->ledger, whole ? &whole->ledger : &memory->ledger};
     const struct entry *death = NULL;
-    bool died_later = clock_parse_day(json_get_text(memory->stamp, "retracted")) > day;
+    bool died_later = clock_parse_day(json_get_text(memory->stamp, STAMP_RETRACTED)) > day;
     json_t *changes = json_new_object(arena);
 
     for (size_t i = 0; i < COUNT_OF(ledgers); i++) {
@@ -80,10 +80,10 @@ static void rewind_death(struct memory *memory, struct arena *arena, int64_t day
     const json_t *json = death ? death->json : NULL;
     const char *successor = json_get_text(json, "pointer");
 
-    json_set_text(changes, "superseded_by", successor);
-    json_set_text(changes, "retracted",
+    json_set_text(changes, STAMP_SUPERSEDED_BY, successor);
+    json_set_text(changes, STAMP_RETRACTED,
                   death && !successor ? clock_format_day(arena, death->day) : NULL);
-    json_set_text(changes, "reason", json_get_text(json, "reason"));
+    json_set_text(changes, STAMP_REASON, json_get_text(json, "reason"));
     stamp_merge(memory->stamp, changes);
 }
 

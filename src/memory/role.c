@@ -5,10 +5,11 @@
 /* A whole note has the role that all of its claims share, and otherwise states facts. */
 static enum claim_role role_in_note(const struct memory *memory)
 {
-    const struct note *note = &memory->loaded_note->note;
-
     if (memory->claim)
         return memory->claim->role;
+
+    const struct note *note = &memory->loaded_note->note;
+
     ARRAY_EACH (claim, &note->claims)
         if (claim->role != note->claims.items[0].role)
             return ROLE_FACT;
@@ -18,19 +19,19 @@ static enum claim_role role_in_note(const struct memory *memory)
 /* Whoever measures words, or writes a check for them, means them to be true now. */
 static bool is_held_true(const struct memory *memory)
 {
-    return json_object_get(memory->own_stamp, "check") ||
-           json_get_flag(memory->own_stamp, "load_bearing", false) ||
-           text_equal(json_get_text(memory->own_stamp, "verified"), "measured");
+    return json_object_get(memory->own_stamp, STAMP_CHECK) ||
+           json_get_flag(memory->own_stamp, STAMP_LOAD_BEARING, false) ||
+           text_equal(json_get_text(memory->own_stamp, STAMP_VERIFIED), "measured");
 }
 
 enum claim_role memory_role(const struct memory *memory)
 {
-    const struct rule *rule = &memory->loaded_note->rule;
+    const struct rule *rule = memory->rule;
     const struct entry *triage = ledger_latest_with(&memory->ledger, "role", memory->text_hash);
-    const char *kind = text_or(json_get_text(memory->stamp, "kind"), rule->kind);
+    const char *kind = text_or(json_get_text(memory->stamp, STAMP_KIND), rule->kind);
     enum claim_role role = role_in_note(memory);
 
-    if (role_parse(&role, json_get_text(memory->stamp, "role")))
+    if (role_parse(&role, json_get_text(memory->stamp, STAMP_ROLE)))
         return role;
     if (triage && role_parse(&role, json_get_text(triage->json, "role")))
         return role;

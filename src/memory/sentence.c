@@ -41,8 +41,8 @@ struct sentence memory_sentence(struct arena *arena, struct vault *vault,
 {
     const struct vocabulary *vocabulary = &graph_declarations(vault)->vocabulary;
     const struct entry *pinned = ledger_latest_with(&memory->ledger, "terms", memory->text_hash);
-    int64_t from = clock_parse_day(json_get_text(memory->stamp, "valid_from"));
-    int64_t until = clock_parse_day(json_get_text(memory->stamp, "valid_until"));
+    int64_t from = clock_parse_day(json_get_text(memory->stamp, STAMP_VALID_FROM));
+    int64_t until = clock_parse_day(json_get_text(memory->stamp, STAMP_VALID_UNTIL));
 
     bool is_event = text_equal(memory->kind, "event");
 

@@ -8,7 +8,8 @@ json_t *stamp_copy_fields(struct arena *arena, const json_t *stamp, const json_t
                           const json_t *more)
 {
     static const char *const said_anyway[] = {
-        "id", "words", "verified", "verified_date", "evidence", "stale_since", "disputed_since"};
+        STAMP_ID,       STAMP_TEXT_HASH,   STAMP_VERIFIED,      STAMP_VERIFIED_DATE,
+        STAMP_EVIDENCE, STAMP_STALE_SINCE, STAMP_DISPUTED_SINCE};
     json_t *fields = json_new_object(arena), *keys = json_new_object(arena);
 
     json_object_update(keys, (json_t *)stamp);
@@ -37,9 +38,10 @@ static bool stamp_repeats(const json_t *stamp, const struct entry *entry)
 {
     const char *evidence = json_get_text(entry->json, "evidence");
 
-    return text_equal(json_get_text(stamp, "verified"), json_get_text(entry->json, "verified")) &&
-           clock_parse_day(json_get_text(stamp, "verified_date")) == entry->day &&
-           text_equal(json_get_text(stamp, "evidence"), evidence);
+    return text_equal(json_get_text(stamp, STAMP_VERIFIED),
+                      json_get_text(entry->json, "verified")) &&
+           clock_parse_day(json_get_text(stamp, STAMP_VERIFIED_DATE)) == entry->day &&
+           text_equal(json_get_text(stamp, STAMP_EVIDENCE), evidence);
 }
 
 /* Whether recording `later` would have rewritten a stamp that repeated `earlier`. */
@@ -89,7 +91,7 @@ json_t *stamp_copy_restore(struct arena *arena, json_t *written, const struct le
     const struct entry *current = first;
     const json_t *keys = NULL;
 
-    if (written && (!first || !text_equal(json_get_text(written, "words"), text_hash)))
+    if (written && (!first || !text_equal(json_get_text(written, STAMP_TEXT_HASH), text_hash)))
         return written;
     ARRAY_EACH (entry, ledger) {
         if (!is_support_for(entry, text_hash) || (first && entry <= first))
@@ -105,13 +107,13 @@ json_t *stamp_copy_restore(struct arena *arena, json_t *written, const struct le
     json_t *stamp = json_new_object(arena);
 
     json_object_update(stamp, written);
-    json_set_text(stamp, "id", json_get_text(current->json, "memory"));
-    json_set_text(stamp, "verified", verified_name(strength_of(current)));
-    json_set_text(stamp, "verified_date", clock_format_day(arena, current->day));
-    json_object_del(stamp, "evidence");
-    json_object_del(stamp, "stale_since");
-    json_set_present(stamp, "evidence", json_get_text(current->json, "evidence"));
-    json_set_text(stamp, "words", text_hash);
+    json_set_text(stamp, STAMP_ID, json_get_text(current->json, "memory"));
+    json_set_text(stamp, STAMP_VERIFIED, verified_name(strength_of(current)));
+    json_set_text(stamp, STAMP_VERIFIED_DATE, clock_format_day(arena, current->day));
+    json_object_del(stamp, STAMP_EVIDENCE);
+    json_object_del(stamp, STAMP_STALE_SINCE);
+    json_set_present(stamp, STAMP_EVIDENCE, json_get_text(current->json, "evidence"));
+    json_set_text(stamp, STAMP_TEXT_HASH, text_hash);
     json_object_update(stamp, (json_t *)keys);
     return stamp;
 }

@@ -15,7 +15,7 @@ static const char *describe_state(struct arena *arena, const struct vault *vault
                                   const struct memory *memory)
 {
     struct strings chain = keys_chain(arena, memory->stamp);
-    const char *ground = json_get_text(memory->stamp, "ground");
+    const char *ground = json_get_text(memory->stamp, STAMP_GROUND);
     int64_t seconds = vault->now - memory->attribution.expressed;
     struct buffer text = buffer_new(arena);
 
@@ -48,8 +48,7 @@ static const char *describe_worth(struct arena *arena, const struct vault *vault
 
     if (memory->counts_as == VERIFIED_MEASURED)
         return arena_printf(arena, "measured %s%s", age, witness);
-    if (memory->stated == VERIFIED_MEASURED &&
-        (memory->stale_day == NO_DAY || vault->today < memory->stale_day))
+    if (memory->stated == VERIFIED_MEASURED && !memory_is_stale(memory, vault->today))
         return arena_printf(arena, "last measured %s%s, counts as claimed", age, witness);
     if (memory->stated == VERIFIED_MEASURED)
         return arena_printf(arena, "stale: measured %s%s, counts as claimed", age, witness);
@@ -64,7 +63,7 @@ static const char *describe_worth(struct arena *arena, const struct vault *vault
 const char *describe_standing(struct arena *arena, const struct vault *vault,
                               const struct memory *memory)
 {
-    int64_t until = clock_parse_day(json_get_text(memory->stamp, "valid_until"));
+    int64_t until = clock_parse_day(json_get_text(memory->stamp, STAMP_VALID_UNTIL));
 
     if (memory->not_a_claim)
         return "not a claim";
@@ -101,7 +100,8 @@ bool memory_has_lost_footing(struct vault *vault, const struct memory *memory)
 
 bool memory_was_deleted(const struct memory *memory)
 {
-    return memory->dead && text_equal(json_get_text(memory->stamp, "reason"), "deleted by hand");
+    return memory->dead &&
+           text_equal(json_get_text(memory->stamp, STAMP_REASON), "deleted by hand");
 }
 
 json_t *shown_without_secrets(struct arena *arena, json_t *json)

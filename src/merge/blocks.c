@@ -206,7 +206,7 @@ struct blocks blocks_read(struct arena *arena, const struct note *note)
 
 const char *block_id(const struct block *block)
 {
-    return block && block->claim ? json_get_text(block->claim->stamp.keys, "id") : NULL;
+    return block && block->claim ? json_get_text(block->claim->stamp.keys, STAMP_ID) : NULL;
 }
 
 bool block_replaces(const struct merge *merge, const struct block *block, const struct block *old)
@@ -215,6 +215,6 @@ bool block_replaces(const struct merge *merge, const struct block *block, const 
         return false;
     if (block_id(block) && text_equal(block_id(block), block_id(old)))
         return false;
-    return json_object_get(block->claim->stamp.keys, "supersedes") ||
+    return json_object_get(block->claim->stamp.keys, STAMP_SUPERSEDES) ||
            map_get(&merge->replacements, block->claim->text_hash);
 }

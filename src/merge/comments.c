@@ -45,8 +45,8 @@ static json_t *keys_of(bool *misfit, struct arena *arena, const struct piece *pi
         return keys;
     *misfit = false;
     keys = json_own(arena, json_copy(keys));
-    if (!json_object_get(keys, "words"))
-        json_set_text(keys, "words", block->claim->text_hash);
+    if (!json_object_get(keys, STAMP_TEXT_HASH))
+        json_set_text(keys, STAMP_TEXT_HASH, block->claim->text_hash);
     return keys;
 }
 

@@ -60,7 +60,7 @@ static struct traits traits_of(const struct merge *merge, const struct block *bl
 static unsigned score_claims(const struct tracer *tracer, size_t old, size_t new, unsigned alike)
 {
     const struct block *was = &tracer->base->items[old], *is = &tracer->side->items[new];
-    const char *replaced = json_get_text(is->claim->stamp.keys, "supersedes");
+    const char *replaced = json_get_text(is->claim->stamp.keys, STAMP_SUPERSEDES);
 
     if ((block_id(is) && text_equal(block_id(is), block_id(was))) ||
         text_equal(is->claim->text_hash, was->claim->text_hash))
@@ -142,7 +142,7 @@ static const char *by_words(const struct block *block)
 
 static const char *by_replaced_id(const struct block *block)
 {
-    return block->claim ? json_get_text(block->claim->stamp.keys, "supersedes") : NULL;
+    return block->claim ? json_get_text(block->claim->stamp.keys, STAMP_SUPERSEDES) : NULL;
 }
 
 static void match_moves(const struct tracer *tracer, block_name *old_name, block_name *new_name)

@@ -17,8 +17,8 @@ static bool has_claim(const struct note *note, const char *text_hash)
 
 static bool is_replacement(const struct claim *claim)
 {
-    return json_object_get(claim->stamp.keys, "supersedes") &&
-           json_object_get(claim->stamp.keys, "verified");
+    return json_object_get(claim->stamp.keys, STAMP_SUPERSEDES) &&
+           json_object_get(claim->stamp.keys, STAMP_VERIFIED);
 }
 
 /* The `text_hash` with which a stamp over a note's first claims covers just those in the merged
@@ -54,10 +54,11 @@ static json_t *fitted_keys(bool *misfit, struct arena *arena, const struct note 
 
     json_object_update(keys, own->stamp.keys);
     *misfit = false;
-    if (!json_object_get(keys, "verified") && !json_object_get(keys, "check"))
+    if (!json_object_get(keys, STAMP_VERIFIED) && !json_object_get(keys, STAMP_CHECK))
         return keys;
 
-    const char *text_hash = text_or(json_get_text(keys, "words"), note_text_hash(arena, own));
+    const char *text_hash =
+        text_or(json_get_text(keys, STAMP_TEXT_HASH), note_text_hash(arena, own));
     size_t extent = note_hash_extent(arena, own, text_hash);
     bool is_one_claim = has_claim(own, text_hash);
 
@@ -67,9 +68,9 @@ static json_t *fitted_keys(bool *misfit, struct arena *arena, const struct note 
     const char *fitted = is_one_claim ? (has_claim(merged, text_hash) ? text_hash : NULL)
                                       : words_after_merge(arena, own, extent, merged);
 
-    json_set_text(keys, "words", text_or(fitted, text_hash));
+    json_set_text(keys, STAMP_TEXT_HASH, text_or(fitted, text_hash));
     /* A stamp that was written by hand is in no ledger, so it stays, tied to its own words. */
-    *misfit = !fitted && json_object_get(keys, "id");
+    *misfit = !fitted && json_object_get(keys, STAMP_ID);
     return keys;
 }
 
@@ -86,10 +87,10 @@ static json_t *wanted_keys(const struct body *body, const struct note notes[VERS
         if (same_value(notes[side].stamp.keys, notes[BASE].stamp.keys)) {
             keys[side] = keys[BASE];
         } else if (misfits[side] && body->lost_claims &&
-                   has_claim(&notes[side], json_get_text(keys[side], "words")) &&
-                   !json_object_get(keys[BASE], "id")) {
+                   has_claim(&notes[side], json_get_text(keys[side], STAMP_TEXT_HASH)) &&
+                   !json_object_get(keys[BASE], STAMP_ID)) {
             /* Its first id was for a claim that the other side has taken out. */
-            json_object_del(keys[side], "id");
+            json_object_del(keys[side], STAMP_ID);
         }
     }
     misfits[BASE] = false;
@@ -138,9 +139,9 @@ static struct span fenced(const struct sides *sides, struct span yaml, const str
 
 struct span header_for_claims(const struct sides *sides, const struct note *note)
 {
-    static const char *const shared[] = {"class",       "kind",   "load_bearing",
-                                         "category",    "scope",  "valid_from",
-                                         "valid_until", "holder", "chain"};
+    static const char *const shared[] = {STAMP_CLASS,       STAMP_KIND,   STAMP_LOAD_BEARING,
+                                         STAMP_CATEGORY,    STAMP_SCOPE,  STAMP_VALID_FROM,
+                                         STAMP_VALID_UNTIL, STAMP_HOLDER, STAMP_CHAIN};
     json_t *keys = json_new_object(sides->arena);
 
     for (size_t i = 0; i < COUNT_OF(shared); i++)

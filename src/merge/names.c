@@ -39,8 +39,8 @@ static void read_arrivals(struct arrivals *arrivals, struct tree_merge *tree, in
         if (!is_added(*file, side) || (*file)->in_graveyard ||
             !tree_read_note(&note, tree, *file, (*file)->versions[side]))
             continue;
-        if (json_get_text(note.stamp.keys, "id"))
-            map_put(&arrivals->files, arena, json_get_text(note.stamp.keys, "id"), *file);
+        if (json_get_text(note.stamp.keys, STAMP_ID))
+            map_put(&arrivals->files, arena, json_get_text(note.stamp.keys, STAMP_ID), *file);
         map_put(&arrivals->files, arena, note_text_hash(arena, &note), *file);
         ARRAY_EACH (claim, &note.claims)
             map_put(&arrivals->files, arena, claim->text_hash, *file);
@@ -56,7 +56,7 @@ static struct tree_file *find_new_name(struct arrivals *arrivals, struct tree_me
     if (!arrivals->is_read)
         read_arrivals(arrivals, tree, side);
 
-    struct tree_file *file = map_get(&arrivals->files, json_get_text(old->stamp.keys, "id"));
+    struct tree_file *file = map_get(&arrivals->files, json_get_text(old->stamp.keys, STAMP_ID));
 
     file = file ? file : map_get(&arrivals->files, note_text_hash(tree->arena, old));
     for (size_t i = 0; !file && i < old->claims.count; i++) {
@@ -115,7 +115,7 @@ static bool may_name(struct span bytes, const char *path)
 static void repoint(struct tree_file *file, const struct tree_merge *tree, int side,
                     const char *old, const char *new)
 {
-    static const char *const pointers[] = {"superseded_by", "supersedes", "origin"};
+    static const char *const pointers[] = {STAMP_SUPERSEDED_BY, STAMP_SUPERSEDES, STAMP_ORIGIN};
     struct arena *arena = tree->arena;
     json_t *changes = json_new_object(arena);
     struct stamping stamping = {.changes = changes};

@@ -173,10 +173,10 @@ static struct span unite_homes(const struct sides *sides, struct span text)
 
     note_parse(&note, sides->arena, text);
 
-    const char *id = json_get_text(note.stamp.keys, "id");
+    const char *id = json_get_text(note.stamp.keys, STAMP_ID);
 
     ARRAY_EACH (claim, &note.claims) {
-        if (!id || !text_equal(json_get_text(claim->stamp.keys, "id"), id))
+        if (!id || !text_equal(json_get_text(claim->stamp.keys, STAMP_ID), id))
             continue;
 
         json_t *keys = merge_stamp_keys(
@@ -217,7 +217,7 @@ static struct span remains(struct body *body, const struct note notes[VERSIONS],
     const json_t *old = notes[BASE].stamp.keys;
     const char *text_hash = note_text_hash(sides->arena, &notes[BASE]);
     bool is_dead = stamp_is_tombstone(notes[SECOND].stamp.keys);
-    bool is_purged = map_get(&sides->merge->purged, json_get_text(old, "id")) ||
+    bool is_purged = map_get(&sides->merge->purged, json_get_text(old, STAMP_ID)) ||
                      map_get(&sides->merge->purged, text_hash);
 
     if (is_dead &&
@@ -246,7 +246,7 @@ static struct span remains(struct body *body, const struct note notes[VERSIONS],
 static bool are_namesakes(struct arena *arena, const struct note notes[VERSIONS])
 {
     const json_t *first = notes[FIRST].stamp.keys, *second = notes[SECOND].stamp.keys;
-    const char *id = json_get_text(first, "id"), *other_id = json_get_text(second, "id");
+    const char *id = json_get_text(first, STAMP_ID), *other_id = json_get_text(second, STAMP_ID);
 
     if (id && other_id)
         return !text_equal(id, other_id);

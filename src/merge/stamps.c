@@ -4,10 +4,12 @@
 #include "belief/model.h"
 
 /* Keys that make sense only together. */
-static const char *const verification[] = {"verified", "verified_date", "evidence", "words", NULL};
-static const char *const death[] = {"superseded_by", "retracted", "reason", NULL};
+static const char *const verification[] = {STAMP_VERIFIED, STAMP_VERIFIED_DATE, STAMP_EVIDENCE,
+                                           STAMP_TEXT_HASH, NULL};
+static const char *const death[] = {STAMP_SUPERSEDED_BY, STAMP_RETRACTED, STAMP_REASON, NULL};
 /* The other keys that speak of the stamped words. */
-static const char *const of_the_words[] = {"check", "stale_since", "disputed_since", NULL};
+static const char *const of_the_words[] = {STAMP_CHECK, STAMP_STALE_SINCE, STAMP_DISPUTED_SINCE,
+                                           NULL};
 
 static bool is_among(const char *const *group, const char *key)
 {
@@ -41,12 +43,12 @@ static int side_of(json_t *const keys[VERSIONS], const char *const *group, int i
 
 static int strength_of(const json_t *keys)
 {
-    const char *name = json_get_text(keys, "verified");
+    const char *name = json_get_text(keys, STAMP_VERIFIED);
     enum verified verified = VERIFIED_CLAIMED;
 
     if (!name || !verified_parse(&verified, name))
         return -1;
-    return (int)(verified == VERIFIED_MEASURED && !json_object_get(keys, "evidence")
+    return (int)(verified == VERIFIED_MEASURED && !json_object_get(keys, STAMP_EVIDENCE)
                      ? VERIFIED_CLAIMED
                      : verified);
 }
@@ -56,8 +58,8 @@ static int better_verified(json_t *const keys[VERSIONS])
 {
     if (strength_of(keys[FIRST]) != strength_of(keys[SECOND]))
         return strength_of(keys[FIRST]) > strength_of(keys[SECOND]) ? FIRST : SECOND;
-    return clock_parse_day(json_get_text(keys[FIRST], "verified_date")) >=
-                   clock_parse_day(json_get_text(keys[SECOND], "verified_date"))
+    return clock_parse_day(json_get_text(keys[FIRST], STAMP_VERIFIED_DATE)) >=
+                   clock_parse_day(json_get_text(keys[SECOND], STAMP_VERIFIED_DATE))
                ? FIRST
                : SECOND;
 }
@@ -75,7 +77,7 @@ static json_t *merge_key(const struct sides *sides, json_t *const keys[VERSIONS]
         return values[FIRST];
     if (!values[FIRST] || !values[SECOND])
         return values[FIRST] ? values[FIRST] : values[SECOND];
-    if (text_equal(key, "entities"))
+    if (text_equal(key, STAMP_ENTITIES))
         return merge_lists(sides->arena, values);
     if (text_ends_with(key, "_since"))
         return values[clock_parse_day(json_string_value(values[FIRST])) <=
@@ -83,11 +85,11 @@ static json_t *merge_key(const struct sides *sides, json_t *const keys[VERSIONS]
                           ? FIRST
                           : SECOND];
     /* The ledger names every source, and every memory that this one replaced. */
-    if (text_equal(key, "id"))
+    if (text_equal(key, STAMP_ID))
         ARRAY_PUSH(sides->arena, &sides->merge->aliases,
                    (struct alias){json_string_value(values[leader]),
                                   json_string_value(values[other_side(leader)])});
-    else if (!text_equal(key, "source") && !text_equal(key, "supersedes"))
+    else if (!text_equal(key, STAMP_SOURCE) && !text_equal(key, STAMP_SUPERSEDES))
         remark(sides, "both sides set a stamp's %s; kept %s, not %s", key,
                json_as_text(sides->arena, values[leader]),
                json_as_text(sides->arena, values[other_side(leader)]));
@@ -97,13 +99,13 @@ static json_t *merge_key(const struct sides *sides, json_t *const keys[VERSIONS]
 /* A verification goes stale, not a claim: the mark stays with the one that it was put on. */
 static void settle_marks(json_t *merged, json_t *const keys[VERSIONS], int leader)
 {
-    static const char *const staleness[] = {"stale_since", NULL};
+    static const char *const staleness[] = {STAMP_STALE_SINCE, NULL};
 
     if (!agree_on(verification, keys[FIRST], keys[SECOND]))
         copy_group(merged, keys[leader], staleness);
     if (stamp_is_tombstone(merged)) {
-        json_object_del(merged, "stale_since");
-        json_object_del(merged, "disputed_since");
+        json_object_del(merged, STAMP_STALE_SINCE);
+        json_object_del(merged, STAMP_DISPUTED_SINCE);
     }
 }
 
@@ -122,12 +124,12 @@ json_t *merge_stamp_keys(const struct sides *sides, json_t *const given[VERSIONS
     }
 
     int leader = side_of(keys, verification, better_verified(keys));
-    int burier = side_of(
-        keys, death,
-        json_object_get(keys[FIRST], "superseded_by") ||
-                (stamp_is_tombstone(keys[FIRST]) && !json_object_get(keys[SECOND], "superseded_by"))
-            ? FIRST
-            : SECOND);
+    int burier = side_of(keys, death,
+                         json_object_get(keys[FIRST], STAMP_SUPERSEDED_BY) ||
+                                 (stamp_is_tombstone(keys[FIRST]) &&
+                                  !json_object_get(keys[SECOND], STAMP_SUPERSEDED_BY))
+                             ? FIRST
+                             : SECOND);
 
     for (int side = FIRST; side <= SECOND; side++)
         json_object_foreach (keys[side], key, value)

@@ -118,7 +118,7 @@ static void rewrite(const struct merged_note *merged, struct arena *arena)
 /* One that leads to a replacement says more, and one that is still in its place has more. */
 static int rank_of(const struct merged_note *tombstone)
 {
-    return 2 * (json_object_get(tombstone->note.stamp.keys, "superseded_by") != NULL) +
+    return 2 * (json_object_get(tombstone->note.stamp.keys, STAMP_SUPERSEDED_BY) != NULL) +
            !tombstone->file->in_graveyard;
 }
 
@@ -139,7 +139,7 @@ static struct map unite_tombstones(const struct merged_notes *notes, struct aren
     struct map by_id = {0};
 
     ARRAY_EACH (found, notes) {
-        const char *id = json_get_text(found->note.stamp.keys, "id");
+        const char *id = json_get_text(found->note.stamp.keys, STAMP_ID);
         struct merged_note *known = map_get(&by_id, id);
 
         if (!id || !stamp_is_tombstone(found->note.stamp.keys))
@@ -166,7 +166,7 @@ static void bury_strays(struct merged_note *live, const struct map *tombstones,
     for (size_t i = live->note.claims.count; i-- > 0;) {
         const struct claim *claim = &live->note.claims.items[i];
         const struct merged_note *grave =
-            map_get(tombstones, json_get_text(claim->stamp.keys, "id"));
+            map_get(tombstones, json_get_text(claim->stamp.keys, STAMP_ID));
 
         if (!grave || grave->file->versions[BASE].data ||
             !text_equal(note_text_hash(arena, &grave->note), claim->text_hash))
@@ -174,7 +174,8 @@ static void bury_strays(struct merged_note *live, const struct map *tombstones,
 
         const char *link = inline_link(
             arena,
-            json_object_get(grave->note.stamp.keys, "superseded_by") ? "Superseded" : "Retracted",
+            json_object_get(grave->note.stamp.keys, STAMP_SUPERSEDED_BY) ? "Superseded"
+                                                                         : "Retracted",
             path_relative(arena, path_parent(arena, live->file->path), grave->file->path));
 
         struct note *note = &live->note;
@@ -191,10 +192,10 @@ static void remark_on_circle(struct tree_merge *tree, const struct merged_note *
                              const struct map *by_name)
 {
     const struct merged_note *next =
-        map_get(by_name, json_get_text(note->note.stamp.keys, "superseded_by"));
+        map_get(by_name, json_get_text(note->note.stamp.keys, STAMP_SUPERSEDED_BY));
 
     if (next && next > note &&
-        map_get(by_name, json_get_text(next->note.stamp.keys, "superseded_by")) == note)
+        map_get(by_name, json_get_text(next->note.stamp.keys, STAMP_SUPERSEDED_BY)) == note)
         ARRAY_PUSH(
             tree->arena, &tree->remarks,
             arena_printf(
@@ -210,8 +211,8 @@ static void settle_burials(struct tree_merge *tree)
 
     ARRAY_EACH (note, &notes) {
         map_put(&by_name, tree->arena, note->file->path, note);
-        if (json_get_text(note->note.stamp.keys, "id"))
-            map_put(&by_name, tree->arena, json_get_text(note->note.stamp.keys, "id"), note);
+        if (json_get_text(note->note.stamp.keys, STAMP_ID))
+            map_put(&by_name, tree->arena, json_get_text(note->note.stamp.keys, STAMP_ID), note);
     }
     ARRAY_EACH (note, &notes) {
         if (stamp_is_tombstone(note->note.stamp.keys))

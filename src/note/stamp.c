@@ -29,37 +29,37 @@ static const struct key {
     enum shape shape;
     bool stands_alone; /* means the same even in frontmatter that is not a stamp */
 } keys[] = {
-    {"id", SHAPE_ID, true},
-    {"verified", SHAPE_VERIFIED, true},
-    {"verified_date", SHAPE_DATE, false},
-    {"evidence", SHAPE_EVIDENCE, false},
-    {"words", SHAPE_WORDS, false},
-    {"class", SHAPE_NAME, true},
-    {"kind", SHAPE_NAME, true},
-    {"role", SHAPE_ROLE, true},
-    {"load_bearing", SHAPE_FLAG, true},
-    {"check", SHAPE_MAP, true},
-    {"category", SHAPE_TEXT, false},
-    {"source", SHAPE_TEXT, false},
-    {"entities", SHAPE_LIST, false},
-    {"scope", SHAPE_MAP, true},
-    {"valid_from", SHAPE_DATE, true},
-    {"valid_until", SHAPE_LAST_DATE, true},
-    {"subject", SHAPE_TEXT, false},
-    {"predicate", SHAPE_TEXT, false},
-    {"object", SHAPE_TEXT, false},
-    {"holder", SHAPE_TEXT, false},
-    {"chain", SHAPE_LIST, false},
-    {"entrenchment", SHAPE_TEXT, false},
-    {"ground", SHAPE_NAME, false},
-    {"stale_since", SHAPE_TEXT, false},
-    {"disputed_since", SHAPE_TEXT, false},
-    {"supersedes", SHAPE_TEXT, false},
-    {"superseded_by", SHAPE_TEXT, true},
-    {"retracted", SHAPE_DATE_OR_FLAG, false},
-    {"reason", SHAPE_TEXT, false},
-    {"origin", SHAPE_TEXT, false},
-    {"context", SHAPE_TEXT, false},
+    {STAMP_ID, SHAPE_ID, true},
+    {STAMP_VERIFIED, SHAPE_VERIFIED, true},
+    {STAMP_VERIFIED_DATE, SHAPE_DATE, false},
+    {STAMP_EVIDENCE, SHAPE_EVIDENCE, false},
+    {STAMP_TEXT_HASH, SHAPE_WORDS, false},
+    {STAMP_CLASS, SHAPE_NAME, true},
+    {STAMP_KIND, SHAPE_NAME, true},
+    {STAMP_ROLE, SHAPE_ROLE, true},
+    {STAMP_LOAD_BEARING, SHAPE_FLAG, true},
+    {STAMP_CHECK, SHAPE_MAP, true},
+    {STAMP_CATEGORY, SHAPE_TEXT, false},
+    {STAMP_SOURCE, SHAPE_TEXT, false},
+    {STAMP_ENTITIES, SHAPE_LIST, false},
+    {STAMP_SCOPE, SHAPE_MAP, true},
+    {STAMP_VALID_FROM, SHAPE_DATE, true},
+    {STAMP_VALID_UNTIL, SHAPE_LAST_DATE, true},
+    {STAMP_SUBJECT, SHAPE_TEXT, false},
+    {STAMP_PREDICATE, SHAPE_TEXT, false},
+    {STAMP_OBJECT, SHAPE_TEXT, false},
+    {STAMP_HOLDER, SHAPE_TEXT, false},
+    {STAMP_CHAIN, SHAPE_LIST, false},
+    {STAMP_ENTRENCHMENT, SHAPE_TEXT, false},
+    {STAMP_GROUND, SHAPE_NAME, false},
+    {STAMP_STALE_SINCE, SHAPE_TEXT, false},
+    {STAMP_DISPUTED_SINCE, SHAPE_TEXT, false},
+    {STAMP_SUPERSEDES, SHAPE_TEXT, false},
+    {STAMP_SUPERSEDED_BY, SHAPE_TEXT, true},
+    {STAMP_RETRACTED, SHAPE_DATE_OR_FLAG, false},
+    {STAMP_REASON, SHAPE_TEXT, false},
+    {STAMP_ORIGIN, SHAPE_TEXT, false},
+    {STAMP_CONTEXT, SHAPE_TEXT, false},
 };
 
 static const struct key *find_key(const char *name)
@@ -78,15 +78,16 @@ bool stamp_is_key(const char *name)
 json_t *stamp_identity_removal(struct arena *arena)
 {
     return json_own(arena,
-                    json_pack("{snsnsnsnsnsnsnsnsn}", "id", "verified", "verified_date", "evidence",
-                              "words", "check", "stale_since", "disputed_since", "supersedes"));
+                    json_pack("{snsnsnsnsnsnsnsnsn}", STAMP_ID, STAMP_VERIFIED, STAMP_VERIFIED_DATE,
+                              STAMP_EVIDENCE, STAMP_TEXT_HASH, STAMP_CHECK, STAMP_STALE_SINCE,
+                              STAMP_DISPUTED_SINCE, STAMP_SUPERSEDES));
 }
 
 bool stamp_is_crowded(const struct stamp *stamp)
 {
     static const char *const vital[] = {
-        "id",     "verified", "verified_date", "evidence",       "words",
-        "holder", "chain",    "stale_since",   "disputed_since", "retracted"};
+        STAMP_ID,     STAMP_VERIFIED, STAMP_VERIFIED_DATE, STAMP_EVIDENCE,       STAMP_TEXT_HASH,
+        STAMP_HOLDER, STAMP_CHAIN,    STAMP_STALE_SINCE,   STAMP_DISPUTED_SINCE, STAMP_RETRACTED};
 
     for (size_t i = 0; i < COUNT_OF(vital); i++)
         if (strings_contain(&stamp->foreign, vital[i]))
@@ -96,7 +97,8 @@ bool stamp_is_crowded(const struct stamp *stamp)
 
 bool stamp_is_tombstone(const json_t *stamp_keys)
 {
-    return json_object_get(stamp_keys, "superseded_by") || json_object_get(stamp_keys, "retracted");
+    return json_object_get(stamp_keys, STAMP_SUPERSEDED_BY) ||
+           json_object_get(stamp_keys, STAMP_RETRACTED);
 }
 
 bool stamp_is_id(const char *text)
@@ -118,8 +120,8 @@ static const struct key *key_written_as(const char *written, enum stamp_form for
                          : strchr("- ", written[i]) ? '_'
                                                     : written[i]);
     if (text_equal(name, "doxa_id"))
-        return find_key("id");
-    return form == STAMP_FRONTMATTER && text_equal(name, "id") ? NULL : find_key(name);
+        return find_key(STAMP_ID);
+    return form == STAMP_FRONTMATTER && text_equal(name, STAMP_ID) ? NULL : find_key(name);
 }
 
 static bool is_verified_word(const char *name)
@@ -178,7 +180,7 @@ static json_t *read_value(struct arena *arena, const struct key *key, json_t *va
         return json_text(typed_evidence(arena, value));
     if (key->shape == SHAPE_DATE && json_array_size(value))
         return json_text(typed_dates(arena, value));
-    if (json_is_object(value) && text_equal(key->name, "check"))
+    if (json_is_object(value) && text_equal(key->name, STAMP_CHECK))
         return json_incref(yaml_with_proper_keys(arena, value));
     if (json_is_null(value) || (key->shape == SHAPE_MAP && json_is_object(value)) ||
         (key->shape == SHAPE_LIST && json_is_array(value)))
@@ -200,8 +202,9 @@ static void read_verification_events(json_t *out, struct arena *arena, const jso
         ambiguous = date && clock_is_ambiguous(date) ? date : ambiguous;
     }
     if (newest != NO_DAY || ambiguous) {
-        json_set_text(out, "verified", "claimed");
-        json_set_text(out, "verified_date", text_or(ambiguous, clock_format_day(arena, newest)));
+        json_set_text(out, STAMP_VERIFIED, "claimed");
+        json_set_text(out, STAMP_VERIFIED_DATE,
+                      text_or(ambiguous, clock_format_day(arena, newest)));
     }
 }
 
@@ -223,9 +226,9 @@ static void read_map(struct stamp *stamp, struct arena *arena, const struct yaml
 static void set_aside_strangers(struct stamp *stamp, struct arena *arena)
 {
     bool is_tombstone = stamp_is_tombstone(stamp->keys);
-    bool is_stamp = json_object_get(stamp->keys, "id") ||
-                    json_object_get(stamp->keys, "verified") ||
-                    json_object_get(stamp->keys, "superseded_by");
+    bool is_stamp = json_object_get(stamp->keys, STAMP_ID) ||
+                    json_object_get(stamp->keys, STAMP_VERIFIED) ||
+                    json_object_get(stamp->keys, STAMP_SUPERSEDED_BY);
 
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         bool is_for_tombstones = text_listed("reason\ncontext\n", keys[i].name);
@@ -262,7 +265,7 @@ struct stamp stamp_read(struct yaml *parsed, struct arena *arena, struct span ya
     read_map(&stamp, arena, parsed->map, form);
     if (form == STAMP_FRONTMATTER) {
         set_aside_strangers(&stamp, arena);
-        read_verification_events(stamp.keys, arena, json_object_get(parsed->value, "verified"));
+        read_verification_events(stamp.keys, arena, json_object_get(parsed->value, STAMP_VERIFIED));
     }
     return stamp;
 }
@@ -283,8 +286,8 @@ static struct yaml_change place_key(const struct yaml *yaml, const struct key *k
     const struct yaml_map *metadata = metadata_of(yaml, form);
     const char *at_top = spelling_in(yaml->map, key, form),
                *below = spelling_in(metadata, key, form);
-    bool stamp_is_below = spelling_in(metadata, find_key("id"), form) ||
-                          spelling_in(metadata, find_key("verified"), form);
+    bool stamp_is_below = spelling_in(metadata, find_key(STAMP_ID), form) ||
+                          spelling_in(metadata, find_key(STAMP_VERIFIED), form);
     const char *proper =
         form == STAMP_FRONTMATTER && key->shape == SHAPE_ID ? "doxa_id" : key->name;
 

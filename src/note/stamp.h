@@ -2,6 +2,7 @@
 #pragma once
 
 #include "note/identity.h"
+#include "note/stamp_keys.h"
 #include "note/yaml.h"
 
 enum { ID_LENGTH = 8 };

@@ -135,7 +135,7 @@ static void recall_from(struct recalling *recalling, const char *changed, struct
     ARRAY_EACH (block, &note.prose_blocks)
         if (!block->is_one_claim && map_get(&recalling->wordings, text_hash_of(arena, block->text)))
             purge_note_claim(purging, arena_strdup(arena, block->text), QUOTE_IF_PECULIAR);
-    id = json_get_text(note.stamp.keys, "id");
+    id = json_get_text(note.stamp.keys, STAMP_ID);
     if (map_get(&purging->ids, id) && !file_exists(vault_path(arena, purging->vault, path)))
         ARRAY_PUSH(arena, &purging->moved,
                    (struct moved_note){path, purge_grave_of(purging, id), NULL});

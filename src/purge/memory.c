@@ -69,14 +69,14 @@ const char *purge_grave_of(const struct purging *purging, const char *id)
 static struct error *write_grave(struct purging *purging, const char *id, const char *successor)
 {
     struct arena *arena = purging->arena;
-    json_t *keys = json_own(arena, json_pack("{ss}", "id", id));
+    json_t *keys = json_own(arena, json_pack("{ss}", STAMP_ID, id));
     struct note note;
 
     if (successor)
-        json_set_text(keys, "superseded_by", successor);
+        json_set_text(keys, STAMP_SUPERSEDED_BY, successor);
     else
-        json_set_text(keys, "retracted", clock_format_day(arena, purging->vault->today));
-    json_set_text(keys, "reason", PURGED_REASON);
+        json_set_text(keys, STAMP_RETRACTED, clock_format_day(arena, purging->vault->today));
+    json_set_text(keys, STAMP_REASON, PURGED_REASON);
     note_parse(&note, arena, span_of("# Purged\n"));
     note_stamp(&note, arena, &note, &(struct stamping){.changes = keys}, 1);
     return purge_write(purging, purge_grave_of(purging, id), note.text);

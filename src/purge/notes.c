@@ -131,7 +131,7 @@ static struct span redirect_links(struct arena *arena, const struct reviser *rev
 
 static bool is_stamp_line(struct arena *arena, const struct note *note, size_t at)
 {
-    static const char *const pointers[] = {"origin", "superseded_by", "supersedes"};
+    static const char *const pointers[] = {STAMP_ORIGIN, STAMP_SUPERSEDED_BY, STAMP_SUPERSEDES};
     size_t start = line_start(note->text, at);
     struct span line = span_trim(span_slice(note->text, start, at));
     const char *colon = memchr(line.data, ':', line.length);

@@ -101,7 +101,7 @@ static struct error *purge_twins(struct purging *purging, const struct memory *n
 static bool came_from(const struct memory *memory, const void *path)
 {
     return memory->dead &&
-           text_equal(json_get_text(memory->loaded_note->note.stamp.keys, "origin"), path);
+           text_equal(json_get_text(memory->loaded_note->note.stamp.keys, STAMP_ORIGIN), path);
 }
 
 static struct error *purge_whole_note(struct purging *purging, const struct memory *named)

@@ -7,7 +7,8 @@
 static bool is_occurrence(const struct memory *memory, const void *unused)
 {
     (void)unused;
-    return !memory->dead && !memory->not_a_claim && text_equal(memory->holder, HOLDER_SELF) &&
+    return !memory->dead && !memory->not_a_claim &&
+           text_equal(memory_holder(memory), HOLDER_SELF) &&
            (text_equal(memory->kind, "event") || text_equal(memory->kind, "observation"));
 }
 

@@ -113,8 +113,8 @@ json_t *conflict_groups_json(struct arena *arena, const struct conflict_groups *
 static void add_member(struct buffer *text, const struct memory *memory, size_t number)
 {
     struct arena *arena = text->arena;
-    const char *from = json_get_text(memory->stamp, "valid_from");
-    const char *until = json_get_text(memory->stamp, "valid_until");
+    const char *from = json_get_text(memory->stamp, STAMP_VALID_FROM);
+    const char *until = json_get_text(memory->stamp, STAMP_VALID_UNTIL);
 
     buffer_printf(text, "  [%zu] %s", number, text_one_line(arena, memory->text, LONGEST_CLAIM));
     if (json_object_size(memory->scope))

@@ -70,7 +70,7 @@ static struct error *follow(struct dead_link *dead, struct note_cache *note_cach
 
     dead->is_record =
         text_equal(from, dead->live ? dead->live->path
-                                    : json_get_text(loaded_note->note.stamp.keys, "origin"));
+                                    : json_get_text(loaded_note->note.stamp.keys, STAMP_ORIGIN));
     return err;
 }
 

@@ -164,7 +164,7 @@ struct error *query_mind(struct mind_model *out, struct arena *arena, struct vau
 static bool is_plain_and_wanted(const struct memory *memory, const void *with_own)
 {
     return !memory->is_state && memory_is_held(memory) &&
-           (*(const bool *)with_own || json_object_get(memory->stamp, "source"));
+           (*(const bool *)with_own || json_object_get(memory->stamp, STAMP_SOURCE));
 }
 
 static void file_under(struct map *by_chain, struct arena *arena, const char *chain,
@@ -189,7 +189,7 @@ static struct error *file_by_chain(struct map *by_chain, const struct mind_count
     ARRAY_EACH (memory, &plain) {
         const char *source =
             minds_resolve(counts->arena, &counts->minds,
-                          text_or(json_get_text((*memory)->stamp, "source"), HOLDER_SELF));
+                          text_or(json_get_text((*memory)->stamp, STAMP_SOURCE), HOLDER_SELF));
 
         /* What the agent is only said to believe is not what it believes. */
         if ((*memory)->counts_as == VERIFIED_INFERRED)
@@ -256,9 +256,9 @@ struct error *query_misreadings(struct readings *out, struct arena *arena, struc
 
 json_t *state_condition(struct arena *arena, const struct memory *state)
 {
-    const char *subject = json_get_text(state->stamp, "subject"),
-               *predicate = json_get_text(state->stamp, "predicate");
-    const char *object = subject && predicate ? json_get_text(state->stamp, "object") : NULL;
+    const char *subject = json_get_text(state->stamp, STAMP_SUBJECT),
+               *predicate = json_get_text(state->stamp, STAMP_PREDICATE);
+    const char *object = subject && predicate ? json_get_text(state->stamp, STAMP_OBJECT) : NULL;
     struct strings key = keys_chain(arena, state->stamp);
 
     ARRAY_PUSH(arena, &key, state_kind(state->kind));
@@ -293,7 +293,7 @@ static struct error *count_patterns(struct mind_patterns *out, const struct mind
         out->beliefs++;
         out->held += memory_is_held(state);
         out->strengthened += state->belief.count - against > 1;
-        out->contradicted += against || state->superseded_by || state->rivals.count;
+        out->contradicted += against || memory_superseded_by(state) || state->rivals.count;
         out->abandoned += state->dead;
         out->events += state->belief.count + state->dead;
     }

@@ -27,7 +27,7 @@ static struct error *read_mind(struct minds *out, struct arena *arena, const str
 
     if (err || !bytes.data ||
         error_failed(settings_read_note(&note, arena, &vault->settings, path, bytes)) ||
-        json_object_get(note.stamp.keys, "holder") || stamp_is_tombstone(note.stamp.keys))
+        json_object_get(note.stamp.keys, STAMP_HOLDER) || stamp_is_tombstone(note.stamp.keys))
         return err;
     error_free(yaml_parse(&header, arena, note.stamp.yaml));
 

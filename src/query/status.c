@@ -26,7 +26,7 @@ static bool count_memory(const struct memory *memory, const void *context)
     status->witnessed += memory->counts_as == VERIFIED_MEASURED && memory->witnessed;
     status->inferred += memory->counts_as == VERIFIED_INFERRED;
     status->unstamped -= memory->verified && status->unstamped;
-    status->stale += memory->stale_day != NO_DAY && counts->vault->today >= memory->stale_day;
+    status->stale += memory_is_stale(memory, counts->vault->today);
     status->failing += text_equal(json_get_text(memory->dispute, "channel"), "check");
     status->disputed += memory->dispute != NULL;
     status->due += due_reason(counts->arena, counts->vault, counts->roots, memory) != NULL;

@@ -14,7 +14,7 @@ static struct error *find_predecessor(struct memory **out, struct note_cache *no
     const struct entry *replacement = ledger_latest_with(&memory->ledger, "supersedes", NULL);
     const char *pointer = refinement    ? json_get_text(refinement->json, "parent")
                           : replacement ? json_get_text(replacement->json, "supersedes")
-                                        : json_get_text(memory->stamp, "supersedes");
+                                        : json_get_text(memory->stamp, STAMP_SUPERSEDES);
 
     *out = NULL;
     return pointer ? find_pointer(out, note_cache, memory->path, pointer) : NULL;

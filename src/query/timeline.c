@@ -88,7 +88,7 @@ static struct stage stage_of(struct arena *arena, struct vault *vault, const str
                           .confidence = memory->projection.confidence,
                           .counts_as = memory->counts_as,
                           .witnessed = memory->counts_as == VERIFIED_MEASURED && memory->witnessed,
-                          .stale = memory->stale_day != NO_DAY && vault->today >= memory->stale_day,
+                          .stale = memory_is_stale(memory, vault->today),
                           .disputed = memory->dispute != NULL,
                           .due = due_reason(arena, vault, roots, memory)};
 }
@@ -124,7 +124,7 @@ const char *memory_likeness(struct arena *arena, const struct memory *memory)
         anchoring_matters(memory))
         return NULL;
     return arena_printf(arena, "%" PRId64 " %d%d%d%d %s %s %s %s %s", memory->since,
-                        (int)memory->role, memory->load_bearing, memory->text_changed,
+                        (int)memory->role, memory_is_load_bearing(memory), memory->text_changed,
                         memory->stamped_by != NULL, memory->kind, memory->class_name,
                         memory->scope ? json_canonical(arena, memory->scope) : "",
                         json_object_size(memory->stamp) ? json_canonical(arena, memory->stamp) : "",

@@ -159,7 +159,7 @@ static bool speaks_with_authority(const struct explainer *explainer, const struc
 {
     const struct source *source =
         sources_find(&explainer->declared->sources, json_get_text(item->entry, "source"));
-    const char *category = json_get_text(memory->stamp, "category");
+    const char *category = json_get_text(memory->stamp, STAMP_CATEGORY);
 
     return source && source->authority && category && path_within(category, source->authority);
 }
@@ -182,8 +182,7 @@ static json_t *verification_json(const struct explainer *explainer, const struct
         "authoritative", authoritative, "consensus", projection->corroborated, "logical_inference",
         derived, "contradiction_check", !clashes && !memory->rivals.count, "internal_consistency",
         !memory->dispute && !memory->text_changed, "temporal_consistency",
-        memory->applies && (memory->stale_day == NO_DAY || today < memory->stale_day) &&
-            memory->verified_day <= today + 1,
+        memory->applies && !memory_is_stale(memory, today) && memory->verified_day <= today + 1,
         "confidence_threshold", projection->confidence >= HELD_FROM);
 }
 

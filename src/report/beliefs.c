@@ -231,12 +231,12 @@ static struct error *add_grave(struct cataloguer *cataloguer, const struct memor
         json_object_set(grave, "a", draft_card(arena, vault, memory));
     else
         json_object_update(grave, draft_pair(arena, vault, memory, end));
-    json_set_present(grave, "reason", json_get_text(memory->stamp, "reason"));
+    json_set_present(grave, "reason", json_get_text(memory->stamp, STAMP_REASON));
     json_set_present(grave, "trial", burial ? json_get_text(burial->json, "trial") : NULL);
     json_set_present(grave, "date",
                      clock_format_day(arena, burial ? burial->day
-                                                    : clock_parse_day(json_get_text(memory->stamp,
-                                                                                    "retracted"))));
+                                                    : clock_parse_day(json_get_text(
+                                                          memory->stamp, STAMP_RETRACTED))));
     pile_add(&cataloguer->graves, grave);
     return NULL;
 }

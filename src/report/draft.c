@@ -35,7 +35,7 @@ json_t *draft_card(struct arena *arena, const struct vault *vault, const struct 
     json_set_text(card, "counts_as", verified_name(memory->counts_as));
     json_set_text(card, "standing", describe_standing(arena, vault, memory));
     set_if(card, "witnessed", memory->witnessed);
-    set_if(card, "stale", memory->stale_day != NO_DAY && vault->today >= memory->stale_day);
+    set_if(card, "stale", memory_is_stale(memory, vault->today));
     set_if(card, "disputed", memory->dispute != NULL);
     set_if(card, "dead", memory->dead);
     set_if(card, "whole", !memory->claim);

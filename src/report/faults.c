@@ -73,8 +73,8 @@ static int by_harm(const void *left, const void *right)
     const struct memory *b = *(const struct memory *const *)right;
     int order = strcmp(a->path, b->path);
 
-    if (a->load_bearing != b->load_bearing)
-        return a->load_bearing ? -1 : 1;
+    if (memory_is_load_bearing(a) != memory_is_load_bearing(b))
+        return memory_is_load_bearing(a) ? -1 : 1;
     return order ? order : COMPARE(a->line, b->line);
 }
 

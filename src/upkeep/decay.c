@@ -91,14 +91,14 @@ static json_t *wanted_marks(struct arena *arena, const struct vault *vault,
                             const struct memory *memory)
 {
     json_t *changes = json_new_object(arena);
-    bool is_stale =
-        !memory->stamped_by && memory->stale_day != NO_DAY && vault->today >= memory->stale_day;
+    bool is_stale = !memory->stamped_by && memory_is_stale(memory, vault->today);
 
     if (!memory->own_stamp || memory->stamp_place == STAMP_IN_LEDGER || memory->dead)
         return changes;
     if (!is_stale || vault->settings.commits)
-        want_mark(changes, arena, memory, "stale_since", is_stale ? memory->stale_day : NO_DAY);
-    want_mark(changes, arena, memory, "disputed_since", memory->disputed_day);
+        want_mark(changes, arena, memory, STAMP_STALE_SINCE,
+                  is_stale ? memory_stale_day(memory) : NO_DAY);
+    want_mark(changes, arena, memory, STAMP_DISPUTED_SINCE, memory_disputed_day(memory));
     return changes;
 }
 
@@ -144,7 +144,7 @@ static struct error *mark(struct change *change, struct decay *decay, const stru
 
     json_t *marks = wanted_marks(change->arena, change->vault, memory);
 
-    if (json_get_text(marks, "stale_since")) {
+    if (json_get_text(marks, STAMP_STALE_SINCE)) {
         ARRAY_PUSH(change->arena, &decay->result->gone_stale, memory);
         change_detail(change, "stale %s:%zu: %s", memory->path, memory->line, memory->text);
         change_report(change, memory);

@@ -111,7 +111,7 @@ static const char *forked_id(struct arena *arena, const struct vault *vault, con
     if (!error_failed(vault_read(&bytes, scratch, vault, path)) && bytes.data)
         error_free(settings_read_note(&note, scratch, &vault->settings, path, bytes));
 
-    const char *id = json_get_text(note.stamp.keys, "id");
+    const char *id = json_get_text(note.stamp.keys, STAMP_ID);
 
     if (id)
         error_free(vault_read_ledger(&ledger, scratch, vault, id));

@@ -17,9 +17,9 @@ static bool lacks_words(const struct memory *memory, const void *context)
 {
     (void)context;
     return memory->own_stamp && !memory->dead && memory->stamp_place != STAMP_IN_LEDGER &&
-           !json_object_get(memory->own_stamp, "words") &&
-           (json_object_get(memory->own_stamp, "verified") ||
-            json_object_get(memory->own_stamp, "check"));
+           !json_object_get(memory->own_stamp, STAMP_TEXT_HASH) &&
+           (json_object_get(memory->own_stamp, STAMP_VERIFIED) ||
+            json_object_get(memory->own_stamp, STAMP_CHECK));
 }
 
 /* A note as the last commit has it. It has no text if that is how the note still is. */
@@ -88,8 +88,8 @@ static struct error *tie_stamps_to_words(struct change *change)
         change_detail(change, "tied the stamp at %s:%zu to its words", memory->path, memory->line);
         err = record_stamp_keys(
             change, memory,
-            json_own(change->arena,
-                     json_pack("{ss}", "words", stamped_words(change->arena, &old, memory))));
+            json_own(change->arena, json_pack("{ss}", STAMP_TEXT_HASH,
+                                              stamped_words(change->arena, &old, memory))));
     }
     return err;
 }
@@ -97,10 +97,11 @@ static struct error *tie_stamps_to_words(struct change *change)
 /* A measurement from before an objection must not seem to answer it by being recorded later. */
 static bool has_unrecorded_stamp(const struct memory *memory)
 {
-    if (!json_object_get(memory->own_stamp, "id") || memory->stamp_place == STAMP_IN_LEDGER ||
+    if (!json_object_get(memory->own_stamp, STAMP_ID) || memory->stamp_place == STAMP_IN_LEDGER ||
         memory->dead || memory->text_changed || memory->stated_day != memory->verified_day ||
-        !text_equal(json_get_text(memory->own_stamp, "verified"), verified_name(memory->stated)) ||
-        (memory->dispute && memory->stated_day < memory->disputed_day))
+        !text_equal(json_get_text(memory->own_stamp, STAMP_VERIFIED),
+                    verified_name(memory->stated)) ||
+        (memory->dispute && memory->stated_day < memory_disputed_day(memory)))
         return false;
     ARRAY_EACH (item, &memory->belief)
         if (!item->entry)
@@ -122,8 +123,9 @@ static struct error *adopt_stamp(struct change *change, struct memory *memory, s
     json_set_present(entry, "evidence", memory->evidence);
     if (memory->stated == VERIFIED_MEASURED && memory->stated_day == change->vault->today &&
         (roots->host || !(err = roots_load(roots, arena, change->vault, NULL))))
-        json_object_set(entry, "cited",
-                        cited_file(arena, change->vault, roots, memory->root, memory->evidence));
+        json_object_set(
+            entry, "cited",
+            cited_file(arena, change->vault, roots, memory->rule->root, memory->evidence));
     change_detail(change, "recorded the stamp at %s:%zu", memory->path, memory->line);
     return err ? err : record_entry(change, memory, entry);
 }

@@ -45,7 +45,7 @@ static void report(const struct linter *linter, struct lint_spot spot, const cha
 static struct lint_spot spot_of(const struct memory *memory, bool fixable)
 {
     return (struct lint_spot){memory->path, memory->line, fixable,
-                              memory->claim ? NULL : "verified",
+                              memory->claim ? NULL : STAMP_VERIFIED,
                               memory->stamp_place == STAMP_IN_FRONTMATTER};
 }
 
@@ -59,13 +59,14 @@ static struct lint_spot spot_of_key(const struct memory *memory, const char *key
 static void lint_dates(const struct linter *linter, const struct memory *memory,
                        const struct stamp *stamp)
 {
-    static const char *const keys[] = {"verified_date", "valid_from", "valid_until", "retracted"};
+    static const char *const keys[] = {STAMP_VERIFIED_DATE, STAMP_VALID_FROM, STAMP_VALID_UNTIL,
+                                       STAMP_RETRACTED};
     int64_t moment;
 
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         const char *date = json_get_text(stamp->keys, keys[i]);
-        bool matters =
-            date && (text_equal(keys[i], "retracted") ? clock_is_ambiguous(date) : !memory->dead);
+        bool matters = date && (text_equal(keys[i], STAMP_RETRACTED) ? clock_is_ambiguous(date)
+                                                                     : !memory->dead);
         const char *cause =
             matters ? error_take(linter->note_cache->arena, clock_parse(&moment, date)) : NULL;
         struct lint_spot spot = spot_of_key(memory, keys[i]);
@@ -79,29 +80,29 @@ static void lint_dates(const struct linter *linter, const struct memory *memory,
 static void lint_stamp(const struct linter *linter, const struct memory *memory)
 {
     struct arena *arena = linter->note_cache->arena;
-    const json_t *check = json_object_get(memory->own_stamp, "check");
+    const json_t *check = json_object_get(memory->own_stamp, STAMP_CHECK);
     const char *bad_check = check ? error_take(arena, check_validate(arena, check)) : NULL;
     const char *class_name =
-        memory->claim ? json_get_text(memory->claim->stamp.keys, "class") : NULL;
-    bool measured = text_equal(json_get_text(memory->own_stamp, "verified"), "measured");
+        memory->claim ? json_get_text(memory->claim->stamp.keys, STAMP_CLASS) : NULL;
+    bool measured = text_equal(json_get_text(memory->own_stamp, STAMP_VERIFIED), "measured");
 
-    if (json_object_get(memory->own_stamp, "verified_date") &&
+    if (json_object_get(memory->own_stamp, STAMP_VERIFIED_DATE) &&
         memory->verified_day > linter->note_cache->vault->today + 1)
-        report(linter, spot_of_key(memory, "verified_date"), "future-date",
+        report(linter, spot_of_key(memory, STAMP_VERIFIED_DATE), "future-date",
                "verified_date %s is in the future, so it counts as claimed",
-               json_get_text(memory->own_stamp, "verified_date"));
-    if (measured && (!json_object_get(memory->own_stamp, "verified_date") || !memory->evidence ||
-                     !*memory->evidence))
-        report(linter, spot_of_key(memory, "verified"), "incomplete-measurement",
+               json_get_text(memory->own_stamp, STAMP_VERIFIED_DATE));
+    if (measured && (!json_object_get(memory->own_stamp, STAMP_VERIFIED_DATE) ||
+                     !memory->evidence || !*memory->evidence))
+        report(linter, spot_of_key(memory, STAMP_VERIFIED), "incomplete-measurement",
                "'measured' needs both verified_date and evidence, so it counts as claimed");
     if (memory->text_changed && (measured || check))
         report(
             linter, spot_of(memory, false), "words-changed",
             "the words have changed since they were stamped, so they count as claimed; look again, and use 'doxa stamp'");
     if (bad_check)
-        report(linter, spot_of_key(memory, "check"), "bad-check", "check: %s", bad_check);
+        report(linter, spot_of_key(memory, STAMP_CHECK), "bad-check", "check: %s", bad_check);
     if (class_name && !model_has_class(&linter->note_cache->vault->settings.model, class_name))
-        report(linter, spot_of_key(memory, "class"), "unknown-class",
+        report(linter, spot_of_key(memory, STAMP_CLASS), "unknown-class",
                "'%s' is not a class of this vault, so it ages as %s", class_name,
                memory->class_name);
 }
@@ -138,10 +139,10 @@ static struct error *lint_tombstone(struct linter *linter, const struct memory *
         (err = is_circular(&circular, linter, memory)))
         return err;
     if (!next)
-        report(linter, spot_of_key(memory, "superseded_by"), "lost-successor",
-               "superseded_by '%s' leads nowhere", memory->superseded_by);
+        report(linter, spot_of_key(memory, STAMP_SUPERSEDED_BY), "lost-successor",
+               "superseded_by '%s' leads nowhere", memory_superseded_by(memory));
     else if (circular)
-        report(linter, spot_of_key(memory, "superseded_by"), "circular-successor",
+        report(linter, spot_of_key(memory, STAMP_SUPERSEDED_BY), "circular-successor",
                "its chain of replacements goes round in a circle");
     return NULL;
 }
@@ -184,8 +185,8 @@ static struct error *lint_memory(struct linter *linter, const struct memory *mem
     lint_dates(linter, memory, stamp);
     if (!memory->dead)
         lint_stamp(linter, memory);
-    return memory->superseded_by && (memory == memory->loaded_note->whole ||
-                                     json_object_get(memory->own_stamp, "superseded_by"))
+    return memory_superseded_by(memory) && (memory == memory->loaded_note->whole ||
+                                            json_object_get(memory->own_stamp, STAMP_SUPERSEDED_BY))
                ? lint_tombstone(linter, memory)
                : NULL;
 }
@@ -201,8 +202,8 @@ static struct error *lint_one(struct linter *linter, const struct loaded_note *l
         (kind == AGENT_FILE_NONE || kind == AGENT_FILE_MEMORY || !strchr(loaded_note->path, '/')))
         report(linter, (struct lint_spot){loaded_note->path, stamp->problem_line, .fixable = false},
                "bad-frontmatter", "the frontmatter does not parse: %s", stamp->problem);
-    if (strings_contain(&stamp->foreign, "verified") && json_object_get(stamp->keys, "id"))
-        report(linter, spot_of_key(loaded_note->whole, "verified"), "bad-stamp",
+    if (strings_contain(&stamp->foreign, STAMP_VERIFIED) && json_object_get(stamp->keys, STAMP_ID))
+        report(linter, spot_of_key(loaded_note->whole, STAMP_VERIFIED), "bad-stamp",
                "verified must be measured, claimed or inferred");
     lint_dates(linter, loaded_note->whole, stamp);
     if (!loaded_note->whole->claim)

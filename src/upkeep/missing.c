@@ -22,7 +22,7 @@ static const char *whole_text(struct arena *arena, const struct note *note)
     struct strings texts = {0};
 
     ARRAY_EACH (claim, &note->claims)
-        if (!json_object_get(claim->stamp.keys, "id"))
+        if (!json_object_get(claim->stamp.keys, STAMP_ID))
             ARRAY_PUSH(arena, &texts, claim->text);
     return texts.count ? strings_join(arena, &texts, " ") : NULL;
 }
@@ -33,14 +33,14 @@ static struct lost_claims committed_claims_with_ids(struct change *change, const
     struct note note = version_committed(change, path);
     struct lost_claims claims = {0};
 
-    if (json_object_get(note.stamp.keys, "id") && whole_text(arena, &note))
+    if (json_object_get(note.stamp.keys, STAMP_ID) && whole_text(arena, &note))
         ARRAY_PUSH(arena, &claims,
-                   (struct lost_claim){json_get_text(note.stamp.keys, "id"),
+                   (struct lost_claim){json_get_text(note.stamp.keys, STAMP_ID),
                                        whole_text(arena, &note), path, note.stamp.keys});
     ARRAY_EACH (claim, &note.claims)
-        if (json_object_get(claim->stamp.keys, "id"))
+        if (json_object_get(claim->stamp.keys, STAMP_ID))
             ARRAY_PUSH(arena, &claims,
-                       (struct lost_claim){json_get_text(claim->stamp.keys, "id"), claim->text,
+                       (struct lost_claim){json_get_text(claim->stamp.keys, STAMP_ID), claim->text,
                                            path, claim->stamp.keys});
     return claims;
 }
@@ -58,13 +58,13 @@ struct lost_claim claim_in_ledger(struct arena *arena, const char *id, const str
         if (entry->withdrawn || !text_equal(entry->text_hash, last->text_hash))
             continue;
         if (entry_supports(entry)) {
-            json_set_text(keys, "verified", json_get_text(entry->json, "verified"));
-            json_set_text(keys, "verified_date", clock_format_day(arena, entry->day));
-            json_set_text(keys, "evidence", json_get_text(entry->json, "evidence"));
+            json_set_text(keys, STAMP_VERIFIED, json_get_text(entry->json, "verified"));
+            json_set_text(keys, STAMP_VERIFIED_DATE, clock_format_day(arena, entry->day));
+            json_set_text(keys, STAMP_EVIDENCE, json_get_text(entry->json, "evidence"));
         }
         json_object_update(keys, json_object_get(entry->json, "stamp"));
     }
-    json_set_text(keys, "words", last->text_hash);
+    json_set_text(keys, STAMP_TEXT_HASH, last->text_hash);
     return (struct lost_claim){id, text_fold(arena, span_of(json_get_text(worded->json, "text"))),
                                json_get_text(last->json, "path"), keys};
 }
@@ -192,7 +192,7 @@ static bool could_return(const struct memory *memory, const void *context)
     const struct vault *vault = context;
 
     return memory->dead && memory->id && path_within(memory->path, vault->settings.graveyard) &&
-           text_equal(json_get_text(memory->stamp, "reason"), DELETED_BY_HAND);
+           text_equal(json_get_text(memory->stamp, STAMP_REASON), DELETED_BY_HAND);
 }
 
 /* Its words are back in their note, or anywhere with their stamp. */
@@ -207,7 +207,7 @@ static struct error *find_returned(const struct memory **out, struct change *cha
         if (!(*item)->dead && !(*item)->id &&
             (text_equal((*item)->copied_id, tombstone->id) ||
              text_equal((*item)->path,
-                        json_get_text(tombstone->loaded_note->note.stamp.keys, "origin"))))
+                        json_get_text(tombstone->loaded_note->note.stamp.keys, STAMP_ORIGIN))))
             *out = *item;
     return err;
 }

@@ -72,9 +72,9 @@ static bool has_stale_pointer(struct note_cache *note_cache, const struct memory
 {
     struct memory *found;
 
-    return names_no_file(note_cache, tombstone->path, tombstone->superseded_by) ||
-           (!error_failed(
-                find_pointer(&found, note_cache, tombstone->path, tombstone->superseded_by)) &&
+    return names_no_file(note_cache, tombstone->path, memory_superseded_by(tombstone)) ||
+           (!error_failed(find_pointer(&found, note_cache, tombstone->path,
+                                       memory_superseded_by(tombstone))) &&
             !found);
 }
 
@@ -98,7 +98,7 @@ const struct memory *moved_successor(struct note_cache *note_cache, const struct
 {
     struct memory *successor;
 
-    if (!json_object_get(tombstone->own_stamp, "superseded_by") ||
+    if (!json_object_get(tombstone->own_stamp, STAMP_SUPERSEDED_BY) ||
         tombstone != tombstone->loaded_note->whole ||
         error_failed(find_successor(&successor, note_cache, tombstone)) || !successor)
         return NULL;
@@ -139,16 +139,16 @@ struct error *point_to_moved(struct change *change, const char *path)
     if (!moved)
         return err;
 
-    const char *origin = json_get_text(loaded_note->whole->own_stamp, "origin");
+    const char *origin = json_get_text(loaded_note->whole->own_stamp, STAMP_ORIGIN);
 
     if (has_stale_pointer(&change->note_cache, loaded_note->whole))
-        json_set_text(changes, "superseded_by",
+        json_set_text(changes, STAMP_SUPERSEDED_BY,
                       moved->stamp_place == STAMP_IN_FRONTMATTER || !moved->id ? moved->path
                                                                                : moved->id);
     /* A replacement inside a note took the dead words' place, so that note is the one they left. */
     if (origin && moved->stamp_place != STAMP_IN_FRONTMATTER &&
         names_no_file(&change->note_cache, "", origin))
-        json_set_text(changes, "origin", moved->path);
+        json_set_text(changes, STAMP_ORIGIN, moved->path);
     err = record_stamp_keys(change, loaded_note->whole, changes);
     return err ? err : mend_banner(change, path, moved->path);
 }

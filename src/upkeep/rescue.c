@@ -151,8 +151,8 @@ bool rescue_is_valuable_loss(struct change *change, const struct ledger_location
 
     const json_t *keys = stamp_copy_restore(change->arena, NULL, &ledger, location->text_hash);
 
-    return text_equal(json_get_text(keys, "verified"), "measured") ||
-           json_object_get(keys, "check");
+    return text_equal(json_get_text(keys, STAMP_VERIFIED), "measured") ||
+           json_object_get(keys, STAMP_CHECK);
 }
 
 bool rescue_gave_way_to_other_news(int64_t *added_at, struct change *change, const char *id)
@@ -213,7 +213,7 @@ static struct error *rescue_unrecorded(struct rescue *rescue, const struct claim
     struct change *change = rescue->change;
 
     if (map_get(&rescue->handled, old->text_hash) || map_get(&rescue->in_copy, old->text_hash) ||
-        json_object_get(old->stamp.keys, "id") ||
+        json_object_get(old->stamp.keys, STAMP_ID) ||
         index_notes_with_text(change->arena, change->vault->index, old->text_hash).count)
         return NULL;
     map_put(&rescue->handled, change->arena, old->text_hash, old);

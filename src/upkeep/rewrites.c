@@ -44,17 +44,17 @@ static const json_t *written_stamp(const struct memory *memory)
 static json_t *wanted_stamp(struct change *change, const struct memory *memory,
                             const struct note *committed)
 {
-    if (json_object_get(written_stamp(memory), "id") && !memory->copied_id)
+    if (json_object_get(written_stamp(memory), STAMP_ID) && !memory->copied_id)
         return memory->own_stamp;
 
     json_t *keys = version_find_stamp(committed, memory->id);
 
     if (!keys && !memory->own_stamp && ledger_has_stamp(&memory->ledger))
         keys = version_last_stamp(change, memory->path, memory->id);
-    if (!keys || !memory_has_hash(memory, json_get_text(keys, "words")))
+    if (!keys || !memory_has_hash(memory, json_get_text(keys, STAMP_TEXT_HASH)))
         return memory->own_stamp;
     keys = json_own(change->arena, json_copy(keys));
-    json_set_text(keys, "words", memory->text_hash);
+    json_set_text(keys, STAMP_TEXT_HASH, memory->text_hash);
     return stamp_copy_restore(change->arena, keys, &memory->ledger, memory->text_hash);
 }
 
@@ -63,7 +63,7 @@ static bool says_the_same(struct arena *arena, const json_t *wanted, const json_
 {
     json_t *differences = stamp_differences(arena, written, wanted);
 
-    json_object_del(differences, "words");
+    json_object_del(differences, STAMP_TEXT_HASH);
     return !json_object_size(differences);
 }
 
@@ -89,8 +89,8 @@ static struct error *restore_stamp(struct mending *mending, struct memory *memor
     if (stamping)
         note_old_copy(mending, memory->path, stamping->at);
     memory->own_stamp = json_own(change->arena, json_copy(wanted));
-    json_set_present(memory->own_stamp, "disputed_since",
-                     clock_format_day(change->arena, memory->disputed_day));
+    json_set_present(memory->own_stamp, STAMP_DISPUTED_SINCE,
+                     clock_format_day(change->arena, memory_disputed_day(memory)));
     return record_stamp_keys(change, memory, NULL);
 }
 
@@ -219,7 +219,7 @@ static struct memory *find_returned(struct change *change, const struct memory *
 static struct error *answer_return(struct mending *mending, const struct memory *tombstone)
 {
     struct change *change = mending->change;
-    const char *path = json_get_text(tombstone->loaded_note->note.stamp.keys, "origin");
+    const char *path = json_get_text(tombstone->loaded_note->note.stamp.keys, STAMP_ORIGIN);
     const struct entry *burial = ledger_latest(&tombstone->ledger, ENTRY_RETRACTION, NULL);
     struct strings holders =
         index_notes_with_text(change->arena, change->vault->index, tombstone->text_hash);
@@ -257,7 +257,7 @@ static bool was_buried_on_purpose(const struct memory *memory, const void *unuse
 {
     (void)unused;
     return memory->dead && memory->id && !memory->is_state &&
-           !text_equal(json_get_text(memory->stamp, "reason"), DELETED_BY_HAND);
+           !text_equal(json_get_text(memory->stamp, STAMP_REASON), DELETED_BY_HAND);
 }
 
 static struct error *answer_returns(struct mending *mending)
@@ -308,10 +308,10 @@ static struct error *answer_revival(struct mending *mending, const char *path)
         return NULL;
 
     struct note grave = version_committed(change, path);
-    const char *pointer = json_get_text(grave.stamp.keys, "superseded_by");
+    const char *pointer = json_get_text(grave.stamp.keys, STAMP_SUPERSEDED_BY);
     const struct memory *end = NULL;
 
-    if (!stamp_is_tombstone(grave.stamp.keys) || !json_object_get(grave.stamp.keys, "id"))
+    if (!stamp_is_tombstone(grave.stamp.keys) || !json_object_get(grave.stamp.keys, STAMP_ID))
         return NULL;
     if (has_banner(&revived->note) && !revived->note.stamp.yaml.data)
         return mark_as_dead_again(change, revived, grave.stamp.keys);

@@ -211,7 +211,7 @@ static struct span with_line_ends_of(struct arena *arena, struct span stored, st
 static const char *path_of_stamp(struct change *change, const struct stamp *stamp,
                                  enum stamp_place home)
 {
-    const char *id = json_get_text(stamp->keys, "id");
+    const char *id = json_get_text(stamp->keys, STAMP_ID);
     struct memory *memory;
 
     return id && !error_failed(find_id(&memory, &change->note_cache, id)) && memory &&

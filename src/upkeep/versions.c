@@ -126,9 +126,9 @@ const struct claim *version_find_claim(const struct note *note, const char *text
 json_t *version_find_stamp(const struct note *note, const char *id)
 {
     ARRAY_EACH (claim, &note->claims)
-        if (text_equal(json_get_text(claim->stamp.keys, "id"), id))
+        if (text_equal(json_get_text(claim->stamp.keys, STAMP_ID), id))
             return claim->stamp.keys;
-    return text_equal(json_get_text(note->stamp.keys, "id"), id) ? note->stamp.keys : NULL;
+    return text_equal(json_get_text(note->stamp.keys, STAMP_ID), id) ? note->stamp.keys : NULL;
 }
 
 struct sought_memory {

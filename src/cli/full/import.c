@@ -78,7 +78,7 @@ static struct error *run(struct call *call)
     struct import import = {.lists_memories = call->json};
     struct receipt receipt;
 
-    json_set_present(keys, "class", call_value(call, "class"));
+    json_set_present(keys, STAMP_CLASS, call_value(call, "class"));
 
     struct error *err =
         new_claim_read(&(struct new_claim){0}, call->arena, call->vault, keys, false);

@@ -54,9 +54,10 @@ static void print_page(const struct call *call, const struct memory *memory)
     print_anchors(arena, memory, "                ");
     print_field("belief", arena_printf(arena, "%s, %s, confidence %.3f", projection->status,
                                        projection->grade, projection->confidence));
-    print_field("class", arena_printf(arena, "%s %s, %s%s", memory->class_name, memory->kind,
-                                      ageing, memory->load_bearing ? ", load-bearing" : ""));
-    print_field("due", clock_format_day(arena, memory->due_day));
+    print_field("class",
+                arena_printf(arena, "%s %s, %s%s", memory->class_name, memory->kind, ageing,
+                             memory_is_load_bearing(memory) ? ", load-bearing" : ""));
+    print_field("due", clock_format_day(arena, memory_due_day(memory)));
     print_field("check", memory->check ? yaml_format(arena, memory->check, YAML_IN_FILE) : NULL);
     print_field("scope", memory->scope ? yaml_format(arena, memory->scope, YAML_IN_FILE) : NULL);
     print_keys(arena, memory);
@@ -92,7 +93,7 @@ static struct error *run(struct call *call)
         return NULL;
     }
     print_page(call, memory);
-    if (memory->superseded_by)
+    if (memory_superseded_by(memory))
         say_in(STYLE_BOLD, "\n%s\n",
                end == memory ? "Its replacement cannot be found; see 'doxa lint'."
                : end->dead   ? "Its replacement died too:"

@@ -167,8 +167,8 @@ static void print_formula(const struct memory *memory, const json_t *formula)
         number(formula, "opposition"));
     if (!memory->applies)
         say_in(STYLE_DOUBT, "It does not apply now: it is valid from %s until %s.\n",
-               text_or(json_get_text(memory->stamp, "valid_from"), "an unknown date"),
-               text_or(json_get_text(memory->stamp, "valid_until"), "an unknown date"));
+               text_or(json_get_text(memory->stamp, STAMP_VALID_FROM), "an unknown date"),
+               text_or(json_get_text(memory->stamp, STAMP_VALID_UNTIL), "an unknown date"));
 }
 
 static struct error *run(struct call *call)
