@@ -1,6 +1,9 @@
 """Whole processes: search, indexing and `add`."""
 
+import datetime
+import json
 import re
+import shutil
 import time
 from collections.abc import Callable
 from functools import partial
@@ -21,6 +24,7 @@ from .harness import (
 
 ONNX_MODEL = "Xenova/all-MiniLM-L6-v2"
 PEER_NOTES = 50
+CHECKED_CLAIMS, CHECKED_DAYS = 200, 120
 
 
 def queries(bench: Bench) -> list[str]:
@@ -103,6 +107,46 @@ def against_peers(bench: Bench) -> None:
         compared("`index --keyword`, from nothing", index, "`rg -li`", greps),
         compared("`add`", add, "`git add && git commit`", commit),
     )
+
+
+def on_day(number: int) -> dict[str, str]:
+    day = datetime.datetime.now(datetime.UTC).date() + datetime.timedelta(number)
+    return {"DOXA_NOW": f"{day}T03:00:00Z"}
+
+
+def add_checked_claims(bench: Bench, vault: Path) -> None:
+    """Each has a ledger, and a check of its own file."""
+    root = bench.work / "services"
+    root.mkdir(exist_ok=True)
+    claims = []
+    for number in range(CHECKED_CLAIMS):
+        port = str(8000 + number)
+        (root / f"s{number}.yaml").write_text(f"port: {port}\n")
+        check = {"file": f"s{number}.yaml", "capture": r"port: (\d+)", "equals": port}
+        text = f"Service s{number} listens on port {port}."
+        claims.append(json.dumps({"text": text, "to": "services.md", "check": check}))
+    bench.ask(vault, "config", "--this-vault", "roots.services", str(root))
+    bench.ask(vault, "add", "--batch", "-", text="\n".join(claims))
+
+
+def after_daily_checks(bench: Bench) -> None:
+    """Two like vaults, of which one is checked once and the other daily. The search finds the
+    checked claims, so it reads their ledgers."""
+
+    def searching(days: int) -> Callable[[int], Cost]:
+        name = f"checked-{days}"
+        shutil.rmtree(bench.work / name, ignore_errors=True)
+        vault = bench.make_vault(name, lambda to: copy_notes(bench.vault, to, notes))
+        add_checked_claims(bench, vault)
+        for day in range(1, days + 1):
+            bench.output(vault, [bench.doxa, "check"], **on_day(day))
+        search: Command = [bench.doxa, "search", "--keyword", "service listens port"]
+        bench.output(vault, search, **on_day(days))
+        return lambda _: bench.cost(vault, search, **on_day(days))
+
+    notes = notes_in(bench.vault)
+    first, last = interleave(bench.rounds, searching(1), searching(CHECKED_DAYS))
+    table(HEADER, compared(f"`search` after {CHECKED_DAYS} checks", last, "After one", first))
 
 
 def against_memsearch(bench: Bench) -> None:

@@ -49,12 +49,17 @@ static uint64_t mix(uint64_t value)
 uint64_t hash_quick(struct span bytes, uint64_t seed)
 {
     uint64_t hash = mix(seed ^ mix(bytes.length));
+    size_t at = 0;
 
-    for (size_t at = 0; at < bytes.length; at += sizeof hash) {
+    /* A copy of fixed size is one instruction, so the last few bytes are taken apart. */
+    for (uint64_t word; at + sizeof word <= bytes.length; at += sizeof word) {
+        memcpy(&word, bytes.data + at, sizeof word);
+        hash = mix(hash ^ word);
+    }
+    if (at < bytes.length) {
         uint64_t word = 0;
 
-        memcpy(&word, bytes.data + at,
-               bytes.length - at < sizeof word ? bytes.length - at : sizeof word);
+        memcpy(&word, bytes.data + at, bytes.length - at);
         hash = mix(hash ^ word);
     }
     return mix(mix(hash));

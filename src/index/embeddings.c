@@ -174,6 +174,11 @@ void embeddings_attach(struct embeddings *embeddings, const struct outline *outl
     match_vectors(embeddings);
 }
 
+bool embeddings_are_local(const struct embeddings *embeddings)
+{
+    return !embeddings->models.server;
+}
+
 size_t embeddings_known(const struct embeddings *embeddings)
 {
     return vectors_count(embeddings->vectors);
@@ -266,7 +271,7 @@ struct error *embeddings_catch_up(struct embeddings *embeddings)
 bool embeddings_is_behind(const struct embeddings *embeddings)
 {
     return embeddings && embeddings->pending.count && embeddings_known(embeddings) &&
-           !embeddings->models.server;
+           embeddings_are_local(embeddings);
 }
 
 struct error *embeddings_fill_a_little(struct vault *vault)

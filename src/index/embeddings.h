@@ -23,6 +23,8 @@ struct error *embeddings_open(struct embeddings **out, struct arena *arena, stru
                               enum pace pace);
 /* Comes next, and finds each passage's vector. The outline has its keys; NULL loads one. */
 void embeddings_attach(struct embeddings *embeddings, const struct outline *outline);
+/* Whether doxa runs the model itself, and asks no server. */
+bool embeddings_are_local(const struct embeddings *embeddings);
 /* How many distinct texts have a vector, and how many lack one. */
 size_t embeddings_known(const struct embeddings *embeddings);
 size_t embeddings_pending(const struct embeddings *embeddings);

@@ -132,7 +132,7 @@ static struct index *index_of(struct vault *vault)
     return vault->index;
 }
 
-struct error *index_fresh(struct vault *vault)
+struct error *index_fresh_beside(struct vault *vault, const struct side_job *meanwhile)
 {
     struct index *index = index_of(vault);
     struct db *db = &index->db;
@@ -142,22 +142,27 @@ struct error *index_fresh(struct vault *vault)
     if (!db->handle)
         open_on_disk(index, vault);
 
-    struct error *err = index_update(db, vault);
+    struct error *err = index_update(db, vault, meanwhile);
 
     if (!err && db_is_damaged(db) && !index->private) {
         db_close(db);
         remove_database(vault);
         open_on_disk(index, vault);
-        err = index_update(db, vault);
+        err = index_update(db, vault, NULL);
     }
     if (!err && db->failure && resume_private(index, vault->keep))
-        err = index_update(db, vault);
+        err = index_update(db, vault, NULL);
     /* First from a copy of the one on disk, then from nothing. */
     for (int attempt = 0; attempt < 2 && !err && db->failure; attempt++) {
         go_private(index, attempt ? NULL : db->handle);
-        err = index_update(db, vault);
+        err = index_update(db, vault, NULL);
     }
     return error_first(err, db_take_error(db));
+}
+
+struct error *index_fresh(struct vault *vault)
+{
+    return index_fresh_beside(vault, NULL);
 }
 
 struct error *index_checked(struct vault *vault)

@@ -1,6 +1,7 @@
 /* The cache of what the files say. It is checked against them before every use. */
 #pragma once
 
+#include "base/parallel.h"
 #include "index/db.h"
 #include "vault/vault.h"
 
@@ -9,13 +10,16 @@ struct index {
     bool private; /* a copy in memory, because the one on disk is busy or cannot be written */
     struct map expected;        /* the locations that the open transaction is about to write */
     uint64_t generation;        /* rises with each refresh */
-    struct belief_graph *graph; /* what query/web.c has worked out from this generation */
+    struct belief_graph *graph; /* what memory/graph.c has worked out from this generation */
 };
 
 /* Opens `vault->index` if need be, and brings it level with the files. It never waits long for
  * another process, and rebuilds an index that is damaged. */
 struct error *index_fresh(struct vault *vault);
-/* The same, after looking through all of the index for damage. */
+/* The same, while `meanwhile` reads the index as it stood before. Its results may be out of date,
+ * and it is not always run. It must not ask what is a note, or which rule one falls under. */
+struct error *index_fresh_beside(struct vault *vault, const struct side_job *meanwhile);
+/* As index_fresh, after looking through all of the index for damage. */
 struct error *index_checked(struct vault *vault);
 /* Throws the index away and builds it from nothing. */
 struct error *index_rebuild(struct vault *vault);

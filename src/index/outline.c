@@ -8,6 +8,20 @@
 
 enum { BYTES_IN_A_WORD = 6, LONGEST = 127 };
 
+/* Every search reads all rows, and every edit writes one, so a row holds a few dozen notes. */
+enum { IDS_IN_A_PAGE = 256 };
+
+struct stored_note {
+    int64_t first_id;
+    uint32_t passages, length;
+};
+
+struct outline_page {
+    struct buffer notes, entries, keys;
+};
+
+_Static_assert(sizeof(struct outline_entry) == 1, "entries are counted by their bytes");
+
 uint64_t outline_key(const char *text)
 {
     uint64_t key = hash_quick(span_of(text), 0);
@@ -25,22 +39,6 @@ void outline_add(struct outline *outline, struct arena *arena, const char *text,
     ARRAY_PUSH(arena, &outline->keys, has_vector ? outline_key(text) : 0);
 }
 
-void outline_store(struct db *db, int64_t first_id, const struct outline *outline)
-{
-    db_run(db, "INSERT INTO outline VALUES (?, ?)", "ix", first_id,
-           (struct span){(const char *)outline->items, outline->count * sizeof *outline->items});
-    db_run(db, "INSERT INTO outline_keys VALUES (?, ?)", "ix", first_id,
-           (struct span){(const char *)outline->keys.items, outline->count * sizeof(uint64_t)});
-}
-
-void outline_forget(struct db *db, int64_t file)
-{
-    int64_t first = db_run(db, "SELECT min(id) FROM passage WHERE file = ?", "i", file);
-
-    db_run(db, "DELETE FROM outline WHERE first = ?", "i", first);
-    db_run(db, "DELETE FROM outline_keys WHERE first = ?", "i", first);
-}
-
 static struct span blob_of(sqlite3_stmt *row, int column)
 {
     const char *bytes = sqlite3_column_blob(row, column);
@@ -48,28 +46,154 @@ static struct span blob_of(sqlite3_stmt *row, int column)
     return (struct span){bytes, (size_t)sqlite3_column_bytes(row, column)};
 }
 
-static void load_entries(struct outline *outline, struct arena *arena, struct db *db)
+/* An empty one if there is no such page. */
+static struct outline_page read_page(struct arena *arena, struct db *db, int64_t number)
 {
-    sqlite3_stmt *row = db_query(db, "SELECT first, entries FROM outline ORDER BY first", "");
-    struct buffer entries = buffer_new(arena);
+    struct outline_page page = {buffer_new(arena), buffer_new(arena), buffer_new(arena)};
+    sqlite3_stmt *row = db_query(
+        db,
+        "SELECT notes, entries, keys FROM outline JOIN outline_keys USING (page) WHERE page = ?",
+        "i", number);
 
     while (db_next(db, row)) {
-        size_t start = outline->count, length = 0;
-
-        buffer_add_span(&entries, blob_of(row, 1));
-        outline->items = (struct outline_entry *)entries.data;
-        outline->count = outline->capacity = entries.length / sizeof *outline->items;
-        for (size_t at = start; at < outline->count; at++)
-            length += outline->items[at].length;
-        ARRAY_PUSH(arena, &outline->notes,
-                   (struct outline_note){sqlite3_column_int64(row, 0), (uint32_t)start,
-                                         (uint32_t)outline->count, length});
+        buffer_add_span(&page.notes, blob_of(row, 0));
+        buffer_add_span(&page.entries, blob_of(row, 1));
+        buffer_add_span(&page.keys, blob_of(row, 2));
     }
+    return page;
+}
+
+static void write_page(struct db *db, int64_t number, const struct outline_page *page)
+{
+    if (!page->notes.length) {
+        db_run(db, "DELETE FROM outline WHERE page = ?", "i", number);
+        db_run(db, "DELETE FROM outline_keys WHERE page = ?", "i", number);
+        return;
+    }
+    db_run(db, "REPLACE INTO outline VALUES (?, ?, ?)", "ixx", number, buffer_span(&page->notes),
+           buffer_span(&page->entries));
+    db_run(db, "REPLACE INTO outline_keys VALUES (?, ?)", "ix", number, buffer_span(&page->keys));
+}
+
+/* New passages get ids above all others, so a new note belongs at the end of its page. */
+void outline_store(struct db *db, int64_t first_id, const struct outline *outline)
+{
+    struct arena *scratch = arena_new();
+    struct outline_page page = read_page(scratch, db, first_id / IDS_IN_A_PAGE);
+    struct stored_note note = {first_id, .passages = (uint32_t)outline->count};
+
+    ARRAY_EACH (entry, outline)
+        note.length += entry->length;
+    buffer_add(&page.notes, (const char *)&note, sizeof note);
+    buffer_add(&page.entries, (const char *)outline->items, outline->count);
+    buffer_add(&page.keys, (const char *)outline->keys.items, outline->count * sizeof(uint64_t));
+    write_page(db, first_id / IDS_IN_A_PAGE, &page);
+    arena_free(scratch);
+}
+
+static struct stored_note stored_note_at(struct span notes, size_t at)
+{
+    struct stored_note note;
+
+    memcpy(&note, notes.data + at * sizeof note, sizeof note);
+    return note;
+}
+
+/* Takes `count` items of `size` bytes out of the buffer. False if it does not have them. */
+static bool cut_items(struct buffer *buffer, size_t start, size_t count, size_t size)
+{
+    size_t end = (start + count) * size;
+
+    if (end > buffer->length)
+        return false;
+    memmove(buffer->data + start * size, buffer->data + end, buffer->length - end);
+    buffer_truncate(buffer, buffer->length - count * size);
+    return true;
+}
+
+static bool cut_note(struct outline_page *page, int64_t first_id)
+{
+    size_t start = 0;
+
+    for (size_t at = 0; at < page->notes.length / sizeof(struct stored_note); at++) {
+        struct stored_note note = stored_note_at(buffer_span(&page->notes), at);
+
+        if (note.first_id == first_id)
+            return cut_items(&page->notes, at, 1, sizeof note) &&
+                   cut_items(&page->entries, start, note.passages, sizeof(struct outline_entry)) &&
+                   cut_items(&page->keys, start, note.passages, sizeof(uint64_t));
+        start += note.passages;
+    }
+    return false;
+}
+
+void outline_forget(struct db *db, int64_t file)
+{
+    int64_t first_id = db_run(db, "SELECT min(id) FROM passage WHERE file = ?", "i", file);
+
+    if (!first_id)
+        return;
+
+    struct arena *scratch = arena_new();
+    struct outline_page page = read_page(scratch, db, first_id / IDS_IN_A_PAGE);
+
+    if (db_check(db, cut_note(&page, first_id) ? SQLITE_OK : SQLITE_CORRUPT))
+        write_page(db, first_id / IDS_IN_A_PAGE, &page);
+    arena_free(scratch);
+}
+
+/* Growing them by doubling would touch twice the memory. */
+static void make_room(struct outline *outline, struct arena *arena, struct db *db)
+{
+    sqlite3_stmt *row =
+        db_query(db, "SELECT sum(length(notes)), sum(length(entries)) FROM outline", "");
+
+    while (db_next(db, row)) {
+        outline->notes.capacity = (size_t)sqlite3_column_int64(row, 0) / sizeof(struct stored_note);
+        outline->capacity = (size_t)sqlite3_column_int64(row, 1);
+    }
+    outline->notes.items =
+        arena_array(arena, outline->notes.capacity, sizeof *outline->notes.items);
+    outline->items = arena_array(arena, outline->capacity, sizeof *outline->items);
+}
+
+/* False if the page is damaged. */
+static bool add_page(struct outline *outline, struct arena *arena, struct span notes,
+                     struct span entries)
+{
+    size_t start = outline->count;
+
+    if (!entries.length || entries.length > outline->capacity - start)
+        return false;
+    memcpy(outline->items + start, entries.data, entries.length);
+    outline->count += entries.length;
+    for (size_t at = 0; at < notes.length / sizeof(struct stored_note); at++) {
+        struct stored_note note = stored_note_at(notes, at);
+
+        ARRAY_PUSH(arena, &outline->notes,
+                   (struct outline_note){note.first_id, (uint32_t)start,
+                                         (uint32_t)(start + note.passages), note.length});
+        start += note.passages;
+    }
+    return start == outline->count;
+}
+
+static void load_entries(struct outline *outline, struct arena *arena, struct db *db)
+{
+    make_room(outline, arena, db);
+
+    sqlite3_stmt *row = db_query(db, "SELECT notes, entries FROM outline ORDER BY page", "");
+
+    while (db_next(db, row))
+        if (!add_page(outline, arena, blob_of(row, 0), blob_of(row, 1)))
+            db_check(db, SQLITE_CORRUPT);
+    if (db->failure)
+        outline->count = outline->notes.count = 0;
 }
 
 static void load_keys(struct outline *outline, struct arena *arena, struct db *db)
 {
-    sqlite3_stmt *row = db_query(db, "SELECT keys FROM outline_keys ORDER BY first", "");
+    sqlite3_stmt *row = db_query(db, "SELECT keys FROM outline_keys ORDER BY page", "");
     size_t size = outline->count * sizeof(uint64_t), filled = 0;
 
     outline->keys.items = arena_alloc(arena, size);
@@ -84,7 +208,7 @@ static void load_keys(struct outline *outline, struct arena *arena, struct db *d
     db_check(db, filled == size ? SQLITE_OK : SQLITE_CORRUPT);
 }
 
-static int64_t edition_of(struct db *db)
+int64_t outline_edition(struct db *db)
 {
     return db_run(db, "SELECT value FROM state WHERE key = 'edition'", "");
 }
@@ -95,7 +219,7 @@ struct outline outline_load(struct arena *arena, struct db *db, bool with_keys)
 
     /* Both tables must be seen as they were at one moment. */
     db_script(db, "SAVEPOINT outline");
-    outline.edition = edition_of(db);
+    outline.edition = outline_edition(db);
     load_entries(&outline, arena, db);
     if (with_keys)
         load_keys(&outline, arena, db);
@@ -115,7 +239,7 @@ struct outline outline_of(struct arena *arena, struct vault *vault, bool with_ke
 
     if (!keep)
         return outline_load(arena, db, with_keys);
-    if (!keep->outline.edition || keep->outline.edition != edition_of(db) ||
+    if (!keep->outline.edition || keep->outline.edition != outline_edition(db) ||
         (with_keys && !keep->outline.keys.items)) {
         /* The request may still be using the old one. */
         arena_defer(vault->arena, free_arena, keep->outline_arena);

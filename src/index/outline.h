@@ -36,6 +36,8 @@ void outline_store(struct db *db, int64_t first_id, const struct outline *outlin
 /* Call it before the file's passages are deleted. */
 void outline_forget(struct db *db, int64_t file);
 
+/* A number that is drawn anew whenever the index's passages change. 0 before it has any. */
+int64_t outline_edition(struct db *db);
 struct outline outline_load(struct arena *arena, struct db *db, bool with_keys);
 /* The same, of a vault's fresh index. A server reads it again only once passages have changed. */
 struct outline outline_of(struct arena *arena, struct vault *vault, bool with_keys);

@@ -2,7 +2,8 @@
 
 -- `scan` is the sum of the files' signatures. `edition` is drawn anew whenever passages change.
 -- `encodings` stands for the rules by which the notes were decoded.
-CREATE TABLE state (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
+CREATE TABLE state (key TEXT PRIMARY KEY, value)
+WITHOUT ROWID;
 
 -- Notes and ledgers. A file that is to be read again next time has its signature inverted.
 CREATE TABLE file (
@@ -17,7 +18,10 @@ CREATE TABLE file (
     kept TEXT, -- the hashes of blocks that stay one claim because a ledger speaks of them
     problem TEXT -- why it was skipped
 );
-CREATE INDEX file_by_name ON file (name);
+CREATE INDEX file_by_name ON file(name);
+CREATE INDEX file_by_signature ON file(signature);
+CREATE INDEX file_of_tombstone ON file(id)
+WHERE dead;
 
 -- A claim (with its position among the note's claims, and its words) or a piece of context.
 CREATE TABLE passage (
@@ -72,10 +76,11 @@ CREATE INDEX trace_of_whole_note ON trace (path) WHERE occurrence < 0;
 CREATE TABLE link (file INTEGER NOT NULL, name TEXT NOT NULL, PRIMARY KEY (file, name)) WITHOUT ROWID;
 CREATE INDEX link_by_name ON link (name);
 
--- For each note, its first passage and a struct outline_entry for each.
-CREATE TABLE outline (first INTEGER PRIMARY KEY, entries BLOB NOT NULL);
+-- A page holds the notes whose first passages have neighbouring ids: a struct stored_note for each,
+-- and a struct outline_entry for each of their passages.
+CREATE TABLE outline (page INTEGER PRIMARY KEY, notes BLOB NOT NULL, entries BLOB NOT NULL);
 -- The keys of their vectors, apart, since a search by keyword has no use for them.
-CREATE TABLE outline_keys (first INTEGER PRIMARY KEY, keys BLOB NOT NULL);
+CREATE TABLE outline_keys (page INTEGER PRIMARY KEY, keys BLOB NOT NULL);
 
 -- What each ledger means for other memories: see outcomes.h.
 CREATE TABLE outcome (file INTEGER PRIMARY KEY, id TEXT NOT NULL, voices TEXT NOT NULL);

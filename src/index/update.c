@@ -299,14 +299,51 @@ static void reread_unmatched_notes(struct updater *updater)
     }
 }
 
-static void apply_look(struct updater *updater)
+/* The slot that leads to the scanned file with this signature, or the empty one where it would. */
+static uint32_t *slot_of(uint32_t *slots, size_t count, const struct scan *scan, uint64_t signature)
+{
+    size_t at = signature % count;
+
+    while (slots[at] && scan->items[slots[at] - 1].signature != signature)
+        at = (at + 1) % count;
+    return &slots[at];
+}
+
+/* Loads only the rows whose signature no scanned file has, and returns the scanned files whose
+ * signature no row has. A signature covers the path, so all the rest is level. */
+static struct scan load_differing(struct updater *updater)
 {
     const struct scan *scan = &updater->look.scan;
+    size_t slot_count = 2 * scan->count + 1;
+    /* A hash table of places in the scan, plus one. */
+    uint32_t *slots = arena_array(updater->arena, slot_count, sizeof *slots);
+    bool *is_level = arena_array(updater->arena, scan->count, sizeof *is_level);
+    sqlite3_stmt *row = db_query(updater->db, "SELECT id, signature FROM file", "");
+    struct scan differing = {0};
+
+    for (uint32_t i = 0; i < scan->count; i++)
+        *slot_of(slots, slot_count, scan, scan->items[i].signature) = i + 1;
+    while (db_next(updater->db, row)) {
+        uint32_t slot = *slot_of(slots, slot_count, scan, (uint64_t)sqlite3_column_int64(row, 1));
+
+        if (slot)
+            is_level[slot - 1] = true;
+        else
+            add_known(updater, db_query(updater->db, KNOWN_FILES " WHERE id = ?", "i",
+                                        (int64_t)sqlite3_column_int64(row, 0)));
+    }
+    for (size_t i = 0; i < scan->count; i++)
+        if (!is_level[i])
+            ARRAY_PUSH(updater->arena, &differing, scan->items[i]);
+    return differing;
+}
+
+static void apply_look(struct updater *updater)
+{
+    struct scan scan = updater->look.partial ? updater->look.scan : load_differing(updater);
     struct scan changed = {0};
 
-    if (!updater->look.partial)
-        add_known(updater, db_query(updater->db, KNOWN_FILES, ""));
-    ARRAY_EACH (file, scan) {
+    ARRAY_EACH (file, &scan) {
         struct known_file *known = map_get(&updater->known, file->path);
 
         if (known)
@@ -334,13 +371,14 @@ static uint64_t stored_state(struct db *db)
 }
 
 /* Works out the state that an index which is at `stored` should have. */
-static struct error *look_at_files(struct updater *updater, uint64_t stored)
+static struct error *look_at_files(struct updater *updater, uint64_t stored,
+                                   const struct side_job *meanwhile)
 {
     struct vault *vault = updater->vault;
     struct look *look = &updater->look;
     struct error *err =
         vault->keep ? tracker_look(look, updater->arena, vault->keep->tracker, vault, stored)
-                    : vault_scan(&look->scan, updater->arena, vault);
+                    : vault_scan_beside(&look->scan, updater->arena, vault, meanwhile);
 
     updater->known = (struct map){0};
     updater->state = look->scan.signature + (look->partial ? stored - load_examined(updater) : 0);
@@ -361,7 +399,7 @@ static void doubt_files_if_encodings_changed(struct db *db, const struct vault *
     db_script(db, "COMMIT");
 }
 
-struct error *index_update(struct db *db, struct vault *vault)
+struct error *index_update(struct db *db, struct vault *vault, const struct side_job *meanwhile)
 {
     doubt_files_if_encodings_changed(db, vault);
 
@@ -371,14 +409,14 @@ struct error *index_update(struct db *db, struct vault *vault)
         return NULL;
 
     struct updater updater = {db, vault, .arena = arena_new()};
-    struct error *err = look_at_files(&updater, before);
+    struct error *err = look_at_files(&updater, before, meanwhile);
 
     /* What a partial look read of the index may be another process's work. */
     if (!err && (before != updater.state || (updater.look.partial && stored_state(db) != before))) {
         db_script(db, "PRAGMA cache_size = -16384; BEGIN IMMEDIATE");
         /* Someone else got there first, perhaps with a later view than ours. */
         if (stored_state(db) != before && !db->failure)
-            err = look_at_files(&updater, stored_state(db));
+            err = look_at_files(&updater, stored_state(db), NULL);
         if (!err && !db->failure && stored_state(db) != updater.state)
             apply_look(&updater);
         db_script(db, "COMMIT");

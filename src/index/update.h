@@ -3,5 +3,6 @@
 
 #include "index/index.h"
 
-/* A failure of the database stays in `db`; the error is for a vault that cannot be listed. */
-struct error *index_update(struct db *db, struct vault *vault);
+/* A failure of the database stays in `db`; the error is for a vault that cannot be listed.
+ * `meanwhile` is as for index_fresh_beside, and may be NULL. */
+struct error *index_update(struct db *db, struct vault *vault, const struct side_job *meanwhile);

@@ -149,9 +149,11 @@ struct error *query_joint_search(struct hits *out, struct arena *arena, struct v
     if (err)
         return err;
     if (vaults.count > 1) {
+        struct search_request of_fresh_index = *request;
         struct hits private;
 
-        if ((err = search_and_look(&private, arena, vaults.items[1], request)))
+        of_fresh_index.refreshes_index = false;
+        if ((err = search_and_look(&private, arena, vaults.items[1], &of_fresh_index)))
             return error_context(err, "%s", vaults.items[1]->folder);
         ARRAY_EACH (hit, &private)
             hit->other_vault = vaults.items[1];

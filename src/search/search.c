@@ -1,15 +1,12 @@
 #include "search/search.h"
 
-#include "base/file.h"
-#include "base/parallel.h"
 #include "belief/scope.h"
-#include "index/embeddings.h"
-#include "index/models.h"
+#include "index/index.h"
 #include "index/rank.h"
 #include "search/rerank.h"
+#include "search/scoring.h"
 
 #include <math.h>
-#include <stdatomic.h>
 #include <string.h>
 
 enum {
@@ -23,8 +20,6 @@ static const double UNRECORDED_TRUST = 0.57;
 /* What a score is multiplied by for each key of its scope that was asked for. */
 static const double SCOPE_PREFERENCE = 1.25;
 
-#define NO_MODEL_NOTICE VAULT_CACHE "/said-no-model"
-
 struct weights {
     struct rank_weights rank;
     double trust; /* the share of a score that a claim loses for having none */
@@ -35,8 +30,7 @@ struct search_collector {
     struct note_cache note_cache;
     const struct search_request *request;
     struct weights weights;
-    struct outline outline;
-    float *cosines; /* NULL when going by words alone */
+    struct scoring *scoring;
     struct map seen;
     struct map could_pass; /* a note's path to a bool */
 };
@@ -70,92 +64,10 @@ static struct error *read_weights(struct weights *out, const json_t *settings)
     return NULL;
 }
 
-/* A model that was never fetched is mentioned once for each vault, and any other trouble always. */
-static void go_without_model(struct arena *arena, struct vault *vault, struct error *err)
-{
-    const char *notice = vault_path(arena, vault, NO_MODEL_NOTICE);
-    bool never_fetched = err->kind == ERROR_MISSING && models_await_download(arena, vault->machine);
-
-    if (!never_fetched)
-        vault_warn(vault, "searched by keyword only: %s; see 'doxa index'", err->message);
-    else if (!file_exists(notice))
-        vault_warn(vault, "searched by keyword only; 'doxa index' fetches the model that searches "
-                          "by meaning");
-    if (never_fetched)
-        error_free(file_write(notice, span_of(""), 0666, false));
-    error_free(err);
-}
-
-/* Scoring the words and opening the model take about as long, and need nothing from each other. */
-struct search_opening {
-    struct search_collector *collector;
-    struct arena *words_arena, *model_arena;
-    bool by_meaning;
-    atomic_int next_job;
-    struct bm25 words;
-    struct embeddings *meaning;
-    struct error *model_trouble;
-};
-
-static void score_words(struct search_opening *opening)
-{
-    struct search_collector *collector = opening->collector;
-    const struct vault *vault = collector->note_cache.vault;
-    struct arena *arena = opening->words_arena;
-    struct db *db = &vault->index->db;
-    struct query_concepts concepts = concepts_of_query(
-        arena, db, collector->request->query, json_object_get(vault->settings.all, "search"));
-
-    collector->outline = outline_of(arena, collector->note_cache.vault, opening->by_meaning);
-    opening->words = bm25_score(arena, db, &collector->outline, &concepts);
-}
-
-static void open_search(void *context)
-{
-    struct search_opening *opening = context;
-
-    for (int job; (job = opening->next_job++) <= opening->by_meaning;)
-        if (job == 0)
-            score_words(opening);
-        else
-            opening->model_trouble =
-                embeddings_open(&opening->meaning, opening->model_arena,
-                                opening->collector->note_cache.vault, PACE_HURRIED);
-}
-
-static struct error *measure_meaning(struct search_collector *collector, struct arena *arena,
-                                     struct embeddings *meaning)
-{
-    embeddings_attach(meaning, &collector->outline);
-
-    struct error *err = embeddings_catch_up(meaning);
-
-    if (err || !embeddings_known(meaning))
-        return err;
-    return embeddings_cosines(&collector->cosines, arena, meaning, collector->request->query);
-}
-
-static struct ranking *rank(struct search_collector *collector, struct arena *scratch)
-{
-    bool by_meaning = !collector->request->keyword_only && collector->weights.rank.meaning > 0;
-    struct search_opening opening = {collector, scratch, arena_new(), .by_meaning = by_meaning};
-
-    parallel_run(open_search, &opening, by_meaning ? 2 : 1);
-
-    struct error *trouble = opening.meaning ? measure_meaning(collector, scratch, opening.meaning)
-                                            : opening.model_trouble;
-
-    if (trouble)
-        go_without_model(scratch, collector->note_cache.vault, trouble);
-    arena_free(opening.model_arena);
-    collector->hits->by_meaning = collector->cosines;
-    return rank_passages(scratch, &opening.words, collector->cosines, collector->weights.rank);
-}
-
 static void set_score(struct hit *hit, const struct search_collector *collector,
                       const struct ranked *ranked)
 {
-    const float *cosines = collector->cosines;
+    const float *cosines = collector->scoring->cosines;
 
     hit->score = ranked->score *
                  pow(SCOPE_PREFERENCE, scope_fit(hit->memory->scope, collector->request->scope));
@@ -260,6 +172,7 @@ static struct error *gather(struct search_collector *collector, struct arena *sc
                             size_t wanted)
 {
     struct vault *vault = collector->note_cache.vault;
+    struct scoring *scoring = collector->scoring;
     struct error *err = NULL;
     struct passage passage;
     struct ranked next;
@@ -268,12 +181,15 @@ static struct error *gather(struct search_collector *collector, struct arena *sc
     if (!*text_fold(scratch, span_of(collector->request->query)))
         return NULL;
 
-    struct ranking *ranking = rank(collector, scratch);
+    scoring_complete(scoring);
+    collector->hits->by_meaning = scoring->cosines;
+
+    struct ranking *ranking =
+        rank_passages(scratch, &scoring->words, scoring->cosines, collector->weights.rank);
 
     for (size_t passed = 0; !err && passed < MOST_PASSED_OVER && ranking_take(&next, ranking) &&
                             is_in_the_running(collector, wanted, next.score);) {
-        if (!index_passage(&passage, scratch, vault->index,
-                           outline_id(&collector->outline, next.at)))
+        if (!index_passage(&passage, scratch, vault->index, outline_id(&scoring->outline, next.at)))
             continue;
         if (passage.unrecorded &&
             !is_in_the_running(collector, wanted, next.score * unrecorded_share))
@@ -327,11 +243,12 @@ static void add_rivals(struct search_collector *collector)
 }
 
 /* All within one snapshot, as another process may be updating the index. */
-static struct error *search_once(struct hits *out, struct arena *arena, struct vault *vault,
+static struct error *search_once(struct hits *out, struct arena *arena, struct scoring *scoring,
                                  const struct search_request *request, struct weights weights)
 {
+    struct vault *vault = scoring->vault;
     struct search_collector collector = {
-        out, {.arena = arena, .vault = vault}, request, .weights = weights};
+        out, {.arena = arena, .vault = vault}, request, weights, .scoring = scoring};
     struct arena *scratch = arena_new();
     size_t wanted = request->limit;
 
@@ -361,12 +278,20 @@ struct error *query_search(struct hits *out, struct arena *arena, struct vault *
     if ((err = filter_check(arena, vault, &request->filter)) ||
         (err = read_weights(&weights, json_object_get(vault->settings.all, "search"))))
         return err;
-    err = search_once(out, arena, vault, request, weights);
+
+    struct scoring scoring = {vault, request->query,
+                              .wants_meaning = !request->keyword_only && weights.rank.meaning > 0};
+
+    if (request->refreshes_index)
+        err = scoring_refresh_index(&scoring);
+    if (!err)
+        err = search_once(out, arena, &scoring, request, weights);
     if (db_is_damaged(&vault->index->db)) {
         error_free(err);
         if (!(err = index_rebuild(vault)))
-            err = search_once(out, arena, vault, request, weights);
+            err = search_once(out, arena, &scoring, request, weights);
     }
+    scoring_end(&scoring);
     return error_first(err, index_error(vault->index));
 }
 

@@ -1,4 +1,4 @@
-/* Search. The index must be fresh. */
+/* Search. */
 #pragma once
 
 #include "search/hit.h"
@@ -11,6 +11,8 @@ struct search_request {
     bool claims_only;  /* no heading or code, unless it stands for its note's only claim */
     bool keyword_only; /* loads no model for the first ranking */
     bool rerank;
+    /* The search brings the index level while it ranks. Without this, that must have been done. */
+    bool refreshes_index;
     struct filter filter;
     const json_t *scope; /* where the answer is to hold; may be NULL */
 };

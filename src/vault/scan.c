@@ -310,3 +310,42 @@ struct error *vault_scan(struct scan *out, struct arena *arena, struct vault *va
 
     return vault_scan_part(out, arena, vault, &(struct scan_request){.folders = {&all, 1, 1}});
 }
+
+struct scan_job {
+    struct scan *out;
+    struct arena *arena;
+    struct vault vault; /* a copy with an arena of its own */
+    struct error *err;
+};
+
+static void run_scan(void *context)
+{
+    struct scan_job *job = context;
+
+    job->err = vault_scan(job->out, job->arena, &job->vault);
+}
+
+static void free_arena(void *arena)
+{
+    arena_free(arena);
+}
+
+struct error *vault_scan_beside(struct scan *out, struct arena *arena, struct vault *vault,
+                                const struct side_job *meanwhile)
+{
+    if (!meanwhile)
+        return vault_scan(out, arena, vault);
+
+    struct scan_job job = {out, arena, .vault = *vault};
+
+    job.vault.arena = arena_new();
+    job.vault.warnings = (struct strings){0};
+    arena_defer(vault->arena, free_arena, job.vault.arena);
+    parallel_both((struct side_job){run_scan, &job}, *meanwhile);
+    vault->aliases = job.vault.aliases;
+    vault->imports = job.vault.imports;
+    vault->ignores = job.vault.ignores;
+    ARRAY_EACH (warning, &job.vault.warnings)
+        vault_warn(vault, "%s", *warning);
+    return job.err;
+}

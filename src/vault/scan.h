@@ -1,6 +1,7 @@
 /* Finding a vault's notes and ledgers on disk, without opening them. */
 #pragma once
 
+#include "base/parallel.h"
 #include "vault/vault.h"
 
 struct scanned_file {
@@ -31,6 +32,10 @@ struct scan_request {
 
 /* A file reached by two names is listed once, under its own; `vault->aliases` keeps the other. */
 struct error *vault_scan(struct scan *out, struct arena *arena, struct vault *vault);
+/* The same, with `meanwhile` done on another thread, unless it is NULL. That job may use the vault
+ * and its arena, but not its aliases, imports or ignores. */
+struct error *vault_scan_beside(struct scan *out, struct arena *arena, struct vault *vault,
+                                const struct side_job *meanwhile);
 struct error *vault_scan_part(struct scan *out, struct arena *arena, struct vault *vault,
                               const struct scan_request *request);
 /* Whether a scan that has read the folder's parent would go on into it. */

@@ -46,6 +46,7 @@ static struct error *run(struct call *call)
         .by_note = call_has(call, "notes"),
         .keyword_only = call_has(call, "keyword"),
         .rerank = call_has(call, "rerank"),
+        .refreshes_index = true,
         .filter = call_filter(call),
     };
     json_t *scope = NULL;
@@ -72,6 +73,7 @@ const struct command command_search = {
     .name = "search",
     .usage = "QUERY",
     .summary = "find claims by words and meaning, each with its stamp and age",
+    .needs = NEEDS_VAULT,
     .least = 1,
     .most = MANY,
     .flags = {flags, filter_flags, as_of_flags},
