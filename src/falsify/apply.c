@@ -210,6 +210,8 @@ struct error *ruling_note(struct change *change, struct memory *memory, const st
     json_set_text(entry, "outcome", outcome_name(ruling->verdict.outcome));
     json_set_flag(entry, "waiting", waiting);
     json_set_flag(entry, "fruitless", fruitless);
+    if (waiting && ruling->verdict.watches_meanwhile && !memory->check && !memory->dispute)
+        json_object_set_new(entry, "check", json_deep_copy(ruling->verdict.check));
     return record_entry(change, memory, entry);
 }
 

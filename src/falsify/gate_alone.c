@@ -67,6 +67,8 @@ void gate_judge_alone(struct trial *trial, struct verdict *verdict)
         struct check_result result = gate_run_check(trial, verdict);
         struct fit fit = fit_judge(arena, trial->wording, trial->brief.topic, &result.evidence);
 
+        /* One that does not fit renews nothing, so all that it can do alone is raise a doubt. */
+        verdict->watches_meanwhile = fit.gap && fit.grade >= FIT_UNPINNED && !result.is_computed;
         if (fit.gap)
             verdict_remark(verdict, arena,
                            arena_printf(arena,

@@ -4,6 +4,9 @@
 #include "falsify/gate.h"
 #include "falsify/gate_evidence.h"
 
+/* Words that may open a claim without being its subject. */
+#define LEADING_LABELS " note important warning tip currently requires requirement requirements "
+
 /* Whether the two sentences differ in exactly one word. */
 static bool changes_one_word(struct arena *arena, const char *claim, const char *replacement)
 {
@@ -22,6 +25,7 @@ static bool changes_one_word(struct arena *arena, const char *claim, const char 
 static bool shows_subject(struct arena *arena, const char *claim, const struct exhibits *evidence)
 {
     struct strings claimed = terms_telling_parts(arena, claim);
+    size_t first = claimed.count > 1 && terms_listed(LEADING_LABELS, claimed.items[0]) ? 1 : 0;
 
     ARRAY_EACH (exhibit, evidence) {
         struct strings seen = terms_words(
@@ -29,7 +33,7 @@ static bool shows_subject(struct arena *arena, const char *claim, const struct e
                                 text_or(exhibit->place, ""), text_or(exhibit->pinned, ""),
                                 text_or(exhibit->around, "")));
 
-        if (claimed.count && terms_hold(&seen, claimed.items[0]))
+        if (claimed.count && terms_hold(&seen, claimed.items[first]))
             return true;
     }
     return false;

@@ -2,20 +2,22 @@
 
 #include "base/clock.h"
 #include "base/path.h"
+#include "note/inline.h"
 #include "vault/ignore.h"
 #include "world/live.h"
 #include "world/symbols.h"
+#include "world/term_scan.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
-extern const char data_falsify_line_search_filler_txt[], data_falsify_line_search_manifests_txt[];
+extern const char data_falsify_line_search_manifests_txt[];
 
 enum {
     LARGEST_FILE = 512 * KIB,
     LARGEST_DATA_FILE = 64 * KIB,
     LONGEST_LINE = 240,
-    LONGEST_TERM = 64,
     MOST_LINES_FOR_A_TERM = 20000,
     LONGEST_BLOCK = 14,
     NEARBY_LINES = 6,
@@ -71,114 +73,13 @@ struct line_search {
     } lines; /* only those that hold a term */
 };
 
-/* ---- Terms: each name as a whole, and the words that it is made of ---- */
-
-struct term_found {
-    const char *key;   /* in lower case, without dashes, underscores or a plural's ending */
-    size_t start, end; /* in the text */
-    bool is_compound;  /* a whole name of several words */
-    bool is_part;      /* one of those words */
-};
-
-typedef void term_visitor(void *context, const struct term_found *term);
-
-static bool is_joiner(char byte)
-{
-    return byte == '_' || byte == '-';
-}
-
-static bool is_upper(char byte)
-{
-    return byte >= 'A' && byte <= 'Z';
-}
-
-/* `key` has room for LONGEST_TERM bytes and the terminator. False if the term is too long. */
-static bool make_key(char *key, struct span term)
-{
-    size_t length = 0;
-
-    if (term.length > LONGEST_TERM)
-        return false;
-    for (size_t i = 0; i < term.length; i++)
-        if (!is_joiner(term.data[i]))
-            key[length++] = (char)(is_upper(term.data[i]) ? term.data[i] | 0x20 : term.data[i]);
-    if (length > 3 && key[length - 1] == 's' && key[length - 2] != 's')
-        length--;
-    key[length] = '\0';
-    return true;
-}
-
-static void visit_term(struct span text, struct term_found term, term_visitor *visit, void *context)
-{
-    char key[LONGEST_TERM + 1];
-
-    term.key = key;
-    if (make_key(key, span_slice(text, term.start, term.end)) && *key)
-        visit(context, &term);
-}
-
-/* A version such as 1.22.3 is one name. */
-static size_t name_end(struct span text, size_t start)
-{
-    size_t end = start;
-
-    while (end < text.length) {
-        bool in_number = text.data[end] == '.' && is_digit(text.data[start]) &&
-                         end + 1 < text.length && is_digit(text.data[end + 1]);
-
-        if (!is_alphanumeric(text.data[end]) && !is_joiner(text.data[end]) && !in_number)
-            break;
-        end++;
-    }
-    return end;
-}
-
-/* Words end at a joiner, and where the case changes as in parseURL or URLParser. */
-static size_t word_end(struct span text, size_t start, size_t limit)
-{
-    const char *bytes = text.data;
-    size_t end = start + 1;
-
-    for (; end < limit && !is_joiner(bytes[end]); end++) {
-        bool lower_follows =
-            end + 1 < limit && is_letter(bytes[end + 1]) && !is_upper(bytes[end + 1]);
-
-        if (is_upper(bytes[end]) && (!is_upper(bytes[end - 1]) || lower_follows))
-            break;
-    }
-    return end;
-}
-
-static void each_term(struct span text, term_visitor *visit, void *context)
-{
-    for (size_t start = 0; start < text.length; start++) {
-        if (!is_alphanumeric(text.data[start]))
-            continue;
-
-        size_t end = name_end(text, start);
-        bool is_compound = word_end(text, start, end) < end;
-
-        visit_term(text, (struct term_found){NULL, start, end, .is_compound = is_compound}, visit,
-                   context);
-        while (is_compound && start < end) {
-            size_t part_end = is_joiner(text.data[start]) ? start + 1 : word_end(text, start, end);
-
-            visit_term(text, (struct term_found){NULL, start, part_end, .is_part = true}, visit,
-                       context);
-            start = part_end;
-        }
-        start = end;
-    }
-}
-
 /* ---- Reading the root ---- */
 
 static void want_term(void *context, const struct term_found *term)
 {
     struct line_search *search = context;
-    bool is_short = strlen(term->key) < 2 && !is_digit(*term->key);
 
-    if (!is_short && !text_listed(data_falsify_line_search_filler_txt, term->key))
+    if (term_is_telling(term->key))
         map_ensure(&search->terms, search->arena, term->key, sizeof(struct search_term));
 }
 
@@ -268,7 +169,7 @@ static void read_lines(struct line_search *search, const struct place *file)
             continue;
         reading.offset = (size_t)(line.data - reading.live.data);
         reading.has_term = false;
-        each_term(line, note_line_term, &reading);
+        term_scan(line, note_line_term, &reading);
         if (reading.has_term)
             ARRAY_PUSH(search->arena, &search->lines,
                        (struct searched_line){(uint32_t)search->files.count - 1, number,
@@ -325,7 +226,7 @@ static void read_folder(struct line_search *search, const struct place *folder)
 
         ARRAY_PUSH(search->arena, &search->paths, path);
         ARRAY_PUSH(search->arena, &search->files, (struct searched_file){path, weight});
-        each_term(span_of(path), note_path_term, search);
+        term_scan(span_of(path), note_path_term, search);
         if (weight > 0)
             read_lines(search, child);
         else if (S_ISDIR(child->status.st_mode) && file_purpose(inside) != PURPOSE_VENDORED)
@@ -347,8 +248,8 @@ struct line_search *line_search_new(struct arena *arena, struct world *world,
     *search =
         (struct line_search){arena, world, .deadline = clock_elapsed_ms() + WORLD_TIME_LIMIT_MS};
     for (size_t i = 0; i < count; i++) {
-        each_term(span_of(queries[i].text), want_term, search);
-        each_term(span_of(queries[i].context), want_term, search);
+        term_scan(span_of(queries[i].text), want_term, search);
+        term_scan(span_of(queries[i].context), want_term, search);
     }
     search->ignores = ignores_new(arena, top.absolute);
     read_folder(search, &top);
@@ -362,9 +263,9 @@ const struct strings *line_search_paths(const struct line_search *search)
 
 bool line_search_has_name(const struct line_search *search, const char *name)
 {
-    char key[LONGEST_TERM + 1];
+    char key[LONGEST_TERM_KEY + 1];
 
-    if (!make_key(key, span_of(name)))
+    if (!term_key(key, span_of(name)))
         return true;
 
     const struct search_term *term = map_get(&search->terms, key);
@@ -400,15 +301,6 @@ static double rarity(const struct line_search *search, const struct search_term 
     return log(all / (double)(term->lines.count + 1)) / log(all / 2);
 }
 
-static bool is_in_code_span(const char *text, size_t offset)
-{
-    bool inside = false;
-
-    for (size_t i = 0; i < offset; i++)
-        inside ^= text[i] == '`';
-    return inside;
-}
-
 static double weight_in(const struct line_ranking *ranking, const struct term_found *found)
 {
     const char *text = ranking->text;
@@ -418,9 +310,9 @@ static double weight_in(const struct line_ranking *ranking, const struct term_fo
     /* Its parts may lead to what a missing name has become. */
     if (found->is_part)
         return ranking->name_is_missing ? PROPER_WEIGHT : PART_WEIGHT;
-    if (found->is_compound || is_in_code_span(text, found->start))
+    if (found->is_compound || inline_is_code_at(span_of(text), found->start))
         return NAME_WEIGHT;
-    if (is_digit(text[found->start]) || is_upper(text[found->start]))
+    if (is_digit(text[found->start]) || isupper((unsigned char)text[found->start]))
         return PROPER_WEIGHT;
     return WORD_WEIGHT;
 }
@@ -521,9 +413,9 @@ struct found_lines line_search_best(struct line_search *search, const struct lin
     struct found_lines found = {0};
     double lowest = LOWEST_SCORE;
 
-    each_term(span_of(query->text), weigh_term, &ranking);
+    term_scan(span_of(query->text), weigh_term, &ranking);
     ranking.text = NULL;
-    each_term(span_of(query->context), weigh_term, &ranking);
+    term_scan(span_of(query->context), weigh_term, &ranking);
     ranking.preferences = arena_array(ranking.arena, search->files.count, sizeof(double));
     for (size_t i = 0; i < search->files.count; i++)
         ranking.preferences[i] = file_preference(&search->files.items[i], query);

@@ -115,7 +115,10 @@ struct error *run_apply_verdict(struct result *out, struct run_settings *run_set
         hold = "An earlier burial of these words was undone.";
     if (hold)
         verdict_remark(verdict, arena, hold);
-    verdict->needs_review |= hold || !may_apply;
+    if (hold || !may_apply) {
+        verdict->needs_review = true;
+        verdict->watches_meanwhile = false;
+    }
     return ruling_apply(out, arena, run_settings->vault, &run_settings->roots, ruling,
                         run_settings->dry_run);
 }

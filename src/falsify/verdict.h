@@ -44,8 +44,9 @@ struct verdict {
     /* The gate's own. */
     enum effect effect;
     bool replacement_measured;
-    bool needs_review;  /* the effect waits for a person */
-    const char *remark; /* why the effect is less than the outcome asks for, or NULL */
+    bool needs_review;      /* the effect waits for a person */
+    bool watches_meanwhile; /* its check is stored even while the effect waits */
+    const char *remark;     /* why the effect is less than the outcome asks for, or NULL */
 };
 
 const char *outcome_name(enum outcome outcome);

@@ -1,6 +1,7 @@
 #include "falsify/waiting.h"
 
 #include "base/clock.h"
+#include "change/check.h"
 #include "change/record.h"
 #include "index/index.h"
 #include "query/due.h"
@@ -33,7 +34,15 @@ const struct entry *waiting_entry(const struct memory *memory)
     if (!latest || !json_get_flag(latest->json, "waiting", false) || memory->dead ||
         memory->not_a_claim)
         return NULL;
-    return memory->measurement && memory->measurement->order > latest->order ? NULL : latest;
+    if (memory->measurement && memory->measurement->order > latest->order)
+        return NULL;
+
+    /* A survival is out of date once the check that it left has failed. */
+    const struct entry *failure = measure_standing_failure(memory);
+
+    if (json_object_get(latest->json, "check") && failure && failure->order > latest->order)
+        return NULL;
+    return latest;
 }
 
 struct error *waiting_load(struct waiting_verdicts *out, struct note_cache *note_cache)
@@ -121,18 +130,23 @@ static struct error *find_ruling(struct ruling *out, struct change *change, cons
                      trial);
 }
 
+/* Withdraws what the verdict did while it waited: its dispute, or the check that it left. */
 static struct error *decline(struct change *change, struct memory *memory,
                              const struct ruling *ruling)
 {
-    struct strings disputes = {0};
+    struct strings effects = {0};
 
-    ARRAY_EACH (entry, &memory->ledger)
-        if (!entry->withdrawn && text_equal(entry->type, ENTRY_DEFEATER) &&
+    ARRAY_EACH (entry, &memory->ledger) {
+        bool had_effect =
+            text_equal(entry->type, ENTRY_DEFEATER) || json_object_get(entry->json, "check");
+
+        if (had_effect && !entry->withdrawn &&
             text_equal(json_get_text(entry->json, "trial"), ruling->trial))
-            ARRAY_PUSH(change->arena, &disputes, entry->id);
+            ARRAY_PUSH(change->arena, &effects, entry->id);
+    }
     change_describe(change, "Decline a verdict on: %s", memory->text);
     change_report(change, memory);
-    return record_withdrawal(change, memory, &disputes, "declined in review");
+    return record_withdrawal(change, memory, &effects, "declined in review");
 }
 
 static struct error *settle_step(struct change *change, void *context)

@@ -181,3 +181,29 @@ def test_bad_calls(memory):
     assert "usage" in memory.refuse("trial", "close", trial)
     memory.now = "2026-07-09"
     assert "is open" in memory.refuse("trial", "probe", trial, "list", "{}")
+
+
+WORDY = "The API on port 8443 serves the shop, and restarts itself after crashes."
+
+
+def test_a_survival_that_waits_is_watched_by_its_check_meanwhile(memory):
+    trial = open_trial(memory, WORDY)
+    probe(memory, trial)
+    result = give(memory, trial, SURVIVES)
+    assert result["waiting"] and result["memory"]["check"]
+    (checked,) = memory.items("check")
+    assert (checked["outcome"], checked["memory"]["counts_as"]) == ("pass", "claimed")
+
+    memory.project.write("config/api.yaml", "port: 9000\n")
+    assert memory.items("check", code=1)[0]["memory"]["disputed"]
+    assert "no verdict" in memory.refuse("review", "--accept", trial)
+
+
+@pytest.mark.parametrize("proposes", [False, True])
+def test_a_declined_or_only_proposed_survival_leaves_no_check(memory, proposes):
+    trial = open_trial(memory, WORDY, *["--propose"] * proposes)
+    probe(memory, trial)
+    give(memory, trial, SURVIVES)
+    if not proposes:
+        memory.run("review", "--decline", trial)
+    assert "check" not in memory.items("list")[0]
