@@ -22,7 +22,7 @@ static const json_t *last_witness(const struct memory *memory)
 
 const char *measure_root(const struct memory *memory)
 {
-    return text_or(memory->root, json_get_text(last_witness(memory), "root"));
+    return text_or(memory->rule->root, json_get_text(last_witness(memory), "root"));
 }
 
 static bool is_scoped_elsewhere(const struct roots *roots, const struct memory *memory)
@@ -78,7 +78,7 @@ bool measure_is_kept_elsewhere(const struct roots *roots, const struct memory *m
 
 bool measure_has_lapsed(const struct memory *memory, int64_t today)
 {
-    int64_t until = clock_parse_day(json_get_text(memory->stamp, "valid_until"));
+    int64_t until = clock_parse_day(json_get_text(memory->stamp, STAMP_VALID_UNTIL));
 
     return until != NO_DAY && until < today;
 }
@@ -98,7 +98,7 @@ const char *measure_obstacle(struct arena *arena, const struct world *world,
 bool measure_is_reworded(const struct memory *memory)
 {
     return memory->text_changed ||
-           (memory->check && !memory->check_is_written &&
+           (memory->check && !memory_check_is_written(memory) &&
             !ledger_latest_with(&memory->ledger, "check", memory->text_hash));
 }
 

@@ -19,8 +19,9 @@ static bool is_tombstone(const struct vault *vault, const char *path, const stru
 {
     const json_t *keys = note->stamp.keys;
 
-    return path_within(path, vault->settings.graveyard) || json_get_text(keys, "superseded_by") ||
-           json_get_flag(keys, "retracted", json_get_text(keys, "retracted") != NULL);
+    return path_within(path, vault->settings.graveyard) ||
+           json_get_text(keys, STAMP_SUPERSEDED_BY) ||
+           json_get_flag(keys, STAMP_RETRACTED, json_get_text(keys, STAMP_RETRACTED) != NULL);
 }
 
 static struct error *count_note(struct vault_counts *counts, struct arena *arena,

@@ -96,7 +96,7 @@ static struct error *measure(struct change *change, struct memory *memory,
 
     new_evidence.check = ruling->verdict.check;
     /* A failing check that an earlier trial left is outdated. One that a person wrote stands. */
-    if (!memory->check_is_written &&
+    if (!memory_check_is_written(memory) &&
         text_equal(json_get_text(memory->dispute, "channel"), CHANNEL_CHECK)) {
         new_evidence.channel = CHANNEL_CHECK;
         new_evidence.check = new_evidence.check ? new_evidence.check : json_false();
@@ -124,8 +124,8 @@ static struct error *find_twin(struct memory **out, struct change *change,
         const struct memory *other = *item;
 
         if (!err && !other->dead && other->loaded_note != dead->loaded_note &&
-            stands_alone(other) && !other->loaded_note->rule.read_only &&
-            text_equal(other->holder, dead->holder) &&
+            stands_alone(other) && !other->rule->read_only &&
+            text_equal(memory_holder(other), memory_holder(dead)) &&
             (other->scope == dead->scope || json_equal(other->scope, dead->scope)))
             return change_find(out, change, other);
     }

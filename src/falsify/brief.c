@@ -131,7 +131,7 @@ const char *brief_obstacle(struct arena *arena, const struct roots *roots,
         return "it is a tombstone";
     if (memory->is_state)
         return "it records a state of mind, whether or not that matches the world";
-    if (memory->loaded_note->rule.read_only)
+    if (memory->rule->read_only)
         return "its note is under 'write: never'";
     return measure_elsewhere(arena, roots, memory);
 }

@@ -22,7 +22,7 @@ struct offer {
 static const char *obstacle_to(const struct offer *offer, const json_t *keys)
 {
     struct arena *arena = offer->arena;
-    const char *host = json_get_text(json_object_get(keys, "scope"), "host");
+    const char *host = json_get_text(json_object_get(keys, STAMP_SCOPE), "host");
     const char *text = offer->check ? json_format(arena, offer->check) : "";
     const char *mistake = error_take(arena, check_validate(arena, offer->check));
 

@@ -77,7 +77,7 @@ static bool has_new_rival(const struct memory *memory)
 /* Nobody acts on an unstamped line of an ordinary note, so it waits for its turn. */
 static bool anchors_make_due(const struct memory *memory)
 {
-    return memory->load_bearing || memory->verified;
+    return memory_is_load_bearing(memory) || memory->verified;
 }
 
 static bool evidence_has_changed(struct arena *arena, struct vault *vault,
@@ -103,11 +103,11 @@ const char *due_reason(struct arena *arena, struct vault *vault, const struct ro
         return "contested";
     if (graph_footing(vault, memory) != FOOTING_FIRM)
         return "premise_lost";
-    if (memory->stale_day != NO_DAY && vault->today >= memory->stale_day)
+    if (memory_is_stale(memory, vault->today))
         return "stale";
     if (evidence_has_changed(arena, vault, roots, memory))
         return "evidence_changed";
-    if (memory->due_day == NO_DAY || vault->today < memory->due_day)
+    if (memory_due_day(memory) == NO_DAY || vault->today < memory_due_day(memory))
         return NULL;
     return risk_name_unbound(memory) ? "unbound_name" : "load_bearing";
 }
@@ -162,8 +162,9 @@ static double heat_of(struct arena *arena, const struct vault *vault, const stru
     size_t dependants =
         memory->id ? outcomes_citing(arena, &vault->index->db, memory->id).count : 0;
 
-    return (memory->load_bearing ? LOAD_BEARING_HEAT : 0) + log2(1 + (recalled ? *recalled : 0)) +
-           log2(1 + (double)links) / 2 + log2(1 + (double)dependants);
+    return (memory_is_load_bearing(memory) ? LOAD_BEARING_HEAT : 0) +
+           log2(1 + (recalled ? *recalled : 0)) + log2(1 + (double)links) / 2 +
+           log2(1 + (double)dependants);
 }
 
 static double risk_of(const struct due_item *item, int64_t today)
