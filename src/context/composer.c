@@ -75,8 +75,8 @@ const char *compose_doubt(const struct composer *composer, const struct prompt_i
     if (memory->is_state || memory->not_a_claim || memory->unborn)
         return NULL;
     if (memory->dead)
-        return with_reason(arena, memory->superseded_by ? "superseded" : "retracted",
-                           json_get_text(memory->stamp, "reason"));
+        return with_reason(arena, memory_superseded_by(memory) ? "superseded" : "retracted",
+                           json_get_text(memory->stamp, STAMP_REASON));
     if (memory->role == ROLE_RULE)
         return NULL;
     if (memory->dispute)

@@ -73,7 +73,7 @@ static bool repeats_buried(struct arena *arena, const struct memory *live,
     const struct entry *burial = ledger_latest(&dead->ledger, ENTRY_RETRACTION, NULL);
     bool is_later = live->verified && (!burial || live->stated_day >= burial->day);
     bool is_elsewhere =
-        *memory_context(live) && text_equal(live->path, json_get_text(dead->stamp, "origin"));
+        *memory_context(live) && text_equal(live->path, json_get_text(dead->stamp, STAMP_ORIGIN));
 
     return !is_later && !is_elsewhere && says_again(arena, live, dead);
 }
@@ -237,7 +237,7 @@ static void add_view(struct composer *composer, const struct prompt_item *item,
     ARRAY_PUSH(composer->arena, &alone, item->memory);
 
     struct views theirs = views_of(composer->arena, item->source->note_cache.vault, &alone);
-    enum section section = section_of_ground(json_get_text(item->memory->stamp, "ground"));
+    enum section section = section_of_ground(json_get_text(item->memory->stamp, STAMP_GROUND));
     const char *text = compose_citation(composer, item, NULL);
     struct prompt_item other = {.source = item->source};
 
@@ -265,10 +265,10 @@ static bool is_view_of(struct arena *arena, const struct minds *minds, const str
     if (!memory->is_state || !memory_is_held(memory) || memory->attribution.level)
         return false;
 
-    const char *holder = minds_resolve(arena, minds, memory->holder);
+    const char *holder = minds_resolve(arena, minds, memory_holder(memory));
 
     if (text_equal(holder, HOLDER_SELF))
-        return is_ground(json_get_text(memory->stamp, "ground"));
+        return is_ground(json_get_text(memory->stamp, STAMP_GROUND));
     return text_equal(holder, with);
 }
 

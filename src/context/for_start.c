@@ -40,7 +40,7 @@ static void add_if_wanted(struct prompt_items *items, struct prompt_source *sour
                           const struct memory *memory)
 {
     if (memory_is_held(memory) && !memory->is_state &&
-        (memory->load_bearing || memory->loaded_note->rule.loaded_at_start))
+        (memory_is_load_bearing(memory) || memory->rule->loaded_at_start))
         ARRAY_PUSH(source->note_cache.arena, items,
                    (struct prompt_item){source, memory, .relevance = 1});
 }
@@ -148,8 +148,7 @@ static void add_load_bearing(struct composer *composer, const struct prompt_item
     ARRAY_EACH (item, items) {
         const struct memory *memory = item->memory;
 
-        if (memory->loaded_note->rule.loaded_at_start ||
-            (memory->stated == VERIFIED_MEASURED) != measured ||
+        if (memory->rule->loaded_at_start || (memory->stated == VERIFIED_MEASURED) != measured ||
             map_get(&composer->doubted, memory->text_hash) || map_get(&shown, memory->text_hash) ||
             memory_has_lost_footing(item->source->note_cache.vault, memory))
             continue;

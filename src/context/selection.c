@@ -121,7 +121,7 @@ static bool earns_its_place(const struct selection *selection, struct contender 
     if (memory->dead || ((memory->id || memory->verified) && !memory->anchored))
         return true;
     /* A false line that the agent may act on is worth a warning. */
-    if (memory->dispute && memory->loaded_note->rule.loaded_at_start)
+    if (memory->dispute && memory->rule->loaded_at_start)
         return true;
     contender->shared = count_shared(selection, &contender->hit);
     if (is_lost_in_the_crowd(selection, contender, best))

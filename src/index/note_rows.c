@@ -99,12 +99,13 @@ static void add_contexts(struct row_writer *writer)
 static void add_holder(const struct row_writer *writer, int64_t position, const struct stamp *stamp,
                        const char *text_hash)
 {
-    const char *id = json_get_text(stamp->keys, "id");
+    const char *id = json_get_text(stamp->keys, STAMP_ID);
 
     if (id)
-        db_run(writer->db, "INSERT INTO holder VALUES (?, ?, ?, ?)", "siib", id, writer->file,
-               position,
-               text_equal(text_or(json_get_text(stamp->keys, "words"), text_hash), text_hash));
+        db_run(
+            writer->db, "INSERT INTO holder VALUES (?, ?, ?, ?)", "siib", id, writer->file,
+            position,
+            text_equal(text_or(json_get_text(stamp->keys, STAMP_TEXT_HASH), text_hash), text_hash));
 }
 
 /* What is searched beside a claim's words: its note's title, and then its context. */
@@ -124,10 +125,10 @@ static const char *with_holder(const struct row_writer *writer, const struct cla
 {
     const json_t *keys = claim->stamp.keys;
 
-    if (!json_get_text(keys, "holder"))
+    if (!json_get_text(keys, STAMP_HOLDER))
         keys = writer->note->stamp.keys;
 
-    const char *holder = json_get_text(keys, "holder"), *kind = json_get_text(keys, "kind");
+    const char *holder = json_get_text(keys, STAMP_HOLDER), *kind = json_get_text(keys, STAMP_KIND);
     const char *verb = "believes";
 
     if (!holder || text_equal(holder, "self"))
@@ -224,7 +225,7 @@ void note_rows_add(struct db *db, struct arena *arena, int64_t file, struct note
         stamped |= claim->stamp.yaml.data || claim->stamp.keys;
     }
     outline_store(db, first, &writer.outline);
-    if (json_object_get(keys, "id"))
+    if (json_object_get(keys, STAMP_ID))
         add_holder(&writer, -1, &note->stamp, note_text_hash(arena, note));
     ARRAY_EACH (link, &note->links)
         db_run(db, "INSERT OR IGNORE INTO link VALUES (?, ?)", "is", file, *link);

@@ -219,6 +219,12 @@ void term_splitter_run(struct span text, term_visitor *visit, void *context)
             text = span_slice(text, run, text.length);
             continue;
         }
+        if (*text.data == ' ') {
+            code_point = ' ';
+            text = span_slice(text, 1, text.length);
+            end_word(&splitter);
+            continue;
+        }
         if (take_signs_of_name(&splitter, &text))
             continue;
         code_point = text_next_code_point(&text);
@@ -264,6 +270,10 @@ struct span term_splitter_blank_common(struct arena *arena, struct span text, bo
     struct span character;
 
     for (struct span rest = text; rest.length;) {
+        rest = span_slice(rest, text_ascii_length(rest), rest.length);
+        if (!rest.length)
+            break;
+
         size_t length = common_word_length(rest, even_single);
 
         memset(copy + (rest.data - text.data), ' ', length);
