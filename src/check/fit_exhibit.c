@@ -33,6 +33,18 @@ double exhibit_seconds(struct arena *arena, const char *duration)
     return values.count ? values.items[0].number * values.items[0].scale : 0;
 }
 
+/* Whether a value such as `postgres:16.2` or `node@20.1` is of the major version that is said. */
+static bool has_major_version(struct arena *arena, const char *value,
+                              const struct written_value *said)
+{
+    const char *tag = strpbrk(value, ":@");
+
+    if (!tag || tag == value || !is_letter(tag[-1]) || said->unit != UNIT_NONE ||
+        said->bound != VALUE_EXACT)
+        return false;
+    return text_starts_with(tag + 1, arena_printf(arena, "%s.", said->digits));
+}
+
 /* Whether the exhibit's own value bears out a value of the claim. */
 static bool gives_value(struct arena *arena, const struct read_exhibit *read,
                         const struct written_value *said)
@@ -51,7 +63,10 @@ static bool gives_value(struct arena *arena, const struct read_exhibit *read,
     if ((exhibit->shape == EXHIBIT_AT_LEAST && said->bound != VALUE_AT_LEAST) ||
         (exhibit->shape == EXHIBIT_AT_MOST && said->bound != VALUE_AT_MOST))
         return false;
-    return exhibit->value && value_stands_in(arena, said, exhibit->value, read->name);
+    if (!exhibit->value)
+        return false;
+    return value_stands_in(arena, said, exhibit->value, read->name) ||
+           has_major_version(arena, exhibit->value, said);
 }
 
 bool exhibit_pins_value(struct arena *arena, const struct read_exhibit *read,

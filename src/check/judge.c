@@ -12,7 +12,15 @@ enum { VALUE_LIMIT = 100, NUMBER_TEXT_LIMIT = 2000 };
 struct error *judge_outcome(struct check_run *run, bool passed, const char *observed)
 {
     run->result.outcome = passed ? CHECK_PASS : CHECK_FAIL;
+    run->result.is_told = false;
     run->result.observed = observed;
+    return NULL;
+}
+
+struct error *judge_nothing(struct check_run *run, bool passed, const char *observed)
+{
+    judge_outcome(run, passed, observed);
+    run->result.is_told = true;
     return NULL;
 }
 
@@ -152,7 +160,7 @@ static struct error *judge_plain_text(struct check_run *run, struct span text)
     run->matched = match.whole;
     run->is_inside_word = match.is_inside_word;
     if (!match.found)
-        return judge_outcome(run, run->check.expects == EXPECTS_LACK, "no match");
+        return judge_nothing(run, run->check.expects == EXPECTS_LACK, "no match");
     return judge_value(run, text_valid(run->arena, span_trim(match.value)), match.has_other_value);
 }
 

@@ -215,7 +215,7 @@ static void keep_result(struct check_result *out, struct arena *arena, const str
     out->expected = arena_strdup(arena, result->expected);
     out->value = arena_strdup(arena, result->value);
     out->bound = arena_strdup(arena, check_bound(scratch, &run->check));
-    out->is_told = result->outcome != CHECK_UNKNOWN && run->check.expects <= EXPECTS_VALID;
+    out->is_told = result->is_told || run->check.expects <= EXPECTS_VALID;
     out->path = arena_strdup(arena, result->path);
     out->pointer = kept(arena, scratch, result->pointer);
     out->site = result->outcome == CHECK_PASS ? json_own(arena, json_incref(result->site)) : NULL;

@@ -123,7 +123,7 @@ static bool judge_by_site(struct check_run *run, struct evidence_file *file)
                      !values_same(run->arena, other.value, was));
 
     if (!now.count && run->result.outcome == CHECK_PASS && has_slid) {
-        judge_outcome(run, false, arena_printf(run->arena, "no %s", text_or(key, symbol)));
+        judge_nothing(run, false, arena_printf(run->arena, "no %s", text_or(key, symbol)));
         run->result.value = NULL;
         return true;
     }
@@ -227,7 +227,7 @@ static struct error *judge_file(struct check_run *run, struct place *place)
     if (run->check.expects == EXPECTS_EXISTS)
         return judge_presence(run, place->exists, place->exists ? "exists" : "missing");
     if (!place->exists)
-        return judge_outcome(run, false, "missing");
+        return judge_nothing(run, false, "missing");
     if (run->check.expects == EXPECTS_NEWER && run->check.pattern)
         return judge_log(run, place);
     if (run->check.expects == EXPECTS_NEWER) {

@@ -60,7 +60,7 @@ static struct error *judge_absence(struct check_run *run, const char *observed)
 {
     if (run->check.expects == EXPECTS_EXISTS)
         return judge_presence(run, false, observed);
-    return judge_outcome(run, false, observed);
+    return judge_nothing(run, false, observed);
 }
 
 /* A .env file holds secrets, but also ports and flags. Only those are given out. */
@@ -77,6 +77,23 @@ static bool is_plain_variable(struct arena *arena, const char *name, const char 
     return !strchr(value, '@') && (!has_letters || !has_digits || strlen(value) < 6);
 }
 
+/* A key is often written without the section that holds it. */
+static const char *describe_missing_key(struct check_run *run, const struct keys *keys)
+{
+    const char *ending = arena_printf(run->arena, ".%s", run->check.name);
+    const char *leaf = site_leaf(run->arena, run->check.name);
+
+    if (run->check.expects == EXPECTS_EXISTS)
+        return "no such key";
+    ARRAY_EACH (entry, keys) {
+        if (entry->path.count && text_equal(entry->path.items[entry->path.count - 1], leaf) &&
+            text_ends_with(key_name(run->arena, entry), ending))
+            return arena_printf(run->arena, "no such key, though there is %s",
+                                key_name(run->arena, entry));
+    }
+    return "no such key";
+}
+
 struct error *run_key(struct check_run *run)
 {
     struct place place;
@@ -87,7 +104,7 @@ struct error *run_key(struct check_run *run)
         return err;
     if (!place.exists) {
         run_in_file(run, &place);
-        return judge_outcome(run, false, "missing");
+        return judge_nothing(run, false, "missing");
     }
 
     const char *folder =
@@ -108,7 +125,10 @@ struct error *run_key(struct check_run *run)
         !is_plain_variable(run->arena, run->check.name, sites.items[0].value))
         return error_new(ERROR_INPUT, "%s in %s may be a secret, so it is not read",
                          run->check.name, place.path);
-    err = sites.count ? judge_sites(run, &file, &sites) : judge_absence(run, "no such key");
+    if (sites.count)
+        err = judge_sites(run, &file, &sites);
+    else
+        err = judge_absence(run, describe_missing_key(run, file.keys));
     if (is_private)
         run->exhibit.rival = NULL;
     run_in_file(run, &place);

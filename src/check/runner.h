@@ -20,6 +20,8 @@ struct check_run {
 
 /* Each of these sets the outcome and what was observed. */
 struct error *judge_outcome(struct check_run *run, bool passed, const char *observed);
+/* The same where `observed` only says that nothing was there. */
+struct error *judge_nothing(struct check_run *run, bool passed, const char *observed);
 struct error *judge_presence(struct check_run *run, bool is_there, const char *observed);
 /* For `count`, `status`, `value` and `about`. */
 struct error *judge_number(struct check_run *run, double number);

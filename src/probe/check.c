@@ -138,7 +138,7 @@ static struct error *run_url(struct check_run *run, struct prober *prober)
     run->result.pointer = run->check.target;
     if (err && response.refused && run->claim.has_passed_here) {
         error_free(err);
-        return judge_outcome(run, false, "the connection is refused");
+        return judge_nothing(run, false, "the connection is refused");
     }
     if (err)
         return err;

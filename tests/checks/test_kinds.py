@@ -71,6 +71,20 @@ def test_a_key_is_read_by_its_format(watched, project):
     ]
 
 
+def test_an_image_pins_its_major_version_and_a_short_key_is_explained(watched, project):
+    project.write("compose.yml", "db:\n  image: postgres:16.2\n  delay: 16.2\n")
+    image = {"file": "compose.yml", "key": "db.image", "equals": "postgres:16.2"}
+    cases = [
+        ("The database is Postgres 16.", image),
+        ("The database is Postgres 1.", image),
+        ("The db delay is 16.", {"file": "compose.yml", "key": "db.delay", "equals": "16.2"}),
+        ("The delay is 16.2.", {"file": "compose.yml", "key": "delay", "equals": "16.2"}),
+    ]
+    rows = run_all(watched, cases)
+    assert [row[2] for row in rows] == [True, False, False, False]
+    assert rows[3][1] == "no such key, though there is db.delay"
+
+
 def test_a_symbol_is_found_in_live_source_and_followed(watched, project):
     project.write("src/limits.go", "// const MaxItems = 10\nconst MaxItems = 50\n")
     project.write("testdata/limits.go", "const MaxItems = 3\n")
