@@ -81,10 +81,7 @@ static struct error *plan_file(bool *edited, struct commit_plan *plan,
         ARRAY_PUSH(plan->arena, &plan->journal, write);
     else
         ARRAY_PUSH(plan->arena, &plan->journal.adopted, change->path);
-    return plan->staging.index ? staging_set(&plan->staging, change->path,
-                                             change->after.mode ? &change->after.id : NULL,
-                                             change->after.mode, NULL)
-                               : NULL;
+    return plan->staging.index ? staging_set(&plan->staging, change->path, change->after) : NULL;
 }
 
 /* A version that is only in git's index would be lost. */

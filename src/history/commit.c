@@ -69,7 +69,7 @@ struct error *commit_signature(git_signature **out, const struct commit_plan *pl
 static struct stored_file version_staged(const struct commit_plan *plan, const char *path,
                                          struct stored_file committed)
 {
-    const git_index_entry *entry = git_index_get_bypath(plan->staging.index, path, 0);
+    const git_index_entry *entry = index_file_find(plan->staging.index, path);
 
     if (!entry || entry->flags_extended & GIT_INDEX_ENTRY_INTENT_TO_ADD)
         return committed;
@@ -113,29 +113,34 @@ static void add_hand_steps(struct layers *layers, const struct commit_plan *plan
     add_step(&layers->edited, plan->arena, path, staged, edited);
 }
 
-static struct error *stage(struct commit_plan *plan, const char *path, struct stored_file version,
-                           const struct stat *status)
-{
-    return staging_set(&plan->staging, path, version.mode ? &version.id : NULL, version.mode,
-                       status);
-}
-
 static struct error *plan_adopted(struct layers *layers, struct commit_plan *plan,
                                   const git_tree *tree, const char *path)
 {
     struct stored_file committed = stored_find(tree, path), edited = {0};
     struct stat status;
+    bool exists = lstat(path_join(plan->arena, plan->vault->work_tree, path), &status) == 0;
 
-    if (lstat(path_join(plan->arena, plan->vault->work_tree, path), &status) == 0) {
+    /* A file and a folder may have taken each other's names. */
+    if (committed.mode == GIT_FILEMODE_TREE)
+        committed = (struct stored_file){0};
+    if (exists && S_ISDIR(status.st_mode) && stored_is_regular(committed))
+        exists = false;
+    if (exists) {
         /* Git cannot hold a FIFO, and libgit2 would wait on it for ever. */
         if (!S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode) && !S_ISDIR(status.st_mode))
             return NULL;
         edited.mode = mode_for(version_staged(plan, path, committed), &status);
+        repository_use_whole_index(plan->repository);
         if (git_blob_create_from_workdir(&edited.id, plan->repository, path) < 0)
             return repository_error("cannot store %s in git", path);
     }
     add_hand_steps(layers, plan, path, committed, edited);
-    return stage(plan, path, edited, &status);
+
+    struct error *err = staging_set(&plan->staging, path, edited);
+
+    if (!err && edited.mode)
+        staging_note_status(&plan->staging, path, &status);
+    return err;
 }
 
 static struct error *plan_write(struct layers *layers, struct commit_plan *plan,
@@ -156,7 +161,45 @@ static struct error *plan_write(struct layers *layers, struct commit_plan *plan,
     if (!plan->folds_hand_edits)
         add_hand_steps(layers, plan, write->path, committed, before);
     add_step(&layers->ours, plan->arena, write->path, before, after);
-    return stage(plan, write->path, after, NULL);
+    return staging_set(&plan->staging, write->path, after);
+}
+
+static bool has_removal(const struct updates *updates)
+{
+    ARRAY_EACH (update, updates)
+        if (update->action == GIT_TREE_UPDATE_REMOVE)
+            return true;
+    return false;
+}
+
+/* Returns NULL if libgit2 fails. The caller frees the tree. */
+static git_tree *updated_tree(const struct commit_plan *plan, git_tree *base,
+                              const struct updates *updates, git_tree_update_t action)
+{
+    struct updates chosen = {0};
+    git_tree *tree = NULL;
+    git_oid id;
+
+    ARRAY_EACH (update, updates)
+        if (update->action == action)
+            ARRAY_PUSH(plan->arena, &chosen, *update);
+    if (git_tree_create_updated(&id, plan->repository, base, chosen.count, chosen.items) == 0)
+        git_tree_lookup(&tree, plan->repository, &id);
+    return tree;
+}
+
+/* Removals come first, since a folder may take the name of a file, or a file that of a folder. */
+static git_tree *tree_after(const struct commit_plan *plan, git_tree *base,
+                            const struct updates *updates)
+{
+    if (!has_removal(updates))
+        return updated_tree(plan, base, updates, GIT_TREE_UPDATE_UPSERT);
+
+    git_tree *pruned = updated_tree(plan, base, updates, GIT_TREE_UPDATE_REMOVE);
+    git_tree *tree = pruned ? updated_tree(plan, pruned, updates, GIT_TREE_UPDATE_UPSERT) : NULL;
+
+    git_tree_free(pruned);
+    return tree;
 }
 
 static struct error *add_commit(struct commit_plan *plan, const struct updates *updates,
@@ -164,8 +207,7 @@ static struct error *add_commit(struct commit_plan *plan, const struct updates *
 {
     git_commit *parent = plan->head;
     git_signature *author, *committer;
-    git_tree *base, *tree = NULL;
-    git_oid tree_id;
+    git_tree *base;
     struct error *err;
 
     if (!updates->count)
@@ -176,11 +218,11 @@ static struct error *add_commit(struct commit_plan *plan, const struct updates *
         (err = commit_signature(&author, plan, "AUTHOR")) ||
         (err = commit_signature(&committer, plan, "COMMITTER")))
         return err;
-    plan->made = git_tree_create_updated(&tree_id, plan->repository, base, updates->count,
-                                         updates->items) == 0 &&
-                 git_tree_lookup(&tree, plan->repository, &tree_id) == 0 &&
-                 git_commit_create_v(&plan->tip, plan->repository, NULL, author, committer, NULL,
-                                     message, tree, parent ? 1 : 0, parent) == 0;
+
+    git_tree *tree = tree_after(plan, base, updates);
+
+    plan->made = tree && git_commit_create_v(&plan->tip, plan->repository, NULL, author, committer,
+                                             NULL, message, tree, parent ? 1 : 0, parent) == 0;
     git_tree_free(tree);
     return plan->made ? NULL : repository_error("cannot write the commit");
 }
@@ -206,17 +248,17 @@ struct error *commit_prepare(struct commit_plan *plan)
 }
 
 /* With the file's times in the index, git need not read it to see that it is unchanged. */
-static struct error *stage_status(struct commit_plan *plan, const struct file_write *write)
+static void stage_status(struct commit_plan *plan, const struct file_write *write)
 {
-    const char *path = path_join(plan->arena, plan->vault->work_tree, write->path);
+    struct arena *scratch = arena_new();
+    const char *path = path_join(scratch, plan->vault->work_tree, write->path);
     struct span bytes = {0};
     struct stat status;
 
-    if (lstat(path, &status) < 0 || error_failed(file_read(&bytes, plan->arena, path, SIZE_MAX)) ||
-        !span_equal(bytes, write->after))
-        return NULL;
-    return stage(plan, write->path, version_staged(plan, write->path, (struct stored_file){0}),
-                 &status);
+    if (lstat(path, &status) == 0 && !error_failed(file_read(&bytes, scratch, path, SIZE_MAX)) &&
+        span_equal(bytes, write->after))
+        staging_note_status(&plan->staging, write->path, &status);
+    arena_free(scratch);
 }
 
 static const char *reference_name(const struct commit_plan *plan)
@@ -262,9 +304,7 @@ struct error *commit_move_branch(struct commit_plan *plan)
 
 struct error *commit_publish(struct commit_plan *plan)
 {
-    struct error *err = NULL;
-
-    for (size_t i = 0; !err && plan->staging.index && i < plan->journal.count; i++)
-        err = stage_status(plan, &plan->journal.items[i]);
-    return err || !plan->made ? err : commit_move_branch(plan);
+    for (size_t i = 0; plan->staging.index && i < plan->journal.count; i++)
+        stage_status(plan, &plan->journal.items[i]);
+    return plan->made ? commit_move_branch(plan) : NULL;
 }

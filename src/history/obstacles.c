@@ -50,23 +50,26 @@ struct error *obstacle_sparse_checkout(const struct commit_plan *plan)
     return err;
 }
 
+static bool has_conflict(const struct commit_plan *plan, const char *path)
+{
+    if (plan->staging.index)
+        return staging_has_conflict(&plan->staging, path);
+
+    const struct staged_file *file = map_get(&plan->staged, path);
+
+    return file && file->in_conflict;
+}
+
 /* A `git stash pop` that clashes leaves no other sign. Committing would mark it as resolved. */
 struct error *obstacle_conflicts(const struct commit_plan *plan)
 {
     struct strings paths = journal_paths(plan->arena, &plan->journal);
-    const git_index_entry *sides[3];
-    struct error *err = NULL;
 
-    for (size_t i = 0; !err && i < paths.count; i++) {
-        const struct staged_file *file = map_get(&plan->staged, paths.items[i]);
-
-        if (plan->staging.index ? git_index_conflict_get(&sides[0], &sides[1], &sides[2],
-                                                         plan->staging.index, paths.items[i]) == 0
-                                : file && file->in_conflict)
-            err = error_new(ERROR_SYSTEM, "%s has a conflict in git; resolve it, then 'git add' it",
-                            paths.items[i]);
-    }
-    return err;
+    ARRAY_EACH (path, &paths)
+        if (has_conflict(plan, *path))
+            return error_new(ERROR_SYSTEM,
+                             "%s has a conflict in git; resolve it, then 'git add' it", *path);
+    return NULL;
 }
 
 /* `git commit` names its index to its hooks. Until the commit is made, that differs from HEAD. */

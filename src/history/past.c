@@ -152,6 +152,7 @@ static struct error *list_dirty(struct strings *out, struct arena *arena,
         .pathspec = {(char **)&prefix, *prefix ? 1 : 0}};
     git_status_list *list;
 
+    repository_use_whole_index(repository);
     if (git_status_list_new(&list, repository, &options) < 0)
         return gitcli_list_dirty(out, arena, repository);
     for (size_t i = 0; i < git_status_list_entrycount(list); i++) {

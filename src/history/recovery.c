@@ -165,14 +165,11 @@ static struct error *restage(struct recovery *recovery)
         return err ? err : restage_by_program(recovery);
     }
     for (size_t i = 0; !err && i < paths.count; i++) {
-        const git_index_entry *entry = git_index_get_bypath(plan->staging.index, paths.items[i], 0);
-        struct stored_file now = stored_find(recovery->head_tree, paths.items[i]);
+        const char *path = paths.items[i];
 
-        if (is_out_of_date(recovery, paths.items[i],
-                           entry ? (struct stored_file){entry->id, entry->mode}
-                                 : (struct stored_file){0}))
-            err = staging_set(&plan->staging, paths.items[i], now.mode ? &now.id : NULL, now.mode,
-                              NULL);
+        if (!staging_has_conflict(&plan->staging, path) &&
+            is_out_of_date(recovery, path, staging_version(&plan->staging, path)))
+            err = staging_set(&plan->staging, path, stored_find(recovery->head_tree, path));
     }
     return err ? err : staging_save(&plan->staging);
 }

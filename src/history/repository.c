@@ -7,9 +7,27 @@
 #include "base/text.h"
 #include "history/reftable.h"
 
+#include <dlfcn.h>
+#include <git2/sys/repository.h>
 #include <string.h>
 
 enum { LARGEST_CACHED_TREE = 8 << 20, OBJECT_CACHE_SIZE = 32 << 20 };
+
+static _Thread_local bool is_starting_library;
+
+/* As it starts, a libgit2 that is built on Mbed TLS parses all of the system's certificates, which
+ * takes longer than a commit. doxa never lets it use the network, so this function stands in front
+ * of the real one and gives it none. Any other caller gets the real one. */
+int mbedtls_x509_crt_parse_file(void *chain, const char *path);
+int mbedtls_x509_crt_parse_file(void *chain, const char *path)
+{
+    int (*real)(void *, const char *);
+
+    if (is_starting_library)
+        return 0;
+    *(void **)&real = dlsym(RTLD_NEXT, __func__);
+    return real ? real(chain, path) : -1;
+}
 
 void repository_start_library(void)
 {
@@ -22,7 +40,9 @@ void repository_start_library(void)
     if (started)
         return;
     started = true;
+    is_starting_library = true;
     git_libgit2_init();
+    is_starting_library = false;
     git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, 1);
     /* By default a folder of more than a hundred notes is inflated and hashed anew for each one. */
     git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_TREE, (size_t)LARGEST_CACHED_TREE);
@@ -124,6 +144,16 @@ struct error *repository_open(git_repository **out, struct arena *arena, const c
     struct error *err = follow_named_settings(*out);
 
     return err ? err : reftable_attach(arena, *out);
+}
+
+void repository_use_whole_index(git_repository *repository)
+{
+    git_index *index = NULL;
+
+    /* An excerpt has no file. Without one, libgit2 reads the real index when it needs it. */
+    if (git_repository_index(&index, repository) == 0 && !git_index_path(index))
+        git_repository_set_index(repository, NULL);
+    git_index_free(index);
 }
 
 char *repository_folder(struct arena *arena, git_repository *repository)

@@ -16,6 +16,10 @@ void repository_start_library(void);
 /* libgit2's last message, after the given context. */
 struct error *repository_error(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* During a write libgit2 sees only an excerpt of git's index, which is enough for attributes. Call
+ * this before anything for which it needs the other entries: a status, or converting line ends. */
+void repository_use_whole_index(git_repository *repository);
+
 /* The work tree's absolute path, without a final slash. */
 char *repository_folder(struct arena *arena, git_repository *repository);
 /* Whether it has, or once had, a sparse checkout. */

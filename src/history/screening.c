@@ -10,10 +10,7 @@ static struct stored_file staged_version(const struct commit_plan *plan, const c
 {
     if (!plan->staging.index)
         return gitcli_staged_version(&plan->staged, path);
-
-    const git_index_entry *entry = git_index_get_bypath(plan->staging.index, path, 0);
-
-    return entry ? (struct stored_file){entry->id, entry->mode} : (struct stored_file){0};
+    return staging_version(&plan->staging, path);
 }
 
 static struct span read_version(const struct commit_plan *plan, const char *path,

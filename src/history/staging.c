@@ -81,26 +81,6 @@ static void clear(const struct staging *staging, bool holds_lock)
         unlink(staging->token);
 }
 
-/* libgit2 takes the lock itself when it writes an index, so it is given one under another name. */
-static struct error *copy_index(const struct staging *staging, struct arena *arena)
-{
-    struct span bytes;
-    struct stat status;
-    struct error *err;
-
-    if (!remove_drafts(staging))
-        return error_errno("cannot remove %s", staging->draft);
-    if (link(staging->path, staging->draft) == 0 || errno == ENOENT)
-        return NULL;
-    if ((err = file_read_if_present(&bytes, arena, staging->path, SIZE_MAX)) || !bytes.data ||
-        (err = file_write(staging->draft, bytes, 0666, false)))
-        return err;
-    /* An index's own time says which of its entries are too new to trust. */
-    if (stat(staging->path, &status) == 0)
-        utimensat(AT_FDCWD, staging->draft, (struct timespec[]){status.st_atim, status.st_mtim}, 0);
-    return NULL;
-}
-
 static void release_index(void *index)
 {
     git_index_free(index);
@@ -113,6 +93,7 @@ static struct staging name_files(struct arena *arena, const struct vault *vault)
                             .draft = vault_state_path(arena, vault, "index"),
                             .draft_lock = vault_state_path(arena, vault, "index.lock"),
                             .folder = vault->git_folder,
+                            .work_tree = vault->work_tree,
                             .token = vault_state_path(arena, vault, "token")};
 }
 
@@ -123,23 +104,60 @@ void staging_clear_own_lock(struct arena *arena, const struct vault *vault)
     clear(&staging, lock_is_ours(arena, &staging));
 }
 
+/* libgit2 looks in the index for every file's attributes, and would read all of it for them. */
+static git_index *excerpt_of(const struct index_file *index, struct arena *arena)
+{
+    git_index *excerpt;
+
+    if (git_index_new(&excerpt) < 0)
+        return NULL;
+    arena_defer(arena, release_index, excerpt);
+    ARRAY_EACH (entry, &index->entries)
+        if (text_equal(path_name(entry->path), ".gitattributes") &&
+            git_index_add(excerpt, entry) < 0)
+            return NULL;
+    return excerpt;
+}
+
 struct error *staging_open(struct staging *out, struct arena *arena, const struct vault *vault,
                            git_repository *repository)
 {
-    struct error *err;
+    struct index_file *index = arena_alloc(arena, sizeof *index);
+    struct span bytes;
 
     *out = name_files(arena, vault);
-    if ((err = take_lock(out)))
+
+    struct error *err = take_lock(out);
+
+    if (err) {
         clear(out, false);
-    if (err || (err = copy_index(out, arena)))
         return err;
-    if (git_index_open(&out->index, out->draft) < 0) {
-        out->index = NULL;
-        return NULL;
     }
-    arena_defer(arena, release_index, out->index);
-    git_repository_set_index(repository, out->index);
+    err = file_read_if_present(&bytes, arena, out->path, SIZE_MAX);
+    if (err || !index_file_parse(index, arena, bytes))
+        return err;
+    out->excerpt = excerpt_of(index, arena);
+    if (out->excerpt) {
+        out->index = index;
+        git_repository_set_index(repository, out->excerpt);
+    }
     return NULL;
+}
+
+struct stored_file staging_version(const struct staging *staging, const char *path)
+{
+    const git_index_entry *entry = index_file_find(staging->index, path);
+
+    if (!entry || git_index_entry_is_conflict(entry))
+        return (struct stored_file){0};
+    return (struct stored_file){entry->id, (git_filemode_t)entry->mode};
+}
+
+bool staging_has_conflict(const struct staging *staging, const char *path)
+{
+    const git_index_entry *entry = index_file_find(staging->index, path);
+
+    return entry && git_index_entry_is_conflict(entry);
 }
 
 static git_index_time index_time(struct timespec time)
@@ -147,82 +165,95 @@ static git_index_time index_time(struct timespec time)
     return (git_index_time){(int32_t)time.tv_sec, (uint32_t)time.tv_nsec};
 }
 
-struct error *staging_set(struct staging *staging, const char *path, const git_oid *blob,
-                          git_filemode_t mode, const struct stat *status)
+struct error *staging_set(struct staging *staging, const char *path, struct stored_file version)
 {
-    git_index_entry entry = {0};
+    const git_index_entry entry = {.path = path, .id = version.id, .mode = version.mode};
+    /* libgit2 refuses a path that git must not hold, and a blob that it does not have. */
+    int status = version.mode ? git_index_add(staging->excerpt, &entry)
+                              : git_index_remove_bypath(staging->excerpt, path);
 
-    if (!blob)
-        return git_index_remove_bypath(staging->index, path) < 0
-                   ? repository_error("cannot unstage %s", path)
-                   : NULL;
-    if (status)
-        entry = (git_index_entry){.ctime = index_time(status->st_ctim),
-                                  .mtime = index_time(status->st_mtim),
-                                  .dev = (uint32_t)status->st_dev,
-                                  .ino = (uint32_t)status->st_ino,
-                                  .uid = status->st_uid,
-                                  .gid = status->st_gid,
-                                  .file_size = (uint32_t)status->st_size};
-    entry.path = path;
-    entry.id = *blob;
-    entry.mode = mode;
-    return git_index_add(staging->index, &entry) < 0 ? repository_error("cannot stage %s", path)
-                                                     : NULL;
+    if (status < 0)
+        return repository_error("cannot stage %s", path);
+    index_file_set(staging->index, &entry);
+    return NULL;
 }
 
-static bool has_changed(const git_index_entry *entry, int work_tree)
+void staging_note_status(struct staging *staging, const char *path, const struct stat *status)
+{
+    const git_index_entry *staged = index_file_find(staging->index, path);
+
+    if (!staged)
+        return;
+
+    git_index_entry entry = *staged;
+
+    entry.ctime = index_time(status->st_ctim);
+    entry.mtime = index_time(status->st_mtim);
+    entry.dev = (uint32_t)status->st_dev;
+    entry.ino = (uint32_t)status->st_ino;
+    entry.uid = status->st_uid;
+    entry.gid = status->st_gid;
+    entry.file_size = (uint32_t)status->st_size;
+    index_file_set(staging->index, &entry);
+}
+
+/* For an entry that dates from the second in which the old index was `written`, or later. */
+static bool may_have_been_edited(const git_index_entry *entry, const char *path,
+                                 git_index_time written)
 {
     struct stat status;
+    git_oid id;
 
-    return fstatat(work_tree, entry->path, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-           (index_time(status.st_mtim).nanoseconds != entry->mtime.nanoseconds ||
-            index_time(status.st_ctim).nanoseconds != entry->ctime.nanoseconds);
+    if (lstat(path, &status) < 0)
+        return false;
+    if (index_time(status.st_mtim).nanoseconds != entry->mtime.nanoseconds ||
+        index_time(status.st_ctim).nanoseconds != entry->ctime.nanoseconds)
+        return true;
+    if (entry->mtime.seconds == written.seconds && entry->mtime.nanoseconds < written.nanoseconds)
+        return false;
+    /* Two writes within one tick of the clock leave the same times. */
+    return !S_ISREG(status.st_mode) || git_odb_hashfile(&id, path, GIT_OBJECT_BLOB) < 0 ||
+           !git_oid_equal(&id, &entry->id);
 }
 
 /* Git compares whole seconds, and so doubts an entry of the same second as its index. A newer index
- * would end that doubt and hide an edit, which libgit2, with its nanoseconds, does not foresee.
- * A size of zero makes git read the file. */
-static struct error *keep_recent_edits_visible(const struct staging *staging)
+ * would end that doubt and hide an edit. A size of zero makes git read the file. */
+static void keep_recent_edits_visible(const struct staging *staging)
 {
-    const char *folder = git_repository_workdir(git_index_owner(staging->index));
-    struct error *err = NULL;
-    struct stat before;
+    struct stat old_index;
 
-    if (!folder || stat(staging->path, &before) < 0)
-        return NULL;
+    if (stat(staging->path, &old_index) < 0)
+        old_index = (struct stat){0};
 
-    int work_tree = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    git_index_time written = index_time(old_index.st_mtim);
+    struct arena *scratch = arena_new();
 
-    if (work_tree < 0)
-        return error_errno("cannot open %s", folder);
-    for (size_t i = 0; !err && i < git_index_entrycount(staging->index); i++) {
-        git_index_entry entry = *git_index_get_byindex(staging->index, i);
-
-        if (entry.mtime.seconds < before.st_mtime || !entry.file_size ||
-            entry.mode == GIT_FILEMODE_COMMIT || !has_changed(&entry, work_tree))
+    ARRAY_EACH (entry, &staging->index->entries) {
+        if (entry->mtime.seconds < written.seconds || !entry->file_size ||
+            entry->mode == GIT_FILEMODE_COMMIT)
             continue;
-        entry.file_size = 0;
-        if (git_index_add(staging->index, &entry) < 0)
-            err = repository_error("cannot update git's index");
+        if (may_have_been_edited(entry, path_join(scratch, staging->work_tree, entry->path),
+                                 written))
+            entry->file_size = 0;
     }
-    close(work_tree);
-    return err;
+    arena_free(scratch);
 }
 
 struct error *staging_save(struct staging *staging)
 {
-    struct error *err = keep_recent_edits_visible(staging);
+    /* A draft that version 0.1 left may be another name of the index itself. */
+    if (!remove_file(staging->draft))
+        return error_errno("cannot remove %s", staging->draft);
+    index_file_settle(staging->index);
+    keep_recent_edits_visible(staging);
+
+    struct error *err = file_write(staging->draft, index_file_format(staging->index), 0666, true);
 
     if (err)
         return err;
-    if (git_index_write(staging->index) < 0)
-        return repository_error("cannot write git's index");
-    if ((err = file_sync(staging->draft)))
-        return err;
-    return rename(staging->draft, staging->path) < 0
-               ? error_errno("cannot replace %s", staging->path)
-               : file_sync(staging->folder);
+    if (rename(staging->draft, staging->path) < 0)
+        return error_errno("cannot replace %s", staging->path);
+    return file_sync(staging->folder);
 }
 
 void staging_unlock(struct staging *staging)

@@ -116,13 +116,20 @@ static struct error *write_through_filter(git_oid *out, struct arena *arena,
 struct error *stored_write(git_oid *out, struct arena *arena, git_repository *repository,
                            const char *path, struct span bytes)
 {
-    struct error *err;
-
     if (gitcli_filters(repository, path))
         return write_through_filter(out, arena, repository, path, bytes);
-    if ((err = convert(&bytes, arena, repository, path, GIT_FILTER_TO_ODB)))
-        return err;
-    return git_blob_create_from_buffer(out, repository, bytes.data, bytes.length) < 0
-               ? repository_error("cannot store %s in git", path)
-               : NULL;
+
+    /* libgit2's own filters only take out carriage returns, and what follows `$Id`. Whether they
+     * take out the first also depends on the version that is staged. */
+    if (memchr(bytes.data, '\r', bytes.length) || memmem(bytes.data, bytes.length, "$Id", 3)) {
+        repository_use_whole_index(repository);
+
+        struct error *err = convert(&bytes, arena, repository, path, GIT_FILTER_TO_ODB);
+
+        if (err)
+            return err;
+    }
+    if (git_blob_create_from_buffer(out, repository, bytes.data, bytes.length) < 0)
+        return repository_error("cannot store %s in git", path);
+    return NULL;
 }

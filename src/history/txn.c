@@ -137,17 +137,32 @@ const char *txn_cannot_commit(const struct txn *txn)
     return txn->no_commit_because;
 }
 
+static bool is_tracked(const struct commit_plan *plan, const char *path)
+{
+    if (plan->staging.index)
+        return index_file_find(plan->staging.index, path) != NULL;
+
+    git_index *index = NULL;
+
+    repository_use_whole_index(plan->repository);
+
+    bool found =
+        git_repository_index(&index, plan->repository) == 0 && git_index_get_bypath(index, path, 0);
+
+    git_index_free(index);
+    return found;
+}
+
 static bool git_leaves_out(const struct txn *txn, const char *path)
 {
-    git_index *index = NULL;
+    struct arena *scratch = arena_new();
+    const char *full = path_join(scratch, vault_prefix(txn->vault), path);
     int ignored = 0;
+    bool is_left_out = git_ignore_path_is_ignored(&ignored, txn->plan.repository, full) == 0 &&
+                       ignored && !is_tracked(&txn->plan, full);
 
-    path = in_work_tree(txn, path);
-    if (git_ignore_path_is_ignored(&ignored, txn->plan.repository, path) == 0 && ignored &&
-        git_repository_index(&index, txn->plan.repository) == 0)
-        ignored = !git_index_get_bypath(index, path, 0);
-    git_index_free(index);
-    return ignored;
+    arena_free(scratch);
+    return is_left_out;
 }
 
 /* A rule such as `*.md` was not meant for doxa's own tombstones and transcripts. */
