@@ -1,140 +1,162 @@
 #include "history/ages.h"
 
+#include "history/old_note.h"
 #include "history/past.h"
 #include "index/lookup.h"
 #include "vault/dates.h"
 #include "vault/settings_notes.h"
 
-struct age_list {
-    ARRAY_OF(struct claim_age *);
+/* A claim on its way back through the history, as it stood after the commit in hand. */
+struct undated_claim {
+    struct claim_age *age;
+    const char *path;
+    struct claim_trace trace;
+};
+
+struct undated_claims {
+    ARRAY_OF(struct undated_claim *);
 };
 
 struct dating {
     struct arena *arena;
     struct vault *vault;
-    struct map waiting; /* a note's path at the commit in hand, to the claims not yet dated */
+    struct map waiting; /* a note's path at the commit in hand, to its struct undated_claims */
     size_t left;
     const char *start;   /* NULL for HEAD */
     struct dating *next; /* for the claims that a merge brought in */
 };
 
-static void wait_at(struct dating *dating, const char *path, struct claim_age *age)
+static void wait_at(struct dating *dating, const char *path, struct undated_claim *claim)
 {
-    struct age_list *list = map_ensure(&dating->waiting, dating->arena, path, sizeof *list);
+    struct undated_claims *list = map_ensure(&dating->waiting, dating->arena, path, sizeof *list);
 
-    age->path = arena_strdup(dating->arena, path);
-    ARRAY_PUSH(dating->arena, list, age);
+    claim->path = arena_strdup(dating->arena, path);
+    ARRAY_PUSH(dating->arena, list, claim);
 }
 
-static void add_words(struct map *words, struct arena *arena, const struct vault *vault,
-                      struct span bytes, const char *path)
-{
-    struct arena *scratch = arena_new();
-    struct note note = {0};
-
-    if (bytes.data && bytes.length <= NOTE_SIZE_LIMIT)
-        error_free(settings_read_note(&note, scratch, &vault->settings, path, bytes));
-    ARRAY_EACH (claim, &note.claims)
-        map_put(words, arena, arena_strdup(arena, claim->text_hash), path);
-    arena_free(scratch);
-}
-
-/* The words that each file of one commit held before it, read at most once. */
-struct earlier {
+/* The files that a commit changed, as they were before it. Each is read at most once. */
+struct earlier_files {
     struct arena *arena;
     const struct vault *vault;
     const git_commit *commit;
-    struct map words_by_path;
+    struct changed_files files;
+    struct map notes; /* a path to its struct old_note */
 };
 
-static struct error *words_before(struct map **out, struct earlier *earlier,
+static struct error *read_earlier(struct old_note **out, struct earlier_files *earlier,
                                   const struct changed_file *file)
 {
     struct span bytes = {0};
     struct error *err = NULL;
 
-    if ((*out = map_get(&earlier->words_by_path, file->path)))
+    *out = map_get(&earlier->notes, file->path);
+    if (*out)
         return NULL;
-    map_put(&earlier->words_by_path, earlier->arena, file->path,
-            *out = arena_alloc(earlier->arena, sizeof **out));
     if (vault_is_note(earlier->vault, file->path))
         err = past_read(&bytes, earlier->arena, earlier->vault, git_commit_owner(earlier->commit),
                         file->path, &file->before);
-    add_words(*out, earlier->arena, earlier->vault, bytes, file->path);
+    *out = old_note_new(earlier->arena, earlier->vault, file->path, bytes);
+    map_put(&earlier->notes, earlier->arena, file->path, *out);
     return err;
 }
 
-/* Takes the claims that this commit brought into the note off its waiting list. */
-static struct error *take_arrivals(struct age_list *arrivals, struct dating *dating,
-                                   struct earlier *earlier, const struct changed_file *file)
+/* Whether the note has the claim's words. If so, the claim takes the form that they have there. */
+static bool follow_into(struct old_note *note, struct undated_claim *claim, struct arena *arena)
 {
-    struct age_list *list = map_get(&dating->waiting, file->path);
-    struct map *before;
+    const struct claim_trace *found = old_note_find(note, &claim->trace);
+
+    if (found)
+        claim->trace = claim_trace_copy(arena, found);
+    return found != NULL;
+}
+
+/* Takes the claims that the commit brought into the note off its waiting list. */
+static struct error *take_arrivals(struct undated_claims *arrivals, struct dating *dating,
+                                   struct earlier_files *earlier, const struct changed_file *file)
+{
+    struct undated_claims *list = map_get(&dating->waiting, file->path);
+    struct old_note *before;
     size_t kept = 0;
 
     if (!list || !list->count)
         return NULL;
 
-    struct error *err = words_before(&before, earlier, file);
+    struct error *err = read_earlier(&before, earlier, file);
 
-    ARRAY_EACH (age, list) {
-        if (map_get(before, (*age)->text_hash))
-            list->items[kept++] = *age;
+    if (err)
+        return err;
+    ARRAY_EACH (claim, list) {
+        if (old_note_has_lines(before, &(*claim)->trace) ||
+            follow_into(before, *claim, dating->arena))
+            list->items[kept++] = *claim;
         else
-            ARRAY_PUSH(earlier->arena, arrivals, *age);
+            ARRAY_PUSH(earlier->arena, arrivals, *claim);
     }
     list->count = kept;
-    return err;
+    return NULL;
 }
 
-/* Where each of the words stood before, in these files. */
-static struct error *find_places(struct map *out, struct earlier *earlier,
-                                 const struct changed_files *files)
+/* Each arrival whose words stood in one of the earlier files goes to wait there, in `dating`. */
+static struct error *pass_on_moved(struct undated_claims *arrivals, struct dating *dating,
+                                   struct earlier_files *earlier)
 {
-    struct map *before;
-    struct error *err = NULL;
+    for (size_t i = earlier->files.count; i > 0 && arrivals->count; i--) {
+        const struct changed_file *file = &earlier->files.items[i - 1];
+        struct old_note *before;
+        size_t kept = 0;
 
-    for (size_t i = 0; !err && i < files->count; i++) {
-        err = words_before(&before, earlier, &files->items[i]);
-        for (size_t k = 0; k < before->capacity; k++)
-            if (before->slots[k].key)
-                map_put(out, earlier->arena, before->slots[k].key, files->items[i].path);
+        if (git_oid_is_zero(&file->before))
+            continue;
+
+        struct error *err = read_earlier(&before, earlier, file);
+
+        if (err)
+            return err;
+        ARRAY_EACH (claim, arrivals) {
+            if (follow_into(before, *claim, dating->arena))
+                wait_at(dating, file->path, *claim);
+            else
+                arrivals->items[kept++] = *claim;
+        }
+        arrivals->count = kept;
     }
-    return err;
+    return NULL;
 }
 
 /* A merge makes no claim younger: those of its other side are dated along that side. */
-static struct error *pass_to_other_side(struct age_list *arrivals, struct dating *dating,
+static struct error *pass_to_other_side(struct undated_claims *arrivals, struct dating *dating,
                                         struct arena *scratch, const git_commit *merge)
 {
-    struct dating *other = arena_alloc(dating->arena, sizeof *other);
-    struct earlier earlier = {scratch, dating->vault, .commit = merge};
-    struct map places = {0}, differing = {0};
-    struct changed_files files;
-    size_t kept = 0;
-    struct error *err = past_merged_files(&files, scratch, dating->vault, merge);
+    struct earlier_files side = {.arena = scratch, .vault = dating->vault, .commit = merge};
+    struct error *err = past_merged_files(&side.files, scratch, dating->vault, merge);
 
-    if (err || (err = find_places(&places, &earlier, &files)))
+    if (err)
         return err;
-    ARRAY_EACH (file, &files)
-        map_put(&differing, scratch, file->path, file);
-    *other = (struct dating){
-        dating->arena, dating->vault, .next = dating->next,
-        .start = repository_format_id(dating->arena, git_commit_parent_id(merge, 1))};
-    ARRAY_EACH (age, arrivals) {
-        const char *path =
-            map_get(&differing, (*age)->path) ? map_get(&places, (*age)->text_hash) : (*age)->path;
 
-        if (path)
-            wait_at(other, path, *age);
+    struct dating *other = arena_alloc(dating->arena, sizeof *other);
+    struct undated_claims unplaced = {0};
+    struct map differing = {0};
+
+    *other = (struct dating){
+        .arena = dating->arena,
+        .vault = dating->vault,
+        .start = repository_format_id(dating->arena, git_commit_parent_id(merge, 1)),
+        .next = dating->next};
+    ARRAY_EACH (file, &side.files)
+        map_put(&differing, scratch, file->path, file);
+    ARRAY_EACH (claim, arrivals) {
+        if (map_get(&differing, (*claim)->path))
+            ARRAY_PUSH(scratch, &unplaced, *claim);
         else
-            arrivals->items[kept++] = *age;
+            wait_at(other, (*claim)->path, *claim);
     }
-    other->left = arrivals->count - kept;
+    err = pass_on_moved(&unplaced, other, &side);
+    other->left = arrivals->count - unplaced.count;
     dating->left -= other->left;
-    dating->next = other->left ? other : dating->next;
-    arrivals->count = kept;
-    return NULL;
+    if (other->left)
+        dating->next = other;
+    *arrivals = unplaced;
+    return err;
 }
 
 /* A note that a commit brings in whole may have been written long before. */
@@ -159,7 +181,7 @@ static struct error *moment_of_arrival(int64_t *out, struct dating *dating, stru
 }
 
 /* Dates the claims whose words were first written in this commit. */
-static struct error *date_arrivals(struct dating *dating, const struct age_list *arrivals,
+static struct error *date_arrivals(struct dating *dating, const struct undated_claims *arrivals,
                                    const git_commit *commit, const struct changed_files *files)
 {
     size_t next = 0;
@@ -178,8 +200,8 @@ static struct error *date_arrivals(struct dating *dating, const struct age_list 
             return err;
         for (; next < arrivals->count && text_equal(arrivals->items[next]->path, file->path);
              next++) {
-            arrivals->items[next]->since = since;
-            arrivals->items[next]->found = true;
+            arrivals->items[next]->age->since = since;
+            arrivals->items[next]->age->found = true;
             dating->left--;
         }
     }
@@ -190,86 +212,98 @@ static struct error *date_by_commit(bool *done, struct arena *scratch, const git
                                     void *context)
 {
     struct dating *dating = context;
-    struct earlier earlier = {scratch, dating->vault, .commit = commit};
-    struct age_list arrivals = {0}, new_words = {0};
-    struct map elsewhere = {0};
-    struct changed_files files;
-    struct error *err = past_changed_files(&files, scratch, dating->vault, commit);
+    struct earlier_files earlier = {.arena = scratch, .vault = dating->vault, .commit = commit};
+    struct undated_claims arrivals = {0};
+    struct error *err = past_changed_files(&earlier.files, scratch, dating->vault, commit);
 
-    for (size_t i = 0; !err && i < files.count; i++)
-        err = take_arrivals(&arrivals, dating, &earlier, &files.items[i]);
+    for (size_t i = 0; !err && i < earlier.files.count; i++)
+        err = take_arrivals(&arrivals, dating, &earlier, &earlier.files.items[i]);
     if (!err && arrivals.count && git_commit_parentcount(commit) > 1)
         err = pass_to_other_side(&arrivals, dating, scratch, commit);
     /* Words that came from another note, or a renamed one, are older than this commit. */
-    if (!err && arrivals.count)
-        err = find_places(&elsewhere, &earlier, &files);
-    ARRAY_EACH (age, &arrivals) {
-        const char *source = map_get(&elsewhere, (*age)->text_hash);
-
-        if (source)
-            wait_at(dating, source, *age);
-        else
-            ARRAY_PUSH(scratch, &new_words, *age);
-    }
     if (!err)
-        err = date_arrivals(dating, &new_words, commit, &files);
+        err = pass_on_moved(&arrivals, dating, &earlier);
+    if (!err)
+        err = date_arrivals(dating, &arrivals, commit, &earlier.files);
     *done = !dating->left;
     return err;
 }
 
+/* Has those of one note's claims wait whose words are committed. */
+static struct error *wait_in_note(struct dating *dating, struct arena *scratch,
+                                  git_repository *repository, const struct claim_ages *ages)
+{
+    const char *path = ages->items[0].path;
+    struct span committed, current = {0};
+    struct error *err = past_read_committed(&committed, scratch, dating->vault, repository, path);
+
+    if (err)
+        return err;
+    error_free(vault_read(&current, scratch, dating->vault, path));
+
+    struct old_note *note = old_note_new(scratch, dating->vault, path, committed);
+    /* Then even a block that only a ledger keeps whole is committed. */
+    bool is_unedited = committed.data && span_equal(committed, current);
+
+    ARRAY_EACH (age, ages) {
+        struct undated_claim *claim = arena_alloc(dating->arena, sizeof *claim);
+
+        *claim = (struct undated_claim){.age = age, .trace.text_hash = age->text_hash};
+        if (follow_into(note, claim, dating->arena) || is_unedited) {
+            wait_at(dating, path, claim);
+            dating->left++;
+        }
+    }
+    return NULL;
+}
+
+/* `ages` is in the order of its paths. */
 static struct error *wait_for_committed(struct dating *dating, git_repository *repository,
-                                        struct claim_ages *ages)
+                                        const struct claim_ages *ages)
 {
     struct error *err = NULL;
 
     for (size_t first = 0, end = 0; !err && first < ages->count; first = end) {
         struct arena *scratch = arena_new();
-        const char *path = ages->items[first].path;
-        struct map committed = {0};
-        struct span bytes = {0}, current = {0};
 
-        err = past_read_committed(&bytes, scratch, dating->vault, repository, path);
-        error_free(vault_read(&current, scratch, dating->vault, path));
-
-        bool unedited = bytes.data && span_equal(bytes, current);
-
-        if (!unedited)
-            add_words(&committed, scratch, dating->vault, bytes, path);
-        for (; end < ages->count && text_equal(ages->items[end].path, path); end++) {
-            if (unedited || map_get(&committed, ages->items[end].text_hash)) {
-                wait_at(dating, path, &ages->items[end]);
-                dating->left++;
-            }
-        }
+        while (end < ages->count && text_equal(ages->items[end].path, ages->items[first].path))
+            end++;
+        err =
+            wait_in_note(dating, scratch, repository,
+                         &(struct claim_ages){.items = ages->items + first, .count = end - first});
         arena_free(scratch);
     }
     return err;
 }
 
-static struct error *date_all(struct dating *dating, git_repository *repository)
+static struct error *date_by_history(struct claim_ages *ages, struct arena *arena,
+                                     struct vault *vault)
 {
-    struct error *err = NULL;
+    struct dating first = {.arena = arena, .vault = vault};
+    git_repository *repository;
+    struct error *err = repository_open(&repository, arena, vault->folder);
 
-    for (; !err && dating; dating = dating->next)
+    if (!err)
+        err = wait_for_committed(&first, repository, ages);
+    if (err || !first.left)
+        return err;
+    for (struct dating *dating = &first; !err && dating; dating = dating->next)
         err = past_each_commit_from(repository, dating->start, date_by_commit, dating);
+    if (!err)
+        index_set_ages(vault->index, ages);
     return err;
 }
 
 struct error *history_date_claims(struct vault *vault)
 {
-    struct dating dating = {.arena = arena_new(), .vault = vault};
-    struct claim_ages ages = index_undated(dating.arena, vault->index);
-    git_repository *repository;
-    struct error *err = NULL;
+    struct arena *arena = arena_new();
+    struct claim_ages ages = index_undated(arena, vault->index);
+    struct error *err =
+        ages.count && vault->work_tree ? date_by_history(&ages, arena, vault) : NULL;
 
-    if (ages.count && vault->work_tree &&
-        !(err = repository_open(&repository, dating.arena, vault->folder)) &&
-        !(err = wait_for_committed(&dating, repository, &ages)) && dating.left &&
-        !(err = date_all(&dating, repository)))
-        index_set_ages(vault->index, &ages);
     if (err)
         vault_warn(vault, "claims are dated by their files, and not by git: %s",
-                   error_take(dating.arena, err));
-    arena_free(dating.arena);
+                   error_take(arena, err));
+    arena_free(arena);
     return index_error(vault->index);
 }
