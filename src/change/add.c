@@ -75,13 +75,13 @@ struct error *additions_read(struct additions *out, struct arena *arena, const s
 static bool says_the_same(struct arena *arena, const struct memory *memory,
                           const struct new_claim *new_claim)
 {
-    const json_t *scope = json_object_get(new_claim->keys, "scope");
+    const json_t *scope = json_object_get(new_claim->keys, STAMP_SCOPE);
 
     return !memory->dead &&
            text_equal(keys_mind(arena, memory->stamp), keys_mind(arena, new_claim->keys)) &&
            memory->is_state == keys_make_state(arena, new_claim->keys) &&
-           (scope || json_object_get(memory->stamp, "scope") ? json_equal(scope, memory->scope)
-                                                             : true);
+           (scope || json_object_get(memory->stamp, STAMP_SCOPE) ? json_equal(scope, memory->scope)
+                                                                 : true);
 }
 
 struct adder {

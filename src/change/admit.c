@@ -22,7 +22,7 @@ static struct error *hold(struct memory **out, struct change *change, const char
 {
     struct new_claim new_claim = {
         .text = text,
-        .keys = json_own(change->arena, json_pack("{ss}", "kind", "hypothesis")),
+        .keys = json_own(change->arena, json_pack("{ss}", STAMP_KIND, "hypothesis")),
         .new_evidence = {.verified = VERIFIED_INFERRED, .evidence = evidence}};
     struct memories same_text;
     struct error *err = find_by_text(&same_text, &change->note_cache, text);

@@ -188,13 +188,13 @@ bool aftermath_pins_words(struct change *change, const struct memory *dead)
 
 void aftermath_inherit_refined(struct new_claim *refinement, const struct memory *vague)
 {
-    static const char *const kept[] = {"role", "valid_from", "valid_until"};
+    static const char *const kept[] = {STAMP_ROLE, STAMP_VALID_FROM, STAMP_VALID_UNTIL};
     struct new_evidence *evidence = &refinement->new_evidence;
 
     for (size_t i = 0; i < COUNT_OF(kept); i++)
         json_object_set(refinement->keys, kept[i], json_object_get(vague->stamp, kept[i]));
     if (vague->role != ROLE_FACT)
-        json_set_text(refinement->keys, "role", role_name(vague->role));
+        json_set_text(refinement->keys, STAMP_ROLE, role_name(vague->role));
     if (vague->stated == VERIFIED_INFERRED && evidence->verified == VERIFIED_CLAIMED &&
         !evidence->evidence)
         evidence->verified = VERIFIED_INFERRED;
@@ -205,9 +205,10 @@ struct error *aftermath_keep_kind(struct change *change, const struct memory *va
 {
     json_t *keys = json_new_object(change->arena);
 
-    if (!text_equal(refinement->kind, "fact") || json_object_get(refinement->own_stamp, "kind") ||
-        text_equal(vague->kind, "fact") || error_failed(change_may_write(change, refinement->path)))
+    if (!text_equal(refinement->kind, "fact") ||
+        json_object_get(refinement->own_stamp, STAMP_KIND) || text_equal(vague->kind, "fact") ||
+        error_failed(change_may_write(change, refinement->path)))
         return NULL;
-    json_set_text(keys, "kind", vague->kind);
+    json_set_text(keys, STAMP_KIND, vague->kind);
     return record_stamp(change, refinement, keys);
 }

@@ -63,12 +63,12 @@ static json_t *death_keys(const struct burying *burying)
     json_t *keys = json_new_object(burying->change->arena);
 
     if (burying->successor)
-        json_set_text(keys, "superseded_by", pointer_to(burying->successor));
+        json_set_text(keys, STAMP_SUPERSEDED_BY, pointer_to(burying->successor));
     else
-        json_set_text(keys, "retracted", burying->today);
-    json_set_present(keys, "reason", burying->reason);
-    json_set_text(keys, "stale_since", NULL);
-    json_set_text(keys, "disputed_since", NULL);
+        json_set_text(keys, STAMP_RETRACTED, burying->today);
+    json_set_present(keys, STAMP_REASON, burying->reason);
+    json_set_text(keys, STAMP_STALE_SINCE, NULL);
+    json_set_text(keys, STAMP_DISPUTED_SINCE, NULL);
     return keys;
 }
 
@@ -80,8 +80,8 @@ static struct error *mark_as_tombstone(struct note *note, const struct burying *
     const struct memory *successor = burying->successor;
     struct stamping stamping = {.changes = keys};
 
-    if (strings_contain(&note->stamp.foreign, "reason"))
-        json_object_del(keys, "reason");
+    if (strings_contain(&note->stamp.foreign, STAMP_REASON))
+        json_object_del(keys, STAMP_REASON);
     note_stamp(note, arena, note, &stamping, 1);
     if (stamping.refusal)
         return error_new(ERROR_INPUT, "%s cannot be marked as a tombstone: %s", path,
@@ -100,7 +100,7 @@ static struct error *record_death(const struct burying *burying, struct memory *
 
     if (burying->successor) {
         json_set_text(entry, "by", burying->successor->id);
-        json_set_text(entry, "pointer", tombstone->superseded_by);
+        json_set_text(entry, "pointer", memory_superseded_by(tombstone));
     }
     if (!burying->successor && burying->dead &&
         aftermath_pins_words(burying->change, burying->dead))
@@ -114,8 +114,9 @@ static struct error *record_death(const struct burying *burying, struct memory *
 
 static struct new_claim inheriting(const struct burying *burying, bool within_note)
 {
-    static const char *const kept[] = {"class", "kind",   "load_bearing", "category", "entities",
-                                       "scope", "holder", "chain",        "role"};
+    static const char *const kept[] = {STAMP_CLASS,    STAMP_KIND,     STAMP_LOAD_BEARING,
+                                       STAMP_CATEGORY, STAMP_ENTITIES, STAMP_SCOPE,
+                                       STAMP_HOLDER,   STAMP_CHAIN,    STAMP_ROLE};
     struct arena *arena = burying->change->arena;
     const struct memory *dead = burying->dead;
     struct new_claim new_claim = *burying->burial->new_claim;
@@ -127,14 +128,14 @@ static struct new_claim inheriting(const struct burying *burying, bool within_no
         json_object_set(new_claim.keys, kept[i],
                         json_object_get(within_note ? dead->own_stamp : dead->stamp, kept[i]));
     if (!within_note)
-        json_set_text(new_claim.keys, "class", dead->class_name);
+        json_set_text(new_claim.keys, STAMP_CLASS, dead->class_name);
     if (!within_note &&
-        (json_object_get(new_claim.keys, "kind") || !text_equal(dead->kind, "fact")))
-        json_set_text(new_claim.keys, "kind", dead->kind);
+        (json_object_get(new_claim.keys, STAMP_KIND) || !text_equal(dead->kind, "fact")))
+        json_set_text(new_claim.keys, STAMP_KIND, dead->kind);
     if (burying->burial->refines)
         aftermath_inherit_refined(&new_claim, dead);
     json_object_update(new_claim.keys, burying->burial->new_claim->keys);
-    json_set_text(new_claim.keys, "supersedes", within_note ? dead->id : dead->path);
+    json_set_text(new_claim.keys, STAMP_SUPERSEDES, within_note ? dead->id : dead->path);
     json_object_update(more, (json_t *)new_claim.new_evidence.more);
     new_claim.new_evidence.more = more;
     new_claim.new_evidence.type = burying->burial->refines ? ENTRY_REFINEMENT : ENTRY_ASSERTION;
@@ -146,7 +147,7 @@ static const char *successor_folder(const struct burying *burying)
 {
     struct arena *arena = burying->change->arena;
     const char *folder = path_parent(arena, burying->dead->path);
-    const char *class_name = text_or(json_get_text(burying->burial->new_claim->keys, "class"),
+    const char *class_name = text_or(json_get_text(burying->burial->new_claim->keys, STAMP_CLASS),
                                      burying->dead->class_name);
 
     return text_equal(class_name, burying->dead->class_name) &&
@@ -191,8 +192,8 @@ static struct error *write_grave(struct memory **out, const struct burying *bury
     struct error *err;
 
     json_object_update(keys, (json_t *)claim->keys);
-    json_set_text(keys, "id", claim->id);
-    json_set_text(keys, "origin", claim->path);
+    json_set_text(keys, STAMP_ID, claim->id);
+    json_set_text(keys, STAMP_ORIGIN, claim->path);
     json_object_update(keys, death_keys(burying));
     if ((err = note_compose(&note, change->arena, secret_mask_text(change->arena, claim->text))) ||
         (err = mark_as_tombstone(&note, burying, path, keys)) ||
@@ -217,7 +218,8 @@ void bury_mend_frontmatter(struct note *note, struct arena *arena, const struct 
     struct stamping stamping = {.changes = stamp_identity_removal(arena)};
 
     if (dead->stamp_place != STAMP_IN_FRONTMATTER) {
-        size_t extent = note_hash_extent(arena, old, json_get_text(old->stamp.keys, "words"));
+        size_t extent =
+            note_hash_extent(arena, old, json_get_text(old->stamp.keys, STAMP_TEXT_HASH));
 
         if (!claim_is_prose(dead->claim) || prose_before(old, dead->claim) >= extent)
             return;
@@ -225,7 +227,7 @@ void bury_mend_frontmatter(struct note *note, struct arena *arena, const struct 
         const char *covered =
             note_hash_of_first(arena, note, extent + note->prose_count - old->prose_count);
 
-        stamping.changes = json_own(arena, json_pack("{ss}", "words", covered));
+        stamping.changes = json_own(arena, json_pack("{ss}", STAMP_TEXT_HASH, covered));
     }
     note_stamp(note, arena, note, &stamping, 1);
 }
@@ -297,22 +299,22 @@ static struct error *bury_claim(struct memory **tombstone, struct burying *buryi
 {
     struct change *change = burying->change;
     const struct memory *dead = burying->dead;
-    json_t *keys =
-        json_own(change->arena,
-                 json_pack("{ssssssssss}", "words", dead->text_hash, "class", dead->class_name,
-                           "kind", dead->kind, "verified", verified_name(dead->stated),
-                           "verified_date", clock_format_day(change->arena, dead->stated_day)));
+    json_t *keys = json_own(change->arena,
+                            json_pack("{ssssssssss}", STAMP_TEXT_HASH, dead->text_hash, STAMP_CLASS,
+                                      dead->class_name, STAMP_KIND, dead->kind, STAMP_VERIFIED,
+                                      verified_name(dead->stated), STAMP_VERIFIED_DATE,
+                                      clock_format_day(change->arena, dead->stated_day)));
     json_t *stamp = json_own(change->arena, json_copy(dead->stamp));
     const char *grave;
     struct error *err;
 
-    json_object_del(stamp, "class");
-    json_object_del(stamp, "kind");
+    json_object_del(stamp, STAMP_CLASS);
+    json_object_del(stamp, STAMP_KIND);
     json_object_update(keys, stamp);
     if (dead->role != ROLE_FACT)
-        json_set_text(keys, "role", role_name(dead->role));
+        json_set_text(keys, STAMP_ROLE, role_name(dead->role));
     if (*dead->claim->context)
-        json_set_text(keys, "context", secret_mask_text(change->arena, dead->claim->context));
+        json_set_text(keys, STAMP_CONTEXT, secret_mask_text(change->arena, dead->claim->context));
     if ((err = change_free_path(&grave, change, change->vault->settings.graveyard, dead->text)) ||
         (err = remove_from_note(burying, grave)))
         return err;

@@ -136,7 +136,7 @@ void change_queue_stamp(struct change *change, struct memory *memory)
 /* A comment need not repeat the class or kind that its note gives it. */
 static void drop_inherited(json_t *own, const json_t *frontmatter)
 {
-    static const char *const keys[] = {"class", "kind"};
+    static const char *const keys[] = {STAMP_CLASS, STAMP_KIND};
 
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (json_equal(json_object_get(own, keys[i]), json_object_get(frontmatter, keys[i])))

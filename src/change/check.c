@@ -190,7 +190,7 @@ static bool is_writers_word(const struct check_record *record)
     const struct memory *memory = record->memory;
     const struct fit *fit = &record->measurement->fitted.fit;
 
-    return memory->check_is_written && fit->grade >= FIT_UNPINNED && !fit->is_at_odds &&
+    return memory_check_is_written(memory) && fit->grade >= FIT_UNPINNED && !fit->is_at_odds &&
            !memory->witnessed && (!memory->dispute || measure_standing_failure(memory)) &&
            !ledger_latest(&memory->ledger, ENTRY_DEMOTION, memory->text_hash);
 }
@@ -249,7 +249,7 @@ struct error *record_measurement(struct change *change, struct measurement *meas
         json_own(change->arena, json_copy((json_t *)record.evidence.more));
     if (!memory->claim && fitted->fit.grade >= FIT_UNPINNED)
         json_object_set(record.more, "bears_on", strings_json(change->arena, &fitted->bears_on));
-    if (measure_is_reworded(memory) && !memory->check_is_written)
+    if (measure_is_reworded(memory) && !memory_check_is_written(memory))
         record.evidence.check = memory->check;
     if (measurement->result.outcome == CHECK_PASS)
         return fitted->fit.grade == FIT_WHOLE ? record_renewal(&record)
@@ -307,7 +307,7 @@ json_t *measurement_json(struct arena *arena, const struct measurement *measurem
 bool measure_has_check(const struct memory *memory, const void *context)
 {
     (void)context;
-    return memory->check && !memory->dead && text_equal(memory->holder, HOLDER_SELF);
+    return memory->check && !memory->dead && text_equal(memory_holder(memory), HOLDER_SELF);
 }
 
 /* A note stands for each check in it. */

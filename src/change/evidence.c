@@ -38,7 +38,7 @@ struct error *evidence_check_allowed(struct change *change, const struct new_cla
 {
     const struct correction *ban =
         new_claim->new_evidence.verified == VERIFIED_INFERRED || new_claim->premises.count ||
-                text_equal(json_get_text(new_claim->keys, "kind"), "hypothesis")
+                text_equal(json_get_text(new_claim->keys, STAMP_KIND), "hypothesis")
             ? vocabulary_forbids(change->arena, &graph_declarations(change->vault)->vocabulary,
                                  new_claim->text)
             : NULL;
@@ -159,15 +159,15 @@ static struct error *restamp(struct change *change, struct memory *memory, const
     const struct contribution *best = best_support(memory);
     json_t *changes = json_new_object(change->arena);
 
-    if (!json_object_get(memory->own_stamp, "verified") || memory->text_changed ||
+    if (!json_object_get(memory->own_stamp, STAMP_VERIFIED) || memory->text_changed ||
         !text_equal(json_get_text(withdrawn, "verified"), verified_name(memory->stated)))
         return NULL;
-    json_set_text(changes, "evidence", best ? json_get_text(best->entry, "evidence") : NULL);
+    json_set_text(changes, STAMP_EVIDENCE, best ? json_get_text(best->entry, "evidence") : NULL);
     if (best) {
-        json_set_text(changes, "verified", verified_name(best->verified));
-        json_set_text(changes, "verified_date", clock_format_day(change->arena, best->day));
+        json_set_text(changes, STAMP_VERIFIED, verified_name(best->verified));
+        json_set_text(changes, STAMP_VERIFIED_DATE, clock_format_day(change->arena, best->day));
     } else if (memory->stated == VERIFIED_MEASURED) {
-        json_set_text(changes, "verified", verified_name(VERIFIED_CLAIMED));
+        json_set_text(changes, STAMP_VERIFIED, verified_name(VERIFIED_CLAIMED));
     }
     return record_stamp_keys(change, memory, changes);
 }

@@ -18,7 +18,7 @@ struct error *record_demotion(struct change *change, struct memory *memory, cons
     json_set_text(entry, "type", ENTRY_DEMOTION);
     json_set_text(entry, "reason", reason);
     json_set_text(entry, "stamped", clock_format_day(arena, memory->stated_day));
-    json_set_present(entry, "pointer", json_get_text(memory->stamp, "evidence"));
+    json_set_present(entry, "pointer", json_get_text(memory->stamp, STAMP_EVIDENCE));
     change_detail(change, "demoted %s:%zu: %s", memory->path, memory->line, reason);
     vault_warn(change->vault, "%s:%zu: \"%s\" now counts as claimed: %s", memory->path,
                memory->line, text_one_line(arena, memory->text, SHOWN_LENGTH), reason);
@@ -82,7 +82,7 @@ static void start_watching(struct change *change, const struct roots *roots,
          text_equal(json_get_text(before, "evidence"), memory->evidence)))
         return;
 
-    json_t *cited = cited_file(arena, change->vault, roots, memory->root, memory->evidence);
+    json_t *cited = cited_file(arena, change->vault, roots, memory->rule->root, memory->evidence);
     json_t *record = json_new_object(arena);
 
     json_set_text(record, "date", date);

@@ -22,6 +22,11 @@ struct new_claim_reader {
     const struct vault *vault;
 };
 
+static bool is_either(const char *key, const char *one, const char *other)
+{
+    return text_equal(key, one) || text_equal(key, other);
+}
+
 static struct error *read_date(const char **out, struct arena *arena, const char *text)
 {
     int64_t moment = 0;
@@ -48,54 +53,80 @@ static struct error *read_evidence(const struct new_claim_reader *reader, const 
     struct new_evidence *new_evidence = &reader->new_claim->new_evidence;
     struct error *err = NULL;
 
-    if (text_equal(key, "evidence"))
+    if (text_equal(key, STAMP_EVIDENCE))
         new_evidence->evidence = text;
-    else if (text_equal(key, "verified") && !verified_parse(&new_evidence->verified, text))
+    else if (text_equal(key, STAMP_VERIFIED) && !verified_parse(&new_evidence->verified, text))
         err = error_new(ERROR_INPUT, "'%s' is not measured, claimed or inferred", text);
-    else if (text_equal(key, "verified_date") &&
+    else if (text_equal(key, STAMP_VERIFIED_DATE) &&
              !(err = read_date(&new_evidence->date, reader->arena, text)) &&
              clock_parse_day(new_evidence->date) > reader->vault->today + 1)
         err = error_new(ERROR_INPUT, "%s is in the future", new_evidence->date);
     return err;
 }
 
+/* Checks the text of a key that holds one word, number or date, and gives it as it is stored. */
+static struct error *read_scalar(const char **text, const struct new_claim_reader *reader,
+                                 const char *key)
+{
+    struct arena *arena = reader->arena;
+
+    if (is_either(key, STAMP_VALID_FROM, STAMP_VALID_UNTIL))
+        return read_date(text, arena, *text);
+    if (text_equal(key, STAMP_CATEGORY))
+        return model_check_category(*text);
+    if (text_equal(key, STAMP_ENTRENCHMENT) && !text_to_number(&(double){0}, *text))
+        return error_new(ERROR_INPUT, "expected a number");
+    if (is_either(key, STAMP_CLASS, STAMP_KIND) || is_either(key, STAMP_ROLE, STAMP_GROUND))
+        *text = text_lower(arena, *text);
+    if (text_equal(key, STAMP_ROLE))
+        return filter_check(arena, reader->vault, &(struct filter){.role = *text});
+    if (text_equal(key, STAMP_CLASS))
+        return filter_check(arena, reader->vault, &(struct filter){.class_name = *text});
+    if (text_equal(key, STAMP_KIND))
+        return filter_check(arena, reader->vault, &(struct filter){.kind = *text});
+    if (text_equal(key, STAMP_GROUND) && !is_ground(*text))
+        return error_new(ERROR_INPUT, "expected established, pending or disputed");
+    return NULL;
+}
+
 static struct error *read_key(json_t **out, const struct new_claim_reader *reader, const char *key,
                               const json_t *value, const char *text)
 {
     struct arena *arena = reader->arena;
-    struct error *err = NULL;
-    bool flag = false;
+    struct error *err;
 
-    if (text_listed("scope\ncheck", key)) {
+    if (is_either(key, STAMP_SCOPE, STAMP_CHECK)) {
         /* Passing through YAML makes every scalar a string, as when the stamp is read back. */
         err = scope_read(out, arena, json_as_text(arena, value));
-        return err || text_equal(key, "scope") ? err : check_validate(arena, *out);
+        return err || text_equal(key, STAMP_SCOPE) ? err : check_validate(arena, *out);
     }
-    if (text_equal(key, "role")) {
-        text = text_lower(arena, text);
-        err = filter_check(arena, reader->vault, &(struct filter){.role = text});
-    } else if (text_listed("class\nkind", key)) {
-        text = text_lower(arena, text);
-        err = filter_check(arena, reader->vault,
-                           text_equal(key, "class") ? &(struct filter){.class_name = text}
-                                                    : &(struct filter){.kind = text});
-    } else if (text_listed("valid_from\nvalid_until", key)) {
-        err = read_date(&text, arena, text);
-    } else if (text_equal(key, "ground") && !is_ground(text = text_lower(arena, text))) {
-        err = error_new(ERROR_INPUT, "expected established, pending or disputed");
-    } else if (text_equal(key, "entrenchment") && !text_to_number(&(double){0}, text)) {
-        err = error_new(ERROR_INPUT, "expected a number");
-    } else if (text_equal(key, "category")) {
-        err = model_check_category(text);
-    } else if (text_equal(key, "load_bearing") && !text_to_boolean(&flag, text)) {
-        err = error_new(ERROR_INPUT, "expected true or false");
+    if (is_either(key, STAMP_ENTITIES, STAMP_CHAIN)) {
+        *out = read_list(arena, value);
+        return NULL;
     }
-    if (text_equal(key, "load_bearing"))
+    if (text_equal(key, STAMP_LOAD_BEARING)) {
+        bool flag;
+
+        if (!text_to_boolean(&flag, text))
+            return error_new(ERROR_INPUT, "expected true or false");
         *out = json_boolean(flag);
-    else
-        *out = text_listed("entities\nchain", key) ? read_list(arena, value)
-                                                   : json_own(arena, json_text(text));
-    return err;
+        return NULL;
+    }
+    if ((err = read_scalar(&text, reader, key)))
+        return err;
+    *out = json_own(arena, json_text(text));
+    return NULL;
+}
+
+static bool may_be_given(const char *key)
+{
+    static const char *const only_doxas[] = {
+        STAMP_ID,         STAMP_TEXT_HASH,     STAMP_STALE_SINCE, STAMP_DISPUTED_SINCE,
+        STAMP_SUPERSEDES, STAMP_SUPERSEDED_BY, STAMP_RETRACTED,   STAMP_REASON,
+        STAMP_ORIGIN,     STAMP_CONTEXT};
+
+    return stamp_is_key(key) &&
+           text_position(key, only_doxas, COUNT_OF(only_doxas)) == COUNT_OF(only_doxas);
 }
 
 static struct error *read_field(const struct new_claim_reader *reader, const char *key,
@@ -107,10 +138,7 @@ static struct error *read_field(const struct new_claim_reader *reader, const cha
     json_t *read;
     struct error *err;
 
-    if (!stamp_is_key(key) ||
-        text_listed(
-            "id\nwords\nstale_since\ndisputed_since\nsupersedes\nsuperseded_by\nretracted\nreason\norigin\ncontext",
-            key))
+    if (!may_be_given(key))
         return error_new(ERROR_INPUT, "not a key that can be given; see doxa-add(1)");
     if (!*text)
         return NULL;
@@ -120,7 +148,7 @@ static struct error *read_field(const struct new_claim_reader *reader, const cha
         return error_new(
             ERROR_INPUT,
             "it looks like %s, which git would keep for ever; use --force if it is none", secret);
-    if (text_listed("verified\nverified_date\nevidence", key))
+    if (is_either(key, STAMP_VERIFIED, STAMP_VERIFIED_DATE) || text_equal(key, STAMP_EVIDENCE))
         return read_evidence(reader, key, text);
     if (!(err = read_key(&read, reader, key, value, text)))
         json_object_set(reader->new_claim->keys, key, read);
@@ -143,13 +171,13 @@ struct error *new_claim_read(struct new_claim *out, struct arena *arena, const s
     json_object_foreach ((json_t *)fields, key, value)
         if (!text_listed("text\nfrom", key) && (err = read_field(&reader, key, value)))
             return error_context(err, "%s", key);
-    out->new_evidence.source = json_get_text(out->keys, "source");
+    out->new_evidence.source = json_get_text(out->keys, STAMP_SOURCE);
     if (out->new_evidence.verified == VERIFIED_MEASURED && !out->new_evidence.evidence)
         return error_new(ERROR_INPUT,
                          "a measurement needs evidence: say what you inspected with --evidence");
 
-    const char *from = json_get_text(out->keys, "valid_from"),
-               *until = json_get_text(out->keys, "valid_until");
+    const char *from = json_get_text(out->keys, STAMP_VALID_FROM),
+               *until = json_get_text(out->keys, STAMP_VALID_UNTIL);
 
     return from && until && strcmp(from, until) > 0
                ? error_new(ERROR_INPUT, "valid_from is after valid_until")
@@ -190,7 +218,7 @@ struct error *new_claim_check_unburied(const struct new_claim *new_claim, struct
         return NULL;
     ARRAY_EACH (item, same_text) {
         const struct memory *memory = *item;
-        const char *reason = json_get_text(memory->stamp, "reason");
+        const char *reason = json_get_text(memory->stamp, STAMP_REASON);
 
         if (!memory->dead || memory->is_state)
             continue;
@@ -225,15 +253,17 @@ static struct new_evidence vetted_evidence(struct change *change, const struct m
 {
     struct new_evidence evidence = new_claim->new_evidence;
     struct world world = {.arena = change->arena, .vault = change->vault, .roots = evidence.roots};
-    const struct pointer_claim claim = {
-        .text = memory->text, .evidence = evidence.evidence, .root = memory->root, .is_new = true};
+    const struct pointer_claim claim = {.text = memory->text,
+                                        .evidence = evidence.evidence,
+                                        .root = memory->rule->root,
+                                        .is_new = true};
 
     if (new_claim->force)
         txn_allow_secrets(change->txn);
     if (evidence.verified != VERIFIED_MEASURED || evidence.witnessed || !evidence.roots ||
         memory->is_state ||
         !roots_on_host(evidence.roots,
-                       json_get_text(json_object_get(new_claim->keys, "scope"), "host")))
+                       json_get_text(json_object_get(new_claim->keys, STAMP_SCOPE), "host")))
         return evidence;
 
     const char *fault = pointer_fault(change->arena, &world, &claim);
@@ -261,11 +291,11 @@ struct error *new_claim_record(struct change *change, struct memory *memory,
     new_evidence.lowers = true;
     if ((err = record_stamp(change, memory, new_claim->keys)))
         return err;
-    json_set_text(memory->own_stamp, "verified", verified_name(new_evidence.verified));
+    json_set_text(memory->own_stamp, STAMP_VERIFIED, verified_name(new_evidence.verified));
     json_set_text(
-        memory->own_stamp, "verified_date",
+        memory->own_stamp, STAMP_VERIFIED_DATE,
         text_or(new_evidence.date, clock_format_day(change->arena, change->vault->today)));
-    json_set_present(memory->own_stamp, "evidence", new_evidence.evidence);
+    json_set_present(memory->own_stamp, STAMP_EVIDENCE, new_evidence.evidence);
     new_evidence.more =
         stamp_copy_fields(change->arena, memory->own_stamp, NULL, new_evidence.more);
     return record_support(change, memory, &new_evidence);
@@ -274,15 +304,16 @@ struct error *new_claim_record(struct change *change, struct memory *memory,
 struct error *new_claim_write_note(struct memory **out, struct change *change,
                                    const struct new_claim *new_claim, const char *folder)
 {
-    const char *class_name = text_or(json_get_text(new_claim->keys, "class"),
-                                     model_default_class(json_get_text(new_claim->keys, "kind")));
+    const char *class_name =
+        text_or(json_get_text(new_claim->keys, STAMP_CLASS),
+                model_default_class(json_get_text(new_claim->keys, STAMP_KIND)));
     struct new_claim classed = *new_claim;
     struct loaded_note *loaded_note;
     struct note note;
     const char *path;
     struct error *err;
 
-    classed.keys = json_own(change->arena, json_pack("{ss}", "class", class_name));
+    classed.keys = json_own(change->arena, json_pack("{ss}", STAMP_CLASS, class_name));
     json_object_update(classed.keys, new_claim->keys);
     folder = folder ? folder
                     : path_join(change->arena, change->vault->settings.folder,
@@ -307,7 +338,7 @@ struct error *new_claim_confirm(struct change *change, struct memory *memory,
     struct new_evidence evidence = vetted_evidence(change, memory, new_claim);
 
     /* The stamp goes on naming who said it first; the ledger names the others. */
-    json_object_del(keys, "source");
+    json_object_del(keys, STAMP_SOURCE);
     evidence.more = stamp_copy_fields(
         change->arena, memory->text_changed ? NULL : memory->own_stamp, keys, evidence.more);
 

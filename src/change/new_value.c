@@ -46,8 +46,8 @@ static struct error *correct(struct change *change, const struct new_value_settl
     struct memory *tombstone, *replacement;
     struct error *err;
 
-    if (memory->check_is_written)
-        json_object_set(new_claim.keys, "check", check);
+    if (memory_check_is_written(memory))
+        json_object_set(new_claim.keys, STAMP_CHECK, check);
     else
         new_claim.new_evidence.check = check;
     change_describe(change, "Correct: %s", memory->text);

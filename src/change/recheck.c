@@ -19,7 +19,7 @@
 
 enum { KEPT_DAYS = 30 };
 
-static const char *const verification[] = {"verified", "verified_date", "evidence"};
+static const char *const verification[] = {STAMP_VERIFIED, STAMP_VERIFIED_DATE, STAMP_EVIDENCE};
 static const char *const entry_fields[] = {"type",      "verified", "evidence", "excerpt",
                                            "reason",    "channel",  "root",     "host",
                                            "witnessed", "cited",    "fits",     "site"};
@@ -91,7 +91,7 @@ static bool has_its_stamp(struct arena *arena, const json_t *kept, const struct 
         return true;
     return has_passed(kept) ? json_equal(json_object_get(kept, "after"),
                                          verification_of(arena, memory->own_stamp))
-                            : json_object_get(memory->own_stamp, "disputed_since") != NULL;
+                            : json_object_get(memory->own_stamp, STAMP_DISPUTED_SINCE) != NULL;
 }
 
 /* The outcome that waits for the memory and is about it as it stands, or NULL. */

@@ -167,14 +167,15 @@ struct error *record_stamp(struct change *change, struct memory *memory, const j
         return err;
     if (!memory->own_stamp)
         memory->own_stamp = first_stamp(change->arena, memory);
-    json_set_text(keys, "id", memory->id);
-    if (!json_object_get(memory->own_stamp, "verified")) {
-        json_set_text(keys, "verified", verified_name(memory->stated));
-        json_set_text(keys, "verified_date", clock_format_day(change->arena, memory->stated_day));
-        json_set_present(keys, "evidence", memory->text_changed ? NULL : memory->evidence);
+    json_set_text(keys, STAMP_ID, memory->id);
+    if (!json_object_get(memory->own_stamp, STAMP_VERIFIED)) {
+        json_set_text(keys, STAMP_VERIFIED, verified_name(memory->stated));
+        json_set_text(keys, STAMP_VERIFIED_DATE,
+                      clock_format_day(change->arena, memory->stated_day));
+        json_set_present(keys, STAMP_EVIDENCE, memory->text_changed ? NULL : memory->evidence);
     }
-    if (!json_object_get(memory->own_stamp, "words"))
-        json_set_text(keys, "words", memory->text_hash);
+    if (!json_object_get(memory->own_stamp, STAMP_TEXT_HASH))
+        json_set_text(keys, STAMP_TEXT_HASH, memory->text_hash);
     json_object_update(keys, (json_t *)changes);
     return record_stamp_keys(change, memory, keys);
 }
@@ -230,7 +231,7 @@ static json_t *entry_of(struct change *change, const struct memory *memory,
         !new_evidence->is_unwatched)
         json_object_set(entry, "cited",
                         cited_file(arena, change->vault, new_evidence->roots,
-                                   text_or(new_evidence->root, memory->root),
+                                   text_or(new_evidence->root, memory->rule->root),
                                    new_evidence->evidence));
     if (!ledger_latest_with(&memory->ledger, "terms", memory->text_hash))
         json_object_set(
@@ -243,7 +244,7 @@ static json_t *entry_of(struct change *change, const struct memory *memory,
 /* A check that was written for the old words is kept only if it fits the new ones. */
 static void drop_outgrown_check(json_t *changes, struct change *change, const struct memory *memory)
 {
-    const json_t *check = json_object_get(memory->own_stamp, "check");
+    const json_t *check = json_object_get(memory->own_stamp, STAMP_CHECK);
 
     if (!memory->text_changed || !check)
         return;
@@ -252,7 +253,7 @@ static void drop_outgrown_check(json_t *changes, struct change *change, const st
 
     if (fit_judge(change->arena, memory->text, memory_context(memory), &promise).grade == FIT_WHOLE)
         return;
-    json_object_set_new(changes, "check", json_null());
+    json_object_set_new(changes, STAMP_CHECK, json_null());
     vault_warn(
         change->vault,
         "%s:%zu: removed the check that was written for its earlier words; to keep it, use 'doxa stamp %s measured --check '%s''",
@@ -275,18 +276,18 @@ struct error *record_support(struct change *change, struct memory *memory,
     if (err)
         return err;
     if (outranks || new_evidence->lowers) {
-        json_set_text(changes, "verified", verified_name(new_evidence->verified));
-        json_set_text(changes, "verified_date", date);
+        json_set_text(changes, STAMP_VERIFIED, verified_name(new_evidence->verified));
+        json_set_text(changes, STAMP_VERIFIED_DATE, date);
         if (new_evidence->evidence || new_evidence->verified != memory->stated ||
             memory->text_changed)
-            json_set_text(changes, "evidence", new_evidence->evidence);
-        json_set_text(changes, "words", memory->text_hash);
-        json_set_text(changes, "stale_since", NULL);
+            json_set_text(changes, STAMP_EVIDENCE, new_evidence->evidence);
+        json_set_text(changes, STAMP_TEXT_HASH, memory->text_hash);
+        json_set_text(changes, STAMP_STALE_SINCE, NULL);
         if (!text_equal(new_evidence->channel, CHANNEL_CHECK))
             drop_outgrown_check(changes, change, memory);
     }
     if (!memory->dispute)
-        json_set_text(changes, "disputed_since", NULL);
+        json_set_text(changes, STAMP_DISPUTED_SINCE, NULL);
     return record_stamp(change, memory, changes);
 }
 
@@ -297,8 +298,8 @@ struct error *record_dispute(struct change *change, struct memory *memory,
     struct error *err =
         record_entry(change, memory, entry_of(change, memory, new_evidence, ENTRY_DEFEATER));
 
-    if (!json_object_get(memory->own_stamp, "disputed_since"))
-        json_set_text(changes, "disputed_since",
+    if (!json_object_get(memory->own_stamp, STAMP_DISPUTED_SINCE))
+        json_set_text(changes, STAMP_DISPUTED_SINCE,
                       clock_format_day(change->arena, change->vault->today));
     return err ? err : record_stamp(change, memory, changes);
 }
@@ -321,8 +322,8 @@ struct error *record_withdrawal(struct change *change, struct memory *memory,
             ? record_entry(change, memory, record_withdrawal_entry(change->arena, entries, reason))
             : NULL;
 
-    if (err || memory->dispute || !json_object_get(memory->own_stamp, "disputed_since"))
+    if (err || memory->dispute || !json_object_get(memory->own_stamp, STAMP_DISPUTED_SINCE))
         return err;
     return record_stamp_keys(change, memory,
-                             json_own(change->arena, json_pack("{sn}", "disputed_since")));
+                             json_own(change->arena, json_pack("{sn}", STAMP_DISPUTED_SINCE)));
 }

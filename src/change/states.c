@@ -9,8 +9,8 @@
 struct error *state_name_holders(struct new_claim *new_claim, struct change *change)
 {
     struct arena *arena = change->arena;
-    struct strings chain = json_strings(arena, json_object_get(new_claim->keys, "chain"));
-    const char *holder = json_get_text(new_claim->keys, "holder");
+    struct strings chain = json_strings(arena, json_object_get(new_claim->keys, STAMP_CHAIN));
+    const char *holder = json_get_text(new_claim->keys, STAMP_HOLDER);
     struct minds minds;
     struct error *err;
 
@@ -26,21 +26,22 @@ struct error *state_name_holders(struct new_claim *new_claim, struct change *cha
             ERROR_INPUT,
             "a chain starts with its holder, but this one starts with %s and is held by %s",
             chain.items[0], holder);
-    json_set_text(new_claim->keys, "holder", holder);
-    json_object_del(new_claim->keys, "chain");
+    json_set_text(new_claim->keys, STAMP_HOLDER, holder);
+    json_object_del(new_claim->keys, STAMP_CHAIN);
     if (chain.count > 1)
-        json_object_set(new_claim->keys, "chain", strings_json(arena, &chain));
+        json_object_set(new_claim->keys, STAMP_CHAIN, strings_json(arena, &chain));
     else if (text_equal(holder, HOLDER_SELF))
-        json_object_del(new_claim->keys, "holder");
-    if (json_object_get(new_claim->keys, "holder") && !json_object_get(new_claim->keys, "kind"))
-        json_set_text(new_claim->keys, "kind", "belief");
+        json_object_del(new_claim->keys, STAMP_HOLDER);
+    if (json_object_get(new_claim->keys, STAMP_HOLDER) &&
+        !json_object_get(new_claim->keys, STAMP_KIND))
+        json_set_text(new_claim->keys, STAMP_KIND, "belief");
     return NULL;
 }
 
 const char *state_folder(struct change *change, const json_t *keys)
 {
     const char *slug =
-        text_slug(change->arena, text_or(json_get_text(keys, "holder"), HOLDER_SELF));
+        text_slug(change->arena, text_or(json_get_text(keys, STAMP_HOLDER), HOLDER_SELF));
 
     return keys_make_state(change->arena, keys)
                ? path_join(change->arena, minds_folder(change->arena, change->vault),
@@ -129,8 +130,8 @@ static struct error *contract(struct contraction *contraction, size_t first,
 static struct error *give_up(struct change *change, const struct memory *belief,
                              const struct memory *stated, bool is_replaced)
 {
-    struct burial burial = {
-        .reason = arena_printf(change->arena, "%s now holds: %s", stated->holder, stated->text)};
+    struct burial burial = {.reason = arena_printf(change->arena, "%s now holds: %s",
+                                                   memory_holder(stated), stated->text)};
     struct memory *dead, *tombstone, *replacement;
     struct error *err;
 
