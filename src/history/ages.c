@@ -1,5 +1,7 @@
 #include "history/ages.h"
 
+#include "base/path.h"
+#include "history/git_command.h"
 #include "history/old_note.h"
 #include "history/past.h"
 #include "index/lookup.h"
@@ -20,7 +22,9 @@ struct undated_claims {
 struct dating {
     struct arena *arena;
     struct vault *vault;
-    struct map waiting; /* a note's path at the commit in hand, to its struct undated_claims */
+    git_repository *repository;
+    struct map *filters; /* a path to whether git stores it through one: it is slow to say */
+    struct map waiting;  /* a note's path at the commit in hand, to its struct undated_claims */
     size_t left;
     const char *start;   /* NULL for HEAD */
     struct dating *next; /* for the claims that a merge brought in */
@@ -34,11 +38,24 @@ static void wait_at(struct dating *dating, const char *path, struct undated_clai
     ARRAY_PUSH(dating->arena, list, claim);
 }
 
+static struct error *read_version(struct span *out, struct arena *arena,
+                                  const struct dating *dating, const char *path,
+                                  const git_oid *blob)
+{
+    const char *full = path_join(arena, vault_prefix(dating->vault), path);
+    bool *is_filtered = map_get(dating->filters, full);
+
+    if (!is_filtered) {
+        is_filtered = map_ensure(dating->filters, dating->arena, full, sizeof *is_filtered);
+        *is_filtered = gitcli_filters(dating->repository, full);
+    }
+    return stored_read_blob(out, arena, dating->repository, blob, *is_filtered ? full : NULL);
+}
+
 /* The files that a commit changed, as they were before it. Each is read at most once. */
 struct earlier_files {
     struct arena *arena;
-    const struct vault *vault;
-    const git_commit *commit;
+    const struct dating *dating;
     struct changed_files files;
     struct map notes; /* a path to its struct old_note */
 };
@@ -52,10 +69,9 @@ static struct error *read_earlier(struct old_note **out, struct earlier_files *e
     *out = map_get(&earlier->notes, file->path);
     if (*out)
         return NULL;
-    if (vault_is_note(earlier->vault, file->path))
-        err = past_read(&bytes, earlier->arena, earlier->vault, git_commit_owner(earlier->commit),
-                        file->path, &file->before);
-    *out = old_note_new(earlier->arena, earlier->vault, file->path, bytes);
+    if (!git_oid_is_zero(&file->before) && vault_is_note(earlier->dating->vault, file->path))
+        err = read_version(&bytes, earlier->arena, earlier->dating, file->path, &file->before);
+    *out = old_note_new(earlier->arena, earlier->dating->vault, file->path, bytes);
     map_put(&earlier->notes, earlier->arena, file->path, *out);
     return err;
 }
@@ -127,7 +143,7 @@ static struct error *pass_on_moved(struct undated_claims *arrivals, struct datin
 static struct error *pass_to_other_side(struct undated_claims *arrivals, struct dating *dating,
                                         struct arena *scratch, const git_commit *merge)
 {
-    struct earlier_files side = {.arena = scratch, .vault = dating->vault, .commit = merge};
+    struct earlier_files side = {.arena = scratch, .dating = dating};
     struct error *err = past_merged_files(&side.files, scratch, dating->vault, merge);
 
     if (err)
@@ -140,6 +156,8 @@ static struct error *pass_to_other_side(struct undated_claims *arrivals, struct 
     *other = (struct dating){
         .arena = dating->arena,
         .vault = dating->vault,
+        .repository = dating->repository,
+        .filters = dating->filters,
         .start = repository_format_id(dating->arena, git_commit_parent_id(merge, 1)),
         .next = dating->next};
     ARRAY_EACH (file, &side.files)
@@ -170,8 +188,7 @@ static struct error *moment_of_arrival(int64_t *out, struct dating *dating, stru
     if (!git_oid_is_zero(&file->before))
         return NULL;
 
-    struct error *err = past_read(&bytes, scratch, dating->vault, git_commit_owner(commit),
-                                  file->path, &file->after);
+    struct error *err = read_version(&bytes, scratch, dating, file->path, &file->after);
 
     if (!err && bytes.data && bytes.length <= NOTE_SIZE_LIMIT &&
         !error_failed(
@@ -212,7 +229,7 @@ static struct error *date_by_commit(bool *done, struct arena *scratch, const git
                                     void *context)
 {
     struct dating *dating = context;
-    struct earlier_files earlier = {.arena = scratch, .vault = dating->vault, .commit = commit};
+    struct earlier_files earlier = {.arena = scratch, .dating = dating};
     struct undated_claims arrivals = {0};
     struct error *err = past_changed_files(&earlier.files, scratch, dating->vault, commit);
 
@@ -231,11 +248,12 @@ static struct error *date_by_commit(bool *done, struct arena *scratch, const git
 
 /* Has those of one note's claims wait whose words are committed. */
 static struct error *wait_in_note(struct dating *dating, struct arena *scratch,
-                                  git_repository *repository, const struct claim_ages *ages)
+                                  const struct claim_ages *ages)
 {
     const char *path = ages->items[0].path;
     struct span committed, current = {0};
-    struct error *err = past_read_committed(&committed, scratch, dating->vault, repository, path);
+    struct error *err =
+        past_read_committed(&committed, scratch, dating->vault, dating->repository, path);
 
     if (err)
         return err;
@@ -258,8 +276,7 @@ static struct error *wait_in_note(struct dating *dating, struct arena *scratch,
 }
 
 /* `ages` is in the order of its paths. */
-static struct error *wait_for_committed(struct dating *dating, git_repository *repository,
-                                        const struct claim_ages *ages)
+static struct error *wait_for_committed(struct dating *dating, const struct claim_ages *ages)
 {
     struct error *err = NULL;
 
@@ -269,7 +286,7 @@ static struct error *wait_for_committed(struct dating *dating, git_repository *r
         while (end < ages->count && text_equal(ages->items[end].path, ages->items[first].path))
             end++;
         err =
-            wait_in_note(dating, scratch, repository,
+            wait_in_note(dating, scratch,
                          &(struct claim_ages){.items = ages->items + first, .count = end - first});
         arena_free(scratch);
     }
@@ -279,16 +296,15 @@ static struct error *wait_for_committed(struct dating *dating, git_repository *r
 static struct error *date_by_history(struct claim_ages *ages, struct arena *arena,
                                      struct vault *vault)
 {
-    struct dating first = {.arena = arena, .vault = vault};
-    git_repository *repository;
-    struct error *err = repository_open(&repository, arena, vault->folder);
+    struct dating first = {.arena = arena, .vault = vault, .filters = &(struct map){0}};
+    struct error *err = repository_open(&first.repository, arena, vault->folder);
 
     if (!err)
-        err = wait_for_committed(&first, repository, ages);
+        err = wait_for_committed(&first, ages);
     if (err || !first.left)
         return err;
     for (struct dating *dating = &first; !err && dating; dating = dating->next)
-        err = past_each_commit_from(repository, dating->start, date_by_commit, dating);
+        err = past_each_commit_from(first.repository, dating->start, date_by_commit, dating);
     if (!err)
         index_set_ages(vault->index, ages);
     return err;

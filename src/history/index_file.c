@@ -34,12 +34,12 @@ static void checksum_of(uint8_t out[SHA1_DIGEST_SIZE], struct span bytes)
 /* Reading */
 
 /* Once a read has run past the end, it and all later ones give nothing. */
-struct index_reader {
+struct index_cursor {
     struct span rest;
     bool failed;
 };
 
-static struct span take(struct index_reader *reader, size_t length)
+static struct span take(struct index_cursor *reader, size_t length)
 {
     reader->failed |= length > reader->rest.length;
     if (reader->failed)
@@ -51,7 +51,7 @@ static struct span take(struct index_reader *reader, size_t length)
     return taken;
 }
 
-static uint32_t take_number(struct index_reader *reader, size_t size)
+static uint32_t take_number(struct index_cursor *reader, size_t size)
 {
     struct span bytes = take(reader, size);
     uint32_t number = 0;
@@ -62,7 +62,7 @@ static uint32_t take_number(struct index_reader *reader, size_t size)
 }
 
 /* Takes the delimiter too, but leaves it out of the result. */
-static struct span take_until(struct index_reader *reader, char delimiter)
+static struct span take_until(struct index_cursor *reader, char delimiter)
 {
     const char *end = memchr(reader->rest.data, delimiter, reader->rest.length);
     struct span taken = take(reader, end ? (size_t)(end - reader->rest.data) : SIZE_MAX);
@@ -72,7 +72,7 @@ static struct span take_until(struct index_reader *reader, char delimiter)
 }
 
 /* Seven bits in each byte. Each further byte adds one, so that a number has only one spelling. */
-static size_t take_short_number(struct index_reader *reader)
+static size_t take_short_number(struct index_cursor *reader)
 {
     uint32_t byte = take_number(reader, 1);
     size_t number = byte & 0x7f;
@@ -84,7 +84,7 @@ static size_t take_short_number(struct index_reader *reader)
     return number;
 }
 
-static git_index_time take_time(struct index_reader *reader)
+static git_index_time take_time(struct index_cursor *reader)
 {
     git_index_time time = {.seconds = (int32_t)take_number(reader, 4)};
 
@@ -98,7 +98,7 @@ static size_t padding_after(size_t entry_size)
     return ALIGNMENT - entry_size % ALIGNMENT;
 }
 
-static const char *take_shared_path(struct index_reader *reader, struct arena *arena,
+static const char *take_shared_path(struct index_cursor *reader, struct arena *arena,
                                     struct span previous)
 {
     size_t dropped = take_short_number(reader);
@@ -116,7 +116,7 @@ static const char *take_shared_path(struct index_reader *reader, struct arena *a
     return path;
 }
 
-static git_index_entry take_entry(struct index_reader *reader, const struct index_file *file,
+static git_index_entry take_entry(struct index_cursor *reader, const struct index_file *file,
                                   const char *previous_path)
 {
     const size_t start = reader->rest.length;
@@ -154,7 +154,7 @@ static int by_path_and_stage(const void *a, const void *b)
     return order ? order : GIT_INDEX_ENTRY_STAGE(first) - GIT_INDEX_ENTRY_STAGE(second);
 }
 
-static bool take_entries(struct index_reader *reader, struct index_file *file)
+static bool take_entries(struct index_cursor *reader, struct index_file *file)
 {
     size_t count = take_number(reader, 4);
 
@@ -174,7 +174,7 @@ static bool take_entries(struct index_reader *reader, struct index_file *file)
 
 /* An extension may be dropped if its name starts with a capital. Besides the two that are kept,
  * those are caches which git makes again. */
-static bool take_extensions(struct index_reader *reader, struct index_file *file)
+static bool take_extensions(struct index_cursor *reader, struct index_file *file)
 {
     while (reader->rest.length) {
         struct span name = take(reader, NAME_SIZE);
@@ -200,7 +200,7 @@ bool index_file_parse(struct index_file *out, struct arena *arena, struct span b
     if (bytes.length < HEADER_SIZE + sizeof checksum || !span_starts_with(bytes, "DIRC"))
         return false;
 
-    struct index_reader reader = {.rest = span_slice(bytes, 0, bytes.length - sizeof checksum)};
+    struct index_cursor reader = {.rest = span_slice(bytes, 0, bytes.length - sizeof checksum)};
 
     checksum_of(checksum, reader.rest);
     if (memcmp(checksum, bytes.data + reader.rest.length, sizeof checksum) != 0)
@@ -280,7 +280,7 @@ static bool mark_in_the_way(bool *is_gone, struct arena *scratch,
 }
 
 struct tree_forgetter {
-    struct index_reader reader;
+    struct index_cursor reader;
     struct buffer kept;
     struct map changed_folders;
 };
@@ -289,7 +289,7 @@ struct tree_forgetter {
  * `parent` is NULL below a folder in which nothing has changed. */
 static void forget_changed_trees(struct tree_forgetter *trees, const char *parent, int depth)
 {
-    struct index_reader *reader = &trees->reader;
+    struct index_cursor *reader = &trees->reader;
     struct span name = take_until(reader, '\0');
     struct span entries = take_until(reader, ' ');
     struct span subtrees = take_until(reader, '\n');
