@@ -83,13 +83,15 @@ static struct error *find_memory(const char **out, struct arena *arena, const ch
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         if ((err = read_memory_setting(out, arena, files[i])))
             return err;
-        if (*out && !i && *(*out = environment_expand(arena, *out)) == '/')
+        if (!*out)
+            continue;
+        *out = environment_expand(arena, *out);
+        if (i == 0 && **out == '/')
             return NULL;
-        if (*out)
-            return error_new(
-                ERROR_INPUT,
-                "%s sets autoMemoryDirectory, which is adopted only as a full path in .claude/settings.local.json; run 'doxa init' in that folder instead",
-                files[i]);
+        return error_new(
+            ERROR_INPUT,
+            "%s sets autoMemoryDirectory, which is adopted only as a full path in .claude/settings.local.json; run 'doxa init' in that folder instead",
+            files[i]);
     }
     if (strlen(slug) > LONGEST_SLUG && (err = find_long_slug(&slug, arena, projects, slug)))
         return err;
@@ -140,7 +142,8 @@ struct setup_offers setup_offers(struct arena *arena, const struct setup_request
     if (!text_equal(request->tool, TOOL_CLAUDE_CODE) || request->remove ||
         error_failed(machine_settings_load(&settings, arena, vault)))
         return offers;
-    if (project_private_vault(arena, request->folder) ||
+    /* A vault that is pinned serves every project, and is none itself. */
+    if (request->pin || project_private_vault(arena, request->folder) ||
         error_failed(find_adoptable(&offers.memory, arena, request->folder)))
         offers.memory = NULL;
     offers.keyless = !json_object_get(settings, "model");
@@ -165,30 +168,40 @@ static struct error *use_claude(struct span *text, struct arena *arena)
         &(struct setting){"model", "{provider: command, command: " TOOL_CLAUDE_CODE "}"});
 }
 
+static struct error *make_private_vault(struct span *text, const char **adopted,
+                                        struct arena *arena, const char *folder)
+{
+    const char *project = project_folder(arena, folder);
+    struct error *err;
+
+    if ((err = find_adoptable(adopted, arena, folder)) ||
+        (err = machine_settings_edit(text, arena, *adopted, &(struct setting){"project", project})))
+        return err;
+    return machine_settings_edit(text, arena, *adopted, &(struct setting){"roots.repo", project});
+}
+
+static struct error *turn_on_learning(struct span *text, struct arena *arena, const char *vault)
+{
+    if (!vault)
+        return error_new(ERROR_INPUT,
+                         "--ingest needs a vault to write to; add --adopt, or run 'doxa init'");
+    return machine_settings_edit(text, arena, vault, &(struct setting){"ingest.automatic", "true"});
+}
+
 struct error *setup_edit_machine(struct span *text, const char **adopted, struct arena *arena,
                                  const struct setup_request *request)
 {
-    const char *project = project_folder(arena, request->folder);
     struct error *err = NULL;
 
     *adopted = NULL;
-    if (request->adopt && ((err = find_adoptable(adopted, arena, request->folder)) ||
-                           (err = machine_settings_edit(text, arena, *adopted,
-                                                        &(struct setting){"project", project})) ||
-                           (err = machine_settings_edit(text, arena, *adopted,
-                                                        &(struct setting){"roots.repo", project}))))
-        return err;
-    if (request->ingest) {
-        const char *vault = text_or(*adopted, learning_vault(arena, request->folder));
-
-        err =
-            vault
-                ? machine_settings_edit(text, arena, vault,
-                                        &(struct setting){"ingest.automatic", "true"})
-                : error_new(ERROR_INPUT,
-                            "--ingest needs a vault to write to; add --adopt, or run 'doxa init'");
-    }
-    return err || !request->keyless ? err : use_claude(text, arena);
+    if (request->adopt)
+        err = make_private_vault(text, adopted, arena, request->folder);
+    if (!err && request->ingest)
+        err = turn_on_learning(text, arena,
+                               text_or(*adopted, learning_vault(arena, request->folder)));
+    if (!err && request->keyless)
+        err = use_claude(text, arena);
+    return err;
 }
 
 struct error *setup_adopt(struct arena *arena, const char *folder)

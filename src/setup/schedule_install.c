@@ -21,14 +21,21 @@ static struct error *run(struct process_result *out, struct arena *arena, struct
                                       .timeout_ms = WAIT_MS};
     struct error *err = process_run(out, arena, &request);
 
+    if (err && err->kind == ERROR_MISSING) {
+        error_free(err);
+        return error_new(
+            ERROR_SYSTEM, "cannot schedule: there is no '%s' on the PATH; %s", arguments.items[0],
+            text_equal(arguments.items[0], "crontab") ? "install cron, or add --systemd"
+                                                      : "leave out --systemd to use cron");
+    }
     if (err) {
         err->kind = ERROR_SYSTEM;
-        return error_context(err, "cannot schedule (cron and --systemd are the two ways)");
+        return error_context(err, "cannot schedule");
     }
-    return out->status
-               ? error_new(ERROR_SYSTEM, "'%s' failed: %s", strings_join(arena, &arguments, " "),
-                           process_failure(arena, out))
-               : NULL;
+    if (out->status)
+        return error_new(ERROR_SYSTEM, "'%s' failed: %s", strings_join(arena, &arguments, " "),
+                         process_failure(arena, out));
+    return NULL;
 }
 
 /* A crontab that could not be read must not be taken for an empty one, and then overwritten. */

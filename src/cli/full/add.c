@@ -58,9 +58,14 @@ static void print_added(const struct call *call, const struct additions *additio
             say_in(STYLE_DOUBT, "%s may clash; see 'doxa conflicts'.\n",
                    text_count(call->arena, clashes.count, "pair"));
     } else {
+        const struct memory *memory = receipt->memories.items[0];
+
         say("%s: ", confirmed ? "Confirmed" : "Added");
-        print_memory(call, receipt->memories.items[0]);
+        print_memory(call, memory);
         print_clashes(call, &clashes);
+        if (call_has(call, "check") && !memory->witnessed && !call->dry_run)
+            say("Its check has not run yet; 'doxa check %s' runs it.\n",
+                memory_ref(call->arena, memory));
     }
     print_receipt(call, receipt);
 }

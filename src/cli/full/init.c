@@ -67,7 +67,8 @@ static struct audit_report first_audit(const struct call *call)
     return report;
 }
 
-static const char *next_step(const struct status *status, const struct audit_report *report)
+static const char *next_step(const struct vault *vault, const struct status *status,
+                             const struct audit_report *report)
 {
     size_t dead = audit_count(report, LEVEL_DEAD);
 
@@ -78,6 +79,8 @@ static const char *next_step(const struct status *status, const struct audit_rep
         return "doxa audit";
     if (dead)
         return "correct those lines";
+    if (!vault->settings.commits)
+        return "doxa setup claude-code (or codex, or cursor)";
     return status->claims ? "doxa search WORDS" : "doxa add \"Something that you know.\"";
 }
 
@@ -93,7 +96,7 @@ static void print_next(const struct call *call, const struct status *status,
         say("The audit found no dead references.\n");
     }
     complain_of_gaps(report);
-    say("\nNext, in that folder: %s\n", next_step(status, report));
+    say("\nNext, in that folder: %s\n", next_step(call->vault, status, report));
 }
 
 static struct error *run(struct call *call)

@@ -30,48 +30,60 @@ static bool agrees(const struct call *call, const char *question)
     return text_equal_nocase(answer, "y") || text_equal_nocase(answer, "yes");
 }
 
-static void ask(struct setup_request *request, const struct call *call,
-                const struct setup_offers *offers)
+/* A pinned vault hears the conversations of every project. */
+static const char *whose_conversations(const struct setup_request *request)
 {
-    request->adopt =
-        offers->memory &&
-        agrees(
-            call,
-            arena_printf(
-                call->arena,
-                "Claude Code keeps its memory of this project in\n  %s\nAdopt it as a private vault, checked against this repository?",
-                offers->memory));
-    request->keyless =
-        offers->keyless &&
-        agrees(
-            call,
-            "Use Claude Code as doxa's model? That needs no API key, and counts against your plan.");
-    request->ingest =
-        (request->adopt || offers->ingest) &&
-        agrees(
-            call,
-            "Learn from this project's conversations? A model, if one is set, is sent their text.");
+    return request->pin ? "all your conversations" : "this project's conversations";
 }
 
-static void print_offers(const struct call *call, const struct setup_request *request,
-                         bool was_asked)
+static void ask(struct setup_request *request, const struct call *call)
 {
-    struct setup_offers offers =
-        was_asked ? (struct setup_offers){0} : setup_offers(call->arena, request);
-    struct vault *vault;
+    struct setup_offers offers = setup_offers(call->arena, request);
+
+    if (offers.memory) {
+        say("Claude Code keeps its memory of this project in\n  %s\n", offers.memory);
+        request->adopt =
+            agrees(call, "Adopt it as a private vault, checked against this repository?");
+    }
+    if (offers.keyless)
+        request->keyless = agrees(
+            call,
+            "Use Claude Code as doxa's model? That needs no API key, and counts against your plan.");
+    if (request->adopt || offers.ingest)
+        request->ingest =
+            agrees(call, arena_printf(call->arena,
+                                      "Learn from %s? A model, if one is set, is sent their text.",
+                                      whose_conversations(request)));
+}
+
+static void print_offers(const struct call *call, const struct setup_request *request)
+{
+    struct setup_offers offers = setup_offers(call->arena, request);
 
     if (offers.memory)
         say("Add --adopt to make %s a private vault.\n", offers.memory);
     if (offers.keyless)
         say("Add --keyless to use Claude Code as doxa's model, with no API key.\n");
     if (offers.ingest)
-        say("Add --ingest to learn from this project's conversations.\n");
-    if (error_failed(vault_open(&vault, call->arena, request->folder)))
+        say("Add --ingest to learn from %s.\n", whose_conversations(request));
+}
+
+/* Says what would keep the agent from using the vault, or from measuring anything in it. */
+static void print_reach(const struct call *call, const struct setup_request *request)
+{
+    struct vault *vault;
+    struct roots roots;
+
+    if (error_failed(vault_open(&vault, call->arena, request->folder))) {
         say("doxa stays silent where there is no vault, as here; 'doxa init' makes one.\n");
-    else if (!request->pin && !request->shared && vault->settings.commits &&
-             !json_get_text(vault->machine, "project"))
+        return;
+    }
+    if (!request->pin && !request->shared && vault->settings.commits &&
+        !json_get_text(vault->machine, "project"))
         say("The vault %s serves within that folder; add --pin to use it everywhere.\n",
             vault->folder);
+    if (!error_failed(roots_load(&roots, call->arena, vault, NULL)) && !roots.count)
+        say("The agent can measure claims only in folders that you name: 'doxa config --this-vault roots.NAME DIR'.\n");
 }
 
 static void print_result(const struct call *call, const struct setup_request *request,
@@ -129,19 +141,20 @@ static struct error *run(struct call *call)
     bool asks = !request.adopt && !request.keyless && !request.ingest && !call->json &&
                 isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
 
-    if (asks) {
-        struct setup_offers offers = setup_offers(call->arena, &request);
-
-        ask(&request, call, &offers);
-    }
+    if (asks)
+        ask(&request, call);
 
     struct error *err = change_setup(&result, call->arena, &request);
 
-    if (!err)
-        print_result(call, &request, &result);
-    if (!err && !call->json && !call->dry_run && !request.remove)
-        print_offers(call, &request, asks);
-    return err;
+    if (err)
+        return err;
+    print_result(call, &request, &result);
+    if (call->json || call->dry_run || request.remove)
+        return NULL;
+    if (!asks)
+        print_offers(call, &request);
+    print_reach(call, &request);
+    return NULL;
 }
 
 const struct command command_setup = {
