@@ -278,8 +278,3 @@ struct error *folder_list(struct strings *out, struct arena *arena, const char *
     strings_sort_unique(out);
     return NULL;
 }
-
-char *file_own_program(struct arena *arena)
-{
-    return system_own_program(arena);
-}

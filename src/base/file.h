@@ -39,6 +39,3 @@ struct error *folder_make(const char *path);
 void folder_remove(const char *path);
 /* The names in a folder, sorted, without `.` and `..`. */
 struct error *folder_list(struct strings *out, struct arena *arena, const char *path);
-
-/* The running program's absolute path, or NULL where the system does not tell. */
-char *file_own_program(struct arena *arena);

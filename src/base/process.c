@@ -69,7 +69,7 @@ char *process_find(struct arena *arena, const char *name)
 
 const char *process_public_program(struct arena *arena)
 {
-    const char *own = file_own_program(arena), *places[] = {"doxa", "../../bin/doxa"};
+    const char *own = system_own_program(arena), *places[] = {"doxa", "../../bin/doxa"};
 
     for (size_t i = 0; own && i < COUNT_OF(places); i++) {
         const char *path = path_real(arena, path_join(arena, path_parent(arena, own), places[i]));

@@ -1,6 +1,6 @@
 /* `doxa`: the commands that only read. It loads neither libgit2 nor libcurl, so it starts fast. */
-#include "base/file.h"
 #include "base/path.h"
+#include "base/system.h"
 #include "cli/exhaustion.h"
 #include "cli/front.h"
 
@@ -19,7 +19,7 @@ static const struct command *const commands[] = {
 static struct error *hand_over(struct arena *arena, char **argv)
 {
     static const char *const places[] = {"doxa-full", "../libexec/doxa/doxa-full"};
-    const char *folder = path_parent(arena, text_or(file_own_program(arena), argv[0]));
+    const char *folder = path_parent(arena, text_or(system_own_program(arena), argv[0]));
 
     for (size_t i = 0; i < COUNT_OF(places); i++)
         execv(path_join(arena, folder, places[i]), argv);

@@ -32,8 +32,7 @@ void print_recorded(const struct call *call, const struct receipt *receipt, cons
     struct error *err = read_again(&memories, call, receipt);
 
     /* The change stands, so this is no failure. */
-    if (err)
-        vault_warn(call->vault, "%s", error_take(call->arena, err));
+    vault_warn_of(call->vault, err);
     if (call->json) {
         json_t *json = receipt_json(call, receipt, memories.count ? memories.items[0] : NULL);
 

@@ -131,11 +131,13 @@ static void measure(struct memory *memory, struct arena *arena, int64_t day)
 void anchoring_assess(struct memory *memory, struct arena *arena, struct vault *vault)
 {
     memory->anchored = NULL;
-    if (!memory->claim || !memory->loaded_note || memory->dead || vault->is_changing ||
-        vault->until != INT64_MAX)
+    if (!memory->claim || memory->dead || vault->is_changing || vault->until != INT64_MAX)
         return;
-    memory->anchored =
-        saved_claim_of(vault, memory->path, &memory->loaded_note->note, memory->claim);
+
+    static const struct note unread;
+    const struct note *note = memory->loaded_note ? &memory->loaded_note->note : &unread;
+
+    memory->anchored = saved_claim_of(vault, memory->path, note, memory->claim);
     if (!anchoring_applies(memory) || memory->dispute)
         return;
 

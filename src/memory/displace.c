@@ -52,14 +52,17 @@ const struct memory *displacing_rival(struct note_cache *note_cache, const struc
 }
 
 /* NULL for a memory that takes no part. */
-static const struct parsed_sentence *read_as_of_today(struct arena *arena, struct vault *vault,
-                                                      const struct memory *memory)
+static const struct parsed_sentence *
+read_as_of_today(struct arena *arena, struct note_cache *note_cache, const struct memory *memory)
 {
     if (!memory_takes_part(memory) || memory->dead || memory->is_state)
         return NULL;
+    memory = find_in_note(note_cache, memory);
+    if (!memory)
+        return NULL;
 
     struct parsed_sentence *parsed = arena_alloc(arena, sizeof *parsed);
-    struct sentence sentence = memory_sentence(arena, vault, memory);
+    struct sentence sentence = memory_sentence(arena, note_cache->vault, memory);
 
     if (sentence.is_event)
         sentence.is_event = sentence.starts = sentence.ends = false;
@@ -84,7 +87,7 @@ struct displacement *displacements_find(struct note_cache *note_cache,
         arena_array(scratch, count, sizeof(const struct parsed_sentence *));
 
     for (size_t i = 0; i < count; i++)
-        parsed[i] = read_as_of_today(scratch, note_cache->vault, memories->items[i]);
+        parsed[i] = read_as_of_today(scratch, note_cache, memories->items[i]);
     for (size_t i = 0; i < count; i++) {
         const struct memory *loser = memories->items[i];
 

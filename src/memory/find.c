@@ -9,12 +9,26 @@
 struct error *note_cache_load(struct loaded_note **out, struct note_cache *note_cache,
                               const char *path)
 {
-    struct error *err = NULL;
+    *out = map_get(&note_cache->loaded_notes, path);
+    if (*out)
+        return NULL;
 
-    if (!(*out = map_get(&note_cache->loaded_notes, path)) &&
-        !(err = load_note(out, note_cache->arena, note_cache->vault, path)))
+    struct error *err = load_note(out, note_cache->arena, note_cache->vault, path);
+
+    if (!err)
         map_put(&note_cache->loaded_notes, note_cache->arena, (*out)->path, *out);
     return err;
+}
+
+const struct memory *find_in_note(struct note_cache *note_cache, const struct memory *memory)
+{
+    struct loaded_note *loaded_note;
+
+    if (memory->loaded_note)
+        return memory;
+    if (error_failed(note_cache_load(&loaded_note, note_cache, memory->path)))
+        return NULL;
+    return loaded_note_find_same(loaded_note, memory);
 }
 
 /* A note that vanished since the index saw it holds nothing. */
@@ -52,37 +66,50 @@ static struct strings notes_like(struct note_cache *note_cache,
     return paths;
 }
 
+/* A stamp says where its memory is. Without one, the ledger's last words and path are the clues. */
 static struct strings notes_that_may_hold(struct note_cache *note_cache, const char *id)
 {
+    struct arena *arena = note_cache->arena;
     struct index *index = note_cache->vault->index;
-    struct claim_places holders = index_stamps_with_id(note_cache->arena, index, id);
-    struct ledger_locations locations =
-        holders.count ? (struct ledger_locations){0}
-                      : index_unstamped_locations(note_cache->arena, index, id);
-    struct strings paths = locations.count ? index_notes_with_text(note_cache->arena, index,
-                                                                   locations.items[0].text_hash)
-                                           : (struct strings){0};
+    struct claim_places stamps = index_stamps_with_id(arena, index, id);
+    struct strings paths = {0};
 
-    if (holders.count)
-        ARRAY_PUSH(note_cache->arena, &paths, holders.items[0].path);
-    if (locations.count && index_has_note(index, locations.items[0].path))
-        ARRAY_PUSH(note_cache->arena, &paths, locations.items[0].path);
-    else if (locations.count && locations.items[0].occurrence == WHOLE_NOTE)
-        return notes_like(note_cache, locations.items);
+    if (stamps.count) {
+        ARRAY_PUSH(arena, &paths, stamps.items[0].path);
+        return paths;
+    }
+
+    struct ledger_locations locations = index_unstamped_locations(arena, index, id);
+
+    if (!locations.count)
+        return paths;
+
+    const struct ledger_location *last = &locations.items[0];
+    bool note_is_there = index_has_note(index, last->path);
+
+    if (!note_is_there && last->occurrence == WHOLE_NOTE)
+        return notes_like(note_cache, last);
+    paths = index_notes_with_text(arena, index, last->text_hash);
+    if (note_is_there)
+        ARRAY_PUSH(arena, &paths, last->path);
     return paths;
 }
 
 struct error *find_id(struct memory **out, struct note_cache *note_cache, const char *id)
 {
     struct strings paths = notes_that_may_hold(note_cache, id);
-    struct loaded_note *loaded_note;
-    struct error *err = NULL;
 
     *out = NULL;
-    for (size_t i = 0; !err && !*out && i < paths.count; i++)
-        if (!(err = load_if_present(&loaded_note, note_cache, paths.items[i])) && loaded_note)
+    for (size_t i = 0; !*out && i < paths.count; i++) {
+        struct loaded_note *loaded_note;
+        struct error *err = load_if_present(&loaded_note, note_cache, paths.items[i]);
+
+        if (err)
+            return err;
+        if (loaded_note)
             *out = loaded_note_find_id(loaded_note, id);
-    return error_first(err, index_error(note_cache->vault->index));
+    }
+    return index_error(note_cache->vault->index);
 }
 
 static const char *note_at(struct arena *arena, const struct vault *vault, const char *path)
@@ -208,25 +235,28 @@ struct error *find_by_text(struct memories *out, struct note_cache *note_cache, 
     return index_error(note_cache->vault->index);
 }
 
+/* The note that a path or a wikilink means: from the vault's top, from beside the note `from`, or
+ * by a name that only one note has. NULL if there is none. */
 static const char *linked_note(struct note_cache *note_cache, const char *from, const char *target)
 {
     struct arena *arena = note_cache->arena;
     const struct vault *vault = note_cache->vault;
-    bool is_wikilink = text_starts_with(target, "[[") && text_ends_with(target, "]]");
 
-    if (is_wikilink)
+    if (text_starts_with(target, "[[") && text_ends_with(target, "]]"))
         target = arena_strndup(arena, target + 2, strcspn(target + 2, "#|]"));
 
-    const char *path =
-        text_or(find_note_path(arena, vault, vault_path(arena, vault, target)),
-                find_note_path(
-                    arena, vault,
-                    vault_path(arena, vault, path_join(arena, path_parent(arena, from), target))));
-    struct strings named =
-        path ? (struct strings){0}
-             : index_notes_named(arena, vault->index, note_link_name(arena, span_of(target)));
+    const char *beside = path_join(arena, path_parent(arena, from), target);
+    const char *path = find_note_path(arena, vault, vault_path(arena, vault, target));
 
-    return named.count == 1 ? named.items[0] : path;
+    if (!path)
+        path = find_note_path(arena, vault, vault_path(arena, vault, beside));
+    if (path)
+        return path;
+
+    struct strings named =
+        index_notes_named(arena, vault->index, note_link_name(arena, span_of(target)));
+
+    return named.count == 1 ? named.items[0] : NULL;
 }
 
 struct error *find_pointer(struct memory **out, struct note_cache *note_cache, const char *from,
@@ -246,23 +276,28 @@ struct error *find_pointer(struct memory **out, struct note_cache *note_cache, c
     return err;
 }
 
-/* The ledger names the successor by id, which outlasts a rename and finds it inside a note. */
 struct error *find_successor(struct memory **out, struct note_cache *note_cache,
                              const struct memory *memory)
 {
-    const struct ledger *ledger =
-        memory->id ? &memory->ledger : &memory->loaded_note->whole->ledger;
-    const struct entry *burial = ledger_latest(ledger, ENTRY_RETRACTION, NULL);
-    const char *id = burial ? json_get_text(burial->json, "by") : NULL;
-    struct error *err = NULL;
+    const char *pointer = memory_superseded_by(memory);
 
     *out = NULL;
-    if (!memory_superseded_by(memory))
+    if (!pointer)
         return NULL;
-    if (id && text_equal(json_get_text(burial->json, "pointer"), memory_superseded_by(memory)) &&
-        ((err = find_id(out, note_cache, id)) || *out))
-        return err;
-    return find_pointer(out, note_cache, memory->path, memory_superseded_by(memory));
+
+    const struct memory *buried = memory->id ? memory : memory->loaded_note->whole;
+    const struct entry *burial = ledger_latest(&buried->ledger, ENTRY_RETRACTION, NULL);
+    const char *id = burial ? json_get_text(burial->json, "by") : NULL;
+
+    /* The ledger names the successor by id, which outlasts a rename and finds it inside a note.
+     * That holds unless someone has changed the pointer since. */
+    if (id && text_equal(json_get_text(burial->json, "pointer"), pointer)) {
+        struct error *err = find_id(out, note_cache, id);
+
+        if (err || *out)
+            return err;
+    }
+    return find_pointer(out, note_cache, memory->path, pointer);
 }
 
 struct error *find_chain_end_cached(const struct memory **out, struct note_cache *note_cache,
@@ -291,14 +326,19 @@ struct error *find_chain_end_cached(const struct memory **out, struct note_cache
 struct error *find_chain_end(const struct memory **out, struct note_cache *note_cache,
                              const struct memory *memory)
 {
+    struct arena *arena = note_cache->arena;
     struct map visited = {0};
-    struct memory *next;
-    struct error *err;
 
-    for (*out = memory; !(err = find_successor(&next, note_cache, *out)) && next; *out = next) {
-        map_put(&visited, note_cache->arena, memory_ref(note_cache->arena, *out), *out);
-        if (map_get(&visited, memory_ref(note_cache->arena, next)))
-            break;
+    *out = memory;
+    for (;;) {
+        struct memory *next;
+        struct error *err = find_successor(&next, note_cache, *out);
+
+        if (err || !next)
+            return err;
+        map_put(&visited, arena, memory_ref(arena, *out), *out);
+        if (map_get(&visited, memory_ref(arena, next)))
+            return NULL; /* the pointers form a circle */
+        *out = next;
     }
-    return err;
 }

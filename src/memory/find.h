@@ -3,8 +3,7 @@
 
 #include "memory/loaded_note.h"
 
-/* Where loaded notes come from. A change supplies its own, so that each note is loaded only once.
- */
+/* The notes that have been loaded, so that each is loaded once. A change has its own. */
 struct note_cache {
     struct arena *arena;
     struct vault *vault;
@@ -12,6 +11,7 @@ struct note_cache {
     struct map chain_ends; /* see find_chain_end_cached */
 };
 
+/* As load_note. The note lasts as long as the cache's arena. */
 struct error *note_cache_load(struct loaded_note **out, struct note_cache *note_cache,
                               const char *path);
 
@@ -19,8 +19,10 @@ struct error *note_cache_load(struct loaded_note **out, struct note_cache *note_
 struct error *find_ref(struct memory **out, struct note_cache *note_cache, const char *ref);
 /* `out` is NULL if no memory has exactly this id. */
 struct error *find_id(struct memory **out, struct note_cache *note_cache, const char *id);
-/* The note that a typed path means, from the current folder or the vault's; NULL if there is none.
- */
+/* The memory with its loaded note, which one from the index lacks. NULL if its note has just
+ * changed, or cannot be read. */
+const struct memory *find_in_note(struct note_cache *note_cache, const struct memory *memory);
+/* The note that a typed path means, from the current folder or the vault's; or NULL. */
 const char *find_note_path(struct arena *arena, const struct vault *vault, const char *typed);
 /* Every claim with these words, tombstones included. */
 struct error *find_by_text(struct memories *out, struct note_cache *note_cache, const char *text);

@@ -9,6 +9,8 @@
 #include "memory/twins.h"
 #include "vault/settings_notes.h"
 
+#include <assert.h>
+
 struct loaded_note_loader {
     struct loaded_note *loaded_note;
     struct arena *arena;
@@ -182,6 +184,7 @@ void memory_reassess(struct memory *memory, struct arena *arena, struct vault *v
     static const char *const verification[] = {STAMP_VERIFIED, STAMP_VERIFIED_DATE, STAMP_EVIDENCE};
     const char *stamped_words = json_get_text(memory->own_stamp, STAMP_TEXT_HASH);
 
+    assert(memory->loaded_note);
     if (json_object_get(memory->own_stamp, STAMP_VERIFIED))
         memory->stamped_by = NULL;
     if (!memory->stamped_by)
@@ -494,6 +497,15 @@ struct memory *loaded_note_find_id(const struct loaded_note *loaded_note, const 
         if (text_equal(memory->id, id))
             return memory;
     return text_equal(loaded_note->whole->id, id) ? loaded_note->whole : NULL;
+}
+
+struct memory *loaded_note_find_same(const struct loaded_note *loaded_note,
+                                     const struct memory *memory)
+{
+    ARRAY_EACH (claim, &loaded_note->claims)
+        if (claim->line == memory->line && text_equal(claim->text_hash, memory->text_hash))
+            return claim;
+    return NULL;
 }
 
 bool loaded_note_has_own_memory(const struct loaded_note *loaded_note)

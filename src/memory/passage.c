@@ -1,14 +1,11 @@
 #include "memory/passage.h"
 
+#include "anchor/saved.h"
 #include "base/clock.h"
 
-const struct memory *memory_of_passage(struct arena *arena, struct vault *vault,
-                                       const struct passage *passage)
+static const struct claim *claim_of_passage(struct arena *arena, const struct passage *passage)
 {
-    struct loaded_note *loaded_note = arena_alloc(arena, sizeof *loaded_note);
     struct claim *claim = arena_alloc(arena, sizeof *claim);
-    struct memory *memory = arena_alloc(arena, sizeof *memory);
-    int64_t since = clock_day(passage->since);
 
     *claim = (struct claim){.form = passage->form,
                             .role = passage->role,
@@ -19,19 +16,43 @@ const struct memory *memory_of_passage(struct arena *arena, struct vault *vault,
                             .context = arena_strdup(arena, text_or(passage->context, "")),
                             .line = passage->line,
                             .end_line = passage->end_line};
-    *loaded_note = (struct loaded_note){.path = arena_strdup(arena, passage->path),
-                                        .note.claims = {claim, 1, 1},
-                                        .rule = vault_rule(vault, passage->path),
-                                        .claims = {memory, 1, 1},
-                                        .whole = memory};
-    *memory = (struct memory){.loaded_note = loaded_note,
-                              .rule = &loaded_note->rule,
+    return claim;
+}
+
+/* NULL if the note cannot be read, or has changed since it was indexed. */
+static const struct memory *read_from_note(struct arena *arena, struct vault *vault,
+                                           const struct memory *memory)
+{
+    struct loaded_note *loaded_note;
+
+    if (error_failed(load_note(&loaded_note, arena, vault, memory->path)))
+        return NULL;
+    return loaded_note_find_same(loaded_note, memory);
+}
+
+const struct memory *memory_of_passage(struct arena *arena, struct vault *vault,
+                                       const struct passage *passage)
+{
+    const struct claim *claim = claim_of_passage(arena, passage);
+    struct rule *rule = arena_alloc(arena, sizeof *rule);
+    struct memory *memory = arena_alloc(arena, sizeof *memory);
+    int64_t since = clock_day(passage->since);
+
+    *rule = vault_rule(vault, passage->path);
+    *memory = (struct memory){.rule = rule,
                               .claim = claim,
-                              .path = loaded_note->path,
+                              .path = arena_strdup(arena, passage->path),
                               .text = claim->text,
                               .text_hash = claim->text_hash,
                               .line = claim->line,
-                              .since = since < vault->today ? since : vault->today};
-    memory_reassess(memory, arena, vault);
-    return memory;
+                              .since = since < vault->today ? since : vault->today,
+                              .stamp = json_new_object(arena)};
+    memory_assess(memory, arena, vault);
+    if (!memory->anchored || !memory->anchored->dead)
+        return memory;
+
+    /* Only the note shows whether `<!-- doxa ignore -->` silences a dead anchor. */
+    const struct memory *in_note = read_from_note(arena, vault, memory);
+
+    return in_note ? in_note : memory;
 }

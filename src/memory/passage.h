@@ -1,10 +1,12 @@
-/* A memory made from the index alone, for a claim of which nothing is on record. */
+/* A memory assessed from the index, for a claim of which nothing is on record. Parsing the notes of
+ * its ten hits would cost a keyword search from a seventh to as much again. */
 #pragma once
 
 #include "index/keyword.h"
 #include "memory/loaded_note.h"
 
-/* It saves parsing the note. Its loaded note holds only this claim, and its claim has no offsets,
- * lead-in, parent or `code`; its role and its context are whole. `passage` is copied. */
+/* The memory is assessed in full, just as load_note would leave it. What it lacks is the parse:
+ * its `loaded_note` is NULL, and its claim has only what `passage` holds, which is copied. Call
+ * find_in_note before anything that needs more, such as offsets or a lead-in. */
 const struct memory *memory_of_passage(struct arena *arena, struct vault *vault,
                                        const struct passage *passage);

@@ -5,6 +5,8 @@
 #include "memory/graph.h"
 #include "vault/agent_files.h"
 
+#include <assert.h>
+
 bool memory_takes_part(const struct memory *memory)
 {
     return memory->claim && !memory->not_a_claim;
@@ -39,6 +41,8 @@ static const char *note_summed_up(struct arena *arena, const struct memory *memo
 struct sentence memory_sentence(struct arena *arena, struct vault *vault,
                                 const struct memory *memory)
 {
+    assert(memory_takes_part(memory) && memory->loaded_note);
+
     const struct vocabulary *vocabulary = &graph_declarations(vault)->vocabulary;
     const struct entry *pinned = ledger_latest_with(&memory->ledger, "terms", memory->text_hash);
     int64_t from = clock_parse_day(json_get_text(memory->stamp, STAMP_VALID_FROM));

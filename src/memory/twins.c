@@ -2,6 +2,8 @@
 
 #include "index/lookup.h"
 
+#include <assert.h>
+
 struct twins {
     ARRAY_OF(struct memory *);
 };
@@ -18,6 +20,7 @@ void twins_describe(json_t *entry, struct arena *arena, struct vault *vault,
     struct strings same_text = index_notes_with_text(arena, vault->index, memory->text_hash);
     struct strings paths = {0}, headings = {0};
 
+    assert(memory->loaded_note);
     if (!memory->claim)
         return;
     ARRAY_EACH (path, &same_text)
@@ -74,6 +77,8 @@ static struct error *renumber(const struct twins *twins, struct arena *arena, st
     bool placed[MOST_TWINS] = {0}, taken[MOST_TWINS] = {0};
     const char *headings;
     struct error *err;
+
+    assert(twins->count <= MOST_TWINS);
 
     for (size_t number = 0; number < twins->count; number++) {
         if ((err = recorded_headings(&headings, arena, vault, twins->items[0], number)))

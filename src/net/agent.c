@@ -228,7 +228,7 @@ static struct error *prepare_request(struct agent_session *session, const struct
     struct arena *arena = session->arena;
     const struct model_task *task = session->task;
     struct process_request *request = &session->request;
-    json_t *program = json_own(arena, json_text(file_own_program(arena)));
+    json_t *program = json_own(arena, json_text(system_own_program(arena)));
     json_t *relay =
         json_own(arena, json_pack("[s s o]", "trial", "relay", json_text(session->socket_path)));
     json_t *config = json_own(

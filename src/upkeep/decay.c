@@ -238,8 +238,7 @@ static struct error *tidy_up(struct arena *arena, struct vault *vault)
     /* Search works without vectors, and catches up by itself. */
     if ((err = embeddings_update(vault)))
         vault_warn(vault, "new claims were not encoded: %s", error_take(arena, err));
-    if ((err = indexing_write_report(&(struct indexing_result){0}, arena, vault)))
-        vault_warn(vault, "%s", error_take(arena, err));
+    vault_warn_of(vault, indexing_write_report(&(struct indexing_result){0}, arena, vault));
     pack_if_needed(arena, vault);
     return NULL;
 }

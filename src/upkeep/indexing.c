@@ -170,8 +170,7 @@ struct error *indexing_run(struct indexing_result *out, struct arena *arena, str
     struct error *err;
 
     *out = (struct indexing_result){0};
-    if ((err = txn_recover(vault)))
-        vault_warn(vault, "%s", error_take(arena, err));
+    vault_warn_of(vault, txn_recover(vault));
     if ((err = request->rebuild ? index_rebuild(vault) : index_checked(vault)) ||
         (err = history_date_claims(vault)))
         return err;

@@ -41,11 +41,9 @@ static json_t *load(struct arena *arena, const struct vault *vault, const char *
 static void save(struct vault *vault, const char *name, const json_t *state)
 {
     const char *path = vault_state_path(vault->arena, vault, name);
-    struct error *err =
-        path ? file_replace(path, span_of(json_format(vault->arena, state)), false) : NULL;
 
-    if (err)
-        vault_warn(vault, "%s", error_take(vault->arena, err));
+    if (path)
+        vault_warn_of(vault, file_replace(path, span_of(json_format(vault->arena, state)), false));
 }
 
 static int64_t moment_of(const json_t *state, const char *key)

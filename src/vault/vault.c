@@ -273,3 +273,10 @@ void vault_warn(struct vault *vault, const char *format, ...)
     if (!strings_contain(&vault->warnings, message))
         ARRAY_PUSH(vault->arena, &vault->warnings, message);
 }
+
+void vault_warn_of(struct vault *vault, struct error *err)
+{
+    if (err)
+        vault_warn(vault, "%s", err->message);
+    error_free(err);
+}

@@ -88,5 +88,7 @@ char *vault_ledger_id(struct arena *arena, const char *path);
 struct error *vault_read_ledger(struct ledger *out, struct arena *arena, const struct vault *vault,
                                 const char *id);
 
-/* Each message is kept once. */
+/* Leaves a message for the caller to show. Each is kept once. */
 void vault_warn(struct vault *vault, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Turns an error, if there is one, into a warning, and frees it. */
+void vault_warn_of(struct vault *vault, struct error *err);

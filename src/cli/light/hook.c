@@ -2,6 +2,7 @@
 #include "base/environment.h"
 #include "base/file.h"
 #include "base/process.h"
+#include "base/system.h"
 #include "cli/deadline.h"
 #include "cli/front.h"
 #include "cli/output.h"
@@ -36,8 +37,9 @@ static struct error *start_ingest(const struct errand *errand)
     struct error *err = process_run(
         &result, arena,
         &(struct process_request){
-            process_arguments(arena, text_or(file_own_program(arena), "doxa"), "-C", vault->folder,
-                              "ingest", "--background", "--", errand->event.transcript, NULL),
+            process_arguments(arena, text_or(system_own_program(arena), "doxa"), "-C",
+                              vault->folder, "ingest", "--background", "--",
+                              errand->event.transcript, NULL),
             .variables = process_arguments(arena, OFF_SWITCH "=1", NULL),
             .timeout_ms = INGEST_START_MS,
             /* In a group of its own, it would take the ingest that it leaves behind with it. */
