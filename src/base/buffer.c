@@ -4,6 +4,20 @@
 
 #include <string.h>
 
+bool span_contains(struct span span, const char *part)
+{
+    return span.data && memmem(span.data, span.length, part, strlen(part));
+}
+
+size_t span_indent(struct span span)
+{
+    size_t indent = 0;
+
+    while (indent < span.length && is_blank(span.data[indent]))
+        indent++;
+    return indent;
+}
+
 struct span span_trim(struct span span)
 {
     while (span.length && is_space(span.data[0])) {

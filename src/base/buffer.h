@@ -27,6 +27,10 @@ static inline bool span_starts_with(struct span span, const char *prefix)
            memcmp(span.data, prefix, strlen(prefix)) == 0;
 }
 
+bool span_contains(struct span span, const char *part);
+/* How many spaces and tabs it starts with. */
+size_t span_indent(struct span span);
+/* Without the white space at either end. */
 struct span span_trim(struct span span);
 /* Two spans without data are equal, and differ from an empty one. */
 bool span_equal(struct span a, struct span b);

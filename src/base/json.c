@@ -150,6 +150,16 @@ void json_set_flag(json_t *object, const char *key, bool flag)
     json_object_set_new(object, key, json_boolean(flag));
 }
 
+json_t *json_at_path(struct arena *arena, const json_t *object, const char *path)
+{
+    struct strings keys = text_split(arena, path, '.');
+    json_t *value = (json_t *)object;
+
+    ARRAY_EACH (key, &keys)
+        value = json_object_get(value, *key);
+    return value;
+}
+
 const char *json_get_text(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));

@@ -34,6 +34,8 @@ void json_set_present(json_t *object, const char *key, const char *text);
 void json_set_count(json_t *object, const char *key, size_t count);
 void json_set_flag(json_t *object, const char *key, bool flag);
 
+/* The value under a path of keys such as "search.floor", or NULL. */
+json_t *json_at_path(struct arena *arena, const json_t *object, const char *path);
 /* NULL unless the key holds a string. */
 const char *json_get_text(const json_t *object, const char *key);
 /* These also read the strings that YAML scalars arrive as. */

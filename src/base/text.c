@@ -153,6 +153,11 @@ char *text_lower(struct arena *arena, const char *text)
     return lower.data;
 }
 
+char *text_plain_name(struct arena *arena, const char *text)
+{
+    return text_lower(arena, text_fold(arena, span_of(text)));
+}
+
 char *text_shorten(struct arena *arena, const char *text, size_t limit)
 {
     struct span rest = span_of(text);

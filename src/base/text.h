@@ -67,6 +67,8 @@ char *text_valid(struct arena *arena, struct span text);
 /* Valid, trimmed, and with each run of white space as one space. */
 char *text_fold(struct arena *arena, struct span text);
 char *text_lower(struct arena *arena, const char *text);
+/* Folded and in lower case: the form in which names that people type are compared. */
+char *text_plain_name(struct arena *arena, const char *text);
 /* At most `limit` characters, ending in an ellipsis if any were cut. */
 char *text_shorten(struct arena *arena, const char *text, size_t limit);
 /* Safe for a terminal: control and direction characters become escapes; newlines only if kept. */

@@ -58,7 +58,9 @@ void sources_read(struct sources *out, struct arena *arena, const struct ledger 
     }
 }
 
-const char *sources_group(struct arena *arena, const struct sources *sources, const char *name)
+/* GROUP_UNDECLARED for any name that nobody declared, and for NULL. */
+static const char *sources_group(struct arena *arena, const struct sources *sources,
+                                 const char *name)
 {
     if (!name || !sources->count)
         return GROUP_UNDECLARED;

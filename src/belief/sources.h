@@ -25,8 +25,6 @@ struct sources {
 /* From the vault's own ledger. The latest declaration of a name holds. */
 void sources_read(struct sources *out, struct arena *arena, const struct ledger *ledger);
 const struct source *sources_find(const struct sources *sources, const char *name);
-/* GROUP_UNDECLARED for any name that nobody declared, and for NULL. */
-const char *sources_group(struct arena *arena, const struct sources *sources, const char *name);
 
 /* Who stood for and against each version in a memory's ledger, as far as reliability needs it; NULL
  * where only one voice spoke. It does not depend on the declarations, so it can be cached. */

@@ -6,11 +6,6 @@ enum { LONGEST_NAME_IN_WORDS = 4 };
 
 static const char *const PARTS[] = {"subject", "predicate", "object"};
 
-static const char *fold(struct arena *arena, const char *name)
-{
-    return text_lower(arena, text_fold(arena, span_of(name)));
-}
-
 static void read_concept(struct vocabulary *vocabulary, struct arena *arena,
                          const struct entry *entry)
 {
@@ -68,7 +63,8 @@ static const char *representative(const struct vocabulary *vocabulary, const cha
 const struct concept *vocabulary_find(struct arena *arena, const struct vocabulary *vocabulary,
                                       const char *name)
 {
-    return name && vocabulary->count ? map_get(&vocabulary->names, fold(arena, name)) : NULL;
+    return name && vocabulary->count ? map_get(&vocabulary->names, text_plain_name(arena, name))
+                                     : NULL;
 }
 
 const char *vocabulary_identity(struct arena *arena, const struct vocabulary *vocabulary,
@@ -76,7 +72,7 @@ const char *vocabulary_identity(struct arena *arena, const struct vocabulary *vo
 {
     const struct concept *concept = vocabulary_find(arena, vocabulary, name);
 
-    return representative(vocabulary, concept ? concept->key : fold(arena, name));
+    return representative(vocabulary, concept ? concept->key : text_plain_name(arena, name));
 }
 
 static bool kept_apart(struct arena *arena, const struct vocabulary *vocabulary, const char *a,
@@ -108,13 +104,13 @@ static void index_names(struct vocabulary *vocabulary, struct arena *arena)
 {
     ARRAY_EACH (concept, vocabulary)
         if (map_get(&vocabulary->latest, concept->key) == concept)
-            map_put(&vocabulary->names, arena, fold(arena, concept->name), concept);
+            map_put(&vocabulary->names, arena, text_plain_name(arena, concept->name), concept);
     ARRAY_EACH (concept, vocabulary)
         ARRAY_EACH (alias, &concept->aliases)
             if (map_get(&vocabulary->latest, concept->key) == concept &&
                 !vocabulary_find(arena, vocabulary, *alias) &&
-                !kept_apart(arena, vocabulary, fold(arena, *alias), concept->key))
-                map_put(&vocabulary->names, arena, fold(arena, *alias), concept);
+                !kept_apart(arena, vocabulary, text_plain_name(arena, *alias), concept->key))
+                map_put(&vocabulary->names, arena, text_plain_name(arena, *alias), concept);
 }
 
 void vocabulary_read(struct vocabulary *out, struct arena *arena, const struct ledger *ledger)
@@ -168,9 +164,9 @@ json_t *vocabulary_pin(struct arena *arena, const struct vocabulary *vocabulary,
 static bool goes_by(struct arena *arena, const struct concept *concept, const char *name)
 {
     ARRAY_EACH (alias, &concept->aliases)
-        if (text_equal(fold(arena, *alias), fold(arena, name)))
+        if (text_equal(text_plain_name(arena, *alias), text_plain_name(arena, name)))
             return true;
-    return text_equal(fold(arena, concept->name), fold(arena, name));
+    return text_equal(text_plain_name(arena, concept->name), text_plain_name(arena, name));
 }
 
 struct triple vocabulary_triple(struct arena *arena, const struct vocabulary *vocabulary,
@@ -218,7 +214,7 @@ static const char *other_name(struct arena *arena, const struct vocabulary *voca
     const struct concept *found = vocabulary_find(arena, vocabulary, words);
     const char *identity = vocabulary_identity(arena, vocabulary, words);
 
-    if ((found && found->is_predicate) || text_equal(identity, fold(arena, words)))
+    if ((found && found->is_predicate) || text_equal(identity, text_plain_name(arena, words)))
         return NULL;
     return identity;
 }

@@ -63,22 +63,13 @@ static bool find_comment(struct span *out, struct span text, size_t offset)
     return false;
 }
 
-static size_t indent_of(struct span line)
-{
-    size_t indent = 0;
-
-    while (indent < line.length && is_blank(line.data[indent]))
-        indent++;
-    return indent;
-}
-
 /* The key of the nearest line above that is indented less. Keys under `metadata` are at the top. */
 static const char *block_parent(struct arena *arena, struct span above, size_t indent)
 {
     struct span line, parent = span_of("");
 
     while (span_next_line(&line, &above))
-        if (span_trim(line).length && indent_of(line) < indent)
+        if (span_trim(line).length && span_indent(line) < indent)
             parent = span_trim(line);
 
     const char *key = text_lower(arena, span_copy(arena, parent));
@@ -145,7 +136,7 @@ bool stamp_cursor_find(struct stamp_cursor *out, struct arena *arena, struct spa
     if (find_frontmatter(&out->stamp, text, offset)) {
         scanner.parents[0] =
             block_parent(arena, span_slice(text, (size_t)(out->stamp.data - text.data), from),
-                         indent_of(span_slice(text, from, offset)));
+                         span_indent(span_slice(text, from, offset)));
     } else if (find_comment(&out->stamp, text, offset)) {
         out->form = STAMP_COMMENT;
         from = (size_t)(out->stamp.data - text.data);

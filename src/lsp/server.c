@@ -63,39 +63,29 @@ struct error *refusal(struct exchange *exchange, enum lsp_code code, const char 
     return error_new(ERROR_INPUT, "%s", message);
 }
 
-/* The value at a path of keys, such as "workspace.applyEdit", or NULL. */
-static const json_t *find(struct arena *arena, const json_t *value, const char *path)
-{
-    struct strings keys = text_split(arena, path, '.');
-
-    ARRAY_EACH (key, &keys)
-        value = json_object_get(value, *key);
-    return value;
-}
-
 static bool lists(struct arena *arena, const json_t *value, const char *path, const char *word)
 {
-    struct strings words = json_strings(arena, find(arena, value, path));
+    struct strings words = json_strings(arena, json_at_path(arena, value, path));
 
     return strings_contain(&words, word);
 }
 
 static struct abilities read_abilities(struct arena *arena, const json_t *all)
 {
-    const json_t *actions = find(arena, all, "textDocument.codeAction");
+    const json_t *actions = json_at_path(arena, all, "textDocument.codeAction");
 
     return (struct abilities){
         .unit = lists(arena, all, "general.positionEncodings", "utf-8") ? UNIT_UTF8 : UNIT_UTF16,
         .markdown = lists(arena, all, "textDocument.hover.contentFormat", "markdown"),
-        .related =
-            json_is_true(find(arena, all, "textDocument.publishDiagnostics.relatedInformation")),
+        .related = json_is_true(
+            json_at_path(arena, all, "textDocument.publishDiagnostics.relatedInformation")),
         .versioned_edits =
-            json_is_true(find(arena, all, "workspace.workspaceEdit.documentChanges")),
-        .applies_edits = json_is_true(find(arena, all, "workspace.applyEdit")),
-        .actions = json_is_object(find(arena, actions, "codeActionLiteralSupport")),
-        .resolves_edits = json_is_true(find(arena, actions, "dataSupport")) &&
+            json_is_true(json_at_path(arena, all, "workspace.workspaceEdit.documentChanges")),
+        .applies_edits = json_is_true(json_at_path(arena, all, "workspace.applyEdit")),
+        .actions = json_is_object(json_at_path(arena, actions, "codeActionLiteralSupport")),
+        .resolves_edits = json_is_true(json_at_path(arena, actions, "dataSupport")) &&
                           lists(arena, actions, "resolveSupport.properties", "edit"),
-        .disabled_actions = json_is_true(find(arena, actions, "disabledSupport"))};
+        .disabled_actions = json_is_true(json_at_path(arena, actions, "disabledSupport"))};
 }
 
 static struct error *answer_initialize(json_t **out, struct exchange *exchange)
@@ -185,7 +175,7 @@ static void take_request(struct exchange *exchange, json_t *id, const char *meth
 
 static void note_edit(struct exchange *exchange, struct document *document, int pause_ms)
 {
-    const json_t *version = find(exchange->arena, exchange->params, "textDocument.version");
+    const json_t *version = json_at_path(exchange->arena, exchange->params, "textDocument.version");
 
     if (json_is_integer(version))
         document->version = json_integer_value(version);
@@ -269,23 +259,18 @@ static void take_message(struct exchange *exchange, const json_t *message)
         take_notification(exchange, method);
 }
 
-static bool mentions(struct span bytes, const char *text)
-{
-    return memmem(bytes.data, bytes.length, text, strlen(text)) != NULL;
-}
-
 /* An edit worked out for the wrong text would damage a note. If it is not plain which document an
  * unreadable change was for, it could have been any. */
 static void doubt_documents(struct lsp_server *server, struct span unread)
 {
     bool is_named = false;
 
-    if (!mentions(unread, "didChange"))
+    if (!span_contains(unread, "didChange"))
         return;
     for (struct document *document = server->documents; document; document = document->next)
-        is_named |= mentions(unread, document->uri);
+        is_named |= span_contains(unread, document->uri);
     for (struct document *document = server->documents; document; document = document->next)
-        if (!is_named || mentions(unread, document->uri))
+        if (!is_named || span_contains(unread, document->uri))
             document->out_of_step = document->awaits_remarks = true;
 }
 
@@ -329,11 +314,6 @@ void lsp_receive(struct lsp_server *server, struct span bytes, struct buffer *ou
         take_frame(&exchange, frame);
         arena_free(exchange.arena);
     }
-}
-
-bool lsp_has_exited(const struct lsp_server *server)
-{
-    return server->has_exited;
 }
 
 bool lsp_was_shut_down(const struct lsp_server *server)

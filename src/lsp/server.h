@@ -17,7 +17,6 @@ void lsp_receive(struct lsp_server *server, struct span bytes, struct buffer *ou
 int lsp_patience(const struct lsp_server *server);
 /* Does a short piece of the work that can wait: diagnostics, and noticing what else has changed. */
 void lsp_work(struct lsp_server *server, struct buffer *output);
-bool lsp_has_exited(const struct lsp_server *server);
 bool lsp_was_shut_down(const struct lsp_server *server);
 
 /* Runs it on two descriptors, until `exit` or the end of the input. */

@@ -11,19 +11,19 @@
 
 #include <assert.h>
 
-struct loaded_note_loader {
+struct note_loader {
     struct loaded_note *loaded_note;
     struct arena *arena;
     struct vault *vault;
     struct map ages, occurrences;
-    struct map *holders; /* by id: one note may hold very many copies of a stamp */
+    struct map *stamps; /* by id: one note may hold very many copies of a stamp */
     bool is_draft;
     struct map originals; /* in a draft: an id to the stamp that keeps it */
 };
 
 /* The index knows where the stamps stood when the note was saved. In a draft, the first whose words
  * still match keeps an id, as it will there. */
-static void find_originals(struct loaded_note_loader *loader)
+static void find_originals(struct note_loader *loader)
 {
     const struct note *note = &loader->loaded_note->note;
 
@@ -42,26 +42,25 @@ static void find_originals(struct loaded_note_loader *loader)
     }
 }
 
-static struct claim_places holders_of(const struct loaded_note_loader *loader, const char *id)
+static struct claim_places stamps_with_id(const struct note_loader *loader, const char *id)
 {
-    struct claim_places *holders = map_ensure(loader->holders, loader->arena, id, sizeof *holders);
+    struct claim_places *stamps = map_ensure(loader->stamps, loader->arena, id, sizeof *stamps);
 
-    if (!holders->count)
-        *holders = index_stamps_with_id(loader->arena, loader->vault->index, id);
-    return *holders;
+    if (!stamps->count)
+        *stamps = index_stamps_with_id(loader->arena, loader->vault->index, id);
+    return *stamps;
 }
 
-static bool is_copy(const struct loaded_note_loader *loader, const struct stamp *stamp,
-                    int64_t position)
+static bool is_copy(const struct note_loader *loader, const struct stamp *stamp, int64_t position)
 {
     const char *id = json_get_text(stamp->keys, STAMP_ID);
-    struct claim_places holders = id ? holders_of(loader, id) : (struct claim_places){0};
+    struct claim_places stamps = id ? stamps_with_id(loader, id) : (struct claim_places){0};
 
     if (id && loader->is_draft)
-        return (holders.count && !text_equal(holders.items[0].path, loader->loaded_note->path)) ||
+        return (stamps.count && !text_equal(stamps.items[0].path, loader->loaded_note->path)) ||
                map_get(&loader->originals, id) != stamp;
-    return holders.count > 1 && !(text_equal(holders.items[0].path, loader->loaded_note->path) &&
-                                  holders.items[0].position == position);
+    return stamps.count > 1 && !(text_equal(stamps.items[0].path, loader->loaded_note->path) &&
+                                 stamps.items[0].position == position);
 }
 
 static bool speaks_for_a_memory(const json_t *keys)
@@ -70,7 +69,7 @@ static bool speaks_for_a_memory(const json_t *keys)
            json_object_get(keys, STAMP_CHECK);
 }
 
-static void take_stamp(struct memory *memory, const struct loaded_note_loader *loader,
+static void take_stamp(struct memory *memory, const struct note_loader *loader,
                        const struct stamp *stamp, int64_t position)
 {
     const char *id = json_get_text(stamp->keys, STAMP_ID);
@@ -85,7 +84,7 @@ static void take_stamp(struct memory *memory, const struct loaded_note_loader *l
 
 /* Finds the ledger of a memory that no stamp in the note names. Ledgers whose duplicate claim was
  * deleted are skipped, so that they do not take an occurrence number. */
-static struct error *locate_ledger(struct memory *memory, const struct loaded_note_loader *loader,
+static struct error *locate_ledger(struct memory *memory, const struct note_loader *loader,
                                    const char *text_hash)
 {
     const int64_t *twins = map_get(&loader->occurrences, memory->text_hash);
@@ -107,7 +106,7 @@ static struct error *locate_ledger(struct memory *memory, const struct loaded_no
     }
 }
 
-static struct error *read_ledger(struct memory *memory, const struct loaded_note_loader *loader)
+static struct error *read_ledger(struct memory *memory, const struct note_loader *loader)
 {
     if (memory->id)
         return vault_read_ledger(&memory->ledger, loader->arena, loader->vault, memory->id);
@@ -137,7 +136,7 @@ static void update_whole_note_hashes(struct memory *memory, struct arena *arena)
     }
 }
 
-static struct error *take_ledger(struct memory *memory, const struct loaded_note_loader *loader)
+static struct error *take_ledger(struct memory *memory, const struct note_loader *loader)
 {
     struct arena *arena = loader->arena;
     struct error *err = read_ledger(memory, loader);
@@ -177,10 +176,7 @@ static void inherit(json_t *stamp, const json_t *from, const char *const *keys, 
 
 void memory_reassess(struct memory *memory, struct arena *arena, struct vault *vault)
 {
-    static const char *const shared[] = {
-        STAMP_CLASS,         STAMP_KIND,       STAMP_LOAD_BEARING, STAMP_CATEGORY, STAMP_ROLE,
-        STAMP_SCOPE,         STAMP_VALID_FROM, STAMP_VALID_UNTIL,  STAMP_HOLDER,   STAMP_CHAIN,
-        STAMP_SUPERSEDED_BY, STAMP_RETRACTED,  STAMP_REASON};
+    static const char *const death[] = {STAMP_SUPERSEDED_BY, STAMP_RETRACTED, STAMP_REASON};
     static const char *const verification[] = {STAMP_VERIFIED, STAMP_VERIFIED_DATE, STAMP_EVIDENCE};
     const char *stamped_words = json_get_text(memory->own_stamp, STAMP_TEXT_HASH);
 
@@ -190,7 +186,8 @@ void memory_reassess(struct memory *memory, struct arena *arena, struct vault *v
     if (!memory->stamped_by)
         memory->text_changed = stamped_words && !text_equal(stamped_words, memory->text_hash);
     memory->stamp = json_new_object(arena);
-    inherit(memory->stamp, memory->loaded_note->note.stamp.keys, shared, COUNT_OF(shared));
+    stamp_take_shared(memory->stamp, memory->loaded_note->note.stamp.keys);
+    inherit(memory->stamp, memory->loaded_note->note.stamp.keys, death, COUNT_OF(death));
     if (memory->stamped_by)
         inherit(memory->stamp, memory->stamped_by->stamp, verification, COUNT_OF(verification));
     json_object_update(memory->stamp, memory->own_stamp);
@@ -239,7 +236,7 @@ static struct memory *first_prose(const struct loaded_note *loaded_note)
     return NULL;
 }
 
-static struct memory bare_claim(struct loaded_note_loader *loader, const struct claim *claim)
+static struct memory unassessed_claim(struct note_loader *loader, const struct claim *claim)
 {
     const struct loaded_note *loaded_note = loader->loaded_note;
     const int64_t *since = map_get(&loader->ages, claim->text_hash);
@@ -260,7 +257,7 @@ static struct memory bare_claim(struct loaded_note_loader *loader, const struct 
                            .stamp_place = stamp_place_of(loaded_note, claim)};
 }
 
-static struct memory *bare_whole(const struct loaded_note_loader *loader)
+static struct memory *unassessed_whole(const struct note_loader *loader)
 {
     const struct loaded_note *loaded_note = loader->loaded_note;
     struct memory *whole = arena_alloc(loader->arena, sizeof *whole);
@@ -302,7 +299,7 @@ static struct memory *frontmatter_owner(const struct loaded_note *loaded_note)
     return NULL;
 }
 
-static void take_frontmatter(struct memory *memory, const struct loaded_note_loader *loader)
+static void take_frontmatter(struct memory *memory, const struct note_loader *loader)
 {
     const struct stamp *stamp = &loader->loaded_note->note.stamp;
 
@@ -314,7 +311,7 @@ static void take_frontmatter(struct memory *memory, const struct loaded_note_loa
 
 /* A note's stamp covers the claims that it was made for; after an edit, it covers all and is void.
  */
-static void inherit_stamp(const struct loaded_note_loader *loader)
+static void inherit_stamp(const struct note_loader *loader)
 {
     struct loaded_note *loaded_note = loader->loaded_note;
     const struct memory *whole = loaded_note->whole;
@@ -334,7 +331,7 @@ static void inherit_stamp(const struct loaded_note_loader *loader)
     }
 }
 
-static struct error *load_whole(const struct loaded_note_loader *loader, struct memory *owner)
+static struct error *load_whole(const struct note_loader *loader, struct memory *owner)
 {
     struct loaded_note *loaded_note = loader->loaded_note;
     struct error *err;
@@ -344,7 +341,7 @@ static struct error *load_whole(const struct loaded_note_loader *loader, struct 
         loaded_note->whole = first_prose(loaded_note);
         return NULL;
     }
-    loaded_note->whole = bare_whole(loader);
+    loaded_note->whole = unassessed_whole(loader);
     if (!owner)
         take_frontmatter(loaded_note->whole, loader);
     else
@@ -370,7 +367,7 @@ static void take_later_triage(const struct entry **latest, const struct ledger *
 }
 
 /* `stamp NOTE not-a-claim` is about the file, and so outlasts changes to its words. */
-static struct error *find_whether_set_aside(const struct loaded_note_loader *loader)
+static struct error *find_whether_set_aside(const struct note_loader *loader)
 {
     struct loaded_note *loaded_note = loader->loaded_note;
     struct strings ids =
@@ -397,7 +394,7 @@ static struct error *find_whether_set_aside(const struct loaded_note_loader *loa
     return NULL;
 }
 
-static struct error *load_memories(struct loaded_note_loader *loader)
+static struct error *load_memories(struct note_loader *loader)
 {
     struct loaded_note *loaded_note = loader->loaded_note;
     size_t count = loaded_note->note.claims.count;
@@ -407,7 +404,7 @@ static struct error *load_memories(struct loaded_note_loader *loader)
         arena_array(loader->arena, count, sizeof *loaded_note->claims.items);
     loaded_note->claims.count = loaded_note->claims.capacity = count;
     for (size_t i = 0; i < count; i++) {
-        loaded_note->claims.items[i] = bare_claim(loader, &loaded_note->note.claims.items[i]);
+        loaded_note->claims.items[i] = unassessed_claim(loader, &loaded_note->note.claims.items[i]);
         take_stamp(&loaded_note->claims.items[i], loader, &loaded_note->note.claims.items[i].stamp,
                    (int64_t)i);
     }
@@ -433,7 +430,7 @@ static struct error *load_memories(struct loaded_note_loader *loader)
 }
 
 /* The index has worked out which blocks a ledger keeps whole, and both must count claims alike. */
-static void keep_recorded_blocks(const struct loaded_note_loader *loader, const char *path)
+static void keep_recorded_blocks(const struct note_loader *loader, const char *path)
 {
     struct strings hashes = index_kept_blocks(loader->arena, loader->vault->index, path);
     struct map *kept = arena_alloc(loader->arena, sizeof *kept);
@@ -444,8 +441,8 @@ static void keep_recorded_blocks(const struct loaded_note_loader *loader, const 
         note_keep_whole(&loader->loaded_note->note, loader->arena, kept);
 }
 
-static struct error *load(struct loaded_note **out, struct loaded_note_loader *loader,
-                          const char *path, struct span bytes)
+static struct error *load(struct loaded_note **out, struct note_loader *loader, const char *path,
+                          struct span bytes)
 {
     struct arena *arena = loader->arena;
     struct loaded_note *loaded_note = loader->loaded_note = arena_alloc(arena, sizeof *loaded_note);
@@ -463,7 +460,7 @@ static struct error *load(struct loaded_note **out, struct loaded_note_loader *l
     loaded_note->bytes = bytes;
     loaded_note->rule = vault_rule(loader->vault, path);
     *out = loaded_note;
-    loader->holders = arena_alloc(arena, sizeof *loader->holders);
+    loader->stamps = arena_alloc(arena, sizeof *loader->stamps);
     loader->ages = index_ages(arena, loader->vault->index, path);
     if (loader->is_draft)
         find_originals(loader);
@@ -481,14 +478,14 @@ struct error *load_note(struct loaded_note **out, struct arena *arena, struct va
         return err;
     if (!bytes.data)
         return error_new(ERROR_MISSING, "%s: no such note", path);
-    return load(out, &(struct loaded_note_loader){.arena = arena, .vault = vault}, path, bytes);
+    return load(out, &(struct note_loader){.arena = arena, .vault = vault}, path, bytes);
 }
 
 struct error *load_draft_note(struct loaded_note **out, struct arena *arena, struct vault *vault,
                               const char *path, struct span bytes)
 {
-    return load(out, &(struct loaded_note_loader){.arena = arena, .vault = vault, .is_draft = true},
-                path, bytes);
+    return load(out, &(struct note_loader){.arena = arena, .vault = vault, .is_draft = true}, path,
+                bytes);
 }
 
 struct memory *loaded_note_find_id(const struct loaded_note *loaded_note, const char *id)

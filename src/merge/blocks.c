@@ -23,14 +23,9 @@ static void skip_to(struct blocks_reader *reader, size_t end)
         reader->at = line_after(reader->note->text, reader->at);
 }
 
-static bool has(struct span text, const char *part)
-{
-    return memmem(text.data, text.length, part, strlen(part)) != NULL;
-}
-
 static bool is_fence(struct span line)
 {
-    return has(line, "```") || has(line, "~~~");
+    return span_contains(line, "```") || span_contains(line, "~~~");
 }
 
 /* Within a quote, a line of markers alone is blank too. */
@@ -71,7 +66,9 @@ static enum block_kind kind_of_line(struct span line)
 {
     if (line_is_banner(line))
         return BLOCK_BANNER;
-    return has(line, "[Superseded](") || has(line, "[Retracted](") ? BLOCK_GRAVE_LINK : BLOCK_LINE;
+    return span_contains(line, "[Superseded](") || span_contains(line, "[Retracted](")
+               ? BLOCK_GRAVE_LINK
+               : BLOCK_LINE;
 }
 
 static void read_other(struct block *block, struct blocks_reader *reader)
@@ -83,11 +80,11 @@ static void read_other(struct block *block, struct blocks_reader *reader)
     if (end > start) {
         block->kind = BLOCK_CODE;
     } else if (context_at(reader, reader->line, CONTEXT_HEADING)) {
-        bool is_underlined = next.length && !has(line, "#") && strchr("=-", *next.data);
+        bool is_underlined = next.length && !span_contains(line, "#") && strchr("=-", *next.data);
 
         block->kind = BLOCK_HEADING;
         end = is_underlined ? line_after(text, start + line.length) : start + line.length;
-    } else if (has(line, "|") && next.length && row_is_delimiter(next)) {
+    } else if (span_contains(line, "|") && next.length && row_is_delimiter(next)) {
         block->kind = BLOCK_TABLE_HEAD;
         end = line_after(text, start + line.length);
     } else {

@@ -21,32 +21,31 @@ static bool is_replacement(const struct claim *claim)
            json_object_get(claim->stamp.keys, STAMP_VERIFIED);
 }
 
-/* The `text_hash` with which a stamp over a note's first claims covers just those in the merged
+/* The hash with which a stamp over a note's first claims covers just those in the merged
  * note. As after `supersede`, they reach over replacements, which have stamps of their own. NULL if
  * any other words have come between. */
 static const char *words_after_merge(struct arena *arena, const struct note *own, size_t extent,
                                      const struct note *merged)
 {
-    struct map text_hash = {0};
+    struct map covered = {0};
     size_t count = 0, original = 0;
 
     for (size_t i = 0; i < extent; i++)
-        map_put(&text_hash, arena, own->claims.items[i].text_hash, own);
+        map_put(&covered, arena, own->claims.items[i].text_hash, own);
     for (; count < merged->claims.count; count++) {
-        bool is_own = map_get(&text_hash, merged->claims.items[count].text_hash);
+        bool is_own = map_get(&covered, merged->claims.items[count].text_hash);
 
         if (!is_own && !is_replacement(&merged->claims.items[count]))
             break;
         original += is_own;
     }
     for (size_t i = count; i < merged->claims.count; i++)
-        if (map_get(&text_hash, merged->claims.items[i].text_hash))
+        if (map_get(&covered, merged->claims.items[i].text_hash))
             return NULL;
     return original ? note_hash_of_first(arena, merged, count) : NULL;
 }
 
-/* A version's keys, with `text_hash` made to fit the merged note where that can honestly be done.
- */
+/* A version's keys, with its hash made to fit the merged note where that can honestly be done. */
 static json_t *fitted_keys(bool *misfit, struct arena *arena, const struct note *own,
                            const struct note *merged)
 {
@@ -65,8 +64,12 @@ static json_t *fitted_keys(bool *misfit, struct arena *arena, const struct note 
     if (text_equal(text_hash, note_text_hash(arena, merged)) || (!extent && !is_one_claim))
         return keys;
 
-    const char *fitted = is_one_claim ? (has_claim(merged, text_hash) ? text_hash : NULL)
-                                      : words_after_merge(arena, own, extent, merged);
+    const char *fitted = NULL;
+
+    if (!is_one_claim)
+        fitted = words_after_merge(arena, own, extent, merged);
+    else if (has_claim(merged, text_hash))
+        fitted = text_hash;
 
     json_set_text(keys, STAMP_TEXT_HASH, text_or(fitted, text_hash));
     /* A stamp that was written by hand is in no ledger, so it stays, tied to its own words. */
@@ -139,13 +142,9 @@ static struct span fenced(const struct sides *sides, struct span yaml, const str
 
 struct span header_for_claims(const struct sides *sides, const struct note *note)
 {
-    static const char *const shared[] = {STAMP_CLASS,       STAMP_KIND,   STAMP_LOAD_BEARING,
-                                         STAMP_CATEGORY,    STAMP_SCOPE,  STAMP_VALID_FROM,
-                                         STAMP_VALID_UNTIL, STAMP_HOLDER, STAMP_CHAIN};
     json_t *keys = json_new_object(sides->arena);
 
-    for (size_t i = 0; i < COUNT_OF(shared); i++)
-        json_object_set(keys, shared[i], json_object_get(note->stamp.keys, shared[i]));
+    stamp_take_shared(keys, note->stamp.keys);
     return fenced(sides, with_keys(sides, &(struct stamp){0}, keys), NULL);
 }
 

@@ -167,7 +167,7 @@ static const char *rescue_unseen(struct body *body, const struct note notes[VERS
 
 /* One side stamped the note's only claim in its frontmatter. The other added a claim first, and so
  * stamped it inline. */
-static struct span unite_homes(const struct sides *sides, struct span text)
+static struct span unite_stamp_places(const struct sides *sides, struct span text)
 {
     struct note note;
 
@@ -210,8 +210,8 @@ static struct span clash_whole(const struct sides *sides, const struct span text
 }
 
 /* What is left of a note that the first side deleted: whatever the second added to it. */
-static struct span remains(struct body *body, const struct note notes[VERSIONS],
-                           const struct span texts[VERSIONS])
+static struct span what_survives_deletion(struct body *body, const struct note notes[VERSIONS],
+                                          const struct span texts[VERSIONS])
 {
     const struct sides *sides = body->sides;
     const json_t *old = notes[BASE].stamp.keys;
@@ -276,7 +276,7 @@ struct span merge_notes(const struct sides *sides, const struct span texts[VERSI
     for (int side = FIRST; side <= SECOND; side++)
         body.descents[side] = blocks_trace(sides->merge, &body.blocks[BASE], &body.blocks[side]);
     if (!texts[FIRST].data)
-        return remains(&body, notes, texts);
+        return what_survives_deletion(&body, notes, texts);
     body_weave(&body);
     unite_twins(&body);
     unite_banners(&body);
@@ -291,5 +291,5 @@ struct span merge_notes(const struct sides *sides, const struct span texts[VERSI
 
     struct note merged = body_parse(sides->arena, text);
 
-    return unite_homes(sides, joined(sides, merge_headers(&body, notes, &merged), text));
+    return unite_stamp_places(sides, joined(sides, merge_headers(&body, notes, &merged), text));
 }

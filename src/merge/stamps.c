@@ -48,9 +48,9 @@ static int strength_of(const json_t *keys)
 
     if (!name || !verified_parse(&verified, name))
         return -1;
-    return (int)(verified == VERIFIED_MEASURED && !json_object_get(keys, STAMP_EVIDENCE)
-                     ? VERIFIED_CLAIMED
-                     : verified);
+    if (verified == VERIFIED_MEASURED && !json_object_get(keys, STAMP_EVIDENCE))
+        return VERIFIED_CLAIMED;
+    return (int)verified;
 }
 
 /* As if one had been recorded after the other: the stronger, then the later. */
@@ -62,6 +62,21 @@ static int better_verified(json_t *const keys[VERSIONS])
                    clock_parse_day(json_get_text(keys[SECOND], STAMP_VERIFIED_DATE))
                ? FIRST
                : SECOND;
+}
+
+static json_t *earlier_date(json_t *a, json_t *b)
+{
+    return clock_parse_day(json_string_value(a)) <= clock_parse_day(json_string_value(b)) ? a : b;
+}
+
+/* A burial that names a successor says more than a retraction. */
+static int better_buried(json_t *const keys[VERSIONS])
+{
+    if (json_object_get(keys[FIRST], STAMP_SUPERSEDED_BY))
+        return FIRST;
+    if (json_object_get(keys[SECOND], STAMP_SUPERSEDED_BY))
+        return SECOND;
+    return stamp_is_tombstone(keys[FIRST]) ? FIRST : SECOND;
 }
 
 static json_t *merge_key(const struct sides *sides, json_t *const keys[VERSIONS], const char *key,
@@ -79,11 +94,8 @@ static json_t *merge_key(const struct sides *sides, json_t *const keys[VERSIONS]
         return values[FIRST] ? values[FIRST] : values[SECOND];
     if (text_equal(key, STAMP_ENTITIES))
         return merge_lists(sides->arena, values);
-    if (text_ends_with(key, "_since"))
-        return values[clock_parse_day(json_string_value(values[FIRST])) <=
-                              clock_parse_day(json_string_value(values[SECOND]))
-                          ? FIRST
-                          : SECOND];
+    if (text_equal(key, STAMP_STALE_SINCE) || text_equal(key, STAMP_DISPUTED_SINCE))
+        return earlier_date(values[FIRST], values[SECOND]);
     /* The ledger names every source, and every memory that this one replaced. */
     if (text_equal(key, STAMP_ID))
         ARRAY_PUSH(sides->arena, &sides->merge->aliases,
@@ -116,7 +128,8 @@ json_t *merge_stamp_keys(const struct sides *sides, json_t *const given[VERSIONS
     const char *key;
 
     for (int version = BASE; version < VERSIONS; version++) {
-        json_object_update(keys[version] = json_new_object(sides->arena), given[version]);
+        keys[version] = json_new_object(sides->arena);
+        json_object_update(keys[version], given[version]);
         if (misfits[version]) {
             copy_group(keys[version], given[BASE], verification);
             copy_group(keys[version], given[BASE], of_the_words);
@@ -124,12 +137,7 @@ json_t *merge_stamp_keys(const struct sides *sides, json_t *const given[VERSIONS
     }
 
     int leader = side_of(keys, verification, better_verified(keys));
-    int burier = side_of(keys, death,
-                         json_object_get(keys[FIRST], STAMP_SUPERSEDED_BY) ||
-                                 (stamp_is_tombstone(keys[FIRST]) &&
-                                  !json_object_get(keys[SECOND], STAMP_SUPERSEDED_BY))
-                             ? FIRST
-                             : SECOND);
+    int burier = side_of(keys, death, better_buried(keys));
 
     for (int side = FIRST; side <= SECOND; side++)
         json_object_foreach (keys[side], key, value)

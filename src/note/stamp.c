@@ -75,6 +75,17 @@ bool stamp_is_key(const char *name)
     return find_key(name) != NULL;
 }
 
+void stamp_take_shared(json_t *claim_keys, const json_t *note_keys)
+{
+    static const char *const shared[] = {
+        STAMP_CLASS, STAMP_KIND,       STAMP_LOAD_BEARING, STAMP_CATEGORY, STAMP_ROLE,
+        STAMP_SCOPE, STAMP_VALID_FROM, STAMP_VALID_UNTIL,  STAMP_HOLDER,   STAMP_CHAIN};
+
+    for (size_t i = 0; i < COUNT_OF(shared); i++)
+        if (json_object_get(note_keys, shared[i]))
+            json_object_set(claim_keys, shared[i], json_object_get(note_keys, shared[i]));
+}
+
 json_t *stamp_identity_removal(struct arena *arena)
 {
     return json_own(arena,
@@ -133,7 +144,7 @@ static bool is_verified_word(const char *name)
 /* A new reference, or NULL if the text has another shape. */
 static json_t *read_text(struct arena *arena, enum shape shape, const char *text)
 {
-    const char *name = text_lower(arena, text_fold(arena, span_of(text)));
+    const char *name = text_plain_name(arena, text);
     bool flag = false, is_flag = text_to_boolean(&flag, name);
 
     switch (shape) {
@@ -222,7 +233,7 @@ static void read_map(struct stamp *stamp, struct arena *arena, const struct yaml
     }
 }
 
-/* `source`, `text_hash` or `reason` in frontmatter that is no stamp belong to some other tool. */
+/* `source`, `words` or `reason` in frontmatter that is no stamp belong to some other tool. */
 static void set_aside_strangers(struct stamp *stamp, struct arena *arena)
 {
     bool is_tombstone = stamp_is_tombstone(stamp->keys);

@@ -34,18 +34,14 @@ size_t tree_branches_length(struct span line)
     return length;
 }
 
-static bool contains(struct span text, const char *part)
-{
-    return memmem(text.data, text.length, part, strlen(part)) != NULL;
-}
-
 static struct tree_line read_line(const struct note *note, const struct line *line)
 {
     struct span text = span_slice(note->text, line->start, line->end);
     size_t start = tree_branches_length(text), end = start;
     struct span branches = span_slice(text, 0, start);
-    struct tree_line read = {.has_branch = contains(branches, "─") || contains(branches, "━") ||
-                                           contains(branches, "--") || contains(branches, "├")};
+    struct tree_line read = {.has_branch =
+                                 span_contains(branches, "─") || span_contains(branches, "━") ||
+                                 span_contains(branches, "--") || span_contains(branches, "├")};
 
     while (end < text.length && !is_space(text.data[end]))
         end++;
@@ -55,7 +51,7 @@ static struct tree_line read_line(const struct note *note, const struct line *li
     read.rest = span_slice(text, end, text.length);
     if (span_starts_with(read.name, "#") || span_starts_with(read.name, "//") ||
         span_starts_with(read.name, "...") || span_starts_with(read.name, "…") ||
-        (span_starts_with(read.name, "(") && !contains(read.name, "/")))
+        (span_starts_with(read.name, "(") && !span_contains(read.name, "/")))
         read.name.length = 0;
     return read;
 }
@@ -74,7 +70,7 @@ static bool is_name(const struct tree_line *line)
 
 static bool looks_like_path(struct span name)
 {
-    return contains(name, "/") || contains(span_slice(name, 0, name.length - 1), ".");
+    return span_contains(name, "/") || span_contains(span_slice(name, 0, name.length - 1), ".");
 }
 
 /* Diagrams of flows and layers have branches too, but boxes, arrows and phrases for names. */
@@ -86,7 +82,7 @@ static bool is_tree(const struct note *note, const struct code_block *block)
         struct span text = span_slice(note->text, line->start, line->end);
         struct tree_line read = read_line(note, line);
 
-        if (contains(text, "┐") || contains(text, "┘") || contains(text, "▼"))
+        if (span_contains(text, "┐") || span_contains(text, "┘") || span_contains(text, "▼"))
             return false;
         if (!read.name.length)
             continue;

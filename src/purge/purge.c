@@ -73,7 +73,8 @@ static struct error *purge_seen(struct purging *purging, const struct memory *se
     if (err || !memory)
         return err;
     /* Its id may be known only by its place, which an earlier removal has changed. */
-    memory->id = memory->id || whole ? memory->id : seen->id;
+    if (!memory->id && !whole)
+        memory->id = seen->id;
     return purge_memory(purging, memory, whole);
 }
 
@@ -89,7 +90,7 @@ static struct error *purge_twins(struct purging *purging, const struct memory *n
     for (size_t i = same_text.count; !err && i > 0; i--) {
         const struct memory *twin = same_text.items[i - 1];
 
-        if ((twin->claim == named->claim) ||
+        if (twin->claim == named->claim ||
             error_failed(change_may_write(purging->change, twin->path)))
             continue;
         purging->other_notes += twin->loaded_note != named->loaded_note;
@@ -134,19 +135,20 @@ static struct error *purge_named(struct purging *purging, const struct memory *m
 /* The ledgers of claims that were deleted by hand still have their words. */
 static struct error *purge_loose(struct purging *purging)
 {
-    struct ledger_locations traces =
+    struct ledger_locations locations =
         index_unstamped_locations(purging->arena, purging->vault->index, NULL);
     struct error *err = NULL;
 
-    ARRAY_EACH (trace, &traces) {
-        bool is_ours = strings_contain(&purging->wordings, trace->text_hash);
+    ARRAY_EACH (location, &locations) {
+        bool is_ours = strings_contain(&purging->wordings, location->text_hash);
         struct memory *standing = NULL;
 
         ARRAY_EACH (moved, &purging->moved)
-            is_ours |= text_equal(moved->from, trace->path);
-        if (!err && is_ours && !map_get(&purging->ids, trace->id) &&
-            !error_failed(find_id(&standing, &purging->change->note_cache, trace->id)) && !standing)
-            err = purge_ledger_of(purging, trace->id);
+            is_ours |= text_equal(moved->from, location->path);
+        if (!err && is_ours && !map_get(&purging->ids, location->id) &&
+            !error_failed(find_id(&standing, &purging->change->note_cache, location->id)) &&
+            !standing)
+            err = purge_ledger_of(purging, location->id);
     }
     return err;
 }
@@ -180,7 +182,7 @@ static void describe(struct purging *purging)
     list_files_that_stand(purging);
 }
 
-struct purge_asking {
+struct purge_order {
     const struct purge_request *request;
     struct purge_result *result;
     bool dry_run;
@@ -188,14 +190,14 @@ struct purge_asking {
 
 static struct error *purge_asked(struct change *change, void *context)
 {
-    const struct purge_asking *asking = context;
-    const struct strings *refs = &asking->request->refs;
+    const struct purge_order *order = context;
+    const struct strings *refs = &order->request->refs;
     struct memory **named = arena_array(change->arena, refs->count + 1, sizeof(struct memory *));
     bool *as_note = arena_array(change->arena, refs->count + 1, sizeof *as_note);
     struct purging purging;
-    struct error *err = begin(&purging, change, asking->result);
+    struct error *err = begin(&purging, change, order->result);
 
-    ARRAY_EACH (text, &asking->request->texts)
+    ARRAY_EACH (text, &order->request->texts)
         quotes_add(purging.quotes, *text, QUOTE_TEXT);
     /* All are found first, since lines move. */
     for (size_t i = 0; !err && i < refs->count; i++) {
@@ -206,7 +208,7 @@ static struct error *purge_asked(struct change *change, void *context)
         err = purge_named(&purging, named[i], as_note[i]);
     if (err || (err = purge_loose(&purging)) || (err = purge_notes(&purging)))
         return err;
-    if (purging.other_notes > MOST_OTHER_NOTES && !asking->request->force && !asking->dry_run)
+    if (purging.other_notes > MOST_OTHER_NOTES && !order->request->force && !order->dry_run)
         return error_new(
             ERROR_INPUT,
             "the words also stand in %zu other notes; see them with --dry-run, and erase them all with --force",
@@ -215,7 +217,7 @@ static struct error *purge_asked(struct change *change, void *context)
         return err;
     purge_list_left(&purging);
     describe(&purging);
-    return asking->dry_run ? NULL : purge_local_files(&purging);
+    return order->dry_run ? NULL : purge_local_files(&purging);
 }
 
 static struct strings not_done(struct arena *arena, const struct vault *vault,
@@ -263,7 +265,7 @@ struct error *change_purge(struct purge_result *out, struct arena *arena, struct
                             SHORTEST_TEXT);
     if (!err)
         err = change_run(&out->receipt, arena, vault, "purge", dry_run, purge_asked,
-                         &(struct purge_asking){request, out, dry_run});
+                         &(struct purge_order){request, out, dry_run});
     if (err || dry_run)
         return err;
     return error_context(

@@ -12,11 +12,6 @@ char *minds_folder(struct arena *arena, const struct vault *vault)
     return path_join(arena, vault->settings.folder, MINDS);
 }
 
-static const char *plain_name(struct arena *arena, const char *name)
-{
-    return text_lower(arena, text_fold(arena, span_of(name)));
-}
-
 static struct error *read_mind(struct minds *out, struct arena *arena, const struct vault *vault,
                                const char *path)
 {
@@ -35,7 +30,7 @@ static struct error *read_mind(struct minds *out, struct arena *arena, const str
         text_or(json_get_text(header.value, "name"), note_link_name(arena, span_of(path)));
 
     ARRAY_PUSH(arena, out,
-               (struct mind){plain_name(arena, title), title, path,
+               (struct mind){text_plain_name(arena, title), title, path,
                              json_strings(arena, json_object_get(header.value, "aliases")),
                              json_strings(arena, json_object_get(header.value, "relationships")),
                              json_strings(arena, json_object_get(header.value, "interests")),
@@ -65,12 +60,12 @@ const struct mind *minds_find(struct arena *arena, const struct minds *minds, co
 {
     const struct mind *by_alias = NULL;
 
-    name = plain_name(arena, name);
+    name = text_plain_name(arena, name);
     ARRAY_EACH (mind, minds) {
         if (text_equal(mind->name, name))
             return mind;
         ARRAY_EACH (alias, &mind->aliases)
-            if (!by_alias && text_equal(plain_name(arena, *alias), name))
+            if (!by_alias && text_equal(text_plain_name(arena, *alias), name))
                 by_alias = mind;
     }
     return by_alias;
@@ -80,7 +75,7 @@ const char *minds_resolve(struct arena *arena, const struct minds *minds, const 
 {
     const struct mind *mind = minds_find(arena, minds, name);
 
-    return mind ? mind->name : plain_name(arena, name);
+    return mind ? mind->name : text_plain_name(arena, name);
 }
 
 json_t *mind_json(struct arena *arena, const struct mind *mind)

@@ -27,7 +27,7 @@ struct committed {
     const struct loaded_note *now;
     struct note note;
     struct map words;
-    struct map bereft; /* a stamp's keys to the words that it was on, if those are gone */
+    struct map lost_words; /* a stamp's keys to the words that it was on, if those are gone */
 };
 
 static struct committed read_committed(struct change *change, const struct loaded_note *loaded_note)
@@ -49,8 +49,8 @@ static struct committed read_committed(struct change *change, const struct loade
     ARRAY_EACH (claim, &old.note.claims) {
         const char *keys = claim->stamp.keys ? json_canonical(arena, claim->stamp.keys) : NULL;
 
-        if (keys && !map_get(&standing, claim->text_hash) && !map_get(&old.bereft, keys))
-            map_put(&old.bereft, arena, keys, claim->text_hash);
+        if (keys && !map_get(&standing, claim->text_hash) && !map_get(&old.lost_words, keys))
+            map_put(&old.lost_words, arena, keys, claim->text_hash);
     }
     return old;
 }
@@ -65,22 +65,22 @@ static const char *stamped_words(struct arena *arena, const struct committed *ol
                    : memory->text_hash;
     if (map_get(&old->words, memory->text_hash))
         return memory->text_hash;
-    return text_or(map_get(&old->bereft, json_canonical(arena, memory->own_stamp)),
+    return text_or(map_get(&old->lost_words, json_canonical(arena, memory->own_stamp)),
                    memory->text_hash);
 }
 
 static struct error *tie_stamps_to_words(struct change *change)
 {
     struct committed old = {0};
-    struct memories untied;
+    struct memories unhashed;
     struct memory *memory;
     struct error *err =
-        query_walk(&untied, change->arena, change->vault,
+        query_walk(&unhashed, change->arena, change->vault,
                    (struct walk){lacks_words, .watched_only = true, .wholes = true});
 
-    for (size_t i = 0; !err && i < untied.count; i++) {
-        if (error_failed(change_may_write(change, untied.items[i]->path)) ||
-            (err = change_find(&memory, change, untied.items[i])) || !memory ||
+    for (size_t i = 0; !err && i < unhashed.count; i++) {
+        if (error_failed(change_may_write(change, unhashed.items[i]->path)) ||
+            (err = change_find(&memory, change, unhashed.items[i])) || !memory ||
             (memory->stamp_place == STAMP_IN_COMMENT && !memory->claim->stamp.keys))
             continue;
         if (old.now != memory->loaded_note)

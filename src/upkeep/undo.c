@@ -208,17 +208,19 @@ static struct span with_line_ends_of(struct arena *arena, struct span stored, st
     return buffer_span(&converted);
 }
 
+/* The note outside the graveyard where that stamp now stands in that place, or NULL. */
 static const char *path_of_stamp(struct change *change, const struct stamp *stamp,
-                                 enum stamp_place home)
+                                 enum stamp_place place)
 {
     const char *id = json_get_text(stamp->keys, STAMP_ID);
     struct memory *memory;
 
-    return id && !error_failed(find_id(&memory, &change->note_cache, id)) && memory &&
-                   memory->stamp_place == home &&
-                   !path_within(memory->path, change->vault->settings.graveyard)
-               ? memory->path
-               : NULL;
+    if (!id || error_failed(find_id(&memory, &change->note_cache, id)) || !memory)
+        return NULL;
+    if (memory->stamp_place != place ||
+        path_within(memory->path, change->vault->settings.graveyard))
+        return NULL;
+    return memory->path;
 }
 
 /* Where the note is now. One that has moved is known by the ids in it. A new note is retracted
@@ -368,6 +370,27 @@ static struct error *undo_files(struct undoing *undoing, struct arena *scratch,
     return err ? err : retract_added(undoing);
 }
 
+static struct error *undo_chosen(struct change *change, struct undo_request *request,
+                                 struct arena *scratch, git_commit *commit)
+{
+    struct arena *arena = change->arena;
+    const char *id = repository_format_id(arena, git_commit_id(commit));
+    struct undoing undoing = {change, .reason = arena_printf(arena, "undid %.8s", id)};
+    struct error *err = purge_check_undo(change, commit);
+
+    request->undone = id;
+    if (err)
+        return error_context(err, "cannot undo %.8s", id);
+    request->subject = arena_strdup(arena, text_or(git_commit_summary(commit), ""));
+    change_describe(change, "Undo \"%s\"", request->subject);
+    ARRAY_PUSH(arena, &change->trailers, arena_printf(arena, TRAILER_UNDOES "%s", id));
+    err = error_context(undo_files(&undoing, scratch, commit), "cannot undo %.8s", id);
+    if (!err || err->kind == ERROR_SYSTEM || request->commit)
+        return err;
+    return error_new(ERROR_INPUT, "%s; to pass over it, name a commit from 'doxa log'",
+                     error_take(scratch, err));
+}
+
 static struct error *undo_commit(struct change *change, void *context)
 {
     struct undo_request *request = context;
@@ -379,24 +402,8 @@ static struct error *undo_commit(struct change *change, void *context)
     git_commit *commit = NULL;
     struct error *err = choose_commit(&commit, change, scratch, request->commit);
 
-    if (!err) {
-        request->undone = repository_format_id(change->arena, git_commit_id(commit));
-        err = error_context(purge_check_undo(change, commit), "cannot undo %.8s", request->undone);
-    }
-    if (!err) {
-        request->subject = arena_strdup(change->arena, text_or(git_commit_summary(commit), ""));
-        change_describe(change, "Undo \"%s\"", request->subject);
-        ARRAY_PUSH(change->arena, &change->trailers,
-                   arena_printf(change->arena, TRAILER_UNDOES "%s", request->undone));
-        err =
-            undo_files(&(struct undoing){change, .reason = arena_printf(change->arena, "undid %.8s",
-                                                                        request->undone)},
-                       scratch, commit);
-        err = error_context(err, "cannot undo %.8s", request->undone);
-        if (err && (err->kind == ERROR_INPUT || err->kind == ERROR_MISSING) && !request->commit)
-            err = error_new(ERROR_INPUT, "%s; to pass over it, name a commit from 'doxa log'",
-                            error_take(scratch, err));
-    }
+    if (!err)
+        err = undo_chosen(change, request, scratch, commit);
     arena_free(scratch);
     return err;
 }

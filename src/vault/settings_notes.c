@@ -3,8 +3,9 @@
 #include "base/hash.h"
 #include "vault/agent_files.h"
 
-const char *settings_encoding_of(const struct settings *settings, const char *path,
-                                 struct span bytes)
+/* What to give encoding_decode_as for a note's bytes. */
+static const char *settings_encoding_of(const struct settings *settings, const char *path,
+                                        struct span bytes)
 {
     const char *declared = settings_rule(settings, path, NULL).encoding;
 

@@ -10,9 +10,6 @@
 struct error *settings_read_note(struct note *out, struct arena *arena,
                                  const struct settings *settings, const char *path,
                                  struct span bytes);
-/* What to give encoding_decode_as for those bytes. */
-const char *settings_encoding_of(const struct settings *settings, const char *path,
-                                 struct span bytes);
 /* How to write a new note so that it reads back as `text`. */
 struct encoding settings_encoding_for_new(const struct settings *settings, const char *path,
                                           struct span text);

@@ -2,15 +2,6 @@
 #include "base/map.h"
 #include "world/keys_builder.h"
 
-static size_t indent_of(struct span line)
-{
-    size_t indent = 0;
-
-    while (indent < line.length && is_blank(line.data[indent]))
-        indent++;
-    return indent;
-}
-
 /* Where the quote that opens `text` is closed, or 0 if it is not. */
 static size_t closing_quote(struct span text)
 {
@@ -85,7 +76,7 @@ static bool split_setting(struct span *key, struct span *value, struct span line
     while (end < line.length && (is_blank(line.data[end]) || is_alphanumeric(line.data[end])))
         end++;
     if (end == line.length || line.data[end] != '=')
-        end = word_end + indent_of(span_slice(line, word_end, line.length));
+        end = word_end + span_indent(span_slice(line, word_end, line.length));
     *key = span_trim(span_slice(line, 0, end));
     if (end < line.length && (line.data[end] == '=' || line.data[end] == ':'))
         end++;
@@ -109,7 +100,7 @@ struct error *keys_parse_ini(struct keys_builder *builder)
         char last = line.data[line.length - 1];
         bool is_escaped = open_value.length && open_value.data[open_value.length - 1] == '\\';
 
-        if (open_value.data && (is_escaped || indent_of(whole) > key_indent)) {
+        if (open_value.data && (is_escaped || span_indent(whole) > key_indent)) {
             if (is_escaped)
                 buffer_truncate(&open_value, open_value.length - 1);
             else if (open_value.length)
@@ -128,7 +119,7 @@ struct error *keys_parse_ini(struct keys_builder *builder)
         } else {
             open_value = buffer_new(builder->arena);
             buffer_add_span(&open_value, without_quotes(value));
-            key_indent = indent_of(whole);
+            key_indent = span_indent(whole);
             keys_add(builder, section, span_copy(builder->arena, key),
                      (struct key_entry){.value = open_value.data, .line = number});
         }

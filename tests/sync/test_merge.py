@@ -157,7 +157,7 @@ def test_a_tombstone_follows_its_replacement_to_a_new_name(clones):
 
 
 def test_an_addition_outlives_the_note_that_the_other_side_buried_or_deleted(clones):
-    notes = {"dead.md": "---\nscope: {env: staging}\n---\nA is up.\n", "ops.md": OPS}
+    notes = {"dead.md": "---\nscope: {env: staging}\nrole: plan\n---\nA is up.\n", "ops.md": OPS}
     laptop, server = clones.pair(notes)
     laptop.run("retract", "dead.md")
     (laptop.path / "ops.md").unlink()
@@ -165,6 +165,7 @@ def test_an_addition_outlives_the_note_that_the_other_side_buried_or_deleted(clo
     meet(laptop, server)
     assert [laptop.show(memory)["status"] for memory in added] == ["likely", "likely"]
     assert laptop.show(added[0])["scope"] == {"env": "staging"}
+    assert laptop.show(added[0])["role"] == "plan"
     assert laptop.show("dead.md")["status"] == "rejected"
     assert laptop.read("ops.md").startswith("# Ops\n\n- New in ops.md. <!--")
 
