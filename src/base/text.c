@@ -158,6 +158,48 @@ char *text_plain_name(struct arena *arena, const char *text)
     return text_lower(arena, text_fold(arena, span_of(text)));
 }
 
+static bool is_no_break_space(int32_t code_point)
+{
+    return code_point == 0xa0 || code_point == 0x202f;
+}
+
+bool text_is_composed(const char *text)
+{
+    struct span rest = span_of(text);
+
+    for (;;) {
+        rest = span_slice(rest, text_ascii_length(rest), rest.length);
+        if (!rest.length)
+            return true;
+
+        int32_t code_point = text_next_code_point(&rest);
+        bool is_hangul_part = code_point >= 0x1100 && code_point <= 0x11ff;
+
+        if (is_no_break_space(code_point) || is_hangul_part ||
+            utf8proc_get_property(code_point)->combining_class)
+            return false;
+    }
+}
+
+const char *text_composed(struct arena *arena, const char *text)
+{
+    if (text_is_composed(text))
+        return text;
+
+    struct buffer spaced = buffer_new(arena);
+
+    for (struct span rest = span_of(text); rest.length;) {
+        int32_t code_point = text_next_code_point(&rest);
+
+        buffer_add_code_point(&spaced, is_no_break_space(code_point) ? ' ' : code_point);
+    }
+
+    char *composed = memory_or_abort(utf8proc_NFC((const uint8_t *)spaced.data));
+
+    arena_defer(arena, free, composed);
+    return composed;
+}
+
 char *text_shorten(struct arena *arena, const char *text, size_t limit)
 {
     struct span rest = span_of(text);

@@ -69,6 +69,11 @@ char *text_fold(struct arena *arena, struct span text);
 char *text_lower(struct arena *arena, const char *text);
 /* Folded and in lower case: the form in which names that people type are compared. */
 char *text_plain_name(struct arena *arena, const char *text);
+/* With accents composed (NFC), and no-break spaces as plain ones, so that text which looks the same
+ * is the same. Returns `text` itself if it has neither. */
+const char *text_composed(struct arena *arena, const char *text);
+/* Whether text_composed would return `text` itself. */
+bool text_is_composed(const char *text);
 /* At most `limit` characters, ending in an ellipsis if any were cut. */
 char *text_shorten(struct arena *arena, const char *text, size_t limit);
 /* Safe for a terminal: control and direction characters become escapes; newlines only if kept. */

@@ -99,10 +99,19 @@ static struct error *find_flag(const struct flag **out, const struct call *call,
                      *hint ? hint : "; see --help, or put -- before text that starts with a dash");
 }
 
+/* What follows in "--limit=5" or "-n5"; else NULL. */
+static const char *attached_value(const char *word)
+{
+    const char *equals = strchr(word, '=');
+
+    if (word[1] != '-')
+        return word[2] ? word + 2 : NULL;
+    return equals ? equals + 1 : NULL;
+}
+
 static struct error *take_flag(struct call *call, const struct strings *words, size_t *at)
 {
-    const char *word = words->items[*at], *equals = strchr(word, '=');
-    const char *value = word[1] != '-' ? (word[2] ? word + 2 : NULL) : equals ? equals + 1 : NULL;
+    const char *word = words->items[*at], *value = attached_value(word);
     const struct flag *flag;
     struct error *err = find_flag(&flag, call, word);
 
@@ -110,9 +119,10 @@ static struct error *take_flag(struct call *call, const struct strings *words, s
         return err;
     if (flag->value && !value && ++*at < words->count)
         value = words->items[*at];
-    if (!flag->value != !value)
-        return error_new(ERROR_INPUT, "--%s %s%s", flag->name,
-                         value ? "takes no value" : "needs a value: ", text_or(flag->value, ""));
+    if (flag->value && !value)
+        return error_new(ERROR_INPUT, "--%s needs a value: %s", flag->name, flag->value);
+    if (!flag->value && value)
+        return error_new(ERROR_INPUT, "--%s takes no value", flag->name);
 
     struct strings *values = map_ensure(&call->values, call->arena, flag->name, sizeof *values);
 
@@ -182,7 +192,6 @@ struct error *call_count(size_t *out, const struct call *call, const char *flag)
 
 struct error *call_share(double *out, const struct call *call, const char *flag, double least)
 {
-
     if (call_has(call, flag) &&
         (!text_to_number(out, call_value(call, flag)) || *out < least || *out > 1))
         return error_new(ERROR_INPUT, "--%s must be a number from %g to 1", flag, least);
@@ -211,9 +220,10 @@ struct error *call_read_text(struct span *out, const struct call *call, const ch
 {
     struct error *err = call_read(out, call, name, limit);
 
-    return err ? err
-               : error_context(encoding_decode(out, NULL, call->arena, *out), "%s",
-                               text_equal(name, "-") ? "standard input" : name);
+    if (err)
+        return err;
+    return error_context(encoding_decode(out, NULL, call->arena, *out), "%s",
+                         text_equal(name, "-") ? "standard input" : name);
 }
 
 struct error *call_text(const char **out, const struct call *call, const char *argument)
@@ -223,10 +233,10 @@ struct error *call_text(const char **out, const struct call *call, const char *a
     struct error *err;
 
     *out = argument;
+    if (!text_is_utf8(span_of(argument)))
+        return error_new(ERROR_INPUT, "the text is not valid UTF-8");
     if (!text_equal(argument, "-"))
-        return text_is_utf8(span_of(argument))
-                   ? NULL
-                   : error_new(ERROR_INPUT, "the text is not valid UTF-8");
+        return NULL;
     if ((err = call_read_text(&text, call, argument, TEXT_LIMIT)))
         return err;
     *out = span_copy(call->arena, span_trim(text));

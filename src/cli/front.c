@@ -65,6 +65,11 @@ struct error *front_prepare(const struct call *call, struct vault *vault)
     return front->recover ? front->recover(vault) : NULL;
 }
 
+static bool starts_with_ref(const struct command *command)
+{
+    return text_starts_with(command->usage, "REF") || text_starts_with(command->usage, "[REF");
+}
+
 static struct error *open_vault(struct call *call)
 {
     struct error *err = vault_open(&call->vault, call->arena, call->folder);
@@ -73,8 +78,7 @@ static struct error *open_vault(struct call *call)
     if (err)
         return err;
     /* A command about a private memory works wholly in the private vault. */
-    if (call->arguments.count &&
-        text_starts_with(call->command->usage + (*call->command->usage == '['), "REF")) {
+    if (call->arguments.count && starts_with_ref(call->command)) {
         struct vault *holder = joint_vault_of(call->arena, call->vault, call->arguments.items[0]);
 
         if (holder != call->vault)
@@ -117,9 +121,11 @@ static struct error *run(const struct front *front, struct call *call, int argc,
 
     const char *name = command_take_name(&words, call->arena);
 
-    if (!(call->command = command_find(front->commands, name)))
-        return front->hand_over ? front->hand_over(call->arena, argv)
-                                : without_command(front, call->arena, name, &words);
+    call->command = command_find(front->commands, name);
+    if (!call->command && front->hand_over)
+        return front->hand_over(call->arena, argv);
+    if (!call->command)
+        return without_command(front, call->arena, name, &words);
     if (call->command->never_fails)
         signal(SIGPIPE, SIG_IGN);
     if ((err = call_parse(call, &words)))
@@ -132,6 +138,15 @@ static struct error *run(const struct front *front, struct call *call, int argc,
         (call->command->needs != NEEDS_NOTHING && (err = open_vault(call))))
         return err;
     return call->command->run(call);
+}
+
+static int exit_status(const struct call *call, const struct error *err)
+{
+    if (call->command && call->command->never_fails)
+        return 0;
+    if (err)
+        return err->kind == ERROR_SYSTEM ? EXIT_SURROUNDINGS : EXIT_BAD_INPUT;
+    return call->found_problems ? EXIT_FOUND_PROBLEMS : 0;
 }
 
 int front_main(const struct front *front, int argc, char **argv)
@@ -152,11 +167,9 @@ int front_main(const struct front *front, int argc, char **argv)
     if (err)
         complain("%s", err->message);
 
-    int status = !err                        ? (call.found_problems ? EXIT_FOUND_PROBLEMS : 0)
-                 : err->kind == ERROR_SYSTEM ? EXIT_SURROUNDINGS
-                                             : EXIT_BAD_INPUT;
+    int status = exit_status(&call, err);
 
     error_free(err);
     arena_free(call.arena);
-    return call.command && call.command->never_fails ? 0 : status;
+    return status;
 }

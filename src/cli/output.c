@@ -94,15 +94,13 @@ void print_items(struct arena *arena, json_t *items)
 
 void print_standing(const struct call *call, const struct memory *memory)
 {
-    if (memory->dead || memory->dispute)
-        say_in(STYLE_BAD, "%s, ",
-               memory_superseded_by(memory) ? "SUPERSEDED"
-               : memory->dead               ? "RETRACTED"
-                                            : "DISPUTED");
-    say_in(memory->not_a_claim                      ? STYLE_DIM
-           : memory->counts_as == VERIFIED_MEASURED ? STYLE_GOOD
-                                                    : STYLE_DOUBT,
-           "%s", describe_standing(call->arena, call->vault, memory));
+    const char *alarm = memory_alarm(memory);
+    enum style style = memory->counts_as == VERIFIED_MEASURED ? STYLE_GOOD : STYLE_DOUBT;
+
+    if (alarm)
+        say_in(STYLE_BAD, "%s, ", alarm);
+    say_in(memory->not_a_claim ? STYLE_DIM : style, "%s",
+           describe_standing(call->arena, call->vault, memory));
 }
 
 void print_excerpt(const struct call *call, const struct memory *memory, const char *text,

@@ -26,10 +26,8 @@ void tell_excerpt(struct tool_call *call, const struct memory *memory, const cha
                   size_t line)
 {
     struct arena *arena = call->arena;
-    const char *mark = memory_superseded_by(memory) ? "SUPERSEDED, "
-                       : memory->dead               ? "RETRACTED, "
-                       : memory->dispute            ? "DISPUTED, "
-                                                    : "";
+    const char *alarm = memory_alarm(memory);
+    const char *mark = alarm ? arena_printf(arena, "%s, ", alarm) : "";
     const char *words = secret_mask_text(arena, text_or(text, memory_in_context(arena, memory)));
     const char *path = text_printable(arena, memory->path, false);
 

@@ -6,9 +6,9 @@
 
 const char *describe_age(struct arena *arena, int64_t day, int64_t today)
 {
-    return day >= today
-               ? "today"
-               : arena_printf(arena, "%s ago", text_count(arena, (size_t)(today - day), "day"));
+    if (day >= today)
+        return "today";
+    return arena_printf(arena, "%s ago", text_count(arena, (size_t)(today - day), "day"));
 }
 
 static const char *describe_state(struct arena *arena, const struct vault *vault,
@@ -82,6 +82,13 @@ const char *describe_standing(struct arena *arena, const struct vault *vault,
     if (!memory->verified)
         return arena_printf(arena, "record of %s", day);
     return arena_printf(arena, "record of %s; %s", day, worth);
+}
+
+const char *memory_alarm(const struct memory *memory)
+{
+    if (memory->dead)
+        return memory_superseded_by(memory) ? "SUPERSEDED" : "RETRACTED";
+    return memory->dispute ? "DISPUTED" : NULL;
 }
 
 bool memory_is_forming(const struct memory *memory)

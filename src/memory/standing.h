@@ -8,6 +8,8 @@ const char *describe_age(struct arena *arena, int64_t day, int64_t today);
 /* "measured 3 days ago, self-reported", or "bob's view of alice's desire, claimed 2 hours ago". */
 const char *describe_standing(struct arena *arena, const struct vault *vault,
                               const struct memory *memory);
+/* "SUPERSEDED", "RETRACTED" or "DISPUTED", to go before that; NULL if it is none of them. */
+const char *memory_alarm(const struct memory *memory);
 /* The day that an event happened on, and for anything else the day that it was stated. */
 int64_t memory_speaks_of(struct arena *arena, const struct memory *memory);
 

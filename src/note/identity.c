@@ -103,14 +103,19 @@ static size_t take_piece(struct unmarker *unmarker, struct span rest)
     return length;
 }
 
+static bool has_one_spelling(const char *text)
+{
+    return !strpbrk(text, "*_\\&|") && text_is_composed(text);
+}
+
 const char *text_as_rendered(struct arena *arena, const char *text)
 {
-    if (!strpbrk(text, "*_\\&|"))
+    if (has_one_spelling(text))
         return text;
 
-    struct unmarker unmarker = {.text = text, .plain = buffer_new(arena)};
+    struct unmarker unmarker = {.text = text_composed(arena, text), .plain = buffer_new(arena)};
 
-    for (struct span rest = span_of(text); rest.length;)
+    for (struct span rest = span_of(unmarker.text); rest.length;)
         rest = span_slice(rest, take_piece(&unmarker, rest), rest.length);
     return text_fold(arena, buffer_span(&unmarker.plain));
 }
@@ -122,7 +127,7 @@ char *text_hash_as_typed(struct arena *arena, const char *text)
 
 char *text_hash_of(struct arena *arena, const char *text)
 {
-    if (!strpbrk(text, "*_\\&|"))
+    if (has_one_spelling(text))
         return text_hash_as_typed(arena, text);
 
     struct arena *scratch = arena_new();

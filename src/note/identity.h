@@ -7,8 +7,9 @@ enum { TEXT_HASH_DIGITS = 8 };
 
 struct note;
 
-/* Folded markdown without what only spells it: emphasis marks, escapes, and the padding of table
- * cells. Code spans and links stay as they are. May return `text` itself. */
+/* Folded markdown without what only spells it: emphasis marks, escapes, the padding of table
+ * cells, no-break spaces and the way that accents are stored. Code spans and links keep their
+ * marks. May return `text` itself. */
 const char *text_as_rendered(struct arena *arena, const char *text);
 
 /* The hash of text_as_rendered, so every spelling of the same words has the same one. */

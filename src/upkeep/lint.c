@@ -5,6 +5,7 @@
 #include "change/record.h"
 #include "index/lookup.h"
 #include "note/edit.h"
+#include "note/splice.h"
 #include "probe/check.h"
 #include "query/index_health.h"
 #include "upkeep/ledger_repair.h"
@@ -65,10 +66,12 @@ static void lint_dates(const struct linter *linter, const struct memory *memory,
 
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         const char *date = json_get_text(stamp->keys, keys[i]);
-        bool matters = date && (text_equal(keys[i], STAMP_RETRACTED) ? clock_is_ambiguous(date)
-                                                                     : !memory->dead);
-        const char *cause =
-            matters ? error_take(linter->note_cache->arena, clock_parse(&moment, date)) : NULL;
+        bool is_death = text_equal(keys[i], STAMP_RETRACTED);
+
+        if (!date || (is_death && !clock_is_ambiguous(date)) || (!is_death && memory->dead))
+            continue;
+
+        const char *cause = error_take(linter->note_cache->arena, clock_parse(&moment, date));
         struct lint_spot spot = spot_of_key(memory, keys[i]);
 
         spot.in_frontmatter = stamp == &memory->loaded_note->note.stamp;
@@ -153,8 +156,7 @@ static bool has_near_stamp(const struct memory *memory)
     struct span comments =
         span_slice(memory->loaded_note->note.text, memory->claim->end, memory->claim->stamp_end);
 
-    return memmem(comments.data, comments.length, "doxa", strlen("doxa")) &&
-           memchr(comments.data, '{', comments.length);
+    return span_contains(comments, "doxa") && span_contains(comments, "{");
 }
 
 static struct error *lint_memory(struct linter *linter, const struct memory *memory)
@@ -185,10 +187,14 @@ static struct error *lint_memory(struct linter *linter, const struct memory *mem
     lint_dates(linter, memory, stamp);
     if (!memory->dead)
         lint_stamp(linter, memory);
-    return memory_superseded_by(memory) && (memory == memory->loaded_note->whole ||
-                                            json_object_get(memory->own_stamp, STAMP_SUPERSEDED_BY))
-               ? lint_tombstone(linter, memory)
-               : NULL;
+
+    /* The claims of a buried note only inherit its pointer, which is reported once. */
+    bool owns_pointer = memory == memory->loaded_note->whole ||
+                        json_object_get(memory->own_stamp, STAMP_SUPERSEDED_BY);
+
+    if (memory_superseded_by(memory) && owns_pointer)
+        return lint_tombstone(linter, memory);
+    return NULL;
 }
 
 static struct error *lint_one(struct linter *linter, const struct loaded_note *loaded_note)
@@ -244,20 +250,49 @@ static struct error *lint_ledgers(const struct linter *linter, struct vault *vau
     return err;
 }
 
-static void lint_settings(const struct linter *linter, const struct vault *vault)
+/* The line of the vault's settings on which a key stands; 1 if that cannot be told. */
+static size_t line_of_setting(struct arena *arena, const struct vault *vault, const char *key)
 {
+    struct span bytes, text;
+    struct yaml yaml;
+
+    if (error_failed(vault_read(&bytes, arena, vault, VAULT_CONFIG)) ||
+        error_failed(encoding_decode(&text, NULL, arena, bytes)) ||
+        error_failed(yaml_parse(&yaml, arena, text)) || !yaml.map)
+        return 1;
+    ARRAY_EACH (entry, yaml.map)
+        if (text_equal(yaml_proper_key(arena, entry->key), key))
+            return line_number(text, entry->key_start);
+    return 1;
+}
+
+static void lint_settings(const struct linter *linter, struct vault *vault)
+{
+    struct arena *arena = linter->arena;
     const char *key;
     json_t *value;
 
     json_object_foreach (vault->settings.all, key, value) {
-        bool is_machine = false,
-             unknown = error_failed(setting_is_machine(&is_machine, linter->arena, key));
+        bool is_machine = false;
+        const char *why = "it is not a setting";
 
-        if (unknown || is_machine)
-            report(linter, (struct lint_spot){VAULT_CONFIG, 1, .fixable = false}, "unknown-setting",
-                   "'%s' is ignored: %s", key,
-                   unknown ? "it is not a setting"
-                           : "it grants access, so it belongs in the machine settings");
+        if (!error_failed(setting_is_machine(&is_machine, arena, key))) {
+            if (!is_machine)
+                continue;
+            why = "it grants access, so it belongs in the machine settings";
+        }
+        report(
+            linter,
+            (struct lint_spot){VAULT_CONFIG, line_of_setting(arena, vault, key), .fixable = false},
+            "unknown-setting", "'%s' is ignored: %s", key, why);
+    }
+    /* The machine's settings are no part of the vault, so they cannot fail its lint. */
+    json_object_foreach (vault->machine, key, value) {
+        bool is_machine = false;
+
+        if (error_failed(setting_is_machine(&is_machine, arena, key)) || !is_machine)
+            vault_warn(vault, "%s: '%s' is ignored: it is not a machine setting",
+                       machine_settings_path(arena), key);
     }
 }
 
@@ -277,9 +312,9 @@ static int by_place(const void *a, const void *b)
     const struct problem *first = a, *second = b;
     int order = strcmp(first->path, second->path);
 
-    return order                         ? order
-           : first->line != second->line ? COMPARE(first->line, second->line)
-                                         : strcmp(first->message, second->message);
+    if (!order)
+        order = COMPARE(first->line, second->line);
+    return order ? order : strcmp(first->message, second->message);
 }
 
 struct error *lint_vault(struct problems *out, struct arena *arena, struct vault *vault)

@@ -160,6 +160,35 @@ static struct error *read_format(int64_t *out, const json_t *all)
     return NULL;
 }
 
+static bool is_one_value(const json_t *value)
+{
+    return !json_is_array(value) && !json_is_object(value);
+}
+
+/* A value of the wrong shape would read as none, and `exclude` or `commit: never` would be lost. */
+static struct error *check_shapes(const json_t *all)
+{
+    static const char *const single[] = {"commit",    "branch",  "folder",
+                                         "graveyard", "reports", "agent_files"};
+    static const char *const lists[] = {"include", "exclude"};
+
+    for (size_t i = 0; i < COUNT_OF(single); i++)
+        if (!is_one_value(json_object_get(all, single[i])))
+            return error_new(ERROR_INPUT, "%s takes one value, not a list or a mapping", single[i]);
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        const json_t *list = json_object_get(all, lists[i]);
+        bool is_flat = !json_object_size(list);
+
+        for (size_t at = 0; at < json_array_size(list); at++)
+            is_flat &= is_one_value(json_array_get(list, at));
+        if (!is_flat)
+            return error_new(ERROR_INPUT,
+                             "%s takes a list of patterns, as in [/drafts/, \"*.old.md\"]",
+                             lists[i]);
+    }
+    return NULL;
+}
+
 struct error *settings_read(struct settings *out, struct arena *arena, json_t *all)
 {
     const char *commit = text_or(json_get_text(all, "commit"), "auto");
@@ -170,7 +199,7 @@ struct error *settings_read(struct settings *out, struct arena *arena, json_t *a
                              .exclude = json_strings(arena, json_object_get(all, "exclude")),
                              .commits = text_equal_nocase(commit, "auto"),
                              .branch = json_get_text(all, "branch")};
-    if ((err = read_format(&out->format, all)))
+    if ((err = read_format(&out->format, all)) || (err = check_shapes(all)))
         return err;
     if (!out->commits && !text_equal_nocase(commit, "never"))
         return error_new(ERROR_INPUT, "commit must be 'auto' or 'never'");

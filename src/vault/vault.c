@@ -125,6 +125,7 @@ static bool is_markdown(const char *path)
 {
     const char *extension = strrchr(path, '.');
 
+    /* A scan asks this of every file, so the usual spelling is tried first. */
     return text_equal(extension, ".md") || text_equal_nocase(extension, ".md") ||
            text_equal_nocase(extension, ".markdown");
 }

@@ -7,6 +7,7 @@
 #include <ctype.h>
 #include <fnmatch.h>
 #include <stdlib.h>
+#include <strings.h>
 
 static const struct {
     enum keys_format format;
@@ -173,7 +174,7 @@ struct error *keys_parse(struct keys *out, struct arena *arena, enum keys_format
     };
 
     assert(format != KEYS_NONE);
-    *out = (struct keys){0};
+    *out = (struct keys){.ignores_case = format == KEYS_INI};
     if (!text.length)
         return NULL;
     if (span_starts_with(text, "\xef\xbb\xbf"))
@@ -209,29 +210,43 @@ static const char *dotted(struct arena *arena, const char *key)
     return out.data;
 }
 
-static bool has_path(const struct key_entry *entry, const char *key)
+typedef int name_comparison(const char *a, const char *b, size_t length);
+
+static bool has_path(const struct key_entry *entry, const char *key, name_comparison *compare)
 {
     for (size_t i = 0; i < entry->path.count; i++) {
+        size_t length = strlen(entry->path.items[i]);
+
         if (i && *key++ != '.')
             return false;
-        if (!text_starts_with(key, entry->path.items[i]))
+        if (compare(key, entry->path.items[i], length) != 0)
             return false;
-        key += strlen(entry->path.items[i]);
+        key += length;
     }
     return !*key;
 }
 
-struct key_matches keys_find(struct arena *arena, const struct keys *keys, const char *key)
+static struct key_matches find_by(struct arena *arena, const struct keys *keys, const char *key,
+                                  name_comparison *compare)
 {
     struct key_matches found = {0};
     const char *plain = dotted(arena, key);
 
     ARRAY_EACH (entry, keys) {
-        if (!has_path(entry, key) && !has_path(entry, plain))
+        if (!has_path(entry, key, compare) && !has_path(entry, plain, compare))
             continue;
         if (found.count && found.items[found.count - 1]->document == entry->document)
             found.count--;
         ARRAY_PUSH(arena, &found, entry);
     }
+    return found;
+}
+
+struct key_matches keys_find(struct arena *arena, const struct keys *keys, const char *key)
+{
+    struct key_matches found = find_by(arena, keys, key, strncmp);
+
+    if (!found.count && keys->ignores_case)
+        return find_by(arena, keys, key, strncasecmp);
     return found;
 }

@@ -24,6 +24,7 @@ struct key_entry {
 struct keys {
     ARRAY_OF(struct key_entry);
     size_t error_line; /* from 1, after a failure */
+    bool ignores_case; /* as most programs that read INI do */
 };
 
 struct key_matches {
@@ -41,7 +42,8 @@ struct error *keys_parse(struct keys *out, struct arena *arena, enum keys_format
 
 /* The entries whose whole path is `key`, as people write it: `backup.days`, `jobs[0].name`,
  * `jobs.0.name`, `tool."a.b"` or `/jobs/0/name`. Of a key that one document sets twice, only the
- * last counts, so there is at most one for each document. */
+ * last counts, so there is at most one for each document. Where case is ignored, the very spelling
+ * still comes first. */
 struct key_matches keys_find(struct arena *arena, const struct keys *keys, const char *key);
 
 /* The path joined by dots, which keys_find accepts. */

@@ -116,6 +116,9 @@ struct error *keys_parse_ini(struct keys_builder *builder)
             return keys_fail(builder, number, "INI", "it has nested blocks");
         } else if (!split_setting(&key, &value, line)) {
             return keys_fail(builder, number, "INI", "a key is expected");
+        } else if (span_contains(key, "\u00a0")) {
+            /* Some programs take it for a space, and others for a part of the key. */
+            return keys_fail(builder, number, "INI", "a key has a no-break space");
         } else {
             open_value = buffer_new(builder->arena);
             buffer_add_span(&open_value, without_quotes(value));
