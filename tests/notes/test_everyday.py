@@ -124,6 +124,7 @@ def test_dead_ends_say_the_way_out(vault, project):
     assert "single quotes" in vault.refuse("add", "There is a port.", "--check", check)
     vault.add("The API listens on port 8443.", "--check", PORT)
     roots = ("--root", f"a={project.path}", "--root", f"b={project.path}/src")
+    project.write("src/config/api.yaml", "port: 9000\n")
     assert "add `root` with one of: a, b" in vault.run("check", *roots).stdout
     project.write("CLAUDE.md", "- The entry point is `src/main.py`.\n")
     project.run("init")
