@@ -37,6 +37,7 @@ struct bm25_concept {
     struct matches *wordings;
     size_t count;
     float weight;
+    bool is_telling; /* some passage has it, and it is no small talk */
 };
 
 /* What one concept has in one note. */
@@ -177,6 +178,8 @@ static void score_concept(struct scorer *scorer, struct arena *arena, struct db 
         postings_each(arena, db, &wording->terms, take_posting, scorer);
     }
     end_concept(scorer, scored);
+    for (size_t i = 0; i < scored->count && !concept->is_small_talk; i++)
+        scored->is_telling |= scored->wordings[i].count > 0;
 }
 
 static void measure_lengths(struct scorer *scorer)
@@ -310,4 +313,37 @@ struct bm25_passage *bm25_passages(struct arena *arena, const struct bm25 *score
 
     score_passages(passages, arena_array(arena, count, sizeof(float)), scores, note);
     return passages;
+}
+
+struct bm25_overlap bm25_overlap(const struct bm25 *scores, size_t at)
+{
+    struct bm25_overlap overlap = {0};
+    double own = 0, all = DBL_MIN;
+
+    for (size_t i = 0; i < scores->concept_count; i++) {
+        const struct bm25_concept *scored = &scores->concepts[i];
+        bool is_held = false, is_own = false;
+
+        if (!scored->is_telling)
+            continue;
+        for (size_t k = 0; k < scored->count; k++) {
+            const struct matches *matches = &scored->wordings[k];
+            size_t found = first_from(matches, at);
+
+            if (found < matches->count && matches->items[found].at == at) {
+                is_held = true;
+                is_own |= matches->items[found].spreads || !scores->outline->items[at].is_claim;
+            }
+        }
+        all += scored->weight;
+        if (is_own)
+            own += scored->weight;
+        if (is_held) {
+            overlap.shared++;
+            overlap.rarest = fmax(overlap.rarest, scored->weight);
+        }
+    }
+    overlap.rarest /= log((double)scores->outline->count + 1);
+    overlap.own_share = own / all;
+    return overlap;
 }

@@ -23,8 +23,17 @@ struct bm25_passage {
     bool matched; /* it, or its headings, holds a concept itself */
 };
 
+/* Which of the query's concepts one passage holds, leaving small talk aside. */
+struct bm25_overlap {
+    size_t shared;    /* how many stand in its words or its headings */
+    double rarest;    /* of those: 0 for one that every passage has, about 1 if only this has it */
+    double own_share; /* the weight of those in its own words, out of all that any passage has */
+};
+
 struct bm25 bm25_score(struct arena *arena, struct db *db, const struct outline *outline,
                        const struct query_concepts *concepts);
 /* One for each passage of the note. */
 struct bm25_passage *bm25_passages(struct arena *arena, const struct bm25 *scores,
                                    const struct outline_note *note);
+/* `at` is the passage's place in the outline. */
+struct bm25_overlap bm25_overlap(const struct bm25 *scores, size_t at);

@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-extern const char data_index_irregular_forms_txt[], data_index_synonyms_txt[];
+extern const char data_index_irregular_forms_txt[], data_index_synonyms_txt[],
+    data_index_small_talk_txt[];
 
 static const float SYNONYM_WEIGHT = 0.8F, RELATED_WEIGHT = 0.6F;
 
@@ -102,7 +103,8 @@ struct query_concepts concepts_of_query(struct arena *arena, struct db *db, cons
     const char *languages = terms_language_suffix(arena, db, query, few_passages(db));
 
     ARRAY_EACH (term, &terms) {
-        struct query_concept concept = {.word = *term};
+        struct query_concept concept = {
+            .word = *term, .is_small_talk = text_listed(data_index_small_talk_txt, *term)};
         struct concept_phrase own = {.weight = 1, .means_the_same = true};
 
         ARRAY_PUSH(arena, &own.terms, arena_printf(arena, "%s%s", *term, languages));

@@ -13,6 +13,7 @@ struct concept_phrase {
 struct query_concept {
     ARRAY_OF(struct concept_phrase); /* the query's own comes first */
     const char *word;                /* as terms_of_query gave it */
+    bool is_small_talk;              /* such as "please" or "think" */
 };
 
 struct query_concepts {

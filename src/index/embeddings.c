@@ -211,7 +211,8 @@ static struct error *fill_batch(struct embeddings *embeddings, size_t start, siz
     for (size_t i = start; i < end; i++)
         if (index_passage(&passage, scratch, embeddings->vault->index,
                           outline_id(&embeddings->outline, embeddings->pending.items[i])))
-            ARRAY_PUSH(scratch, &texts, passage.text);
+            ARRAY_PUSH(scratch, &texts,
+                       outline_vector_text(scratch, passage.path, passage.context, passage.text));
 
     struct error *err =
         texts.count ? embed(&rows, scratch, embeddings, embeddings->models.text_prefix, &texts)

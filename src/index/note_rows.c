@@ -14,6 +14,7 @@ struct row_writer {
     struct db *db;
     struct arena *arena;
     int64_t file;
+    const char *path;
     const struct note *note;
     int64_t written; /* the age of words that the index has not seen before */
     const struct remembered_ages *ages;
@@ -52,7 +53,7 @@ static void add_context(struct row_writer *writer, size_t line, const char *text
     db_run(writer->db, "INSERT INTO passage (file, line, text, context) VALUES (?, ?, ?, '')",
            "iis", writer->file, (int64_t)line, text);
     add_terms(writer->db, text, "");
-    outline_add(&writer->outline, writer->arena, text, false, has_vector);
+    outline_add(&writer->outline, writer->arena, text, false, has_vector ? text : NULL);
 }
 
 /* A code block with its claims and their comments blanked out, so that nothing is found twice.
@@ -161,7 +162,14 @@ static void add_claim(struct row_writer *writer, const struct claim *claim)
            (int64_t)claim->end_line, (int64_t)claim->form, (int64_t)claim->role, claim->columns);
     add_terms(writer->db, claim->text, context);
     add_holder(writer, position, &claim->stamp, claim->text_hash);
-    outline_add(&writer->outline, writer->arena, claim->text, true, !claim_is_code(claim));
+
+    const char *vector_text =
+        outline_vector_text(writer->arena, writer->path, claim->context, claim->text);
+
+    /* Code alone means nothing to the model. */
+    if (claim_is_code(claim) && vector_text == claim->text)
+        vector_text = NULL;
+    outline_add(&writer->outline, writer->arena, claim->text, true, vector_text);
 }
 
 /* Whether a live ledger last saw these words in this note, or in one that has gone since. */
@@ -209,7 +217,7 @@ void note_rows_add(struct db *db, struct arena *arena, int64_t file, struct note
 {
     keep_recorded_blocks(db, arena, file, note, path);
 
-    struct row_writer writer = {db, arena, file, note, written, .ages = ages};
+    struct row_writer writer = {db, arena, file, path, note, written, .ages = ages};
     const json_t *keys = note->stamp.keys;
     const char *name = path_name(path), *extension = strrchr(name, '.');
     struct span stem = {name, extension ? (size_t)(extension - name) : strlen(name)};

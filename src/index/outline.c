@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "index/index.h"
 #include "index/keep.h"
+#include "vault/agent_files.h"
 
 #include <string.h>
 
@@ -29,14 +30,22 @@ uint64_t outline_key(const char *text)
     return key ? key : 1;
 }
 
+const char *outline_vector_text(struct arena *arena, const char *path, const char *context,
+                                const char *text)
+{
+    if (!context || !*context || agent_file_kind(path) == AGENT_FILE_NONE)
+        return text;
+    return arena_printf(arena, "%s: %s", context, text);
+}
+
 void outline_add(struct outline *outline, struct arena *arena, const char *text, bool is_claim,
-                 bool has_vector)
+                 const char *vector_text)
 {
     size_t length = strlen(text) / BYTES_IN_A_WORD + 1;
 
     ARRAY_PUSH(arena, outline,
                (struct outline_entry){(length < LONGEST ? length : LONGEST) & LONGEST, is_claim});
-    ARRAY_PUSH(arena, &outline->keys, has_vector ? outline_key(text) : 0);
+    ARRAY_PUSH(arena, &outline->keys, vector_text ? outline_key(vector_text) : 0);
 }
 
 static struct span blob_of(sqlite3_stmt *row, int column)

@@ -29,9 +29,13 @@ struct outline {
 };
 
 uint64_t outline_key(const char *text);
-/* Builds the outline of one note. */
+/* What a claim's vector is made from. The lines of agent files are terse, and say little without
+ * their headings, so there it includes the context. */
+const char *outline_vector_text(struct arena *arena, const char *path, const char *context,
+                                const char *text);
+/* Builds the outline of one note. `vector_text` is NULL for a passage that is to have no vector. */
 void outline_add(struct outline *outline, struct arena *arena, const char *text, bool is_claim,
-                 bool has_vector);
+                 const char *vector_text);
 void outline_store(struct db *db, int64_t first_id, const struct outline *outline);
 /* Call it before the file's passages are deleted. */
 void outline_forget(struct db *db, int64_t file);

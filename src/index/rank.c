@@ -111,6 +111,21 @@ static struct ranked scored(const struct ranking *ranking, size_t at, float keyw
     return (struct ranked){(uint32_t)at, score, keyword, meaning};
 }
 
+/* At most 1, so that a note's ceiling still holds. */
+static float share_kept(const struct ranking *ranking, size_t at)
+{
+    enum { FULL_LENGTH = 34 /* words */ };
+    const struct rank_weights *weights = &ranking->weights;
+
+    if (weights->own_words == 0 && weights->length == 0)
+        return 1;
+
+    float borrowed = 1 - (float)bm25_overlap(&ranking->words, at).own_share;
+    float brevity = larger(0, 1 - (float)ranking->words.outline->items[at].length / FULL_LENGTH);
+
+    return (1 - weights->own_words * borrowed) * (1 - weights->length * brevity);
+}
+
 static void open_note(struct ranking *ranking, const struct outline_note *note)
 {
     const struct bm25_passage *passages = bm25_passages(ranking->arena, &ranking->words, note);
@@ -128,9 +143,11 @@ static void open_note(struct ranking *ranking, const struct outline_note *note)
         float meaning =
             has_vector ? mix(cosine_in_context(ranking->words.outline, note, cosines, at), closest)
                        : assumed_meaning(ranking, keyword);
+        struct ranked ranked = scored(ranking, at, keyword, meaning);
 
-        push(&ranking->heap, ranking->arena,
-             (struct rank_candidate){.ranked = scored(ranking, at, keyword, meaning)});
+        if (ranked.score > 0)
+            ranked.score *= share_kept(ranking, at);
+        push(&ranking->heap, ranking->arena, (struct rank_candidate){.ranked = ranked});
     }
 }
 

@@ -6,6 +6,9 @@
 struct rank_weights {
     float meaning, keyword; /* they add up to 1 */
     float floor;            /* the least cosine of a passage that holds none of the query's words */
+    /* The shares of its score that a passage loses for having none of the query in its own words,
+     * and for being very short. */
+    float own_words, length;
 };
 
 struct ranked {

@@ -29,6 +29,8 @@ struct topic_synonym {
 struct message_topics {
     struct arena *arena;
     struct db *db;
+    const char *message;
+    const json_t *settings; /* those of search */
     unsigned language;
     /* The telling words of each sentence. A long message has several topics, and a memory need bear
      * on only one. */
@@ -38,6 +40,7 @@ struct message_topics {
     struct {
         ARRAY_OF(struct topic_synonym);
     } synonyms;
+    bool has_synonyms; /* they are looked for when the first text is weighed */
 };
 
 static struct strings telling_words(struct arena *arena, const char *text, unsigned language)
@@ -65,13 +68,13 @@ static size_t sentence_length(struct span text)
     return text.length;
 }
 
-static void find_synonyms(struct message_topics *topics, const struct vault *vault,
-                          const char *message)
+static void find_synonyms(struct message_topics *topics)
 {
     struct arena *arena = topics->arena;
-    struct query_concepts concepts = concepts_of_query(
-        arena, topics->db, message, json_object_get(vault->settings.all, "search"));
+    struct query_concepts concepts =
+        concepts_of_query(arena, topics->db, topics->message, topics->settings);
 
+    topics->has_synonyms = true;
     ARRAY_EACH (concept, &concepts) {
         for (size_t i = 1; i < concept->count; i++) {
             const char *phrase = strings_join(arena, &concept->items[i].terms, " ");
@@ -90,7 +93,9 @@ struct message_topics *topics_of_message(struct arena *arena, const struct vault
     struct message_topics *topics = arena_alloc(arena, sizeof *topics);
     struct span rest = span_of(message);
 
-    *topics = (struct message_topics){arena, &vault->index->db, .language = language_of_text(rest)};
+    *topics = (struct message_topics){arena, &vault->index->db, message,
+                                      json_object_get(vault->settings.all, "search"),
+                                      .language = language_of_text(rest)};
     while (rest.length && topics->sentences.count < MOST_SENTENCES) {
         size_t length = sentence_length(rest);
         struct strings words =
@@ -100,10 +105,7 @@ struct message_topics *topics_of_message(struct arena *arena, const struct vault
             ARRAY_PUSH(arena, &topics->sentences, words);
         rest = span_slice(rest, length, rest.length);
     }
-    if (!topics->sentences.count)
-        return NULL;
-    find_synonyms(topics, vault, message);
-    return topics;
+    return topics->sentences.count ? topics : NULL;
 }
 
 /* A sentence's stems and a text's, as a share of whichever has fewer. One word in common is a whole
@@ -149,8 +151,11 @@ static double between_0_and_1(double value)
     return fmin(1, fmax(0, value));
 }
 
-double topics_relevance(const struct message_topics *topics, const char *text, double cosine)
+double topics_relevance(struct message_topics *topics, const char *text, double cosine)
 {
+    if (!topics->has_synonyms)
+        find_synonyms(topics);
+
     struct arena *scratch = arena_new();
     unsigned written_in = language_of_text(span_of(text));
     unsigned language = topics->language == LANGUAGE_UNKNOWN ? written_in : topics->language;

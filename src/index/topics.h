@@ -10,4 +10,4 @@ struct message_topics *topics_of_message(struct arena *arena, const struct vault
                                          const char *message);
 /* From 0 to 1, on one scale for every message, model and language. `cosine` is that of a search's
  * hit, or NAN if there is none. */
-double topics_relevance(const struct message_topics *topics, const char *text, double cosine);
+double topics_relevance(struct message_topics *topics, const char *text, double cosine);

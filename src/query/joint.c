@@ -59,7 +59,7 @@ struct vault *joint_vault_of(struct arena *arena, struct vault *vault, const cha
 static struct hits merge(struct arena *arena, struct vault *vault, const struct hits *shared,
                          const struct hits *private, const struct search_request *request)
 {
-    const struct message_topics *topics = topics_of_message(arena, vault, request->query);
+    struct message_topics *topics = topics_of_message(arena, vault, request->query);
     struct hits merged = {.by_meaning = shared->by_meaning, .reranked = shared->reranked};
     size_t i = 0, k = 0;
 

@@ -1,6 +1,7 @@
 /* One result of a search: from a passage of the index to the memory that it belongs to. */
 #pragma once
 
+#include "index/bm25.h"
 #include "index/keyword.h"
 #include "memory/find.h"
 #include "memory/list.h"
@@ -19,6 +20,7 @@ struct hit {
     double score;
     const struct memory *replaces; /* the tombstone that matched, when this is its replacement */
     struct score_parts parts;
+    struct bm25_overlap overlap;
     const char *seen_now;      /* what a fresh look at its files holds against it; else NULL */
     struct vault *other_vault; /* where it stands, if not in the vault that was asked; else NULL */
 };

@@ -3,6 +3,7 @@
 #include "belief/scope.h"
 #include "index/index.h"
 #include "index/rank.h"
+#include "search/agent_lines.h"
 #include "search/rerank.h"
 #include "search/scoring.h"
 
@@ -23,6 +24,7 @@ static const double SCOPE_PREFERENCE = 1.25;
 struct weights {
     struct rank_weights rank;
     double trust; /* the share of a score that a claim loses for having none */
+    bool for_agent_lines;
 };
 
 struct search_collector {
@@ -45,8 +47,9 @@ static struct error *read_share(double *share, const json_t *settings, const cha
     return NULL;
 }
 
-static struct error *read_weights(struct weights *out, const json_t *settings)
+static struct error *read_weights(struct weights *out, const struct vault *vault)
 {
+    const json_t *settings = json_object_get(vault->settings.all, "search");
     double meaning = 0.55, keyword = 0.45, floor = 0.2;
     struct error *err;
 
@@ -59,8 +62,12 @@ static struct error *read_weights(struct weights *out, const json_t *settings)
     if (meaning + keyword == 0)
         return error_new(ERROR_INPUT,
                          VAULT_CONFIG ": search.meaning and search.keyword cannot both be 0");
-    out->rank = (struct rank_weights){(float)(meaning / (meaning + keyword)),
-                                      (float)(keyword / (meaning + keyword)), (float)floor};
+    out->rank =
+        (struct rank_weights){(float)(meaning / (meaning + keyword)),
+                              (float)(keyword / (meaning + keyword)), .floor = (float)floor};
+    out->for_agent_lines = agent_lines_fill(vault);
+    if (out->for_agent_lines)
+        agent_lines_adjust(&out->rank);
     return NULL;
 }
 
@@ -71,6 +78,9 @@ static void set_score(struct hit *hit, const struct search_collector *collector,
 
     hit->score = ranked->score *
                  pow(SCOPE_PREFERENCE, scope_fit(hit->memory->scope, collector->request->scope));
+    if (collector->weights.for_agent_lines && hit->score > 0)
+        hit->score *= agent_lines_share(hit->memory->path);
+    hit->overlap = bm25_overlap(&collector->scoring->words, ranked->at);
     hit->parts = (struct score_parts){
         .keyword = ranked->keyword,
         .meaning = cosines ? ranked->meaning : NAN,
@@ -183,6 +193,7 @@ static struct error *gather(struct search_collector *collector, struct arena *sc
 
     scoring_complete(scoring);
     collector->hits->by_meaning = scoring->cosines;
+    collector->hits->searched = scoring->outline.count;
 
     struct ranking *ranking =
         rank_passages(scratch, &scoring->words, scoring->cosines, collector->weights.rank);
@@ -226,7 +237,8 @@ static void add_rivals(struct search_collector *collector)
     collector->seen = (struct map){0};
     ARRAY_EACH (hit, &best)
         admit(collector, hit);
-    *hits = (struct hits){.by_meaning = best.by_meaning, .reranked = best.reranked};
+    *hits = (struct hits){
+        .by_meaning = best.by_meaning, .reranked = best.reranked, .searched = best.searched};
     ARRAY_EACH (hit, &best) {
         ARRAY_PUSH(collector->note_cache.arena, hits, *hit);
         ARRAY_EACH (id, &hit->memory->rivals) {
@@ -276,7 +288,7 @@ struct error *query_search(struct hits *out, struct arena *arena, struct vault *
 
     *out = (struct hits){0};
     if ((err = filter_check(arena, vault, &request->filter)) ||
-        (err = read_weights(&weights, json_object_get(vault->settings.all, "search"))))
+        (err = read_weights(&weights, vault)))
         return err;
 
     struct scoring scoring = {vault, request->query,

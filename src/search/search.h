@@ -20,6 +20,7 @@ struct search_request {
 struct hits {
     ARRAY_OF(struct hit);
     bool by_meaning, reranked; /* what was done, whatever was asked */
+    size_t searched;           /* how many passages they were chosen from */
 };
 
 /* Best first, each followed by any rivals that did not match, even past the limit. A tombstone that

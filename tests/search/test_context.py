@@ -159,3 +159,19 @@ def test_a_measured_or_newer_statement_displaces_an_older_one(vault):
     newer = "The render pool has 9 workers at present."
     assert understanding(vault, "Has the render pool 4 workers?") == [newer]
     assert vault.texts("search", "render pool 4 workers")[0] == newer
+
+
+def test_among_many_agent_lines_a_prompt_gets_the_one_that_answers(project):
+    topics = ["Widgets", "Payments", "Exports", "Routing", "Tracing", "Billing", "Themes", "Queues"]
+    lines = []
+    for topic in topics:
+        lines += [f"## {topic}", "", *(f"- Step {topic[:3]}{n} is optional." for n in range(9)), ""]
+    lines[4] = "- After you add a widget file, reconnect the client so that it is picked up."
+    project.write("web/CLAUDE.md", "\n".join(lines))
+    project.write(".claude/commands/ui.md", "- Add the widget file.\n")
+    project.run("init", "--as", "code")
+
+    wordy = "Yesterday Kim created a widget file for invoices, but my client shows nothing of it."
+    assert understanding(project, wordy) == [lines[4][2:]]
+    assert project.texts("search", "add a widget file")[0] == lines[4][2:]
+    assert understanding(project, "Rebase the billing branch and squash its commits.") == []
