@@ -21,22 +21,40 @@ static struct error *too_large(const char *name, size_t limit)
                      limit >= MIB ? limit / MIB : limit / KIB, limit >= MIB ? "MiB" : "KiB");
 }
 
-/* A large text grows in one block of its own, since an arena would keep each smaller one too. */
-static struct error *read_rest(struct span *out, struct arena *arena, int fd, const char *name,
-                               size_t limit)
+/* Reads until `room` bytes have come or the input ends, and adds their number to `length`. */
+static struct error *read_some(size_t *length, char *into, size_t room, int fd, const char *name)
 {
-    size_t length = out->length, room = 2 * length;
-    char *bytes = memcpy(memory_or_abort(malloc(room)), out->data, length);
-    struct error *err = NULL;
+    for (size_t filled = 0; filled < room;) {
+        ssize_t count = read(fd, into + filled, room - filled);
 
-    for (ssize_t count = 1; count && !err;) {
-        if (length + 1 == room)
-            bytes = memory_or_abort(realloc(bytes, room += room / 4));
-        if ((count = read(fd, bytes + length, room - length - 1)) < 0 && errno != EINTR)
-            err = error_errno("cannot read %s", name);
-        else if ((length += count > 0 ? (size_t)count : 0) > limit)
-            err = too_large(name, limit);
+        if (count < 0 && errno == EINTR)
+            continue;
+        if (count < 0)
+            return error_errno("cannot read %s", name);
+        if (count == 0)
+            break;
+        filled += (size_t)count;
+        *length += (size_t)count;
     }
+    return NULL;
+}
+
+/* Reads what follows `start`. A large text grows in one block of its own, since an arena would keep
+ * each smaller one too. */
+static struct error *read_rest(struct span *out, struct arena *arena, struct span start, int fd,
+                               const char *name, size_t limit)
+{
+    size_t length = start.length, room = 2 * length;
+    char *bytes = memcpy(memory_or_abort(malloc(room)), start.data, length);
+    struct error *err = read_some(&length, bytes + length, room - length, fd, name);
+
+    while (!err && length == room && length <= limit) {
+        room += room / 4;
+        bytes = memory_or_abort(realloc(bytes, room));
+        err = read_some(&length, bytes + length, room - length, fd, name);
+    }
+    if (!err && length > limit)
+        err = too_large(name, limit);
     if (err) {
         free(bytes);
         return err;
@@ -53,20 +71,16 @@ struct error *file_read_stream(struct span *out, struct arena *arena, int fd, co
 {
     char chunk[64 * KIB];
     struct span start = {chunk, 0};
-    struct error *err = NULL;
+    struct error *err = read_some(&start.length, chunk, sizeof chunk, fd, name);
 
-    for (ssize_t count = 1; count && start.length < sizeof chunk;) {
-        if ((count = read(fd, chunk + start.length, sizeof chunk - start.length)) < 0 &&
-            errno != EINTR)
-            return error_errno("cannot read %s", name);
-        if ((start.length += count > 0 ? (size_t)count : 0) > limit)
-            return too_large(name, limit);
-    }
-    if (start.length < sizeof chunk)
-        *out = (struct span){span_copy(arena, start), start.length};
-    else if (!(err = read_rest(&start, arena, fd, name, limit)))
-        *out = start;
-    return err;
+    if (err)
+        return err;
+    if (start.length > limit)
+        return too_large(name, limit);
+    if (start.length == sizeof chunk)
+        return read_rest(out, arena, start, fd, name, limit);
+    *out = (struct span){span_copy(arena, start), start.length};
+    return NULL;
 }
 
 struct error *file_read(struct span *out, struct arena *arena, const char *path, size_t limit)
@@ -161,8 +175,8 @@ struct error *file_replace(const char *path, struct span bytes, bool sync)
         arena_free(scratch);
         return err;
     }
-    if (!(err = file_write(draft, bytes, 0600, sync)) &&
-        ((existed && chmod(draft, old.st_mode & 07777) < 0) || rename(draft, target) < 0))
+    err = file_write(draft, bytes, 0600, sync);
+    if (!err && ((existed && chmod(draft, old.st_mode & 07777) < 0) || rename(draft, target) < 0))
         err = error_errno("cannot replace %s", path);
     if (err)
         unlink(draft);
@@ -217,9 +231,9 @@ struct error *file_lock(struct arena *arena, const char *path, int64_t wait_ms)
     bool taken;
     struct error *err = file_try_lock(&taken, arena, path, wait_ms);
 
-    return err || taken
-               ? err
-               : error_new(ERROR_SYSTEM, "another doxa holds %s; try again when it is done", path);
+    if (err || taken)
+        return err;
+    return error_new(ERROR_SYSTEM, "another doxa holds %s; try again when it is done", path);
 }
 
 bool file_exists(const char *path)

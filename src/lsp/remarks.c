@@ -28,9 +28,9 @@ static struct range rest_of_line(struct span text, size_t start)
 {
     struct span line = span_trim(span_slice(text, start, line_after(text, start)));
 
-    return line.length ? (struct range){(size_t)(line.data - text.data),
-                                        (size_t)(line.data - text.data) + line.length}
-                       : (struct range){start, start};
+    if (line.length)
+        start = (size_t)(line.data - text.data);
+    return (struct range){start, start + line.length};
 }
 
 /* The line of the frontmatter that has the key, or else the note's first. */
@@ -73,9 +73,9 @@ static const struct memory *claim_on_line(const struct loaded_note *loaded_note,
         else
             high = middle;
     }
-    return low < loaded_note->claims.count && loaded_note->claims.items[low].line == line
-               ? &loaded_note->claims.items[low]
-               : NULL;
+    if (low == loaded_note->claims.count || loaded_note->claims.items[low].line != line)
+        return NULL;
+    return &loaded_note->claims.items[low];
 }
 
 static struct range problem_range(const struct loaded_note *loaded_note,
@@ -136,8 +136,11 @@ static struct remark remark_if_due(const struct remarker *remarker, const struct
 {
     struct arena *arena = remarker->arena;
     struct vault *vault = remarker->note_cache->vault;
+    bool is_marked = text_equal(json_get_text(memory->stamp, STAMP_VERIFIED), "measured") ||
+                     json_get_flag(memory->stamp, STAMP_LOAD_BEARING, false);
     struct memory unrivalled = *memory;
 
+    /* Conflicts have remarks of their own, which must not hide another reason. */
     unrivalled.rivals = (struct strings){0};
 
     const char *why = due_reason(arena, vault, roots, &unrivalled);
@@ -155,14 +158,18 @@ static struct remark remark_if_due(const struct remarker *remarker, const struct
             .code = "evidence-changed",
             .message =
                 arena_printf(arena, "%s has changed since this was measured", memory->evidence)};
-    if (why && (text_equal(json_get_text(memory->stamp, STAMP_VERIFIED), "measured") ||
-                json_get_flag(memory->stamp, STAMP_LOAD_BEARING, false)))
+    if (!why || !is_marked)
+        return (struct remark){0};
+    if (text_equal(why, "load_bearing"))
         return (struct remark){.weight = REMARK_NOTICE,
                                .code = "load-bearing",
                                .message =
                                    arena_printf(arena, "load-bearing, and due for a look: %s",
                                                 describe_standing(arena, vault, memory))};
-    return (struct remark){0};
+    return (struct remark){.weight = REMARK_NOTICE,
+                           .code = "due",
+                           .message =
+                               arena_printf(arena, "due for a look: %s", due_explanation(why))};
 }
 
 bool remark_find_anchor(size_t *start, const struct memory *memory, const struct anchor *anchor)
@@ -208,25 +215,31 @@ static bool remark_on_anchors(const struct remarker *remarker, const struct memo
     return said_false;
 }
 
+/* Whether its dispute, or else its stamp, is the claim's own rather than its note's. */
+static bool has_own_standing(const struct memory *memory)
+{
+    if (!memory->claim)
+        return false;
+    if (memory->dispute)
+        return text_equal(json_get_text(memory->dispute, "memory"), memory->id);
+    return !memory->stamped_by && memory->own_stamp;
+}
+
 /* What a claim only takes from its note is said once, in the frontmatter. */
 static void remark_on_standing(struct remarker *remarker, const struct roots *roots,
                                const struct memory *memory)
 {
     struct remark remark = remark_if_due(remarker, roots, memory);
-    bool is_own =
-        memory->claim &&
-        (memory->dispute ? text_equal(json_get_text(memory->dispute, "memory"), memory->id)
-                         : !memory->stamped_by && memory->own_stamp);
+    const char *key = memory->verified ? STAMP_VERIFIED : STAMP_LOAD_BEARING;
 
-    if (!remark.code || (!is_own && map_get(&remarker->said_of_note, remark.code)))
+    if (!remark.code)
         return;
-    if (!is_own)
+    if (has_own_standing(memory)) {
+        add(remarker, claim_range(memory->claim), remark);
+    } else if (!map_get(&remarker->said_of_note, remark.code)) {
         map_put(&remarker->said_of_note, remarker->arena, remark.code, memory);
-    add(remarker,
-        is_own ? claim_range(memory->claim)
-               : frontmatter_range(&remarker->loaded_note->note,
-                                   memory->verified ? STAMP_VERIFIED : STAMP_LOAD_BEARING),
-        remark);
+        add(remarker, frontmatter_range(&remarker->loaded_note->note, key), remark);
+    }
 }
 
 static struct error *remark_on_claims(struct remarker *remarker)
@@ -259,7 +272,7 @@ static const char *describe_death(const struct remarker *remarker, const struct 
     return text.data;
 }
 
-/* `opening` says what the range has to do with the tombstone. */
+/* The remark's message says what the range has to do with the tombstone, and is completed here. */
 static struct error *remark_on_dead(const struct remarker *remarker, struct range range,
                                     struct remark remark, const struct memory *tombstone)
 {

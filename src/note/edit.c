@@ -145,9 +145,9 @@ static bool reads_back(const struct note *before, const struct note *after,
     const struct stamp *stamp =
         stamping->claim ? &after->claims.items[stamping->claim - before->claims.items].stamp
                         : &after->stamp;
-    const char *id = json_get_text(stamping->changes, "id");
+    const char *id = json_get_text(stamping->changes, STAMP_ID);
 
-    return !stamp->problem && (!id || text_equal(json_get_text(stamp->keys, "id"), id));
+    return !stamp->problem && (!id || text_equal(json_get_text(stamp->keys, STAMP_ID), id));
 }
 
 struct stamp_run {

@@ -48,6 +48,7 @@ static void find_lines(struct walker *walker)
     }
 }
 
+/* A line without its first `skipped` bytes, its indentation, and the marks of that many quotes. */
 static struct line own_part(const struct walker *walker, size_t index, size_t skipped,
                             size_t quotes)
 {
@@ -191,8 +192,7 @@ static void read_code(struct walker *walker, cmark_node *node)
 {
     const struct line *first = &walker->lines.items[first_line_of(node)];
     struct span opening = span_slice(walker->note->text, first->start, first->end);
-    bool is_fenced = memmem(opening.data, opening.length, "```", 3) ||
-                     memmem(opening.data, opening.length, "~~~", 3);
+    bool is_fenced = span_contains(opening, "```") || span_contains(opening, "~~~");
     struct span code = span_of(cmark_node_get_literal(node));
     const char *info = text_or(cmark_node_get_fence_info(node), "");
     struct code_block block = {.around = next_surroundings(walker, true)};
@@ -258,8 +258,10 @@ static void visit(struct walker *walker, cmark_node *node, bool entering)
     struct span literal =
         type == CMARK_NODE_HTML_BLOCK ? span_of(cmark_node_get_literal(node)) : (struct span){0};
 
-    if (type == CMARK_NODE_BLOCK_QUOTE)
-        walker->quote_depth += entering ? 1 : SIZE_MAX;
+    if (type == CMARK_NODE_BLOCK_QUOTE && entering)
+        walker->quote_depth++;
+    else if (type == CMARK_NODE_BLOCK_QUOTE)
+        walker->quote_depth--;
     if (type == CMARK_NODE_BLOCK_QUOTE || type == CMARK_NODE_LIST || type == CMARK_NODE_ITEM) {
         if (entering)
             enter_container(walker);
@@ -292,7 +294,7 @@ static void name_links(struct note *note, struct arena *arena)
 static void read_body(struct note *note, struct arena *arena, struct span body)
 {
     struct walker walker = {note, arena, .scratch = arena_new()};
-    const char *buried_under = json_get_text(note->stamp.keys, "context");
+    const char *buried_under = json_get_text(note->stamp.keys, STAMP_CONTEXT);
     struct container page = {.around = {.headings = "", .context = text_or(buried_under, "")}};
     cmark_node *document = markdown_parse(body);
     cmark_iter *iterator = cmark_iter_new(document);
@@ -310,10 +312,10 @@ static void read_body(struct note *note, struct arena *arena, struct span body)
 /* A header that format 1 stamped has a hash of another kind for the same words. */
 static void update_header_hash(struct note *note, struct arena *arena)
 {
-    const char *stored = json_get_text(note->stamp.keys, "words");
+    const char *stored = json_get_text(note->stamp.keys, STAMP_TEXT_HASH);
 
     if (stored && !note_hash_extent(arena, note, stored))
-        json_set_text(note->stamp.keys, "words", note_update_hash(arena, note, stored));
+        json_set_text(note->stamp.keys, STAMP_TEXT_HASH, note_update_hash(arena, note, stored));
 }
 
 static void parse(struct note *out, struct arena *arena, struct span text, const struct map *kept)
@@ -323,7 +325,8 @@ static void parse(struct note *out, struct arena *arena, struct span text, const
 
     struct span body = span_slice(text, out->body_start, text.length);
 
-    if ((out->excess = markdown_excess(body)))
+    out->excess = markdown_excess(body);
+    if (out->excess)
         return;
     read_body(out, arena, body);
     name_links(out, arena);

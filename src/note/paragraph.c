@@ -5,11 +5,6 @@
 
 #include <string.h>
 
-static struct span line_text(const struct paragraph_reader *reader, const struct line *line)
-{
-    return span_slice(reader->note->text, line->start, line->end);
-}
-
 struct paragraph_run paragraph_join(const struct paragraph_reader *reader, const struct line *lines,
                                     size_t count)
 {

@@ -45,6 +45,12 @@ static inline bool note_is_overfull(const struct note *note)
     return note->claims.count + note->contexts.count > NOTE_BLOCK_LIMIT;
 }
 
+static inline struct span line_text(const struct paragraph_reader *reader, const struct line *line)
+{
+    return span_slice(reader->note->text, line->start, line->end);
+}
+
+/* Adds the paragraph's claims and context to the note. */
 void paragraph_read(struct note *note, struct arena *arena, struct paragraph *paragraph);
 
 /* For paragraph.c and prose.c. */

@@ -94,10 +94,10 @@ static struct claim claim_of(const struct paragraph_reader *reader, const struct
     claim.stamp_end = offset_in_note(run, end);
     claim.stamp = stamp_read(NULL, arena, span_of(yaml), STAMP_COMMENT, claim.line);
 
-    const char *stamped = json_get_text(claim.stamp.keys, "words");
+    const char *stamped = json_get_text(claim.stamp.keys, STAMP_TEXT_HASH);
 
     if (stamped && text_equal(stamped, text_hash_as_typed(arena, claim.text)))
-        json_set_text(claim.stamp.keys, "words", claim.text_hash);
+        json_set_text(claim.stamp.keys, STAMP_TEXT_HASH, claim.text_hash);
     return claim;
 }
 
@@ -197,11 +197,6 @@ static void add_unit(struct paragraph_reader *reader, const struct prose_unit *u
         pass_on(reader, unit, as_label);
 }
 
-static struct span line_text(const struct paragraph_reader *reader, const struct line *line)
-{
-    return span_slice(reader->note->text, line->start, line->end);
-}
-
 /* Whether a comment is open at the end of the text, given whether one was at its start. */
 static bool ends_in_comment(struct span text, bool is_open)
 {
@@ -236,7 +231,7 @@ static bool is_stamped_alone(const struct paragraph_reader *reader, const struct
 
     struct claim claim = claim_of(reader, unit, CLAIM_PARAGRAPH);
 
-    return text_equal(json_get_text(claim.stamp.keys, "words"), claim.text_hash);
+    return text_equal(json_get_text(claim.stamp.keys, STAMP_TEXT_HASH), claim.text_hash);
 }
 
 static enum line_break break_above(const struct paragraph_reader *reader,
@@ -365,13 +360,13 @@ static void add_run(struct paragraph_reader *reader, const struct prose_unit *bl
 static bool is_kept_whole(const struct paragraph_reader *reader, const struct prose_unit *block)
 {
     const struct note *note = reader->note;
-    const char *in_header = json_get_text(note->stamp.keys, "words");
+    const char *in_header = json_get_text(note->stamp.keys, STAMP_TEXT_HASH);
 
     if (!in_header && !note->kept && !has_stamp(block))
         return false;
 
     struct claim claim = claim_of(reader, block, CLAIM_PARAGRAPH);
-    const char *in_comment = json_get_text(claim.stamp.keys, "words");
+    const char *in_comment = json_get_text(claim.stamp.keys, STAMP_TEXT_HASH);
 
     if (text_equal(in_comment, claim.text_hash) || text_equal(in_header, claim.text_hash))
         return true;

@@ -91,7 +91,7 @@ bool typed_stamp_read(struct typed_stamp *out, struct arena *arena, struct span 
     const char *yaml = yaml_format(arena, written, YAML_IN_FILE);
     json_t *keys = stamp_read(NULL, arena, span_of(yaml), STAMP_COMMENT, 1).keys;
 
-    if (!json_object_get(keys, "verified"))
+    if (!json_object_get(keys, STAMP_VERIFIED))
         return false;
     *out = (struct typed_stamp){keys, start, end};
     return true;

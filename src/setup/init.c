@@ -24,7 +24,7 @@ struct new_file {
     struct span bytes;
 };
 
-struct founding {
+struct init_plan {
     struct init_result *result;
     ARRAY_OF(struct new_file);
 };
@@ -58,25 +58,70 @@ static json_t *chosen_settings(struct arena *arena, const struct survey *survey,
     return chosen;
 }
 
-static struct error *plan_files(struct founding *founding, struct arena *arena, const char *folder,
+static struct error *set_keys(struct span *yaml, struct arena *arena, json_t *values)
+{
+    const char *key;
+    json_t *value;
+
+    json_object_foreach (values, key, value) {
+        struct error *err = yaml_edit(
+            yaml, arena, *yaml, (struct yaml_change){.key = key, .value = value, .newline = "\n"});
+
+        if (err)
+            return err;
+    }
+    return NULL;
+}
+
+/* The branch that `origin` checks out by default, or else a local one of the usual names; or NULL.
+ */
+static const char *main_branch(struct arena *arena, git_repository *repository)
+{
+    static const char *const usual[] = {"main", "master"};
+    git_reference *head = NULL;
+    const char *branch = NULL;
+    git_oid id;
+
+    if (git_reference_lookup(&head, repository, "refs/remotes/origin/HEAD") == 0 &&
+        git_reference_symbolic_target(head))
+        branch = arena_strdup(
+            arena, path_within(git_reference_symbolic_target(head), "refs/remotes/origin"));
+    git_reference_free(head);
+    for (size_t i = 0; !branch && i < COUNT_OF(usual); i++)
+        if (git_reference_name_to_id(&id, repository, path_join(arena, "refs/heads", usual[i])) ==
+            0)
+            branch = usual[i];
+    return branch;
+}
+
+/* Among code, the settings arrive by a pull request, whose branch is gone once it is merged. */
+static const char *branch_for_jobs(struct arena *arena, git_repository *repository,
+                                   const struct survey *survey)
+{
+    if (!repository)
+        return "main";
+
+    const char *current = repository_branch(arena, repository);
+
+    return survey->situation == SITUATION_CODE ? text_or(main_branch(arena, repository), current)
+                                               : current;
+}
+
+static struct error *plan_files(struct init_plan *plan, struct arena *arena, const char *folder,
                                 const char *branch)
 {
-    const struct survey *survey = &founding->result->survey;
-    json_t *chosen = chosen_settings(arena, survey, branch), *value;
+    const struct survey *survey = &plan->result->survey;
+    json_t *chosen = chosen_settings(arena, survey, branch);
     struct error *err = NULL;
-    const char *key;
 
     for (const char *const *file = data_vault_template; *file; file += 2) {
         struct new_file planned = {file[0], span_of(file[1])};
 
-        json_object_foreach (text_equal(planned.path, VAULT_CONFIG) ? chosen : NULL, key, value)
-            err =
-                err ? err
-                    : yaml_edit(&planned.bytes, arena, planned.bytes,
-                                (struct yaml_change){.key = key, .value = value, .newline = "\n"});
+        if (text_equal(planned.path, VAULT_CONFIG))
+            err = set_keys(&planned.bytes, arena, chosen);
         if ((path_within(planned.path, ".doxa") || survey->situation == SITUATION_EMPTY) &&
             !file_exists(path_join(arena, folder, planned.path)))
-            ARRAY_PUSH(arena, founding, planned);
+            ARRAY_PUSH(arena, plan, planned);
     }
     return err;
 }
@@ -156,14 +201,14 @@ static struct error *record_file_times(struct change *change)
     return change_write_file(change, VAULT_ADOPTED, span_of(strings_join(arena, &lines, "")));
 }
 
-static struct error *found(struct change *change, void *context)
+static struct error *write_first_files(struct change *change, void *context)
 {
-    const struct founding *founding = context;
-    struct error *err = founding->result->made_repository ? adopt_everything(change) : NULL;
+    const struct init_plan *plan = context;
+    struct error *err = plan->result->made_repository ? adopt_everything(change) : NULL;
 
-    for (size_t i = 0; !err && i < founding->count; i++)
-        err = change_write_file(change, founding->items[i].path, founding->items[i].bytes);
-    if (!err && !founding->result->was_vault)
+    for (size_t i = 0; !err && i < plan->count; i++)
+        err = change_write_file(change, plan->items[i].path, plan->items[i].bytes);
+    if (!err && !plan->result->was_vault)
         err = record_file_times(change);
     change_describe(change, "Make this folder a doxa vault");
     return err;
@@ -199,10 +244,9 @@ static struct error *find_repository(git_repository **out, struct arena *arena, 
     const char *within =
         error_failed(err) ? NULL : path_within(folder, repository_folder(arena, *out));
 
-    if (!within ||
-        (*within &&
-         git_ignore_path_is_ignored(&ignored, *out, arena_printf(arena, "%s/", within)) == 0 &&
-         ignored))
+    if (within && *within)
+        git_ignore_path_is_ignored(&ignored, *out, arena_printf(arena, "%s/", within));
+    if (!within || ignored)
         *out = NULL;
     return NULL;
 }
@@ -216,39 +260,27 @@ static struct error *settle_earlier(struct arena *arena, const char *folder)
     return err ? err : txn_recover(vault);
 }
 
-/* The absolute path, with links followed as far as it exists. */
-static const char *resolved(struct arena *arena, const char *path)
-{
-    const char *real = path_real(arena, *path ? path : ".");
-
-    return real || !*path
-               ? real
-               : path_join(arena, text_or(resolved(arena, path_parent(arena, path)), "/"),
-                           path_name(path));
-}
-
-static struct error *settings_of(json_t **out, struct arena *arena, const struct founding *founding,
+static struct error *settings_of(json_t **out, struct arena *arena, const struct init_plan *plan,
                                  const char *folder)
 {
     const char *path = path_join(arena, folder, VAULT_CONFIG);
     struct span bytes;
     struct error *err = file_read_if_present(&bytes, arena, path, MIB);
 
-    ARRAY_EACH (file, founding)
+    ARRAY_EACH (file, plan)
         if (text_equal(file->path, VAULT_CONFIG))
             bytes = file->bytes;
     return err ? err : settings_parse_file(out, arena, path, bytes);
 }
 
 static struct error *describe_plan(struct receipt *out, struct arena *arena,
-                                   const struct founding *founding)
+                                   const struct init_plan *plan)
 {
     struct buffer diff = buffer_new(arena);
     struct error *err = NULL;
 
-    for (size_t i = 0; !err && i < founding->count; i++)
-        err =
-            diff_format(&diff, founding->items[i].path, (struct span){0}, founding->items[i].bytes);
+    for (size_t i = 0; !err && i < plan->count; i++)
+        err = diff_format(&diff, plan->items[i].path, (struct span){0}, plan->items[i].bytes);
     out->diff = diff.data;
     return err;
 }
@@ -256,9 +288,8 @@ static struct error *describe_plan(struct receipt *out, struct arena *arena,
 struct error *change_init(struct init_result *out, struct arena *arena,
                           const struct init_request *request)
 {
-    const char *folder = path_normalize(
-        arena, text_or(resolved(arena, path_normalize(arena, request->folder)), "/"));
-    struct founding founding = {.result = out};
+    const char *folder = path_resolve(arena, path_normalize(arena, request->folder));
+    struct init_plan plan = {.result = out};
     git_repository *repository = NULL;
     json_t *settings;
     struct error *err;
@@ -278,15 +309,15 @@ struct error *change_init(struct init_result *out, struct arena *arena,
         (out->made_repository && !request->dry_run &&
          (err = creation_begin(&repository, arena, folder))))
         return err;
-    if ((!out->was_vault &&
-         (err = plan_files(&founding, arena, folder,
-                           repository ? repository_branch(arena, repository) : "main"))) ||
-        (err = settings_of(&settings, arena, &founding, folder)) ||
+    if ((!out->was_vault && (err = plan_files(&plan, arena, folder,
+                                              branch_for_jobs(arena, repository, &out->survey)))) ||
+        (err = settings_of(&settings, arena, &plan, folder)) ||
         (err = vault_assume(&out->vault, arena, folder, settings)))
         return err;
     if (request->dry_run)
-        return describe_plan(&out->receipt, arena, &founding);
-    if ((err = change_run(&out->receipt, arena, out->vault, "init", false, found, &founding)))
+        return describe_plan(&out->receipt, arena, &plan);
+    if ((err =
+             change_run(&out->receipt, arena, out->vault, "init", false, write_first_files, &plan)))
         return err;
     creation_finish(arena, repository);
     out->vault->adopted = NULL; /* it was read before it was written */

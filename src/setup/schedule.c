@@ -23,7 +23,7 @@ enum { NIGHT_HOUR = 3, LONGEST_PATH = 400, LONGEST_CRON_LINE = 990, TAG_DIGITS =
     "XDG_CONFIG_HOME XDG_CACHE_HOME XDG_STATE_HOME XDG_DATA_HOME HF_HOME HF_HUB_CACHE DOXA_SOURCE" \
     " ANTHROPIC_BASE_URL OPENAI_BASE_URL"
 
-struct plan {
+struct job_plan {
     struct arena *arena;
     const struct vault *vault;
     struct strings variables, command, options; /* the job's name goes between the last two */
@@ -43,7 +43,7 @@ static const char *lasting_path(struct arena *arena)
     return *path && strlen(path) <= LONGEST_PATH ? path : PLAIN_PATH;
 }
 
-static struct error *plan_command(struct plan *plan, const struct strings *flags)
+static struct error *plan_command(struct job_plan *plan, const struct strings *flags)
 {
     struct arena *arena = plan->arena;
     struct strings names = text_split(arena, KEPT_VARIABLES, ' ');
@@ -51,8 +51,10 @@ static struct error *plan_command(struct plan *plan, const struct strings *flags
     struct roots roots;
     struct error *err = roots_load(&roots, arena, plan->vault, flags);
 
-    if (err || !program)
-        return err ? err : error_new(ERROR_SYSTEM, "cannot tell where this program is");
+    if (err)
+        return err;
+    if (!program)
+        return error_new(ERROR_SYSTEM, "cannot tell where this program is");
     ARRAY_PUSH(arena, &plan->variables, arena_printf(arena, "PATH=%s", lasting_path(arena)));
     ARRAY_EACH (name, &names)
         if (*text_or(getenv(*name), ""))
@@ -69,7 +71,7 @@ static struct error *plan_command(struct plan *plan, const struct strings *flags
 }
 
 /* Vaults start at different minutes, so that they do not all wake at once. */
-static struct error *plan_time(struct plan *plan, const char *at, const char *tag)
+static struct error *plan_time(struct job_plan *plan, const char *at, const char *tag)
 {
     struct strings parts = text_split(plan->arena, text_or(at, ""), ':');
 
@@ -82,7 +84,7 @@ static struct error *plan_time(struct plan *plan, const char *at, const char *ta
     return NULL;
 }
 
-static struct strings words_of(const struct plan *plan, enum job_name job)
+static struct strings words_of(const struct job_plan *plan, enum job_name job)
 {
     struct strings words = {0};
 
@@ -95,18 +97,18 @@ static struct strings words_of(const struct plan *plan, enum job_name job)
 }
 
 /* The weekly job comes on Sundays, an hour after the daily one. */
-static int hour_of(const struct plan *plan, enum job_name job)
+static int hour_of(const struct job_plan *plan, enum job_name job)
 {
     return (int)(plan->hour + (job == JOB_FALSIFY)) % 24;
 }
 
 /* Half an hour from the others, so that it carries what they wrote. */
-static int sync_minute(const struct plan *plan)
+static int sync_minute(const struct job_plan *plan)
 {
     return (int)(plan->minute + 30) % 60;
 }
 
-static const char *timeline_days_of(const struct plan *plan, enum job_name job)
+static const char *systemd_calendar(const struct job_plan *plan, enum job_name job)
 {
     if (job == JOB_SYNC)
         return arena_printf(plan->arena, "*-*-* *:%02d:00", sync_minute(plan));
@@ -125,7 +127,7 @@ static const char *replaced(struct arena *arena, const char *text, const char *o
 }
 
 /* Cron mails whatever a job prints, so each prints only what needs a person. */
-static const char *cron_line(const struct plan *plan, enum job_name job, const char *tag)
+static const char *cron_line(const struct job_plan *plan, enum job_name job, const char *tag)
 {
     struct arena *arena = plan->arena;
     struct buffer command = buffer_new(arena);
@@ -161,7 +163,7 @@ static const char *unit_words(struct arena *arena, const struct strings *words, 
     return strings_join(arena, &quoted, " ");
 }
 
-static const char *fill_unit(const struct plan *plan, enum job_name job, const char *form)
+static const char *fill_unit(const struct job_plan *plan, enum job_name job, const char *form)
 {
     struct arena *arena = plan->arena;
     struct strings words = words_of(plan, job);
@@ -170,21 +172,24 @@ static const char *fill_unit(const struct plan *plan, enum job_name job, const c
                                {"@FOLDER@", replaced(arena, plan->vault->folder, "%", "%%")},
                                {"@VARIABLES@", unit_words(arena, &plan->variables, false)},
                                {"@COMMAND@", unit_words(arena, &words, true)},
-                               {"@CALENDAR@", timeline_days_of(plan, job)}};
+                               {"@CALENDAR@", systemd_calendar(plan, job)}};
 
     while (*form) {
         size_t i = 0;
 
         while (i < COUNT_OF(values) && !text_starts_with(form, values[i][0]))
             i++;
-        buffer_add_span(&text,
-                        i < COUNT_OF(values) ? span_of(values[i][1]) : (struct span){form, 1});
-        form += i < COUNT_OF(values) ? strlen(values[i][0]) : 1;
+        if (i == COUNT_OF(values)) {
+            buffer_add_char(&text, *form++);
+            continue;
+        }
+        buffer_add_text(&text, values[i][1]);
+        form += strlen(values[i][0]);
     }
     return text.data;
 }
 
-static void add_units(struct schedule *schedule, const struct plan *plan, enum job_name job)
+static void add_units(struct schedule *schedule, const struct job_plan *plan, enum job_name job)
 {
     struct arena *arena = plan->arena;
     const char *settings = path_parent(arena, path_parent(arena, machine_settings_path(arena)));
@@ -213,7 +218,7 @@ static struct error *require_plain(struct arena *arena, const struct strings *wo
 struct error *schedule_plan(struct schedule *out, struct arena *arena, const struct vault *vault,
                             const struct schedule_request *request)
 {
-    struct plan plan = {.arena = arena, .vault = vault};
+    struct job_plan plan = {.arena = arena, .vault = vault};
     struct error *err;
 
     *out = (struct schedule){.systemd = request->systemd,
@@ -228,14 +233,16 @@ struct error *schedule_plan(struct schedule *out, struct arena *arena, const str
 
     if ((err = require_plain(arena, &words)) || (err = require_plain(arena, &plan.variables)))
         return err;
-    if (request->systemd && !request->sync) {
-        out->unwanted = arena_alloc(arena, sizeof *out->unwanted);
-        out->unwanted->tag = out->tag;
-        add_units(out->unwanted, &plan, JOB_SYNC);
-    }
-    for (enum job_name job = 0; job < (request->sync ? JOB_COUNT : JOB_SYNC); job++) {
+    out->unwanted = arena_alloc(arena, sizeof *out->unwanted);
+    out->unwanted->tag = out->tag;
+    for (enum job_name job = 0; job < JOB_COUNT; job++) {
         const char *line = cron_line(&plan, job, out->tag);
+        bool is_wanted = job != JOB_SYNC || request->sync;
 
+        if (!is_wanted || !request->systemd)
+            add_units(out->unwanted, &plan, job);
+        if (!is_wanted)
+            continue;
         if (request->systemd)
             add_units(out, &plan, job);
         else if (strlen(line) > LONGEST_CRON_LINE)

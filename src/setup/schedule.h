@@ -18,7 +18,7 @@ struct schedule_file {
 struct schedule {
     ARRAY_OF(struct schedule_file);
     bool systemd, sync;
-    struct schedule *unwanted; /* the units of a job that is not asked for, or NULL */
+    struct schedule *unwanted; /* the systemd units that this schedule leaves no place for */
     const char *tag;           /* tells this vault's jobs from another's */
 };
 

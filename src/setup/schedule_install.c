@@ -118,13 +118,19 @@ static struct error *apply_to_systemd(struct arena *arena, const struct schedule
 struct error *schedule_apply(struct arena *arena, struct vault *vault,
                              const struct schedule *schedule, bool install)
 {
+    bool has_unwanted = schedule->unwanted->count && file_exists(schedule->unwanted->items->path);
     struct error *err = NULL;
 
-    if (schedule->unwanted && file_exists(schedule->unwanted->items->path))
+    /* The old timers go only once their replacement stands, but a removal does not wait for cron.
+     */
+    if (has_unwanted && !install)
         err = apply_to_systemd(arena, schedule->unwanted, false);
-    if (!err)
-        err = schedule->systemd ? apply_to_systemd(arena, schedule, install)
-                                : apply_to_crontab(arena, schedule, install);
+    if (!err && schedule->systemd)
+        err = apply_to_systemd(arena, schedule, install);
+    else if (!err && (install || !has_unwanted || process_find(arena, "crontab")))
+        err = apply_to_crontab(arena, schedule, install);
+    if (!err && has_unwanted && install)
+        err = apply_to_systemd(arena, schedule->unwanted, false);
     for (enum job_name job = 0; !err && job < JOB_COUNT; job++)
         job_schedule(vault, job, install && (job != JOB_SYNC || schedule->sync));
     return err;

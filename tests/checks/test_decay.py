@@ -270,6 +270,14 @@ def test_the_sync_timer_goes_when_it_is_no_longer_asked_for(vault, home):
     assert "disable --now doxa-sync-" in home.read("calls")
 
 
+@pytest.mark.parametrize("action", ["--remove", "--install"])
+def test_timers_do_not_outlive_a_removal_or_a_move_to_cron(vault, home, action):
+    cron(vault, home, "--systemd", "--install")
+    cron(vault, home, action)
+    assert "--user disable --now" in home.read("calls")
+    assert not os.listdir(home.path / ".config/systemd/user")
+
+
 def test_systemd_timers(make_folder, home):
     vault = make_folder('my 100% "own" $vault')
     vault.run("init")

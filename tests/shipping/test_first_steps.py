@@ -29,3 +29,23 @@ def test_add_says_how_to_run_a_new_check(vault, project):
 def test_a_machine_without_cron_is_told_its_choices(vault, tmp_path):
     said = vault.refuse("cron", "--install", code=3, env={"PATH": str(tmp_path)})
     assert "no 'crontab' on the PATH; install cron, or add --systemd" in said
+
+
+def test_a_vault_that_arrives_by_pull_request_works_on_the_main_branch(project):
+    project.git("branch", "--move", "main")
+    project.git("switch", "--quiet", "--create", "add-doxa")
+    project.write("CLAUDE.md", "- The server starts in `src/main.py`.\n")
+    project.run("init")
+    project.commit()
+    project.git("switch", "--quiet", "main")
+    project.git("merge", "--quiet", "add-doxa")
+    assert project.json("decay")["skipped"] is None
+
+
+def test_the_remotes_default_branch_is_the_main_one(project, make_folder):
+    project.git("branch", "--move", "trunk")
+    clone = make_folder("clone")
+    clone.git("clone", "--quiet", str(project.path), ".")
+    clone.git("switch", "--quiet", "--create", "main")
+    clone.run("init", "--as", "code")
+    assert clone.json("config", "branch")["value"] == "trunk"
