@@ -106,8 +106,11 @@ static struct error *work(void *context)
     if ((err = deadline_take_input(&input, arena, INPUT_LIMIT)) ||
         (err = hook_read_event(&errand->event, arena, input)) || errand->event.moment == HOOK_OTHER)
         return err;
+
+    struct arena *vaults_arena = arena_new();
+
     errand->vaults =
-        hook_open_vaults(&errand->problems, arena, &errand->event, errand->call->folder);
+        hook_open_vaults(&errand->problems, vaults_arena, &errand->event, errand->call->folder);
     if (errand->event.moment == HOOK_COMPACTION && errand->vaults.count)
         error_free(
             conversation_open(&conversation, arena, errand->vaults.items[0], &errand->event, 0));
@@ -119,6 +122,8 @@ static struct error *work(void *context)
         keep_problem(errand, start_ingest(errand));
     ARRAY_EACH (problem, &errand->problems)
         complain("%s", *problem);
+    /* A database that is not closed leaves its log, which every later call would have to replay. */
+    arena_free(vaults_arena);
     return NULL;
 }
 
