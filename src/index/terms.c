@@ -13,6 +13,7 @@
 #include <utf8proc.h>
 
 enum { MOST_QUERY_TERMS = 64, TOKEN_ROOM = 2 * LONGEST_TERM, DOTLESS_I = 0x131 };
+enum { THAI_START = 0x0e00, LAO_END = 0x0f00 };
 
 #define FOREIGN "foreign"
 
@@ -169,6 +170,7 @@ struct term_list {
     unsigned language;
     struct strings terms;
     size_t unpaired; /* how many at the end are characters that no pair has followed yet */
+    struct span last_pair;
 };
 
 static void list_in_order(void *receiver, struct split_term term)
@@ -265,6 +267,23 @@ char *terms_match(struct arena *arena, const struct strings *terms, const char *
     return terms->count ? match.data : NULL;
 }
 
+/* Thai and Lao have so few letters that a long text has many of any message's pairs by chance. So
+ * two pairs that overlap count as one word of three characters. */
+static struct span widen_pair(struct term_list *list, struct span pair)
+{
+    struct span last = list->last_pair, rest = pair;
+    int32_t first = text_next_code_point(&rest);
+
+    list->last_pair = pair;
+    if (first < THAI_START || first >= LAO_END || !last.data ||
+        pair.data >= last.data + last.length)
+        return pair;
+    /* The first pair of a run is listed by itself until a second one follows. */
+    if (strlen(list->terms.items[list->terms.count - 1]) == last.length)
+        list->terms.count--;
+    return (struct span){last.data, (size_t)(pair.data - last.data) + pair.length};
+}
+
 static void list_telling(void *receiver, struct split_term term)
 {
     struct term_list *list = receiver;
@@ -273,8 +292,10 @@ static void list_telling(void *receiver, struct split_term term)
         (term.kind == SPLIT_WORD && language_is_common_word(list->language, term.text)))
         return;
     /* A pair takes the place of its characters, so only one that stands alone is left. */
-    if (term.kind == SPLIT_PAIR)
+    if (term.kind == SPLIT_PAIR) {
         list->terms.count -= list->unpaired < 2 ? list->unpaired : 2;
+        term.text = widen_pair(list, term.text);
+    }
     list->unpaired = term.kind == SPLIT_CHARACTER ? list->unpaired + 1 : 0;
     ARRAY_PUSH(list->arena, &list->terms, span_copy(list->arena, term.text));
 }

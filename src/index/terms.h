@@ -18,7 +18,8 @@ char *terms_stems(struct arena *arena, struct db *db, const char *text);
 char *terms_match(struct arena *arena, const struct strings *terms, const char *joiner);
 
 /* The words of a text that say what it is about, in order and with repeats. In a script without
- * spaces each pair of characters counts as a word. `language` is one of languages.h. */
+ * spaces each pair of characters counts as a word, and in Thai and Lao each three. `language` is
+ * one of languages.h. */
 struct strings terms_telling(struct arena *arena, const char *text, unsigned language);
 /* The distinct stems of such words, sorted. Only stems made for one language compare. */
 struct strings terms_stems_in(struct arena *arena, struct db *db, const struct strings *words,
