@@ -1,18 +1,19 @@
 #!/usr/bin/env python3
 """Scores the queue: how many stale claims are disputed or near its head, 15 days after `init`.
 
-scripts/anchors/score_queue.py stale-claims.tsv CLONES WORK
+    scripts/anchors/score_queue.py TABLE CLONES WORK
+
+TABLE has the columns of stale-claims.tsv, and only its already-stale rows count.
 """
 
 import argparse
-import json
 from collections import Counter
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from adopted import DOXA, Adopted, claim_at
-from copies import Row, check_out, is_set_aside, read_rows
+from copies import Row, check_out, read_rows
 
 HEAD_OF_QUEUE = 20
 
@@ -37,21 +38,25 @@ def main() -> None:
     parser.add_argument("clones", type=Path)
     parser.add_argument("work", type=Path, help="a scratch folder for the working copies")
     parser.add_argument("--doxa", type=Path, default=DOXA)
-    parser.add_argument("--only", choices=["seen", "unseen"])
+    parser.add_argument("--verbose", action="store_true", help="print where each row stands")
     options = parser.parse_args()
 
     rows = [row for row in read_rows(options.table) if row.mode == "already-stale"]
-    counts: dict[str, Counter[str]] = {"seen": Counter(), "unseen": Counter()}
+    counts: Counter[str] = Counter()
     for (repo, commit), group in groupby(sorted(rows, key=state_of), state_of):
-        part = "unseen" if is_set_aside(repo) else "seen"
-        if options.only not in (None, part):
-            continue
         folder = check_out(options.clones, options.work, repo, commit)
         vault = Adopted(folder, options.work / "home", options.doxa)
         vault.adopt()
         queue = vault.run("due", days_later=15)["items"]
-        counts[part].update(standing(vault, row, queue) for row in group)
-    print(json.dumps(counts, indent=2))
+        for row in group:
+            place = standing(vault, row, queue)
+            counts[place] += 1
+            if options.verbose:
+                print(place, repo, commit[:8], f"{row.file}:{row.line}", row.token, sep="\t")
+    for place in ("disputed", "next 20", "further down", "not due"):
+        print(f"{place:14}{counts[place]:5}")
+    found = counts["disputed"] + counts["next 20"]
+    print(f"{found} of {len(rows)} ({found / len(rows):.0%}) are disputed or among the next 20")
 
 
 if __name__ == "__main__":

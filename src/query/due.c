@@ -1,6 +1,8 @@
 #include "query/due.h"
 
+#include "anchor/saved.h"
 #include "base/clock.h"
+#include "base/path.h"
 #include "check/also_cited.h"
 #include "index/lookup.h"
 #include "index/outcomes.h"
@@ -8,7 +10,9 @@
 #include "memory/graph.h"
 #include "memory/list.h"
 #include "memory/recall_counts.h"
+#include "query/drift.h"
 #include "query/risk.h"
+#include "vault/agent_files.h"
 
 #include <math.h>
 #include <string.h>
@@ -16,6 +20,9 @@
 enum { FIRST_REST_DAYS = 14, MOST_DOUBLINGS = 3 };
 
 static const double LOAD_BEARING_HEAT = 4;
+/* How many times the harm is if the line is in a file such as CLAUDE.md, and not one of a folder of
+ * rules or memories, which an agent reads less often. */
+static const double MAIN_FILE_HARM = 4;
 
 static const struct due_reason {
     const char *name, *explanation;
@@ -24,12 +31,15 @@ static const struct due_reason {
     {NULL, "nobody has measured it", 0},
     {"disputed", "it is disputed", 3},
     {"anchor_changed", "something that it names has changed since it was written", 0},
+    {"rule_broken",
+     "it is a rule, and something that it names is gone or differs; see 'doxa audit'", 0},
     {"repeats_buried", "it repeats a value that was wrong in another claim", 2},
     {"contested", "another claim conflicts with it", 1.5},
     {"premise_lost", "a claim that it was inferred from is gone or corrected", 1.5},
     {"stale", "its measurement is a half-life old", 0},
     {"evidence_changed", "a file that it cites has changed", 1.5},
     {"unbound_name", "it is load-bearing, and names something that cannot be found", 0},
+    {"source_changed", "it is load-bearing, and source that had its words has changed or gone", 0},
     {"load_bearing", "load-bearing, and not measured in the last 14 days", 0},
 };
 
@@ -80,6 +90,14 @@ static bool anchors_make_due(const struct memory *memory)
     return memory_is_load_bearing(memory) || memory->verified;
 }
 
+/* No trial can settle it: a person mends the rule, or the code. */
+static bool is_broken_rule(const struct memory *memory)
+{
+    if (memory->role != ROLE_RULE || memory->dead || memory->not_a_claim || memory->is_state)
+        return false;
+    return anchors_make_due(memory) && memory->anchored && memory->anchored->dead;
+}
+
 static bool evidence_has_changed(struct arena *arena, struct vault *vault,
                                  const struct roots *roots, const struct memory *memory)
 {
@@ -91,6 +109,8 @@ static bool evidence_has_changed(struct arena *arena, struct vault *vault,
 const char *due_reason(struct arena *arena, struct vault *vault, const struct roots *roots,
                        const struct memory *memory)
 {
+    if (is_broken_rule(memory) && !memory->dispute)
+        return "rule_broken";
     if (!can_be_tried(memory))
         return NULL;
     if (memory->dispute)
@@ -167,11 +187,38 @@ static double heat_of(struct arena *arena, const struct vault *vault, const stru
            log2(1 + (double)dependants);
 }
 
-static double risk_of(const struct due_item *item, int64_t today)
+static double risk_of(const struct due_item *item, const struct drift *drift, int64_t today)
 {
-    double odds = exp(risk_log_odds(item->memory, today) + reason_named(item->why)->log_odds);
+    double odds =
+        exp(risk_log_odds(item->memory, drift, today) + reason_named(item->why)->log_odds);
+    double harm = 1 + item->heat / LOAD_BEARING_HEAT;
 
-    return odds / (1 + odds) * (1 + item->heat / LOAD_BEARING_HEAT);
+    if (agent_file_kind(path_name(item->memory->path)) == AGENT_FILE_INSTRUCTIONS)
+        harm *= MAIN_FILE_HARM;
+    return odds / (1 + odds) * harm;
+}
+
+/* A vault's ordinary notes may be very many, and history is not read for those that are not due. */
+static void weigh_risks(const struct due_queue *queue, struct vault *vault,
+                        const struct roots *roots)
+{
+    struct arena *scratch = arena_new();
+    struct memories due = {0};
+
+    ARRAY_EACH (item, queue)
+        if (item->why)
+            ARRAY_PUSH(scratch, &due, item->memory);
+
+    const struct drift none = {0}, *next = drift_of_memories(scratch, vault, roots, &due);
+
+    ARRAY_EACH (item, queue) {
+        const struct drift *drift = item->why ? next++ : &none;
+
+        if (text_equal(item->why, "load_bearing") && risk_source_changed(drift))
+            item->why = "source_changed";
+        item->risk = risk_of(item, drift, vault->today);
+    }
+    arena_free(scratch);
 }
 
 static int urgency(const struct due_item *item)
@@ -216,9 +263,9 @@ struct error *query_due(struct due_queue *out, struct arena *arena, struct vault
                                 .has_rested = rests_until != NO_DAY,
                                 .rests_until = rests_until > vault->today ? rests_until : NO_DAY};
 
-        item.risk = risk_of(&item, vault->today);
         ARRAY_PUSH(arena, out, item);
     }
+    weigh_risks(out, vault, roots);
     ARRAY_SORT(out, by_priority);
     return error_first(err, index_error(vault->index));
 }

@@ -2,37 +2,26 @@
 
 #include "anchor/saved.h"
 #include "query/due.h"
-#include "world/live.h"
 
 #include <math.h>
 #include <string.h>
 
-/* What each sign adds to the logarithm of the odds. */
-static const double ODDS_AT_FIRST = -5;
-static const double ODDS_SUSPECT = 3, ODDS_CHANGED = 2, ODDS_UNBOUND = 1.9;
-static const double ODDS_HELD_BY_A_TEST = 1.4, ODDS_FLAG = 1, ODDS_SYMBOL = 0.6;
-static const double ODDS_NO_ANCHOR = -0.5, ODDS_MEASURED = -1;
-static const double ODDS_NUMBER = 1, ODDS_NAME = 0.7, ODDS_FOR_DOUBLE_AGE = 0.05;
+/* What each sign adds to the logarithm of the odds. They were fitted to lines of real agent files
+ * that their maintainers later corrected, and rounded; see doxa-benchmarks(7). */
+static const double ODDS_AT_FIRST = -6;
+static const double ODDS_DEAD = 3.5, ODDS_SUSPECT = 2, ODDS_UNKNOWN = 1.7, ODDS_CHANGED = 0.6;
+static const double ODDS_NUMBER = 1, ODDS_NUMBER_IN_MOVED_FILE = 1.2, ODDS_CODE = 0.6;
+static const double ODDS_MEASURED = -1, ODDS_FOR_DOUBLE_AGE = 0.01;
+static const double odds_of_loss[DRIFT_SIGNS] = {[DRIFT_TERM_LOST] = 0.6,
+                                                 [DRIFT_PAIR_LOST] = 0.9,
+                                                 [DRIFT_LINE_LOST] = 1,
+                                                 [DRIFT_NUMBER_LOST] = 1};
+static const double ODDS_NAME_ABSENT = 0.7, ODDS_WORTH_TELLING = 1;
 
 /* How many of a claim's anchors are in each condition. */
 struct anchor_signs {
-    size_t all, suspect, changed, unbound, unsettled_values;
-    size_t held_by_tests, flags, symbols;
+    size_t dead, suspect, changed, unbound, unknown;
 };
-
-static bool is_value(enum anchor_kind kind)
-{
-    return kind == ANCHOR_VALUE || kind == ANCHOR_COUNT || kind == ANCHOR_LIST ||
-           kind == ANCHOR_VERSION;
-}
-
-/* A name often lives on in tests and scripts after the program has dropped it. */
-static bool is_held_by_a_test(const struct anchor *anchor)
-{
-    if (anchor->kind == ANCHOR_PATH || !anchor->file)
-        return false;
-    return file_purpose(anchor->file) != PURPOSE_LIVE || strcasestr(anchor->file, "scripts/");
-}
 
 static struct anchor_signs tally_anchors(const struct memory *memory)
 {
@@ -41,14 +30,11 @@ static struct anchor_signs tally_anchors(const struct memory *memory)
     if (!memory->anchored)
         return tally;
     ARRAY_EACH (anchor, &memory->anchored->anchors) {
-        tally.all++;
+        tally.dead += anchor->level == LEVEL_DEAD;
         tally.suspect += anchor->level >= LEVEL_SUSPECT;
         tally.changed += anchor->state == ANCHOR_CHANGED;
         tally.unbound += anchor->level == LEVEL_MISSING;
-        tally.unsettled_values += anchor->state == ANCHOR_UNKNOWN && is_value(anchor->kind);
-        tally.held_by_tests += is_held_by_a_test(anchor);
-        tally.flags += anchor->kind == ANCHOR_FLAG;
-        tally.symbols += anchor->kind == ANCHOR_SYMBOL;
+        tally.unknown += anchor->state == ANCHOR_UNKNOWN;
     }
     return tally;
 }
@@ -73,6 +59,20 @@ bool risk_name_unbound(const struct memory *memory)
     return tally_anchors(memory).unbound && !has_been_looked_into(memory);
 }
 
+static double odds_by_losses(const struct drift *drift)
+{
+    double odds = 0;
+
+    for (size_t i = 0; i < DRIFT_SIGNS; i++)
+        odds += odds_of_loss[i] * drift->signs[i];
+    return odds;
+}
+
+bool risk_source_changed(const struct drift *drift)
+{
+    return odds_by_losses(drift) >= ODDS_WORTH_TELLING;
+}
+
 static bool is_in_holding_anchor(const struct memory *memory, const char *digits, size_t length)
 {
     if (!memory->anchored)
@@ -84,56 +84,60 @@ static bool is_in_holding_anchor(const struct memory *memory, const char *digits
     return false;
 }
 
-/* Whether it states a number that no anchor vouches for. The 4 in Neo4j is none. */
+/* Whether a number starts there. The 4 in Neo4j is none, nor is the 256 in AES-256, or an issue's
+ * #12. One may follow the `v` of a version. */
+static bool starts_number(const char *text, size_t at)
+{
+    if (!is_digit(text[at]))
+        return false;
+    if (at && text[at - 1] == 'v')
+        at--;
+    return !at || !(is_name_byte(text[at - 1]) || strchr(".#/:-", text[at - 1]));
+}
+
+/* A number in a command is mostly an example, so only its comment counts. */
+static const char *stated_text(const struct memory *memory)
+{
+    if (!memory->claim || !claim_is_code(memory->claim) || memory->claim->form == CLAIM_SETTING)
+        return memory->text;
+    return text_or(strstr(memory->text, " # "), "");
+}
+
+/* Whether it states a number that no anchor vouches for. */
 static bool has_loose_number(const struct memory *memory)
 {
-    const char *text = memory->text;
+    const char *text = stated_text(memory);
 
-    for (size_t at = 0; text[at]; at++) {
-        bool is_in_word = at && (is_alphanumeric(text[at - 1]) || strchr("_.", text[at - 1]));
-
-        if (is_digit(text[at]) && !is_in_word &&
+    for (size_t at = 0; text[at]; at++)
+        if (starts_number(text, at) &&
             !is_in_holding_anchor(memory, text + at, strspn(text + at, "0123456789")))
             return true;
-    }
     return false;
 }
 
-static double odds_by_worst_anchor(const struct anchor_signs *tally)
-{
-    if (tally->suspect)
-        return ODDS_SUSPECT;
-    if (tally->changed)
-        return ODDS_CHANGED;
-    if (tally->unbound || tally->unsettled_values)
-        return ODDS_UNBOUND;
-    if (tally->held_by_tests)
-        return ODDS_HELD_BY_A_TEST;
-    return tally->all ? 0 : ODDS_NO_ANCHOR;
-}
-
-static double odds_by_anchors(const struct memory *memory)
+static double odds_by_worst_anchor(const struct memory *memory)
 {
     struct anchor_signs tally = tally_anchors(memory);
-    double odds = odds_by_worst_anchor(&tally);
 
-    /* That a flag or a name stands somewhere says little of what it belongs to. */
-    if (tally.flags)
-        return odds + ODDS_FLAG;
-    return tally.symbols ? odds + ODDS_SYMBOL : odds;
+    if (tally.dead)
+        return ODDS_DEAD;
+    if (tally.suspect)
+        return ODDS_SUSPECT;
+    if (tally.unknown)
+        return ODDS_UNKNOWN;
+    return tally.changed ? ODDS_CHANGED : 0;
 }
 
-double risk_log_odds(const struct memory *memory, int64_t today)
+double risk_log_odds(const struct memory *memory, const struct drift *drift, int64_t today)
 {
-    double odds = ODDS_AT_FIRST + odds_by_anchors(memory);
+    double odds = ODDS_AT_FIRST + odds_by_worst_anchor(memory) + odds_by_losses(drift) +
+                  ODDS_NAME_ABSENT * drift->signs[DRIFT_NAME_ABSENT];
     int64_t seen = memory->stated == VERIFIED_MEASURED ? memory->stated_day : memory->since;
-    bool is_code = memory->claim && claim_is_code(memory->claim);
 
-    /* A number in a command is mostly an example. */
-    if (!is_code && has_loose_number(memory))
-        odds += ODDS_NUMBER;
-    if (is_code || strchr(memory->text, '`'))
-        odds += ODDS_NAME;
+    if (has_loose_number(memory))
+        odds += ODDS_NUMBER + ODDS_NUMBER_IN_MOVED_FILE * drift->signs[DRIFT_FILE_MOVED];
+    if ((memory->claim && claim_is_code(memory->claim)) || strchr(memory->text, '`'))
+        odds += ODDS_CODE;
     if (memory->stated == VERIFIED_MEASURED)
         odds += ODDS_MEASURED;
     return odds + ODDS_FOR_DOUBLE_AGE * log2(1 + fmax(0, (double)(today - seen)));

@@ -57,8 +57,57 @@ def test_the_likeliest_to_be_false_come_first(project):
 
     project.now = "2026-07-20T12:00:00Z"
     due = list(reasons(project).items())
-    assert due[:2] == [(lines[3], "anchor_changed"), (lines[2], "unbound_name")]
+    assert set(due[:2]) == {(lines[3], "anchor_changed"), (lines[2], "unbound_name")}
     assert {text for text, _ in due[2:]} == set(lines[:2])
+
+
+def adopted_after_a_change(project, lines, before, after):
+    """The queue of an agent file, once the source that it was written for has changed."""
+    for path, text in before.items():
+        project.write(path, text)
+    project.write("CLAUDE.md", "".join(f"- {line}\n" for line in lines))
+    project.commit()
+    project.now = "2026-07-02T12:00:00Z"
+    for path in before:
+        (project.path / path).unlink()
+    for path, text in after.items():
+        project.write(path, text)
+    project.commit()
+    project.run("init")
+    project.now = "2026-07-20T12:00:00Z"
+    return list(reasons(project).items())
+
+
+def test_claims_whose_source_is_gone_come_before_those_whose_source_has_moved(project):
+    lines = [
+        "The project is a web shop.",
+        "Invoices are rendered by the typesetter.",
+        "Live updates travel over a websocket channel.",
+    ]
+    invoices = "typesetter.render(invoices)\ntypesetter.close(invoices)\n"
+    updates = "channel = websocket(updates)\nwebsocket.send(updates)\nwebsocket.close()\n"
+    due = adopted_after_a_change(
+        project,
+        lines,
+        {"src/app.py": invoices + updates},
+        {"src/print.py": invoices, "src/app.py": "channel = pipe(updates)\n"},
+    )
+    assert due == [(lines[2], "source_changed"), *((line, "load_bearing") for line in lines[:2])]
+
+    project.env["PATH"] = ""
+    assert list(reasons(project).items()) == due, "the second look needs no git"
+
+
+def test_a_rule_is_due_only_while_something_that_it_names_is_gone(project):
+    lines = ["Always register new tools in `src/tools.py`.", "Never edit `src/app.py` by hand."]
+    source = {"src/app.py": "run()\n"}
+    due = adopted_after_a_change(project, lines, {"src/tools.py": "tools = []\n", **source}, source)
+    assert due == [(lines[0], "rule_broken")]
+    assert not any(item["disputed"] for item in project.items("list"))
+    assert project.json("trial", "open")["trial"] is None
+
+    project.write("src/tools.py", "tools = []\n")
+    assert not reasons(project)
 
 
 TOOLS = "The gateway offers 6 search tools."

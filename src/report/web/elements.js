@@ -115,6 +115,12 @@ const DUE_BECAUSE = {
   contested: "has a rival",
   evidence_changed: "its evidence changed",
   load_bearing: "load-bearing",
+  anchor_changed: "what it names has changed",
+  unbound_name: "a name is not found",
+  source_changed: "its source has changed",
+  rule_broken: "what it names is gone",
+  repeats_buried: "it repeats a wrong value",
+  premise_lost: "a premise is gone",
 };
 
 function tagsOf(card) {
