@@ -17,7 +17,7 @@ sys.dont_write_bytecode = True
 
 from score import doxa  # noqa: E402
 
-SPEAKER = re.compile(r"^_\*\*(User|Assistant|Agent)\b.*\*\*_$", re.MULTILINE)
+SPEAKER = re.compile(r"^_\*\*(User(?: \(sidechain\))?|Assistant|Agent).*\*\*_$", re.MULTILINE)
 TOOL_USE = re.compile(r"<(details|think|tool-use)\b.*?</\1>", re.DOTALL)
 
 
@@ -26,6 +26,8 @@ def as_messages(export: str) -> str:
     parts = SPEAKER.split(export)
     messages = []
     for speaker, text in zip(parts[1::2], parts[2::2], strict=True):
+        if "sidechain" in speaker:
+            continue
         message = {"role": speaker.lower(), "content": TOOL_USE.sub("", text)}
         if speaker != "User" and TOOL_USE.search(text):
             message["stop_reason"] = "tool_use"

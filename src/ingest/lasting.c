@@ -3,7 +3,7 @@
 #include "ingest/phrasing.h"
 #include "ingest/relative_dates.h"
 
-enum { LONGEST_RULE = 280, LEAST_WORDS = 2 };
+enum { LONGEST_RULE = 280, LEAST_WORDS = 2, MOST_CLAUSES = 4 };
 
 /* A set of rewrites in lasting.txt, and what its matches are. */
 struct lasting_form {
@@ -21,6 +21,7 @@ static const struct lasting_form forms[] = {
     {"own_decision", "fact", .needs_agent = true},
     {"told", "fact", .is_declared = true, .needs_agent = true, .keeps_lead = true,
      .after_states = true},
+    {"wish", "preference", .needs_agent = true, .after_states = true},
     {"practice", "fact", .needs_agent = true, .after_states = true},
     {"correction", "fact", .needs_agent = true, .after_states = true},
 };
@@ -44,28 +45,30 @@ static bool stands_alone(struct arena *arena, struct grammar *grammar, const cha
            grammar_substance(arena, grammar, words).count >= LEAST_WORDS;
 }
 
-/* The first form that fits decides, and appends an item if its words stand alone. */
-static void find_form(struct items *out, struct arena *arena, const struct scene *scene,
-                      const struct spoken_sentence *sentence, bool after_states)
+/* The first form that fits decides, and appends an item if its words stand alone. Returns whether
+ * it did. */
+static bool read_clause(struct items *out, struct arena *arena, const struct scene *scene,
+                        const struct spoken_sentence *sentence, const char *clause,
+                        bool after_states)
 {
     struct grammar *grammar = scene->grammar;
-    const char *plain = grammar_rewrite(arena, grammar, "plain", sentence->masked), *bare = plain;
-    struct regex_match match;
+    const char *bare = clause;
+    struct regex_match lead;
 
-    if (grammar_find(&match, grammar, "RULE_LEAD", span_of(plain), 0))
-        bare += match.end;
+    if (grammar_find(&lead, grammar, "RULE_LEAD", span_of(clause), 0))
+        bare += lead.end;
     for (const struct lasting_form *form = forms; form < forms + COUNT_OF(forms); form++) {
         if (form->after_states != after_states || !fits_scene(form, scene))
             continue;
 
         const char *words =
-            grammar_choose(arena, grammar, form->set, form->keeps_lead ? plain : bare);
+            grammar_choose(arena, grammar, form->set, form->keeps_lead ? clause : bare);
 
         if (!words)
             continue;
         words = grammar_rewrite(arena, grammar, "unadorned", words);
         if (!stands_alone(arena, grammar, words))
-            return;
+            return false;
 
         const char *text = sentence_unmask(
             arena, sentence,
@@ -73,7 +76,25 @@ static void find_form(struct items *out, struct arena *arena, const struct scene
 
         ARRAY_PUSH(arena, out,
                    (struct item){form->kind, text, .content = text, .excerpt = sentence->raw});
-        return;
+        return true;
+    }
+    return false;
+}
+
+/* Tries the sentence from its start, and then from each later clause, until one gives an item. */
+static void find_form(struct items *out, struct arena *arena, const struct scene *scene,
+                      const struct spoken_sentence *sentence, bool after_states)
+{
+    struct grammar *grammar = scene->grammar;
+    struct span plain = span_of(grammar_rewrite(arena, grammar, "plain", sentence->masked));
+    struct regex_match gap = {0};
+
+    for (size_t tried = 0; tried < MOST_CLAUSES; tried++) {
+        if (read_clause(out, arena, scene, sentence, plain.data + gap.end, after_states))
+            return;
+        if (!scene->is_typed || !grammar_find(&gap, grammar, "CLAUSE_BREAK", plain, gap.end) ||
+            grammar_find(NULL, grammar, "LIMITING", span_slice(plain, 0, gap.start), 0))
+            return;
     }
 }
 
@@ -96,9 +117,7 @@ static bool outlasts_work(const struct scene *scene, const struct item *item)
         return item->names_a_person;
     if (text_equal(item->kind, "preference"))
         return !grammar_matches(grammar, "PASSING_TASTE", item->excerpt);
-    if (text_equal(item->kind, "belief"))
-        return false;
-    return item->until || grammar_matches(grammar, "MEANT_TO_LAST", item->content);
+    return item->until && !text_equal(item->kind, "belief");
 }
 
 bool lasting_is_passing(const struct scene *scene, const struct item *item)

@@ -130,12 +130,14 @@ def test_at_work_only_what_outlasts_the_task_is_kept(vault, client):
         *[call] * 4,
         turn("assistant", "I believe the handler is synchronous. I'll add the spinner."),
         turn("user", f"I like the new spinner. I prefer small commits. {RULE}"),
+        turn("user", "I like B. I'd rather extend the old form. I'll run the dev server myself."),
         turn("user", brief),
         turn("user", "Bob thinks the login page is too slow. I plan to release on Friday."),
     )
     assert vault.texts("ingest", stdin=session) == [
         "The user prefers small commits.",
         RULE,
+        "The user runs the dev server themselves.",
         "The login page is too slow.",
         "The user intends to release on Friday 2026-07-03.",
     ]
