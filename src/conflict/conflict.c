@@ -6,12 +6,12 @@
 
 /* A paragraph's later statements are left to the repeat check, which keeps a pair's cost bounded.
  */
-enum { MOST_STATEMENTS = 12, FEW_STATEMENTS = 4, FEWEST_REPEATED_TERMS = 3 };
+enum { MOST_STATEMENTS = 12, FEW_STATEMENTS = 4, FEW_WORDS = 32, FEWEST_REPEATED_TERMS = 3 };
 
 uint64_t conflict_version(void)
 {
     /* Raise this with any change to how claims are read, keyed or compared. */
-    enum { RULES_VERSION = 21 };
+    enum { RULES_VERSION = 22 };
 
     return lexicon_version() + RULES_VERSION;
 }
@@ -103,7 +103,8 @@ struct pair {
 
 static bool is_long_winded(const struct pair *pair)
 {
-    return pair->a->statements.count + pair->b->statements.count > FEW_STATEMENTS;
+    return pair->a->statements.count + pair->b->statements.count > FEW_STATEMENTS ||
+           pair->a->said.count + pair->b->said.count > FEW_WORDS;
 }
 
 /* `hosts/alpha.md` and `hosts/beta.md` say like things of unlike subjects. */

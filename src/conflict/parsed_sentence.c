@@ -115,8 +115,12 @@ void sentence_parse_bare(struct parsed_sentence *out, struct arena *arena,
 
     topic_add(&out->said, arena, &tokens, 0, tokens.count, 0);
     topic_add(&out->lead, arena, &lead, 0, lead.count, 0);
-    out->values = stated_values_read(
-        arena, &(struct stated_source){&tokens, &lead, &columns, sentence->code});
+
+    bool is_fact = !sentence->is_plan && !sentence->is_rule && !sentence->is_record;
+    struct stated_source source = {&tokens, &lead, &columns, sentence->code,
+                                   .describes_project = sentence->project && is_fact};
+
+    out->values = stated_values_read(arena, &source);
 }
 
 void sentence_parse(struct parsed_sentence *out, struct arena *arena,

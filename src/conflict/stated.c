@@ -46,6 +46,23 @@ bool range_has(const struct tokens *tokens, struct token_range range, uint64_t c
     return false;
 }
 
+bool stated_is_affirmed(const struct stated_reader *reader, size_t at)
+{
+    const struct tokens *tokens = reader->tokens, *lead = reader->source->lead;
+    uint64_t against = WORD(CONDITION) | WORD(HEDGE) | WORD(FORMER) | WORD(FUTURE) |
+                       WORD(NEGATION) | WORD(LACKING) | WORD(CHANGE);
+    struct token_range sentence = sentence_around(tokens, at), own = phrase_around(tokens, at);
+
+    for (size_t i = sentence.start; i < own.end; i++)
+        if (token_is(token_at(tokens, i), "insteadof ❌ vs or than"))
+            return false;
+    if (token_is(token_at(tokens, own.end), ":") || token_is(token_at(tokens, at + 1), "or"))
+        own.end = sentence.end;
+    return !token_is(token_at(tokens, at + 1), "or") &&
+           !range_has(tokens, (struct token_range){sentence.start, own.end}, against) &&
+           !range_has(lead, (struct token_range){0, lead->count}, against);
+}
+
 void stated_keep(struct stated_reader *reader, struct stated_value stated, uint64_t about)
 {
     stated.subject = hash_quick((struct span){(const char *)&about, sizeof about}, stated.aspect);
@@ -75,6 +92,7 @@ struct stated_values stated_values_read(struct arena *arena, const struct stated
 
     read_quantities(&reader);
     read_status(&reader);
+    read_facilities(&reader);
     read_names(&reader);
     return reader.found;
 }

@@ -11,8 +11,11 @@ enum aspect {
     ASPECT_CHOICE,   /* one of several tools for one job: "Database: SQLite" */
     ASPECT_FIELD,    /* a label and one literal: "Bundle ID: `com.example.app`" */
     ASPECT_LOCATION, /* a file with its folder: `src/auth/session.ts` */
+    ASPECT_SCRIPT,   /* the path by which a command runs a script */
     ASPECT_USE,      /* a tool or a literal that is used, or is said to be gone */
     ASPECT_STATUS,   /* a piece of work that is done, or is still to do */
+    ASPECT_FACILITY, /* the project has tests, a linter or the like, or has none */
+    ASPECT_TOTAL,    /* how many tests the whole project has */
 };
 
 struct stated_value {
@@ -24,9 +27,10 @@ struct stated_value {
     const char *value; /* of a choice, a field, a location or a use; a number as it is written */
     struct quantity quantity; /* of a version or a number */
     uint64_t counted;         /* the key of the noun that a number counts, or 0 */
-    bool denied;              /* of a use: it is gone. Of a status: it is still to do. */
-    /* Of a version: it can be nothing else. Of a choice: it is declared, and not just named. Of a
-     * denied use: it is denied only at the start of a command, as by "never run it directly". */
+    bool denied; /* a use is gone, a piece of work is still to do, a facility is lacking */
+    /* Of a version or a choice: it is declared to be the project's, and not just named. Of a denied
+     * use: it is denied only at the start of a command, as by "never run it directly". Of a status:
+     * the claim says outright that the work is done, or that there is none of it. */
     bool firm;
 };
 
@@ -40,6 +44,7 @@ struct stated_source {
     const struct tokens *lead;    /* the nearest heading, lead-in and parent item */
     const struct tokens *columns; /* the header of a row; else empty */
     const char *code;             /* of a line of a code block, without its comment; else NULL */
+    bool describes_project;       /* it is a fact in an agent's file: no plan, rule or record */
 };
 
 /* At most a few dozen, however long the claim. */
@@ -70,9 +75,12 @@ struct token_range sentence_around(const struct tokens *tokens, size_t at);
 bool range_has(const struct tokens *tokens, struct token_range range, uint64_t classes);
 /* "planned" and "TODO", but not "planning" or "a todo app". */
 bool token_says_pending(const struct token *token);
+/* Whether its sentence simply has the thing at `at` in use, with no word against it. */
+bool stated_is_affirmed(const struct stated_reader *reader, size_t at);
 /* Gives the value its subject, from its aspect and `about`, and keeps it. */
 void stated_keep(struct stated_reader *reader, struct stated_value stated, uint64_t about);
 
 void read_quantities(struct stated_reader *reader);
 void read_names(struct stated_reader *reader);
+void read_facilities(struct stated_reader *reader);
 void read_status(struct stated_reader *reader);

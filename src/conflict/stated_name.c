@@ -4,7 +4,12 @@
 #include "base/hash.h"
 #include "base/path.h"
 
-enum { MOST_LABEL_WORDS = 4, SHORTEST_LITERAL = 3, MOST_CODE_WORDS = 6 };
+enum {
+    MOST_LABEL_WORDS = 4,
+    SHORTEST_LITERAL = 3,
+    MOST_CODE_WORDS = 6,
+    MOST_WORDS_BEFORE_SCRIPT = 3
+};
 
 static const uint64_t UNSURE = WORD(CONDITION) | WORD(HEDGE) | WORD(FORMER) | WORD(FUTURE);
 
@@ -80,23 +85,6 @@ static bool is_denied(const struct tokens *tokens, size_t at)
            (is_refused_before(tokens, at) && !is_qualified(tokens, at));
 }
 
-/* Whether its sentence simply has the thing in use, with no word against it. */
-static bool is_affirmed(const struct stated_reader *reader, size_t at)
-{
-    const struct tokens *tokens = reader->tokens, *lead = reader->source->lead;
-    uint64_t against = UNSURE | WORD(NEGATION) | WORD(LACKING) | WORD(CHANGE);
-    struct token_range sentence = sentence_around(tokens, at), own = phrase_around(tokens, at);
-
-    for (size_t i = sentence.start; i < own.end; i++)
-        if (token_is(token_at(tokens, i), "insteadof ❌ vs or than"))
-            return false;
-    if (token_is(token_at(tokens, own.end), ":") || token_is(token_at(tokens, at + 1), "or"))
-        own.end = sentence.end;
-    return !token_is(token_at(tokens, at + 1), "or") &&
-           !range_has(tokens, (struct token_range){sentence.start, own.end}, against) &&
-           !range_has(lead, (struct token_range){0, lead->count}, against);
-}
-
 /* `pnpm install` declares the project's package manager; `npm install -g` does not. */
 static void read_command_choice(struct stated_reader *reader, const char *code)
 {
@@ -114,6 +102,39 @@ static void read_command_choice(struct stated_reader *reader, const char *code)
         stated_keep(reader, stated, (uint64_t)tool.set);
 }
 
+/* A name that a project has in many folders says nothing of which is meant. */
+static bool is_telling_file(struct arena *arena, const char *name)
+{
+    const char *dot = strchr(name, '.');
+
+    if (!dot || dot == name || !is_letter(dot[1]))
+        return false;
+
+    const char *stem = arena_strndup(arena, name, (size_t)(dot - name));
+
+    return !(lexicon_meaning(arena, stem).classes & (WORD(GENERIC) | WORD(SECTION) | WORD(USUAL)));
+}
+
+/* `uv run scripts/seed.py` gives the script a place, even where that is the top folder. */
+static void read_script(struct stated_reader *reader, const struct strings *words)
+{
+    for (size_t i = 1; i < words->count && i <= MOST_WORDS_BEFORE_SCRIPT; i++) {
+        const char *path = words->items[i], *name = path_name(path), *ending = strrchr(name, '.');
+
+        if (!ending || !text_listed(".py\n.sh\n.js\n.mjs\n.ts\n.rb", ending))
+            continue;
+        if (text_starts_with(path, "./"))
+            path += strlen("./");
+        if (!strpbrk(path, "*<>{}$:~@") && !text_starts_with(path, "../") && *path != '/' &&
+            text_listed("python\npython3\nuv\nnode\nbash\nsh\nbun\nruby", words->items[0]) &&
+            is_telling_file(reader->arena, name))
+            stated_keep(reader,
+                        (struct stated_value){.aspect = ASPECT_SCRIPT, .name = name, .value = path},
+                        hash_text(name));
+        return;
+    }
+}
+
 /* Filed under each of its words, since any may be the last of something that is gone. */
 static void add_use(struct stated_reader *reader, const char *code)
 {
@@ -121,6 +142,7 @@ static void add_use(struct stated_reader *reader, const char *code)
     struct stated_value stated = {.aspect = ASPECT_USE, .name = code, .value = code};
 
     read_command_choice(reader, code);
+    read_script(reader, &words);
     for (size_t i = 0; i < words.count && i < MOST_CODE_WORDS; i++)
         if (strlen(words.items[i]) >= SHORTEST_LITERAL)
             stated_keep(reader, stated, hash_text(words.items[i]));
@@ -159,23 +181,10 @@ static void read_choice(struct stated_reader *reader, size_t at)
     struct stated_value stated = {.aspect = ASPECT_CHOICE,
                                   .name = token->text,
                                   .value = token->meaning.stem,
-                                  .denied = !is_affirmed(reader, at),
+                                  .denied = !stated_is_affirmed(reader, at),
                                   .firm = declares_choice(reader, at)};
 
     stated_keep(reader, stated, (uint64_t)token->meaning.set);
-}
-
-/* A name that a project has in many folders says nothing of which is meant. */
-static bool is_telling_file(struct arena *arena, const char *name)
-{
-    const char *dot = strchr(name, '.');
-
-    if (!dot || dot == name || !is_letter(dot[1]))
-        return false;
-
-    const char *stem = arena_strndup(arena, name, (size_t)(dot - name));
-
-    return !(lexicon_meaning(arena, stem).classes & (WORD(GENERIC) | WORD(SECTION) | WORD(USUAL)));
 }
 
 static void read_location(struct stated_reader *reader, size_t at)
@@ -190,7 +199,7 @@ static void read_location(struct stated_reader *reader, size_t at)
                 (struct stated_value){.aspect = ASPECT_LOCATION,
                                       .name = name,
                                       .value = path + (*path == '/'),
-                                      .denied = !is_affirmed(reader, at)},
+                                      .denied = !stated_is_affirmed(reader, at)},
                 hash_text(name));
 }
 
@@ -206,7 +215,7 @@ static void read_field(struct stated_reader *reader)
     if (!reader->label_end || reader->source->columns->count || is_digit(*value->text) ||
         !token_is(token_at(tokens, reader->label_end), ":") ||
         (value->kind != TOKEN_CODE && value->kind != TOKEN_SYMBOL) || strchr(value->text, ' ') ||
-        (*next->text && !token_is(next, "( .")) || !is_affirmed(reader, at))
+        (*next->text && !token_is(next, "( .")) || !stated_is_affirmed(reader, at))
         return;
     topic_add(&stated.topic, reader->arena, tokens, 0, reader->label_end, 0);
     ARRAY_EACH (word, &stated.topic) {
@@ -222,7 +231,7 @@ static void read_field(struct stated_reader *reader)
 void read_names(struct stated_reader *reader)
 {
     if (reader->source->code) {
-        if (is_affirmed(reader, reader->tokens->count - 1))
+        if (stated_is_affirmed(reader, reader->tokens->count - 1))
             add_use(reader, text_lower(reader->arena, reader->source->code));
         return;
     }
@@ -239,7 +248,7 @@ void read_names(struct stated_reader *reader)
             continue;
         if (is_denied(reader->tokens, at))
             add_denial(reader, at);
-        else if (is_affirmed(reader, at))
+        else if (stated_is_affirmed(reader, at))
             add_use(reader, token->text);
     }
 }

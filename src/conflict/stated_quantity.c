@@ -4,6 +4,7 @@
 #include "base/hash.h"
 
 enum { LONGEST_NOUN_PHRASE = 3, MOST_NUMBER_WORDS = 6, MOST_FILED_WORDS = 2 };
+enum { LONGEST_DECLARATION = 48 /* tokens */ };
 
 /* Words that show that a value is not simply today's: "if", "e.g.", "used to", "will". */
 static const uint64_t UNSURE = WORD(CONDITION) | WORD(HEDGE) | WORD(FORMER) | WORD(FUTURE) |
@@ -96,6 +97,20 @@ static bool is_one_of_many(const struct tokens *tokens, size_t at)
     return false;
 }
 
+/* Notes also name versions in passing: deep in a paragraph, or to say since when a feature exists,
+ * as in "`declare -A` (Bash 4.0+)". */
+static bool declares_version(const struct tokens *tokens, size_t at)
+{
+    size_t bracket = at;
+
+    while (bracket && !token_is(token_at(tokens, bracket), "( )"))
+        bracket--;
+    if (token_is(token_at(tokens, bracket), "(") && token_at(tokens, 0)->kind == TOKEN_CODE &&
+        token_is(token_at(tokens, at + 1), "+"))
+        return false;
+    return tokens->count <= LONGEST_DECLARATION || sentence_around(tokens, at).start == 0;
+}
+
 /* Returns whether the token at `at` is the version of what is named before it. */
 static bool read_version(struct stated_reader *reader, size_t at)
 {
@@ -126,13 +141,13 @@ static bool read_version(struct stated_reader *reader, size_t at)
         ((token_at(tokens, at + 1)->grammar & (WORD(COPULA) | WORD(HAVE))) ||
          (token_at(tokens, at + 1)->meaning.classes & WORD(VERB))))
         return false;
-    stated.firm |= known;
-    if (!stated.firm)
+    if (!stated.firm && !known)
         return false;
-    if (range_has(tokens, sentence_around(tokens, at), WORD(CHANGE) | WORD(FORMER)) ||
-        range_has(tokens, phrase_around(tokens, at), UNSURE) ||
-        (is_one_of_many(tokens, at) && stated.quantity.bound == BOUND_EXACT))
+    if (range_has(tokens, sentence_around(tokens, at), WORD(CHANGE) | WORD(FORMER)))
         return true;
+    stated.firm = declares_version(tokens, at) &&
+                  !range_has(tokens, phrase_around(tokens, at), UNSURE) &&
+                  !(is_one_of_many(tokens, at) && stated.quantity.bound == BOUND_EXACT);
     /* "Expo Router" is not "React Router". */
     if (!known && !named->compound && before->capital)
         topic_add(&stated.topic, reader->arena, tokens, name - 1, name, WORD(PLAIN));

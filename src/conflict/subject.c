@@ -2,7 +2,9 @@
 
 #include "base/path.h"
 
-enum { MOST_NOTES_FOR_FIELD = 4 };
+/* A label that more claims have comes from a template. */
+enum { MOST_NOTES_FOR_FIELD = 4, MOST_CLAIMS_FOR_WORK = 8 };
+enum { MOST_VALUES_OF_ONE_THING = 3 };
 
 /* A stated value, with its claim. */
 struct claimed_value {
@@ -88,13 +90,33 @@ bool notes_are_named_apart(const struct parsed_sentence *a, const struct parsed_
     return x.words && y.words;
 }
 
+static bool has_class(const struct topic *topic, uint64_t classes)
+{
+    ARRAY_EACH (word, topic)
+        if (word->classes & classes)
+            return true;
+    return false;
+}
+
+/* Whether it tells of one day or one task, by its own words or by the name of its note. */
+static bool is_of_its_day(const struct parsed_sentence *claim)
+{
+    ARRAY_EACH (word, &claim->filed)
+        if (claim->sentence.project &&
+            ((word->classes & WORD(DIARY)) || strpbrk(word->text, "0123456789")))
+            return true;
+    return claim->sentence.is_record;
+}
+
 static bool values_differ(const struct stated_value *a, const struct stated_value *b)
 {
     switch (a->aspect) {
     case ASPECT_VERSION:
     case ASPECT_NUMBER:
+    case ASPECT_TOTAL:
         return quantity_compare(&a->quantity, &b->quantity) == QUANTITIES_DIFFER;
     case ASPECT_CHOICE:
+    case ASPECT_SCRIPT:
         return !text_equal(a->value, b->value);
     case ASPECT_FIELD:
     case ASPECT_LOCATION:
@@ -121,7 +143,8 @@ static bool also_gives(const struct parsed_sentence *claim, const struct stated_
     return false;
 }
 
-/* Whether one note has both values; for versions, one section of it. */
+/* Whether one note has both values, and so means each of something else. A note that has only these
+ * two claims on a version may simply have been half brought up to date. */
 static bool stand_together(const struct subject_claims *all, struct claimed_value a,
                            struct claimed_value b)
 {
@@ -130,10 +153,46 @@ static bool stand_together(const struct subject_claims *all, struct claimed_valu
             continue;
         ARRAY_EACH (second, all) {
             const struct sentence *x = &(*first)->sentence, *y = &(*second)->sentence;
+            bool is_the_pair = *first == a.claim && *second == b.claim;
 
-            if (text_equal(x->path, y->path) && also_gives(*second, b.stated) &&
-                (a.stated->aspect != ASPECT_VERSION || text_equal(x->headings, y->headings)))
+            if (!text_equal(x->path, y->path) || !also_gives(*second, b.stated))
+                continue;
+            if (!is_the_pair || a.stated->aspect != ASPECT_VERSION ||
+                text_equal(x->headings, y->headings))
                 return true;
+        }
+    }
+    return false;
+}
+
+/* Whether the note that the claim stands in has that value anywhere. */
+static bool note_gives(const struct subject_claims *all, const struct parsed_sentence *claim,
+                       const struct stated_value *value)
+{
+    ARRAY_EACH (other, all)
+        if (text_equal((*other)->sentence.path, claim->sentence.path) && also_gives(*other, value))
+            return true;
+    return false;
+}
+
+/* A subject with many values is a topic of discussion, or the name of many things. */
+static bool has_many_values(const struct subject_claims *all)
+{
+    const struct stated_value *distinct[MOST_VALUES_OF_ONE_THING];
+    size_t count = 0;
+
+    ARRAY_EACH (claim, all) {
+        ARRAY_EACH (stated, &(*claim)->values) {
+            size_t same = 0;
+
+            if (stated->subject != all->subject)
+                continue;
+            while (same < count && values_differ(distinct[same], stated))
+                same++;
+            if (same == COUNT_OF(distinct))
+                return true;
+            if (same == count)
+                distinct[count++] = stated;
         }
     }
     return false;
@@ -217,40 +276,73 @@ static bool uses_what_is_gone(struct claimed_value user, struct claimed_value de
 {
     if (denier.stated->firm && !text_starts_with(user.stated->value, denier.stated->value))
         return false;
-    return denier.stated->denied && !user.claim->sentence.is_record &&
+    return denier.stated->denied && !is_of_its_day(user.claim) &&
            has_words(user.stated->value, denier.stated->value) &&
            !in_one_note(user.claim, denier.claim);
 }
 
-static const char *const rule_names[] = {
-    [ASPECT_VERSION] = "version", [ASPECT_NUMBER] = "number",     [ASPECT_CHOICE] = "choice",
-    [ASPECT_FIELD] = "value",     [ASPECT_LOCATION] = "location", [ASPECT_USE] = "gone",
-    [ASPECT_STATUS] = "status"};
+/* "Phase 2" is one in every plan. */
+static bool is_only_numbered(const struct stated_value *work)
+{
+    return work->topic.count == 2 && is_digit(*work->topic.items[1].text);
+}
+
+static bool is_done_and_undone(struct claimed_value done, struct claimed_value undone)
+{
+    const struct parsed_sentence *claim = done.claim;
+
+    if (!undone.stated->denied || claim->sentence.is_plan ||
+        (!done.stated->firm && !undone.stated->firm) || is_of_its_day(undone.claim))
+        return false;
+    if (is_only_numbered(done.stated) &&
+        (!done.stated->firm || claim->sentence.columns || undone.claim->sentence.columns))
+        return false;
+    /* A list of goals has ticks for bullets, and describes what is not there yet. */
+    return !has_class(&claim->headed, WORD(GOAL)) && !has_class(&claim->lead, WORD(GOAL)) &&
+           (done.stated->firm || !has_class(&claim->filed, WORD(GOAL)));
+}
+
+static bool has_and_lacks(struct claimed_value has, struct claimed_value lacks)
+{
+    return lacks.stated->denied && !is_of_its_day(lacks.claim) && !has.claim->sentence.is_plan &&
+           !has_class(&has.claim->headed, WORD(GOAL));
+}
 
 /* Whether two different values of one subject are both given as today's, and of the same thing. */
 static bool compete(struct claimed_value a, struct claimed_value b)
 {
     const struct stated_value *x = a.stated, *y = b.stated;
     const struct sentence *first = &a.claim->sentence, *second = &b.claim->sentence;
+    /* A folder's own file may make an exception to what the file above it says. */
+    bool same_folder =
+        !first->project || !second->project || text_equal(first->project, second->project);
 
     if (x->aspect == ASPECT_STATUS)
-        return true;
+        return is_done_and_undone(a, b) || is_done_and_undone(b, a);
+    if (x->aspect == ASPECT_FACILITY)
+        return same_folder && (has_and_lacks(a, b) || has_and_lacks(b, a));
     if (first->is_plan || second->is_plan)
         return false;
     if (x->aspect == ASPECT_USE)
-        return uses_what_is_gone(a, b) || uses_what_is_gone(b, a);
-    if (x->denied || y->denied || (first->is_record && second->is_record))
+        return same_folder && (uses_what_is_gone(a, b) || uses_what_is_gone(b, a));
+    if (x->denied || y->denied || (is_of_its_day(a.claim) && is_of_its_day(b.claim)))
         return false;
     switch (x->aspect) {
     case ASPECT_VERSION:
-        return !x->topic.count || !y->topic.count || topic_shared(&x->topic, &y->topic);
+        return x->firm && y->firm &&
+               (!x->topic.count || !y->topic.count || topic_shared(&x->topic, &y->topic));
     case ASPECT_NUMBER:
         return !has_number(a.claim, y) && !has_number(b.claim, x) && counts_the_same(x, y) &&
                topics_match(a, b);
+    case ASPECT_TOTAL:
+        return same_folder && !is_of_its_day(a.claim) && !is_of_its_day(b.claim) &&
+               !in_one_note(a.claim, b.claim);
     case ASPECT_FIELD:
         return topics_match(a, b);
     case ASPECT_CHOICE:
         return x->firm && y->firm && text_equal(first->project, second->project);
+    case ASPECT_SCRIPT:
+        return same_folder;
     default:
         return true;
     }
@@ -260,15 +352,28 @@ static bool compete(struct claimed_value a, struct claimed_value b)
 static bool has_room_for_both(const struct subject_claims *all, struct claimed_value a,
                               struct claimed_value b)
 {
-    enum aspect aspect = a.stated->aspect;
-
-    if (aspect == ASPECT_USE || aspect == ASPECT_STATUS || aspect == ASPECT_NUMBER)
+    switch (a.stated->aspect) {
+    case ASPECT_STATUS:
+        return all->count > MOST_CLAIMS_FOR_WORK;
+    case ASPECT_USE:
+    case ASPECT_NUMBER:
+    case ASPECT_TOTAL:
         return false;
-    /* A label that many notes fill in comes from a template. */
-    if (aspect == ASPECT_FIELD && all->count > MOST_NOTES_FOR_FIELD)
-        return true;
-    return stand_together(all, a, b);
+    case ASPECT_FIELD:
+        return all->count > MOST_NOTES_FOR_FIELD || stand_together(all, a, b);
+    case ASPECT_FACILITY:
+        return a.stated->denied ? note_gives(all, a.claim, b.stated)
+                                : note_gives(all, b.claim, a.stated);
+    default:
+        return has_many_values(all) || stand_together(all, a, b);
+    }
 }
+
+static const char *const rule_names[] = {
+    [ASPECT_VERSION] = "version", [ASPECT_NUMBER] = "number",     [ASPECT_CHOICE] = "choice",
+    [ASPECT_FIELD] = "value",     [ASPECT_LOCATION] = "location", [ASPECT_SCRIPT] = "location",
+    [ASPECT_USE] = "gone",        [ASPECT_STATUS] = "status",     [ASPECT_FACILITY] = "status",
+    [ASPECT_TOTAL] = "number"};
 
 static bool values_clash(struct claimed_value a, struct claimed_value b,
                          const struct subject_claims *all)

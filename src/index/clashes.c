@@ -14,7 +14,7 @@ enum { WINDOW = 8, MOST_READINGS_KEPT = 120000, KEYS_AT_ONCE = 100000 };
  * pairs. Past that, each place meets only the nearest of the other's. */
 enum { MOST_PAIRS_OF_COPIES = 16 };
 /* A few pairs show that a subject has two values; the rest appear as those are mended. */
-enum { MOST_UNDER_SUBJECT = 100, MOST_PAIRS_FOR_SUBJECT = 6 };
+enum { MOST_UNDER_SUBJECT = 100, MOST_PAIRS_FOR_SUBJECT = 4 };
 enum { QUIET_SLOTS = 1 << 20 };
 
 struct member {
@@ -211,6 +211,11 @@ static void compare_window(struct clashes_comparer *comparer, uint64_t key,
 struct subject_clash {
     size_t a, b; /* positions among the members */
     struct finding finding;
+    size_t length; /* of both claims */
+};
+
+struct subject_clashes {
+    ARRAY_OF(struct subject_clash);
 };
 
 static struct subject_claims claims_under(struct arena *arena, uint64_t key,
@@ -229,38 +234,53 @@ static struct subject_claims claims_under(struct arena *arena, uint64_t key,
     return all;
 }
 
-/* None of the members may be a tombstone. */
+/* A short claim is the likeliest to be about the subject, and the easiest to check. */
+static int by_length(const void *a, const void *b)
+{
+    const struct subject_clash *x = a, *y = b;
+
+    if (x->length != y->length)
+        return COMPARE(x->length, y->length);
+    return x->a != y->a ? COMPARE(x->a, y->a) : COMPARE(x->b, y->b);
+}
+
+static bool notes_are_paired(const struct subject_clashes *kept, const struct subject_claims *all,
+                             const struct subject_clash *clash)
+{
+    const char *a = all->items[clash->a]->sentence.path, *b = all->items[clash->b]->sentence.path;
+
+    ARRAY_EACH (other, kept) {
+        const char *x = all->items[other->a]->sentence.path,
+                   *y = all->items[other->b]->sentence.path;
+
+        if ((text_equal(a, x) && text_equal(b, y)) || (text_equal(a, y) && text_equal(b, x)))
+            return true;
+    }
+    return false;
+}
+
+/* Keeps one pair for any two notes. None of the members may be a tombstone. */
 static void compare_subject(struct db *db, struct arena *arena, uint64_t key,
                             const struct members *members)
 {
     struct subject_claims all = claims_under(arena, key, members);
-    bool *reported = arena_array(arena, members->count, sizeof *reported);
-    struct {
-        ARRAY_OF(struct subject_clash);
-    } found = {0};
+    struct subject_clashes found = {0}, kept = {0};
 
     for (size_t a = 0; a < all.count; a++) {
         for (size_t b = a + 1; b < all.count; b++) {
-            struct finding finding = subjects_compare(all.items[a], all.items[b], &all);
+            struct subject_clash clash = {a, b, subjects_compare(all.items[a], all.items[b], &all),
+                                          all.items[a]->said.count + all.items[b]->said.count};
 
-            if (finding.level)
-                ARRAY_PUSH(arena, &found, (struct subject_clash){a, b, finding});
+            if (clash.finding.level)
+                ARRAY_PUSH(arena, &found, clash);
         }
     }
-
-    size_t kept = 0;
-
-    /* Pairs that bring in a new claim go first. */
-    for (size_t most_known = 0; most_known <= 2; most_known++) {
-        ARRAY_EACH (clash, &found) {
-            if (kept == MOST_PAIRS_FOR_SUBJECT || !clash->finding.level ||
-                (size_t)reported[clash->a] + reported[clash->b] > most_known)
-                continue;
-            keep(db, key, members->items[clash->a], members->items[clash->b], clash->finding);
-            reported[clash->a] = reported[clash->b] = true;
-            clash->finding.level = CONFLICT_NONE;
-            kept++;
-        }
+    ARRAY_SORT(&found, by_length);
+    ARRAY_EACH (clash, &found) {
+        if (kept.count == MOST_PAIRS_FOR_SUBJECT || notes_are_paired(&kept, &all, clash))
+            continue;
+        keep(db, key, members->items[clash->a], members->items[clash->b], clash->finding);
+        ARRAY_PUSH(arena, &kept, *clash);
     }
 }
 

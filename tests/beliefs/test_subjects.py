@@ -33,6 +33,14 @@ def report(vault, notes):
         ("location", "- Rates are in `src/tax/rates.ts`", "## Files\n- `lib/rates.ts` - VAT table"),
         ("value", "- **Bundle ID**: `com.acme.pay`", "## Release\n- Bundle ID: `io.acme.pay`"),
         ("status", "## Not started\n- CSV export", "## What works\n- ✅ CSV export (with headers)"),
+        ("status", "## Known limitations\n- No invoice archive", "- **Invoice archive**: in S3"),
+        ("status", "- Billing webhooks are planned for 2.0", "- Sync: billing webhooks, signed"),
+        ("status", "- Phase 3 (in progress)", "## Done\n- Phase 3: complete"),
+        ("status", "- There are no automated tests yet.", "## Checks\n- Run `cargo test --all`"),
+        ("status", "- No linter is configured, so read the diff", "- Style: ESLint, flat config"),
+        ("status", "- No CI/CD pipeline", "## Release\n- GitHub Actions builds each tag"),
+        ("number", "## Habits\n- The project has 410 tests", "- `make check` runs all 655 tests"),
+        ("location", "- Seed it: `python seed_shop.py`", "```sh\nuv run bin/seed_shop.py\n```"),
     ],
 )
 def test_one_thing_with_two_values(vault, rule, first, second):
@@ -60,6 +68,18 @@ def test_one_thing_with_two_values(vault, rule, first, second):
         ("## Complete the import\n- Schema checks", "- Schema checks (planned)"),
         ("- Entry: `web/index.ts`", "- See `api/index.ts`"),
         ("## Planned\n- CSV export scheduling", "## Done\n- CSV export"),
+        ("## Next steps\n- CSV export", "- CSV export: one row for each invoice"),
+        ("## Not started\n- CSV export", "## Success criteria\n- ✅ CSV export"),
+        ("## Planned\n- Better CSV export", "## Done\n- Better CSV export"),
+        ("## Planned\n- Error handling", "## Done\n- Error handling"),
+        ("- CSV export (not yet tested)", "## Done\n- CSV export"),
+        ("- There are no tests for the importer", "- Run `npm test`"),
+        ("- No linting errors", "- Style: ESLint"),
+        ("- No tests yet", "## Ideas\n- We could add Vitest"),
+        ("- No tests yet\n- `npm test` is a stub", "- Run `npm test`"),
+        ("- Backend: all 90 tests pass", "- The project has 410 tests"),
+        ("- Runs on Bash 3.0+", "## Features\n- `mapfile` (Bash 4.0+)"),
+        ("- Node 18 runs the worker\n\n## Web\n- Node 22 builds it", "- Needs Node 22"),
     ],
 )
 def test_what_can_both_hold(vault, first, second):
@@ -128,9 +148,22 @@ def test_an_old_log_and_a_current_page(vault):
     assert report(vault, notes) == [("version", "possible")]
 
 
-def test_a_few_pairs_stand_for_a_subject(vault):
+def test_one_pair_stands_for_two_notes_and_a_few_for_a_subject(vault):
     old = "\n".join(f"- Module {name} is built with Go 1.21" for name in "abcdefghijk")
-    assert len(report(vault, {PROJECT[0]: old, PROJECT[1]: "- Go 1.24"})) == 6
+    assert len(report(vault, {PROJECT[0]: old, PROJECT[1]: "- Go 1.24"})) == 1
+    more = {f"memory-bank/{name}.md": "- Go 1.24" for name in ("setup", "stack", "tools", "notes")}
+    assert len(report(vault, more)) == 4
+
+
+def test_a_folder_may_make_an_exception(vault):
+    notes = {"CLAUDE.md": "- Never use `vite`.", "web/CLAUDE.md": "- Built with Vite"}
+    assert report(vault, notes) == []
+
+
+def test_notes_on_one_task_are_of_their_day(vault):
+    summary = "- No tests yet\n- The parser is merged"
+    notes = {"CLAUDE.md": "- All 140 tests pass", "memory-bank/task-12-summary.md": summary}
+    assert report(vault, notes) == []
 
 
 def test_add_tells_of_another_value(vault):
