@@ -45,16 +45,17 @@ static void add_verification(json_t *line, struct arena *arena, const struct mem
 
 static json_t *line_of(struct arena *arena, const struct memory *memory)
 {
-    static const char *const keys[] = {"category",    "source",  "entities",     "valid_from",
-                                       "valid_until", "subject", "predicate",    "object",
-                                       "holder",      "chain",   "entrenchment", "ground"};
+    static const char *const keys[] = {STAMP_CATEGORY,   STAMP_SOURCE,       STAMP_ENTITIES,
+                                       STAMP_VALID_FROM, STAMP_VALID_UNTIL,  STAMP_SUBJECT,
+                                       STAMP_PREDICATE,  STAMP_OBJECT,       STAMP_HOLDER,
+                                       STAMP_CHAIN,      STAMP_ENTRENCHMENT, STAMP_GROUND};
     json_t *line = json_new_object(arena);
 
     json_set_text(line, "text", memory->text);
     add_verification(line, arena, memory);
     json_set_text(line, "class", memory->class_name);
     json_set_text(line, "kind", memory->kind);
-    if (memory->load_bearing)
+    if (memory_is_load_bearing(memory))
         json_set_flag(line, "load_bearing", true);
     json_object_set(line, "scope", memory->scope);
     for (size_t i = 0; i < COUNT_OF(keys); i++)

@@ -182,7 +182,7 @@ static bool is_new_evidence(struct new_claim *new_claim, const struct writer *wr
     new_claim->text = known->text;
     /* Hearing a fact again does not turn it into an opinion. */
     if (!known->is_state)
-        json_object_del(new_claim->keys, "kind");
+        json_object_del(new_claim->keys, STAMP_KIND);
     return !error_failed(change_may_write(writer->change, known->path));
 }
 
@@ -240,8 +240,8 @@ static bool may_refine(struct arena *arena, const struct memory *sharp, const st
 {
     return strlen(sharp->text) > strlen(vague->text) && text_equal(sharp->kind, vague->kind) &&
            sharp->stated >= vague->stated && sharp->stated_day >= vague->stated_day &&
-           text_equal(json_get_text(sharp->stamp, "source"),
-                      json_get_text(vague->stamp, "source")) &&
+           text_equal(json_get_text(sharp->stamp, STAMP_SOURCE),
+                      json_get_text(vague->stamp, STAMP_SOURCE)) &&
            vague->ledger.count && json_get_text(vague->ledger.items[0].json, "turn") &&
            is_same_mind(arena, sharp->stamp, vague->stamp);
 }
@@ -305,9 +305,9 @@ static struct error *record_people(struct writer *writer)
     if ((err = query_minds(&known, writer->arena, writer->change->vault)))
         return err;
     ARRAY_EACH (addition, &writer->additions) {
-        const json_t *keys = addition->new_claim.keys, *chain = json_object_get(keys, "chain");
+        const json_t *keys = addition->new_claim.keys, *chain = json_object_get(keys, STAMP_CHAIN);
         struct strings names =
-            json_strings(writer->arena, chain ? chain : json_object_get(keys, "holder"));
+            json_strings(writer->arena, chain ? chain : json_object_get(keys, STAMP_HOLDER));
 
         /* Only a model's word, which has a credibility, makes someone known. */
         if (!json_object_get(addition->new_claim.new_evidence.more, "credibility"))
