@@ -1,5 +1,6 @@
 #include "conflict/parsed_sentence.h"
 
+#include "base/clock.h"
 #include "base/hash.h"
 #include "base/path.h"
 
@@ -100,6 +101,14 @@ static void add_words(struct topic *topic, struct arena *arena, const char *text
     topic_add(topic, arena, &tokens, 0, tokens.count, 0);
 }
 
+/* Such a name says when its claims held, and not what they are about. */
+static bool is_named_by_day(struct arena *arena, const char *path)
+{
+    const char *name = path_name(path);
+
+    return clock_parse_day(arena_strndup(arena, name, strcspn(name, "."))) != NO_DAY;
+}
+
 void sentence_parse_bare(struct parsed_sentence *out, struct arena *arena,
                          const struct sentence *sentence)
 {
@@ -139,7 +148,7 @@ void sentence_parse(struct parsed_sentence *out, struct arena *arena,
         add_words(&out->headed, arena, *heading + (**heading == ' '));
     if (!sentence->alone)
         add_words(&out->headed, arena, sentence->title);
-    if (path && sentence->alone)
+    if (path && (sentence->alone || is_named_by_day(arena, path)))
         path = path_parent(arena, path);
     add_context(&out->location, arena, path_as_words(arena, path));
     add_words(&out->filed, arena, path_as_words(arena, path));
