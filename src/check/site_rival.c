@@ -60,13 +60,26 @@ static bool is_rival(const struct rival_search *search, const char *name, const 
             count_unsaid(search, search->cited->subject) > 0);
 }
 
+/* The words that say what the claim is about. Those of the value do not: "ESNext" is no reason to
+ * prefer `esModuleInterop` to `module`. */
+static struct strings words_of_subject(struct arena *arena, const char *claim, const char *value)
+{
+    const char *stated = *value ? strstr(claim, value) : NULL;
+
+    /* Where the value stands twice, one of the two may be the subject. */
+    if (stated && !strstr(stated + 1, value) && stated > claim && stated[-1] == '`' &&
+        stated[strlen(value)] == '`')
+        claim = arena_printf(arena, "%.*s%s", (int)(stated - claim), claim, stated + strlen(value));
+    return terms_telling_parts(arena, claim);
+}
+
 const char *site_find_rival(struct evidence_file *file, const struct exhibit *cited,
                             const char *scope)
 {
     struct arena *arena = file->arena;
     struct rival_search search = {.arena = arena,
                                   .cited = cited,
-                                  .said = terms_telling_parts(arena, file->claim),
+                                  .said = words_of_subject(arena, file->claim, cited->value),
                                   .tokens = terms_tokens(arena, file->claim)};
     struct span rest = site_live_text(file), line;
     size_t tried = 0;

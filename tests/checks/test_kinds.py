@@ -85,6 +85,12 @@ def test_an_image_pins_its_major_version_and_a_short_key_is_explained(watched, p
     assert rows[3][1] == "no such key, though there is db.delay"
 
 
+def test_the_words_of_a_value_do_not_point_to_another_key(watched, project):
+    project.write("tsconfig.json", '{\n"module": "ESNext",\n"esModuleInterop": true\n}\n')
+    check = {"file": "tsconfig.json", "key": "module", "equals": "ESNext"}
+    assert run_all(watched, [("The module is `ESNext`.", check)]) == [("pass", "ESNext", True)]
+
+
 def test_a_symbol_is_found_in_live_source_and_followed(watched, project):
     project.write("src/limits.go", "// const MaxItems = 10\nconst MaxItems = 50\n")
     project.write("testdata/limits.go", "const MaxItems = 3\n")
