@@ -1,5 +1,6 @@
 #include "query/displacing.h"
 
+#include "index/index.h"
 #include "index/languages.h"
 #include "index/terms.h"
 
@@ -46,7 +47,8 @@ struct displacement *displacements_among(struct note_cache *note_cache,
         for (size_t k = 0; a->claim && k < i; k++) {
             const struct memory *b = memories->items[k];
 
-            if (b->claim && (memory_outranks(arena, a, b) || memory_outranks(arena, b, a)) &&
+            if (b->claim && !text_equal(a->text_hash, b->text_hash) &&
+                (memory_outranks(arena, a, b) || memory_outranks(arena, b, a)) &&
                 have_much_in_common(words_of(&words[i], arena, a), words_of(&words[k], arena, b)))
                 takes_part[i] = takes_part[k] = true;
         }
@@ -57,8 +59,14 @@ struct displacement *displacements_among(struct note_cache *note_cache,
     if (!compared.count)
         return results;
 
+    /* Loading a note looks up each claim, and outside a snapshot each look-up takes a lock. */
+    struct db *db = &note_cache->vault->index->db;
+
+    db_script(db, "SAVEPOINT displacing");
+
     const struct displacement *found = displacements_find(note_cache, &compared);
 
+    sqlite3_exec(db->handle, "RELEASE displacing", NULL, NULL, NULL);
     for (size_t i = 0; i < memories->count; i++)
         if (takes_part[i])
             results[i] = *found++;

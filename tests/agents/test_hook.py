@@ -391,3 +391,9 @@ def test_recall_looks_at_the_files_again(project):
     assert "9000" in text.split(WARNINGS)[1]
     assert "measured" not in text
     assert "9000" in project.items("search", "port")[0]["seen_now"]
+
+
+def test_it_leaves_no_log_for_the_next_call_to_replay(vault):
+    vault.write("new.md", "The office is in Oslo.\n")
+    assert "Oslo" in ask(vault, "Is the office in Oslo?")
+    assert not list(vault.path.glob(".doxa/cache/*-wal"))
