@@ -83,14 +83,18 @@ static void copy_into(struct db *copy, sqlite3 *source)
     }
 }
 
-/* Carries on in memory, from whatever can still be read of `source`. */
-static void go_private(struct index *index, sqlite3 *source)
+/* SQLite's names for a database that goes when it is closed. */
+#define IN_MEMORY ":memory:"
+#define IN_TEMPORARY_FILE ""
+
+/* Carries on in a copy, of whatever can still be read of `source`. */
+static void go_private(struct index *index, sqlite3 *source, const char *place)
 {
     struct db copy;
 
     if (source && !sqlite3_get_autocommit(source))
         sqlite3_exec(source, "ROLLBACK", NULL, NULL, NULL);
-    open_database(&copy, ":memory:", SQLITE_OPEN_READWRITE);
+    open_database(&copy, place, SQLITE_OPEN_READWRITE);
     copy_into(&copy, source);
     ensure_schema(&copy);
     db_close(&index->db);
@@ -154,7 +158,7 @@ struct error *index_fresh_beside(struct vault *vault, const struct side_job *mea
         err = index_update(db, vault, NULL);
     /* First from a copy of the one on disk, then from nothing. */
     for (int attempt = 0; attempt < 2 && !err && db->failure; attempt++) {
-        go_private(index, attempt ? NULL : db->handle);
+        go_private(index, attempt ? NULL : db->handle, IN_MEMORY);
         err = index_update(db, vault, NULL);
     }
     return error_first(err, db_take_error(db));
@@ -182,6 +186,18 @@ struct error *index_rebuild(struct vault *vault)
     return index_fresh(vault);
 }
 
+struct error *index_take_pending(struct vault *vault, const struct strings *paths)
+{
+    struct index *index = vault->index;
+
+    index->expected = (struct map){0};
+    index->generation++;
+    if (!index->private)
+        go_private(index, index->db.handle, IN_TEMPORARY_FILE);
+    index_update_pending(&index->db, vault, paths);
+    return index_error(index);
+}
+
 struct error *index_error(struct index *index)
 {
     return db_take_error(&index->db);
@@ -189,5 +205,5 @@ struct error *index_error(struct index *index)
 
 void index_go_private(struct index *index)
 {
-    go_private(index, index->db.handle);
+    go_private(index, index->db.handle, IN_MEMORY);
 }

@@ -7,7 +7,7 @@
 
 struct index {
     struct db db;
-    bool private; /* a copy in memory, because the one on disk is busy or cannot be written */
+    bool private; /* a copy: the one on disk is busy, cannot be written, or is behind a change */
     struct map expected;        /* the locations that the open transaction is about to write */
     uint64_t generation;        /* rises with each refresh */
     struct belief_graph *graph; /* what memory/graph.c has worked out from this generation */
@@ -23,6 +23,9 @@ struct error *index_fresh_beside(struct vault *vault, const struct side_job *mea
 struct error *index_checked(struct vault *vault);
 /* Throws the index away and builds it from nothing. */
 struct error *index_rebuild(struct vault *vault);
+/* During a change: indexes these files as its transaction would leave them. That happens in a
+ * private copy, since the transaction may yet fail. The next refresh takes them out again. */
+struct error *index_take_pending(struct vault *vault, const struct strings *paths);
 /* Lookups give empty results after a failure; this says whether there was one. */
 struct error *index_error(struct index *index);
 /* After a write has failed: carries on with a copy in memory. */

@@ -426,3 +426,29 @@ struct error *index_update(struct db *db, struct vault *vault, const struct side
     arena_free(updater.arena);
     return err;
 }
+
+void index_update_pending(struct db *db, struct vault *vault, const struct strings *paths)
+{
+    struct updater updater = {db, vault, .arena = arena_new(),
+                              .look = {.examined = *paths, .partial = true}};
+
+    updater.state = stored_state(db) - load_examined(&updater);
+    ARRAY_EACH (path, paths) {
+        const struct span *bytes = map_get(&vault->pending, *path);
+
+        if (!bytes->data || !(vault_is_note(vault, *path) || vault_ledger_id(updater.arena, *path)))
+            continue;
+
+        struct scanned_file file = {.path = *path,
+                                    .signature = hash_quick(*bytes, hash_quick(span_of(*path), 0)),
+                                    .modified = vault->now,
+                                    .size = bytes->length};
+
+        ARRAY_PUSH(updater.arena, &updater.look.scan, file);
+        updater.state += file.signature;
+    }
+    db_script(db, "BEGIN IMMEDIATE");
+    apply_look(&updater);
+    db_script(db, "COMMIT");
+    arena_free(updater.arena);
+}
