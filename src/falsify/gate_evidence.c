@@ -239,7 +239,10 @@ static const char *citation_fault(struct trial *trial, struct citation *citation
         return "The name of the claim's own note is not evidence for it.";
     citation->quote = text_fold(arena, span_of(citation->quote));
     if (fit_only_repeats(arena, trial->wording, citation->quote))
-        return "A text that only says the claim again is not evidence. Cite the thing itself.";
+        return arena_printf(
+            arena,
+            "Observation %zu: a text that only says the claim again is not evidence. Cite the thing itself.",
+            citation->observation);
     if (!still_stands(trial, citation))
         return arena_printf(arena, "Observation %zu is out of date. Probe again.",
                             citation->observation);
@@ -401,7 +404,7 @@ const char *gate_check_fault(struct trial *trial, struct verdict *verdict)
     if (secret_kind(span_of(json_format(arena, verdict->check))))
         return "The check holds what looks like a credential.";
     if (!check_reads_citation(trial, verdict))
-        return "The check does not read what was cited.";
+        return "The check does not read what was cited. Cite a line of the file that it reads.";
 
     struct check_result result = gate_run_check(trial, verdict);
 
@@ -413,7 +416,8 @@ const char *gate_check_fault(struct trial *trial, struct verdict *verdict)
         return arena_printf(arena, "The check reads %s, which is hearsay.",
                             only_hearsay(&result.evidence));
     if (check_is_blind(trial, verdict, &result))
-        return "The check would still pass if what was cited changed.";
+        return "The check would still pass if what was cited changed. Make it match the quoted names "
+               "and numbers, or leave it out.";
     prefer_name(trial, verdict, &result);
     return NULL;
 }

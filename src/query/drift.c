@@ -3,6 +3,7 @@
 #include "anchor/saved.h"
 #include "base/clock.h"
 #include "base/hash.h"
+#include "base/process.h"
 #include "check/again.h"
 #include "index/lookup.h"
 #include "query/due.h"
@@ -189,6 +190,16 @@ static double movement_of_files(const struct file_tree *tree, const struct drift
     return fmin(1, log1p((double)most) / log1p(CHANGES_THAT_SAY_ALL));
 }
 
+/* Git would fetch each old version of a file from the network, one at a time. */
+static bool is_partial_clone(struct arena *arena, const struct file_tree *tree)
+{
+    struct strings arguments =
+        process_arguments(arena, "config", "--get-regexp", "^remote\\..*\\.promisor$", NULL);
+    struct span found;
+
+    return !error_failed(git_read(&found, arena, tree->top, arguments, (struct span){0}));
+}
+
 /* All of `jobs` have that root. */
 static void measure_in_root(struct arena *arena, const struct root *root,
                             const struct drift_jobs *jobs)
@@ -211,7 +222,7 @@ static void measure_in_root(struct arena *arena, const struct root *root,
     struct wanted_moments wanted = count_moments(arena, &tree, jobs);
     size_t count = choose_moments(moments, &wanted);
 
-    line_history_read(&history, &tree, moments, count);
+    line_history_read(&history, &tree, moments, is_partial_clone(arena, &tree) ? 0 : count);
     ARRAY_EACH (job, jobs) {
         *job->drift =
             drift_of_claim(&history, job->memory->claim, nearest(job->seen, moments, count));

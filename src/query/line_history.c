@@ -135,6 +135,8 @@ static void add_line(struct history_reader *reader, struct span text, struct his
     if (slot->hash && slot->place != NO_PLACE) {
         struct history_line *known = &history->lines.items[slot->place];
 
+        if (line.newest < known->newest)
+            known->newest = line.newest;
         if (line.oldest > known->oldest)
             known->oldest = line.oldest;
     }
@@ -239,7 +241,7 @@ void line_history_read(struct line_history *history, struct file_tree *tree, con
             if (stood_at_any(*version, moments, count))
                 ARRAY_PUSH(history->arena, &versions, *version);
     }
-    /* The first reading of a line then gives the last moment at which it stood. */
+    /* The present comes first, in case there are too many lines to read. */
     ARRAY_SORT(&versions, by_recency);
     add_paths(&reader, tree);
     for (size_t start = 0; start < versions.count && history->lines_read < MOST_LINES;

@@ -98,6 +98,20 @@ def test_claims_whose_source_is_gone_come_before_those_whose_source_has_moved(pr
     assert list(reasons(project).items()) == due, "the second look needs no git"
 
 
+def test_the_queue_fetches_nothing_into_a_partial_clone(project, make_folder):
+    before = {"src/app.py": "channel = websocket(updates)\n"}
+    line = "Live updates travel over a websocket channel."
+    adopted_after_a_change(project, [line], before, {"src/app.py": "pipe(updates)\n"})
+    project.git("config", "uploadpack.allowFilter", "true")
+    clone = make_folder("clone")
+    clone.git("clone", "--quiet", "--filter=blob:none", project.path.as_uri(), ".")
+    clone.now = project.now
+    clone.run("init")
+    objects = clone.git("count-objects", "--verbose")
+    assert line in reasons(clone)
+    assert clone.git("count-objects", "--verbose") == objects
+
+
 def test_a_rule_is_due_only_while_something_that_it_names_is_gone(project):
     lines = ["Always register new tools in `src/tools.py`.", "Never edit `src/app.py` by hand."]
     source = {"src/app.py": "run()\n"}
