@@ -265,7 +265,9 @@ struct error *candidates_update(struct index *index, uint64_t basis, note_reader
         db_run(db, "REPLACE INTO state VALUES ('filing', ?)", "i", stored);
         db_script(db, "COMMIT");
     }
-    db_script(db, "PRAGMA cache_size = -65536");
+    /* A private copy is in memory already, or is a batch's, which must stay small. */
+    if (!index->private)
+        db_script(db, "PRAGMA cache_size = -65536");
     while (!err && db_run(db, "SELECT 1 FROM unfiled LIMIT 1", "")) {
         err = file_some(db, read, context, deadline);
         if (clock_elapsed_ms() >= deadline)
