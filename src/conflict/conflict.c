@@ -11,7 +11,7 @@ enum { MOST_STATEMENTS = 12, FEW_STATEMENTS = 4, FEW_WORDS = 32, FEWEST_REPEATED
 uint64_t conflict_version(void)
 {
     /* Raise this with any change to how claims are read, keyed or compared. */
-    enum { RULES_VERSION = 22 };
+    enum { RULES_VERSION = 23 };
 
     return lexicon_version() + RULES_VERSION;
 }
@@ -125,6 +125,11 @@ static bool stand_apart(const struct pair *pair, const struct statement *a,
     bool filed_apart = x->filed && y->filed;
     bool leads = a == pair->a->statements.items && b == pair->b->statements.items;
 
+    /* What a summary says is said of its own note, and of no other. */
+    if (sentences_sum_up(&pair->a->sentence, &pair->b->sentence))
+        return x->scopes || y->scopes || x->numbered || y->numbered;
+    if (pair->a->is_after_link || pair->b->is_after_link)
+        return !is_anchored(a) || !is_anchored(b);
     /* Two sections of one note that say like things are each about their own heading. */
     if ((x->scopes & y->scopes) || (pair->same_note && x->headed && y->headed))
         return true;
@@ -157,7 +162,8 @@ static bool leave_doubt(const struct pair *pair, const struct statement *a,
     bool leads = a == pair->a->statements.items && b == pair->b->statements.items;
 
     if (x->scopes || y->scopes || (x->numbered && y->numbered) || first->is_event ||
-        second->is_event || first->is_rule != second->is_rule)
+        second->is_event || first->is_rule != second->is_rule || pair->a->is_after_link ||
+        pair->b->is_after_link)
         return true;
     if (!whole && (x->filed || y->filed || !names_its_owner(a) || !names_its_owner(b)))
         return true;
@@ -270,6 +276,9 @@ static struct finding find_duplicate(const struct parsed_sentence *a,
     bool identical = a->words == b->words;
     size_t terms = 0;
 
+    /* An index line is meant to repeat its note. */
+    if (!identical && (a->is_after_link || b->is_after_link))
+        return (struct finding){0};
     if (!a->statements.count || !b->statements.count ||
         (!identical && !(says_all_of(a, b) && says_all_of(b, a))))
         return (struct finding){0};

@@ -109,14 +109,33 @@ static bool is_named_by_day(struct arena *arena, const char *path)
     return clock_parse_day(arena_strndup(arena, name, strcspn(name, "."))) != NO_DAY;
 }
 
+/* What an index line says after its link; all of any other claim. */
+static struct tokens without_link(struct arena *arena, const struct sentence *sentence,
+                                  const struct tokens *all)
+{
+    const char *target = sentence->sums_up ? strstr(sentence->text, "](") : NULL;
+    const char *end = target ? strchr(target, ')') : NULL;
+
+    if (*sentence->text != '[' || !end)
+        return *all;
+
+    struct tokens rest = tokens_read(arena, end + 1);
+
+    if (rest.count < 2 || !token_is(token_at(&rest, 0), ": - – —"))
+        return *all;
+    return (struct tokens){rest.items + 1, rest.count - 1, 0};
+}
+
 void sentence_parse_bare(struct parsed_sentence *out, struct arena *arena,
                          const struct sentence *sentence)
 {
     struct tokens tokens = tokens_read(arena, sentence->text);
+    struct tokens stating = without_link(arena, sentence, &tokens);
 
     *out = (struct parsed_sentence){.sentence = *sentence,
                                     .statements =
-                                        statements_of(arena, &tokens, sentence->columns != NULL),
+                                        statements_of(arena, &stating, sentence->columns != NULL),
+                                    .is_after_link = stating.count < tokens.count,
                                     .words = hash_words(&tokens)};
 
     struct tokens lead = tokens_read(arena, sentence_nearest_context(arena, sentence));

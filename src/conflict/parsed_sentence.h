@@ -35,6 +35,7 @@ struct sentence {
 struct parsed_sentence {
     struct sentence sentence; /* its texts are borrowed */
     struct statements statements;
+    bool is_after_link; /* it is an index line, and those are what it says after its link */
     struct statement surroundings; /* what its title, headings and lead say */
     struct statement location;     /* and its path */
     struct stated_values values;

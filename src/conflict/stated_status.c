@@ -35,7 +35,8 @@ static enum work_progress progress_of(const struct tokens *tokens, struct token_
 
         /* "Complete the migration" is an order. */
         bool done =
-            token_is(token, "✅ ✓ ✔ implemented completed done finished shipped works") ||
+            token_is(token,
+                     "✅ ✓ ✔ implemented completed done finished shipped merged landed works") ||
             (token_is(token, "complete") && !token_is_content(next) && !token_is(next, "the"));
 
         if (done && !negated && progress == PROGRESS_UNSAID)

@@ -143,6 +143,34 @@ def test_an_index_line_and_its_note(vault):
     assert "(number: " in vault.run("conflicts").stdout
 
 
+@pytest.mark.parametrize(
+    "rule, line, note",
+    [
+        ("value", "— we deploy to Heroku from main", "We deploy to Vercel from main."),
+        (
+            "negation",
+            "- the worker retries failed charges",
+            "The worker never retries failed charges.",
+        ),
+        ("status", "— in progress, blocked on tax", "The checkout rewrite was merged last week."),
+        ("gone", "— Jest covers the totals", "Jest is no longer used."),
+        (None, "— the worker retries failed charges", "The worker retries failed charges."),
+    ],
+)
+def test_an_index_line_is_read_as_a_sentence(vault, rule, line, note):
+    notes = {
+        "MEMORY.md": f"- [Checkout rewrite](checkout.md) {line}\n- Tea is free.",
+        "checkout.md": f"{note}\n\nAsk Mei about it.",
+    }
+    assert report(vault, notes) == ([(rule, "possible")] if rule else [])
+    assert vault.json("conflicts")["duplicates"] == []
+
+
+def test_index_lines_are_each_about_their_own_note(vault):
+    index = "- [Web](web.md) — the timeout is 5 s\n- [Jobs](jobs.md) — the timeout is 90 s"
+    assert report(vault, {"MEMORY.md": index, "jobs.md": "The timeout is 90 s.\n\nTea."}) == []
+
+
 def test_an_old_log_and_a_current_page(vault):
     notes = {"memory/2026-01-05.md": "- Built with Go 1.21\n- Lunch.", "MEMORY.md": "- Go 1.24"}
     assert report(vault, notes) == [("version", "possible")]
