@@ -272,6 +272,7 @@ struct known_parts {
         struct span text;
         enum cue cue;
     } at[MOST_KNOWN_PARTS];
+    enum cue (*read_cue)(struct span heading);
 };
 
 static enum cue cue_of_context(struct known_parts *known, const struct note *note,
@@ -286,7 +287,7 @@ static enum cue cue_of_context(struct known_parts *known, const struct note *not
         struct known_part *part = &known->at[depth % MOST_KNOWN_PARTS];
 
         if (!span_equal(part->text, text))
-            *part = (struct known_part){text, cue_of_heading(text)};
+            *part = (struct known_part){text, known->read_cue(text)};
         if ((part->cue != CUE_GUIDANCE && part->cue != CUE_ORDERS) ||
             !is_page_title(note, claim, text))
             found = nested_cue(found, part->cue, of_file);
@@ -336,9 +337,14 @@ void note_assign_roles(struct note *note, const char *path)
 {
     enum cue of_file = text_equal(note->topic_type, "feedback") ? CUE_GUIDANCE : cue_of_path(path);
     const char *known_context = NULL;
-    struct known_parts known = {0};
+    struct known_parts known = {.read_cue = cue_of_heading};
     enum cue cue = CUE_NONE;
 
+    if (cue_path_is_procedure(path)) {
+        known.read_cue = cue_of_procedure_heading;
+        if (is_about_time(of_file))
+            of_file = CUE_NONE;
+    }
     ARRAY_EACH (claim, &note->claims) {
         if (!text_equal(claim->context, known_context)) {
             known_context = claim->context;

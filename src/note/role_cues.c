@@ -278,3 +278,29 @@ enum cue cue_of_path(const char *path)
         return CUE_GUIDANCE;
     return CUE_NONE;
 }
+
+bool cue_path_is_procedure(const char *path)
+{
+    static const char *const folders[] = {".claude/agents/", ".claude/commands/",
+                                          ".cursor/commands/", ".github/agents/",
+                                          ".github/prompts/"};
+
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        if (strstr(path, folders[i]))
+            return true;
+    return text_equal(path_name(path), "SKILL.md");
+}
+
+enum cue cue_of_procedure_heading(struct span heading)
+{
+    static const char about_itself[] =
+        " changelog \n change log \n history \n version history \n recent changes \n roadmap \n"
+        " todo \n future work \n future enhancements \n";
+    enum cue cue = cue_of_heading(heading);
+    struct cue_words words;
+
+    if (cue != CUE_HISTORY && cue != CUE_PLANS)
+        return cue;
+    cue_words_read(&words, heading);
+    return text_listed(about_itself, words.text) ? cue : CUE_GUIDANCE;
+}

@@ -35,3 +35,8 @@ bool cue_words_start_with(const char *words, const char *phrases);
 bool cue_has_date(struct span text);
 enum cue cue_of_heading(struct span heading);
 enum cue cue_of_path(const char *path);
+/* Whether a file is a skill, a command or a subagent's brief. Its steps are followed again and
+ * again, so there "Phase 2" announces no plan, and "Files changed" no history. */
+bool cue_path_is_procedure(const char *path);
+/* As cue_of_heading, within such a file. */
+enum cue cue_of_procedure_heading(struct span heading);
