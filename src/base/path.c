@@ -1,5 +1,6 @@
 #include "base/path.h"
 
+#include "base/buffer.h"
 #include "base/text.h"
 
 #include <fnmatch.h>
@@ -137,4 +138,17 @@ bool path_ends_with(struct span path, struct span tail)
 
     return memcmp(path.data + start, tail.data, tail.length) == 0 &&
            (start == 0 || path.data[start - 1] == '/');
+}
+
+char *path_as_pattern(struct arena *arena, const char *path)
+{
+    struct buffer pattern = buffer_new(arena);
+
+    buffer_add_char(&pattern, '/');
+    for (; *path; path++) {
+        if (strchr("*?[\\", *path))
+            buffer_add_char(&pattern, '\\');
+        buffer_add_char(&pattern, *path);
+    }
+    return pattern.data;
 }

@@ -25,3 +25,5 @@ char *path_real(struct arena *arena, const char *path);
 char *path_resolve(struct arena *arena, const char *path);
 /* `*`, `?` and `[a-z]` stay within a name; a part that is `**` stands for any folders. */
 bool path_matches(const char *pattern, const char *path);
+/* A relative path as a pattern like those of .gitignore, which matches only that path. */
+char *path_as_pattern(struct arena *arena, const char *path);

@@ -96,20 +96,6 @@ static bool holds_memories(struct arena *arena, const char *folder)
     return folder_exists(folder) && pages >= sources;
 }
 
-/* A path as a pattern that matches only itself. */
-static const char *pattern_for(struct arena *arena, const char *path)
-{
-    struct buffer pattern = buffer_new(arena);
-
-    buffer_add_char(&pattern, '/');
-    for (; *path; path++) {
-        if (strchr("*?[\\", *path))
-            buffer_add_char(&pattern, '\\');
-        buffer_add_char(&pattern, *path);
-    }
-    return pattern.data;
-}
-
 struct survey survey_folder(struct arena *arena, const char *folder, bool in_repository)
 {
     struct surveyor surveyor = {arena, folder, .visible = 0};
@@ -121,7 +107,7 @@ struct survey survey_folder(struct arena *arena, const char *folder, bool in_rep
     look_in(&surveyor, "", 0);
     ARRAY_EACH (file, &files)
         if (!file->imported_by && *agent_file_scope(arena, file->path))
-            ARRAY_PUSH(arena, &survey.nested_files, pattern_for(arena, file->path));
+            ARRAY_PUSH(arena, &survey.nested_files, path_as_pattern(arena, file->path));
     survey.memory_is_link = lstat(memory, &status) == 0 && S_ISLNK(status.st_mode);
     if (holds_memories(arena, memory))
         ARRAY_PUSH(arena, &survey.nested_files, "/memory/");

@@ -62,9 +62,14 @@ static uint64_t basis_of(struct arena *arena, const struct vault *vault)
     struct stat status = {0};
 
     stat(vault->folder, &status);
-    return hash_quick(
-        span_of(json_canonical(arena, vault->settings.all)),
-        hash_quick(span_of(vault->folder), status.st_ino ^ (uint64_t)status.st_dev << 32));
+
+    uint64_t hash =
+        hash_quick(span_of(vault->folder), status.st_ino ^ (uint64_t)status.st_dev << 32);
+
+    /* It may have more than the file says: see nested_files.h. */
+    ARRAY_EACH (pattern, &vault->settings.include)
+        hash = hash_quick(span_of(*pattern), hash);
+    return hash_quick(span_of(json_canonical(arena, vault->settings.all)), hash);
 }
 
 static void hear(void *context, enum watch_news news, const char *folder, const char *name)
