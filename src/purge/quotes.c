@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <utf8proc.h>
 
 enum {
@@ -156,7 +157,7 @@ static bool add_odd_words(struct quotes *quotes, const char *text, enum quote_re
     return any;
 }
 
-void quotes_add(struct quotes *quotes, const char *text, enum quote_reach reach)
+static void add_spelling(struct quotes *quotes, const char *text, enum quote_reach reach)
 {
     bool has_odd = add_odd_words(quotes, text, reach);
 
@@ -166,6 +167,20 @@ void quotes_add(struct quotes *quotes, const char *text, enum quote_reach reach)
     if (reach != QUOTE_IF_PECULIAR || strlen(text) >= SHORTEST_TEXT)
         add_phrase(quotes, (struct sought_phrase){span_of(text), .reach = reach,
                                                   .was_named = reach != QUOTE_IF_PECULIAR});
+}
+
+/* An accent may be stored within its letter, or after it. */
+void quotes_add(struct quotes *quotes, const char *text, enum quote_reach reach)
+{
+    const uint8_t *valid = (const uint8_t *)text_valid(quotes->arena, span_of(text));
+    char *others[] = {memory_or_abort(utf8proc_NFC(valid)), memory_or_abort(utf8proc_NFD(valid))};
+
+    add_spelling(quotes, text, reach);
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        if (!text_equal(others[i], text))
+            add_spelling(quotes, arena_strdup(quotes->arena, others[i]), reach);
+        free(others[i]);
+    }
 }
 
 struct word_run *quotes_run_at(const struct quotes *quotes, const struct hashed_words *words,
