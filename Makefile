@@ -51,9 +51,9 @@ SOURCES := $(sort $(shell find src -name '*.c'))
 # Any other file under src/ is compiled in: src/index/schema.sql becomes data_index_schema_sql.
 DATA := $(sort $(shell find src -type f ! -name '*.[ch]'))
 TEMPLATE := $(sort $(shell find vault-template -type f))
-# Each file in these two folders defines one command: due.c has command_due.
+# Each file under these two folders defines one command: due.c has command_due.
 LIGHT_COMMANDS := $(wildcard src/cli/light/*.c)
-ALL_COMMANDS := $(LIGHT_COMMANDS) $(wildcard src/cli/full/*.c)
+ALL_COMMANDS := $(LIGHT_COMMANDS) $(wildcard src/cli/full/*.c src/cli/full/*/*.c)
 MAINS := src/cli/main_light.c src/cli/main_full.c
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
 HARNESSES := $(patsubst tests/fuzz/inputs/%,$(BUILD)/harness/%,$(wildcard tests/fuzz/inputs/*))

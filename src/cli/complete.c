@@ -13,7 +13,7 @@ extern const char data_change_vault_settings_txt[], data_change_machine_settings
 enum { MOST_IDS = 500, MEANING_LENGTH = 70 };
 enum shell_adds { ADDS_NOTHING, ADDS_FOLDERS, ADDS_FILES };
 
-struct complete_completion {
+struct word_completion {
     struct call call;  /* what stands before the cursor */
     const char *typed; /* the start of the word at the cursor */
     enum shell_adds adds;
@@ -24,7 +24,7 @@ struct complete_completion {
 /* Stands in until a command is named, for the flags that all of them take. */
 static const struct command any_command = {.name = "doxa"};
 
-static void offer(struct complete_completion *completion, const char *word, const char *meaning)
+static void offer(struct word_completion *completion, const char *word, const char *meaning)
 {
     struct arena *arena = completion->call.arena;
 
@@ -36,7 +36,7 @@ static void offer(struct complete_completion *completion, const char *word, cons
     ARRAY_PUSH(arena, &completion->lines, arena_printf(arena, "%s\t%s", word, meaning));
 }
 
-static void offer_each(struct complete_completion *completion, const char *list, char separator)
+static void offer_each(struct word_completion *completion, const char *list, char separator)
 {
     struct strings words = text_split(completion->call.arena, list, separator);
 
@@ -44,14 +44,14 @@ static void offer_each(struct complete_completion *completion, const char *list,
         offer(completion, *word, "");
 }
 
-static void offer_keys(struct complete_completion *completion, json_t *object)
+static void offer_keys(struct word_completion *completion, json_t *object)
 {
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
         offer(completion, json_object_iter_key(at), "");
 }
 
 /* NULL where there is none: a shell has no use for an error. */
-static struct vault *vault_at_hand(struct complete_completion *completion)
+static struct vault *vault_at_hand(struct word_completion *completion)
 {
     struct call *call = &completion->call;
 
@@ -60,7 +60,7 @@ static struct vault *vault_at_hand(struct complete_completion *completion)
     return call->vault;
 }
 
-static struct belief_model model_at_hand(struct complete_completion *completion)
+static struct belief_model model_at_hand(struct word_completion *completion)
 {
     struct belief_model model = {0};
 
@@ -71,7 +71,7 @@ static struct belief_model model_at_hand(struct complete_completion *completion)
 }
 
 /* Inside the vault the shell's own files are the notes, and it goes a folder at a time. */
-static void offer_notes(struct complete_completion *completion, bool with_ids)
+static void offer_notes(struct word_completion *completion, bool with_ids)
 {
     struct arena *arena = completion->call.arena;
     struct vault *vault = vault_at_hand(completion);
@@ -98,7 +98,7 @@ static void offer_notes(struct complete_completion *completion, bool with_ids)
 }
 
 /* `name` is what a usage line or a flag calls the value. */
-static void offer_value(struct complete_completion *completion, const char *name)
+static void offer_value(struct word_completion *completion, const char *name)
 {
     if (*name >= 'a' && *name <= 'z')
         offer_each(completion, name, '|');
@@ -121,7 +121,7 @@ static void offer_value(struct complete_completion *completion, const char *name
 }
 
 /* A help that ends in "a, b or c" lists the flag's values. */
-static void offer_flag_value(struct complete_completion *completion, const struct flag *flag)
+static void offer_flag_value(struct word_completion *completion, const struct flag *flag)
 {
     struct arena *arena = completion->call.arena;
     struct regex *choice = regex_builtin(
@@ -135,7 +135,7 @@ static void offer_flag_value(struct complete_completion *completion, const struc
     offer_value(completion, flag->value);
 }
 
-static void offer_flags(struct complete_completion *completion)
+static void offer_flags(struct word_completion *completion)
 {
     const struct flag *flag;
 
@@ -193,7 +193,7 @@ static const char *next_argument(const struct call *call, const char *form)
     return arena_strndup(call->arena, name, strcspn(name, "."));
 }
 
-static void offer_argument(struct complete_completion *completion)
+static void offer_argument(struct word_completion *completion)
 {
     const struct call *call = &completion->call;
     struct strings forms = text_split(call->arena, call->command->usage, '\n');
@@ -206,14 +206,14 @@ static void offer_argument(struct complete_completion *completion)
     }
 }
 
-static void offer_commands(struct complete_completion *completion,
+static void offer_commands(struct word_completion *completion,
                            const struct command *const *commands)
 {
     for (const struct command *const *command = commands; *command; command++)
         offer(completion, (*command)->name, (*command)->summary);
 }
 
-static void offer_at_cursor(struct complete_completion *completion,
+static void offer_at_cursor(struct word_completion *completion,
                             const struct command *const *commands, const struct strings *before,
                             const char *name)
 {
@@ -244,7 +244,7 @@ void complete(struct arena *arena, const struct command *const *commands,
 {
     static const char *const additions[] = {
         [ADDS_NOTHING] = "words", [ADDS_FOLDERS] = "folders", [ADDS_FILES] = "files"};
-    struct complete_completion completion = {.call = {.arena = arena}, .typed = ""};
+    struct word_completion completion = {.call = {.arena = arena}, .typed = ""};
     struct strings before = *words;
 
     if (before.count)

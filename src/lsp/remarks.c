@@ -157,7 +157,8 @@ static struct remark remark_if_due(const struct remarker *remarker, const struct
             .weight = REMARK_WARNING,
             .code = "evidence-changed",
             .message =
-                arena_printf(arena, "%s has changed since this was measured", memory->evidence)};
+                arena_printf(arena, "a file that it cites has changed since this was measured (%s)",
+                             memory->evidence)};
     if (!why || !is_marked)
         return (struct remark){0};
     if (text_equal(why, "load_bearing"))

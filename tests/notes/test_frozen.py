@@ -15,7 +15,7 @@ from sync_support import files_of
 
 FROZEN = PROJECT / "tests" / "format1"
 ANSWERS = [json.loads(line) for line in (FROZEN / "answers.jsonl").read_text().splitlines()]
-COMMANDS = sorted(path.stem for path in PROJECT.glob("src/cli/*/*.c"))
+COMMANDS = sorted(path.stem for path in PROJECT.glob("src/cli/*/**/*.c"))
 # A better ranking is no broken promise.
 MAY_VARY = {"score", "relevance"}
 UNKNOWN_TYPE = b"from-a-later-release"

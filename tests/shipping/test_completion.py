@@ -11,7 +11,7 @@ import pytest
 from conftest import BUILD, PROJECT, SANITIZED
 
 SCRIPTS = PROJECT / "scripts/completions"
-COMMANDS = sorted(path.stem for path in PROJECT.glob("src/cli/*/*.c"))
+COMMANDS = sorted(path.stem for path in PROJECT.glob("src/cli/*/**/*.c"))
 
 
 def complete(folder, *words):

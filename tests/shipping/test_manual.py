@@ -6,7 +6,7 @@ import pytest
 from conftest import PROJECT
 
 PAGES = sorted((PROJECT / "man").glob("*.md"))
-COMMANDS = sorted(path.stem for path in PROJECT.glob("src/cli/*/*.c"))
+COMMANDS = sorted(path.stem for path in PROJECT.glob("src/cli/*/**/*.c"))
 COMMON_FLAGS = {"--vault", "--json", "--help", "--dry-run"}
 
 

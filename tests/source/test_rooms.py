@@ -2,7 +2,7 @@
 
 import re
 import subprocess
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import pytest
 from conftest import BUILD, DOXA, PROJECT
@@ -65,7 +65,7 @@ def test_rooms_include_only_from_above():
 
 
 def test_no_room_is_overfull():
-    sizes = {room: len(list((SOURCE / room).glob("*.c"))) for room in rooms()}
+    sizes = Counter(path.parent.relative_to(SOURCE) for path in SOURCE.rglob("*.c"))
     assert {room: size for room, size in sizes.items() if size > MOST_SOURCES_IN_A_ROOM} == {}
 
 
