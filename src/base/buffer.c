@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <assert.h>
 #include <string.h>
 
 bool span_contains(struct span span, const char *part)
@@ -109,6 +110,7 @@ void buffer_printf(struct buffer *buffer, const char *format, ...)
 
 void buffer_truncate(struct buffer *buffer, size_t length)
 {
+    assert(length < buffer->capacity);
     buffer->length = length;
     buffer->data[length] = '\0';
 }

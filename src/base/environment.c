@@ -16,9 +16,13 @@ const char *environment_get(const char *name)
 const char *environment_home(void)
 {
     const char *home = environment_get("HOME");
-    const struct passwd *user = home ? NULL : getpwuid(getuid());
 
-    return home ? home : user ? user->pw_dir : "/";
+    if (home)
+        return home;
+
+    const struct passwd *user = getpwuid(getuid());
+
+    return user ? user->pw_dir : "/";
 }
 
 char *environment_folder(struct arena *arena, const char *variable, const char *fallback)

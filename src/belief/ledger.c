@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "belief/old_hashes.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum { ENTRY_ID_DIGITS = 16 };
@@ -174,6 +175,7 @@ const struct entry *ledger_add(struct ledger *ledger, struct arena *arena, json_
     int64_t next = ledger->count ? ledger->items[ledger->count - 1].order + 1 : now;
     struct entry entry;
 
+    assert(json_get_text(fields, "type"));
     json_set_text(fields, "at", clock_format(arena, now));
     json_object_set_new(fields, "order", json_integer(next > now ? next : now));
     json_set_text(fields, "id", id_of(arena, fields));
@@ -221,11 +223,23 @@ bool entry_supports(const struct entry *entry)
            text_equal(entry->type, ENTRY_REFINEMENT) || text_equal(entry->type, ENTRY_DERIVATION);
 }
 
+bool entry_stands_for(const struct entry *entry, const char *text_hash)
+{
+    return !entry->withdrawn && entry_supports(entry) && text_equal(entry->text_hash, text_hash);
+}
+
+enum verified entry_verified(const struct entry *entry)
+{
+    enum verified verified = VERIFIED_CLAIMED;
+
+    verified_parse(&verified, json_get_text(entry->json, "verified"));
+    return verified;
+}
+
 bool entry_measures_words(const struct entry *entry, const char *text_hash)
 {
-    return !entry->withdrawn && !entry->channel && entry_supports(entry) &&
-           text_equal(entry->text_hash, text_hash) &&
-           text_equal(json_get_text(entry->json, "verified"), "measured");
+    return !entry->channel && entry_stands_for(entry, text_hash) &&
+           entry_verified(entry) == VERIFIED_MEASURED;
 }
 
 static const struct entry *latest(const struct ledger *ledger, const char *type, const char *key,

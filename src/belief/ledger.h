@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "belief/model.h"
 
 /* Evidence for the words. */
 #define ENTRY_ASSERTION "assertion"
@@ -74,8 +75,8 @@ struct ledger {
 struct span ledger_decode(struct arena *arena, struct span bytes);
 /* Entries written after `until` are left out. */
 void ledger_parse(struct ledger *out, struct arena *arena, struct span text, int64_t until);
-/* Gives `fields` its time, order and id, and adds it. Returns the entry, until the next addition.
- */
+/* Gives `fields`, which must have a `type`, its time, order and id, and adds it. The entry that is
+ * returned is valid until the next addition. */
 const struct entry *ledger_add(struct ledger *ledger, struct arena *arena, json_t *fields,
                                int64_t now);
 
@@ -84,7 +85,12 @@ bool ledger_is_purged(const struct ledger *ledger);
 /* A ledger's text without the lines that its purge entries void. */
 struct span ledger_without_purged(struct arena *arena, struct span text);
 
+/* Whether it is of a type that speaks for its words, withdrawn or not. */
 bool entry_supports(const struct entry *entry);
+/* Whether it speaks for exactly these words, and is not withdrawn. */
+bool entry_stands_for(const struct entry *entry, const char *text_hash);
+/* How what it reports is known; claimed, if it does not say. */
+enum verified entry_verified(const struct entry *entry);
 /* Whether it is a measured stamp of exactly these words, through no channel, and still stands. */
 bool entry_measures_words(const struct entry *entry, const char *text_hash);
 /* The latest entry that is not withdrawn, of that type and about those words. NULL matches any. */

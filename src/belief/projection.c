@@ -9,17 +9,9 @@ static const double LONE_GROUP_DIVERSITY = 0.8, EVIDENCE_GAIN = 3;
 static const double LEAST_CONFIDENCE = 0.02, MOST_CONFIDENCE = 0.98;
 static const double ACCEPTED_FROM = 0.75, LIKELY_FROM = 0.6, ROUNDING = 1e-9;
 
-static enum verified verified_of(const struct entry *entry)
-{
-    enum verified verified = VERIFIED_CLAIMED;
-
-    verified_parse(&verified, json_get_text(entry->json, "verified"));
-    return verified;
-}
-
 static struct contribution contribution_of(struct arena *arena, const struct entry *entry)
 {
-    enum verified verified = verified_of(entry);
+    enum verified verified = entry_verified(entry);
     const char *root = text_or(json_get_text(entry->json, "root"), "");
 
     return (struct contribution){
@@ -70,7 +62,7 @@ static bool was_taken_back(const struct ledger *ledger, const char *text_hash,
     ARRAY_EACH (entry, ledger) {
         if (!entry->withdrawn || !entry_supports(entry) ||
             !text_equal(entry->text_hash, text_hash) || entry->day != day ||
-            verified_of(entry) < verified)
+            entry_verified(entry) < verified)
             continue;
         if (json_get_flag(entry->json, "adopted", false))
             return false;
@@ -83,14 +75,16 @@ void belief_add_stamp(struct belief *belief, struct arena *arena, const struct l
                       const char *text_hash, enum verified verified, int64_t day)
 {
     ARRAY_EACH (entry, ledger)
-        if (bears_on(entry, text_hash) && entry_supports(entry) && entry->day == day &&
-            verified_of(entry) == verified)
+        if (entry_stands_for(entry, text_hash) && entry->day == day &&
+            entry_verified(entry) == verified)
             return;
     if (was_taken_back(ledger, text_hash, verified, day))
         return;
     /* Most claims have no other, and a note may hold very many. */
-    if (!belief->capacity)
-        belief->items = arena_array(arena, belief->capacity = 1, sizeof *belief->items);
+    if (!belief->capacity) {
+        belief->capacity = 1;
+        belief->items = arena_array(arena, 1, sizeof *belief->items);
+    }
     ARRAY_PUSH(arena, belief,
                (struct contribution){.verified = verified,
                                      .day = day,
@@ -134,9 +128,9 @@ static const char *status_of(const struct belief *belief, const struct projectio
         return "hypothesis";
     if (projection->confidence >= ACCEPTED_FROM && projection->standing >= STANDING_CORROBORATED)
         return "accepted";
-    return projection->confidence >= LIKELY_FROM && !text_equal(projection->grade, "unsupported")
-               ? "likely"
-               : "tentative";
+    if (projection->confidence >= LIKELY_FROM && !text_equal(projection->grade, "unsupported"))
+        return "likely";
+    return "tentative";
 }
 
 static const char *grade_of(const struct assessment *assessment)

@@ -262,9 +262,11 @@ static void tell_outcome(struct exchange *exchange, const struct draft_recheck *
     const struct check_result *result = &recheck->result;
     struct buffer text = buffer_new(exchange->arena);
 
-    buffer_add_text(&text, result->outcome == CHECK_PASS   ? "the check passed: "
-                           : result->outcome == CHECK_FAIL ? "the check failed: "
-                                                           : "the check could not tell: ");
+    static const char *const openings[] = {[CHECK_PASS] = "the check passed: ",
+                                           [CHECK_FAIL] = "the check failed: ",
+                                           [CHECK_UNKNOWN] = "the check could not tell: "};
+
+    buffer_add_text(&text, openings[result->outcome]);
     if (result->pointer)
         buffer_printf(&text, "saw \"%s\" in %s", result->observed, result->pointer);
     else

@@ -152,7 +152,9 @@ int lsp_patience(const struct lsp_server *server)
         has_notes |= each->vault != NULL;
         wait = each->vault && each->vault->is_comparing ? 0 : wait;
     }
-    return !has_notes ? -1 : wait > 0 ? (int)wait : 0;
+    if (!has_notes)
+        return -1;
+    return wait > 0 ? (int)wait : 0;
 }
 
 void lsp_work(struct lsp_server *server, struct buffer *output)

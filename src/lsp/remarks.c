@@ -351,6 +351,15 @@ static struct error *remark_on_tombstone(const struct remarker *remarker)
         tombstone);
 }
 
+static struct error *remark_on_live_note(struct remarker *remarker)
+{
+    struct error *err;
+
+    if ((err = remark_on_claims(remarker)) || (err = remark_on_links(remarker)))
+        return err;
+    return remark_on_conflicts(remarker);
+}
+
 static int by_place(const void *a, const void *b)
 {
     const struct remark *first = a, *second = b;
@@ -370,10 +379,9 @@ struct error *remark_on_draft(struct remarks *out, struct note_cache *note_cache
 
     struct error *err = remark_on_stamps(&remarker);
 
-    if (!err && loaded_note->whole->dead)
-        err = remark_on_tombstone(&remarker);
-    else if (!err && !(err = remark_on_claims(&remarker)) && !(err = remark_on_links(&remarker)))
-        err = remark_on_conflicts(&remarker);
+    if (!err)
+        err = loaded_note->whole->dead ? remark_on_tombstone(&remarker)
+                                       : remark_on_live_note(&remarker);
     ARRAY_SORT(out, by_place);
     return err;
 }

@@ -54,7 +54,7 @@ static const char *stamped_hash(const struct memory *stamped_by)
 static bool has_support(const struct ledger *ledger, const char *text_hash)
 {
     ARRAY_EACH (entry, ledger)
-        if (!entry->withdrawn && entry_supports(entry) && text_equal(entry->text_hash, text_hash))
+        if (entry_stands_for(entry, text_hash))
             return true;
     return false;
 }
@@ -80,10 +80,10 @@ static const struct entry *find_measurement(const struct ledger *ledger, const c
     const struct entry *found = NULL;
 
     ARRAY_EACH (entry, ledger) {
-        if (!entry->withdrawn && entry_supports(entry) && entry->day == day &&
-            entry->order > demoted && text_equal(entry->text_hash, text_hash) &&
-            text_equal(json_get_text(entry->json, "verified"), "measured") &&
-            (entry->witnessed || !found || !found->witnessed))
+        if (!entry_stands_for(entry, text_hash) || entry_verified(entry) != VERIFIED_MEASURED ||
+            entry->day != day || entry->order <= demoted)
+            continue;
+        if (entry->witnessed || !found || !found->witnessed)
             found = entry;
     }
     return found;
@@ -104,9 +104,8 @@ static void apply_demotion(struct memory *memory, const struct entry *demotion)
         !text_equal(memory->evidence, json_get_text(demotion->json, "pointer"));
 
     ARRAY_EACH (item, &memory->belief) {
-        bool is_demoted = item->entry ? json_integer_value(json_object_get(item->entry, "order")) <
-                                            demotion->order
-                                      : !stamp_stands;
+        int64_t order = json_integer_value(json_object_get(item->entry, "order"));
+        bool is_demoted = item->entry ? order < demotion->order : !stamp_stands;
 
         if (is_demoted && !item->against && item->verified == VERIFIED_MEASURED) {
             count_as_claimed(item);

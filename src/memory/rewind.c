@@ -25,16 +25,15 @@ static bool was_born(const struct memory *memory, int64_t day)
     return !memory->unborn || (!memory->text_changed && stamped != NO_DAY && stamped <= day);
 }
 
+/* The stronger wins, and then the later. */
 static void prefer(const struct entry **best, const struct entry *entry, const char *text_hash)
 {
-    enum verified ours = VERIFIED_CLAIMED, theirs = VERIFIED_INFERRED;
-
-    if (entry->withdrawn || !entry_supports(entry) || !text_equal(entry->text_hash, text_hash))
+    if (!entry_stands_for(entry, text_hash))
         return;
-    verified_parse(&ours, json_get_text(entry->json, "verified"));
-    if (*best)
-        verified_parse(&theirs, json_get_text((*best)->json, "verified"));
-    if (!*best || ours > theirs || (ours == theirs && entry->day >= (*best)->day))
+
+    int order = *best ? COMPARE(entry_verified(entry), entry_verified(*best)) : 1;
+
+    if (order > 0 || (order == 0 && entry->day >= (*best)->day))
         *best = entry;
 }
 

@@ -21,19 +21,6 @@ json_t *stamp_copy_fields(struct arena *arena, const json_t *stamp, const json_t
     return fields;
 }
 
-static enum verified strength_of(const struct entry *entry)
-{
-    enum verified verified = VERIFIED_CLAIMED;
-
-    verified_parse(&verified, text_or(json_get_text(entry->json, "verified"), ""));
-    return verified;
-}
-
-static bool is_support_for(const struct entry *entry, const char *text_hash)
-{
-    return !entry->withdrawn && entry_supports(entry) && text_equal(entry->text_hash, text_hash);
-}
-
 static bool stamp_repeats(const json_t *stamp, const struct entry *entry)
 {
     const char *evidence = json_get_text(entry->json, "evidence");
@@ -47,8 +34,8 @@ static bool stamp_repeats(const json_t *stamp, const struct entry *entry)
 /* Whether recording `later` would have rewritten a stamp that repeated `earlier`. */
 static bool replaces(const struct entry *later, const struct entry *earlier)
 {
-    if (strength_of(later) != strength_of(earlier))
-        return strength_of(later) > strength_of(earlier) &&
+    if (entry_verified(later) != entry_verified(earlier))
+        return entry_verified(later) > entry_verified(earlier) &&
                (later->witnessed || json_object_get(later->json, "keys"));
     return later->day >= earlier->day && json_object_get(later->json, "keys") &&
            (json_object_get(later->json, "evidence") ||
@@ -64,7 +51,7 @@ static const struct entry *entry_behind(struct arena *arena, const json_t *stamp
     size_t repeats = 0;
 
     ARRAY_EACH (entry, ledger) {
-        if (is_support_for(entry, text_hash) && stamp_repeats(stamp, entry)) {
+        if (entry_stands_for(entry, text_hash) && stamp_repeats(stamp, entry)) {
             found = entry;
             repeats++;
         }
@@ -75,7 +62,7 @@ static const struct entry *entry_behind(struct arena *arena, const json_t *stamp
     const json_t *keys = json_object_get(stamp_copy_fields(arena, stamp, NULL, NULL), "keys");
 
     ARRAY_EACH (entry, ledger)
-        if (is_support_for(entry, text_hash) && stamp_repeats(stamp, entry) &&
+        if (entry_stands_for(entry, text_hash) && stamp_repeats(stamp, entry) &&
             json_equal(keys, json_object_get(entry->json, "keys")))
             with_keys = entry;
     return with_keys ? with_keys : found;
@@ -94,7 +81,7 @@ json_t *stamp_copy_restore(struct arena *arena, json_t *written, const struct le
     if (written && (!first || !text_equal(json_get_text(written, STAMP_TEXT_HASH), text_hash)))
         return written;
     ARRAY_EACH (entry, ledger) {
-        if (!is_support_for(entry, text_hash) || (first && entry <= first))
+        if (!entry_stands_for(entry, text_hash) || (first && entry <= first))
             continue;
         if (!current || replaces(entry, current))
             current = entry;
@@ -108,7 +95,7 @@ json_t *stamp_copy_restore(struct arena *arena, json_t *written, const struct le
 
     json_object_update(stamp, written);
     json_set_text(stamp, STAMP_ID, json_get_text(current->json, "memory"));
-    json_set_text(stamp, STAMP_VERIFIED, verified_name(strength_of(current)));
+    json_set_text(stamp, STAMP_VERIFIED, verified_name(entry_verified(current)));
     json_set_text(stamp, STAMP_VERIFIED_DATE, clock_format_day(arena, current->day));
     json_object_del(stamp, STAMP_EVIDENCE);
     json_object_del(stamp, STAMP_STALE_SINCE);

@@ -189,14 +189,20 @@ struct blocks blocks_read(struct arena *arena, const struct note *note)
 
         if (reader.at == note->text.length)
             return blocks;
-        (at_claim(&reader) ? read_claim : read_other)(&block, &reader);
+        if (at_claim(&reader))
+            read_claim(&block, &reader);
+        else
+            read_other(&block, &reader);
         block.key = key_of(arena, &block);
-        table = block.lead.length ? UNMATCHED : table;
+        if (block.lead.length)
+            table = UNMATCHED;
         block.section = table != UNMATCHED ? table : heading;
-        heading = block.kind == BLOCK_HEADING ? blocks.count : heading;
-        table = block.kind == BLOCK_TABLE_HEAD ? blocks.count
-                : block.kind == BLOCK_HEADING  ? UNMATCHED
-                                               : table;
+        if (block.kind == BLOCK_HEADING)
+            heading = blocks.count;
+        if (block.kind == BLOCK_TABLE_HEAD)
+            table = blocks.count;
+        else if (block.kind == BLOCK_HEADING)
+            table = UNMATCHED;
         ARRAY_PUSH(arena, &blocks, block);
     }
 }

@@ -5,7 +5,11 @@ bool comes_first(struct span a, struct span b)
     size_t shorter = a.length < b.length ? a.length : b.length;
     int order = shorter ? memcmp(a.data, b.data, shorter) : 0;
 
-    return order ? order < 0 : a.length != b.length ? a.length < b.length : !a.data;
+    if (order)
+        return order < 0;
+    if (a.length != b.length)
+        return a.length < b.length;
+    return !a.data;
 }
 
 int changed_side(const struct span versions[VERSIONS])

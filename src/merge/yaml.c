@@ -58,7 +58,9 @@ static json_t *read_map(bool *repeats, struct arena *arena, struct span text)
     if (error_failed(yaml_parse(&yaml, arena, text.data ? text : span_of(""))))
         return NULL;
     *repeats = yaml.map && yaml.map->count != json_object_size(yaml.value);
-    return yaml.map ? yaml.value : yaml.value ? NULL : json_new_object(arena);
+    if (!yaml.value)
+        return json_new_object(arena);
+    return yaml.map ? yaml.value : NULL;
 }
 
 static bool merges_to(struct span *out, const struct sides *sides,

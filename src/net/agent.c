@@ -328,8 +328,12 @@ struct error *agent_converse(const char **unfinished, struct arena *arena, struc
                                     .child_arena = arena_new()};
     struct error *err;
 
-    if (!(err = listen_privately(&session)) && !(err = prepare_request(&session, model)) &&
-        !(err = run_program(&session)))
+    err = listen_privately(&session);
+    if (!err)
+        err = prepare_request(&session, model);
+    if (!err)
+        err = run_program(&session);
+    if (!err)
         err = judge_ending(unfinished, &session, model);
     if (session.listener >= 0)
         close(session.listener);

@@ -254,13 +254,16 @@ static struct error *fetch_and_link(const struct download *download,
                      path_name(download->repository));
     const char *target = arena_printf(arena, "%s../../blobs/%s",
                                       strchr(listing->name, '/') ? "../" : "", listing->tag);
-    struct error *err;
+    struct error *err = folder_make(locks);
 
-    if (!(err = folder_make(locks)) &&
-        !(err = file_lock(locked, arena_printf(arena, "%s/%s.lock", locks, listing->tag),
-                          LOCK_WAIT_MS)) &&
-        !(err = fetch_blob(download, listing)) && !(err = folder_make(path_parent(arena, link))) &&
-        ((unlink(link) < 0 && errno != ENOENT) || symlink(target, link) < 0))
+    if (!err)
+        err =
+            file_lock(locked, arena_printf(arena, "%s/%s.lock", locks, listing->tag), LOCK_WAIT_MS);
+    if (!err)
+        err = fetch_blob(download, listing);
+    if (!err)
+        err = folder_make(path_parent(arena, link));
+    if (!err && ((unlink(link) < 0 && errno != ENOENT) || symlink(target, link) < 0))
         err = error_errno("cannot make the link %s", link);
     arena_free(locked);
     return err;

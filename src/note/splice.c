@@ -1,5 +1,7 @@
 #include "note/splice.h"
 
+#include <assert.h>
+
 static int by_start(const void *a, const void *b)
 {
     const struct splice *first = a, *second = b;
@@ -16,6 +18,8 @@ struct span splice_all(struct arena *arena, struct span text, struct splices *sp
 
     ARRAY_SORT(splices, by_start);
     ARRAY_EACH (splice, splices) {
+        assert(copied <= splice->start && splice->start <= splice->end &&
+               splice->end <= text.length);
         buffer_add_span(&result, span_slice(text, copied, splice->start));
         buffer_add_text(&result, splice->text);
         copied = splice->end;

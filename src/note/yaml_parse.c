@@ -9,14 +9,14 @@
 
 enum { SIZE_LIMIT = 256 * KIB, DEPTH_LIMIT = 32, EXPANDED_LIMIT = 16 * SIZE_LIMIT };
 
-struct yaml_parse_node {
+struct parsed_yaml_node {
     json_t *value;
     struct yaml_map *map;
     size_t start, end;
     size_t weight, height; /* its size and depth with every alias expanded */
 };
 
-struct yaml_parse_reader {
+struct yaml_reader {
     struct arena *arena;
     struct span text;
     const struct mended *mended; /* what libyaml reads in its place, or NULL */
@@ -27,7 +27,7 @@ struct yaml_parse_reader {
     size_t error_line;
 };
 
-static size_t byte_at(struct yaml_parse_reader *reader, yaml_mark_t mark)
+static size_t byte_at(struct yaml_reader *reader, yaml_mark_t mark)
 {
     const char *text = reader->text.data;
 
@@ -46,13 +46,13 @@ static size_t byte_at(struct yaml_parse_reader *reader, yaml_mark_t mark)
     return reader->byte;
 }
 
-static struct error *refuse(struct yaml_parse_reader *reader, const char *cause)
+static struct error *refuse(struct yaml_reader *reader, const char *cause)
 {
     reader->error_line = reader->event.start_mark.line + 1;
     return error_new(ERROR_INPUT, "%s", cause);
 }
 
-static struct error *advance(struct yaml_parse_reader *reader)
+static struct error *advance(struct yaml_reader *reader)
 {
     const yaml_parser_t *parser = &reader->parser;
 
@@ -74,7 +74,7 @@ static struct error *advance(struct yaml_parse_reader *reader)
     return error_new(ERROR_INPUT, "%s", text_or(parser->problem, "not valid YAML"));
 }
 
-static void read_scalar(struct yaml_parse_node *node, struct yaml_parse_reader *reader)
+static void read_scalar(struct parsed_yaml_node *node, struct yaml_reader *reader)
 {
     const yaml_event_t *event = &reader->event;
     struct span raw = {(const char *)event->data.scalar.value, event->data.scalar.length};
@@ -90,11 +90,11 @@ static void read_scalar(struct yaml_parse_node *node, struct yaml_parse_reader *
         node->end--;
 }
 
-static struct error *read_node(struct yaml_parse_node *out, struct yaml_parse_reader *reader,
+static struct error *read_node(struct parsed_yaml_node *out, struct yaml_reader *reader,
                                size_t depth);
 
-static struct error *read_child(struct yaml_parse_node *child, struct yaml_parse_node *parent,
-                                struct yaml_parse_reader *reader, size_t depth)
+static struct error *read_child(struct parsed_yaml_node *child, struct parsed_yaml_node *parent,
+                                struct yaml_reader *reader, size_t depth)
 {
     struct error *err = read_node(child, reader, depth + 1);
 
@@ -108,10 +108,10 @@ static struct error *read_child(struct yaml_parse_node *child, struct yaml_parse
     return advance(reader);
 }
 
-static struct error *read_entry(struct yaml_parse_node *node, struct yaml_parse_reader *reader,
+static struct error *read_entry(struct parsed_yaml_node *node, struct yaml_reader *reader,
                                 size_t depth)
 {
-    struct yaml_parse_node key, value;
+    struct parsed_yaml_node key, value;
     struct error *err;
 
     if ((err = read_child(&key, node, reader, depth)) ||
@@ -127,14 +127,14 @@ static struct error *read_entry(struct yaml_parse_node *node, struct yaml_parse_
     return NULL;
 }
 
-static struct error *read_collection(struct yaml_parse_node *node, struct yaml_parse_reader *reader,
+static struct error *read_collection(struct parsed_yaml_node *node, struct yaml_reader *reader,
                                      size_t depth)
 {
     const yaml_event_t *event = &reader->event;
     bool is_map = event->type == YAML_MAPPING_START_EVENT;
     bool flow = is_map ? event->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE
                        : event->data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE;
-    struct yaml_parse_node item;
+    struct parsed_yaml_node item;
 
     if (depth >= DEPTH_LIMIT)
         return refuse(reader, "nested deeper than the limit of 32 levels");
@@ -167,22 +167,22 @@ static const char *anchor_of(const yaml_event_t *event)
                               : event->data.sequence_start.anchor);
 }
 
-static struct error *read_node(struct yaml_parse_node *out, struct yaml_parse_reader *reader,
+static struct error *read_node(struct parsed_yaml_node *out, struct yaml_reader *reader,
                                size_t depth)
 {
     const yaml_event_t *event = &reader->event;
     size_t start = byte_at(reader, event->start_mark), end = byte_at(reader, event->end_mark);
     struct error *err = NULL;
 
-    *out = (struct yaml_parse_node){.start = start, .end = end, .weight = 1};
+    *out = (struct parsed_yaml_node){.start = start, .end = end, .weight = 1};
     if (event->type == YAML_ALIAS_EVENT) {
-        const struct yaml_parse_node *named =
+        const struct parsed_yaml_node *named =
             map_get(&reader->anchors, (const char *)event->data.alias.anchor);
 
         if (!named)
             return refuse(reader, "found an alias without an anchor");
         *out =
-            (struct yaml_parse_node){named->value, NULL, start, end, named->weight, named->height};
+            (struct parsed_yaml_node){named->value, NULL, start, end, named->weight, named->height};
         return NULL;
     }
 
@@ -198,7 +198,7 @@ static struct error *read_node(struct yaml_parse_node *out, struct yaml_parse_re
     return err;
 }
 
-static struct error *read_stream(struct yaml_parse_node *out, struct yaml_parse_reader *reader)
+static struct error *read_stream(struct parsed_yaml_node *out, struct yaml_reader *reader)
 {
     struct error *err;
 
@@ -216,9 +216,9 @@ static struct error *read_stream(struct yaml_parse_node *out, struct yaml_parse_
 static struct error *parse(struct yaml *out, struct arena *arena, struct span text,
                            const struct mended *mended)
 {
-    struct yaml_parse_reader reader = {.arena = arena, .text = text, .mended = mended};
+    struct yaml_reader reader = {.arena = arena, .text = text, .mended = mended};
     struct span source = mended ? buffer_span(&mended->text) : text;
-    struct yaml_parse_node top = {0};
+    struct parsed_yaml_node top = {0};
 
     memory_or_abort(yaml_parser_initialize(&reader.parser) ? &reader : NULL);
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)source.data, source.length);

@@ -173,7 +173,10 @@ void site_add_json(struct buffer *buffer, json_t *value, bool in_string)
             buffer_add_text(buffer, slash);
         else
             buffer_add_char(buffer, *at);
-        at += plain ? plain : ends_line ? strlen(LINE_SEPARATOR) : 1;
+        if (plain)
+            at += plain;
+        else
+            at += ends_line ? strlen(LINE_SEPARATOR) : 1;
     }
     arena_free(scratch);
 }

@@ -102,8 +102,9 @@ static struct error *note_arrivals(struct sync_run *run, const struct merging *m
         ARRAY_PUSH(
             arena, &run->aliases,
             (struct alias){arena_strdup(arena, alias->kept), arena_strdup(arena, alias->lost)});
-    if (!(err = tree_of(&before, run, ours)) && !(err = tree_of(&after, run, tip)))
-        err = stored_compare(&changes, arena, run->remote.repository, before, after);
+    if ((err = tree_of(&before, run, ours)) || (err = tree_of(&after, run, tip)))
+        return err;
+    err = stored_compare(&changes, arena, run->remote.repository, before, after);
     ARRAY_EACH (change, &changes) {
         const char *path = path_within(change->path, vault_prefix(run->vault));
 

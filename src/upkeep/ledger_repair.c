@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* The versions of one ledger that a later version did not simply add to. */
-struct ledger_repair_versions {
+struct ledger_versions {
     ARRAY_OF(struct span);
     bool dropped; /* a commit removed the file, though its memory is still there */
     struct strings strays;
@@ -28,10 +28,10 @@ static bool extends(struct span later, struct span earlier)
                                memcmp(later.data, earlier.data, earlier.length) == 0);
 }
 
-static struct ledger_repair_versions *suspect(struct inquiry *inquiry, const char *path,
-                                              struct span version)
+static struct ledger_versions *suspect(struct inquiry *inquiry, const char *path,
+                                       struct span version)
 {
-    struct ledger_repair_versions *versions = map_get(&inquiry->versions, path);
+    struct ledger_versions *versions = map_get(&inquiry->versions, path);
 
     if (!versions) {
         path = arena_strdup(inquiry->arena, path);
@@ -94,7 +94,7 @@ static struct error *look_at_commit(bool *done, struct arena *scratch, const git
 }
 
 static struct ledger_repair compare(struct arena *arena, const char *path, struct span current,
-                                    const struct ledger_repair_versions *versions)
+                                    const struct ledger_versions *versions)
 {
     struct ledger_repair repair = {.path = path};
     struct buffer mended = buffer_new(arena);
@@ -147,7 +147,7 @@ static void find_strays(struct inquiry *inquiry, const char *folder)
             find_strays(inquiry, path);
         if (own && !text_equal(own, path) &&
             !folder_exists(vault_path(arena, inquiry->vault, path))) {
-            struct ledger_repair_versions *versions = suspect(inquiry, own, (struct span){0});
+            struct ledger_versions *versions = suspect(inquiry, own, (struct span){0});
 
             ARRAY_PUSH(arena, &versions->strays, path);
         }
@@ -167,7 +167,7 @@ static struct error *take_in(struct ledger_repair *repair, struct arena *arena,
 
         struct ledger_repair joined =
             compare(arena, repair->path, repair->mended,
-                    &(struct ledger_repair_versions){.items = &bytes, .count = 1});
+                    &(struct ledger_versions){.items = &bytes, .count = 1});
 
         if (joined.lost) {
             repair->mended = joined.mended;
@@ -195,7 +195,7 @@ struct error *ledger_find_repairs(struct ledger_repairs *out, struct arena *aren
     find_strays(&inquiry, VAULT_LEDGERS);
     for (size_t i = 0; !err && i < inquiry.paths.count; i++) {
         const char *path = inquiry.paths.items[i];
-        const struct ledger_repair_versions *versions = map_get(&inquiry.versions, path);
+        const struct ledger_versions *versions = map_get(&inquiry.versions, path);
 
         if ((err = vault_read(&current, arena, vault, path)) ||
             (!current.data && !versions->items[0].length && !versions->dropped &&

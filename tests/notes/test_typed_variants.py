@@ -73,7 +73,9 @@ def test_lint_names_mistyped_settings_in_both_files(vault):
 @pytest.mark.parametrize(("stored", "typed"), [("NFD", "NFC"), ("NFC", "NFD")])
 @pytest.mark.parametrize("name", ["José Muñoz", "김민준 박사님"])
 def test_purge_finds_a_name_however_its_accents_are_stored(vault, name, stored, typed):
-    vault.write("log.md", unicodedata.normalize(stored, f"- We met {name} on Monday.\n- It rained.\n"))
+    vault.write(
+        "log.md", unicodedata.normalize(stored, f"- We met {name} on Monday.\n- It rained.\n")
+    )
     vault.commit()
     vault.run("purge", "--text", unicodedata.normalize(typed, name))
     assert vault.read("log.md") == "- We met (purged) on Monday.\n- It rained.\n"

@@ -71,11 +71,11 @@ static struct error *run(struct call *call)
         (applies && (err = schedule_apply(call->arena, call->vault, &schedule, install))))
         return err;
     warn_of_dead_jobs(call);
+
+    const char *action = install ? "installed" : "removed";
+
     if (call->json)
-        print_json(call->arena, schedule_json(call, &schedule,
-                                              !applies  ? "printed"
-                                              : install ? "installed"
-                                                        : "removed"));
+        print_json(call->arena, schedule_json(call, &schedule, applies ? action : "printed"));
     else if (!applies)
         print_schedule(&schedule);
     else if (install)

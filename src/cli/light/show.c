@@ -93,13 +93,12 @@ static struct error *run(struct call *call)
         return NULL;
     }
     print_page(call, memory);
-    if (memory_superseded_by(memory))
-        say_in(STYLE_BOLD, "\n%s\n",
-               end == memory ? "Its replacement cannot be found; see 'doxa lint'."
-               : end->dead   ? "Its replacement died too:"
-                             : "It now reads:");
-    if (end != memory)
+    if (end != memory) {
+        say_in(STYLE_BOLD, "\n%s\n", end->dead ? "Its replacement died too:" : "It now reads:");
         print_memory(call, end);
+    } else if (memory_superseded_by(memory)) {
+        say_in(STYLE_BOLD, "\nIts replacement cannot be found; see 'doxa lint'.\n");
+    }
     return print_rivals(call, &note_cache, end);
 }
 
