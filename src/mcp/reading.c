@@ -23,6 +23,7 @@ struct error *tool_search(struct tool_call *call)
         .keyword_only = json_get_flag(arguments, "keyword", false),
         .filter = {.counts_as = json_get_text(arguments, "counts_as"),
                    .path = json_get_text(arguments, "path"),
+                   .role = json_get_text(arguments, "role"),
                    .all = json_get_flag(arguments, "all", false)},
     };
     struct hits hits;

@@ -8,6 +8,7 @@
 #include "vault/agent_files.h"
 #include "vault/ignore.h"
 #include "vault/machine.h"
+#include "vault/nested_files.h"
 #include "vault/project.h"
 
 #include <string.h>
@@ -34,6 +35,7 @@ struct error *vault_assume(struct vault **out, struct arena *arena, const char *
     vault->today = clock_day(vault->now);
     if ((vault->work_tree = project_nearest_with(arena, folder, ".git")))
         vault->git_folder = project_git_folder(arena, vault->work_tree);
+    nested_files_include(vault);
     *out = vault;
     return NULL;
 }
