@@ -368,13 +368,6 @@ void memory_assess(struct memory *memory, struct arena *arena, struct vault *vau
     memory->applies = applies_on(memory, vault->today);
     graph_project(memory, arena, vault);
     read_state(memory, arena, vault);
-    memory->holder = memory_holder(memory);
-    memory->root = memory->rule->root;
-    memory->superseded_by = memory_superseded_by(memory);
-    memory->load_bearing = memory_is_load_bearing(memory);
-    memory->check_is_written = memory_check_is_written(memory);
-    memory->stale_day = memory_stale_day(memory);
-    memory->due_day = memory_due_day(memory);
 }
 
 int64_t memory_happened_on(struct arena *arena, const struct memory *memory)

@@ -63,11 +63,6 @@ struct memory {
     struct belief belief;
     struct projection projection;
     struct attribution attribution; /* for a state */
-
-    /* About to go: use the functions of the same names, and `rule->root`. */
-    const char *holder, *root, *superseded_by;
-    bool load_bearing, check_is_written;
-    int64_t stale_day, due_day;
 };
 
 struct memories {
