@@ -145,8 +145,12 @@ void sentence_parse_bare(struct parsed_sentence *out, struct arena *arena,
     topic_add(&out->lead, arena, &lead, 0, lead.count, 0);
 
     bool is_fact = !sentence->is_plan && !sentence->is_rule && !sentence->is_record;
-    struct stated_source source = {&tokens, &lead, &columns, sentence->code,
-                                   .describes_project = sentence->project && is_fact};
+    struct stated_source source = {&tokens,
+                                   &lead,
+                                   &columns,
+                                   sentence->code,
+                                   .is_about_project = sentence->project != NULL,
+                                   .is_fact = is_fact};
 
     out->values = stated_values_read(arena, &source);
 }

@@ -93,6 +93,8 @@ struct stated_values stated_values_read(struct arena *arena, const struct stated
     read_quantities(&reader);
     read_status(&reader);
     read_facilities(&reader);
+    if (source->is_about_project)
+        read_settings(&reader);
     read_names(&reader);
     return reader.found;
 }

@@ -123,8 +123,7 @@ static bool counts_all_tests(const struct stated_reader *reader, size_t number, 
 
 static void read_test_total(struct stated_reader *reader, size_t at)
 {
-    struct stated_value stated = {
-        .aspect = ASPECT_TOTAL, .name = "tests", .value = token_at(reader->tokens, at)->text};
+    struct stated_value stated = {.aspect = ASPECT_SETTING, .name = "tests"};
     size_t length = quantity_read(&stated.quantity, reader->arena, reader->tokens, at);
     size_t noun = at + length;
 

@@ -162,7 +162,7 @@ static void add_denial(struct stated_reader *reader, size_t at)
         stated_keep(reader, stated, hash_text(space ? space + 1 : code));
 }
 
-/* "Database: SQLite", "uses SQLite", "SQLite for storage", "is SQLite based" */
+/* "Database: SQLite", "uses SQLite", "SQLite for storage", "stored in SQLite" */
 static bool declares_choice(const struct stated_reader *reader, size_t at)
 {
     const struct tokens *tokens = reader->tokens;
@@ -171,6 +171,9 @@ static bool declares_choice(const struct stated_reader *reader, size_t at)
     if (reader->label_end && at > reader->label_end && at <= reader->label_end + 2)
         return true;
     if (token_is(token_at(tokens, at - 1), "use uses using") || token_is(next, "based"))
+        return true;
+    if (token_is(token_at(tokens, at - 1), "on in with to") &&
+        token_is(token_at(tokens, at - 2), "deployed hosted stored built"))
         return true;
     return !at && (token_is(next, "for : ( -") || !*next->text || is_digit(*next->text));
 }

@@ -30,7 +30,8 @@ static enum work_progress progress_of(const struct tokens *tokens, struct token_
             return PROGRESS_ABSENT;
         if (token_says_pending(token) || token_is(token, "⬜ ⏳ 🔄 🚧 unfinished") ||
             (token_is(token, "next") && token_is(next, "steps")) ||
-            (token_is(token, "left") && token_is(next, "to")))
+            (token_is(token, "left") && token_is(next, "to")) ||
+            (at == 0 && token_is(token, "to") && token_is(next, "do")))
             progress = PROGRESS_WANTED;
 
         /* "Complete the migration" is an order. */
@@ -87,7 +88,8 @@ static bool describes_as_present(const struct stated_reader *reader)
     const struct tokens *tokens = reader->tokens;
     uint64_t unsure = WORD(NEGATION) | WORD(DUTY) | WORD(HEDGE) | WORD(FUTURE) | WORD(CHANGE);
 
-    return reader->source->describes_project && phrase_around(tokens, 0).end < tokens->count &&
+    return reader->source->is_about_project && reader->source->is_fact &&
+           phrase_around(tokens, 0).end < tokens->count &&
            !range_has(tokens, (struct token_range){0, tokens->count}, unsure);
 }
 
@@ -99,7 +101,8 @@ static struct topic work_named(const struct stated_reader *reader, size_t start)
     struct topic work = {0};
 
     for (size_t at = start + 1; at < end; at++)
-        if (token_at(tokens, at)->grammar & (WORD(COPULA) | WORD(AUXILIARY)))
+        if ((token_at(tokens, at)->grammar & (WORD(COPULA) | WORD(AUXILIARY))) ||
+            token_is(token_at(tokens, at), "with via using"))
             end = at;
     topic_add(&work, reader->arena, tokens, start, end, WORD(WORK));
     return work;

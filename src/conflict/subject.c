@@ -2,6 +2,8 @@
 
 #include "base/path.h"
 
+#include <string.h>
+
 /* A label that more claims have comes from a template. */
 enum { MOST_NOTES_FOR_FIELD = 4, MOST_CLAIMS_FOR_WORK = 8 };
 enum { MOST_VALUES_OF_ONE_THING = 3 };
@@ -98,14 +100,21 @@ static bool has_class(const struct topic *topic, uint64_t classes)
     return false;
 }
 
-/* Whether it tells of one day or one task, by its own words or by the name of its note. */
+/* Whether it tells of one day or one task: by its own words, or because it stands in an agent's
+ * file with a name such as `session_summary.md` or `task-12.md`. */
 static bool is_of_its_day(const struct parsed_sentence *claim)
 {
+    const struct sentence *sentence = &claim->sentence;
+
+    if (sentence->is_record || !sentence->project || !sentence->path)
+        return sentence->is_record;
+
+    const char *name = path_name(sentence->path), *digit = strpbrk(name, "0123456789");
+
     ARRAY_EACH (word, &claim->filed)
-        if (claim->sentence.project &&
-            ((word->classes & WORD(DIARY)) || strpbrk(word->text, "0123456789")))
+        if ((word->classes & WORD(DIARY)) && strcasestr(name, word->text))
             return true;
-    return claim->sentence.is_record;
+    return digit && is_digit(digit[1]);
 }
 
 static bool values_differ(const struct stated_value *a, const struct stated_value *b)
@@ -113,8 +122,11 @@ static bool values_differ(const struct stated_value *a, const struct stated_valu
     switch (a->aspect) {
     case ASPECT_VERSION:
     case ASPECT_NUMBER:
-    case ASPECT_TOTAL:
         return quantity_compare(&a->quantity, &b->quantity) == QUANTITIES_DIFFER;
+    case ASPECT_SETTING:
+        if (!a->value)
+            return quantity_compare(&a->quantity, &b->quantity) == QUANTITIES_DIFFER;
+        return !text_equal(a->value, b->value);
     case ASPECT_CHOICE:
     case ASPECT_SCRIPT:
         return !text_equal(a->value, b->value);
@@ -176,7 +188,7 @@ static bool note_gives(const struct subject_claims *all, const struct parsed_sen
 }
 
 /* A subject with many values is a topic of discussion, or the name of many things. */
-static bool has_many_values(const struct subject_claims *all)
+static bool has_many_values(const struct subject_claims *all, const struct sentence *near)
 {
     const struct stated_value *distinct[MOST_VALUES_OF_ONE_THING];
     size_t count = 0;
@@ -185,7 +197,8 @@ static bool has_many_values(const struct subject_claims *all)
         ARRAY_EACH (stated, &(*claim)->values) {
             size_t same = 0;
 
-            if (stated->subject != all->subject)
+            if (stated->subject != all->subject ||
+                !sentences_are_comparable(&(*claim)->sentence, near))
                 continue;
             while (same < count && values_differ(distinct[same], stated))
                 same++;
@@ -334,7 +347,7 @@ static bool compete(struct claimed_value a, struct claimed_value b)
     case ASPECT_NUMBER:
         return !has_number(a.claim, y) && !has_number(b.claim, x) && counts_the_same(x, y) &&
                topics_match(a, b);
-    case ASPECT_TOTAL:
+    case ASPECT_SETTING:
         return same_folder && !is_of_its_day(a.claim) && !is_of_its_day(b.claim) &&
                !in_one_note(a.claim, b.claim);
     case ASPECT_FIELD:
@@ -357,15 +370,16 @@ static bool has_room_for_both(const struct subject_claims *all, struct claimed_v
         return all->count > MOST_CLAIMS_FOR_WORK;
     case ASPECT_USE:
     case ASPECT_NUMBER:
-    case ASPECT_TOTAL:
         return false;
+    case ASPECT_SETTING:
+        return stand_together(all, a, b);
     case ASPECT_FIELD:
         return all->count > MOST_NOTES_FOR_FIELD || stand_together(all, a, b);
     case ASPECT_FACILITY:
         return a.stated->denied ? note_gives(all, a.claim, b.stated)
                                 : note_gives(all, b.claim, a.stated);
     default:
-        return has_many_values(all) || stand_together(all, a, b);
+        return has_many_values(all, &a.claim->sentence) || stand_together(all, a, b);
     }
 }
 
@@ -373,7 +387,14 @@ static const char *const rule_names[] = {
     [ASPECT_VERSION] = "version", [ASPECT_NUMBER] = "number",     [ASPECT_CHOICE] = "choice",
     [ASPECT_FIELD] = "value",     [ASPECT_LOCATION] = "location", [ASPECT_SCRIPT] = "location",
     [ASPECT_USE] = "gone",        [ASPECT_STATUS] = "status",     [ASPECT_FACILITY] = "status",
-    [ASPECT_TOTAL] = "number"};
+    [ASPECT_SETTING] = "number"};
+
+static const char *rule_of(const struct stated_value *stated)
+{
+    if (stated->aspect == ASPECT_SETTING && stated->value)
+        return rule_names[ASPECT_FIELD];
+    return rule_names[stated->aspect];
+}
 
 static bool values_clash(struct claimed_value a, struct claimed_value b,
                          const struct subject_claims *all)
@@ -400,7 +421,7 @@ struct finding subjects_compare(const struct parsed_sentence *a, const struct pa
             continue;
         ARRAY_EACH (y, &b->values)
             if (values_clash((struct claimed_value){a, x}, (struct claimed_value){b, y}, all))
-                return (struct finding){CONFLICT_POSSIBLE, rule_names[x->aspect],
+                return (struct finding){CONFLICT_POSSIBLE, rule_of(x),
                                         y->denied ? y->name : x->name};
     }
     return (struct finding){0};

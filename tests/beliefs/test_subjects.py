@@ -40,6 +40,12 @@ def report(vault, notes):
         ("status", "- No linter is configured, so read the diff", "- Style: ESLint, flat config"),
         ("status", "- No CI/CD pipeline", "## Release\n- GitHub Actions builds each tag"),
         ("number", "## Habits\n- The project has 410 tests", "- `make check` runs all 655 tests"),
+        ("number", "## Status\n- Current version: 0.9.2", "## Project\n- **Version**: 1.3.0"),
+        ("number", "- The backend runs on port 8000", "- Backend: http://localhost:8080"),
+        ("number", "- Coverage threshold: 70%", "## Quality\n- Minimum coverage is 85%"),
+        ("number", "- The server exposes 8 tools", "## Overview\n- An MCP server with 14 tools"),
+        ("value", "## Git\n- Main branch: `master`", "- The default branch is `trunk`"),
+        ("choice", "- Hosting: Netlify", "- The site is deployed on Vercel"),
         ("location", "- Seed it: `python seed_shop.py`", "```sh\nuv run bin/seed_shop.py\n```"),
     ],
 )
@@ -74,6 +80,8 @@ def test_one_thing_with_two_values(vault, rule, first, second):
         ("## Planned\n- Error handling", "## Done\n- Error handling"),
         ("- CSV export (not yet tested)", "## Done\n- CSV export"),
         ("- There are no tests for the importer", "- Run `npm test`"),
+        ("## React\n- Version: 18.2.0", "## Project\n- Version: 1.3.0"),
+        ("- Backend port: 8000", "## Docker\n- The backend is on port 18000"),
         ("- No linting errors", "- Style: ESLint"),
         ("- No tests yet", "## Ideas\n- We could add Vitest"),
         ("- No tests yet\n- `npm test` is a stub", "- Run `npm test`"),
@@ -181,6 +189,11 @@ def test_one_pair_stands_for_two_notes_and_a_few_for_a_subject(vault):
     assert len(report(vault, {PROJECT[0]: old, PROJECT[1]: "- Go 1.24"})) == 1
     more = {f"memory-bank/{name}.md": "- Go 1.24" for name in ("setup", "stack", "tools", "notes")}
     assert len(report(vault, more)) == 4
+
+
+def test_digits_in_a_folders_name_make_no_diary(vault):
+    notes = {"app-2024/CLAUDE.md": "- Go 1.21\n- Tea.", "app-2024/AGENTS.md": "- Go 1.24\n- Cake."}
+    assert report(vault, notes) == [("version", "possible")]
 
 
 def test_a_folder_may_make_an_exception(vault):
