@@ -38,11 +38,14 @@ static bool fits_scene(const struct lasting_form *form, const struct scene *scen
 }
 
 /* Whether the words would mean something to a reader who has not seen the conversation. */
-static bool stands_alone(struct arena *arena, struct grammar *grammar, const char *words)
+static bool stands_alone(struct arena *arena, struct grammar *grammar, const char *words,
+                         const struct lasting_form *form)
 {
+    size_t least_words = form->is_declared && !form->after_states ? 1 : LEAST_WORDS;
+
     return strlen(words) <= LONGEST_RULE && !grammar_matches(grammar, "OF_THE_TASK", words) &&
            !states_dangles(arena, grammar, words) &&
-           grammar_substance(arena, grammar, words).count >= LEAST_WORDS;
+           grammar_substance(arena, grammar, words).count >= least_words;
 }
 
 /* The first form that fits decides, and appends an item if its words stand alone. Returns whether
@@ -67,7 +70,7 @@ static bool read_clause(struct items *out, struct arena *arena, const struct sce
         if (!words)
             continue;
         words = grammar_rewrite(arena, grammar, "unadorned", words);
-        if (!stands_alone(arena, grammar, words))
+        if (!stands_alone(arena, grammar, words, form))
             return false;
 
         const char *text = sentence_unmask(

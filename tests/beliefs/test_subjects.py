@@ -81,7 +81,7 @@ def test_one_thing_with_two_values(vault, rule, first, second):
         ("- CSV export (not yet tested)", "## Done\n- CSV export"),
         ("- There are no tests for the importer", "- Run `npm test`"),
         ("## React\n- Version: 18.2.0", "## Project\n- Version: 1.3.0"),
-        ("- Backend port: 8000", "## Docker\n- The backend is on port 18000"),
+        ("- Backend port: 8000", "## Docker\n- Backend health page: http://localhost:18000/up"),
         ("- No linting errors", "- Style: ESLint"),
         ("- No tests yet", "## Ideas\n- We could add Vitest"),
         ("- No tests yet\n- `npm test` is a stub", "- Run `npm test`"),
@@ -192,7 +192,10 @@ def test_one_pair_stands_for_two_notes_and_a_few_for_a_subject(vault):
 
 
 def test_digits_in_a_folders_name_make_no_diary(vault):
-    notes = {"app-2024/CLAUDE.md": "- Go 1.21\n- Tea.", "app-2024/AGENTS.md": "- Go 1.24\n- Cake."}
+    notes = {
+        "app-2024/CLAUDE.md": "- Go 1.21\n- Tea.",
+        "app-2024/AGENTS.md": "- Built with Go 1.24",
+    }
     assert report(vault, notes) == [("version", "possible")]
 
 

@@ -64,6 +64,13 @@ def test_common_words_are_no_topic(folder, language, on_topic, off_topic):
     assert vault.texts("context", off_topic) == []
 
 
+def test_thai_letters_that_meet_by_chance_are_no_topic(folder):
+    backups = "ฐานข้อมูลสำรองทุกคืนตอนตีสอง แล้วทีมงานตรวจสอบรายงานตอนเช้า"
+    vault = adopt(folder, backups=backups)
+    assert vault.texts("context", "ฐานข้อมูลสำรองตอนไหน") == [backups]
+    assert vault.texts("context", "นอนตรงไหน") == []
+
+
 def test_a_few_foreign_words_do_not_ask_for_the_multilingual_model(folder):
     vault = adopt(
         folder,
