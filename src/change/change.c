@@ -61,6 +61,15 @@ void change_report(struct change *change, const struct memory *memory)
     ARRAY_PUSH(change->arena, &change->reported, memory);
 }
 
+void change_report_pair(struct change *change, const struct memory *memory,
+                        const struct memory *other)
+{
+    assert(!change->reported.count);
+    change_report(change, memory);
+    change_report(change, other);
+    change->other = other;
+}
+
 static struct memory *same_in(const struct loaded_note *loaded_note, const struct memory *seen)
 {
     size_t position =
@@ -116,9 +125,14 @@ static bool is_current(const struct change *change, const struct loaded_note *lo
            span_equal(*written, loaded_note->bytes);
 }
 
+bool change_is_stale(const struct change *change, const struct memory *memory)
+{
+    return !is_current(change, memory->loaded_note);
+}
+
 void change_queue_stamp(struct change *change, struct memory *memory)
 {
-    assert(is_current(change, memory->loaded_note));
+    assert(!change_is_stale(change, memory));
 
     struct queued_stamps *queue = map_get(&change->queues, memory->path);
     const char *key = arena_printf(change->arena, "%zu", memory->claim ? memory->line : 0);
@@ -204,6 +218,15 @@ static struct error *write_queued(struct change *change, const char *path)
     return err;
 }
 
+struct error *change_settle(struct change *change)
+{
+    struct error *err = NULL;
+
+    for (size_t i = 0; !err && i < change->queued_paths.count; i++)
+        err = write_queued(change, change->queued_paths.items[i]);
+    return err;
+}
+
 struct error *change_settle_note(struct loaded_note **out, struct change *change, const char *path)
 {
     struct error *err = write_queued(change, path);
@@ -285,15 +308,15 @@ struct error *change_write_entry(struct change *change, const char *id, const js
 /* Git rewrites a folder's whole listing with each commit, so a large one is not added to. */
 static bool is_crowded(struct change *change, const char *folder)
 {
-    const char *key = arena_printf(change->arena, "%s/", folder);
-    size_t *count = map_get(&change->folder_sizes, key);
-    struct strings names;
+    struct change *whole = change->whole ? change->whole : change;
+    size_t *count = map_get(&whole->folder_sizes, folder);
 
     if (!count) {
+        struct strings names;
+
         error_free(
             folder_list(&names, change->arena, vault_path(change->arena, change->vault, folder)));
-        map_put(&change->folder_sizes, change->arena, key,
-                count = arena_alloc(change->arena, sizeof *count));
+        count = map_ensure(&whole->folder_sizes, whole->arena, folder, sizeof *count);
         *count = names.count;
     }
     return ++*count > CROWDED_FOLDER;
@@ -377,11 +400,10 @@ static void name_results(struct receipt *receipt)
 
 static struct error *finish(struct receipt *out, struct change *change)
 {
-    struct error *err;
+    struct error *err = change_settle(change);
 
-    for (size_t i = 0; i < change->queued_paths.count; i++)
-        if ((err = write_queued(change, change->queued_paths.items[i])))
-            return err;
+    if (err)
+        return err;
     if (change->vault->pending.count && (err = migrate_within(change)))
         return err;
     ARRAY_EACH (reported, &change->reported) {
@@ -398,7 +420,47 @@ static struct error *finish(struct receipt *out, struct change *change)
         ARRAY_PUSH(change->arena, &out->memories, now ? now : *reported);
     }
     name_results(out);
+    if (change->other)
+        out->other = receipt_latest(out, change->other);
     return NULL;
+}
+
+static void take_message_of_round(struct change *change, const struct change *round)
+{
+    change->discreet |= round->discreet;
+    ARRAY_EACH (detail, &round->details)
+        change_detail(change, "%s", *detail);
+    ARRAY_EACH (trailer, &round->trailers)
+        ARRAY_PUSH(change->arena, &change->trailers, arena_strdup(change->arena, *trailer));
+}
+
+struct error *change_run_round(struct change *change, change_step *step, void *request)
+{
+    struct error *err = change_settle(change);
+
+    assert(!change->reported.count);
+    if (err)
+        return err;
+
+    struct arena *arena = arena_new();
+    struct change round = {.arena = arena,
+                           .vault = change->vault,
+                           .txn = change->txn,
+                           .dry_run = change->dry_run,
+                           .note_cache = {.arena = arena, .vault = change->vault},
+                           .whole = change};
+
+    err = step(&round, request);
+    if (!err)
+        err = change_settle(&round);
+    take_message_of_round(change, &round);
+
+    struct strings written = txn_keep_bytes(change->txn, arena);
+
+    err = error_first(err, index_take_pending(change->vault, &written));
+    change->note_cache = (struct note_cache){.arena = change->arena, .vault = change->vault};
+    arena_free(arena);
+    return err;
 }
 
 /* Where notes are ignored, a commit that seems to record them all would hold none. */

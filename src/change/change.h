@@ -12,6 +12,7 @@ struct receipt {
     bool changed;
     const struct memory *memory;      /* the one that the change is about: the first reported */
     const struct memory *replacement; /* if that was buried, what replaced it; else NULL */
+    const struct memory *other;       /* for a change to a pair, such as a link, the second */
     struct memories memories;         /* all that were reported, for listing */
     struct map latest;                /* for receipt_latest */
 };
@@ -32,7 +33,9 @@ struct change {
     struct strings trailers; /* such as "Doxa-Undoes: …"; never users' text */
     bool discreet;           /* a filter hides one of its notes, so the commit quotes nothing */
     struct memories reported;
-    struct map queues; /* by path: stamps that wait to be written */
+    const struct memory *other; /* see change_report_pair */
+    struct change *whole;       /* during a round, the change that it is part of; else NULL */
+    struct map queues;          /* by path: stamps that wait to be written */
     struct strings queued_paths;
     struct map folder_sizes, minted, ledgers;
     struct map versions; /* what upkeep/versions.c has read from git */
@@ -47,22 +50,34 @@ typedef struct error *change_step(struct change *change, void *request);
 struct error *change_run(struct receipt *out, struct arena *arena, struct vault *vault,
                          const char *verb, bool dry_run, change_step *step, void *request);
 
+/* Runs a step as part of the change, in memory of its own that is then given back, so that a large
+ * change need not hold all its notes at once. Later steps find what it wrote as if it were on disk.
+ * Every memory that was found before or during it is stale afterwards, and none can be reported. */
+struct error *change_run_round(struct change *change, change_step *step, void *request);
+
 /* The commit's subject, and a line of its body. Users' text is folded onto the one line. */
 void change_describe(struct change *change, const char *format, ...) PRINTF_LIKE(2, 3);
 void change_detail(struct change *change, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Asks for the memory to be in the receipt. */
 void change_report(struct change *change, const struct memory *memory);
+/* The same for the two that the change is about: the receipt's `memory` and its `other`. */
+void change_report_pair(struct change *change, const struct memory *memory,
+                        const struct memory *other);
 
 /* The memory that was `seen` earlier, even before the lock was taken, as it stands now. NULL if its
  * words have changed or it is gone. Writing a note's text makes its memories stale: find them
- * again. Writing through a stale one fails an assertion. */
+ * again. Recording anything about a stale one fails an assertion. */
 struct error *change_find(struct memory **out, struct change *change, const struct memory *seen);
+/* Whether its note has been written since it was found: editing it would undo that write. */
+bool change_is_stale(const struct change *change, const struct memory *memory);
 /* Refuses a note under `write: never`, one that git ignores, and one that is held back. */
 struct error *change_may_write(const struct change *change, const char *path);
 
 /* Has the memory's own stamp written when the change ends: into its comment or its frontmatter, or
  * into the ledger where either would change how the note renders. */
 void change_queue_stamp(struct change *change, struct memory *memory);
+/* Writes all the stamps that wait, which makes the memories of their notes stale. */
+struct error *change_settle(struct change *change);
 /* Writes the stamps that wait for a note, and gives the note as it then stands. */
 struct error *change_settle_note(struct loaded_note **out, struct change *change, const char *path);
 /* Writes a note, and gives it as it then stands if `out` is not NULL. `old` is what it was edited

@@ -113,8 +113,7 @@ static struct error *find_pair(struct memory **from, struct memory **to, struct 
         return err;
     if (*from == *to)
         return error_new(ERROR_INPUT, "%s and %s are the same memory", request->from, request->to);
-    change_report(change, *from);
-    change_report(change, *to);
+    change_report_pair(change, *from, *to);
     return NULL;
 }
 

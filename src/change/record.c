@@ -11,6 +11,8 @@
 #include "vault/ignore.h"
 #include "world/secret.h"
 
+#include <assert.h>
+
 enum { EXCERPT_LENGTH = 300, WHOLE_NOTE_LENGTH = 2000 };
 
 /* A ledger whose every entry was undone may be used again, as another clone would use it. */
@@ -49,6 +51,7 @@ static struct error *append(struct change *change, struct memory *memory, json_t
 {
     struct arena *arena = change->arena;
 
+    assert(!change_is_stale(change, memory));
     json_set_text(fields, "memory", memory->id);
     json_set_text(fields, "words", memory->text_hash);
     json_set_text(fields, "path", memory->path);

@@ -12,6 +12,8 @@ void say_in(enum style style, const char *format, ...) PRINTF_LIKE(2, 3);
 /* One line on standard error, after "doxa: ". */
 void complain(const char *format, ...) PRINTF_LIKE(1, 2);
 void print_json(struct arena *arena, const json_t *value);
+/* A piece of JSON that is already formatted. No newline is added. */
+void print_json_text(const char *text);
 /* {"items": […]} */
 void print_items(struct arena *arena, json_t *items);
 

@@ -15,6 +15,7 @@ struct updates {
 
 /* What the user had staged, then what they had edited, then doxa's own: nothing is passed over. */
 struct layers {
+    struct arena *arena;
     struct updates staged, edited, ours;
 };
 
@@ -109,8 +110,8 @@ static void add_hand_steps(struct layers *layers, const struct commit_plan *plan
 
     if (stored_equal(staged, edited))
         staged = committed;
-    add_step(&layers->staged, plan->arena, path, committed, staged);
-    add_step(&layers->edited, plan->arena, path, staged, edited);
+    add_step(&layers->staged, layers->arena, path, committed, staged);
+    add_step(&layers->edited, layers->arena, path, staged, edited);
 }
 
 static struct error *plan_adopted(struct layers *layers, struct commit_plan *plan,
@@ -118,7 +119,7 @@ static struct error *plan_adopted(struct layers *layers, struct commit_plan *pla
 {
     struct stored_file committed = stored_find(tree, path), edited = {0};
     struct stat status;
-    bool exists = lstat(path_join(plan->arena, plan->vault->work_tree, path), &status) == 0;
+    bool exists = lstat(path_join(layers->arena, plan->vault->work_tree, path), &status) == 0;
 
     /* A file and a folder may have taken each other's names. */
     if (committed.mode == GIT_FILEMODE_TREE)
@@ -148,7 +149,8 @@ static struct error *plan_write(struct layers *layers, struct commit_plan *plan,
 {
     struct stored_file committed = stored_find(tree, write->path), before, after;
     struct stat status;
-    bool exists = lstat(path_join(plan->arena, plan->vault->work_tree, write->path), &status) == 0;
+    bool exists =
+        lstat(path_join(layers->arena, plan->vault->work_tree, write->path), &status) == 0;
     git_filemode_t mode =
         mode_for(version_staged(plan, write->path, committed), exists ? &status : NULL);
     struct error *err;
@@ -160,49 +162,52 @@ static struct error *plan_write(struct layers *layers, struct commit_plan *plan,
         return err;
     if (!plan->folds_hand_edits)
         add_hand_steps(layers, plan, write->path, committed, before);
-    add_step(&layers->ours, plan->arena, write->path, before, after);
+    add_step(&layers->ours, layers->arena, write->path, before, after);
     return staging_set(&plan->staging, write->path, after);
 }
 
-static bool has_removal(const struct updates *updates)
-{
-    ARRAY_EACH (update, updates)
-        if (update->action == GIT_TREE_UPDATE_REMOVE)
-            return true;
-    return false;
-}
-
 /* Returns NULL if libgit2 fails. The caller frees the tree. */
-static git_tree *updated_tree(const struct commit_plan *plan, git_tree *base,
-                              const struct updates *updates, git_tree_update_t action)
+static git_tree *updated_tree(git_repository *repository, git_tree *base,
+                              const git_tree_update *updates, size_t count)
 {
-    struct updates chosen = {0};
     git_tree *tree = NULL;
     git_oid id;
 
-    ARRAY_EACH (update, updates)
-        if (update->action == action)
-            ARRAY_PUSH(plan->arena, &chosen, *update);
-    if (git_tree_create_updated(&id, plan->repository, base, chosen.count, chosen.items) == 0)
-        git_tree_lookup(&tree, plan->repository, &id);
+    if (git_tree_create_updated(&id, repository, base, count, updates) == 0)
+        git_tree_lookup(&tree, repository, &id);
     return tree;
 }
 
-/* Removals come first, since a folder may take the name of a file, or a file that of a folder. */
-static git_tree *tree_after(const struct commit_plan *plan, git_tree *base,
-                            const struct updates *updates)
+static int removals_first(const void *a, const void *b)
 {
-    if (!has_removal(updates))
-        return updated_tree(plan, base, updates, GIT_TREE_UPDATE_UPSERT);
+    const git_tree_update *first = a, *second = b;
 
-    git_tree *pruned = updated_tree(plan, base, updates, GIT_TREE_UPDATE_REMOVE);
-    git_tree *tree = pruned ? updated_tree(plan, pruned, updates, GIT_TREE_UPDATE_UPSERT) : NULL;
+    return COMPARE(first->action != GIT_TREE_UPDATE_REMOVE,
+                   second->action != GIT_TREE_UPDATE_REMOVE);
+}
 
+/* Removals are made apart, since a folder may take the name of a file, or a file that of a folder.
+ */
+static git_tree *tree_after(git_repository *repository, git_tree *base, struct updates *updates)
+{
+    size_t removals = 0;
+
+    ARRAY_EACH (update, updates)
+        removals += update->action == GIT_TREE_UPDATE_REMOVE;
+    if (removals == 0 || removals == updates->count)
+        return updated_tree(repository, base, updates->items, updates->count);
+    ARRAY_SORT(updates, removals_first);
+
+    git_tree *pruned = updated_tree(repository, base, updates->items, removals), *tree = NULL;
+
+    if (pruned)
+        tree =
+            updated_tree(repository, pruned, updates->items + removals, updates->count - removals);
     git_tree_free(pruned);
     return tree;
 }
 
-static struct error *add_commit(struct commit_plan *plan, const struct updates *updates,
+static struct error *add_commit(struct commit_plan *plan, struct updates *updates,
                                 const char *message)
 {
     git_commit *parent = plan->head;
@@ -219,7 +224,7 @@ static struct error *add_commit(struct commit_plan *plan, const struct updates *
         (err = commit_signature(&committer, plan, "COMMITTER")))
         return err;
 
-    git_tree *tree = tree_after(plan, base, updates);
+    git_tree *tree = tree_after(plan->repository, base, updates);
 
     plan->made = tree && git_commit_create_v(&plan->tip, plan->repository, NULL, author, committer,
                                              NULL, message, tree, parent ? 1 : 0, parent) == 0;
@@ -229,14 +234,16 @@ static struct error *add_commit(struct commit_plan *plan, const struct updates *
 
 struct error *commit_prepare(struct commit_plan *plan)
 {
-    struct layers layers = {0};
     struct quarantine *quarantine;
     git_tree *tree;
     struct error *err = repository_tree(&tree, plan->arena, plan->head);
 
     if (err)
         return err;
-    err = quarantine_begin(&quarantine, plan->arena, plan->repository, &plan->git_marker);
+
+    struct layers layers = {.arena = arena_new()};
+
+    err = quarantine_begin(&quarantine, layers.arena, plan->repository, &plan->git_marker);
     for (size_t i = 0; !err && i < plan->journal.adopted.count; i++)
         err = plan_adopted(&layers, plan, tree, plan->journal.adopted.items[i]);
     for (size_t i = 0; !err && i < plan->journal.count; i++)
@@ -244,7 +251,9 @@ struct error *commit_prepare(struct commit_plan *plan)
     if (!err && !(err = add_commit(plan, &layers.staged, plan->hand_message)) &&
         !(err = add_commit(plan, &layers.edited, plan->hand_message)))
         err = add_commit(plan, &layers.ours, plan->message);
-    return quarantine_end(quarantine, err);
+    err = quarantine_end(quarantine, err);
+    arena_free(layers.arena);
+    return err;
 }
 
 /* With the file's times in the index, git need not read it to see that it is unchanged. */

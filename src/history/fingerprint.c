@@ -16,9 +16,11 @@ const char *fingerprint_of(struct arena *arena, const struct file_write *writes,
     struct strings hashes = {0};
 
     for (size_t i = 0; i < count; i++) {
-        struct span lines = diff_changed_lines(scratch, writes[i].before, writes[i].after);
+        struct arena *for_file = arena_new();
+        struct span lines = diff_changed_lines(for_file, writes[i].before, writes[i].after);
 
         ARRAY_PUSH(scratch, &hashes, hash_hex(scratch, lines, HASH_DIGITS));
+        arena_free(for_file);
     }
     strings_sort_unique(&hashes);
 

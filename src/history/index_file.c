@@ -269,13 +269,14 @@ static bool mark(bool *is_gone, const struct index_entries *entries, const char 
     return at > first;
 }
 
-static bool mark_in_the_way(bool *is_gone, struct arena *scratch,
-                            const struct index_entries *entries, const char *path)
+static bool mark_in_the_way(bool *is_gone, const struct index_entries *entries, const char *path)
 {
+    struct arena *scratch = arena_new();
     bool any = mark(is_gone, entries, arena_printf(scratch, "%s/", path), text_starts_with);
 
     for (path = path_parent(scratch, path); *path; path = path_parent(scratch, path))
         any |= mark(is_gone, entries, path, text_equal);
+    arena_free(scratch);
     return any;
 }
 
@@ -353,9 +354,10 @@ void index_file_settle(struct index_file *file)
 {
     struct arena *scratch = arena_new();
     bool *is_gone = arena_array(scratch, file->entries.count, sizeof *is_gone);
-    struct index_entries added = {0};
+    struct index_entries added = {.capacity = file->changes.count};
     bool has_displaced = false;
 
+    added.items = arena_array(scratch, added.capacity, sizeof *added.items);
     for (size_t i = 0; i < file->changes.capacity; i++) {
         const git_index_entry *change = file->changes.slots[i].value;
 
@@ -364,7 +366,7 @@ void index_file_settle(struct index_file *file)
         mark(is_gone, &file->entries, change->path, text_equal);
         if (!change->mode)
             continue;
-        has_displaced |= mark_in_the_way(is_gone, scratch, &file->entries, change->path);
+        has_displaced |= mark_in_the_way(is_gone, &file->entries, change->path);
         ARRAY_PUSH(scratch, &added, *change);
     }
     ARRAY_SORT(&added, by_path_and_stage);

@@ -7,9 +7,12 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { NUMBER_SIZE = 24 };
 
 char *journal_path(struct arena *arena, const struct vault *vault)
 {
@@ -19,7 +22,10 @@ char *journal_path(struct arena *arena, const struct vault *vault)
 /* A field is its length, a newline and its bytes, since neither names nor notes need be UTF-8. */
 static void add_field(struct buffer *out, struct span field)
 {
-    buffer_printf(out, "%lld\n", field.data ? (long long)field.length : -1);
+    char length[NUMBER_SIZE];
+
+    snprintf(length, sizeof length, "%lld\n", field.data ? (long long)field.length : -1);
+    buffer_add_text(out, length);
     buffer_add_span(out, field);
 }
 
@@ -65,8 +71,11 @@ static struct strings take_list(struct arena *arena, struct span *rest)
 
 static void add_version(struct buffer *out, struct span bytes, mode_t mode)
 {
+    char octal[NUMBER_SIZE];
+
+    snprintf(octal, sizeof octal, "%o", (unsigned)mode);
     add_field(out, bytes);
-    add_field(out, span_of(arena_printf(out->arena, "%o", (unsigned)mode)));
+    add_field(out, span_of(octal));
 }
 
 static void take_version(struct span *bytes, mode_t *mode, struct arena *arena, struct span *rest)
@@ -75,25 +84,54 @@ static void take_version(struct span *bytes, mode_t *mode, struct arena *arena, 
     *mode = (mode_t)strtoul(text_or(take_text(arena, rest), ""), NULL, 8);
 }
 
+struct strings journal_folders(struct arena *arena, const struct journal *journal, bool of_removed)
+{
+    struct strings folders = {0};
+    struct map seen = {0};
+
+    ARRAY_EACH (write, journal) {
+        if (!write->after.data && !of_removed)
+            continue;
+        for (const char *folder = write->path; *folder;) {
+            folder = path_parent(arena, folder);
+            if (map_get(&seen, folder))
+                break;
+            map_put(&seen, arena, folder, folder);
+            ARRAY_PUSH(arena, &folders, folder);
+        }
+    }
+    strings_sort_unique(&folders);
+    return folders;
+}
+
 static void list_missing_folders(struct journal *journal, struct arena *arena,
                                  const struct vault *vault)
 {
-    ARRAY_EACH (write, journal)
-        for (const char *folder = path_parent(arena, write->path);
-             write->after.data && *folder &&
-             !folder_exists(path_join(arena, vault->work_tree, folder));
-             folder = path_parent(arena, folder))
-            ARRAY_PUSH(arena, &journal->folders, folder);
+    struct arena *scratch = arena_new();
+    struct strings folders = journal_folders(scratch, journal, false);
+
+    ARRAY_EACH (folder, &folders)
+        if (!folder_exists(path_join(scratch, vault->work_tree, *folder)))
+            ARRAY_PUSH(arena, &journal->folders, arena_strdup(arena, *folder));
     strings_sort_unique(&journal->folders);
+    arena_free(scratch);
 }
 
-struct error *journal_save(struct arena *arena, const struct vault *vault, struct journal *journal)
+/* Nearly all of a large journal's size, so that its buffer need not grow. */
+static size_t likely_size(const struct journal *journal)
 {
-    const char *path = journal_path(arena, vault);
-    struct buffer bytes = buffer_new(arena);
-    struct strings lasting = {0};
+    size_t size = KIB + journal->folders.count * KIB / 8;
 
-    list_missing_folders(journal, arena, vault);
+    ARRAY_EACH (write, journal)
+        size += strlen(write->path) + write->before.length + write->after.length + 2 * NUMBER_SIZE;
+    return size;
+}
+
+static struct span format_journal(struct arena *arena, const struct journal *journal)
+{
+    size_t size = likely_size(journal);
+    struct buffer bytes = {.arena = arena, .data = arena_alloc(arena, size), .capacity = size};
+
     add_field(&bytes, span_of(journal->head));
     add_field(&bytes, span_of(journal->subject));
     add_field(&bytes, span_of(journal->tip));
@@ -106,13 +144,23 @@ struct error *journal_save(struct arena *arena, const struct vault *vault, struc
         add_version(&bytes, write->after, write->after_mode);
     }
     buffer_add_text(&bytes, hash_hex(arena, buffer_span(&bytes), HASH_DIGITS));
-    ARRAY_PUSH(arena, &lasting, path);
-    ARRAY_PUSH(arena, &lasting, path_parent(arena, path));
-    ARRAY_PUSH(arena, &lasting, vault->git_folder);
+    return buffer_span(&bytes);
+}
 
-    struct error *err = file_write(path, buffer_span(&bytes), 0600, false);
+struct error *journal_save(struct arena *arena, const struct vault *vault, struct journal *journal)
+{
+    struct arena *scratch = arena_new();
+    const char *path = journal_path(scratch, vault);
+    const char *lasting[] = {path, path_parent(scratch, path), vault->git_folder};
 
-    return err ? err : sync_together(lasting);
+    list_missing_folders(journal, arena, vault);
+
+    struct error *err = file_write(path, format_journal(scratch, journal), 0600, false);
+
+    if (!err)
+        err = sync_together((struct strings){.items = lasting, .count = COUNT_OF(lasting)});
+    arena_free(scratch);
+    return err;
 }
 
 struct error *journal_load(struct journal *out, struct arena *arena, const struct vault *vault)

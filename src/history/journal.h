@@ -33,6 +33,10 @@ struct error *journal_remove(struct arena *arena, const struct vault *vault, boo
 /* Those that it writes, then those that it adopts. */
 struct strings journal_paths(struct arena *arena, const struct journal *journal);
 
+/* Every folder above the files that it writes, sorted, with "" for the work tree. Files that it
+ * removes count only if `of_removed` is set. */
+struct strings journal_folders(struct arena *arena, const struct journal *journal, bool of_removed);
+
 /* A file or a link, as a write names it. No data if there is none. */
 struct error *journal_read_file(struct span *bytes, mode_t *mode, struct arena *arena,
                                 const char *path);

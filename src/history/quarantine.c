@@ -12,7 +12,7 @@
 #include <zlib.h>
 
 struct waiting_object {
-    const char *draft, *path;
+    char name[GIT_OID_HEXSZ + 1];
     git_object_t type;
     struct span bytes; /* only the length for a blob, which nothing reads back */
 };
@@ -64,9 +64,9 @@ static int read_object(void **bytes, size_t *length, git_object_t *type, git_odb
 }
 
 /* A loose object is its type, its length, a NUL and its bytes, all deflated. */
-static struct error *write_loose(const char *path, git_object_t type, struct span bytes)
+static struct error *write_loose(struct arena *scratch, const char *path, git_object_t type,
+                                 struct span bytes)
 {
-    struct arena *scratch = arena_new();
     struct buffer plain = buffer_new(scratch);
 
     buffer_printf(&plain, "%s %zu", git_object_type2string(type), bytes.length);
@@ -75,15 +75,27 @@ static struct error *write_loose(const char *path, git_object_t type, struct spa
 
     uLongf length = compressBound(plain.length);
     Bytef *deflated = arena_alloc(scratch, length);
-    struct error *err =
-        compress2(deflated, &length, (const Bytef *)plain.data, plain.length, Z_BEST_SPEED) == Z_OK
-            ? folder_make(path_parent(scratch, path))
-            : error_new(ERROR_SYSTEM, "cannot compress %s", path);
 
-    if (!err)
-        err = file_write(path, (struct span){(const char *)deflated, length}, 0444, false);
-    arena_free(scratch);
-    return err;
+    if (compress2(deflated, &length, (const Bytef *)plain.data, plain.length, Z_BEST_SPEED) != Z_OK)
+        return error_new(ERROR_SYSTEM, "cannot compress %s", path);
+
+    struct error *err = folder_make(path_parent(scratch, path));
+
+    return err ? err : file_write(path, (struct span){(const char *)deflated, length}, 0444, false);
+}
+
+static const char *folder_of(struct arena *arena, const struct quarantine *quarantine,
+                             const struct waiting_object *object)
+{
+    return arena_printf(arena, "%s/%.2s", quarantine->folder, object->name);
+}
+
+/* Git passes over a name that starts so, and prunes it if it stays. */
+static const char *draft_of(struct arena *arena, const struct quarantine *quarantine,
+                            const struct waiting_object *object)
+{
+    return arena_printf(arena, "%s/%.2s/tmp_obj_%s_%s", quarantine->folder, object->name,
+                        path_name(quarantine->git_marker->path), object->name + 2);
 }
 
 static int write_object(git_odb_backend *backend, const git_oid *id, const void *bytes,
@@ -92,20 +104,23 @@ static int write_object(git_odb_backend *backend, const git_oid *id, const void 
     struct quarantine *quarantine = (struct quarantine *)backend;
     struct arena *arena = quarantine->arena;
     struct waiting_object *object = arena_alloc(arena, sizeof *object);
-    const char *name = repository_format_id(arena, id);
+    const struct span content = {bytes, length};
 
-    /* Git passes over a name that starts so, and prunes it if it stays. */
-    *object = (struct waiting_object){
-        arena_printf(arena, "%s/%.2s/tmp_obj_%s_%s", quarantine->folder, name,
-                     path_name(quarantine->git_marker->path), name + 2),
-        arena_printf(arena, "%s/%.2s/%s", quarantine->folder, name, name + 2),
-        type,
-        {type == GIT_OBJECT_BLOB ? NULL : span_copy(arena, (struct span){bytes, length}), length}};
+    git_oid_tostr(object->name, sizeof object->name, id);
+    object->type = type;
+    object->bytes.length = length;
+    if (type != GIT_OBJECT_BLOB)
+        object->bytes.data = span_copy(arena, content);
     ARRAY_PUSH(arena, quarantine, object);
-    map_put(&quarantine->by_id, arena, name, object);
+    map_put(&quarantine->by_id, arena, object->name, object);
     git_marker_pulse(quarantine->git_marker);
-    if (!quarantine->failure)
-        quarantine->failure = write_loose(object->draft, type, (struct span){bytes, length});
+    if (!quarantine->failure) {
+        struct arena *scratch = arena_new();
+
+        quarantine->failure =
+            write_loose(scratch, draft_of(scratch, quarantine, object), type, content);
+        arena_free(scratch);
+    }
     return quarantine->failure ? GIT_ERROR : 0;
 }
 
@@ -142,6 +157,19 @@ struct error *quarantine_begin(struct quarantine **out, struct arena *arena,
     return err;
 }
 
+static struct error *give_name(const struct quarantine *quarantine,
+                               const struct waiting_object *object)
+{
+    struct arena *scratch = arena_new();
+    const char *path = path_join(scratch, folder_of(scratch, quarantine, object), object->name + 2);
+    struct error *err = NULL;
+
+    if (rename(draft_of(scratch, quarantine, object), path) < 0)
+        err = error_errno("cannot store %s", path);
+    arena_free(scratch);
+    return err;
+}
+
 static struct error *release(const struct quarantine *quarantine)
 {
     struct arena *arena = quarantine->arena;
@@ -149,15 +177,14 @@ static struct error *release(const struct quarantine *quarantine)
 
     ARRAY_PUSH(arena, &folders, quarantine->folder);
     ARRAY_EACH (object, quarantine) {
-        ARRAY_PUSH(arena, &drafts, (*object)->draft);
-        ARRAY_PUSH(arena, &folders, path_parent(arena, (*object)->path));
+        ARRAY_PUSH(arena, &drafts, draft_of(arena, quarantine, *object));
+        ARRAY_PUSH(arena, &folders, folder_of(arena, quarantine, *object));
     }
 
     struct error *err = sync_together(drafts);
 
     for (size_t i = 0; !err && i < quarantine->count; i++)
-        if (rename(quarantine->items[i]->draft, quarantine->items[i]->path) < 0)
-            err = error_errno("cannot store %s", quarantine->items[i]->path);
+        err = give_name(quarantine, quarantine->items[i]);
     return err ? err : sync_together(folders);
 }
 
@@ -168,7 +195,7 @@ struct error *quarantine_end(struct quarantine *quarantine, struct error *failur
     if (!err)
         err = release(quarantine);
     for (size_t i = 0; err && i < quarantine->count; i++)
-        unlink(quarantine->items[i]->draft);
+        unlink(draft_of(quarantine->arena, quarantine, quarantine->items[i]));
     if (quarantine->usual)
         git_repository_set_odb(quarantine->repository, quarantine->usual);
     git_odb_free(quarantine->usual);

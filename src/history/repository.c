@@ -192,6 +192,16 @@ bool repository_flag(git_repository *repository, const char *key)
     return is_set;
 }
 
+const char *repository_hiding_filter(git_repository *repository, const char *path)
+{
+    const char *name = NULL;
+
+    if (git_attr_get(&name, repository, GIT_ATTR_CHECK_FILE_THEN_INDEX, path, "filter") < 0 ||
+        git_attr_value(name) != GIT_ATTR_VALUE_STRING || text_equal(name, "lfs"))
+        return NULL;
+    return name;
+}
+
 char *repository_branch(struct arena *arena, git_repository *repository)
 {
     git_reference *head = NULL;

@@ -27,6 +27,8 @@ bool repository_is_sparse(struct arena *arena, git_repository *repository);
 /* One of git's settings. NULL, or false, if it is not set. */
 char *repository_setting(struct arena *arena, git_repository *repository, const char *key);
 bool repository_flag(git_repository *repository, const char *key);
+/* The filter that may hide a file's words from the repository, or NULL. Use the name at once. */
+const char *repository_hiding_filter(git_repository *repository, const char *path);
 /* The checked-out branch, even before its first commit. NULL on a detached head. */
 char *repository_branch(struct arena *arena, git_repository *repository);
 

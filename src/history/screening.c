@@ -23,15 +23,6 @@ static struct span read_version(const struct commit_plan *plan, const char *path
     return bytes;
 }
 
-static bool is_filtered(const struct commit_plan *plan, const char *path)
-{
-    const char *name = NULL;
-
-    return git_attr_get(&name, plan->repository, GIT_ATTR_CHECK_FILE_THEN_INDEX, path, "filter") ==
-               0 &&
-           git_attr_value(name) == GIT_ATTR_VALUE_STRING && !text_equal(name, "lfs");
-}
-
 /* Looks in `bytes`, and in the version that the user has staged. A file that git stores through a
  * filter is left to the guard on pushing, which sees whether that encrypts it. */
 static struct leaks find_in_edit(const struct commit_plan *plan, const char *path,
@@ -47,7 +38,7 @@ static struct leaks find_in_edit(const struct commit_plan *plan, const char *pat
         ARRAY_EACH (leak, &leaks)
             leak->kind = arena_printf(plan->arena, "%s, in the version that is staged", leak->kind);
     }
-    if (!leaks.count || is_filtered(plan, path))
+    if (!leaks.count || repository_hiding_filter(plan->repository, path))
         return (struct leaks){0};
     leaks_drop_known(&leaks, plan->arena, path, read_version(plan, path, committed));
     for (size_t i = 0; leaks.count && i < others->count; i++) {
@@ -109,12 +100,24 @@ static struct span new_part(const struct file_write *write)
     return is_appended ? span_slice(after, before.length, after.length) : after;
 }
 
+/* A batch writes thousands of files, and nothing is kept for those that are clean. */
+static bool has_leaks(const struct file_write *write)
+{
+    struct arena *scratch = arena_new();
+    struct leaks leaks = {0};
+
+    leaks_find(&leaks, scratch, write->path, new_part(write));
+    arena_free(scratch);
+    return leaks.count > 0;
+}
+
 struct error *screening_of_writes(struct screening *screening, const struct commit_plan *plan)
 {
     struct leaks leaks = {0};
 
     ARRAY_EACH (write, &plan->journal)
-        leaks_find(&leaks, plan->arena, write->path, new_part(write));
+        if (has_leaks(write))
+            leaks_find(&leaks, plan->arena, write->path, new_part(write));
     ARRAY_EACH (write, &plan->journal)
         leaks_drop_known(&leaks, plan->arena, write->path, write->before);
     for (size_t i = 0; leaks.count && i < plan->journal.adopted.count; i++) {

@@ -104,6 +104,11 @@ void staging_clear_own_lock(struct arena *arena, const struct vault *vault)
     clear(&staging, lock_is_ours(arena, &staging));
 }
 
+static bool holds_attributes(const char *path)
+{
+    return text_equal(path_name(path), ".gitattributes");
+}
+
 /* libgit2 looks in the index for every file's attributes, and would read all of it for them. */
 static git_index *excerpt_of(const struct index_file *index, struct arena *arena)
 {
@@ -113,8 +118,7 @@ static git_index *excerpt_of(const struct index_file *index, struct arena *arena
         return NULL;
     arena_defer(arena, release_index, excerpt);
     ARRAY_EACH (entry, &index->entries)
-        if (text_equal(path_name(entry->path), ".gitattributes") &&
-            git_index_add(excerpt, entry) < 0)
+        if (holds_attributes(entry->path) && git_index_add(excerpt, entry) < 0)
             return NULL;
     return excerpt;
 }
@@ -174,6 +178,8 @@ struct error *staging_set(struct staging *staging, const char *path, struct stor
 
     if (status < 0)
         return repository_error("cannot stage %s", path);
+    if (version.mode && !holds_attributes(path))
+        git_index_remove(staging->excerpt, path, 0);
     index_file_set(staging->index, &entry);
     return NULL;
 }

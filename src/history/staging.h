@@ -9,7 +9,7 @@
 
 struct staging {
     struct index_file *index; /* NULL if only git can read it: split, sparse, or with no checksum */
-    git_index *excerpt;       /* what libgit2 sees of it: files of attributes, and the changes */
+    git_index *excerpt;       /* what libgit2 sees of it: the files of attributes */
     const char *work_tree, *folder, *path, *lock, *draft, *draft_lock, *token;
     bool locked;
 };

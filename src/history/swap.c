@@ -48,9 +48,16 @@ static struct span current_bytes(struct arena *arena, const char *path)
     return bytes;
 }
 
-static bool holds(const struct swap *swap, const char *path, struct span bytes)
+static bool holds(const char *path, struct span bytes)
 {
-    return bytes.data ? span_equal(current_bytes(swap->arena, path), bytes) : !file_exists(path);
+    if (!bytes.data)
+        return !file_exists(path);
+
+    struct arena *scratch = arena_new();
+    bool is_same = span_equal(current_bytes(scratch, path), bytes);
+
+    arena_free(scratch);
+    return is_same;
 }
 
 /* Of a wanted mode, only whether it is executable counts. */
@@ -112,7 +119,7 @@ static enum swap_move put_back(const struct swap *swap, struct span ours)
             return MOVE_FAILED;
         if (move == MOVE_FAILED)
             return move;
-        if (move != MOVED || !ours.data || holds(swap, swap->draft, ours))
+        if (move != MOVED || !ours.data || holds(swap->draft, ours))
             return MOVE_RACED;
         ours = saved;
     }
@@ -121,7 +128,7 @@ static enum swap_move put_back(const struct swap *swap, struct span ours)
 /* What the move displaced is then in the draft's place, where we can look at it. */
 static enum swap_move move_into_place(const struct swap *swap)
 {
-    if (!holds(swap, swap->target, swap->from))
+    if (!holds(swap->target, swap->from))
         return MOVE_RACED;
 
     enum swap_move move = swap->to.data ? move_atomically(swap, swap->from.data != NULL)
@@ -132,7 +139,7 @@ static enum swap_move move_into_place(const struct swap *swap)
         return rename(swap->draft, swap->target) < 0 ? MOVE_FAILED : MOVED;
     if (move != MOVED || !swap->from.data)
         return move;
-    if (!holds(swap, swap->draft, swap->from))
+    if (!holds(swap->draft, swap->from))
         return put_back(swap, swap->to);
     return unlink(swap->draft) < 0 ? MOVE_FAILED : MOVED;
 }
@@ -184,32 +191,32 @@ static struct error *carry_out(bool *raced, struct arena *arena, struct swaps *s
 static struct error *sync_folders(struct arena *arena, const struct vault *vault,
                                   const struct journal *journal)
 {
-    struct strings folders = {0}, present = {0};
+    struct strings folders = journal_folders(arena, journal, true), present = {0};
 
-    ARRAY_EACH (write, journal) {
-        for (const char *folder = write->path; *folder;) {
-            folder = path_parent(arena, folder);
-            ARRAY_PUSH(arena, &folders, path_join(arena, vault->work_tree, folder));
-        }
+    ARRAY_EACH (folder, &folders) {
+        const char *path = path_join(arena, vault->work_tree, *folder);
+
+        if (folder_exists(path))
+            ARRAY_PUSH(arena, &present, path);
     }
-    strings_sort_unique(&folders);
-    ARRAY_EACH (folder, &folders)
-        if (folder_exists(*folder))
-            ARRAY_PUSH(arena, &present, *folder);
     return sync_together(present);
 }
 
-struct error *swap_all(bool *raced, struct arena *arena, const struct vault *vault,
-                       const struct journal *journal)
+struct error *swap_all(bool *raced, const struct vault *vault, const struct journal *journal)
 {
-    struct swaps swaps = {0};
+    struct arena *scratch = arena_new();
+    struct swaps swaps = {.items = arena_array(scratch, journal->count, sizeof *swaps.items),
+                          .capacity = journal->count};
 
     ARRAY_EACH (write, journal)
-        ARRAY_PUSH(arena, &swaps, swap_for(arena, vault, write, SWAP_FORWARD));
+        ARRAY_PUSH(scratch, &swaps, swap_for(scratch, vault, write, SWAP_FORWARD));
 
-    struct error *err = carry_out(raced, arena, &swaps);
+    struct error *err = carry_out(raced, scratch, &swaps);
 
-    return err ? err : sync_folders(arena, vault, journal);
+    if (!err)
+        err = sync_folders(scratch, vault, journal);
+    arena_free(scratch);
+    return err;
 }
 
 bool swap_was_built_upon(struct arena *arena, const struct vault *vault,
@@ -219,7 +226,7 @@ bool swap_was_built_upon(struct arena *arena, const struct vault *vault,
     struct span current = current_bytes(arena, swap.target);
 
     return current.data && swap.to.data && !span_equal(current, swap.from) &&
-           !span_equal(current, swap.to) && !holds(&swap, swap.draft, swap.to) &&
+           !span_equal(current, swap.to) && !holds(swap.draft, swap.to) &&
            diff_is_kept(arena, swap.from, swap.to, current);
 }
 
@@ -238,9 +245,9 @@ static struct error *clear_draft(const struct swap *swap)
 {
     if (!file_exists(swap->draft))
         return NULL;
-    if (!span_equal(swap->from, swap->to) && swap->from.data &&
-        holds(swap, swap->target, swap->to) && !holds(swap, swap->draft, swap->from) &&
-        !draft_is_unfinished(swap) && put_back(swap, swap->to) == MOVE_FAILED)
+    if (!span_equal(swap->from, swap->to) && swap->from.data && holds(swap->target, swap->to) &&
+        !holds(swap->draft, swap->from) && !draft_is_unfinished(swap) &&
+        put_back(swap, swap->to) == MOVE_FAILED)
         return error_errno("cannot restore %s", swap->target);
     return unlink(swap->draft) < 0 && errno != ENOENT ? error_errno("cannot remove %s", swap->draft)
                                                       : NULL;
@@ -272,7 +279,7 @@ struct error *swap_settle(struct arena *arena, const struct vault *vault,
     ARRAY_EACH (write, journal) {
         struct swap swap = swap_for(arena, vault, write, direction);
 
-        if (holds(&swap, swap.target, swap.from))
+        if (holds(swap.target, swap.from))
             ARRAY_PUSH(arena, &swaps, swap);
     }
     if ((err = carry_out(NULL, arena, &swaps)))

@@ -7,8 +7,7 @@
 enum swap_direction { SWAP_FORWARD, SWAP_BACK };
 
 /* Writes and syncs the files. `raced` is set if one no longer held `before`. */
-struct error *swap_all(bool *raced, struct arena *arena, const struct vault *vault,
-                       const struct journal *journal);
+struct error *swap_all(bool *raced, const struct vault *vault, const struct journal *journal);
 
 /* The functions below recover from a write that was interrupted. Each may itself be interrupted and
  * run again. */

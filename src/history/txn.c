@@ -16,6 +16,7 @@
 #include "index/index.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -23,12 +24,20 @@
 
 enum { LOCK_WAIT_MS = 120000 };
 
+struct planned_write {
+    struct file_write file;
+    const char *path; /* within the vault */
+    bool is_borrowed; /* its new bytes are still the caller's */
+    bool owns_before;
+    char *own_after; /* from malloc, once txn_keep_bytes has copied them */
+};
+
 struct txn {
     struct arena *arena; /* the caller's */
     struct vault *vault;
     struct commit_plan plan; /* its arena holds the lock and the repository */
     struct {
-        ARRAY_OF(struct file_write *);
+        ARRAY_OF(struct planned_write *);
     } writes;
     struct map by_path;
     struct strings adopted;
@@ -40,9 +49,9 @@ struct txn {
     struct screening screening;
 };
 
-static const char *in_work_tree(const struct txn *txn, const char *path)
+static const char *in_work_tree(struct arena *arena, const struct txn *txn, const char *path)
 {
-    return path_join(txn->plan.arena, vault_prefix(txn->vault), path);
+    return *vault_prefix(txn->vault) ? path_join(arena, vault_prefix(txn->vault), path) : path;
 }
 
 static struct error *read_committed_state(struct commit_plan *plan)
@@ -123,12 +132,11 @@ git_repository *txn_repository(const struct txn *txn)
 
 const char *txn_hiding_filter(const struct txn *txn, const char *path)
 {
-    const char *name = NULL;
+    struct arena *scratch = arena_new();
+    const char *name =
+        repository_hiding_filter(txn->plan.repository, in_work_tree(scratch, txn, path));
 
-    if (git_attr_get(&name, txn->plan.repository, GIT_ATTR_CHECK_FILE_THEN_INDEX,
-                     in_work_tree(txn, path), "filter") < 0 ||
-        git_attr_value(name) != GIT_ATTR_VALUE_STRING || text_equal(name, "lfs"))
-        return NULL;
+    arena_free(scratch);
     return arena_strdup(txn->plan.arena, name);
 }
 
@@ -156,7 +164,7 @@ static bool is_tracked(const struct commit_plan *plan, const char *path)
 static bool git_leaves_out(const struct txn *txn, const char *path)
 {
     struct arena *scratch = arena_new();
-    const char *full = path_join(scratch, vault_prefix(txn->vault), path);
+    const char *full = in_work_tree(scratch, txn, path);
     int ignored = 0;
     bool is_left_out = git_ignore_path_is_ignored(&ignored, txn->plan.repository, full) == 0 &&
                        ignored && !is_tracked(&txn->plan, full);
@@ -180,59 +188,106 @@ bool txn_ignores(const struct txn *txn, const char *path)
 }
 
 /* A link in a cloned vault must not lead a write out of it. */
-static bool passes_through_link(const struct txn *txn, const char *path)
+static bool passes_through_link(struct arena *scratch, const struct vault *vault, const char *path)
 {
-    struct arena *arena = txn->plan.arena;
-    const char *existing = vault_path(arena, txn->vault, path);
+    const char *existing = vault_path(scratch, vault, path);
 
     while (!file_exists(existing))
-        existing = path_parent(arena, existing);
-    return !text_equal(path_real(arena, existing), existing);
+        existing = path_parent(scratch, existing);
+    return !text_equal(path_real(scratch, existing), existing);
 }
 
-static bool lies_in_other_repository(const struct txn *txn, const char *path)
+static bool lies_in_other_repository(struct arena *scratch, const struct vault *vault,
+                                     const char *path)
 {
-    struct arena *arena = txn->plan.arena;
-
-    while (*(path = path_parent(arena, path)))
-        if (file_exists(vault_path(arena, txn->vault, path_join(arena, path, ".git"))))
+    for (path = path_parent(scratch, path); *path; path = path_parent(scratch, path))
+        if (file_exists(vault_path(scratch, vault, path_join(scratch, path, ".git"))))
             return true;
     return false;
+}
+
+static struct error *check_place(struct arena *scratch, const struct txn *txn, const char *path)
+{
+    if (passes_through_link(scratch, txn->vault, path))
+        return error_new(ERROR_INPUT,
+                         "%s is reached through a symbolic link, which doxa does not write through",
+                         path);
+    if (lies_in_other_repository(scratch, txn->vault, path))
+        return error_new(ERROR_INPUT, "%s lies in another repository, and is no part of this vault",
+                         path);
+    if (txn_held_back(txn, path))
+        return error_new(ERROR_INPUT, "%s", txn_held_back(txn, path));
+    if (txn->vault->settings.commits && txn_ignores(txn, path))
+        return error_new(ERROR_INPUT,
+                         "git ignores %s, so a change to it could not be recorded; see .gitignore",
+                         path);
+    return NULL;
 }
 
 struct error *txn_write(struct txn *txn, const char *path, struct span before, struct span after)
 {
     struct arena *arena = txn->plan.arena;
-    struct file_write *write = map_get(&txn->by_path, path);
+    struct planned_write *write = map_get(&txn->by_path, path);
 
     if (!write) {
-        if (passes_through_link(txn, path))
-            return error_new(
-                ERROR_INPUT,
-                "%s is reached through a symbolic link, which doxa does not write through", path);
-        if (lies_in_other_repository(txn, path))
-            return error_new(ERROR_INPUT,
-                             "%s lies in another repository, and is no part of this vault", path);
-        if (txn_held_back(txn, path))
-            return error_new(ERROR_INPUT, "%s", txn_held_back(txn, path));
-        if (txn->vault->settings.commits && txn_ignores(txn, path))
-            return error_new(
-                ERROR_INPUT,
-                "git ignores %s, so a change to it could not be recorded; see .gitignore", path);
+        struct arena *scratch = arena_new();
+        struct error *err = check_place(scratch, txn, path);
+
+        arena_free(scratch);
+        if (err)
+            return err;
         write = arena_alloc(arena, sizeof *write);
-        *write = (struct file_write){.path = in_work_tree(txn, path), .before = before};
-        path = arena_strdup(arena, path);
+        write->path = arena_strdup(arena, path);
+        write->file.path = in_work_tree(arena, txn, write->path);
+        write->file.before = before;
         ARRAY_PUSH(arena, &txn->writes, write);
-        map_put(&txn->by_path, arena, path, write);
-        map_put(&txn->vault->pending, arena, path, &write->after);
+        map_put(&txn->by_path, arena, write->path, write);
+        map_put(&txn->vault->pending, arena, write->path, &write->file.after);
     }
-    write->after = after;
+    write->file.after = after;
+    write->is_borrowed = true;
     return NULL;
+}
+
+struct strings txn_keep_bytes(struct txn *txn, struct arena *arena)
+{
+    struct strings paths = {0};
+
+    ARRAY_EACH (item, &txn->writes) {
+        struct planned_write *write = *item;
+        struct span *after = &write->file.after;
+        char *copy = NULL;
+
+        if (!write->is_borrowed)
+            continue;
+        if (write->file.before.data && !write->owns_before)
+            write->file.before.data = span_copy(txn->plan.arena, write->file.before);
+        write->owns_before = true;
+        if (after->data)
+            copy =
+                memcpy(memory_or_abort(calloc(after->length + 1, 1)), after->data, after->length);
+        free(write->own_after);
+        after->data = write->own_after = copy;
+        write->is_borrowed = false;
+        ARRAY_PUSH(arena, &paths, write->path);
+    }
+    return paths;
+}
+
+/* Whether the file is to get other bytes than it has. */
+static bool is_rewritten(const struct txn *txn, const char *path)
+{
+    const struct planned_write *write = map_get(&txn->by_path, path);
+
+    return write && !span_equal(write->file.before, write->file.after);
 }
 
 void txn_adopt(struct txn *txn, const char *path)
 {
-    ARRAY_PUSH(txn->plan.arena, &txn->adopted, arena_strdup(txn->plan.arena, path));
+    const struct planned_write *write = map_get(&txn->by_path, path);
+
+    ARRAY_PUSH(txn->plan.arena, &txn->adopted,
+               write ? write->path : arena_strdup(txn->plan.arena, path));
 }
 
 void txn_fold_hand_edits(struct txn *txn)
@@ -261,12 +316,11 @@ void txn_hold_back_secrets(struct txn *txn)
     struct strings paths = {0};
 
     ARRAY_EACH (path, &txn->adopted)
-        ARRAY_PUSH(arena, &paths, in_work_tree(txn, *path));
+        ARRAY_PUSH(arena, &paths, in_work_tree(arena, txn, *path));
     for (; txn->commits && txn->screened < txn->adopted.count; txn->screened++) {
         const char *path = txn->adopted.items[txn->screened];
-        const struct file_write *write = map_get(&txn->by_path, path);
 
-        if (write && !span_equal(write->before, write->after))
+        if (is_rewritten(txn, path))
             continue;
 
         const char *objection =
@@ -287,9 +341,8 @@ static struct error *keep_own_markdown_visible(struct txn *txn)
     struct span rules;
 
     ARRAY_EACH (write, &txn->writes)
-        is_needed |=
-            (*write)->after.data && !(*write)->before.data &&
-            is_ignored_by_accident(txn, path_within((*write)->path, vault_prefix(txn->vault)));
+        is_needed |= (*write)->file.after.data && !(*write)->file.before.data &&
+                     is_ignored_by_accident(txn, (*write)->path);
     if (!is_needed)
         return NULL;
 
@@ -307,17 +360,18 @@ static void list_files(struct txn *txn)
 {
     struct commit_plan *plan = &txn->plan;
 
+    plan->journal.items = arena_array(plan->arena, txn->writes.count, sizeof *plan->journal.items);
+    plan->journal.capacity = txn->writes.count;
     ARRAY_EACH (write, &txn->writes)
-        if (!span_equal((*write)->before, (*write)->after))
-            ARRAY_PUSH(plan->arena, &plan->journal, **write);
+        if (!span_equal((*write)->file.before, (*write)->file.after))
+            ARRAY_PUSH(plan->arena, &plan->journal, (*write)->file);
     txn_hold_back_secrets(txn);
     strings_sort_unique(&txn->adopted);
     for (size_t i = 0; txn->commits && i < txn->adopted.count; i++) {
         const char *path = txn->adopted.items[i];
-        const struct file_write *write = map_get(&txn->by_path, path);
 
-        if (!txn_held_back(txn, path) && (!write || span_equal(write->before, write->after)))
-            ARRAY_PUSH(plan->arena, &plan->journal.adopted, in_work_tree(txn, path));
+        if (!txn_held_back(txn, path) && !is_rewritten(txn, path))
+            ARRAY_PUSH(plan->arena, &plan->journal.adopted, in_work_tree(plan->arena, txn, path));
     }
 }
 
@@ -353,7 +407,7 @@ static struct error *write_files(struct txn_result *out, struct commit_plan *pla
 {
     struct error *err = save_journal(plan);
 
-    return err ? err : swap_all(&out->raced, plan->arena, plan->vault, &plan->journal);
+    return err ? err : swap_all(&out->raced, plan->vault, &plan->journal);
 }
 
 static struct error *write_with_program(struct txn_result *out, struct commit_plan *plan)
@@ -365,7 +419,7 @@ static struct error *write_with_program(struct txn_result *out, struct commit_pl
     if (!plan->journal.count)
         plan->journal.subject = NULL;
     if ((err = save_journal(plan)) || (err = gitcli_commit_hand_edits(plan)) ||
-        (err = swap_all(&out->raced, plan->arena, plan->vault, &plan->journal)))
+        (err = swap_all(&out->raced, plan->vault, &plan->journal)))
         return err;
     return gitcli_commit_writes(plan);
 }
@@ -536,6 +590,8 @@ void txn_end(struct txn *txn)
         return;
     txn->vault->pending = (struct map){0};
     unlock_git(&txn->plan);
+    ARRAY_EACH (write, &txn->writes)
+        free((*write)->own_after);
     arena_free(txn->plan.arena);
     txn->plan.arena = NULL;
 }

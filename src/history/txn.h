@@ -30,8 +30,13 @@ bool txn_ignores(const struct txn *txn, const char *path);
 const char *txn_hiding_filter(const struct txn *txn, const char *path);
 
 /* Plans a write; from now on vault_read gives `after`. `before` is what the caller read there. A
- * span without data is a file that does not exist. Both must last until txn_end. */
+ * span without data is a file that does not exist. Both must last until txn_keep_bytes or
+ * txn_end.
+ */
 struct error *txn_write(struct txn *txn, const char *path, struct span before, struct span after);
+/* Copies the bytes of the writes that were planned since the last call, and returns their paths.
+ * What vault_read gave for those paths before is no longer valid. */
+struct strings txn_keep_bytes(struct txn *txn, struct arena *arena);
 /* Plans to commit a file as it stands on disk, ahead of the writes. */
 void txn_adopt(struct txn *txn, const char *path);
 
