@@ -110,9 +110,11 @@ struct error *change_may_write(const struct change *change, const char *path)
     if (txn_held_back(change->txn, path))
         return error_new(ERROR_INPUT, "%s", txn_held_back(change->txn, path));
     if (txn_ignores(change->txn, path))
-        return error_new(ERROR_INPUT,
-                         "git ignores %s, so a change to it could not be recorded; see .gitignore",
-                         path);
+        return error_new(
+            ERROR_INPUT,
+            "git ignores %s, and a record of this change would carry its words into git; "
+            "edit it by hand, or see .gitignore",
+            path);
     return NULL;
 }
 
@@ -404,7 +406,7 @@ static struct error *finish(struct receipt *out, struct change *change)
 
     if (err)
         return err;
-    if (change->vault->pending.count && (err = migrate_within(change)))
+    if (change->vault->pending.count && !change->is_private && (err = migrate_within(change)))
         return err;
     ARRAY_EACH (reported, &change->reported) {
         char key[ADDRESS_SIZE];
@@ -486,6 +488,7 @@ static struct error *finish_and_commit(struct receipt *out, struct txn_result *r
     out->commit = result->commit;
     out->diff = result->diff;
     out->changed = result->changed;
+    out->is_private = change->is_private;
     warn_if_notes_are_ignored(change);
     return NULL;
 }

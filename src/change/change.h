@@ -10,6 +10,7 @@ struct receipt {
     const char *commit; /* NULL if there was none */
     const char *diff;   /* for a dry run */
     bool changed;
+    bool is_private;                  /* what it wrote is not for git */
     const struct memory *memory;      /* the one that the change is about: the first reported */
     const struct memory *replacement; /* if that was buried, what replaced it; else NULL */
     const struct memory *other;       /* for a change to a pair, such as a link, the second */
@@ -32,6 +33,7 @@ struct change {
     struct strings details;  /* lines of the commit's body */
     struct strings trailers; /* such as "Doxa-Undoes: …"; never users' text */
     bool discreet;           /* a filter hides one of its notes, so the commit quotes nothing */
+    bool is_private;         /* it writes one note that git ignores, and nothing else */
     struct memories reported;
     const struct memory *other; /* see change_report_pair */
     struct change *whole;       /* during a round, the change that it is part of; else NULL */

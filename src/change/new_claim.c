@@ -247,8 +247,7 @@ struct error *new_claim_attach_roots(struct new_claim *new_claim, struct roots *
     return err;
 }
 
-/* The wording's evidence for a memory. A measurement whose pointer is at fault is only claimed. */
-static struct new_evidence vetted_evidence(struct change *change, const struct memory *memory,
+struct new_evidence new_claim_vet_evidence(struct change *change, const struct memory *memory,
                                            const struct new_claim *new_claim)
 {
     struct new_evidence evidence = new_claim->new_evidence;
@@ -279,7 +278,7 @@ static struct new_evidence vetted_evidence(struct change *change, const struct m
 struct error *new_claim_record(struct change *change, struct memory *memory,
                                const struct new_claim *new_claim)
 {
-    struct new_evidence new_evidence = vetted_evidence(change, memory, new_claim);
+    struct new_evidence new_evidence = new_claim_vet_evidence(change, memory, new_claim);
     struct error *err;
 
     /* It takes nothing over from a note's stamp, or from earlier words in the same place. */
@@ -335,7 +334,7 @@ struct error *new_claim_confirm(struct change *change, struct memory *memory,
                                 const struct new_claim *new_claim)
 {
     json_t *keys = json_own(change->arena, json_copy(new_claim->keys));
-    struct new_evidence evidence = vetted_evidence(change, memory, new_claim);
+    struct new_evidence evidence = new_claim_vet_evidence(change, memory, new_claim);
 
     /* The stamp goes on naming who said it first; the ledger names the others. */
     json_object_del(keys, STAMP_SOURCE);

@@ -25,6 +25,10 @@ struct error *new_claim_check_unburied(const struct new_claim *new_claim, struct
 struct error *new_claim_attach_roots(struct new_claim *new_claim, struct roots *roots,
                                      struct change *change);
 
+/* Its evidence for a memory. A measurement whose pointer is at fault is only claimed. */
+struct new_evidence new_claim_vet_evidence(struct change *change, const struct memory *memory,
+                                           const struct new_claim *new_claim);
+
 /* Makes a claim that has just been written a new memory, with the wording's stamp and first entry.
  */
 struct error *new_claim_record(struct change *change, struct memory *memory,

@@ -1,6 +1,7 @@
 #include "change/restamp.h"
 
 #include "change/evidence.h"
+#include "change/private_stamp.h"
 
 static struct error *triage(struct change *change, struct memory *memory, bool not_a_claim,
                             bool is_whole_note)
@@ -46,6 +47,8 @@ static struct error *stamp_one(struct change *change, void *context)
     if (err)
         return err;
     change_report(change, memory);
+    if (vault_is_private(change->vault, memory->path))
+        return private_stamp(change, memory, request);
     change_describe(change, "Stamp %s: %s",
                     request->not_a_claim ? "not a claim"
                                          : verified_name(new_claim.new_evidence.verified),

@@ -69,6 +69,8 @@ void print_receipt(const struct call *call, const struct receipt *receipt)
         say("%s%sA dry run: nothing was written.\n", receipt->diff, *receipt->diff ? "\n" : "");
     else if (receipt->commit)
         say_in(STYLE_DIM, "Committed as %.8s.\n", receipt->commit);
+    else if (receipt->changed && receipt->is_private)
+        say_in(STYLE_DIM, "Written into the note alone, since git ignores it.\n");
     else if (receipt->changed && !call->vault->settings.commits)
         say_in(STYLE_DIM, "Written, and left for you to commit.\n");
 }

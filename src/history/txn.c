@@ -45,6 +45,7 @@ struct txn {
     struct map held_back; /* a path to the reason why it is neither written nor committed */
     bool dry_run;
     bool commits;
+    bool is_kept_from_git;
     const char *no_commit_because; /* set if the settings ask for commits, and yet it makes none */
     struct screening screening;
 };
@@ -217,7 +218,9 @@ static struct error *check_place(struct arena *scratch, const struct txn *txn, c
                          path);
     if (txn_held_back(txn, path))
         return error_new(ERROR_INPUT, "%s", txn_held_back(txn, path));
-    if (txn->vault->settings.commits && txn_ignores(txn, path))
+    if (txn->is_kept_from_git && !txn_ignores(txn, path))
+        return error_new(ERROR_INPUT, "%s is no longer ignored by git; try again", path);
+    if (!txn->is_kept_from_git && txn->vault->settings.commits && txn_ignores(txn, path))
         return error_new(ERROR_INPUT,
                          "git ignores %s, so a change to it could not be recorded; see .gitignore",
                          path);
@@ -280,6 +283,13 @@ static bool is_rewritten(const struct txn *txn, const char *path)
     const struct planned_write *write = map_get(&txn->by_path, path);
 
     return write && !span_equal(write->file.before, write->file.after);
+}
+
+void txn_keep_from_git(struct txn *txn)
+{
+    txn->is_kept_from_git = true;
+    txn->commits = false;
+    txn->no_commit_because = NULL;
 }
 
 void txn_adopt(struct txn *txn, const char *path)

@@ -37,6 +37,9 @@ struct error *txn_write(struct txn *txn, const char *path, struct span before, s
 /* Copies the bytes of the writes that were planned since the last call, and returns their paths.
  * What vault_read gave for those paths before is no longer valid. */
 struct strings txn_keep_bytes(struct txn *txn, struct arena *arena);
+/* Has the change write only files that git ignores, and commit nothing. Call it before any write.
+ */
+void txn_keep_from_git(struct txn *txn);
 /* Plans to commit a file as it stands on disk, ahead of the writes. */
 void txn_adopt(struct txn *txn, const char *path);
 
