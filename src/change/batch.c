@@ -24,7 +24,7 @@ static struct span with_straight_quotes(struct arena *arena, struct span line)
 }
 
 static struct error *read_line(struct addition *out, struct arena *arena, const struct vault *vault,
-                               const struct batch *batch, struct span line)
+                               const struct claim_batch *batch, struct span line)
 {
     json_t *fields;
     struct error *err = json_parse(&fields, arena, with_straight_quotes(arena, line));
@@ -45,7 +45,7 @@ struct batch_place {
 };
 
 struct batch_run {
-    const struct batch *batch;
+    const struct claim_batch *batch;
     struct batch_result *result;
     struct arena *arena; /* the caller's, which outlasts the rounds */
     struct span rest;    /* the lines that have yet to be read */
@@ -247,8 +247,8 @@ static struct error *add_all(struct change *change, void *context)
 }
 
 struct error *change_add_batch(struct receipt *out, struct batch_result *result,
-                               struct arena *arena, struct vault *vault, const struct batch *batch,
-                               bool dry_run)
+                               struct arena *arena, struct vault *vault,
+                               const struct claim_batch *batch, bool dry_run)
 {
     struct batch_request request = {.start = {.batch = batch, .result = result, .arena = arena}};
     struct error *err = encoding_decode(&request.start.rest, NULL, arena, batch->bytes);

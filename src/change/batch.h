@@ -3,7 +3,7 @@
 
 #include "change/change.h"
 
-struct batch {
+struct claim_batch {
     const char *name;       /* of the file, for messages */
     struct span bytes;      /* JSON Lines, each with a `text` and keys */
     const json_t *defaults; /* the keys that each line starts from */
@@ -21,5 +21,5 @@ struct batch_result {
 
 /* All the lines are added, or none. The receipt names no memory. */
 struct error *change_add_batch(struct receipt *out, struct batch_result *result,
-                               struct arena *arena, struct vault *vault, const struct batch *batch,
-                               bool dry_run);
+                               struct arena *arena, struct vault *vault,
+                               const struct claim_batch *batch, bool dry_run);
