@@ -98,8 +98,8 @@ static void tell_note(struct tool_call *call, const struct memory *whole)
 
 static void tell_details(struct tool_call *call, const struct memory *memory)
 {
-    static const char *const keys[] = {"source",     "valid_from", "valid_until",
-                                       "supersedes", "retracted",  "reason"};
+    static const char *const keys[] = {STAMP_SOURCE,     STAMP_VALID_FROM, STAMP_VALID_UNTIL,
+                                       STAMP_SUPERSEDES, STAMP_RETRACTED,  STAMP_REASON};
     struct arena *arena = call->arena;
 
     tell_field(call, "evidence", memory->evidence);

@@ -4,7 +4,8 @@
 
 enum { TYPED_KEYS = 3 };
 
-static const char *const typed_keys[TYPED_KEYS] = {"verified", "verified_date", "evidence"};
+static const char *const typed_keys[TYPED_KEYS] = {STAMP_VERIFIED, STAMP_VERIFIED_DATE,
+                                                   STAMP_EVIDENCE};
 
 /* Offsets are into the line. */
 struct typed_line {

@@ -16,8 +16,9 @@ static void print_field(const char *name, const char *value)
 static void print_keys(struct arena *arena, const struct memory *memory)
 {
     static const char *const keys[] = {
-        "source", "category", "entities", "valid_from", "valid_until", "subject", "predicate",
-        "object", "holder",   "chain",    "supersedes", "retracted",   "reason",  "origin"};
+        STAMP_SOURCE,     STAMP_CATEGORY,  STAMP_ENTITIES, STAMP_VALID_FROM, STAMP_VALID_UNTIL,
+        STAMP_SUBJECT,    STAMP_PREDICATE, STAMP_OBJECT,   STAMP_HOLDER,     STAMP_CHAIN,
+        STAMP_SUPERSEDES, STAMP_RETRACTED, STAMP_REASON,   STAMP_ORIGIN};
 
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         const json_t *value = json_object_get(memory->stamp, keys[i]);
