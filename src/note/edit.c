@@ -172,7 +172,8 @@ static struct span text_with(const struct stamp_run *run, struct arena *arena, s
 static bool is_harmless(struct stamp_run *run, size_t first, size_t end)
 {
     /* A large note that many stamps would harm is given up on, and its stamps go to the ledger. */
-    if ((run->tried += run->note->text.length) > MOST_BYTES_TRIED)
+    run->tried += run->note->text.length;
+    if (run->tried > MOST_BYTES_TRIED)
         return false;
 
     struct arena *scratch = arena_new();

@@ -109,7 +109,8 @@ struct error *purge_ledger_of(struct purging *purging, const char *id)
     return err ? err : write_grave(purging, id, NULL);
 }
 
-/* A returned copy goes under the id that it was purged with. */
+/* Voids its ledger, and leaves a tombstone with no words. A copy of a purged memory that has come
+ * back goes under the id that it was purged with. */
 static struct error *bury_bare(const char **id, struct purging *purging, struct memory *memory)
 {
     struct change *change = purging->change;
@@ -125,14 +126,16 @@ static struct error *bury_bare(const char **id, struct purging *purging, struct 
         (err = find_successor(&successor, &change->note_cache, memory)))
         return err;
     *id = memory->id;
-    if (ledger_is_purged(&memory->ledger) || ledger_is_purged(&copied))
-        return file_exists(vault_path(purging->arena, purging->vault, purge_grave_of(purging, *id)))
-                   ? void_ledger(purging, *id)
-                   : purge_ledger_of(purging, *id);
+
+    bool has_returned = ledger_is_purged(&memory->ledger) || ledger_is_purged(&copied);
+    const char *grave = vault_path(purging->arena, purging->vault, purge_grave_of(purging, *id));
+
     err = void_ledger(purging, *id);
-    return err ? err
-               : write_grave(purging, *id,
-                             successor ? text_or(successor->id, successor->path) : NULL);
+    if (err || (has_returned && file_exists(grave)))
+        return err;
+    if (has_returned || !successor)
+        return write_grave(purging, *id, NULL);
+    return write_grave(purging, *id, text_or(successor->id, successor->path));
 }
 
 static struct error *remove_claim(struct purging *purging, struct memory *memory)

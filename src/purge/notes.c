@@ -95,7 +95,7 @@ static const char *new_target(struct arena *arena, const struct reviser *reviser
                *grave = map_get(&reviser->purging->graves, name);
     const struct moved_note *moved = map_get(&reviser->names, name);
 
-    if (memmem(target.data, target.length, "://", 3))
+    if (span_contains(target, "://"))
         return NULL;
     if (moved)
         return moved->name ? moved->to : NULL;
@@ -115,7 +115,7 @@ static struct span redirect_links(struct arena *arena, const struct reviser *rev
         const char *to = new_target(arena, reviser, target);
 
         /* The name of a note that is gone may be personal, but it is the author's word. */
-        if (!to && !memmem(target.data, target.length, "://", 3) &&
+        if (!to && !span_contains(target, "://") &&
             map_get(&reviser->names, note_link_name(arena, target)))
             ARRAY_PUSH(reviser->purging->arena, &reviser->purging->result->left,
                        (struct purge_place){path, line_number(text, match.start)});

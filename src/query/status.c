@@ -12,6 +12,7 @@ struct status_counter {
     const struct roots *roots;
 };
 
+/* Counts it, and accepts none, so that the walk keeps no note in memory. */
 static bool count_memory(const struct memory *memory, const void *context)
 {
     const struct status_counter *counts = context;
@@ -27,7 +28,7 @@ static bool count_memory(const struct memory *memory, const void *context)
     status->inferred += memory->counts_as == VERIFIED_INFERRED;
     status->unstamped -= memory->verified && status->unstamped;
     status->stale += memory_is_stale(memory, counts->vault->today);
-    status->failing += text_equal(json_get_text(memory->dispute, "channel"), "check");
+    status->failing += text_equal(json_get_text(memory->dispute, "channel"), CHANNEL_CHECK);
     status->disputed += memory->dispute != NULL;
     status->due += due_reason(counts->arena, counts->vault, counts->roots, memory) != NULL;
     return false;

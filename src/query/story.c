@@ -12,12 +12,35 @@ static struct error *find_predecessor(struct memory **out, struct note_cache *no
 {
     const struct entry *refinement = ledger_latest_with(&memory->ledger, "parent", NULL);
     const struct entry *replacement = ledger_latest_with(&memory->ledger, "supersedes", NULL);
-    const char *pointer = refinement    ? json_get_text(refinement->json, "parent")
-                          : replacement ? json_get_text(replacement->json, "supersedes")
-                                        : json_get_text(memory->stamp, STAMP_SUPERSEDES);
+    const char *pointer = json_get_text(memory->stamp, STAMP_SUPERSEDES);
 
+    if (refinement)
+        pointer = json_get_text(refinement->json, "parent");
+    else if (replacement)
+        pointer = json_get_text(replacement->json, "supersedes");
     *out = NULL;
     return pointer ? find_pointer(out, note_cache, memory->path, pointer) : NULL;
+}
+
+typedef struct error *lineage_step(struct memory **out, struct note_cache *note_cache,
+                                   const struct memory *memory);
+
+/* Adds the versions that `step` leads to, one after another, until one has been `seen`. */
+static struct error *follow(struct memories *out, struct map *seen, struct note_cache *note_cache,
+                            const struct memory *memory, lineage_step *step)
+{
+    struct arena *arena = note_cache->arena;
+
+    for (;;) {
+        struct memory *next;
+        struct error *err = step(&next, note_cache, memory);
+
+        if (err || !next || map_get(seen, memory_ref(arena, next)))
+            return err;
+        map_put(seen, arena, memory_ref(arena, next), next);
+        ARRAY_PUSH(arena, out, next);
+        memory = next;
+    }
 }
 
 static struct error *find_lineage(struct memories *out, struct note_cache *note_cache,
@@ -26,26 +49,17 @@ static struct error *find_lineage(struct memories *out, struct note_cache *note_
     struct arena *arena = note_cache->arena;
     struct memories earlier = {0};
     struct map seen = {0};
-    struct memory *next;
-    struct error *err;
 
     map_put(&seen, arena, memory_ref(arena, memory), memory);
-    for (const struct memory *at = memory; !(err = find_predecessor(&next, note_cache, at)) &&
-                                           next && !map_get(&seen, memory_ref(arena, next));
-         at = next) {
-        map_put(&seen, arena, memory_ref(arena, next), next);
-        ARRAY_PUSH(arena, &earlier, next);
-    }
+
+    struct error *err = follow(&earlier, &seen, note_cache, memory, find_predecessor);
+
+    if (err)
+        return err;
     while (earlier.count)
         ARRAY_PUSH(arena, out, earlier.items[--earlier.count]);
     ARRAY_PUSH(arena, out, memory);
-    for (const struct memory *at = memory; !err && !(err = find_successor(&next, note_cache, at)) &&
-                                           next && !map_get(&seen, memory_ref(arena, next));
-         at = next) {
-        map_put(&seen, arena, memory_ref(arena, next), next);
-        ARRAY_PUSH(arena, out, next);
-    }
-    return err;
+    return follow(out, &seen, note_cache, memory, find_successor);
 }
 
 static const char *transition_of(const struct event *event)
@@ -54,15 +68,14 @@ static const char *transition_of(const struct event *event)
     const json_t *json = entry->json;
     double rise = event->before < 0 || event->after < 0 ? 0 : event->after - event->before;
 
+    if (text_equal(entry->type, ENTRY_RETRACTION) && !json_object_get(json, "by"))
+        return "abandoned";
     if (text_equal(entry->type, ENTRY_RETRACTION))
-        return !json_object_get(json, "by")            ? "abandoned"
-               : json_get_flag(json, "refined", false) ? "refined"
-                                                       : "evolved";
+        return json_get_flag(json, "refined", false) ? "refined" : "evolved";
     if (text_equal(entry->type, ENTRY_LINK) &&
         text_equal(json_get_text(json, "relation"), RELATION_CONTRADICTS))
         return "contradicted";
-    if (text_equal(entry->type, ENTRY_DEFEATER) &&
-        text_equal(json_get_text(json, "verified"), "measured"))
+    if (text_equal(entry->type, ENTRY_DEFEATER) && entry_verified(entry) == VERIFIED_MEASURED)
         return "contradicted";
     if (text_equal(entry->type, ENTRY_DEFEATER))
         return text_equal(json_get_text(json_object_get(json, "result"), "status"), "contested")
