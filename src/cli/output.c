@@ -69,9 +69,9 @@ void complain(const char *format, ...)
     arena_free(scratch);
 }
 
-void print_json(struct arena *arena, const json_t *value)
+void print_json_text(const char *text)
 {
-    struct span rest = span_of(json_format(arena, value));
+    struct span rest = span_of(text);
 
     /* JSON lets the C1 controls stand as they are, and some terminals obey them. */
     while (rest.length) {
@@ -84,6 +84,11 @@ void print_json(struct arena *arena, const json_t *value)
             for (; start < rest.data; start++)
                 putchar_unlocked(*start);
     }
+}
+
+void print_json(struct arena *arena, const json_t *value)
+{
+    print_json_text(json_format(arena, value));
     putchar('\n');
 }
 

@@ -9,41 +9,49 @@ struct error *call_expect(const struct call *call, size_t count, const char *for
                : error_new(ERROR_INPUT, "expected 'doxa %s %s'", call->command->name, form);
 }
 
-static struct error *read_again(struct memories *out, const struct call *call,
-                                const struct receipt *receipt)
+/* Leaves NULL as it is, and a memory that cannot be found. */
+static struct error *read_again(const struct memory **memory, struct note_cache *note_cache)
+{
+    struct memory *now = NULL;
+    struct error *err = *memory && (*memory)->id ? find_id(&now, note_cache, (*memory)->id) : NULL;
+
+    if (now)
+        *memory = now;
+    return err;
+}
+
+static void bring_up_to_date(const struct memory **memory, const struct memory **other,
+                             const struct call *call)
 {
     struct note_cache note_cache = {.arena = call->arena, .vault = call->vault};
-    struct error *err = call->dry_run || !receipt->memories.count ? NULL : index_fresh(call->vault);
+    struct error *err;
 
-    ARRAY_EACH (before, &receipt->memories) {
-        struct memory *now = NULL;
-
-        if (!err && !call->dry_run && (*before)->id)
-            err = find_id(&now, &note_cache, (*before)->id);
-        ARRAY_PUSH(call->arena, out, now ? now : *before);
-    }
-    return err;
+    /* The change stands, so this is no failure. */
+    if ((err = index_fresh(call->vault)) || (err = read_again(memory, &note_cache)) ||
+        (err = read_again(other, &note_cache)))
+        vault_warn_of(call->vault, err);
 }
 
 void print_recorded(const struct call *call, const struct receipt *receipt, const char *verb,
                     const char *entry)
 {
-    struct memories memories = {0};
-    struct error *err = read_again(&memories, call, receipt);
+    const struct memory *memory = receipt->memory, *other = receipt->other;
 
-    /* The change stands, so this is no failure. */
-    vault_warn_of(call->vault, err);
+    if (memory && !call->dry_run)
+        bring_up_to_date(&memory, &other, call);
     if (call->json) {
-        json_t *json = receipt_json(call, receipt, memories.count ? memories.items[0] : NULL);
+        json_t *json = receipt_json(call, receipt, memory);
 
-        if (memories.count > 1)
-            json_object_set(json, "other", memory_json(call->arena, memories.items[1]));
+        if (other)
+            json_object_set(json, "other", memory_json(call->arena, other));
         json_set_text(json, "entry", entry);
         print_json(call->arena, json);
         return;
     }
     say("%s %.8s.\n", receipt->changed ? verb : "Nothing new: it stands as", entry);
-    ARRAY_EACH (memory, &memories)
-        print_memory(call, *memory);
+    if (memory)
+        print_memory(call, memory);
+    if (other)
+        print_memory(call, other);
     print_receipt(call, receipt);
 }

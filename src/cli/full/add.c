@@ -1,5 +1,6 @@
 #include "change/add.h"
 #include "base/file.h"
+#include "change/batch.h"
 #include "change/receipt.h"
 #include "cli/pairs.h"
 #include "cli/writing.h"
@@ -13,88 +14,100 @@ static const struct flag flags[] = {
     {0},
 };
 
-static struct error *read_additions(struct additions *out, const struct call *call)
+static void print_list(const char *key, const struct strings *items)
 {
-    const char *batch = call_value(call, "batch"), *text;
-    struct addition addition;
-    struct span bytes;
-    json_t *fields;
-    struct error *err;
-
-    if (!batch == !call->arguments.count)
-        return error_new(ERROR_INPUT, "give either TEXT or --batch FILE");
-    if ((err = call_keys(&fields, call)))
-        return err;
-    json_set_present(fields, "to", call_value(call, "to"));
-    if (call_has(call, "from"))
-        json_object_set(fields, "from", strings_json(call->arena, call_values(call, "from")));
-    if (batch) {
-        err = call_read(&bytes, call, batch, BATCH_LIMIT);
-        return err ? err
-                   : additions_read(out, call->arena, call->vault, batch, bytes, fields,
-                                    call_has(call, "force"));
+    print_json_text(key);
+    for (size_t i = 0; i < items->count; i++) {
+        print_json_text(i ? "," : "");
+        print_json_text(items->items[i]);
     }
-    if ((err = call_text(&text, call, call_argument(call, 0))))
-        return err;
-    json_set_text(fields, "text", text);
-    if (!(err =
-              addition_read(&addition, call->arena, call->vault, fields, call_has(call, "force"))))
-        ARRAY_PUSH(call->arena, out, addition);
-    return err;
+    print_json_text("]");
 }
 
-static void print_added(const struct call *call, const struct additions *additions,
-                        const struct receipt *receipt)
+static void print_batch_json(const struct call *call, const struct receipt *receipt,
+                             const struct batch_result *result)
 {
-    struct conflicts clashes = additions_clashes(call->arena, additions);
-    size_t confirmed = 0;
+    char *opening = json_format(call->arena, receipt_json(call, receipt, NULL));
 
-    ARRAY_EACH (addition, additions)
-        confirmed += addition->confirmed;
-    if (call_has(call, "batch")) {
-        say("Added %s, and confirmed %zu.\n",
-            text_count(call->arena, additions->count - confirmed, "claim"), confirmed);
-        if (clashes.count)
-            say_in(STYLE_DOUBT, "%s may clash; see 'doxa conflicts'.\n",
-                   text_count(call->arena, clashes.count, "pair"));
-    } else {
-        const struct memory *memory = receipt->memories.items[0];
+    *strrchr(opening, '}') = '\0';
+    print_json_text(opening);
+    print_list(",\"items\":[", &result->items);
+    print_list(",\"conflicts\":[", &result->conflicts);
+    print_json_text("}\n");
+}
 
-        say("%s: ", confirmed ? "Confirmed" : "Added");
-        print_memory(call, memory);
-        print_clashes(call, &clashes);
-        if (call_has(call, "check") && !memory->witnessed && !call->dry_run)
-            say("Its check has not run yet; 'doxa check %s' runs it.\n",
-                memory_ref(call->arena, memory));
+static struct error *add_batch(const struct call *call, const json_t *defaults)
+{
+    struct claim_batch batch = {.name = call_value(call, "batch"),
+                                .defaults = defaults,
+                                .force = call_has(call, "force"),
+                                .wants_json = call->json};
+    struct batch_result result;
+    struct receipt receipt;
+    struct error *err;
+
+    if ((err = call_read(&batch.bytes, call, batch.name, BATCH_LIMIT)) ||
+        (err =
+             change_add_batch(&receipt, &result, call->arena, call->vault, &batch, call->dry_run)))
+        return err;
+    if (call->json) {
+        print_batch_json(call, &receipt, &result);
+        return NULL;
     }
-    print_receipt(call, receipt);
+    say("Added %s, and confirmed %zu.\n", text_count(call->arena, result.added, "claim"),
+        result.confirmed);
+    if (result.clashes)
+        say_in(STYLE_DOUBT, "%s may clash; see 'doxa conflicts'.\n",
+               text_count(call->arena, result.clashes, "pair"));
+    print_receipt(call, &receipt);
+    return NULL;
+}
+
+static struct error *add_one(const struct call *call, json_t *fields)
+{
+    struct addition addition;
+    struct receipt receipt;
+    const char *text;
+    struct error *err = call_text(&text, call, call_argument(call, 0));
+
+    if (err)
+        return err;
+    json_set_text(fields, "text", text);
+    if ((err =
+             addition_read(&addition, call->arena, call->vault, fields, call_has(call, "force"))) ||
+        (err = change_add(&receipt, call->arena, call->vault, &(struct additions){&addition, 1, 1},
+                          call->dry_run)))
+        return err;
+    if (call->json) {
+        print_json(call->arena, addition_json(call->arena, &receipt, &addition));
+        return NULL;
+    }
+    say("%s: ", addition.confirmed ? "Confirmed" : "Added");
+    print_memory(call, receipt.memory);
+    print_clashes(call, &addition.clashes);
+    if (call_has(call, "check") && !receipt.memory->witnessed && !call->dry_run)
+        say("Its check has not run yet; 'doxa check %s' runs it.\n",
+            memory_ref(call->arena, receipt.memory));
+    print_receipt(call, &receipt);
+    return NULL;
 }
 
 static struct error *run(struct call *call)
 {
-    struct additions additions = {0};
-    struct receipt receipt;
-    struct error *err;
+    bool is_batch = call_has(call, "batch");
+    json_t *fields;
 
-    if ((err = read_additions(&additions, call)) ||
-        (err = change_add(&receipt, call->arena, call->vault, &additions, call->dry_run)))
+    if (is_batch == (call->arguments.count > 0))
+        return error_new(ERROR_INPUT, "give either TEXT or --batch FILE");
+
+    struct error *err = call_keys(&fields, call);
+
+    if (err)
         return err;
-    if (!call->json) {
-        print_added(call, &additions, &receipt);
-        return NULL;
-    }
-    if (!call_has(call, "batch")) {
-        print_json(call->arena, addition_json(call->arena, &receipt, additions.items));
-        return NULL;
-    }
-
-    json_t *json = receipt_json(call, &receipt, NULL);
-    struct conflicts clashes = additions_clashes(call->arena, &additions);
-
-    json_object_set(json, "items", memories_json(call->arena, &receipt.memories));
-    json_object_set(json, "conflicts", conflicts_json(call->arena, &clashes));
-    print_json(call->arena, json);
-    return NULL;
+    json_set_present(fields, "to", call_value(call, "to"));
+    if (call_has(call, "from"))
+        json_object_set(fields, "from", strings_json(call->arena, call_values(call, "from")));
+    return is_batch ? add_batch(call, fields) : add_one(call, fields);
 }
 
 const struct command command_add = {
