@@ -105,24 +105,46 @@ const char *tracked_renamed_by(struct arena *arena, const git_commit *commit, co
     return new_name_in(arena, diff, path);
 }
 
-/* If the head still has the file, it was moved by work that is not committed yet. */
-static const char *renamed_to(struct tracked_file *file)
+/* A file that a sparse or partial clone leaves out looks deleted, and comparing its content with
+ * the new files' would fail. Returning 1 keeps it out of the diff. `context` is the object
+ * database. */
+static int skip_if_not_stored(const git_diff *diff, const git_diff_delta *delta,
+                              const char *pathspec, void *context)
+{
+    (void)diff;
+    (void)pathspec;
+    return delta->status == GIT_DELTA_DELETED && !git_odb_exists(context, &delta->old_file.id);
+}
+
+static const char *renamed_in_work_tree(const struct tracked_file *file, git_tree *head)
 {
     git_diff_options options = {.version = GIT_DIFF_OPTIONS_VERSION,
                                 .flags =
-                                    GIT_DIFF_INCLUDE_UNTRACKED | GIT_DIFF_RECURSE_UNTRACKED_DIRS};
+                                    GIT_DIFF_INCLUDE_UNTRACKED | GIT_DIFF_RECURSE_UNTRACKED_DIRS,
+                                .notify_cb = skip_if_not_stored};
+    git_diff *diff = NULL;
+    git_odb *objects;
+
+    if (git_repository_odb(&objects, file->repository) < 0)
+        return NULL;
+    options.payload = objects;
+    git_diff_tree_to_workdir_with_index(&diff, file->repository, head, &options);
+    git_odb_free(objects);
+    return new_name_in(file->arena, diff, file->path);
+}
+
+/* If the head still has the file, it was moved by work that is not committed yet. */
+static const char *renamed_to(struct tracked_file *file)
+{
     git_tree *head;
     git_commit *commit;
-    git_diff *diff = NULL;
     struct span stored;
 
     if (error_failed(repository_tree_of(&head, file->arena, file->repository, "HEAD")) ||
         error_failed(repository_read(&stored, file->arena, head, file->path)))
         return NULL;
-    if (stored.data) {
-        git_diff_tree_to_workdir_with_index(&diff, file->repository, head, &options);
-        return new_name_in(file->arena, diff, file->path);
-    }
+    if (stored.data)
+        return renamed_in_work_tree(file, head);
     if (!find_last_change(file) ||
         error_failed(repository_resolve(&commit, file->arena, file->repository,
                                         repository_format_id(file->arena, &file->commit))))

@@ -134,6 +134,19 @@ def test_a_namesake_does_not_stand_in_for_a_symbol(watched, project, commits):
     assert [row[::2] for row in again(watched)] == [("pass", True)] * 2
 
 
+def test_a_rename_is_followed_in_a_clone_that_lacks_other_files(watched, project):
+    project.write("assets/large.txt", "".join(f"row {n}\n" for n in range(4)))
+    project.commit()
+    blob = project.git("rev-parse", "HEAD:assets/large.txt").strip()
+    project.git("update-index", "--skip-worktree", "assets/large.txt")
+    (project.path / "assets/large.txt").unlink()
+    (project.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    check = {"file": "config/api.yaml", "key": "port", "equals": 8443}
+    assert run_all(watched, [("The port is 8443.", check)]) == [("pass", "8443", True)]
+    (project.path / "config/api.yaml").rename(project.path / "config/server.yaml")
+    assert again(watched) == [("pass", "8443", True)]
+
+
 def test_a_file_is_read_in_the_only_root_that_has_it(vault, project, make_folder):
     etc = make_folder("etc")
     etc.write("backup.yaml", "days: 30\n")
