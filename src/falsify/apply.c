@@ -314,7 +314,8 @@ const char *result_outcome(const struct result *result)
     return result->by ? outcome_name(result->verdict.outcome) : "skipped";
 }
 
-bool result_applied(const struct result *result)
+/* Whether the outcome had its full effect: a refutation that only disputed did not. */
+static bool result_applied(const struct result *result)
 {
     return result->effect != EFFECT_NONE && result->effect != EFFECT_DISPUTE;
 }

@@ -48,6 +48,4 @@ struct error *ruling_note(struct change *change, struct memory *memory, const st
 void result_take(struct result *result, const struct receipt *receipt);
 /* One of the five outcomes, or "skipped". */
 const char *result_outcome(const struct result *result);
-/* Whether the outcome had its full effect: a refutation that only disputed did not. */
-bool result_applied(const struct result *result);
 json_t *result_json(struct arena *arena, const struct result *result);

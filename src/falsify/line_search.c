@@ -126,22 +126,13 @@ static void note_line_term(void *context, const struct term_found *found)
                               reading->offset + found->start, reading->offset + found->end);
 }
 
-static size_t indentation(struct span line)
-{
-    size_t width = 0;
-
-    while (width < line.length && is_blank(line.data[width]))
-        width++;
-    return width;
-}
-
 /* The line and those that are indented under it, as far as LONGEST_BLOCK. */
 static uint8_t block_extent(struct span line, struct span rest)
 {
     uint8_t extent = 1;
 
     for (struct span next; extent < LONGEST_BLOCK && span_next_line(&next, &rest); extent++)
-        if (indentation(next) <= indentation(line) || next.length > LONGEST_LINE)
+        if (span_indent(next) <= span_indent(line) || next.length > LONGEST_LINE)
             break;
     return extent;
 }

@@ -11,7 +11,7 @@
 
 #define IN_REVIEW "said by a person in doxa review"
 
-const char *matter_kind_name(enum matter_kind kind)
+static const char *matter_kind_name(enum matter_kind kind)
 {
     static const char *const names[] = {"verdict",    "dispute",    "conflict",
                                         "preference", "hypothesis", "alternative"};

@@ -37,7 +37,6 @@ enum decision {
     DECIDE_KEEP_BOTH,
 };
 
-const char *matter_kind_name(enum matter_kind kind);
 struct error *review_queue_load(struct review_queue *out, struct arena *arena, struct vault *vault);
 json_t *matter_json(struct arena *arena, const struct matter *matter);
 

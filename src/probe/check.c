@@ -180,9 +180,3 @@ void check_run_for(struct check_result *out, struct arena *arena, struct prober 
 
     check_run_in(out, arena, &prober->world, check, claim, &extras);
 }
-
-void check_run(struct check_result *out, struct arena *arena, struct prober *prober,
-               const json_t *check)
-{
-    check_run_for(out, arena, prober, check, &(struct check_claim){0});
-}

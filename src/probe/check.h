@@ -15,9 +15,6 @@ struct error *check_validate(struct arena *arena, const json_t *check);
 /* A check that is not valid is `unknown`. */
 void check_run_for(struct check_result *out, struct arena *arena, struct prober *prober,
                    const json_t *check, const struct check_claim *claim);
-/* The same for no claim in particular. */
-void check_run(struct check_result *out, struct arena *arena, struct prober *prober,
-               const json_t *check);
 
 /* Fails, saying why, for a check that would pass whatever the world held: `count: ">= 0"`, a
  * pattern that matches anything, a command that passes with the roots emptied. */

@@ -7,7 +7,8 @@ static struct check_result expect(struct scratch_world *world, enum check_outcom
 {
     struct check_result result;
 
-    check_run(&result, world->arena, world->prober, world_json(world, check));
+    check_run_for(&result, world->arena, world->prober, world_json(world, check),
+                  &(struct check_claim){0});
     if (result.outcome != outcome)
         fail_msg("%s is %s: %s", check, check_outcome_name(result.outcome), result.observed);
     return result;
