@@ -64,7 +64,16 @@ static double share_of_words(const struct strings *a, const struct strings *b)
         i += order <= 0;
         k += order >= 0;
     }
+    if (!shared)
+        return 0;
     return (double)shared / (double)(a->count > b->count ? a->count : b->count);
+}
+
+double rewording_likeness(struct arena *arena, const char *a, const char *b)
+{
+    struct strings first = words_of(arena, a), second = words_of(arena, b);
+
+    return share_of_words(&first, &second);
 }
 
 struct word_lists {

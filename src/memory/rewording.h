@@ -3,6 +3,9 @@
 
 #include "memory/loaded_note.h"
 
+/* How many of the longer text's distinct words the other has too, from 0 to 1. */
+double rewording_likeness(struct arena *arena, const char *a, const char *b);
+
 /* The words of the claims that have no id, by note. All zeros is empty. */
 struct rewordings {
     struct map by_path;

@@ -135,11 +135,12 @@ static struct error *bury_if_deleted(struct change *change, struct handled_claim
     if (version_is_put_aside(change, claim->path, claim->id,
                              text_hash_of(change->arena, claim->text)))
         return NULL;
-    if ((found = find_rewording(change, handled, claim, &ledger)))
-        return error_failed(change_may_write(change, found->path))
-                   ? NULL
-                   : follow_rewording(change, found, claim, &ledger);
-    return bury_lost(change, claim, DELETED_BY_HAND);
+    found = find_rewording(change, handled, claim, &ledger);
+    if (!found)
+        return bury_lost(change, claim, DELETED_BY_HAND);
+    if (error_failed(change_may_write(change, found->path)))
+        return NULL;
+    return follow_rewording(change, found, claim, &ledger);
 }
 
 static struct error *bury_deleted_since_commit(struct change *change,

@@ -15,21 +15,21 @@ const char *moved_from(struct note_cache *note_cache, const struct memory *memor
     const struct entry *last = ledger_latest_with(&memory->ledger, "path", NULL);
     const char *path = last ? json_get_text(last->json, "path") : NULL;
 
-    return path && !memory->dead && !text_equal(path, memory->path) &&
-                   !index_stamps_with_id(note_cache->arena, note_cache->vault->index, memory->id)
-                        .count
-               ? path
-               : NULL;
+    if (!path || memory->dead || text_equal(path, memory->path))
+        return NULL;
+    if (index_stamps_with_id(note_cache->arena, note_cache->vault->index, memory->id).count)
+        return NULL;
+    return path;
 }
 
-static bool stands_where_traced(struct change *change, const struct ledger_location *location)
+static bool stands_where_recorded(struct change *change, const struct ledger_location *location)
 {
     struct strings paths =
         index_notes_with_text(change->arena, change->vault->index, location->text_hash);
 
-    return location->occurrence == WHOLE_NOTE
-               ? index_has_note(change->vault->index, location->path)
-               : !paths.count || strings_contain(&paths, location->path);
+    if (location->occurrence == WHOLE_NOTE)
+        return index_has_note(change->vault->index, location->path);
+    return !paths.count || strings_contain(&paths, location->path);
 }
 
 struct error *record_moves(struct change *change)
@@ -40,7 +40,7 @@ struct error *record_moves(struct change *change)
     struct error *err = NULL;
 
     for (size_t i = 0; !err && i < locations.count; i++) {
-        if (stands_where_traced(change, &locations.items[i]) ||
+        if (stands_where_recorded(change, &locations.items[i]) ||
             (err = find_id(&memory, &change->note_cache, locations.items[i].id)) || !memory)
             continue;
 
@@ -102,10 +102,10 @@ const struct memory *moved_successor(struct note_cache *note_cache, const struct
         tombstone != tombstone->loaded_note->whole ||
         error_failed(find_successor(&successor, note_cache, tombstone)) || !successor)
         return NULL;
-    return has_stale_pointer(note_cache, tombstone) ||
-                   dead_banner_link(note_cache, tombstone->loaded_note)
-               ? successor
-               : NULL;
+    if (has_stale_pointer(note_cache, tombstone) ||
+        dead_banner_link(note_cache, tombstone->loaded_note))
+        return successor;
+    return NULL;
 }
 
 static struct error *mend_banner(struct change *change, const char *path, const char *successor)

@@ -1,6 +1,7 @@
 #include "upkeep/rescue.h"
 
 #include "base/path.h"
+#include "memory/rewording.h"
 #include "memory/stamp_copy.h"
 #include "note/edit.h"
 #include "upkeep/missing.h"
@@ -105,21 +106,6 @@ static bool was_added_since(const struct ledger *ledger, int64_t moment)
            !json_object_get(first->json, "adopted") && first->at >= moment;
 }
 
-static double share_of_words(struct arena *arena, const char *a, const char *b)
-{
-    struct strings first = text_split(arena, text_slug_whole(arena, a), '-'),
-                   second = text_split(arena, text_slug_whole(arena, b), '-');
-    size_t shared = 0;
-
-    strings_sort_unique(&first);
-    strings_sort_unique(&second);
-    ARRAY_EACH (word, &first)
-        shared += strings_contain(&second, *word);
-    return shared
-               ? (double)shared / (double)(first.count > second.count ? first.count : second.count)
-               : 0;
-}
-
 static bool has_only_unrelated_news(struct change *change, const struct lost_claim *lost)
 {
     struct note committed = version_committed(change, lost->path);
@@ -132,7 +118,7 @@ static bool has_only_unrelated_news(struct change *change, const struct lost_cla
     ARRAY_EACH (memory, &now->claims) {
         if (memory->id || map_get(&known, memory->text_hash))
             continue;
-        if (share_of_words(change->arena, memory->text, lost->text) >= SAME_SUBJECT)
+        if (rewording_likeness(change->arena, memory->text, lost->text) >= SAME_SUBJECT)
             return false;
         has_news = true;
     }

@@ -39,11 +39,8 @@ struct written_values values_in_prose(struct arena *arena, const char *text);
 /* The values in source, settings or output, where a comma separates. */
 struct written_values values_in_code(struct arena *arena, const char *text);
 
-/* Whether what a sentence `said` is what was `seen`. `name` is the key or symbol that holds it,
- * which may give its unit, as TIMEOUT_MS does; it may be NULL. */
-bool value_agrees(struct arena *arena, const struct written_value *said,
-                  const struct written_value *seen, const char *name);
-/* The same, for any value in the code `text`. */
+/* Whether what a sentence `said` is one of the values in the code `text`. `name` is the key or
+ * symbol that holds it, which may give its unit, as TIMEOUT_MS does; it may be NULL. */
 bool value_stands_in(struct arena *arena, const struct written_value *said, const char *text,
                      const char *name);
 

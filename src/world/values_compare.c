@@ -98,8 +98,8 @@ static bool are_other_versions(const struct written_value *a, const struct writt
            !text_equal(a->digits, b->digits);
 }
 
-bool value_agrees(struct arena *arena, const struct written_value *said,
-                  const struct written_value *seen, const char *name)
+static bool value_agrees(struct arena *arena, const struct written_value *said,
+                         const struct written_value *seen, const char *name)
 {
     const char *lowered = text_lower(arena, text_or(name, ""));
     bool is_version = said->form == VALUE_DOTTED || seen->form == VALUE_DOTTED ||

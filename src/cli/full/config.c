@@ -30,7 +30,7 @@ static struct error *show(const struct call *call, const char *name, bool is_mac
     if (err)
         return err;
 
-    json_t *value = name ? setting_find(arena, is_machine ? machine : own, name) : NULL;
+    json_t *value = name ? json_at_path(arena, is_machine ? machine : own, name) : NULL;
 
     if (call->json && name) {
         print_json(arena,
