@@ -39,8 +39,8 @@ struct timeline_days timeline_days_of(struct vault *vault, const struct roots *r
 
 struct error *query_timeline(struct timeline *out, const struct timeline_days *days,
                              const struct memory *memory);
-/* Claims of one likeness differ only in their words and place: they have the same course and the
- * same reasons. NULL for a memory with a record of its own. */
+/* A key that is equal for claims which differ only in their words and place, and so have the same
+ * timeline and the same reasons. NULL for a memory with a record of its own. */
 const char *memory_likeness(struct arena *arena, const struct memory *memory);
 /* [[seconds since 1970, confidence], …] for the days on which it is live. A state fades within
  * hours, so from its last expression on it has moments of its own. */

@@ -8,9 +8,9 @@
 #include "query/timeline.h"
 #include "query/why.h"
 
-enum { RECENT_EVENTS = 6, SHELVED_NOTES = 200 };
+enum { RECENT_EVENTS = 6, MOST_CACHED_NOTES = 200 };
 
-/* What all the claims of one likeness share. */
+/* The data of a belief's page. Claims with the same memory_likeness share one. */
 struct dossier {
     size_t number; /* in the pile of beliefs */
     struct timeline timeline;
@@ -180,7 +180,8 @@ static json_t *run_for(json_t *runs, struct cataloguer *cataloguer, const struct
     json_set_present(card, "why_due", dossier->timeline.stages[TODAY].due);
     if (memory->claim)
         remove_place(card);
-    json_array_append_new(runs, last = json_pack("{sOs[]}", "card", card, "claims"));
+    last = json_pack("{sOs[]}", "card", card, "claims");
+    json_array_append_new(runs, last);
     return last;
 }
 
@@ -270,15 +271,17 @@ static struct error *add_note(struct cataloguer *cataloguer, const char *path)
     struct note_cache *note_cache = &cataloguer->note_cache;
     struct loaded_note *loaded_note;
 
-    if (note_cache->loaded_notes.count >= SHELVED_NOTES) {
+    if (note_cache->loaded_notes.count >= MOST_CACHED_NOTES) {
         arena_free(note_cache->arena);
         *note_cache = (struct note_cache){.arena = arena_new(), .vault = note_cache->vault};
     }
 
     struct error *err = note_cache_load(&loaded_note, note_cache, path);
 
-    if (!err || err->kind == ERROR_SYSTEM)
-        return err ? err : add_loaded_note(cataloguer, loaded_note);
+    if (!err)
+        return add_loaded_note(cataloguer, loaded_note);
+    if (err->kind == ERROR_SYSTEM)
+        return err;
     /* It changed since the index saw it. */
     vault_warn(note_cache->vault, "skipped %s", error_take(note_cache->arena, err));
     return NULL;

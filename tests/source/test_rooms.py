@@ -128,3 +128,15 @@ def test_the_light_program_loads_neither_git_nor_curl():
     assert "libsqlite3" in libraries
     assert "libgit2" not in libraries
     assert "libcurl" not in libraries
+
+
+def test_the_guide_names_only_files_and_symbols_that_exist():
+    page = (PROJECT / "man/doxa-architecture.7.md").read_text()
+    guide = page[page.index("## THREE TYPES") : page.index("## THE WRITE PATH")]
+    files = [path for path in SOURCE.rglob("*") if path.is_file()]
+    code = "".join(path.read_text() for path in sources())
+    paths = re.findall(r"`([\w/]+\.(?:c|h|txt|json))`", guide)
+    symbols = re.findall(r"`((?:struct )?\w+_\w+|struct \w+)`", guide)
+    assert min(len(paths), len(symbols)) > 10
+    assert [name for name in paths if not any(path.match(name) for path in files)] == []
+    assert [name for name in symbols if not re.search(rf"\b{name}\b", code)] == []
