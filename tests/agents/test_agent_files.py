@@ -142,6 +142,72 @@ def test_an_ignored_agent_files_words_reach_no_tracked_file(project):
     assert "9 workers" not in everything
 
 
+def test_an_agent_file_in_a_subfolder_counts_once_git_tracks_it(project):
+    project.write("CLAUDE.md", "A fact.\n")
+    project.commit()
+    project.run("init", "--as", "code")
+    settings = (project.path / ".doxa/config.yaml").read_text()
+    later = ["a[1]/AGENTS.md", "web/.cursor/rules/ui.mdc", "web/CLAUDE.md"]
+    write_all(project, [*later, "web/README.md", "vendor/x/CLAUDE.md", "old/CLAUDE.md"])
+    assert paths(project) == ["CLAUDE.md"]
+    project.git("add", "--all")
+    assert paths(project) == sorted(["CLAUDE.md", "old/CLAUDE.md", *later])
+    assert (project.path / ".doxa/config.yaml").read_text() == settings
+    project.run("config", "exclude", '["/old/"]')
+    assert paths(project) == sorted(["CLAUDE.md", *later])
+
+
+def test_the_steps_of_a_skill_are_neither_plans_nor_records(folder):
+    steps = (
+        "# Release notes\n\n## Phase 2: Gather\n\n- Fetch the tags.\n\n"
+        "## Files changed\n\n- Count them by folder.\n\n## Changelog\n\n- Faster paging\n"
+    )
+    folder.write(".claude/skills/notes/SKILL.md", steps)
+    folder.write("work.md", steps)
+    folder.run("init")
+
+    def roles(path):
+        return [item["role"] for item in folder.items("list", "--path", path)]
+
+    assert roles(".claude") == ["rule", "rule", "record"]
+    assert roles("work.md") == ["plan", "record", "record"]
+
+
+@pytest.mark.parametrize("kind", ["code", "notes"])
+def test_an_ignored_agent_file_keeps_its_own_stamps(kind, project):
+    project.write(".gitignore", "CLAUDE.local.md\n")
+    project.write("api.yaml", "port: 8443\n")
+    project.write("CLAUDE.md", "- Tabs are wide.\n")
+    project.write("CLAUDE.local.md", "- The API port is 8443.\n\n```sh\nmake zebra\n```\n")
+    project.commit()
+    project.run("init", "--as", kind)
+    project.git("add", "--all")
+    project.git("commit", "--allow-empty", "--quiet", "-m", "Adopt")
+    head = project.git("rev-parse", "HEAD")
+
+    check = '{file: api.yaml, matches: "port: 8443"}'
+    measured = ["measured", "--evidence", "api.yaml:1", "--check", check]
+    stamped = project.json("stamp", "CLAUDE.local.md:1", *measured)
+    assert (stamped["memory"]["counts_as"], stamped["commit"]) == ("measured", None)
+    project.run("check")
+    assert project.git("status", "--porcelain") == ""
+    assert project.git("rev-parse", "HEAD") == head
+
+    project.write("api.yaml", "port: 9000\n")
+    assert "DO NOT RELY ON" in project.run("context", "Which port has the API?").stdout
+    lowered = project.json("stamp", "CLAUDE.local.md:1", "claimed")["memory"]
+    assert (lowered["counts_as"], lowered["evidence"]) == ("claimed", None)
+
+    before = project.snapshot()
+    for command, cause in [
+        (["stamp", "CLAUDE.local.md:4", "claimed"], "this line takes none"),
+        (["stamp", "CLAUDE.local.md:1", "not-a-claim"], "needs a ledger"),
+        (["retract", "CLAUDE.local.md:1", "--reason", "gone"], "edit it by hand"),
+    ]:
+        assert cause in project.run(*command, code=2).stderr
+    assert project.snapshot() == before
+
+
 def test_what_is_passed_over_is_named(folder):
     folder.write("../shared/house.md", "The boiler is serviced in October.\n")
     write_all(folder, ["a.md", ".notes/a.md", ".obsidian/plugins/README.md"])
