@@ -48,7 +48,7 @@ def test_structured_results_are_those_of_the_commands(memory, server):
     for tool, arguments, words in [
         ("search", {"query": "port", "keyword": True}, ["port", "--keyword"]),
         ("search", {"query": "open", "keyword": True, "all": True}, ["open", "--keyword", "--all"]),
-        ("search", {"query": "port", "role": "rule"}, ["port", "--role", "rule"]),
+        ("search", {"query": "port", "keyword": True, "role": "rule"}, ["port", "--role", "rule"]),
         ("show", {"ref": ref}, [ref]),
         ("why", {"ref": ref}, [ref]),
         ("context", {}, ["--boot"]),
