@@ -85,6 +85,9 @@ struct stated_values stated_values_read(struct arena *arena, const struct stated
 {
     struct tokens tokens = *source->tokens;
 
+    /* The readers of a line of code look at its last token. */
+    if (!tokens.count)
+        return (struct stated_values){0};
     if (tokens.count > MOST_TOKENS)
         tokens.count = MOST_TOKENS;
 
