@@ -11,6 +11,8 @@ struct front {
     struct error *(*hand_over)(struct arena *arena, char **argv);
     /* The full program settles a write that a crash left. */
     struct error *(*recover)(struct vault *vault);
+    /* Called after a command has made a commit. It may be NULL. */
+    void (*after_commit)(struct vault *vault);
 };
 
 /* Settles a write that a crash left. The light program hands the call over for that, and for a

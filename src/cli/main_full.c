@@ -4,6 +4,7 @@
 #include "history/txn.h"
 #include "index/models.h"
 #include "net/embeddings.h"
+#include "sync/driver.h"
 
 #define COMMAND(name) extern const struct command command_##name;
 #include "all_commands.def"
@@ -19,5 +20,7 @@ int main(int argc, char **argv)
 {
     exhaustion_report();
     models_allow_servers(embedding_server_open);
-    return front_main(&(struct front){commands, .recover = txn_recover}, argc, argv);
+    return front_main(
+        &(struct front){commands, .recover = txn_recover, .after_commit = driver_offer_to_clone},
+        argc, argv);
 }

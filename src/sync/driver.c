@@ -6,6 +6,7 @@
 #include "history/diff.h"
 #include "history/git_command.h"
 #include "history/merging.h"
+#include "vault/project.h"
 #include "vault/settings_notes.h"
 
 enum { TAG_DIGITS = 8 };
@@ -92,13 +93,18 @@ static const char *attribute_lines(struct arena *arena, const struct vault *vaul
     return lines.data;
 }
 
+static const char *boundary(struct arena *arena, const struct vault *vault, const char *verb)
+{
+    return arena_printf(arena, "# doxa:%s %s\n",
+                        hash_hex(arena, span_of(vault_prefix(vault)), TAG_DIGITS), verb);
+}
+
 /* The file with this vault's lines in place of any that it had. All other lines stay. */
 static struct span with_lines(struct arena *arena, const struct vault *vault, struct span old,
                               const char *lines)
 {
-    const char *tag = hash_hex(arena, span_of(vault_prefix(vault)), TAG_DIGITS);
-    const char *opening = arena_printf(arena, "# doxa:%s begins\n", tag),
-               *closing = arena_printf(arena, "# doxa:%s ends\n", tag);
+    const char *opening = boundary(arena, vault, "begins");
+    const char *closing = boundary(arena, vault, "ends");
     const char *text = text_or(old.data, ""), *start = strstr(text, opening);
     const char *end = start ? strstr(start, closing) : NULL;
     const char *block = *lines ? arena_printf(arena, "%s%s%s", opening, lines, closing) : "";
@@ -165,6 +171,37 @@ void driver_offer(struct arena *arena, struct vault *vault, git_repository *repo
 
     if (failure)
         vault_warn(vault, "the merge driver is not installed: %s", failure);
+}
+
+static bool is_installed(struct arena *arena, const struct vault *vault)
+{
+    const char *common = project_common_git_folder(arena, vault->git_folder);
+    struct span attributes;
+
+    return !error_failed(
+               file_read(&attributes, arena, path_join(arena, common, "info/attributes"), MIB)) &&
+           strstr(attributes.data, boundary(arena, vault, "begins"));
+}
+
+static bool has_remote(git_repository *repository)
+{
+    git_strarray remotes = {0};
+    bool found = git_remote_list(&remotes, repository) == 0 && remotes.count > 0;
+
+    git_strarray_dispose(&remotes);
+    return found;
+}
+
+void driver_offer_to_clone(struct vault *vault)
+{
+    struct arena *scratch = arena_new();
+    git_repository *repository;
+
+    if (!is_installed(scratch, vault) &&
+        !error_failed(repository_open(&repository, scratch, vault->folder)) &&
+        has_remote(repository))
+        driver_offer(scratch, vault, repository);
+    arena_free(scratch);
 }
 
 /* Git runs a driver at the top of the work tree, and the vault may be further down. */

@@ -16,6 +16,8 @@ struct error *driver_set_up(struct driver_setup *out, struct arena *arena,
                             const struct vault *vault, bool install, bool dry_run);
 /* Installs it or brings it up to date, unless the user took it out. A failure is a warning. */
 void driver_offer(struct arena *arena, struct vault *vault, git_repository *repository);
+/* The same for a vault in a clone that has no driver yet, since it never ran `init`. */
+void driver_offer_to_clone(struct vault *vault);
 
 /* What git hands to a driver. */
 struct driver_files {
