@@ -18,60 +18,6 @@ struct error *addition_read(struct addition *out, struct arena *arena, const str
     return new_claim_check_text(&out->new_claim, arena);
 }
 
-/* A word processor turns every quotation mark on the line. */
-static struct span with_straight_quotes(struct arena *arena, struct span line)
-{
-    if (memchr(line.data, '"', line.length))
-        return line;
-
-    struct buffer straight = buffer_new(arena);
-
-    while (line.length) {
-        int32_t code_point = text_next_code_point(&line);
-
-        buffer_add_code_point(&straight,
-                              code_point == U'“' || code_point == U'”' ? '"' : code_point);
-    }
-    return buffer_span(&straight);
-}
-
-static struct error *read_line(struct addition *out, struct arena *arena, const struct vault *vault,
-                               struct span line, const json_t *defaults, bool force)
-{
-    json_t *fields;
-    struct error *err = json_parse(&fields, arena, with_straight_quotes(arena, line));
-
-    if (err)
-        return error_context(err, "expected one whole object on each line");
-    fields = yaml_with_proper_keys(arena, fields);
-    if (!json_get_text(fields, "text"))
-        return error_new(ERROR_INPUT, "expected an object with a \"text\"");
-    json_object_update_missing(fields, (json_t *)defaults);
-    return addition_read(out, arena, vault, fields, force);
-}
-
-struct error *additions_read(struct additions *out, struct arena *arena, const struct vault *vault,
-                             const char *name, struct span bytes, const json_t *defaults,
-                             bool force)
-{
-    struct span text, line;
-    struct error *err = error_context(encoding_decode(&text, NULL, arena, bytes), "%s", name);
-
-    *out = (struct additions){0};
-    for (size_t number = 1; !err && span_next_line(&line, &text); number++) {
-        const char *where = arena_printf(arena, "%s:%zu", name, number);
-        struct addition addition;
-
-        if (span_trim(line).length &&
-            !(err = error_context(read_line(&addition, arena, vault, line, defaults, force), "%s",
-                                  where))) {
-            addition.where = where;
-            ARRAY_PUSH(arena, out, addition);
-        }
-    }
-    return err;
-}
-
 static bool says_the_same(struct arena *arena, const struct memory *memory,
                           const struct new_claim *new_claim)
 {

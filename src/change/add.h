@@ -17,11 +17,7 @@ struct additions {
     ARRAY_OF(struct addition);
 };
 
-/* Reads JSON Lines of `text` and keys. Each line starts from `defaults`. */
-struct error *additions_read(struct additions *out, struct arena *arena, const struct vault *vault,
-                             const char *name, struct span bytes, const json_t *defaults,
-                             bool force);
-/* The same for one object. */
+/* Reads an object of `text` and keys: a line of a batch, or a set of flags. */
 struct error *addition_read(struct addition *out, struct arena *arena, const struct vault *vault,
                             const json_t *fields, bool force);
 

@@ -9,7 +9,8 @@ struct new_value_settlement {
     const char *new_claim; /* NULL only records the outcome */
 };
 
-const char *new_value_wording(struct arena *arena, const struct measurement *measurement)
+/* The claim's sentence with the new value, or NULL. */
+static const char *new_value_wording(struct arena *arena, const struct measurement *measurement)
 {
     const struct memory *memory = measurement->memory;
     const struct check_result *result = &measurement->result;

@@ -15,11 +15,9 @@ static const char *with_new_paths(const struct purging *purging, struct arena *a
                                   const char *text)
 {
     ARRAY_EACH (moved, &purging->moved) {
-        const char *at = moved->name                     ? strstr(text, moved->from)
-                         : text_equal(text, moved->from) ? text
-                                                         : NULL;
+        const char *at = strstr(text, moved->from);
 
-        if (at)
+        if (at && (moved->name || text_equal(text, moved->from)))
             return arena_printf(arena, "%.*s%s%s", (int)(at - text), text, moved->to,
                                 at + strlen(moved->from));
     }
