@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,22 @@ class UnsupportedOperation(Exception):
 
 def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
     raise UnsupportedOperation("'make dist' makes the tarball of the source")
+
+
+def version() -> str:
+    found = re.search(r'define DOXA_VERSION "(.*)"', (PROJECT / "src/cli/front.h").read_text())
+    assert found
+    return found[1]
+
+
+def prepare_metadata_for_build_wheel(
+    metadata_directory: str, config_settings: object = None
+) -> str:
+    """Without this, uv compiles doxa once just to learn its name."""
+    folder = Path(metadata_directory, f"doxa-{version()}.dist-info")
+    folder.mkdir()
+    runpy.run_path(str(PROJECT / "scripts/wheel"))["write_metadata"](folder, version())
+    return folder.name
 
 
 def advice() -> str:
@@ -49,9 +66,5 @@ def build_wheel(
         flags = os.environ.get("CFLAGS", "-O2")
         make = ["make", "--silent", f"-j{os.cpu_count() or 1}", f"BUILD={build}", f"CFLAGS={flags}"]
         subprocess.run(make, cwd=PROJECT, check=True)
-        version = re.search(
-            r"\d\S*", subprocess.check_output([f"{build}/doxa", "version"], text=True)
-        )
-        assert version
-        pack = [sys.executable, "scripts/wheel", "--local", version[0], build, wheel_directory]
+        pack = [sys.executable, "scripts/wheel", "--local", version(), build, wheel_directory]
         return Path(subprocess.check_output(pack, cwd=PROJECT, text=True).strip()).name
