@@ -205,17 +205,17 @@ static bool is_standing(struct arena *arena, const struct audited_note *note, co
 static void obey_stamps(struct note_choice *choice, const struct audited_note *source,
                         struct note *note)
 {
-    const char *kind = text_or(json_get_text(note->stamp.keys, "kind"), source->rule.kind);
+    const char *kind = text_or(json_get_text(note->stamp.keys, STAMP_KIND), source->rule.kind);
 
     ARRAY_EACH (claim, &note->claims) {
         const json_t *keys = claim->stamp.keys;
 
-        if (text_equal(text_or(json_get_text(keys, "kind"), kind), "event"))
+        if (text_equal(text_or(json_get_text(keys, STAMP_KIND), kind), "event"))
             claim->role = ROLE_RECORD;
         role_parse(&claim->role, source->rule.role);
-        role_parse(&claim->role, json_get_text(note->stamp.keys, "role"));
-        role_parse(&claim->role, json_get_text(keys, "role"));
-        if (json_object_get(keys, "verified") || json_get_flag(keys, "load_bearing", false))
+        role_parse(&claim->role, json_get_text(note->stamp.keys, STAMP_ROLE));
+        role_parse(&claim->role, json_get_text(keys, STAMP_ROLE));
+        if (json_object_get(keys, STAMP_VERIFIED) || json_get_flag(keys, STAMP_LOAD_BEARING, false))
             map_put(&choice->stamped, choice->arena, arena_strdup(choice->arena, claim->text_hash),
                     choice);
     }

@@ -20,22 +20,16 @@ struct open_cases {
 static const struct mention_rules *rules_of(const struct mention *mention)
 {
     static const struct mention_rules *const rules[MENTION_FORMS] = {
-        [MENTION_PATH] = &rules_for_paths,
-        [MENTION_LINK] = &rules_for_paths,
-        [MENTION_TREE_ENTRY] = &rules_for_paths,
-        [MENTION_MODULE] = &rules_for_paths,
-        [MENTION_NAME] = &rules_for_names,
-        [MENTION_TASK] = &rules_for_tasks,
-        [MENTION_SUBCOMMAND] = &rules_for_subcommands,
-        [MENTION_FLAG] = &rules_for_flags,
-        [MENTION_DEPENDENCY] = &rules_for_dependencies,
-        [MENTION_VERSION] = &rules_for_versions,
-        [MENTION_SETTING] = &rules_for_settings,
-        [MENTION_QUANTITY] = &rules_for_quantities,
-        [MENTION_PORT] = &rules_for_ports,
-        [MENTION_LENGTH] = &rules_for_lengths,
-        [MENTION_COUNT] = &rules_for_counts,
-        [MENTION_MEMBER] = &rules_for_members,
+        [MENTION_PATH] = &rules_for_paths,          [MENTION_LINK] = &rules_for_paths,
+        [MENTION_TREE_ENTRY] = &rules_for_paths,    [MENTION_MODULE] = &rules_for_paths,
+        [MENTION_NAME] = &rules_for_names,          [MENTION_LITERAL] = &rules_for_literals,
+        [MENTION_TASK] = &rules_for_tasks,          [MENTION_SUBCOMMAND] = &rules_for_subcommands,
+        [MENTION_FLAG] = &rules_for_flags,          [MENTION_DEPENDENCY] = &rules_for_dependencies,
+        [MENTION_VERSION] = &rules_for_versions,    [MENTION_SETTING] = &rules_for_settings,
+        [MENTION_QUANTITY] = &rules_for_quantities, [MENTION_PORT] = &rules_for_ports,
+        [MENTION_LENGTH] = &rules_for_lengths,      [MENTION_COUNT] = &rules_for_counts,
+        [MENTION_MEMBER] = &rules_for_members,      [MENTION_FIGURE] = &rules_for_figures,
+        [MENTION_MANAGER] = &rules_for_managers,
     };
 
     return rules[mention->form];
@@ -88,8 +82,11 @@ static void let_hold(struct binder *binder, struct mention *mention, const struc
 {
     mention->anchor = anchor_of(binder, mention);
     mention->anchor.state = ANCHOR_HOLDS;
-    mention->anchor.is_excused = mention_is_excused(binder, mention, true);
+    mention->anchor.is_excused = mention_is_excused(binder, mention, BOUND_AS_WRITTEN);
     mention->is_exact = binding->is_exact;
+    /* A bare file name needs no folder to be the project's own. */
+    mention->is_own =
+        binding->is_firm || (mention->form == MENTION_PATH && !strchr(mention->anchor.text, '/'));
     rest_on(&mention->anchor, binder, binding);
     /* A name in capitals that the source declares is a constant, not a variable that it reads. */
     if (mention->form == MENTION_NAME && binding->is_exact &&
@@ -104,7 +101,11 @@ static void want_words(struct binder *binder)
         ARRAY_EACH (mention, &(*passage)->mentions) {
             const char *unprefixed = variable_without_prefix(binder, (*mention)->name);
 
+            struct strings alike = names_much_like(binder, *mention);
+
             word_index_want(binder->words, (*mention)->name);
+            ARRAY_EACH (name, &alike)
+                word_index_want(binder->words, *name);
             if (unprefixed)
                 word_index_want(binder->words, unprefixed);
             if ((*mention)->form == MENTION_COUNT) {
@@ -113,13 +114,13 @@ static void want_words(struct binder *binder)
                 word_index_want(binder->words, singular);
                 word_index_want(binder->words, arena_printf(binder->arena, "register%s", singular));
             }
-            if ((*mention)->form == MENTION_DEPENDENCY)
+            if ((*mention)->form == MENTION_DEPENDENCY || (*mention)->form == MENTION_MODULE)
                 word_index_want(binder->words, span_copy(binder->arena, mention_text(*mention)));
         }
     }
 }
 
-static bool is_of_one_change(const struct binder *binder)
+bool binder_is_of_one_change(const struct binder *binder)
 {
     return binder->request->since || binder->request->staged;
 }
@@ -143,7 +144,7 @@ static struct open_case open_case_for(struct binder *binder, struct mention *men
 
     /* A link in an ordinary note is judged the same whenever it was written. */
     if (mention->form != MENTION_LINK || passage_is_standing(mention->passage) ||
-        is_of_one_change(binder))
+        binder_is_of_one_change(binder))
         open.written = mention_written_at(history_of(binder, mention->passage->note), mention);
 
     open.tries[0] = open.written.line;
@@ -234,18 +235,18 @@ static void bind_in_past(struct binder *binder, struct open_cases *cases, size_t
 /* Names the commit that broke a name or a value, and what it renamed the name to. */
 static void find_cause(struct binder *binder, const struct case_file *found, struct anchor *anchor)
 {
-    if (found->when == NO_MOMENT || anchor->kind == ANCHOR_PATH || anchor->kind == ANCHOR_COUNT)
+    if (found->when == NO_MOMENT || !anchor->name || anchor->kind == ANCHOR_PATH ||
+        anchor->kind == ANCHOR_COUNT)
         return;
 
-    moment broken =
-        is_of_one_change(binder) ? NOW : broken_at(binder, anchor, found->then.file, found->when);
+    moment broken = case_broken_at(binder, found, anchor);
     const char *dashes = anchor->kind == ANCHOR_FLAG ? "--" : "", *name;
 
     if (broken == NO_MOMENT)
         return;
     anchor->commit = binder->tree.commits.items[broken].id;
-    if (found->mention->form > MENTION_FLAG || anchor->now ||
-        !text_equal(anchor->text + strlen(dashes), found->then.name))
+    if (found->mention->form > MENTION_FLAG || found->mention->form == MENTION_LITERAL ||
+        anchor->now || !text_equal(anchor->text + strlen(dashes), found->then.name))
         return;
     if ((name = renamed_to(binder, &found->then, broken))) {
         anchor->now = anchor->fix = arena_printf(binder->arena, "%s%s", dashes, name);
@@ -253,18 +254,23 @@ static void find_cause(struct binder *binder, const struct case_file *found, str
     }
 }
 
-/* Whether the evidence is such that only a plain excuse can save the sentence. */
-static bool is_plain_case(const struct open_case *open, const struct anchor *anchor)
+static enum mention_footing footing_of(const struct open_case *open, const struct anchor *anchor)
 {
     const struct mention *mention = open->found.mention;
 
-    if (open->found.when == NO_MOMENT)
-        return anchor->now != NULL;
     /* A rule often gives a bare file name as a convention. */
     if (mention->form == MENTION_PATH && !strchr(mention->name, '/') &&
-        mention->passage->role == ROLE_RULE)
-        return false;
-    return open->found.is_as_written;
+        mention->passage->role == ROLE_RULE && open->found.when != NO_MOMENT)
+        return BOUND_NEVER;
+    if (open->found.is_as_written)
+        return BOUND_AS_WRITTEN;
+    if (open->found.when != NO_MOMENT)
+        return BOUND_ONCE;
+    /* A slip of case, or a version that no manifest has. */
+    if ((anchor->fix && !anchor->commit) || (anchor->now && mention->form >= MENTION_VERSION))
+        return BOUND_AS_WRITTEN;
+    return anchor->commit || (anchor->now && anchor->kind == ANCHOR_PATH) ? BOUND_ONCE
+                                                                          : BOUND_NEVER;
 }
 
 static void close_case(struct binder *binder, const struct open_case *open)
@@ -275,9 +281,9 @@ static void close_case(struct binder *binder, const struct open_case *open)
     bool was_bound = found->when != NO_MOMENT;
     /* One change is answerable for what it broke, and for the lines that it wrote. */
     bool is_old_fault =
-        is_of_one_change(binder) && !was_bound && open->written.mention != NO_MOMENT;
+        binder_is_of_one_change(binder) && !was_bound && open->written.mention != NO_MOMENT;
 
-    if (found->now.outcome == BINDING_MOVED &&
+    if (found->now.outcome == BINDING_MOVED && (was_bound || mention->form != MENTION_NAME) &&
         !(was_bound && found->then.is_firm && found->then.file->purpose != PURPOSE_TEST))
         return;
     rest_on(&anchor, binder, &found->then);
@@ -289,7 +295,7 @@ static void close_case(struct binder *binder, const struct open_case *open)
     rules_of(mention)->settle(binder, found, &anchor);
     if (anchor.level == LEVEL_FINE)
         return;
-    anchor.is_excused = mention_is_excused(binder, mention, is_plain_case(open, &anchor));
+    anchor.is_excused = mention_is_excused(binder, mention, footing_of(open, &anchor));
     if (anchor.level >= LEVEL_SUSPECT && anchor.is_excused)
         anchor.level = anchor.level == LEVEL_DEAD && (was_bound || anchor.now || anchor.commit)
                            ? LEVEL_SUSPECT
@@ -390,10 +396,31 @@ static void drop_other_readings(struct note_passage *passage)
     }
 }
 
+/* A literal or a figure stays only where no other reading has anything to say. */
+static void drop_last_resorts(struct note_passage *passage)
+{
+    ARRAY_EACH (literal, &passage->mentions) {
+        struct anchor *anchor = &(*literal)->anchor;
+
+        if ((*literal)->form != MENTION_LITERAL && (*literal)->form != MENTION_FIGURE)
+            continue;
+        ARRAY_EACH (other, &passage->mentions) {
+            if (other == literal || !(*other)->anchor.text || !anchor->text ||
+                (*other)->end <= (*literal)->start || (*literal)->end <= (*other)->start)
+                continue;
+            if (anchor->level == LEVEL_FINE || (*other)->anchor.level >= LEVEL_SUSPECT)
+                *anchor = (struct anchor){0};
+            else
+                (*other)->anchor = (struct anchor){0};
+        }
+    }
+}
+
 static void report_passage(struct binder *binder, struct note_passage *passage)
 {
     struct anchored found = {.claim = passage->claim};
 
+    drop_last_resorts(passage);
     drop_other_readings(passage);
     ARRAY_EACH (mention, &passage->mentions)
         if ((*mention)->anchor.text)

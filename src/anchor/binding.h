@@ -28,7 +28,7 @@ struct binder {
     struct map packages;           /* package_key of each that is or was declared */
     struct map declared;           /* see declarations_at */
     struct map programs;           /* the project's own, of all times */
-    struct map numbered;           /* a word to the struct numbered_names that have it */
+    struct map numbered;           /* see bind/number_places.h */
     struct map renames;            /* a commit to a map from each path that it renamed */
     struct map histories;          /* a note to its struct note_history */
     struct map arguments;          /* what each subcommand and flag has been bound to */
@@ -77,10 +77,15 @@ struct mention_rules {
     void (*settle)(struct binder *binder, const struct case_file *found, struct anchor *anchor);
 };
 
-extern const struct mention_rules rules_for_paths, rules_for_names, rules_for_tasks,
-    rules_for_subcommands, rules_for_flags, rules_for_dependencies, rules_for_versions,
-    rules_for_settings, rules_for_quantities, rules_for_ports, rules_for_lengths, rules_for_counts,
-    rules_for_members;
+extern const struct mention_rules rules_for_paths, rules_for_names, rules_for_literals,
+    rules_for_tasks, rules_for_subcommands, rules_for_flags, rules_for_dependencies,
+    rules_for_versions, rules_for_settings, rules_for_quantities, rules_for_ports,
+    rules_for_lengths, rules_for_counts, rules_for_members, rules_for_figures, rules_for_managers;
+
+/* binder.c */
+
+/* Whether only what one change did is asked for. */
+bool binder_is_of_one_change(const struct binder *binder);
 
 /* patterns.c */
 
@@ -102,18 +107,32 @@ struct declaration_list declarations_at(struct binder *binder, enum declared_kin
 bool declarations_are_in_doubt(struct binder *binder, const struct tree_entry *manifest);
 struct binding binding_of_declaration(const struct declaration *declaration,
                                       enum binding_outcome outcome);
-bool package_is_named(struct arena *arena, const char *declared_name, const char *key);
 
-/* bind_names.c */
+/* bind/names.c */
 
 /* Whether the live source of today has the text as a whole word, in any case if `any_case`. The
  * word index must have been asked for it. */
 bool source_still_says(struct binder *binder, const char *text, bool any_case);
 
+/* Returns the names that a marked one may be a slip for: with a part less, or one in the plural. */
+struct strings names_much_like(struct binder *binder, const struct mention *mention);
+
 /* Returns what a variable is called in source that gives all its variables a prefix, or NULL. */
 const char *variable_without_prefix(struct binder *binder, const char *name);
 
-/* bind_paths.c */
+/* bind/company.c */
+
+/* Whether it opens an item, a row or a line of a tree, which then says what it is. */
+bool mention_is_subject(const struct mention *mention);
+/* Whether another reading of the same text holds. */
+bool mention_is_explained_otherwise(const struct mention *mention);
+/* Whether it is listed beside others of its form, most of which are the project's own. */
+bool is_listed_among_own(struct binder *binder, const struct mention *mention);
+/* The same for the subcommands or flags that its whole note gives to the same program. If most of
+ * them are found, the way in which the program declares them is understood. */
+bool has_own_peers_in_note(struct binder *binder, const struct mention *mention);
+
+/* bind/paths.c */
 
 /* Asks git which of the paths that do not bind today are ignored. */
 struct error *paths_find_ignored(struct binder *binder);
@@ -125,12 +144,15 @@ struct error *paths_find_ignored(struct binder *binder);
 const struct tree_entry *moved_to(bool *is_sure, struct binder *binder,
                                   const struct tree_entry *gone);
 
-/* Returns the moment whose commit ended what an anchor rested on at `held`, or NO_MOMENT. */
-moment broken_at(struct binder *binder, const struct anchor *anchor, const struct tree_entry *file,
-                 moment held);
+/* Returns the moment whose commit ended what a bound anchor rested on, or NO_MOMENT. */
+moment case_broken_at(struct binder *binder, const struct case_file *found,
+                      const struct anchor *anchor);
 
-/* Returns the name that the commit of that moment put in the place of a bound one, if it is much
- * like the old name and the lines around it stayed as they were. Else NULL. */
+/* Returns the one word that the commit of that moment put in the place of a bound one, on a line
+ * that otherwise stayed as it was. Else NULL. */
+const char *replaced_by(struct binder *binder, const struct binding *then, moment made);
+
+/* The same, if that word is much like the old name, and is there today. */
 const char *renamed_to(struct binder *binder, const struct binding *then, moment made);
 
 /* look_again.c */
@@ -140,11 +162,11 @@ const char *renamed_to(struct binder *binder, const struct binding *then, moment
 struct binding anchor_read_in(struct arena *arena, struct manifest_formats *formats,
                               const struct anchor *anchor, const char *path, struct span text);
 
-/* bind_counts.c */
+/* bind/counts.c */
 
 const char *noun_in_singular(struct arena *arena, const char *noun);
 
-/* bind_versions.c */
+/* bind/versions.c */
 
 /* Compares a version with the lowest that a manifest's range allows, as far as both go. Returns
  * false if the range has no lower end. `lowest` may be NULL. */
@@ -170,11 +192,18 @@ bool passage_is_generic(struct binder *binder, const struct note_passage *passag
 /* Whether someone is meant to act on it today. */
 bool passage_is_standing(const struct note_passage *passage);
 
+/* How well history shows that a mention meant something of this root. */
+enum mention_footing {
+    BOUND_NEVER,
+    BOUND_ONCE,       /* it bound at some other time */
+    BOUND_AS_WRITTEN, /* it bound when its line was written */
+};
+
 /* Whether the note or the sentence may be true though the mention does not hold: it tells of the
- * past, gives an example, or sets a condition. One that bound when its line was written needs a
- * plainer sign than one that did not. */
+ * past, gives an example, or sets a condition. The better the footing, the plainer the sign must
+ * be. */
 bool mention_is_excused(struct binder *binder, const struct mention *mention,
-                        bool bound_as_written);
+                        enum mention_footing footing);
 
 /* coverage.c */
 

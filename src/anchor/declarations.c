@@ -19,6 +19,7 @@ static const char *const other_names[][2] = {
     {"mongodb", "mongo"},
     {"rubyonrails", "rails"},
     {"msrv", "rust"},
+    {"laravelframework", "laravel"},
     {"angularcore", "angular"},
 };
 
@@ -58,13 +59,6 @@ static struct strings keys_of(struct arena *arena, const char *name)
     return keys;
 }
 
-bool package_is_named(struct arena *arena, const char *declared_name, const char *key)
-{
-    struct strings keys = keys_of(arena, declared_name);
-
-    return strings_contain(&keys, key);
-}
-
 static const struct manifest *manifest_of(struct binder *binder, struct file_version *version)
 {
     if (version->manifest)
@@ -96,7 +90,7 @@ static void learn_names(struct binder *binder, const struct manifest *manifest, 
     }
 }
 
-/* Go's programs are the folders of `cmd/`; a script's is its name. */
+/* Go's programs are the folders of `cmd/`, and others with a `main.go`; a script's is its name. */
 static void learn_programs_by_place(struct binder *binder)
 {
     const struct tree_entry *commands = map_get(&binder->tree.by_path, "cmd");
@@ -111,6 +105,12 @@ static void learn_programs_by_place(struct binder *binder)
                 ((*child)->versions.count && (*child)->versions.items[0]->is_executable))
                 map_put(&binder->programs, binder->arena, (*child)->name, binder);
     }
+
+    struct tree_entries mains = tree_named(&binder->tree, "main.go");
+
+    ARRAY_EACH (file, &mains)
+        if (text_equal((*file)->name, "main.go") && (*file)->parent->parent == binder->tree.root)
+            map_put(&binder->programs, binder->arena, (*file)->parent->name, binder);
 }
 
 void declarations_prepare(struct binder *binder)

@@ -81,7 +81,8 @@ bool passage_is_generic(struct binder *binder, const struct note_passage *passag
 {
     const char *path = path_within(passage->note->absolute, binder->tree.top);
 
-    return path && agent_file_kind(path) != AGENT_FILE_INSTRUCTIONS &&
+    return path &&
+           (agent_file_kind(path) != AGENT_FILE_INSTRUCTIONS || text_starts_with(path, ".")) &&
            binder_matches(binder, "task-note", span_of(path));
 }
 
@@ -93,7 +94,8 @@ bool passage_is_standing(const struct note_passage *passage)
            (passage->claim && note->stamped && map_get(note->stamped, passage->claim->text_hash));
 }
 
-bool mention_is_excused(struct binder *binder, const struct mention *mention, bool bound_as_written)
+bool mention_is_excused(struct binder *binder, const struct mention *mention,
+                        enum mention_footing footing)
 {
     const struct note_passage *passage = mention->passage;
 
@@ -106,13 +108,18 @@ bool mention_is_excused(struct binder *binder, const struct mention *mention, bo
     const char *columns = passage->claim ? text_or(passage->claim->columns, "") : "";
     struct span lead = prose_of(
         binder, span_of(arena_printf(binder->arena, "%s %s", passage->lead, columns)), NULL);
+    struct span above = span_of(arena_printf(binder->arena, "%s %s", passage->headings, lead.data));
 
     if (binder_matches(binder, "plain-excuse", own) || binder_matches(binder, "date", own) ||
         binder_matches(binder, "past-lead", lead))
         return true;
-    if (bound_as_written)
+    if (footing == BOUND_AS_WRITTEN)
         return false;
-    return binder_matches(binder, "faint-excuse", own) ||
-           binder_matches(binder, "faint-lead", lead) ||
-           binder_matches(binder, "faint-lead", span_of(passage->headings));
+    if (binder_matches(binder, "faint-excuse", own) || binder_matches(binder, "faint-lead", above))
+        return true;
+    if (footing == BOUND_ONCE)
+        return false;
+    return binder_matches(binder, "yet-to-be", own) ||
+           (binder_matches(binder, "yet-to-be-lead", above) &&
+            !binder_matches(binder, "changes-what-is-there", own));
 }

@@ -78,8 +78,8 @@ struct binding anchor_read_in(struct arena *arena, struct manifest_formats *form
 
     struct span live = live_text(arena, path, text);
 
-    /* A port is known by its number alone. */
-    if (anchor->kind == ANCHOR_VALUE && !anchor->value && !is_digit(*anchor->name))
+    /* A port or a literal is known by its text alone. */
+    if (anchor->kind == ANCHOR_VALUE && !anchor->value && !text_equal(anchor->name, anchor->text))
         return (struct binding){.outcome = BINDING_UNSURE};
     if (anchor->kind == ANCHOR_VALUE && anchor->value)
         return read_value(arena, anchor, live);

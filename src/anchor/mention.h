@@ -13,10 +13,12 @@ enum mention_form {
     MENTION_TREE_ENTRY, /* a line of a directory tree */
     MENTION_MODULE,     /* what an import statement names: a path without its ending */
     MENTION_NAME,       /* a symbol, a route or an environment variable */
+    MENTION_LITERAL,    /* any other text that is quoted from source or settings */
     MENTION_TASK,
     MENTION_SUBCOMMAND,
     MENTION_FLAG,
     MENTION_DEPENDENCY, /* a package, a tool or a program that some manifest declares or declared */
+    MENTION_MANAGER,    /* the package manager that a command starts with */
     MENTION_VERSION,    /* of a dependency or a language; the project's own if `name` is "" */
     MENTION_SETTING,    /* a name with its value */
     MENTION_QUANTITY,   /* a number, with only the words around it to say what it is of */
@@ -24,6 +26,7 @@ enum mention_form {
     MENTION_LENGTH, /* the lines of a file */
     MENTION_COUNT,
     MENTION_MEMBER, /* one of a list of what a folder or a type holds */
+    MENTION_FIGURE, /* any other number or version; `name` has the words beside it */
     MENTION_FORMS,
 };
 
@@ -37,6 +40,7 @@ struct note_passage {
     bool is_code;
     enum claim_role role;
     const char *headings, *lead; /* what stands above it; never NULL */
+    size_t position;             /* among the binder's passages */
     size_t block;                /* the first line of the run of lines that it is part of */
     struct {
         ARRAY_OF(struct mention *);
@@ -50,6 +54,7 @@ struct mention {
     const char *name;  /* what is looked up: a path in normal form, a symbol, a package, a noun */
     /* What `name` belongs to: a task's runner, or a flag's subcommand or script. May be NULL. */
     const char *holder;
+    const char *program;         /* the project's own, if a subcommand or a flag is given to it */
     const char *folder;          /* where a `cd` before it has led; may be NULL */
     const char *phrase;          /* as in an anchor */
     const char *value;           /* of a setting or a version */
@@ -57,6 +62,7 @@ struct mention {
     bool is_marked;              /* the writer set it apart as code or as a link */
     bool is_guess;               /* it may be an ordinary word, so it counts only if it binds */
     struct anchor anchor;        /* set once it is judged; without `text` if it is no anchor */
+    bool is_own;                 /* it holds, and the project gives it its meaning */
     bool is_exact;               /* it holds just as it is written, and nowhere else disagrees */
 };
 
@@ -74,8 +80,10 @@ void mentions_of_note(struct binder *binder, struct bound_note *note);
 void mentions_in_prose(struct binder *binder, struct note_passage *passage, struct span piece);
 void mentions_in_source(struct binder *binder, struct note_passage *passage, struct span piece);
 void mentions_in_command(struct binder *binder, struct note_passage *passage, struct span piece);
-/* Versions, values, counts and lists. It comes last, since those refer to the other mentions. */
+/* Versions, values, counts and lists. It follows those, since they refer to other mentions. */
 void mentions_of_values(struct binder *binder, struct note_passage *passage);
+/* Whatever else may be quoted from the root. */
+void mentions_of_literals(struct binder *binder, struct note_passage *passage);
 
 /* Adds the piece as a path if it can be one, and returns it or NULL. */
 struct mention *mention_path(struct binder *binder, struct note_passage *passage,

@@ -201,8 +201,8 @@ static const struct tree_entry *find_new_home(struct binder *binder, const struc
     return NULL;
 }
 
-moment broken_at(struct binder *binder, const struct anchor *anchor, const struct tree_entry *file,
-                 moment held)
+static moment broken_at(struct binder *binder, const struct anchor *anchor,
+                        const struct tree_entry *file, moment held)
 {
     for (size_t moves = 0; moves < MOST_MOVES && file->versions.count; moves++) {
         moment last = last_stood(binder, anchor, file, held);
@@ -222,6 +222,14 @@ moment broken_at(struct binder *binder, const struct anchor *anchor, const struc
         file = home;
     }
     return NO_MOMENT;
+}
+
+moment case_broken_at(struct binder *binder, const struct case_file *found,
+                      const struct anchor *anchor)
+{
+    return binder_is_of_one_change(binder)
+               ? NOW
+               : broken_at(binder, anchor, found->then.file, found->when);
 }
 
 static struct span line_below(struct span text, struct span line)
@@ -262,7 +270,7 @@ static const char *find_in_its_place(struct binder *binder, struct span before, 
         const char *word =
             span_copy(binder->arena, span_slice(candidate, lead, candidate.length - tail.length));
 
-        if (!binder_matches(binder, "task-name", span_of(word)) ||
+        if (!binder_matches(binder, "one-token", span_of(word)) ||
             text_find_word(&(size_t){0}, before, word) ||
             !span_equal(line_below(after, candidate), line_below(before, line)))
             continue;
@@ -273,13 +281,12 @@ static const char *find_in_its_place(struct binder *binder, struct span before, 
     return found;
 }
 
-const char *renamed_to(struct binder *binder, const struct binding *then, moment made)
+const char *replaced_by(struct binder *binder, const struct binding *then, moment made)
 {
     struct file_version *before = tree_version(then->file, made + 1),
                         *after = tree_version(then->file, made);
-    struct file_version *today = tree_version(then->file, NOW);
 
-    if (!before || !after || !today || !then->name)
+    if (!before || !after || !then->name)
         return NULL;
 
     struct span old_text = tree_text(&binder->tree, before),
@@ -293,6 +300,14 @@ const char *renamed_to(struct binder *binder, const struct binding *then, moment
             return NULL;
         found = text_or(word, found);
     }
+    return found;
+}
+
+const char *renamed_to(struct binder *binder, const struct binding *then, moment made)
+{
+    struct file_version *today = tree_version(then->file, NOW);
+    const char *found = today ? replaced_by(binder, then, made) : NULL;
+
     if (!found || !are_alike(binder->arena, then->name, found) ||
         !text_find_word(&(size_t){0}, tree_text(&binder->tree, today), found))
         return NULL;

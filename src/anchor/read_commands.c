@@ -68,8 +68,7 @@ static struct mention *add_task(struct command_reader *reader, const char *runne
                        ? arena_printf(reader->binder->arena, "the extra %s", task->name)
                        : phrase_to(reader, word);
     task->is_marked = true;
-    /* After `cd`, or with `-C`, the runner's file may be one that is not in the repository. */
-    task->is_guess = reader->folder != NULL;
+
     return task;
 }
 
@@ -81,11 +80,22 @@ static struct mention *take_task(struct command_reader *reader, const char *runn
     return add_task(reader, runner, word);
 }
 
+/* Takes the next word as the folder that the rest of the command runs in. */
+static void enter_next(struct command_reader *reader)
+{
+    struct arena *arena = reader->binder->arena;
+
+    reader->folder = path_join(arena, text_or(reader->folder, ""), span_copy(arena, peek(reader)));
+    reader->next++;
+}
+
 static void skip_options(struct command_reader *reader)
 {
     while (reader->next < reader->count) {
-        if (take(reader, "--extra"))
+        if (take(reader, "--extra") || take(reader, "--no-extra"))
             take_task(reader, "extra");
+        else if (next_matches(reader, "folder-option") && ++reader->next < reader->count)
+            enter_next(reader);
         else if (next_matches(reader, "runner-option"))
             reader->next += 2;
         else if (span_starts_with(peek(reader), "-") || is_assignment(peek(reader)))
@@ -95,8 +105,9 @@ static void skip_options(struct command_reader *reader)
     }
 }
 
-/* Subcommands and flags, for a program of the project's own. */
-static void read_own_arguments(struct command_reader *reader, const char *script)
+/* Subcommands and flags. `program` is NULL where a task may pass them on to some other program. */
+static void read_own_arguments(struct command_reader *reader, const char *script,
+                               const char *program)
 {
     const char *holder = script;
     size_t subcommands = 0;
@@ -120,12 +131,31 @@ static void read_own_arguments(struct command_reader *reader, const char *script
             holder = text_or(script, mention->name);
             subcommands++;
         }
-        if (mention)
-            mention->is_marked = mention->is_guess = true;
+        if (!mention)
+            continue;
+        mention->is_marked = mention->is_guess = true;
+        /* A second word is as often an argument. */
+        if (mention->form == MENTION_FLAG || subcommands == 1)
+            mention->program = program;
     }
 }
 
 static void read_program(struct command_reader *reader);
+
+/* A manager that only installs or runs some tool is no part of the project. */
+static void add_manager(struct command_reader *reader, struct span manager)
+{
+    struct span rest = span_slice(
+        reader->passage->text, (size_t)(manager.data - reader->passage->text.data) + manager.length,
+        reader->passage->text.length);
+
+    if (passage_is_generic(reader->binder, reader->passage) ||
+        binder_matches(reader->binder, "fetches-a-tool", rest))
+        return;
+    mention_add(reader->binder, reader->passage, MENTION_MANAGER, manager, NULL)->is_guess =
+        span_equal(manager, span_of("npm")) && !next_is(reader, "ci") &&
+        !next_is(reader, "install");
+}
 
 static void read_package_manager(struct command_reader *reader, struct span manager)
 {
@@ -153,9 +183,9 @@ static void read_package_manager(struct command_reader *reader, struct span mana
     struct mention *task = take_task(reader, "npm");
 
     /* All but npm also run a dependency's program by that name. */
-    if (task && !is_npm && !strchr(task->name, ':'))
+    if (task && !is_npm && !binder_matches(reader->binder, "script-name", span_of(task->name)))
         task->is_guess = true;
-    read_own_arguments(reader, NULL);
+    read_own_arguments(reader, NULL, NULL);
 }
 
 static void read_cargo(struct command_reader *reader)
@@ -169,7 +199,7 @@ static void read_cargo(struct command_reader *reader)
             reader->next++;
     }
     if (runs)
-        read_own_arguments(reader, NULL);
+        read_own_arguments(reader, NULL, "cargo run");
 }
 
 static void read_gradle(struct command_reader *reader)
@@ -232,15 +262,20 @@ static void read_program(struct command_reader *reader)
     if (read_runner(reader, program))
         return;
     if (text_position(program, managers, COUNT_OF(managers)) < COUNT_OF(managers)) {
+        add_manager(reader, word);
         read_package_manager(reader, word);
     } else if (text_position(program, environments, COUNT_OF(environments)) <
                COUNT_OF(environments)) {
+        add_manager(reader, word);
+
         bool runs = take(reader, "run");
 
         reader->next += !runs;
         skip_options(reader);
         if (runs)
             read_program(reader);
+    } else if (text_equal(program, "tox") && take(reader, "-e")) {
+        take_task(reader, "tox");
     } else if (text_equal(program, "cargo")) {
         read_cargo(reader);
     } else if (text_equal(program, "gradlew") || text_equal(program, "gradle")) {
@@ -248,19 +283,19 @@ static void read_program(struct command_reader *reader)
     } else if (text_equal(program, "swift") && take(reader, "run")) {
         skip_options(reader);
         take_task(reader, "swift");
-        read_own_arguments(reader, NULL);
+        read_own_arguments(reader, NULL, "swift run");
     } else if (text_equal(program, "go") && take(reader, "run")) {
         reader->next++;
-        read_own_arguments(reader, NULL);
+        read_own_arguments(reader, NULL, "go run");
     } else if (binder_matches(reader->binder, "source-ending", word)) {
-        read_own_arguments(reader, program);
+        read_own_arguments(reader, program, NULL);
     } else {
         struct mention *tool = mention_dependency(reader->binder, reader->passage, word);
 
         if (tool)
             tool->is_marked = true;
         if (map_get(&reader->binder->programs, program))
-            read_own_arguments(reader, NULL);
+            read_own_arguments(reader, NULL, program);
     }
 }
 
@@ -292,6 +327,8 @@ static void add_from_argument(struct command_reader *reader, struct span word)
             mention_add(binder, reader->passage, MENTION_NAME, name, NULL)->is_guess = true;
         word = span_slice(word, name.length + 1, word.length);
     }
+    while (word.length && word.data[word.length - 1] == ')' && !memchr(word.data, '(', word.length))
+        word.length--;
     if (word.length > 2 && strchr("\"'", *word.data))
         word = span_slice(word, 1, word.length - 1);
     if (word.length > 4 && memcmp(word.data + word.length - 4, "/...", 4) == 0)
@@ -332,11 +369,15 @@ static void read_command(struct command_reader *reader)
     for (size_t i = 0; i < reader->count; i++)
         if (i == 0 || !takes_output(reader->words[i - 1]))
             add_from_argument(reader, reader->words[i]);
-    if (take(reader, "cd"))
-        reader->folder =
-            path_join(arena, text_or(reader->folder, ""), span_copy(arena, peek(reader)));
-    else
-        read_program(reader);
+    if (take(reader, "cd")) {
+        enter_next(reader);
+        return;
+    }
+
+    const char *folder = reader->folder;
+
+    read_program(reader);
+    reader->folder = folder;
 }
 
 void mentions_in_command(struct binder *binder, struct note_passage *passage, struct span piece)

@@ -169,6 +169,21 @@ static bool is_listed_as_command(struct binder *binder, const struct note_passag
            strcasestr(text_or(passage->claim->columns, ""), "command");
 }
 
+/* `org.shop.util.Clock`, `Shop\Util\Clock` and Gradle's `:core:api` name a file or a folder. */
+static void add_qualified(struct binder *binder, struct note_passage *passage, struct span word)
+{
+    struct regex_match match;
+
+    if (regex_find(&match, binder_pattern(binder, "qualified-name"), word, 0) != REGEX_MATCH)
+        return;
+
+    char *path = span_copy(binder->arena, match.groups[1]);
+
+    for (char *at = path; (at = strpbrk(at, ".:\\"));)
+        *at = '/';
+    mention_add(binder, passage, MENTION_MODULE, match.groups[1], path)->is_guess = true;
+}
+
 /* A code span of one word, or of a call with its arguments. */
 static bool add_lone_code(struct binder *binder, struct note_passage *passage, struct span code)
 {
@@ -217,6 +232,7 @@ static void add_from_code_span(struct binder *binder, struct note_passage *passa
     }
     if (strchr("~$", *code.data) && span_has(code, '/'))
         return;
+    add_qualified(binder, passage, code);
     if (add_lone_code(binder, passage, code))
         return;
     if (span_has(code, ' ') && !binder_matches(binder, "import", code) &&
@@ -267,7 +283,9 @@ static void add_from_word(struct binder *binder, struct note_passage *passage, s
         return;
     }
     /* In lower case, `open` and `requests` are ordinary words. */
-    if ((word.data[0] < 'a' || span_has(word, '/') || span_has(word, '-')) &&
+    bool is_label = word.data == passage->text.data + 2 && span_starts_with(passage->text, "**");
+
+    if ((is_label || word.data[0] < 'a' || span_has(word, '/') || span_has(word, '-')) &&
         mention_dependency(binder, passage, word))
         return;
     if (span_has(word, '/') || binder_matches(binder, "source-ending", word)) {
@@ -275,8 +293,9 @@ static void add_from_word(struct binder *binder, struct note_passage *passage, s
             mention_path(binder, passage, word);
         return;
     }
-    bool is_listed = word.data == passage->text.data + 2 && span_starts_with(passage->text, "**") &&
-                     binder_matches(binder, "listed-constant", passage->text);
+    add_qualified(binder, passage, word);
+
+    bool is_listed = is_label && binder_matches(binder, "listed-constant", passage->text);
 
     if (is_listed || binder_matches(binder, "name-in-prose", word) ||
         (is_call && !span_has(word, '.')))

@@ -6,6 +6,8 @@
 
 /* How far before a version its name may stand. */
 enum { NAME_REACH = 60, LEAST_COUNT = 3 };
+/* A smaller whole number agrees with too many lines by chance. */
+enum { LEAST_FIGURE = 10 };
 
 static struct span text_after(const struct note_passage *passage, size_t offset)
 {
@@ -81,6 +83,8 @@ static void add_version(struct binder *binder, struct note_passage *passage,
     version->is_marked = span_equal(gap, span_of(":"));
     if (match->groups[3].data || span_starts_with(sign, ">") || span_starts_with(sign, "≥"))
         version->number.bound = VALUE_AT_LEAST;
+    else if (span_starts_with(sign, "~") || span_starts_with(sign, "^"))
+        version->number.bound = VALUE_ROUGHLY;
     if (regex_find(&highest, binder_pattern(binder, "highest-version"),
                    text_after(passage, match->end), 0) != REGEX_MATCH)
         return;
@@ -225,6 +229,36 @@ static void add_number(struct binder *binder, struct note_passage *passage,
     }
 }
 
+/* Its name is the words on either side, as far as a mark that ends a phrase. */
+static void add_figure(struct binder *binder, struct note_passage *passage,
+                       const struct written_value *number)
+{
+    struct span before = span_slice(passage->text, 0, number->start);
+    struct regex_match left, right;
+    bool is_small = number->unit == UNIT_NONE && number->form == VALUE_NUMBER &&
+                    number->number < LEAST_FIGURE && !strchr(number->digits, '.');
+
+    bool is_major = is_small && binder_matches(binder, "names-product", before) &&
+                    binder_matches(binder, "after-major", text_after(passage, number->end));
+
+    if (number->is_word || (is_small && !is_major) || passage_is_generic(binder, passage) ||
+        regex_find(&left, binder_pattern(binder, "words-before"), before,
+                   before.length > NAME_REACH ? before.length - NAME_REACH : 0) != REGEX_MATCH ||
+        regex_find(&right, binder_pattern(binder, "words-after"),
+                   text_after(passage, number->unit_end), 0) != REGEX_MATCH)
+        return;
+
+    struct mention *figure = mention_add(
+        binder, passage, MENTION_FIGURE, span_slice(passage->text, number->start, number->end),
+        arena_printf(binder->arena, "%s %s", span_copy(binder->arena, left.groups[0]),
+                     span_copy(binder->arena, right.groups[0])));
+
+    figure->number = *number;
+    figure->number.bound = VALUE_EXACT;
+    figure->is_guess = true;
+    figure->is_marked = is_major;
+}
+
 static void add_numbers(struct binder *binder, struct note_passage *passage)
 {
     struct written_values numbers =
@@ -234,19 +268,21 @@ static void add_numbers(struct binder *binder, struct note_passage *passage)
 
     if (passage->is_code && !(passage->claim && passage->claim->form == CLAIM_TREE_ENTRY))
         prose_start = comment ? (size_t)(comment - passage->text.data) : passage->text.length;
-    ARRAY_EACH (number, &numbers)
-        if (number->form == VALUE_NUMBER && number->start >= prose_start &&
-            !is_mentioned(passage, number->start) &&
-            !inline_is_code_at(passage->text, number->start))
+    ARRAY_EACH (number, &numbers) {
+        if (number->start < prose_start || inline_is_code_at(passage->text, number->start))
+            continue;
+        if (number->form == VALUE_NUMBER && !is_mentioned(passage, number->start))
             add_number(binder, passage, number);
+        if (number->form == VALUE_NUMBER || number->form == VALUE_DOTTED)
+            add_figure(binder, passage, number);
+    }
 }
 
 static void add_members(struct binder *binder, struct note_passage *passage)
 {
     struct regex_match list, item;
 
-    if (!passage->mentions.count ||
-        regex_find(&list, binder_pattern(binder, "list"), passage->text, 0) != REGEX_MATCH)
+    if (regex_find(&list, binder_pattern(binder, "list"), passage->text, 0) != REGEX_MATCH)
         return;
     for (size_t from = 0; regex_find(&item, binder_pattern(binder, "list-item"), list.groups[1],
                                      from) == REGEX_MATCH;

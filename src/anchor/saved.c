@@ -6,9 +6,7 @@
 #include "base/file.h"
 #include "base/path.h"
 
-#include <stdlib.h>
-
-/* One line of a note's `claims`. */
+/* One row of `claims`. */
 struct saved_line {
     size_t line;
     struct span json;
@@ -24,22 +22,43 @@ struct saved_note {
     const json_t *about; /* NULL if it has no row, or its root is not there */
     bool is_current;     /* the note is as it was when it was saved */
     struct map lines;    /* from a key to the struct saved_lines of the claims that have it */
+    bool has_all_lines;  /* else only those of the keys that have been asked for */
 };
 
-static void add_line(struct saved_note *note, struct arena *arena, char *text)
+#define SAVED_CLAIMS "SELECT key, line, json FROM claims WHERE path = ?"
+
+/* Takes rows of SAVED_CLAIMS, except those of keys that the note has already. */
+static void add_lines(struct saved_note *note, struct arena *arena, struct db *db,
+                      sqlite3_stmt *row)
 {
-    char *number = strchr(text, ' '), *json;
+    struct map added = {0};
 
-    if (!number)
-        return;
-    *number++ = '\0';
+    while (db_next(db, row)) {
+        const char *key = text_or(db_text(arena, row, 0), "");
 
-    size_t line = strtoul(number, &json, 10);
-    struct saved_lines *lines = map_ensure(&note->lines, arena, text, sizeof *lines);
+        if (map_get(&note->lines, key) && !map_get(&added, key))
+            continue;
 
-    ARRAY_PUSH(arena, lines, (struct saved_line){line, span_of(json), NULL});
+        struct saved_lines *lines = map_ensure(&note->lines, arena, key, sizeof *lines);
+
+        map_put(&added, arena, key, lines);
+        ARRAY_PUSH(arena, lines,
+                   (struct saved_line){(size_t)sqlite3_column_int64(row, 1),
+                                       span_of(text_or(db_text(arena, row, 2), "")), NULL});
+    }
 }
 
+static void read_all_lines(struct saved_note *note, struct arena *arena,
+                           struct saved_anchors *saved, const char *absolute)
+{
+    struct db *db = saved_db(saved);
+
+    if (note->about && !note->has_all_lines)
+        add_lines(note, arena, db, db_query(db, SAVED_CLAIMS, "s", absolute));
+    note->has_all_lines = true;
+}
+
+/* Without its lines. */
 static struct saved_note read_note(struct arena *arena, struct saved_anchors *saved,
                                    const char *absolute)
 {
@@ -49,14 +68,6 @@ static struct saved_note read_note(struct arena *arena, struct saved_anchors *sa
     /* A disk that is not mounted today breaks no anchor. */
     if (!top || !folder_exists(top))
         return (struct saved_note){0};
-
-    struct db *db = saved_db(saved);
-    sqlite3_stmt *row = db_query(db, "SELECT claims FROM notes WHERE path = ?", "s", absolute);
-    char *rest = db_next(db, row) ? db_text(arena, row, 0) : NULL;
-
-    sqlite3_reset(row);
-    for (char *line; (line = strsep(&rest, "\n"));)
-        add_line(&note, arena, line);
     note.is_current = saved_signature(absolute, NULL) ==
                       json_integer_value(json_object_get(note.about, "signature"));
     return note;
@@ -155,11 +166,21 @@ const struct saved_claim *saved_claim_of(struct vault *vault, const char *path,
 
     struct saved_note *saved_note = note_of(vault, path);
 
-    if (!saved_note->lines.count)
+    if (!saved_note->about)
         return NULL;
 
     struct arena *scratch = arena_new();
-    struct saved_lines *lines = map_get(&saved_note->lines, saved_claim_key(scratch, claim));
+    struct saved_anchors *saved = saved_of_vault(vault);
+    const char *key = saved_claim_key(scratch, claim), *absolute = vault_path(scratch, vault, path);
+
+    /* Whoever has the whole note will ask about all its claims. */
+    if (note->text.data)
+        read_all_lines(saved_note, saved->arena, saved, absolute);
+    else if (!saved_note->has_all_lines && !map_get(&saved_note->lines, key))
+        add_lines(saved_note, saved->arena, saved_db(saved),
+                  db_query(saved_db(saved), SAVED_CLAIMS " AND key = ?", "ss", absolute, key));
+
+    struct saved_lines *lines = map_get(&saved_note->lines, key);
     struct saved_line *line = lines ? line_of(lines, claim) : NULL;
 
     if (line && !line->claim) {
@@ -226,6 +247,7 @@ static bool is_outdated(struct arena *arena, struct saved_anchors *saved, const 
 
     if (note.about && !note.is_current)
         return true;
+    read_all_lines(&note, arena, saved, absolute);
     for (size_t i = 0; i < note.lines.capacity; i++) {
         const struct saved_lines *lines = note.lines.slots[i].value;
 

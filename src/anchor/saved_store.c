@@ -1,7 +1,7 @@
 /* Opening and writing the saved anchors. Each note is one row of an SQLite file:
  *   about   {"root", "top", "host", "at", "signature", "dead": {fault: since}}
- *   files   {absolute path: signature}, of the note and of all that its anchors rest on
- *   claims  "KEY LINE JSON" on a line for each, so that a reader parses only those that it shows */
+ *   watched {absolute path: signature}, of the note and of all that its anchors rest on
+ * Each of its claims is a row of `claims`, so that a reader fetches only those that it shows. */
 #include "anchor/saved_store.h"
 
 #include "base/environment.h"
@@ -17,8 +17,10 @@
 #define SCHEMA \
     "PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;" \
     "CREATE TABLE IF NOT EXISTS notes (path TEXT PRIMARY KEY, standing INTEGER," \
-    " matters INTEGER, about TEXT, files TEXT, claims TEXT);" \
-    "SELECT about, files, claims FROM notes LIMIT 0;" \
+    " matters INTEGER, about TEXT, watched TEXT);" \
+    "SELECT about, watched FROM notes LIMIT 0;" \
+    "CREATE TABLE IF NOT EXISTS claims (path TEXT, key TEXT, line INTEGER, json TEXT);" \
+    "CREATE INDEX IF NOT EXISTS claims_by_key ON claims (path, key);" \
     "CREATE INDEX IF NOT EXISTS standing_notes ON notes (path) WHERE standing;" \
     "CREATE INDEX IF NOT EXISTS mattering_notes ON notes (path) WHERE matters;" \
     "CREATE TABLE IF NOT EXISTS told (reader TEXT PRIMARY KEY, told TEXT);"
@@ -198,9 +200,15 @@ struct row_draft {
     int64_t now;
     const json_t *dead_before; /* NULL if the note was never saved */
     json_t *files, *dead;
-    struct buffer claims;
+    struct db *db;
     bool matters;
 };
+
+static void put_claim(const struct row_draft *draft, const char *key, size_t line, const char *json)
+{
+    db_run(draft->db, "INSERT INTO claims VALUES (?, ?, ?, ?)", "ssis",
+           draft->note->bound->absolute, key, (int64_t)line, json);
+}
 
 /* Returns its signature, which the draft owns. */
 static json_t *watch_file(struct row_draft *draft, const char *absolute)
@@ -265,8 +273,7 @@ static bool add_passage(struct row_draft *draft, const struct anchored *passage,
         json_object_set_new(json, "false_since", json_integer(false_since));
         json_set_flag(json, "committed", is_committed);
     }
-    buffer_printf(&draft->claims, "%s %zu %s\n", key, claim ? claim->line : 0,
-                  json_format(draft->arena, json));
+    put_claim(draft, key, claim ? claim->line : 0, json_format(draft->arena, json));
     draft->matters |= is_standing || passage->is_measured;
     return is_new && (draft->dead_before || !is_committed);
 }
@@ -288,8 +295,7 @@ static void add_bare_twins(struct row_draft *draft)
     ARRAY_EACH (claim, &bound->note->claims)
         if (map_get(&hashes, claim->text_hash) &&
             !map_get(&anchored, arena_printf(draft->arena, "%zu", claim->start)))
-            buffer_printf(&draft->claims, "%s %zu {}\n", saved_claim_key(draft->arena, claim),
-                          claim->line);
+            put_claim(draft, saved_claim_key(draft->arena, claim), claim->line, "{}");
 }
 
 const bool *saved_put(struct arena *arena, struct saved_anchors *saved,
@@ -304,9 +310,10 @@ const bool *saved_put(struct arena *arena, struct saved_anchors *saved,
                               .dead_before = json_object_get(
                                   saved_column(arena, saved, bound->absolute, SAVED_ABOUT), "dead"),
                               .files = json_new_object(arena),
-                              .claims = buffer_new(arena),
+                              .db = &saved->db,
                               .dead = json_new_object(arena)};
 
+    saved_drop(saved, bound->absolute);
     for (size_t i = 0; i < bound->found.count; i++) {
         const struct claim *claim = bound->found.items[i].claim;
 
@@ -322,15 +329,15 @@ const bool *saved_put(struct arena *arena, struct saved_anchors *saved,
     json_set_text(about, "root", note->root);
     json_set_text(about, "top", note->top);
     json_set_text(about, "host", note->host);
-    db_run(&saved->db, "REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?)", "sbbsss", bound->absolute,
-           is_standing, draft.matters, json_format(arena, about), json_format(arena, draft.files),
-           draft.claims.data);
+    db_run(&saved->db, "INSERT INTO notes VALUES (?, ?, ?, ?, ?)", "sbbss", bound->absolute,
+           is_standing, draft.matters, json_format(arena, about), json_format(arena, draft.files));
     return is_new;
 }
 
 void saved_drop(struct saved_anchors *saved, const char *absolute)
 {
     db_run(&saved->db, "DELETE FROM notes WHERE path = ?", "s", absolute);
+    db_run(&saved->db, "DELETE FROM claims WHERE path = ?", "s", absolute);
 }
 
 void saved_prune(struct saved_anchors *saved)

@@ -21,7 +21,7 @@ struct word_index {
     } keys;
     struct wanted_word *table; /* open addressing; made by the first scan */
     size_t mask;
-    struct numbered_names numbered;
+    struct numbered_lines numbered;
 };
 
 struct word_hit {
@@ -37,7 +37,7 @@ struct scan_batch {
     struct {
         ARRAY_OF(struct word_hit);
     } hits;
-    struct numbered_names numbered;
+    struct numbered_lines numbered;
 };
 
 struct word_scan {
@@ -131,7 +131,8 @@ struct file_scan {
     struct scan_batch *batch;
     struct file_version *version;
     const struct file_version **seen;
-    size_t numbered;
+    size_t numbered, next_numbered; /* how many such lines were kept, and where the last ends */
+    bool is_settings;
 };
 
 static void note_word(struct file_scan *scan, uint64_t key)
@@ -144,32 +145,40 @@ static void note_word(struct file_scan *scan, uint64_t key)
     ARRAY_PUSH(scan->batch->arena, &scan->batch->hits, (struct word_hit){word, scan->version});
 }
 
-/* `at` is the first digit of a number. Keeps the name before the line's first `=` or `:`. */
+/* `at` is a word that starts with a digit, or with `v` and one. In a program, it must follow `=`,
+ * `:` or a string and a comma. */
 static void note_number(struct file_scan *scan, struct span text, size_t at)
 {
-    enum { LONGEST_LEAD = 100 };
-    size_t end = 0, start;
-    bool has_parts = false;
+    enum { SHORTEST_LEAD = 3, LONGEST_LEAD = 100 };
+    size_t start = at, end = at;
 
-    if (at < 3 || scan->numbered >= MOST_NUMBERED_IN_A_FILE ||
-        !(strchr("=:", text.data[at - 1]) ||
-          (text.data[at - 1] == ' ' && strchr("=:", text.data[at - 2]))))
+    if (scan->numbered >= MOST_NUMBERED_IN_A_FILE || at < scan->next_numbered)
         return;
-    for (size_t i = at; i > 0 && at - i < LONGEST_LEAD && text.data[i - 1] != '\n'; i--)
-        if (text.data[i - 1] == '=' || text.data[i - 1] == ':')
-            end = i - 1;
-    while (end > 0 && strchr(" \"'", text.data[end - 1]))
+    while (end > 0 && strchr(" \"'^~", text.data[end - 1]))
         end--;
-    for (start = end;
-         start > 0 && (is_name_byte(text.data[start - 1]) || text.data[start - 1] == '-'); start--)
-        has_parts |= start < end && (text.data[start] <= '_');
-    if (!has_parts)
+    if (end < SHORTEST_LEAD)
+        return;
+
+    bool is_argument = text.data[end - 1] == ',' && strchr("\"'", text.data[end - 2]);
+
+    if (!strchr("=:", text.data[end - 1]) && !is_argument && !scan->is_settings)
+        return;
+    while (start > 0 && text.data[start - 1] != '\n' && at - start <= LONGEST_LEAD)
+        start--;
+
+    const char *line_end = memchr(text.data + at, '\n', text.length - at);
+
+    scan->next_numbered = line_end ? (size_t)(line_end - text.data) : text.length;
+    if (at - start > LONGEST_LEAD)
+        return;
+    while (is_blank(text.data[start]))
+        start++;
+    if (at - start < SHORTEST_LEAD)
         return;
     scan->numbered++;
-    ARRAY_PUSH(
-        scan->batch->arena, &scan->batch->numbered,
-        (struct numbered_name){scan->version,
-                               arena_strndup(scan->batch->arena, text.data + start, end - start)});
+    ARRAY_PUSH(scan->batch->arena, &scan->batch->numbered,
+               (struct numbered_line){scan->version, arena_strndup(scan->batch->arena,
+                                                                   text.data + start, at - start)});
 }
 
 /* Returns the key of the word at `*at`, and moves `*at` past it. */
@@ -195,11 +204,15 @@ static void scan_text(struct file_scan *scan, struct span text)
 {
     bool wants_numbers =
         scan->version->newest == NOW && scan->version->file->purpose == PURPOSE_LIVE;
+    const struct language *language = language_of(scan->version->file->path);
 
+    scan->is_settings = language && language->is_settings;
     for (size_t at = 0; at < text.length; at++) {
         if (!is_alphanumeric(text.data[at]))
             continue;
-        if (wants_numbers && is_digit(text.data[at]))
+        if (wants_numbers &&
+            (is_digit(text.data[at]) ||
+             (text.data[at] == 'v' && at + 1 < text.length && is_digit(text.data[at + 1]))))
             note_number(scan, text, at);
 
         size_t start = at;
@@ -233,7 +246,7 @@ static void scan_batches(void *context)
         batch->arena = arena_new();
         tree_read(texts, scratch, scan->index->tree, blobs, batch->versions, batch->count);
         for (size_t i = 0; i < batch->count; i++)
-            scan_text(&(struct file_scan){scan->index, batch, batch->versions[i], seen, 0},
+            scan_text(&(struct file_scan){scan->index, batch, batch->versions[i], .seen = seen},
                       texts[i]);
         arena_free(scratch);
     }
@@ -286,7 +299,7 @@ void word_index_scan(struct word_index *index, const moment *moments, size_t cou
             ARRAY_PUSH(arena, &hit->word->found, hit->version);
         ARRAY_EACH (found, &batch->numbered)
             ARRAY_PUSH(arena, &index->numbered,
-                       (struct numbered_name){found->version, arena_strdup(arena, found->name)});
+                       (struct numbered_line){found->version, arena_strdup(arena, found->lead)});
         arena_free(batch->arena);
     }
 }
@@ -303,7 +316,7 @@ struct file_versions word_index_find(struct word_index *index, const char *name,
     return found;
 }
 
-const struct numbered_names *word_index_numbered(const struct word_index *index)
+const struct numbered_lines *word_index_numbered(const struct word_index *index)
 {
     return &index->numbered;
 }

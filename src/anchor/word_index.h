@@ -5,14 +5,14 @@
 
 struct word_index;
 
-/* A name of several words that some line of a file sets to a number. */
-struct numbered_name {
+/* A line that gives a number as the value of something. */
+struct numbered_line {
     struct file_version *version;
-    const char *name;
+    const char *lead; /* its text before the number, without the indent */
 };
 
-struct numbered_names {
-    ARRAY_OF(struct numbered_name);
+struct numbered_lines {
+    ARRAY_OF(struct numbered_line);
 };
 
 struct word_index *word_index_new(struct file_tree *tree);
@@ -29,7 +29,7 @@ void word_index_scan(struct word_index *index, const moment *moments, size_t cou
 struct file_versions word_index_find(struct word_index *index, const char *name, moment when);
 
 /* Returns those of the present. */
-const struct numbered_names *word_index_numbered(const struct word_index *index);
+const struct numbered_lines *word_index_numbered(const struct word_index *index);
 
 /* Whether names are looked for in such a file: source and settings that are live, or tests. */
 bool version_is_source(const struct file_version *version);

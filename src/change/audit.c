@@ -176,8 +176,7 @@ static bool should_correct(const struct audit_planner *planner, const struct mem
 
     return planner->orders->corrects && dead_anchor(memory) && saved->correction &&
            saved->is_committed && is_disputed_by_audit(memory) && !memory->check &&
-           !memory->loaded_note->rule.read_only &&
-           !vault_is_private(planner->vault, memory->path) &&
+           !memory->rule->read_only && !vault_is_private(planner->vault, memory->path) &&
            !text_equal(json_get_text(planner->corrections, claim_key(planner->arena, memory)),
                        correction_name(planner->arena, saved));
 }
@@ -191,7 +190,7 @@ static void plan_dispute(struct audit_planner *planner, const struct memory *mem
     const char *root = map_get(&planner->report.roots, memory->path);
     bool is_written =
         (planner->vault->settings.commits || memory->stamp_place != STAMP_IN_LEDGER) &&
-        !memory->loaded_note->rule.read_only && !vault_is_private(planner->vault, memory->path);
+        !memory->rule->read_only && !vault_is_private(planner->vault, memory->path);
     struct audit_action action = {
         .memory = memory, .seen = memory, .root = root, .dead = dead_anchor(memory)};
 

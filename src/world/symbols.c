@@ -45,11 +45,6 @@ static char last_of(struct span text)
     return text.data[text.length - 1];
 }
 
-static bool holds(struct span text, const char *part)
-{
-    return text.length && memmem(text.data, text.length, part, strlen(part));
-}
-
 static struct span last_word(struct span text)
 {
     size_t start = text.length;
@@ -156,7 +151,8 @@ static const char *value_of(struct arena *arena, struct span text)
         return ends_value(rest) ? span_copy(arena, literal) : NULL;
     for (size_t i = 0; !literal.data && i < COUNT_OF(default_marks); i++)
         literal = literal_after(text, default_marks[i]);
-    if (!literal.data && (holds(text, "env") || holds(text, "Env") || holds(text, "ENV"))) {
+    if (!literal.data &&
+        (span_contains(text, "env") || span_contains(text, "Env") || span_contains(text, "ENV"))) {
         literal = literal_after(text, "\",");
         if (!literal.data)
             literal = literal_after(text, "',");
@@ -195,12 +191,43 @@ static bool opens_function(struct span before, struct span rest)
 {
     if (span_starts_with(before, "func (") && last_of(before) == ')')
         return true;
-    if (first_of(rest) != '(' || holds(before, "=") || holds(before, "(") ||
+    if (first_of(rest) != '(' || span_contains(before, "=") || span_contains(before, "(") ||
         has_word(before, statement_words))
         return false;
     if (!before.length)
-        return last_of(rest) == '{' && !holds(rest, "=>") && !holds(rest, "({");
+        return last_of(rest) == '{' && !span_contains(rest, "=>") && !span_contains(rest, "({");
     return is_name_byte(last_of(before)) || strchr("*>]", last_of(before));
+}
+
+/* Returns what stands in for an environment variable that is read between these two, or NULL. */
+static const char *fallback_of_variable(struct arena *arena, struct span before, struct span rest)
+{
+    static const char *const marks[] = {"||", "??", "or ", ".unwrap_or("};
+    bool is_read =
+        span_contains(last_word(before), "env") || span_contains(last_word(before), "ENV");
+
+    while (rest.length && strchr(")]", *rest.data))
+        rest = after(rest, 1);
+    for (size_t i = 0; is_read && i < COUNT_OF(marks); i++) {
+        struct span literal = literal_after(rest, marks[i]);
+
+        if (span_starts_with(rest, marks[i]) && literal.data)
+            return span_copy(arena, literal);
+    }
+    return NULL;
+}
+
+/* Returns the default that one of the lines under `name: int = Field(` gives, or NULL. */
+static const char *default_below(struct arena *arena, struct span live, size_t offset)
+{
+    struct span rest = symbol_extent(live, offset), line;
+    enum { MOST_LINES = 6 };
+
+    for (size_t lines = 0; lines < MOST_LINES && span_next_line(&line, &rest); lines++)
+        if (span_starts_with(span_trim(line), "default=") ||
+            span_starts_with(span_trim(line), "default:"))
+            return value_of(arena, after(span_trim(line), strlen("default=")));
+    return NULL;
 }
 
 static bool defines_value(struct definition *out, struct arena *arena, struct span before,
@@ -220,7 +247,11 @@ static bool defines_value(struct definition *out, struct arena *arena, struct sp
         out->value = value_of(arena, rest);
         return true;
     }
-    if (has_word(before, statement_words) || (is_declared && holds(before, "=")))
+    /* `process.env.PORT || 80`, `os.getenv("PORT") or 80` */
+    out->value = out->is_constant ? fallback_of_variable(arena, before, rest) : NULL;
+    if (out->value)
+        return true;
+    if (has_word(before, statement_words) || (is_declared && span_contains(before, "=")))
         return false;
     value = assigned_in(rest);
     if (!value.data && first_of(rest) == ':' && !span_starts_with(rest, "::") &&
@@ -228,8 +259,10 @@ static bool defines_value(struct definition *out, struct arena *arena, struct sp
         value = after(rest, 1);
     /* `SetDefault("wait", "30s")`, `getenv("PORT", 80)` */
     if (!value.data && is_quoted && first_of(rest) == ',' && last_of(before) == '(' &&
-        (holds(before, "Default(") || holds(before, "env") || holds(before, "Env")))
+        (span_contains(before, "Default(") || span_contains(before, "env") ||
+         span_contains(before, "Env")))
         value = after(rest, 1);
+
     if (!value.data && is_quoted && span_starts_with(rest, "=>"))
         value = after(rest, 2);
     if (!value.data)
@@ -260,15 +293,20 @@ bool symbol_defined_at(struct definition *out, struct arena *arena, struct span 
         return false;
     if (is_one_of(type_words, keyword) && (!rest.length || !strchr("*),", first_of(rest)))) {
         out->kind = DEFINES_TYPE;
-        return !holds(before, "\"");
+        return !span_contains(before, "\"");
     }
     if (is_one_of(function_words, keyword) || opens_function(before, rest)) {
         out->kind = DEFINES_FUNCTION;
-        return !holds(before, "\"");
+        return !span_contains(before, "\"");
     }
     out->is_constant =
         has_word(before, constant_words) || is_in_capitals(span_slice(live, start, end));
-    return defines_value(out, arena, before, rest);
+    if (!defines_value(out, arena, before, rest))
+        return false;
+    if (!out->value && last_of(rest) == '(')
+        out->value = default_below(arena, live, start);
+    out->is_default = out->value && (last_of(rest) == '(' || span_contains(rest, "default"));
+    return true;
 }
 
 struct definitions symbol_definitions(struct arena *arena, struct span live, const char *name)
@@ -294,15 +332,6 @@ struct definitions symbol_definitions(struct arena *arena, struct span live, con
     return found;
 }
 
-static size_t indent_of(struct span line)
-{
-    size_t indent = 0;
-
-    while (indent < line.length && is_blank(line.data[indent]))
-        indent++;
-    return indent;
-}
-
 struct span symbol_extent(struct span live, size_t offset)
 {
     while (offset > 0 && live.data[offset - 1] != '\n')
@@ -320,8 +349,8 @@ struct span symbol_extent(struct span live, size_t offset)
         if (!mark)
             continue;
         /* A bracket at the definition's own depth opens or closes a part of it. */
-        if (indent_of(line) < indent_of(first) ||
-            (indent_of(line) == indent_of(first) && !strchr("{})]", mark)))
+        if (span_indent(line) < span_indent(first) ||
+            (span_indent(line) == span_indent(first) && !strchr("{})]", mark)))
             break;
         end = (size_t)(line.data - live.data) + line.length;
     }

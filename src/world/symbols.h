@@ -18,6 +18,7 @@ struct definition {
      * NULL. */
     const char *value;
     bool is_constant; /* declared so, or named in capitals */
+    bool is_default;  /* the source calls the value a default */
 };
 
 struct definitions {

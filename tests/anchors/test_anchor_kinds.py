@@ -351,6 +351,97 @@ CASES = {
         "path",
         None,
     ),
+    "a default of a variable": (
+        "- `CART_WAIT`: how long to wait (default: 30)",
+        {"a.js": "const o = { wait: parseInt(process.env.CART_WAIT) || 30, }\n"},
+        {"a.js": "const o = { wait: parseInt(process.env.CART_WAIT) || 45, }\n"},
+        "value",
+        "- `CART_WAIT`: how long to wait (default: 45)",
+    ),
+    "a default on a later line": (
+        "`cart_limit` defaults to 30.",
+        {"a.py": "class C:\n    cart_limit: int = Field(\n        default=30,\n    )\n"},
+        {"a.py": "class C:\n    cart_limit: int = Field(\n        default=45,\n    )\n"},
+        "value",
+        "`cart_limit` defaults to 45.",
+    ),
+    "a constant of one word": (
+        "`TIMEOUT` is 30.",
+        {"a.py": "TIMEOUT = 30\n"},
+        {"a.py": "TIMEOUT = 45\n"},
+        "value",
+        "`TIMEOUT` is 45.",
+    ),
+    "a figure beside its word": (
+        "CI runs Shoplint 2.4.0 on each push.",
+        {"ci.yml": "shoplint-version: v2.4.0\n"},
+        {"ci.yml": "shoplint-version: v2.9.1\n"},
+        "value",
+        None,
+    ),
+    "a figure in a named file": (
+        "Current: 5.37.0 (see `ci.yml`)",
+        {"ci.yml": "tag: 5.37.0\n"},
+        {"ci.yml": "tag: 5.39.0\n"},
+        "value",
+        None,
+    ),
+    "a literal": (
+        "Images go to `quay.io/acme/shop`.",
+        {"ci.yml": "image: quay.io/acme/shop\n"},
+        {"ci.yml": "image: quay.io/store/shop\n"},
+        "value",
+        None,
+    ),
+    "a literal in a sample": (
+        "```yaml\napiVersion: shop.io/v1beta1\nkind: Cart\n```",
+        {"a.yaml": "apiVersion: shop.io/v1beta1\nkind: Cart\n"},
+        {"a.yaml": "apiVersion: shop.io/v1\nkind: Cart\n"},
+        "value",
+        None,
+    ),
+    "a class with its package": (
+        "Time comes from `org.shop.util.Clock`.",
+        {"src/org/shop/util/Clock.java": "class Clock {}\n"},
+        {"src/org/shop/util/Clock.java": None, "src/org/shop/time/Clock.java": "class Clock {}\n"},
+        "path",
+        None,
+    ),
+    "a Gradle module": (
+        "`:core:cart` adds up.",
+        {"core/cart/build.gradle": "a", "core/tax/build.gradle": "b"},
+        {"core/cart/build.gradle": None},
+        "path",
+        None,
+    ),
+    "a package manager": (
+        "Run `yarn install` first.",
+        {"yarn.lock": "a"},
+        {"yarn.lock": None, "pnpm-lock.yaml": "b: 1"},
+        "dependency",
+        None,
+    ),
+    "a list that names no folder": (
+        "The steps: price-it, tax-it, ship-it, bill-it, mail-it",
+        {f"steps/{name}-it.py": name for name in ("price", "tax", "ship", "bill", "mail")},
+        {"steps/mail-it.py": None},
+        "list",
+        None,
+    ),
+    "the tests of a file": (
+        "`tests/test_a.py` has 3 tests.",
+        {"tests/test_a.py": "def test_a(): pass\n" * 3},
+        {"tests/test_a.py": "def test_a(): pass\n" * 5},
+        "count",
+        None,
+    ),
+    "a library's name in a named file": (
+        "`a.ts` uses `HttpTransport`.",
+        {"a.ts": "import { HttpTransport } from 'x'\n"},
+        {"a.ts": "import { serve } from 'x'\n"},
+        "symbol",
+        None,
+    ),
     "import": (
         "```python\nfrom shop.cart import Cart\n```",
         {"shop/cart.py": "", "shop/a.py": "a"},
@@ -478,6 +569,36 @@ HARMLESS = {
         {"package.json": '{"scripts": {"lint": "x"}}'},
         {"package.json": '{"scripts": {'},
     ),
+    "an argument of another program": (
+        "Run `claude --output-format stream-json`.",
+        {"a.ts": 'run(["--output-format", "stream-json"])\n'},
+        {"a.ts": "ask()\n"},
+    ),
+    "a figure that another line still gives": (
+        "CI runs Shoplint 2.4.0.",
+        {"a.yml": "shoplint: 2.4.0\n", "b.yml": "shoplint: 2.4.0\n"},
+        {"a.yml": "shoplint: 2.9.1\n"},
+    ),
+    "a small number beside a common word": (
+        "Create 2 branches.",
+        {"a.yml": "create-release: 2\n"},
+        {"a.yml": "create-release: 3\n"},
+    ),
+    "npm runs the scripts of any manager": (
+        "Run `npm run lint`.",
+        {"package-lock.json": "{}", "package.json": '{"scripts": {"lint": "x"}}'},
+        {"package-lock.json": None, "pnpm-lock.yaml": "b: 1"},
+    ),
+    "a word that is also a package": (
+        "Guard clauses come first.",
+        {"Gemfile": "gem 'guard'\n"},
+        {"Gemfile": ""},
+    ),
+    "what must not come back": (
+        "Do not recreate a global `src/services/` layer.",
+        {"src/services/a.go": "a", "src/b.go": "b"},
+        {"src/services/a.go": None},
+    ),
     "a file grows a little": (
         "`a.py` (100 lines) starts it.",
         {"a.py": "x\n" * 100},
@@ -515,3 +636,43 @@ def test_a_skill_must_name_a_path_in_full(folder):
     change(folder, {".claude/skills/a/SKILL.md": "Open `src/App.tsx`.\n\nRun `tools/ship.sh`.\n"})
     change(folder, {"ui/src/App.tsx": None, "tools/ship.sh": None})
     assert [item["level"] for item in reported(folder)] == ["suspect", "dead"]
+
+
+NAMES = {"a.py": "def price_cart(): pass\ndef tax_cart(): pass\nclass SyncJob: pass\n"}
+PROGRAM = {
+    "pyproject.toml": PYPROJECT,
+    "shop.py": TYPER % ("buy", "gift") + TYPER % ("sell", "fast"),
+}
+SCRIPTS = {
+    "package.json": '{"scripts": {"lint": "x"}}',
+    "web/package.json": '{"scripts": {"dev": "x"}}',
+}
+FOLDERS = {"src/cart/a.py": "a", "src/tax/b.py": "b", ".goreleaser.yaml": "a: 1"}
+
+# Lines that were never true, the files, and what is dead in them.
+NEVER_TRUE = [
+    ("- `price_cart` adds\n- `tax_cart` taxes\n- `ship_cart` ships", NAMES, ["ship_cart"]),
+    ("Call `price_cart`, `tax_cart` and `ship_cart`.", NAMES, ["ship_cart"]),
+    ("- `ship_cart` ships\n- `bill_cart` bills\n- `price_cart` adds", NAMES, []),
+    ("`SyncCartJob` runs hourly.", NAMES, ["SyncCartJob"]),
+    ("Sums come from `ship_cart()` in `a.py`.", NAMES, ["ship_cart"]),
+    ("Add a new `ship_cart()` in `a.py`.", NAMES, []),
+    ("```sh\nshop buy\nshop sell\nshop lend\n```", PROGRAM, ["shop lend"]),
+    ("```sh\nshop buy --gift\nshop sell --fast --slow --help\n```", PROGRAM, ["--slow"]),
+    ("```sh\nshop lend\nshop borrow\n```", PROGRAM, []),
+    ("Run `cd web && pnpm test`.", SCRIPTS, ["pnpm test"]),
+    ("Run `cd web && pnpm vitest`.", SCRIPTS, []),
+    ("Run `cd ../other && pnpm test`.", SCRIPTS, []),
+    ("Releases follow `.goreleaser.yml`.", FOLDERS, [".goreleaser.yml"]),
+    ("Carts are in `src/carts/`.", FOLDERS, ["src/carts/"]),
+    ("Shipping is in `src/ship/`.", FOLDERS, ["src/ship/"]),
+    ("Create `src/ship/` for shipping.", FOLDERS, []),
+    ("Run `pytest src/cart/test_sum.py`.", FOLDERS, ["src/cart/test_sum.py"]),
+    ("Run `pytest src/cart/test_X.py`.", FOLDERS, []),
+]
+
+
+@pytest.mark.parametrize(("line", "files", "dead"), NEVER_TRUE)
+def test_what_never_bound_dies_only_where_the_project_is_plainly_meant(line, files, dead, folder):
+    start(folder, line, files)
+    assert [item["reference"] for item in reported(folder) if item["level"] == "dead"] == dead

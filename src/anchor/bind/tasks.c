@@ -15,22 +15,42 @@ static const struct declaration *find_task(struct binder *binder, const char *ru
     return NULL;
 }
 
+static bool is_in_its_folder(struct binder *binder, const struct mention *mention,
+                             const struct declaration *task)
+{
+    const char *bases[] = {mention->passage->folder, ""};
+
+    for (size_t i = 0; i < COUNT_OF(bases); i++) {
+        const char *folder = path_join(binder->arena, bases[i], text_or(mention->folder, ""));
+
+        if (text_equal(task->version->file->parent->path, path_normalize(binder->arena, folder)))
+            return true;
+    }
+    return false;
+}
+
 /* Returns the task as the runner's file in the command's own folder has it, or NULL. */
 static const struct declaration *find_nearest_task(struct binder *binder,
                                                    const struct mention *mention, moment when)
 {
     struct declaration_list tasks = declarations_at(binder, DECLARED_TASK, mention->holder, when);
-    const char *bases[] = {mention->passage->folder, ""};
 
-    for (size_t i = 0; i < COUNT_OF(bases); i++) {
-        const char *folder = path_normalize(
-            binder->arena, path_join(binder->arena, bases[i], text_or(mention->folder, "")));
+    ARRAY_EACH (task, &tasks)
+        if (text_equal(task->declared->name, mention->name) &&
+            is_in_its_folder(binder, mention, task))
+            return task;
+    return NULL;
+}
 
-        ARRAY_EACH (task, &tasks)
-            if (text_equal(task->declared->name, mention->name) &&
-                text_equal(task->version->file->parent->path, folder))
-                return task;
-    }
+/* Returns a file of the runner's that stands in the folder which the command names, or NULL. */
+static const struct tree_entry *runner_file_in_folder(struct binder *binder,
+                                                      const struct mention *mention, moment when)
+{
+    struct declaration_list tasks = declarations_at(binder, DECLARED_TASK, mention->holder, when);
+
+    ARRAY_EACH (task, &tasks)
+        if (mention->folder && is_in_its_folder(binder, mention, task))
+            return task->version->file;
     return NULL;
 }
 
@@ -63,6 +83,19 @@ static bool may_be_generated(struct binder *binder, const struct mention *mentio
     return false;
 }
 
+/* Whether the runner may take tasks from a place that was not read, in that file's folder or at the
+ * top. */
+static bool takes_others_there(struct binder *binder, const char *runner,
+                               const struct tree_entry *file, moment when)
+{
+    struct declaration_list others = declarations_at(binder, DECLARED_ANY_TASK, runner, when);
+
+    ARRAY_EACH (other, &others)
+        if (other->version->file->parent == file->parent || !*other->version->file->parent->path)
+            return true;
+    return text_equal(runner, "mise");
+}
+
 static struct binding bind_task(struct binder *binder, const struct mention *mention, moment when)
 {
     const char *runner = mention->holder;
@@ -91,9 +124,20 @@ static struct binding bind_task(struct binder *binder, const struct mention *men
         return (struct binding){.outcome = BINDING_UNSURE};
     if (text_equal(runner, "mise") && tree_named(&binder->tree, last_part(mention->name)).count)
         return (struct binding){.outcome = BINDING_UNSURE};
+    const struct tree_entry *file = tasks.count ? tasks.items[0].version->file : NULL;
+
+    /* After `cd`, or with `-C`, the runner's file may be one that is not in the repository. */
+    if (mention->folder)
+        file = runner_file_in_folder(binder, mention, when);
     return (struct binding){.outcome = BINDING_ABSENT,
-                            .is_firm = tasks.count && !takes_others,
-                            .file = tasks.count ? tasks.items[0].version->file : NULL};
+                            .is_firm = file && !takes_others_there(binder, runner, file, when),
+                            .file = file};
+}
+
+static bool has_runner_file(struct binder *binder, const char *runner)
+{
+    return declarations_at(binder, DECLARED_TASK, runner, NOW).count ||
+           declarations_at(binder, DECLARED_ANY_TASK, runner, NOW).count;
 }
 
 static void settle_task(struct binder *binder, const struct case_file *found, struct anchor *anchor)
@@ -113,12 +157,18 @@ static void settle_task(struct binder *binder, const struct case_file *found, st
         anchor->why = arena_printf(binder->arena, "was removed from %s", file->path);
     } else if (!mention->is_guess && !strchr(mention->name, '/') &&
                !binder_matches(binder, "made-up", span_of(mention->name))) {
-        anchor->level = found->now.is_firm && !passage_is_generic(binder, mention->passage)
-                            ? LEVEL_DEAD
-                            : LEVEL_MISSING;
+        bool has_no_runner = !mention->folder &&
+                             binder_matches(binder, "script-name", span_of(mention->name)) &&
+                             !has_runner_file(binder, mention->holder);
+
+        anchor->level =
+            (found->now.is_firm || has_no_runner) && !passage_is_generic(binder, mention->passage)
+                ? LEVEL_DEAD
+                : LEVEL_MISSING;
         anchor->why =
             file ? arena_printf(binder->arena, "is in no %s", file->name) : "is defined nowhere";
-        if (file && tree_version(map_get(&binder->tree.by_path, file->name), NOW))
+        if (file && !mention->folder &&
+            tree_version(map_get(&binder->tree.by_path, file->name), NOW))
             file = map_get(&binder->tree.by_path, file->name);
         anchor->evidence = anchor->file = file ? file->path : NULL;
         anchor->name = mention->name;

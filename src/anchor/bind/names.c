@@ -221,15 +221,150 @@ bool source_still_says(struct binder *binder, const char *text, bool any_case)
     return false;
 }
 
+struct strings names_much_like(struct binder *binder, const struct mention *mention)
+{
+    struct arena *arena = binder->arena;
+    struct span name = span_of(mention->name);
+    struct strings alike = {0};
+    struct regex_match part;
+
+    if (mention->form != MENTION_NAME || !mention->is_marked || mention->passage->is_code)
+        return alike;
+    if (*name.data == '_')
+        ARRAY_PUSH(arena, &alike, name.data + 1);
+    for (size_t from = 0;
+         regex_find(&part, binder_pattern(binder, "name-part"), name, from) == REGEX_MATCH;
+         from = part.end) {
+        const char *rest = name.data + part.end;
+
+        if (!*rest)
+            break;
+        if (part.start > 0)
+            ARRAY_PUSH(arena, &alike,
+                       arena_printf(arena, "%.*s%s", (int)part.start, name.data, rest));
+        if (rest[-1] == 's')
+            ARRAY_PUSH(arena, &alike,
+                       arena_printf(arena, "%.*s%s", (int)part.end - 1, name.data, rest));
+        else
+            ARRAY_PUSH(arena, &alike,
+                       arena_printf(arena, "%.*ss%s", (int)part.end, name.data, rest));
+    }
+    return alike;
+}
+
+/* Returns where the project has a name of its own that differs in one part. */
+static struct binding find_near_miss(struct binder *binder, const struct mention *mention)
+{
+    struct strings alike = names_much_like(binder, mention);
+    struct mention other = *mention;
+
+    ARRAY_EACH (name, &alike) {
+        other.name = *name;
+
+        struct binding found = bind_name(binder, &other, NOW);
+
+        if (found.outcome == BINDING_HOLDS && found.is_firm &&
+            found.file->purpose == PURPOSE_LIVE && binder_matches(binder, "name", span_of(*name)))
+            return found;
+    }
+    return (struct binding){.outcome = BINDING_ABSENT};
+}
+
+/* Returns the source file, or the folder, that the sentence gives as the name's place; or NULL. */
+static const char *place_given(struct binder *binder, const struct mention *name)
+{
+    ARRAY_EACH (other, &name->passage->mentions) {
+        const struct mention *path = *other;
+        bool is_after = path->start > name->end;
+
+        if (path->form != MENTION_PATH || path->anchor.state != ANCHOR_HOLDS ||
+            !language_of(path->anchor.file) || (!is_after && path->end > name->start))
+            continue;
+        if (is_after ? binder_matches(binder, "name-then-file",
+                                      span_slice(name->passage->text, name->end, path->start))
+                     : binder_matches(binder, "file-then-name",
+                                      span_slice(name->passage->text, path->end, name->start)))
+            return path->anchor.file;
+    }
+    return NULL;
+}
+
+static bool is_in_live_source_in_any_spelling(struct binder *binder, const char *name)
+{
+    struct file_versions files = word_index_find(binder->words, name, NOW);
+
+    return files.count && files.items[0]->file->purpose == PURPOSE_LIVE;
+}
+
+/* Whether a fact's first name, such as `RefundJob`, ends as several files of the project do. */
+static bool is_named_like_own_types(struct binder *binder, const struct mention *mention)
+{
+    enum { LEAST_ALIKE = 3 };
+    struct regex_match last;
+    size_t alike = 0;
+
+    if (mention->passage->role != ROLE_FACT || !mention_is_subject(mention) ||
+        regex_find(&last, binder_pattern(binder, "type-name"), span_of(mention->name), 0) !=
+            REGEX_MATCH)
+        return false;
+
+    const char *ending =
+        arena_printf(binder->arena, "%s.", span_copy(binder->arena, last.groups[1]));
+
+    ARRAY_EACH (file, &binder->tree.files)
+        alike += (*file)->purpose == PURPOSE_LIVE && strcasestr((*file)->name, ending) &&
+                 tree_version(*file, NOW);
+    return alike >= LEAST_ALIKE;
+}
+
+/* A name that never bound is dead only where the note plainly means one of the project's own. */
+static void settle_unbound(struct binder *binder, const struct mention *mention,
+                           struct anchor *anchor)
+{
+    if (mention->is_guess || binder_matches(binder, "made-up", span_of(mention->name)))
+        return;
+    anchor->level = LEVEL_MISSING;
+    anchor->why = "is not in the source";
+    if (mention->passage->is_code || passage_is_generic(binder, mention->passage))
+        return;
+
+    struct binding near = find_near_miss(binder, mention);
+    const char *place = place_given(binder, mention);
+
+    if (near.outcome == BINDING_HOLDS) {
+        anchor->level = LEVEL_DEAD;
+        anchor->now = near.name;
+        anchor->evidence = arena_printf(binder->arena, "%s:%zu", near.file->path, near.line);
+        anchor->why = arena_printf(binder->arena, "is not in the source, but %s is", near.name);
+    } else if (is_in_live_source_in_any_spelling(binder, mention->name)) {
+        return;
+    } else if (place) {
+        anchor->level = LEVEL_DEAD;
+        anchor->evidence = anchor->file = place;
+        anchor->name = mention->name;
+        anchor->why = arena_printf(binder->arena, "is not in %s, nor in any other source", place);
+    } else if (is_listed_among_own(binder, mention) || is_named_like_own_types(binder, mention)) {
+        anchor->level = LEVEL_DEAD;
+        anchor->why = "is not in the source, though others like it are";
+    }
+}
+
+/* Whether it was imported, or was a key of some settings. */
+static bool was_brought_in(struct binder *binder, const struct case_file *found)
+{
+    struct span text = tree_text(&binder->tree, tree_version(found->then.file, found->when));
+    struct span line = text_line_around(text, found->then.offset);
+
+    return binder_matches(binder, "brings-in", line);
+}
+
 static void settle_name(struct binder *binder, const struct case_file *found, struct anchor *anchor)
 {
     const struct mention *mention = found->mention;
 
     if (found->when == NO_MOMENT) {
-        if (!mention->is_guess && !binder_matches(binder, "made-up", span_of(mention->name))) {
-            anchor->level = LEVEL_MISSING;
-            anchor->why = "is not in the source";
-        }
+        if (found->now.outcome == BINDING_ABSENT || is_listed_among_own(binder, mention))
+            settle_unbound(binder, mention, anchor);
         return;
     }
     if (binder_matches(binder, "name-of-a-style", span_of(mention->name)))
@@ -243,10 +378,20 @@ static void settle_name(struct binder *binder, const struct case_file *found, st
     bool was_helper = found->then.file->purpose == PURPOSE_TEST && mention->passage->is_code &&
                       !mention->passage->claim;
 
-    bool is_generic = passage_is_generic(binder, mention->passage) && !found->then.is_exact &&
-                      !mention->is_marked;
+    /* A skill's samples use short names that many a repository has had. */
+    bool is_generic =
+        passage_is_generic(binder, mention->passage) && !mention->is_marked &&
+        (!found->then.is_exact || (mention->passage->is_code &&
+                                   !binder_matches(binder, "long-name", span_of(mention->name))));
 
-    if (found->then.is_firm && !is_chance && !was_helper && !is_generic)
+    /* The note may say that the project has it, whoever defined it. */
+    bool was_said_to_be_used =
+        mention->is_marked && found->is_as_written && !mention->passage->is_code &&
+        !passage_is_generic(binder, mention->passage) && anchor->kind != ANCHOR_VARIABLE &&
+        ((mention->passage->role == ROLE_FACT && was_brought_in(binder, found)) ||
+         place_given(binder, mention) || is_listed_among_own(binder, mention));
+
+    if ((found->then.is_firm && !is_chance && !was_helper && !is_generic) || was_said_to_be_used)
         anchor->level = LEVEL_DEAD;
     else
         anchor->level = mention->is_marked || found->then.is_firm ? LEVEL_SUSPECT : LEVEL_MISSING;

@@ -2,6 +2,7 @@
 #include "anchor/binding.h"
 #include "base/path.h"
 #include "world/keys.h"
+#include "world/language.h"
 #include "world/symbols.h"
 
 #include <math.h>
@@ -16,8 +17,12 @@ enum {
     MOST_FILES_READ = 80,
     MOST_FILES_SEARCHED = 400,
     LEAST_IN_ONE_FILE = 6,
+    LEAST_IN_A_HOME = 4,
     MOST_FOLDERS_BY_NAME = 3
 };
+
+/* So large a count does not agree with a folder by chance. */
+enum { LEAST_UNLIKELY = 8 };
 
 /* Returns the file or folder that a path of the passage means, if it is there today. */
 static const struct tree_entry *entry_of(struct binder *binder, const struct mention *mention)
@@ -119,6 +124,44 @@ static void add_types_in_folder(struct collections *all, const struct tree_entry
                        true, types});
 }
 
+static void gather_sources(struct strings *names, struct collections *all,
+                           const struct tree_entry *folder)
+{
+    ARRAY_EACH (child, &folder->children) {
+        const struct file_version *version = tree_version(*child, all->when);
+        const struct language *language = version ? language_of((*child)->path) : NULL;
+
+        if (language && !language->is_settings)
+            ARRAY_PUSH(all->binder->arena, names, (*child)->name);
+        gather_sources(names, all, *child);
+    }
+}
+
+static void add_files_below(struct collections *all, const struct tree_entry *folder)
+{
+    struct strings sources = {0}, tests = {0};
+
+    gather_sources(&sources, all, folder);
+    ARRAY_EACH (name, &sources)
+        if (strcasestr(*name, "test") && !text_equal(*name, "conftest.py"))
+            ARRAY_PUSH(all->binder->arena, &tests, *name);
+    add_collection(all, (struct collection){folder, "files of source", true, sources});
+    add_collection(all, (struct collection){folder, "files of tests", true, tests});
+}
+
+static void add_tests_in(struct collections *all, struct file_version *version)
+{
+    struct span text = tree_text(&all->binder->tree, version);
+    struct strings tests = {0};
+    struct regex_match match;
+
+    for (size_t from = 0;
+         regex_find(&match, binder_pattern(all->binder, "opens-test"), text, from) == REGEX_MATCH;
+         from = match.end)
+        ARRAY_PUSH(all->binder->arena, &tests, "");
+    add_collection(all, (struct collection){version->file, "tests", true, tests});
+}
+
 static void add_from_folder(struct collections *all, const struct tree_entry *folder)
 {
     struct arena *arena = all->binder->arena;
@@ -151,6 +194,8 @@ static void add_from_folder(struct collections *all, const struct tree_entry *fo
                             folder,
                             arena_printf(arena, "entries with '%s' in their names", all->singular),
                             true, named});
+    if (text_equal(all->noun, "files"))
+        add_files_below(all, folder);
     if (*all->singular)
         add_types_in_folder(all, folder);
 }
@@ -294,6 +339,8 @@ static struct collections collections_for(struct binder *binder, const struct me
 
         if (tree_is_folder(entry, when))
             add_from_folder(&all, entry);
+        else if (tree_version(entry, when) && text_equal(noun, "tests"))
+            add_tests_in(&all, tree_version(entry, when));
         else if (tree_version(entry, when))
             add_from_keys(&all, tree_version(entry, when), mention->passage);
         else if ((*other)->form == MENTION_NAME && (*other)->anchor.state == ANCHOR_HOLDS)
@@ -302,7 +349,9 @@ static struct collections collections_for(struct binder *binder, const struct me
     if (!all.count && binder_matches(binder, "declarable", span_of(noun)))
         add_declared(&all);
     /* A folder that is only named after the noun counts where the heading speaks of it too. */
-    if (all.count || !*noun || !strcasestr(mention->passage->headings, all.singular))
+    if (all.count || !*noun ||
+        !(strcasestr(mention->passage->headings, all.singular) ||
+          binder_matches(binder, "folders", span_of(noun))))
         return all;
     all.singular = "";
     ARRAY_EACH (entry, &alike)
@@ -372,7 +421,10 @@ static void settle_count(struct binder *binder, const struct case_file *found,
         if (collection->place != then.file || !text_equal(collection->what, then.name))
             continue;
         anchor->evidence = anchor->file = then.file->path;
-        anchor->level = then.is_firm ? LEVEL_DEAD : LEVEL_SUSPECT;
+        anchor->level = then.is_firm || (found->is_as_written &&
+                                         found->mention->number.number >= LEAST_UNLIKELY)
+                            ? LEVEL_DEAD
+                            : LEVEL_SUSPECT;
         anchor->now = arena_printf(binder->arena, "%zu", collection->members.count);
         anchor->why = arena_printf(binder->arena, "is no longer the count: %s has %s %s",
                                    *then.file->path ? then.file->path : "the source", anchor->now,
@@ -393,12 +445,36 @@ static bool has_member(struct arena *arena, const struct collection *collection,
     return false;
 }
 
+/* Adds the folders that hold the most items of a list, which may name no folder. */
+static void add_homes_of_items(struct collections *all, const struct mention *mention)
+{
+    struct binder *binder = all->binder;
+    struct map votes = {0};
+
+    ARRAY_EACH (item, &mention->passage->mentions) {
+        struct tree_entries alike = tree_named(&binder->tree, (*item)->name);
+
+        if ((*item)->form != MENTION_MEMBER || *item == mention)
+            continue;
+        ARRAY_EACH (entry, &alike) {
+            size_t *count =
+                map_ensure(&votes, binder->arena, (*entry)->parent->path, sizeof *count);
+
+            if (tree_exists(*entry, all->when) && (*entry)->purpose <= PURPOSE_TEST &&
+                ++*count == LEAST_IN_A_HOME)
+                add_from_folder(all, (*entry)->parent);
+        }
+    }
+}
+
 /* A list is of a collection that has most of the list's other items. */
 static struct binding bind_member(struct binder *binder, const struct mention *mention, moment when)
 {
     struct collections all = collections_for(binder, mention, when);
     struct binding best = {.outcome = BINDING_UNSURE};
 
+    if (!all.count)
+        add_homes_of_items(&all, mention);
     ARRAY_EACH (collection, &all) {
         size_t others = 0, found = 0;
 
@@ -416,7 +492,11 @@ static struct binding bind_member(struct binder *binder, const struct mention *m
                                     .file = collection->place,
                                     .name = mention->name,
                                     .value = collection->what};
-        best.outcome = BINDING_ABSENT;
+        if (!best.is_firm)
+            best = (struct binding){.outcome = BINDING_ABSENT,
+                                    .is_firm = found >= LEAST_IN_A_HOME && found * 5 >= others * 4,
+                                    .file = collection->place,
+                                    .value = collection->what};
     }
     return best;
 }
@@ -424,16 +504,29 @@ static struct binding bind_member(struct binder *binder, const struct mention *m
 static void settle_member(struct binder *binder, const struct case_file *found,
                           struct anchor *anchor)
 {
-    bool is_folder = tree_is_folder(found->then.file, NOW);
+    bool was_bound = found->when != NO_MOMENT;
+    struct tree_entries alike = tree_named(&binder->tree, found->mention->name);
+    const struct binding *home = was_bound ? &found->then : &found->now;
 
-    if (found->when == NO_MOMENT)
+    /* An ordinary word may only describe what is there. */
+    if (!was_bound && !(found->now.is_firm && strpbrk(found->mention->name, "-_")))
         return;
+
     /* What a file of that name held may now be in one of its neighbours. */
-    anchor->level = is_folder && source_still_says(binder, found->mention->name, true)
-                        ? LEVEL_SUSPECT
-                        : LEVEL_DEAD;
-    anchor->why = arena_printf(binder->arena, "is no longer among the %s in %s", found->then.value,
-                               found->then.file->path);
+    bool may_live_on =
+        tree_is_folder(home->file, NOW) &&
+        source_still_says(binder, found->mention->name, !was_bound || !found->now.is_firm);
+
+    anchor->level = may_live_on ? LEVEL_SUSPECT : LEVEL_DEAD;
+    anchor->evidence = home->file->path;
+    ARRAY_EACH (entry, &alike)
+        if ((*entry)->parent == home->file && was_bound && tree_exists(*entry, found->when) &&
+            tree_last_seen(*entry) != NOW)
+            anchor->commit = binder->tree.commits.items[tree_last_seen(*entry) - 1].id;
+    anchor->why = arena_printf(binder->arena, "is %s among the %s in %s",
+                               was_bound ? "no longer" : "not", home->value, home->file->path);
+    if (may_live_on && !was_bound)
+        anchor->level = LEVEL_FINE;
 }
 
 const struct mention_rules rules_for_members = {ANCHOR_LIST, false, bind_member, settle_member};

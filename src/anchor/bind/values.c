@@ -1,19 +1,14 @@
 /* Values: of a setting that a note names, and numbers that only the words around them explain. */
+#include "anchor/bind/number_places.h"
 #include "anchor/binding.h"
 #include "world/language.h"
 #include "world/secret.h"
 #include "world/symbols.h"
 
-#include <ctype.h>
 #include <string.h>
 
-/* A name that more files have is too common to be one setting. Words agree by their start. */
-enum { MOST_FILES_READ = 40, MOST_CANDIDATES = 12, STEM_LENGTH = 5 };
-
-/* Parts of a name that say nothing of what it is about. */
-static const char empty_parts[] =
-    "default\nmax\nmin\nmaxim\nminim\nms\nsec\nsecs\nsecon\nmilli\nminut\nhours\ndays\n"
-    "num\ncount\nin\nof\nper\nto\nthe\nis\nbytes\nmb\nkb\nvalue\n";
+/* A name that more files have is too common to be one setting. */
+enum { MOST_FILES_READ = 40, MOST_CANDIDATES = 12 };
 
 static bool agrees(struct binder *binder, const struct mention *mention, const char *name,
                    const char *value)
@@ -45,7 +40,8 @@ static void add_definitions(struct binding *best, struct binder *binder,
         struct binding found = {
             .outcome =
                 agrees(binder, mention, name, definition->value) ? BINDING_HOLDS : BINDING_DIFFERS,
-            .is_firm = definition->is_constant && language && !language->is_settings,
+            .is_firm = (definition->is_constant || definition->is_default) && language &&
+                       !language->is_settings,
             .is_exact = !best->file || (best->is_exact &&
                                         values_same(binder->arena, best->value, definition->value)),
             .file = version->file,
@@ -75,7 +71,9 @@ static struct binding bind_setting(struct binder *binder, const struct mention *
                 ARRAY_PUSH(binder->arena, &named, *version);
     if (named.count)
         files = named;
-    else if (!binder_matches(binder, "name", span_of(mention->name)) && !strchr(mention->name, '-'))
+    else if (!binder_matches(binder, "name", span_of(mention->name)) &&
+             !strchr(mention->name, '-') &&
+             !binder_matches(binder, "capitals", span_of(mention->name)))
         return best;
     while (files.count && files.items[files.count - 1]->file->purpose != PURPOSE_LIVE)
         files.count--;
@@ -125,8 +123,14 @@ static void settle_value(struct binder *binder, const struct case_file *found,
     if (now.outcome != BINDING_DIFFERS || !now.is_exact)
         return;
     /* `PORT=80` may only show how to set it; "`PORT` is 80" says what it is. */
-    anchor->level =
-        found->when != NO_MOMENT && (is_said || now.is_firm) ? LEVEL_DEAD : LEVEL_SUSPECT;
+    bool is_plain = found->when != NO_MOMENT
+                        ? is_said || now.is_firm
+                        : !passage_is_generic(binder, mention->passage) &&
+                              !strpbrk(now.value, "$~") && !strpbrk(mention->value, "$~") &&
+                              binder_matches(binder, "ends-in-default",
+                                             span_slice(mention->passage->text, 0, mention->start));
+
+    anchor->level = is_plain ? LEVEL_DEAD : LEVEL_SUSPECT;
     anchor->file = now.file->path;
     anchor->evidence = arena_printf(binder->arena, "%s:%zu", now.file->path, now.line);
     anchor->now = now.value;
@@ -143,87 +147,26 @@ static void settle_value(struct binder *binder, const struct case_file *found,
 
 const struct mention_rules rules_for_settings = {ANCHOR_VALUE, true, bind_setting, settle_value};
 
-/* Returns the start of each word, in lower case. Capitals, `_` and `-` also part words. */
-static struct strings stems_of(struct arena *arena, struct span text)
-{
-    struct strings stems = {0};
-
-    for (size_t start = 0, end; start < text.length; start = end) {
-        end = start + 1;
-        if (!is_letter(text.data[start]))
-            continue;
-        while (
-            end < text.length && is_letter(text.data[end]) &&
-            !(isupper((unsigned char)text.data[end]) && islower((unsigned char)text.data[end - 1])))
-            end++;
-
-        char *stem =
-            text_lower(arena, arena_strndup(arena, text.data + start,
-                                            end - start < STEM_LENGTH ? end - start : STEM_LENGTH));
-
-        if (end - start < 2 || text_listed(empty_parts, stem))
-            continue;
-        if (end - start <= STEM_LENGTH && end - start > 3 && text_ends_with(stem, "s"))
-            stem[strlen(stem) - 1] = '\0';
-        ARRAY_PUSH(arena, &stems, stem);
-    }
-    strings_sort_unique(&stems);
-    return stems;
-}
-
-struct numbered_candidate {
-    const struct numbered_name *place;
-    struct strings stems;
+struct named_numbers {
+    ARRAY_OF(const struct number_place *);
 };
 
-struct numbered_candidates {
-    ARRAY_OF(const struct numbered_candidate *);
-};
-
-static void file_numbered_names(struct binder *binder)
-{
-    struct arena *arena = binder->arena;
-    struct map seen = {0};
-
-    map_ensure(&binder->numbered, arena, "", sizeof(struct numbered_candidates));
-    ARRAY_EACH (place, word_index_numbered(binder->words)) {
-        const char *key = arena_printf(arena, "%s %s", place->name, place->version->file->path);
-
-        if (map_get(&seen, key))
-            continue;
-        map_put(&seen, arena, key, place);
-
-        struct numbered_candidate *candidate = arena_alloc(arena, sizeof *candidate);
-
-        *candidate = (struct numbered_candidate){place, stems_of(arena, span_of(place->name))};
-        ARRAY_EACH (stem, &candidate->stems) {
-            struct numbered_candidates *list =
-                map_ensure(&binder->numbered, arena, *stem, sizeof *list);
-
-            ARRAY_PUSH(arena, list, candidate);
-        }
-    }
-}
-
-/* Returns the numbered names of today that share the most words with the text around the number:
- * two at least, and all but one of their own. */
-static struct numbered_candidates candidates_for(struct binder *binder,
-                                                 const struct mention *mention)
+/* Returns today's names of numbers that share the most words with the text around this one: two at
+ * least, and all but one of their own. */
+static struct named_numbers candidates_for(struct binder *binder, const struct mention *mention)
 {
     enum { REACH = 70 };
     struct span text = mention->passage->text;
     size_t end = mention->end + REACH < text.length ? mention->end + REACH : text.length;
     struct strings words = stems_of(
         binder->arena, span_slice(text, mention->start > REACH ? mention->start - REACH : 0, end));
-    struct numbered_candidates found = {0};
+    struct named_numbers found = {0};
 
-    if (!binder->numbered.count)
-        file_numbered_names(binder);
     ARRAY_EACH (word, &words) {
-        const struct numbered_candidates *list = map_get(&binder->numbered, *word);
+        struct number_places places = number_places_with(binder, *word);
 
-        for (size_t i = 0; list && i < list->count; i++) {
-            const struct strings *stems = &list->items[i]->stems;
+        ARRAY_EACH (place, &places) {
+            const struct strings *stems = &(*place)->name_stems;
             const char *first_shared = NULL;
             size_t shared = 0;
 
@@ -231,7 +174,7 @@ static struct numbered_candidates candidates_for(struct binder *binder,
                 if (strings_contain(&words, *stem) && !shared++)
                     first_shared = *stem;
             if (text_equal(first_shared, *word) && shared >= 2 && shared + 1 >= stems->count)
-                ARRAY_PUSH(binder->arena, &found, list->items[i]);
+                ARRAY_PUSH(binder->arena, &found, *place);
         }
     }
     return found;
@@ -240,21 +183,19 @@ static struct numbered_candidates candidates_for(struct binder *binder,
 static struct binding bind_quantity(struct binder *binder, const struct mention *mention,
                                     moment when)
 {
-    struct numbered_candidates candidates = candidates_for(binder, mention);
+    struct named_numbers candidates = candidates_for(binder, mention);
     struct binding best = {.outcome = BINDING_UNSURE};
     struct file_versions files = {0};
 
     if (candidates.count > MOST_CANDIDATES)
         return best;
     ARRAY_EACH (candidate, &candidates)
-        if (tree_version((*candidate)->place->version->file, when))
-            ARRAY_PUSH(binder->arena, &files,
-                       tree_version((*candidate)->place->version->file, when));
+        if (tree_version((*candidate)->version->file, when))
+            ARRAY_PUSH(binder->arena, &files, tree_version((*candidate)->version->file, when));
     tree_load(&binder->tree, &files);
     ARRAY_EACH (candidate, &candidates)
-        add_definitions(&best, binder, mention,
-                        tree_version((*candidate)->place->version->file, when),
-                        (*candidate)->place->name);
+        add_definitions(&best, binder, mention, tree_version((*candidate)->version->file, when),
+                        (*candidate)->name);
     /* Nothing but shared words ties the number to the name, which is too little to measure by. */
     best.is_exact &= best.outcome != BINDING_HOLDS;
     return best;

@@ -29,20 +29,41 @@ static struct binding bind_dependency(struct binder *binder, const struct mentio
     return (struct binding){.outcome = BINDING_ABSENT};
 }
 
+/* Whether it has the whole name that a manifest would give it, or is listed among packages. */
+static bool is_given_as_dependency(struct binder *binder, const struct mention *mention)
+{
+    struct span text = mention_text(mention);
+
+    if (memchr(text.data, '/', text.length))
+        return !source_still_says(binder, span_copy(binder->arena, text), false);
+    return mention_is_subject(mention) && is_listed_among_own(binder, mention);
+}
+
 static void settle_dependency(struct binder *binder, const struct case_file *found,
                               struct anchor *anchor)
 {
+    struct span text = found->mention->passage->text;
+
     if (found->when == NO_MOMENT || !found->then.is_firm ||
         declarations_are_in_doubt(binder, found->then.file))
         return;
+    /* "Guard clauses come first" does not speak of the package Guard. */
+    if (!found->mention->is_marked &&
+        binder_matches(binder, "opens-sentence", span_slice(text, 0, found->mention->start)) &&
+        binder_matches(binder, "qualifies-noun",
+                       span_slice(text, found->mention->end, text.length)))
+        return;
     /* It may still come with another package, or be installed in some other way. */
-    if (source_still_says(binder, anchor->text, true)) {
+    if (!is_given_as_dependency(binder, found->mention) &&
+        source_still_says(binder, anchor->text, true)) {
         if (!found->mention->is_marked)
             return;
         anchor->level = LEVEL_SUSPECT;
     } else {
         /* A line that names it after it has gone knows that, as a rule. */
-        anchor->level = found->is_as_written ? LEVEL_DEAD : LEVEL_SUSPECT;
+        anchor->level = found->is_as_written || is_given_as_dependency(binder, found->mention)
+                            ? LEVEL_DEAD
+                            : LEVEL_SUSPECT;
     }
     anchor->why = arena_printf(binder->arena, "is no longer in %s", found->then.file->path);
 }
@@ -171,6 +192,9 @@ static bool speaks_for(const struct declaration *declaration, const struct menti
 
     if (file->purpose != PURPOSE_LIVE)
         return false;
+    /* A range is what a manifest asks for, and not what was installed. */
+    if (mention->number.bound == VALUE_ROUGHLY && text_ends_with(file->name, ".lock"))
+        return false;
     return *mention->name || text_equal(file->parent->path, mention->passage->folder) ||
            !*file->parent->path;
 }
@@ -181,7 +205,8 @@ static struct binding bind_version(struct binder *binder, const struct mention *
     static const enum declared_kind kinds[] = {DECLARED_VERSION, DECLARED_RUNTIME,
                                                DECLARED_DEPENDENCY, DECLARED_TOOLCHAIN};
     struct binding best = {.outcome = BINDING_ABSENT};
-    bool is_allowed = false, all_agree = true, has_runtime = false;
+    struct binding allowing = {0}; /* a range that has room for it */
+    bool all_agree = true, has_runtime = false;
 
     if (mention->number.bound == VALUE_AT_MOST)
         return bind_highest(binder, mention, when);
@@ -202,7 +227,8 @@ static struct binding bind_version(struct binder *binder, const struct mention *
             if (found.outcome == BINDING_ABSENT)
                 continue;
             has_runtime |= kinds[i] == DECLARED_RUNTIME;
-            is_allowed |= found.outcome == BINDING_UNSURE;
+            if (found.outcome == BINDING_UNSURE)
+                allowing = found;
             all_agree &= found.outcome == BINDING_HOLDS && found.is_firm;
             if (found.outcome == BINDING_DIFFERS && best.outcome == BINDING_DIFFERS)
                 best.is_exact &= text_equal(found.value, best.value);
@@ -212,9 +238,16 @@ static struct binding bind_version(struct binder *binder, const struct mention *
                 best = found;
         }
     }
-    if (best.outcome == BINDING_HOLDS)
+    if (best.outcome == BINDING_HOLDS) {
         best.is_exact &= all_agree;
-    else if (is_allowed || best.outcome == BINDING_ABSENT)
+        return best;
+    }
+    /* That is too little to vouch for it today, but shows that it was right once. */
+    if (allowing.file && when != NOW) {
+        allowing.outcome = BINDING_HOLDS;
+        return allowing;
+    }
+    if (allowing.file || best.outcome == BINDING_ABSENT)
         return (struct binding){.outcome = BINDING_UNSURE};
     return best;
 }
@@ -263,7 +296,8 @@ static void settle_version(struct binder *binder, const struct case_file *found,
         (mention->passage->is_code && !mention->passage->claim) ||
         mention->passage->text.length > LONGEST_STATEMENT;
 
-    bool is_plain = was_bound || (*mention->name && order < 0 && !is_told);
+    bool is_plain = (was_bound && !passage_is_generic(binder, mention->passage)) ||
+                    (*mention->name && order < 0 && !is_told);
 
     anchor->level = is_plain && !binder_matches(binder, "version-story", mention->passage->text)
                         ? LEVEL_DEAD

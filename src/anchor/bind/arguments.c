@@ -222,9 +222,16 @@ static bool may_be_declared_anew(struct binder *binder, const struct case_file *
         return tree_version(found->then.file, NOW) &&
                strstr(tree_text(&binder->tree, tree_version(found->then.file, NOW)).data,
                       mention->name + strlen("--no-"));
+    bool is_understood = mention->program && has_own_peers_in_note(binder, mention);
+
     ARRAY_EACH (version, &files) {
         struct file_version *earlier = tree_version((*version)->file, found->when);
 
+        if (is_understood && (*version)->file == found->then.file &&
+            find_declared(binder, mention, *version, &spellings).outcome == BINDING_UNSURE)
+            return true;
+        if (is_understood)
+            continue;
         /* A program in another language may be a rewrite, if it has commands at all. */
         if (language_of((*version)->file->path) != language_of(found->then.file->path) &&
             !binder_matches(binder, "has-commands", tree_text(&binder->tree, *version)))
@@ -261,11 +268,35 @@ static bool has_left_its_command(struct binder *binder, const struct case_file *
            !binder_matches(binder, "shared-file", span_of(name));
 }
 
+/* One that was never declared is dead if no source so much as hints at it, while the program's
+ * other subcommands or flags are found. */
+static void settle_unbound(struct binder *binder, const struct mention *mention,
+                           struct anchor *anchor)
+{
+    if (!mention->program || passage_is_generic(binder, mention->passage) ||
+        binder_matches(binder, "given-by-parser", span_of(mention->name)) ||
+        binder_matches(binder, "made-up", span_of(mention->name)))
+        return;
+
+    struct file_versions files = files_to_search(binder, mention, NOW);
+    struct strings spellings = spellings_of(binder->arena, bare_name(mention));
+
+    ARRAY_EACH (version, &files)
+        if (find_declared(binder, mention, *version, &spellings).outcome != BINDING_ABSENT)
+            return;
+    if (!has_own_peers_in_note(binder, mention))
+        return;
+    anchor->level = LEVEL_DEAD;
+    anchor->why = "is declared nowhere in the source";
+}
+
 static void settle_argument(struct binder *binder, const struct case_file *found,
                             struct anchor *anchor)
 {
-    if (found->when == NO_MOMENT)
+    if (found->when == NO_MOMENT) {
+        settle_unbound(binder, found->mention, anchor);
         return;
+    }
     if (found->now.outcome == BINDING_MOVED ? !has_left_its_command(binder, found)
                                             : may_be_declared_anew(binder, found))
         return;

@@ -2,11 +2,12 @@
 #include "anchor/binding.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "vault/agent_files.h"
 
 #include <string.h>
 
 /* A drawing of a tree is taken to be of this repository if so many of its entries are found. */
-enum { LEAST_TREE_ENTRIES = 3, LEAST_TREE_PERCENT = 40 };
+enum { LEAST_TREE_ENTRIES = 3, LEAST_TREE_PERCENT = 40, SURE_TREE_PERCENT = 75 };
 
 static const char *relative_name(const struct mention *mention)
 {
@@ -33,6 +34,13 @@ static struct strings full_paths(struct binder *binder, const struct mention *me
     if (mention->form == MENTION_TREE_ENTRY && strchr(name, '/'))
         ARRAY_PUSH(arena, &paths, strchr(name, '/') + 1);
     return paths;
+}
+
+static bool is_named_in_full(struct binder *binder, const struct mention *mention, const char *path)
+{
+    struct strings paths = full_paths(binder, mention);
+
+    return strings_contain(&paths, path);
 }
 
 static const char *without_dots(const char *name)
@@ -97,6 +105,13 @@ static bool is_beyond_sight(struct binder *binder, const char *path, moment when
     return false;
 }
 
+/* In a vault a link may give only a note's name. Where agents read, it must give the way. */
+static bool is_strict_link(const struct mention *mention)
+{
+    return mention->form == MENTION_LINK &&
+           agent_file_kind(path_name(mention->passage->note->absolute)) == AGENT_FILE_INSTRUCTIONS;
+}
+
 static struct binding bind_path(struct binder *binder, const struct mention *mention, moment when)
 {
     struct strings paths = full_paths(binder, mention);
@@ -125,7 +140,10 @@ static struct binding bind_path(struct binder *binder, const struct mention *men
         found = find_by_tail(binder, strchr(name, '/') + 1, when);
     if (found) {
         bool has_moved =
-            when == NOW && once_had_it && strchr(name, '/') && text_ends_with(found->path, name);
+            when == NOW && once_had_it && text_ends_with(found->path, name) &&
+            (strchr(name, '/') || is_strict_link(mention) ||
+             (is_folder && mention_is_subject(mention) && mention->form == MENTION_PATH) ||
+             found->purpose == PURPOSE_TEST || found->purpose == PURPOSE_FIXTURE);
 
         return (struct binding){.outcome = has_moved ? BINDING_MOVED : BINDING_HOLDS,
                                 .file = found};
@@ -265,8 +283,30 @@ static void say_removed(struct binder *binder, const struct mention *mention,
         anchor->fix = restate_path(binder, mention, gone, moved);
 }
 
+/* Returns the one folder that the path's last part is said to be in, or NULL. */
+static const struct tree_entry *folder_of(struct binder *binder, const struct mention *mention)
+{
+    struct mention folder = *mention;
+
+    folder.name = path_parent(binder->arena, mention->name);
+    if (!*folder.name)
+        return NULL;
+
+    struct binding found = bind_path(binder, &folder, NOW);
+
+    return found.outcome == BINDING_HOLDS && tree_is_folder(found.file, NOW) ? found.file : NULL;
+}
+
+/* Whether two endings are of one kind of file: `.yml` and `.yaml`, `.js` and `.mjs`. */
+static bool have_like_endings(struct binder *binder, const char *a, const char *b)
+{
+    return binder_matches(binder, "like-endings",
+                          span_of(arena_printf(binder->arena, "%s/%s", a, b)));
+}
+
 /* Returns what stands in the same folder under nearly the same name: in another case, with `_` for
- * `-`, with another ending, or as a folder. */
+ * `-`, with another ending, or as a folder. A bare name must differ only in the spelling of its
+ * ending. */
 static const struct tree_entry *find_near_miss(struct binder *binder, const struct mention *mention)
 {
     const char *name = relative_name(mention),
@@ -275,13 +315,45 @@ static const struct tree_entry *find_near_miss(struct binder *binder, const stru
     const struct tree_entry *found = NULL;
 
     ARRAY_EACH (entry, &alike) {
-        if (!*folder || !has_tail((*entry)->parent, folder) || !tree_exists(*entry, NOW))
+        bool is_near =
+            *folder
+                ? has_tail((*entry)->parent, folder)
+                : !passage_is_generic(binder, mention->passage) &&
+                      is_named_in_full(binder, mention,
+                                       path_join(binder->arena, (*entry)->parent->path, name)) &&
+                      have_like_endings(binder, name, (*entry)->name);
+
+        if (!is_near || !tree_exists(*entry, NOW))
             continue;
         if (found)
             return NULL;
         found = *entry;
     }
     return found;
+}
+
+/* Returns what stands in its folder under the same name but for a final `s` or a first dot. */
+static const struct tree_entry *find_slip(struct binder *binder, const struct mention *mention)
+{
+    struct arena *arena = binder->arena;
+    struct strings paths = full_paths(binder, mention);
+
+    ARRAY_EACH (path, &paths) {
+        const char *name = path_name(*path), *folder = path_parent(arena, *path);
+        const char *others[] = {
+            arena_printf(arena, "%ss", name),
+            arena_strndup(arena, name, strlen(name) - text_ends_with(name, "s")),
+            name + (*name == '.' && strchr(name + 1, '.'))};
+
+        for (size_t i = 0; i < COUNT_OF(others); i++) {
+            const struct tree_entry *entry =
+                map_get(&binder->tree.by_path, path_join(arena, folder, others[i]));
+
+            if (*others[i] && (*folder || *name == '.') && tree_exists(entry, NOW))
+                return entry;
+        }
+    }
+    return NULL;
 }
 
 /* Whether `path` has the parts of `shorter` in their order, with the same first and last. */
@@ -312,19 +384,35 @@ static const struct tree_entry *find_longer_way(struct binder *binder, const cha
     return found;
 }
 
-/* Whether it is written from the top, and names a file of source or a document in a folder that is
- * there. A skill or a command is left out, since it often tells of files that it will make. */
+/* Whether it names a file of source or a document, or is listed among paths that are there, in a
+ * folder that is there. A skill or a command is left out, since it often tells of files that it
+ * will make. */
 static bool is_plainly_a_file_here(struct binder *binder, const struct mention *mention)
 {
-    const struct tree_entry *folder =
-        map_get(&binder->tree.by_path, path_parent(binder->arena, mention->name));
+    const struct tree_entry *folder = folder_of(binder, mention);
+    struct span before = span_slice(mention->passage->text, 0, mention->start);
+    bool stands_alone =
+        !mention->passage->is_code && before.length && before.data[before.length - 1] == '`';
 
-    bool stands_alone = !mention->passage->is_code && mention->start > 0 &&
-                        mention->passage->text.data[mention->start - 1] == '`';
-
-    return folder != binder->tree.root && tree_is_folder(folder, NOW) && stands_alone &&
-           binder_matches(binder, "written-by-hand", span_of(mention->name)) &&
-           !passage_is_generic(binder, mention->passage);
+    if (passage_is_generic(binder, mention->passage))
+        return false;
+    if (!strchr(mention->name, '/'))
+        return binder_matches(binder, "file-of-source", span_of(mention->name)) &&
+               !has_namesake(binder, mention->name) &&
+               ((stands_alone && is_listed_among_own(binder, mention)) ||
+                binder_matches(binder, "runs-tests", before));
+    if (!folder)
+        return false;
+    /* A folder of one word that is found deep in the tree may be any namesake. */
+    if ((!is_named_in_full(binder, mention,
+                           path_join(binder->arena, folder->path, path_name(mention->name))) &&
+         !strchr(path_parent(binder->arena, mention->name), '/')))
+        return false;
+    if (binder_matches(binder, "written-by-hand", span_of(mention->name)))
+        return stands_alone || binder_matches(binder, "runs-tests", before);
+    return stands_alone && (is_listed_among_own(binder, mention) ||
+                            (binder_matches(binder, "folder-of-source", mention_text(mention)) &&
+                             folder->purpose <= PURPOSE_TEST));
 }
 
 /* `./deploy.sh`, as the program of a command, in a folder that is there. */
@@ -340,7 +428,8 @@ static bool is_a_script_to_run(struct binder *binder, const struct mention *ment
                map_get(&binder->tree.by_path, path_parent(binder->arena, paths.items[0])), NOW);
 }
 
-static bool is_tree_of_this_root(const struct binder *binder, const struct note_passage *own)
+/* Returns the share of a drawing's entries that are found, in per cent; 0 if they are too few. */
+static size_t tree_share_found(struct binder *binder, const struct note_passage *own)
 {
     size_t entries = 0, found = 0;
 
@@ -353,15 +442,24 @@ static bool is_tree_of_this_root(const struct binder *binder, const struct note_
         entries++;
         found += first->anchor.state == ANCHOR_HOLDS;
     }
-    return found >= LEAST_TREE_ENTRIES && found * 100 >= entries * LEAST_TREE_PERCENT;
+    return found >= LEAST_TREE_ENTRIES ? found * 100 / entries : 0;
 }
 
-static bool has_its_folder(struct binder *binder, const struct mention *mention)
+static bool is_tree_of_this_root(struct binder *binder, const struct note_passage *passage)
 {
-    struct mention folder = *mention;
+    return tree_share_found(binder, passage) >= LEAST_TREE_PERCENT;
+}
 
-    folder.name = path_parent(binder->arena, mention->name);
-    return *folder.name && bind_path(binder, &folder, NOW).outcome == BINDING_HOLDS;
+/* Whether an entry is missing from a folder that is there, in a drawing that is mostly right. The
+ * drawing's first line may be a name for the top. */
+static bool is_missed_by_its_tree(struct binder *binder, const struct mention *mention)
+{
+    const char *folder = path_parent(binder->arena, mention->name);
+
+    if (folder_of(binder, mention))
+        return is_tree_of_this_root(binder, mention->passage);
+    return !strchr(folder, '/') && !tree_named(&binder->tree, folder).count &&
+           tree_share_found(binder, mention->passage) >= SURE_TREE_PERCENT;
 }
 
 /* For a path that did not bind when it was written. */
@@ -372,20 +470,28 @@ static void settle_unbound(struct binder *binder, const struct mention *mention,
                             *near = find_near_miss(binder, mention);
     bool has_parts = strchr(without_dots(relative_name(mention)), '/');
 
-    if (mention->form == MENTION_TREE_ENTRY && !has_parts)
-        return;
-    if (mention->is_guess && !is_a_script_to_run(binder, mention) &&
-        !(removed && (has_parts || mention->is_marked)))
-        return;
     if (!near)
         near = find_longer_way(binder, relative_name(mention));
+    if (!near)
+        near = find_slip(binder, mention);
+    /* A lone name at a drawing's margin may be the repository's own. */
+    if (mention->form == MENTION_TREE_ENTRY && !has_parts && !near && !removed)
+        return;
+    if (mention->is_guess && !is_a_script_to_run(binder, mention) &&
+        !is_plainly_a_file_here(binder, mention) &&
+        !((removed || near) && (has_parts || mention->is_marked)))
+        return;
     anchor->level = LEVEL_MISSING;
     anchor->why = "is not in the repository";
     if (binder_matches(binder, "made-up", span_of(mention->name)))
         return;
     if (removed && removed->purpose <= PURPOSE_CHANGELOG && removed->purpose != PURPOSE_FIXTURE) {
         say_removed(binder, mention, removed, anchor);
-        anchor->level = has_parts || mention->form == MENTION_LINK ? LEVEL_DEAD : LEVEL_SUSPECT;
+        bool is_sure = has_parts || mention->form == MENTION_LINK ||
+                       (mention->form == MENTION_TREE_ENTRY &&
+                        tree_share_found(binder, mention->passage) >= SURE_TREE_PERCENT);
+
+        anchor->level = is_sure ? LEVEL_DEAD : LEVEL_SUSPECT;
     } else if (near && (mention->form != MENTION_TREE_ENTRY ||
                         is_tree_of_this_root(binder, mention->passage))) {
         bool only_case = text_equal_nocase(near->name, path_name(mention->name)) &&
@@ -401,7 +507,7 @@ static void settle_unbound(struct binder *binder, const struct mention *mention,
                                        (int)(mention->end - mention->start - strlen(near->name)),
                                        mention_text(mention).data, near->name);
     } else if (mention->form == MENTION_TREE_ENTRY) {
-        if (is_tree_of_this_root(binder, mention->passage) && has_its_folder(binder, mention))
+        if (is_missed_by_its_tree(binder, mention))
             anchor->level = LEVEL_DEAD;
     } else if ((mention->form == MENTION_LINK && !mention->passage->is_code &&
                 *mention->name != '/') ||
@@ -410,13 +516,6 @@ static void settle_unbound(struct binder *binder, const struct mention *mention,
     }
     if (!anchor->file)
         anchor->file = full_paths(binder, mention).items[0];
-}
-
-static bool is_named_in_full(struct binder *binder, const struct mention *mention, const char *path)
-{
-    struct strings paths = full_paths(binder, mention);
-
-    return strings_contain(&paths, path);
 }
 
 static void settle_path(struct binder *binder, const struct case_file *found, struct anchor *anchor)
@@ -434,18 +533,39 @@ static void settle_path(struct binder *binder, const struct case_file *found, st
          */
         bool is_sample = !found->then.is_firm &&
                          (gone->purpose == PURPOSE_FIXTURE || gone->purpose == PURPOSE_VENDORED);
+        /* `Suite/Case` may name a test, wherever its file is. */
+        bool lacks_ending = mention->form == MENTION_PATH && gone->purpose == PURPOSE_TEST &&
+                            !text_equal(gone->name, path_name(mention->name));
 
+        /* A bare name that is still somewhere is wrong only in a list of what stands in one place.
+         */
+        if (found->now.outcome == BINDING_MOVED && found->now.file->purpose == PURPOSE_LIVE &&
+            !strchr(mention->name, '/') && mention->form == MENTION_PATH &&
+            !is_listed_among_own(binder, mention))
+            return;
         say_removed(binder, mention, gone, anchor);
-        anchor->level = is_sample ? LEVEL_SUSPECT : LEVEL_DEAD;
+        anchor->level = is_sample || lacks_ending ? LEVEL_SUSPECT : LEVEL_DEAD;
     }
     /* Many a repository has had some `src/App.tsx`. */
     if (anchor->level == LEVEL_DEAD && mention->form != MENTION_LINK &&
         passage_is_generic(binder, mention->passage) &&
-        (!is_named_in_full(binder, mention, anchor->file) ||
-         (found->when == NO_MOMENT && mention->passage->is_code && !mention->passage->claim)))
+        (!is_named_in_full(binder, mention, anchor->file) || !strchr(anchor->file, '/') ||
+         (found->when == NO_MOMENT && mention->passage->is_code)))
         anchor->level = LEVEL_SUSPECT;
+    /* A module's name may be that of a task, or of a class that has gone into another file. */
+    if (mention->form == MENTION_MODULE && !mention->passage->is_code &&
+        source_still_says(binder, anchor->text, false))
+        anchor->level = LEVEL_FINE;
+
+    /* What source still names may be made at run time, unless it was a file of just that path. */
+    bool was_tracked = found->is_as_written &&
+                       !binder_matches(binder, "tool-folder", span_of(mention->name)) &&
+                       (strchr(relative_name(mention), '/') ||
+                        (found->then.is_firm &&
+                         (mention->passage->is_code || is_listed_among_own(binder, mention))));
+
     if (anchor->level == LEVEL_DEAD && mention->form == MENTION_PATH && !anchor->now &&
-        source_still_says(binder, relative_name(mention), false))
+        !was_tracked && source_still_says(binder, relative_name(mention), false))
         anchor->level = LEVEL_SUSPECT;
 }
 
