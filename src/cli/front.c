@@ -137,7 +137,10 @@ static struct error *run(const struct front *front, struct call *call, int argc,
     if ((err = check_arguments(call)) ||
         (call->command->needs != NEEDS_NOTHING && (err = open_vault(call))))
         return err;
-    return call->command->run(call);
+    err = call->command->run(call);
+    if (!err && call->vault && call->vault->has_committed && front->after_commit)
+        front->after_commit(call->vault);
+    return err;
 }
 
 static int exit_status(const struct call *call, const struct error *err)

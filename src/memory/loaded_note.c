@@ -8,6 +8,7 @@
 #include "memory/stamp_copy.h"
 #include "memory/twins.h"
 #include "vault/settings_notes.h"
+#include "vault/shared_ledger.h"
 
 #include <assert.h>
 
@@ -144,8 +145,9 @@ static struct error *take_ledger(struct memory *memory, const struct note_loader
     if (err)
         return err;
     if (memory->ledger.damaged_lines.count)
-        vault_warn(loader->vault, "%s:%zu: a damaged entry is left out; see 'doxa lint'",
-                   vault_ledger_path(arena, memory->id), memory->ledger.damaged_lines.items[0]);
+        vault_warn(loader->vault, "%s: a damaged entry is left out; see 'doxa lint'",
+                   ledger_place_of_line(arena, loader->vault, memory->id,
+                                        memory->ledger.damaged_lines.items[0]));
     update_whole_note_hashes(memory, arena);
 
     const struct entry *held = ledger_latest(&memory->ledger, ENTRY_STAMP, memory->text_hash);

@@ -37,10 +37,9 @@ static json_t *code_settings(struct arena *arena, const struct survey *survey)
     ARRAY_PUSH(arena, &include, "/AGENTS.md");
     ARRAY_PUSH(arena, &include, "/CLAUDE.md");
     strings_sort_unique(&include);
-    return json_own(arena, json_pack("{sOsbsssssss[{ssss}]}", "include",
-                                     strings_json(arena, &include), "agent_files", true, "folder",
-                                     ".doxa/memory", "stamps", "ledger", "commit", "never", "rules",
-                                     "glob", "/.doxa/memory/", "stamps", "frontmatter"));
+    return json_own(arena, json_pack("{sOsbssssss}", "include", strings_json(arena, &include),
+                                     "agent_files", true, "folder", ".doxa/memory", "stamps",
+                                     "ledger", "commit", "never"));
 }
 
 static json_t *chosen_settings(struct arena *arena, const struct survey *survey, const char *branch)

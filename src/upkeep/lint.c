@@ -175,7 +175,8 @@ static struct error *lint_memory(struct linter *linter, const struct memory *mem
     ARRAY_EACH (key, &stamp->foreign)
         report(linter, spot_of(memory, false), "bad-stamp",
                "the stamp's '%s' has a value that doxa cannot use", *key);
-    if (memory->copied_id)
+    /* Two clones that bury one claim each leave a tombstone. */
+    if (memory->copied_id && !json_get_text(memory->loaded_note->note.stamp.keys, STAMP_ORIGIN))
         report(linter, spot_of(memory, true), "copied-id",
                "the stamp %s is a copy of another's, so this counts as unstamped",
                memory->copied_id);

@@ -10,6 +10,7 @@
 #include "vault/machine.h"
 #include "vault/nested_files.h"
 #include "vault/project.h"
+#include "vault/shared_ledger.h"
 
 #include <string.h>
 #include <strings.h>
@@ -25,6 +26,7 @@ struct error *vault_assume(struct vault **out, struct arena *arena, const char *
     *vault = (struct vault){.arena = arena,
                             .folder = folder,
                             .until = INT64_MAX,
+                            .shared_ledger = shared_ledger_new(arena),
                             .ignores = ignores_new(arena, folder),
                             .source = environment_get("DOXA_SOURCE")};
     if ((err = settings_read(&vault->settings, arena, settings)))
@@ -240,7 +242,7 @@ struct error *vault_read(struct span *out, struct arena *arena, const struct vau
 
 char *vault_ledger_path(struct arena *arena, const char *id)
 {
-    if (text_equal(id, VAULT_LEDGER_ID))
+    if (text_equal(id, VAULT_LEDGER_ID) || text_equal(id, SHARED_LEDGER_ID))
         return arena_printf(arena, VAULT_LEDGERS "/%s.jsonl", id);
     return arena_printf(arena, VAULT_LEDGERS "/%.2s/%s.jsonl", id, id);
 }
@@ -259,8 +261,7 @@ struct error *vault_read_ledger(struct ledger *out, struct arena *arena, const s
                                 const char *id)
 {
     struct span bytes = {0};
-    struct error *err =
-        stamp_is_id(id) ? vault_read(&bytes, arena, vault, vault_ledger_path(arena, id)) : NULL;
+    struct error *err = stamp_is_id(id) ? ledger_read_text(&bytes, arena, vault, id) : NULL;
 
     ledger_parse(out, arena, bytes, vault->until);
     return err;

@@ -11,11 +11,14 @@
 #define VAULT_CACHE ".doxa/cache"
 /* The ledger of what belongs to no single memory. */
 #define VAULT_LEDGER_ID "vault"
+/* Names the file of vault/shared_ledger.h. */
+#define SHARED_LEDGER_ID "memories"
 
 struct ignores;
 struct index;
 struct index_keep;
 struct saved_anchors;
+struct shared_ledger;
 
 /* Paths are relative to `folder` unless they say otherwise. */
 struct vault {
@@ -36,7 +39,9 @@ struct vault {
     struct index *index;     /* opened by index_fresh */
     struct index_keep *keep; /* what a server saves from one request for the next; else NULL */
     struct saved_anchors *anchors; /* opened when a memory first needs them */
-    bool is_changing; /* a change is open, so memories rest only on what is written down */
+    struct shared_ledger *shared_ledger;
+    bool has_committed; /* a change has made a commit since the vault was opened */
+    bool is_changing;   /* a change is open, so memories rest only on what is written down */
 };
 
 /* The vault at or above `start`; for NULL, $DOXA_VAULT or the current folder. ERROR_MISSING if
