@@ -6,6 +6,7 @@
 #include "memory/anchoring.h"
 #include "memory/cited_local.h"
 #include "memory/graph.h"
+#include "memory/rewind.h"
 #include "memory/role.h"
 
 #include <assert.h>
@@ -368,6 +369,36 @@ void memory_assess(struct memory *memory, struct arena *arena, struct vault *vau
     memory->applies = applies_on(memory, vault->today);
     graph_project(memory, arena, vault);
     read_state(memory, arena, vault);
+}
+
+static void inherit(json_t *stamp, const json_t *from, const char *const *keys, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (json_object_get(from, keys[i]))
+            json_object_set(stamp, keys[i], json_object_get(from, keys[i]));
+}
+
+void memory_reassess(struct memory *memory, struct arena *arena, struct vault *vault)
+{
+    static const char *const death[] = {STAMP_SUPERSEDED_BY, STAMP_RETRACTED, STAMP_REASON};
+    static const char *const verification[] = {STAMP_VERIFIED, STAMP_VERIFIED_DATE, STAMP_EVIDENCE};
+    const char *stamped_words = json_get_text(memory->own_stamp, STAMP_TEXT_HASH);
+
+    assert(memory->loaded_note);
+    if (json_object_get(memory->own_stamp, STAMP_VERIFIED))
+        memory->stamped_by = NULL;
+    if (!memory->stamped_by)
+        memory->text_changed = stamped_words && !text_equal(stamped_words, memory->text_hash);
+    memory->stamp = json_new_object(arena);
+    stamp_take_shared(memory->stamp, memory->loaded_note->note.stamp.keys);
+    inherit(memory->stamp, memory->loaded_note->note.stamp.keys, death, COUNT_OF(death));
+    if (memory->stamped_by)
+        inherit(memory->stamp, memory->stamped_by->stamp, verification, COUNT_OF(verification));
+    json_object_update(memory->stamp, memory->own_stamp);
+    if (vault->until != INT64_MAX)
+        rewind_memory(memory, arena, vault->today);
+
+    memory_assess(memory, arena, vault);
 }
 
 int64_t memory_happened_on(struct arena *arena, const struct memory *memory)

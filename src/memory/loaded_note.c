@@ -3,14 +3,11 @@
 #include "base/clock.h"
 #include "belief/old_hashes.h"
 #include "index/lookup.h"
-#include "memory/rewind.h"
 
 #include "memory/stamp_copy.h"
 #include "memory/twins.h"
 #include "vault/settings_notes.h"
 #include "vault/shared_ledger.h"
-
-#include <assert.h>
 
 struct note_loader {
     struct loaded_note *loaded_note;
@@ -167,36 +164,6 @@ static struct error *take_ledger(struct memory *memory, const struct note_loader
         memory->own_stamp =
             stamp_copy_restore(arena, memory->own_stamp, &memory->ledger, memory->text_hash);
     return NULL;
-}
-
-static void inherit(json_t *stamp, const json_t *from, const char *const *keys, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (json_object_get(from, keys[i]))
-            json_object_set(stamp, keys[i], json_object_get(from, keys[i]));
-}
-
-void memory_reassess(struct memory *memory, struct arena *arena, struct vault *vault)
-{
-    static const char *const death[] = {STAMP_SUPERSEDED_BY, STAMP_RETRACTED, STAMP_REASON};
-    static const char *const verification[] = {STAMP_VERIFIED, STAMP_VERIFIED_DATE, STAMP_EVIDENCE};
-    const char *stamped_words = json_get_text(memory->own_stamp, STAMP_TEXT_HASH);
-
-    assert(memory->loaded_note);
-    if (json_object_get(memory->own_stamp, STAMP_VERIFIED))
-        memory->stamped_by = NULL;
-    if (!memory->stamped_by)
-        memory->text_changed = stamped_words && !text_equal(stamped_words, memory->text_hash);
-    memory->stamp = json_new_object(arena);
-    stamp_take_shared(memory->stamp, memory->loaded_note->note.stamp.keys);
-    inherit(memory->stamp, memory->loaded_note->note.stamp.keys, death, COUNT_OF(death));
-    if (memory->stamped_by)
-        inherit(memory->stamp, memory->stamped_by->stamp, verification, COUNT_OF(verification));
-    json_object_update(memory->stamp, memory->own_stamp);
-    if (vault->until != INT64_MAX)
-        rewind_memory(memory, arena, vault->today);
-
-    memory_assess(memory, arena, vault);
 }
 
 static enum stamp_place default_stamp_place(const struct loaded_note *loaded_note, bool is_whole)

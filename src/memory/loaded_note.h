@@ -31,6 +31,3 @@ struct memory *loaded_note_find_same(const struct loaded_note *loaded_note,
                                      const struct memory *memory);
 /* Whether the whole note is a memory apart from its claims: it has its own id, stamp or check. */
 bool loaded_note_has_own_memory(const struct loaded_note *loaded_note);
-/* Works out `stamp` and all that follows from it, after `own_stamp` or the ledger has changed. The
- * memory must have its loaded note. */
-void memory_reassess(struct memory *memory, struct arena *arena, struct vault *vault);

@@ -69,8 +69,11 @@ struct memories {
     ARRAY_OF(const struct memory *);
 };
 
-/* Works out everything from `role` down. Call it again after adding to the stamp or the ledger. */
+/* Works out everything from `role` down. */
 void memory_assess(struct memory *memory, struct arena *arena, struct vault *vault);
+/* Works out `stamp` first, and then the same: for after `own_stamp` or the ledger has changed. The
+ * memory must have its loaded note. */
+void memory_reassess(struct memory *memory, struct arena *arena, struct vault *vault);
 
 /* Who holds it: HOLDER_SELF, unless its stamp names another. */
 const char *memory_holder(const struct memory *memory);
