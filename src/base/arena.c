@@ -78,6 +78,16 @@ void arena_defer(struct arena *arena, void (*release)(void *), void *resource)
     arena->deferred = entry;
 }
 
+static void free_adopted(void *arena)
+{
+    arena_free(arena);
+}
+
+void arena_adopt(struct arena *arena, struct arena *other)
+{
+    arena_defer(arena, free_adopted, other);
+}
+
 static char *add_block(struct arena *arena, size_t size)
 {
     struct arena_block *block = memory_or_abort(calloc(1, sizeof *block + size));

@@ -19,6 +19,8 @@ struct arena *arena_new(void);
 void arena_free(struct arena *arena);
 /* Ties a resource that another library owns to the arena's life. */
 void arena_defer(struct arena *arena, void (*release)(void *), void *resource);
+/* Has `other`, which may be NULL, freed when `arena` is. */
+void arena_adopt(struct arena *arena, struct arena *other);
 
 /* Zeroed, and aligned for any scalar type. */
 void *arena_alloc(struct arena *arena, size_t size) __attribute__((returns_nonnull));

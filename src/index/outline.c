@@ -236,11 +236,6 @@ struct outline outline_load(struct arena *arena, struct db *db, bool with_keys)
     return outline;
 }
 
-static void free_arena(void *arena)
-{
-    arena_free(arena);
-}
-
 struct outline outline_of(struct arena *arena, struct vault *vault, bool with_keys)
 {
     struct db *db = &vault->index->db;
@@ -251,7 +246,7 @@ struct outline outline_of(struct arena *arena, struct vault *vault, bool with_ke
     if (!keep->outline.edition || keep->outline.edition != outline_edition(db) ||
         (with_keys && !keep->outline.keys.items)) {
         /* The request may still be using the old one. */
-        arena_defer(vault->arena, free_arena, keep->outline_arena);
+        arena_adopt(vault->arena, keep->outline_arena);
         keep->outline_arena = arena_new();
         keep->outline = outline_load(keep->outline_arena, db, with_keys);
     }

@@ -325,11 +325,6 @@ static void run_scan(void *context)
     job->err = vault_scan(job->out, job->arena, &job->vault);
 }
 
-static void free_arena(void *arena)
-{
-    arena_free(arena);
-}
-
 struct error *vault_scan_beside(struct scan *out, struct arena *arena, struct vault *vault,
                                 const struct side_job *meanwhile)
 {
@@ -340,7 +335,7 @@ struct error *vault_scan_beside(struct scan *out, struct arena *arena, struct va
 
     job.vault.arena = arena_new();
     job.vault.warnings = (struct strings){0};
-    arena_defer(vault->arena, free_arena, job.vault.arena);
+    arena_adopt(vault->arena, job.vault.arena);
     parallel_both((struct side_job){run_scan, &job}, *meanwhile);
     vault->aliases = job.vault.aliases;
     vault->imports = job.vault.imports;
