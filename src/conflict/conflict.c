@@ -11,7 +11,7 @@ enum { MOST_STATEMENTS = 12, FEW_STATEMENTS = 4, FEW_WORDS = 32, FEWEST_REPEATED
 uint64_t conflict_version(void)
 {
     /* Raise this with any change to how claims are read, keyed or compared. */
-    enum { RULES_VERSION = 24 };
+    enum { RULES_VERSION = 25 };
 
     return lexicon_version() + RULES_VERSION;
 }
@@ -189,7 +189,9 @@ static enum conflict_level ceiling(const struct pair *pair, const struct stateme
     if (found < CONFLICT_CERTAIN &&
         (!leads || !whole || headed || pair->same_note || is_long_winded(pair)))
         return CONFLICT_NONE;
-    return leave_doubt(pair, a, b) ? CONFLICT_POSSIBLE : CONFLICT_CERTAIN;
+    if (!leave_doubt(pair, a, b))
+        return CONFLICT_CERTAIN;
+    return is_long_winded(pair) || (!leads && pair->same_note) ? CONFLICT_NONE : CONFLICT_POSSIBLE;
 }
 
 /* "On staging things differ. The API listens on 8080." */

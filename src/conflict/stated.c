@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 
-enum { MOST_VALUES = 24, MOST_TOKENS = 200, LONGEST_LABEL = 6 };
+enum { MOST_VALUES = 24, MOST_TOKENS = 200, LONGEST_LABEL = 6, LONGEST_SHORT_CLAIM = 56 };
 
 static struct token_range between(const struct tokens *tokens, size_t at, const char *marks)
 {
@@ -66,6 +66,9 @@ bool stated_is_affirmed(const struct stated_reader *reader, size_t at)
 void stated_keep(struct stated_reader *reader, struct stated_value stated, uint64_t about)
 {
     stated.subject = hash_quick((struct span){(const char *)&about, sizeof about}, stated.aspect);
+    /* These two have tests of their own for it. */
+    if (stated.aspect != ASPECT_VERSION && stated.aspect != ASPECT_FACILITY)
+        stated.in_passing = reader->tokens->count > LONGEST_SHORT_CLAIM;
     if (reader->found.count < MOST_VALUES)
         ARRAY_PUSH(reader->arena, &reader->found, stated);
 }

@@ -32,6 +32,7 @@ struct stated_value {
      * use: it is denied only at the start of a command, as by "never run it directly". Of a status:
      * the claim says outright that the work is done, or that there is none of it. */
     bool firm;
+    bool in_passing; /* it stands in a long paragraph, which names many things to explain one */
 };
 
 struct stated_values {

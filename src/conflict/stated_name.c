@@ -81,7 +81,11 @@ static bool is_denied(const struct tokens *tokens, size_t at)
         return true;
     if (range_has(tokens, sentence_around(tokens, at), WORD(FUTURE)))
         return false;
-    return is_gone_after(tokens, at) ||
+
+    /* "What lies outside X is dropped" and "no X is renamed" leave X where it is. */
+    bool is_subject = !(token_at(tokens, at - 1)->grammar & (WORD(PREPOSITION) | WORD(NEGATION)));
+
+    return (is_subject && is_gone_after(tokens, at)) ||
            (is_refused_before(tokens, at) && !is_qualified(tokens, at));
 }
 

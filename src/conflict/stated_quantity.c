@@ -55,6 +55,9 @@ static void read_pinned(struct stated_reader *reader, const struct token *token)
     if (!at || at == token->text || strchr(token->text, ' ') ||
         !parse_version(&stated, reader->arena, at + 1))
         return;
+    stated.firm =
+        reader->tokens->count <= LONGEST_DECLARATION &&
+        !range_has(reader->tokens, (struct token_range){0, reader->tokens->count}, UNSURE);
     add_version(reader, stated,
                 arena_strndup(reader->arena, token->text, (size_t)(at - token->text)));
 }
@@ -91,8 +94,12 @@ static bool is_followed_by_noun(const struct tokens *tokens, size_t at)
 /* "supports Python 3.11" leaves room for 3.12, unless it says "3.11+". */
 static bool is_one_of_many(const struct tokens *tokens, size_t at)
 {
+    if (token_is(token_at(tokens, at + 1), "through to - – , or and /") &&
+        is_digit(*token_at(tokens, at + 2)->text))
+        return true;
     for (size_t word = sentence_around(tokens, at).start; word < at; word++)
-        if (token_is(token_at(tokens, word), "supports supported tested compatible works"))
+        if (token_is(token_at(tokens, word),
+                     "supports supported supporting tested compatible works"))
             return true;
     return false;
 }
@@ -108,7 +115,11 @@ static bool declares_version(const struct tokens *tokens, size_t at)
     if (token_is(token_at(tokens, bracket), "(") && token_at(tokens, 0)->kind == TOKEN_CODE &&
         token_is(token_at(tokens, at + 1), "+"))
         return false;
-    return tokens->count <= LONGEST_DECLARATION || sentence_around(tokens, at).start == 0;
+    if (sentence_around(tokens, at).start == 0 &&
+        !range_has(tokens, (struct token_range){0, at}, WORD(CONDITION)))
+        return at <= LONGEST_DECLARATION;
+    return tokens->count <= LONGEST_DECLARATION &&
+           !(token_at(tokens, 0)->grammar & WORD(CONDITION));
 }
 
 /* Returns whether the token at `at` is the version of what is named before it. */

@@ -11,39 +11,57 @@ enum work_progress {
     PROGRESS_ABSENT, /* there is none of it yet */
 };
 
+/* What is "not yet tested" is there. */
+static bool says_absent(const struct tokens *tokens, size_t at, bool negated)
+{
+    const struct token *token = token_at(tokens, at), *next = token_at(tokens, at + 1);
+
+    if (negated && token_is(token, "yet"))
+        return !token_is_content(next) || token_is(next, "available supported created");
+    if (token_is(token, "scope"))
+        return token_is(token_at(tokens, at - 2), "out");
+    return token_is(token, "planned unimplemented") ||
+           (negated && token_is(token, "implemented started built done work"));
+}
+
+static bool says_wanted(const struct tokens *tokens, size_t at)
+{
+    const struct token *token = token_at(tokens, at), *next = token_at(tokens, at + 1);
+
+    return token_says_pending(token) || token_is(token, "⬜ ⏳ 🔄 🚧 unfinished") ||
+           (token_is(token, "next") && token_is(next, "steps")) ||
+           (token_is(token, "left") && token_is(next, "to")) ||
+           (at == 0 && token_is(token, "to") && token_is(next, "do"));
+}
+
+static bool says_done(const struct tokens *tokens, size_t at)
+{
+    const struct token *token = token_at(tokens, at), *next = token_at(tokens, at + 1);
+
+    /* "Complete the migration" is an order. */
+    if (token_is(token, "complete"))
+        return !token_is_content(next) && !token_is(next, "the");
+    return token_is(token, "✅ ✓ ✔ implemented completed done finished shipped merged landed works");
+}
+
 static enum work_progress progress_of(const struct tokens *tokens, struct token_range range)
 {
-    enum work_progress progress = PROGRESS_UNSAID;
-    bool negated = false, partial = false;
+    bool negated = false, partial = false, done = false, wanted = false, absent = false;
 
     for (size_t at = range.start; at < range.end; at++) {
-        const struct token *token = token_at(tokens, at), *next = token_at(tokens, at + 1);
-
-        negated |= token->grammar & WORD(NEGATION);
-        partial |= token_is(token, "% partial partially ongoing");
-        /* What is "not yet tested" is there. */
-        if ((negated && token_is(token, "implemented started built done work")) ||
-            (negated && token_is(token, "yet") &&
-             (!token_is_content(next) || token_is(next, "available supported created"))) ||
-            token_is(token, "planned unimplemented") ||
-            (token_is(token, "scope") && token_is(token_at(tokens, at - 2), "out")))
-            return PROGRESS_ABSENT;
-        if (token_says_pending(token) || token_is(token, "⬜ ⏳ 🔄 🚧 unfinished") ||
-            (token_is(token, "next") && token_is(next, "steps")) ||
-            (token_is(token, "left") && token_is(next, "to")) ||
-            (at == 0 && token_is(token, "to") && token_is(next, "do")))
-            progress = PROGRESS_WANTED;
-
-        /* "Complete the migration" is an order. */
-        bool done =
-            token_is(token,
-                     "✅ ✓ ✔ implemented completed done finished shipped merged landed works") ||
-            (token_is(token, "complete") && !token_is_content(next) && !token_is(next, "the"));
-
-        if (done && !negated && progress == PROGRESS_UNSAID)
-            progress = PROGRESS_DONE;
+        negated |= token_at(tokens, at)->grammar & WORD(NEGATION);
+        partial |= token_is(token_at(tokens, at), "% partial partially ongoing");
+        absent |= says_absent(tokens, at, negated);
+        wanted |= says_wanted(tokens, at);
+        done |= !negated && says_done(tokens, at);
     }
-    return partial ? PROGRESS_PARTIAL : progress;
+    if (partial || (done && (wanted || absent)))
+        return PROGRESS_PARTIAL;
+    if (absent)
+        return PROGRESS_ABSENT;
+    if (wanted)
+        return PROGRESS_WANTED;
+    return done ? PROGRESS_DONE : PROGRESS_UNSAID;
 }
 
 /* "No rate limiting", in a list of what the project lacks. */
@@ -143,6 +161,6 @@ void read_status(struct stated_reader *reader)
         (progress == PROGRESS_UNSAID && !describes_as_present(reader)))
         return;
     keep_status(reader, work_named(reader, 0), progress);
-    if (reader->label_end && !reader->source->columns->count)
+    if (token_is(token_at(tokens, reader->label_end), ":") && !is_listed_as_lacking(reader))
         keep_status(reader, work_named(reader, reader->label_end + 1), progress);
 }

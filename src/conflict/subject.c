@@ -330,6 +330,8 @@ static bool compete(struct claimed_value a, struct claimed_value b)
     bool same_folder =
         !first->project || !second->project || text_equal(first->project, second->project);
 
+    if (x->in_passing || y->in_passing)
+        return false;
     if (x->aspect == ASPECT_STATUS)
         return is_done_and_undone(a, b) || is_done_and_undone(b, a);
     if (x->aspect == ASPECT_FACILITY)
@@ -345,6 +347,10 @@ static bool compete(struct claimed_value a, struct claimed_value b)
         return x->firm && y->firm &&
                (!x->topic.count || !y->topic.count || topic_shared(&x->topic, &y->topic));
     case ASPECT_NUMBER:
+        /* A project's logs are full of what one run or one change came to. */
+        if (first->project && second->project &&
+            (is_of_its_day(a.claim) || is_of_its_day(b.claim)) && !sentences_sum_up(first, second))
+            return false;
         return !has_number(a.claim, y) && !has_number(b.claim, x) && counts_the_same(x, y) &&
                topics_match(a, b);
     case ASPECT_SETTING:
