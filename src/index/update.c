@@ -11,6 +11,7 @@
 #include "vault/dates.h"
 #include "vault/scan.h"
 #include "vault/settings_notes.h"
+#include "vault/shared_ledger.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -115,7 +116,10 @@ static void read_file(struct update_reading *out, const struct updater *updater,
     *out = (struct update_reading){scanned, arena_new(),
                                    .known = map_get(&updater->known, scanned->path)};
     out->ledger_id = vault_ledger_id(out->arena, scanned->path);
-    out->problem = vault_read(&out->bytes, out->arena, updater->vault, scanned->path);
+    if (out->ledger_id)
+        out->problem = ledger_read_text(&out->bytes, out->arena, updater->vault, out->ledger_id);
+    else
+        out->problem = vault_read(&out->bytes, out->arena, updater->vault, scanned->path);
     out->content = out->bytes.data ? (int64_t)hash_quick(out->bytes, 0) : 0;
     out->differs = !out->known || out->known->content != out->content || !out->content;
     if (!out->differs || !out->bytes.data || out->ledger_id)
@@ -434,15 +438,20 @@ void index_update_pending(struct db *db, struct vault *vault, const struct strin
 
     updater.state = stored_state(db) - load_examined(&updater);
     ARRAY_EACH (path, paths) {
-        const struct span *bytes = map_get(&vault->pending, *path);
+        const char *id = vault_ledger_id(updater.arena, *path);
+        struct span bytes = {0};
 
-        if (!bytes->data || !(vault_is_note(vault, *path) || vault_ledger_id(updater.arena, *path)))
+        if (id)
+            error_free(ledger_read_text(&bytes, updater.arena, vault, id));
+        else if (vault_is_note(vault, *path))
+            error_free(vault_read(&bytes, updater.arena, vault, *path));
+        if (!bytes.data)
             continue;
 
         struct scanned_file file = {.path = *path,
-                                    .signature = hash_quick(*bytes, hash_quick(span_of(*path), 0)),
+                                    .signature = hash_quick(bytes, hash_quick(span_of(*path), 0)),
                                     .modified = vault->now,
-                                    .size = bytes->length};
+                                    .size = bytes.length};
 
         ARRAY_PUSH(updater.arena, &updater.look.scan, file);
         updater.state += file.signature;

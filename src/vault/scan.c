@@ -8,6 +8,7 @@
 #include "vault/agent_files.h"
 #include "vault/folder_entries.h"
 #include "vault/ignore.h"
+#include "vault/shared_ledger.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -299,6 +300,7 @@ struct error *vault_scan_part(struct scan *out, struct arena *arena, struct vaul
     look_at_files(&scanner);
     follow_links(&scanner);
     follow_imports(&scanner);
+    shared_ledger_add_to_scan(out, arena, vault);
     ARRAY_EACH (file, out)
         out->signature += file->signature;
     return err;

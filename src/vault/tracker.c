@@ -80,7 +80,7 @@ static void hear(void *context, enum watch_news news, const char *folder, const 
     /* `.git` or `.doxa` makes a folder another vault's. */
     lookout->lost = lookout->lost || news == WATCH_LOST_TRACK ||
                     lookout->files.count + lookout->folders.count > MOST_PATHS ||
-                    text_equal(name, ".gitignore") ||
+                    text_equal(name, ".gitignore") || text_equal(name, SHARED_LEDGER_ID ".jsonl") ||
                     (*folder && (text_equal(name, ".git") || text_equal(name, ".doxa")));
     if (lookout->lost || !map_get(folders, folder) || text_equal(name, ".git"))
         return;
