@@ -3,8 +3,8 @@
 
     scripts/ingest/kept.py FILE_OR_FOLDER...
 
-Each argument is read into a vault of its own. A `.md` file is a conversation as SpecStory exports
-it, and is turned into chat messages first.
+Each argument is read into a vault of its own. A folder holds the sessions of one project. A `.md`
+file is a conversation as SpecStory exports it, and is turned into chat messages first.
 """
 
 import json
@@ -35,19 +35,22 @@ def as_messages(export: str) -> str:
     return "".join(messages)
 
 
+def as_session(path: Path) -> str:
+    text = path.read_text(errors="replace")
+    return as_messages(text) if path.suffix == ".md" else text.rstrip("\n") + "\n"
+
+
 def main() -> None:
     turns = kept = 0
     for source in map(Path, sys.argv[1:]):
         with tempfile.TemporaryDirectory() as home:
             doxa(home, "init", f"{home}/vault")
-            path = source
-            if source.is_dir() or source.suffix == ".md":
-                exports = sorted(source.glob("*.md")) if source.is_dir() else [source]
-                path = Path(home, "chat.jsonl")
-                path.write_text(
-                    "".join(as_messages(each.read_text(errors="replace")) for each in exports)
+            sessions = Path(home, "sessions.jsonl")
+            with sessions.open("w") as file:
+                file.writelines(
+                    map(as_session, sorted(source.iterdir()) if source.is_dir() else [source])
                 )
-            answer = doxa(home, "ingest", "--no-model", "--dry-run", str(path))
+            answer = doxa(home, "ingest", "--no-model", "--dry-run", str(sessions))
         turns += answer["turns"]
         kept += len(answer["items"])
         for item in answer["items"]:
