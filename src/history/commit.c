@@ -114,6 +114,28 @@ static void add_hand_steps(struct layers *layers, const struct commit_plan *plan
     add_step(&layers->edited, layers->arena, path, staged, edited);
 }
 
+static struct error *store_from_disk(git_oid *out, const struct commit_plan *plan, const char *path,
+                                     const struct stat *status)
+{
+    /* libgit2 streams a large file, and knows what to store for a link. */
+    if (!S_ISREG(status->st_mode) || status->st_size > MIB) {
+        repository_use_whole_index(plan->repository);
+        if (git_blob_create_from_workdir(out, plan->repository, path) < 0)
+            return repository_error("cannot store %s in git", path);
+        return NULL;
+    }
+
+    struct arena *scratch = arena_new();
+    struct span bytes;
+    struct error *err =
+        file_read(&bytes, scratch, path_join(scratch, plan->vault->work_tree, path), SIZE_MAX);
+
+    if (!err)
+        err = stored_write(out, scratch, plan->repository, path, bytes);
+    arena_free(scratch);
+    return err;
+}
+
 static struct error *plan_adopted(struct layers *layers, struct commit_plan *plan,
                                   const git_tree *tree, const char *path)
 {
@@ -131,9 +153,11 @@ static struct error *plan_adopted(struct layers *layers, struct commit_plan *pla
         if (!S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode) && !S_ISDIR(status.st_mode))
             return NULL;
         edited.mode = mode_for(version_staged(plan, path, committed), &status);
-        repository_use_whole_index(plan->repository);
-        if (git_blob_create_from_workdir(&edited.id, plan->repository, path) < 0)
-            return repository_error("cannot store %s in git", path);
+
+        struct error *unstored = store_from_disk(&edited.id, plan, path, &status);
+
+        if (unstored)
+            return unstored;
     }
     add_hand_steps(layers, plan, path, committed, edited);
 
