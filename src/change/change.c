@@ -477,14 +477,40 @@ static void warn_if_notes_are_ignored(const struct change *change)
                    sample, sample);
 }
 
+struct committing {
+    struct change *change;
+    const char *message;
+    struct txn_result *result;
+    struct error *err;
+};
+
+static void commit(void *context)
+{
+    struct committing *job = context;
+
+    job->err = txn_commit(job->result, job->change->txn, job->message, job->change->hand_subject);
+}
+
+/* Closing the index would wait for the disk to take its log. Here it waits beside the commit. */
+static void flush_index(void *index)
+{
+    sqlite3_wal_checkpoint(((struct index *)index)->db.handle, NULL);
+}
+
 static struct error *finish_and_commit(struct receipt *out, struct txn_result *result,
                                        struct change *change, const char *verb)
 {
-    struct error *err;
+    struct error *err = finish(out, change);
 
-    if ((err = finish(out, change)) ||
-        (err = txn_commit(result, change->txn, commit_message(change, verb), change->hand_subject)))
+    if (err)
         return err;
+
+    struct committing committing = {change, commit_message(change, verb), result, NULL};
+
+    parallel_both((struct side_job){commit, &committing},
+                  (struct side_job){flush_index, change->vault->index});
+    if (committing.err)
+        return committing.err;
     out->commit = result->commit;
     out->diff = result->diff;
     out->changed = result->changed;

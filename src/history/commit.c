@@ -335,9 +335,8 @@ struct error *commit_move_branch(struct commit_plan *plan)
     return err;
 }
 
-struct error *commit_publish(struct commit_plan *plan)
+void commit_note_statuses(struct commit_plan *plan)
 {
-    for (size_t i = 0; plan->staging.index && i < plan->journal.count; i++)
-        stage_status(plan, &plan->journal.items[i]);
-    return plan->made ? commit_move_branch(plan) : NULL;
+    ARRAY_EACH (write, &plan->journal)
+        stage_status(plan, write);
 }

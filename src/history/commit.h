@@ -8,7 +8,7 @@
 
 struct commit_plan {
     struct arena *arena;
-    const struct vault *vault;
+    struct vault *vault;
     git_repository *repository;
     struct staging staging;
     struct git_marker git_marker;
@@ -32,9 +32,8 @@ struct error *commit_signature(git_signature **out, const struct commit_plan *pl
 struct error *commit_prepare(struct commit_plan *plan);
 /* Moves the branch from `head` to `tip`, unless someone else has. After this the change stands. */
 struct error *commit_move_branch(struct commit_plan *plan);
-/* Call this once the files are written. It notes their times in the index in memory, and moves the
- * branch. */
-struct error *commit_publish(struct commit_plan *plan);
+/* Call this once the files are written. It notes their times in the index in memory. */
+void commit_note_statuses(struct commit_plan *plan);
 
 /* Whether signing, a filter, a hook or the index's format calls for the git program. */
 bool gitcli_is_needed(const struct commit_plan *plan);

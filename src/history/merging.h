@@ -9,7 +9,7 @@
 
 struct merging {
     struct arena *arena; /* must not outlive the repository */
-    const struct vault *vault;
+    struct vault *vault;
     git_repository *repository;
     enum merge_keep keep;
 

@@ -218,8 +218,7 @@ static struct error *settle(enum recovered *out, struct recovery *recovery)
     return journal_remove(plan->arena, plan->vault, true);
 }
 
-struct error *recovery_settle(enum recovered *out, const struct vault *vault,
-                              git_repository *repository)
+struct error *recovery_settle(enum recovered *out, struct vault *vault, git_repository *repository)
 {
     struct arena *arena = arena_new();
     struct recovery recovery = {.plan = {.arena = arena, .vault = vault, .repository = repository}};

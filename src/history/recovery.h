@@ -13,5 +13,4 @@ enum recovered {
 
 /* Finishes the interrupted write, if there is one, or rolls it back. The caller must hold doxa's
  * lock, and must not hold git's lock on the index. */
-struct error *recovery_settle(enum recovered *out, const struct vault *vault,
-                              git_repository *repository);
+struct error *recovery_settle(enum recovered *out, struct vault *vault, git_repository *repository);

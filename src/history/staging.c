@@ -245,21 +245,30 @@ static void keep_recent_edits_visible(const struct staging *staging)
     arena_free(scratch);
 }
 
-struct error *staging_save(struct staging *staging)
+struct error *staging_write_draft(struct staging *staging)
 {
     /* A draft that version 0.1 left may be another name of the index itself. */
     if (!remove_file(staging->draft))
         return error_errno("cannot remove %s", staging->draft);
     index_file_settle(staging->index);
     keep_recent_edits_visible(staging);
+    return file_write(staging->draft, index_file_format(staging->index), 0666, false);
+}
 
-    struct error *err = file_write(staging->draft, index_file_format(staging->index), 0666, true);
-
-    if (err)
-        return err;
+struct error *staging_publish(struct staging *staging)
+{
     if (rename(staging->draft, staging->path) < 0)
         return error_errno("cannot replace %s", staging->path);
     return file_sync(staging->folder);
+}
+
+struct error *staging_save(struct staging *staging)
+{
+    struct error *err = staging_write_draft(staging);
+
+    if (!err)
+        err = file_sync(staging->draft);
+    return err ? err : staging_publish(staging);
 }
 
 void staging_unlock(struct staging *staging)

@@ -20,7 +20,7 @@ struct staging {
 struct error *staging_open(struct staging *out, struct arena *arena, const struct vault *vault,
                            git_repository *repository);
 
-/* The next five need `index`. */
+/* Those down to staging_unlock need `index`. */
 /* Returns what is staged at the path. It has no mode if nothing is, or there is a conflict. */
 struct stored_file staging_version(const struct staging *staging, const char *path);
 bool staging_has_conflict(const struct staging *staging, const char *path);
@@ -30,6 +30,9 @@ struct error *staging_set(struct staging *staging, const char *path, struct stor
 void staging_note_status(struct staging *staging, const char *path, const struct stat *status);
 /* Replaces git's index with the one in memory, durably. */
 struct error *staging_save(struct staging *staging);
+/* The same in two steps. Between them the caller syncs `draft`. */
+struct error *staging_write_draft(struct staging *staging);
+struct error *staging_publish(struct staging *staging);
 
 void staging_unlock(struct staging *staging);
 /* Removes git's lock if a doxa that died left it. The caller holds doxa's own. */

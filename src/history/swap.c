@@ -168,7 +168,7 @@ static int by_safety(const void *a, const void *b)
 }
 
 /* Without `raced`, a file that has changed is passed over. */
-static struct error *carry_out(bool *raced, struct arena *arena, struct swaps *swaps)
+static struct error *replace_files(bool *raced, struct arena *arena, struct swaps *swaps)
 {
     struct error *err = write_drafts(arena, swaps);
 
@@ -188,9 +188,9 @@ static struct error *carry_out(bool *raced, struct arena *arena, struct swaps *s
 }
 
 /* A file's name lasts only if those of all the folders above it do. */
-static struct error *sync_folders(struct arena *arena, const struct vault *vault,
-                                  const struct journal *journal)
+struct error *swap_sync(const struct vault *vault, const struct journal *journal)
 {
+    struct arena *arena = arena_new();
     struct strings folders = journal_folders(arena, journal, true), present = {0};
 
     ARRAY_EACH (folder, &folders) {
@@ -199,7 +199,11 @@ static struct error *sync_folders(struct arena *arena, const struct vault *vault
         if (folder_exists(path))
             ARRAY_PUSH(arena, &present, path);
     }
-    return sync_together(present);
+
+    struct error *err = sync_together(present);
+
+    arena_free(arena);
+    return err;
 }
 
 struct error *swap_all(bool *raced, const struct vault *vault, const struct journal *journal)
@@ -211,10 +215,8 @@ struct error *swap_all(bool *raced, const struct vault *vault, const struct jour
     ARRAY_EACH (write, journal)
         ARRAY_PUSH(scratch, &swaps, swap_for(scratch, vault, write, SWAP_FORWARD));
 
-    struct error *err = carry_out(raced, scratch, &swaps);
+    struct error *err = replace_files(raced, scratch, &swaps);
 
-    if (!err)
-        err = sync_folders(scratch, vault, journal);
     arena_free(scratch);
     return err;
 }
@@ -282,11 +284,11 @@ struct error *swap_settle(struct arena *arena, const struct vault *vault,
         if (holds(swap.target, swap.from))
             ARRAY_PUSH(arena, &swaps, swap);
     }
-    if ((err = carry_out(NULL, arena, &swaps)))
+    if ((err = replace_files(NULL, arena, &swaps)))
         return err;
     for (size_t i = journal->folders.count; direction == SWAP_BACK && i > 0; i--)
         if (rmdir(path_join(arena, vault->work_tree, journal->folders.items[i - 1])) < 0 &&
             (errno == EIO || errno == EROFS))
             return error_errno("cannot remove %s", journal->folders.items[i - 1]);
-    return sync_folders(arena, vault, journal);
+    return swap_sync(vault, journal);
 }

@@ -6,8 +6,11 @@
 
 enum swap_direction { SWAP_FORWARD, SWAP_BACK };
 
-/* Writes and syncs the files. `raced` is set if one no longer held `before`. */
+/* Writes the files, each whole on the disk before it gets its name. `raced` is set if one no longer
+ * held `before`. */
 struct error *swap_all(bool *raced, const struct vault *vault, const struct journal *journal);
+/* Makes their names durable too. */
+struct error *swap_sync(const struct vault *vault, const struct journal *journal);
 
 /* The functions below recover from a write that was interrupted. Each may itself be interrupted and
  * run again. */

@@ -4,14 +4,13 @@
 #include "base/parallel.h"
 #include "base/path.h"
 #include "history/advance.h"
-#include "history/commit.h"
+#include "history/carry_out.h"
 #include "history/diff.h"
 #include "history/fingerprint.h"
 #include "history/git_command.h"
 #include "history/obstacles.h"
 #include "history/recovery.h"
 #include "history/screening.h"
-#include "history/swap.h"
 #include "history/write_lock.h"
 #include "index/index.h"
 
@@ -19,8 +18,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#define NOT_DURABLE "the change stands, but may not be safe on disk"
 
 enum { LOCK_WAIT_MS = 120000 };
 
@@ -399,109 +396,6 @@ static struct error *describe(struct txn_result *out, const struct txn *txn)
     return err;
 }
 
-static void unlock_git(struct commit_plan *plan)
-{
-    git_marker_end(&plan->git_marker, true);
-    staging_unlock(&plan->staging);
-}
-
-static struct error *save_journal(struct commit_plan *plan)
-{
-    plan->journal.head =
-        plan->head ? repository_format_id(plan->arena, git_commit_id(plan->head)) : NULL;
-    plan->journal.tip = plan->made ? repository_format_id(plan->arena, &plan->tip) : NULL;
-    return journal_save(plan->arena, plan->vault, &plan->journal);
-}
-
-static struct error *write_files(struct txn_result *out, struct commit_plan *plan)
-{
-    struct error *err = save_journal(plan);
-
-    return err ? err : swap_all(&out->raced, plan->vault, &plan->journal);
-}
-
-static struct error *write_with_program(struct txn_result *out, struct commit_plan *plan)
-{
-    struct error *err;
-
-    unlock_git(plan);
-    plan->journal.through_program = true;
-    if (!plan->journal.count)
-        plan->journal.subject = NULL;
-    if ((err = save_journal(plan)) || (err = gitcli_commit_hand_edits(plan)) ||
-        (err = swap_all(&out->raced, plan->vault, &plan->journal)))
-        return err;
-    return gitcli_commit_writes(plan);
-}
-
-static struct error *write_and_commit(struct txn_result *out, struct commit_plan *plan)
-{
-    const char *message = plan->journal.count ? plan->message : plan->hand_message;
-
-    plan->journal.subject = arena_strndup(plan->arena, message, strcspn(message, "\n"));
-    if (gitcli_is_needed(plan))
-        return write_with_program(out, plan);
-
-    struct error *err;
-
-    if ((err = commit_prepare(plan)) || (err = write_files(out, plan)) ||
-        (err = commit_publish(plan)))
-        return err;
-    return staging_save(&plan->staging);
-}
-
-static struct error *take_as_committed(struct txn *txn, struct error *unsettled)
-{
-    struct commit_plan *plan = &txn->plan;
-
-    if (unsettled)
-        vault_warn(txn->vault,
-                   "the change is committed, and the next command will update git's index: %s",
-                   error_take(plan->arena, unsettled));
-
-    struct error *err = repository_head(&plan->head, plan->arena, plan->repository);
-
-    if ((plan->made = !err && plan->head) && !plan->journal.tip)
-        plan->tip = *git_commit_id(plan->head);
-    return err;
-}
-
-/* After a failure the files go back, unless the commit was made: then the change stands. */
-static struct error *clean_up(struct txn_result *out, struct txn *txn, struct error *failure)
-{
-    enum recovered recovered;
-
-    unlock_git(&txn->plan);
-
-    struct error *unsettled = recovery_settle(&recovered, txn->vault, txn->plan.repository);
-
-    out->raced &= recovered == RECOVERED_OLD;
-    if (recovered == RECOVERED_COMMITTED) {
-        error_free(failure);
-        return take_as_committed(txn, unsettled);
-    }
-    failure = error_first(failure, unsettled);
-    failure->kind = ERROR_SYSTEM;
-    if (recovered == RECOVERED_FILES)
-        return error_context(failure,
-                             "the change stands, since a file was edited on top of it, but "
-                             "is left for 'doxa commit'");
-    return recovered == RECOVERED_UNSURE ? error_context(failure, NOT_DURABLE) : failure;
-}
-
-/* Without a commit, the journal's removal is what makes the change stand. */
-static struct error *conclude(struct txn_result *out, struct txn *txn, struct error *failure)
-{
-    struct arena *arena = txn->plan.arena;
-
-    if (failure)
-        return clean_up(out, txn, failure);
-    failure = journal_remove(arena, txn->vault, !txn->plan.made);
-    return failure && file_exists(journal_path(arena, txn->vault))
-               ? clean_up(out, txn, failure)
-               : error_context(failure, NOT_DURABLE);
-}
-
 static void write_messages(struct txn *txn, const char *message, const char *hand_subject)
 {
     struct commit_plan *plan = &txn->plan;
@@ -520,7 +414,7 @@ static struct error *write_without_commit(struct txn_result *out, struct txn *tx
     struct commit_plan *plan = &txn->plan;
     struct error *err = repository_head(&plan->head, plan->arena, plan->repository);
 
-    if (err || (err = conclude(out, txn, write_files(out, plan))))
+    if (err || (err = carry_out_writes(&out->raced, plan)))
         return err;
     if (txn->no_commit_because)
         vault_warn(txn->vault, "written but not committed: %s", txn->no_commit_because);
@@ -550,29 +444,11 @@ struct error *txn_commit(struct txn_result *out, struct txn *txn, const char *me
     if ((err = repository_head(&plan->head, plan->arena, plan->repository)) ||
         (err = obstacle_conflicts(plan)))
         return err;
-    err = conclude(out, txn, write_and_commit(out, plan));
+    err = carry_out_commit(&out->raced, plan);
     if (!err && plan->made)
         out->commit = repository_format_id(txn->arena, &plan->tip);
     out->changed = plan->made;
     return err;
-}
-
-static struct error *write_and_advance(struct txn_result *out, struct commit_plan *plan)
-{
-    struct error *err;
-
-    plan->journal.subject = "sync";
-    plan->journal.through_program = !plan->staging.index;
-    plan->made = true;
-    if ((err = write_files(out, plan)) || (err = commit_publish(plan)))
-        return err;
-    if (plan->staging.index)
-        return staging_save(&plan->staging);
-    unlock_git(plan);
-
-    struct strings paths = journal_paths(plan->arena, &plan->journal);
-
-    return gitcli_restage(plan, &paths);
 }
 
 struct error *txn_advance(struct txn_result *out, struct txn *txn, const git_oid *tip)
@@ -587,7 +463,7 @@ struct error *txn_advance(struct txn_result *out, struct txn *txn, const git_oid
         return err;
     if (txn->dry_run)
         return describe(out, txn);
-    if ((err = conclude(out, txn, write_and_advance(out, plan))))
+    if ((err = carry_out_advance(&out->raced, plan)))
         return err;
     advance_prune(plan);
     out->commit = repository_format_id(txn->arena, tip);
@@ -599,7 +475,7 @@ void txn_end(struct txn *txn)
     if (!txn || !txn->plan.arena)
         return;
     txn->vault->pending = (struct map){0};
-    unlock_git(&txn->plan);
+    carry_out_unlock_git(&txn->plan);
     ARRAY_EACH (write, &txn->writes)
         free((*write)->own_after);
     arena_free(txn->plan.arena);
