@@ -109,8 +109,14 @@ class Folder:
         }
 
     def ledger(self, memory_id):
-        lines = self.read(f".doxa/ledger/{memory_id[:2]}/{memory_id}.jsonl").splitlines()
-        return [json.loads(line) for line in lines]
+        """From the memory's own file, and from the one that a code repository's memories share."""
+        folder = self.path / ".doxa/ledger"
+        files = folder / f"{memory_id[:2]}/{memory_id}.jsonl", folder / "memories.jsonl"
+        own, shared = (
+            [*map(json.loads, file.read_bytes().splitlines())] if file.exists() else []
+            for file in files
+        )
+        return own + [entry for entry in shared if entry.get("memory") == memory_id]
 
     def machine_settings(self, settings):
         path = Path(self.env["XDG_CONFIG_HOME"]) / "doxa" / "config.yaml"

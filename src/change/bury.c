@@ -1,6 +1,7 @@
 #include "change/bury.h"
 
 #include "base/clock.h"
+#include "base/hash.h"
 #include "base/path.h"
 #include "change/aftermath.h"
 #include "change/evidence.h"
@@ -182,6 +183,34 @@ static struct error *bury_note(struct memory **tombstone, struct burying *buryin
     return NULL;
 }
 
+/* Where people make the commits, clones are merged by plain git, which could not merge two
+ * tombstones of one claim. So there each has a name of its own. */
+static struct error *place_grave(const char **out, const struct burying *burying, const char *text)
+{
+    enum { TAG_DIGITS = 4 };
+    struct change *change = burying->change;
+    const struct vault *vault = change->vault;
+    struct error *err = change_free_path(out, change, vault->settings.graveyard, text);
+
+    if (err || vault->settings.commits)
+        return err;
+
+    const struct new_claim *successor = burying->burial->new_claim;
+    const char *unique =
+        arena_printf(change->arena, "%lld %s %s", (long long)vault->now,
+                     text_or(burying->reason, ""), successor ? successor->text : "");
+    const char *stem = arena_strndup(change->arena, *out, strlen(*out) - strlen(".md"));
+    struct span taken;
+
+    do {
+        unique = hash_hex(change->arena, span_of(arena_printf(change->arena, "%s+", unique)),
+                          HASH_DIGITS);
+        *out = arena_printf(change->arena, "%s-%.*s.md", stem, TAG_DIGITS, unique);
+        err = vault_read(&taken, change->arena, vault, *out);
+    } while (!err && taken.data);
+    return err;
+}
+
 static struct error *write_grave(struct memory **out, const struct burying *burying,
                                  const char *path, const struct lost_claim *claim)
 {
@@ -315,7 +344,7 @@ static struct error *bury_claim(struct memory **tombstone, struct burying *buryi
         json_set_text(keys, STAMP_ROLE, role_name(dead->role));
     if (*dead->claim->context)
         json_set_text(keys, STAMP_CONTEXT, secret_mask_text(change->arena, dead->claim->context));
-    if ((err = change_free_path(&grave, change, change->vault->settings.graveyard, dead->text)) ||
+    if ((err = place_grave(&grave, burying, dead->text)) ||
         (err = remove_from_note(burying, grave)))
         return err;
     return write_grave(tombstone, burying, grave,
@@ -442,7 +471,7 @@ struct error *bury_lost(struct change *change, const struct lost_claim *lost, co
     /* Words that somebody deleted must not come back as the name of a file. */
     const char *name = arena_printf(change->arena, "deleted %s", lost->id);
 
-    if ((err = change_free_path(&grave, change, change->vault->settings.graveyard, name)) ||
+    if ((err = place_grave(&grave, &burying, name)) ||
         (err = write_grave(&tombstone, &burying, grave, lost)))
         return err;
     change_report(change, tombstone);

@@ -21,6 +21,9 @@ struct receipt {
 /* Returns a memory that was passed to change_report as it now stands, and any other as it is. */
 const struct memory *receipt_latest(const struct receipt *receipt, const struct memory *reported);
 
+/* A commit's body counts any further lines. */
+enum { CHANGE_MOST_DETAILS = 50 };
+
 struct queued_stamps;
 
 struct change {
@@ -39,6 +42,7 @@ struct change {
     struct change *whole;       /* during a round, the change that it is part of; else NULL */
     struct map queues;          /* by path: stamps that wait to be written */
     struct strings queued_paths;
+    struct strings shared_ledgers; /* those of a round that are in the shared file, as indexed */
     struct map folder_sizes, minted, ledgers;
     struct map versions; /* what upkeep/versions.c has read from git */
     struct map *purged;  /* the hashes of purged words, once they have been needed */

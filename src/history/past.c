@@ -4,6 +4,7 @@
 #include "history/git_command.h"
 #include "history/stored.h"
 #include "history/txn.h"
+#include "vault/shared_ledger.h"
 
 #include <string.h>
 
@@ -142,6 +143,22 @@ struct error *past_read_committed(struct span *out, struct arena *arena, const s
     return err;
 }
 
+bool past_has_ledger(const struct vault *vault, git_repository *repository, const char *id)
+{
+    struct arena *scratch = arena_new();
+    struct span own = {0}, shared = {0};
+
+    error_free(
+        past_read_committed(&own, scratch, vault, repository, vault_ledger_path(scratch, id)));
+    if (!own.data)
+        error_free(past_read_committed(&shared, scratch, vault, repository, SHARED_LEDGER));
+
+    bool found = own.data || shared_ledger_count_lines(shared, id);
+
+    arena_free(scratch);
+    return found;
+}
+
 static struct error *list_dirty(struct strings *out, struct arena *arena,
                                 git_repository *repository, const char *prefix)
 {
@@ -198,6 +215,28 @@ struct log_request {
     size_t limit;
 };
 
+/* Whether the file is the shared ledger, and the lines of a ledger that was asked for changed. */
+static bool changes_wanted_ledger(const struct log_request *request, struct arena *scratch,
+                                  const git_commit *commit, const struct changed_file *file)
+{
+    git_repository *repository = git_commit_owner(commit);
+    struct span before, after;
+
+    if (!text_equal(file->path, SHARED_LEDGER) ||
+        error_failed(
+            past_read(&before, scratch, request->vault, repository, file->path, &file->before)) ||
+        error_failed(
+            past_read(&after, scratch, request->vault, repository, file->path, &file->after)))
+        return false;
+    ARRAY_EACH (path, request->paths) {
+        const char *id = vault_ledger_id(scratch, *path);
+
+        if (id && shared_ledger_count_lines(before, id) != shared_ledger_count_lines(after, id))
+            return true;
+    }
+    return false;
+}
+
 static struct error *log_commit(bool *done, struct arena *scratch, const git_commit *commit,
                                 void *context)
 {
@@ -208,7 +247,8 @@ static struct error *log_commit(bool *done, struct arena *scratch, const git_com
     struct error *err = past_changed_files(&files, scratch, request->vault, commit);
 
     ARRAY_EACH (file, &files)
-        if (!request->paths || strings_contain(request->paths, file->path))
+        if (!request->paths || strings_contain(request->paths, file->path) ||
+            changes_wanted_ledger(request, scratch, commit, file))
             ARRAY_PUSH(arena, &paths, arena_strdup(arena, file->path));
     if (paths.count)
         ARRAY_PUSH(arena, request->log,

@@ -26,6 +26,8 @@ struct error *past_read(struct span *out, struct arena *arena, const struct vaul
 /* The file as the last commit has it. No data if it has none. */
 struct error *past_read_committed(struct span *out, struct arena *arena, const struct vault *vault,
                                   git_repository *repository, const char *path);
+/* Whether HEAD has any of a memory's ledger. */
+bool past_has_ledger(const struct vault *vault, git_repository *repository, const char *id);
 /* The files that differ from the last commit, or that git does not know and does not ignore. */
 struct error *past_uncommitted(struct strings *out, struct arena *arena, const struct vault *vault,
                                git_repository *repository);
