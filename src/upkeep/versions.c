@@ -165,11 +165,8 @@ static bool is_in_a_stash(struct change *change, struct sought_memory sought)
 static bool is_on_another_branch(struct change *change, struct sought_memory sought)
 {
     struct arena *arena = change->arena;
-    struct span ledger = {0};
 
-    error_free(past_read_committed(&ledger, arena, change->vault, txn_repository(change->txn),
-                                   vault_ledger_path(arena, sought.id)));
-    if (ledger.data)
+    if (past_has_ledger(change->vault, txn_repository(change->txn), sought.id))
         return false;
 
     struct strings tips = ask_git_for_lines(
