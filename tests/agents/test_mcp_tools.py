@@ -111,8 +111,8 @@ def test_a_note_is_shown_with_its_headings_and_code(memory, server):
 
 def test_without_a_root_it_says_what_the_user_can_do(vault):
     with Connection(vault) as server:
-        assert "'roots'" in server.text("add", text=TRUE, check=CHECK)
-        assert "'roots'" in server.text("trial_open", ref=server.add(TRUE)["id"])
+        assert "roots.NAME DIR" in server.text("add", text=TRUE, check=CHECK)
+        assert "roots.NAME DIR" in server.text("trial_open", ref=server.add(TRUE)["id"])
 
 
 def test_a_note_cannot_forge_a_line_of_an_answer(memory, server):
