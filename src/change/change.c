@@ -251,15 +251,31 @@ struct error *change_write_note(struct loaded_note **out, struct change *change,
     return out ? note_cache_load(out, &change->note_cache, path) : NULL;
 }
 
+/* A code repository would gain a file for each trial. The ledger has its verdict and evidence. */
+static struct error *keep_transcripts_local(struct change *change)
+{
+    const struct vault *vault = change->vault;
+
+    if (change->dry_run || vault->settings.commits || !path_within(vault->settings.folder, ".doxa"))
+        return NULL;
+    return vault_hide_from_git(change->arena, vault_path(change->arena, vault, VAULT_TRIALS));
+}
+
 struct error *change_write_file(struct change *change, const char *path, struct span bytes)
 {
     struct span before;
     struct error *err = vault_read(&before, change->arena, change->vault, path);
 
+    if (err)
+        return err;
     map_put(&change->note_cache.loaded_notes, change->arena, path, NULL);
     if (text_equal(path, SHARED_LEDGER))
         shared_ledger_forget(change->vault);
-    return err ? err : txn_write(change->txn, path, before, bytes);
+    err = txn_write(change->txn, path, before, bytes);
+    /* Only now is it known that no link leads this folder out of the vault. */
+    if (!err && !before.data && path_within(path, VAULT_TRIALS))
+        err = keep_transcripts_local(change);
+    return err;
 }
 
 /* Whoever encrypts a note would not have its words stand beside it in the clear. */

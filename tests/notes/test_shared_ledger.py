@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from trial_support import READ, SURVIVES
 
 SHARED = ".doxa/ledger/memories.jsonl"
 NAMES = [f"LIMIT_{letter}" for letter in "ABCDEFGHIJ"]
@@ -110,3 +111,14 @@ def test_a_long_batch_finds_its_own_earlier_claims(adopted):
     items = adopted.items("add", "--batch", "-", stdin=lines)
     assert items[0] == items[-1] == adopted.show(items[0]["id"])
     assert len({item["id"] for item in items}) == 140
+
+
+def test_a_trials_transcript_stays_out_of_a_code_repository(adopted):
+    stamp(adopted, 1)
+    memory = adopted.add("The API listens on port 8443.")["id"]
+    adopted.commit()
+    trial = adopted.json("trial", "open", memory)["trial"]
+    adopted.run("trial", "probe", trial, READ.name, json.dumps(READ.arguments))
+    assert adopted.json("trial", "verdict", trial, json.dumps(SURVIVES.arguments))["applied"]
+    assert list(adopted.path.glob(".doxa/trials/*/*.md"))
+    assert adopted.git("status", "--porcelain") == f" M {SHARED}\n"
