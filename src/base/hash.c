@@ -1,5 +1,6 @@
 #include "base/hash.h"
 
+#include <nettle/sha1.h>
 #include <nettle/sha2.h>
 #include <nettle/version.h>
 #include <string.h>
@@ -21,6 +22,22 @@ void hash_sha256(uint8_t out[HASH_BYTES], struct span bytes)
     if (bytes.length)
         sha256_update(&state, bytes.length, (const uint8_t *)bytes.data);
     hash_sha256_finish(out, &state);
+}
+
+void hash_sha1(uint8_t out[HASH_SHA1_BYTES], struct span first, struct span second)
+{
+    struct sha1_ctx state;
+
+    sha1_init(&state);
+    if (first.length)
+        sha1_update(&state, first.length, (const uint8_t *)first.data);
+    if (second.length)
+        sha1_update(&state, second.length, (const uint8_t *)second.data);
+#if NETTLE_VERSION_MAJOR >= 4
+    sha1_digest(&state, out);
+#else
+    sha1_digest(&state, HASH_SHA1_BYTES, out);
+#endif
 }
 
 char *hash_format(struct arena *arena, const uint8_t digest[HASH_BYTES], size_t digits)

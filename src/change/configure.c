@@ -19,15 +19,6 @@ struct error *setting_is_machine(bool *out, struct arena *arena, const char *nam
     return error_new(ERROR_INPUT, "'%s' is not a setting; see doxa-config(1)", name);
 }
 
-json_t *setting_find(struct arena *arena, json_t *settings, const char *name)
-{
-    struct strings parts = text_split(arena, name, '.');
-
-    ARRAY_EACH (part, &parts)
-        settings = json_object_get(settings, *part);
-    return settings;
-}
-
 json_t *settings_in_force(struct arena *arena, const struct vault *vault)
 {
     const struct settings *settings = &vault->settings;

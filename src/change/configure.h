@@ -10,8 +10,6 @@ struct setting {
 
 /* Whether a setting belongs to the machine, rather than the vault. Refuses an unknown name. */
 struct error *setting_is_machine(bool *out, struct arena *arena, const char *name);
-/* NULL if it is not set. */
-json_t *setting_find(struct arena *arena, json_t *settings, const char *name);
 /* The vault's settings, with the defaults that it does not spell out. */
 json_t *settings_in_force(struct arena *arena, const struct vault *vault);
 

@@ -7,12 +7,10 @@
 #include "encoder/mapping.h"
 
 #include <limits.h>
-#include <nettle/sha1.h>
-#include <nettle/version.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { SHA1_DIGITS = 2 * SHA1_DIGEST_SIZE };
+enum { SHA1_DIGITS = 2 * HASH_SHA1_BYTES };
 
 char *hub_user_cache(struct arena *arena, const char *name)
 {
@@ -94,18 +92,10 @@ bool hub_checksum_matches(struct arena *arena, const char *tag, struct span byte
 {
     const char *prefix = arena_printf(arena, "blob %zu", bytes.length);
     uint8_t digest[HASH_BYTES] = {0};
-    struct sha1_ctx state;
 
     if (strlen(tag) == HASH_DIGITS)
         return text_equal(tag, hash_hex(arena, bytes, HASH_DIGITS));
-    sha1_init(&state);
-    sha1_update(&state, strlen(prefix) + 1, (const uint8_t *)prefix);
-    sha1_update(&state, bytes.length, (const uint8_t *)bytes.data);
-#if NETTLE_VERSION_MAJOR >= 4
-    sha1_digest(&state, digest);
-#else
-    sha1_digest(&state, SHA1_DIGEST_SIZE, digest);
-#endif
+    hash_sha1(digest, (struct span){prefix, strlen(prefix) + 1}, bytes);
     return text_equal(tag, hash_format(arena, digest, SHA1_DIGITS));
 }
 

@@ -1,11 +1,10 @@
 #include "history/index_file.h"
 
+#include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
 
 #include <assert.h>
-#include <nettle/sha1.h>
-#include <nettle/version.h>
 #include <stdlib.h>
 
 enum {
@@ -17,19 +16,6 @@ enum {
     SHARES_PREFIXES = 4, /* the version in which a path gives only what differs from the last */
     DEEPEST_FOLDER = 2048
 };
-
-static void checksum_of(uint8_t out[SHA1_DIGEST_SIZE], struct span bytes)
-{
-    struct sha1_ctx state;
-
-    sha1_init(&state);
-    sha1_update(&state, bytes.length, (const uint8_t *)bytes.data);
-#if NETTLE_VERSION_MAJOR >= 4
-    sha1_digest(&state, out);
-#else
-    sha1_digest(&state, SHA1_DIGEST_SIZE, out);
-#endif
-}
 
 /* Reading */
 
@@ -131,7 +117,7 @@ static git_index_entry take_entry(struct index_cursor *reader, const struct inde
     entry.gid = take_number(reader, 4);
     entry.file_size = take_number(reader, 4);
 
-    struct span id = take(reader, SHA1_DIGEST_SIZE);
+    struct span id = take(reader, HASH_SHA1_BYTES);
 
     memcpy(entry.id.id, id.data, id.length);
     entry.flags = (uint16_t)take_number(reader, 2);
@@ -192,7 +178,7 @@ static bool take_extensions(struct index_cursor *reader, struct index_file *file
 
 bool index_file_parse(struct index_file *out, struct arena *arena, struct span bytes)
 {
-    uint8_t checksum[SHA1_DIGEST_SIZE];
+    uint8_t checksum[HASH_SHA1_BYTES];
 
     *out = (struct index_file){.arena = arena, .version = FIRST_VERSION};
     if (!bytes.data)
@@ -202,7 +188,7 @@ bool index_file_parse(struct index_file *out, struct arena *arena, struct span b
 
     struct index_cursor reader = {.rest = span_slice(bytes, 0, bytes.length - sizeof checksum)};
 
-    checksum_of(checksum, reader.rest);
+    hash_sha1(checksum, reader.rest, (struct span){0});
     if (memcmp(checksum, bytes.data + reader.rest.length, sizeof checksum) != 0)
         return false;
     take(&reader, NAME_SIZE);
@@ -294,7 +280,7 @@ static void forget_changed_trees(struct tree_forgetter *trees, const char *paren
     struct span name = take_until(reader, '\0');
     struct span entries = take_until(reader, ' ');
     struct span subtrees = take_until(reader, '\n');
-    struct span id = take(reader, span_starts_with(entries, "-") ? 0 : SHA1_DIGEST_SIZE);
+    struct span id = take(reader, span_starts_with(entries, "-") ? 0 : HASH_SHA1_BYTES);
 
     reader->failed |= depth > DEEPEST_FOLDER;
     if (reader->failed)
@@ -425,7 +411,7 @@ static char *put_fixed_part(char *at, const git_index_entry *entry)
 
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         at = put_number(at, numbers[i], 4);
-    at = put_bytes(at, (struct span){(const char *)entry->id.id, SHA1_DIGEST_SIZE});
+    at = put_bytes(at, (struct span){(const char *)entry->id.id, HASH_SHA1_BYTES});
     at = put_number(at, other_flags | strnlen(entry->path, GIT_INDEX_ENTRY_NAMEMASK), 2);
     if (entry->flags & GIT_INDEX_ENTRY_EXTENDED)
         at = put_number(at, entry->flags_extended, 2);
@@ -444,7 +430,7 @@ static char *put_extension(char *at, const char *name, struct span content)
 static size_t most_bytes(const struct index_file *file)
 {
     enum { BESIDES_PATH = FIXED_SIZE + 16, BESIDES_CONTENT = NAME_SIZE + 4 };
-    size_t size = HEADER_SIZE + SHA1_DIGEST_SIZE + 2 * BESIDES_CONTENT;
+    size_t size = HEADER_SIZE + HASH_SHA1_BYTES + 2 * BESIDES_CONTENT;
 
     ARRAY_EACH (entry, &file->entries)
         size += BESIDES_PATH + strlen(entry->path);
@@ -477,6 +463,6 @@ struct span index_file_format(const struct index_file *file)
 
     size_t length = (size_t)(at - bytes);
 
-    checksum_of((uint8_t *)at, (struct span){bytes, length});
-    return (struct span){bytes, length + SHA1_DIGEST_SIZE};
+    hash_sha1((uint8_t *)at, (struct span){bytes, length}, (struct span){0});
+    return (struct span){bytes, length + HASH_SHA1_BYTES};
 }

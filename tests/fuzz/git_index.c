@@ -2,26 +2,17 @@
  * index without its checksum. */
 #include "fuzz.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "history/index_file.h"
 
-#include <nettle/sha1.h>
-#include <nettle/version.h>
-
 static struct span with_checksum(struct arena *arena, struct span bytes)
 {
-    uint8_t *whole = arena_alloc(arena, bytes.length + SHA1_DIGEST_SIZE);
-    struct sha1_ctx state;
+    uint8_t *whole = arena_alloc(arena, bytes.length + HASH_SHA1_BYTES);
 
     memcpy(whole, span_copy(arena, bytes), bytes.length);
-    sha1_init(&state);
-    sha1_update(&state, bytes.length, whole);
-#if NETTLE_VERSION_MAJOR >= 4
-    sha1_digest(&state, whole + bytes.length);
-#else
-    sha1_digest(&state, SHA1_DIGEST_SIZE, whole + bytes.length);
-#endif
-    return (struct span){(const char *)whole, bytes.length + SHA1_DIGEST_SIZE};
+    hash_sha1(whole + bytes.length, bytes, (struct span){0});
+    return (struct span){(const char *)whole, bytes.length + HASH_SHA1_BYTES};
 }
 
 static bool lies_in(struct arena *arena, const char *path, const char *folder)
