@@ -135,9 +135,17 @@ static bool stands_together(struct arena *arena, const struct exhibit *exhibit, 
            strstr(strings_join(arena, &seen, " "), strings_join(arena, &wanted, " "));
 }
 
-static bool pins_name(struct arena *arena, const struct read_exhibit *read,
+/* A value of several words is not what a claim says it is if that is only one of them. */
+static bool is_only_part_of(const struct fitting *fitting, const char *value)
+{
+    return value && strchr(value, ' ') &&
+           !terms_spell(fitting->arena, &fitting->claim_tokens, value);
+}
+
+static bool pins_name(const struct fitting *fitting, const struct read_exhibit *read,
                       const struct assertion *clause, const char *name)
 {
+    struct arena *arena = fitting->arena;
     const struct exhibit *exhibit = read->exhibit;
 
     /* A value is not shown by a path or a key that happens to have the same word. */
@@ -146,6 +154,8 @@ static bool pins_name(struct arena *arena, const struct read_exhibit *read,
             terms_tokens(arena, text_or(exhibit->value, text_or(exhibit->pinned, "")));
 
         if (!terms_spell(arena, &value, name) && !(exhibit->value && strchr(name, ' ')))
+            return false;
+        if (!strchr(name, ' ') && is_only_part_of(fitting, exhibit->value))
             return false;
     }
     return terms_spell(arena, &read->tokens, name) && stands_together(arena, exhibit, name);
@@ -160,7 +170,7 @@ static void tally_names(struct clause_tally *tally, struct fitting *fitting,
         bool pinned = false;
 
         ARRAY_EACH (read, &fitting->exhibits)
-            pinned |= has_say(fitting, read) && pins_name(arena, read, clause, *name);
+            pinned |= has_say(fitting, read) && pins_name(fitting, read, clause, *name);
         tally->held += pinned;
         if (!pinned)
             lower_to(fitting, FIT_UNPINNED,

@@ -29,11 +29,13 @@ static const char *const words_about[] = {
     [PURPOSE_VENDORED] = " vendor vendored bundled installed ",
 };
 
-/* A string of five words or more, with a word that only prose has. */
+/* A string of five words or more, with a word that only prose has; a help text; or a message of
+ * three words or more that is printed. */
 static const char prose_pattern[] =
     "(?i)([\"'`])(?=(?:(?!\\1)\\S)*(?: +(?:(?!\\1)\\S)+){4})(?:(?!\\1).)*?"
     "(?<![\\w-])(?:the|is|are|of|for|to|if|when|defaults?|please|must|use)(?![\\w-])(?:(?!\\1).)*\\1"
-    "|\\b(?:help|description|usage)[\"']?\\s*[=:(]\\s*f?[\"'`]";
+    "|\\b(?:help|description|usage)[\"']?\\s*[=:(]\\s*f?[\"'`]"
+    "|\\b(?:echo|puts|print(?:ln|f)?!?|console\\.\\w+)[ (]+f?[\"'`](?=(?:[^\"'`= ]+ +){2}[^\"'`=]+[\"'`])";
 
 /* Whether the claim names the file itself, and not merely a word that is also its name. */
 static bool names_file(struct arena *arena, const char *path, const char *claim)

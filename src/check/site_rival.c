@@ -23,6 +23,12 @@ struct rival_search {
     size_t name_score, score; /* the claim's words in the cited name, and with what encloses it */
 };
 
+/* A number, or a version with its range: `>=3.11`. */
+static bool is_numeric(const char *value)
+{
+    return is_digit(value[strspn(value, "v^~><= ")]);
+}
+
 /* One with the same value is a rival too: it is the one to watch. */
 static bool may_rival(const struct rival_search *search, const char *name, const char *value)
 {
@@ -33,7 +39,7 @@ static bool may_rival(const struct rival_search *search, const char *name, const
         !values_same(search->arena, value, search->cited->value))
         return false;
     return score >= search->name_score && (score || strstr(search->cited->subject, name)) &&
-           is_digit(*value) == is_digit(*search->cited->value);
+           is_numeric(value) == is_numeric(search->cited->value);
 }
 
 /* How many of a name's words the claim does not have. */

@@ -91,6 +91,13 @@ def test_the_words_of_a_value_do_not_point_to_another_key(watched, project):
     assert run_all(watched, [("The module is `ESNext`.", check)]) == [("pass", "ESNext", True)]
 
 
+def test_a_key_named_after_the_project_is_no_rival_of_a_version(watched, project):
+    text = '[project]\nrequires-python = ">=3.11"\n[project.scripts]\nkiln-farm = "kiln.cli:app"\n'
+    project.write("pyproject.toml", text)
+    check = {"file": "pyproject.toml", "key": "project.requires-python", "equals": ">=3.11"}
+    assert run_all(watched, [("kiln-farm requires Python 3.11 or newer.", check)])[0][2]
+
+
 def test_a_symbol_is_found_in_live_source_and_followed(watched, project):
     project.write("src/limits.go", "// const MaxItems = 10\nconst MaxItems = 50\n")
     project.write("testdata/limits.go", "const MaxItems = 3\n")

@@ -207,3 +207,19 @@ def test_a_declined_or_only_proposed_survival_leaves_no_check(memory, proposes):
     if not proposes:
         memory.run("review", "--decline", trial)
     assert "check" not in memory.items("list")[0]
+
+
+@pytest.mark.parametrize(
+    "text, line, applied",
+    [
+        ("The agent file is `AGENTS.md`.", 'AGENT_FILES="AGENTS.md CLAUDE.md"', False),
+        ("The agent file is `AGENTS.md`.", 'AGENT_FILE="AGENTS.md"', True),
+        ("`FINISHED` is `finished`.", 'echo "Installation test finished successfully"', False),
+    ],
+)
+def test_one_word_of_a_longer_text_is_not_the_value(memory, text, line, applied):
+    memory.project.write("ci.sh", line + "\n")
+    trial = open_trial(memory, text)
+    probe(memory, trial, Call("read", {"path": "ci.sh"}))
+    give(memory, trial, verdict("survived", (1, line)))
+    assert memory.items("list")[0]["witnessed"] == applied
