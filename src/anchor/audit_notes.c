@@ -193,12 +193,12 @@ static bool is_standing(struct arena *arena, const struct audited_note *note, co
     const char *name = name_in_root(note);
     enum agent_file_kind kind = agent_file_kind(name);
 
-    if (json_object_get(header, "verified"))
+    if (json_object_get(header, STAMP_VERIFIED))
         return true;
     if (is_sample(arena, name))
         return false;
     return note->is_instructions || kind == AGENT_FILE_INSTRUCTIONS || kind == AGENT_FILE_TASK ||
-           json_get_flag(header, "load_bearing", note->rule.load_bearing);
+           json_get_flag(header, STAMP_LOAD_BEARING, note->rule.load_bearing);
 }
 
 /* What a claim's stamp says of it counts for more than its grammar. */

@@ -35,18 +35,32 @@ static const struct mention_rules *rules_of(const struct mention *mention)
     return rules[mention->form];
 }
 
-/* A long note gives the same command many times, and finding one reads many files. */
+/* Returns what tells this binding from any other, or NULL if it depends on the whole passage. */
+static const char *binding_key(struct arena *arena, const struct mention *mention, moment when)
+{
+    if (mention->form == MENTION_SUBCOMMAND || mention->form == MENTION_FLAG)
+        return arena_printf(arena, "%zu %s %s", when, mention->name, text_or(mention->holder, ""));
+    if (mention->form != MENTION_NAME)
+        return NULL;
+    ARRAY_EACH (other, &mention->passage->mentions)
+        if ((*other)->form <= MENTION_MODULE)
+            return NULL;
+    return arena_printf(arena, "%zu:%d%d%s", when, mention->is_marked, mention->passage->is_code,
+                        mention->name);
+}
+
+/* A long note gives the same name or command many times, and finding one reads many files. */
 static struct binding bind_at(struct binder *binder, const struct mention *mention, moment when)
 {
-    if (mention->form != MENTION_SUBCOMMAND && mention->form != MENTION_FLAG)
+    const char *key = binding_key(binder->arena, mention, when);
+
+    if (!key)
         return rules_of(mention)->bind(binder, mention, when);
 
-    const char *key =
-        arena_printf(binder->arena, "%zu %s %s", when, mention->name, text_or(mention->holder, ""));
-    struct binding *known = map_get(&binder->arguments, key);
+    struct binding *known = map_get(&binder->bindings, key);
 
     if (!known) {
-        known = map_ensure(&binder->arguments, binder->arena, key, sizeof *known);
+        known = map_ensure(&binder->bindings, binder->arena, key, sizeof *known);
         *known = rules_of(mention)->bind(binder, mention, when);
     }
     return *known;
@@ -84,9 +98,9 @@ static void let_hold(struct binder *binder, struct mention *mention, const struc
     mention->anchor.state = ANCHOR_HOLDS;
     mention->anchor.is_excused = mention_is_excused(binder, mention, BOUND_AS_WRITTEN);
     mention->is_exact = binding->is_exact;
-    /* A bare file name needs no folder to be the project's own. */
+    /* A bare name needs no folder to be the project's own. */
     mention->is_own =
-        binding->is_firm || (mention->form == MENTION_PATH && !strchr(mention->anchor.text, '/'));
+        binding->is_firm || (mention->form == MENTION_PATH && !strchr(mention->name, '/'));
     rest_on(&mention->anchor, binder, binding);
     /* A name in capitals that the source declares is a constant, not a variable that it reads. */
     if (mention->form == MENTION_NAME && binding->is_exact &&
@@ -153,8 +167,9 @@ static struct open_case open_case_for(struct binder *binder, struct mention *men
     if (open.tries[1] == open.tries[0])
         open.tries[1] =
             open.tries[0] < binder->tree.commits.count - 1 ? open.tries[0] + 1 : NO_MOMENT;
-    /* In another line, a bare file name may have meant another file. */
-    if (mention->form == MENTION_PATH && !strchr(mention->name, '/'))
+    /* In another line, a bare file name or a word of code may have meant something else. */
+    if ((mention->form == MENTION_PATH && !strchr(mention->name, '/')) ||
+        (mention->form == MENTION_LITERAL && mention->passage->is_code))
         open.tries[1] = NO_MOMENT;
     /* A line that is not committed yet may have been written before the rest of the change. */
     if (open.tries[0] == NO_MOMENT && binder->tree.commits.count > 1)

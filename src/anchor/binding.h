@@ -31,7 +31,7 @@ struct binder {
     struct map numbered;           /* see bind/number_places.h */
     struct map renames;            /* a commit to a map from each path that it renamed */
     struct map histories;          /* a note to its struct note_history */
-    struct map arguments;          /* what each subcommand and flag has been bound to */
+    struct map bindings;           /* what each name, subcommand and flag has been bound to */
     struct map ignored;            /* the mentioned paths that git ignores */
 
     struct {

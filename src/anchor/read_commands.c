@@ -188,6 +188,15 @@ static void read_package_manager(struct command_reader *reader, struct span mana
     read_own_arguments(reader, NULL, NULL);
 }
 
+/* For a name that the runner may also know by itself. */
+static void take_optional(struct command_reader *reader, const char *runner)
+{
+    struct mention *task = take_task(reader, runner);
+
+    if (task)
+        task->is_guess = true;
+}
+
 static void read_cargo(struct command_reader *reader)
 {
     bool runs = next_is(reader, "run");
@@ -195,6 +204,10 @@ static void read_cargo(struct command_reader *reader)
     while (reader->next < reader->count && !next_is(reader, "--")) {
         if (take(reader, "-p") || take(reader, "--package"))
             take_task(reader, "crate");
+        else if (take(reader, "--features"))
+            take_optional(reader, "feature");
+        else if (take(reader, "--profile"))
+            take_optional(reader, "profile");
         else
             reader->next++;
     }

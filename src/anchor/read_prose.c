@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { LONGEST_PATH = 300 };
+enum { LONGEST_PATH = 300, LONGEST_CUE = 12 };
 
 static bool span_has(struct span text, char mark)
 {
@@ -283,9 +283,14 @@ static void add_from_word(struct binder *binder, struct note_passage *passage, s
         return;
     }
     /* In lower case, `open` and `requests` are ordinary words. */
-    bool is_label = word.data == passage->text.data + 2 && span_starts_with(passage->text, "**");
+    size_t start = (size_t)(word.data - passage->text.data);
+    bool is_label = start == 2 && span_starts_with(passage->text, "**");
 
-    if ((is_label || word.data[0] < 'a' || span_has(word, '/') || span_has(word, '-')) &&
+    bool is_tool = binder_matches(
+        binder, "before-a-tool",
+        span_slice(passage->text, start > LONGEST_CUE ? start - LONGEST_CUE : 0, start));
+
+    if ((is_label || is_tool || word.data[0] < 'a' || span_has(word, '/') || span_has(word, '-')) &&
         mention_dependency(binder, passage, word))
         return;
     if (span_has(word, '/') || binder_matches(binder, "source-ending", word)) {

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* How far before a version its name may stand. */
-enum { NAME_REACH = 60, LEAST_COUNT = 3 };
+enum { NAME_REACH = 120, LEAST_COUNT = 3 };
 /* A smaller whole number agrees with too many lines by chance. */
 enum { LEAST_FIGURE = 10 };
 
@@ -138,8 +138,9 @@ static void add_assignment(struct binder *binder, struct note_passage *passage, 
                 passage->is_code && binder_matches(binder, "says-default", passage->text));
 }
 
-/* Returns the row's cell in the column that is headed "Default" or "Value"; no data if none is. */
-static struct span default_cell(struct binder *binder, const struct note_passage *passage)
+/* Returns the row's cell in the first column whose heading matches; no data if none does. */
+static struct span cell_under(struct binder *binder, const struct note_passage *passage,
+                              const char *pattern)
 {
     if (!passage->claim || !passage->claim->columns)
         return (struct span){0};
@@ -153,7 +154,7 @@ static struct span default_cell(struct binder *binder, const struct note_passage
         const char *bar = rest.length ? memchr(rest.data, '|', rest.length) : NULL;
         size_t length = bar ? (size_t)(bar - rest.data) : rest.length;
 
-        if (binder_matches(binder, "value-column", span_of(*head)))
+        if (binder_matches(binder, pattern, span_of(*head)))
             return span_trim(span_slice(rest, 0, length));
         rest = span_slice(rest, length + (bar != NULL), rest.length);
     }
@@ -162,7 +163,7 @@ static struct span default_cell(struct binder *binder, const struct note_passage
 
 static void add_settings(struct binder *binder, struct note_passage *passage)
 {
-    struct span cell = default_cell(binder, passage);
+    struct span cell = cell_under(binder, passage, "value-column");
     struct regex_match match;
 
     for (size_t i = 0, count = passage->mentions.count; i < count && !passage->is_code; i++) {
@@ -205,7 +206,14 @@ static void add_number(struct binder *binder, struct note_passage *passage,
     /* The end of a range, or a number that only names something. */
     if (number->start > 0 && strchr("-#", passage->text.data[number->start - 1]))
         return;
-    if (binder_matches(binder, "lines", after) && !is_bounded) {
+    if (digits.data == cell_under(binder, passage, "tests-column").data) {
+        mention = mention_add(binder, passage, MENTION_COUNT, digits, "tests");
+        mention->number = *number;
+        mention->is_guess = true;
+    }
+    if ((binder_matches(binder, "lines", after) ||
+         digits.data == cell_under(binder, passage, "lines-column").data) &&
+        !is_bounded) {
         mention = mention_add(binder, passage, MENTION_LENGTH, digits, "");
         mention->number = *number;
         mention->is_guess = true;

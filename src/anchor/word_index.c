@@ -9,6 +9,8 @@
 
 enum { FILES_IN_A_BATCH = 64, MOST_THREADS = 8, MOST_NUMBERED_IN_A_FILE = 200 };
 
+enum { FILTER_BYTES = 1 << 14 };
+
 struct wanted_word {
     uint64_t key;
     struct file_versions found;
@@ -21,6 +23,7 @@ struct word_index {
     } keys;
     struct wanted_word *table; /* open addressing; made by the first scan */
     size_t mask;
+    uint8_t filter[FILTER_BYTES]; /* a bit for each key, so that most words need no look-up */
     struct numbered_lines numbered;
 };
 
@@ -78,6 +81,16 @@ static uint64_t key_of(const char *name)
     return best;
 }
 
+static inline size_t filter_byte(uint64_t key)
+{
+    return (size_t)(key >> 3 ^ key >> 41) % FILTER_BYTES;
+}
+
+static inline uint8_t filter_bit(uint64_t key)
+{
+    return (uint8_t)(1U << key % 8);
+}
+
 static struct wanted_word *slot_of(const struct word_index *index, uint64_t key)
 {
     size_t at = (size_t)(key ^ (key >> 29)) & index->mask;
@@ -109,8 +122,10 @@ static void make_table(struct word_index *index)
         size *= 2;
     index->mask = size - 1;
     index->table = arena_array(index->tree->arena, size, sizeof *index->table);
-    ARRAY_EACH (key, &index->keys)
+    ARRAY_EACH (key, &index->keys) {
         slot_of(index, *key)->key = *key;
+        index->filter[filter_byte(*key)] |= filter_bit(*key);
+    }
 }
 
 bool version_is_source(const struct file_version *version)
@@ -135,10 +150,12 @@ struct file_scan {
     bool is_settings;
 };
 
-static void note_word(struct file_scan *scan, uint64_t key)
+static inline void note_word(struct file_scan *scan, uint64_t key)
 {
-    struct wanted_word *word = slot_of(scan->index, key);
+    if (!(scan->index->filter[filter_byte(key)] & filter_bit(key)))
+        return;
 
+    struct wanted_word *word = slot_of(scan->index, key);
     if (!word->key || scan->seen[word - scan->index->table] == scan->version)
         return;
     scan->seen[word - scan->index->table] = scan->version;

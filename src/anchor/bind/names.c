@@ -116,7 +116,7 @@ const char *variable_without_prefix(struct binder *binder, const char *name)
 {
     const char *rest = strchr(name, '_');
 
-    if (!rest || !strchr(rest + 1, '_') || !binder_matches(binder, "variable", span_of(name)))
+    if (!rest || !binder_matches(binder, "variable", span_of(name)))
         return NULL;
     return text_lower(binder->arena, rest + 1);
 }

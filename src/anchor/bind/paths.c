@@ -384,6 +384,18 @@ static const struct tree_entry *find_longer_way(struct binder *binder, const cha
     return found;
 }
 
+/* Whether it leads from a folder of source that is there, such as `src/`, into one that is not. */
+static bool starts_in_source(struct binder *binder, const struct mention *mention)
+{
+    struct mention top = *mention;
+
+    top.name = arena_strndup(binder->arena, mention->name, strcspn(mention->name, "/"));
+    return binder_matches(binder, "source-folder", span_of(top.name)) &&
+           bind_path(binder, &top, NOW).is_exact &&
+           (binder_matches(binder, "written-by-hand", span_of(mention->name)) ||
+            binder_matches(binder, "folder-of-source", span_of(mention->name)));
+}
+
 /* Whether it names a file of source or a document, or is listed among paths that are there, in a
  * folder that is there. A skill or a command is left out, since it often tells of files that it
  * will make. */
@@ -399,10 +411,12 @@ static bool is_plainly_a_file_here(struct binder *binder, const struct mention *
     if (!strchr(mention->name, '/'))
         return binder_matches(binder, "file-of-source", span_of(mention->name)) &&
                !has_namesake(binder, mention->name) &&
-               ((stands_alone && is_listed_among_own(binder, mention)) ||
-                binder_matches(binder, "runs-tests", before));
+               (stands_alone
+                    ? is_listed_among_own(binder, mention)
+                    : binder_matches(binder, "runs-tests", before) && strpbrk(mention->name, "-_"));
     if (!folder)
-        return false;
+        return (stands_alone || binder_matches(binder, "runs-tests", before)) &&
+               starts_in_source(binder, mention);
     /* A folder of one word that is found deep in the tree may be any namesake. */
     if ((!is_named_in_full(binder, mention,
                            path_join(binder->arena, folder->path, path_name(mention->name))) &&
@@ -531,7 +545,7 @@ static void settle_path(struct binder *binder, const struct case_file *found, st
     } else if (!tree_exists(gone, NOW)) {
         /* A name that only some sample had, or that code still uses, is of a file made elsewhere.
          */
-        bool is_sample = !found->then.is_firm &&
+        bool is_sample = !found->then.is_firm && !is_listed_among_own(binder, mention) &&
                          (gone->purpose == PURPOSE_FIXTURE || gone->purpose == PURPOSE_VENDORED);
         /* `Suite/Case` may name a test, wherever its file is. */
         bool lacks_ending = mention->form == MENTION_PATH && gone->purpose == PURPOSE_TEST &&
