@@ -4,6 +4,7 @@
 #include "change/receipt.h"
 #include "falsify/offered_check.h"
 #include "mcp/tool.h"
+#include "upkeep/missing.h"
 
 /* A check is taken out of the keys: one that reached a stamp untested would measure the claim at
  * the next daily job. */
@@ -131,6 +132,7 @@ struct error *tool_check(struct tool_call *call)
     struct error *err;
 
     if ((err = roots_load(&roots, call->arena, call->vault, NULL)) ||
+        (err = change_follow_rewordings(call->arena, call->vault, call->dry_run)) ||
         (err = change_check(&receipt, call->arena, call->vault, &request, call->dry_run)))
         return err;
     ARRAY_EACH (item, &request.done) {

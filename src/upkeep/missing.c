@@ -15,6 +15,7 @@
 struct handled_claims {
     struct map refs; /* ids, and the refs of claims that have been given one back */
     struct rewordings rewordings;
+    bool buries_nothing;
 };
 
 static const char *whole_text(struct arena *arena, const struct note *note)
@@ -137,7 +138,7 @@ static struct error *bury_if_deleted(struct change *change, struct handled_claim
         return NULL;
     found = find_rewording(change, handled, claim, &ledger);
     if (!found)
-        return bury_lost(change, claim, DELETED_BY_HAND);
+        return handled->buries_nothing ? NULL : bury_lost(change, claim, DELETED_BY_HAND);
     if (error_failed(change_may_write(change, found->path)))
         return NULL;
     return follow_rewording(change, found, claim, &ledger);
@@ -264,4 +265,22 @@ struct error *record_missing_claims(struct change *change, const struct strings 
     if (err || (err = bury_loose(change, &handled)))
         return err;
     return record_moves(change);
+}
+
+static struct error *follow_rewordings(struct change *change, void *unused)
+{
+    (void)unused;
+    return bury_loose(change, &(struct handled_claims){.buries_nothing = true});
+}
+
+struct error *change_follow_rewordings(struct arena *arena, struct vault *vault, bool dry_run)
+{
+    if (dry_run || vault->settings.commits)
+        return NULL;
+
+    struct error *err = index_fresh(vault);
+
+    if (err || !index_unstamped_locations(arena, vault->index, NULL).count)
+        return err;
+    return change_run(&(struct receipt){0}, arena, vault, "check", false, follow_rewordings, NULL);
 }

@@ -9,6 +9,9 @@
  * and loses it if it is put back. One that was reworded while the ledger held its stamp keeps its
  * id. `edited` are the uncommitted notes. */
 struct error *record_missing_claims(struct change *change, const struct strings *edited);
+/* Only the last of those, as a change of its own, so that reworded claims keep their checks. It is
+ * for code repositories, whose stamps are all in ledgers, and does nothing where doxa commits. */
+struct error *change_follow_rewordings(struct arena *arena, struct vault *vault, bool dry_run);
 
 struct lost_claims {
     ARRAY_OF(struct lost_claim);
