@@ -142,6 +142,17 @@ static bool is_only_part_of(const struct fitting *fitting, const char *value)
            !terms_spell(fitting->arena, &fitting->claim_tokens, value);
 }
 
+/* Whether the quoted line has the name only as the key of another value: `headset: faHeadset`. */
+static bool is_only_a_key(struct arena *arena, const char *line, const char *name)
+{
+    if (!line || !text_starts_with(line, name) || line[strlen(name)] != ':')
+        return false;
+
+    struct strings after = terms_tokens(arena, line + strlen(name));
+
+    return after.count && !terms_spell(arena, &after, name);
+}
+
 static bool pins_name(const struct fitting *fitting, const struct read_exhibit *read,
                       const struct assertion *clause, const char *name)
 {
@@ -156,6 +167,8 @@ static bool pins_name(const struct fitting *fitting, const struct read_exhibit *
         if (!terms_spell(arena, &value, name) && !(exhibit->value && strchr(name, ' ')))
             return false;
         if (!strchr(name, ' ') && is_only_part_of(fitting, exhibit->value))
+            return false;
+        if (!exhibit->value && is_only_a_key(arena, exhibit->pinned, name))
             return false;
     }
     return terms_spell(arena, &read->tokens, name) && stands_together(arena, exhibit, name);

@@ -215,6 +215,7 @@ def test_a_declined_or_only_proposed_survival_leaves_no_check(memory, proposes):
         ("The agent file is `AGENTS.md`.", 'AGENT_FILES="AGENTS.md CLAUDE.md"', False),
         ("The agent file is `AGENTS.md`.", 'AGENT_FILE="AGENTS.md"', True),
         ("`FINISHED` is `finished`.", 'echo "Installation test finished successfully"', False),
+        ("The icon is `headset`.", "headset: icon(faHeadset),", False),
     ],
 )
 def test_one_word_of_a_longer_text_is_not_the_value(memory, text, line, applied):
