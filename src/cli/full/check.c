@@ -1,5 +1,6 @@
 #include "change/check.h"
 #include "cli/writing.h"
+#include "upkeep/missing.h"
 
 static const struct flag flags[] = {
     ROOT_FLAG,
@@ -42,6 +43,7 @@ static struct error *run(struct call *call)
     struct error *err;
 
     if ((err = call_roots(&roots, call)) ||
+        (err = change_follow_rewordings(call->arena, call->vault, call->dry_run)) ||
         (err = change_check(&receipt, call->arena, call->vault, &request, call->dry_run)))
         return err;
 
