@@ -162,7 +162,7 @@ const char *renamed_to(struct binder *binder, const struct binding *then, moment
 struct binding anchor_read_in(struct arena *arena, struct manifest_formats *formats,
                               const struct anchor *anchor, const char *path, struct span text);
 
-/* bind/counts.c */
+/* bind/collections.c */
 
 const char *noun_in_singular(struct arena *arena, const char *noun);
 
