@@ -7,6 +7,9 @@
 
 #define MARK "¤"
 
+/* A longer passage is more often a story than a statement. */
+enum { LONGEST_STATEMENT = 350 };
+
 /* Returns the text with each code span, link target and path as one backtick, so that no word in
  * them is taken for a cue. The piece that has `mention`, which may be NULL, becomes MARK. */
 static struct span prose_of(struct binder *binder, struct span text, const struct mention *mention)
@@ -113,8 +116,15 @@ bool mention_is_excused(struct binder *binder, const struct mention *mention,
     if (binder_matches(binder, "plain-excuse", own) || binder_matches(binder, "date", own) ||
         binder_matches(binder, "past-lead", lead))
         return true;
+    if (span_starts_with(passage->text, "~~"))
+        return true;
     if (footing == BOUND_AS_WRITTEN)
         return false;
+    /* Its writer may know that it is gone: a story tells why, and a skill may bring it back. */
+    if (footing == BOUND_ONCE &&
+        (passage->text.length > LONGEST_STATEMENT || passage_is_generic(binder, passage) ||
+         (passage->is_code && !passage->claim)))
+        return true;
     if (binder_matches(binder, "faint-excuse", own) || binder_matches(binder, "faint-lead", above))
         return true;
     if (footing == BOUND_ONCE)

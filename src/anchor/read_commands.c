@@ -379,7 +379,11 @@ static void read_command(struct command_reader *reader)
     if (!reader->count || text_position(span_copy(arena, reader->words[0]), makers,
                                         COUNT_OF(makers)) < COUNT_OF(makers))
         return;
-    for (size_t i = 0; i < reader->count; i++)
+    /* The last argument of a copy is yet to be made. */
+    size_t count =
+        reader->count - (reader->count > 2 && (next_is(reader, "cp") || next_is(reader, "mv")));
+
+    for (size_t i = 0; i < count; i++)
         if (i == 0 || !takes_output(reader->words[i - 1]))
             add_from_argument(reader, reader->words[i]);
     if (take(reader, "cd")) {

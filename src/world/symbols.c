@@ -247,6 +247,11 @@ static bool defines_value(struct definition *out, struct arena *arena, struct sp
         out->value = value_of(arena, rest);
         return true;
     }
+    /* A shell's `${PORT:-80}` */
+    if (last_of(before) == '{' && span_starts_with(rest, ":-")) {
+        out->value = value_of(arena, after(rest, 2));
+        return out->value != NULL;
+    }
     /* `process.env.PORT || 80`, `os.getenv("PORT") or 80` */
     out->value = out->is_constant ? fallback_of_variable(arena, before, rest) : NULL;
     if (out->value)

@@ -620,6 +620,41 @@ HARMLESS = {
         {"src/services/a.go": "a", "src/b.go": "b"},
         {"src/services/a.go": None},
     ),
+    "the version that brought a feature": (
+        "Range over functions (Go 1.23+)",
+        {"go.mod": "module shop\ngo 1.23\n"},
+        {"go.mod": "module shop\ngo 1.26\n"},
+    ),
+    "what a copy makes": (
+        "```sh\ncp a/x.ts b/x.ts\n```",
+        {"a/x.ts": "a", "b/x.ts": "b", "b/y.ts": "c"},
+        {"b/x.ts": None},
+    ),
+    "an example of a name": (
+        "- Family chat → `chat_family-group`",
+        {"a.ts": 'const example = "chat_family-group"\n'},
+        {"a.ts": ""},
+    ),
+    "a short name in passing": (
+        "The logger adds a requestId to each line.",
+        {"a.ts": "export const requestId = 1\n"},
+        {"a.ts": ""},
+    ),
+    "a default is read the shell's way": (
+        "`MAX_TRIES` is 2.",
+        {"a.sh": "MAX_TRIES=2\n"},
+        {"a.sh": "MAX_TRIES=${MAX_TRIES:-2}\n"},
+    ),
+    "a variable comes to name a key": (
+        "`MAX_TRIES` is 7.",
+        {"a.py": "MAX_TRIES = 7\n"},
+        {"a.py": 'KEYS = {\n    "MAX_TRIES": "tries",\n}\n'},
+    ),
+    "an input that shows how": (
+        "```sh\n./shop plan.md\n```",
+        {"plan.md": "a", "shop": "b"},
+        {"plan.md": None},
+    ),
     "a file grows a little": (
         "`a.py` (100 lines) starts it.",
         {"a.py": "x\n" * 100},
@@ -693,6 +728,11 @@ NEVER_TRUE = [
     ("Carts are in `src/carts/`.", FOLDERS, ["src/carts/"]),
     ("Shipping is in `src/ship/`.", FOLDERS, ["src/ship/"]),
     ("Posting is in `src/ship/post.py`.", FOLDERS, ["src/ship/post.py"]),
+    ("Sums are in `src/cart/a.Line`.", FOLDERS, []),
+    ("Run `pytest src/cart/file.py`.", FOLDERS, []),
+    ("Call `os.SyncCartJob()`.", NAMES, []),
+    ("`KEEP_FILES` (default false)", {"a.py": 'KEEP_FILES = "keep-files"\n'}, []),
+    ("`KEEP_FILES` (default false)", {"a.py": "KEEP_FILES = True\n"}, ["false"]),
     ("Create `src/ship/` for shipping.", FOLDERS, []),
     ("Run `pytest src/cart/test_sum.py`.", FOLDERS, ["src/cart/test_sum.py"]),
     ("Run `pytest src/cart/test_X.py`.", FOLDERS, []),
@@ -703,3 +743,11 @@ NEVER_TRUE = [
 def test_what_never_bound_dies_only_where_the_project_is_plainly_meant(line, files, dead, folder):
     start(folder, line, files)
     assert [item["reference"] for item in reported(folder) if item["level"] == "dead"] == dead
+
+
+def test_a_skill_may_name_what_was_gone_when_it_was_written(folder):
+    start(folder, "Hello.", {"src/proxy.ts": "a", "src/index.ts": "b"})
+    change(folder, {"src/proxy.ts": None})
+    change(folder, {"other.txt": "later\n"})
+    change(folder, {".claude/skills/a/SKILL.md": "Merging brings `src/proxy.ts`.\n"})
+    assert [item["level"] for item in reported(folder)] == ["suspect"]

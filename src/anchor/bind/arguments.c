@@ -300,7 +300,12 @@ static void settle_argument(struct binder *binder, const struct case_file *found
     if (found->now.outcome == BINDING_MOVED ? !has_left_its_command(binder, found)
                                             : may_be_declared_anew(binder, found))
         return;
-    if (is_of_a_lost_script(found))
+    if (is_of_a_lost_script(found) || text_equal(found->mention->name, "--version") ||
+        text_equal(found->mention->name, "--help"))
+        return;
+    /* A shell script has its own arguments, whatever another one took. */
+    if (text_ends_with(text_or(found->mention->holder, ""), ".sh") &&
+        !text_equal(found->mention->holder, found->then.file->name))
         return;
     /* In a skill, a flag or a word on its own is most often the skill's. */
     if (!found->mention->is_marked && passage_is_generic(binder, found->mention->passage))

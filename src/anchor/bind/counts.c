@@ -14,6 +14,7 @@ enum { LEAST_IN_A_HOME = 4, MOST_FILES_READ = 80 };
 
 /* So large a count does not agree with a folder by chance. */
 enum { LEAST_UNLIKELY = 8 };
+enum { LONGEST_COUNTING = 300 };
 
 static struct binding bind_length(struct binder *binder, const struct mention *mention, moment when)
 {
@@ -119,6 +120,9 @@ static void settle_count(struct binder *binder, const struct case_file *found,
                                          found->mention->number.number >= LEAST_UNLIKELY)
                             ? LEVEL_DEAD
                             : LEVEL_SUSPECT;
+        /* In a long passage, a number may be of anything in it. */
+        if (found->mention->passage->text.length > LONGEST_COUNTING)
+            anchor->level = LEVEL_SUSPECT;
         anchor->now = arena_printf(binder->arena, "%zu", collection->members.count);
         anchor->why = arena_printf(binder->arena, "is no longer the count: %s has %s %s",
                                    *then.file->path ? then.file->path : "the source", anchor->now,

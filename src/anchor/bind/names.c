@@ -1,5 +1,6 @@
 /* Symbols, routes and environment variables. */
 #include "anchor/binding.h"
+#include "note/inline.h"
 #include "world/language.h"
 #include "world/symbols.h"
 
@@ -325,7 +326,9 @@ static void settle_unbound(struct binder *binder, const struct mention *mention,
         return;
     anchor->level = LEVEL_MISSING;
     anchor->why = "is not in the source";
-    if (mention->passage->is_code || passage_is_generic(binder, mention->passage))
+    /* `os.Open` is a name of whatever stands before the dot. */
+    if (mention->passage->is_code || passage_is_generic(binder, mention->passage) ||
+        (mention->start > 0 && mention->passage->text.data[mention->start - 1] == '.'))
         return;
 
     struct binding near = find_near_miss(binder, mention);
@@ -375,14 +378,17 @@ static void settle_name(struct binder *binder, const struct case_file *found, st
     bool is_chance = mention->passage->is_code && !mention->passage->claim &&
                      !found->then.is_exact && anchor->kind != ANCHOR_VARIABLE &&
                      !is_quoted_at(mention->passage->text, mention->start, mention->end);
-    bool was_helper = found->then.file->purpose == PURPOSE_TEST && mention->passage->is_code &&
-                      !mention->passage->claim;
+    bool was_helper = found->then.file->purpose == PURPOSE_TEST &&
+                      ((mention->passage->is_code && !mention->passage->claim) ||
+                       passage_is_generic(binder, mention->passage));
 
-    /* A skill's samples use short names that many a repository has had. */
-    bool is_generic =
-        passage_is_generic(binder, mention->passage) && !mention->is_marked &&
-        (!found->then.is_exact || (mention->passage->is_code &&
-                                   !binder_matches(binder, "long-name", span_of(mention->name))));
+    bool is_generic = passage_is_generic(binder, mention->passage) && !found->then.is_exact;
+    /* In passing, a short name is as often a library's, or one that the writer made up. */
+    bool is_in_passing = !mention->is_marked && !mention_is_subject(mention) &&
+                         !inline_is_code_at(mention->passage->text, mention->start) &&
+                         binder_matches(binder, "short-name", span_of(mention->name)) &&
+                         (!mention->passage->is_code ||
+                          passage_is_generic(binder, mention->passage) || !found->then.is_exact);
 
     /* The note may say that the project has it, whoever defined it. */
     bool was_said_to_be_used =
@@ -391,7 +397,8 @@ static void settle_name(struct binder *binder, const struct case_file *found, st
         ((mention->passage->role == ROLE_FACT && was_brought_in(binder, found)) ||
          place_given(binder, mention) || is_listed_among_own(binder, mention));
 
-    if ((found->then.is_firm && !is_chance && !was_helper && !is_generic) || was_said_to_be_used)
+    if ((found->then.is_firm && !is_chance && !was_helper && !is_generic && !is_in_passing) ||
+        was_said_to_be_used)
         anchor->level = LEVEL_DEAD;
     else
         anchor->level = mention->is_marked || found->then.is_firm ? LEVEL_SUSPECT : LEVEL_MISSING;

@@ -277,6 +277,26 @@ void path_say_removed(struct binder *binder, const struct mention *mention,
         anchor->fix = restate_path(binder, mention, gone, moved);
 }
 
+/* Whether it is a name for the top of a drawing, or what a command is given only to show how. */
+static bool may_stand_for_another(struct binder *binder, const struct mention *mention)
+{
+    const struct note_passage *own = mention->passage;
+
+    if (mention->form == MENTION_PATH && own->is_code && own->claim &&
+        own->claim->form == CLAIM_COMMAND)
+        return binder_matches(binder,
+                              passage_is_generic(binder, own) ? "usual-source" : "usual-input",
+                              span_of(mention->name));
+    if (mention->form != MENTION_TREE_ENTRY || strchr(mention->name, '/') ||
+        own->position + 1 == binder->passages.count)
+        return false;
+
+    const struct mention *next = binder->passages.items[own->position + 1]->mentions.items[0];
+
+    return next->anchor.state == ANCHOR_HOLDS && path_within(next->name, mention->name) &&
+           next->is_exact;
+}
+
 static void settle_path(struct binder *binder, const struct case_file *found, struct anchor *anchor)
 {
     const struct mention *mention = found->mention;
@@ -305,6 +325,8 @@ static void settle_path(struct binder *binder, const struct case_file *found, st
         path_say_removed(binder, mention, gone, anchor);
         anchor->level = is_sample || lacks_ending ? LEVEL_SUSPECT : LEVEL_DEAD;
     }
+    if (anchor->level == LEVEL_DEAD && may_stand_for_another(binder, mention))
+        anchor->level = LEVEL_SUSPECT;
     /* Many a repository has had some `src/App.tsx`. */
     if (anchor->level == LEVEL_DEAD && mention->form != MENTION_LINK &&
         passage_is_generic(binder, mention->passage) &&

@@ -156,6 +156,7 @@ static void settle_task(struct binder *binder, const struct case_file *found, st
         anchor->level = LEVEL_DEAD;
         anchor->why = arena_printf(binder->arena, "was removed from %s", file->path);
     } else if (!mention->is_guess && !strchr(mention->name, '/') &&
+               !binder_matches(binder, "variable", span_of(mention->name)) &&
                !binder_matches(binder, "made-up", span_of(mention->name))) {
         bool has_no_runner = !mention->folder &&
                              binder_matches(binder, "script-name", span_of(mention->name)) &&

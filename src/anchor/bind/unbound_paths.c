@@ -72,7 +72,8 @@ static const struct tree_entry *find_slip(struct binder *binder, const struct me
             const struct tree_entry *entry =
                 map_get(&binder->tree.by_path, path_join(arena, folder, others[i]));
 
-            if (*others[i] && (*folder || *name == '.') && tree_exists(entry, NOW))
+            if (*others[i] && (strchr(mention->name, '/') || *name == '.') &&
+                tree_exists(entry, NOW))
                 return entry;
         }
     }
@@ -206,6 +207,9 @@ void settle_unbound_path(struct binder *binder, const struct mention *mention,
                             *near = find_near_miss(binder, mention);
     bool has_parts = strchr(path_without_dots(path_mentioned(mention)), '/');
 
+    /* `shop/cart.Line` and `shop/cart_*` name something in or beside a file. */
+    if (binder_matches(binder, "no-file-name", span_of(mention->name)))
+        near = NULL;
     if (!near)
         near = find_longer_way(binder, path_mentioned(mention));
     if (!near)

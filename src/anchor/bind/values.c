@@ -122,11 +122,16 @@ static void settle_value(struct binder *binder, const struct case_file *found,
         return;
     if (now.outcome != BINDING_DIFFERS || !now.is_exact)
         return;
+    /* A word in the place of a number is a key or a variable that holds the value. */
+    if (strchr(now.value, '$') || (mention->number.digits && !strpbrk(now.value, "0123456789")))
+        return;
     /* `PORT=80` may only show how to set it; "`PORT` is 80" says what it is. */
     bool is_plain = found->when != NO_MOMENT
                         ? is_said || now.is_firm
                         : !passage_is_generic(binder, mention->passage) &&
-                              !strpbrk(now.value, "$~") && !strpbrk(mention->value, "$~") &&
+                              binder_matches(binder, "like-values",
+                                             span_of(arena_printf(binder->arena, "%s %s",
+                                                                  mention->value, now.value))) &&
                               binder_matches(binder, "ends-in-default",
                                              span_slice(mention->passage->text, 0, mention->start));
 

@@ -45,6 +45,7 @@ static void settle_dependency(struct binder *binder, const struct case_file *fou
     struct span text = found->mention->passage->text;
 
     if (found->when == NO_MOMENT || !found->then.is_firm ||
+        passage_is_generic(binder, found->mention->passage) ||
         declarations_are_in_doubt(binder, found->then.file))
         return;
     /* "Guard clauses come first" does not speak of the package Guard. */
@@ -268,6 +269,17 @@ static const char *restate_version(struct arena *arena, const char *said, struct
     return text;
 }
 
+/* "Use iterators (Go 1.23+)" says since when that can be done. */
+static bool is_aside(struct binder *binder, const struct mention *mention)
+{
+    struct span text = mention->passage->text;
+
+    return mention->holder &&
+           text_ends_with(span_copy(binder->arena, span_slice(text, 0, mention->start)),
+                          arena_printf(binder->arena, "(%s ", mention->holder)) &&
+           binder_matches(binder, "closes-aside", span_slice(text, mention->end, text.length));
+}
+
 static void settle_version(struct binder *binder, const struct case_file *found,
                            struct anchor *anchor)
 {
@@ -299,7 +311,8 @@ static void settle_version(struct binder *binder, const struct case_file *found,
     bool is_plain = (was_bound && !passage_is_generic(binder, mention->passage)) ||
                     (*mention->name && order < 0 && !is_told);
 
-    anchor->level = is_plain && !binder_matches(binder, "version-story", mention->passage->text)
+    anchor->level = is_plain && !is_aside(binder, mention) &&
+                            !binder_matches(binder, "version-story", mention->passage->text)
                         ? LEVEL_DEAD
                         : LEVEL_SUSPECT;
     anchor->now = restate_version(binder->arena, mention->value, lowest);
