@@ -373,7 +373,8 @@ static bool takes_output(struct span word)
 
 static void read_command(struct command_reader *reader)
 {
-    static const char *const makers[] = {"mkdir", "touch", "rm", "echo", "tee"};
+    /* Their arguments need not exist. */
+    static const char *const makers[] = {"mkdir", "touch", "rm", "echo", "tee", "ls"};
     struct arena *arena = reader->binder->arena;
 
     if (!reader->count || text_position(span_copy(arena, reader->words[0]), makers,

@@ -655,6 +655,19 @@ HARMLESS = {
         {"plan.md": "a", "shop": "b"},
         {"plan.md": None},
     ),
+    "a command becomes a class": (
+        "Run `shop show`.",
+        {"package.json": '{"bin": {"shop": "a.js"}}', "a.js": "program.command('show')\n"},
+        {
+            "a.js": "",
+            "b.ts": "class Show extends Command {\n  constructor() { super('show') }\n}\n",
+        },
+    ),
+    "a heading that starts like a package": (
+        "## Common Workflows",
+        {"go.mod": "module shop\nrequire github.com/prometheus/common v0.1.0\n"},
+        {"go.mod": "module shop\n"},
+    ),
     "a file grows a little": (
         "`a.py` (100 lines) starts it.",
         {"a.py": "x\n" * 100},
@@ -730,6 +743,7 @@ NEVER_TRUE = [
     ("Posting is in `src/ship/post.py`.", FOLDERS, ["src/ship/post.py"]),
     ("Sums are in `src/cart/a.Line`.", FOLDERS, []),
     ("Run `pytest src/cart/file.py`.", FOLDERS, []),
+    ("Call `registerYourTool` in `a.py`.", NAMES, []),
     ("Call `os.SyncCartJob()`.", NAMES, []),
     ("`KEEP_FILES` (default false)", {"a.py": 'KEEP_FILES = "keep-files"\n'}, []),
     ("`KEEP_FILES` (default false)", {"a.py": "KEEP_FILES = True\n"}, ["false"]),
