@@ -87,6 +87,10 @@ class Write:
         if litter(self.folder) and self.command[0] in (*GO_ON_AFTERWARDS, "index"):
             # A draft of a report or a bookmark goes when that is next written.
             self.folder.run(*self.command)
+        if ".git/info/attributes.doxa.tmp" in litter(self.folder):
+            # A clone is offered the merge driver after each commit, until it has it.
+            self.folder.run("add", "The next commit finishes the offer.")
+            assert "merge=doxa" in self.folder.read(".git/info/attributes")
         assert litter(self.folder) == []
         self.folder.git("fsck", "--strict", "--no-dangling")
 
