@@ -361,6 +361,44 @@ static bool was_brought_in(struct binder *binder, const struct case_file *found)
     return binder_matches(binder, "brings-in", line);
 }
 
+/* Whether the name that the project once had may be the note's only by chance. */
+static bool may_be_a_namesake(struct binder *binder, const struct case_file *found,
+                              enum anchor_kind kind)
+{
+    const struct mention *mention = found->mention;
+    const struct note_passage *passage = mention->passage;
+    bool is_sample = passage->is_code && !passage->claim;
+    bool is_generic = passage_is_generic(binder, passage), was_declared = found->then.is_exact;
+
+    /* A word of a sample of code happened to stand in some string. */
+    if (is_sample && !was_declared && kind != ANCHOR_VARIABLE &&
+        !is_quoted_at(passage->text, mention->start, mention->end))
+        return true;
+    if ((is_sample || is_generic) && found->then.file->purpose == PURPOSE_TEST)
+        return true;
+    if (is_generic && !was_declared)
+        return true;
+    if (mention->is_marked || mention_is_subject(mention) ||
+        inline_is_code_at(passage->text, mention->start))
+        return false;
+    /* In passing, a short name is as often a library's, or one that the writer made up. */
+    return binder_matches(binder, "short-name", span_of(mention->name)) &&
+           (!passage->is_code || is_generic || !was_declared);
+}
+
+/* Whether the note says that the project has the name, whoever defined it. */
+static bool is_said_to_be_used(struct binder *binder, const struct case_file *found)
+{
+    const struct mention *mention = found->mention;
+
+    if (!mention->is_marked || !found->is_as_written || mention->passage->is_code ||
+        passage_is_generic(binder, mention->passage))
+        return false;
+    if (mention->passage->role == ROLE_FACT && was_brought_in(binder, found))
+        return true;
+    return place_given(binder, mention) || is_listed_among_own(binder, mention);
+}
+
 static void settle_name(struct binder *binder, const struct case_file *found, struct anchor *anchor)
 {
     const struct mention *mention = found->mention;
@@ -373,32 +411,10 @@ static void settle_name(struct binder *binder, const struct case_file *found, st
     if (binder_matches(binder, "name-of-a-style", span_of(mention->name)))
         return;
 
-    /* What the project only used may be a library's, and as real as ever. So may a word of a sample
-     * of code that happened to stand in some string. */
-    bool is_chance = mention->passage->is_code && !mention->passage->claim &&
-                     !found->then.is_exact && anchor->kind != ANCHOR_VARIABLE &&
-                     !is_quoted_at(mention->passage->text, mention->start, mention->end);
-    bool was_helper = found->then.file->purpose == PURPOSE_TEST &&
-                      ((mention->passage->is_code && !mention->passage->claim) ||
-                       passage_is_generic(binder, mention->passage));
+    /* What the project only used may be a library's, and as real as ever. */
+    bool was_own = found->then.is_firm && !may_be_a_namesake(binder, found, anchor->kind);
 
-    bool is_generic = passage_is_generic(binder, mention->passage) && !found->then.is_exact;
-    /* In passing, a short name is as often a library's, or one that the writer made up. */
-    bool is_in_passing = !mention->is_marked && !mention_is_subject(mention) &&
-                         !inline_is_code_at(mention->passage->text, mention->start) &&
-                         binder_matches(binder, "short-name", span_of(mention->name)) &&
-                         (!mention->passage->is_code ||
-                          passage_is_generic(binder, mention->passage) || !found->then.is_exact);
-
-    /* The note may say that the project has it, whoever defined it. */
-    bool was_said_to_be_used =
-        mention->is_marked && found->is_as_written && !mention->passage->is_code &&
-        !passage_is_generic(binder, mention->passage) && anchor->kind != ANCHOR_VARIABLE &&
-        ((mention->passage->role == ROLE_FACT && was_brought_in(binder, found)) ||
-         place_given(binder, mention) || is_listed_among_own(binder, mention));
-
-    if ((found->then.is_firm && !is_chance && !was_helper && !is_generic && !is_in_passing) ||
-        was_said_to_be_used)
+    if (was_own || (anchor->kind != ANCHOR_VARIABLE && is_said_to_be_used(binder, found)))
         anchor->level = LEVEL_DEAD;
     else
         anchor->level = mention->is_marked || found->then.is_firm ? LEVEL_SUSPECT : LEVEL_MISSING;

@@ -297,56 +297,76 @@ static bool may_stand_for_another(struct binder *binder, const struct mention *m
            next->is_exact;
 }
 
-static void settle_path(struct binder *binder, const struct case_file *found, struct anchor *anchor)
+/* For a path that bound, and whose file or folder is gone. */
+static void settle_gone(struct binder *binder, const struct case_file *found, struct anchor *anchor)
 {
     const struct mention *mention = found->mention;
     const struct tree_entry *gone = found->then.file;
+    bool is_listed = is_listed_among_own(binder, mention);
+
+    /* A bare name that is still somewhere is wrong only in a list of what one place holds. */
+    if (found->now.outcome == BINDING_MOVED && found->now.file->purpose == PURPOSE_LIVE &&
+        !strchr(mention->name, '/') && mention->form == MENTION_PATH && !is_listed)
+        return;
+
+    /* A name that only some sample had is of a file made elsewhere. */
+    bool is_sample = !found->then.is_firm && !is_listed &&
+                     (gone->purpose == PURPOSE_FIXTURE || gone->purpose == PURPOSE_VENDORED);
+    /* `Suite/Case` may name a test, wherever its file is. */
+    bool lacks_ending = mention->form == MENTION_PATH && gone->purpose == PURPOSE_TEST &&
+                        !text_equal(gone->name, path_name(mention->name));
+
+    path_say_removed(binder, mention, gone, anchor);
+    anchor->level = is_sample || lacks_ending ? LEVEL_SUSPECT : LEVEL_DEAD;
+}
+
+/* A skill may be written for any repository, and many a one has had some `src/App.tsx`. */
+static bool may_be_of_another_root(struct binder *binder, const struct case_file *found,
+                                   const char *file)
+{
+    const struct mention *mention = found->mention;
+
+    if (mention->form == MENTION_LINK || !passage_is_generic(binder, mention->passage))
+        return false;
+    return !path_is_meant(binder, mention, file) || !strchr(file, '/') ||
+           (found->when == NO_MOMENT && mention->passage->is_code);
+}
+
+/* What source still names may be made at run time, unless it was a file of just that path. */
+static bool may_be_made_at_run_time(struct binder *binder, const struct case_file *found)
+{
+    const struct mention *mention = found->mention;
+    bool is_plainly_meant = strchr(path_mentioned(mention), '/') ||
+                            (found->then.is_firm &&
+                             (mention->passage->is_code || is_listed_among_own(binder, mention)));
+
+    if (found->is_as_written && is_plainly_meant &&
+        !binder_matches(binder, "tool-folder", span_of(mention->name)))
+        return false;
+    return mention->form == MENTION_PATH &&
+           source_still_says(binder, path_mentioned(mention), false);
+}
+
+static void settle_path(struct binder *binder, const struct case_file *found, struct anchor *anchor)
+{
+    const struct mention *mention = found->mention;
 
     if (found->now.outcome == BINDING_ABSENT && is_ignored(binder, mention))
         return;
-    if (found->when == NO_MOMENT) {
-        if (mention->form != MENTION_MODULE)
-            settle_unbound_path(binder, mention, anchor);
-    } else if (!tree_exists(gone, NOW)) {
-        /* A name that only some sample had, or that code still uses, is of a file made elsewhere.
-         */
-        bool is_sample = !found->then.is_firm && !is_listed_among_own(binder, mention) &&
-                         (gone->purpose == PURPOSE_FIXTURE || gone->purpose == PURPOSE_VENDORED);
-        /* `Suite/Case` may name a test, wherever its file is. */
-        bool lacks_ending = mention->form == MENTION_PATH && gone->purpose == PURPOSE_TEST &&
-                            !text_equal(gone->name, path_name(mention->name));
-
-        /* A bare name that is still somewhere is wrong only in a list of what stands in one place.
-         */
-        if (found->now.outcome == BINDING_MOVED && found->now.file->purpose == PURPOSE_LIVE &&
-            !strchr(mention->name, '/') && mention->form == MENTION_PATH &&
-            !is_listed_among_own(binder, mention))
-            return;
-        path_say_removed(binder, mention, gone, anchor);
-        anchor->level = is_sample || lacks_ending ? LEVEL_SUSPECT : LEVEL_DEAD;
-    }
-    if (anchor->level == LEVEL_DEAD && may_stand_for_another(binder, mention))
-        anchor->level = LEVEL_SUSPECT;
-    /* Many a repository has had some `src/App.tsx`. */
-    if (anchor->level == LEVEL_DEAD && mention->form != MENTION_LINK &&
-        passage_is_generic(binder, mention->passage) &&
-        (!path_is_meant(binder, mention, anchor->file) || !strchr(anchor->file, '/') ||
-         (found->when == NO_MOMENT && mention->passage->is_code)))
-        anchor->level = LEVEL_SUSPECT;
     /* A module's name may be that of a task, or of a class that has gone into another file. */
-    if (mention->form == MENTION_MODULE && !mention->passage->is_code &&
-        source_still_says(binder, anchor->text, false))
-        anchor->level = LEVEL_FINE;
-
-    /* What source still names may be made at run time, unless it was a file of just that path. */
-    bool was_tracked = found->is_as_written &&
-                       !binder_matches(binder, "tool-folder", span_of(mention->name)) &&
-                       (strchr(path_mentioned(mention), '/') ||
-                        (found->then.is_firm &&
-                         (mention->passage->is_code || is_listed_among_own(binder, mention))));
-
-    if (anchor->level == LEVEL_DEAD && mention->form == MENTION_PATH && !anchor->now &&
-        !was_tracked && source_still_says(binder, path_mentioned(mention), false))
+    if (mention->form == MENTION_MODULE &&
+        (found->when == NO_MOMENT ||
+         (!mention->passage->is_code && source_still_says(binder, anchor->text, false))))
+        return;
+    if (found->when == NO_MOMENT)
+        settle_unbound_path(binder, mention, anchor);
+    else if (!tree_exists(found->then.file, NOW))
+        settle_gone(binder, found, anchor);
+    if (anchor->level != LEVEL_DEAD)
+        return;
+    if (may_stand_for_another(binder, mention) ||
+        may_be_of_another_root(binder, found, anchor->file) ||
+        (!anchor->now && may_be_made_at_run_time(binder, found)))
         anchor->level = LEVEL_SUSPECT;
 }
 

@@ -142,9 +142,9 @@ static bool is_plainly_a_file_here(struct binder *binder, const struct mention *
         return (stands_alone || binder_matches(binder, "runs-tests", before)) &&
                starts_in_source(binder, mention);
     /* A folder of one word that is found deep in the tree may be any namesake. */
-    if ((!path_is_meant(binder, mention,
-                        path_join(binder->arena, folder->path, path_name(mention->name))) &&
-         !strchr(path_parent(binder->arena, mention->name), '/')))
+    if (!path_is_meant(binder, mention,
+                       path_join(binder->arena, folder->path, path_name(mention->name))) &&
+        !strchr(path_parent(binder->arena, mention->name), '/'))
         return false;
     if (binder_matches(binder, "written-by-hand", span_of(mention->name)))
         return stands_alone || binder_matches(binder, "runs-tests", before);
@@ -226,11 +226,11 @@ void settle_unbound_path(struct binder *binder, const struct mention *mention,
     if (binder_matches(binder, "made-up", span_of(mention->name)))
         return;
     if (removed && removed->purpose <= PURPOSE_CHANGELOG && removed->purpose != PURPOSE_FIXTURE) {
-        path_say_removed(binder, mention, removed, anchor);
         bool is_sure = has_parts || mention->form == MENTION_LINK ||
                        (mention->form == MENTION_TREE_ENTRY &&
                         tree_share_found(binder, mention->passage) >= SURE_TREE_PERCENT);
 
+        path_say_removed(binder, mention, removed, anchor);
         anchor->level = is_sure ? LEVEL_DEAD : LEVEL_SUSPECT;
     } else if (near && (mention->form != MENTION_TREE_ENTRY ||
                         is_tree_of_this_root(binder, mention->passage))) {
