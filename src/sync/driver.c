@@ -183,12 +183,23 @@ static bool is_installed(struct arena *arena, const struct vault *vault)
            strstr(attributes.data, boundary(arena, vault, "begins"));
 }
 
+static int stop_at_remote(const git_config_entry *entry, void *unused)
+{
+    (void)unused;
+    return text_starts_with(entry->name, "remote.") && text_ends_with(entry->name, ".url");
+}
+
+/* Not git_remote_list, which in libgit2 1.5 leaks memory for each setting that it passes over. */
 static bool has_remote(git_repository *repository)
 {
-    git_strarray remotes = {0};
-    bool found = git_remote_list(&remotes, repository) == 0 && remotes.count > 0;
+    git_config *config;
 
-    git_strarray_dispose(&remotes);
+    if (git_repository_config_snapshot(&config, repository) < 0)
+        return false;
+
+    bool found = git_config_foreach(config, stop_at_remote, NULL) > 0;
+
+    git_config_free(config);
     return found;
 }
 
