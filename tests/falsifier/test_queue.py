@@ -105,6 +105,7 @@ def test_the_queue_fetches_nothing_into_a_partial_clone(project, make_folder):
     project.git("config", "uploadpack.allowFilter", "true")
     clone = make_folder("clone")
     clone.git("clone", "--quiet", "--filter=blob:none", project.path.as_uri(), ".")
+    clone.forgive_libgit2s_leak()
     clone.now = project.now
     clone.run("init")
     objects = clone.git("count-objects", "--verbose")
