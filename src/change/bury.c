@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "change/aftermath.h"
 #include "change/evidence.h"
+#include "change/private_note.h"
 #include "change/repetitions.h"
 #include "note/edit.h"
 #include "note/inline.h"
@@ -56,7 +57,10 @@ static bool has_more_to_keep(const struct memory *memory)
 
 static const char *pointer_to(const struct memory *memory)
 {
-    return is_own_note(memory) ? memory->path : memory->id;
+    if (is_own_note(memory))
+        return memory->path;
+    /* A private burial gives nothing an id. */
+    return text_or(memory->id, memory->path);
 }
 
 static json_t *death_keys(const struct burying *burying)
@@ -113,21 +117,28 @@ static struct error *record_death(const struct burying *burying, struct memory *
     return record_entry(burying->change, tombstone, entry);
 }
 
-static struct new_claim inheriting(const struct burying *burying, bool within_note)
+/* The keys of a dead claim's stamp that its replacement takes over. */
+static json_t *lasting_keys(struct arena *arena, const json_t *stamp)
 {
     static const char *const kept[] = {STAMP_CLASS,    STAMP_KIND,     STAMP_LOAD_BEARING,
                                        STAMP_CATEGORY, STAMP_ENTITIES, STAMP_SCOPE,
                                        STAMP_HOLDER,   STAMP_CHAIN,    STAMP_ROLE};
+    json_t *keys = json_new_object(arena);
+
+    for (size_t i = 0; i < COUNT_OF(kept); i++)
+        json_object_set(keys, kept[i], json_object_get(stamp, kept[i]));
+    return keys;
+}
+
+static struct new_claim inheriting(const struct burying *burying, bool within_note)
+{
     struct arena *arena = burying->change->arena;
     const struct memory *dead = burying->dead;
     struct new_claim new_claim = *burying->burial->new_claim;
     json_t *more = json_own(
         arena, json_pack("{ss}", burying->burial->refines ? "parent" : "supersedes", dead->id));
 
-    new_claim.keys = json_new_object(arena);
-    for (size_t i = 0; i < COUNT_OF(kept); i++)
-        json_object_set(new_claim.keys, kept[i],
-                        json_object_get(within_note ? dead->own_stamp : dead->stamp, kept[i]));
+    new_claim.keys = lasting_keys(arena, within_note ? dead->own_stamp : dead->stamp);
     if (!within_note)
         json_set_text(new_claim.keys, STAMP_CLASS, dead->class_name);
     if (!within_note &&
@@ -211,21 +222,33 @@ static struct error *place_grave(const char **out, const struct burying *burying
     return err;
 }
 
-static struct error *write_grave(struct memory **out, const struct burying *burying,
-                                 const char *path, const struct lost_claim *claim)
+static struct error *compose_grave(struct note *out, const struct burying *burying,
+                                   const char *path, const struct lost_claim *claim)
 {
-    struct change *change = burying->change;
-    json_t *keys = json_new_object(change->arena);
-    struct loaded_note *loaded_note;
-    struct note note;
-    struct error *err;
+    struct arena *arena = burying->change->arena;
+    json_t *keys = json_new_object(arena);
 
     json_object_update(keys, (json_t *)claim->keys);
     json_set_text(keys, STAMP_ID, claim->id);
     json_set_text(keys, STAMP_ORIGIN, claim->path);
     json_object_update(keys, death_keys(burying));
-    if ((err = note_compose(&note, change->arena, secret_mask_text(change->arena, claim->text))) ||
-        (err = mark_as_tombstone(&note, burying, path, keys)) ||
+
+    struct error *err = note_compose(out, arena, claim->text);
+
+    return err ? err : mark_as_tombstone(out, burying, path, keys);
+}
+
+static struct error *write_grave(struct memory **out, const struct burying *burying,
+                                 const char *path, const struct lost_claim *claim)
+{
+    struct change *change = burying->change;
+    struct lost_claim masked = *claim;
+    struct loaded_note *loaded_note;
+    struct note note;
+    struct error *err;
+
+    masked.text = secret_mask_text(change->arena, claim->text);
+    if ((err = compose_grave(&note, burying, path, &masked)) ||
         (err = change_write_note(&loaded_note, change, path, NULL, &note)))
         return err;
     *out = loaded_note->whole;
@@ -324,18 +347,15 @@ static struct error *remove_from_note(struct burying *burying, const char *grave
     return new_claim_record(change, burying->successor, &inherited);
 }
 
-static struct error *bury_claim(struct memory **tombstone, struct burying *burying)
+/* What a tombstone in the graveyard must say, having left its note. */
+static json_t *grave_keys(struct change *change, const struct memory *dead)
 {
-    struct change *change = burying->change;
-    const struct memory *dead = burying->dead;
     json_t *keys = json_own(change->arena,
                             json_pack("{ssssssssss}", STAMP_TEXT_HASH, dead->text_hash, STAMP_CLASS,
                                       dead->class_name, STAMP_KIND, dead->kind, STAMP_VERIFIED,
                                       verified_name(dead->stated), STAMP_VERIFIED_DATE,
                                       clock_format_day(change->arena, dead->stated_day)));
     json_t *stamp = json_own(change->arena, json_copy(dead->stamp));
-    const char *grave;
-    struct error *err;
 
     json_object_del(stamp, STAMP_CLASS);
     json_object_del(stamp, STAMP_KIND);
@@ -344,6 +364,16 @@ static struct error *bury_claim(struct memory **tombstone, struct burying *buryi
         json_set_text(keys, STAMP_ROLE, role_name(dead->role));
     if (*dead->claim->context)
         json_set_text(keys, STAMP_CONTEXT, secret_mask_text(change->arena, dead->claim->context));
+    return keys;
+}
+
+static struct error *bury_claim(struct memory **tombstone, struct burying *burying)
+{
+    const struct memory *dead = burying->dead;
+    const json_t *keys = grave_keys(burying->change, dead);
+    const char *grave;
+    struct error *err;
+
     if ((err = place_grave(&grave, burying, dead->text)) ||
         (err = remove_from_note(burying, grave)))
         return err;
@@ -493,6 +523,43 @@ static struct error *refuse_ref_as_text(struct change *change, const struct new_
                      text);
 }
 
+/* See change/private_note.h. Its words are not masked, since no commit holds another copy. */
+static struct error *bury_privately(struct change *change, struct memory *dead,
+                                    const struct burial *burial)
+{
+    struct arena *arena = change->arena;
+    struct burying burying = {change, burial, dead,
+                              .today = clock_format_day(arena, change->vault->today)};
+    struct new_claim new_claim = {0};
+    struct memory *tombstone;
+    struct note grave;
+    struct error *err;
+
+    if (burial->new_claim) {
+        new_claim = *burial->new_claim;
+        new_claim.keys = lasting_keys(arena, dead->own_stamp);
+        json_object_update(new_claim.keys, burial->new_claim->keys);
+    }
+    if (burial->reason && *burial->reason)
+        burying.reason = text_fold(arena, span_of(burial->reason));
+    if ((err = check_burial(change, dead, burial)) ||
+        (err = private_replace(&burying.successor, change, dead,
+                               burial->new_claim ? &new_claim : NULL)))
+        return err;
+    if (burial->by)
+        burying.successor = burial->by;
+
+    struct lost_claim lost = {dead->id, dead->text, dead->path, grave_keys(change, dead)};
+
+    if ((err = compose_grave(&grave, &burying, dead->path, &lost)) ||
+        (err = private_keep_tombstone(&tombstone, change, &grave)))
+        return err;
+    change_report(change, tombstone);
+    if (burying.successor)
+        change_report(change, burying.successor);
+    return NULL;
+}
+
 static struct error *bury_requested(struct change *change, void *context)
 {
     const struct bury_request *request = context;
@@ -510,8 +577,11 @@ static struct error *bury_requested(struct change *change, void *context)
             err = new_claim_attach_roots(&new_claim, &roots, change);
     }
     if (err || (err = find_ref(&dead, &change->note_cache, request->ref)) ||
-        (request->by && (err = find_ref(&burial.by, &change->note_cache, request->by))) ||
-        (err = bury(&tombstone, &replacement, change, dead, &burial)))
+        (request->by && (err = find_ref(&burial.by, &change->note_cache, request->by))))
+        return err;
+    if (vault_is_private(change->vault, dead->path))
+        return bury_privately(change, dead, &burial);
+    if ((err = bury(&tombstone, &replacement, change, dead, &burial)))
         return err;
     change_describe(change, "%s: %s",
                     !replacement       ? "Retract"

@@ -1,7 +1,7 @@
 #include "change/restamp.h"
 
 #include "change/evidence.h"
-#include "change/private_stamp.h"
+#include "change/private_note.h"
 
 static struct error *triage(struct change *change, struct memory *memory, bool not_a_claim,
                             bool is_whole_note)

@@ -52,6 +52,9 @@ static void name_results(struct receipt *receipt)
     if (!receipt->memories.count)
         return;
     receipt->memory = receipt->memories.items[0];
+    /* A private tombstone has no ledger to name its replacement. */
+    if (receipt->is_private && receipt->memories.count > 1)
+        receipt->replacement = receipt->memories.items[1];
 
     const struct entry *burial = ledger_latest(&receipt->memory->ledger, ENTRY_RETRACTION, NULL);
     const char *successor = burial ? json_get_text(burial->json, "by") : NULL;
@@ -82,6 +85,7 @@ static struct error *finish(struct receipt *out, struct change *change)
                 arena_strdup(change->arena, address_of(key, *reported)), now);
         ARRAY_PUSH(change->arena, &out->memories, now ? now : *reported);
     }
+    out->is_private = change->is_private;
     name_results(out);
     if (change->other)
         out->other = receipt_latest(out, change->other);
@@ -180,7 +184,6 @@ static struct error *finish_and_commit(struct receipt *out, struct txn_result *r
     out->commit = result->commit;
     out->diff = result->diff;
     out->changed = result->changed;
-    out->is_private = change->is_private;
     warn_if_notes_are_ignored(change);
     return NULL;
 }

@@ -159,6 +159,9 @@ static struct error *clean_state(const struct purging *purging)
         err = clean_folder(purging, path_join(scratch, folder, "trials"), whole_or_nothing);
     if (!err)
         err = clean_folder(purging, path_join(scratch, folder, "rechecks"), whole_or_nothing);
+    if (!err)
+        err =
+            clean_folder(purging, path_join(scratch, folder, PRIVATE_GRAVEYARD), whole_or_nothing);
     ARRAY_EACH (id, &purging->result->ids)
         recheck_forget(scratch, purging->vault, *id);
     arena_free(scratch);

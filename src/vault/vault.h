@@ -59,6 +59,8 @@ char *vault_path(struct arena *arena, const struct vault *vault, const char *pat
 const char *vault_prefix(const struct vault *vault);
 /* Where doxa keeps its lock and journal: absolute, in git's folder. NULL outside a repository. */
 char *vault_state_path(struct arena *arena, const struct vault *vault, const char *name);
+/* The folder there for tombstones from notes that git ignores. */
+#define PRIVATE_GRAVEYARD "graveyard"
 /* Whether a write is under way, or died and has yet to be finished or rolled back. */
 bool vault_is_unsettled(struct arena *arena, const struct vault *vault);
 /* Makes a folder, named absolutely, for what git is not to keep. */

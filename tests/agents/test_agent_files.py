@@ -202,10 +202,51 @@ def test_an_ignored_agent_file_keeps_its_own_stamps(kind, project):
     for command, cause in [
         (["stamp", "CLAUDE.local.md:4", "claimed"], "this line takes none"),
         (["stamp", "CLAUDE.local.md:1", "not-a-claim"], "needs a ledger"),
-        (["retract", "CLAUDE.local.md:1", "--reason", "gone"], "edit it by hand"),
+        (["supersede", "CLAUDE.local.md:4", "make okapi", "--inferred"], "this line takes none"),
+        (["supersede", "CLAUDE.md:1", "--by", "CLAUDE.local.md:1"], "git ignores"),
     ]:
         assert cause in project.run(*command, code=2).stderr
     assert project.snapshot() == before
+
+
+@pytest.mark.parametrize("kind", ["code", "notes"])
+def test_an_ignored_agent_file_is_corrected_outside_git(kind, project):
+    project.write(".gitignore", "CLAUDE.local.md\n")
+    project.write("api.yaml", "port: 9000\n")
+    project.write("CLAUDE.md", "- Tabs are wide.\n")
+    project.write(
+        "CLAUDE.local.md",
+        "- The API port is 8443. <!-- doxa {class: infrastructure} -->\n"
+        "- Quagga is the spare host.\n  - Okapi is its disk.\n- My tabs are narrow.\n",
+    )
+    project.commit()
+    project.run("init", "--as", kind)
+    project.git("add", "--all")
+    project.git("commit", "--allow-empty", "--quiet", "-m", "Adopt")
+    head = project.git("rev-parse", "HEAD")
+    graveyard = project.path / ".git/doxa/graveyard"
+
+    project.run("retract", "CLAUDE.local.md:2", "--dry-run")
+    assert not graveyard.exists()
+    project.run("supersede", "CLAUDE.local.md:4", "--by", "CLAUDE.md:1")
+    retracted = project.json("retract", "CLAUDE.local.md:2", "--reason", "sold")["tombstone"]
+    assert (retracted["text"], retracted["status"]) == ("Quagga is the spare host.", "rejected")
+    measured = ["--measured", "--evidence", "api.yaml:1"]
+    new = project.json("supersede", "CLAUDE.local.md:1", "The API port is 9000.", *measured)
+    assert (new["memory"]["counts_as"], new["memory"]["class"]) == ("measured", "infrastructure")
+
+    left = project.items("list", "--path", "CLAUDE.local.md")
+    assert [item["text"] for item in left] == ["The API port is 9000.", "Okapi is its disk."]
+    assert project.git("status", "--porcelain") == ""
+    assert project.git("rev-parse", "HEAD") == head
+
+    def buried():
+        return sorted(grave.read_text().splitlines()[-1] for grave in graveyard.iterdir())
+
+    assert buried() == ["My tabs are narrow.", "Quagga is the spare host.", "The API port is 8443."]
+    assert graveyard.stat().st_mode & 0o077 == 0
+    project.run("purge", "--text", "Quagga is the spare host.")
+    assert buried() == ["My tabs are narrow.", "The API port is 8443."]
 
 
 def test_what_is_passed_over_is_named(folder):
