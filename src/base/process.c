@@ -262,7 +262,8 @@ static struct error *start_child(pid_t *child, struct launch *launch)
     ssize_t count;
     int cause = 0;
 
-    *child = fork();
+    /* Unlike fork, this takes no longer in a large process. The child only makes system calls. */
+    *child = vfork();
     if (*child < 0)
         return error_errno("cannot start %s", launch->program);
     if (*child == 0)
