@@ -27,6 +27,8 @@ static inline bool span_starts_with(struct span span, const char *prefix)
            memcmp(span.data, prefix, strlen(prefix)) == 0;
 }
 
+/* Returns where `part` first stands in the span, or NULL. */
+const char *span_find(struct span span, struct span part);
 bool span_contains(struct span span, const char *part);
 /* How many spaces and tabs it starts with. */
 size_t span_indent(struct span span);

@@ -320,7 +320,7 @@ struct definitions symbol_definitions(struct arena *arena, struct span live, con
     size_t length = strlen(name), line = 1, counted = 0;
     const char *at = live.data, *end = live.data + live.length;
 
-    for (; length && at < end && (at = memmem(at, (size_t)(end - at), name, length));
+    for (; length && (at = span_find((struct span){at, (size_t)(end - at)}, span_of(name)));
          at += length) {
         size_t start = (size_t)(at - live.data);
         struct definition definition;

@@ -113,6 +113,26 @@ static void a_map_keeps_every_key_as_it_grows(void **state)
     assert_null(map_get(&map, "1000"));
 }
 
+/* Of two letters, so that nearly every place looks likely at first. */
+static void a_part_is_found_at_its_first_place(void **state)
+{
+    enum { LENGTH = 300 };
+    char *text = arena_alloc(*state, LENGTH);
+
+    for (size_t i = 0; i < LENGTH; i++)
+        text[i] = i * i % 47 < 9 ? 'b' : 'a';
+    for (size_t start = 0; start < LENGTH; start++) {
+        for (size_t length = 1; length < 40 && start + length <= LENGTH; length++) {
+            struct span part = {text + start, length};
+
+            for (size_t end = start + length - 1; end <= LENGTH; end += 23)
+                assert_ptr_equal(span_find((struct span){text, end}, part),
+                                 memmem(text, end, part.data, length));
+        }
+    }
+    assert_null(span_find((struct span){0}, span_of("a")));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -124,6 +144,7 @@ int main(void)
         ARENA_TEST(text_cannot_steer_a_terminal),
         ARENA_TEST(a_runaway_pattern_gives_up),
         ARENA_TEST(a_map_keeps_every_key_as_it_grows),
+        ARENA_TEST(a_part_is_found_at_its_first_place),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
