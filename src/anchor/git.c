@@ -17,8 +17,10 @@ enum { REQUESTS_AT_ONCE = 64, LONGEST_HEADER = 128 };
 static void prepare_git(struct process_request *request, struct arena *arena,
                         const struct strings *arguments)
 {
+    /* Objects are read in an order in which a larger cache would only cost time to fill. */
     request->arguments =
-        process_arguments(arena, "git", "--no-optional-locks", "-c", "core.fsmonitor=false", NULL);
+        process_arguments(arena, "git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c",
+                          "core.deltaBaseCacheLimit=24m", NULL);
     ARRAY_EACH (argument, arguments)
         ARRAY_PUSH(arena, &request->arguments, *argument);
     /* A git hook sets GIT_DIR for its own folder, which need not be this one. Its GIT_INDEX_FILE

@@ -1,5 +1,6 @@
 #include "anchor/word_index.h"
 
+#include "base/hash.h"
 #include "base/parallel.h"
 #include "world/language.h"
 
@@ -9,7 +10,9 @@
 
 enum { FILES_IN_A_BATCH = 64, MOST_THREADS = 8, MOST_NUMBERED_IN_A_FILE = 200 };
 
-enum { FILTER_BYTES = 1 << 14 };
+enum { FILTER_BYTES = 1 << 14, PARAGRAPHS_KEPT = 1 << 13, HASHED_BYTES = 48 };
+
+enum { WANTS_LIVE = 1, WANTS_TESTS = 2 };
 
 struct wanted_word {
     uint64_t key;
@@ -24,6 +27,7 @@ struct word_index {
     struct wanted_word *table; /* open addressing; made by the first scan */
     size_t mask;
     uint8_t filter[FILTER_BYTES]; /* a bit for each key, so that most words need no look-up */
+    uint8_t *wanted_at;           /* by moment: WANTS_LIVE and WANTS_TESTS */
     struct numbered_lines numbered;
 };
 
@@ -105,6 +109,7 @@ struct word_index *word_index_new(struct file_tree *tree)
     struct word_index *index = arena_alloc(tree->arena, sizeof *index);
 
     index->tree = tree;
+    index->wanted_at = arena_alloc(tree->arena, tree->commits.count);
     return index;
 }
 
@@ -140,14 +145,27 @@ bool version_is_source(const struct file_version *version)
     return language_of(file->path) || (version->is_executable && !strchr(file->name, '.'));
 }
 
-/* The state of one file's scan. `seen` has, for each slot, the last file that held its word. */
+/* A run of lines up to an empty one, with the wanted words that it holds. */
+struct scanned_paragraph {
+    struct span text;
+    size_t first_word, word_count; /* in `words` of its struct file_scan */
+};
+
+/* The state of the scan of one batch, and of the file that it is at. The versions of a file follow
+ * each other and have most of their paragraphs in common, so each paragraph is read only once. */
 struct file_scan {
     const struct word_index *index;
     struct scan_batch *batch;
+    struct arena *scratch;
+    struct scanned_paragraph *paragraphs; /* by hash; a later one takes the place of an earlier */
+    struct {
+        ARRAY_OF(uint32_t);
+    } words;                          /* as slots of the index's table */
+    const struct file_version **seen; /* for each slot, the last file that held its word */
+
     struct file_version *version;
-    const struct file_version **seen;
     size_t numbered, next_numbered; /* how many such lines were kept, and where the last ends */
-    bool is_settings;
+    bool wants_numbers, is_settings;
 };
 
 static inline void note_word(struct file_scan *scan, uint64_t key)
@@ -155,11 +173,10 @@ static inline void note_word(struct file_scan *scan, uint64_t key)
     if (!(scan->index->filter[filter_byte(key)] & filter_bit(key)))
         return;
 
-    struct wanted_word *word = slot_of(scan->index, key);
-    if (!word->key || scan->seen[word - scan->index->table] == scan->version)
-        return;
-    scan->seen[word - scan->index->table] = scan->version;
-    ARRAY_PUSH(scan->batch->arena, &scan->batch->hits, (struct word_hit){word, scan->version});
+    const struct wanted_word *word = slot_of(scan->index, key);
+
+    if (word->key)
+        ARRAY_PUSH(scan->scratch, &scan->words, (uint32_t)(word - scan->index->table));
 }
 
 /* `at` is a word that starts with a digit, or with `v` and one. In a program, it must follow `=`,
@@ -217,22 +234,17 @@ static inline uint64_t take_key(size_t *at, struct span text, bool takes_hyphens
 }
 
 /* Looks up each run of letters, digits, `_` and `-`, and each part of it between hyphens. */
-static void scan_text(struct file_scan *scan, struct span text)
+static void scan_words(struct file_scan *scan, struct span text, size_t start, size_t end)
 {
-    bool wants_numbers =
-        scan->version->newest == NOW && scan->version->file->purpose == PURPOSE_LIVE;
-    const struct language *language = language_of(scan->version->file->path);
-
-    scan->is_settings = language && language->is_settings;
-    for (size_t at = 0; at < text.length; at++) {
+    for (size_t at = start; at < end; at++) {
         if (!is_alphanumeric(text.data[at]))
             continue;
-        if (wants_numbers &&
+        if (scan->wants_numbers &&
             (is_digit(text.data[at]) ||
              (text.data[at] == 'v' && at + 1 < text.length && is_digit(text.data[at + 1]))))
             note_number(scan, text, at);
 
-        size_t start = at;
+        size_t first = at;
         bool has_parts = false;
 
         for (;; at++) {
@@ -243,7 +255,53 @@ static void scan_text(struct file_scan *scan, struct span text)
             has_parts = true;
         }
         if (has_parts)
-            note_word(scan, take_key(&start, span_slice(text, 0, at), true));
+            note_word(scan, take_key(&first, span_slice(text, 0, at), true));
+    }
+}
+
+static struct scanned_paragraph *place_of(struct file_scan *scan, struct span paragraph)
+{
+    size_t sample = paragraph.length < HASHED_BYTES ? paragraph.length : HASHED_BYTES;
+    uint64_t hash = hash_quick(span_slice(paragraph, 0, sample), paragraph.length);
+
+    return &scan->paragraphs[hash % PARAGRAPHS_KEPT];
+}
+
+static void scan_paragraph(struct file_scan *scan, struct span text, size_t start, size_t end)
+{
+    struct span paragraph = span_slice(text, start, end);
+    struct scanned_paragraph *known = place_of(scan, paragraph);
+
+    if (scan->wants_numbers || !span_equal(known->text, paragraph)) {
+        size_t first = scan->words.count;
+
+        scan_words(scan, text, start, end);
+        *known = (struct scanned_paragraph){paragraph, first, scan->words.count - first};
+    }
+    for (size_t i = 0; i < known->word_count; i++) {
+        uint32_t slot = scan->words.items[known->first_word + i];
+
+        if (scan->seen[slot] == scan->version)
+            continue;
+        scan->seen[slot] = scan->version;
+        ARRAY_PUSH(scan->batch->arena, &scan->batch->hits,
+                   (struct word_hit){&scan->index->table[slot], scan->version});
+    }
+}
+
+static void scan_file(struct file_scan *scan, struct file_version *version, struct span text)
+{
+    const struct language *language = language_of(version->file->path);
+
+    scan->version = version;
+    scan->numbered = scan->next_numbered = 0;
+    scan->wants_numbers = version->newest == NOW && version->file->purpose == PURPOSE_LIVE;
+    scan->is_settings = language && language->is_settings;
+    for (size_t start = 0, end; start < text.length; start = end) {
+        const char *gap = span_find(span_slice(text, start, text.length), span_of("\n\n"));
+
+        end = gap ? (size_t)(gap - text.data) + strlen("\n\n") : text.length;
+        scan_paragraph(scan, text, start, end);
     }
 }
 
@@ -257,37 +315,49 @@ static void scan_batches(void *context)
 
     for (size_t next; (next = atomic_fetch_add(&scan->next, 1)) < scan->batches.count;) {
         struct scan_batch *batch = &scan->batches.items[next];
-        struct arena *scratch = arena_new();
-        struct span *texts = arena_array(scratch, batch->count, sizeof *texts);
+        struct file_scan files = {scan->index, batch, arena_new(), .seen = seen};
+        struct span *texts = arena_array(files.scratch, batch->count, sizeof *texts);
 
         batch->arena = arena_new();
-        tree_read(texts, scratch, scan->index->tree, blobs, batch->versions, batch->count);
+        files.paragraphs = arena_array(files.scratch, PARAGRAPHS_KEPT, sizeof *files.paragraphs);
+        tree_read(texts, files.scratch, scan->index->tree, blobs, batch->versions, batch->count);
         for (size_t i = 0; i < batch->count; i++)
-            scan_text(&(struct file_scan){scan->index, batch, batch->versions[i], .seen = seen},
-                      texts[i]);
-        arena_free(scratch);
+            scan_file(&files, batch->versions[i], texts[i]);
+        arena_free(files.scratch);
     }
     if (blob_reader_has_failed(blobs))
         atomic_store(&scan->has_failed, true);
     arena_free(own);
 }
 
-static struct file_versions unscanned_at(struct file_tree *tree, const moment *moments,
-                                         size_t count, bool with_tests)
+static void word_index_want_moment(struct word_index *index, moment when, bool with_tests)
+{
+    index->wanted_at[when] |= with_tests ? WANTS_LIVE | WANTS_TESTS : WANTS_LIVE;
+}
+
+static bool is_wanted(const struct word_index *index, const struct file_version *version)
+{
+    unsigned needed = version->file->purpose == PURPOSE_TEST ? WANTS_TESTS : WANTS_LIVE;
+
+    for (moment when = version->newest;
+         when <= version->oldest && when < index->tree->commits.count; when++)
+        if (index->wanted_at[when] & needed)
+            return true;
+    return false;
+}
+
+/* A file's versions stay together, since git stores each as a change to the next. */
+static struct file_versions take_unscanned(struct word_index *index)
 {
     struct file_versions versions = {0};
 
-    ARRAY_EACH (file, &tree->files) {
-        if ((*file)->purpose == PURPOSE_TEST && !with_tests)
-            continue;
-        for (size_t i = 0; i < count; i++) {
-            struct file_version *version = tree_version(*file, moments[i]);
-
-            if (!version || version->is_scanned)
+    ARRAY_EACH (file, &index->tree->files) {
+        ARRAY_EACH (version, &(*file)->versions) {
+            if ((*version)->is_scanned || !is_wanted(index, *version))
                 continue;
-            version->is_scanned = true;
-            if (version_is_source(version))
-                ARRAY_PUSH(tree->arena, &versions, version);
+            (*version)->is_scanned = true;
+            if (version_is_source(*version))
+                ARRAY_PUSH(index->tree->arena, &versions, *version);
         }
     }
     return versions;
@@ -295,8 +365,11 @@ static struct file_versions unscanned_at(struct file_tree *tree, const moment *m
 
 void word_index_scan(struct word_index *index, const moment *moments, size_t count, bool with_tests)
 {
+    for (size_t i = 0; i < count; i++)
+        word_index_want_moment(index, moments[i], with_tests);
+
     struct arena *arena = index->tree->arena;
-    struct file_versions versions = unscanned_at(index->tree, moments, count, with_tests);
+    struct file_versions versions = take_unscanned(index);
     struct word_scan scan = {.index = index};
     size_t threads = parallel_processors();
 
@@ -344,7 +417,8 @@ bool text_find_word(size_t *at, struct span text, const char *word)
     bool has_hyphen = strchr(word, '-');
 
     for (; length && *at < text.length; ++*at) {
-        const char *found = memmem(text.data + *at, text.length - *at, word, length);
+        const char *found =
+            span_find(span_slice(text, *at, text.length), (struct span){word, length});
 
         if (!found)
             return false;
@@ -363,11 +437,19 @@ bool text_find_word(size_t *at, struct span text, const char *word)
 
 size_t text_line_at(struct span text, size_t offset)
 {
-    const char *at = text.data, *end = at + (offset < text.length ? offset : text.length);
-    size_t line = 1;
+    enum { BLOCK = 128 };
+    size_t at = 0, end = offset < text.length ? offset : text.length, line = 1;
 
-    for (; at < end && (at = memchr(at, '\n', (size_t)(end - at))); at++)
-        line++;
+    /* Compilers count in a block of fixed size many bytes at a time. */
+    for (; at + BLOCK <= end; at += BLOCK) {
+        uint8_t count = 0;
+
+        for (size_t i = 0; i < BLOCK; i++)
+            count = (uint8_t)(count + (text.data[at + i] == '\n'));
+        line += count;
+    }
+    for (; at < end; at++)
+        line += text.data[at] == '\n';
     return line;
 }
 

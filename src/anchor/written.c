@@ -12,6 +12,7 @@ struct note_history {
     const struct tree_entry *own; /* NULL for a note that history lacks */
     struct tree_entries kin;      /* the files that it may have taken text from */
     moment dated;                 /* when a note that history lacks was written, or NO_MOMENT */
+    struct map earliest;          /* a text to the moment at which it was written */
 };
 
 /* Loads the committed versions of a file, and returns whether it has any. */
@@ -78,9 +79,7 @@ struct note_history *note_history_open(struct binder *binder, const struct bound
 
 static bool has_text(struct binder *binder, struct file_version *version, struct span text)
 {
-    struct span whole = tree_text(&binder->tree, version);
-
-    return memmem(whole.data, whole.length, text.data, text.length);
+    return span_find(tree_text(&binder->tree, version), text);
 }
 
 /* Returns the moment since which a file had had the text at `when`, or NO_MOMENT if it lacked it.
@@ -113,7 +112,7 @@ static moment had_since(struct binder *binder, const struct tree_entry *file, mo
     return versions[has]->oldest < last_known ? versions[has]->oldest : last_known;
 }
 
-static moment earliest(const struct note_history *history, struct span text)
+static moment find_earliest(const struct note_history *history, struct span text)
 {
     moment first = had_since(history->binder, history->own, 1, text);
 
@@ -130,6 +129,19 @@ static moment earliest(const struct note_history *history, struct span text)
             first = there;
     }
     return first;
+}
+
+/* A line has many mentions, and a name stands on many lines. */
+static moment earliest(struct note_history *history, struct span text)
+{
+    const char *key = span_copy(history->binder->arena, text);
+    moment *known = map_get(&history->earliest, key);
+
+    if (!known) {
+        known = map_ensure(&history->earliest, history->binder->arena, key, sizeof *known);
+        *known = find_earliest(history, text);
+    }
+    return *known;
 }
 
 struct written_at mention_written_at(struct note_history *history, const struct mention *mention)
