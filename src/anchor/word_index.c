@@ -142,7 +142,7 @@ bool version_is_source(const struct file_version *version)
         return false;
     if (strstr(file->name, "-lock.") || text_ends_with(file->name, ".lock.json"))
         return false;
-    return language_of(file->path) || (version->is_executable && !strchr(file->name, '.'));
+    return language_of(file->path) || !strchr(file->name, '.');
 }
 
 /* A run of lines up to an empty one, with the wanted words that it holds. */
