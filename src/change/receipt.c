@@ -1,7 +1,14 @@
 #include "change/receipt.h"
 
+#include "memory/anchoring.h"
 #include "query/conflict_page.h"
 #include "query/repeats.h"
+
+void receipt_bind_anchors(struct arena *arena, struct vault *vault, const struct receipt *receipt)
+{
+    if (!receipt->diff)
+        anchoring_refresh(arena, vault, &receipt->memories);
+}
 
 json_t *change_json(struct arena *arena, const struct receipt *receipt, const struct memory *memory)
 {

@@ -4,6 +4,10 @@
 #include "change/add.h"
 #include "index/keyword.h"
 
+/* A change sees no anchors. This gives the receipt's memories theirs, as `show` has them, unless it
+ * was a dry run. It may run git, so it is for answers that list the anchors. */
+void receipt_bind_anchors(struct arena *arena, struct vault *vault, const struct receipt *receipt);
+
 /* {"commit": …}, with "diff" for a dry run, and "memory" if one is given. */
 json_t *change_json(struct arena *arena, const struct receipt *receipt,
                     const struct memory *memory);

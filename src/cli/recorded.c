@@ -1,6 +1,7 @@
 #include "cli/recorded.h"
 
 #include "index/index.h"
+#include "memory/anchoring.h"
 
 struct error *call_expect(const struct call *call, size_t count, const char *form)
 {
@@ -15,9 +16,11 @@ static struct error *read_again(const struct memory **memory, struct note_cache 
     struct memory *now = NULL;
     struct error *err = *memory && (*memory)->id ? find_id(&now, note_cache, (*memory)->id) : NULL;
 
-    if (now)
-        *memory = now;
-    return err;
+    if (!now)
+        return err;
+    anchoring_refresh_one(note_cache->arena, note_cache->vault, now);
+    *memory = now;
+    return NULL;
 }
 
 static void bring_up_to_date(const struct memory **memory, const struct memory **other,

@@ -60,6 +60,8 @@ struct error *call_keys(json_t **out, const struct call *call)
 json_t *receipt_json(const struct call *call, const struct receipt *receipt,
                      const struct memory *memory)
 {
+    if (call->json)
+        receipt_bind_anchors(call->arena, call->vault, receipt);
     return change_json(call->arena, receipt, memory);
 }
 
@@ -80,6 +82,7 @@ void print_burial(const struct call *call, const struct receipt *receipt)
     struct passages repeats = burial_repeats(call->arena, call->vault, receipt);
 
     if (call->json) {
+        receipt_bind_anchors(call->arena, call->vault, receipt);
         print_json(call->arena, burial_json(call->arena, receipt, &repeats));
         return;
     }

@@ -3,6 +3,7 @@
 #include "context/context.h"
 #include "falsify/fence.h"
 #include "mcp/tool.h"
+#include "memory/anchoring.h"
 #include "memory/standing.h"
 #include "query/due.h"
 #include "query/why.h"
@@ -62,7 +63,12 @@ struct error *tool_context(struct tool_call *call)
 
 static struct error *find_named(struct memory **out, struct tool_call *call)
 {
-    return find_ref(out, &call->note_cache, tool_ref(call, json_get_text(call->arguments, "ref")));
+    struct error *err =
+        find_ref(out, &call->note_cache, tool_ref(call, json_get_text(call->arguments, "ref")));
+
+    if (!err)
+        anchoring_refresh_one(call->arena, call->vault, *out);
+    return err;
 }
 
 static void tell_context(struct tool_call *call, const struct context *context)

@@ -45,6 +45,7 @@ struct error *tool_add(struct tool_call *call)
     if ((err = change_add(&receipt, call->arena, call->vault, &(struct additions){&addition, 1, 1},
                           call->dry_run)))
         return err;
+    receipt_bind_anchors(call->arena, call->vault, &receipt);
     tell_memory(call,
                 addition.confirmed ? "Known already, and confirmed: " : "Added: ", receipt.memory);
     tell_clashes(call, &addition.clashes);
@@ -67,6 +68,7 @@ static struct error *bury_named(struct tool_call *call, struct new_claim *new_cl
 
     struct passages repeats = burial_repeats(call->arena, call->vault, &receipt);
 
+    receipt_bind_anchors(call->arena, call->vault, &receipt);
     ARRAY_EACH (memory, &receipt.memories)
         tell_memory(call, (*memory)->dead ? "Buried: " : "It now reads: ", *memory);
     if (repeats.count)
@@ -135,6 +137,7 @@ struct error *tool_check(struct tool_call *call)
         (err = change_follow_rewordings(call->arena, call->vault, call->dry_run)) ||
         (err = change_check(&receipt, call->arena, call->vault, &request, call->dry_run)))
         return err;
+    receipt_bind_anchors(call->arena, call->vault, &receipt);
     ARRAY_EACH (item, &request.done) {
         json_array_append(items, measurement_json(call->arena, item));
         tell_memory(call, "", item->memory);

@@ -1,5 +1,6 @@
 #include "memory/anchoring.h"
 
+#include "anchor/audit.h"
 #include "anchor/finding.h"
 #include "base/clock.h"
 #include "memory/loaded_note.h"
@@ -150,6 +151,54 @@ void anchoring_assess(struct memory *memory, struct arena *arena, struct vault *
         dispute(memory, arena, vault->today);
     else if (saved->is_measured && day <= vault->today && !has_newer)
         measure(memory, arena, day);
+}
+
+static bool is_worth_binding(const struct memory *memory)
+{
+    return memory->loaded_note && memory->claim && !memory->dead &&
+           (memory->id || memory_is_load_bearing(memory));
+}
+
+static struct error *bind_outdated_notes(struct arena *arena, struct vault *vault,
+                                         const struct memories *memories)
+{
+    struct strings paths = {0};
+    struct roots roots;
+    struct error *err = roots_load(&roots, arena, vault, NULL);
+
+    if (err)
+        return err;
+    ARRAY_EACH (each, memories) {
+        const struct memory *memory = *each;
+
+        if (roots_find(&roots, memory->rule->root) && !saved_note_is_current(vault, memory->path))
+            ARRAY_PUSH(arena, &paths, memory->path);
+    }
+    strings_sort_unique(&paths);
+    return paths.count ? audit_notes(arena, vault, &roots, &paths) : NULL;
+}
+
+void anchoring_refresh(struct arena *arena, struct vault *vault, const struct memories *memories)
+{
+    struct memories wanted = {0};
+
+    ARRAY_EACH (memory, memories)
+        if (is_worth_binding(*memory))
+            ARRAY_PUSH(arena, &wanted, *memory);
+    if (!wanted.count || vault->until != INT64_MAX)
+        return;
+
+    struct error *err = bind_outdated_notes(arena, vault, &wanted);
+
+    if (err)
+        vault_warn(vault, "anchors were not bound: %s", error_take(arena, err));
+    ARRAY_EACH (memory, &wanted)
+        memory_reassess((struct memory *)*memory, arena, vault);
+}
+
+void anchoring_refresh_one(struct arena *arena, struct vault *vault, const struct memory *memory)
+{
+    anchoring_refresh(arena, vault, &(struct memories){&memory, 1, 1});
 }
 
 json_t *anchoring_json(struct arena *arena, const struct memory *memory)

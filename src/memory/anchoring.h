@@ -14,6 +14,12 @@
  * day. */
 void anchoring_assess(struct memory *memory, struct arena *arena, struct vault *vault);
 
+/* Gives memories that are about to be shown their present anchors. It binds the notes that have
+ * changed since their anchors were saved, which runs git, and assesses each memory again in place.
+ * Only load-bearing and recorded memories are worth that. A failure is left as a warning. */
+void anchoring_refresh(struct arena *arena, struct vault *vault, const struct memories *memories);
+void anchoring_refresh_one(struct arena *arena, struct vault *vault, const struct memory *memory);
+
 /* Whether anchors may measure or dispute it: it is the agent's own live fact, about this host. */
 bool anchoring_applies(const struct memory *memory);
 /* Whether it has anchors that a reader should see: it is load-bearing or stamped, or they measure

@@ -25,8 +25,7 @@ def test_a_pass_renews_and_a_repeat_commits_nothing(watched):
     [item] = watched.items("check")
     assert (item["outcome"], item["observed"]) == ("pass", "8443")
     memory = watched.show(claim["id"])
-    # A change does not read the anchors, which are derived and kept in the cache.
-    assert {**memory, "anchors": []} == item["memory"]
+    assert memory == item["memory"]
     assert (memory["verified"], memory["verified_date"]) == ("measured", "2026-07-05")
     assert (memory["witnessed"], memory["evidence"]) == (True, "app:config/api.yaml:2")
     assert watched.json("check")["commit"] is None

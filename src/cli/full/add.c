@@ -79,6 +79,7 @@ static struct error *add_one(const struct call *call, json_t *fields)
                           call->dry_run)))
         return err;
     if (call->json) {
+        receipt_bind_anchors(call->arena, call->vault, &receipt);
         print_json(call->arena, addition_json(call->arena, &receipt, &addition));
         return NULL;
     }

@@ -88,7 +88,7 @@ static struct error *run(struct call *call)
     if ((err = find_ref(&memory, &note_cache, call_argument(call, 0))) ||
         (err = find_chain_end(&end, &note_cache, memory)))
         return err;
-    bind_if_outdated(call, memory);
+    anchoring_refresh_one(call->arena, call->vault, memory);
     if (call->json) {
         print_json(call->arena, shown_json(call->arena, memory, end));
         return NULL;

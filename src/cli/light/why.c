@@ -2,6 +2,7 @@
 #include "cli/anchors.h"
 #include "cli/filters.h"
 #include "cli/output.h"
+#include "memory/anchoring.h"
 
 #include <string.h>
 
@@ -181,7 +182,7 @@ static struct error *run(struct call *call)
 
     if ((err = find_ref(&memory, &note_cache, call_argument(call, 0))))
         return err;
-    bind_if_outdated(call, memory);
+    anchoring_refresh_one(call->arena, call->vault, memory);
     if ((err = query_why(&why, &note_cache, memory)))
         return err;
     if (call->json) {
