@@ -39,7 +39,8 @@ def main() -> None:
             vault = Vault(options.doxa, Path(folder), repository)
             answer = offer(vault, fact["text"], fact["check"])
         lost += answer["isError"]
-        if not answer["isError"] and is_by_doxa(answer["structuredContent"]["memory"]):
+        memory = {} if answer["isError"] else answer["structuredContent"]["memory"]
+        if "check" in memory and is_by_doxa(memory):
             measured += 1
         else:
             print(fact["text"], "|", answer["content"][0]["text"].splitlines()[-1])

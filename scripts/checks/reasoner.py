@@ -54,9 +54,9 @@ def try_claim(program: Path, repository: Path, claim: str) -> bool:
 def made_false(options: argparse.Namespace, counts: Counter[tuple[str, bool]]) -> None:
     for repository in sorted(options.copies.resolve().iterdir()):
         for number, setting in enumerate(sample(repository, 4)):
-            # A claim names no file, so it stays true if another file has the same setting.
+            # A claim names no file, so it stays true if another line has the same setting.
             same = rf"{re.escape(setting.name)}.{{1,20}}{re.escape(setting.value)}(?!\w)"
-            if len(git(repository, "grep", "-ilP", same, "--", ":!*.md").splitlines()) > 1:
+            if len(git(repository, "grep", "-iIP", same, "--", ":!*.md").splitlines()) > 1:
                 continue
             text, claim = (
                 (repository / setting.path).read_text(),

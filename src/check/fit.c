@@ -238,11 +238,31 @@ static bool says_too_much(struct arena *arena, const struct clause_tally *tally,
             is_digit(*text_or(tally->best->exhibit->value, "")))
             return true;
     }
+    /* A bare `name` or `id` could be anything's. */
+    if (tally->best->is_nameless)
+        return tally->missing.count > 0;
     if (tally->best->latitude == LATITUDE_WIDE)
         return tally->missing.count > 2 * tally->held;
     if (tally->best->latitude == LATITUDE_SOME)
         return tally->ends_unseen || tally->missing.count > tally->held;
     return tally->missing.count > 0;
+}
+
+/* Why the best exhibit's key is not the setting that the clause speaks of; NULL if it may be. */
+static const char *names_another_thing(struct arena *arena, const struct clause_tally *tally)
+{
+    const struct read_exhibit *best = tally->best;
+
+    if (!best)
+        return NULL;
+    if (best->stand_in_word)
+        return arena_printf(arena, "reads %s, which is marked as \"%s\"", best->exhibit->subject,
+                            best->stand_in_word);
+    /* Either may say more than the other. If both do, they are two things. */
+    if (best->unsaid_word && tally->missing.count)
+        return arena_printf(arena, "reads a setting for \"%s\", and shows nothing for: %s",
+                            best->unsaid_word, strings_join(arena, &tally->missing, ", "));
+    return NULL;
 }
 
 static void judge_clause_once(struct fitting *fitting, const struct assertion *clause)
@@ -282,6 +302,11 @@ static void judge_clause_once(struct fitting *fitting, const struct assertion *c
                  arena_printf(arena,
                               "reads another setting than \"%s\", which fits the claim better",
                               shown(arena, tally.best->exhibit->rival)));
+
+    const char *mismatch = names_another_thing(arena, &tally);
+
+    if (mismatch)
+        lower_to(fitting, FIT_LOOSE, mismatch);
 }
 
 /* Holds the clause against the stated values together and against each exhibit alone, and keeps
@@ -329,8 +354,8 @@ static void judge_period(struct fitting *fitting, const struct exhibit *exhibit)
     }
 }
 
-struct fit fit_judge(struct arena *arena, const char *claim, const char *context,
-                     const struct exhibits *evidence)
+static struct fit judge_claim(struct arena *arena, const char *claim, const char *context,
+                              const struct exhibits *evidence)
 {
     struct arena *scratch = arena_new();
     struct fitting fitting = {
@@ -339,6 +364,7 @@ struct fit fit_judge(struct arena *arena, const char *claim, const char *context
         .claim_tokens = terms_tokens(scratch, claim),
         .claim_words =
             terms_words(scratch, arena_printf(scratch, "%s\n%s", claim, text_or(context, ""))),
+        .context = text_or(context, ""),
         .claim_values = values_in_prose(scratch, claim),
         .fit.grade = FIT_WHOLE};
     struct assertions clauses = assertions_of(scratch, claim);
@@ -364,6 +390,41 @@ struct fit fit_judge(struct arena *arena, const char *claim, const char *context
     fit.gap = arena_strdup(arena, fit.gap);
     arena_free(scratch);
     return fit;
+}
+
+/* What follows the project's name, in a claim that opens with it; else NULL. In the name, a space,
+ * a hyphen and an underscore are alike. */
+static const char *after_project_name(const char *claim, const char *name)
+{
+    if (strncasecmp(claim, "the ", 4) == 0)
+        claim += 4;
+    claim += strspn(claim, "`*");
+    for (; *name; name++, claim++) {
+        bool both_separate = *claim && strchr(" -_", *claim) && strchr(" -_", *name);
+
+        if (!both_separate && strncasecmp(claim, name, 1) != 0)
+            return NULL;
+    }
+    claim += strspn(claim, "`*");
+    if (text_starts_with(claim, "'s ") || text_starts_with(claim, "’s "))
+        return strchr(claim, ' ');
+    return *claim == ' ' ? claim : NULL;
+}
+
+struct fit fit_judge(struct arena *arena, const char *claim, const char *context,
+                     const struct exhibits *evidence)
+{
+    struct fit fit = judge_claim(arena, claim, context, evidence);
+    const char *project = evidence->count ? evidence->items[0].project : NULL;
+    const char *rest = project ? after_project_name(claim, project) : NULL;
+
+    if (fit.grade == FIT_WHOLE || !rest)
+        return fit;
+
+    /* Whatever is found in a project is about that project, so its name needs no evidence. */
+    struct fit unnamed = judge_claim(arena, rest, context, evidence);
+
+    return unnamed.grade >= fit.grade ? unnamed : fit;
 }
 
 bool fit_shares_word(struct arena *arena, const char *claim, const char *text)

@@ -24,11 +24,13 @@ struct exhibit {
     enum exhibit_shape shape;
     const char *value;   /* the one value that it picks out: "8443" */
     const char *subject; /* the key or symbol that has the value: "port" */
+    const char *owner;   /* the key that holds that key: "api" for api.port */
     const char *pinned;  /* other text that it vouches for: a quote, or a pattern's fixed words */
     const char *place;   /* where it stands: a path, the keys above it, an address, a query */
     const char *around;  /* live text nearby, which helps to say what it is about */
     const char *hearsay; /* what keeps it from being primary evidence: "a comment in app.py" */
     const char *rival;   /* a setting nearby that fits the claim better */
+    const char *project; /* the name of the project that it was found in */
 };
 
 struct exhibits {

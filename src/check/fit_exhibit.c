@@ -10,10 +10,24 @@ enum { LONG_WORD = 6 };
 #define NEGATIVE_NAMES " no disable disabled skip without "
 /* Names that say nothing of what their value is for. */
 #define WEAK_NAMES " max min limit num count size name version image url id "
+#define UNIT_WORDS \
+    " bytes kb mb gb ms millis milliseconds sec secs seconds minutes hours days chars characters" \
+    " percent "
+/* Words of a key that a sentence about it may well leave out: what is measured, the project's own
+ * server, and the sections that hold keys of all sorts. */
+#define UNSPOKEN_WORDS \
+    " length len delay interval duration timeout ttl age threshold level format policy str string" \
+    " enable disable allow api web http https server service listen options opts params args" \
+    " vars env environment general global main core common tool package engines dependencies" \
+    " scripts services spec metadata jobs steps matrix "
+#define STAND_IN_WORDS \
+    " old older legacy previous prev former deprecated obsolete unused mock fake dummy example" \
+    " sample test testing "
 
 /* What some files are about, though their names do not say so. */
 static const char *const implied_by_place[][2] = {
-    {"package.json", "npm run node package"},
+    {"package.json", "node package"},
+    {" scripts.", "npm run"},
     {"Makefile", "make target"},
     {"Cargo.toml", "rust crate package"},
     {"pyproject.toml", "python package"},
@@ -180,6 +194,78 @@ static void read_polarity(struct read_exhibit *read, const struct fitting *fitti
     }
 }
 
+/* The words of the claim and its context, apart from those that state the value. */
+static struct strings words_beside_value(const struct fitting *fitting, const char *value)
+{
+    char *claim = arena_strdup(fitting->arena, fitting->claim), *last = NULL;
+
+    for (char *at = claim; *value && (at = strcasestr(at, value)); at++) {
+        if ((at == claim || !is_alphanumeric(at[-1])) && !is_alphanumeric(at[strlen(value)]))
+            last = at;
+    }
+    if (last)
+        memset(last, ' ', strlen(value));
+    return terms_words(fitting->arena,
+                       arena_printf(fitting->arena, "%s\n%s", claim, fitting->context));
+}
+
+/* Whether a word of a setting's name is one that the claim should have, and does not. */
+static bool is_unsaid(const struct strings *said, const char *part)
+{
+    if (terms_listed(WEAK_NAMES UNIT_WORDS UNSPOKEN_WORDS, part) || terms_hold(said, part))
+        return false;
+    /* The name may abbreviate the claim's word. */
+    ARRAY_EACH (word, said) {
+        if (!terms_is_filler(*word) && terms_hold(&(struct strings){&part, 1, 1}, *word))
+            return false;
+    }
+    return true;
+}
+
+/* Finds a word of the setting's name that the claim does not say. A name of one word is read with
+ * the key that holds it: `command` in `lint.command` is the linter's. */
+static void find_unsaid_word(struct read_exhibit *read, struct arena *arena,
+                             const struct strings *said)
+{
+    struct strings own = terms_telling_parts(arena, read->exhibit->subject);
+    struct strings above = terms_telling_parts(arena, text_or(read->exhibit->owner, ""));
+    size_t strong = 0;
+
+    ARRAY_EACH (part, &own) {
+        strong += !terms_listed(WEAK_NAMES UNIT_WORDS, *part);
+        if (!is_unsaid(said, *part))
+            continue;
+        read->unsaid_word = *part;
+        if (own.count > 1 && terms_listed(STAND_IN_WORDS, *part))
+            read->stand_in_word = *part;
+    }
+    ARRAY_EACH (part, &above) {
+        if (strong <= 1 && !read->unsaid_word && is_unsaid(said, *part))
+            read->unsaid_word = *part;
+    }
+}
+
+/* Compares the name of a key or a symbol with what the claim says. */
+static void read_setting_name(struct read_exhibit *read, const struct fitting *fitting)
+{
+    struct arena *arena = fitting->arena;
+    const struct exhibit *exhibit = read->exhibit;
+    struct strings said = words_beside_value(fitting, exhibit->value);
+    struct strings around =
+        terms_words(arena, arena_printf(arena, "%s %s", read->name, text_or(exhibit->around, "")));
+
+    find_unsaid_word(read, arena, &said);
+    /* The lines nearby may be the very settings that the claim is about. */
+    if (read->unsaid_word)
+        read->nearby_words = read->words;
+    read->is_nameless = true;
+    ARRAY_EACH (word, &said) {
+        if (!terms_is_filler(*word) && !terms_listed(WEAK_NAMES UNIT_WORDS, *word) &&
+            terms_hold(&around, *word))
+            read->is_nameless = false;
+    }
+}
+
 struct read_exhibit exhibit_read(const struct fitting *fitting, const struct exhibit *exhibit)
 {
     struct arena *arena = fitting->arena;
@@ -201,6 +287,8 @@ struct read_exhibit exhibit_read(const struct fitting *fitting, const struct exh
     buffer_printf(&pinned, "\n%s", text_or(exhibit->around, ""));
     read.nearby_words = terms_words(arena, pinned.data);
     read_polarity(&read, fitting);
+    if (exhibit->subject && exhibit->value)
+        read_setting_name(&read, fitting);
     read.latitude = latitude_of(fitting, &read);
     return read;
 }

@@ -23,11 +23,16 @@ struct read_exhibit {
     struct strings words, nearby_words;
     enum latitude latitude;
     bool is_flag, denies;
+
+    /* These are set only for a key or a symbol with a value. */
+    const char *unsaid_word;   /* a telling word of its name that the claim does not have */
+    const char *stand_in_word; /* such a word that marks it as not the real one: "old", "mock" */
+    bool is_nameless;          /* it shares nothing with the claim but the value and weak words */
 };
 
 struct fitting {
     struct arena *arena;
-    const char *claim;
+    const char *claim, *context;
     struct strings claim_tokens, claim_words; /* the words include those of its context */
     struct written_values claim_values;
     struct {

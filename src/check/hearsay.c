@@ -13,6 +13,12 @@
     " says states lists names gives shows mentions describes explains covers has contains is are in "
 #define DOCUMENT_WORDS " readme docs documentation documented "
 
+/* .env.example, config.sample.yaml, example.env, php.ini.dist. */
+#define SAMPLE_NAME \
+    "[._-](?:example|sample|dist)$|env[._-]template$" \
+    "|(?:^|[._-])(?:example|sample)(?:[._-][\\w.-]+)?\\.(?:env|json[c5]?|ya?ml|toml|ini|conf|cfg)$" \
+    "|\\.(?:example|sample)\\."
+
 /* A program and its first argument, at the start of a code span or of the claim. */
 #define COMMAND_LINE \
     "(?:^|`)(?!(?:class|def|func|fn|function|import|from|const|let|var|type|struct|enum|interface|use" \
@@ -48,9 +54,21 @@ static bool names_file(struct arena *arena, const char *path, const char *claim)
            (text_starts_with(name, "LICEN") && strcasestr(claim, "licen"));
 }
 
-const char *hearsay_of_file(struct arena *arena, const char *path, const char *claim)
+/* A file that is there to be copied, such as .env.example, shows which settings exist. It does not
+ * show their values, since no program reads it. */
+static enum file_purpose purpose_as_evidence(struct arena *arena, const char *path)
 {
     enum file_purpose purpose = file_purpose(path);
+
+    if (purpose == PURPOSE_LIVE &&
+        regex_matches(regex_builtin(arena, SAMPLE_NAME, REGEX_CASELESS), path_name(path)))
+        return PURPOSE_FIXTURE;
+    return purpose;
+}
+
+const char *hearsay_of_file(struct arena *arena, const char *path, const char *claim)
+{
+    enum file_purpose purpose = purpose_as_evidence(arena, path);
     struct strings said = terms_tokens(arena, text_or(claim, ""));
     bool is_prose = purpose == PURPOSE_DOCUMENT || purpose == PURPOSE_CHANGELOG;
 

@@ -5,6 +5,7 @@
 #include "check/terms.h"
 #include "check/vault_counts.h"
 #include "world/glob.h"
+#include "world/project_name.h"
 #include "world/secret.h"
 
 #include <math.h>
@@ -131,6 +132,7 @@ void run_in_root(struct check_run *run, const struct root *root)
 {
     run->result.root = root->name;
     run->result.host = roots_host_of(run->world->roots, root);
+    run->exhibit.project = project_name(run->arena, run->world, root->name);
     if (!text_equal(root->name, ROOT_REPO))
         run->exhibit.place = arena_printf(run->arena, "%s %s", root->name, run->exhibit.place);
 }
@@ -225,6 +227,8 @@ static void keep_result(struct check_result *out, struct arena *arena, const str
                (struct exhibit){.shape = exhibit->shape,
                                 .value = arena_strdup(arena, exhibit->value),
                                 .subject = arena_strdup(arena, exhibit->subject),
+                                .owner = arena_strdup(arena, exhibit->owner),
+                                .project = arena_strdup(arena, exhibit->project),
                                 .pinned = arena_strdup(arena, exhibit->pinned),
                                 .place = arena_strdup(arena, exhibit->place),
                                 .around = arena_strdup(arena, exhibit->around),

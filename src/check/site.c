@@ -311,6 +311,26 @@ static const char *scope_words(struct arena *arena, struct span live, size_t off
     return strings_join(arena, &kept, " ");
 }
 
+/* The part of a key before its last; NULL if it has only one. */
+static const char *owner_of(struct arena *arena, const char *key)
+{
+    struct strings parts = text_split(arena, key, '.');
+
+    return parts.count > 1 ? parts.items[parts.count - 2] : NULL;
+}
+
+/* Whether a pattern picks its value out of a list's item that says whose it is, as in
+ * "sphinx==7.2.6". The list's own name then says little. */
+static bool is_named_within(const struct exhibit *exhibit, const struct setting_site *site)
+{
+    if (!site->is_in_list || !site->value || !exhibit->value || !is_letter(*site->value))
+        return false;
+
+    const char *within = strstr(site->value, exhibit->value);
+
+    return within && within > site->value;
+}
+
 /* `site` is what stands on the line; all zeros if nothing is set there. */
 static void describe(struct exhibit *exhibit, struct evidence_file *file, size_t line,
                      const struct setting_site *site)
@@ -338,8 +358,10 @@ static void describe(struct exhibit *exhibit, struct evidence_file *file, size_t
             exhibit->around =
                 arena_strndup(arena, first.data, (size_t)(own.data - first.data) + own.length);
     }
-    if (!exhibit->subject && (site->key || site->symbol))
+    if (!exhibit->subject && (site->key || site->symbol) && !is_named_within(exhibit, site)) {
         exhibit->subject = site_leaf(arena, text_or(site->key, site->symbol));
+        exhibit->owner = site->key ? owner_of(arena, scope) : NULL;
+    }
     exhibit->place = arena_printf(arena, "%s %s", exhibit->place, scope);
     exhibit->hearsay = hearsay_of_line(arena, file->path, setting, file->claim);
     if (file->claim && exhibit->value && exhibit->subject && file->text.length < FARTHEST_SCOPE)

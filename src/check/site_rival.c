@@ -21,6 +21,7 @@ struct rival_search {
     const struct exhibit *cited;
     struct strings said, tokens; /* of the claim */
     size_t name_score, score; /* the claim's words in the cited name, and with what encloses it */
+    bool states_number;       /* the claim has a number of the cited value */
 };
 
 /* A number, or a version with its range: `>=3.11`. */
@@ -29,27 +30,36 @@ static bool is_numeric(const char *value)
     return is_digit(value[strspn(value, "v^~><= ")]);
 }
 
-/* One with the same value is a rival too: it is the one to watch. */
-static bool may_rival(const struct rival_search *search, const char *name, const char *value)
+/* One with the same value is a rival too: it is the one to watch. `whole` is the name with the keys
+ * above it. */
+static bool may_rival(const struct rival_search *search, const char *name, const char *whole,
+                      const char *value)
 {
-    size_t score = count_shared(search->arena, &search->said, name);
+    struct arena *arena = search->arena;
+    size_t score = count_shared(arena, &search->said, name);
 
-    /* A claim may state several settings. */
-    if (terms_spell(search->arena, &search->tokens, value) &&
-        !values_same(search->arena, value, search->cited->value))
+    if (score < search->name_score || (!score && !strstr(search->cited->subject, name)))
         return false;
-    return score >= search->name_score && (score || strstr(search->cited->subject, name)) &&
-           is_numeric(value) == is_numeric(search->cited->value);
+    if (is_numeric(value) != is_numeric(search->cited->value) ||
+        (search->states_number && !strpbrk(value, "0123456789")))
+        return false;
+
+    struct strings own_words = terms_words(arena, whole);
+
+    /* A claim may state several settings. A value that only repeats its name is not one of them. */
+    return !terms_spell(arena, &search->tokens, value) || terms_spell(arena, &own_words, value) ||
+           values_same(arena, value, search->cited->value);
 }
 
-/* How many of a name's words the claim does not have. */
+/* How many of a name's words the claim does not have. Filler counts here, since it may be all that
+ * tells DEFAULT_MODE from REQUIRED_MODE. */
 static size_t count_unsaid(const struct rival_search *search, const char *name)
 {
-    struct strings parts = terms_telling_parts(search->arena, name);
+    struct strings parts = terms_parts(search->arena, name);
     size_t count = 0;
 
     ARRAY_EACH (part, &parts)
-        count += !terms_hold(&search->said, *part);
+        count += !terms_hold(&search->said, *part) && !strings_contain(&search->tokens, *part);
     return count;
 }
 
@@ -59,11 +69,14 @@ static bool is_rival(const struct rival_search *search, const char *name, const 
     const char *both = arena_printf(search->arena, "%s %s", scope, name);
     bool is_same = values_same(search->arena, value, search->cited->value);
     size_t score = count_shared(search->arena, &search->said, both);
+    size_t unsaid = count_unsaid(search, name);
 
-    /* `port` is more the port than `old_port` is. */
-    return score > search->score ||
-           (score == search->score && !is_same && count_unsaid(search, name) == 0 &&
-            count_unsaid(search, search->cited->subject) > 0);
+    if (score != search->score)
+        return score > search->score;
+    /* `port` is more the port than `admin_port` is. While the two agree, that matters only to a
+     * claim that has the one's very name, since a check would then watch the wrong one. */
+    return unsaid < count_unsaid(search, search->cited->subject) &&
+           (!is_same || terms_spell(search->arena, &search->tokens, name));
 }
 
 /* The words that say what the claim is about. Those of the value do not: "ESNext" is no reason to
@@ -88,8 +101,11 @@ const char *site_find_rival(struct evidence_file *file, const struct exhibit *ci
                                   .said = words_of_subject(arena, file->claim, cited->value),
                                   .tokens = terms_tokens(arena, file->claim)};
     struct span rest = site_live_text(file), line;
+    struct written_values numbers = values_in_prose(arena, file->claim);
     size_t tried = 0;
 
+    ARRAY_EACH (number, &numbers)
+        search.states_number |= value_stands_in(arena, number, cited->value, NULL);
     search.name_score = count_shared(arena, &search.said, cited->subject);
     search.score =
         count_shared(arena, &search.said, arena_printf(arena, "%s %s", scope, cited->subject));
@@ -97,15 +113,21 @@ const char *site_find_rival(struct evidence_file *file, const struct exhibit *ci
         const struct key_entry *entry = &file->keys->items[i];
         const char *name = entry->path.items[entry->path.count - 1];
 
-        if (entry->kind == KEY_SCALAR && may_rival(&search, name, entry->value) &&
-            is_rival(&search, name, key_name(arena, entry), entry->value))
-            return arena_printf(arena, "%s: %s", key_name(arena, entry), entry->value);
+        if (entry->kind != KEY_SCALAR)
+            continue;
+
+        const char *key = key_name(arena, entry);
+
+        if (may_rival(&search, name, key, entry->value) &&
+            is_rival(&search, name, key, entry->value))
+            return arena_printf(arena, "%s: %s", key, entry->value);
     }
     while (!file->keys && tried < MOST_RIVALS && span_next_line(&line, &rest)) {
         size_t offset = (size_t)(line.data - file->live.data);
         struct setting_site site;
 
-        if (!site_symbol_in_line(&site, file, line) || !may_rival(&search, site.symbol, site.value))
+        if (!site_symbol_in_line(&site, file, line) ||
+            !may_rival(&search, site.symbol, site.symbol, site.value))
             continue;
         tried++;
         if (is_rival(&search, site.symbol, site_scope_at(arena, file->live, offset), site.value))

@@ -88,13 +88,20 @@ struct strings terms_words(struct arena *arena, const char *text)
     return words;
 }
 
-struct strings terms_telling_parts(struct arena *arena, const char *text)
+struct strings terms_parts(struct arena *arena, const char *text)
 {
-    struct strings parts = {0}, telling = {0};
+    struct strings parts = {0};
     struct span rest = span_of(text), token;
 
     while (next_token(&token, &rest))
         add_parts(&parts, arena, token);
+    return parts;
+}
+
+struct strings terms_telling_parts(struct arena *arena, const char *text)
+{
+    struct strings parts = terms_parts(arena, text), telling = {0};
+
     ARRAY_EACH (part, &parts) {
         if (!terms_is_filler(*part))
             ARRAY_PUSH(arena, &telling, *part);

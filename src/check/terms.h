@@ -8,7 +8,9 @@ struct strings terms_tokens(struct arena *arena, const char *text);
 /* The tokens that are not numbers, and the words that each is made of: `maxItems` gives maxitems,
  * max and items. */
 struct strings terms_words(struct arena *arena, const char *text);
-/* Only the words that tokens are made of, without filler: `defaultMaxItems` gives max and items. */
+/* Only the words that tokens are made of, in order: `defaultMaxItems` gives default, max, items. */
+struct strings terms_parts(struct arena *arena, const char *text);
+/* The same without filler, sorted: items and max. */
 struct strings terms_telling_parts(struct arena *arena, const char *text);
 
 /* Whether the lower-case `word` could stand in a claim about anything: "the", "uses", "file". */

@@ -6,6 +6,7 @@
 #include "check/runner.h"
 #include "check/terms.h"
 #include "falsify/gate.h"
+#include "world/project_name.h"
 #include "world/secret.h"
 
 #include <stdlib.h>
@@ -212,9 +213,13 @@ struct exhibits gate_cited_evidence(struct trial *trial, const struct verdict *v
     ARRAY_EACH (citation, &verdict->citations) {
         struct citation copy = *citation;
         struct exhibits shown = evidence_of(trial, &copy);
+        const char *project =
+            copy.root ? project_name(trial->arena, prober_world(trial->prober), copy.root) : NULL;
 
-        ARRAY_EACH (exhibit, &shown)
+        ARRAY_EACH (exhibit, &shown) {
+            exhibit->project = project;
             ARRAY_PUSH(trial->arena, &all, *exhibit);
+        }
     }
     return all;
 }
@@ -333,7 +338,8 @@ struct check_result gate_run_check(struct trial *trial, const struct verdict *ve
 }
 
 /* Whether a check of a file's text pins none of the claim's numbers that were quoted, or, where
- * there are none, no word of the quotes. */
+ * there are none, no word of the quotes. That a file which the claim names exists is worth
+ * watching. */
 static bool check_is_blind(struct trial *trial, const struct verdict *verdict,
                            const struct check_result *result)
 {
@@ -356,6 +362,9 @@ static bool check_is_blind(struct trial *trial, const struct verdict *verdict,
             return false;
         quotes_number |= value_stands_in(arena, value, quoted.data, NULL);
     }
+    if (!quotes_number && strstr(statement_of(trial, verdict), result->path) &&
+        result->evidence.items[0].shape == EXHIBIT_PRESENCE)
+        return false;
     /* A file's existence or age may be what the claim is about, but only a model can tell. */
     if (!json_object_get(result->site, "path") && !json_object_get(result->site, "all"))
         return quotes_number || !trial->model;

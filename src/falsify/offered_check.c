@@ -99,7 +99,7 @@ struct error *measure_by_offered_check(struct new_claim *new_claim, struct arena
     if (refutes(&offer))
         return error_new(ERROR_INPUT, "nothing was written: the check %s", fault);
     if (fault) {
-        vault_warn(vault, "not measured, and kept without its check: the check %s", fault);
+        vault_warn(vault, "kept without its check: the check %s", fault);
         return NULL;
     }
     /* The note's rules, or a root added later, could make another one the default. */

@@ -290,3 +290,55 @@ def test_a_namesake_does_not_stand_in_for_what_changed(memory):
     memory.write("web-db.toml", "[web]\n[db]\npool = 5\n")
     memory.write("z.py", "PORT = 9000\n")
     assert [item["outcome"] for item in memory.items("check", code=1)] == ["unknown", "fail"]
+
+
+@pytest.mark.parametrize(
+    ("manifest", "text"),
+    [
+        ("pyproject.toml", '[project]\nname = "corner_shop"\n'),
+        ("package.json", '{"name": "@acme/corner-shop"}'),
+        ("go.mod", "module example.org/acme/corner-shop/v2\n"),
+    ],
+)
+def test_the_projects_own_name_needs_no_evidence(memory, manifest, text):
+    memory.write(manifest, text)
+    memory.write("needs.toml", 'requires-python = ">=3.11"\n')
+    check = {"file": "needs.toml", "key": "requires-python", "equals": ">=3.11"}
+    refs = [
+        add(memory, f"{name} requires Python 3.11 or later.", check)
+        for name in ("`corner-shop`", "corner_shop", "other_shop")
+    ]
+    memory.run("check")
+    assert [standing(memory, ref) == "by doxa" for ref in refs] == [True, True, False]
+
+
+def test_a_package_json_does_not_show_that_npm_is_used(memory):
+    memory.write("package.json", "{}")
+    ref = add(memory, "The project uses npm.", {"file": "package.json", "exists": True})
+    memory.run("check")
+    assert standing(memory, ref) != "by doxa"
+
+
+def test_a_write_answers_with_the_memory_that_show_gives(memory):
+    memory.write("other.py", "PORT = 1\n")
+    memory.commit()
+
+    def agrees(answer):
+        assert answer["anchors"]
+        assert answer == memory.show(answer["id"])
+        return answer["id"]
+
+    ref = agrees(memory.add("The handlers are in `app.py`."))
+    agrees(memory.json("stamp", ref, "claimed", "--class", "permanent")["memory"])
+    agrees(memory.json("supersede", ref, "The handlers are in `other.py`.")["memory"])
+    ref = add(memory, "`PORT` in `app.py` is 8443.", SYMBOL)
+    agrees(memory.items("check", ref)[0]["memory"])
+
+
+def test_a_trial_keeps_a_check_that_the_named_file_exists(memory):
+    ref = memory.add("Requests are answered by a handler in `app.py`.")["id"]
+    check = {"file": "app.py", "exists": True}
+    result = survive(memory, ref, "handler_1", "def handler_1(request):", check=check)
+    assert "still pass" not in result.stdout + result.stderr
+    assert json.loads(result.stdout)["outcome"] == "survived"
+    assert memory.show(ref)["check"] == check
