@@ -144,13 +144,14 @@ void sentence_parse_bare(struct parsed_sentence *out, struct arena *arena,
     topic_add(&out->said, arena, &tokens, 0, tokens.count, 0);
     topic_add(&out->lead, arena, &lead, 0, lead.count, 0);
 
-    bool is_fact = !sentence->is_plan && !sentence->is_rule && !sentence->is_record;
+    struct tokens headings = tokens_read(arena, text_or(sentence->headings, ""));
     struct stated_source source = {&tokens,
                                    &lead,
+                                   &headings,
                                    &columns,
                                    sentence->code,
                                    .is_about_project = sentence->project != NULL,
-                                   .is_fact = is_fact};
+                                   .is_plan = sentence->is_plan};
 
     out->values = stated_values_read(arena, &source);
 }

@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 
-enum { MOST_VALUES = 24, MOST_TOKENS = 200, LONGEST_LABEL = 6, LONGEST_SHORT_CLAIM = 56 };
+enum { MOST_VALUES = 32, MOST_TOKENS = 200, LONGEST_LABEL = 6, LONGEST_SHORT_CLAIM = 56 };
 
 static struct token_range between(const struct tokens *tokens, size_t at, const char *marks)
 {
@@ -97,11 +97,9 @@ struct stated_values stated_values_read(struct arena *arena, const struct stated
     struct stated_reader reader = {arena, source, &tokens, find_label_end(&tokens), {0}};
 
     read_quantities(&reader);
-    read_status(&reader);
     read_facilities(&reader);
-    if (source->is_about_project)
-        read_settings(&reader);
     read_names(&reader);
+    read_status(&reader);
     return reader.found;
 }
 

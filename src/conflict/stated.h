@@ -15,7 +15,7 @@ enum aspect {
     ASPECT_USE,      /* a tool or a literal that is used, or is said to be gone */
     ASPECT_STATUS,   /* a piece of work that is done, or is still to do */
     ASPECT_FACILITY, /* the project has tests, a linter or the like, or has none */
-    ASPECT_SETTING,  /* of the whole project: its version, its default branch, its total of tests */
+    ASPECT_TOTAL,    /* how many tests the whole project has */
 };
 
 struct stated_value {
@@ -25,7 +25,7 @@ struct stated_value {
     struct topic topic; /* the words that say more exactly what is meant */
 
     const char *value; /* of a choice, a field, a location or a use; a number as it is written */
-    struct quantity quantity; /* of a version, a number, or a setting that has no `value` */
+    struct quantity quantity; /* of a version, a number or a total */
     uint64_t counted;         /* the key of the noun that a number counts, or 0 */
     bool denied; /* a use is gone, a piece of work is still to do, a facility is lacking */
     /* Of a version or a choice: it is declared to be the project's, and not just named. Of a denied
@@ -42,11 +42,12 @@ struct stated_values {
 /* What stated_values_read needs to know of a claim. */
 struct stated_source {
     const struct tokens *tokens;
-    const struct tokens *lead;    /* the nearest heading, lead-in and parent item */
-    const struct tokens *columns; /* the header of a row; else empty */
-    const char *code;             /* of a line of a code block, without its comment; else NULL */
-    bool is_about_project;        /* it stands in an agent's file */
-    bool is_fact;                 /* it is no plan, rule or record */
+    const struct tokens *lead;     /* the nearest heading, lead-in and parent item */
+    const struct tokens *headings; /* all that stand above it */
+    const struct tokens *columns;  /* the header of a row; else empty */
+    const char *code;              /* of a line of a code block, without its comment; else NULL */
+    bool is_about_project;         /* it stands in an agent's file */
+    bool is_plan;
 };
 
 /* At most a few dozen, however long the claim. */
@@ -85,5 +86,4 @@ void stated_keep(struct stated_reader *reader, struct stated_value stated, uint6
 void read_quantities(struct stated_reader *reader);
 void read_names(struct stated_reader *reader);
 void read_facilities(struct stated_reader *reader);
-void read_settings(struct stated_reader *reader);
 void read_status(struct stated_reader *reader);

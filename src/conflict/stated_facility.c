@@ -60,7 +60,7 @@ static void read_lack(struct stated_reader *reader, size_t no)
     const struct token *before = token_at(tokens, no - 1);
     size_t noun = no + 1;
 
-    while (token_is(token_at(tokens, noun), "automated explicit dedicated formal"))
+    while (token_is(token_at(tokens, noun), "automated explicit dedicated formal real"))
         noun++;
     if ((*before->text && !token_is(before, ". ; : has have is are currently still")) ||
         !ends_denial(tokens, noun + 1) ||
@@ -123,16 +123,18 @@ static bool counts_all_tests(const struct stated_reader *reader, size_t number, 
 
 static void read_test_total(struct stated_reader *reader, size_t at)
 {
-    struct stated_value stated = {.aspect = ASPECT_SETTING, .name = "tests"};
+    struct stated_value stated = {.aspect = ASPECT_TOTAL, .name = "tests"};
     size_t length = quantity_read(&stated.quantity, reader->arena, reader->tokens, at);
     size_t noun = at + length;
 
     noun += token_is(token_at(reader->tokens, noun), "passing total");
-    if (!length || stated.quantity.kind != QUANTITY_COUNT ||
-        !token_is(token_at(reader->tokens, noun), "tests") || !counts_all_tests(reader, at, noun))
+    if (!length || stated.quantity.kind != QUANTITY_COUNT || stated.quantity.least < 1 ||
+        !token_is(token_at(reader->tokens, noun), "tests"))
         return;
-    stated_keep(reader, stated, 0);
-    keep_facility(reader, tests, false);
+    if (stated_is_affirmed(reader, at))
+        keep_facility(reader, tests, false);
+    if (counts_all_tests(reader, at, noun))
+        stated_keep(reader, stated, 0);
 }
 
 void read_facilities(struct stated_reader *reader)

@@ -70,7 +70,8 @@ static bool in_one_note(const struct parsed_sentence *a, const struct parsed_sen
 
 /* An agent's files are all about the project that they stand in, whatever their headings. Other
  * notes are each about what their names and headings say. */
-static bool are_about_one_thing(const struct parsed_sentence *a, const struct parsed_sentence *b)
+static bool are_about_one_thing(const struct parsed_sentence *a, const struct parsed_sentence *b,
+                                enum aspect aspect)
 {
     struct strangeness x = strange_around(a, b), y = strange_around(b, a);
 
@@ -78,7 +79,9 @@ static bool are_about_one_thing(const struct parsed_sentence *a, const struct pa
         return false;
     if (sentences_sum_up(&a->sentence, &b->sentence))
         return true;
-    if (a->sentence.project && b->sentence.project && !in_one_note(a, b))
+    /* One note has sections for what is done and what is not, under headings that differ. */
+    if (a->sentence.project && b->sentence.project &&
+        (aspect == ASPECT_STATUS || !in_one_note(a, b)))
         return true;
     return !x.words || !y.words;
 }
@@ -122,11 +125,8 @@ static bool values_differ(const struct stated_value *a, const struct stated_valu
     switch (a->aspect) {
     case ASPECT_VERSION:
     case ASPECT_NUMBER:
+    case ASPECT_TOTAL:
         return quantity_compare(&a->quantity, &b->quantity) == QUANTITIES_DIFFER;
-    case ASPECT_SETTING:
-        if (!a->value)
-            return quantity_compare(&a->quantity, &b->quantity) == QUANTITIES_DIFFER;
-        return !text_equal(a->value, b->value);
     case ASPECT_CHOICE:
     case ASPECT_SCRIPT:
         return !text_equal(a->value, b->value);
@@ -294,6 +294,48 @@ static bool uses_what_is_gone(struct claimed_value user, struct claimed_value de
            !in_one_note(user.claim, denier.claim);
 }
 
+/* What speaks for and against one piece of work being meant by a claim that it is still to do and
+ * another that it is there. The points are rounded from a logistic fit on real memory folders. */
+enum {
+    POINTS_ABSENT = 3,       /* "not started", where a list of next steps may want more of it */
+    POINTS_DONE = 1,         /* "done", where a description may only be a design */
+    POINTS_NO_MORE = 1,      /* what is there is named by no other word */
+    POINTS_WORD_NEARBY = -1, /* for each word of the work that is only around the other name */
+    POINTS_WORD_MISSING = -2,
+    POINTS_ENDLESS = -3, /* they share only words such as "error handling" */
+    POINTS_FURTHER = -5, /* "better search" is more of what is there */
+    POINTS_GOAL = -5, /* a list of goals describes what is not there yet, with ticks for bullets */
+    POINTS_ONE_NOTE = -1,
+    POINTS_NEEDED = 1,
+};
+
+static int points_for_words(struct claimed_value done, struct claimed_value undone)
+{
+    bool is_particular = false;
+    int points = count_unknown(done.stated, undone.claim) ? 0 : POINTS_NO_MORE;
+
+    ARRAY_EACH (word, &undone.stated->topic) {
+        if (topic_has(&done.stated->topic, word->key))
+            is_particular |= !(word->classes & (WORD(ENDLESS) | WORD(SECTION) | WORD(GENERIC)));
+        else
+            points += knows(done.claim, word->key) ? POINTS_WORD_NEARBY : POINTS_WORD_MISSING;
+    }
+    if (has_class(&undone.stated->topic, WORD(FURTHER)))
+        points += POINTS_FURTHER;
+    return is_particular ? points : points + POINTS_ENDLESS;
+}
+
+static int points_for_places(struct claimed_value done, struct claimed_value undone)
+{
+    const struct parsed_sentence *claim = done.claim;
+    int points = in_one_note(claim, undone.claim) ? POINTS_ONE_NOTE : 0;
+
+    if (has_class(&claim->headed, WORD(GOAL)) || has_class(&claim->lead, WORD(GOAL)) ||
+        (!done.stated->firm && has_class(&claim->filed, WORD(GOAL))))
+        points += POINTS_GOAL;
+    return points;
+}
+
 /* "Phase 2" is one in every plan. */
 static bool is_only_numbered(const struct stated_value *work)
 {
@@ -302,17 +344,20 @@ static bool is_only_numbered(const struct stated_value *work)
 
 static bool is_done_and_undone(struct claimed_value done, struct claimed_value undone)
 {
-    const struct parsed_sentence *claim = done.claim;
+    const struct sentence *there = &done.claim->sentence;
 
-    if (!undone.stated->denied || claim->sentence.is_plan ||
-        (!done.stated->firm && !undone.stated->firm) || is_of_its_day(undone.claim))
+    if (!undone.stated->denied || (!done.stated->firm && !undone.stated->firm) ||
+        is_of_its_day(undone.claim))
         return false;
-    if (is_only_numbered(done.stated) &&
-        (!done.stated->firm || claim->sentence.columns || undone.claim->sentence.columns))
+    if (is_only_numbered(undone.stated) &&
+        (!done.stated->firm || there->columns || undone.claim->sentence.columns))
         return false;
-    /* A list of goals has ticks for bullets, and describes what is not there yet. */
-    return !has_class(&claim->headed, WORD(GOAL)) && !has_class(&claim->lead, WORD(GOAL)) &&
-           (done.stated->firm || !has_class(&claim->filed, WORD(GOAL)));
+
+    int points = points_for_words(done, undone) + points_for_places(done, undone);
+
+    points += undone.stated->firm ? POINTS_ABSENT : 0;
+    points += done.stated->firm ? POINTS_DONE : 0;
+    return points >= POINTS_NEEDED;
 }
 
 static bool has_and_lacks(struct claimed_value has, struct claimed_value lacks)
@@ -353,7 +398,7 @@ static bool compete(struct claimed_value a, struct claimed_value b)
             return false;
         return !has_number(a.claim, y) && !has_number(b.claim, x) && counts_the_same(x, y) &&
                topics_match(a, b);
-    case ASPECT_SETTING:
+    case ASPECT_TOTAL:
         return same_folder && !is_of_its_day(a.claim) && !is_of_its_day(b.claim) &&
                !in_one_note(a.claim, b.claim);
     case ASPECT_FIELD:
@@ -377,7 +422,7 @@ static bool has_room_for_both(const struct subject_claims *all, struct claimed_v
     case ASPECT_USE:
     case ASPECT_NUMBER:
         return false;
-    case ASPECT_SETTING:
+    case ASPECT_TOTAL:
         return stand_together(all, a, b);
     case ASPECT_FIELD:
         return all->count > MOST_NOTES_FOR_FIELD || stand_together(all, a, b);
@@ -393,14 +438,7 @@ static const char *const rule_names[] = {
     [ASPECT_VERSION] = "version", [ASPECT_NUMBER] = "number",     [ASPECT_CHOICE] = "choice",
     [ASPECT_FIELD] = "value",     [ASPECT_LOCATION] = "location", [ASPECT_SCRIPT] = "location",
     [ASPECT_USE] = "gone",        [ASPECT_STATUS] = "status",     [ASPECT_FACILITY] = "status",
-    [ASPECT_SETTING] = "number"};
-
-static const char *rule_of(const struct stated_value *stated)
-{
-    if (stated->aspect == ASPECT_SETTING && stated->value)
-        return rule_names[ASPECT_FIELD];
-    return rule_names[stated->aspect];
-}
+    [ASPECT_TOTAL] = "number"};
 
 static bool values_clash(struct claimed_value a, struct claimed_value b,
                          const struct subject_claims *all)
@@ -408,7 +446,7 @@ static bool values_clash(struct claimed_value a, struct claimed_value b,
     if (a.stated->subject != b.stated->subject || !values_differ(a.stated, b.stated) ||
         also_gives(a.claim, b.stated) || also_gives(b.claim, a.stated))
         return false;
-    return compete(a, b) && are_about_one_thing(a.claim, b.claim) &&
+    return compete(a, b) && are_about_one_thing(a.claim, b.claim, a.stated->aspect) &&
            !(all && has_room_for_both(all, a, b));
 }
 
@@ -420,14 +458,14 @@ struct finding subjects_compare(const struct parsed_sentence *a, const struct pa
     /* The vocabulary decides between structured claims. */
     if (a->sentence.triple.registered && b->sentence.triple.registered)
         return (struct finding){0};
-    if (a->words == b->words || !sentences_are_comparable(&a->sentence, &b->sentence))
+    if (!sentences_are_comparable(&a->sentence, &b->sentence))
         return (struct finding){0};
     ARRAY_EACH (x, &a->values) {
         if (all && x->subject != all->subject)
             continue;
         ARRAY_EACH (y, &b->values)
             if (values_clash((struct claimed_value){a, x}, (struct claimed_value){b, y}, all))
-                return (struct finding){CONFLICT_POSSIBLE, rule_of(x),
+                return (struct finding){CONFLICT_POSSIBLE, rule_names[x->aspect],
                                         y->denied ? y->name : x->name};
     }
     return (struct finding){0};

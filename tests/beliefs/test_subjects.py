@@ -35,16 +35,22 @@ def report(vault, notes):
         ("status", "## Not started\n- CSV export", "## What works\n- ✅ CSV export (with headers)"),
         ("status", "## Known limitations\n- No invoice archive", "- **Invoice archive**: in S3"),
         ("status", "- Billing webhooks are planned for 2.0", "- Sync: billing webhooks, signed"),
+        ("status", "- Tax table import is not yet implemented", "- Rates: the tax table, by year"),
+        ("status", "- Refunds are done. Gift cards are not started.", "- ✅ Sales, gift cards"),
+        ("status", "## Next steps\n### Shop\n- Add gift cards", "## Changes\n- Added gift cards"),
+        ("status", "- `vat.c` (not started)", "- Tax: `vat.h` and `vat.c` hold the rates"),
+        ("status", "- Redis (planned)", "## Recent changes\n- Added Redis for the cache"),
+        (
+            "status",
+            "| Part | State |\n|-|-|\n| Gift cards | Done, 100% |",
+            "## Planned\n- Gift cards",
+        ),
+        ("status", "- No automated tests", "## Billing\n- Wrote 12 tests for the refund API"),
         ("status", "- Phase 3 (in progress)", "## Done\n- Phase 3: complete"),
         ("status", "- There are no automated tests yet.", "## Checks\n- Run `cargo test --all`"),
         ("status", "- No linter is configured, so read the diff", "- Style: ESLint, flat config"),
         ("status", "- No CI/CD pipeline", "## Release\n- GitHub Actions builds each tag"),
         ("number", "## Habits\n- The project has 410 tests", "- `make check` runs all 655 tests"),
-        ("number", "## Status\n- Current version: 0.9.2", "## Project\n- **Version**: 1.3.0"),
-        ("number", "- The backend runs on port 8000", "- Backend: http://localhost:8080"),
-        ("number", "- Coverage threshold: 70%", "## Quality\n- Minimum coverage is 85%"),
-        ("number", "- The server exposes 8 tools", "## Overview\n- An MCP server with 14 tools"),
-        ("value", "## Git\n- Main branch: `master`", "- The default branch is `trunk`"),
         ("choice", "- Hosting: Netlify", "- The site is deployed on Vercel"),
         ("location", "- Seed it: `python seed_shop.py`", "```sh\nuv run bin/seed_shop.py\n```"),
     ],
@@ -78,10 +84,14 @@ def test_one_thing_with_two_values(vault, rule, first, second):
         ("## Not started\n- CSV export", "## Success criteria\n- ✅ CSV export"),
         ("## Planned\n- Better CSV export", "## Done\n- Better CSV export"),
         ("## Planned\n- Error handling", "## Done\n- Error handling"),
+        ("## Notes for future sessions\n- Gift cards: in `gift.ts`", "## Done\n- Gift cards"),
+        ("- Planned layout: `docs/shop.md`", "- Design: `docs/shop.md` has the pages"),
+        ("- Began the gift cards", "## Next steps\n- Gift cards"),
+        ("- The page lists upcoming gift cards", "## Done\n- Gift cards"),
+        ("## Why\n- Banks have no built-in gift cards", "## Done\n- Gift cards"),
+        ("## Planned\n- Gift card refunds", "## Done\n- Gift card sales"),
         ("- CSV export (not yet tested)", "## Done\n- CSV export"),
         ("- There are no tests for the importer", "- Run `npm test`"),
-        ("## React\n- Version: 18.2.0", "## Project\n- Version: 1.3.0"),
-        ("- Backend port: 8000", "## Docker\n- Backend health page: http://localhost:18000/up"),
         ("- A point outside `crop_box` is dropped", "- `crop_box` is set on each frame"),
         ("- No `job_id` column is renamed", "- Rows are found by `job_id`"),
         ("- Status: phase 1 complete, phase 2 in progress", "## Done\n- Phase 1: the engine"),
@@ -113,6 +123,11 @@ def test_what_can_both_hold(vault, first, second):
 def test_other_projects_and_other_days(vault, paths):
     texts = ("- Python 3.9\n- 90 tests pass", "- Python 3.12\n- 140 tests pass")
     assert report(vault, dict(zip(paths, texts, strict=True))) == []
+
+
+def test_one_note_has_work_both_done_and_left_to_do(vault):
+    text = "## What works\n- Gift cards\n\n## What's left to build\n- Gift cards\n- Refunds"
+    assert report(vault, {"memory-bank/progress.md": text}) == [("status", "possible")]
 
 
 def test_a_field_belongs_to_its_note(vault):
