@@ -1,5 +1,6 @@
 #include "context/composer.h"
 #include "memory/recall_counts.h"
+#include "search/agent_lines.h"
 #include "search/relevance.h"
 
 #include <string.h>
@@ -22,6 +23,9 @@ static struct error *read_limits(size_t limits[SECTIONS], size_t *budget, const 
     double tokens = DEFAULT_BUDGET, most[SECTIONS] = {3, 2, 2, 1, 3, 0};
     struct error *err = read_setting(&tokens, settings, "budget", INT32_MAX);
 
+    /* The lines of agent files are short, and an answer is often spread over a list. */
+    if (agent_lines_fill(vault))
+        most[SECTION_UNDERSTANDING] = 5;
     for (size_t i = 0; i < SECTIONS; i++) {
         err = error_first(err, read_setting(&most[i], json_object_get(settings, "limits"),
                                             section_name((enum section)i), INT32_MAX));

@@ -12,7 +12,7 @@ extern const char data_index_small_talk_txt[];
 
 enum { LONG_MESSAGE = 4 /* telling words */ };
 /* A code repository has few states or tombstones to make room for, and each hit costs time. */
-enum { AGENT_LINE_CANDIDATES = 8 };
+enum { AGENT_LINE_CANDIDATES = 10 };
 
 /* A runner-up stays if its search score is this share of the best one's, or the smaller share while
  * it holds as many of the message's words. */
@@ -95,13 +95,11 @@ static const struct contender *find_best(const struct selection *selection)
 
 static void weigh(struct selection *selection, const struct relevant_search *search)
 {
-    const struct contender *best = find_best(selection);
-
     ARRAY_EACH (contender, selection) {
         const struct hit *hit = &contender->hit;
 
-        if (selection->goes_by_odds && best)
-            contender->relevance = agent_lines_relevance(hit, &best->hit, search->hits.by_meaning);
+        if (selection->goes_by_odds)
+            contender->relevance = agent_lines_relevance(&search->hits, hit);
         if (!selection->goes_by_odds || is_notable(hit->memory))
             contender->relevance =
                 fmax(contender->relevance, hit_relevance(selection->arena, search->topics, hit));

@@ -318,11 +318,10 @@ struct bm25_passage *bm25_passages(struct arena *arena, const struct bm25 *score
 struct bm25_overlap bm25_overlap(const struct bm25 *scores, size_t at)
 {
     struct bm25_overlap overlap = {0};
-    double own = 0, all = DBL_MIN;
 
     for (size_t i = 0; i < scores->concept_count; i++) {
         const struct bm25_concept *scored = &scores->concepts[i];
-        bool is_held = false, is_own = false;
+        bool is_held = false;
 
         if (!scored->is_telling)
             continue;
@@ -330,20 +329,13 @@ struct bm25_overlap bm25_overlap(const struct bm25 *scores, size_t at)
             const struct matches *matches = &scored->wordings[k];
             size_t found = first_from(matches, at);
 
-            if (found < matches->count && matches->items[found].at == at) {
-                is_held = true;
-                is_own |= matches->items[found].spreads || !scores->outline->items[at].is_claim;
-            }
+            is_held |= found < matches->count && matches->items[found].at == at;
         }
-        all += scored->weight;
-        if (is_own)
-            own += scored->weight;
         if (is_held) {
             overlap.shared++;
             overlap.rarest = fmax(overlap.rarest, scored->weight);
         }
     }
     overlap.rarest /= log((double)scores->outline->count + 1);
-    overlap.own_share = own / all;
     return overlap;
 }

@@ -25,9 +25,8 @@ struct bm25_passage {
 
 /* Which of the query's concepts one passage holds, leaving small talk aside. */
 struct bm25_overlap {
-    size_t shared;    /* how many stand in its words or its headings */
-    double rarest;    /* of those: 0 for one that every passage has, about 1 if only this has it */
-    double own_share; /* the weight of those in its own words, out of all that any passage has */
+    size_t shared; /* how many stand in its words or its headings */
+    double rarest; /* of those: 0 for one that every passage has, about 1 if only this has it */
 };
 
 struct bm25 bm25_score(struct arena *arena, struct db *db, const struct outline *outline,

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "index/outline.h"
+#include "vault/agent_files.h"
 
 enum { LONGEST_TITLE = 200 };
 
@@ -18,6 +19,7 @@ struct row_writer {
     const struct note *note;
     int64_t written; /* the age of words that the index has not seen before */
     const struct remembered_ages *ages;
+    const char *scope; /* the subfolder that an agent file speaks for, or NULL */
     struct outline outline;
 };
 
@@ -53,7 +55,7 @@ static void add_context(struct row_writer *writer, size_t line, const char *text
     db_run(writer->db, "INSERT INTO passage (file, line, text, context) VALUES (?, ?, ?, '')",
            "iis", writer->file, (int64_t)line, text);
     add_terms(writer->db, text, "");
-    outline_add(&writer->outline, writer->arena, text, false, has_vector ? text : NULL);
+    outline_add(&writer->outline, writer->arena, text, false, false, has_vector ? text : NULL);
 }
 
 /* A code block with its claims and their comments blanked out, so that nothing is found twice.
@@ -120,6 +122,12 @@ static const char *title_and_context(const struct row_writer *writer, const stru
     return *claim->context ? arena_printf(writer->arena, "%s > %s", title, claim->context) : title;
 }
 
+/* An agent file in a subfolder is about that folder, which its lines seldom say. */
+static const char *with_scope(const struct row_writer *writer, const char *context)
+{
+    return writer->scope ? arena_printf(writer->arena, "%s > %s", writer->scope, context) : context;
+}
+
 /* Puts "alice believes" before the context of a state, whose words seldom say whose it is. */
 static const char *with_holder(const struct row_writer *writer, const struct claim *claim,
                                const char *context)
@@ -147,7 +155,8 @@ static void add_claim(struct row_writer *writer, const struct claim *claim)
 {
     const struct map *ages = &writer->ages->by_words;
     const struct age *age = map_get(ages, age_key(writer->arena, writer->file, claim->text_hash));
-    const char *context = with_holder(writer, claim, title_and_context(writer, claim));
+    const char *context =
+        with_holder(writer, claim, with_scope(writer, title_and_context(writer, claim)));
     int64_t position = claim - writer->note->claims.items;
 
     if (!age)
@@ -169,7 +178,8 @@ static void add_claim(struct row_writer *writer, const struct claim *claim)
     /* Code alone means nothing to the model. */
     if (claim_is_code(claim) && vector_text == claim->text)
         vector_text = NULL;
-    outline_add(&writer->outline, writer->arena, claim->text, true, vector_text);
+    outline_add(&writer->outline, writer->arena, claim->text, true,
+                position && text_equal(claim[-1].headings, claim->headings), vector_text);
 }
 
 /* Whether a live ledger last saw these words in this note, or in one that has gone since. */
@@ -212,18 +222,32 @@ static void keep_recorded_blocks(struct db *db, struct arena *arena, int64_t fil
            file);
 }
 
+/* What a note is found by, beside its words. Many agent files have one name, and only their folders
+ * tell them apart. */
+static const char *searchable_name(const struct row_writer *writer)
+{
+    struct arena *arena = writer->arena;
+    const char *name = path_name(writer->path), *extension = strrchr(name, '.');
+
+    if (text_equal(name, "SKILL.md"))
+        name = path_name(path_parent(arena, writer->path));
+    else if (extension)
+        name = arena_strndup(arena, name, (size_t)(extension - name));
+    return text_valid(arena, span_of(with_scope(writer, name)));
+}
+
 void note_rows_add(struct db *db, struct arena *arena, int64_t file, struct note *note,
                    const char *path, int64_t written, const struct remembered_ages *ages)
 {
     keep_recorded_blocks(db, arena, file, note, path);
 
-    struct row_writer writer = {db, arena, file, path, note, written, .ages = ages};
+    const char *scope = agent_file_scope(arena, path);
+    struct row_writer writer = {db,   arena,   file, path,
+                                note, written, ages, .scope = scope && *scope ? scope : NULL};
     const json_t *keys = note->stamp.keys;
-    const char *name = path_name(path), *extension = strrchr(name, '.');
-    struct span stem = {name, extension ? (size_t)(extension - name) : strlen(name)};
     bool stamped = json_object_size(keys) > 0;
 
-    add_context(&writer, 1, text_valid(arena, stem), false);
+    add_context(&writer, 1, searchable_name(&writer), false);
 
     int64_t first = sqlite3_last_insert_rowid(db->handle);
 

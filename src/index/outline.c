@@ -21,8 +21,6 @@ struct outline_page {
     struct buffer notes, entries, keys;
 };
 
-_Static_assert(sizeof(struct outline_entry) == 1, "entries are counted by their bytes");
-
 uint64_t outline_key(const char *text)
 {
     uint64_t key = hash_quick(span_of(text), 0);
@@ -39,12 +37,17 @@ const char *outline_vector_text(struct arena *arena, const char *path, const cha
 }
 
 void outline_add(struct outline *outline, struct arena *arena, const char *text, bool is_claim,
-                 const char *vector_text)
+                 bool continues, const char *vector_text)
 {
     size_t length = strlen(text) / BYTES_IN_A_WORD + 1;
+    struct outline_entry entry = {(length < LONGEST ? length : LONGEST) & LONGEST, is_claim, 0};
 
-    ARRAY_PUSH(arena, outline,
-               (struct outline_entry){(length < LONGEST ? length : LONGEST) & LONGEST, is_claim});
+    if (continues) {
+        entry.place = outline->items[outline->count - 1].place;
+        if (entry.place < UINT8_MAX)
+            entry.place++;
+    }
+    ARRAY_PUSH(arena, outline, entry);
     ARRAY_PUSH(arena, &outline->keys, vector_text ? outline_key(vector_text) : 0);
 }
 
@@ -94,7 +97,8 @@ void outline_store(struct db *db, int64_t first_id, const struct outline *outlin
     ARRAY_EACH (entry, outline)
         note.length += entry->length;
     buffer_add(&page.notes, (const char *)&note, sizeof note);
-    buffer_add(&page.entries, (const char *)outline->items, outline->count);
+    buffer_add(&page.entries, (const char *)outline->items,
+               outline->count * sizeof *outline->items);
     buffer_add(&page.keys, (const char *)outline->keys.items, outline->count * sizeof(uint64_t));
     write_page(db, first_id / IDS_IN_A_PAGE, &page);
     arena_free(scratch);
@@ -159,7 +163,7 @@ static void make_room(struct outline *outline, struct arena *arena, struct db *d
 
     while (db_next(db, row)) {
         outline->notes.capacity = (size_t)sqlite3_column_int64(row, 0) / sizeof(struct stored_note);
-        outline->capacity = (size_t)sqlite3_column_int64(row, 1);
+        outline->capacity = (size_t)sqlite3_column_int64(row, 1) / sizeof *outline->items;
     }
     outline->notes.items =
         arena_array(arena, outline->notes.capacity, sizeof *outline->notes.items);
@@ -170,12 +174,12 @@ static void make_room(struct outline *outline, struct arena *arena, struct db *d
 static bool add_page(struct outline *outline, struct arena *arena, struct span notes,
                      struct span entries)
 {
-    size_t start = outline->count;
+    size_t start = outline->count, count = entries.length / sizeof *outline->items;
 
-    if (!entries.length || entries.length > outline->capacity - start)
+    if (!count || count > outline->capacity - start)
         return false;
-    memcpy(outline->items + start, entries.data, entries.length);
-    outline->count += entries.length;
+    memcpy(outline->items + start, entries.data, count * sizeof *outline->items);
+    outline->count += count;
     for (size_t at = 0; at < notes.length / sizeof(struct stored_note); at++) {
         struct stored_note note = stored_note_at(notes, at);
 
@@ -255,7 +259,7 @@ struct outline outline_of(struct arena *arena, struct vault *vault, bool with_ke
     return keep->outline;
 }
 
-int64_t outline_id(const struct outline *outline, size_t at)
+const struct outline_note *outline_note_of(const struct outline *outline, size_t at)
 {
     const struct outline_note *notes = outline->notes.items;
     size_t low = 0, high = outline->notes.count - 1;
@@ -268,5 +272,12 @@ int64_t outline_id(const struct outline *outline, size_t at)
         else
             low = middle + 1;
     }
-    return notes[low].first_id + (int64_t)(at - notes[low].start);
+    return &notes[low];
+}
+
+int64_t outline_id(const struct outline *outline, size_t at)
+{
+    const struct outline_note *note = outline_note_of(outline, at);
+
+    return note->first_id + (int64_t)(at - note->start);
 }

@@ -1,5 +1,7 @@
 #include "index/rank.h"
 
+#include <math.h>
+
 /* How much of each part comes from the note as a whole. */
 static const float NOTE_SHARE = 0.3F;
 /* How far a claim's cosine is drawn up toward that of the claim before it, or after it. */
@@ -7,6 +9,13 @@ static const float PULL_OF_PREVIOUS = 0.5F, PULL_OF_NEXT = 0.3F;
 /* A passage without a vector that holds all of the query's words is taken to be this close, as a
  * share of the closest passage's cosine. */
 static const float ASSUMED_CLOSENESS = 0.7F;
+
+/* In manuals. scripts/prompts/ measures these. */
+static const float MANUAL_WORDS_SHARE = 0.67F, WORTH_OF_MORE_WORDS = 0.17F, WORTH_OF_NAME = 0.15F;
+static const float MANUAL_NOTE_SHARE = 0.45F;
+/* What a claim gains by leading its section, or its note; and the place from which it has none. */
+static const float LEAD_OF_SECTION = 0.06F, LEAD_OF_NOTE = 0.075F;
+enum { END_OF_SECTION = 16, END_OF_NOTE = 200 };
 
 /* A passage, or a note that stands for its passages with a score that none of them exceeds. */
 struct rank_candidate {
@@ -111,19 +120,78 @@ static struct ranked scored(const struct ranking *ranking, size_t at, float keyw
     return (struct ranked){(uint32_t)at, score, keyword, meaning};
 }
 
-/* At most 1, so that a note's ceiling still holds. */
-static float share_kept(const struct ranking *ranking, size_t at)
+static bool is_a_match(const struct ranking *ranking, const struct bm25_passage *passage, size_t at)
 {
-    enum { FULL_LENGTH = 34 /* words */ };
-    const struct rank_weights *weights = &ranking->weights;
+    const float *cosines = ranking->cosines;
 
-    if (weights->own_words == 0 && weights->length == 0)
-        return 1;
+    return passage->matched ||
+           (cosines && cosines[at] != 0 && cosines[at] >= ranking->weights.floor);
+}
 
-    float borrowed = 1 - (float)bm25_overlap(&ranking->words, at).own_share;
-    float brevity = larger(0, 1 - (float)ranking->words.outline->items[at].length / FULL_LENGTH);
+/* From 1 for the first, falling quickly and then slowly to 0 at `end`. */
+static float earliness(size_t place, size_t end)
+{
+    return larger(0, 1 - log1pf((float)place) / log1pf((float)end));
+}
 
-    return (1 - weights->own_words * borrowed) * (1 - weights->length * brevity);
+static float mean_cosine(const float *cosines, const struct outline_note *note)
+{
+    float sum = 0, count = 0;
+
+    for (size_t at = note->start; cosines && at < note->end; at++) {
+        sum += cosines[at];
+        count += cosines[at] != 0;
+    }
+    return sum / larger(count, 1);
+}
+
+/* Two of a query's words together say more than one that is as rare as both. */
+static float manual_keyword_part(const struct ranking *ranking, float own, size_t shared,
+                                 float name)
+{
+    return MANUAL_WORDS_SHARE * own / ranking->words.passage_par +
+           WORTH_OF_MORE_WORDS * log1pf((float)shared) + WORTH_OF_NAME * name;
+}
+
+static struct ranked with_lead(const struct ranking *ranking, struct ranked ranked, float lead)
+{
+    /* Without vectors the words make the whole score, and the lead keeps its worth beside them. */
+    ranked.score += ranking->cosines ? lead : 2 * lead;
+    return ranked;
+}
+
+/* A long manual has a close line for any query, so the note counts by the mean of its lines. */
+static void open_manual(struct ranking *ranking, const struct outline_note *note)
+{
+    const struct bm25_passage *passages = bm25_passages(ranking->arena, &ranking->words, note);
+    const float *cosines = ranking->cosines;
+    float of_note = mean_cosine(cosines, note);
+    float name = (float)bm25_overlap(&ranking->words, note->start).rarest;
+    size_t claims = 0;
+
+    for (size_t at = note->start; at < note->end; at++) {
+        const struct bm25_passage *passage = &passages[at - note->start];
+        struct outline_entry entry = ranking->words.outline->items[at];
+
+        claims += entry.is_claim;
+        if (!is_a_match(ranking, passage, at))
+            continue;
+
+        size_t shared = passage->matched ? bm25_overlap(&ranking->words, at).shared : 0;
+        float keyword = manual_keyword_part(ranking, passage->score, shared, name);
+        float meaning = assumed_meaning(ranking, keyword);
+        float lead = 0;
+
+        if (cosines && cosines[at] != 0)
+            meaning = (1 - MANUAL_NOTE_SHARE) * cosines[at] + MANUAL_NOTE_SHARE * of_note;
+        if (entry.is_claim)
+            lead = LEAD_OF_SECTION * earliness(entry.place, END_OF_SECTION) +
+                   LEAD_OF_NOTE * earliness(claims - 1, END_OF_NOTE);
+
+        struct ranked ranked = with_lead(ranking, scored(ranking, at, keyword, meaning), lead);
+
+        push(&ranking->heap, ranking->arena, (struct rank_candidate){.ranked = ranked});
+    }
 }
 
 static void open_note(struct ranking *ranking, const struct outline_note *note)
@@ -136,7 +204,7 @@ static void open_note(struct ranking *ranking, const struct outline_note *note)
         const struct bm25_passage *passage = &passages[at - note->start];
         bool has_vector = cosines && cosines[at] != 0;
 
-        if (!passage->matched && !(has_vector && cosines[at] >= ranking->weights.floor))
+        if (!is_a_match(ranking, passage, at))
             continue;
 
         float keyword = keyword_part(ranking, note, passage->score);
@@ -145,10 +213,22 @@ static void open_note(struct ranking *ranking, const struct outline_note *note)
                        : assumed_meaning(ranking, keyword);
         struct ranked ranked = scored(ranking, at, keyword, meaning);
 
-        if (ranked.score > 0)
-            ranked.score *= share_kept(ranking, at);
         push(&ranking->heap, ranking->arena, (struct rank_candidate){.ranked = ranked});
     }
+}
+
+/* A score that none of the note's passages exceeds. `closest` is the highest of their cosines. */
+static struct ranked ceiling_of(const struct ranking *ranking, const struct outline_note *note,
+                                float words, float closest)
+{
+    bool is_manual = ranking->weights.for_manuals;
+    float keyword = is_manual && words > 0
+                        ? manual_keyword_part(ranking, words, ranking->words.concept_count, 1)
+                        : keyword_part(ranking, note, words);
+    float meaning = larger(mix(closest, closest), assumed_meaning(ranking, keyword));
+    struct ranked ceiling = scored(ranking, note->start, keyword, meaning);
+
+    return is_manual ? with_lead(ranking, ceiling, LEAD_OF_SECTION + LEAD_OF_NOTE) : ceiling;
 }
 
 struct ranking *rank_passages(struct arena *arena, const struct bm25 *words, const float *cosines,
@@ -173,16 +253,23 @@ struct ranking *rank_passages(struct arena *arena, const struct bm25 *words, con
 
         if (ceiling == 0 && !(cosines && closest >= weights.floor))
             continue;
-
-        float keyword = keyword_part(ranking, note, ceiling);
-        float meaning = larger(mix(closest, closest), assumed_meaning(ranking, keyword));
-
         heap->items[heap->count++] =
-            (struct rank_candidate){scored(ranking, note->start, keyword, meaning), note};
+            (struct rank_candidate){ceiling_of(ranking, note, ceiling, closest), note};
     }
     for (size_t at = heap->count / 2; at--;)
         sift_down(heap, at);
     return ranking;
+}
+
+float rank_section_cosine(const struct outline *outline, const float *cosines, size_t at)
+{
+    size_t start = at, end = at + 1;
+
+    while (start && outline->items[start].place)
+        start--;
+    while (end < outline->count && outline->items[end].place)
+        end++;
+    return largest(cosines, start, end);
 }
 
 bool ranking_take(struct ranked *out, struct ranking *ranking)
@@ -196,7 +283,10 @@ bool ranking_take(struct ranked *out, struct ranking *ranking)
             *out = best.ranked;
             return true;
         }
-        open_note(ranking, best.note);
+        if (ranking->weights.for_manuals)
+            open_manual(ranking, best.note);
+        else
+            open_note(ranking, best.note);
     }
     return false;
 }

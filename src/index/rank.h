@@ -6,9 +6,8 @@
 struct rank_weights {
     float meaning, keyword; /* they add up to 1 */
     float floor;            /* the least cosine of a passage that holds none of the query's words */
-    /* The shares of its score that a passage loses for having none of the query in its own words,
-     * and for being very short. */
-    float own_words, length;
+    /* The notes are manuals, whose sections lead with their point and go on to the details. */
+    bool for_manuals;
 };
 
 struct ranked {
@@ -23,5 +22,7 @@ struct ranking;
  * They and the outline must last as long as `arena`. */
 struct ranking *rank_passages(struct arena *arena, const struct bm25 *words, const float *cosines,
                               struct rank_weights weights);
+/* The highest cosine among the claims under the same heading as this passage. */
+float rank_section_cosine(const struct outline *outline, const float *cosines, size_t at);
 /* The best that has not been taken yet. Equals come in the order of the outline. */
 bool ranking_take(struct ranked *out, struct ranking *ranking);

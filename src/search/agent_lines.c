@@ -5,40 +5,49 @@
 
 #include <math.h>
 
-static const float LOSS_WITHOUT_OWN_WORDS = 0.35F, LOSS_FOR_BREVITY = 0.1F;
-static const double SCRIPT_SHARE = 0.8;
+static const double SCRIPT_SHARE = 0.88;
 
-/* What each thing adds to the logarithm of the odds: a logistic regression on labelled lines. */
+/* What each thing adds to the logarithm of the odds: a logistic regression on labelled lines.
+ * `being_best` is set higher than that gave, since the best line is the likeliest to be the answer.
+ */
 struct odds_weights {
-    double base, being_best, score, gap_to_best, cosine;
-    double rarest_word, log_of_words, under_two_words;
-    double being_code, being_rule, being_in_script;
+    double base, being_best;
+    double score, ample_score; /* more than that adds nothing */
+    double gap_to_best, section_cosine;
+    double share_of_hits; /* that come from the same note */
+    double rarest_word, rarest_word_of_best, rarest_word_of_name;
+    double log_of_words, under_two_words;
+    double being_rule, being_in_script;
 };
 
 static const struct odds_weights BY_MEANING = {
-    .base = -6.8,
+    .base = -5.5,
     .being_best = 0.8,
-    .score = 5.2,
-    .gap_to_best = -7.5,
-    .cosine = 5.2,
-    .rarest_word = 4.7,
-    .under_two_words = -1.1,
-    .being_code = -0.8,
-    .being_rule = 0.5,
-    .being_in_script = -1.6,
+    .ample_score = 0.5,
+    .score = 5.6,
+    .gap_to_best = -5.0,
+    .section_cosine = 4.2,
+    .share_of_hits = 0.5,
+    .rarest_word = 2.7,
+    .rarest_word_of_best = -1.3,
+    .rarest_word_of_name = 0.7,
+    .under_two_words = -0.7,
+    .being_rule = 0.3,
+    .being_in_script = -1.1,
 };
 
 static const struct odds_weights BY_WORDS_ALONE = {
-    .base = -5.6,
-    .being_best = 0.4,
-    .score = 3.8,
-    .gap_to_best = -4.8,
-    .rarest_word = 3.2,
-    .log_of_words = 1.6,
-    .under_two_words = -1.4,
-    .being_code = -0.7,
-    .being_rule = 0.4,
-    .being_in_script = -1.7,
+    .base = -4.6,
+    .being_best = 0.8,
+    .ample_score = 1,
+    .score = 3.1,
+    .gap_to_best = -1.8,
+    .share_of_hits = 1.5,
+    .rarest_word = 0.6,
+    .log_of_words = 0.9,
+    .under_two_words = -1.1,
+    .being_rule = 0.3,
+    .being_in_script = -1.1,
 };
 
 bool agent_lines_fill(const struct vault *vault)
@@ -46,12 +55,6 @@ bool agent_lines_fill(const struct vault *vault)
     const struct settings *settings = &vault->settings;
 
     return settings->include.count && path_within(settings->folder, ".doxa");
-}
-
-void agent_lines_adjust(struct rank_weights *weights)
-{
-    weights->own_words = LOSS_WITHOUT_OWN_WORDS;
-    weights->length = LOSS_FOR_BREVITY;
 }
 
 /* A command or a subagent's brief tells how to do one job, and says little about the project. */
@@ -65,24 +68,42 @@ double agent_lines_share(const char *path)
     return is_script(path) ? SCRIPT_SHARE : 1;
 }
 
-double agent_lines_relevance(const struct hit *hit, const struct hit *best, bool by_meaning)
+/* The first live one, or else `fallback`. */
+static const struct hit *best_of(const struct hits *hits, const struct hit *fallback)
 {
-    const struct odds_weights *weights = by_meaning ? &BY_MEANING : &BY_WORDS_ALONE;
-    const struct memory *memory = hit->memory;
-    double odds = weights->base + weights->score * hit->score +
-                  weights->gap_to_best * fmax(0, best->score - hit->score) +
-                  weights->rarest_word * hit->overlap.rarest +
-                  weights->log_of_words * log1p((double)hit->overlap.shared);
-    double cosine = isnan(hit->parts.cosine) ? hit->parts.meaning : hit->parts.cosine;
+    ARRAY_EACH (hit, hits)
+        if (!hit->memory->dead)
+            return hit;
+    return fallback;
+}
 
-    if (!isnan(cosine))
-        odds += weights->cosine * cosine;
-    if (hit == best)
+static double share_from_note(const struct hits *hits, const char *path)
+{
+    double count = 0;
+
+    ARRAY_EACH (hit, hits)
+        count += text_equal(hit->memory->path, path);
+    return count / (double)hits->count;
+}
+
+double agent_lines_relevance(const struct hits *hits, const struct hit *hit)
+{
+    const struct odds_weights *weights = hits->by_meaning ? &BY_MEANING : &BY_WORDS_ALONE;
+    const struct hit *best = best_of(hits, hit);
+    const struct memory *memory = hit->memory;
+    double odds = weights->base + weights->score * fmin(hit->score, weights->ample_score) +
+                  weights->gap_to_best * fmax(0, best->score - hit->score) +
+                  weights->section_cosine * hit->section_cosine +
+                  weights->share_of_hits * share_from_note(hits, memory->path) +
+                  weights->rarest_word * hit->overlap.rarest +
+                  weights->rarest_word_of_best * best->overlap.rarest +
+                  weights->rarest_word_of_name * hit->name_overlap.rarest +
+                  weights->log_of_words * log1p((double)hit->overlap.shared);
+
+    if (memory == best->memory)
         odds += weights->being_best;
     if (hit->overlap.shared < 2)
         odds += weights->under_two_words;
-    if (claim_is_code(memory->claim))
-        odds += weights->being_code;
     if (memory->role == ROLE_RULE)
         odds += weights->being_rule;
     if (is_script(memory->path))

@@ -3,18 +3,15 @@
  * little. scripts/prompts/ measures the figures in agent_lines.c. */
 #pragma once
 
-#include "index/rank.h"
 #include "search/search.h"
 
 /* Whether the vault is set up as `init` has it in a code repository: `include` lists the notes, and
  * new ones go under .doxa/. */
 bool agent_lines_fill(const struct vault *vault);
-/* Has a passage rank lower if it matches only through its headings or its neighbours. */
-void agent_lines_adjust(struct rank_weights *weights);
 /* What the score of a passage of this note is multiplied by. */
 double agent_lines_share(const char *path);
-/* From 0 to 1, about the chance that a claim bears on the query. `best` is the search's first live
- * claim. It needs a vault of at least AGENT_LINES_FEWEST passages to judge by. */
-double agent_lines_relevance(const struct hit *hit, const struct hit *best, bool by_meaning);
+/* From 0 to 1, about the chance that one of a search's claims bears on the query. It needs a vault
+ * of at least AGENT_LINES_FEWEST passages to judge by. */
+double agent_lines_relevance(const struct hits *hits, const struct hit *hit);
 
 enum { AGENT_LINES_FEWEST = 60 };

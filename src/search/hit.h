@@ -20,7 +20,8 @@ struct hit {
     double score;
     const struct memory *replaces; /* the tombstone that matched, when this is its replacement */
     struct score_parts parts;
-    struct bm25_overlap overlap;
+    struct bm25_overlap overlap, name_overlap; /* with its words, and with its note's name */
+    double section_cosine;     /* the highest under its heading; 0 without vectors */
     const char *seen_now;      /* what a fresh look at its files holds against it; else NULL */
     struct vault *other_vault; /* where it stands, if not in the vault that was asked; else NULL */
 };

@@ -24,7 +24,6 @@ static const double SCOPE_PREFERENCE = 1.25;
 struct weights {
     struct rank_weights rank;
     double trust; /* the share of a score that a claim loses for having none */
-    bool for_agent_lines;
 };
 
 struct search_collector {
@@ -65,9 +64,7 @@ static struct error *read_weights(struct weights *out, const struct vault *vault
     out->rank =
         (struct rank_weights){(float)(meaning / (meaning + keyword)),
                               (float)(keyword / (meaning + keyword)), .floor = (float)floor};
-    out->for_agent_lines = agent_lines_fill(vault);
-    if (out->for_agent_lines)
-        agent_lines_adjust(&out->rank);
+    out->rank.for_manuals = agent_lines_fill(vault);
     return NULL;
 }
 
@@ -78,9 +75,13 @@ static void set_score(struct hit *hit, const struct search_collector *collector,
 
     hit->score = ranked->score *
                  pow(SCOPE_PREFERENCE, scope_fit(hit->memory->scope, collector->request->scope));
-    if (collector->weights.for_agent_lines && hit->score > 0)
+    if (collector->weights.rank.for_manuals && hit->score > 0)
         hit->score *= agent_lines_share(hit->memory->path);
     hit->overlap = bm25_overlap(&collector->scoring->words, ranked->at);
+    hit->name_overlap =
+        bm25_overlap(&collector->scoring->words,
+                     outline_note_of(&collector->scoring->outline, ranked->at)->start);
+    hit->section_cosine = rank_section_cosine(&collector->scoring->outline, cosines, ranked->at);
     hit->parts = (struct score_parts){
         .keyword = ranked->keyword,
         .meaning = cosines ? ranked->meaning : NAN,

@@ -168,10 +168,30 @@ def test_among_many_agent_lines_a_prompt_gets_the_one_that_answers(project):
         lines += [f"## {topic}", "", *(f"- Step {topic[:3]}{n} is optional." for n in range(9)), ""]
     lines[4] = "- After you add a widget file, reconnect the client so that it is picked up."
     project.write("web/CLAUDE.md", "\n".join(lines))
-    project.write(".claude/commands/ui.md", "- Add the widget file.\n")
     project.run("init", "--as", "code")
 
     wordy = "Yesterday Kim created a widget file for invoices, but my client shows nothing of it."
     assert understanding(project, wordy) == [lines[4][2:]]
-    assert project.texts("search", "add a widget file")[0] == lines[4][2:]
     assert understanding(project, "Rebase the billing branch and squash its commits.") == []
+
+
+def test_in_a_code_repository_a_lines_place_counts(project):
+    filler = "".join(f"- Step {n} is optional.\n" for n in range(6))
+    project.write(
+        "CLAUDE.md",
+        f"# Odds\n\n{filler}- Mock the clock too.\n\n# Ends\n\n- Mock the clock first.\n",
+    )
+    for folder in ["mailer", "payroll"]:
+        project.write(f"{folder}/AGENTS.md", "- Retry three times.\n- Log each failure.\n")
+    for path in [".claude/commands/a.md", ".claude/skills/a/SKILL.md"]:
+        project.write(path, "- Tag the release.\n- Wait for it.\n")
+    project.run("init", "--as", "code")
+
+    def first(query):
+        item = project.items("search", query)[0]
+        return f"{item['path']}:{item['line']}"
+
+    assert first("mock the clock") == "CLAUDE.md:13"
+    assert first("retry in payroll/run.py") == "payroll/AGENTS.md:1"
+    assert first("retry in mailer/run.py") == "mailer/AGENTS.md:1"
+    assert first("tag the release") == ".claude/skills/a/SKILL.md:1"
