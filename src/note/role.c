@@ -3,6 +3,8 @@
 #include "note/context.h"
 #include "note/role_cues.h"
 
+#include <stdio.h>
+
 enum { MOST_KNOWN_PARTS = 8 };
 
 static const char *const role_names[ROLE_COUNT] = {"fact", "rule", "record", "plan"};
@@ -160,6 +162,18 @@ struct claim_grammar {
     bool is_recipe; /* "Run tests: `make test`" */
 };
 
+/* "Creates the context" and "Exports to JSONL" say what something does. */
+static bool opens_with_third_person(const char *words)
+{
+    const char *object = next_word(words);
+    char verb[MOST_CUE_BYTES + 4];
+
+    if (!starts_with_ending(words, "s") || !cue_words_start_with(object, objects))
+        return false;
+    snprintf(verb, sizeof verb, "%.*s ", (int)(object - words) - 1, words);
+    return cue_words_start_with(verb, order_verbs) || cue_words_start_with(verb, doubtful_verbs);
+}
+
 /* "This file provides guidance" and a question say nothing of the world. */
 static bool is_remark(const char *words, const char *text)
 {
@@ -229,7 +243,8 @@ static struct claim_grammar grammar_of(const struct claim *claim)
                    strstr(claim->text, "(planned)"),
         .is_ticked = strstr(claim->text, "✅") != NULL,
         .is_dated = opens_with_date,
-        .describes = has_finite_verb(words, 12) || cue_words_start_with(words, "`") ||
+        .describes = has_finite_verb(words, 12) || opens_with_third_person(words) ||
+                     cue_words_start_with(words, "`") ||
                      (has_key && names_tool(words, value, claim->text)),
         .is_recipe = has_key && colon && cue_words_start_with(value, "`")};
 }
@@ -272,7 +287,7 @@ struct known_parts {
         struct span text;
         enum cue cue;
     } at[MOST_KNOWN_PARTS];
-    enum cue (*read_cue)(struct span heading);
+    enum genre genre;
 };
 
 static enum cue cue_of_context(struct known_parts *known, const struct note *note,
@@ -287,7 +302,7 @@ static enum cue cue_of_context(struct known_parts *known, const struct note *not
         struct known_part *part = &known->at[depth % MOST_KNOWN_PARTS];
 
         if (!span_equal(part->text, text))
-            *part = (struct known_part){text, known->read_cue(text)};
+            *part = (struct known_part){text, cue_of_heading(text, known->genre)};
         if ((part->cue != CUE_GUIDANCE && part->cue != CUE_ORDERS) ||
             !is_page_title(note, claim, text))
             found = nested_cue(found, part->cue, of_file);
@@ -337,14 +352,11 @@ void note_assign_roles(struct note *note, const char *path)
 {
     enum cue of_file = text_equal(note->topic_type, "feedback") ? CUE_GUIDANCE : cue_of_path(path);
     const char *known_context = NULL;
-    struct known_parts known = {.read_cue = cue_of_heading};
+    struct known_parts known = {.genre = genre_of_path(path)};
     enum cue cue = CUE_NONE;
 
-    if (cue_path_is_procedure(path)) {
-        known.read_cue = cue_of_procedure_heading;
-        if (is_about_time(of_file))
-            of_file = CUE_NONE;
-    }
+    if (known.genre != GENRE_NOTE && is_about_time(of_file))
+        of_file = CUE_NONE;
     ARRAY_EACH (claim, &note->claims) {
         if (!text_equal(claim->context, known_context)) {
             known_context = claim->context;

@@ -19,22 +19,28 @@ static const char guidance[] =
     "philosophy|when|before|after|adding|creating|writing|contributing|how to|safety|"
     "definition of done|richtlinien|konventionen|規約|规范";
 static const char plans[] =
-    "todo list|todo items|next steps|next step|next up|up next|what's next|next actions|next session|"
-    "roadmap|backlog|planned|upcoming|goal|goals|objective*|targets|"
-    "left to|remaining|pending|not started|not yet|in progress|ideas|wishlist|nice to have|"
-    "enhancements|opportunities|proposed|proposal*|success criteria|acceptance criteria|"
-    "success metrics|action items|in scope|poc|this week|next week|"
-    "priorities|open questions|vision|to be|to implement|to build|should work|potential|"
-    "nächste schritte|geplant|ziele|próximos pasos|próximos passos|计划|待办|今後|планы|Планы";
+    "todo list|todo items|next steps|next step|next up|up next|what's next|next actions|"
+    "next session|roadmap|backlog|planned|upcoming|left to|not started|not yet|in progress|ideas|"
+    "wishlist|nice to have|action items|this week|next week|open questions|current priorities|"
+    "remaining work|pending work|pending tasks|once integrated|once implemented|poc|"
+    "success criteria|acceptance criteria|"
+    "nächste schritte|geplant|próximos pasos|próximos passos|计划|待办|今後|планы|Планы";
 static const char history[] =
-    "changelog|change log|recent changes|recent change|recent work|recent updates|recent fixes|"
-    "recent session*|recent accomplishments|recently|latest changes|latest updates|changes made|"
-    "completed|done|finished|accomplish*|achievements|fixed|fixes|resolved|evolution|"
-    "session log|work log|worklog|decision log|progress log|activity log|session summary|"
-    "session notes|session history|project history|version history|change history|"
-    "previous session*|last session|current session|previous work|what happened|what was|"
-    "what we did|post mortem|postmortem|retrospective|release notes|root cause|files modified|"
-    "files changed|files created|erledigt|änderungen|更新日志|変更履歴|已完成";
+    "recent changes|recent change|recent work|recent updates|recent fixes|recent session*|"
+    "recent accomplishments|recently|latest changes|latest update*|changes made|completed|"
+    "accomplish*|achievements|resolved|session log|work log|worklog|decision log|progress log|"
+    "session summary|session notes|session history|project history|version history|"
+    "change history|previous session*|last session|current session|previous work|what happened|"
+    "what was|what we did|post mortem|postmortem|retrospective|erledigt|änderungen|更新日志|"
+    "変更履歴|已完成";
+/* These tell of time only in a working note. A manual has "Make targets" and "Quick fixes". */
+static const char plans_in_notes[] =
+    "goal|goals|objective|objectives|targets|remaining|pending|enhancements|opportunities|"
+    "proposed|proposal*|success metrics|in scope|"
+    "priorities|vision|to be|to implement|to build|should work|potential|ziele";
+static const char history_in_notes[] =
+    "changelog|change log|done|finished|fixed|fixes|evolution|activity log|release notes|"
+    "root cause|files modified|files changed|files created";
 /* These describe things, and so win over a word of guidance beside them. */
 static const char facts[] =
     "current|overview|architecture|structure|layout|stack|technolog*|dependencies|commands|"
@@ -172,7 +178,7 @@ static size_t count_words(const char *words)
 }
 
 /* A sentence says less of what follows than a title does, so only its plain meaning counts. */
-static enum cue cue_of_sentence(const char *words)
+static enum cue cue_of_sentence(const char *words, enum genre genre)
 {
     bool points_down = cue_words_have(words, "following|these|below|must|should");
 
@@ -184,8 +190,9 @@ static enum cue cue_of_sentence(const char *words)
         return CUE_ORDERS;
     if (cue_words_start_with(words, "when|before|after|if|to"))
         return CUE_GUIDANCE;
-    if (cue_words_start_with(
-            words, "added|fixed|implemented|created|updated|removed|successfully|solution"))
+    if (cue_words_start_with(words,
+                             "added|fixed|implemented|created|updated|removed|successfully") ||
+        (genre == GENRE_NOTE && cue_words_start_with(words, "solution")))
         return CUE_HISTORY;
     return cue_words_have(words, "will|features|steps are") ? CUE_BEHAVIOUR : CUE_NONE;
 }
@@ -196,7 +203,7 @@ static bool has_tick(struct span text)
 }
 
 /* "Todo", but not "Todo API"; "Future work", but not "Context for future sessions". */
-static bool names_plans(const char *words)
+static bool names_plans(const char *words, enum genre genre)
 {
     static const char openings[] = "phase 1|phase 2|phase 3|phase 4|phase 5|sprint|milestone";
 
@@ -204,27 +211,32 @@ static bool names_plans(const char *words)
         (text_ends_with(words, " todo ") || text_ends_with(words, " todos ") ||
          text_ends_with(words, " to do ") || cue_words_have(words, "todo .")))
         return true;
+    if (genre != GENRE_NOTE || cue_words_have(words, "objective c"))
+        return cue_words_have(words, plans) || cue_words_start_with(words, "future");
     if (text_ends_with(words, " plan ") || cue_words_have(words, "plan ."))
         return true;
     if (cue_words_have(words, "future|short term|medium term|long term"))
         return !cue_words_have(words, "session*|reference|memory|agent*|yourself");
-    return cue_words_have(words, plans) || cue_words_start_with(words, openings);
+    return cue_words_have(words, plans) || cue_words_have(words, plans_in_notes) ||
+           cue_words_start_with(words, openings);
 }
 
-static bool names_history(const char *words, struct span heading)
+static bool names_history(const char *words, struct span heading, enum genre genre)
 {
     if (cue_words_have(words, "complete") &&
         cue_words_have(words, "fix|review|refactor*|migration"))
         return true;
+    if (genre == GENRE_NOTE && cue_words_have(words, history_in_notes))
+        return true;
     return cue_words_have(words, history) ||
            cue_words_start_with(words, "history|previous|previously") ||
            text_equal(words, " log ") ||
-           (cue_has_date(heading) && !names_plans(words) && !cue_words_have(words, orders) &&
+           (cue_has_date(heading) && !names_plans(words, genre) && !cue_words_have(words, orders) &&
             !cue_words_have(words, facts) &&
             !cue_words_have(words, "updated|verified|checked|since"));
 }
 
-enum cue cue_of_heading(struct span heading)
+static enum cue cue_by_words(struct span heading, enum genre genre)
 {
     struct cue_words read;
 
@@ -233,7 +245,7 @@ enum cue cue_of_heading(struct span heading)
     const char *words = read.text;
 
     if (count_words(words) > MOST_HEADING_WORDS && !cue_has_date(heading) && !has_tick(heading))
-        return cue_of_sentence(words);
+        return cue_of_sentence(words, genre);
     if (cue_words_have(words, "achieved|what works|completed features|implemented features|as of|"
                               "current state|current status|project status|key files|gotchas|"
                               "business rules|validation rules|firewall rules|alert rules"))
@@ -245,16 +257,16 @@ enum cue cue_of_heading(struct span heading)
         return CUE_ORDERS;
     if (cue_words_have(words, bans) && !cue_has_date(heading))
         return CUE_BANS;
-    if (names_history(words, heading))
+    if (names_history(words, heading, genre))
         return CUE_HISTORY;
-    if (names_plans(words))
+    if (names_plans(words, genre))
         return has_tick(heading) ? CUE_FACTS : CUE_PLANS;
     if (cue_words_have(words, orders))
         return CUE_ORDERS;
     if (cue_words_have(words, behaviour))
         return CUE_BEHAVIOUR;
     if (cue_words_have(words, facts))
-        return CUE_FACTS;
+        return cue_words_start_with(words, "current") ? CUE_PRESENT : CUE_FACTS;
     return cue_words_have(words, guidance) ? CUE_GUIDANCE : CUE_NONE;
 }
 
@@ -279,24 +291,36 @@ enum cue cue_of_path(const char *path)
     return CUE_NONE;
 }
 
-bool cue_path_is_procedure(const char *path)
+enum genre genre_of_path(const char *path)
 {
-    static const char *const folders[] = {".claude/agents/", ".claude/commands/",
-                                          ".cursor/commands/", ".github/agents/",
-                                          ".github/prompts/"};
+    static const char *const procedures[] = {".claude/agents/", ".claude/commands/",
+                                             ".cursor/commands/", ".github/agents/",
+                                             ".github/prompts/"};
+    static const char manuals[] = "AGENTS.md\nAGENT.md\nCLAUDE.md\nGEMINI.md\n.cursorrules\n"
+                                  ".windsurfrules\ncopilot-instructions.md\n";
+    const char *name = path_name(path);
 
-    for (size_t i = 0; i < COUNT_OF(folders); i++)
-        if (strstr(path, folders[i]))
-            return true;
-    return text_equal(path_name(path), "SKILL.md");
+    for (size_t i = 0; i < COUNT_OF(procedures); i++)
+        if (strstr(path, procedures[i]))
+            return GENRE_PROCEDURE;
+    if (text_equal(name, "SKILL.md"))
+        return GENRE_PROCEDURE;
+    if (text_listed(manuals, name) || text_ends_with(name, ".mdc") ||
+        text_ends_with(name, ".instructions.md") || strstr(path, ".claude/rules/"))
+        return GENRE_MANUAL;
+    return GENRE_NOTE;
 }
 
-enum cue cue_of_procedure_heading(struct span heading)
+enum cue cue_of_heading(struct span heading, enum genre genre)
 {
     static const char about_itself[] =
         " changelog \n change log \n history \n version history \n recent changes \n roadmap \n"
         " todo \n future work \n future enhancements \n";
-    enum cue cue = cue_of_heading(heading);
+
+    if (genre != GENRE_PROCEDURE)
+        return cue_by_words(heading, genre);
+
+    enum cue cue = cue_by_words(heading, GENRE_NOTE);
     struct cue_words words;
 
     if (cue != CUE_HISTORY && cue != CUE_PLANS)

@@ -16,6 +16,13 @@ enum cue {
     CUE_PLANS,
 };
 
+/* How readily a file's headings are taken to announce a plan or a history. */
+enum genre {
+    GENRE_NOTE,      /* "Goals" is a plan, and "Fixes" a history */
+    GENRE_MANUAL,    /* standing instructions, where it takes "Next steps" or "Recent changes" */
+    GENRE_PROCEDURE, /* a skill or a command, whose "Next steps" are followed again and again */
+};
+
 enum { MOST_CUE_BYTES = 400 };
 
 /* The start of a text in lower case, with one space before and after each word, so that a phrase
@@ -33,10 +40,6 @@ bool cue_words_start_with(const char *words, const char *phrases);
 
 /* Whether the text holds a whole date, such as 2026-07-01 or July 1, 2026. */
 bool cue_has_date(struct span text);
-enum cue cue_of_heading(struct span heading);
+enum cue cue_of_heading(struct span heading, enum genre genre);
 enum cue cue_of_path(const char *path);
-/* Whether a file is a skill, a command or a subagent's brief. Its steps are followed again and
- * again, so there "Phase 2" announces no plan, and "Files changed" no history. */
-bool cue_path_is_procedure(const char *path);
-/* As cue_of_heading, within such a file. */
-enum cue cue_of_procedure_heading(struct span heading);
+enum genre genre_of_path(const char *path);

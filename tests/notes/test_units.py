@@ -72,6 +72,9 @@ ROLES = [
     ("## Code standards\n\n- **Runtime**: Bun", "fact"),
     ("## Code standards\n\n- **Go**: 1.21+", "fact"),
     ("## Code standards\n\n- **Names**: short and plain", "rule"),
+    ("## Objective-C\n\n- The bridge is thin", "fact"),
+    ("## When a request comes\n\n- Creates a session", "fact"),
+    ("## Done\n\n### Current layout\n\n- The cache is Redis", "fact"),
     ("Never push to main.", "rule"),
     ("Use tabs for indents.", "rule"),
     ("Keys live in `.env`; do not commit them.", "rule"),
@@ -98,6 +101,19 @@ def test_roles(vault):
     assert len(vault.items("list", "--role", "plan")) == 2
     assert vault.texts("search", "--keyword", "--role", "plan", "cache") == ["Add a cache"]
     assert "fact, rule, record, plan" in vault.refuse("list", "--role", "order")
+
+
+def test_standing_instructions_announce_plans_and_history_only_in_plain_words(vault):
+    headings = ["Make targets", "Phase 1: Parse", "Quick fixes", "Next steps", "Recent changes"]
+    text = "".join(f"## {heading}\n\n- The pool has 4 workers\n\n" for heading in headings)
+    vault.write("CLAUDE.md", text)
+    vault.write("work.md", text)
+
+    def roles(path):
+        return [item["role"] for item in vault.items("list", "--path", path)]
+
+    assert roles("CLAUDE.md") == ["fact", "fact", "fact", "plan", "record"]
+    assert roles("work.md") == ["plan", "plan", "record", "plan", "record"]
 
 
 def test_a_stamp_overrides_a_rule_which_overrides_grammar(vault):
