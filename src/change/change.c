@@ -18,19 +18,13 @@ struct queued_stamps {
     struct map listed;
 };
 
-/* Masked before it is cut short, since half a secret is not recognised. */
-static const char *message_line(struct arena *arena, const char *text, size_t limit)
-{
-    return text_one_line(arena, secret_mask_text(arena, text), limit);
-}
-
 void change_describe(struct change *change, const char *format, ...)
 {
     va_list arguments;
 
     va_start(arguments, format);
-    change->subject = message_line(change->arena, arena_vprintf(change->arena, format, arguments),
-                                   SUBJECT_LENGTH);
+    change->subject = secret_safe_line(
+        change->arena, arena_vprintf(change->arena, format, arguments), SUBJECT_LENGTH);
     va_end(arguments);
 }
 
@@ -41,8 +35,8 @@ void change_detail(struct change *change, const char *format, ...)
 
     va_start(arguments, format);
     if (change->details.count < CHANGE_MOST_DETAILS)
-        line = message_line(change->arena, arena_vprintf(change->arena, format, arguments),
-                            DETAIL_LENGTH);
+        line = secret_safe_line(change->arena, arena_vprintf(change->arena, format, arguments),
+                                DETAIL_LENGTH);
     va_end(arguments);
     ARRAY_PUSH(change->arena, &change->details, line);
 }

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/state_file.h"
 #include "change/record.h"
 #include "memory/cited_local.h"
 
@@ -50,13 +51,7 @@ static const char *file_of(struct arena *arena, const struct vault *vault, const
 
 static json_t *load(struct arena *arena, const struct vault *vault, const char *id)
 {
-    const char *path = file_of(arena, vault, id);
-    struct span bytes = {0};
-    json_t *kept = NULL;
-
-    if (path && !error_failed(file_read_if_present(&bytes, arena, path, MIB)) && bytes.data)
-        error_free(json_parse(&kept, arena, bytes));
-    return kept;
+    return state_file_read(arena, file_of(arena, vault, id), MIB);
 }
 
 static int64_t day_of(const json_t *kept)

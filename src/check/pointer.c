@@ -94,9 +94,8 @@ static const char *fault_in_text(struct arena *arena, struct evidence_file *file
                                   : NULL;
 
         if (against)
-            return arena_printf(
-                arena, "gives another value: %s has \"%s\"", file->path,
-                text_one_line(arena, secret_mask_text(arena, against), SHOWN_LENGTH));
+            return arena_printf(arena, "gives another value: %s has \"%s\"", file->path,
+                                secret_safe_line(arena, against, SHOWN_LENGTH));
     }
     if (quoted.count == 1 && quoted.items[0].hearsay)
         return arena_printf(arena, "is %s, which is hearsay", quoted.items[0].hearsay);

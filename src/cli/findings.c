@@ -17,8 +17,7 @@ void print_finding(struct arena *arena, const struct audit_finding *finding, con
     if (!finding->can_be_fixed || !finding->corrected)
         return;
     say_in(STYLE_DIM, "    %s: ", label ? "now reads" : "should read");
-    say("%s\n",
-        text_one_line(arena, secret_mask_text(arena, finding->corrected), CORRECTION_LENGTH));
+    say("%s\n", secret_safe_line(arena, finding->corrected, CORRECTION_LENGTH));
 }
 
 /* Within a level, what an agent loads unasked comes first. */

@@ -7,11 +7,6 @@
 
 enum { QUOTED_LENGTH = 400, LOADED_LENGTH = 100, REASON_LENGTH = 160 };
 
-static const char *safe_line(struct arena *arena, const char *text, size_t limit)
-{
-    return text_one_line(arena, secret_mask_text(arena, text), limit);
-}
-
 static const char *ref_of(struct arena *arena, const struct prompt_item *item)
 {
     return arena_printf(arena, "[doxa %s%s]",
@@ -25,10 +20,11 @@ const char *compose_citation(const struct composer *composer, const struct promp
     struct arena *arena = composer->arena;
     const char *standing = describe_standing(arena, item->source->note_cache.vault, item->memory);
 
-    return arena_printf(arena, "%s (%s%s%s) %s",
-                        safe_line(arena, memory_in_context(arena, item->memory), QUOTED_LENGTH),
-                        text_or(remark, ""), remark ? "; " : "",
-                        text_one_line(arena, standing, SIZE_MAX), ref_of(arena, item));
+    return arena_printf(
+        arena, "%s (%s%s%s) %s",
+        secret_safe_line(arena, memory_in_context(arena, item->memory), QUOTED_LENGTH),
+        text_or(remark, ""), remark ? "; " : "", text_one_line(arena, standing, SIZE_MAX),
+        ref_of(arena, item));
 }
 
 const char *compose_belief(const struct composer *composer, const struct prompt_item *item)
@@ -64,7 +60,7 @@ static const char *with_reason(struct arena *arena, const char *name, const char
 {
     if (!reason)
         return name;
-    return arena_printf(arena, "%s: %s", name, safe_line(arena, reason, REASON_LENGTH));
+    return arena_printf(arena, "%s: %s", name, secret_safe_line(arena, reason, REASON_LENGTH));
 }
 
 const char *compose_doubt(const struct composer *composer, const struct prompt_item *item)
@@ -88,7 +84,7 @@ const char *compose_doubt(const struct composer *composer, const struct prompt_i
         look_again(arena, item->source->note_cache.vault, &item->source->roots, memory);
 
     if (seen)
-        return safe_line(arena, seen, REASON_LENGTH);
+        return secret_safe_line(arena, seen, REASON_LENGTH);
     if (text_equal(memory->projection.status, "rejected"))
         return "retracted, and then written again";
     if (displacing_rival(&item->source->note_cache, memory))
@@ -139,9 +135,10 @@ static const char *quote_doubted(const struct composer *composer, const struct p
         return compose_citation(composer, item, doubt);
 
     /* The agent has a loaded line before it, and needs only enough to know which is meant. */
-    const char *words = loaded_by_agent(composer, item)
-                            ? safe_line(arena, memory->text, LOADED_LENGTH)
-                            : safe_line(arena, memory_in_context(arena, memory), QUOTED_LENGTH);
+    const char *words =
+        loaded_by_agent(composer, item)
+            ? secret_safe_line(arena, memory->text, LOADED_LENGTH)
+            : secret_safe_line(arena, memory_in_context(arena, memory), QUOTED_LENGTH);
 
     return arena_printf(arena, "%s (%s) %s", words, doubt, ref_of(arena, item));
 }

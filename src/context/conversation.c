@@ -1,15 +1,13 @@
 /* The state of a conversation is kept in git's folder, where a cloned vault cannot plant any. It
  * holds hashes of the lines that were given, never their words. */
-#include "base/clock.h"
 #include "base/environment.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "base/state_file.h"
 #include "context/hook.h"
 #include "index/index.h"
 
-#include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 extern const char data_context_hook_preface_txt[];
@@ -32,29 +30,11 @@ struct conversation {
     bool start_owed; /* the text for its start has not got through yet */
 };
 
-static void forget_old_conversations(struct arena *arena, const char *folder)
-{
-    struct strings names;
-    struct stat status;
-
-    error_free(folder_list(&names, arena, folder));
-    ARRAY_EACH (name, &names) {
-        const char *path = path_join(arena, folder, *name);
-
-        if (lstat(path, &status) == 0 &&
-            time(NULL) - status.st_mtime > (time_t)KEPT_DAYS * SECONDS_PER_DAY)
-            unlink(path);
-    }
-}
-
 static void load(struct conversation *conversation)
 {
-    struct arena *arena = conversation->arena;
-    struct span text;
-    json_t *state;
+    const json_t *state = state_file_read(conversation->arena, conversation->path, MIB);
 
-    if (!conversation->path || error_failed(file_read(&text, arena, conversation->path, MIB)) ||
-        error_failed(json_parse(&state, arena, text)))
+    if (!state)
         return;
     conversation->prompts = json_integer_value(json_object_get(state, "prompts")) % INT32_MAX;
     conversation->start_owed = json_get_flag(state, "start_owed", false);
@@ -97,7 +77,7 @@ struct error *conversation_open(struct conversation **out, struct arena *arena, 
         conversation_save(conversation);
     }
     if (writable && event->moment == HOOK_START)
-        forget_old_conversations(arena, folder);
+        state_files_expire(arena, folder, KEPT_DAYS);
     if (writable && event->moment != HOOK_COMPACTION)
         err = file_lock(arena, vault_state_path(arena, vault, "hook.lock"), wait_ms);
     if (event->moment == HOOK_PROMPT) {

@@ -25,7 +25,7 @@ struct edit_watch {
 
 static const char *quoted(struct arena *arena, const char *text)
 {
-    return text_one_line(arena, secret_mask_text(arena, text), LINE_LENGTH);
+    return secret_safe_line(arena, text, LINE_LENGTH);
 }
 
 static const char *place_of(const struct edit_watch *watch, const char *absolute, size_t line)

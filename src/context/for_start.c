@@ -18,7 +18,7 @@ static void add_notice(struct composer *composer, const char *text)
     struct arena *arena = composer->arena;
 
     compose_line(composer, SECTION_UPKEEP, NULL, NULL,
-                 text_one_line(arena, secret_mask_text(arena, text), NOTICE_LENGTH));
+                 secret_safe_line(arena, text, NOTICE_LENGTH));
 }
 
 static void add_jobs(struct composer *composer, const struct prompt_source *source)

@@ -4,13 +4,12 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/state_file.h"
 #include "falsify/brief.h"
 #include "falsify/gate.h"
 #include "index/index.h"
 
 #include <string.h>
-#include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { NAME_CHARACTERS = 100, LOCK_WAIT_MS = 600000, STATE_LIMIT = 64 * MIB };
@@ -19,20 +18,6 @@ static char *state_path(struct arena *arena, const struct vault *vault, const ch
                         const char *extension)
 {
     return vault_state_path(arena, vault, arena_printf(arena, "trials/%s.%s", id, extension));
-}
-
-static void forget_old_trials(struct arena *arena, const char *folder)
-{
-    struct strings names = {0};
-    struct stat status;
-
-    error_free(folder_list(&names, arena, folder));
-    ARRAY_EACH (name, &names) {
-        const char *path = path_join(arena, folder, *name);
-
-        if (stat(path, &status) == 0 && time(NULL) - status.st_mtime > SECONDS_PER_DAY)
-            unlink(path);
-    }
 }
 
 /* The saved state of the claim with that place in the trial. */
@@ -134,7 +119,7 @@ struct error *agent_trial_open(struct agent_trial *out, struct run_settings *run
         return NULL;
     if ((err = refresh_anchors(&out->memories, run_settings)))
         return err;
-    forget_old_trials(arena, folder);
+    state_files_expire(arena, folder, 1);
 
     out->id = ruling_new_id(arena, out->memories.items[0]);
     out->joint = run_convene(arena, run_settings, &out->memories);

@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/regex.h"
 #include "base/scratch.h"
+#include "base/state_file.h"
 #include "falsify/gather.h"
 
 extern const char data_falsify_planted_json[], data_falsify_opinion_md[];
@@ -158,11 +159,7 @@ static const char *record_path(struct arena *arena, const struct model *model)
 
 static bool recall(struct qualification *out, struct arena *arena, const char *path, int64_t now)
 {
-    struct span text;
-    json_t *record;
-    if (error_failed(file_read(&text, arena, path, MIB)) ||
-        error_failed(json_parse(&record, arena, text)))
-        return false;
+    const json_t *record = state_file_read(arena, path, MIB);
     bool passed = json_get_flag(record, "passed", false);
     int64_t day = clock_parse_day(json_get_text(record, "date"));
     if (day == NO_DAY || clock_day(now) - day >= (passed ? PASS_DAYS : FAILURE_DAYS))

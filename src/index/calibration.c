@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/json.h"
+#include "base/state_file.h"
 
 #include <float.h>
 #include <math.h>
@@ -94,11 +95,9 @@ float calibration_apply(const struct calibration *calibration, float cosine)
 
 bool calibration_load(struct calibration *out, struct arena *arena, const char *path)
 {
-    struct span text;
-    json_t *stored;
+    const json_t *stored = state_file_read(arena, path, KIB);
 
-    if (error_failed(file_read(&text, arena, path, KIB)) ||
-        error_failed(json_parse(&stored, arena, text)))
+    if (!stored)
         return false;
     *out = (struct calibration){json_get_number(stored, "unrelated", NAN),
                                 json_get_number(stored, "related", NAN)};

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "base/state_file.h"
 
 #include <unistd.h>
 
@@ -20,17 +21,6 @@ static const char *bookmark_path(struct arena *arena, const struct vault *vault,
 {
     return ingest_state_path(
         arena, vault, arena_printf(arena, "%s.json", hash_hex(arena, span_of(name), DIGITS)));
-}
-
-static json_t *read_state(struct arena *arena, const char *path)
-{
-    struct span text;
-    json_t *json;
-
-    return error_failed(file_read(&text, arena, path, SAMPLE)) ||
-                   error_failed(json_parse(&json, arena, text))
-               ? NULL
-               : json;
 }
 
 /* Stands for the bytes before `end`, by the first and the last of them. */
@@ -65,7 +55,7 @@ static json_t *mark_json(struct arena *arena, struct records *records, const str
 struct bookmark bookmark_load(struct arena *arena, const struct vault *vault, const char *name,
                               struct records *records)
 {
-    const json_t *json = read_state(arena, bookmark_path(arena, vault, name));
+    const json_t *json = state_file_read(arena, bookmark_path(arena, vault, name), SAMPLE);
 
     return (struct bookmark){read_mark(arena, records, json_object_get(json, "read")),
                              read_mark(arena, records, json_object_get(json, "asked"))};
@@ -89,8 +79,8 @@ void bookmark_forget(struct arena *arena, const struct vault *vault, const char 
 
 bool model_called_within(struct arena *arena, const struct vault *vault, int64_t seconds)
 {
-    const json_t *at =
-        json_object_get(read_state(arena, ingest_state_path(arena, vault, "called.json")), "at");
+    const json_t *at = json_object_get(
+        state_file_read(arena, ingest_state_path(arena, vault, "called.json"), SAMPLE), "at");
 
     return at && json_integer_value(at) <= vault->now &&
            json_integer_value(at) > vault->now - seconds;

@@ -57,9 +57,8 @@ void tell_memory(struct tool_call *call, const char *label, const struct memory 
 void tell_field(struct tool_call *call, const char *name, const char *value)
 {
     if (value)
-        buffer_printf(
-            &call->text, "  %s: %s\n", name,
-            text_one_line(call->arena, secret_mask_text(call->arena, value), FIELD_LENGTH));
+        buffer_printf(&call->text, "  %s: %s\n", name,
+                      secret_safe_line(call->arena, value, FIELD_LENGTH));
 }
 
 void tell_diff(struct tool_call *call, const char *diff)

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/state_file.h"
 
 #include <inttypes.h>
 
@@ -21,13 +22,7 @@ static const char *file_of(struct arena *arena, const struct vault *vault,
 json_t *cited_local_load(struct arena *arena, const struct vault *vault,
                          const struct memory *memory)
 {
-    const char *path = file_of(arena, vault, memory);
-    struct span bytes = {0};
-    json_t *record = NULL;
-
-    if (path && !error_failed(file_read_if_present(&bytes, arena, path, MIB)) && bytes.data)
-        error_free(json_parse(&record, arena, bytes));
-    return record;
+    return state_file_read(arena, file_of(arena, vault, memory), MIB);
 }
 
 void cited_local_save(struct vault *vault, const struct memory *memory, const json_t *record)

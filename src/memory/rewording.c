@@ -1,5 +1,7 @@
 #include "memory/rewording.h"
 
+#include "base/word_set.h"
+
 /* A rewording shares the rarest words of the old text, so few claims need to be compared with it.
  */
 enum { MOST_COMPARED = 64 };
@@ -24,14 +26,6 @@ struct worded_note {
     struct map by_word;
 };
 
-static struct strings words_of(struct arena *arena, const char *text)
-{
-    struct strings words = text_split(arena, text_slug_whole(arena, text), '-');
-
-    strings_sort_unique(&words);
-    return words;
-}
-
 static void read_note(struct worded_note *out, struct arena *arena,
                       const struct loaded_note *loaded_note)
 {
@@ -42,8 +36,8 @@ static void read_note(struct worded_note *out, struct arena *arena,
 
         struct worded_claim *claim = arena_alloc(arena, sizeof *claim);
 
-        *claim =
-            (struct worded_claim){memory, memory_ref(arena, memory), words_of(arena, memory->text)};
+        *claim = (struct worded_claim){memory, memory_ref(arena, memory),
+                                       word_set_of(arena, memory->text)};
         ARRAY_EACH (word, &claim->words) {
             struct claims_with_word *claims =
                 map_ensure(&out->by_word, arena, *word, sizeof *claims);
@@ -55,15 +49,8 @@ static void read_note(struct worded_note *out, struct arena *arena,
 
 static double share_of_words(const struct strings *a, const struct strings *b)
 {
-    size_t shared = 0;
+    size_t shared = word_set_shared(a, b);
 
-    for (size_t i = 0, k = 0; i < a->count && k < b->count;) {
-        int order = strcmp(a->items[i], b->items[k]);
-
-        shared += order == 0;
-        i += order <= 0;
-        k += order >= 0;
-    }
     if (!shared)
         return 0;
     return (double)shared / (double)(a->count > b->count ? a->count : b->count);
@@ -71,7 +58,7 @@ static double share_of_words(const struct strings *a, const struct strings *b)
 
 double rewording_likeness(struct arena *arena, const char *a, const char *b)
 {
-    struct strings first = words_of(arena, a), second = words_of(arena, b);
+    struct strings first = word_set_of(arena, a), second = word_set_of(arena, b);
 
     return share_of_words(&first, &second);
 }
@@ -116,7 +103,7 @@ struct memory *rewordings_find(struct rewordings *rewordings, struct arena *aren
         read_note(note, arena, loaded_note);
 
     struct arena *scratch = arena_new();
-    struct strings words = words_of(scratch, text);
+    struct strings words = word_set_of(scratch, text);
     struct word_lists lists = lists_for(scratch, note, &words);
     struct memory *best = NULL;
     double most = SAME_CLAIM;

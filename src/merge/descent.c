@@ -1,4 +1,5 @@
 /* Which of a side's blocks are the base's: unchanged, moved, edited or replaced. */
+#include "base/word_set.h"
 #include "merge/blocks.h"
 
 enum { ALIKE = 5, MOST_ALIKE = 10, BURIED = 20, NAMED = 80, SAME = 100, ID_ATTEMPTS = 3 };
@@ -16,40 +17,25 @@ struct tracer {
     struct traits *of_base, *of_side;
 };
 
-static struct strings vocabulary_of(struct arena *arena, const struct block *block)
-{
-    struct strings words = text_split(arena, text_slug_whole(arena, block->key), '-');
-
-    strings_sort_unique(&words);
-    return words;
-}
-
 /* From 0 to MOST_ALIKE. */
 static unsigned likeness(const struct strings *a, const struct strings *b)
 {
-    size_t shared = 0;
+    size_t shared = word_set_shared(a, b);
 
-    for (size_t i = 0, k = 0; i < a->count && k < b->count;) {
-        int order = strcmp(a->items[i], b->items[k]);
-
-        shared += !order;
-        i += order <= 0;
-        k += order >= 0;
-    }
     return shared ? (unsigned)(MOST_ALIKE * shared / (a->count > b->count ? a->count : b->count))
                   : 0;
 }
 
 bool blocks_are_alike(struct arena *arena, const struct block *a, const struct block *b)
 {
-    struct strings first = vocabulary_of(arena, a), second = vocabulary_of(arena, b);
+    struct strings first = word_set_of(arena, a->key), second = word_set_of(arena, b->key);
 
     return likeness(&first, &second) >= ALIKE;
 }
 
 static struct traits traits_of(const struct merge *merge, const struct block *block)
 {
-    struct traits traits = {.vocabulary = vocabulary_of(merge->arena, block)};
+    struct traits traits = {.vocabulary = word_set_of(merge->arena, block->key)};
 
     for (unsigned attempt = 0; block->claim && !block_id(block) && attempt < ID_ATTEMPTS; attempt++)
         ARRAY_PUSH(merge->arena, &traits.first_ids,
@@ -108,7 +94,7 @@ static void match_edits(const struct tracer *tracer, struct stretch stretch)
         tracer->of_base[i] = traits_of(tracer->merge, &tracer->base->items[i]);
     for (size_t i = stretch.new_start; i < stretch.new_end; i++)
         tracer->of_side[i].vocabulary =
-            vocabulary_of(tracer->merge->arena, &tracer->side->items[i]);
+            word_set_of(tracer->merge->arena, tracer->side->items[i].key);
     align_best(tracer->descent.heir, stretch, score, tracer);
     note_origins(tracer, stretch.old_start, stretch.old_end);
 }

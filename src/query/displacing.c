@@ -1,5 +1,6 @@
 #include "query/displacing.h"
 
+#include "base/word_set.h"
 #include "index/index.h"
 #include "index/languages.h"
 #include "index/terms.h"
@@ -19,15 +20,8 @@ static const struct strings *words_of(struct strings *words, struct arena *arena
 
 static bool have_much_in_common(const struct strings *a, const struct strings *b)
 {
-    size_t shared = 0, fewer = a->count < b->count ? a->count : b->count;
+    size_t shared = word_set_shared(a, b), fewer = a->count < b->count ? a->count : b->count;
 
-    for (size_t i = 0, k = 0; i < a->count && k < b->count;) {
-        int order = strcmp(a->items[i], b->items[k]);
-
-        shared += order == 0;
-        i += order <= 0;
-        k += order >= 0;
-    }
     return shared && (double)shared >= (double)fewer * SHARED_WORDS;
 }
 

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "base/state_file.h"
 #include "history/diff.h"
 #include "world/secret.h"
 
@@ -36,13 +37,7 @@ static const char *follow_links(struct arena *arena, const char *path)
 
 static json_t *read_record(const struct planned_file *file)
 {
-    struct span text;
-    json_t *record;
-
-    if (error_failed(file_read(&text, file->edited.arena, record_path(file), MIB)) ||
-        error_failed(json_parse(&record, file->edited.arena, text)) || !json_is_object(record))
-        return NULL;
-    return record;
+    return state_file_read(file->edited.arena, record_path(file), MIB);
 }
 
 struct error *planned_read(struct planned_file *file, struct arena *arena, const char *path,

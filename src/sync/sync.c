@@ -67,9 +67,7 @@ static const char *merge_message(const struct sync_run *run, const struct string
 
     buffer_printf(&message, "Sync with %s/%s\n\n", run->remote.name, run->remote.branch);
     ARRAY_EACH (remark, remarks)
-        buffer_printf(
-            &message, "- %s\n",
-            text_one_line(run->arena, secret_mask_text(run->arena, *remark), REMARK_LENGTH));
+        buffer_printf(&message, "- %s\n", secret_safe_line(run->arena, *remark, REMARK_LENGTH));
     buffer_printf(&message, "%s" TRAILER_CHANGE CHANGE_SYNC "\n", remarks->count ? "\n" : "");
     return message.data;
 }

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "base/state_file.h"
 
 #include <string.h>
 
@@ -27,14 +28,9 @@ static const char *file_of(struct arena *arena, enum job_name job, const char *e
 
 static json_t *load(struct arena *arena, const struct vault *vault, const char *name)
 {
-    const char *path = vault_state_path(arena, vault, name);
-    struct span text;
-    json_t *state;
+    json_t *state = state_file_read(arena, vault_state_path(arena, vault, name), 16 * MIB);
 
-    if (!path || error_failed(file_read(&text, arena, path, 16 * MIB)) ||
-        error_failed(json_parse(&state, arena, text)) || !json_is_object(state))
-        return json_new_object(arena);
-    return state;
+    return state ? state : json_new_object(arena);
 }
 
 /* A record that cannot be written shows as a job that is overdue. */

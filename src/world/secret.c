@@ -325,6 +325,11 @@ const char *secret_mask_text(struct arena *arena, const char *text)
     return secret_mask(arena, span_of(text)).data;
 }
 
+const char *secret_safe_line(struct arena *arena, const char *text, size_t limit)
+{
+    return text_one_line(arena, secret_mask_text(arena, text), limit);
+}
+
 bool secret_path(const char *path)
 {
     lock_rules();

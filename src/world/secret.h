@@ -25,5 +25,8 @@ const char *secret_kind(struct span text);
 struct span secret_mask(struct arena *arena, struct span text);
 /* Like secret_mask, for a terminated string. NULL stays NULL. */
 const char *secret_mask_text(struct arena *arena, const char *text);
+/* Someone's text made fit to quote: masked, and then put on one line of at most `limit` characters.
+ */
+const char *secret_safe_line(struct arena *arena, const char *text, size_t limit);
 /* Whether the path, or a folder on it, is named like a store of secrets: `.env`, `.ssh/`. */
 bool secret_path(const char *path);
