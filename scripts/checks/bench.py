@@ -100,13 +100,16 @@ def other_value(setting: Setting) -> str:
     return setting.written.replace(setting.value, "zebra")
 
 
+def spoken_name(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]", " ", name).lower()
+
+
 def claim_of(setting: Setting, in_prose: bool) -> str:
     value = setting.value if setting.value.isdigit() else f"`{setting.value}`"
     if not in_prose:
         return f"`{setting.key or setting.name}` is {value}."
     name = " ".join((setting.key or setting.name).split(".")[-2:])
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]", " ", name).lower()
-    return f"The {words} is set to {value}."
+    return f"The {spoken_name(name)} is set to {value}."
 
 
 def git(folder: Path, *arguments: str) -> str:

@@ -131,6 +131,10 @@ static bool stands_together(struct arena *arena, const struct exhibit *exhibit, 
         terms_tokens(arena, arena_printf(arena, "%s %s", text_or(exhibit->pinned, ""),
                                          text_or(exhibit->place, "")));
 
+    /* A Makefile's rule for a target stands for the command that runs it. */
+    if (text_starts_with(name, "make ") && strstr(text_or(exhibit->place, ""), "Makefile") &&
+        text_starts_with(text_or(exhibit->pinned, ""), arena_printf(arena, "%s:", name + 5)))
+        return true;
     return !strchr(name, ' ') || exhibit->value || exhibit->subject ||
            strstr(strings_join(arena, &seen, " "), strings_join(arena, &wanted, " "));
 }

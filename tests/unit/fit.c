@@ -41,6 +41,7 @@ static void evidence_that_pins_a_claim_fits(void **state)
         {"The tests use port 81.", "a.py", "TEST_PORT = 81"},
         {"The example file sets the port to 80.", ".env.example", "PORT=80"},
         {"The database is Postgres 15.", "c.yml", "db:\n  POSTGRES_DB: a\n  image: postgres:15"},
+        {"Lint with `make lint`.", "Makefile", "lint: ruff"},
         {"Die Anwendung nutzt Port 8443.", "app.env", "PORT=8443"},
     };
 
@@ -85,6 +86,7 @@ static void each_gap_is_named(void **state)
         {{"The port is 80.", ".env.example", "PORT=80"}, "an example"},
         {{"The port is 80.", "app.sample.yaml", "port: 80"}, "an example"},
         {{"`tags.draft` is `new`.", "a.yml", "tags:\n  draft: new\n  my-draft: new"}, "tags.draft"},
+        {{"Lint with `make lint`.", "Makefile", "all: lint"}, "`make lint`"},
         {{"`TOOL` is `write`.", "write.go", "const TOOL = \"edit\""}, "`write`"},
         {{"The tool name is write.", "write.go", "const toolName = \"edit\""}, "edit"},
         {{"`MODE` is `fast`.", "a.py", "if MODE == 'fast':"}, "`fast`"},
