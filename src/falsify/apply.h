@@ -25,6 +25,7 @@ struct result {
     struct verdict verdict;
     enum effect effect; /* what was done, which is less than the verdict's if that waits */
     bool waiting;
+    bool is_old_news;          /* its check fails, and had disputed it already */
     const char *commit, *diff; /* as in a receipt */
 };
 

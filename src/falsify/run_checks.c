@@ -28,6 +28,7 @@ static struct result checked(struct arena *arena, const struct measurement *meas
 static struct error *settle_failure(struct session *session, struct target *target,
                                     struct measurement *measurement)
 {
+    const char *disputed_by = json_get_text(target->memory->dispute, "channel");
     const struct memory *replacement;
     struct receipt receipt;
     struct error *err =
@@ -39,6 +40,7 @@ static struct error *settle_failure(struct session *session, struct target *targ
         return err;
     target->memory = measurement->memory;
     target->preliminary = checked(session->arena, measurement, &receipt);
+    target->preliminary.is_old_news = !replacement && text_equal(disputed_by, CHANNEL_CHECK);
     if (replacement) {
         target->preliminary.effect = EFFECT_BURY;
         target->preliminary.replacement = replacement;

@@ -43,8 +43,8 @@ static struct error *require_listed(struct arena *arena, struct prober *prober, 
     ARRAY_EACH (entry, &entries)
         if (entry_allows(arena, *entry, &address))
             return NULL;
-    return probe_refuse("%s:%d is not among `hosts` in the machine settings", address.host,
-                        address.port);
+    return probe_refuse("%s:%d is not among `hosts` in the machine settings; see doxa-probes(7)",
+                        address.host, address.port);
 }
 
 static struct error *get_listed(struct http_response *out, struct arena *arena,

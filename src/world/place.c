@@ -32,8 +32,10 @@ struct error *place_root(const struct root **out, struct arena *arena, struct wo
     if ((*out = roots_find(roots, name)))
         return NULL;
     if (!roots->count)
-        return error_new(ERROR_INPUT, "there is no root %s here; name one with --root NAME=DIR",
-                         name ? arena_printf(arena, "'%s'", name) : "to look in");
+        return error_new(
+            ERROR_INPUT,
+            "there is no root %s here; name one with 'doxa config --this-vault roots.%s DIR'",
+            name ? arena_printf(arena, "'%s'", name) : "to look in", text_or(name, "NAME"));
     if (name)
         return error_new(ERROR_INPUT, "there is no root '%s' here, only %s", name,
                          root_names(arena, roots));

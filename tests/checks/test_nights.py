@@ -117,6 +117,15 @@ def test_a_check_that_cannot_look_is_mailed_on_the_third_night_only(vault):
     assert sent == [False, False, True, False, False, False]
 
 
+def test_the_weekly_job_does_not_mail_a_standing_dispute_again(vault, folder):
+    vault.machine_settings({"roots": {"srv": str(folder.path)}})
+    add_all(vault, {"`backup.log` exists.": {"file": "backup.log", "exists": True}})
+    assert "disputed" in mail(vault, "falsify")
+    vault.now = "2026-07-08"
+    assert mail(vault, "falsify") == ""
+    assert "disputed" in vault.run("falsify").stdout
+
+
 @pytest.fixture
 def team(project):
     project.write("CLAUDE.md", "- The API listens on port 8443.\n")

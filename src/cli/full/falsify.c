@@ -31,6 +31,8 @@ struct falsify_tally {
 
 static bool needs_attention(const struct result *result)
 {
+    if (result->is_old_news)
+        return false;
     return result->waiting || (result->effect != EFFECT_NONE && result->effect != EFFECT_MEASURE &&
                                result->effect != EFFECT_SET_ASIDE);
 }
