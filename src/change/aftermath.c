@@ -124,7 +124,24 @@ static struct error *dispute(const struct summary_fix *fix, struct memory *summa
                                                    : "it sums up a claim that has been retracted"};
 
     change_detail(fix->change, "disputed %s:%zu, which sums it up", summary->path, summary->line);
+    vault_warn(fix->change->vault,
+               "%s:%zu sums up the buried words, so it is disputed; correct it too", summary->path,
+               summary->line);
     return record_dispute(fix->change, summary, &objection);
+}
+
+static bool rests_on_another(const struct summary_fix *fix, const struct memory *summary,
+                             const struct memory *buried)
+{
+    const char *new = fix->successor ? fix->successor->text : NULL;
+
+    if (!fix->dead->claim)
+        return false;
+    ARRAY_EACH (other, &buried->loaded_note->claims)
+        if (!is_summary(other) && !other->dead && !text_equal(other->text, buried->text) &&
+            summary_rests_on(fix->change->arena, summary->text, other->text, buried->text, new))
+            return true;
+    return false;
 }
 
 static struct error *follow(const struct summary_fix *fix, const struct memory *seen)
@@ -144,7 +161,7 @@ static struct error *follow(const struct summary_fix *fix, const struct memory *
 
         if (text)
             return correct(fix, summary, text);
-        repeats = true;
+        repeats |= !rests_on_another(fix, summary, *buried);
     }
     return repeats ? dispute(fix, summary) : NULL;
 }

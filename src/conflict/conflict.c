@@ -11,7 +11,7 @@ enum { MOST_STATEMENTS = 12, FEW_STATEMENTS = 4, FEW_WORDS = 32, FEWEST_REPEATED
 uint64_t conflict_version(void)
 {
     /* Raise this with any change to how claims are read, keyed or compared. */
-    enum { RULES_VERSION = 26 };
+    enum { RULES_VERSION = 27 };
 
     return lexicon_version() + RULES_VERSION;
 }
@@ -290,9 +290,10 @@ static struct finding find_duplicate(const struct parsed_sentence *a,
     struct conflict_setting x = setting_of(a, b), y = setting_of(b, a);
     const struct statement *first = a->statements.items;
     bool apart = x.headed || y.headed || (x.filed && y.filed);
+    bool in_two_sections = text_equal(a->sentence.path, b->sentence.path) && x.headed && y.headed;
 
     /* The same few words under other headings are said of other things. */
-    if (x.scopes || y.scopes || first->unfinished ||
+    if ((in_two_sections && !is_anchored(first)) || x.scopes || y.scopes || first->unfinished ||
         (apart && !is_anchored(first) &&
          (first->form != CLAUSE_SENTENCE || first->dependent || terms < FEWEST_REPEATED_TERMS)))
         return (struct finding){0};

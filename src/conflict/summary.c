@@ -53,6 +53,23 @@ bool summary_repeats(struct arena *arena, const char *summary, const char *old, 
            (has_dropped_name || (has_dropped_word && topic_shared(&said, &was) > 1));
 }
 
+bool summary_rests_on(struct arena *arena, const char *summary, const char *other, const char *old,
+                      const char *new)
+{
+    struct topic said = words_of(arena, summary), kept = words_of(arena, other);
+    struct topic was = words_of(arena, old), now = words_of(arena, text_or(new, ""));
+    bool has_dropped_word = false;
+
+    ARRAY_EACH (word, &said) {
+        if (!topic_has(&was, word->key) || topic_has(&now, word->key))
+            continue;
+        if (!topic_has(&kept, word->key))
+            return false;
+        has_dropped_word = true;
+    }
+    return has_dropped_word && topic_shared(&said, &kept) > topic_shared(&said, &was);
+}
+
 static bool is_within_word(const char *at)
 {
     return is_alphanumeric(*at) || (unsigned char)*at >= 0x80 || *at == '_' || *at == '/';

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "vault/agent_files.h"
 #include "vault/reports.h"
 
 #include <string.h>
@@ -50,9 +51,14 @@ const char *conflict_next_step(struct arena *arena, const struct conflict *confl
             arena,
             "See why it died with `doxa log %s`, then correct the live one or `doxa retract %s`.",
             b, a);
-    if (conflict->finding.level == CONFLICT_DUPLICATE)
-        return arena_printf(arena, "Keep one: `doxa supersede %s --by %s --reason duplicate`.", b,
-                            a);
+    if (conflict->finding.level == CONFLICT_DUPLICATE) {
+        /* The copy to keep is the one that an agent reads without being asked. */
+        bool keeps_b =
+            agent_file_is_loaded(conflict->b->path) && !agent_file_is_loaded(conflict->a->path);
+
+        return arena_printf(arena, "Keep one: `doxa supersede %s --by %s --reason duplicate`.",
+                            keeps_b ? a : b, keeps_b ? b : a);
+    }
     if (conflict->finding.level == CONFLICT_POSSIBLE)
         return arena_printf(
             arena,

@@ -50,9 +50,18 @@ def test_an_index_line_that_cannot_be_corrected_goes_on_trial(vault, step, dispu
     vault.write("MEMORY.md", f"- {line}\n")
     vault.write("db.md", "Backups run on Fridays.\n\nThe disk is small.\n")
     vault.commit()
-    vault.run(*step)
+    assert ("MEMORY.md:1 sums up" in vault.run(*step).stderr) == disputed
     assert line in vault.read("MEMORY.md")
     assert due(vault) == ({line: "disputed"} if disputed else {})
+
+
+def test_a_description_stands_while_the_claim_that_it_sums_up_does(vault):
+    body = "Write schema changes as Alembic migrations.\n\nAlembic has run 40 migrations."
+    vault.write("db.md", topic_file("Write schema changes as Alembic migrations only", body))
+    vault.commit()
+    old = next(item for item in vault.items("list") if "40" in item["text"])
+    vault.run("supersede", f"db.md:{old['line']}", "There are 55 migrations.")
+    assert due(vault) == {}
 
 
 @pytest.mark.parametrize("step", [("supersede", "The cellar's humidity is 30%."), ("retract",)])

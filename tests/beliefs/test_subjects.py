@@ -130,6 +130,19 @@ def test_one_note_has_work_both_done_and_left_to_do(vault):
     assert report(vault, {"memory-bank/progress.md": text}) == [("status", "possible")]
 
 
+def test_two_sections_may_say_the_same_of_their_own_subjects(vault):
+    line = "- The tool overwrites the original file without a backup"
+    vault.write("images.md", f"## Cropping\n{line}\n\n## Sharpening\n{line}\n")
+    assert vault.json("conflicts")["duplicates"] == []
+
+
+def test_the_copy_to_keep_is_the_one_that_agents_load(vault):
+    for path in ("Billing.md", "CLAUDE.md"):
+        vault.write(path, "Corvo sends its invoices on Fridays.\n")
+    (found,) = vault.json("conflicts")["duplicates"]
+    assert "supersede Billing.md:1 --by CLAUDE.md:1" in found["next"]
+
+
 def test_a_field_belongs_to_its_note(vault):
     notes = {
         "options/name.md": "- type: `string`\n- Tea.",
