@@ -1,5 +1,5 @@
-#include "check/site_rival.h"
-
+/* The search for a setting that a claim fits better than the one which was cited. */
+#include "check/site_private.h"
 #include "check/terms.h"
 #include "world/values.h"
 
@@ -15,7 +15,6 @@ static size_t count_shared(struct arena *arena, const struct strings *said, cons
     return count;
 }
 
-/* The search for a setting that the claim is more about than the one that was cited. */
 struct rival_search {
     struct arena *arena;
     const struct exhibit *cited;

@@ -1,4 +1,4 @@
-/* Rules 1 and 2: quotes stand in what was found and are no hearsay, and checks are real. */
+/* The gate's test of citations: each quote stands in what a probe found, and is no hearsay. */
 #include "falsify/gate_evidence.h"
 
 #include "check/hearsay.h"
@@ -13,14 +13,9 @@
 
 enum { MOST_PLACES_TRIED = 50 };
 
-static bool reads_files(const struct observation *observation)
+bool gate_reads_files(const struct observation *observation)
 {
     return text_equal(observation->tool, "read") || text_equal(observation->tool, "grep");
-}
-
-static const char *statement_of(const struct trial *trial, const struct verdict *verdict)
-{
-    return text_or(verdict->replacement, trial->wording);
 }
 
 /* A trial can take long, and its measurement vouches for the file as it is at the end. */
@@ -30,7 +25,7 @@ static bool still_stands(struct trial *trial, const struct citation *citation)
     struct observation again;
     struct sighting sighting;
 
-    if (!reads_files(cited))
+    if (!gate_reads_files(cited))
         return true;
     probe_run(&again, trial->arena, trial->prober, cited->tool,
               trial_cited_arguments(trial, citation));
@@ -55,8 +50,7 @@ static bool open_file(struct evidence_file *out, struct trial *trial, const char
     return true;
 }
 
-/* The first piece of hearsay, if there is nothing else. */
-static const char *only_hearsay(const struct exhibits *evidence)
+const char *gate_only_hearsay(const struct exhibits *evidence)
 {
     ARRAY_EACH (exhibit, evidence) {
         if (!exhibit->hearsay)
@@ -76,24 +70,24 @@ struct quote_reader {
 static bool needs_live_place(const struct quote_reader *reader)
 {
     return reader->tried < MOST_PLACES_TRIED &&
-           (!reader->evidence.count || only_hearsay(&reader->evidence));
+           (!reader->evidence.count || gate_only_hearsay(&reader->evidence));
 }
 
 static void try_place(struct quote_reader *reader, struct evidence_file *file, size_t line,
                       const char *quote)
 {
-    bool was_hearsay = only_hearsay(&reader->evidence) != NULL;
+    bool was_hearsay = gate_only_hearsay(&reader->evidence) != NULL;
     size_t before = reader->evidence.count;
 
     reader->tried++;
     site_add_quote(&reader->evidence, file, line, quote);
-    if (!was_hearsay || only_hearsay(&reader->evidence))
+    if (!was_hearsay || gate_only_hearsay(&reader->evidence))
         return;
     reader->evidence.items += before;
     reader->evidence.count -= before;
     reader->evidence.capacity -= before;
     reader->citation->path = file->path;
-    if (reads_files(trial_cited(reader->trial, reader->citation)))
+    if (gate_reads_files(trial_cited(reader->trial, reader->citation)))
         reader->citation->pointer =
             place_pointer(file->arena, reader->citation->root, file->path, line);
 }
@@ -170,7 +164,7 @@ static struct exhibit plain_exhibit(struct trial *trial, const struct citation *
         exhibit.pinned = pattern_fixed_text(arena, text_or(observation->pattern, ""), true);
     } else if (text_equal(observation->tool, "list")) {
         exhibit.shape = EXHIBIT_PRESENCE;
-    } else if (reads_files(observation)) {
+    } else if (gate_reads_files(observation)) {
         /* The quote is no whole piece of a line, so all that it shows is the file. */
         exhibit.shape = EXHIBIT_PRESENCE;
         exhibit.pinned = NULL;
@@ -184,7 +178,7 @@ static struct exhibit plain_exhibit(struct trial *trial, const struct citation *
     } else {
         exhibit.place = observation->target;
     }
-    if (reads_files(observation) && !citation->absence && citation->path)
+    if (gate_reads_files(observation) && !citation->absence && citation->path)
         exhibit.hearsay = hearsay_of_file(arena, citation->path, trial->wording);
     return exhibit;
 }
@@ -281,8 +275,8 @@ const char *gate_citations_fault(struct trial *trial, struct verdict *verdict)
 
         struct exhibits evidence = evidence_of(trial, citation);
 
-        if (only_hearsay(&evidence))
-            hearsay = only_hearsay(&evidence);
+        if (gate_only_hearsay(&evidence))
+            hearsay = gate_only_hearsay(&evidence);
         else
             ARRAY_PUSH(trial->arena, &primary, *citation);
     }
@@ -291,142 +285,5 @@ const char *gate_citations_fault(struct trial *trial, struct verdict *verdict)
             trial->arena, "The quote is from %s, which is hearsay. Cite the code or the settings.",
             hearsay);
     verdict->citations = primary;
-    return NULL;
-}
-
-/* Names the root, since the default may be another one when the check next runs. */
-static json_t *pinned_check(struct arena *arena, json_t *check, const char *root)
-{
-    if (!root || text_equal(root, ROOT_REPO) || json_object_get(check, "root"))
-        return check;
-
-    json_t *pinned = json_own(arena, json_copy(check));
-
-    json_set_text(pinned, "root", root);
-    return pinned;
-}
-
-/* Also puts the citation that the check reads first, where it becomes the stamp's evidence. */
-static bool check_reads_citation(struct trial *trial, struct verdict *verdict)
-{
-    ARRAY_EACH (citation, &verdict->citations) {
-        json_t *check = pinned_check(trial->arena, verdict->check, citation->root);
-        struct sighting sighting = {
-            .absence = citation->absence, .path = citation->path, .pointer = citation->pointer};
-
-        if (!check_reads(trial->arena, trial->prober, check, trial_cited(trial, citation),
-                         &sighting))
-            continue;
-
-        struct citation first = verdict->citations.items[0];
-
-        verdict->citations.items[0] = *citation;
-        *citation = first;
-        verdict->check = check;
-        return true;
-    }
-    return false;
-}
-
-struct check_result gate_run_check(struct trial *trial, const struct verdict *verdict)
-{
-    struct check_result result;
-
-    check_run_for(&result, trial->arena, trial->prober, verdict->check,
-                  &(struct check_claim){.text = statement_of(trial, verdict)});
-    return result;
-}
-
-/* Whether a check of a file's text pins none of the claim's numbers that were quoted, or, where
- * there are none, no word of the quotes. That a file which the claim names exists is worth
- * watching. */
-static bool check_is_blind(struct trial *trial, const struct verdict *verdict,
-                           const struct check_result *result)
-{
-    struct arena *arena = trial->arena;
-    struct written_values said = values_in_prose(arena, statement_of(trial, verdict));
-    struct buffer quoted = buffer_new(arena), pinned = buffer_new(arena);
-    bool quotes_number = false;
-
-    ARRAY_EACH (citation, &verdict->citations) {
-        if (!citation->absence && reads_files(trial_cited(trial, citation)))
-            buffer_printf(&quoted, "%s\n", citation->quote);
-    }
-    if (!quoted.length || !result->path || verdict->citations.items[0].absence)
-        return false;
-    ARRAY_EACH (exhibit, &result->evidence)
-        buffer_printf(&pinned, "%s %s %s\n", text_or(exhibit->subject, ""),
-                      text_or(exhibit->pinned, ""), text_or(exhibit->value, ""));
-    ARRAY_EACH (value, &said) {
-        if (value_stands_in(arena, value, pinned.data, NULL))
-            return false;
-        quotes_number |= value_stands_in(arena, value, quoted.data, NULL);
-    }
-    if (!quotes_number && strstr(statement_of(trial, verdict), result->path) &&
-        result->evidence.items[0].shape == EXHIBIT_PRESENCE)
-        return false;
-    /* A file's existence or age may be what the claim is about, but only a model can tell. */
-    if (!json_object_get(result->site, "path") && !json_object_get(result->site, "all"))
-        return quotes_number || !trial->model;
-
-    struct strings tokens = terms_tokens(arena, quoted.data);
-
-    ARRAY_EACH (exhibit, &result->evidence) {
-        if (exhibit->value && terms_spell(arena, &tokens, exhibit->value))
-            return false;
-    }
-    return quotes_number || !fit_shares_word(arena, quoted.data, pinned.data);
-}
-
-/* A pattern that pins one key or symbol is kept as that, which no new layout can upset. */
-static void prefer_name(struct trial *trial, struct verdict *verdict,
-                        const struct check_result *by_pattern)
-{
-    struct arena *arena = trial->arena;
-    const json_t *site = by_pattern->site;
-    struct verdict named = *verdict;
-
-    if (!json_object_get(site, "equals"))
-        return;
-    named.check = json_new_object(arena);
-    json_set_text(named.check, "file", by_pattern->path);
-    json_set_present(named.check, "key", json_get_text(site, "key"));
-    json_set_present(named.check, "symbol", json_get_text(site, "symbol"));
-    json_set_text(named.check, "equals", json_get_text(site, "equals"));
-    json_set_present(named.check, "root", json_get_text(verdict->check, "root"));
-
-    struct check_result result = gate_run_check(trial, &named);
-    struct fit fit =
-        fit_judge(arena, statement_of(trial, verdict), trial->brief.topic, &result.evidence);
-
-    if (result.outcome == CHECK_PASS && fit.grade == FIT_WHOLE)
-        verdict->check = named.check;
-}
-
-const char *gate_check_fault(struct trial *trial, struct verdict *verdict)
-{
-    struct arena *arena = trial->arena;
-    struct error *err = check_validate(arena, verdict->check);
-
-    if (err)
-        return arena_printf(arena, "The check is not valid: %s.", error_take(arena, err));
-    if (secret_kind(span_of(json_format(arena, verdict->check))))
-        return "The check holds what looks like a credential.";
-    if (!check_reads_citation(trial, verdict))
-        return "The check does not read what was cited. Cite a line of the file that it reads.";
-
-    struct check_result result = gate_run_check(trial, verdict);
-
-    if (result.outcome != CHECK_PASS)
-        return arena_printf(arena, "The check does not pass now: %s.", result.observed);
-    if ((err = check_can_fail(arena, trial->prober, verdict->check)))
-        return arena_printf(arena, "The check proves nothing: %s.", error_take(arena, err));
-    if (only_hearsay(&result.evidence))
-        return arena_printf(arena, "The check reads %s, which is hearsay.",
-                            only_hearsay(&result.evidence));
-    if (check_is_blind(trial, verdict, &result))
-        return "The check would still pass if what was cited changed. Make it match the quoted names "
-               "and numbers, or leave it out.";
-    prefer_name(trial, verdict, &result);
     return NULL;
 }
