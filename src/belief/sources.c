@@ -67,7 +67,7 @@ static const char *sources_group(struct arena *arena, const struct sources *sour
     return text_or(map_get(&sources->groups, text_lower(arena, name)), GROUP_UNDECLARED);
 }
 
-/* One voice on one side of one version. */
+/* Who gave a piece of evidence, whether it was for or against, and whether it was firm. */
 static json_t *voice_of(struct arena *arena, const struct contribution *item)
 {
     bool probe = !text_equal(item->group, GROUP_UNDECLARED);

@@ -6,7 +6,7 @@
 /* A claim takes some 40 KiB while its round lasts. */
 enum { LINES_IN_A_ROUND = 128 };
 
-/* A word processor turns every quotation mark on the line. */
+/* Straightens curly quotes on a line that has no straight one, as a word processor leaves it. */
 static struct span with_straight_quotes(struct arena *arena, struct span line)
 {
     if (memchr(line.data, '"', line.length))
@@ -202,7 +202,8 @@ static struct error *find_at(struct memory **out, struct note_cache *note_cache,
     return NULL;
 }
 
-/* A later round may have confirmed an item, or given it a rival. */
+/* Brings the items' JSON up to date, since a later round may have confirmed one or given it a
+ * rival. */
 static struct error *list_again(struct batch_run *run, struct vault *vault)
 {
     struct error *err = NULL;

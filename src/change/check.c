@@ -107,7 +107,8 @@ static struct error *write_outcome(struct check_record *record, const char *verb
     return record_support(record->change, memory, &record->evidence);
 }
 
-/* A level or an age differs each night, and is still the same failure. */
+/* Records a failure unless the same one stands already. A value that drifts, such as an age,
+ * differs each night without being a new failure. */
 static struct error *record_failure(struct check_record *record)
 {
     const struct check_result *result = &record->measurement->result;
@@ -310,7 +311,7 @@ bool measure_has_check(const struct memory *memory, const void *context)
     return memory->check && !memory->dead && text_equal(memory_holder(memory), HOLDER_SELF);
 }
 
-/* A note stands for each check in it. */
+/* Adds the memory, or for a whole note each of its claims that has a check. */
 static void add_named(struct memories *memories, struct arena *arena, const struct memory *named)
 {
     size_t before = memories->count;

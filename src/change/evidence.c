@@ -153,7 +153,7 @@ static const struct contribution *best_support(const struct memory *memory)
     return best;
 }
 
-/* The note must not go on saying what the ledger has taken back. */
+/* After evidence is withdrawn, rewrites the stamp from the best evidence that is left. */
 static struct error *restamp(struct change *change, struct memory *memory, const json_t *withdrawn)
 {
     const struct contribution *best = best_support(memory);

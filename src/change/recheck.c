@@ -79,7 +79,8 @@ static const char *last_outcome(const struct ledger *ledger)
     return id;
 }
 
-/* An edit that was undone, or never saved, takes its outcome with it. */
+/* Whether the stamp still shows the kept outcome. It does not if the edit was undone or never
+ * saved. */
 static bool has_its_stamp(struct arena *arena, const json_t *kept, const struct memory *memory)
 {
     if (!json_get_flag(kept, "is_edit", true))

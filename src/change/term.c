@@ -45,7 +45,8 @@ static void add_once(struct arena *arena, struct strings *names, const char *nam
     strings_sort_unique(names);
 }
 
-/* A name that another term has given up cannot be this one's key too. */
+/* An unused key for a new term. A renamed term keeps its old key, so the name itself may be
+ * taken. */
 static const char *free_key(const struct editor *editor, const char *name)
 {
     struct arena *arena = editor->change->arena;

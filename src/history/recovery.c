@@ -151,7 +151,8 @@ static struct error *restage_by_program(const struct recovery *recovery)
     return err ? err : gitcli_restage(plan, &stale);
 }
 
-/* Else the user's next commit would take ours back. */
+/* Stages the files of the interrupted commit. Without that, the user's next commit would revert
+ * it. */
 static struct error *restage(struct recovery *recovery)
 {
     struct commit_plan *plan = &recovery->plan;

@@ -237,7 +237,8 @@ struct error *remote_push(bool *overtaken, const struct remote *remote, const ch
     return failure(remote, "push to", &result);
 }
 
-/* Not a ref, which would keep a history alive that the user has cleaned. */
+/* The file that records the last sync with this remote. A git ref would keep history alive that the
+ * user has since cleaned. */
 static const char *shared_path(const struct remote *remote)
 {
     struct arena *arena = remote->arena;

@@ -109,7 +109,8 @@ static void export_one(struct exporter *exporter, struct arena *arena, const str
         exporter->take(exporter->context, arena, line);
 }
 
-/* It keeps none, so the walk holds one note at a time. */
+/* Exports a memory. It returns false so that none is collected, and the walk holds one note at a
+ * time. */
 static bool visit(const struct memory *memory, const void *context)
 {
     struct exporter *exporter = (struct exporter *)context;

@@ -235,7 +235,8 @@ static bool sharpens(struct grammar *grammar, const struct strings *sharp,
     return matched == vague->count;
 }
 
-/* Only what was itself taken from this speaker's words, and has never been checked. */
+/* Whether `sharp` may replace `vague`, which must itself have been ingested from the same speaker,
+ * and be neither newer nor better verified. */
 static bool may_refine(struct arena *arena, const struct memory *sharp, const struct memory *vague)
 {
     return strlen(sharp->text) > strlen(vague->text) && text_equal(sharp->kind, vague->kind) &&

@@ -120,7 +120,7 @@ const struct version *imported_version(const struct imported *imported, const ch
     return map_get(&imported->versions, origin);
 }
 
-/* In any case or markup, as `doxa add` has it. */
+/* Whether a tombstone has these words, ignoring case and markup as `doxa add` does. */
 static bool is_buried(struct arena *arena, const struct imported *imported, const char *text)
 {
     struct parsed_sentence reading;

@@ -59,7 +59,8 @@ static bool splits_character(struct span text, size_t at)
            ((text.data[at] & 0xc0) == 0x80 || (text.data[at] == '\n' && text.data[at - 1] == '\r'));
 }
 
-/* As small as can be, so that cursors and marks stay where they are. */
+/* The smallest edit that turns one text into the other, so that cursors and marks stay where they
+ * are. */
 static struct splice difference(struct arena *arena, struct span before, struct span after)
 {
     size_t start = 0, end = before.length, new_end = after.length;

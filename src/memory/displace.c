@@ -5,7 +5,8 @@
 #include "memory/graph.h"
 #include "memory/sentence.h"
 
-/* The day of which it speaks. */
+/* The day that a memory is about: when its event happened, or else when it was stated or
+ * measured. */
 static int64_t day_of(struct arena *arena, const struct memory *memory)
 {
     int64_t happened = memory_happened_on(arena, memory);

@@ -25,7 +25,7 @@ static bool was_born(const struct memory *memory, int64_t day)
     return !memory->unborn || (!memory->text_changed && stamped != NO_DAY && stamped <= day);
 }
 
-/* The stronger wins, and then the later. */
+/* Keeps the better of two entries for these words: the stronger stamp, or of equals the later. */
 static void prefer(const struct entry **best, const struct entry *entry, const char *text_hash)
 {
     if (!entry_stands_for(entry, text_hash))

@@ -53,7 +53,7 @@ static int strength_of(const json_t *keys)
     return (int)verified;
 }
 
-/* As if one had been recorded after the other: the stronger, then the later. */
+/* The side whose stamp wins: the stronger, or of equals the later. */
 static int better_verified(json_t *const keys[VERSIONS])
 {
     if (strength_of(keys[FIRST]) != strength_of(keys[SECOND]))

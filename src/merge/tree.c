@@ -187,7 +187,7 @@ static void bury_strays(struct merged_note *live, const struct map *tombstones,
     }
 }
 
-/* Each side may have replaced one of two notes with the other. */
+/* Warns if each side has superseded one of two notes by the other, which buries both. */
 static void remark_on_circle(struct tree_merge *tree, const struct merged_note *note,
                              const struct map *by_name)
 {

@@ -98,7 +98,7 @@ static struct span clean_text(const struct purging *purging, struct arena *arena
     return quotes_erase(arena, purging->quotes, text, IN_RECORDS);
 }
 
-/* A commit's subject follows the tab. */
+/* Erases the words from a reflog's messages, which follow the tab on each line. */
 static struct span clean_reflog(const struct purging *purging, struct arena *arena,
                                 struct span text)
 {
@@ -182,7 +182,8 @@ static struct error *clean_git_logs(const struct purging *purging)
     return err;
 }
 
-/* They hold the words in other spellings, and can be made again. */
+/* Deletes the reports, which may spell the words in ways that a search misses. They can be made
+ * again. */
 static struct error *remove_reports(const struct purging *purging)
 {
     struct strings made = reports_made(purging->arena, purging->vault);

@@ -53,7 +53,8 @@ static bool fills_its_note(struct arena *arena, const struct memory *memory)
     return memory == memory->loaded_note->whole && memory->stamp_place == STAMP_IN_FRONTMATTER;
 }
 
-/* It may have moved up since it was seen, or have gone with its note. */
+/* Finds a memory again and purges it. An earlier removal may have moved it up, or deleted its
+ * note. */
 static struct error *purge_seen(struct purging *purging, const struct memory *seen, bool whole)
 {
     struct memory *memory = NULL;
@@ -153,7 +154,7 @@ static struct error *purge_loose(struct purging *purging)
     return err;
 }
 
-/* Of a note that was removed, not even the name is to be shown. */
+/* Drops deleted files from the result, since even a purged note's name must not be shown. */
 static void list_files_that_stand(struct purging *purging)
 {
     struct strings *files = &purging->result->files;
@@ -234,7 +235,7 @@ static struct strings not_done(struct arena *arena, const struct vault *vault,
     return ids;
 }
 
-/* Those in `owed` are still to be carried out here. */
+/* Purges the cache, and records that this clone has carried out every purge but those in `owed`. */
 static struct error *finish(struct arena *arena, struct vault *vault, const struct strings *owed)
 {
     struct buffer done = buffer_new(arena);
@@ -273,7 +274,7 @@ struct error *change_purge(struct purge_result *out, struct arena *arena, struct
         "the change stands, but the cache may still hold the words; delete " VAULT_CACHE);
 }
 
-/* One that has been reworded since is another claim, and stays. */
+/* Finds purged memories that are in the notes again. One that has been reworded is left alone. */
 static struct error *find_returned(struct memories *out, struct note_cache *note_cache,
                                    const struct ledger *purges)
 {

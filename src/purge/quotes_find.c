@@ -44,7 +44,7 @@ static bool is_rare(const struct quote_finder *search, size_t at, size_t count, 
     return false;
 }
 
-/* "port 10" does not stand in "port 10.5". */
+/* Whether a number continues past `end`, so that "port 10" is not found in "port 10.5". */
 static bool goes_on(struct span text, size_t end)
 {
     return end + 1 < text.length && strchr(".,:/-_", text.data[end]) &&
@@ -101,7 +101,8 @@ static void mark_phrases(struct quote_finder *search)
     }
 }
 
-/* A stretch of runs goes whole if any of them is peculiar. */
+/* Marks each stretch of overlapping word runs from the purged text, unless all of its runs also
+ * stand in prose that stays. */
 static void mark_runs(struct quote_finder *search)
 {
     for (size_t first = 0, at; first < search->words.count; first = at + 1) {
@@ -115,7 +116,7 @@ static void mark_runs(struct quote_finder *search)
     }
 }
 
-/* A label or a commit's subject may end in the middle of an odd word. */
+/* Marks the start of a purged word that an ellipsis has cut short, as in a commit's subject. */
 static void mark_stumps(struct quote_finder *search)
 {
     struct span text = search->text;
@@ -211,7 +212,8 @@ static bool is_structure(struct span text, size_t at)
             is_space(text.data[at + 1]));
 }
 
-/* The markers that start a line stay. */
+/* Turns the marked bytes into replacements. A bullet or a heading's mark at a line's start is
+ * kept. */
 static struct splices ranges_of(const struct quote_finder *search)
 {
     struct span text = search->text;

@@ -121,7 +121,7 @@ static struct error *write_changed(const struct planned_file *file)
     return err;
 }
 
-/* It may hold a server's entry, and with it a key. */
+/* Saves what setup overwrote. Only the user may read it, since a server's entry may hold a key. */
 static struct error *write_record(const struct planned_file *file)
 {
     struct arena *arena = file->edited.arena;

@@ -42,7 +42,7 @@ static void cover(struct tool_file *file, const char *name, struct json_place pl
                   span_copy(file->arena, span_slice(file->text, place.start, place.end)));
 }
 
-/* Only with what still fits there, whatever has happened to the record. */
+/* Puts back the value that setup overwrote, if the record of it is still JSON of the same kind. */
 static bool uncover(struct tool_file *file, const char *name, struct json_place place)
 {
     const char *text = json_get_text(file->covered, name);

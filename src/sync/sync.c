@@ -157,7 +157,8 @@ static struct error *bring_in_locked(struct txn_result *written, struct sync_run
     return note_arrivals(run, &merging, ours, id);
 }
 
-/* The lock is held for this alone, and never over the network. */
+/* Merges what was fetched, in one transaction. The lock is never held while the network is in
+ * use. */
 static struct error *bring_in(bool *raced, struct sync_run *run)
 {
     struct arena *scratch = arena_new();

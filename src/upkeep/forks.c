@@ -147,7 +147,8 @@ static struct error *copy_entry(struct change *change, struct memory *memory,
     return record_entry(change, memory, copy);
 }
 
-/* One side renamed the note, so each gave the claim another first id. */
+/* Copies the evidence under a claim's lost id to the id that it kept. A claim gets two ids when two
+ * clones stamp it, and one of them has renamed its note. */
 static struct error *move_evidence(struct change *change, const struct alias *alias)
 {
     struct strings moved = {0};

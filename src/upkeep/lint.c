@@ -110,7 +110,8 @@ static void lint_stamp(const struct linter *linter, const struct memory *memory)
                memory->class_name);
 }
 
-/* Those on the way share one answer, so that a long chain is walked once. */
+/* Whether following successors from this memory runs in a circle. The answer is remembered for
+ * every memory on the way, so that a long chain is walked once. */
 static struct error *is_circular(bool *out, struct linter *linter, const struct memory *memory)
 {
     bool *answer = arena_alloc(linter->arena, sizeof *answer);
@@ -150,7 +151,8 @@ static struct error *lint_tombstone(struct linter *linter, const struct memory *
     return NULL;
 }
 
-/* Such as one pasted from a graph page, with no-break spaces. */
+/* Whether the comment after the claim looks like a stamp, as one does that was pasted with no-break
+ * spaces. */
 static bool has_near_stamp(const struct memory *memory)
 {
     struct span comments =

@@ -197,7 +197,7 @@ static bool could_return(const struct memory *memory, const void *context)
            text_equal(json_get_text(memory->stamp, STAMP_REASON), DELETED_BY_HAND);
 }
 
-/* Its words are back in their note, or anywhere with their stamp. */
+/* Finds a live claim with the tombstone's words, in its old note or under a copy of its stamp. */
 static struct error *find_returned(const struct memory **out, struct change *change,
                                    const struct memory *tombstone)
 {

@@ -57,7 +57,8 @@ struct error *record_moves(struct change *change)
     return err;
 }
 
-/* From the note's own folder, or from the vault's. */
+/* Whether the path of a note leads nowhere, both from the linking note's folder and from the
+ * vault's. */
 static bool names_no_file(struct note_cache *note_cache, const char *note, const char *path)
 {
     struct arena *arena = note_cache->arena;

@@ -7,7 +7,8 @@
 
 #include <sys/stat.h>
 
-/* Half of all is many from FEWEST on, a tenth from SEVERAL on, and MANY always are. */
+/* Too many files have vanished if they are at least FEWEST and half of all, at least SEVERAL and a
+ * tenth of all, or at least MANY. */
 enum { FEWEST = 3, SEVERAL = 10, MANY = 50 };
 
 static bool is_many(size_t vanished, size_t left)

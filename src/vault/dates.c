@@ -102,7 +102,8 @@ static const char *key_of(struct arena *arena, const struct note *note)
     return hash_hex(arena, buffer_span(&lines), KEY_DIGITS);
 }
 
-/* From a key to its day as it is written. Of two equal notes the older counts. */
+/* Maps each adopted note's key to its day, as text. If a key is listed twice, the first line
+ * counts. */
 static const struct map *adopted_days(struct vault *vault)
 {
     struct span text, line;

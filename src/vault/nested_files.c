@@ -34,7 +34,8 @@ static const char *index_signature(struct arena *arena, const struct vault *vaul
                         status.st_mtim.tv_nsec);
 }
 
-/* One to a line. */
+/* The paths of tracked agent files in subfolders, one to a line. They are cached under
+ * `signature`. */
 static const char *find_paths(struct arena *arena, const struct vault *vault, const char *signature)
 {
     const char *cache = vault_path(arena, vault, NESTED_FILES_CACHE);
