@@ -134,7 +134,10 @@ static size_t comment_end(const struct comment_scanner *scanner, size_t at)
     unsigned syntax = scanner->syntax;
     bool opens_word = at == 0 || is_space(text[at - 1]);
 
-    if ((syntax & SYNTAX_SLASH_COMMENTS) && stands_at(scanner, at, "/*"))
+    /* Just after a name or a mark of a pattern, a slash and a star are a glob's or a regex's. */
+    if ((syntax & SYNTAX_SLASH_COMMENTS) && stands_at(scanner, at, "/*") &&
+        (at == 0 || (!is_name_byte(text[at - 1]) && !strchr(".*^]\\", text[at - 1])) ||
+         stands_at(scanner, at, "/* ")))
         return after_next(scanner, at + 2, "*/");
     /* `//go:build` is read by the compiler. */
     if ((syntax & SYNTAX_SLASH_COMMENTS) && stands_at(scanner, at, "//") &&
