@@ -29,7 +29,7 @@ static const struct mention_rules *rules_of(const struct mention *mention)
         [MENTION_QUANTITY] = &rules_for_quantities, [MENTION_PORT] = &rules_for_ports,
         [MENTION_LENGTH] = &rules_for_lengths,      [MENTION_COUNT] = &rules_for_counts,
         [MENTION_MEMBER] = &rules_for_members,      [MENTION_FIGURE] = &rules_for_figures,
-        [MENTION_MANAGER] = &rules_for_managers,
+        [MENTION_MANAGER] = &rules_for_managers,    [MENTION_PART] = &rules_for_parts,
     };
 
     return rules[mention->form];
@@ -239,12 +239,34 @@ static void bind_in_past(struct binder *binder, struct open_cases *cases, size_t
 
         struct binding then = bind_at(binder, open->found.mention, open->tries[try]);
 
+        /* The words in a tool's own files are not the project's. */
+        if (then.file && rules_of(open->found.mention)->reads_words &&
+            binder_matches(binder, "borrowed-file", span_of(then.file->path)))
+            then.is_firm = false;
+
         if (then.outcome == BINDING_HOLDS && (open->found.when == NO_MOMENT || then.is_firm)) {
             open->found.then = then;
             open->found.when = open->tries[try];
             open->found.is_as_written = open->tries[try] == open->written.line;
         }
     }
+}
+
+const char *commit_that_broke(struct binder *binder, const struct case_file *found,
+                              struct binding (*read)(struct binder *, const struct mention *,
+                                                     moment))
+{
+    moment held = found->when, broken = NOW;
+
+    while (held - broken > 1) {
+        moment middle = (held + broken) / 2;
+
+        if (read(binder, found->mention, middle).outcome == BINDING_HOLDS)
+            held = middle;
+        else
+            broken = middle;
+    }
+    return binder->tree.commits.items[broken].id;
 }
 
 /* Names the commit that broke a name or a value, and what it renamed the name to. */
@@ -386,6 +408,14 @@ static int compare_mentions(const void *left, const void *right)
                                       : COMPARE((*a)->form, (*b)->form);
 }
 
+/* A name that holds somewhere may all the same have left the place that the sentence gives it. */
+static bool says_more(const struct mention *mention, const struct mention *kept)
+{
+    if (kept->anchor.level == LEVEL_FINE)
+        return mention->form == MENTION_PART && mention->anchor.level >= LEVEL_SUSPECT;
+    return mention->anchor.level == LEVEL_FINE || mention->anchor.level > kept->anchor.level;
+}
+
 /* A number may have been read in several ways. Only the first that holds, or else the worst, stays.
  */
 static void drop_other_readings(struct note_passage *passage)
@@ -400,9 +430,7 @@ static void drop_other_readings(struct note_passage *passage)
             continue;
         if (!kept || kept->start != mention->start) {
             kept = mention;
-        } else if (kept->anchor.level != LEVEL_FINE &&
-                   (mention->anchor.level == LEVEL_FINE ||
-                    mention->anchor.level > kept->anchor.level)) {
+        } else if (says_more(mention, kept)) {
             kept->anchor = (struct anchor){0};
             kept = mention;
         } else {

@@ -80,12 +80,19 @@ struct mention_rules {
 extern const struct mention_rules rules_for_paths, rules_for_names, rules_for_literals,
     rules_for_tasks, rules_for_subcommands, rules_for_flags, rules_for_dependencies,
     rules_for_versions, rules_for_settings, rules_for_quantities, rules_for_ports,
-    rules_for_lengths, rules_for_counts, rules_for_members, rules_for_figures, rules_for_managers;
+    rules_for_lengths, rules_for_counts, rules_for_members, rules_for_figures, rules_for_managers,
+    rules_for_parts;
 
 /* binder.c */
 
 /* Whether only what one change did is asked for. */
 bool binder_is_of_one_change(const struct binder *binder);
+
+/* Returns the commit that ended a case's binding, by asking `read` about the moments since it held.
+ * NULL if that is work not yet committed. */
+const char *commit_that_broke(struct binder *binder, const struct case_file *found,
+                              struct binding (*read)(struct binder *, const struct mention *,
+                                                     moment));
 
 /* patterns.c */
 
@@ -105,6 +112,9 @@ struct declaration_list declarations_at(struct binder *binder, enum declared_kin
                                         const char *key, moment when);
 /* Whether one of today's manifests of the same name, or for NULL of any, does not parse. */
 bool declarations_are_in_doubt(struct binder *binder, const struct tree_entry *manifest);
+/* Whether one of the manifest's latest versions has declared something of that kind and value. */
+bool manifest_once_declared(struct binder *binder, const struct tree_entry *manifest,
+                            enum declared_kind kind, const char *value);
 struct binding binding_of_declaration(const struct declaration *declaration,
                                       enum binding_outcome outcome);
 
@@ -131,6 +141,10 @@ bool is_listed_among_own(struct binder *binder, const struct mention *mention);
 /* The same for the subcommands or flags that its whole note gives to the same program. If most of
  * them are found, the way in which the program declares them is understood. */
 bool has_own_peers_in_note(struct binder *binder, const struct mention *mention);
+
+/* Whether its note gives several of the project's own names that open with the same prefix, as
+ * `shop_add_line` and `shop_pay` do. */
+bool has_own_family(struct binder *binder, const struct mention *mention);
 
 /* bind/paths.c */
 

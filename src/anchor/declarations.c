@@ -7,6 +7,7 @@
 
 /* Former names are gathered from this many versions of a manifest, spread over its history. */
 enum { SAMPLED_VERSIONS = 8, MOST_MANIFESTS_SAMPLED = 60, SHORTEST_PACKAGE = 2 };
+enum { MOST_VERSIONS_READ = 200 };
 
 static const char *const other_names[][2] = {
     {"golang", "go"},
@@ -202,6 +203,24 @@ bool declarations_are_in_doubt(struct binder *binder, const struct tree_entry *m
     ARRAY_EACH (path, &declared_at(binder, NOW)->unparsed)
         if (!manifest || text_equal(path_name(*path), manifest->name))
             return true;
+    return false;
+}
+
+bool manifest_once_declared(struct binder *binder, const struct tree_entry *manifest,
+                            enum declared_kind kind, const char *value)
+{
+    struct file_versions latest = manifest->versions;
+
+    if (latest.count > MOST_VERSIONS_READ)
+        latest.count = MOST_VERSIONS_READ;
+    tree_load(&binder->tree, &latest);
+    ARRAY_EACH (version, &latest) {
+        if (!span_contains(tree_bytes(&binder->tree, *version), value))
+            continue;
+        ARRAY_EACH (declared, manifest_of(binder, *version))
+            if (declared->kind == kind && text_equal(declared->value, value))
+                return true;
+    }
     return false;
 }
 

@@ -123,13 +123,15 @@ bool mention_is_excused(struct binder *binder, const struct mention *mention,
     /* Its writer may know that it is gone: a story tells why, and a skill may bring it back. */
     if (footing == BOUND_ONCE &&
         (passage->text.length > LONGEST_STATEMENT || passage_is_generic(binder, passage) ||
-         (passage->is_code && !passage->claim)))
+         (passage->is_code && !passage->claim && !binder_matches(binder, "import", passage->text))))
         return true;
     if (binder_matches(binder, "faint-excuse", own) || binder_matches(binder, "faint-lead", above))
         return true;
     if (footing == BOUND_ONCE)
         return false;
-    return binder_matches(binder, "yet-to-be", own) ||
+    /* What follows the name that opens an item says what the file does, and not what is to come. */
+    return (binder_matches(binder, "yet-to-be", own) &&
+            (!mention_is_subject(mention) || binder_matches(binder, "is-made", own))) ||
            (binder_matches(binder, "yet-to-be-lead", above) &&
             !binder_matches(binder, "changes-what-is-there", own));
 }

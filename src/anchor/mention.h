@@ -27,6 +27,7 @@ enum mention_form {
     MENTION_COUNT,
     MENTION_MEMBER, /* one of a list of what a folder or a type holds */
     MENTION_FIGURE, /* any other number or version; `name` has the words beside it */
+    MENTION_PART,   /* a name, as a part of `whole` */
     MENTION_FORMS,
 };
 
@@ -54,6 +55,7 @@ struct mention {
     const char *name;  /* what is looked up: a path in normal form, a symbol, a package, a noun */
     /* What `name` belongs to: a task's runner, or a flag's subcommand or script. May be NULL. */
     const char *holder;
+    const struct mention *whole; /* the path or the name that it is a part of */
     const char *program;         /* the project's own, if a subcommand or a flag is given to it */
     const char *folder;          /* where a `cd` before it has led; may be NULL */
     const char *phrase;          /* as in an anchor */
@@ -82,8 +84,12 @@ void mentions_in_source(struct binder *binder, struct note_passage *passage, str
 void mentions_in_command(struct binder *binder, struct note_passage *passage, struct span piece);
 /* Versions, values, counts and lists. It follows those, since they refer to other mentions. */
 void mentions_of_values(struct binder *binder, struct note_passage *passage);
+void mentions_of_parts(struct binder *binder, struct note_passage *passage);
 /* Whatever else may be quoted from the root. */
 void mentions_of_literals(struct binder *binder, struct note_passage *passage);
+
+/* Returns the path that the sentence gives as the place of a name, or NULL. */
+const struct mention *place_given(struct binder *binder, const struct mention *name);
 
 /* Adds the piece as a path if it can be one, and returns it or NULL. */
 struct mention *mention_path(struct binder *binder, struct note_passage *passage,

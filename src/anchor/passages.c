@@ -103,6 +103,7 @@ static void read_passage(struct passage_reader *reader, struct note_passage foun
     else
         mentions_in_prose(binder, passage, passage->text);
     mentions_of_values(binder, passage);
+    mentions_of_parts(binder, passage);
     mentions_of_literals(binder, passage);
     passage->position = binder->passages.count;
     if (passage->mentions.count)

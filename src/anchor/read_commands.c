@@ -215,6 +215,17 @@ static void read_cargo(struct command_reader *reader)
         read_own_arguments(reader, NULL, "cargo run");
 }
 
+/* A service that was never there may be of a file that is not in the repository. */
+static void read_compose(struct command_reader *reader)
+{
+    skip_options(reader);
+    if (!next_matches(reader, "takes-service"))
+        return;
+    reader->next++;
+    skip_options(reader);
+    take_optional(reader, "compose");
+}
+
 static void read_gradle(struct command_reader *reader)
 {
     for (; reader->next < reader->count; reader->next++) {
@@ -289,6 +300,9 @@ static void read_program(struct command_reader *reader)
             read_program(reader);
     } else if (text_equal(program, "tox") && take(reader, "-e")) {
         take_task(reader, "tox");
+    } else if (text_equal(program, "docker-compose") ||
+               (text_equal(program, "docker") && take(reader, "compose"))) {
+        read_compose(reader);
     } else if (text_equal(program, "cargo")) {
         read_cargo(reader);
     } else if (text_equal(program, "gradlew") || text_equal(program, "gradle")) {

@@ -48,12 +48,32 @@ static const char *versioned_name(struct span *named, struct binder *binder, str
     return NULL;
 }
 
+/* "Shop (v1.2.3) sells…" at the head of a note, or "v1.2.3" under "Current state". Elsewhere a
+ * version with no name most often says since when something is so. */
+static bool is_given_as_the_current(struct binder *binder, const struct note_passage *passage,
+                                    const struct regex_match *match)
+{
+    enum { HEAD_LINES = 10 };
+    struct span before = span_slice(passage->text, 0, match->start);
+
+    if (!span_equal(match->groups[1], span_of("v")) || match->groups[3].data)
+        return false;
+    if (binder_matches(binder, "says-of-today", span_of(passage->headings)))
+        return binder_matches(binder, "opens-sentence", before);
+    return passage->line <= HEAD_LINES && before.length && before.data[before.length - 1] == '(' &&
+           span_starts_with(text_after(passage, match->end), ")");
+}
+
 static void add_version(struct binder *binder, struct note_passage *passage,
                         const struct regex_match *match)
 {
     struct span digits = match->groups[2], sign = match->groups[1], named = {0};
     struct span before = span_slice(passage->text, 0, match->start);
     const char *name = versioned_name(&named, binder, before);
+
+    if (!name && is_given_as_the_current(binder, passage, match))
+        name = "";
+
     struct regex_match highest;
     bool is_dotted = memchr(digits.data, '.', digits.length);
 
@@ -194,13 +214,42 @@ static void add_settings(struct binder *binder, struct note_passage *passage)
             add_assignment(binder, passage, match.groups[2]);
 }
 
+/* "12 test files" has the name `files` and the holder `test`; "Test count: 12" has the name
+ * `tests`. */
+static void add_count(struct binder *binder, struct note_passage *passage,
+                      const struct written_value *number)
+{
+    struct arena *arena = binder->arena;
+    struct regex_match words;
+    const char *noun, *sort = NULL;
+
+    if (regex_find(&words, binder_pattern(binder, "counted"), text_after(passage, number->end),
+                   0) == REGEX_MATCH) {
+        noun = span_copy(arena, words.groups[2]);
+        if (words.groups[1].data)
+            sort = text_lower(arena, span_copy(arena, words.groups[1]));
+    } else if (regex_find(&words, binder_pattern(binder, "count-of"),
+                          span_slice(passage->text, 0, number->start), 0) == REGEX_MATCH) {
+        noun = arena_printf(arena, "%ss", span_copy(arena, words.groups[1]));
+    } else {
+        return;
+    }
+
+    struct mention *count =
+        mention_add(binder, passage, MENTION_COUNT,
+                    span_slice(passage->text, number->start, number->end), text_lower(arena, noun));
+
+    count->holder = sort;
+    count->number = *number;
+    count->is_guess = true;
+}
+
 static void add_number(struct binder *binder, struct note_passage *passage,
                        const struct written_value *number)
 {
     struct span digits = span_slice(passage->text, number->start, number->end);
     struct span after = text_after(passage, number->end);
     bool is_bounded = number->bound == VALUE_AT_LEAST || number->bound == VALUE_AT_MOST;
-    struct regex_match noun;
     struct mention *mention;
 
     /* The end of a range, or a number that only names something. */
@@ -219,13 +268,12 @@ static void add_number(struct binder *binder, struct note_passage *passage,
         mention->is_guess = true;
     }
     if (number->unit == UNIT_NONE && number->bound == VALUE_EXACT && !strchr(number->digits, '.') &&
-        number->number >= LEAST_COUNT &&
-        regex_find(&noun, binder_pattern(binder, "counted"), after, 0) == REGEX_MATCH) {
-        mention = mention_add(binder, passage, MENTION_COUNT, digits,
-                              text_lower(binder->arena, span_copy(binder->arena, noun.groups[1])));
-        mention->number = *number;
-        mention->is_guess = true;
-    }
+        number->number >= LEAST_COUNT)
+        add_count(binder, passage, number);
+    /* "Needs 2.4 or later" is no limit that some constant sets. */
+    if (is_bounded && number->unit == UNIT_NONE && strchr(number->digits, '.') &&
+        number->number > 1)
+        return;
     if (!number->is_word && (number->number >= LEAST_COUNT || number->unit != UNIT_NONE ||
                              strchr(number->digits, '.'))) {
         mention = mention_add(binder, passage, MENTION_QUANTITY, digits, "");

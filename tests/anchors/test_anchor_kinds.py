@@ -470,6 +470,82 @@ CASES = {
         "path",
         None,
     ),
+    "a function leaves its file": (
+        "`price_cart` is in `a.py`.",
+        {"a.py": "def price_cart(): pass\n"},
+        {"a.py": "x = 1\n", "b.py": "def price_cart(): pass\n"},
+        "symbol",
+        None,
+    ),
+    "a class leaves its folder": (
+        "```\nsrc/\n└── cart/   # CartLine, CartTotal\n```",
+        {
+            "src/cart/CartLine.php": "class CartLine {}",
+            "src/cart/CartTotal.php": "class CartTotal {}",
+        },
+        {"src/cart/CartTotal.php": None, "src/tax/CartTotal.php": "class CartTotal {}"},
+        "symbol",
+        None,
+    ),
+    "a parameter": (
+        "`price_cart(cart, coupon)` adds it up.",
+        {"a.py": "def price_cart(cart, coupon): pass\n"},
+        {"a.py": "def price_cart(cart): pass\ncoupon = 1\n"},
+        "symbol",
+        None,
+    ),
+    "a member of an enum": (
+        "`CartState.PAID` is final.",
+        {"a.py": "class CartState(Enum):\n    OPEN = 1\n    PAID = 2\n"},
+        {"a.py": "class CartState(Enum):\n    OPEN = 1\n\nPAID = 2\n"},
+        "symbol",
+        None,
+    ),
+    "a service": (
+        "Run `docker compose exec web sh`.",
+        {"compose.yml": "services:\n  web: {}\n"},
+        {"compose.yml": "services:\n  app: {}\n"},
+        "command",
+        None,
+    ),
+    "own version in source": (
+        "Version: 1.4.2",
+        {"shop/_version.py": '__version__ = "1.4.2"\n'},
+        {"shop/_version.py": '__version__ = "1.5.0"\n'},
+        "version",
+        "Version: 1.5.0",
+    ),
+    "a package that only a message names": (
+        "Schemas use Zod.",
+        {"package.json": '{"dependencies": {"zod": "3"}}', "a.ts": 'import {z} from "zod"\n'},
+        {"package.json": "{}", "a.ts": 'warn("no more zod")\n'},
+        "dependency",
+        None,
+    ),
+    "a count by its noun": (
+        "Migration count: 8",
+        {f"db/migrations/{n}.sql": "a" for n in range(8)},
+        {"db/migrations/8.sql": "a"},
+        "count",
+        None,
+    ),
+    "a drawing from its writer's home": (
+        "```\n/home/me/shop/\n└── src/\n    └── a.py\n```",
+        {"src/a.py": "a", "src/b.py": "b"},
+        {"src/a.py": None},
+        "path",
+        None,
+    ),
+    "a script's flag": (
+        "Run `python ship.py --fast`.",
+        {
+            "ship.py": 'ArgumentParser().add_argument("--fast")\n',
+            "other.py": 'ArgumentParser().add_argument("--fast")\n',
+        },
+        {"ship.py": 'ArgumentParser().add_argument("speed")\n'},
+        "flag",
+        None,
+    ),
 }
 
 
@@ -673,6 +749,41 @@ HARMLESS = {
         {"a.py": "x\n" * 100},
         {"a.py": "x\n" * 108},
     ),
+    "a file imports what it once defined": (
+        "`price_cart` is in `a.py`.",
+        {"a.py": "def price_cart(): pass\n"},
+        {"a.py": "from b import *\n", "b.py": "def price_cart(): pass\n"},
+    ),
+    "a function comes to take anything": (
+        "`price_cart(cart, coupon)` adds it up.",
+        {"a.py": "def price_cart(cart, coupon): pass\n"},
+        {"a.py": "def price_cart(cart, **options): pass\n"},
+    ),
+    "a default changes that the reader is to override": (
+        "To be strict, set `LAX_CART=false`.",
+        {"a.py": "LAX_CART = False\n"},
+        {"a.py": "LAX_CART = True\n"},
+    ),
+    "a glob stands in a directive": (
+        "`priceCart` adds it up.",
+        {"a.go": "func priceCart() {\n}\n"},
+        {"a.go": "//go:embed web/*\nfunc priceCart() {\n}\n"},
+    ),
+    "a script is no longer executable": (
+        "`price_cart` adds it up.",
+        {"a.sh": "price_cart() {\n}\n"},
+        {"a.sh": None, "bin/shop": "#!/bin/sh\nprice_cart() {\n}\n"},
+    ),
+    "a tool's templates go": (
+        "Name it `cart_line_item`.",
+        {".tool/templates/a.py": "def cart_line_item(): pass\n"},
+        {".tool/templates/a.py": None},
+    ),
+    "a version says since when": (
+        "\n" * 10 + "Carts take coupons (v1.4.2).",
+        {"package.json": '{"version": "1.4.2"}'},
+        {"package.json": '{"version": "1.5.0"}'},
+    ),
 }
 
 
@@ -750,6 +861,13 @@ NEVER_TRUE = [
     ("Create `src/ship/` for shipping.", FOLDERS, []),
     ("Run `pytest src/cart/test_sum.py`.", FOLDERS, ["src/cart/test_sum.py"]),
     ("Run `pytest src/cart/test_X.py`.", FOLDERS, []),
+    (
+        "## Project structure\n\n```\nsrc/\n├── pay.py\n└── ship.py\n```",
+        FOLDERS,
+        ["pay.py", "ship.py"],
+    ),
+    ("## One way to lay it out\n\n```\nsrc/\n├── pay.py\n└── ship.py\n```", FOLDERS, []),
+    ("```sh\npython src/cart/seed.py\n```", FOLDERS, ["src/cart/seed.py"]),
 ]
 
 
@@ -765,3 +883,18 @@ def test_a_skill_may_name_what_was_gone_when_it_was_written(folder):
     change(folder, {"other.txt": "later\n"})
     change(folder, {".claude/skills/a/SKILL.md": "Merging brings `src/proxy.ts`.\n"})
     assert [item["level"] for item in reported(folder)] == ["suspect"]
+
+
+@pytest.mark.parametrize(
+    ("line", "name", "text", "old", "new"),
+    [
+        ("Current version: 1.4.2", "package.json", '{"version": "%s"}', "1.4.2", "1.5.0"),
+        ("The cart timeout is 40 seconds.", "a.py", "CART_TIMEOUT = %s\n", "40", "90"),
+    ],
+)
+def test_a_value_that_was_copied_from_an_older_text_is_dead(line, name, text, old, new, folder):
+    start(folder, "Hello.", {name: text % old})
+    change(folder, {name: text % new})
+    change(folder, {"other.txt": "later\n"})
+    change(folder, {"CLAUDE.md": f"{line}\n"})
+    assert [(item["level"], item["correction"]) for item in reported(folder)] == [("dead", new)]

@@ -202,7 +202,8 @@ static struct binding bind_argument(struct binder *binder, const struct mention 
         if (found.outcome != BINDING_HOLDS)
             continue;
         /* Another command may have a flag of the same name. */
-        if (when == NOW && mention->holder && !is_holder(files.items[0], mention->holder))
+        if (when == NOW && mention->holder &&
+            !is_holder(strchr(mention->holder, '.') ? *version : files.items[0], mention->holder))
             found.outcome = BINDING_MOVED;
         return found;
     }
@@ -249,6 +250,17 @@ static bool is_of_a_lost_script(const struct case_file *found)
 {
     return !tree_exists(found->then.file, NOW) &&
            text_equal(found->mention->holder, found->then.file->name);
+}
+
+static bool has_file_beside(struct binder *binder, const struct case_file *found)
+{
+    struct tree_entries alike = tree_named(&binder->tree, found->mention->name);
+
+    ARRAY_EACH (entry, &alike)
+        if ((*entry)->parent == found->then.file->parent && *entry != found->then.file &&
+            tree_version(*entry, NOW))
+            return true;
+    return false;
 }
 
 /* Whether a flag that is still declared somewhere has left the file of the command that had it. It
@@ -302,6 +314,9 @@ static void settle_argument(struct binder *binder, const struct case_file *found
         return;
     if (is_of_a_lost_script(found) || text_equal(found->mention->name, "--version") ||
         text_equal(found->mention->name, "--help"))
+        return;
+    /* A library may now declare it, around a file of its name. */
+    if (found->mention->form == MENTION_SUBCOMMAND && has_file_beside(binder, found))
         return;
     /* A shell script has its own arguments, whatever another one took. */
     if (text_ends_with(text_or(found->mention->holder, ""), ".sh") &&

@@ -98,7 +98,7 @@ void collections_add_folder(struct collections *all, const struct tree_entry *fo
 {
     struct arena *arena = all->binder->arena;
     struct strings files = {0}, folders = {0}, entries = {0}, named = {0};
-    bool is_named = text_equal_nocase(folder->name, all->noun);
+    bool is_named = text_equal_nocase(folder->name, text_or(all->folder_name, all->noun));
 
     ARRAY_EACH (child, &folder->children) {
         const char *name = (*child)->name;
@@ -255,6 +255,33 @@ const char *noun_in_singular(struct arena *arena, const char *noun)
     return arena_strndup(arena, noun, strlen(noun) - text_ends_with(noun, "s"));
 }
 
+/* Adds the folders that are named after what is counted. A small number agrees with one by chance,
+ * so for that the heading must speak of the thing too. */
+static void add_folders_named_so(struct collections *all, const struct mention *mention)
+{
+    struct binder *binder = all->binder;
+    const char *name = all->noun;
+    struct tree_entries folders = {0};
+
+    if (mention->holder && binder_matches(binder, "any-things", span_of(name)))
+        name = arena_printf(binder->arena, "%ss", mention->holder);
+    if (mention->number.number < LEAST_UNLIKELY_COUNT &&
+        !strcasestr(mention->passage->headings, noun_in_singular(binder->arena, name)))
+        return;
+    if (binder_matches(binder, "translations", span_of(name)))
+        name = "locales";
+
+    struct tree_entries alike = tree_named(&binder->tree, name);
+
+    all->singular = "";
+    all->folder_name = name;
+    ARRAY_EACH (entry, &alike)
+        if ((*entry)->purpose <= PURPOSE_TEST && tree_is_folder(*entry, NOW))
+            ARRAY_PUSH(binder->arena, &folders, *entry);
+    for (size_t i = 0; folders.count <= MOST_FOLDERS_BY_NAME && i < folders.count; i++)
+        collections_add_folder(all, folders.items[i]);
+}
+
 struct collections collections_for(struct binder *binder, const struct mention *mention,
                                    moment when)
 {
@@ -264,7 +291,6 @@ struct collections collections_for(struct binder *binder, const struct mention *
                               .when = when,
                               .noun = noun,
                               .singular = noun_in_singular(binder->arena, noun)};
-    struct tree_entries alike = tree_named(&binder->tree, noun), folders = {0};
 
     ARRAY_EACH (other, &mention->passage->mentions) {
         const struct tree_entry *entry = mentioned_entry(binder, *other);
@@ -280,16 +306,7 @@ struct collections collections_for(struct binder *binder, const struct mention *
     }
     if (!all.count && binder_matches(binder, "declarable", span_of(noun)))
         add_declared(&all);
-    /* A folder that is only named after the noun counts where the heading speaks of it too. */
-    if (all.count || !*noun ||
-        !(strcasestr(mention->passage->headings, all.singular) ||
-          binder_matches(binder, "folders", span_of(noun))))
-        return all;
-    all.singular = "";
-    ARRAY_EACH (entry, &alike)
-        if ((*entry)->purpose == PURPOSE_LIVE && tree_is_folder(*entry, NOW))
-            ARRAY_PUSH(binder->arena, &folders, *entry);
-    for (size_t i = 0; folders.count <= MOST_FOLDERS_BY_NAME && i < folders.count; i++)
-        collections_add_folder(&all, folders.items[i]);
+    if (!all.count && *noun)
+        add_folders_named_so(&all, mention);
     return all;
 }

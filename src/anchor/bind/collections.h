@@ -3,6 +3,9 @@
 
 #include "anchor/binding.h"
 
+/* So large a count does not agree with a folder by chance. */
+enum { LEAST_UNLIKELY_COUNT = 8 };
+
 /* Some things that can be counted or listed. */
 struct collection {
     const struct tree_entry *place;
@@ -15,6 +18,7 @@ struct collections {
     struct binder *binder;
     moment when;
     const char *noun, *singular; /* "" for a list */
+    const char *folder_name;     /* of a folder for such things, if it is not the noun */
     ARRAY_OF(struct collection);
 };
 

@@ -2,7 +2,10 @@
  * listed among the project's own names is meant as one of them. */
 #include "anchor/binding.h"
 
+#include <string.h>
+
 enum { LEAST_OWN = 2, OWN_PERCENT = 60, FURTHEST_SIBLING = 30, MOST_MARKUP = 5 };
+enum { LEAST_IN_A_FAMILY = 4 };
 
 struct company {
     size_t all, own;
@@ -122,4 +125,22 @@ bool has_own_peers_in_note(struct binder *binder, const struct mention *mention)
         }
     }
     return is_good(company);
+}
+
+bool has_own_family(struct binder *binder, const struct mention *mention)
+{
+    size_t prefix = strcspn(mention->name, "_") + 1;
+    struct map own = {0};
+
+    if (!binder_matches(binder, "prefixed-name", span_of(mention->name)))
+        return false;
+    ARRAY_EACH (passage, &binder->passages) {
+        if ((*passage)->note != mention->passage->note)
+            continue;
+        ARRAY_EACH (peer, &(*passage)->mentions)
+            if ((*peer)->form == MENTION_NAME && (*peer)->is_own &&
+                strncmp((*peer)->name, mention->name, prefix) == 0)
+                map_put(&own, binder->arena, (*peer)->name, *peer);
+    }
+    return own.count >= LEAST_IN_A_FAMILY;
 }

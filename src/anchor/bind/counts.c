@@ -12,8 +12,6 @@
 /* A folder holds a list if it has this many of its items. A larger one has no former count. */
 enum { LEAST_IN_A_HOME = 4, MOST_FILES_READ = 80 };
 
-/* So large a count does not agree with a folder by chance. */
-enum { LEAST_UNLIKELY = 8 };
 enum { LONGEST_COUNTING = 300 };
 
 static struct binding bind_length(struct binder *binder, const struct mention *mention, moment when)
@@ -108,6 +106,7 @@ static void settle_count(struct binder *binder, const struct case_file *found,
 {
     struct collections all = collections_for(binder, found->mention, NOW);
     struct binding then = found->then;
+    bool is_small = found->mention->number.number < LEAST_UNLIKELY_COUNT;
 
     if (found->when == NO_MOMENT && *all.singular)
         then = find_former_count(binder, found->mention, &all);
@@ -116,12 +115,10 @@ static void settle_count(struct binder *binder, const struct case_file *found,
         if (collection->place != then.file || !text_equal(collection->what, then.name))
             continue;
         anchor->evidence = anchor->file = then.file->path;
-        anchor->level = then.is_firm || (found->is_as_written &&
-                                         found->mention->number.number >= LEAST_UNLIKELY)
-                            ? LEVEL_DEAD
-                            : LEVEL_SUSPECT;
+        anchor->level =
+            then.is_firm || (found->is_as_written && !is_small) ? LEVEL_DEAD : LEVEL_SUSPECT;
         /* In a long passage, a number may be of anything in it. */
-        if (found->mention->passage->text.length > LONGEST_COUNTING)
+        if (is_small && found->mention->passage->text.length > LONGEST_COUNTING)
             anchor->level = LEVEL_SUSPECT;
         anchor->now = arena_printf(binder->arena, "%zu", collection->members.count);
         anchor->why = arena_printf(binder->arena, "is no longer the count: %s has %s %s",

@@ -56,7 +56,9 @@ static bool stands_alone(struct binder *binder, const struct mention *mention)
     struct span text = mention->passage->text;
 
     if (mention->passage->is_code)
-        return strstr(mention->name, "::");
+        return strstr(mention->name, "::") ||
+               (mention->passage->claim &&
+                binder_matches(binder, "task-with-parts", mention_text(mention)));
     if (!inline_is_code_at(text, mention->start))
         return true;
     return binder_matches(binder, "opens-span", span_slice(text, 0, mention->start)) &&
@@ -68,7 +70,8 @@ static void settle_literal(struct binder *binder, const struct case_file *found,
 {
     const struct binding *then = &found->then;
 
-    if (found->when == NO_MOMENT || text_ends_with(then->file->name, ".html"))
+    if (found->when == NO_MOMENT || !then->is_firm || text_ends_with(then->file->name, ".html") ||
+        binder_matches(binder, "name-of-a-style", span_of(then->name)))
         return;
 
     struct span text = tree_text(&binder->tree, tree_version(then->file, found->when));

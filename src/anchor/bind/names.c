@@ -271,23 +271,14 @@ static struct binding find_near_miss(struct binder *binder, const struct mention
     return (struct binding){.outcome = BINDING_ABSENT};
 }
 
-/* Returns the source file, or the folder, that the sentence gives as the name's place; or NULL. */
-static const char *place_given(struct binder *binder, const struct mention *name)
+/* Returns the file of source that the sentence gives as the name's place, or NULL. */
+static const char *source_given(struct binder *binder, const struct mention *name)
 {
-    ARRAY_EACH (other, &name->passage->mentions) {
-        const struct mention *path = *other;
-        bool is_after = path->start > name->end;
+    const struct mention *path = place_given(binder, name);
 
-        if (path->form != MENTION_PATH || path->anchor.state != ANCHOR_HOLDS ||
-            !language_of(path->anchor.file) || (!is_after && path->end > name->start))
-            continue;
-        if (is_after ? binder_matches(binder, "name-then-file",
-                                      span_slice(name->passage->text, name->end, path->start))
-                     : binder_matches(binder, "file-then-name",
-                                      span_slice(name->passage->text, path->end, name->start)))
-            return path->anchor.file;
-    }
-    return NULL;
+    return path && path->anchor.state == ANCHOR_HOLDS && language_of(path->anchor.file)
+               ? path->anchor.file
+               : NULL;
 }
 
 static bool is_in_live_source_in_any_spelling(struct binder *binder, const char *name)
@@ -332,7 +323,7 @@ static void settle_unbound(struct binder *binder, const struct mention *mention,
         return;
 
     struct binding near = find_near_miss(binder, mention);
-    const char *place = place_given(binder, mention);
+    const char *place = source_given(binder, mention);
 
     if (near.outcome == BINDING_HOLDS) {
         anchor->level = LEVEL_DEAD;
@@ -346,7 +337,8 @@ static void settle_unbound(struct binder *binder, const struct mention *mention,
         anchor->evidence = anchor->file = place;
         anchor->name = mention->name;
         anchor->why = arena_printf(binder->arena, "is not in %s, nor in any other source", place);
-    } else if (is_listed_among_own(binder, mention) || is_named_like_own_types(binder, mention)) {
+    } else if (is_listed_among_own(binder, mention) || is_named_like_own_types(binder, mention) ||
+               (anchor->kind == ANCHOR_SYMBOL && has_own_family(binder, mention))) {
         anchor->level = LEVEL_DEAD;
         anchor->why = "is not in the source, though others like it are";
     }
@@ -359,6 +351,14 @@ static bool was_brought_in(struct binder *binder, const struct case_file *found)
     struct span line = text_line_around(text, found->then.offset);
 
     return binder_matches(binder, "brings-in", line);
+}
+
+static bool is_item_of_a_list(const struct mention *mention)
+{
+    ARRAY_EACH (other, &mention->passage->mentions)
+        if ((*other)->form == MENTION_MEMBER && (*other)->start == mention->start)
+            return true;
+    return false;
 }
 
 /* Whether the name that the project once had may be the note's only by chance. */
@@ -374,11 +374,14 @@ static bool may_be_a_namesake(struct binder *binder, const struct case_file *fou
     if (is_sample && !was_declared && kind != ANCHOR_VARIABLE &&
         !is_quoted_at(passage->text, mention->start, mention->end))
         return true;
-    if ((is_sample || is_generic) && found->then.file->purpose == PURPOSE_TEST)
+    /* Tests and scripts are full of names that they only try out or look for. */
+    if ((is_sample || is_generic) &&
+        (found->then.file->purpose == PURPOSE_TEST ||
+         (kind != ANCHOR_VARIABLE && text_ends_with(found->then.file->name, ".sh"))))
         return true;
     if (is_generic && !was_declared)
         return true;
-    if (mention->is_marked || mention_is_subject(mention) ||
+    if (mention->is_marked || mention_is_subject(mention) || is_item_of_a_list(mention) ||
         inline_is_code_at(passage->text, mention->start))
         return false;
     /* In passing, a short name is as often a library's, or one that the writer made up. */
@@ -396,7 +399,8 @@ static bool is_said_to_be_used(struct binder *binder, const struct case_file *fo
         return false;
     if (mention->passage->role == ROLE_FACT && was_brought_in(binder, found))
         return true;
-    return place_given(binder, mention) || is_listed_among_own(binder, mention);
+    return source_given(binder, mention) || is_listed_among_own(binder, mention) ||
+           has_own_family(binder, mention);
 }
 
 static void settle_name(struct binder *binder, const struct case_file *found, struct anchor *anchor)

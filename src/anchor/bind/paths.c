@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+enum { MOST_IN_A_WAY = 6 };
+
 const char *path_mentioned(const struct mention *mention)
 {
     return mention->name + (*mention->name == '/');
@@ -27,8 +29,18 @@ struct strings paths_meant(struct binder *binder, const struct mention *mention)
         ARRAY_PUSH(arena, &paths, path_normalize(arena, path_join(arena, folder, name)));
         more = *folder;
     }
-    if (mention->form == MENTION_TREE_ENTRY && strchr(name, '/'))
-        ARRAY_PUSH(arena, &paths, strchr(name, '/') + 1);
+    if (mention->form != MENTION_TREE_ENTRY)
+        return paths;
+    /* That name may come with the whole way to it on its writer's machine. */
+    size_t skipped =
+        binder_matches(binder, "home-folder", span_of(mention->name)) ? MOST_IN_A_WAY : 1;
+
+    for (; skipped-- && (name = strchr(name, '/'));) {
+        name++;
+        if (!skipped ||
+            map_get(&binder->tree.by_path, arena_strndup(arena, name, strcspn(name, "/"))))
+            ARRAY_PUSH(arena, &paths, name);
+    }
     return paths;
 }
 
@@ -134,6 +146,12 @@ struct binding bind_path(struct binder *binder, const struct mention *mention, m
     if (!found && mention->form == MENTION_TREE_ENTRY && strchr(name, '/') &&
         !tree_named(&binder->tree, arena_strndup(binder->arena, name, strcspn(name, "/"))).count)
         found = find_by_tail(binder, strchr(name, '/') + 1, when);
+    /* `a.js` is how `a.ts` is imported, unless the project has had a file of just that name. */
+    if (found && when == NOW && !mention->passage->is_code && text_ends_with(name, ".js") &&
+        !text_ends_with(found->name, ".js") &&
+        map_get(&binder->tree.by_path,
+                path_join(binder->arena, found->parent->path, path_name(name))))
+        return (struct binding){.outcome = BINDING_ABSENT};
     if (found) {
         bool has_moved =
             when == NOW && once_had_it && text_ends_with(found->path, name) &&
@@ -215,10 +233,13 @@ struct error *paths_find_ignored(struct binder *binder)
 }
 
 /* What git ignores is made at run time, so its absence shows nothing. */
-static bool is_ignored(struct binder *binder, const struct mention *mention)
+static bool is_ignored(struct binder *binder, const struct case_file *found)
 {
-    struct strings paths = paths_to_ask_about(binder, mention);
+    struct strings paths = paths_to_ask_about(binder, found->mention);
 
+    /* A drawing may open with the name of the repository, which is also that of its program. */
+    if (found->mention->form == MENTION_TREE_ENTRY && found->then.is_firm)
+        return map_get(&binder->ignored, found->then.file->path);
     ARRAY_EACH (path, &paths)
         if (map_get(&binder->ignored, *path))
             return true;
@@ -328,7 +349,7 @@ static bool may_be_of_another_root(struct binder *binder, const struct case_file
 
     if (mention->form == MENTION_LINK || !passage_is_generic(binder, mention->passage))
         return false;
-    return !path_is_meant(binder, mention, file) || !strchr(file, '/') ||
+    return !path_is_meant(binder, mention, file) || !strchr(file, '/') || *mention->name == '/' ||
            (found->when == NO_MOMENT && mention->passage->is_code);
 }
 
@@ -340,6 +361,8 @@ static bool may_be_made_at_run_time(struct binder *binder, const struct case_fil
                             (found->then.is_firm &&
                              (mention->passage->is_code || is_listed_among_own(binder, mention)));
 
+    if (binder_matches(binder, "source-in-a-folder", span_of(mention->name)))
+        return false;
     if (found->is_as_written && is_plainly_meant &&
         !binder_matches(binder, "tool-folder", span_of(mention->name)))
         return false;
@@ -351,7 +374,7 @@ static void settle_path(struct binder *binder, const struct case_file *found, st
 {
     const struct mention *mention = found->mention;
 
-    if (found->now.outcome == BINDING_ABSENT && is_ignored(binder, mention))
+    if (found->now.outcome == BINDING_ABSENT && is_ignored(binder, found))
         return;
     /* A module's name may be that of a task, or of a class that has gone into another file. */
     if (mention->form == MENTION_MODULE &&

@@ -159,7 +159,8 @@ static void settle_task(struct binder *binder, const struct case_file *found, st
                !binder_matches(binder, "variable", span_of(mention->name)) &&
                !binder_matches(binder, "made-up", span_of(mention->name))) {
         bool has_no_runner = !mention->folder &&
-                             binder_matches(binder, "script-name", span_of(mention->name)) &&
+                             (binder_matches(binder, "script-name", span_of(mention->name)) ||
+                              (mention->passage->is_code && text_equal(mention->holder, "make"))) &&
                              !has_runner_file(binder, mention->holder);
 
         anchor->level =

@@ -138,16 +138,21 @@ static bool is_plainly_a_file_here(struct binder *binder, const struct mention *
                (stands_alone
                     ? is_listed_among_own(binder, mention)
                     : binder_matches(binder, "runs-tests", before) && strpbrk(mention->name, "-_"));
+    bool is_run =
+        binder_matches(binder, "runs-tests", before) || binder_matches(binder, "runs-file", before);
+
     if (!folder)
-        return (stands_alone || binder_matches(binder, "runs-tests", before)) &&
-               starts_in_source(binder, mention);
+        return ((stands_alone || is_run) && starts_in_source(binder, mention)) ||
+               (stands_alone && mention_is_subject(mention) &&
+                is_listed_among_own(binder, mention) &&
+                binder_matches(binder, "folder-of-source", mention_text(mention)));
     /* A folder of one word that is found deep in the tree may be any namesake. */
     if (!path_is_meant(binder, mention,
                        path_join(binder->arena, folder->path, path_name(mention->name))) &&
         !strchr(path_parent(binder->arena, mention->name), '/'))
         return false;
     if (binder_matches(binder, "written-by-hand", span_of(mention->name)))
-        return stands_alone || binder_matches(binder, "runs-tests", before);
+        return stands_alone || is_run;
     return stands_alone && (is_listed_among_own(binder, mention) ||
                             (binder_matches(binder, "folder-of-source", mention_text(mention)) &&
                              folder->purpose <= PURPOSE_TEST));
@@ -188,6 +193,18 @@ static bool is_tree_of_this_root(struct binder *binder, const struct note_passag
     return tree_share_found(binder, passage) >= LEAST_TREE_PERCENT;
 }
 
+/* Whether it is a file of source in a drawing that is headed as the project's own, however little
+ * of that is right. */
+static bool is_source_of_the_layout(struct binder *binder, const struct mention *mention)
+{
+    return !passage_is_generic(binder, mention->passage) &&
+           binder_matches(binder, "layout-heading", span_of(mention->passage->headings)) &&
+           binder_matches(binder, "source-in-a-folder", span_of(mention->name)) &&
+           path_is_meant(binder, mention,
+                         path_join(binder->arena, folder_of(binder, mention)->path,
+                                   path_name(mention->name)));
+}
+
 /* Whether an entry is missing from a folder that is there, in a drawing that is mostly right. The
  * drawing's first line may be a name for the top. */
 static bool is_missed_by_its_tree(struct binder *binder, const struct mention *mention)
@@ -195,7 +212,8 @@ static bool is_missed_by_its_tree(struct binder *binder, const struct mention *m
     const char *folder = path_parent(binder->arena, mention->name);
 
     if (folder_of(binder, mention))
-        return is_tree_of_this_root(binder, mention->passage);
+        return is_tree_of_this_root(binder, mention->passage) ||
+               is_source_of_the_layout(binder, mention);
     return !strchr(folder, '/') && !tree_named(&binder->tree, folder).count &&
            tree_share_found(binder, mention->passage) >= SURE_TREE_PERCENT;
 }

@@ -9,6 +9,7 @@
 
 /* A name that more files have is too common to be one setting. */
 enum { MOST_FILES_READ = 40, MOST_CANDIDATES = 12 };
+enum { SAMPLED_VERSIONS = 8, LEAST_RARE_NUMBER = 100 };
 
 static bool agrees(struct binder *binder, const struct mention *mention, const char *name,
                    const char *value)
@@ -109,15 +110,40 @@ static struct binding follow_place(struct binder *binder, const struct case_file
     return now;
 }
 
+/* A value is often copied from an older text, so that it was wrong already when it was written. A
+ * bare small number has been the value of most things, and so has `false`. */
+static bool was_its_value(struct binder *binder, const struct case_file *found)
+{
+    const struct mention *mention = found->mention;
+    const struct file_versions *all = &found->now.file->versions;
+    struct file_versions sample = {0};
+    struct binding then = {.outcome = BINDING_UNSURE};
+
+    if (mention->form == MENTION_QUANTITY
+            ? mention->number.unit == UNIT_NONE && mention->number.number < LEAST_RARE_NUMBER
+            : binder_matches(binder, "truth-value", span_of(mention->value)))
+        return false;
+    for (size_t i = 1; i < all->count; i += all->count / SAMPLED_VERSIONS + 1)
+        ARRAY_PUSH(binder->arena, &sample, all->items[i]);
+    tree_load(&binder->tree, &sample);
+    ARRAY_EACH (version, &sample)
+        add_definitions(&then, binder, mention, *version, found->now.name);
+    return then.outcome == BINDING_HOLDS;
+}
+
 static void settle_value(struct binder *binder, const struct case_file *found,
                          struct anchor *anchor)
 {
     const struct mention *mention = found->mention;
     bool is_said = mention->is_marked || mention->form == MENTION_QUANTITY;
+    struct span before = span_slice(mention->passage->text, 0, mention->start);
     struct binding now = found->now;
+    bool was_so = found->when != NO_MOMENT;
 
-    if (found->when != NO_MOMENT)
+    if (was_so)
         now = follow_place(binder, found);
+    else if (is_said && now.is_exact && was_its_value(binder, found))
+        was_so = true;
     else if (!mention->is_marked || !now.is_firm)
         return;
     if (now.outcome != BINDING_DIFFERS || !now.is_exact)
@@ -126,14 +152,13 @@ static void settle_value(struct binder *binder, const struct case_file *found,
     if (strchr(now.value, '$') || (mention->number.digits && !strpbrk(now.value, "0123456789")))
         return;
     /* `PORT=80` may only show how to set it; "`PORT` is 80" says what it is. */
-    bool is_plain = found->when != NO_MOMENT
-                        ? is_said || now.is_firm
-                        : !passage_is_generic(binder, mention->passage) &&
-                              binder_matches(binder, "like-values",
-                                             span_of(arena_printf(binder->arena, "%s %s",
-                                                                  mention->value, now.value))) &&
-                              binder_matches(binder, "ends-in-default",
-                                             span_slice(mention->passage->text, 0, mention->start));
+    bool is_plain =
+        was_so ? (is_said || now.is_firm) && !binder_matches(binder, "tells-to-set", before)
+               : !passage_is_generic(binder, mention->passage) &&
+                     binder_matches(binder, "like-values",
+                                    span_of(arena_printf(binder->arena, "%s %s", mention->value,
+                                                         now.value))) &&
+                     binder_matches(binder, "ends-in-default", before);
 
     anchor->level = is_plain ? LEVEL_DEAD : LEVEL_SUSPECT;
     anchor->file = now.file->path;

@@ -1,11 +1,14 @@
 /* Dependencies, and the versions of them, of languages and of the project itself. */
 #include "anchor/binding.h"
+#include "world/language.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* A lone number that is further than this from the major version is probably no version. */
 enum { MOST_MAJORS_APART = 4, LONGEST_STATEMENT = 250, LONGEST_LABELLED = 40 };
+/* More files than this do not name a package only in passing. */
+enum { MOST_PASSING_USES = 2 };
 
 static struct binding bind_dependency(struct binder *binder, const struct mention *mention,
                                       moment when)
@@ -39,6 +42,32 @@ static bool is_given_as_dependency(struct binder *binder, const struct mention *
     return mention_is_subject(mention) && is_listed_among_own(binder, mention);
 }
 
+/* Whether source imports it, or a script or some settings name it. A word in a message is no use.
+ */
+static bool is_still_used(struct binder *binder, const char *name)
+{
+    struct file_versions files = word_index_find(binder->words, name, NOW);
+    size_t live = 0;
+
+    ARRAY_EACH (version, &files) {
+        if ((*version)->file->purpose != PURPOSE_LIVE)
+            break;
+
+        struct span text = tree_text(&binder->tree, *version);
+        const struct language *language = language_of((*version)->file->path);
+        const char *at = strcasestr(text.data, name);
+
+        if (at && (++live > MOST_PASSING_USES || !language || language->is_settings ||
+                   language->syntax == SYNTAX_HASH_COMMENTS))
+            return true;
+        for (; at; at = strcasestr(at + 1, name))
+            if (binder_matches(binder, "uses-package",
+                               text_line_around(text, (size_t)(at - text.data))))
+                return true;
+    }
+    return false;
+}
+
 static void settle_dependency(struct binder *binder, const struct case_file *found,
                               struct anchor *anchor)
 {
@@ -55,8 +84,7 @@ static void settle_dependency(struct binder *binder, const struct case_file *fou
                        span_slice(text, found->mention->end, text.length)))
         return;
     /* It may still come with another package, or be installed in some other way. */
-    if (!is_given_as_dependency(binder, found->mention) &&
-        source_still_says(binder, anchor->text, true)) {
+    if (!is_given_as_dependency(binder, found->mention) && is_still_used(binder, anchor->text)) {
         if (!found->mention->is_marked)
             return;
         anchor->level = LEVEL_SUSPECT;
@@ -187,7 +215,9 @@ static struct binding bind_highest(struct binder *binder, const struct mention *
     return binding_of_declaration(top, order == 0 ? BINDING_HOLDS : BINDING_DIFFERS);
 }
 
-static bool speaks_for(const struct declaration *declaration, const struct mention *mention)
+/* `is_alone` says that no other manifest declares the same thing. */
+static bool speaks_for(const struct declaration *declaration, const struct mention *mention,
+                       bool is_alone)
 {
     const struct tree_entry *file = declaration->version->file;
 
@@ -197,7 +227,7 @@ static bool speaks_for(const struct declaration *declaration, const struct menti
     if (mention->number.bound == VALUE_ROUGHLY && text_ends_with(file->name, ".lock"))
         return false;
     return *mention->name || text_equal(file->parent->path, mention->passage->folder) ||
-           !*file->parent->path;
+           !*file->parent->path || is_alone;
 }
 
 static struct binding bind_version(struct binder *binder, const struct mention *mention,
@@ -221,7 +251,8 @@ static struct binding bind_version(struct binder *binder, const struct mention *
         if (has_runtime && mention->number.bound == VALUE_AT_LEAST)
             break;
         ARRAY_EACH (declaration, &list) {
-            struct binding found = speaks_for(declaration, mention)
+            struct binding found = speaks_for(declaration, mention, list.count == 1)
+
                                        ? judge_version(mention, declaration)
                                        : (struct binding){.outcome = BINDING_ABSENT};
 
@@ -280,11 +311,22 @@ static bool is_aside(struct binder *binder, const struct mention *mention)
            binder_matches(binder, "closes-aside", span_slice(text, mention->end, text.length));
 }
 
+/* Whether the project's own version was once this one. A note's own may well be 1.0.0 too. */
+static bool was_own_version(struct binder *binder, const struct case_file *found)
+{
+    const char *value = found->mention->value;
+
+    return !*found->mention->name && parts_of(span_of(value)) > 2 &&
+           !text_ends_with(value, ".0.0") &&
+           manifest_once_declared(binder, found->now.file, DECLARED_VERSION, value);
+}
+
 static void settle_version(struct binder *binder, const struct case_file *found,
                            struct anchor *anchor)
 {
     const struct mention *mention = found->mention;
-    bool was_bound = found->when != NO_MOMENT && found->then.is_firm;
+    bool was_bound =
+        found->when != NO_MOMENT ? found->then.is_firm : was_own_version(binder, found);
     struct span lowest;
     int order;
 
