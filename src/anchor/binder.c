@@ -204,37 +204,23 @@ static bool speaks_of_tests(const struct note_passage *passage)
            memmem(passage->text.data, passage->text.length, "test", strlen("test"));
 }
 
-static void scan_past(struct binder *binder, const struct open_cases *cases, size_t try,
-                      bool with_tests)
+static void scan_past(struct binder *binder, const struct open_cases *cases)
 {
-    bool *is_wanted = arena_array(binder->arena, binder->tree.commits.count, sizeof *is_wanted);
-    struct {
-        ARRAY_OF(moment);
-    } moments = {0};
-
     ARRAY_EACH (open, cases) {
         const struct mention *mention = open->found.mention;
-        moment when = open->tries[try];
 
-        if (when == NO_MOMENT || is_wanted[when] || !rules_of(mention)->reads_words ||
-            with_tests != speaks_of_tests(mention->passage))
-            continue;
-        is_wanted[when] = true;
-        ARRAY_PUSH(binder->arena, &moments, when);
+        for (size_t try = 0; try < MOST_PAST_MOMENTS; try++)
+            if (open->tries[try] != NO_MOMENT && rules_of(mention)->reads_words)
+                word_index_want_moment(binder->words, open->tries[try],
+                                       speaks_of_tests(mention->passage));
     }
-    if (moments.count)
-        word_index_scan(binder->words, moments.items, moments.count, with_tests);
+    word_index_scan(binder->words);
 }
 
 static void bind_in_past(struct binder *binder, struct open_cases *cases, size_t try)
 {
-    ARRAY_EACH (open, cases)
-        if (open->found.then.is_firm)
-            open->tries[try] = NO_MOMENT;
-    scan_past(binder, cases, try, true);
-    scan_past(binder, cases, try, false);
     ARRAY_EACH (open, cases) {
-        if (open->tries[try] == NO_MOMENT)
+        if (open->tries[try] == NO_MOMENT || open->found.then.is_firm)
             continue;
 
         struct binding then = bind_at(binder, open->found.mention, open->tries[try]);
@@ -498,12 +484,13 @@ struct error *binder_run(struct binder_result *out, struct arena *arena, struct 
         return NULL;
     binder->words = word_index_new(&binder->tree);
     want_words(binder);
-    word_index_scan(binder->words, &(moment){NOW}, 1, true);
+    word_index_scan(binder->words);
     if ((err = paths_find_ignored(binder)))
         return err;
 
     struct open_cases cases = judge_present(binder);
 
+    scan_past(binder, &cases);
     for (size_t try = 0; try < MOST_PAST_MOMENTS; try++)
         bind_in_past(binder, &cases, try);
     ARRAY_EACH (open, &cases)

@@ -100,6 +100,14 @@ const char *commit_that_broke(struct binder *binder, const struct case_file *fou
 struct regex *binder_pattern(struct binder *binder, const char *name);
 bool binder_matches(struct binder *binder, const char *name, struct span text);
 
+struct regex_matches {
+    ARRAY_OF(struct regex_match);
+};
+
+/* Returns all of a pattern's matches in a file's live text. They are kept for the next time. */
+const struct regex_matches *binder_matches_in(struct binder *binder, const char *name,
+                                              struct file_version *version);
+
 /* declarations.c */
 
 /* Finds the manifests, and fills `packages` and `programs`. */

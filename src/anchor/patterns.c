@@ -8,6 +8,7 @@ extern const char data_anchor_patterns_txt[];
 struct named_pattern {
     struct buffer source;
     struct regex *compiled; /* when it is first used */
+    struct map found;       /* a version's moment and path to its struct regex_matches */
 };
 
 static void read_patterns(struct binder *binder)
@@ -47,4 +48,24 @@ struct regex *binder_pattern(struct binder *binder, const char *name)
 bool binder_matches(struct binder *binder, const char *name, struct span text)
 {
     return text.data && regex_find(NULL, binder_pattern(binder, name), text, 0) == REGEX_MATCH;
+}
+
+const struct regex_matches *binder_matches_in(struct binder *binder, const char *name,
+                                              struct file_version *version)
+{
+    struct regex *regex = binder_pattern(binder, name);
+    struct named_pattern *pattern = map_get(&binder->patterns, name);
+    const char *key = arena_printf(binder->arena, "%zu %s", version->newest, version->file->path);
+    struct regex_matches *found = map_get(&pattern->found, key);
+    struct regex_match match;
+
+    if (found)
+        return found;
+    found = map_ensure(&pattern->found, binder->arena, key, sizeof *found);
+
+    struct span text = tree_text(&binder->tree, version);
+
+    for (size_t from = 0; regex_find(&match, regex, text, from) == REGEX_MATCH; from = match.end)
+        ARRAY_PUSH(binder->arena, found, match);
+    return found;
 }

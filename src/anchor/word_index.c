@@ -110,6 +110,7 @@ struct word_index *word_index_new(struct file_tree *tree)
 
     index->tree = tree;
     index->wanted_at = arena_alloc(tree->arena, tree->commits.count);
+    word_index_want_moment(index, NOW, true);
     return index;
 }
 
@@ -330,7 +331,7 @@ static void scan_batches(void *context)
     arena_free(own);
 }
 
-static void word_index_want_moment(struct word_index *index, moment when, bool with_tests)
+void word_index_want_moment(struct word_index *index, moment when, bool with_tests)
 {
     index->wanted_at[when] |= with_tests ? WANTS_LIVE | WANTS_TESTS : WANTS_LIVE;
 }
@@ -363,11 +364,8 @@ static struct file_versions take_unscanned(struct word_index *index)
     return versions;
 }
 
-void word_index_scan(struct word_index *index, const moment *moments, size_t count, bool with_tests)
+void word_index_scan(struct word_index *index)
 {
-    for (size_t i = 0; i < count; i++)
-        word_index_want_moment(index, moments[i], with_tests);
-
     struct arena *arena = index->tree->arena;
     struct file_versions versions = take_unscanned(index);
     struct word_scan scan = {.index = index};

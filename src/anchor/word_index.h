@@ -20,9 +20,12 @@ struct word_index *word_index_new(struct file_tree *tree);
 /* Asks for a name to be looked for. Every call must come before the first scan. */
 void word_index_want(struct word_index *index, const char *name);
 
-/* Reads the source that stood at any of the `count` moments, as far as it has not been read. */
-void word_index_scan(struct word_index *index, const moment *moments, size_t count,
-                     bool with_tests);
+/* Asks for the source of a moment to be read. The present is always asked for. */
+void word_index_want_moment(struct word_index *index, moment when, bool with_tests);
+
+/* Reads the source that has been asked for since the last scan. One scan of many moments is much
+ * faster than one for each. */
+void word_index_scan(struct word_index *index);
 
 /* Returns the versions that stood then and may hold a wanted name: in any case, with or without `-`
  * and `_`, and perhaps only in a comment. Live files come before tests. */

@@ -194,8 +194,6 @@ static struct binding bind_argument(struct binder *binder, const struct mention 
 
     if (files.count > MOST_FILES_READ)
         return (struct binding){.outcome = BINDING_UNSURE};
-    if (when != NOW)
-        tree_load(&binder->tree, &files);
     ARRAY_EACH (version, &files) {
         struct binding found = find_declared(binder, mention, *version, &spellings);
 
@@ -235,7 +233,7 @@ static bool may_be_declared_anew(struct binder *binder, const struct case_file *
             continue;
         /* A program in another language may be a rewrite, if it has commands at all. */
         if (language_of((*version)->file->path) != language_of(found->then.file->path) &&
-            !binder_matches(binder, "has-commands", tree_text(&binder->tree, *version)))
+            !binder_matches_in(binder, "has-commands", *version)->count)
             continue;
         if (find_declared(binder, mention, *version, &spellings).outcome == BINDING_UNSURE &&
             (!earlier ||

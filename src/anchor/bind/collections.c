@@ -214,8 +214,6 @@ static void add_declared(struct collections *all)
     struct file_versions calls = word_index_find(
         binder->words, arena_printf(binder->arena, "register%s", all->singular), all->when);
     struct strings everywhere = {0};
-    struct regex *pattern = binder_pattern(binder, "declared-by-noun");
-    struct regex_match match;
 
     if (calls.count)
         files = calls;
@@ -225,17 +223,18 @@ static void add_declared(struct collections *all)
         return;
     tree_load(&binder->tree, &files);
     ARRAY_EACH (version, &files) {
+        const struct regex_matches *matches =
+            binder_matches_in(binder, "declared-by-noun", *version);
         struct strings here = {0};
 
-        for (size_t from = 0; regex_find(&match, pattern, (*version)->text, from) == REGEX_MATCH;
-             from = match.end) {
-            if (!text_equal_nocase(span_copy(binder->arena, match.groups[1]), all->singular))
+        ARRAY_EACH (match, matches) {
+            if (!text_equal_nocase(span_copy(binder->arena, match->groups[1]), all->singular))
                 continue;
 
             const char *name =
-                match.groups[2].data
-                    ? span_copy(binder->arena, match.groups[2])
-                    : arena_printf(binder->arena, "%s %zu", (*version)->file->path, match.start);
+                match->groups[2].data
+                    ? span_copy(binder->arena, match->groups[2])
+                    : arena_printf(binder->arena, "%s %zu", (*version)->file->path, match->start);
 
             ARRAY_PUSH(binder->arena, &here, name);
             ARRAY_PUSH(binder->arena, &everywhere, name);

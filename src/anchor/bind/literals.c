@@ -20,8 +20,6 @@ static struct binding bind_literal(struct binder *binder, const struct mention *
 
     if (files.count > MOST_FILES_READ)
         return (struct binding){.outcome = BINDING_UNSURE};
-    if (when != NOW)
-        tree_load(&binder->tree, &files);
     ARRAY_EACH (version, &files) {
         struct span text = tree_text(&binder->tree, *version);
         size_t at = 0;

@@ -137,7 +137,7 @@ static struct binding bind_as_setting(struct binder *binder, const char *snake, 
     for (size_t i = 0;
          i < files.count && i < MOST_FILES_READ && files.items[i]->file->purpose == PURPOSE_LIVE;
          i++) {
-        if (!binder_matches(binder, "sets-prefix", tree_text(&binder->tree, files.items[i])))
+        if (!binder_matches_in(binder, "sets-prefix", files.items[i])->count)
             continue;
 
         struct binding found = find_in_file(binder, files.items[i], snake);
@@ -161,11 +161,6 @@ static struct binding bind_name(struct binder *binder, const struct mention *men
         !binder_matches(binder, "name", span_of(mention->name)) && !strpbrk(mention->name, "-/:");
 
     put_likely_first(&files, binder, mention);
-    if (when != NOW)
-        tree_load(&binder->tree, &(struct file_versions){.items = files.items,
-                                                         .count = files.count < MOST_FILES_READ
-                                                                      ? files.count
-                                                                      : MOST_FILES_READ});
     for (size_t i = 0; i < files.count && !best.is_exact; i++) {
         if (i >= MOST_FILES_READ && (best.outcome == BINDING_HOLDS || when != NOW))
             break;

@@ -89,7 +89,7 @@ static struct binding bind_setting(struct binder *binder, const struct mention *
 
     if (binder_matches(binder, "variable", span_of(mention->name)))
         ARRAY_EACH (version, &files)
-            if (binder_matches(binder, "sets-prefix", (*version)->text))
+            if (binder_matches_in(binder, "sets-prefix", *version)->count)
                 add_definitions(&lower, binder, mention, *version,
                                 text_lower(binder->arena, mention->name));
     return lower.outcome == BINDING_UNSURE ? best : lower;
