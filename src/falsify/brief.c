@@ -74,6 +74,13 @@ static const char *folder_of(struct arena *arena, const struct vault *vault,
     return path_within(path_parent(arena, vault_path(arena, vault, memory->path)), root->folder);
 }
 
+static const char *correction_by_audit(const struct memory *memory)
+{
+    if (!memory->dispute || !memory->anchored || !memory->anchored->is_committed)
+        return NULL;
+    return memory->anchored->correction;
+}
+
 static const char *doubt_of(struct arena *arena, const struct memory *memory)
 {
     const char *keys[] = {"reason", "evidence", "excerpt"};
@@ -82,6 +89,8 @@ static const char *doubt_of(struct arena *arena, const struct memory *memory)
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (json_get_text(memory->dispute, keys[i]))
             buffer_printf(&doubt, "%s: %s\n", keys[i], json_get_text(memory->dispute, keys[i]));
+    if (correction_by_audit(memory))
+        buffer_printf(&doubt, "proposed replacement: %s\n", correction_by_audit(memory));
     if (memory->anchored && !memory->dispute)
         ARRAY_EACH (anchor, &memory->anchored->anchors)
             if (anchor->level >= LEVEL_SUSPECT && anchor->why)
@@ -116,6 +125,7 @@ struct brief brief_of(struct arena *arena, const struct vault *vault, const stru
                           .topic = topic_of(arena, memory),
                           .note = surroundings(arena, memory),
                           .doubt = doubt_of(arena, memory),
+                          .correction = correction_by_audit(memory),
                           .folder = folder_of(arena, vault, roots, memory),
                           .places = places_of(arena, memory),
                           .named_path = memory->claim->code.path,

@@ -1,4 +1,5 @@
-/* With no model for a second opinion, a refutation applies only as the correction of one value. */
+/* With no model for a second opinion, a refutation applies only as the correction of one value, or
+ * as the one that the audit has arrived at too. */
 #include "check/correction.h"
 #include "check/terms.h"
 #include "falsify/gate.h"
@@ -76,6 +77,13 @@ void gate_judge_correction_alone(struct trial *trial)
 {
     const char *obstacle = obstacle_to_correction(trial);
 
+    /* History bears out the changed words alone, so the replacement is only claimed. */
+    if (obstacle && trial->brief.correction &&
+        text_equal(trial->verdict.replacement, trial->brief.correction)) {
+        trial->verdict.effect = EFFECT_BURY;
+        verdict_remark(&trial->verdict, trial->arena, "The audit makes the same correction.");
+        return;
+    }
     if (obstacle) {
         gate_only_dispute(
             trial,

@@ -15,6 +15,7 @@ struct brief {
     const char *topic;      /* the context and scope that qualify the claim, on one line */
     const char *note;       /* the text around it */
     const char *doubt;      /* why it is on trial, such as what a failed check saw */
+    const char *correction; /* the claim as it should read, where the audit is certain of that */
     const char *folder;     /* its note's, within the root: where relative paths may start */
     const char *named_path; /* for an entry of a tree drawing, the whole path that it stands for */
     struct strings places;  /* where its anchors are bound, each `path` or `path:line` */

@@ -87,6 +87,27 @@ def test_without_a_second_opinion_one_captured_value_is_corrected(memory, text, 
     assert live["witnessed"] == ("check" in live) == applied
 
 
+@pytest.mark.parametrize("ending, applied", [("hands out", True), ("revokes", False)])
+def test_without_a_second_opinion_the_audits_own_correction_applies(project, ending, applied):
+    project.write("src/auth.py", "def issue_token():\n    return 1\n")
+    project.write("CLAUDE.md", "- `src/auth.py` hands out tokens.\n")
+    project.commit()
+    project.git("mv", "src/auth.py", "src/login.py")
+    project.commit()
+    project.run("init")
+    opened = project.json("trial", "open")
+    assert "`src/login.py` hands out tokens." in opened["prompt"]
+
+    probe(project, opened["trial"], Call("list", {"path": "src"}))
+    corrected = f"`src/login.py` {ending} tokens."
+    result = give(
+        project, opened["trial"], verdict("refuted", (1, "login.py"), replacement=corrected)
+    )
+    (live,) = project.items("list")
+    assert (result["applied"], live["text"] == corrected) == (applied, applied)
+    assert live["counts_as"] == "claimed"
+
+
 def test_a_correction_may_change_only_the_case(memory):
     trial = open_trial(memory, "The API host is `LOCALHOST`.")
     probe(memory, trial)
