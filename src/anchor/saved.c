@@ -200,6 +200,28 @@ const struct saved_claim *saved_claim_of(struct vault *vault, const char *path,
     return found;
 }
 
+struct saved_claims saved_other_lines(struct arena *arena, struct vault *vault, const char *path)
+{
+    struct saved_anchors *saved = saved_of_vault(vault);
+    struct saved_note *note = note_of(vault, path);
+    struct saved_claims found = {0};
+
+    if (!note->is_current)
+        return found;
+    read_all_lines(note, saved->arena, saved, vault_path(arena, vault, path));
+
+    const struct saved_lines *lines = map_get(&note->lines, SAVED_NO_CLAIM);
+
+    for (size_t i = 0; lines && i < lines->count; i++) {
+        struct saved_claim line;
+
+        restore_claim(&line, arena, note, &lines->items[i], vault->now);
+        if (line.anchors.count)
+            ARRAY_PUSH(arena, &found, line);
+    }
+    return found;
+}
+
 bool saved_note_matters(struct vault *vault, const char *path)
 {
     struct saved_anchors *saved = saved_of_vault(vault);

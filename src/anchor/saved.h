@@ -18,6 +18,10 @@ struct saved_claim {
     int64_t false_since;       /* when this machine first found it false */
 };
 
+struct saved_claims {
+    ARRAY_OF(struct saved_claim);
+};
+
 struct saved_anchors;
 
 /* The vault's own. It stays open for as long as the vault does. */
@@ -32,6 +36,9 @@ struct error *saved_erase(struct vault *vault);
  * starts no program. */
 const struct saved_claim *saved_claim_of(struct vault *vault, const char *path,
                                          const struct note *note, const struct claim *claim);
+/* The same for the note's lines that stand in no claim, such as headings and samples of code: one
+ * for each line that has anchors. There are none once the note has been edited. */
+struct saved_claims saved_other_lines(struct arena *arena, struct vault *vault, const char *path);
 /* Whether anchors measure a claim of the note, or may find one false. */
 bool saved_note_matters(struct vault *vault, const char *path);
 /* Whether the note's anchors were saved from the bytes that it has now. */

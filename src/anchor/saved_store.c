@@ -239,7 +239,7 @@ static bool add_passage(struct row_draft *draft, const struct anchored *passage,
 {
     const struct bound_note *bound = draft->note->bound;
     const struct claim *claim = passage->claim;
-    const char *key = claim ? saved_claim_key(draft->arena, claim) : "-";
+    const char *key = claim ? saved_claim_key(draft->arena, claim) : SAVED_NO_CLAIM;
     json_t *anchors = json_new_array(draft->arena), *json = json_new_object(draft->arena);
     json_int_t false_since = 0;
     bool is_new = false;

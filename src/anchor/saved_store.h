@@ -25,6 +25,8 @@ json_t *saved_column(struct arena *arena, struct saved_anchors *saved, const cha
 #define SAVED_FILES "SELECT watched FROM notes WHERE path = ?"
 #define SAVED_ABOUT "SELECT about FROM notes WHERE path = ?"
 
+/* The key of every line that stands in no claim. */
+#define SAVED_NO_CLAIM "-"
 /* Differs with a claim's words, and with the context that its anchors were read in. */
 const char *saved_claim_key(struct arena *arena, const struct claim *claim);
 /* Differs whenever the file or folder has changed. With `started`, it is one that no file has if

@@ -38,7 +38,7 @@ static void add_due(struct review_queue *review_queue, struct arena *arena,
         const struct memory *memory = item->memory;
         bool is_personal = brief_is_personal(memory) && !memory->check && !memory->rivals.count;
 
-        if (!waiting_entry(memory) &&
+        if (!waiting_entry(memory) && !memory->not_a_claim &&
             (kind == MATTER_DISPUTE ? memory->dispute != NULL : is_personal && !memory->dispute))
             ARRAY_PUSH(arena, review_queue, (struct matter){.kind = kind, .memory = memory});
     }

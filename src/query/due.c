@@ -10,6 +10,7 @@
 #include "memory/graph.h"
 #include "memory/list.h"
 #include "memory/recall_counts.h"
+#include "query/broken_lines.h"
 #include "query/drift.h"
 #include "query/risk.h"
 #include "vault/agent_files.h"
@@ -21,8 +22,8 @@ enum { FIRST_REST_DAYS = 14, MOST_DOUBLINGS = 3 };
 
 static const double LOAD_BEARING_HEAT = 4;
 /* How many times the harm is if the line is in a file such as CLAUDE.md, and not one of a folder of
- * rules or memories, which an agent reads less often. */
-static const double MAIN_FILE_HARM = 4;
+ * rules or memories, which an agent reads less often. In a subfolder it has half of that. */
+static const double MAIN_FILE_HARM = 6;
 
 static const struct due_reason {
     const char *name, *explanation;
@@ -33,6 +34,8 @@ static const struct due_reason {
     {"anchor_changed", "something that it names has changed since it was written", 0},
     {"rule_broken",
      "it is a rule, and something that it names is gone or differs; see 'doxa audit'", 0},
+    {"line_broken",
+     "it is no claim, but something that it names is gone or differs; see 'doxa audit'", 0},
     {"repeats_buried", "it repeats a value that was wrong in another claim", 2},
     {"contested", "another claim conflicts with it", 1.5},
     {"premise_lost", "a claim that it was inferred from is gone or corrected", 1.5},
@@ -87,7 +90,8 @@ static bool has_new_rival(const struct memory *memory)
 /* Nobody acts on an unstamped line of an ordinary note, so it waits for its turn. */
 static bool anchors_make_due(const struct memory *memory)
 {
-    return memory_is_load_bearing(memory) || memory->verified;
+    return memory_is_load_bearing(memory) || memory->verified ||
+           agent_file_kind(memory->path) == AGENT_FILE_TASK;
 }
 
 /* No trial can settle it: a person mends the rule, or the code. */
@@ -95,7 +99,9 @@ static bool is_broken_rule(const struct memory *memory)
 {
     if (memory->role != ROLE_RULE || memory->dead || memory->not_a_claim || memory->is_state)
         return false;
-    return anchors_make_due(memory) && memory->anchored && memory->anchored->dead;
+    if (!memory->anchored || !anchors_make_due(memory))
+        return false;
+    return memory->anchored->dead || (!can_be_tried(memory) && is_reported_by_audit(memory));
 }
 
 static bool evidence_has_changed(struct arena *arena, struct vault *vault,
@@ -187,6 +193,12 @@ static double heat_of(struct arena *arena, const struct vault *vault, const stru
            log2(1 + (double)dependants);
 }
 
+/* .github/copilot-instructions.md speaks for the whole project too. */
+static bool is_at_top(const char *path)
+{
+    return *path == '.' || !strchr(path, '/');
+}
+
 static double risk_of(const struct due_item *item, const struct drift *drift, int64_t today)
 {
     double odds =
@@ -194,7 +206,7 @@ static double risk_of(const struct due_item *item, const struct drift *drift, in
     double harm = 1 + item->heat / LOAD_BEARING_HEAT;
 
     if (agent_file_kind(path_name(item->memory->path)) == AGENT_FILE_INSTRUCTIONS)
-        harm *= MAIN_FILE_HARM;
+        harm *= is_at_top(item->memory->path) ? MAIN_FILE_HARM : MAIN_FILE_HARM / 2;
     return odds / (1 + odds) * harm;
 }
 
@@ -249,7 +261,7 @@ struct error *query_due(struct due_queue *out, struct arena *arena, struct vault
 {
     const struct queue_request request = {arena, vault, roots, unchecked};
     struct map recalls = recall_load(arena, vault);
-    struct memories memories;
+    struct memories memories, lines = {0};
     struct error *err = query_walk(
         &memories, arena, vault,
         (struct walk){belongs_in_queue, &request, .watched_only = !unchecked, .wholes = unchecked});
@@ -265,6 +277,14 @@ struct error *query_due(struct due_queue *out, struct arena *arena, struct vault
 
         ARRAY_PUSH(arena, out, item);
     }
+    if (!err && !unchecked)
+        err = query_broken_lines(&lines, arena, vault);
+    ARRAY_EACH (line, &lines)
+        ARRAY_PUSH(arena, out,
+                   (struct due_item){.memory = *line,
+                                     .why = "line_broken",
+                                     .heat = heat_of(arena, vault, &recalls, *line),
+                                     .rests_until = NO_DAY});
     weigh_risks(out, vault, roots);
     ARRAY_SORT(out, by_priority);
     return error_first(err, index_error(vault->index));

@@ -11,7 +11,7 @@
 
 struct due_item {
     const struct memory *memory;
-    const char *why;     /* as due_reason gives it, or "source_changed" for "load_bearing" */
+    const char *why;     /* as due_reason gives it, "source_changed" or "line_broken" */
     double heat;         /* how much rests on it */
     double risk;         /* the chance that it is false, times the harm; only good for ordering */
     bool has_rested;     /* after a fruitless trial, with no news since */
@@ -32,7 +32,8 @@ const struct entry *due_repetition(const struct memory *memory);
 int64_t due_rest_until(const struct memory *memory);
 /* Disputed claims first, then those that have not rested, each by risk. With `unchecked` it also
  * has the claims that are not due and do not count as measured, which follow the due ones that have
- * not rested, and whole notes with a check. Once a day it reads the history of their roots. */
+ * not rested, and whole notes with a check. Without, it has the lines of query_broken_lines too.
+ * Once a day it reads the history of their roots. */
 struct error *query_due(struct due_queue *out, struct arena *arena, struct vault *vault,
                         const struct roots *roots, bool unchecked);
 json_t *due_item_json(struct arena *arena, const struct due_item *item);

@@ -9,14 +9,15 @@
 /* What each sign adds to the logarithm of the odds. They were fitted to lines of real agent files
  * that their maintainers later corrected, and rounded; see doxa-benchmarks(7). */
 static const double ODDS_AT_FIRST = -6;
-static const double ODDS_DEAD = 3.5, ODDS_SUSPECT = 2, ODDS_UNKNOWN = 1.7, ODDS_CHANGED = 0.6;
-static const double ODDS_NUMBER = 1, ODDS_NUMBER_IN_MOVED_FILE = 1.2, ODDS_CODE = 0.6;
+static const double ODDS_DEAD = 5, ODDS_SUSPECT = 3, ODDS_UNKNOWN = 1.5, ODDS_CHANGED = 0.4;
+static const double ODDS_NUMBER = 1.4, ODDS_LIST = 0.8, ODDS_CODE = 0.3;
+static const double ODDS_EITHER_IN_MOVED_FILE = 0.5;
 static const double ODDS_MEASURED = -1, ODDS_FOR_DOUBLE_AGE = 0.01;
-static const double odds_of_loss[DRIFT_SIGNS] = {[DRIFT_TERM_LOST] = 0.6,
-                                                 [DRIFT_PAIR_LOST] = 0.9,
-                                                 [DRIFT_LINE_LOST] = 1,
-                                                 [DRIFT_NUMBER_LOST] = 1};
-static const double ODDS_NAME_ABSENT = 0.7, ODDS_WORTH_TELLING = 1;
+static const double odds_of_loss[DRIFT_SIGNS] = {[DRIFT_TERM_LOST] = 0.4,
+                                                 [DRIFT_PAIR_LOST] = 0.6,
+                                                 [DRIFT_LINE_LOST] = 1.2,
+                                                 [DRIFT_NUMBER_LOST] = 0.7};
+static const double ODDS_NAME_ABSENT = 0.5, ODDS_WORTH_TELLING = 1;
 
 /* How many of a claim's anchors are in each condition. */
 struct anchor_signs {
@@ -115,6 +116,17 @@ static bool has_loose_number(const struct memory *memory)
     return false;
 }
 
+/* From 0 to 1: how much it reads as a list, which goes stale when any member comes or goes. */
+static double likeness_to_list(const struct memory *memory)
+{
+    enum { COMMAS_OF_A_LIST = 4 };
+    size_t commas = 0;
+
+    for (const char *at = memory->text; *at && commas < COMMAS_OF_A_LIST; at++)
+        commas += *at == ',';
+    return (double)commas / COMMAS_OF_A_LIST;
+}
+
 static double odds_by_worst_anchor(const struct memory *memory)
 {
     struct anchor_signs tally = tally_anchors(memory);
@@ -133,9 +145,11 @@ double risk_log_odds(const struct memory *memory, const struct drift *drift, int
     double odds = ODDS_AT_FIRST + odds_by_worst_anchor(memory) + odds_by_losses(drift) +
                   ODDS_NAME_ABSENT * drift->signs[DRIFT_NAME_ABSENT];
     int64_t seen = memory->stated == VERIFIED_MEASURED ? memory->stated_day : memory->since;
+    double by_moved_file = ODDS_EITHER_IN_MOVED_FILE * drift->signs[DRIFT_FILE_MOVED];
 
     if (has_loose_number(memory))
-        odds += ODDS_NUMBER + ODDS_NUMBER_IN_MOVED_FILE * drift->signs[DRIFT_FILE_MOVED];
+        odds += ODDS_NUMBER + by_moved_file;
+    odds += likeness_to_list(memory) * (ODDS_LIST + by_moved_file);
     if ((memory->claim && claim_is_code(memory->claim)) || strchr(memory->text, '`'))
         odds += ODDS_CODE;
     if (memory->stated == VERIFIED_MEASURED)

@@ -32,6 +32,10 @@ struct error *draft_due(struct report_draft *draft)
     struct error *err = query_due(&queue, scratch, draft->vault, draft->request->roots, false);
 
     ARRAY_EACH (item, &queue) {
+        /* A line that is no claim has no page to lead to. */
+        if (item->memory->not_a_claim)
+            continue;
+
         json_t *card = draft_card(scratch, draft->vault, item->memory);
 
         json_set_text(card, "why_due", item->why);

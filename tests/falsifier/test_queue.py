@@ -125,6 +125,51 @@ def test_a_rule_is_due_only_while_something_that_it_names_is_gone(project):
     assert not reasons(project)
 
 
+def test_a_line_that_is_no_claim_is_due_while_the_audit_reports_it(project):
+    heading, ignored = "## Tools (`src/tools.py`)", "### More on `src/tools.py`"
+    project.write("src/tools.py", "tools = []\n")
+    project.write("src/app.py", "run()\n")
+    project.write("CLAUDE.md", f"{heading}\n\n{ignored} <!-- doxa ignore -->\n\n- Never push.\n")
+    project.commit()
+    (project.path / "src/tools.py").unlink()
+    project.commit()
+    project.run("init")
+    (item,) = project.items("due")
+    assert (item["text"], item["line"], item["why_due"]) == (heading, 1, "line_broken")
+    assert item["not_a_claim"] and not item["disputed"]
+    assert project.json("trial", "open")["trial"] is None
+
+    project.write("src/tools.py", "tools = []\n")
+    assert not reasons(project)
+
+
+def test_a_skill_is_due_for_what_has_changed_and_never_for_its_age(project):
+    lines = ["`price_basket` adds up the cart.", "The project is a web shop."]
+    project.write("src/cart.py", "def price_basket(items):\n    return sum(items)\n")
+    project.write(".claude/skills/cart/SKILL.md", "".join(f"- {line}\n" for line in lines))
+    project.commit()
+    project.now = "2026-07-02T12:00:00Z"
+    project.write("src/cart.py", "def price_basket(items):\n    return max(items)\n")
+    project.commit()
+    project.run("init")
+    project.now = "2026-08-20T12:00:00Z"
+    assert reasons(project) == {lines[0]: "anchor_changed"}
+
+
+def test_a_list_comes_first_and_a_subfolders_file_last(project):
+    plain, listing = "The project is a web shop.", "It takes cards, vouchers, cash and transfers."
+    project.write("API/CLAUDE.md", "- The interface is stable.\n")
+    project.write("GEMINI.md", f"- {plain}\n- {listing}\n")
+    project.commit()
+    project.run("init")
+    project.now = "2026-08-20T12:00:00Z"
+    assert [(item["path"], item["line"]) for item in project.items("due")] == [
+        ("GEMINI.md", 2),
+        ("GEMINI.md", 1),
+        ("API/CLAUDE.md", 1),
+    ]
+
+
 TOOLS = "The gateway offers 6 search tools."
 
 
