@@ -11,7 +11,7 @@ enum { MOST_STATEMENTS = 12, FEW_STATEMENTS = 4, FEW_WORDS = 32, FEWEST_REPEATED
 uint64_t conflict_version(void)
 {
     /* Raise this with any change to how claims are read, keyed or compared. */
-    enum { RULES_VERSION = 27 };
+    enum { RULES_VERSION = 28 };
 
     return lexicon_version() + RULES_VERSION;
 }

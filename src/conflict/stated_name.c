@@ -200,7 +200,10 @@ static void read_location(struct stated_reader *reader, size_t at)
 
     while (text_starts_with(path, "./") || text_starts_with(path, "../"))
         path = strchr(path, '/') + 1;
-    if (name == path || strpbrk(path, " *<>{}$:~@") || !is_telling_file(reader->arena, name))
+    /* A tool's own folder, such as `.claude/`, often holds a namesake of one of the project's
+     * files. */
+    if (name == path || *path == '.' || strpbrk(path, " *<>{}$:~@") ||
+        !is_telling_file(reader->arena, name))
         return;
     stated_keep(reader,
                 (struct stated_value){.aspect = ASPECT_LOCATION,

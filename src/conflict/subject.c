@@ -295,7 +295,7 @@ static bool uses_what_is_gone(struct claimed_value user, struct claimed_value de
 }
 
 /* What speaks for and against one piece of work being meant by a claim that it is still to do and
- * another that it is there. The points are rounded from a logistic fit on real memory folders. */
+ * another that it is there. The points were set by reading what real memory folders give. */
 enum {
     POINTS_ABSENT = 3,       /* "not started", where a list of next steps may want more of it */
     POINTS_DONE = 1,         /* "done", where a description may only be a design */
@@ -305,8 +305,8 @@ enum {
     POINTS_ENDLESS = -3, /* they share only words such as "error handling" */
     POINTS_FURTHER = -5, /* "better search" is more of what is there */
     POINTS_GOAL = -5, /* a list of goals describes what is not there yet, with ticks for bullets */
-    POINTS_ONE_NOTE = -1,
-    POINTS_NEEDED = 1,
+    POINTS_ONE_NOTE = -3, /* a note may describe what it says elsewhere is still to come */
+    POINTS_NEEDED = 2,
 };
 
 static int points_for_words(struct claimed_value done, struct claimed_value undone)
@@ -328,7 +328,7 @@ static int points_for_words(struct claimed_value done, struct claimed_value undo
 static int points_for_places(struct claimed_value done, struct claimed_value undone)
 {
     const struct parsed_sentence *claim = done.claim;
-    int points = in_one_note(claim, undone.claim) ? POINTS_ONE_NOTE : 0;
+    int points = !done.stated->firm && in_one_note(claim, undone.claim) ? POINTS_ONE_NOTE : 0;
 
     if (has_class(&claim->headed, WORD(GOAL)) || has_class(&claim->lead, WORD(GOAL)) ||
         (!done.stated->firm && has_class(&claim->filed, WORD(GOAL))))

@@ -78,6 +78,8 @@ def test_one_thing_with_two_values(vault, rule, first, second):
         ("- **Tested on**: Ubuntu with uv 0.8.11", "- **Package manager**: uv 0.9.2"),
         ("- **Gateway port**: 8081 (8080 when local)", "- Gateway port: 8080"),
         ("## Complete the import\n- Schema checks", "- Schema checks (planned)"),
+        ("- The guide is `docs/tax-guide.md`", "- Rules: `.claude/rules/tax-guide.md`"),
+        ("## Next steps\n- Gift cards", "## Done\n- Added a printable page of gift cards"),
         ("- Entry: `web/index.ts`", "- See `api/index.ts`"),
         ("## Planned\n- CSV export scheduling", "## Done\n- CSV export"),
         ("## Next steps\n- CSV export", "- CSV export: one row for each invoice"),
@@ -141,6 +143,11 @@ def test_the_copy_to_keep_is_the_one_that_agents_load(vault):
         vault.write(path, "Corvo sends its invoices on Fridays.\n")
     (found,) = vault.json("conflicts")["duplicates"]
     assert "supersede Billing.md:1 --by CLAUDE.md:1" in found["next"]
+
+
+def test_one_note_may_describe_what_is_still_to_come(vault):
+    text = "## Design\n- Gift cards: one code each\n\n## State\n- Gift cards: not implemented"
+    assert report(vault, {"CLAUDE.md": text}) == []
 
 
 def test_a_field_belongs_to_its_note(vault):
