@@ -2,9 +2,12 @@
 #include "anchor/saved_store.h"
 
 #include "anchor/finding.h"
+#include "anchor/git.h"
 #include "anchor/ignore.h"
 #include "base/file.h"
 #include "base/path.h"
+
+#include <stdlib.h>
 
 /* One row of `claims`. */
 struct saved_line {
@@ -247,23 +250,8 @@ bool saved_note_is_current(struct vault *vault, const char *path)
     return note_of(vault, path)->is_current;
 }
 
-static bool has_changed_file(struct arena *arena, struct saved_anchors *saved, const char *absolute)
-{
-    json_t *files = saved_column(arena, saved, absolute, SAVED_FILES);
-    const json_t *signature;
-    const char *path;
-
-    json_object_foreach (files, path, signature)
-        if (saved_signature(path, NULL) != json_integer_value(signature))
-            return true;
-    return false;
-}
-
 static bool is_outdated(struct arena *arena, struct saved_anchors *saved, const char *absolute)
 {
-    if (!has_changed_file(arena, saved, absolute))
-        return false;
-
     struct saved_note note = read_note(arena, saved, absolute);
     struct saved_claim claim;
 
@@ -280,38 +268,66 @@ static bool is_outdated(struct arena *arena, struct saved_anchors *saved, const 
     return false;
 }
 
-static struct strings standing_notes(struct arena *arena, struct saved_anchors *saved)
+/* Returns the sum of the present signatures of a `watched` column's files, and sets `has_changed`
+ * unless each is as it was saved. `known` keeps them, since many notes rest on the same files. */
+static uint64_t look_at_watched(bool *has_changed, struct arena *arena, struct map *known,
+                                struct span watched)
+{
+    uint64_t sum = 0;
+
+    for (const char *field; (field = git_next_field(&watched));) {
+        char *path;
+        json_int_t was = strtoll(field, &path, 10), *signature = map_get(known, path);
+
+        if (!signature) {
+            signature = map_ensure(known, arena, path, sizeof *signature);
+            *signature = saved_signature(path, NULL);
+        }
+        *has_changed |= *signature != was;
+        sum += (uint64_t)*signature;
+    }
+    *has_changed |= watched.length > 0;
+    return sum;
+}
+
+/* Adds to `changed` the notes that someone acts on and whose files have changed. Returns the sum of
+ * the signatures of all such notes' files. */
+static uint64_t look_at_standing(struct strings *changed, struct arena *arena,
+                                 struct saved_anchors *saved)
 {
     struct db *db = saved_db(saved);
+    sqlite3_stmt *row =
+        db ? db_query(db, "SELECT path, watched FROM notes WHERE standing", "") : NULL;
+    struct map known = {0};
+    uint64_t sum = 0;
 
-    if (!db)
-        return (struct strings){0};
-    return db_first_column(arena, db, db_query(db, "SELECT path FROM notes WHERE standing", ""));
+    while (row && db_next(db, row)) {
+        const char *watched = sqlite3_column_blob(row, 1);
+        bool has_changed = false;
+
+        sum += look_at_watched(&has_changed, arena, &known,
+                               (struct span){watched, (size_t)sqlite3_column_bytes(row, 1)});
+        if (has_changed)
+            ARRAY_PUSH(arena, changed, text_or(db_text(arena, row, 0), ""));
+    }
+    return sum;
 }
 
 uint64_t saved_world_signature(struct saved_anchors *saved)
 {
     struct arena *scratch = arena_new();
-    struct strings standing = standing_notes(scratch, saved);
-    uint64_t sum = (uint64_t)saved_signature(saved->file, NULL);
-    const json_t *signature;
-    const char *path;
+    uint64_t sum = look_at_standing(&(struct strings){0}, scratch, saved);
 
-    ARRAY_EACH (note, &standing) {
-        json_t *files = saved_column(scratch, saved, *note, SAVED_FILES);
-
-        json_object_foreach (files, path, signature)
-            sum += (uint64_t)saved_signature(path, NULL);
-    }
     arena_free(scratch);
-    return sum;
+    return sum + (uint64_t)saved_signature(saved->file, NULL);
 }
 
 struct strings saved_outdated_notes(struct arena *arena, struct saved_anchors *saved)
 {
-    struct strings standing = standing_notes(arena, saved), outdated = {0};
+    struct strings changed = {0}, outdated = {0};
 
-    ARRAY_EACH (path, &standing) {
+    look_at_standing(&changed, arena, saved);
+    ARRAY_EACH (path, &changed) {
         struct arena *scratch = arena_new();
 
         if (is_outdated(scratch, saved, *path))

@@ -1,6 +1,6 @@
 /* Opening and writing the saved anchors. Each note is one row of an SQLite file:
  *   about   {"root", "top", "host", "at", "signature", "dead": {fault: since}}
- *   watched {absolute path: signature}, of the note and of all that its anchors rest on
+ *   watched a signature, an absolute path and a NUL, for the note and all that its anchors rest on
  * Each of its claims is a row of `claims`, so that a reader fetches only those that it shows. */
 #include "anchor/saved_store.h"
 
@@ -17,7 +17,7 @@
 #define SCHEMA \
     "PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;" \
     "CREATE TABLE IF NOT EXISTS notes (path TEXT PRIMARY KEY, standing INTEGER," \
-    " matters INTEGER, about TEXT, watched TEXT);" \
+    " matters INTEGER, about TEXT, watched BLOB);" \
     "SELECT about, watched FROM notes LIMIT 0;" \
     "CREATE TABLE IF NOT EXISTS claims (path TEXT, key TEXT, line INTEGER, json TEXT);" \
     "CREATE INDEX IF NOT EXISTS claims_by_key ON claims (path, key);" \
@@ -200,6 +200,7 @@ struct row_draft {
     int64_t now;
     const json_t *dead_before; /* NULL if the note was never saved */
     json_t *files, *dead;
+    struct buffer watched; /* `files`, as its column has them */
     struct db *db;
     bool matters;
 };
@@ -213,9 +214,13 @@ static void put_claim(const struct row_draft *draft, const char *key, size_t lin
 /* Returns its signature, which the draft owns. */
 static json_t *watch_file(struct row_draft *draft, const char *absolute)
 {
-    if (!json_object_get(draft->files, absolute))
-        json_object_set_new(draft->files, absolute,
-                            json_integer(saved_signature(absolute, draft->note->started)));
+    if (!json_object_get(draft->files, absolute)) {
+        json_int_t signature = saved_signature(absolute, draft->note->started);
+
+        json_object_set_new(draft->files, absolute, json_integer(signature));
+        buffer_printf(&draft->watched, "%" JSON_INTEGER_FORMAT "%s", signature, absolute);
+        buffer_add(&draft->watched, "", 1);
+    }
     return json_object_get(draft->files, absolute);
 }
 
@@ -310,6 +315,7 @@ const bool *saved_put(struct arena *arena, struct saved_anchors *saved,
                               .dead_before = json_object_get(
                                   saved_column(arena, saved, bound->absolute, SAVED_ABOUT), "dead"),
                               .files = json_new_object(arena),
+                              .watched = buffer_new(arena),
                               .db = &saved->db,
                               .dead = json_new_object(arena)};
 
@@ -329,8 +335,8 @@ const bool *saved_put(struct arena *arena, struct saved_anchors *saved,
     json_set_text(about, "root", note->root);
     json_set_text(about, "top", note->top);
     json_set_text(about, "host", note->host);
-    db_run(&saved->db, "INSERT INTO notes VALUES (?, ?, ?, ?, ?)", "sbbss", bound->absolute,
-           is_standing, draft.matters, json_format(arena, about), json_format(arena, draft.files));
+    db_run(&saved->db, "INSERT INTO notes VALUES (?, ?, ?, ?, ?)", "sbbsx", bound->absolute,
+           is_standing, draft.matters, json_format(arena, about), buffer_span(&draft.watched));
     return is_new;
 }
 

@@ -18,11 +18,10 @@ struct saved_anchors {
 
 /* For reading. NULL if nothing has been saved. */
 struct db *saved_db(struct saved_anchors *saved);
-/* A column of JSON in the note's row: "about" or "watched". NULL if it has no row. */
+/* The JSON that a query gives for the note. NULL if it has no row. */
 json_t *saved_column(struct arena *arena, struct saved_anchors *saved, const char *absolute,
                      const char *query);
 
-#define SAVED_FILES "SELECT watched FROM notes WHERE path = ?"
 #define SAVED_ABOUT "SELECT about FROM notes WHERE path = ?"
 
 /* The key of every line that stands in no claim. */

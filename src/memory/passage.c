@@ -48,10 +48,10 @@ const struct memory *memory_of_passage(struct arena *arena, struct vault *vault,
                               .since = since < vault->today ? since : vault->today,
                               .stamp = json_new_object(arena)};
     memory_assess(memory, arena, vault);
-    if (!memory->anchored || !memory->anchored->dead)
+    if (!memory->anchored || !memory->anchored->dead || saved_note_is_current(vault, memory->path))
         return memory;
 
-    /* Only the note shows whether `<!-- doxa ignore -->` silences a dead anchor. */
+    /* Since the audit, the note may have gained a `<!-- doxa ignore -->` for the dead anchor. */
     const struct memory *in_note = read_from_note(arena, vault, memory);
 
     return in_note ? in_note : memory;
