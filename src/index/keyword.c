@@ -37,6 +37,32 @@ bool index_passage(struct passage *out, struct arena *arena, struct index *index
     return true;
 }
 
+struct passages index_sketch_note(const char **whole_hash, struct arena *arena, struct index *index,
+                                  const char *path)
+{
+    struct db *db = &index->db;
+    struct strings hashes = db_first_column(
+        arena, db, db_query(db, "SELECT whole_hash FROM file WHERE path = ?", "s", path));
+    sqlite3_stmt *row = db_query(db,
+                                 "SELECT id, form, role, line, end_line, since FROM passage "
+                                 "WHERE file = (SELECT id FROM file WHERE path = ?) "
+                                 "AND +words NOT NULL ORDER BY id",
+                                 "s", path);
+    struct passages claims = {0};
+
+    *whole_hash = hashes.count ? hashes.items[0] : "";
+    while (db_next(db, row))
+        ARRAY_PUSH(arena, &claims,
+                   (struct passage){
+                       .id = sqlite3_column_int64(row, 0),
+                       .form = (enum claim_form)sqlite3_column_int(row, 1),
+                       .role = (enum claim_role)((unsigned)sqlite3_column_int(row, 2) % ROLE_COUNT),
+                       .line = (size_t)sqlite3_column_int64(row, 3),
+                       .end_line = (size_t)sqlite3_column_int64(row, 4),
+                       .since = sqlite3_column_int64(row, 5)});
+    return claims;
+}
+
 struct passages index_containing(struct arena *arena, struct index *index, const char *text,
                                  size_t limit)
 {

@@ -26,6 +26,10 @@ struct passages {
 
 /* False if there is no such passage. */
 bool index_passage(struct passage *out, struct arena *arena, struct index *index, int64_t id);
+/* A note's claims in order, each with only its id, form, role, lines and `since`. Sets `whole_hash`
+ * to the note's own note_text_hash. */
+struct passages index_sketch_note(const char **whole_hash, struct arena *arena, struct index *index,
+                                  const char *path);
 /* The `limit` shortest passages whose own text holds all of the terms of `text`. */
 struct passages index_containing(struct arena *arena, struct index *index, const char *text,
                                  size_t limit);

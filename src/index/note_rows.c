@@ -245,6 +245,7 @@ void note_rows_add(struct db *db, struct arena *arena, int64_t file, struct note
     struct row_writer writer = {db,   arena,   file, path,
                                 note, written, ages, .scope = scope && *scope ? scope : NULL};
     const json_t *keys = note->stamp.keys;
+    const char *whole_hash = note_text_hash(arena, note);
     bool stamped = json_object_size(keys) > 0;
 
     add_context(&writer, 1, searchable_name(&writer), false);
@@ -258,9 +259,10 @@ void note_rows_add(struct db *db, struct arena *arena, int64_t file, struct note
     }
     outline_store(db, first, &writer.outline);
     if (json_object_get(keys, STAMP_ID))
-        add_holder(&writer, -1, &note->stamp, note_text_hash(arena, note));
+        add_holder(&writer, -1, &note->stamp, whole_hash);
     ARRAY_EACH (link, &note->links)
         db_run(db, "INSERT OR IGNORE INTO link VALUES (?, ?)", "is", file, *link);
-    db_run(db, "UPDATE file SET claims = ?, stamped = ?, dead = ? WHERE id = ?", "ibbi",
-           (int64_t)note->claims.count, stamped, stamp_is_tombstone(keys), file);
+    db_run(db, "UPDATE file SET claims = ?, stamped = ?, dead = ?, whole_hash = ? WHERE id = ?",
+           "ibbsi", (int64_t)note->claims.count, stamped, stamp_is_tombstone(keys), whole_hash,
+           file);
 }

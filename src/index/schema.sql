@@ -15,6 +15,7 @@ CREATE TABLE file (
     claims INTEGER NOT NULL DEFAULT 0,
     stamped INTEGER NOT NULL DEFAULT 0,
     dead INTEGER NOT NULL DEFAULT 0,
+    whole_hash TEXT, -- of the note as one memory
     kept TEXT, -- the hashes of blocks that stay one claim because a ledger speaks of them
     problem TEXT -- why it was skipped
 );

@@ -70,11 +70,11 @@ static size_t last_line(const struct memory *memory)
 {
     if (memory->claim)
         return memory->claim->end_line;
-    if (!memory->loaded_note->claims.count)
-        return memory->line;
 
     const struct note *note = &memory->loaded_note->note;
 
+    if (!note->claims.count)
+        return memory->line;
     return note->claims.items[note->claims.count - 1].end_line;
 }
 

@@ -56,3 +56,44 @@ const struct memory *memory_of_passage(struct arena *arena, struct vault *vault,
 
     return in_note ? in_note : memory;
 }
+
+const struct memory *memory_of_whole_note(struct arena *arena, struct vault *vault,
+                                          const char *path)
+{
+    struct loaded_note *sketch = arena_alloc(arena, sizeof *sketch);
+    struct memory *whole = arena_alloc(arena, sizeof *whole);
+    const char *text_hash;
+    struct passages claims = index_sketch_note(&text_hash, arena, vault->index, path);
+    struct passage first = {.line = 1};
+    int64_t since = NO_DAY;
+
+    sketch->note.claims.items = arena_array(arena, claims.count, sizeof(struct claim));
+    ARRAY_EACH (row, &claims) {
+        struct claim *claim = &sketch->note.claims.items[sketch->note.claims.count++];
+
+        *claim = (struct claim){.form = row->form, .role = row->role, .end_line = row->end_line};
+        if (!claim_is_prose(claim))
+            continue;
+        if (!sketch->note.prose_count++)
+            first = *row;
+        if (clock_day(row->since) > since)
+            since = clock_day(row->since);
+    }
+    if (sketch->note.prose_count == 1)
+        return index_passage(&first, arena, vault->index, first.id) && first.unrecorded
+                   ? memory_of_passage(arena, vault, &first)
+                   : NULL;
+    sketch->rule = vault_rule(vault, path);
+    *whole =
+        (struct memory){.loaded_note = sketch,
+                        .rule = &sketch->rule,
+                        .path = arena_strdup(arena, path),
+                        .text = "",
+                        .text_hash = text_hash,
+                        .line = first.line,
+                        .occurrence = WHOLE_NOTE,
+                        .since = since != NO_DAY && since < vault->today ? since : vault->today,
+                        .stamp = json_new_object(arena)};
+    memory_assess(whole, arena, vault);
+    return whole;
+}

@@ -10,3 +10,9 @@
  * find_in_note before anything that needs more, such as offsets or a lead-in. */
 const struct memory *memory_of_passage(struct arena *arena, struct vault *vault,
                                        const struct passage *passage);
+
+/* The same for the memory that stands for the whole of an unrecorded note. That is its one claim of
+ * prose, or else a memory without `text`, whose `loaded_note` has only what its role and lines rest
+ * on. Returns NULL if the note has to be read after all. */
+const struct memory *memory_of_whole_note(struct arena *arena, struct vault *vault,
+                                          const char *path);

@@ -29,30 +29,43 @@ bool hit_could_pass(struct vault *vault, const struct passage *passage, struct f
     return could || saved_note_matters(vault, passage->path);
 }
 
-struct error *hit_of_passage(struct hit *out, struct note_cache *note_cache,
-                             const struct passage *passage)
+/* Returns NULL unless the index has all that is known of the passage's memory. */
+static const struct memory *memory_from_index(const struct note_cache *note_cache,
+                                              const struct passage *passage)
 {
-    if (passage->text_hash && passage->unrecorded && note_cache->vault->until == INT64_MAX) {
-        *out = (struct hit){memory_of_passage(note_cache->arena, note_cache->vault, passage),
-                            passage->id, .line = passage->line};
-        out->text = out->memory->text;
+    if (!passage->unrecorded || note_cache->vault->until != INT64_MAX)
         return NULL;
-    }
+    if (passage->text_hash)
+        return memory_of_passage(note_cache->arena, note_cache->vault, passage);
+    return memory_of_whole_note(note_cache->arena, note_cache->vault, passage->path);
+}
 
+static struct error *memory_from_note(const struct memory **out, struct note_cache *note_cache,
+                                      const struct passage *passage)
+{
     struct loaded_note *loaded_note;
     struct error *err = note_cache_load(&loaded_note, note_cache, passage->path);
 
     if (err)
         return err;
+    *out = loaded_note->whole;
+    if (!passage->text_hash)
+        return NULL;
+    if ((size_t)passage->position >= loaded_note->claims.count ||
+        !text_equal(loaded_note->claims.items[passage->position].text_hash, passage->text_hash))
+        return error_new(ERROR_MISSING, "%s has just changed", passage->path);
+    *out = &loaded_note->claims.items[passage->position];
+    return NULL;
+}
 
-    const struct memory *memory = loaded_note->whole;
+struct error *hit_of_passage(struct hit *out, struct note_cache *note_cache,
+                             const struct passage *passage)
+{
+    const struct memory *memory = memory_from_index(note_cache, passage);
+    struct error *err = memory ? NULL : memory_from_note(&memory, note_cache, passage);
 
-    if (passage->text_hash) {
-        if ((size_t)passage->position >= loaded_note->claims.count ||
-            !text_equal(loaded_note->claims.items[passage->position].text_hash, passage->text_hash))
-            return error_new(ERROR_MISSING, "%s has just changed", passage->path);
-        memory = &loaded_note->claims.items[passage->position];
-    }
+    if (err)
+        return err;
     *out = (struct hit){memory, passage->id, .text = memory->text, .line = memory->line};
     if (!memory->claim) {
         out->text = text_excerpt(note_cache->arena, passage->text, SNIPPET_LENGTH);
