@@ -121,6 +121,9 @@ json_t *hit_json(struct arena *arena, const struct hit *hit)
 
     json_set_text(json, "text", hit->text);
     json_set_count(json, "line", hit->line);
+    /* A match in a note's links or code may stand below its last claim. */
+    if (json_get_number(json, "end_line", 0) < (double)hit->line)
+        json_set_count(json, "end_line", hit->line);
     json_object_set_new(json, "score", json_rounded(hit->score));
     json_set_present(json, "seen_now", hit->seen_now);
     if (hit->other_vault)
