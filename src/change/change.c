@@ -308,7 +308,11 @@ struct error *change_write_entry(struct change *change, const char *id, const js
     }
     if (ledger->length && ledger->data[ledger->length - 1] != '\n')
         buffer_add_char(ledger, '\n');
-    buffer_printf(ledger, "%s\n", json_format(change->arena, entry));
+
+    struct arena *scratch = arena_new();
+
+    buffer_add_text(ledger, arena_printf(scratch, "%s\n", json_format(scratch, entry)));
+    arena_free(scratch);
     return txn_write(change->txn, path, before, buffer_span(ledger));
 }
 
