@@ -12,7 +12,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdatomic.h>
+#include <pthread.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -20,15 +20,17 @@
 
 static const int64_t NANOSECONDS = 1000000000;
 
-/* Most of a scan is the kernel's work for each file, so folders are listed first, and then threads
- * look at the files a batch at a time. */
+/* Most of a scan is the kernel's work for each file, so threads look at the files a batch at a
+ * time. One of them starts while the folders are still being listed. */
 enum { BATCH_FILES = 128, BATCHES_FOR_A_THREAD = 4, MOST_THREADS = 8 };
 
 /* Names from one folder. */
 struct batch {
     const char *folder;
     const char *const *paths;
-    size_t start, count; /* its place among all names */
+    size_t count;
+    struct scanned_file *files; /* for each name; without a path if it is not a note or ledger */
+    bool *is_link;
 };
 
 struct vault_scanner {
@@ -37,13 +39,16 @@ struct vault_scanner {
     struct vault *vault;
     const struct scan_request *request;
     int64_t started;
+    struct error *failure; /* of the listing */
+    size_t names;          /* in all batches */
+
+    pthread_mutex_t lock; /* for all that follows */
+    pthread_cond_t has_news;
     struct {
         ARRAY_OF(struct batch);
     } batches;
-    size_t names; /* in all batches */
-    atomic_size_t next_batch;
-    struct scanned_file *files; /* for each name; without a path if it is not a note or ledger */
-    bool *is_link;
+    size_t next_batch;
+    bool is_listed; /* no more batches will come */
 };
 
 static int64_t nanoseconds(struct timespec time)
@@ -128,13 +133,21 @@ bool vault_scan_ignores(const struct vault *vault, const char *path)
 static void add_batches(struct vault_scanner *scanner, const char *folder,
                         const struct strings *paths)
 {
+    struct scanned_file *files = arena_array(scanner->arena, paths->count, sizeof *files);
+    bool *is_link = arena_array(scanner->arena, paths->count, sizeof *is_link);
+
+    pthread_mutex_lock(&scanner->lock);
     for (size_t at = 0; at < paths->count; at += BATCH_FILES) {
         size_t count = paths->count - at < BATCH_FILES ? paths->count - at : BATCH_FILES;
 
         ARRAY_PUSH(scanner->arena, &scanner->batches,
-                   (struct batch){folder, paths->items + at, scanner->names, count});
-        scanner->names += count;
+                   (struct batch){folder, paths->items + at, count, files + at, is_link + at});
     }
+    pthread_mutex_unlock(&scanner->lock);
+    /* Waking a thread for a few names would cost more than it saves. */
+    if (scanner->names % BATCH_FILES + paths->count >= BATCH_FILES)
+        pthread_cond_signal(&scanner->has_news);
+    scanner->names += paths->count;
 }
 
 static struct error *list_folders(struct vault_scanner *scanner, const struct strings *folders);
@@ -186,12 +199,27 @@ static void look_at_batch(const struct vault_scanner *scanner, struct arena *scr
              vault_is_note(scanner->vault, path)) &&
             fstatat(folder, path_name(path), &status, AT_SYMLINK_NOFOLLOW) == 0 &&
             !S_ISDIR(status.st_mode)) {
-            scanner->files[batch->start + i] = describe(scanner, path, &status);
-            scanner->is_link[batch->start + i] = S_ISLNK(status.st_mode);
+            batch->files[i] = describe(scanner, path, &status);
+            batch->is_link[i] = S_ISLNK(status.st_mode);
         }
     }
     if (folder >= 0)
         close(folder);
+}
+
+/* Waits for one if need be. Returns false once there will be no more. */
+static bool take_batch(struct batch *out, struct vault_scanner *scanner)
+{
+    pthread_mutex_lock(&scanner->lock);
+    while (scanner->next_batch == scanner->batches.count && !scanner->is_listed)
+        pthread_cond_wait(&scanner->has_news, &scanner->lock);
+
+    bool has_one = scanner->next_batch < scanner->batches.count;
+
+    if (has_one)
+        *out = scanner->batches.items[scanner->next_batch++];
+    pthread_mutex_unlock(&scanner->lock);
+    return has_one;
 }
 
 static void look_at_batches(void *context)
@@ -199,29 +227,45 @@ static void look_at_batches(void *context)
     struct vault_scanner *scanner = context;
     struct arena *scratch = arena_new();
 
-    for (size_t at; (at = scanner->next_batch++) < scanner->batches.count;)
-        look_at_batch(scanner, scratch, &scanner->batches.items[at]);
+    for (struct batch batch; take_batch(&batch, scanner);)
+        look_at_batch(scanner, scratch, &batch);
     arena_free(scratch);
 }
 
-static void look_at_files(struct vault_scanner *scanner)
+/* Lists what was asked for, and then joins the thread that is looking at the files. */
+static void list_and_look(void *context)
 {
+    struct vault_scanner *scanner = context;
+
+    scanner->failure = list_folders(scanner, &scanner->request->folders);
+    ARRAY_EACH (file, &scanner->request->files)
+        add_batches(scanner, path_parent(scanner->arena, *file), &(struct strings){file, 1, 1});
+    pthread_mutex_lock(&scanner->lock);
+    scanner->is_listed = true;
+    pthread_mutex_unlock(&scanner->lock);
+    pthread_cond_signal(&scanner->has_news);
+
     size_t threads = scanner->names / BATCH_FILES / BATCHES_FOR_A_THREAD;
     size_t most = parallel_processors() < MOST_THREADS ? parallel_processors() : MOST_THREADS;
+
+    parallel_run(look_at_batches, scanner, threads < most ? threads : most - 1);
+}
+
+static void gather_files(struct vault_scanner *scanner)
+{
     struct scan *scan = scanner->scan;
 
-    scan->items = scanner->files =
-        arena_array(scanner->arena, scanner->names, sizeof *scanner->files);
+    scan->items = arena_array(scanner->arena, scanner->names, sizeof *scan->items);
     scan->capacity = scanner->names;
-    scanner->is_link = arena_array(scanner->arena, scanner->names, sizeof(bool));
-    parallel_run(look_at_batches, scanner, threads < most ? threads : most);
-    for (size_t i = 0; i < scanner->names; i++) {
-        if (!scanner->files[i].path || vault_scan_ignores(scanner->vault, scanner->files[i].path))
-            continue;
-        if (scanner->is_link[i])
-            ARRAY_PUSH(scanner->arena, &scan->links, scanner->files[i].path);
-        else
-            scan->items[scan->count++] = scanner->files[i];
+    ARRAY_EACH (batch, &scanner->batches) {
+        for (size_t i = 0; i < batch->count; i++) {
+            if (!batch->files[i].path || vault_scan_ignores(scanner->vault, batch->files[i].path))
+                continue;
+            if (batch->is_link[i])
+                ARRAY_PUSH(scanner->arena, &scan->links, batch->files[i].path);
+            else
+                scan->items[scan->count++] = batch->files[i];
+        }
     }
 }
 
@@ -292,18 +336,23 @@ struct error *vault_scan_part(struct scan *out, struct arena *arena, struct vaul
         vault->ignores = ignores_new(vault->arena, vault->folder);
     vault->imports = (struct map){0};
 
-    struct vault_scanner scanner = {out, arena, vault, request, .started = nanoseconds(now)};
-    struct error *err = list_folders(&scanner, &request->folders);
+    struct vault_scanner scanner = {out,
+                                    arena,
+                                    vault,
+                                    request,
+                                    .started = nanoseconds(now),
+                                    .lock = PTHREAD_MUTEX_INITIALIZER,
+                                    .has_news = PTHREAD_COND_INITIALIZER};
 
-    ARRAY_EACH (file, &request->files)
-        add_batches(&scanner, path_parent(arena, *file), &(struct strings){file, 1, 1});
-    look_at_files(&scanner);
+    parallel_both((struct side_job){list_and_look, &scanner},
+                  (struct side_job){look_at_batches, &scanner});
+    gather_files(&scanner);
     follow_links(&scanner);
     follow_imports(&scanner);
     shared_ledger_add_to_scan(out, arena, vault);
     ARRAY_EACH (file, out)
         out->signature += file->signature;
-    return err;
+    return scanner.failure;
 }
 
 struct error *vault_scan(struct scan *out, struct arena *arena, struct vault *vault)
