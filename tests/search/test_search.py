@@ -32,7 +32,18 @@ def test_code_and_tasks_are_found_at_their_lines(folder):
     vault = adopt(folder, a="One.\n\nTwo.\n\n```\nmake zebra\n```\n\n- [ ] feed the yak")
     for query, line in ("zebra", 6), ("yak", 9):
         (hit,) = vault.items("search", "--keyword", query)
-        assert hit["line"] == line and query in hit["text"]
+        assert hit["line"] == hit["end_line"] == line and query in hit["text"]
+
+
+def test_a_whole_note_is_the_same_from_the_index_as_from_its_file(folder):
+    """A search as of a day reads each note."""
+    task = "\n\n- [ ] feed the yak"
+    notes = {"none": "", "one": "A fact.", "two": "A fact.\n\nMore.", "rules": "- Use a.\n- Use b."}
+    vault = adopt(folder, **{name: text + task for name, text in notes.items()})
+    vault.now = "2026-07-20"
+    hits = vault.items("search", "--keyword", "yak")
+    assert len(hits) == len(notes)
+    assert hits == vault.items("search", "--keyword", "--as-of", "2026-07-20", "yak")
 
 
 def test_synonyms_work_both_ways_and_weigh_less(folder):
