@@ -1,9 +1,11 @@
 """The Action and the SARIF, held against actionlint and the standard's own schema."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import jsonschema
 import pytest
@@ -31,11 +33,11 @@ def test_actionlint_passes_the_manuals_workflow(project):
     assert "no-such-input" in lint({"no-such-input": "x"}).stdout
 
 
-def test_the_sarif_fits_its_schema(project, data):
-    """The schema is sarif-2.1/schema/ of github.com/oasis-tcs/sarif-spec."""
-    schema = data / "conformance/sarif-schema-2.1.0.json"
-    if not schema.exists():
-        pytest.skip(f"{schema} is missing")
+def test_the_sarif_fits_its_schema(project):
+    """The schema is in sarif-2.1/schema/ of github.com/oasis-tcs/sarif-spec; see also .ci/run."""
+    schema = Path(os.environ.get("DOXA_SARIF_SCHEMA", ""))
+    if not schema.is_file():
+        pytest.skip("$DOXA_SARIF_SCHEMA names no file")
     project.write("src/cache.py", "MAX_ITEMS = 5\n")
     note = "- It starts in `src/main.py`.\n- The cache is `src/cache.py`.\n"
     project.write("dö cs/CLAUDE.md", note)
