@@ -154,7 +154,7 @@ bool has_own_peers_in_note(struct binder *binder, const struct mention *mention)
  * `shop_add_line` and `shop_pay` do. */
 bool has_own_family(struct binder *binder, const struct mention *mention);
 
-/* bind/paths.c */
+/* bind/ignored_paths.c */
 
 /* Asks git which of the paths that do not bind today are ignored. */
 struct error *paths_find_ignored(struct binder *binder);

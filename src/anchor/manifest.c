@@ -157,6 +157,21 @@ static const size_t *flatten(struct buffer *out, const struct keys *keys)
     return lines;
 }
 
+/* Returns the version that the file gives to the property in `${name}` or `$name`, or NULL. */
+static const char *property_in(struct arena *arena, struct span text, const char *reference)
+{
+    const char *name = reference + strspn(reference, "${");
+
+    name = arena_strndup(arena, name, strcspn(name, "}"));
+    for (const char *at = text.data; *name && (at = strstr(at, name)); at++) {
+        const char *gap = at + strlen(name), *value = gap + strspn(gap, "> =\"'");
+
+        if (value > gap && is_digit(*value) && (at == text.data || strchr("< \t\n", at[-1])))
+            return arena_strndup(arena, value, strcspn(value, "<\"' \r\n"));
+    }
+    return NULL;
+}
+
 struct manifest manifest_read(struct manifest_formats *formats, const char *path, struct span text)
 {
     struct manifest_format *format = format_of(formats, path);
@@ -185,6 +200,9 @@ struct manifest manifest_read(struct manifest_formats *formats, const char *path
     ARRAY_EACH (rule, &format->rules)
         if (!manifest.problem)
             apply_rule(&manifest, formats->arena, rule, text, lines);
+    ARRAY_EACH (declared, &manifest)
+        if (keyed == KEYS_NONE && declared->value && *declared->value == '$')
+            declared->value = property_in(formats->arena, text, declared->value);
     arena_free(scratch);
     return manifest;
 }

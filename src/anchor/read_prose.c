@@ -20,15 +20,16 @@ static struct span without_start(struct span text, size_t count)
 struct mention *mention_path(struct binder *binder, struct note_passage *passage, struct span piece)
 {
     struct regex_match position;
-    const char *star;
+    bool has_placeholder = false;
 
     if (piece.length > LONGEST_PATH)
         return NULL;
     if (regex_find(&position, binder_pattern(binder, "position"), piece, 0) == REGEX_MATCH)
         piece.length = position.start;
-    /* Of a pattern, only the folders before the first wildcard are a path. */
-    if (piece.length && (star = memchr(piece.data, '*', piece.length))) {
-        piece.length = (size_t)(star - piece.data);
+    /* Of a pattern, only the folders before the first wildcard or placeholder are a path. */
+    if (regex_find(&position, binder_pattern(binder, "wildcard"), piece, 0) == REGEX_MATCH) {
+        has_placeholder = piece.data[position.start] != '*';
+        piece.length = position.start;
         while (piece.length && piece.data[piece.length - 1] != '/')
             piece.length--;
     }
@@ -45,8 +46,8 @@ struct mention *mention_path(struct binder *binder, struct note_passage *passage
     struct mention *mention = mention_add(binder, passage, MENTION_PATH, piece, name);
 
     /* `session.roots`, `owner/repo` and `/help` are paths only if the repository says so. */
-    mention->is_guess =
-        !has_slash || *name == '/' || (!has_ending && piece.data[piece.length - 1] != '/');
+    mention->is_guess = !has_slash || *name == '/' || has_placeholder ||
+                        (!has_ending && piece.data[piece.length - 1] != '/');
     return mention;
 }
 

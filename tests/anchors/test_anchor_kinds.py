@@ -17,6 +17,9 @@ COBRA = """var c = &cobra.Command{
 func init() { c.Flags().Bool("%s", false, "") }
 """
 TYPER = "@app.command()\ndef %s(\n    %s: bool = typer.Option(False),\n):\n    pass\n"
+POM = (
+    "<log.version>%s</log.version><artifactId>logback</artifactId><version>${log.version}</version>"
+)
 CARGO = '[package]\nname = "shop"\n'
 PYPROJECT = '[project]\nname = "shop"\n[project.scripts]\nshop = "shop:main"\n'
 
@@ -546,6 +549,41 @@ CASES = {
         "flag",
         None,
     ),
+    "a .gitignore saved on Windows": (
+        "See `src/a.py`.",
+        {".gitignore": "a\r\n\r\nb\r\n", "src/a.py": "a", "src/b.py": "b"},
+        {"src/a.py": None},
+        "path",
+        None,
+    ),
+    "a folder named as its program": (
+        "See `cmd/shop/a.go`.",
+        {"cmd/shop/a.go": "a", "cmd/shop/b.go": "b"},
+        {"cmd/shop/a.go": None, ".gitignore": "shop\n"},
+        "path",
+        None,
+    ),
+    "folders before a placeholder": (
+        "See `charts/<service>/values.yaml`.",
+        {"charts/web/values.yaml": "a: 1"},
+        {"charts/web/values.yaml": None},
+        "path",
+        None,
+    ),
+    "a property of Maven": (
+        "We log with logback 1.5.",
+        {"pom.xml": POM % "1.5.2"},
+        {"pom.xml": POM % "1.6.0"},
+        "version",
+        "We log with logback 1.6.",
+    ),
+    "a lowered minimum": (
+        "Needs Python 3.12+.",
+        {"pyproject.toml": '[project]\nrequires-python = ">=3.12"\n'},
+        {"pyproject.toml": '[project]\nrequires-python = ">=3.11"\n'},
+        "version",
+        "Needs Python 3.11+.",
+    ),
 }
 
 
@@ -784,6 +822,11 @@ HARMLESS = {
         {"package.json": '{"version": "1.4.2"}'},
         {"package.json": '{"version": "1.5.0"}'},
     ),
+    "a file comes to be generated": (
+        "See `src/a.py`.",
+        {"src/a.py": "a", "src/b.py": "b"},
+        {"src/a.py": None, ".gitignore": "a.py\n"},
+    ),
 }
 
 
@@ -868,6 +911,8 @@ NEVER_TRUE = [
     ),
     ("## One way to lay it out\n\n```\nsrc/\n├── pay.py\n└── ship.py\n```", FOLDERS, []),
     ("```sh\npython src/cart/seed.py\n```", FOLDERS, ["src/cart/seed.py"]),
+    ("Run `Tools/ship.sh`.", {"tools/ship.sh": "a"}, ["Tools/ship.sh"]),
+    ("See `docs/soecification/`.", {"docs/specification/a.md": "a"}, ["docs/soecification/"]),
 ]
 
 

@@ -370,7 +370,7 @@ static bool may_be_a_namesake(struct binder *binder, const struct case_file *fou
         !is_quoted_at(passage->text, mention->start, mention->end))
         return true;
     /* Tests and scripts are full of names that they only try out or look for. */
-    if ((is_sample || is_generic) &&
+    if ((is_generic || (is_sample && !strcasestr(passage->folder, "test"))) &&
         (found->then.file->purpose == PURPOSE_TEST ||
          (kind != ANCHOR_VARIABLE && text_ends_with(found->then.file->name, ".sh"))))
         return true;

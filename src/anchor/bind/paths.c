@@ -2,7 +2,6 @@
 #include "anchor/bind/paths.h"
 
 #include "base/path.h"
-#include "base/process.h"
 #include "vault/agent_files.h"
 
 #include <string.h>
@@ -98,7 +97,7 @@ bool tree_has_namesake(struct binder *binder, const char *name)
     return false;
 }
 
-static bool is_beyond_sight(struct binder *binder, const char *path, moment when)
+bool path_is_beyond_sight(struct binder *binder, const char *path, moment when)
 {
     for (; *path; path = path_parent(binder->arena, path)) {
         const struct file_version *version =
@@ -141,7 +140,7 @@ struct binding bind_path(struct binder *binder, const struct mention *mention, m
         return (struct binding){.outcome = BINDING_UNSURE};
     found = find_by_tail(binder, name, when);
     if (is_folder && !tree_is_folder(found, when) &&
-        !(found && is_beyond_sight(binder, found->path, when)))
+        !(found && path_is_beyond_sight(binder, found->path, when)))
         found = NULL;
     if (!found && mention->form == MENTION_TREE_ENTRY && strchr(name, '/') &&
         !tree_named(&binder->tree, arena_strndup(binder->arena, name, strcspn(name, "/"))).count)
@@ -163,7 +162,7 @@ struct binding bind_path(struct binder *binder, const struct mention *mention, m
                                 .file = found};
     }
     ARRAY_EACH (path, &paths)
-        if (is_beyond_sight(binder, *path, when))
+        if (path_is_beyond_sight(binder, *path, when))
             return (struct binding){.outcome = BINDING_UNSURE};
     if (text_starts_with(paths.items[0], "..") || !*paths.items[0])
         return (struct binding){.outcome = BINDING_UNSURE};
@@ -181,69 +180,6 @@ const struct tree_entry *path_find_removed(struct binder *binder, const struct m
             (!latest || tree_last_seen(*entry) < tree_last_seen(latest)))
             latest = *entry;
     return latest && tree_last_seen(latest) != NO_MOMENT ? latest : NULL;
-}
-
-/* Paths that git may ignore: as they are written, and where they once were. */
-static struct strings paths_to_ask_about(struct binder *binder, const struct mention *mention)
-{
-    struct strings paths = paths_meant(binder, mention), inside = {0};
-    const struct tree_entry *removed = path_find_removed(binder, mention);
-
-    if (removed)
-        ARRAY_PUSH(binder->arena, &paths, removed->path);
-    ARRAY_EACH (path, &paths)
-        if (**path && !strchr("/:", **path) && !text_starts_with(*path, "..") &&
-            !is_beyond_sight(binder, *path, NOW))
-            ARRAY_PUSH(binder->arena, &inside, *path);
-    return inside;
-}
-
-struct error *paths_find_ignored(struct binder *binder)
-{
-    struct buffer asked = buffer_new(binder->arena);
-    struct span answer;
-    bool cut;
-
-    ARRAY_EACH (passage, &binder->passages) {
-        ARRAY_EACH (mention, &(*passage)->mentions) {
-            if ((*mention)->form > MENTION_TREE_ENTRY ||
-                bind_path(binder, *mention, NOW).outcome != BINDING_ABSENT)
-                continue;
-
-            struct strings paths = paths_to_ask_about(binder, *mention);
-
-            ARRAY_EACH (path, &paths) {
-                buffer_add(&asked, *path, strlen(*path) + 1);
-                buffer_add_text(&asked, *path);
-                buffer_add(&asked, "/", sizeof "/");
-            }
-        }
-    }
-    if (!asked.length || !binder->tree.in_git)
-        return NULL;
-
-    struct error *err = git_read_part(
-        &answer, &cut, binder->arena, binder->tree.top,
-        process_arguments(binder->arena, "check-ignore", "--no-index", "--stdin", "-z", NULL),
-        buffer_span(&asked));
-
-    for (const char *path; !err && (path = git_next_field(&answer));)
-        map_put(&binder->ignored, binder->arena, path_normalize(binder->arena, path), binder);
-    return err;
-}
-
-/* What git ignores is made at run time, so its absence shows nothing. */
-static bool is_ignored(struct binder *binder, const struct case_file *found)
-{
-    struct strings paths = paths_to_ask_about(binder, found->mention);
-
-    /* A drawing may open with the name of the repository, which is also that of its program. */
-    if (found->mention->form == MENTION_TREE_ENTRY && found->then.is_firm)
-        return map_get(&binder->ignored, found->then.file->path);
-    ARRAY_EACH (path, &paths)
-        if (map_get(&binder->ignored, *path))
-            return true;
-    return false;
 }
 
 /* Returns the text that names `moved` in the way that the mention named `gone`, or NULL. */
@@ -374,7 +310,7 @@ static void settle_path(struct binder *binder, const struct case_file *found, st
 {
     const struct mention *mention = found->mention;
 
-    if (found->now.outcome == BINDING_ABSENT && is_ignored(binder, found))
+    if (found->now.outcome == BINDING_ABSENT && path_is_ignored(binder, found))
         return;
     /* A module's name may be that of a task, or of a class that has gone into another file. */
     if (mention->form == MENTION_MODULE &&

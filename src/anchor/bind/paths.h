@@ -22,6 +22,12 @@ bool entry_has_tail(const struct tree_entry *entry, const char *tail);
 /* Whether anything of much that name is there today. */
 bool tree_has_namesake(struct binder *binder, const char *name);
 
+/* Whether it leads through a link, into a submodule or into `.git`. */
+bool path_is_beyond_sight(struct binder *binder, const char *path, moment when);
+
+/* What git ignores is made at run time, so its absence shows nothing. */
+bool path_is_ignored(struct binder *binder, const struct case_file *found);
+
 struct binding bind_path(struct binder *binder, const struct mention *mention, moment when);
 
 /* Returns what history has at that path, if it is gone today: the most recent, if there are more.

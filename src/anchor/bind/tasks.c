@@ -49,7 +49,7 @@ static const struct tree_entry *runner_file_in_folder(struct binder *binder,
     struct declaration_list tasks = declarations_at(binder, DECLARED_TASK, mention->holder, when);
 
     ARRAY_EACH (task, &tasks)
-        if (mention->folder && is_in_its_folder(binder, mention, task))
+        if (is_in_its_folder(binder, mention, task))
             return task->version->file;
     return NULL;
 }
@@ -96,6 +96,16 @@ static bool takes_others_there(struct binder *binder, const char *runner,
     return text_equal(runner, "mise");
 }
 
+static bool has_task_file(struct binder *binder, const char *name, moment when)
+{
+    struct tree_entries alike = tree_named(&binder->tree, name);
+
+    ARRAY_EACH (entry, &alike)
+        if (tree_exists(*entry, when) && !text_starts_with((*entry)->path, ".github/"))
+            return true;
+    return false;
+}
+
 static struct binding bind_task(struct binder *binder, const struct mention *mention, moment when)
 {
     const char *runner = mention->holder;
@@ -122,7 +132,7 @@ static struct binding bind_task(struct binder *binder, const struct mention *men
                                              package_key(binder->arena, mention->name), when)
                                  .count)
         return (struct binding){.outcome = BINDING_UNSURE};
-    if (text_equal(runner, "mise") && tree_named(&binder->tree, last_part(mention->name)).count)
+    if (text_equal(runner, "mise") && has_task_file(binder, last_part(mention->name), when))
         return (struct binding){.outcome = BINDING_UNSURE};
     const struct tree_entry *file = tasks.count ? tasks.items[0].version->file : NULL;
 

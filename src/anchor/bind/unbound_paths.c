@@ -40,7 +40,8 @@ static const struct tree_entry *find_near_miss(struct binder *binder, const stru
 
     ARRAY_EACH (entry, &alike) {
         bool is_near =
-            *folder ? entry_has_tail((*entry)->parent, folder)
+            *folder ? entry_has_tail((*entry)->parent, folder) ||
+                          text_equal_nocase((*entry)->path, name)
                     : !passage_is_generic(binder, mention->passage) &&
                           path_is_meant(binder, mention,
                                         path_join(binder->arena, (*entry)->parent->path, name)) &&
@@ -55,27 +56,39 @@ static const struct tree_entry *find_near_miss(struct binder *binder, const stru
     return found;
 }
 
-/* Returns what stands in its folder under the same name but for a final `s` or a first dot. */
+/* Whether two names differ by a final `s`, a first dot, or one letter of many. */
+static bool is_a_slip_for(struct binder *binder, const char *written, const char *real)
+{
+    enum { LEAST_FOR_A_TYPO = 10 };
+    size_t length = strlen(written);
+
+    if (text_equal(real, arena_printf(binder->arena, "%ss", written)) ||
+        text_equal(written, arena_printf(binder->arena, "%ss", real)))
+        return true;
+    if (*written == '.' && strchr(written + 1, '.') && text_equal(written + 1, real))
+        return true;
+    return length >= LEAST_FOR_A_TYPO && !strpbrk(written, "0123456789") && *written == *real &&
+           text_equal(strrchr(written, '.'), strrchr(real, '.')) &&
+           text_distance(written, real) == 1;
+}
+
+/* Returns what stands in its folder under the same name but for a slip. */
 static const struct tree_entry *find_slip(struct binder *binder, const struct mention *mention)
 {
-    struct arena *arena = binder->arena;
     struct strings paths = paths_meant(binder, mention);
 
+    if (!strchr(mention->name, '/') && *mention->name != '.')
+        return NULL;
     ARRAY_EACH (path, &paths) {
-        const char *name = path_name(*path), *folder = path_parent(arena, *path);
-        const char *others[] = {
-            arena_printf(arena, "%ss", name),
-            arena_strndup(arena, name, strlen(name) - text_ends_with(name, "s")),
-            name + (*name == '.' && strchr(name + 1, '.'))};
+        const char *above = path_parent(binder->arena, *path);
+        const struct tree_entry *folder =
+            *above ? map_get(&binder->tree.by_path, above) : binder->tree.root;
 
-        for (size_t i = 0; i < COUNT_OF(others); i++) {
-            const struct tree_entry *entry =
-                map_get(&binder->tree.by_path, path_join(arena, folder, others[i]));
-
-            if (*others[i] && (strchr(mention->name, '/') || *name == '.') &&
-                tree_exists(entry, NOW))
-                return entry;
-        }
+        if (!folder)
+            continue;
+        ARRAY_EACH (entry, &folder->children)
+            if (is_a_slip_for(binder, path_name(*path), (*entry)->name) && tree_exists(*entry, NOW))
+                return *entry;
     }
     return NULL;
 }

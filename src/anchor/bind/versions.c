@@ -181,7 +181,7 @@ static struct binding judge_version(const struct mention *mention,
     } else if (order < 0 && is_least && !is_runtime) {
         binding.outcome = BINDING_HOLDS;
         binding.is_firm = false;
-    } else if (order > 0 && allows_later) {
+    } else if (order > 0 && allows_later && !(is_least && is_runtime)) {
         binding.outcome = BINDING_UNSURE;
     }
     return binding;
