@@ -1,6 +1,7 @@
 #include "note/context.h"
 
 #include "note/inline.h"
+#include "note/shape.h"
 
 /* In characters. Deep outlines stop adding to a context that is this long already. */
 enum { LONGEST_HEADING = 80, LONGEST_PARENT = 80, LONGEST_LEAD_IN = 120, LONGEST_CONTEXT = 400 };
@@ -70,7 +71,8 @@ static const char *shortened_from_left(struct arena *arena, const char *text, si
 struct surroundings surroundings_with_lead_in(struct arena *arena, struct surroundings outer,
                                               const char *lead_in)
 {
-    const char *part = without_final(arena, last_sentence(text_as_rendered(arena, lead_in)), ":. ");
+    const char *words = text_as_rendered(arena, lead_in + shape_failed_heading(lead_in));
+    const char *part = without_final(arena, last_sentence(words), ":. ");
 
     outer.lead_in = lead_in;
     outer.context =

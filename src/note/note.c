@@ -125,6 +125,24 @@ static bool is_table(const struct walker *walker, const struct paragraph *paragr
                span_slice(walker->note->text, paragraph->items[1].start, paragraph->items[1].end));
 }
 
+/* To cmark, </never_do> right below an item is more of its words, and the list goes on. To its
+ * author the list has ended, and a tag that opens names the next. */
+static void follow_tag_in_list(struct walker *walker, const struct line *line)
+{
+    struct span tag = span_slice(walker->note->text, line->start, line->end);
+
+    if (!shape_is_section_tag(tag))
+        return;
+
+    const char *title = shape_html_title(walker->arena, span_copy(walker->scratch, tag));
+    struct surroundings around = walker->containers.items[0].around;
+
+    if (title)
+        around = surroundings_with_lead_in(walker->arena, around, title);
+    for (size_t i = 1; i < walker->containers.count; i++)
+        walker->containers.items[i] = (struct container){.around = around};
+}
+
 static void read_paragraph(struct walker *walker, cmark_node *node)
 {
     struct paragraph *paragraph = &walker->paragraph;
@@ -147,6 +165,8 @@ static void read_paragraph(struct walker *walker, cmark_node *node)
     innermost(walker)->lead_in = paragraph->lead_in;
     if (paragraph->opens_item)
         innermost(walker)->opening = paragraph->opening;
+    if (paragraph->opens_item && paragraph->count > 1)
+        follow_tag_in_list(walker, &paragraph->items[paragraph->count - 1]);
 }
 
 static void add_context(struct walker *walker, enum context_form form, const char *text,
@@ -245,6 +265,15 @@ static void read_heading(struct walker *walker, cmark_node *node)
     add_context(walker, CONTEXT_HEADING, text, first_line_of(node));
 }
 
+static void read_html(struct walker *walker, cmark_node *node, const char *html)
+{
+    const char *title = shape_html_title(walker->arena, html);
+
+    add_context(walker, CONTEXT_OTHER, html, first_line_of(node));
+    if (title)
+        innermost(walker)->lead_in = title;
+}
+
 static void enter_container(struct walker *walker)
 {
     struct container inner = {.around = next_surroundings(walker, true)};
@@ -276,7 +305,7 @@ static void visit(struct walker *walker, cmark_node *node, bool entering)
     } else if (type == CMARK_NODE_THEMATIC_BREAK || span_starts_with(literal, EMPTY_COMMENT)) {
         innermost(walker)->lead_in = NULL;
     } else if (literal.data && !inline_opens_stamp(span_trim(literal))) {
-        add_context(walker, CONTEXT_OTHER, text_fold(walker->arena, literal), first_line_of(node));
+        read_html(walker, node, text_fold(walker->arena, literal));
     }
 }
 

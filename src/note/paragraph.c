@@ -100,6 +100,26 @@ static bool is_banner(const struct paragraph_reader *reader, struct span text)
            (span_starts_with(text, BANNER_SUPERSEDED) || span_starts_with(text, BANNER_RETRACTED));
 }
 
+static bool opens_callout(const struct paragraph_reader *reader, const struct line *line)
+{
+    struct span text = line_text(reader, line);
+
+    return reader->paragraph->opens_quote && line == reader->paragraph->items &&
+           span_starts_with(text, "[!") && !span_starts_with(text, "[![");
+}
+
+/* In `[!warning] Never do these`, the words introduce the callout's first block. */
+static void take_callout_title(struct paragraph_reader *reader, const struct line *line)
+{
+    const char *close = strchr(text_fold(reader->arena, line_text(reader, line)), ']');
+    const char *title = close ? close + 1 + strspn(close + 1, "+- ") : "";
+
+    if (!*title)
+        return;
+    reader->paragraph->lead_in = title;
+    reader->around = surroundings_with_lead_in(reader->arena, reader->paragraph->around, title);
+}
+
 /* Callout titles, `:::` fences and `$$` formulas are structure to other renderers. */
 static bool is_structure(bool *in_formula, const struct paragraph_reader *reader,
                          const struct line *line)
@@ -111,9 +131,7 @@ static bool is_structure(bool *in_formula, const struct paragraph_reader *reader
 
     if (opens || was_in_formula)
         *in_formula = !memmem(text.data + skipped, text.length - skipped, "$$", 2);
-    return opens || was_in_formula || span_starts_with(text, ":::") ||
-           (reader->paragraph->opens_quote && line == reader->paragraph->items &&
-            span_starts_with(text, "[!") && !span_starts_with(text, "[!["));
+    return opens || was_in_formula || span_starts_with(text, ":::") || opens_callout(reader, line);
 }
 
 /* `[^label]: ` opens a footnote, much as a bullet opens an item. */
@@ -149,6 +167,8 @@ void paragraph_read(struct note *note, struct arena *arena, struct paragraph *pa
         } else if (is_structure(&in_formula, &reader, line)) {
             prose_read(&reader, prose, line);
             paragraph_add_context(&reader, CONTEXT_OTHER, line, line_text(&reader, line));
+            if (opens_callout(&reader, line))
+                take_callout_title(&reader, line);
             prose = line + 1;
         } else if (opens_table(&reader, line, end)) {
             prose_read(&reader, prose, line);

@@ -197,6 +197,19 @@ static void add_unit(struct paragraph_reader *reader, const struct prose_unit *u
         pass_on(reader, unit, as_label);
 }
 
+static void add_section_tag(struct paragraph_reader *reader, const struct line *line)
+{
+    struct paragraph *paragraph = reader->paragraph;
+    struct span tag = line_text(reader, line);
+
+    paragraph_add_context(reader, CONTEXT_OTHER, line, tag);
+    paragraph->lead_in = shape_html_title(reader->arena, span_copy(reader->arena, tag));
+    reader->around = paragraph->around;
+    if (paragraph->lead_in)
+        reader->around =
+            surroundings_with_lead_in(reader->arena, paragraph->around, paragraph->lead_in);
+}
+
 /* Whether a comment is open at the end of the text, given whether one was at its start. */
 static bool ends_in_comment(struct span text, bool is_open)
 {
@@ -342,6 +355,10 @@ static void add_run(struct paragraph_reader *reader, const struct prose_unit *bl
             add_lines(reader, block, first, line);
             paragraph_add_context(reader, CONTEXT_LABEL, line, line_text(reader, line));
             first = line + 1;
+        } else if (shape_is_section_tag(line_text(reader, line))) {
+            add_lines(reader, block, first, line);
+            add_section_tag(reader, line);
+            first = line + 1;
         } else if (typed_stamp_read(&typed, reader->arena, note->text, line->start)) {
             add_lines(reader, block, first, line);
 
@@ -401,7 +418,10 @@ void prose_read(struct paragraph_reader *reader, const struct line *first, const
 
     inline_has_prose(&note->links, reader->arena, span_of(block.words));
     if (!is_prose) {
-        add_unit(reader, &block);
+        if (shape_is_section_tag(line_text(reader, end - 1)))
+            add_run(reader, &block);
+        else
+            add_unit(reader, &block);
         return;
     }
     if (is_kept_whole(reader, &block)) {

@@ -138,6 +138,8 @@ bool shape_is_label(const char *words, bool is_childless_item)
     static const char verbs[] = "is\nare\nwas\nhas\nuse\nuses\nruns\nnever\nalways\nmust\n"
                                 "should\nno\nnot\ndon't\navoid\nonly\n";
 
+    if (shape_failed_heading(words))
+        return true;
     if (ends_in_colon(words))
         return !states_something(words);
     if (is_childless_item || !shape_is_bold(words) || ends_sentence(words) || strchr(words, '`'))
@@ -153,6 +155,69 @@ bool shape_introduces(const char *words)
     if (ends_in_colon(words) || shape_is_bold(words))
         return true;
     return !has_several_sentences(words) && has_word(words, "following\nthese\nbelow\n", false);
+}
+
+size_t shape_failed_heading(const char *words)
+{
+    size_t marks = strspn(words, "#");
+
+    if (marks && text_starts_with(words + marks, "\u00a0"))
+        return marks + strlen("\u00a0");
+    return marks >= 2 && is_letter(words[marks]) ? marks : 0;
+}
+
+static const char *without_tags(struct arena *arena, const char *html)
+{
+    struct buffer words = buffer_new(arena);
+    bool is_in_tag = false;
+
+    for (; *html; html++) {
+        if (*html == '<' || *html == '>')
+            is_in_tag = *html == '<';
+        else if (!is_in_tag)
+            buffer_add_char(&words, *html);
+    }
+    return text_fold(arena, buffer_span(&words));
+}
+
+const char *shape_html_title(struct arena *arena, const char *html)
+{
+    static const char titles[] = "summary\nh1\nh2\nh3\nh4\nh5\nh6\n";
+    static const char layout[] = "details\ndiv\nsection\ncenter\np\nbr\nhr\ntable\ntr\ntd\naside\n";
+    const char *last = strrchr(html, '<');
+
+    if (!last || !text_ends_with(last, ">"))
+        return NULL;
+
+    bool closes = last[1] == '/';
+    const char *start = last + 1 + closes;
+    char *name = arena_strndup(arena, start, strlen(start) - 1);
+
+    if (closes) {
+        const char *opening = strstr(html, arena_printf(arena, "<%s", name));
+
+        return opening && text_listed(titles, name) ? without_tags(arena, opening) : NULL;
+    }
+    if (last != html || text_listed(layout, name))
+        return NULL;
+    for (char *at = name; *at; at++) {
+        if (*at == '_' || *at == '-')
+            *at = ' ';
+        else if (!is_letter(*at))
+            return NULL;
+    }
+    return name;
+}
+
+bool shape_is_section_tag(struct span line)
+{
+    size_t at = span_starts_with(line, "</") ? 2 : 1;
+
+    if (!span_starts_with(line, "<") || !span_contains(line, "_"))
+        return false;
+    while (at < line.length && (is_alphanumeric(line.data[at]) || line.data[at] == '_'))
+        at++;
+    return at + 1 == line.length && line.data[at] == '>';
 }
 
 bool shape_is_property(struct span line)

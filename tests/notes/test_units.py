@@ -62,6 +62,51 @@ def test_context_travels_into_list_and_search(vault):
     assert "Staging › Service: billing, Port: 8081" in vault.run("search", "billing").stdout
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "##\u00a0Never do these\n\n- Polling\n",
+        "##Never do these\n- Polling\n",
+        "<h2 id='a'>Never <b>do</b> these</h2>\n\n- Polling\n",
+        "<details>\n<summary>Never do these</summary>\n\n- Polling\n\n</details>\n",
+        "<Never_do_these>\n\n- Polling\n\n</Never_do_these>\n",
+        "<Never-do-these>\n\n- Polling\n\n</Never-do-these>\n",
+        "> [!warning]- Never do these\n> - Polling\n",
+        "> [!warning] Never do these\n> Polling\n",
+    ],
+)
+def test_a_title_that_is_no_markdown_heading_still_gives_context(text, vault):
+    (only,) = claims(vault, text)
+    assert (only["context"], only["text"], only["role"]) == ("Never do these", "Polling", "rule")
+
+
+def test_a_tag_speaks_only_for_the_items_within_it(vault):
+    found = claims(vault, "<no_go>\n- A1\n</no_go>\n<go_on>\n- B1\n- B2\n</go_on>\n\n- C1\n")
+    assert [item["context"] for item in found] == ["no go", "go on", "go on", ""]
+    assert [item["text"] for item in found] == ["A1", "B1", "B2", "C1"]
+
+
+def test_corrections_leave_section_tags_standing(vault):
+    text = "<no_go>\n- Polling\n- Spinning\n</no_go>\n<go_on>\n- Events\n- Timers\n</go_on>\n"
+    vault.write("AGENTS.md", text)
+    vault.run("supersede", "AGENTS.md:7", "Signals")
+    vault.run("retract", "AGENTS.md:3")
+    found = [(item["context"], item["text"]) for item in vault.items("list", "--path", "AGENTS.md")]
+    assert found == [("no go", "Polling"), ("go on", "Events"), ("go on", "Signals")]
+    lines = (vault.path / "AGENTS.md").read_text().splitlines()
+    assert [line for line in lines if line[0] == "<"] == [
+        "<no_go>",
+        "</no_go>",
+        "<go_on>",
+        "</go_on>",
+    ]
+
+
+def test_layout_and_tags_give_no_context(vault):
+    found = claims(vault, "<div>\n\n- One\n\n</div>\n\n> [!note]\n> Two\n\n#ops is a team.\n")
+    assert [item["context"] for item in found] == ["", "", ""]
+
+
 ROLES = [
     ("The API listens on 8443.", "fact"),
     ("- Run tests: `make test`", "fact"),
