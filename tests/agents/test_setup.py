@@ -353,6 +353,7 @@ def test_adopting_claudes_memory(project, home, make_folder):
     done = project.json("-C", "src", "setup", "claude-code", "--adopt", "--keyless", "--ingest")
     assert done["vault"] == str(memory.path)
     assert project.json("setup", "claude-code", "--adopt", "--keyless", "--ingest")["files"] == []
+    assert "only after 'doxa init'" in project.run("setup", "claude-code").stdout
     assert memory.read("api.md") == note
     assert Path(memory.git("rev-parse", "--show-toplevel").strip()) == memory.path
     memory.assert_clean()

@@ -2,6 +2,7 @@
 #include "base/environment.h"
 #include "base/path.h"
 #include "cli/output.h"
+#include "vault/project.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -78,6 +79,9 @@ static void print_reach(const struct call *call, const struct setup_request *req
         say("doxa stays silent where there is no vault, as here; 'doxa init' makes one.\n");
         return;
     }
+    if (!request->pin &&
+        text_equal(vault->folder, project_private_vault(call->arena, request->folder)))
+        say("The repository's own agent files are searched and compared with it only after 'doxa init'.\n");
     if (!request->pin && !request->shared && vault->settings.commits &&
         !json_get_text(vault->machine, "project"))
         say("The vault %s serves within that folder; add --pin to use it everywhere.\n",
