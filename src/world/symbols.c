@@ -20,8 +20,8 @@ static const char literal_words[] = " true false True False ";
 
 static bool is_one_of(const char *list, struct span word)
 {
-    for (const char *at = list; word.length && (at = strchr(at, ' ')) && at[1]; at++)
-        if (strncmp(at + 1, word.data, word.length) == 0 && at[1 + word.length] == ' ')
+    for (const char *at = list + 1; word.length && (at = strchr(at, *word.data)) && *at; at++)
+        if (at[-1] == ' ' && strncmp(at, word.data, word.length) == 0 && at[word.length] == ' ')
             return true;
     return false;
 }
