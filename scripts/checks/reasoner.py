@@ -55,8 +55,8 @@ def made_false(options: argparse.Namespace, counts: Counter[tuple[str, bool]]) -
     for repository in sorted(options.copies.resolve().iterdir()):
         for number, setting in enumerate(sample(repository, 4)):
             # A claim names no file, so it stays true if another line has the same setting.
-            same = rf"{re.escape(setting.name)}.{{1,20}}{re.escape(setting.value)}(?!\w)"
-            if len(git(repository, "grep", "-iIP", same, "--", ":!*.md").splitlines()) > 1:
+            same = rf"{re.escape(setting.name)}.{{1,60}}{re.escape(setting.value)}(?!\w)"
+            if len(git(repository, "grep", "-iP", same, "--", ":!*.md").splitlines()) > 1:
                 continue
             text, claim = (
                 (repository / setting.path).read_text(),
