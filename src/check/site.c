@@ -9,10 +9,29 @@
 #include "world/live.h"
 #include "world/symbols.h"
 
+/* A string of many lines may hold a script in another language, with comments of its own. */
+static struct span without_embedded_comments(struct arena *arena, struct span live)
+{
+    if (!span_contains(live, "// "))
+        return live;
+
+    char *copy = span_copy(arena, live);
+    struct span all = {copy, live.length}, rest = all, line;
+
+    while (span_next_line(&line, &rest)) {
+        if (span_starts_with(span_trim(line), "// "))
+            memset(copy + (line.data - copy), ' ', line.length);
+    }
+    return all;
+}
+
 struct span site_live_text(struct evidence_file *file)
 {
-    if (!file->live.data)
-        file->live = live_text(file->arena, file->path, file->text);
+    if (file->live.data)
+        return file->live;
+    file->live = live_text(file->arena, file->path, file->text);
+    if (language_of(file->path))
+        file->live = without_embedded_comments(file->arena, file->live);
     return file->live;
 }
 

@@ -95,6 +95,7 @@ static void each_gap_is_named(void **state)
         {{"Lint runs on `arm`.", "a.yml", "lint:\n  on: arm\nbuild:\n  on: arm"}, "lint"},
         {{"The port is 80.", "a.py", "# PORT = 80"}, "a comment"},
         {{"The port is 80.", "a.py", "PORT = 90  # was 80"}, "does not pin 80"},
+        {{"The port is 80.", "a.swift", "let js = \"\"\"\n  // const PORT = 80"}, "a comment"},
         {{"The port is 80.", "docs/a.md", "port: 80"}, "documentation"},
         {{"The port is 80.", "tests/data/a.yml", "port: 80"}, "a test"},
         {{"The port is 80.", "a.py", "add('--port', help='The port (80)')"}, "help text"},
