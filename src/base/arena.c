@@ -145,11 +145,15 @@ char *arena_strdup(struct arena *arena, const char *text)
 
 char *arena_vprintf(struct arena *arena, const char *format, va_list arguments)
 {
-    va_list measuring;
+    char short_text[256];
+    va_list first_try;
 
-    va_copy(measuring, arguments);
-    int length = vsnprintf(NULL, 0, format, measuring);
-    va_end(measuring);
+    va_copy(first_try, arguments);
+    int length = vsnprintf(short_text, sizeof short_text, format, first_try);
+    va_end(first_try);
+
+    if ((size_t)length < sizeof short_text)
+        return arena_strndup(arena, short_text, (size_t)length);
 
     char *text = arena_alloc(arena, (size_t)length + 1);
 

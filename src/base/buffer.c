@@ -92,14 +92,30 @@ char *span_copy(struct arena *arena, struct span span)
     return arena_strndup(arena, span.data, span.length);
 }
 
+/* A piece at a time, so that a text with only one of the two endings is not searched to its end for
+ * each line. */
+static size_t line_length(struct span text)
+{
+    enum { PIECE = 256 };
+
+    for (size_t at = 0; at < text.length; at += PIECE) {
+        const char *piece = text.data + at;
+        size_t length = text.length - at < PIECE ? text.length - at : PIECE;
+        const char *feed = memchr(piece, '\n', length);
+        const char *carriage = memchr(piece, '\r', feed ? (size_t)(feed - piece) : length);
+
+        if (carriage || feed)
+            return (size_t)((carriage ? carriage : feed) - text.data);
+    }
+    return text.length;
+}
+
 bool span_next_line(struct span *line, struct span *rest)
 {
-    size_t end = 0;
+    size_t end = line_length(*rest);
 
     if (!rest->length)
         return false;
-    while (end < rest->length && rest->data[end] != '\n' && rest->data[end] != '\r')
-        end++;
     *line = span_slice(*rest, 0, end);
     if (end + 1 < rest->length && rest->data[end] == '\r' && rest->data[end + 1] == '\n')
         end++;

@@ -98,12 +98,21 @@ static const char *after_part(const char *path)
     return path + strspn(path, "/");
 }
 
+static void copy_first_part(char out[NAME_MAX + 1], const char *path)
+{
+    size_t length = 0;
+
+    for (; length < NAME_MAX && path[length] && path[length] != '/'; length++)
+        out[length] = path[length];
+    out[length] = '\0';
+}
+
 static bool part_matches(const char *pattern, const char *path)
 {
     char wanted[NAME_MAX + 1], name[NAME_MAX + 1];
 
-    snprintf(wanted, sizeof wanted, "%.*s", (int)strcspn(pattern, "/"), pattern);
-    snprintf(name, sizeof name, "%.*s", (int)strcspn(path, "/"), path);
+    copy_first_part(wanted, pattern);
+    copy_first_part(name, path);
     return fnmatch(wanted, name, 0) == 0 || strcmp(wanted, name) == 0;
 }
 

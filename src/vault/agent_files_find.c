@@ -33,6 +33,8 @@ static void add_mentions(struct strings *mentions, struct arena *arena, struct s
 {
     bool in_code = false;
 
+    if (!memchr(line.data, '@', line.length))
+        return;
     for (size_t at = 0; at < line.length; at++) {
         if (line.data[at] == '`' && (!at || line.data[at - 1] != '`'))
             in_code = !in_code;
