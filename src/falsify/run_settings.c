@@ -6,6 +6,7 @@
 #include "falsify/brief.h"
 #include "falsify/gather.h"
 #include "falsify/transcript.h"
+#include "history/ages.h"
 
 struct run_settings *run_settings_new(struct arena *arena, struct vault *vault, bool dry_run)
 {
@@ -23,10 +24,10 @@ struct error *run_load_queue(struct due_queue *out, struct run_settings *run_set
 {
     struct vault *vault = run_settings->vault;
     struct audit_report report;
-    struct error *err = NULL;
+    struct error *err = history_date_claims(vault);
 
     *out = (struct due_queue){0};
-    if (saved_audited_at(saved_of_vault(vault)) < vault->now - SECONDS_PER_DAY)
+    if (!err && saved_audited_at(saved_of_vault(vault)) < vault->now - SECONDS_PER_DAY)
         err = audit_vault(&report, run_settings->arena, vault, &run_settings->roots);
     return err ? err : query_due(out, run_settings->arena, vault, &run_settings->roots, true);
 }

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "context/context.h"
 #include "falsify/fence.h"
+#include "history/ages.h"
 #include "mcp/tool.h"
 #include "memory/anchoring.h"
 #include "memory/standing.h"
@@ -261,6 +262,7 @@ struct error *tool_due(struct tool_call *call)
     struct error *err;
 
     if ((err = roots_load(&roots, call->arena, call->vault, NULL)) ||
+        (err = history_date_claims(call->vault)) ||
         (err = query_due(&queue, call->arena, call->vault, &roots, false)))
         return err;
     for (size_t i = 0; i < queue.count && i < limit_of(call); i++) {

@@ -101,7 +101,10 @@ static bool is_broken_rule(const struct memory *memory)
         return false;
     if (!memory->anchored || !anchors_make_due(memory))
         return false;
-    return memory->anchored->dead || (!can_be_tried(memory) && is_reported_by_audit(memory));
+    if (memory->anchored->dead)
+        return true;
+    /* In a skill, which may be written for any repository, a suspect name is mostly an example. */
+    return memory_is_load_bearing(memory) && !can_be_tried(memory) && is_reported_by_audit(memory);
 }
 
 static bool evidence_has_changed(struct arena *arena, struct vault *vault,

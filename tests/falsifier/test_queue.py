@@ -1,6 +1,7 @@
 """What falls due, and in which order claims are tried."""
 
 import json
+import shutil
 
 import pytest
 from model_server import together, verdict
@@ -111,6 +112,15 @@ def test_the_queue_fetches_nothing_into_a_partial_clone(project, make_folder):
     objects = clone.git("count-objects", "--verbose")
     assert line in reasons(clone)
     assert clone.git("count-objects", "--verbose") == objects
+
+
+def test_the_queue_is_the_same_without_a_cache(project):
+    line = "The project is a web shop."
+    source = {"src/app.py": "run()\n"}
+    assert adopted_after_a_change(project, [line], {}, source) == [(line, "load_bearing")]
+    shutil.rmtree(project.path / ".doxa/cache")
+    project.write("CLAUDE.md", f"- {line}\n")
+    assert reasons(project) == {line: "load_bearing"}
 
 
 def test_a_rule_is_due_only_while_something_that_it_names_is_gone(project):

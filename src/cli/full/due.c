@@ -1,6 +1,7 @@
 #include "query/due.h"
 #include "base/clock.h"
 #include "cli/output.h"
+#include "history/ages.h"
 
 static const struct flag flags[] = {
     {"limit", "N", "only the first N", 'n'},
@@ -17,6 +18,7 @@ static struct error *run(struct call *call)
     struct error *err;
 
     if ((err = call_count(&limit, call, "limit")) || (err = call_roots(&roots, call)) ||
+        (err = history_date_claims(call->vault)) ||
         (err = query_due(&queue, call->arena, call->vault, &roots, false)))
         return err;
     for (size_t i = 0; i < queue.count && i < limit; i++) {
