@@ -8,7 +8,8 @@
 
 #define COMMENT_WORDS \
     " comment comments commented docstring docstrings todo todos fixme shebang copyright spdx "
-#define MESSAGE_WORDS " help usage message messages description prints says prompt text "
+#define MESSAGE_WORDS \
+    " help usage message messages description print prints printed says prompt text "
 #define TELLING_WORDS \
     " says states lists names gives shows mentions describes explains covers has contains is are in "
 #define DOCUMENT_WORDS " readme docs documentation documented "
@@ -24,6 +25,10 @@
     "(?:^|`)(?!(?:class|def|func|fn|function|import|from|const|let|var|type|struct|enum|interface|use" \
     "|export|async|pub|new|trait|impl|package) )([a-z][\\w-]* -{0,2}[a-z][\\w-]*)(?=[ `]|$)"
 
+/* A call that hands its string to a shell. */
+#define RUNS_STRING \
+    "\\b(?:system|[pP]open|exec(?:Sync|Async)?|spawn(?:Sync)?|check_(?:call|output)|subprocess\\.\\w+)\\("
+
 /* By a file's purpose, the words that make a claim one about such files. */
 static const char *const words_about[] = {
     [PURPOSE_LIVE] = "",
@@ -36,12 +41,14 @@ static const char *const words_about[] = {
 };
 
 /* A string of five words or more, with a word that only prose has; a help text; or a message of
- * three words or more that is printed. */
+ * three words or more that is printed. A quote before a comma or a bracket closes a string, and a
+ * help text ends where the next named argument starts. */
 static const char prose_pattern[] =
-    "(?i)([\"'`])(?=(?:(?!\\1)\\S)*(?: +(?:(?!\\1)\\S)+){4})(?:(?!\\1).)*?"
+    "(?i)([\"'`])(?![,:)\\]}])(?=(?:(?!\\1)\\S)*(?: +(?:(?!\\1)\\S)+){4})(?:(?!\\1).)*?"
     "(?<![\\w-])(?:the|is|are|of|for|to|if|when|defaults?|please|must|use)(?![\\w-])(?:(?!\\1).)*\\1"
-    "|\\b(?:help|description|usage)[\"']?\\s*[=:(]\\s*f?[\"'`]"
-    "|\\b(?:echo|puts|print(?:ln|f)?!?|console\\.\\w+)[ (]+f?[\"'`](?=(?:[^\"'`= ]+ +){2}[^\"'`=]+[\"'`])";
+    "|\\b(?:help|description|usage)[\"']?\\s*[=:(]\\s*f?(?=[\"'`])"
+    "(?:([\"'`])(?:\\\\.|(?!\\2).)*+\\2?|(?!, *[\"']?\\w+[\"']? *[=:]).)*+"
+    "|\\b(?:echo|puts|print(?:ln|f)?!?|console\\.\\w+)[ (]+f?[\"'`](?=(?:[^\"'`= ]+ +){2}[^\"'`=]+[\"'`]).*";
 
 /* Whether the claim names the file itself, and not merely a word that is also its name. */
 static bool names_file(struct arena *arena, const char *path, const char *claim)
@@ -85,15 +92,16 @@ const char *hearsay_of_file(struct arena *arena, const char *path, const char *c
     return arena_printf(arena, "%s (%s)", file_purpose_name(purpose), path);
 }
 
-/* The line without its strings of prose. */
+/* The line without its strings of prose, or NULL if it has none. */
 static const char *without_prose(struct arena *arena, const char *line)
 {
-    struct regex_match match;
+    struct regex *prose = regex_builtin(arena, prose_pattern, 0);
+    struct regex_match match = {0};
+    char *code = arena_strdup(arena, line);
 
-    if (regex_find(&match, regex_builtin(arena, prose_pattern, 0), span_of(line), 0) != REGEX_MATCH)
-        return NULL;
-    return arena_printf(arena, "%.*s %s", (int)match.start, line,
-                        match.groups[1].data ? line + match.end : "");
+    while (regex_find(&match, prose, span_of(line), match.end) == REGEX_MATCH)
+        memset(code + match.start, ' ', match.end - match.start);
+    return text_equal(code, line) ? NULL : code;
 }
 
 /* Whether a program's source has a command line of the claim, which it can only be telling people
@@ -106,6 +114,8 @@ static bool tells_of_command(struct arena *arena, const char *path, const char *
 
     if (language->is_settings || text_equal(language->name, "shell"))
         return false;
+    if (regex_matches(regex_builtin(arena, RUNS_STRING, 0), line))
+        return false;
     for (size_t from = 0; regex_find(&match, regex_builtin(arena, COMMAND_LINE, 0), span_of(claim),
                                      from) == REGEX_MATCH;
          from = match.end) {
@@ -116,7 +126,7 @@ static bool tells_of_command(struct arena *arena, const char *path, const char *
 }
 
 const char *hearsay_of_line(struct arena *arena, const char *path, const char *line,
-                            const char *claim)
+                            const char *pinned, const char *claim)
 {
     if (!claim || !language_of(path) || terms_any_listed(arena, MESSAGE_WORDS, claim))
         return NULL;
@@ -130,9 +140,13 @@ const char *hearsay_of_line(struct arena *arena, const char *path, const char *l
     if (!code)
         return NULL;
 
+    struct strings in_code = terms_tokens(arena, code);
+
+    if (pinned && terms_spell(arena, &in_code, pinned))
+        return NULL;
+
     /* It is hearsay if the prose has a number or a name of the claim that the code lacks. */
     struct strings said = terms_tokens(arena, claim), on_line = terms_tokens(arena, line);
-    struct strings in_code = terms_tokens(arena, code);
     bool code_shares = false, prose_adds = false;
 
     ARRAY_EACH (token, &said) {

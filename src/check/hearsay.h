@@ -7,9 +7,11 @@
 /* What the file is, such as "documentation (README.md)", if it is hearsay for the claim. Else NULL.
  */
 const char *hearsay_of_file(struct arena *arena, const char *path, const char *claim);
-/* The same for a line of live source that is help text or a message for people. */
+/* The same for a line of live source that is help text or a message for people. It is none if
+ * `pinned`, the words that the evidence vouches for, all stand in the code beside that text. NULL
+ * stands for the whole line. */
 const char *hearsay_of_line(struct arena *arena, const char *path, const char *line,
-                            const char *claim);
+                            const char *pinned, const char *claim);
 /* The same for a command that only prints its help. */
 const char *hearsay_of_command(struct arena *arena, const struct strings *words, const char *claim);
 /* Whether the claim speaks of comments, so that they are primary evidence for it. */

@@ -92,7 +92,8 @@ static void describe(struct exhibit *exhibit, struct evidence_file *file, size_t
         exhibit->owner = site->key ? owner_of(arena, scope) : NULL;
     }
     exhibit->place = arena_printf(arena, "%s %s", exhibit->place, scope);
-    exhibit->hearsay = hearsay_of_line(arena, file->path, setting, file->claim);
+    exhibit->hearsay = hearsay_of_line(arena, file->path, setting,
+                                       exhibit->value ? NULL : exhibit->pinned, file->claim);
     if (file->claim && exhibit->value && exhibit->subject && file->text.length < FARTHEST_SCOPE)
         exhibit->rival = site_find_rival(file, exhibit, scope);
 }

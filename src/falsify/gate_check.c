@@ -1,4 +1,5 @@
 /* The gate's test of a verdict's check: it reads what was cited, passes, and can fail. */
+#include "base/path.h"
 #include "check/terms.h"
 #include "falsify/gate.h"
 #include "falsify/gate_evidence.h"
@@ -53,9 +54,26 @@ struct check_result gate_run_check(struct trial *trial, const struct verdict *ve
     return result;
 }
 
+/* Whether the check watches that a file which the claim names is there, or that something which it
+ * speaks of stays away. No quote can show either. */
+static bool watches_what_is_named(struct arena *arena, const char *statement,
+                                  const struct check_result *result)
+{
+    struct strings tokens = terms_tokens(arena, statement);
+
+    if (result->evidence.items[0].shape == EXHIBIT_PRESENCE &&
+        terms_spell(arena, &tokens, path_name(result->path)))
+        return true;
+    ARRAY_EACH (exhibit, &result->evidence) {
+        if (exhibit->shape == EXHIBIT_ABSENCE && exhibit->pinned &&
+            fit_shares_word(arena, statement, exhibit->pinned))
+            return true;
+    }
+    return false;
+}
+
 /* Whether a check of a file's text pins none of the claim's numbers that were quoted, or, where
- * there are none, no word of the quotes. That a file which the claim names exists is worth
- * watching. */
+ * there are none, no word of the quotes and nothing that the claim names. */
 static bool check_is_blind(struct trial *trial, const struct verdict *verdict,
                            const struct check_result *result)
 {
@@ -78,8 +96,7 @@ static bool check_is_blind(struct trial *trial, const struct verdict *verdict,
             return false;
         quotes_number |= value_stands_in(arena, value, quoted.data, NULL);
     }
-    if (!quotes_number && strstr(statement_of(trial, verdict), result->path) &&
-        result->evidence.items[0].shape == EXHIBIT_PRESENCE)
+    if (!quotes_number && watches_what_is_named(arena, statement_of(trial, verdict), result))
         return false;
     /* A file's existence or age may be what the claim is about, but only a model can tell. */
     if (!json_object_get(result->site, "path") && !json_object_get(result->site, "all"))
@@ -128,18 +145,20 @@ const char *gate_check_fault(struct trial *trial, struct verdict *verdict)
         return arena_printf(arena, "The check is not valid: %s.", error_take(arena, err));
     if (secret_kind(span_of(json_format(arena, verdict->check))))
         return "The check holds what looks like a credential.";
-    if (!check_reads_citation(trial, verdict))
-        return "The check does not read what was cited. Cite a line of the file that it reads.";
 
+    bool reads_citation = check_reads_citation(trial, verdict);
     struct check_result result = gate_run_check(trial, verdict);
+    const char *hearsay = gate_only_hearsay(&result.evidence);
 
+    /* Citations of hearsay have been dropped, so the check may well read one that was given. */
+    if (hearsay && (!reads_citation || result.outcome == CHECK_PASS))
+        return arena_printf(arena, "The check reads %s, which is hearsay.", hearsay);
+    if (!reads_citation)
+        return "The check does not read what was cited. Cite a line of the file that it reads.";
     if (result.outcome != CHECK_PASS)
         return arena_printf(arena, "The check does not pass now: %s.", result.observed);
     if ((err = check_can_fail(arena, trial->prober, verdict->check)))
         return arena_printf(arena, "The check proves nothing: %s.", error_take(arena, err));
-    if (gate_only_hearsay(&result.evidence))
-        return arena_printf(arena, "The check reads %s, which is hearsay.",
-                            gate_only_hearsay(&result.evidence));
     if (check_is_blind(trial, verdict, &result))
         return "The check would still pass if what was cited changed. Make it match the quoted names "
                "and numbers, or leave it out.";

@@ -161,8 +161,8 @@ struct error *check_can_fail(struct arena *arena, struct prober *prober, const j
     return parsed.source == SOURCE_RUN ? command_can_fail(arena, prober, &parsed) : NULL;
 }
 
-/* Whether the citation rests on this path: a file that was quoted or named, or for an absence
- * anything in the place that was searched. */
+/* Whether the citation rests on this path: a file that was quoted or named, a folder above it, or
+ * for an absence anything in the place that was searched. */
 static bool rests_on(const struct observation *observation, const struct sighting *sighting,
                      const char *path)
 {
@@ -170,6 +170,8 @@ static bool rests_on(const struct observation *observation, const struct sightin
         return strings_contain(&observation->paths, path);
     if (sighting->absence)
         return path_within(path, observation->target) != NULL;
+    if (*path && sighting->path && path_within(sighting->path, path))
+        return true;
     return text_equal(path, sighting->path) || text_equal(path, observation->target);
 }
 

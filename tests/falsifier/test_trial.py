@@ -245,3 +245,79 @@ def test_one_word_of_a_longer_text_is_not_the_value(memory, text, line, applied)
     probe(memory, trial, Call("read", {"path": "ci.sh"}))
     give(memory, trial, verdict("survived", (1, line)))
     assert memory.items("list")[0]["witnessed"] == applied
+
+
+def first_try(memory, text, files, quotes, check=None):
+    """The answer to a survival that quotes each of `quotes`, a path and some text, in turn."""
+    for path, content in files.items():
+        memory.project.write(path, content)
+    memory.project.commit()
+    trial = open_trial(memory, text)
+    for path, _ in quotes:
+        probe(memory, trial, Call("read", {"path": path}))
+    citations = [(number, quote) for number, (_, quote) in enumerate(quotes, 1)]
+    return give(memory, trial, verdict("survived", *citations, check=check))
+
+
+ARGUMENT = 'add_argument("model", nargs=1, default=None, type=str, help="What to load")'
+HELPED = 'add_argument("--port", help="Where to listen (80)", default=90)'
+
+
+@pytest.mark.parametrize(
+    "text, line, quote, is_hearsay",
+    [
+        ("The first argument is `nargs`-limited.", ARGUMENT, ARGUMENT, False),
+        ("It takes one positional value.", ARGUMENT, 'add_argument("model"', False),
+        ("It listens on 90.", HELPED, HELPED, False),
+        ("It syncs by `git fetch`.", 'os.system("git fetch")', "git fetch", False),
+        ("It will print a summary.", 'print("All files were read")', "All files", False),
+        ("The port is 80.", HELPED, HELPED, True),
+        ("It binds to every address.", HELPED, "Where to listen", True),
+        ("The port is 80.", 'port("Name the host to use now", "Or use the one at 80")', "80", True),
+        ("It syncs by `git fetch`.", 'print("git fetch")', "git fetch", True),
+    ],
+)
+def test_code_beside_a_message_is_evidence_and_the_message_is_not(
+    memory, text, line, quote, is_hearsay
+):
+    result = first_try(memory, text, {"src/cli.py": f"{line}\n"}, [("src/cli.py", quote)])
+    assert result["open"] == is_hearsay
+    assert ("help text" in result["reason"]) == is_hearsay
+
+
+def test_a_check_that_reads_a_cited_test_is_refused_as_hearsay(memory):
+    files = {"tests/test_api.py": "PORT = 8443\n"}
+    quotes = [("config/api.yaml", "port: 8443"), ("tests/test_api.py", "PORT = 8443")]
+    check = {"file": "tests/test_api.py", "matches": "PORT = 8443"}
+    assert "a test (tests/test_api.py)" in first_try(memory, TRUE, files, quotes, check)["reason"]
+
+
+CLIENT = "client = Client(api_key=self.api_key, retry=backoff)"
+
+
+@pytest.mark.parametrize(
+    "text, check, is_kept",
+    [
+        ("The client gets `api_key`.", {"matches": r"api_key=self\.api_key"}, True),
+        ("The client gets `api_key`.", {"matches": r"api_key=\s*\w+"}, True),
+        ("The client gets `api_key`.", {"matches": r"Client\(api_key=.*backoff"}, True),
+        (
+            "The client gets `api_key`.",
+            {"all": [{"file": "src/llm.py", "matches": "api_key="}]},
+            True,
+        ),
+        ("The client gets `api_key`.", {"matches": r"api_key=\s*hunter2Xy9q|client"}, False),
+        ("`llm.py` talks to the model.", {"exists": True}, True),
+        ("`src/` holds the source.", {"file": "src", "exists": True}, True),
+        ("Nothing calls `sleep` any more.", {"lacks": r"sleep\("}, True),
+        ("Failed calls are retried.", {"exists": True}, False),
+        ("Failed calls are retried.", {"lacks": "zebra"}, False),
+    ],
+)
+def test_which_checks_suit_a_quoted_line(memory, text, check, is_kept):
+    check = check if "all" in check else {"file": "src/llm.py", **check}
+    result = first_try(memory, text, {"src/llm.py": f"{CLIENT}\n"}, [("src/llm.py", CLIENT)], check)
+    assert result["open"] != is_kept, result["reason"]
+    if is_kept:
+        assert result["verdict"]["check"] and "could not" not in (result["remark"] or "")
+        memory.assert_clean()
