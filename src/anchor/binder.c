@@ -201,7 +201,7 @@ static struct open_cases judge_present(struct binder *binder)
 static bool speaks_of_tests(const struct note_passage *passage)
 {
     return strcasestr(passage->headings, "test") || strcasestr(passage->folder, "test") ||
-           memmem(passage->text.data, passage->text.length, "test", strlen("test"));
+           span_contains(passage->text, "test") || span_contains(passage->text, "Test");
 }
 
 static void scan_past(struct binder *binder, const struct open_cases *cases)
@@ -291,7 +291,7 @@ static enum mention_footing footing_of(const struct open_case *open, const struc
         return BOUND_ONCE;
     /* A slip of case, or a version that no manifest has. */
     if ((anchor->fix && !anchor->commit) || (anchor->now && mention->form >= MENTION_VERSION))
-        return BOUND_AS_WRITTEN;
+        return PLAINLY_A_SLIP;
     return anchor->commit || (anchor->now && anchor->kind == ANCHOR_PATH) ? BOUND_ONCE
                                                                           : BOUND_NEVER;
 }

@@ -218,6 +218,7 @@ bool passage_is_standing(const struct note_passage *passage);
 enum mention_footing {
     BOUND_NEVER,
     BOUND_ONCE,       /* it bound at some other time */
+    PLAINLY_A_SLIP,   /* it never bound, but what it stands for is there */
     BOUND_AS_WRITTEN, /* it bound when its line was written */
 };
 

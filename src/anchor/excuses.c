@@ -120,6 +120,10 @@ bool mention_is_excused(struct binder *binder, const struct mention *mention,
         return true;
     if (footing == BOUND_AS_WRITTEN)
         return false;
+    if (binder_matches(binder, "tells-of-a-change", own))
+        return true;
+    if (footing == PLAINLY_A_SLIP)
+        return false;
     /* Its writer may know that it is gone: a story tells why, and a skill may bring it back. */
     if (footing == BOUND_ONCE &&
         (passage->text.length > LONGEST_STATEMENT || passage_is_generic(binder, passage) ||

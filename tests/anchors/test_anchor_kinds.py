@@ -584,6 +584,20 @@ CASES = {
         "version",
         "Needs Python 3.11+.",
     ),
+    "a line that tells of another change": (
+        "`src/a.py` lists the dropped carts (#1234).",
+        {"src/a.py": "a", "src/b.py": "b"},
+        {"src/a.py": None},
+        "path",
+        None,
+    ),
+    "a target that only .PHONY keeps": (
+        "Run `make ship`.",
+        {"Makefile": "include a.mk\n.PHONY: ship\nship:\n\ttrue\n"},
+        {"Makefile": "include a.mk\n.PHONY: ship\n"},
+        "command",
+        None,
+    ),
 }
 
 
@@ -826,6 +840,11 @@ HARMLESS = {
         "See `src/a.py`.",
         {"src/a.py": "a", "src/b.py": "b"},
         {"src/a.py": None, ".gitignore": "a.py\n"},
+    ),
+    "a target goes to an included file": (
+        "Run `make ship`.",
+        {"Makefile": "ship:\n\ttrue\n"},
+        {"Makefile": "-include vendor/ci/tasks\n"},
     ),
 }
 

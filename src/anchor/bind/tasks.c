@@ -62,6 +62,14 @@ static const char *last_part(const char *name)
     return colon ? colon + 1 : name;
 }
 
+static bool may_list_task(struct binder *binder, struct span text, const char *name)
+{
+    for (size_t at = 0; text_find_word(&at, text, name); at++)
+        if (!binder_matches(binder, "only-names-tasks", text_line_around(text, at)))
+            return true;
+    return false;
+}
+
 /* Whether the task may come from a pattern such as `docs-%`, or from a list in a variable. */
 static bool may_be_generated(struct binder *binder, const struct mention *mention, moment when)
 {
@@ -70,14 +78,13 @@ static bool may_be_generated(struct binder *binder, const struct mention *mentio
 
     ARRAY_EACH (other, &others) {
         const char *pattern = other->declared->name, *wild = strchr(pattern, '%');
-        size_t at = 0;
 
         if (wild && wild[wild == pattern] &&
             strncmp(pattern, mention->name, (size_t)(wild - pattern)) == 0 &&
             text_ends_with(mention->name, wild + 1))
             return true;
-        if (!wild &&
-            text_find_word(&at, tree_text(&binder->tree, other->version), last_part(mention->name)))
+        if (!wild && may_list_task(binder, tree_text(&binder->tree, other->version),
+                                   last_part(mention->name)))
             return true;
     }
     return false;
@@ -94,6 +101,18 @@ static bool takes_others_there(struct binder *binder, const char *runner,
         if (other->version->file->parent == file->parent || !*other->version->file->parent->path)
             return true;
     return text_equal(runner, "mise");
+}
+
+/* Whether the file takes tasks from elsewhere. A pattern such as `docs-%` does not count. */
+static bool includes_others(struct binder *binder, const char *runner,
+                            const struct tree_entry *file, moment when)
+{
+    struct declaration_list others = declarations_at(binder, DECLARED_ANY_TASK, runner, when);
+
+    ARRAY_EACH (other, &others)
+        if (other->version->file == file && !strchr(other->declared->name, '%'))
+            return true;
+    return false;
 }
 
 static bool has_task_file(struct binder *binder, const char *name, moment when)
@@ -163,7 +182,11 @@ static void settle_task(struct binder *binder, const struct case_file *found, st
     if (declarations_are_in_doubt(binder, file))
         return;
     if (found->when != NO_MOMENT) {
-        anchor->level = LEVEL_DEAD;
+        /* It may have gone to a file that is now included from outside the repository. */
+        bool may_be_included = includes_others(binder, mention->holder, file, NOW) &&
+                               !includes_others(binder, mention->holder, file, found->when);
+
+        anchor->level = may_be_included ? LEVEL_SUSPECT : LEVEL_DEAD;
         anchor->why = arena_printf(binder->arena, "was removed from %s", file->path);
     } else if (!mention->is_guess && !strchr(mention->name, '/') &&
                !binder_matches(binder, "variable", span_of(mention->name)) &&

@@ -261,6 +261,9 @@ void settle_unbound_path(struct binder *binder, const struct mention *mention,
                        (mention->form == MENTION_TREE_ENTRY &&
                         tree_share_found(binder, mention->passage) >= SURE_TREE_PERCENT);
 
+        /* `Suite/Case` may name a test, wherever its file is. */
+        is_sure &=
+            removed->purpose != PURPOSE_TEST || text_equal(removed->name, path_name(mention->name));
         path_say_removed(binder, mention, removed, anchor);
         anchor->level = is_sure ? LEVEL_DEAD : LEVEL_SUSPECT;
     } else if (near && (mention->form != MENTION_TREE_ENTRY ||
