@@ -2,6 +2,7 @@
 #include "anchor/git.h"
 #include "anchor/tree.h"
 #include "base/file.h"
+#include "base/parallel.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "vault/project.h"
@@ -96,7 +97,8 @@ static void add_tracked(struct file_tree *tree, const char *record, bool staged)
     }
 }
 
-static struct error *list_present(struct file_tree *tree, bool staged)
+/* Sets `is_dirty` if a tracked file is not in the work tree what it is in git's index. */
+static struct error *list_present(bool *is_dirty, struct file_tree *tree, bool staged)
 {
     struct strings arguments =
         process_arguments(tree->arena, "ls-files", "-z", "-t", "--stage", "--cached", "--deleted",
@@ -104,7 +106,9 @@ static struct error *list_present(struct file_tree *tree, bool staged)
     struct span rest;
     struct error *err = git_read(&rest, tree->arena, tree->top, arguments, (struct span){0});
 
+    *is_dirty = false;
     for (const char *record; !err && (record = git_next_field(&rest));) {
+        *is_dirty |= strchr("RCM", *record) != NULL;
         if (*record == '?')
             add_untracked(tree, record + 2);
         else if (strchr(record, '\t'))
@@ -151,13 +155,15 @@ static void add_changes(struct file_tree *tree, struct span rest)
     }
 }
 
-static struct error *read_uncommitted(struct file_tree *tree, const char *base, bool staged)
+/* `in_index` spares git a look at the work tree, which in a fresh clone means reading every file.
+ */
+static struct error *read_uncommitted(struct file_tree *tree, const char *base, bool in_index)
 {
     struct strings arguments = process_arguments(tree->arena, "diff-index", "-z", "--no-renames",
                                                  "--ignore-submodules=dirty", NULL);
     struct span changes;
 
-    if (staged)
+    if (in_index)
         ARRAY_PUSH(tree->arena, &arguments, "--cached");
     ARRAY_PUSH(tree->arena, &arguments, base);
     ARRAY_PUSH(tree->arena, &arguments, "--");
@@ -167,24 +173,6 @@ static struct error *read_uncommitted(struct file_tree *tree, const char *base, 
     if (!err)
         add_changes(tree, changes);
     return err;
-}
-
-static struct error *read_log(struct file_tree *tree, const char *head)
-{
-    struct strings arguments =
-        process_arguments(tree->arena, "log", "-z", "--first-parent", "-m", "--raw", "--no-abbrev",
-                          "--no-renames", "--root", "--no-show-signature", "--no-color",
-                          "--format=%H %ct", MOST_COMMITS, head, "--", NULL);
-    struct span log;
-    bool cut;
-    struct error *err =
-        git_read_part(&log, &cut, tree->arena, tree->top, arguments, (struct span){0});
-
-    if (err)
-        return err;
-    tree->is_cut |= cut;
-    add_changes(tree, log);
-    return NULL;
 }
 
 /* Sets `out` to the commit's id, or to NULL in a repository that has no commit yet. */
@@ -216,11 +204,75 @@ static struct error *find_base(const char **out, struct file_tree *tree, const c
     return NULL;
 }
 
+/* Reads the present, and how it differs from a base: `since`, or else HEAD. */
+static struct error *read_change(struct file_tree *tree, const struct binder_request *request)
+{
+    const char *base;
+    bool is_dirty;
+    struct error *err;
+
+    if ((err = list_present(&is_dirty, tree, request->staged)) ||
+        (err = find_base(&base, tree, request->since)) || !base ||
+        (err = read_uncommitted(tree, base, request->staged || !is_dirty)))
+        return err;
+    tree->is_cut = false;
+    ARRAY_PUSH(tree->arena, &tree->commits, (struct tree_commit){.id = base});
+    return NULL;
+}
+
+/* Git writes its log while the present is being read. */
+struct history_reading {
+    struct file_tree *tree;
+    const char *head; /* NULL if there is no commit yet */
+    struct error *of_present, *of_log;
+    struct arena *log_arena;
+    struct span log;
+    bool is_log_cut;
+};
+
+static void read_present(void *context)
+{
+    struct history_reading *reading = context;
+    bool is_dirty;
+
+    reading->of_present = list_present(&is_dirty, reading->tree, false);
+    if (!reading->of_present && reading->head)
+        reading->of_present = read_uncommitted(reading->tree, reading->head, !is_dirty);
+}
+
+static void read_log(void *context)
+{
+    struct history_reading *reading = context;
+    struct strings arguments =
+        process_arguments(reading->log_arena, "log", "-z", "--first-parent", "-m", "--raw",
+                          "--no-abbrev", "--no-renames", "--root", "--no-show-signature",
+                          "--no-color", "--format=%H %ct", MOST_COMMITS, reading->head, "--", NULL);
+
+    if (reading->head)
+        reading->of_log = git_read_part(&reading->log, &reading->is_log_cut, reading->log_arena,
+                                        reading->tree->top, arguments, (struct span){0});
+}
+
+static struct error *read_history(struct file_tree *tree)
+{
+    struct history_reading reading = {.tree = tree, .log_arena = arena_new()};
+    struct error *err = find_base(&reading.head, tree, NULL);
+
+    arena_adopt(tree->arena, reading.log_arena);
+    if (err)
+        return err;
+    parallel_both((struct side_job){read_present, &reading}, (struct side_job){read_log, &reading});
+    if ((err = error_first(reading.of_present, reading.of_log)))
+        return err;
+    tree->is_cut |= reading.is_log_cut;
+    add_changes(tree, reading.log);
+    return NULL;
+}
+
 struct error *tree_open(struct file_tree *out, struct arena *arena,
                         const struct binder_request *request)
 {
-    const char *folder = path_real(arena, request->folder), *base;
-    struct error *err;
+    const char *folder = path_real(arena, request->folder);
 
     if (!folder)
         return error_errno("cannot read %s", request->folder);
@@ -236,15 +288,5 @@ struct error *tree_open(struct file_tree *out, struct arena *arena,
         walk_folder(out, "");
         return NULL;
     }
-    if ((err = list_present(out, request->staged)) || (err = find_base(&base, out, request->since)))
-        return err;
-    if (!base)
-        return NULL;
-    if ((err = read_uncommitted(out, base, request->staged)))
-        return err;
-    if (!request->since && !request->staged)
-        return read_log(out, base);
-    out->is_cut = false;
-    ARRAY_PUSH(arena, &out->commits, (struct tree_commit){.id = base});
-    return NULL;
+    return request->since || request->staged ? read_change(out, request) : read_history(out);
 }

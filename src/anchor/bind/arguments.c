@@ -76,9 +76,9 @@ static enum sign sign_of_subcommand(struct binder *binder, const struct word_sit
     /* A variant of an enum that clap derives from, or a branch of a shell's `case`. */
     if (opens_line && (!site->after.length || opens_with_any(span_trim(site->after), "({,")) &&
         isupper((unsigned char)site->before.data[site->before.length]))
-        return strstr(site->text.data, "Subcommand") ? CLEAR_SIGN : FAINT_SIGN;
+        return span_contains(site->text, "Subcommand") ? CLEAR_SIGN : FAINT_SIGN;
     if ((opens_line || ends_with_any(site->before, "|")) && opens_with_any(site->after, ")|"))
-        return strstr(site->text.data, "esac") ? CLEAR_SIGN : NO_SIGN;
+        return span_contains(site->text, "esac") ? CLEAR_SIGN : NO_SIGN;
     if (is_quoted && opens_with_any(site->after, "\"'`"))
         return FAINT_SIGN;
     return opens_line && opens_with_any(site->after, ":(") ? FAINT_SIGN : NO_SIGN;
