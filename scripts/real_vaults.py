@@ -10,9 +10,6 @@ from typing import Any
 
 DOXA = Path(os.environ.get("DOXA", Path(__file__).resolve().parent.parent / "build/doxa"))
 
-# No rule was written with these owners' notes in sight.
-SET_ASIDE = {"ActorForth", "Akhamdyy", "FluidInference", "lfnovo", "mitchross"}
-
 Place = tuple[str, int]
 
 
@@ -25,10 +22,6 @@ class Vault:
     @property
     def name(self) -> str:
         return f"{self.repo.replace('/', '+')}@{self.commit[:8]}"
-
-    @property
-    def set_aside(self) -> bool:
-        return self.repo.split("/")[0] in SET_ASIDE
 
 
 @dataclass(frozen=True)
