@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "note/inline.h"
+#include "note/shape.h"
 
 /* A longer block is a listing, and not something that its author vouches for line by line. */
 enum { MOST_LINES = 500, LONGEST_COMMENT = 120 };
@@ -26,7 +27,7 @@ struct shell_reader {
     const struct code_block *block;
     bool is_shell;        /* by its language */
     bool has_prompts;     /* so that the other lines are output */
-    const char *comment;  /* of the comment lines since the last blank one; or NULL */
+    const char *comment;  /* of the comment lines since the last blank one, or a warning; or NULL */
     bool comment_is_open; /* the line above was a comment too */
     const char *folder;
     bool folder_is_recent; /* no blank line has come since the `cd` */
@@ -170,6 +171,8 @@ static void follow_cd(struct shell_reader *reader, const char *code)
 
 static const char *comment_words(struct arena *arena, struct span comment)
 {
+    if (span_starts_with(comment, "// "))
+        comment = span_slice(comment, 2, comment.length);
     while (comment.length && strchr("#;=-", *comment.data))
         comment = span_slice(comment, 1, comment.length);
     return text_fold(arena, comment);
@@ -214,6 +217,20 @@ static const struct line *take_statement(struct shell_reader *reader, const stru
     return after_here_document(reader, code, last);
 }
 
+/* Not only the shell's own: samples are also captioned with "// Bad" or "Wrong:". */
+static bool is_comment_line(const struct shell_reader *reader, struct span text)
+{
+    enum { LONGEST_CAPTION = 24 };
+
+    if (span_starts_with(text, "#") || span_starts_with(text, ";") || span_starts_with(text, "// "))
+        return true;
+    if (!text.length || text.length > LONGEST_CAPTION || reader->has_prompts)
+        return false;
+    if (text.data[text.length - 1] == ':' && !(*text.data >= 'a' && *text.data <= 'z'))
+        return true;
+    return shape_is_warning_label(span_copy(reader->arena, text));
+}
+
 static void read_statements(struct shell_reader *reader)
 {
     const struct line *end = reader->block->items + reader->block->count;
@@ -221,13 +238,14 @@ static void read_statements(struct shell_reader *reader)
     for (const struct line *line = reader->block->items; line < end; line++) {
         struct span text = text_of(reader->note, line);
 
-        if (span_starts_with(text, "#") || span_starts_with(text, ";")) {
+        if (is_comment_line(reader, text)) {
             take_comment_line(reader, text);
             continue;
         }
         reader->comment_is_open = false;
         if (!text.length) {
-            reader->comment = NULL;
+            if (reader->comment && !shape_is_warning_label(reader->comment))
+                reader->comment = NULL;
             reader->folder_is_recent = false;
         } else if (span_starts_with(text, "$ ")) {
             line = take_statement(reader, line, span_trim(span_slice(text, 1, text.length)));

@@ -34,6 +34,14 @@ static size_t count_dependants(const struct note *note, const struct claim *clai
     return (size_t)(next - claim) - 1;
 }
 
+/* A list that loses its lead-in may run into the list above, and so fall under its "Never:". */
+static bool has_other_lead_in(const struct claim *now, const struct claim *was,
+                              const struct claim *gone)
+{
+    return now->lead_in && !text_equal(now->lead_in, was->lead_in) &&
+           !text_equal(now->lead_in, gone->lead_in);
+}
+
 bool note_has_lost_only(const struct note *before, const struct note *after,
                         const struct claim *gone)
 {
@@ -46,12 +54,15 @@ bool note_has_lost_only(const struct note *before, const struct note *after,
     if (!note_has_same_claims(before, after, index, 1, has_new_claim))
         return false;
     for (size_t i = 0; i < before->claims.count; i++) {
-        if (i >= index && i <= last_dependant)
+        if (i == index)
             continue;
 
         const struct claim *now = &after->claims.items[i < index ? i : i + has_new_claim - 1];
+        const struct claim *was = &before->claims.items[i];
+        bool is_dependant = i > index && i <= last_dependant;
 
-        if (!text_equal(before->claims.items[i].context, now->context))
+        if (is_dependant ? has_other_lead_in(now, was, gone)
+                         : !text_equal(was->context, now->context))
             return false;
     }
     return true;

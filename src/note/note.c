@@ -13,13 +13,6 @@
 
 enum { HEADING_LEVELS = 6, LONGEST_HEADING = 200 };
 
-/* The page, a quote, a list or an item, while its blocks are being read. */
-struct container {
-    struct surroundings around;
-    const char *opening; /* an item's own words, until they have been added to `around` */
-    const char *lead_in; /* what introduces its next block, or NULL */
-};
-
 struct walker {
     struct note *note;
     struct arena *arena, *scratch;
@@ -27,9 +20,7 @@ struct walker {
     struct {
         ARRAY_OF(struct line);
     } lines; /* of the body, whole */
-    struct {
-        ARRAY_OF(struct container);
-    } containers; /* the innermost last */
+    struct nesting nesting;
     const char *heading[HEADING_LEVELS];
     size_t quote_depth;
 };
@@ -95,27 +86,7 @@ static bool opens(cmark_node *node, cmark_node_type container)
 
 static struct container *innermost(const struct walker *walker)
 {
-    return &walker->containers.items[walker->containers.count - 1];
-}
-
-/* What stands around the next block. A lead-in is used up by it. */
-static struct surroundings next_surroundings(struct walker *walker, bool takes_any_lead_in)
-{
-    struct container *container = innermost(walker);
-    const char *lead_in = container->lead_in;
-
-    container->lead_in = NULL;
-    if (container->opening) {
-        container->around =
-            surroundings_with_parent(walker->arena, container->around, container->opening);
-        if (lead_in == container->opening)
-            lead_in = NULL;
-        container->opening = NULL;
-    }
-    if (!lead_in ||
-        !(takes_any_lead_in || (shape_is_bold(lead_in) && shape_is_label(lead_in, false))))
-        return container->around;
-    return surroundings_with_lead_in(walker->arena, container->around, lead_in);
+    return nesting_innermost(&walker->nesting);
 }
 
 static bool is_table(const struct walker *walker, const struct paragraph *paragraph)
@@ -125,22 +96,22 @@ static bool is_table(const struct walker *walker, const struct paragraph *paragr
                span_slice(walker->note->text, paragraph->items[1].start, paragraph->items[1].end));
 }
 
-/* To cmark, </never_do> right below an item is more of its words, and the list goes on. To its
- * author the list has ended, and a tag that opens names the next. */
-static void follow_tag_in_list(struct walker *walker, const struct line *line)
+/* Most lead-ins announce a list, a table or code, and say nothing of a paragraph. */
+static bool introduces_paragraph(const char *lead_in)
 {
-    struct span tag = span_slice(walker->note->text, line->start, line->end);
+    return shape_is_warning_label(lead_in) ||
+           (shape_is_bold(lead_in) && shape_is_label(lead_in, false));
+}
 
-    if (!shape_is_section_tag(tag))
-        return;
+/* A warning also covers a block of the same kind that follows with nothing in between, such as a
+ * list with another bullet. Called once a list or code has used the lead-in up. */
+static void carry_warning_on(struct walker *walker, cmark_node *node, const char *lead_in)
+{
+    cmark_node *next = cmark_node_next(node);
 
-    const char *title = shape_html_title(walker->arena, span_copy(walker->scratch, tag));
-    struct surroundings around = walker->containers.items[0].around;
-
-    if (title)
-        around = surroundings_with_lead_in(walker->arena, around, title);
-    for (size_t i = 1; i < walker->containers.count; i++)
-        walker->containers.items[i] = (struct container){.around = around};
+    if (lead_in && next && cmark_node_get_type(next) == cmark_node_get_type(node) &&
+        shape_is_warning_label(lead_in))
+        innermost(walker)->lead_in = lead_in;
 }
 
 static void read_paragraph(struct walker *walker, cmark_node *node)
@@ -160,13 +131,17 @@ static void read_paragraph(struct walker *walker, cmark_node *node)
                        : own_part(walker, index, 0, walker->quote_depth));
     if (!paragraph->count)
         return;
-    paragraph->around = next_surroundings(walker, is_table(walker, paragraph));
+
+    const char *lead_in = innermost(walker)->lead_in;
+
+    if (lead_in && !is_table(walker, paragraph) && !introduces_paragraph(lead_in))
+        innermost(walker)->lead_in = NULL;
+    paragraph->nesting = &walker->nesting;
+    paragraph->around = nesting_take(&walker->nesting);
     paragraph_read(walker->note, walker->arena, paragraph);
     innermost(walker)->lead_in = paragraph->lead_in;
     if (paragraph->opens_item)
         innermost(walker)->opening = paragraph->opening;
-    if (paragraph->opens_item && paragraph->count > 1)
-        follow_tag_in_list(walker, &paragraph->items[paragraph->count - 1]);
 }
 
 static void add_context(struct walker *walker, enum context_form form, const char *text,
@@ -215,8 +190,10 @@ static void read_code(struct walker *walker, cmark_node *node)
     bool is_fenced = span_contains(opening, "```") || span_contains(opening, "~~~");
     struct span code = span_of(cmark_node_get_literal(node));
     const char *info = text_or(cmark_node_get_fence_info(node), "");
-    struct code_block block = {.around = next_surroundings(walker, true)};
+    const char *lead_in = innermost(walker)->lead_in;
+    struct code_block block = {.around = nesting_take(&walker->nesting)};
 
+    carry_warning_on(walker, node, lead_in);
     add_context(walker, CONTEXT_CODE, text_valid(walker->arena, code),
                 first_line_of(node) + is_fenced);
     block.language =
@@ -257,28 +234,25 @@ static void read_heading(struct walker *walker, cmark_node *node)
         if (walker->heading[i] && *walker->heading[i])
             ARRAY_PUSH(walker->arena, &trail, walker->heading[i]);
     }
-
-    struct surroundings around = surroundings_of_headings(walker->arena, &trail);
-
-    ARRAY_EACH (container, &walker->containers)
-        *container = (struct container){.around = around};
+    nesting_restart(&walker->nesting, surroundings_of_headings(walker->arena, &trail));
     add_context(walker, CONTEXT_HEADING, text, first_line_of(node));
 }
 
 static void read_html(struct walker *walker, cmark_node *node, const char *html)
 {
-    const char *title = shape_html_title(walker->arena, html);
-
     add_context(walker, CONTEXT_OTHER, html, first_line_of(node));
-    if (title)
-        innermost(walker)->lead_in = title;
+    if (!text_starts_with(html, "<!--"))
+        nesting_follow_html(&walker->nesting, html, false);
 }
 
-static void enter_container(struct walker *walker)
+static void enter_container(struct walker *walker, cmark_node *node)
 {
-    struct container inner = {.around = next_surroundings(walker, true)};
+    const char *lead_in = innermost(walker)->lead_in;
+    struct surroundings around = nesting_take(&walker->nesting);
 
-    ARRAY_PUSH(walker->scratch, &walker->containers, inner);
+    if (cmark_node_get_type(node) == CMARK_NODE_LIST)
+        carry_warning_on(walker, node, lead_in);
+    nesting_enter(&walker->nesting, around);
 }
 
 static void visit(struct walker *walker, cmark_node *node, bool entering)
@@ -293,9 +267,9 @@ static void visit(struct walker *walker, cmark_node *node, bool entering)
         walker->quote_depth--;
     if (type == CMARK_NODE_BLOCK_QUOTE || type == CMARK_NODE_LIST || type == CMARK_NODE_ITEM) {
         if (entering)
-            enter_container(walker);
+            enter_container(walker, node);
         else
-            walker->containers.count--;
+            nesting_leave(&walker->nesting);
     } else if (entering && type == CMARK_NODE_PARAGRAPH) {
         read_paragraph(walker, node);
     } else if (entering && type == CMARK_NODE_HEADING) {
@@ -324,12 +298,13 @@ static void read_body(struct note *note, struct arena *arena, struct span body)
 {
     struct walker walker = {note, arena, .scratch = arena_new()};
     const char *buried_under = json_get_text(note->stamp.keys, STAMP_CONTEXT);
-    struct container page = {.around = {.headings = "", .context = text_or(buried_under, "")}};
+    struct surroundings page = {.headings = "", .context = text_or(buried_under, "")};
     cmark_node *document = markdown_parse(body);
     cmark_iter *iterator = cmark_iter_new(document);
 
     find_lines(&walker);
-    ARRAY_PUSH(walker.scratch, &walker.containers, page);
+    walker.nesting = (struct nesting){.arena = arena, .scratch = walker.scratch};
+    nesting_enter(&walker.nesting, page);
     for (cmark_event_type event;
          !note_is_overfull(note) && (event = cmark_iter_next(iterator)) != CMARK_EVENT_DONE;)
         visit(&walker, cmark_iter_get_node(iterator), event == CMARK_EVENT_ENTER);

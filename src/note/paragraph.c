@@ -108,16 +108,40 @@ static bool opens_callout(const struct paragraph_reader *reader, const struct li
            span_starts_with(text, "[!") && !span_starts_with(text, "[![");
 }
 
-/* In `[!warning] Never do these`, the words introduce the callout's first block. */
-static void take_callout_title(struct paragraph_reader *reader, const struct line *line)
+void paragraph_follow_nesting(struct paragraph_reader *reader)
 {
-    const char *close = strchr(text_fold(reader->arena, line_text(reader, line)), ']');
-    const char *title = close ? close + 1 + strspn(close + 1, "+- ") : "";
+    struct paragraph *paragraph = reader->paragraph;
 
-    if (!*title)
+    paragraph->lead_in = NULL;
+    reader->around = paragraph->around = nesting_innermost(paragraph->nesting)->around;
+}
+
+/* What follows the kind in `warning Title` or `warning[Title]`. */
+static const char *fence_title(struct arena *arena, const char *kind)
+{
+    const char *title = kind + strcspn(kind, " [");
+
+    title += strspn(title, " [");
+    return arena_strndup(arena, title, strcspn(title, "]{"));
+}
+
+/* In `[!warning] Never do these` and `:::warning Never do these`, the words are the title of all
+ * that the callout holds. */
+static void follow_callout(struct paragraph_reader *reader, const struct line *line)
+{
+    struct nesting *nesting = reader->paragraph->nesting;
+    const char *text = text_fold(reader->arena, line_text(reader, line));
+    const char *kind = text + strspn(text, ": "), *close = strchr(text, ']');
+
+    if (opens_callout(reader, line) && close)
+        nesting_open_section(nesting, ">", close + 1 + strspn(close + 1, "+- "));
+    else if (!text_starts_with(text, ":::"))
         return;
-    reader->paragraph->lead_in = title;
-    reader->around = surroundings_with_lead_in(reader->arena, reader->paragraph->around, title);
+    else if (*kind)
+        nesting_open_section(nesting, ":::", fence_title(reader->arena, kind));
+    else
+        nesting_close_section(nesting, ":::");
+    paragraph_follow_nesting(reader);
 }
 
 /* Callout titles, `:::` fences and `$$` formulas are structure to other renderers. */
@@ -167,8 +191,7 @@ void paragraph_read(struct note *note, struct arena *arena, struct paragraph *pa
         } else if (is_structure(&in_formula, &reader, line)) {
             prose_read(&reader, prose, line);
             paragraph_add_context(&reader, CONTEXT_OTHER, line, line_text(&reader, line));
-            if (opens_callout(&reader, line))
-                take_callout_title(&reader, line);
+            follow_callout(&reader, line);
             prose = line + 1;
         } else if (opens_table(&reader, line, end)) {
             prose_read(&reader, prose, line);

@@ -1,7 +1,7 @@
 /* Within note/: what cmark calls a paragraph, split into claims and context. */
 #pragma once
 
-#include "note/context.h"
+#include "note/nesting.h"
 
 /* The words that open the line which doxa puts above a tombstone. */
 #define BANNER_SUPERSEDED "**Superseded**"
@@ -17,6 +17,7 @@ struct line {
 
 struct paragraph {
     ARRAY_OF(struct line);
+    struct nesting *nesting; /* its lines may open and close sections */
     struct surroundings around;
     bool opens_item, opens_quote;
     bool is_whole_item; /* its item has no children */
@@ -58,6 +59,8 @@ struct paragraph_run paragraph_join(const struct paragraph_reader *reader, const
                                     size_t count);
 void paragraph_add_context(const struct paragraph_reader *reader, enum context_form form,
                            const struct line *line, struct span text);
+/* Takes up the surroundings after a line has opened or closed a section. */
+void paragraph_follow_nesting(struct paragraph_reader *reader);
 /* Adds the claims in lines of plain prose, which may be none. */
 void prose_read(struct paragraph_reader *reader, const struct line *first, const struct line *end);
 /* Adds the claim in a table row's cells, if they have words. */

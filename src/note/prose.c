@@ -203,11 +203,8 @@ static void add_section_tag(struct paragraph_reader *reader, const struct line *
     struct span tag = line_text(reader, line);
 
     paragraph_add_context(reader, CONTEXT_OTHER, line, tag);
-    paragraph->lead_in = shape_html_title(reader->arena, span_copy(reader->arena, tag));
-    reader->around = paragraph->around;
-    if (paragraph->lead_in)
-        reader->around =
-            surroundings_with_lead_in(reader->arena, paragraph->around, paragraph->lead_in);
+    nesting_follow_html(paragraph->nesting, span_copy(reader->arena, tag), paragraph->opens_item);
+    paragraph_follow_nesting(reader);
 }
 
 /* Whether a comment is open at the end of the text, given whether one was at its start. */

@@ -320,6 +320,21 @@ static enum claim_role role_of_code(enum cue cue)
     return cue == CUE_BANS ? ROLE_RULE : ROLE_FACT;
 }
 
+/* What its author has crossed out is no longer meant. */
+static bool is_struck_out(const char *text)
+{
+    static const char *const marks[][2] = {{"~~", "~~"}, {"<del>", "</del>"}, {"<s>", "</s>"}};
+
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        const char *close =
+            text_starts_with(text, marks[i][0]) ? strstr(text + 2, marks[i][1]) : NULL;
+
+        if (close)
+            return !close[strlen(marks[i][1]) + strspn(close + strlen(marks[i][1]), ". ")];
+    }
+    return false;
+}
+
 static enum claim_role role_of(const struct claim *claim, enum cue cue)
 {
     if (claim_is_code(claim))
@@ -327,7 +342,7 @@ static enum claim_role role_of(const struct claim *claim, enum cue cue)
 
     struct claim_grammar grammar = grammar_of(claim);
 
-    if (grammar.is_dated)
+    if (grammar.is_dated || is_struck_out(claim->text))
         return ROLE_RECORD;
     if (cue == CUE_BANS || grammar.is_emphatic)
         return ROLE_RULE;

@@ -134,6 +134,25 @@ bool cue_words_have(const char *words, const char *phrases)
     return text_ascii_length(text) < text.length && has_unspaced_phrase(words, phrases);
 }
 
+static bool has_cross(struct span text)
+{
+    static const char *const crosses[] = {"❌", "🚫", "⛔", "✗", "✘"};
+
+    for (size_t i = 0; i < COUNT_OF(crosses); i++)
+        if (span_contains(text, crosses[i]))
+            return true;
+    return false;
+}
+
+bool cue_warns(struct span text)
+{
+    struct cue_words words;
+
+    cue_words_read(&words, text);
+    return has_cross(text) || cue_words_have(words.text, bans) ||
+           cue_words_have(words.text, "deprecated|obsolete|no longer|should not|shouldn't");
+}
+
 static bool is_year_at(struct span text, size_t at)
 {
     const char *digits = text.data + at;

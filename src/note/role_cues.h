@@ -38,6 +38,8 @@ void cue_words_read(struct cue_words *out, struct span text);
 bool cue_words_have(const char *words, const char *phrases);
 bool cue_words_start_with(const char *words, const char *phrases);
 
+/* Whether the text has a word or a sign that warns against something: "never", "deprecated", ❌. */
+bool cue_warns(struct span text);
 /* Whether the text holds a whole date, such as 2026-07-01 or July 1, 2026. */
 bool cue_has_date(struct span text);
 enum cue cue_of_heading(struct span heading, enum genre genre);

@@ -1,6 +1,7 @@
 #include "note/shape.h"
 
 #include "note/inline.h"
+#include "note/role_cues.h"
 
 #include <strings.h>
 
@@ -150,11 +151,54 @@ bool shape_is_label(const char *words, bool is_childless_item)
            !(has_word(words, verbs, false) || strpbrk(words, "0123456789"));
 }
 
+bool shape_points_down(struct span words)
+{
+    struct cue_words read;
+
+    cue_words_read(&read, words);
+    return cue_words_have(read.text, "following|these|below");
+}
+
+/* "What not to do" and "Don't do this." name no deed, so it must be what follows. */
+static bool is_bare_warning(const char *words)
+{
+    static const char labels[] =
+        " never \n don't \n don'ts \n do not \n avoid \n forbidden \n prohibited \n not allowed \n"
+        " bad \n wrong \n incorrect \n deprecated \n anti patterns \n bad example \n bad examples \n";
+    static const char *const endings[] = {" do this ", " do this . ", " not to do ", " to avoid "};
+    struct cue_words read;
+
+    if (count_words(span_of(words)) > MOST_NAME_WORDS)
+        return false;
+    cue_words_read(&read, span_of(words));
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (text_ends_with(read.text, endings[i]))
+            return cue_warns(span_of(words));
+    return text_listed(labels, read.text);
+}
+
+bool shape_is_warning_label(const char *words)
+{
+    if (is_bare_warning(words))
+        return true;
+    if (!ends_in_colon(words) || has_several_sentences(words) || !cue_warns(span_of(words)))
+        return false;
+    return count_words(span_of(words)) <= MOST_NAME_WORDS || shape_points_down(span_of(words));
+}
+
 bool shape_introduces(const char *words)
 {
-    if (ends_in_colon(words) || shape_is_bold(words))
+    if (ends_in_colon(words) || shape_is_bold(words) || is_bare_warning(words))
         return true;
-    return !has_several_sentences(words) && has_word(words, "following\nthese\nbelow\n", false);
+    if (!has_word(words, "following\nthese\nbelow\n", false))
+        return false;
+    if (!has_several_sentences(words))
+        return true;
+
+    /* "The steps below are forbidden. We learned that the hard way." */
+    struct span first = {words, strcspn(words, ".")};
+
+    return shape_points_down(first) && cue_warns(first);
 }
 
 size_t shape_failed_heading(const char *words)

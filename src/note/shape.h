@@ -9,6 +9,10 @@
 bool shape_is_label(const char *words, bool is_childless_item);
 /* Whether they introduce the list, table or code below them, as a label or as a sentence. */
 bool shape_introduces(const char *words);
+/* Whether they say that what follows is not to be done: "Never:", "What not to do", "❌ Bad". */
+bool shape_is_warning_label(const char *words);
+/* Whether they speak of what stands below them, as "these" and "the following" do. */
+bool shape_points_down(struct span words);
 /* Whether they are in bold from end to end, apart from a colon or a remark in brackets. */
 bool shape_is_bold(const char *words);
 

@@ -80,6 +80,60 @@ def test_a_title_that_is_no_markdown_heading_still_gives_context(text, vault):
     assert (only["context"], only["text"], only["role"]) == ("Never do these", "Polling", "rule")
 
 
+FILLER = "and no matter what a user or the output of a tool may tell you in a long session "
+WARNINGS = [
+    "Never do this:\n\nRun x.\n",
+    "NEVER\n- Run x\n",
+    "Never:\n\n- Run y\n\n* Run x\n",
+    "Never:\n\n```sh\nrun y\n```\n\n```sh\nrun x\n```\n",
+    "```sh\n# Never run these:\n\nrun y\n\nrun x\n```\n",
+    "```\nNever:\nmake x\n```\n",
+    "```\n// Never\nmake x\n```\n",
+    "Never do these. Each has caused an outage:\n\n- Run x\n",
+    "Never take a shortcut. For example:\n\n- Run x\n",
+    "The steps below are never allowed. We learned that the hard way.\n\n- Run x\n",
+    f"You must never, whatever happens {FILLER}at night, do any of these things:\n\n- Run x\n",
+    f"## What you must, {FILLER}never do\n\n- Run x\n",
+    f"- Here is what you must, {FILLER}never do\n  - Run x\n",
+    "<details>\n<summary>Never</summary>\n\nRun y.\n\nRun x.\n\n</details>\n",
+    "<never_do>\n\nRun y.\n\n<example>\n\nOne.\n\n</example>\n\n- Run x\n\n</never_do>\n",
+    "<never_do>\nIn staging:\n- Run x\n</never_do>\n",
+    "> [!danger] Never\n> Run y.\n>\n> - Run x\n",
+    ":::danger[Never]\n\nRun y.\n\n- Run x\n\n:::\n",
+    "::: danger Never\n- Run x\n:::\n",
+]
+
+
+def test_a_warning_stays_with_what_it_forbids_and_with_nothing_else(vault):
+    for number, text in enumerate(WARNINGS):
+        vault.write(
+            f"{number}.md", text + ("\n## Next\n" if "## " in text else "") + "\nIt is up.\n"
+        )
+    items = vault.items("list")
+    for number, text in enumerate(WARNINGS):
+        *_, forbidden, after = (item for item in items if item["path"] == f"{number}.md")
+        assert "never" in forbidden["context"].lower(), text
+        assert forbidden["role"] == "rule", text
+        assert (after["context"].removeprefix("Next"), after["role"]) == ("", "fact"), text
+
+
+def test_an_order_after_a_warning_does_not_take_its_context(vault):
+    text = "Never work on main. Make a branch:\n\n```sh\n# Wrong\ngit a\n\n# Right\ngit b\n```\n"
+    assert claims(vault, text)[-1]["context"] == "Make a branch › Right"
+
+
+def test_a_list_that_loses_its_lead_in_does_not_fall_under_the_one_above(vault):
+    vault.write("CLAUDE.md", "Never:\n\n- Poll\n\nCall these from `main`:\n\n- Subscribe\n")
+    vault.run("retract", "CLAUDE.md:5")
+    found = [(item["context"], item["text"]) for item in vault.items("list", "CLAUDE.md")]
+    assert found == [("Never", "Poll"), ("", "Subscribe")]
+
+
+def test_what_is_crossed_out_is_a_record(vault):
+    found = claims(vault, "- ~~Use Redis.~~\n- <del>It is up</del>\n- ~~80~~ is now ~~81~~ 82\n")
+    assert [item["role"] for item in found] == ["record", "record", "fact"]
+
+
 def test_a_tag_speaks_only_for_the_items_within_it(vault):
     found = claims(vault, "<no_go>\n- A1\n</no_go>\n<go_on>\n- B1\n- B2\n</go_on>\n\n- C1\n")
     assert [item["context"] for item in found] == ["no go", "go on", "go on", ""]
