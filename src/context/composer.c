@@ -14,17 +14,22 @@ static const char *ref_of(struct arena *arena, const struct prompt_item *item)
                         item->source->label);
 }
 
+/* A long context takes no room from the claim's own words. */
+static const char *quoted_in_context(struct arena *arena, const struct memory *memory)
+{
+    return secret_safe_line(arena, memory_in_context(arena, memory),
+                            QUOTED_LENGTH + strlen(memory_context(memory)));
+}
+
 const char *compose_citation(const struct composer *composer, const struct prompt_item *item,
                              const char *remark)
 {
     struct arena *arena = composer->arena;
     const char *standing = describe_standing(arena, item->source->note_cache.vault, item->memory);
 
-    return arena_printf(
-        arena, "%s (%s%s%s) %s",
-        secret_safe_line(arena, memory_in_context(arena, item->memory), QUOTED_LENGTH),
-        text_or(remark, ""), remark ? "; " : "", text_one_line(arena, standing, SIZE_MAX),
-        ref_of(arena, item));
+    return arena_printf(arena, "%s (%s%s%s) %s", quoted_in_context(arena, item->memory),
+                        text_or(remark, ""), remark ? "; " : "",
+                        text_one_line(arena, standing, SIZE_MAX), ref_of(arena, item));
 }
 
 const char *compose_belief(const struct composer *composer, const struct prompt_item *item)
@@ -135,10 +140,9 @@ static const char *quote_doubted(const struct composer *composer, const struct p
         return compose_citation(composer, item, doubt);
 
     /* The agent has a loaded line before it, and needs only enough to know which is meant. */
-    const char *words =
-        loaded_by_agent(composer, item)
-            ? secret_safe_line(arena, memory->text, LOADED_LENGTH)
-            : secret_safe_line(arena, memory_in_context(arena, memory), QUOTED_LENGTH);
+    const char *words = loaded_by_agent(composer, item)
+                            ? secret_safe_line(arena, memory->text, LOADED_LENGTH)
+                            : quoted_in_context(arena, memory);
 
     return arena_printf(arena, "%s (%s) %s", words, doubt, ref_of(arena, item));
 }

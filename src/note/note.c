@@ -104,12 +104,15 @@ static bool introduces_paragraph(const char *lead_in)
 }
 
 /* A warning also covers a block of the same kind that follows with nothing in between, such as a
- * list with another bullet. Called once a list or code has used the lead-in up. */
+ * list with another bullet, or more code in one language. Called once a list or code has used the
+ * lead-in up. */
 static void carry_warning_on(struct walker *walker, cmark_node *node, const char *lead_in)
 {
     cmark_node *next = cmark_node_next(node);
 
     if (lead_in && next && cmark_node_get_type(next) == cmark_node_get_type(node) &&
+        text_equal(text_or(cmark_node_get_fence_info(next), ""),
+                   text_or(cmark_node_get_fence_info(node), "")) &&
         shape_is_warning_label(lead_in))
         innermost(walker)->lead_in = lead_in;
 }
@@ -241,8 +244,12 @@ static void read_heading(struct walker *walker, cmark_node *node)
 static void read_html(struct walker *walker, cmark_node *node, const char *html)
 {
     add_context(walker, CONTEXT_OTHER, html, first_line_of(node));
-    if (!text_starts_with(html, "<!--"))
-        nesting_follow_html(&walker->nesting, html, false);
+    if (text_starts_with(html, "<!--"))
+        return;
+    /* A whole element is what the lead-in announced. */
+    if (!shape_html_title(walker->scratch, html) && (strstr(html, "</") || strstr(html, "/>")))
+        innermost(walker)->lead_in = NULL;
+    nesting_follow_html(&walker->nesting, html, false);
 }
 
 static void enter_container(struct walker *walker, cmark_node *node)

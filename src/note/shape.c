@@ -368,7 +368,8 @@ static bool leaves_open(const char *words)
 static bool opens_sentence(const char *words)
 {
     static const char back[] = "it\nit's\nits\nthey\ntheir\nthis\nthat\nthese\nthose\nhe\nshe\n"
-                               "but\nand\nor\nso\nthen\notherwise\nhowever\ninstead\nbecause\n";
+                               "but\nand\nor\nso\nthen\notherwise\nhowever\ninstead\nbecause\n"
+                               "except\nexception\nunless\n";
 
     return !(*words >= 'a' && *words <= 'z') && !strchr("(,;", *words) &&
            !has_word(words, back, true);

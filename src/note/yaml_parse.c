@@ -71,6 +71,9 @@ static struct error *advance(struct yaml_reader *reader)
     if (text_equal(parser->problem, "found unknown escape character"))
         return error_new(ERROR_INPUT, "found an unknown escape between double quotes; "
                                       "use single quotes, or double the backslash");
+    if (text_equal(parser->problem, "mapping values are not allowed in this context"))
+        return error_new(ERROR_INPUT, "found a second ': ' after a key; put the value in quotes, "
+                                      "or mend the line's indent");
     return error_new(ERROR_INPUT, "%s", text_or(parser->problem, "not valid YAML"));
 }
 

@@ -13,6 +13,7 @@ UNITS = [
     ("Host: web1\nPort: 80\n", ["Host: web1", "Port: 80"]),
     ("The API is up.\nThe queue is down.\n", ["The API is up.", "The queue is down."]),
     ("The API is up.\nIt has a port.\n", ["The API is up. It has a port."]),
+    ("Deploy freely.\nExcept on Fridays.\n", ["Deploy freely. Except on Fridays."]),
     ("One ends here.\nAnother is\nwrapped.\n", ["One ends here. Another is wrapped."]),
     (
         "Tests flake.\n**Why:** the clock\nruns fast.\n",
@@ -127,6 +128,22 @@ def test_a_list_that_loses_its_lead_in_does_not_fall_under_the_one_above(vault):
     vault.run("retract", "CLAUDE.md:5")
     found = [(item["context"], item["text"]) for item in vault.items("list", "CLAUDE.md")]
     assert found == [("Never", "Poll"), ("", "Subscribe")]
+
+
+def test_a_warning_ends_with_the_sample_that_it_announced(vault):
+    text = "Bad:\n\n<p>Hi</p>\n\n- One\n\nBad:\n\n```sh\nmake a\n```\n\n```env\nA=1\n```\n"
+    assert [item["context"] for item in claims(vault, text)] == ["", "Bad", ""]
+
+
+def test_a_long_context_leaves_room_for_the_words_in_a_prompt(vault):
+    headings = "".join(f"{'#' * level} {'wordy ' * 13}\n" for level in range(1, 6))
+    vault.write("ops.md", headings + "Restart the broker on weekdays, but never at noon.\n")
+    assert "never at noon" in vault.run("context", "Restart the broker on weekdays").stdout
+
+
+def test_a_colon_in_a_header_value_is_named_as_the_cause(vault):
+    vault.write("ops.md", "---\ndescription: Tests: no mocks\n---\nUp.\n")
+    assert "put the value in quotes" in vault.run("lint", code=1).stdout
 
 
 def test_what_is_crossed_out_is_a_record(vault):
