@@ -19,15 +19,22 @@ static const char *matter_kind_name(enum matter_kind kind)
     return names[kind];
 }
 
-static struct error *add_verdicts(struct review_queue *review_queue, struct note_cache *note_cache)
+/* Whether it can wait at no cost: nobody doubts the claim, and accepting leaves its words. */
+static bool is_harmless(const struct ruling *ruling)
 {
-    struct waiting_verdicts waiting_verdicts;
-    struct error *err = waiting_load(&waiting_verdicts, note_cache);
+    enum outcome outcome = ruling->verdict.outcome;
 
-    ARRAY_EACH (ruling, &waiting_verdicts)
-        ARRAY_PUSH(note_cache->arena, review_queue,
-                   (struct matter){MATTER_VERDICT, ruling->seen, .ruling = ruling});
-    return err;
+    return !ruling->seen->dispute &&
+           (outcome == OUTCOME_SURVIVED || outcome == OUTCOME_NOT_A_CLAIM);
+}
+
+static void add_verdicts(struct review_queue *review_queue, struct arena *arena,
+                         const struct waiting_verdicts *verdicts, bool harmless)
+{
+    ARRAY_EACH (ruling, verdicts)
+        if (is_harmless(ruling) == harmless)
+            ARRAY_PUSH(arena, review_queue,
+                       (struct matter){MATTER_VERDICT, ruling->seen, .ruling = ruling});
 }
 
 /* A dispute with a waiting verdict is shown as that verdict. */
@@ -106,6 +113,7 @@ static struct error *add_alternatives(struct review_queue *review_queue,
 struct error *review_queue_load(struct review_queue *out, struct arena *arena, struct vault *vault)
 {
     struct note_cache note_cache = {.arena = arena, .vault = vault};
+    struct waiting_verdicts verdicts;
     struct due_queue queue;
     struct roots roots;
     struct error *err;
@@ -113,11 +121,13 @@ struct error *review_queue_load(struct review_queue *out, struct arena *arena, s
     *out = (struct review_queue){0};
     if ((err = index_fresh(vault)) || (err = roots_load(&roots, arena, vault, NULL)) ||
         (err = query_due(&queue, arena, vault, &roots, false)) ||
-        (err = add_verdicts(out, &note_cache)))
+        (err = waiting_load(&verdicts, &note_cache)))
         return err;
+    add_verdicts(out, arena, &verdicts, false);
     add_due(out, arena, &queue, MATTER_DISPUTE);
     if ((err = add_conflicts(out, &note_cache)))
         return err;
+    add_verdicts(out, arena, &verdicts, true);
     add_due(out, arena, &queue, MATTER_PREFERENCE);
     return (err = add_hypotheses(out, &note_cache)) ? err : add_alternatives(out, &note_cache);
 }

@@ -22,7 +22,7 @@ struct matter {
 };
 
 struct review_queue {
-    ARRAY_OF(struct matter); /* in the order of their kinds */
+    ARRAY_OF(struct matter); /* by kind, but verdicts that doubt nothing follow the conflicts */
 };
 
 enum decision {

@@ -14,6 +14,7 @@
 #include "query/drift.h"
 #include "query/risk.h"
 #include "vault/agent_files.h"
+#include "world/live.h"
 
 #include <math.h>
 #include <string.h>
@@ -196,20 +197,28 @@ static double heat_of(struct arena *arena, const struct vault *vault, const stru
            log2(1 + (double)dependants);
 }
 
-/* .github/copilot-instructions.md speaks for the whole project too. */
-static bool is_at_top(const char *path)
+/* The factor for the kind of file that a line stands in. An agent file among examples or
+ * vendored code instructs nobody who works on this project. */
+static double harm_of_file(struct arena *arena, const char *path)
 {
-    return *path == '.' || !strchr(path, '/');
+    if (agent_file_kind(path_name(path)) != AGENT_FILE_INSTRUCTIONS)
+        return 1;
+
+    const char *scope = text_or(agent_file_scope(arena, path), "");
+    enum file_purpose purpose = file_purpose(arena_printf(arena, "%s/", scope));
+
+    if (purpose == PURPOSE_FIXTURE || purpose == PURPOSE_VENDORED)
+        return 1;
+    return *scope ? MAIN_FILE_HARM / 2 : MAIN_FILE_HARM;
 }
 
-static double risk_of(const struct due_item *item, const struct drift *drift, int64_t today)
+static double risk_of(struct arena *arena, const struct due_item *item, const struct drift *drift,
+                      int64_t today)
 {
     double odds =
         exp(risk_log_odds(item->memory, drift, today) + reason_named(item->why)->log_odds);
-    double harm = 1 + item->heat / LOAD_BEARING_HEAT;
+    double harm = (1 + item->heat / LOAD_BEARING_HEAT) * harm_of_file(arena, item->memory->path);
 
-    if (agent_file_kind(path_name(item->memory->path)) == AGENT_FILE_INSTRUCTIONS)
-        harm *= is_at_top(item->memory->path) ? MAIN_FILE_HARM : MAIN_FILE_HARM / 2;
     return odds / (1 + odds) * harm;
 }
 
@@ -231,7 +240,7 @@ static void weigh_risks(const struct due_queue *queue, struct vault *vault,
 
         if (text_equal(item->why, "load_bearing") && risk_source_changed(drift))
             item->why = "source_changed";
-        item->risk = risk_of(item, drift, vault->today);
+        item->risk = risk_of(scratch, item, drift, vault->today);
     }
     arena_free(scratch);
 }

@@ -166,9 +166,10 @@ def test_a_skill_is_due_for_what_has_changed_and_never_for_its_age(project):
     assert reasons(project) == {lines[0]: "anchor_changed"}
 
 
-def test_a_list_comes_first_and_a_subfolders_file_last(project):
+def test_a_list_comes_first_and_an_examples_file_last(project):
     plain, listing = "The project is a web shop.", "It takes cards, vouchers, cash and transfers."
     project.write("API/CLAUDE.md", "- The interface is stable.\n")
+    project.write(".agents/examples/bot/CLAUDE.md", "- The bot is polite.\n")
     project.write("GEMINI.md", f"- {plain}\n- {listing}\n")
     project.commit()
     project.run("init")
@@ -177,6 +178,7 @@ def test_a_list_comes_first_and_a_subfolders_file_last(project):
         ("GEMINI.md", 2),
         ("GEMINI.md", 1),
         ("API/CLAUDE.md", 1),
+        (".agents/examples/bot/CLAUDE.md", 1),
     ]
 
 

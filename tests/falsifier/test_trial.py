@@ -321,3 +321,11 @@ def test_which_checks_suit_a_quoted_line(memory, text, check, is_kept):
     if is_kept:
         assert result["verdict"]["check"] and "could not" not in (result["remark"] or "")
         memory.assert_clean()
+
+
+def test_review_shows_a_refutation_before_the_survivals_that_wait(memory):
+    for text, outcome in [("The API is behind nginx.", "survived"), (FALSE, "refuted")]:
+        trial = open_trial(memory, text)
+        probe(memory, trial)
+        give(memory, trial, verdict(outcome, SEEN))
+    assert [item["outcome"] for item in memory.items("review")] == ["refuted", "survived"]
