@@ -1,11 +1,11 @@
+/* The steps of a burial, and what it does to the note that held the claim. */
 #include "change/bury.h"
 
 #include "base/clock.h"
-#include "base/hash.h"
 #include "base/path.h"
 #include "change/aftermath.h"
+#include "change/bury_private.h"
 #include "change/evidence.h"
-#include "change/private_note.h"
 #include "change/repetitions.h"
 #include "note/edit.h"
 #include "note/inline.h"
@@ -14,24 +14,7 @@
 
 #include <assert.h>
 
-enum { LABEL_LENGTH = 60 };
-
-struct burying {
-    struct change *change;
-    const struct burial *burial;
-    struct memory *dead, *successor;
-    const char *reason, *today;
-};
-
-static const char *link_to(struct arena *arena, const char *from, const char *label,
-                           const char *path)
-{
-    return inline_link(arena, text_shorten(arena, secret_mask_text(arena, label), LABEL_LENGTH),
-                       path_relative(arena, path_parent(arena, from), path));
-}
-
-/* A note of its own is named by its path; a claim inside a note, by its id. */
-static bool is_own_note(const struct memory *memory)
+bool bury_is_own_note(const struct memory *memory)
 {
     const struct loaded_note *loaded_note = memory->loaded_note;
 
@@ -55,70 +38,7 @@ static bool has_more_to_keep(const struct memory *memory)
     return false;
 }
 
-static const char *pointer_to(const struct memory *memory)
-{
-    if (is_own_note(memory))
-        return memory->path;
-    /* A private burial gives nothing an id. */
-    return text_or(memory->id, memory->path);
-}
-
-static json_t *death_keys(const struct burying *burying)
-{
-    json_t *keys = json_new_object(burying->change->arena);
-
-    if (burying->successor)
-        json_set_text(keys, STAMP_SUPERSEDED_BY, pointer_to(burying->successor));
-    else
-        json_set_text(keys, STAMP_RETRACTED, burying->today);
-    json_set_present(keys, STAMP_REASON, burying->reason);
-    json_set_text(keys, STAMP_STALE_SINCE, NULL);
-    json_set_text(keys, STAMP_DISPUTED_SINCE, NULL);
-    return keys;
-}
-
-/* Marks a note as dead, in its frontmatter and above its body. */
-static struct error *mark_as_tombstone(struct note *note, const struct burying *burying,
-                                       const char *path, json_t *keys)
-{
-    struct arena *arena = burying->change->arena;
-    const struct memory *successor = burying->successor;
-    struct stamping stamping = {.changes = keys};
-
-    if (strings_contain(&note->stamp.foreign, STAMP_REASON))
-        json_object_del(keys, STAMP_REASON);
-    note_stamp(note, arena, note, &stamping, 1);
-    if (stamping.refusal)
-        return error_new(ERROR_INPUT, "%s cannot be marked as a tombstone: %s", path,
-                         stamping.refusal);
-    note_add_banner(
-        note, arena, note,
-        (struct banner){burying->today,
-                        successor ? link_to(arena, path, successor->text, successor->path) : NULL,
-                        burying->reason});
-    return NULL;
-}
-
-static struct error *record_death(const struct burying *burying, struct memory *tombstone)
-{
-    json_t *entry = json_own(burying->change->arena, json_pack("{ss}", "type", ENTRY_RETRACTION));
-
-    if (burying->successor) {
-        json_set_text(entry, "by", burying->successor->id);
-        json_set_text(entry, "pointer", memory_superseded_by(tombstone));
-    }
-    if (!burying->successor && burying->dead &&
-        aftermath_pins_words(burying->change, burying->dead))
-        json_set_flag(entry, ENTRY_PINS, true);
-    if (burying->burial->refines)
-        json_set_flag(entry, "refined", true);
-    json_set_present(entry, "reason", burying->reason);
-    json_object_update(entry, (json_t *)burying->burial->more);
-    return record_entry(burying->change, tombstone, entry);
-}
-
-/* The keys of a dead claim's stamp that its replacement takes over. */
-static json_t *lasting_keys(struct arena *arena, const json_t *stamp)
+json_t *bury_lasting_keys(struct arena *arena, const json_t *stamp)
 {
     static const char *const kept[] = {STAMP_CLASS,    STAMP_KIND,     STAMP_LOAD_BEARING,
                                        STAMP_CATEGORY, STAMP_ENTITIES, STAMP_SCOPE,
@@ -138,7 +58,7 @@ static struct new_claim inheriting(const struct burying *burying, bool within_no
     json_t *more = json_own(
         arena, json_pack("{ss}", burying->burial->refines ? "parent" : "supersedes", dead->id));
 
-    new_claim.keys = lasting_keys(arena, within_note ? dead->own_stamp : dead->stamp);
+    new_claim.keys = bury_lasting_keys(arena, within_note ? dead->own_stamp : dead->stamp);
     if (!within_note)
         json_set_text(new_claim.keys, STAMP_CLASS, dead->class_name);
     if (!within_note &&
@@ -187,71 +107,10 @@ static struct error *bury_note(struct memory **tombstone, struct burying *buryin
 
     struct note note = loaded_note->note;
 
-    if ((err = mark_as_tombstone(&note, burying, path, death_keys(burying))) ||
+    if ((err = tombstone_mark(&note, burying, path, tombstone_keys(burying))) ||
         (err = change_write_note(&loaded_note, change, path, loaded_note, &note)))
         return err;
     *tombstone = loaded_note->whole;
-    return NULL;
-}
-
-/* Where people make the commits, clones are merged by plain git, which could not merge two
- * tombstones of one claim. So there each has a name of its own. */
-static struct error *place_grave(const char **out, const struct burying *burying, const char *text)
-{
-    enum { TAG_DIGITS = 4 };
-    struct change *change = burying->change;
-    const struct vault *vault = change->vault;
-    struct error *err = change_free_path(out, change, vault->settings.graveyard, text);
-
-    if (err || vault->settings.commits)
-        return err;
-
-    const struct new_claim *successor = burying->burial->new_claim;
-    const char *unique =
-        arena_printf(change->arena, "%lld %s %s", (long long)vault->now,
-                     text_or(burying->reason, ""), successor ? successor->text : "");
-    const char *stem = arena_strndup(change->arena, *out, strlen(*out) - strlen(".md"));
-    struct span taken;
-
-    do {
-        unique = hash_hex(change->arena, span_of(arena_printf(change->arena, "%s+", unique)),
-                          HASH_DIGITS);
-        *out = arena_printf(change->arena, "%s-%.*s.md", stem, TAG_DIGITS, unique);
-        err = vault_read(&taken, change->arena, vault, *out);
-    } while (!err && taken.data);
-    return err;
-}
-
-static struct error *compose_grave(struct note *out, const struct burying *burying,
-                                   const char *path, const struct lost_claim *claim)
-{
-    struct arena *arena = burying->change->arena;
-    json_t *keys = json_new_object(arena);
-
-    json_object_update(keys, (json_t *)claim->keys);
-    json_set_text(keys, STAMP_ID, claim->id);
-    json_set_text(keys, STAMP_ORIGIN, claim->path);
-    json_object_update(keys, death_keys(burying));
-
-    struct error *err = note_compose(out, arena, claim->text);
-
-    return err ? err : mark_as_tombstone(out, burying, path, keys);
-}
-
-static struct error *write_grave(struct memory **out, const struct burying *burying,
-                                 const char *path, const struct lost_claim *claim)
-{
-    struct change *change = burying->change;
-    struct lost_claim masked = *claim;
-    struct loaded_note *loaded_note;
-    struct note note;
-    struct error *err;
-
-    masked.text = secret_mask_text(change->arena, claim->text);
-    if ((err = compose_grave(&note, burying, path, &masked)) ||
-        (err = change_write_note(&loaded_note, change, path, NULL, &note)))
-        return err;
-    *out = loaded_note->whole;
     return NULL;
 }
 
@@ -305,7 +164,7 @@ static struct error *edit_note(struct note *out, const struct burying *burying, 
     const char *label = burying->successor ? "Superseded" : "Retracted";
 
     return note_replace_with_link(out, arena, old, dead->claim,
-                                  link_to(arena, dead->path, label, grave));
+                                  tombstone_link(arena, dead->path, label, grave));
 }
 
 static void warn_of_missing_cells(struct vault *vault, const struct memory *row)
@@ -347,26 +206,6 @@ static struct error *remove_from_note(struct burying *burying, const char *grave
     return new_claim_record(change, burying->successor, &inherited);
 }
 
-/* What a tombstone in the graveyard must say, having left its note. */
-static json_t *grave_keys(struct change *change, const struct memory *dead)
-{
-    json_t *keys = json_own(change->arena,
-                            json_pack("{ssssssssss}", STAMP_TEXT_HASH, dead->text_hash, STAMP_CLASS,
-                                      dead->class_name, STAMP_KIND, dead->kind, STAMP_VERIFIED,
-                                      verified_name(dead->stated), STAMP_VERIFIED_DATE,
-                                      clock_format_day(change->arena, dead->stated_day)));
-    json_t *stamp = json_own(change->arena, json_copy(dead->stamp));
-
-    json_object_del(stamp, STAMP_CLASS);
-    json_object_del(stamp, STAMP_KIND);
-    json_object_update(keys, stamp);
-    if (dead->role != ROLE_FACT)
-        json_set_text(keys, STAMP_ROLE, role_name(dead->role));
-    if (*dead->claim->context)
-        json_set_text(keys, STAMP_CONTEXT, secret_mask_text(change->arena, dead->claim->context));
-    return keys;
-}
-
 static struct error *bury_claim(struct memory **tombstone, struct burying *burying)
 {
     const struct memory *dead = burying->dead;
@@ -374,15 +213,15 @@ static struct error *bury_claim(struct memory **tombstone, struct burying *buryi
     const char *grave;
     struct error *err;
 
-    if ((err = place_grave(&grave, burying, dead->text)) ||
+    if ((err = grave_place(&grave, burying, dead->text)) ||
         (err = remove_from_note(burying, grave)))
         return err;
-    return write_grave(tombstone, burying, grave,
+    return grave_write(tombstone, burying, grave,
                        &(struct lost_claim){dead->id, dead->text, dead->path, keys});
 }
 
-static struct error *check_burial(struct change *change, const struct memory *dead,
-                                  const struct burial *burial)
+struct error *bury_check(struct change *change, const struct memory *dead,
+                         const struct burial *burial)
 {
     const struct memory *end;
     struct memories same_text;
@@ -395,7 +234,7 @@ static struct error *check_burial(struct change *change, const struct memory *de
                                end->dead ? "" : "; its live replacement is ",
                                end->dead ? "" : memory_ref(change->arena, end));
     }
-    if (!dead->claim && !is_own_note(dead))
+    if (!dead->claim && !bury_is_own_note(dead))
         return error_new(ERROR_INPUT,
                          "%s takes no frontmatter, so name one of its claims as %s:LINE",
                          dead->path, dead->path);
@@ -474,8 +313,9 @@ struct error *bury(struct memory **tombstone, struct memory **replacement, struc
 
     if (burial->reason && *burial->reason)
         burying.reason = text_fold(arena, secret_mask(arena, span_of(burial->reason)));
-    if ((err = check_burial(change, dead, burial)) || (err = prepare(&burying)) ||
-        (err = is_own_note(burying.dead) && (burial->whole_note || !has_more_to_keep(burying.dead))
+    if ((err = bury_check(change, dead, burial)) || (err = prepare(&burying)) ||
+        (err = bury_is_own_note(burying.dead) &&
+                       (burial->whole_note || !has_more_to_keep(burying.dead))
                    ? bury_note(tombstone, &burying)
                    : bury_claim(tombstone, &burying)))
         return err;
@@ -485,122 +325,7 @@ struct error *bury(struct memory **tombstone, struct memory **replacement, struc
         change_detail(change, "now: %s", burying.successor->text);
     if (burying.reason)
         change_detail(change, "why: %s", burying.reason);
-    if ((err = record_death(&burying, *tombstone)))
+    if ((err = tombstone_record(&burying, *tombstone)))
         return err;
     return follow_up(&burying, replacement);
-}
-
-struct error *bury_lost(struct change *change, const struct lost_claim *lost, const char *reason)
-{
-    const struct burying burying = {change, &(struct burial){0}, .reason = reason,
-                                    .today = clock_format_day(change->arena, change->vault->today)};
-    struct memory *tombstone;
-    const char *grave;
-    struct error *err;
-
-    /* Words that somebody deleted must not come back as the name of a file. */
-    const char *name = arena_printf(change->arena, "deleted %s", lost->id);
-
-    if ((err = place_grave(&grave, &burying, name)) ||
-        (err = write_grave(&tombstone, &burying, grave, lost)))
-        return err;
-    change_report(change, tombstone);
-    change_detail(change, "buried %s: %s", lost->id, lost->text);
-    return record_death(&burying, tombstone);
-}
-
-/* Leaving out `--by` would put an id where the claim stood. */
-static struct error *refuse_ref_as_text(struct change *change, const struct new_claim *new_claim)
-{
-    const char *text = new_claim->text;
-    struct memory *named;
-
-    if (new_claim->force || error_failed(find_ref(&named, &change->note_cache, text)) ||
-        !(text_equal(named->id, text) || strstr(text, ".md")))
-        return NULL;
-    return error_new(ERROR_INPUT,
-                     "the new text, '%s', names a memory; use --by to make that the replacement",
-                     text);
-}
-
-/* See change/private_note.h. Its words are not masked, since no commit holds another copy. */
-static struct error *bury_privately(struct change *change, struct memory *dead,
-                                    const struct burial *burial)
-{
-    struct arena *arena = change->arena;
-    struct burying burying = {change, burial, dead,
-                              .today = clock_format_day(arena, change->vault->today)};
-    struct new_claim new_claim = {0};
-    struct memory *tombstone;
-    struct note grave;
-    struct error *err;
-
-    if (burial->new_claim) {
-        new_claim = *burial->new_claim;
-        new_claim.keys = lasting_keys(arena, dead->own_stamp);
-        json_object_update(new_claim.keys, burial->new_claim->keys);
-    }
-    if (burial->reason && *burial->reason)
-        burying.reason = text_fold(arena, span_of(burial->reason));
-    if ((err = check_burial(change, dead, burial)) ||
-        (err = private_replace(&burying.successor, change, dead,
-                               burial->new_claim ? &new_claim : NULL)))
-        return err;
-    if (burial->by)
-        burying.successor = burial->by;
-
-    struct lost_claim lost = {dead->id, dead->text, dead->path, grave_keys(change, dead)};
-
-    if ((err = compose_grave(&grave, &burying, dead->path, &lost)) ||
-        (err = private_keep_tombstone(&tombstone, change, &grave)))
-        return err;
-    change_report(change, tombstone);
-    if (burying.successor)
-        change_report(change, burying.successor);
-    return NULL;
-}
-
-static struct error *bury_requested(struct change *change, void *context)
-{
-    const struct bury_request *request = context;
-    struct burial burial = {.reason = request->reason, .refines = request->refines};
-    struct memory *dead, *tombstone, *replacement;
-    struct new_claim new_claim;
-    struct roots roots = {0};
-    struct error *err = NULL;
-
-    burial.whole_note = find_note_path(change->arena, change->vault, request->ref) != NULL;
-    if (request->new_claim) {
-        new_claim = *request->new_claim;
-        burial.new_claim = &new_claim;
-        if (!(err = refuse_ref_as_text(change, &new_claim)))
-            err = new_claim_attach_roots(&new_claim, &roots, change);
-    }
-    if (err || (err = find_ref(&dead, &change->note_cache, request->ref)) ||
-        (request->by && (err = find_ref(&burial.by, &change->note_cache, request->by))))
-        return err;
-    if (vault_is_private(change->vault, dead->path))
-        return bury_privately(change, dead, &burial);
-    if ((err = bury(&tombstone, &replacement, change, dead, &burial)))
-        return err;
-    change_describe(change, "%s: %s",
-                    !replacement       ? "Retract"
-                    : request->refines ? "Refine"
-                                       : "Supersede",
-                    dead->text);
-    change_report(change, tombstone);
-    if (replacement)
-        change_report(change, replacement);
-    return NULL;
-}
-
-struct error *change_bury(struct receipt *out, struct arena *arena, struct vault *vault,
-                          struct bury_request *request, bool dry_run)
-{
-    struct error *err = request->new_claim ? new_claim_check_text(request->new_claim, arena) : NULL;
-
-    return err ? err
-               : change_run(out, arena, vault,
-                            request->new_claim || request->by ? "supersede" : "retract", dry_run,
-                            bury_requested, request);
 }
