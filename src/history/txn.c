@@ -171,11 +171,16 @@ static bool git_leaves_out(const struct txn *txn, const char *path)
     return is_left_out;
 }
 
-/* A rule such as `*.md` was not meant for doxa's own tombstones and transcripts. */
+/* A rule such as `*.md`, `*.jsonl` or `config.yaml` goes by a file's name wherever it stands, and
+ * was not meant for doxa's own tombstones, ledgers and settings. */
 static bool is_ignored_by_accident(const struct txn *txn, const char *path)
 {
-    return path_within(path, ".doxa") && text_ends_with(path, ".md") && git_leaves_out(txn, path) &&
-           !git_leaves_out(txn, arena_printf(txn->plan.arena, "%s-other", path));
+    struct arena *arena = txn->plan.arena;
+
+    return path_within(path, ".doxa") && strchr(path_name(path), '.') &&
+           git_leaves_out(txn, path) &&
+           !git_leaves_out(txn, arena_printf(arena, "%s-other", path)) &&
+           git_leaves_out(txn, arena_printf(arena, ".other%s", path + strlen(".doxa")));
 }
 
 bool txn_ignores(const struct txn *txn, const char *path)
@@ -340,27 +345,37 @@ void txn_hold_back_secrets(struct txn *txn)
     }
 }
 
-static struct error *keep_own_markdown_visible(struct txn *txn)
+/* Adds an exception to .doxa/.gitignore for each kind of file that is ignored by accident. */
+static struct error *keep_own_files_visible(struct txn *txn)
 {
-    static const char path[] = ".doxa/.gitignore", rule[] = "!*.md";
+    static const char path[] = ".doxa/.gitignore";
     struct arena *arena = txn->plan.arena;
-    bool is_needed = false;
-    struct span rules;
+    struct strings needed = {0};
+    struct span before;
 
-    ARRAY_EACH (write, &txn->writes)
-        is_needed |= (*write)->file.after.data && !(*write)->file.before.data &&
-                     is_ignored_by_accident(txn, (*write)->path);
-    if (!is_needed)
+    ARRAY_EACH (write, &txn->writes) {
+        if ((*write)->file.after.data && is_ignored_by_accident(txn, (*write)->path))
+            ARRAY_PUSH(arena, &needed, arena_printf(arena, "!*%s", strrchr((*write)->path, '.')));
+    }
+    if (!needed.count)
         return NULL;
 
-    struct error *err = vault_read(&rules, arena, txn->vault, path);
-    const char *old = text_or(rules.data, "");
+    struct error *err = vault_read(&before, arena, txn->vault, path);
+    struct buffer after = buffer_new(arena);
 
-    if (err || text_listed(old, rule))
+    if (err)
         return err;
-    return txn_write(txn, path, rules,
-                     span_of(arena_printf(arena, "%s%s%s\n", old,
-                                          *old && !text_ends_with(old, "\n") ? "\n" : "", rule)));
+    buffer_printf(&after, "%s", text_or(before.data, ""));
+    if (after.length && !text_ends_with(after.data, "\n"))
+        buffer_printf(&after, "\n");
+
+    size_t old_length = after.length;
+
+    ARRAY_EACH (rule, &needed) {
+        if (!text_listed(after.data, *rule))
+            buffer_printf(&after, "%s\n", *rule);
+    }
+    return after.length == old_length ? NULL : txn_write(txn, path, before, span_of(after.data));
 }
 
 static void list_files(struct txn *txn)
@@ -425,7 +440,7 @@ struct error *txn_commit(struct txn_result *out, struct txn *txn, const char *me
                          const char *hand_subject)
 {
     struct commit_plan *plan = &txn->plan;
-    struct error *err = keep_own_markdown_visible(txn);
+    struct error *err = keep_own_files_visible(txn);
 
     list_files(txn);
     *out = (struct txn_result){.changed = plan->journal.count || plan->journal.adopted.count};

@@ -244,6 +244,25 @@ def test_where_markdown_is_ignored_tombstones_are_still_kept(project):
     assert "Backups run at 02:00." in project.git("grep", "02:00", "HEAD", "--", "*.md")
 
 
+@pytest.mark.parametrize("kind", ["code", "notes"])
+def test_rules_for_other_files_do_not_keep_settings_or_ledgers_from_git(project, kind):
+    project.write(".gitignore", "config.yaml\n*.jsonl\n*.db\n")
+    project.write("CLAUDE.md", OPS)
+    project.commit()
+    project.run("init", "--as", kind)
+    project.run("stamp", "CLAUDE.md:4", "inferred")
+    project.git("add", "--all")
+    tracked = project.git("ls-files", ".doxa")
+    assert ".doxa/config.yaml" in tracked and ".jsonl" in tracked and "cache" not in tracked
+
+
+def test_a_rule_that_names_doxas_folder_is_obeyed(project):
+    project.write(".gitignore", ".doxa/config.yaml\n")
+    project.write("CLAUDE.md", OPS)
+    project.run("init", "--as", "code")
+    assert "config.yaml" not in project.git("status", "--porcelain", "--untracked-files")
+
+
 def test_notes_that_git_ignores_are_not_passed_over_in_silence(folder):
     folder.write(".gitignore", "*.md\n")
     folder.write("ops.md", OPS)
