@@ -243,7 +243,8 @@ static const char *root_for(const struct check_run *run)
     const struct check *check = &run->check;
     const struct roots *roots = run->world->roots;
     bool names_file = check->source == SOURCE_FILE || check->source == SOURCE_KEY ||
-                      check->source == SOURCE_SYMBOL || check->source == SOURCE_SQLITE;
+                      check->source == SOURCE_SYMBOL || check->source == SOURCE_SQLITE ||
+                      check->source == SOURCE_CERTIFICATE;
     struct strings having = {0};
 
     if (check->root || run->world->preferred_root || roots_find(roots, NULL))

@@ -29,9 +29,13 @@ struct prober *prober_new(struct arena *arena, struct vault *vault, const struct
 {
     struct prober *prober = arena_alloc(arena, sizeof *prober);
     const json_t *machine = vault ? vault->machine : NULL;
+    json_t *commands = json_object_get(machine, "commands");
 
+    /* One command may stand without a list around it, as one host may. */
+    if (json_is_string(commands))
+        commands = json_own(arena, json_pack("[O]", commands));
     *prober = (struct prober){.world = {.arena = arena, .vault = vault, .roots = roots, .now = now},
-                              .commands = json_object_get(machine, "commands"),
+                              .commands = commands,
                               .hosts = json_object_get(machine, "hosts"),
                               .sees_host = json_get_flag(machine, "host_checks", false)};
     return prober;

@@ -272,7 +272,7 @@ def test_ports_and_processes_of_this_host(watched, project):
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
-def test_a_certificate_in_a_file_or_on_a_listed_host(watched, project):
+def test_a_certificate_in_a_file_or_on_a_listed_host(watched, project, make_folder):
     pem = project.path / "fullchain.pem"
     request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 30 -subj /CN=a"
     subprocess.run(
@@ -283,7 +283,8 @@ def test_a_certificate_in_a_file_or_on_a_listed_host(watched, project):
     watched.now = ""
     with socket.create_server(("127.0.0.1", 0)) as listener:
         host = f"127.0.0.1:{listener.getsockname()[1]}"
-        watched.machine_settings({"roots": {"app": str(project.path)}, "hosts": [host]})
+        roots = {"app": str(project.path), "logs": str(make_folder("logs").path)}
+        watched.machine_settings({"roots": roots, "hosts": [host]})
         listener.settimeout(60)
         server = threading.Thread(
             target=lambda: context.wrap_socket(listener.accept()[0], server_side=True).close()
@@ -308,6 +309,12 @@ def test_what_the_sandbox_hides_is_unknown(watched):
         ("unknown", f"the sandbox hides {what}")
         for what in ("processes", "the network", "/etc/otter")
     ]
+
+
+def test_one_command_needs_no_list(watched):
+    watched.run("config", "commands", "df /")
+    check = {"run": ["df", "/"], "capture": r"(\d+)%", "value": "<= 100"}
+    assert run_all(watched, [("The disk is at most 100% full.", check)])[0][0] == "pass"
 
 
 def test_a_checkout_makes_no_file_new(watched, project):

@@ -227,8 +227,10 @@ static void list(const struct call *call, const struct review_queue *review_queu
         print_items(call->arena, items);
     else if (!review_queue->count)
         say("Nothing waits for review.\n");
-    else
+    else if (review_queue->items[0].kind == MATTER_VERDICT)
         say("Run 'doxa review' in a terminal to decide, or use --accept TRIAL and --decline TRIAL.\n");
+    else
+        say("Run 'doxa review' in a terminal to decide, or use 'doxa supersede', 'retract' or 'stamp'.\n");
 }
 
 static struct error *settle_trial(json_t *items, const struct call *call, const char *trial,
