@@ -101,7 +101,7 @@ def other_value(setting: Setting) -> str:
 
 
 def spoken_name(name: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]", " ", name).lower()
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]+", " ", name).lower()
 
 
 def claim_of(setting: Setting, in_prose: bool) -> str:

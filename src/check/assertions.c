@@ -19,9 +19,10 @@ static const char piece_pattern[] =
 
 enum { QUOTED = 1, BARE_NAME, CLAUSE_END, ADDITION, WORD };
 
-/* Phrases that only set a limit, names, and then the denials themselves. */
+/* Phrases that only set a limit or a schedule, names, and then the denials themselves. */
 static const char denial_pattern[] =
     "(?i)(?:\\bno (?:more|less|fewer|older) than|\\bnot more than"
+    "|\\b(?:is|are|gets?) (?:removed|deleted|dropped) (?:after|every|each|(?:hour|dai|night|week)ly)\\b"
     "|(?:not|never|n['’]t)(?: be)? (?:exceeds?|expire|older|larger)|`[^`]*[-_][^`]*`|\\w+-\\w+)"
     "(*SKIP)(*F)|n['’]t\\b|\\b(?:not?|never|none|null|cannot|without|false|off|disabled?|gone"
     "|removed|deleted|dropped|missing|absent|stopped|(?<=is |are )down|inactive)\\b";

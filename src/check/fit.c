@@ -242,8 +242,10 @@ static bool says_too_much(struct arena *arena, const struct clause_tally *tally,
             is_digit(*text_or(tally->best->exhibit->value, "")))
             return true;
     }
-    /* A bare `name` or `id` could be anything's. */
-    if (tally->best->is_nameless)
+    /* A bare `name` or `id` could be anything's, and so could a value that is merely mentioned. */
+    if (tally->best->is_nameless ||
+        (clause->stated && tally->held == 1 && tally->best->exhibit->shape == EXHIBIT_TEXT &&
+         !tally->best->exhibit->subject))
         return tally->missing.count > 0;
     if (tally->best->latitude == LATITUDE_WIDE)
         return tally->missing.count > 2 * tally->held;
@@ -266,6 +268,9 @@ static const char *names_another_thing(struct arena *arena, const struct clause_
     if (best->unsaid_word && tally->missing.count)
         return arena_printf(arena, "reads a setting for \"%s\", and shows nothing for: %s",
                             best->unsaid_word, strings_join(arena, &tally->missing, ", "));
+    if (best->is_one_choice)
+        return arena_printf(arena, "reads %s, which only gives that value a name",
+                            best->exhibit->subject);
     return NULL;
 }
 

@@ -9,7 +9,7 @@ enum { LONG_WORD = 6 };
 #define NO_WORDS " false no off disabled none null "
 #define NEGATIVE_NAMES " no disable disabled skip without "
 /* Names that say nothing of what their value is for. */
-#define WEAK_NAMES " max min limit num count size name version image url id "
+#define WEAK_NAMES " max maximum min minimum limit num count size name version image url id "
 #define UNIT_WORDS \
     " bytes kb mb gb ms millis milliseconds sec secs seconds minutes hours days chars characters" \
     " percent "
@@ -245,6 +245,25 @@ static void find_unsaid_word(struct read_exhibit *read, struct arena *arena,
     }
 }
 
+/* Whether the name has every word of the value, and the claim has one of those only as the value.
+ * `DIALECT_MYSQL = "mysql"` is one of the choices, and does not show that it was chosen. */
+static bool only_spells_its_value(struct arena *arena, const struct exhibit *exhibit,
+                                  const struct strings *said)
+{
+    struct strings name = terms_parts(arena, exhibit->subject);
+    struct strings value = terms_parts(arena, exhibit->value);
+    bool has_unsaid_word = false;
+
+    if (strpbrk(exhibit->value, "0123456789"))
+        return false;
+    ARRAY_EACH (part, &value) {
+        if (!strings_contain(&name, *part))
+            return false;
+        has_unsaid_word |= !terms_hold(said, *part);
+    }
+    return has_unsaid_word;
+}
+
 /* Compares the name of a key or a symbol with what the claim says. */
 static void read_setting_name(struct read_exhibit *read, const struct fitting *fitting)
 {
@@ -255,6 +274,7 @@ static void read_setting_name(struct read_exhibit *read, const struct fitting *f
         terms_words(arena, arena_printf(arena, "%s %s", read->name, text_or(exhibit->around, "")));
 
     find_unsaid_word(read, arena, &said);
+    read->is_one_choice = only_spells_its_value(arena, exhibit, &said);
     /* The lines nearby may be the very settings that the claim is about. */
     if (read->unsaid_word)
         read->nearby_words = read->words;

@@ -71,17 +71,38 @@ static bool stands_whole(struct arena *arena, const struct strings *tokens, cons
     return false;
 }
 
+/* A script without spaces has no words whose ends could be told. */
+static bool is_of_word(int32_t code_point)
+{
+    return code_point == '_' || (code_point_is_word(code_point) && !code_point_is_cjk(code_point));
+}
+
+/* The bytes of the word or number that starts at `at`; 0 if none does. */
+static size_t word_length(const char *at)
+{
+    struct span rest = span_of(at);
+    size_t length = 0;
+
+    while (rest.length) {
+        int32_t code_point = text_next_code_point(&rest);
+        bool joins_digits =
+            code_point == '.' && length && is_digit(at[length - 1]) && is_digit(*rest.data);
+
+        if (!is_of_word(code_point) && !joins_digits)
+            break;
+        length = (size_t)(rest.data - at);
+    }
+    return length;
+}
+
 const char *pattern_pinned_text(struct arena *arena, const char *pattern, struct span matched)
 {
     char *pinned = arena_strdup(arena, pattern_fixed_text(arena, pattern, false));
     struct strings tokens = terms_tokens(arena, span_copy(arena, matched));
 
     for (char *at = pinned; *at;) {
-        size_t length = 0;
+        size_t length = word_length(at);
 
-        while (is_name_byte(at[length]) || (length && at[length] == '.' &&
-                                            is_digit(at[length - 1]) && is_digit(at[length + 1])))
-            length++;
         if (length && !stands_whole(arena, &tokens, arena_strndup(arena, at, length)))
             memset(at, ' ', length);
         at += length ? length : 1;
@@ -117,16 +138,28 @@ static const char *relaxed(struct arena *arena, const char *pattern, bool keeps_
     return out.data;
 }
 
+/* Whether the byte at `offset` belongs to a character of a word. */
+static bool is_in_word(struct span text, size_t offset)
+{
+    if (offset >= text.length)
+        return false;
+    while (offset && (text.data[offset] & 0xc0) == 0x80)
+        offset--;
+
+    struct span rest = span_slice(text, offset, text.length);
+
+    return is_of_word(text_next_code_point(&rest));
+}
+
 static struct pattern_match read_match(const struct check *check, struct span text,
                                        const struct regex_match *match)
 {
     size_t start = match->start, end = match->end;
     struct pattern_match found = {.value = match->groups[check->captures]};
 
-    while (start && is_name_byte(text.data[start - 1]) && is_name_byte(text.data[start]))
+    while (start && is_in_word(text, start - 1) && is_in_word(text, start))
         start--;
-    while (end > start && end < text.length && is_name_byte(text.data[end - 1]) &&
-           is_name_byte(text.data[end]))
+    while (end > start && is_in_word(text, end - 1) && is_in_word(text, end))
         end++;
     found.found = found.value.data != NULL;
     found.whole = span_slice(text, start, end);

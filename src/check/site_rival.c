@@ -20,6 +20,7 @@ struct rival_search {
     const struct exhibit *cited;
     struct strings said, tokens; /* of the claim */
     size_t name_score, score; /* the claim's words in the cited name, and with what encloses it */
+    const char *phrase;       /* the claim's words apart from the value, between spaces */
     bool states_number;       /* the claim has a number of the cited value */
 };
 
@@ -27,6 +28,47 @@ struct rival_search {
 static bool is_numeric(const char *value)
 {
     return is_digit(value[strspn(value, "v^~><= ")]);
+}
+
+/* A claim may state several settings. A value that only repeats its name is not one of them. */
+static bool states_value(const struct rival_search *search, const char *name, const char *value)
+{
+    struct strings own_words = terms_words(search->arena, name);
+
+    return terms_spell(search->arena, &search->tokens, value) &&
+           !terms_spell(search->arena, &own_words, value);
+}
+
+/* How many letters the name has, if the claim says it word for word; else 0. */
+static size_t spelled_length(const struct rival_search *search, const char *name)
+{
+    struct strings parts = terms_parts(search->arena, name);
+    const char *letters = strings_join(search->arena, &parts, "");
+
+    for (const char *start = search->phrase; (start = strchr(start, ' ')); start++) {
+        const char *said = start, *wanted = letters;
+
+        /* Where the words divide does not matter: `SQLDialect` may be said "sqldialect". */
+        for (; *wanted && (*said == ' ' || *said == *wanted); said++)
+            wanted += *said != ' ';
+        if (!*wanted && *said == ' ')
+            return strlen(letters);
+    }
+    return 0;
+}
+
+/* Whether the claim says this name word for word, and no more of the cited one. "The default limit"
+ * is DEFAULT_LIMIT and not MAX_LIMIT, though only filler tells them apart. */
+static bool is_said_outright(const struct rival_search *search, const char *name, const char *value)
+{
+    struct arena *arena = search->arena;
+    size_t length = spelled_length(search, name);
+
+    if (length <= spelled_length(search, search->cited->subject) ||
+        terms_parts(arena, name).count < 2)
+        return false;
+    return count_shared(arena, &search->said, name) >= search->name_score &&
+           !states_value(search, name, value) && !values_same(arena, value, search->cited->value);
 }
 
 /* One with the same value is a rival too: it is the one to watch. `whole` is the name with the keys
@@ -43,11 +85,7 @@ static bool may_rival(const struct rival_search *search, const char *name, const
         (search->states_number && !strpbrk(value, "0123456789")))
         return false;
 
-    struct strings own_words = terms_words(arena, whole);
-
-    /* A claim may state several settings. A value that only repeats its name is not one of them. */
-    return !terms_spell(arena, &search->tokens, value) || terms_spell(arena, &own_words, value) ||
-           values_same(arena, value, search->cited->value);
+    return !states_value(search, whole, value) || values_same(arena, value, search->cited->value);
 }
 
 /* How many of a name's words the claim does not have. Filler counts here, since it may be all that
@@ -78,9 +116,9 @@ static bool is_rival(const struct rival_search *search, const char *name, const 
            (!is_same || terms_spell(search->arena, &search->tokens, name));
 }
 
-/* The words that say what the claim is about. Those of the value do not: "ESNext" is no reason to
+/* The part of the claim that says what it is about. The value does not: "ESNext" is no reason to
  * prefer `esModuleInterop` to `module`. */
-static struct strings words_of_subject(struct arena *arena, const char *claim, const char *value)
+static const char *without_value(struct arena *arena, const char *claim, const char *value)
 {
     const char *stated = *value ? strstr(claim, value) : NULL;
 
@@ -88,16 +126,20 @@ static struct strings words_of_subject(struct arena *arena, const char *claim, c
     if (stated && !strstr(stated + 1, value) && stated > claim && stated[-1] == '`' &&
         stated[strlen(value)] == '`')
         claim = arena_printf(arena, "%.*s%s", (int)(stated - claim), claim, stated + strlen(value));
-    return terms_telling_parts(arena, claim);
+    return claim;
 }
 
 const char *site_find_rival(struct evidence_file *file, const struct exhibit *cited,
                             const char *scope)
 {
     struct arena *arena = file->arena;
+    const char *subject = without_value(arena, file->claim, cited->value);
+    struct strings parts = terms_parts(arena, subject);
     struct rival_search search = {.arena = arena,
                                   .cited = cited,
-                                  .said = words_of_subject(arena, file->claim, cited->value),
+                                  .said = terms_telling_parts(arena, subject),
+                                  .phrase =
+                                      arena_printf(arena, " %s ", strings_join(arena, &parts, " ")),
                                   .tokens = terms_tokens(arena, file->claim)};
     struct span rest = site_live_text(file), line;
     struct written_values numbers = values_in_prose(arena, file->claim);
@@ -117,16 +159,20 @@ const char *site_find_rival(struct evidence_file *file, const struct exhibit *ci
 
         const char *key = key_name(arena, entry);
 
-        if (may_rival(&search, name, key, entry->value) &&
-            is_rival(&search, name, key, entry->value))
+        if (is_said_outright(&search, name, entry->value) ||
+            (may_rival(&search, name, key, entry->value) &&
+             is_rival(&search, name, key, entry->value)))
             return arena_printf(arena, "%s: %s", key, entry->value);
     }
     while (!file->keys && tried < MOST_RIVALS && span_next_line(&line, &rest)) {
         size_t offset = (size_t)(line.data - file->live.data);
         struct setting_site site;
 
-        if (!site_symbol_in_line(&site, file, line) ||
-            !may_rival(&search, site.symbol, site.symbol, site.value))
+        if (!site_symbol_in_line(&site, file, line))
+            continue;
+        if (is_said_outright(&search, site.symbol, site.value))
+            return span_copy(arena, span_trim(line));
+        if (!may_rival(&search, site.symbol, site.symbol, site.value))
             continue;
         tried++;
         if (is_rival(&search, site.symbol, site_scope_at(arena, file->live, offset), site.value))

@@ -312,6 +312,14 @@ def test_the_projects_own_name_needs_no_evidence(memory, manifest, text):
     assert [standing(memory, ref) == "by doxa" for ref in refs] == [True, True, False]
 
 
+def test_a_pattern_pins_a_word_with_an_accent(memory):
+    memory.write("site.yaml", "city: Zürich\nstreet: Zürichweg\n")
+    whole = add(memory, "The city is `Zürich`.", {"file": "site.yaml", "matches": "city: Zürich"})
+    part = add(memory, "The street is `Zü`.", {"file": "site.yaml", "matches": "street: Zü"})
+    memory.run("check")
+    assert standing(memory, whole) == "by doxa" != standing(memory, part)
+
+
 def test_a_package_json_does_not_show_that_npm_is_used(memory):
     memory.write("package.json", "{}")
     ref = add(memory, "The project uses npm.", {"file": "package.json", "exists": True})

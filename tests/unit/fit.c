@@ -42,6 +42,10 @@ static void evidence_that_pins_a_claim_fits(void **state)
         {"The example file sets the port to 80.", ".env.example", "PORT=80"},
         {"The database is Postgres 15.", "c.yml", "db:\n  POSTGRES_DB: a\n  image: postgres:15"},
         {"Lint with `make lint`.", "Makefile", "lint: ruff"},
+        {"Backups are deleted after 30 days.", "a.yml", "backup:\n  days: 30"},
+        {"A page holds at most 20 results.", "a.go", "const MaximumResults = 20"},
+        {"`KIND_DRAFT` is `draft`.", "a.py", "KIND_DRAFT = 'draft'"},
+        {"The default size of a page is 9.", "a.py", "DEFAULT_SIZE = 3\nPAGE_SIZE = 9"},
         {"Die Anwendung nutzt Port 8443.", "app.env", "PORT=8443"},
     };
 
@@ -83,6 +87,11 @@ static void each_gap_is_named(void **state)
         {{"The worker's name is `shop`.", "a.yml", "name: shop"}, "worker"},
         {{"The feed format is `xml`.", "a.py", "FEED_FORMAT = 'atom'\nMAP_FORMAT = 'xml'"}, "FEED"},
         {{"The default depth is 2.", "a.py", "DEFAULT_DEPTH = 3\nREQUIRED_DEPTH = 2"}, "DEFAULT_"},
+        {{"The default limit is 90.", "a.py", "DEFAULT_LIMIT = 20\nMAX_LIMIT = 90"}, "DEFAULT_"},
+        {{"The app file is `b.ini`.", "a.py", "APP_FILE = 'a.ini'\nSKIN_FILE = 'b.ini'"}, "APP_"},
+        {{"The dialect is `mysql`.", "a.go", "const DialectMysql = \"mysql\""}, "only gives"},
+        {{"The backups were deleted after 30 days.", "a.yml", "backup:\n  days: 30"}, "denial"},
+        {{"The fallback is `a.yml`.", ".gitignore", "a.yml"}, "fallback"},
         {{"The port is 80.", ".env.example", "PORT=80"}, "an example"},
         {{"The port is 80.", "app.sample.yaml", "port: 80"}, "an example"},
         {{"`tags.draft` is `new`.", "a.yml", "tags:\n  draft: new\n  my-draft: new"}, "tags.draft"},
