@@ -320,6 +320,18 @@ def test_a_pattern_pins_a_word_with_an_accent(memory):
     assert standing(memory, whole) == "by doxa" != standing(memory, part)
 
 
+def test_a_claim_that_its_check_and_its_anchor_dispute_is_mailed_once(memory):
+    memory.write("web.py", "READ_BUFFER_SIZE = 8192\n")
+    memory.commit()
+    check = {"symbol": "READ_BUFFER_SIZE", "equals": "8192"}
+    add(memory, "`READ_BUFFER_SIZE` is 8192, since headers are long.", check)
+    memory.run("decay")
+    memory.write("web.py", "READ_BUFFER_SIZE = 16384\n")
+    memory.commit()
+    assert memory.json("decay", "--dry-run")["dead_references"]
+    assert memory.run("decay", "--quiet").stdout.count("disputed  ") == 1
+
+
 def test_a_package_json_does_not_show_that_npm_is_used(memory):
     memory.write("package.json", "{}")
     ref = add(memory, "The project uses npm.", {"file": "package.json", "exists": True})

@@ -32,6 +32,20 @@ static void print_audited(const struct call *call, const struct audit_action *ac
         say("%s", action->diff);
 }
 
+/* Whether the night's mail has this dispute already, from the claim's own check. */
+static bool check_said_so(const struct decay_result *result, const struct audit_action *action)
+{
+    if (!action->dead || action->replacement)
+        return false;
+    ARRAY_EACH (item, &result->checks) {
+        if (item->recorded && item->result.outcome == CHECK_FAIL &&
+            text_equal(item->memory->path, action->memory->path) &&
+            text_equal(item->memory->text, action->memory->text))
+            return true;
+    }
+    return false;
+}
+
 static void print_day(const struct call *call, const struct receipt *receipt,
                       const struct decay_result *result)
 {
@@ -50,8 +64,10 @@ static void print_day(const struct call *call, const struct receipt *receipt,
                         item->memory,
                         arena_printf(arena, "its check %s", check_sighting(arena, &item->result)));
     }
-    ARRAY_EACH (action, &result->audited)
-        print_audited(call, action);
+    ARRAY_EACH (action, &result->audited) {
+        if (action->diff || !check_said_so(result, action))
+            print_audited(call, action);
+    }
     print_new_conflicts(call, &result->conflicts);
     ARRAY_EACH (memory, &result->gone_stale) {
         if (all)
