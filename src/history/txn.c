@@ -378,6 +378,29 @@ static struct error *keep_own_files_visible(struct txn *txn)
     return after.length == old_length ? NULL : txn_write(txn, path, before, span_of(after.data));
 }
 
+/* A rule such as `memory/` may be meant to keep notes private, so it is obeyed; but not in silence.
+ */
+static void warn_of_ignored_notes(const struct txn *txn)
+{
+    const char *folder = txn->vault->settings.folder;
+
+    if (txn->vault->settings.commits || txn->is_kept_from_git || !path_within(folder, ".doxa"))
+        return;
+    ARRAY_EACH (write, &txn->writes) {
+        const char *path = (*write)->path;
+
+        if ((*write)->file.before.data || !path_within(path, folder) ||
+            !git_leaves_out(txn, path) || is_ignored_by_accident(txn, path) ||
+            git_leaves_out(txn, ".doxa/ledger/ledger"))
+            continue;
+        vault_warn(txn->vault,
+                   "git ignores %s but not its ledger, so other clones will lack the note; see "
+                   "'git check-ignore -v %s'",
+                   path, path);
+        return;
+    }
+}
+
 static void list_files(struct txn *txn)
 {
     struct commit_plan *plan = &txn->plan;
@@ -442,6 +465,7 @@ struct error *txn_commit(struct txn_result *out, struct txn *txn, const char *me
     struct commit_plan *plan = &txn->plan;
     struct error *err = keep_own_files_visible(txn);
 
+    warn_of_ignored_notes(txn);
     list_files(txn);
     *out = (struct txn_result){.changed = plan->journal.count || plan->journal.adopted.count};
     if (err || (err = screening_of_writes(&txn->screening, plan)))

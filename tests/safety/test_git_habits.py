@@ -256,6 +256,14 @@ def test_rules_for_other_files_do_not_keep_settings_or_ledgers_from_git(project,
     assert ".doxa/config.yaml" in tracked and ".jsonl" in tracked and "cache" not in tracked
 
 
+def test_a_new_note_under_an_ignored_folder_name_is_pointed_out(project):
+    project.write(".gitignore", "memory/\n")
+    project.run("init", "--as", "code")
+    assert "git ignores .doxa/memory/" in project.run("add", "Tanks are blue.").stderr
+    project.write(".gitignore", ".doxa/\n")
+    assert "git ignores" not in project.run("add", "Pumps are red.").stderr
+
+
 def test_a_rule_that_names_doxas_folder_is_obeyed(project):
     project.write(".gitignore", ".doxa/config.yaml\n")
     project.write("CLAUDE.md", OPS)
