@@ -5,31 +5,32 @@
 #include <assert.h>
 #include <string.h>
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
+#ifdef __x86_64__
+#include <immintrin.h>
 
-#ifdef __SSE2__
-static inline __m128i places_of(const char *at, __m128i byte)
+#define AVX2 __attribute__((target("avx2")))
+
+AVX2 static inline __m256i places_of(const char *at, __m256i byte)
 {
-    return _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)at), byte);
+    return _mm256_cmpeq_epi8(_mm256_loadu_si256((const __m256i *)at), byte);
 }
 
 /* Returns an offset before which `part` does not start, and at which it most often does. It tests
- * 16 places at once for the part's first, middle and last byte, and gives up where that keeps
+ * 32 places at once for the part's first, middle and last byte, and gives up where that keeps
  * misleading. On source code this is several times as fast as memmem. */
-static size_t skip_towards(struct span span, struct span part)
+AVX2 static size_t skip_towards(struct span span, struct span part)
 {
-    enum { FREE_TRIES = 8, PLACES = sizeof(__m128i) };
+    enum { FREE_TRIES = 8, PLACES = sizeof(__m256i) };
     size_t at = 0, tries = 0, middle = part.length / 2, last = part.length - 1;
-    __m128i first_byte = _mm_set1_epi8(part.data[0]), last_byte = _mm_set1_epi8(part.data[last]),
-            middle_byte = _mm_set1_epi8(part.data[middle]);
+    __m256i first_byte = _mm256_set1_epi8(part.data[0]),
+            last_byte = _mm256_set1_epi8(part.data[last]),
+            middle_byte = _mm256_set1_epi8(part.data[middle]);
 
     for (; at + last + PLACES <= span.length; at += PLACES) {
         const char *here = span.data + at;
-        unsigned likely = (unsigned)_mm_movemask_epi8(places_of(here, first_byte) &
-                                                      places_of(here + middle, middle_byte) &
-                                                      places_of(here + last, last_byte));
+        unsigned likely = (unsigned)_mm256_movemask_epi8(places_of(here, first_byte) &
+                                                         places_of(here + middle, middle_byte) &
+                                                         places_of(here + last, last_byte));
 
         for (; likely; likely &= likely - 1) {
             size_t place = at + (size_t)__builtin_ctz(likely);
@@ -47,8 +48,9 @@ const char *span_find(struct span span, struct span part)
 {
     if (!part.length || span.length < part.length)
         return part.length ? NULL : span.data;
-#ifdef __SSE2__
-    span = span_slice(span, skip_towards(span, part), span.length);
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2"))
+        span = span_slice(span, skip_towards(span, part), span.length);
     if (span.length >= part.length && memcmp(span.data, part.data, part.length) == 0)
         return span.data;
 #endif

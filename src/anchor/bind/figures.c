@@ -55,12 +55,14 @@ static struct binding read_place(struct binder *binder, const struct mention *me
     struct binding found = {
         .outcome = BINDING_ABSENT, .file = place->version->file, .name = place->lead};
     struct regex_match figure;
+    const char *at;
 
-    for (const char *at = text.data; at && (at = strstr(at, place->lead)); at++) {
+    for (struct span rest = text; (at = span_find(rest, span_of(place->lead)));) {
         size_t offset = (size_t)(at - text.data);
         struct span line = text_line_around(text, offset);
         size_t start = offset - (size_t)(line.data - text.data);
 
+        rest = span_slice(text, offset + 1, text.length);
         if (span_trim(span_slice(line, 0, start)).length ||
             regex_find(&figure, binder_pattern(binder, "figure"),
                        span_slice(line, start + strlen(place->lead), line.length),
