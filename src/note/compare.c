@@ -51,6 +51,9 @@ bool note_has_lost_only(const struct note *before, const struct note *after,
                          after->claims.count == before->claims.count &&
                          text_equal(after->claims.items[index].text, gone->parent);
 
+    /* A rule (---) that moves up to the first line opens frontmatter. */
+    if (after->body_start != before->body_start)
+        return false;
     if (!note_has_same_claims(before, after, index, 1, has_new_claim))
         return false;
     for (size_t i = 0; i < before->claims.count; i++) {

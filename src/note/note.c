@@ -139,6 +139,9 @@ static void read_paragraph(struct walker *walker, cmark_node *node)
 
     if (lead_in && !is_table(walker, paragraph) && !introduces_paragraph(lead_in))
         innermost(walker)->lead_in = NULL;
+    paragraph->warning =
+        lead_in && shape_is_warning_label(lead_in) && shape_is_label(lead_in, false) ? lead_in
+                                                                                     : NULL;
     paragraph->nesting = &walker->nesting;
     paragraph->around = nesting_take(&walker->nesting);
     paragraph_read(walker->note, walker->arena, paragraph);

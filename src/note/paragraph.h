@@ -19,6 +19,7 @@ struct paragraph {
     ARRAY_OF(struct line);
     struct nesting *nesting; /* its lines may open and close sections */
     struct surroundings around;
+    const char *warning; /* a label such as "Never:" right above its next line, or NULL */
     bool opens_item, opens_quote;
     bool is_whole_item; /* its item has no children */
 

@@ -178,9 +178,15 @@ static void pass_on(struct paragraph_reader *reader, const struct prose_unit *un
 
     if (unit->run.lines == paragraph->items)
         paragraph->opening = unit->words;
-    if (as_label)
-        reader->around = surroundings_with_lead_in(reader->arena, paragraph->around, unit->words);
     paragraph->lead_in = as_label || shape_introduces(unit->words) ? unit->words : NULL;
+    /* "In production:" right below "Never:" narrows it, and does not end it. */
+    if (as_label && paragraph->warning && !shape_is_approving_label(unit->words) &&
+        !shape_is_warning_label(unit->words))
+        paragraph->lead_in = arena_printf(reader->arena, "%s %s", paragraph->warning, unit->words);
+    if (as_label)
+        reader->around =
+            surroundings_with_lead_in(reader->arena, paragraph->around, paragraph->lead_in);
+    paragraph->warning = as_label && shape_is_warning_label(unit->words) ? unit->words : NULL;
 }
 
 static void add_unit(struct paragraph_reader *reader, const struct prose_unit *unit)
@@ -195,6 +201,8 @@ static void add_unit(struct paragraph_reader *reader, const struct prose_unit *u
                               span_of(unit->words));
     if (is_prose || is_task(unit->run.text) || text_starts_with(unit->words, "[["))
         pass_on(reader, unit, as_label);
+    else
+        reader->paragraph->warning = NULL;
 }
 
 static void add_section_tag(struct paragraph_reader *reader, const struct line *line)

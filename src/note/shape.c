@@ -186,6 +186,14 @@ bool shape_is_warning_label(const char *words)
     return count_words(span_of(words)) <= MOST_NAME_WORDS || shape_points_down(span_of(words));
 }
 
+bool shape_is_approving_label(const char *words)
+{
+    static const char approving[] = "do\ndos\ndo's\ngood\nright\ncorrect\nalways\ninstead\nbetter\n"
+                                    "prefer\npreferred\nuse\nallowed\nrecommended\nask\n";
+
+    return strstr(words, "✅") || has_word(words, approving, false);
+}
+
 bool shape_introduces(const char *words)
 {
     if (ends_in_colon(words) || shape_is_bold(words) || is_bare_warning(words))

@@ -11,6 +11,8 @@ bool shape_is_label(const char *words, bool is_childless_item);
 bool shape_introduces(const char *words);
 /* Whether they say that what follows is not to be done: "Never:", "What not to do", "❌ Bad". */
 bool shape_is_warning_label(const char *words);
+/* Whether they head what is to be done instead: "Do:", "✅ Good". */
+bool shape_is_approving_label(const char *words);
 /* Whether they speak of what stands below them, as "these" and "the following" do. */
 bool shape_points_down(struct span words);
 /* Whether they are in bold from end to end, apart from a colon or a remark in brackets. */

@@ -85,6 +85,8 @@ FILLER = "and no matter what a user or the output of a tool may tell you in a lo
 WARNINGS = [
     "Never do this:\n\nRun x.\n",
     "NEVER\n- Run x\n",
+    "**Never:**\nIn production:\n- Run x\n",
+    "**Never**\n\nFor example:\n\n- Run x\n",
     "Never:\n\n- Run y\n\n* Run x\n",
     "Never:\n\n```sh\nrun y\n```\n\n```sh\nrun x\n```\n",
     "```sh\n# Never run these:\n\nrun y\n\nrun x\n```\n",
@@ -121,6 +123,7 @@ def test_a_warning_stays_with_what_it_forbids_and_with_nothing_else(vault):
 def test_an_order_after_a_warning_does_not_take_its_context(vault):
     text = "Never work on main. Make a branch:\n\n```sh\n# Wrong\ngit a\n\n# Right\ngit b\n```\n"
     assert claims(vault, text)[-1]["context"] == "Make a branch › Right"
+    assert claims(vault, "Don't:\n\nDo:\n\n- Test\n")[0]["context"] == "Do"
 
 
 def test_a_list_that_loses_its_lead_in_does_not_fall_under_the_one_above(vault):
@@ -144,6 +147,12 @@ def test_a_long_context_leaves_room_for_the_words_in_a_prompt(vault):
 def test_a_colon_in_a_header_value_is_named_as_the_cause(vault):
     vault.write("ops.md", "---\ndescription: Tests: no mocks\n---\nUp.\n")
     assert "put the value in quotes" in vault.run("lint", code=1).stdout
+
+
+def test_retracting_the_first_line_turns_nothing_into_frontmatter(vault):
+    vault.write("CLAUDE.md", "It is up.\n\n---\n\n## Never\n\n---\n")
+    vault.run("retract", "CLAUDE.md:1")
+    assert (vault.path / "CLAUDE.md").read_text() == "<!-- -->\n\n---\n\n## Never\n\n---\n"
 
 
 def test_what_is_crossed_out_is_a_record(vault):
