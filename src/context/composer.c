@@ -129,6 +129,23 @@ static struct error *find_correction(const struct memory **out, struct note_cach
     return err;
 }
 
+/* The agent has a loaded line before it, and needs only enough to know which is meant. The start
+ * of a conversation has little more room for any other line of an agent file. */
+static const char *doubted_words(const struct composer *composer, const struct prompt_item *item)
+{
+    struct arena *arena = composer->arena;
+    const struct memory *memory = item->memory;
+    size_t context_length = strlen(memory_context(memory));
+    bool is_loaded = loaded_by_agent(composer, item);
+
+    if (!is_loaded && (composer->request->message || !memory->rule->loaded_at_start))
+        return quoted_in_context(arena, memory);
+    if (is_loaded || context_length > LOADED_LENGTH)
+        return secret_safe_line(arena, memory->text, LOADED_LENGTH);
+    return secret_safe_line(arena, memory_in_context(arena, memory),
+                            LOADED_LENGTH + context_length);
+}
+
 /* A live claim's standing is left out, since the doubt is newer than any measurement. */
 static const char *quote_doubted(const struct composer *composer, const struct prompt_item *item,
                                  const char *doubt)
@@ -139,12 +156,8 @@ static const char *quote_doubted(const struct composer *composer, const struct p
     if (memory->dead)
         return compose_citation(composer, item, doubt);
 
-    /* The agent has a loaded line before it, and needs only enough to know which is meant. */
-    const char *words = loaded_by_agent(composer, item)
-                            ? secret_safe_line(arena, memory->text, LOADED_LENGTH)
-                            : quoted_in_context(arena, memory);
-
-    return arena_printf(arena, "%s (%s) %s", words, doubt, ref_of(arena, item));
+    return arena_printf(arena, "%s (%s) %s", doubted_words(composer, item), doubt,
+                        ref_of(arena, item));
 }
 
 struct error *compose_warning(struct composer *composer, const struct prompt_item *item,

@@ -382,6 +382,19 @@ def test_an_edit_is_answered_and_the_opening_stays_short(project):
     assert "src/part_11.py" in ask(project, "Open src/part_11.py").split(WARNINGS)[1]
 
 
+def test_one_long_false_line_does_not_make_the_opening_long(project):
+    project.write("src/part.py", "NAME = 'part'\n")
+    headings = "".join(f"{'#' * level} {'wordy ' * 13}\n" for level in range(1, 5))
+    project.write("src/AGENTS.md", f"{headings}One helper is in `src/part.py`{', too' * 80}.\n")
+    project.commit()
+    project.run("init")
+    project.git("rm", "--quiet", "src/part.py")
+    project.commit()
+    opening = project.json("context", "--boot")
+    assert "One helper is in" in opening["text"]
+    assert opening["tokens"] < 200
+
+
 def test_recall_looks_at_the_files_again(project):
     project.run("init")
     check = "{file: config/api.yaml, capture: 'port: (\\d+)', equals: '8443'}"
