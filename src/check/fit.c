@@ -271,6 +271,9 @@ static const char *names_another_thing(struct arena *arena, const struct clause_
     if (best->is_one_choice)
         return arena_printf(arena, "reads %s, which only gives that value a name",
                             best->exhibit->subject);
+    if (best->unsaid_head)
+        return arena_printf(arena, "reads a setting for \"%s\", of which the claim says nothing",
+                            best->unsaid_head);
     return NULL;
 }
 

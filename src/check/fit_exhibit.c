@@ -229,6 +229,7 @@ static void find_unsaid_word(struct read_exhibit *read, struct arena *arena,
 {
     struct strings own = terms_telling_parts(arena, read->exhibit->subject);
     struct strings above = terms_telling_parts(arena, text_or(read->exhibit->owner, ""));
+    struct strings parts = terms_parts(arena, read->exhibit->subject);
     size_t strong = 0;
 
     ARRAY_EACH (part, &own) {
@@ -239,6 +240,9 @@ static void find_unsaid_word(struct read_exhibit *read, struct arena *arena,
         if (own.count > 1 && terms_listed(STAND_IN_WORDS, *part))
             read->stand_in_word = *part;
     }
+    if (parts.count > 1 && strings_contain(&own, parts.items[parts.count - 1]) &&
+        is_unsaid(said, parts.items[parts.count - 1]))
+        read->unsaid_head = parts.items[parts.count - 1];
     ARRAY_EACH (part, &above) {
         if (strong <= 1 && !read->unsaid_word && is_unsaid(said, *part))
             read->unsaid_word = *part;

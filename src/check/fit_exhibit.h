@@ -26,6 +26,7 @@ struct read_exhibit {
 
     /* These are set only for a key or a symbol with a value. */
     const char *unsaid_word;   /* a telling word of its name that the claim does not have */
+    const char *unsaid_head;   /* such a word that ends the name, and so says what the thing is */
     const char *stand_in_word; /* such a word that marks it as not the real one: "old", "mock" */
     bool is_one_choice;        /* it only gives a name to its value, as in an enum */
     bool is_nameless;          /* it shares nothing with the claim but the value and weak words */

@@ -20,8 +20,9 @@ struct rival_search {
     const struct exhibit *cited;
     struct strings said, tokens; /* of the claim */
     size_t name_score, score; /* the claim's words in the cited name, and with what encloses it */
-    const char *phrase;       /* the claim's words apart from the value, between spaces */
-    bool states_number;       /* the claim has a number of the cited value */
+    struct strings other_tokens; /* without those of the cited value */
+    const char *phrase;          /* the claim's words apart from the value, between spaces */
+    bool states_number;          /* the claim has a number of the cited value */
 };
 
 /* A number, or a version with its range: `>=3.11`. */
@@ -35,7 +36,7 @@ static bool states_value(const struct rival_search *search, const char *name, co
 {
     struct strings own_words = terms_words(search->arena, name);
 
-    return terms_spell(search->arena, &search->tokens, value) &&
+    return terms_spell(search->arena, &search->other_tokens, value) &&
            !terms_spell(search->arena, &own_words, value);
 }
 
@@ -140,7 +141,8 @@ const char *site_find_rival(struct evidence_file *file, const struct exhibit *ci
                                   .said = terms_telling_parts(arena, subject),
                                   .phrase =
                                       arena_printf(arena, " %s ", strings_join(arena, &parts, " ")),
-                                  .tokens = terms_tokens(arena, file->claim)};
+                                  .tokens = terms_tokens(arena, file->claim),
+                                  .other_tokens = terms_tokens(arena, subject)};
     struct span rest = site_live_text(file), line;
     struct written_values numbers = values_in_prose(arena, file->claim);
     size_t tried = 0;
