@@ -218,15 +218,22 @@ struct claim_ages index_undated(struct arena *arena, struct index *index)
     return ages;
 }
 
+/* Returns false if another process is updating the index. The ages are then looked for again. */
+static bool begin_unless_busy(struct db *db)
+{
+    db_script(db, "BEGIN IMMEDIATE");
+    if (db->failure != SQLITE_BUSY)
+        return true;
+    db->failure = 0;
+    return false;
+}
+
 void index_doubt_ages(struct index *index, const struct strings *paths)
 {
     struct db *db = &index->db;
 
-    db_script(db, "BEGIN IMMEDIATE");
-    if (db->failure == SQLITE_BUSY) {
-        db->failure = 0;
+    if (!begin_unless_busy(db))
         return;
-    }
     ARRAY_EACH (path, paths)
         db_run(db, "UPDATE passage SET dated = 0 WHERE file = (SELECT id FROM file WHERE path = ?)",
                "s", *path);
@@ -237,12 +244,8 @@ void index_set_ages(struct index *index, const struct claim_ages *ages)
 {
     struct db *db = &index->db;
 
-    db_script(db, "BEGIN IMMEDIATE");
-    /* Another process is updating the index; the ages will be looked for again. */
-    if (db->failure == SQLITE_BUSY) {
-        db->failure = 0;
+    if (!begin_unless_busy(db))
         return;
-    }
     ARRAY_EACH (age, ages)
         if (age->found)
             db_run(db, "UPDATE passage SET since = ?, dated = 1 WHERE id = ? AND words = ?", "iis",

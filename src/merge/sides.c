@@ -29,6 +29,16 @@ bool same_value(const json_t *a, const json_t *b)
     return a == b || json_equal(a, b);
 }
 
+bool merge_without_choice(json_t **out, json_t *const values[VERSIONS])
+{
+    if (same_value(values[FIRST], values[BASE])) {
+        *out = values[SECOND];
+        return true;
+    }
+    *out = values[FIRST];
+    return same_value(values[SECOND], values[BASE]) || same_value(values[FIRST], values[SECOND]);
+}
+
 json_t *merge_lists(struct arena *arena, json_t *const lists[VERSIONS])
 {
     struct map has[VERSIONS] = {0}, taken = {0};

@@ -26,6 +26,9 @@ int changed_side(const struct span versions[VERSIONS]);
 bool both_changed(const struct span versions[VERSIONS]);
 /* These also take NULL. */
 bool same_value(const json_t *a, const json_t *b);
+/* Sets `out` to the value that the sides agree on, or that only one of them changed. Returns false
+ * if each changed it in another way. */
+bool merge_without_choice(json_t **out, json_t *const values[VERSIONS]);
 /* Both lists' items, less those that either side took out. */
 json_t *merge_lists(struct arena *arena, json_t *const lists[VERSIONS]);
 

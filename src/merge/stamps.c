@@ -82,14 +82,12 @@ static int better_buried(json_t *const keys[VERSIONS])
 static json_t *merge_key(const struct sides *sides, json_t *const keys[VERSIONS], const char *key,
                          int leader)
 {
-    json_t *values[VERSIONS];
+    json_t *values[VERSIONS], *merged;
 
     for (int version = BASE; version < VERSIONS; version++)
         values[version] = json_object_get(keys[version], key);
-    if (same_value(values[FIRST], values[BASE]))
-        return values[SECOND];
-    if (same_value(values[SECOND], values[BASE]) || same_value(values[FIRST], values[SECOND]))
-        return values[FIRST];
+    if (merge_without_choice(&merged, values))
+        return merged;
     if (!values[FIRST] || !values[SECOND])
         return values[FIRST] ? values[FIRST] : values[SECOND];
     if (text_equal(key, STAMP_ENTITIES))

@@ -38,10 +38,10 @@ static json_t *merge_maps(const struct sides *sides, json_t *const maps[VERSIONS
 static json_t *merge_value(const struct sides *sides, json_t *const values[VERSIONS],
                            const char *name)
 {
-    if (same_value(values[FIRST], values[BASE]))
-        return values[SECOND];
-    if (same_value(values[SECOND], values[BASE]) || same_value(values[FIRST], values[SECOND]))
-        return values[FIRST];
+    json_t *merged;
+
+    if (merge_without_choice(&merged, values))
+        return merged;
     if (both_are(values, JSON_OBJECT))
         return merge_maps(sides, values, name);
     if (both_are(values, JSON_ARRAY))

@@ -111,7 +111,7 @@ json_t *conflict_report_json(struct arena *arena, const struct conflict_report *
     return json;
 }
 
-size_t conflict_report_certain(const struct conflict_report *report)
+static size_t count_certain(const struct conflict_report *report)
 {
     size_t certain = 0;
 
@@ -122,7 +122,7 @@ size_t conflict_report_certain(const struct conflict_report *report)
 
 const char *conflict_report_summary(struct arena *arena, const struct conflict_report *report)
 {
-    size_t certain = conflict_report_certain(report), echoes = report->echoes.count;
+    size_t certain = count_certain(report), echoes = report->echoes.count;
 
     return arena_printf(arena, "%zu certain and %s, %s, %zu %s", certain,
                         text_count(arena, report->items.count - certain, "possible conflict"),
@@ -209,7 +209,7 @@ struct error *conflict_page_write(const char **out, struct arena *arena, const s
                                   const struct conflict_report *report)
 {
     struct buffer page = buffer_new(arena);
-    size_t certain = conflict_report_certain(report), possible = report->items.count - certain;
+    size_t certain = count_certain(report), possible = report->items.count - certain;
     const char *folder = vault_path(arena, vault, vault->settings.reports);
     struct span old = {0};
     struct error *err;

@@ -13,7 +13,6 @@ json_t *conflicts_json(struct arena *arena, const struct conflicts *conflicts);
 json_t *conflict_report_json(struct arena *arena, const struct conflict_report *report);
 /* "1 certain and 2 possible conflicts, 0 duplicates, 0 echoes" */
 const char *conflict_report_summary(struct arena *arena, const struct conflict_report *report);
-size_t conflict_report_certain(const struct conflict_report *report);
 
 /* Writes the page into the reports' folder, unless it says the same already. Gives its path. */
 struct error *conflict_page_write(const char **out, struct arena *arena, const struct vault *vault,
