@@ -93,7 +93,7 @@ static struct word_lists lists_for(struct arena *arena, const struct worded_note
 }
 
 struct memory *rewordings_find(struct rewordings *rewordings, struct arena *arena,
-                               const struct loaded_note *loaded_note, const char *text, int64_t day,
+                               const struct loaded_note *loaded_note, const struct old_wording *old,
                                const struct map *taken)
 {
     struct worded_note *note =
@@ -103,7 +103,7 @@ struct memory *rewordings_find(struct rewordings *rewordings, struct arena *aren
         read_note(note, arena, loaded_note);
 
     struct arena *scratch = arena_new();
-    struct strings words = word_set_of(scratch, text);
+    struct strings words = word_set_of(scratch, old->text);
     struct word_lists lists = lists_for(scratch, note, &words);
     struct memory *best = NULL;
     double most = SAME_CLAIM;
@@ -113,7 +113,8 @@ struct memory *rewordings_find(struct rewordings *rewordings, struct arena *aren
         for (size_t i = claims->first; i < claims->count && compared < MOST_COMPARED; i++) {
             const struct worded_claim *claim = claims->items[i];
 
-            if (claim->memory->id || claim->memory->since < day || map_get(taken, claim->ref))
+            if (claim->memory->id || claim->memory->since < old->day ||
+                map_get(taken, claim->ref) || map_get(&old->neighbours, claim->memory->text_hash))
                 continue;
 
             double share = share_of_words(&words, &claim->words);

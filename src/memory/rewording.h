@@ -11,9 +11,16 @@ struct rewordings {
     struct map by_path;
 };
 
-/* Among the note's claims that have no id or stamp, were written on `day` or later, and whose
- * memory_ref is not a key of `taken`, the one most like `text`, if they have half their words in
- * common. Otherwise NULL. Its cost does not grow with the note, apart from the first call. */
+/* A claim that its note no longer has. */
+struct old_wording {
+    const char *text;
+    int64_t day;           /* of its stamp; what was written earlier is no rewording of it */
+    struct map neighbours; /* nor is what stood beside it; the keys are hashes of texts */
+};
+
+/* Among the note's claims that have no id or stamp, and whose memory_ref is not a key of `taken`,
+ * the one most like the old wording, if they have half their words in common. Otherwise NULL. Its
+ * cost does not grow with the note, apart from the first call. */
 struct memory *rewordings_find(struct rewordings *rewordings, struct arena *arena,
-                               const struct loaded_note *loaded_note, const char *text, int64_t day,
+                               const struct loaded_note *loaded_note, const struct old_wording *old,
                                const struct map *taken);

@@ -97,8 +97,16 @@ static struct memory *find_rewording(struct change *change, struct handled_claim
 
     if (!held || error_failed(note_cache_load(&loaded_note, &change->note_cache, claim->path)))
         return NULL;
-    return rewordings_find(&handled->rewordings, change->arena, loaded_note, claim->text, held->day,
-                           &handled->refs);
+
+    struct arena *arena = change->arena;
+    struct old_wording old = {.text = claim->text, .day = held->day};
+
+    /* Most deleted claims have no look-alike, and history need not be read for those. */
+    if (!rewordings_find(&handled->rewordings, arena, loaded_note, &old, &handled->refs))
+        return NULL;
+    old.neighbours =
+        version_words_beside(change, claim->path, claim->id, text_hash_of(arena, claim->text));
+    return rewordings_find(&handled->rewordings, arena, loaded_note, &old, &handled->refs);
 }
 
 /* The stamp keeps its old `words`, as it would in the note: it counts as claimed, and its check is

@@ -91,6 +91,36 @@ struct map version_words(struct arena *arena, const struct note *note)
     return words;
 }
 
+static struct map words_in(struct change *change, const char *path, const char *commit)
+{
+    const char *key = arena_printf(change->arena, "words of %s:%s", commit, path);
+    struct map *known = map_get(&change->versions, key);
+
+    if (!known) {
+        struct note version = version_in(change, path, commit);
+
+        known = map_ensure(&change->versions, change->arena, key, sizeof *known);
+        *known = version_words(change->arena, &version);
+    }
+    return *known;
+}
+
+struct map version_words_beside(struct change *change, const char *path, const char *id,
+                                const char *text_hash)
+{
+    struct strings commits = recent_commits(change, path);
+
+    ARRAY_EACH (commit, &commits) {
+        struct map words = words_in(change, path, *commit);
+
+        if (map_get(&words, text_hash))
+            return words;
+    }
+    if (past_has_ledger(change->vault, txn_repository(change->txn), id))
+        return (struct map){0};
+    return words_in(change, path, "HEAD");
+}
+
 struct note version_nearest(struct change *change, const char *path, const struct note *now)
 {
     struct strings commits = recent_commits(change, path);
@@ -100,7 +130,7 @@ struct note version_nearest(struct change *change, const char *path, const struc
 
     ARRAY_EACH (commit, &commits) {
         struct note version = version_in(change, path, *commit);
-        struct map words = version_words(change->arena, &version);
+        struct map words = words_in(change, path, *commit);
         size_t distance = 0;
 
         ARRAY_EACH (claim, &version.claims)

@@ -14,6 +14,10 @@ json_t *version_last_stamp(struct change *change, const char *path, const char *
 struct note version_nearest(struct change *change, const char *path, const struct note *now);
 /* Returns a map from the hash of each of the note's claims to that claim. */
 struct map version_words(struct arena *arena, const struct note *note);
+/* Returns such a map for the claims that are known to have stood beside a memory: those of the
+ * latest recent version that has its words, or of the last commit if the memory is newer. */
+struct map version_words_beside(struct change *change, const char *path, const char *id,
+                                const char *text_hash);
 /* Returns the note's first claim with these words, or NULL. */
 const struct claim *version_find_claim(const struct note *note, const char *text_hash);
 /* Returns the keys of the stamp with this id, in a comment or in the frontmatter, or NULL. */

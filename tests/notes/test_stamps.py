@@ -243,6 +243,19 @@ def test_an_old_hand_stamp_is_not_tied_to_new_words(note, vault):
     assert vault.show("a.md")["counts_as"] == "claimed"
 
 
+@pytest.mark.parametrize("commits", ["auto", "never"])
+def test_a_deleted_claim_does_not_pass_its_id_to_a_like_one_that_stood_beside_it(commits, vault):
+    admin = "The admin API listens on port 9000."
+    vault.run("config", "stamps", "ledger")
+    vault.run("config", "commit", commits)
+    vault.write("a.md", f"- {admin}\n")
+    vault.commit()
+    deleted = vault.add(PORT, "--to", "a.md")["id"]
+    vault.write("a.md", f"- {admin}\n")
+    assert [item["id"] for item in vault.items("commit")] == [deleted]
+    assert vault.show(deleted)["text"] == PORT
+
+
 def test_a_claim_reworded_under_a_ledger_stamp_keeps_its_id(vault):
     vault.run("config", "stamps", "ledger")
     vault.write("a.md", f"- Other.\n- {PORT}\n")

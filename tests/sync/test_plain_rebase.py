@@ -91,6 +91,25 @@ def test_both_correct_one_line_by_the_audit(clones):
     assert (buried["text"], buried["status"]) == ("`MAX_WORKERS` is 10.", "superseded")
 
 
+def test_two_corrections_of_one_line_conflict_only_there_and_the_loser_is_buried(clones):
+    one, two = clones
+    for clone, workers in (one, 20), (two, 30):
+        clone.run("supersede", "CLAUDE.md:5", f"`MAX_WORKERS` is {workers}.")
+        clone.commit()
+    lost = one.show("CLAUDE.md:5")["id"]
+    one.git("push", "--quiet")
+    with pytest.raises(AssertionError, match="CONFLICT"):
+        two.git("pull", "--rebase")
+    assert two.git("diff", "--name-only", "--diff-filter=U") == "CLAUDE.md\n"
+    two.git("checkout", "--theirs", "CLAUDE.md")
+    two.commit()
+    two.git("rebase", "--continue")
+    two.run("commit")
+    assert [text for text in two.texts("list") if "WORKERS" in text] == ["`MAX_WORKERS` is 30."]
+    buried = two.show(lost)
+    assert (buried["text"], buried["status"]) == ("`MAX_WORKERS` is 20.", "rejected")
+
+
 @pytest.mark.parametrize("ports", [(9000, 9000), (9000, 9001), (9000, None), (None, None)], ids=str)
 def test_both_replace_or_retract_one_memory(ports, clones):
     [ref] = [item["id"] for item in clones[0].items("list") if item["text"] == PORT]
