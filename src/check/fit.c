@@ -242,11 +242,14 @@ static bool says_too_much(struct arena *arena, const struct clause_tally *tally,
             is_digit(*text_or(tally->best->exhibit->value, "")))
             return true;
     }
-    /* A bare `name` or `id` could be anything's, and so could a value that is merely mentioned. */
-    if (tally->best->is_nameless ||
-        (clause->stated && tally->held == 1 && tally->best->exhibit->shape == EXHIBIT_TEXT &&
-         !tally->best->exhibit->subject))
+    /* A bare `name` or `id` could be anything's. */
+    if (tally->best->is_nameless)
         return tally->missing.count > 0;
+    /* So could a value that is merely mentioned, unless most of the words for it stand there. */
+    if (clause->stated && tally->best->exhibit->shape == EXHIBIT_TEXT &&
+        !tally->best->exhibit->subject && tally->missing.count &&
+        2 * tally->missing.count >= clause->words.count)
+        return true;
     if (tally->best->latitude == LATITUDE_WIDE)
         return tally->missing.count > 2 * tally->held;
     if (tally->best->latitude == LATITUDE_SOME)

@@ -33,7 +33,7 @@ static const char *const implied_by_place[][2] = {
     {"pyproject.toml", "python package"},
     {"tsconfig", "typescript compiler"},
     {"go.mod", "golang module"},
-    {"Dockerfile", "docker image container"},
+    {"Dockerfile", "docker base image container"},
     {"compose", "docker container service"},
     {"workflows/", "ci actions workflow"},
     {"requirements", "python dependency"},

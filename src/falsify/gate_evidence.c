@@ -92,6 +92,17 @@ static void try_place(struct quote_reader *reader, struct evidence_file *file, s
             place_pointer(file->arena, reader->citation->root, file->path, line);
 }
 
+static bool stands_on_one_line(struct arena *arena, const char *found, const char *quote)
+{
+    struct span rest = span_of(found), line;
+
+    while (span_next_line(&line, &rest)) {
+        if (strstr(text_fold(arena, line), quote))
+            return true;
+    }
+    return false;
+}
+
 /* Each line that grep found is `path:line:text`. A quote may have any of that, and several lines.
  */
 static void read_grep_quote(struct quote_reader *reader, const struct observation *observation)
@@ -99,6 +110,7 @@ static void read_grep_quote(struct quote_reader *reader, const struct observatio
     struct arena *arena = reader->trial->arena;
     const char *quote = reader->citation->quote;
     struct span rest = span_of(observation->found), line;
+    bool has_several_lines = !stands_on_one_line(arena, observation->found, quote);
 
     while (span_next_line(&line, &rest)) {
         const char *whole = text_fold(arena, line), *path = NULL;
@@ -115,7 +127,7 @@ static void read_grep_quote(struct quote_reader *reader, const struct observatio
         size_t number = strtoul(whole + strlen(path) + 1, &text, 10);
         const char *code = text_fold(arena, span_of(text + (*text != '\0')));
         const char *within = strstr(whole, quote);
-        bool is_one_of_several = !within && *code && strstr(quote, code);
+        bool is_one_of_several = has_several_lines && *code && strstr(quote, code);
 
         if (!(is_one_of_several || (within && needs_live_place(reader))) ||
             !open_file(&file, reader->trial, observation->root, path))

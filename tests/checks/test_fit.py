@@ -332,6 +332,14 @@ def test_a_claim_that_its_check_and_its_anchor_dispute_is_mailed_once(memory):
     assert memory.run("decay", "--quiet").stdout.count("disputed  ") == 1
 
 
+def test_a_quoted_comment_does_not_borrow_another_line(memory):
+    memory.write("old.py", "# It was PORT = 8443 once.\n")
+    memory.commit()
+    ref = memory.add(CLAIM)["id"]
+    assert "hearsay" in survive(memory, ref, "8443", "# It was PORT = 8443 once.").stdout
+    assert standing(memory, ref) == "claimed"
+
+
 def test_a_package_json_does_not_show_that_npm_is_used(memory):
     memory.write("package.json", "{}")
     ref = add(memory, "The project uses npm.", {"file": "package.json", "exists": True})
