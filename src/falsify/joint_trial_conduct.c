@@ -117,6 +117,7 @@ static struct error *hear(const char **unfinished, struct joint_trial *joint,
         .context = &hearing,
         .reminder = count == 1 ? "Call a probe, or end the trial by calling `verdict`."
                                : "Call a probe, or `verdict` for each claim that has none.",
+        .closing_tool = "verdict",
         .max_steps = limits->steps + STEPS_FOR_EACH_FURTHER_CLAIM * (count - 1),
         .answers = count > 1 ? count : 0,
         .max_tokens = limits->tokens,

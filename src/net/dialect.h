@@ -33,6 +33,7 @@ struct model_conversation {
     struct model *model;
     const struct model_task *task;
     json_t *history; /* only ever appended to: some models sign what came before */
+    bool is_last_step;
     /* For noticing that a server has dropped part of the history. */
     size_t counted_tokens; /* of the previous request, as the server reported them */
     size_t added_bytes;    /* of tools' results since then, without white space */

@@ -136,8 +136,10 @@ struct error *model_converse(const char **unfinished, struct arena *arena, struc
     conversation_add(&conversation, "user", task->prompt);
     for (size_t step = 0; !(*unfinished = limit_reached(task, step, tokens)); step++) {
         struct model_reply reply;
-        struct error *err = conversation_exchange(&reply, &conversation);
-        if (err)
+        struct error *err;
+
+        conversation.is_last_step = step + 1 == task->max_steps;
+        if ((err = conversation_exchange(&reply, &conversation)))
             return err;
         tokens += reply.input_tokens + reply.output_tokens;
         if (reply.unfinished) {

@@ -67,11 +67,12 @@ struct model_task {
     /* Gets only the names in `tools`, and `arguments` is an object that lives in the arena. */
     struct tool_result (*call)(void *context, const char *name, json_t *arguments);
     void *context;
-    const char *reminder; /* said once to a model that calls no tool; NULL gives up at once */
-    size_t max_steps;     /* replies of the model */
-    size_t answers;       /* calls that it takes to finish, if that is more than one */
-    size_t max_tokens;    /* 0 for no limit */
-    int64_t deadline_ms;  /* by clock_elapsed_ms; 0 for none */
+    const char *reminder;     /* said once to a model that calls no tool; NULL gives up at once */
+    const char *closing_tool; /* the only one that is of use in the last reply, or NULL */
+    size_t max_steps;         /* replies of the model */
+    size_t answers;           /* calls that it takes to finish, if that is more than one */
+    size_t max_tokens;        /* 0 for no limit */
+    int64_t deadline_ms;      /* by clock_elapsed_ms; 0 for none */
 };
 
 /* Runs a fresh conversation. `unfinished` is NULL if a tool ended it, and else says why it stopped:

@@ -12,19 +12,33 @@ enum {
     SMALLEST_CONTEXT = 2000,
 };
 
+/* A small model probes for as long as it may, so its last reply can only close the conversation.
+ * Local servers do not all take a tool's name as `tool_choice`. */
+static json_t *offered_tools(const struct model_conversation *conversation)
+{
+    const struct model_task *task = conversation->task;
+    const char *only = conversation->is_last_step ? task->closing_tool : NULL;
+    json_t *tools = json_array();
+
+    for (size_t i = 0; i < json_array_size(task->tools); i++) {
+        json_t *tool = json_array_get(task->tools, i);
+
+        if (!only || text_equal(json_get_text(tool, "name"), only))
+            json_array_append_new(tools,
+                                  json_pack("{ss sO}", "type", "function", "function", tool));
+    }
+    return tools;
+}
+
 static json_t *request(const struct model_conversation *conversation)
 {
     const struct model *model = conversation->model;
     const struct model_task *task = conversation->task;
     json_t *messages = json_pack("[{ss so}]", "role", "system", "content", json_text(task->system));
-    json_t *tools = json_array();
 
     json_array_extend(messages, conversation->history);
-    for (size_t i = 0; i < json_array_size(task->tools); i++)
-        json_array_append_new(tools, json_pack("{ss sO}", "type", "function", "function",
-                                               json_array_get(task->tools, i)));
     json_t *body = json_pack("{so so so}", "model", json_text(model->name), "messages", messages,
-                             "tools", tools);
+                             "tools", offered_tools(conversation));
     if (!model->refuses[FIELD_OUTPUT_LIMIT])
         json_set_count(body,
                        model->refuses[FIELD_MAX_TOKENS] ? "max_completion_tokens" : "max_tokens",

@@ -250,3 +250,15 @@ def test_a_call_that_the_server_cannot_parse_ends_only_that_trial(vault, said):
     with ModelServer(in_turn(garbled, SET_ASIDE)) as server:
         output = falsify(vault, server).stdout
     assert "1 set aside, 1 unsettled" in output and "malformed" in output
+
+
+def test_a_model_that_would_probe_for_ever_is_offered_only_the_verdict_at_last(vault):
+    def script(conversation):
+        return Call("vault", {}) if "vault" in conversation.tools else SET_ASIDE
+
+    with ModelServer(script) as server:
+        report = vault.json(
+            "falsify", "a.md", *server.flags("openai"), "--trust-model", "--steps", 3
+        )
+    assert [item["outcome"] for item in report["items"]] == ["not_a_claim"]
+    assert [request.tools == ["verdict"] for request in server.requests] == [False, False, True]

@@ -43,7 +43,7 @@ class Conversation:
 
     @property
     def kind(self):
-        return self.tools[0] if len(self.tools) == 1 else "trial"
+        return self.tools[0] if "verdict" not in self.tools else "trial"
 
     @property
     def subject(self):
