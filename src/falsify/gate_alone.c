@@ -33,6 +33,9 @@ static const char *missing_argument(struct trial *trial, const char *root)
         ARRAY_EACH (name, &clause->names) {
             struct regex_match match = {0};
 
+            /* An entry of a drawn tree is no command, and its path starts from its parent. */
+            if (!is_name_byte(**name) && **name != '.')
+                continue;
             while (regex_find(&match, argument, span_of(*name), match.end) == REGEX_MATCH) {
                 const char *path = span_copy(arena, match.groups[0]);
 

@@ -160,8 +160,11 @@ const char *gate_check_fault(struct trial *trial, struct verdict *verdict)
     if ((err = check_can_fail(arena, trial->prober, verdict->check)))
         return arena_printf(arena, "The check proves nothing: %s.", error_take(arena, err));
     if (check_is_blind(trial, verdict, &result))
-        return "The check would still pass if what was cited changed. Make it match the quoted names "
-               "and numbers, or leave it out.";
+        return arena_printf(
+            arena,
+            "The check would still pass if the quote from observation %zu changed. Make it match "
+            "the quoted names and numbers, quote what it does match, or leave it out.",
+            verdict->citations.items[0].observation);
     prefer_name(trial, verdict, &result);
     return NULL;
 }

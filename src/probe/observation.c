@@ -157,8 +157,9 @@ static struct error *require_world(struct arena *arena, const struct observation
         if (observation->without_world &&
             (strstr(observation->without_world, text) ||
              shows_without_world(arena, words, observation->without_world)))
-            return error_new(ERROR_INPUT, "the command prints that with the root emptied too, so "
-                                          "it does not depend on the world");
+            return error_new(ERROR_INPUT,
+                             "the command prints the quoted words with the root emptied too, so "
+                             "they do not depend on the world; quote its result");
         if (observation->own_text && probe_is_echo(arena, text, observation->own_text))
             return error_new(ERROR_INPUT, "the quote only repeats words of the request");
     }

@@ -137,7 +137,8 @@ def test_a_check_is_tried_against_the_whole_of_a_long_file(memory):
     trial = open_trial(memory, TRUE)
     probe(memory, trial, Call("grep", {"pattern": "port"}))
     any_port = {"file": "config/api.yaml", "matches": r"port: \d+"}
-    assert "still pass" in give(memory, trial, verdict("survived", SEEN, check=any_port))["reason"]
+    refusal = give(memory, trial, verdict("survived", SEEN, check=any_port))["reason"]
+    assert "still pass if the quote from observation 1 changed" in refusal
     assert give(memory, trial, SURVIVES)["memory"]["check"]
 
 
@@ -329,3 +330,11 @@ def test_review_shows_a_refutation_before_the_survivals_that_wait(memory):
         probe(memory, trial)
         give(memory, trial, verdict(outcome, SEEN))
     assert [item["outcome"] for item in memory.items("review")] == ["refuted", "survived"]
+
+
+@pytest.mark.parametrize("name, is_missed", [("├─ models/", False), ("ls models/", True)])
+def test_only_a_command_needs_its_path_at_the_root(memory, name, is_missed):
+    files = {"src/models/base.py": "class Model: pass\n"}
+    text = f"`{name}` has the data models."
+    result = first_try(memory, text, files, [("src/models/base.py", "class Model")])
+    assert ("there is no models/" in (result["remark"] or "")) == is_missed

@@ -65,6 +65,7 @@ static void ordinary_text_is_left_alone(void **state)
         "const token = this.session.token;",
         "{\"matches\": \"api_key=os\\\\.getenv\\\\(\"}",
         "grep -P 'token:\\s*\\w+' app.yaml",
+        "(?s)API_KEY:.*USE_BEDROCK:.*USE_VERTEX:",
         "password: string;",
         "`OPENAI_API_KEY`: OpenAI key for embeddings",
         "DB_PASSWORD: ${DB_PASSWORD:?required}",
