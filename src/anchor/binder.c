@@ -394,12 +394,23 @@ static int compare_mentions(const void *left, const void *right)
                                       : COMPARE((*a)->form, (*b)->form);
 }
 
-/* A name that holds somewhere may all the same have left the place that the sentence gives it. */
+/* A name that holds somewhere may all the same have left the place that the sentence gives it, or
+ * be the first part of a module that is gone. */
+static bool outweighs(const struct mention *broken, const struct mention *holding)
+{
+    if (broken->form == MENTION_PART)
+        return broken->anchor.level >= LEVEL_SUSPECT;
+    return broken->anchor.level == LEVEL_DEAD && holding->form == MENTION_NAME &&
+           broken->form == MENTION_MODULE;
+}
+
 static bool says_more(const struct mention *mention, const struct mention *kept)
 {
     if (kept->anchor.level == LEVEL_FINE)
-        return mention->form == MENTION_PART && mention->anchor.level >= LEVEL_SUSPECT;
-    return mention->anchor.level == LEVEL_FINE || mention->anchor.level > kept->anchor.level;
+        return outweighs(mention, kept);
+    if (mention->anchor.level == LEVEL_FINE)
+        return !outweighs(kept, mention);
+    return mention->anchor.level > kept->anchor.level;
 }
 
 /* A number may have been read in several ways. Only the first that holds, or else the worst, stays.

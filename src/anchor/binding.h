@@ -214,6 +214,9 @@ bool passage_is_generic(struct binder *binder, const struct note_passage *passag
 /* Whether someone is meant to act on it today. */
 bool passage_is_standing(const struct note_passage *passage);
 
+/* Returns the sentence that has the mention. */
+struct span mention_sentence(struct binder *binder, const struct mention *mention);
+
 /* How well history shows that a mention meant something of this root. */
 enum mention_footing {
     BOUND_NEVER,

@@ -22,6 +22,8 @@ static const char *const other_names[][2] = {
     {"msrv", "rust"},
     {"laravelframework", "laravel"},
     {"angularcore", "angular"},
+    {"springbootstarterparent", "springboot"},
+    {"orgspringframeworkboot", "springboot"},
 };
 
 char *package_key(struct arena *arena, const char *name)

@@ -55,6 +55,19 @@ static struct span sentences_around(struct binder *binder, struct span prose)
     return span_slice(prose, start, prose.length);
 }
 
+struct span mention_sentence(struct binder *binder, const struct mention *mention)
+{
+    struct span text = mention->passage->text;
+    struct regex_match stop;
+    size_t start = 0;
+
+    for (; regex_find(&stop, binder_pattern(binder, "full-stop"), text, start) == REGEX_MATCH;
+         start = stop.end)
+        if (stop.end > mention->start)
+            return span_slice(text, start, stop.end);
+    return span_slice(text, start, text.length);
+}
+
 /* In a block of code, only the comments and the words that bring in the block are prose. */
 static struct span words_of_code(struct binder *binder, const struct note_passage *passage)
 {

@@ -34,8 +34,9 @@ const char *anchor_describe(struct arena *arena, const struct anchor *anchor)
 
 bool anchor_violates(const struct anchor *anchor, enum claim_role role)
 {
-    bool is_quantity = anchor->kind == ANCHOR_VALUE || anchor->kind == ANCHOR_VERSION ||
-                       anchor->kind == ANCHOR_COUNT || anchor->kind == ANCHOR_LIST;
+    bool is_quantity = (anchor->kind == ANCHOR_VALUE && anchor->now) ||
+                       anchor->kind == ANCHOR_VERSION || anchor->kind == ANCHOR_COUNT ||
+                       anchor->kind == ANCHOR_LIST;
 
     return role == ROLE_RULE && is_quantity && anchor->state == ANCHOR_BROKEN;
 }

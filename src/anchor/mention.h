@@ -82,6 +82,9 @@ void mentions_of_note(struct binder *binder, struct bound_note *note);
 void mentions_in_prose(struct binder *binder, struct note_passage *passage, struct span piece);
 void mentions_in_source(struct binder *binder, struct note_passage *passage, struct span piece);
 void mentions_in_command(struct binder *binder, struct note_passage *passage, struct span piece);
+void mentions_of_modules(struct binder *binder, struct note_passage *passage, struct span piece);
+/* The names in `cart.py::Cart::add`, where `word` is all of that. */
+void mentions_after_path(struct binder *binder, const struct mention *path, struct span word);
 /* Versions, values, counts and lists. It follows those, since they refer to other mentions. */
 void mentions_of_values(struct binder *binder, struct note_passage *passage);
 void mentions_of_parts(struct binder *binder, struct note_passage *passage);

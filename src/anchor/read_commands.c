@@ -226,6 +226,15 @@ static void read_compose(struct command_reader *reader)
     take_optional(reader, "compose");
 }
 
+static void read_cmake(struct command_reader *reader)
+{
+    while (reader->next < reader->count)
+        if (take(reader, "--target"))
+            take_optional(reader, "cmake");
+        else
+            reader->next++;
+}
+
 static void read_gradle(struct command_reader *reader)
 {
     for (; reader->next < reader->count; reader->next++) {
@@ -305,6 +314,8 @@ static void read_program(struct command_reader *reader)
         read_compose(reader);
     } else if (text_equal(program, "cargo")) {
         read_cargo(reader);
+    } else if (text_equal(program, "cmake")) {
+        read_cmake(reader);
     } else if (text_equal(program, "gradlew") || text_equal(program, "gradle")) {
         read_gradle(reader);
     } else if (text_equal(program, "swift") && take(reader, "run")) {
@@ -376,6 +387,7 @@ static void add_from_argument(struct command_reader *reader, struct span word)
     if (path) {
         path->folder = reader->folder;
         path->is_marked = true;
+        mentions_after_path(binder, path, word);
     }
 }
 
@@ -420,6 +432,7 @@ void mentions_in_command(struct binder *binder, struct note_passage *passage, st
     struct regex *words = binder_pattern(binder, "command-word");
     struct regex_match match;
 
+    mentions_of_modules(binder, passage, piece);
     for (size_t from = 0; regex_find(&match, words, piece, from) == REGEX_MATCH; from = match.end) {
         struct span word = match.groups[0];
 

@@ -85,6 +85,51 @@ static void add_names_in(struct binder *binder, struct note_passage *passage, st
             add_name(binder, passage, match.groups[0], false);
 }
 
+void mentions_after_path(struct binder *binder, const struct mention *path, struct span word)
+{
+    struct span rest =
+        without_start(word, (size_t)(path->passage->text.data + path->end - word.data));
+
+    if (span_starts_with(rest, ":") && binder_matches(binder, "source-ending", mention_text(path)))
+        add_names_in(binder, path->passage, rest);
+}
+
+/* Whether the repository has ever had that module, as a file or as a package. */
+static bool was_python_module(struct binder *binder, const char *path)
+{
+    const char *file = arena_printf(binder->arena, "%s.py", path);
+    struct tree_entries alike = tree_named(&binder->tree, path_name(path));
+
+    ARRAY_EACH (entry, &alike)
+        if (path_ends_with(span_of((*entry)->path), span_of(file)) ||
+            (path_ends_with(span_of((*entry)->path), span_of(path)) &&
+             map_get(&binder->tree.by_path,
+                     path_join(binder->arena, (*entry)->path, "__init__.py"))))
+            return true;
+    return false;
+}
+
+/* `shop.cart.price` may be a module, or a name in `shop.cart`. The longest module counts. */
+void mentions_of_modules(struct binder *binder, struct note_passage *passage, struct span piece)
+{
+    struct regex_match match;
+
+    for (size_t from = 0;
+         regex_find(&match, binder_pattern(binder, "dotted-name"), piece, from) == REGEX_MATCH;
+         from = match.end) {
+        char *path = span_copy(binder->arena, match.groups[0]), *cut;
+
+        for (char *dot = path; (dot = strchr(dot, '.'));)
+            *dot = '/';
+        while ((cut = strrchr(path, '/')) && !was_python_module(binder, path))
+            *cut = '\0';
+        if (cut)
+            mention_add(binder, passage, MENTION_MODULE,
+                        span_slice(match.groups[0], 0, strlen(path)), path)
+                ->is_guess = true;
+    }
+}
+
 /* Returns the package that `@scope/name/part` or `name/part` is a part of. */
 static struct span package_of(struct span module)
 {
@@ -130,6 +175,7 @@ void mentions_in_source(struct binder *binder, struct note_passage *passage, str
             piece.length = import.start;
     }
     add_names_in(binder, passage, piece);
+    mentions_of_modules(binder, passage, piece);
     for (size_t from = 0;
          regex_find(&import, binder_pattern(binder, "path-in-code"), piece, from) == REGEX_MATCH;
          from = import.end) {
@@ -204,6 +250,7 @@ static bool add_lone_code(struct binder *binder, struct note_passage *passage, s
         return true;
     if (looks_like_path(binder, code) && (path = mention_path(binder, passage, code))) {
         path->is_marked = true;
+        mentions_after_path(binder, path, code);
         return true;
     }
     if (binder_matches(binder, "dashed-name", code)) {
@@ -215,6 +262,7 @@ static bool add_lone_code(struct binder *binder, struct note_passage *passage, s
 
     struct span last = name.groups[1];
 
+    mentions_of_modules(binder, passage, code);
     add_names_in(binder, passage, span_slice(code, 0, (size_t)(last.data - code.data)));
     add_name(binder, passage, last, binder_matches(binder, "name", last) || span_has(code, '('));
     return true;

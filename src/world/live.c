@@ -21,6 +21,8 @@ static const char document_endings[] =
 static const char document_names[] =
     " readme license licence notice contributing authors todo notes help usage llms llms-full faq ";
 static const char changelog_names[] = " changelog changes news release-notes release_notes ";
+static const char changelog_data_names[] = " changelog release-notes release_notes ";
+static const char data_endings[] = " .json .xml .html ";
 static const char test_folders[] =
     " test tests __tests__ spec specs e2e testing androidtest benches ";
 
@@ -57,6 +59,9 @@ enum file_purpose file_purpose(const char *path)
     if (is_under(vendored_folders, path) || strstr(name, ".min."))
         return PURPOSE_VENDORED;
     if ((is_plain || is_document) && is_among(changelog_names, name, stem))
+        return PURPOSE_CHANGELOG;
+    if (is_among(data_endings, ending, strlen(ending)) &&
+        is_among(changelog_data_names, name, stem))
         return PURPOSE_CHANGELOG;
     if (is_document || (is_plain && is_among(document_names, name, stem)))
         return PURPOSE_DOCUMENT;

@@ -196,6 +196,8 @@ static bool opens_function(struct span before, struct span rest)
         return false;
     if (!before.length)
         return last_of(rest) == '{' && !span_contains(rest, "=>") && !span_contains(rest, "({");
+    if (last_of(before) == '&')
+        return is_letter(first_of(before)) && !span_contains(before, "&&");
     return is_name_byte(last_of(before)) || strchr("*>]", last_of(before));
 }
 

@@ -80,6 +80,7 @@ def test_changed_evidence_and_load_bearing_claims_fall_due(vault, start):
     vault.now = "2026-07-20T12:00:00Z"
     assert start(vault).open("ops.md").remarks() == [
         ("evidence-changed", PORT),
+        ("suspect", "8443"),
         ("load-bearing", "Logs rotate weekly."),
     ]
 

@@ -1,27 +1,7 @@
 """Each kind of anchor, in each language: true when written, and dead after the world moves."""
 
 import pytest
-
-CLAP = """#[derive(Subcommand)]
-enum Command {
-    %s {
-        #[arg(long)]
-        %s: bool,
-    },
-}
-"""
-COBRA = """var c = &cobra.Command{
-\tUse: "%s [id]",
-}
-
-func init() { c.Flags().Bool("%s", false, "") }
-"""
-TYPER = "@app.command()\ndef %s(\n    %s: bool = typer.Option(False),\n):\n    pass\n"
-POM = (
-    "<log.version>%s</log.version><artifactId>logback</artifactId><version>${log.version}</version>"
-)
-CARGO = '[package]\nname = "shop"\n'
-PYPROJECT = '[project]\nname = "shop"\n[project.scripts]\nshop = "shop:main"\n'
+from anchored_projects import CARGO, CLAP, COBRA, POM, PYPROJECT, TYPER, change, reported, start
 
 # A line, the files that make it true, what then changes (None deletes), the kind, the correction.
 CASES = {
@@ -598,26 +578,81 @@ CASES = {
         "command",
         None,
     ),
+    "a module by its dotted name": (
+        "Patch `shop.tools.info.ask`.",
+        {
+            "shop/__init__.py": "",
+            "shop/tools/info.py": "def ask(): pass\n",
+            "shop/core.py": "import shop\n",
+        },
+        {"shop/tools/info.py": None, "shop/core.py": "import shop\ndef ask():\n    return 1\n"},
+        "path",
+        None,
+    ),
+    "a module that is run": (
+        "Run `python -m shop.serve`.",
+        {"shop/__init__.py": "", "shop/serve.py": "a"},
+        {"shop/serve.py": None},
+        "path",
+        None,
+    ),
+    "a name after its file": (
+        "See `src/cart.py::price_cart`.",
+        {"src/cart.py": "def price_cart(): pass\n"},
+        {"src/cart.py": "x = 1\n"},
+        "symbol",
+        None,
+    ),
+    "a function that returns a reference": (
+        "`shop_config()` has the settings.",
+        {"a.cpp": "const Config& shop_config() {\n}\n"},
+        {"a.cpp": "int x;\n", "tests/a.cpp": "auto c = shop_config();\n"},
+        "symbol",
+        None,
+    ),
+    "a name that only release notes keep": (
+        "`CartFactory` makes carts.",
+        {"a.ts": "export class CartFactory {}\n"},
+        {"a.ts": "let x;\n", "src/release-notes.json": '["Drop CartFactory"]'},
+        "symbol",
+        None,
+    ),
+    "a target of CMake": (
+        "Run `cmake --build . --target web-app`.",
+        {"CMakeLists.txt": "add_custom_target(web-app)\n"},
+        {"CMakeLists.txt": "project(shop)\n"},
+        "command",
+        None,
+    ),
+    "a version that only a property gives": (
+        "- Spring Boot 3.2",
+        {"pom.xml": "<spring-boot.version>3.2.1</spring-boot.version>"},
+        {"pom.xml": "<spring-boot.version>3.4.0</spring-boot.version>"},
+        "version",
+        "- Spring Boot 3.4",
+    ),
+    "a package of .NET": (
+        "- Serilog 3.1",
+        {"Shop.csproj": '<PackageReference Include="Serilog" Version="3.1.0" />'},
+        {"Shop.csproj": '<PackageReference Include="Serilog" Version="4.2.0" />'},
+        "version",
+        "- Serilog 4.2",
+    ),
+    "a version beside another sentence's story": (
+        "It is written in Go 1.22+. New features need tests.",
+        {"go.mod": "module shop\n\ngo 1.22\n"},
+        {"go.mod": "module shop\n\ngo 1.24\n"},
+        "version",
+        "It is written in Go 1.24+. New features need tests.",
+    ),
+    "a list that leaves out its folder's word": (
+        "`src/parsers/` reads formats (json, yaml, toml, xml).",
+        {f"src/parsers/{name}_parser.py": name for name in ("json", "yaml", "toml", "xml")},
+        {"src/parsers/xml_parser.py": None},
+        "list",
+        None,
+    ),
 }
-
-
-def change(folder, files):
-    for name, text in files.items():
-        if text is None:
-            (folder.path / name).unlink()
-        else:
-            folder.write(name, text)
-    folder.commit()
-    return folder.git("rev-parse", "HEAD").strip()
-
-
-def start(folder, line, files):
-    folder.git("init", "--quiet")
-    change(folder, {**files, "CLAUDE.md": f"# Shop\n\n{line}\n"})
-
-
-def reported(folder, *flags):
-    return folder.items("audit", *flags, code=None)
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -635,330 +670,3 @@ def test_a_true_line_dies_with_what_it_named(name, folder):
     assert reported(folder, "--since", "HEAD^") == []
     folder.run("audit", "--fix", code=0 if correction else 1)
     assert folder.read("CLAUDE.md") == f"# Shop\n\n{correction or line}\n"
-
-
-HARMLESS = {
-    "a symbol moves": (
-        "`price_cart` adds it up.",
-        {"a.py": "def price_cart(): pass\n"},
-        {"a.py": None, "b.py": "\ndef price_cart(x):\n    pass\n"},
-    ),
-    "a library's name falls out of use": (
-        "Prefer `useMemo` for sums.",
-        {"a.js": "const x = useMemo(f)\n"},
-        {"a.js": "const x = f()\n"},
-    ),
-    "a value is spelled anew": (
-        "`MAX_BYTES` is 10KB.",
-        {"a.py": "MAX_BYTES = 10240\n"},
-        {"a.py": "MAX_BYTES: int = 10 * 1024\n"},
-    ),
-    "two places disagree": (
-        "`MAX_ITEMS` is 50.",
-        {"a.py": "MAX_ITEMS = 50\n"},
-        {"a.py": None, "b.py": "import b\nMAX_ITEMS = 6\n", "c.py": "import c\nMAX_ITEMS = 7\n"},
-    ),
-    "a patch release": (
-        "Built with React 19.",
-        {"package.json": '{"dependencies": {"react": "19.0.0"}}'},
-        {"package.json": '{"dependencies": {"react": "19.2.1"}}'},
-    ),
-    "at least": (
-        "TypeScript 5.0+",
-        {"package.json": '{"devDependencies": {"typescript": "5.0.4"}}'},
-        {"package.json": '{"devDependencies": {"typescript": "5.6.0"}}'},
-    ),
-    "another program's flag": (
-        "Run `git commit --amend`.",
-        {"a.py": 'run(["git", "commit", "--amend"])\n'},
-        {"a.py": ""},
-    ),
-    "a file made at run time": (
-        "Results go to `out/run.json`.",
-        {"out/run.json": "{}"},
-        {"out/run.json": None, ".gitignore": "out/\n"},
-    ),
-    "a variable that was only passed on": (
-        "Set `UV_CACHE_DIR` first.",
-        {"Makefile": "all:\n\tUV_CACHE_DIR=x uv sync\n"},
-        {"Makefile": "all:\n\tuv sync\n"},
-    ),
-    "a flag is declared another way": (
-        "Pass `--stdio` to serve.",
-        {"a.js": 'const on = argv.includes("--stdio")\n'},
-        {"a.js": "const flags = {\n  stdio: {\n    type: Boolean,\n  },\n}\n"},
-    ),
-    "a condition": (
-        "If `old/lock.pid` exists, delete it.",
-        {"old/lock.pid": ""},
-        {"old/lock.pid": None},
-    ),
-    "the past": (
-        "`price_cart` was replaced by a service.",
-        {"a.py": "def price_cart(): pass\n"},
-        {"a.py": ""},
-    ),
-    "a sample of the old way": (
-        '**Before** (by role):\n```json\n{"role": "TextField"}\n```',
-        {"a.py": 'ROLES = ["TextField"]\n'},
-        {"a.py": ""},
-    ),
-    "a sample of what not to write": (
-        "### Prohibited patterns\n\n```python\nreturn price_cart() or 0\n```",
-        {"a.py": "def price_cart(): pass\n"},
-        {"a.py": ""},
-    ),
-    "a path that shows a convention": (
-        "Tests mirror the source: `src/cart.py` has `tests/test_cart.py`.",
-        {"src/cart.py": "a = 1\n", "tests/test_tax.py": ""},
-        {"src/cart.py": "a = 2\n"},
-    ),
-    "a manifest that does not parse": (
-        "Run `npm run lint`.",
-        {"package.json": '{"scripts": {"lint": "x"}}'},
-        {"package.json": '{"scripts": {'},
-    ),
-    "an argument of another program": (
-        "Run `claude --output-format stream-json`.",
-        {"a.ts": 'run(["--output-format", "stream-json"])\n'},
-        {"a.ts": "ask()\n"},
-    ),
-    "a figure that another line still gives": (
-        "CI runs Shoplint 2.4.0.",
-        {"a.yml": "shoplint: 2.4.0\n", "b.yml": "shoplint: 2.4.0\n"},
-        {"a.yml": "shoplint: 2.9.1\n"},
-    ),
-    "a small number beside a common word": (
-        "Create 2 branches.",
-        {"a.yml": "create-release: 2\n"},
-        {"a.yml": "create-release: 3\n"},
-    ),
-    "npm runs the scripts of any manager": (
-        "Run `npm run lint`.",
-        {"package-lock.json": "{}", "package.json": '{"scripts": {"lint": "x"}}'},
-        {"package-lock.json": None, "pnpm-lock.yaml": "b: 1"},
-    ),
-    "a word that is also a package": (
-        "Guard clauses come first.",
-        {"Gemfile": "gem 'guard'\n"},
-        {"Gemfile": ""},
-    ),
-    "what must not come back": (
-        "Do not recreate a global `src/services/` layer.",
-        {"src/services/a.go": "a", "src/b.go": "b"},
-        {"src/services/a.go": None},
-    ),
-    "the version that brought a feature": (
-        "Range over functions (Go 1.23+)",
-        {"go.mod": "module shop\ngo 1.23\n"},
-        {"go.mod": "module shop\ngo 1.26\n"},
-    ),
-    "what a copy makes": (
-        "```sh\ncp a/x.ts b/x.ts\n```",
-        {"a/x.ts": "a", "b/x.ts": "b", "b/y.ts": "c"},
-        {"b/x.ts": None},
-    ),
-    "an example of a name": (
-        "- Family chat → `chat_family-group`",
-        {"a.ts": 'const example = "chat_family-group"\n'},
-        {"a.ts": ""},
-    ),
-    "a short name in passing": (
-        "The logger adds a requestId to each line.",
-        {"a.ts": "export const requestId = 1\n"},
-        {"a.ts": ""},
-    ),
-    "a default is read the shell's way": (
-        "`MAX_TRIES` is 2.",
-        {"a.sh": "MAX_TRIES=2\n"},
-        {"a.sh": "MAX_TRIES=${MAX_TRIES:-2}\n"},
-    ),
-    "a variable comes to name a key": (
-        "`MAX_TRIES` is 7.",
-        {"a.py": "MAX_TRIES = 7\n"},
-        {"a.py": 'KEYS = {\n    "MAX_TRIES": "tries",\n}\n'},
-    ),
-    "an input that shows how": (
-        "```sh\n./shop plan.md\n```",
-        {"plan.md": "a", "shop": "b"},
-        {"plan.md": None},
-    ),
-    "a command becomes a class": (
-        "Run `shop show`.",
-        {"package.json": '{"bin": {"shop": "a.js"}}', "a.js": "program.command('show')\n"},
-        {
-            "a.js": "",
-            "b.ts": "class Show extends Command {\n  constructor() { super('show') }\n}\n",
-        },
-    ),
-    "a heading that starts like a package": (
-        "## Common Workflows",
-        {"go.mod": "module shop\nrequire github.com/prometheus/common v0.1.0\n"},
-        {"go.mod": "module shop\n"},
-    ),
-    "a file grows a little": (
-        "`a.py` (100 lines) starts it.",
-        {"a.py": "x\n" * 100},
-        {"a.py": "x\n" * 108},
-    ),
-    "a file imports what it once defined": (
-        "`price_cart` is in `a.py`.",
-        {"a.py": "def price_cart(): pass\n"},
-        {"a.py": "from b import *\n", "b.py": "def price_cart(): pass\n"},
-    ),
-    "a function comes to take anything": (
-        "`price_cart(cart, coupon)` adds it up.",
-        {"a.py": "def price_cart(cart, coupon): pass\n"},
-        {"a.py": "def price_cart(cart, **options): pass\n"},
-    ),
-    "a default changes that the reader is to override": (
-        "To be strict, set `LAX_CART=false`.",
-        {"a.py": "LAX_CART = False\n"},
-        {"a.py": "LAX_CART = True\n"},
-    ),
-    "a glob stands in a directive": (
-        "`priceCart` adds it up.",
-        {"a.go": "func priceCart() {\n}\n"},
-        {"a.go": "//go:embed web/*\nfunc priceCart() {\n}\n"},
-    ),
-    "a script is no longer executable": (
-        "`price_cart` adds it up.",
-        {"a.sh": "price_cart() {\n}\n"},
-        {"a.sh": None, "bin/shop": "#!/bin/sh\nprice_cart() {\n}\n"},
-    ),
-    "a tool's templates go": (
-        "Name it `cart_line_item`.",
-        {".tool/templates/a.py": "def cart_line_item(): pass\n"},
-        {".tool/templates/a.py": None},
-    ),
-    "a version says since when": (
-        "\n" * 10 + "Carts take coupons (v1.4.2).",
-        {"package.json": '{"version": "1.4.2"}'},
-        {"package.json": '{"version": "1.5.0"}'},
-    ),
-    "a file comes to be generated": (
-        "See `src/a.py`.",
-        {"src/a.py": "a", "src/b.py": "b"},
-        {"src/a.py": None, ".gitignore": "a.py\n"},
-    ),
-    "a target goes to an included file": (
-        "Run `make ship`.",
-        {"Makefile": "ship:\n\ttrue\n"},
-        {"Makefile": "-include vendor/ci/tasks\n"},
-    ),
-}
-
-
-@pytest.mark.parametrize("name", HARMLESS)
-def test_a_harmless_change_kills_nothing(name, folder):
-    line, before, after = HARMLESS[name]
-    start(folder, line, before)
-    change(folder, after)
-    for flags in ([], ["--since", "HEAD^"]):
-        assert [item for item in reported(folder, *flags) if item["level"] == "dead"] == []
-
-
-def test_a_name_is_bound_when_it_was_first_written_even_in_another_file(folder):
-    start(folder, "`price_cart` adds it up.", {"a.py": "def price_cart(): pass\n"})
-    change(folder, {"a.py": "def total(): pass\n"})
-    change(folder, {"CLAUDE.md": None, "AGENTS.md": "- The sum comes from\n  `price_cart`.\n"})
-    assert [(item["path"], item["line"], item["level"]) for item in reported(folder)] == [
-        ("AGENTS.md", 2, "dead")
-    ]
-
-
-def test_a_name_that_never_bound_is_only_missing(folder):
-    start(folder, "`price_cart` adds it up.", {"a.py": "def total(): pass\n"})
-    assert reported(folder) == []
-    assert [item["level"] for item in reported(folder, "--all")] == ["missing"]
-
-
-def test_a_skill_must_name_a_path_in_full(folder):
-    start(folder, "Hello.", {"ui/src/App.tsx": "a", "tools/ship.sh": "b"})
-    change(folder, {".claude/skills/a/SKILL.md": "Open `src/App.tsx`.\n\nRun `tools/ship.sh`.\n"})
-    change(folder, {"ui/src/App.tsx": None, "tools/ship.sh": None})
-    assert [item["level"] for item in reported(folder)] == ["suspect", "dead"]
-
-
-NAMES = {"a.py": "def price_cart(): pass\ndef tax_cart(): pass\nclass SyncJob: pass\n"}
-PROGRAM = {
-    "pyproject.toml": PYPROJECT,
-    "shop.py": TYPER % ("buy", "gift") + TYPER % ("sell", "fast"),
-}
-SCRIPTS = {
-    "package.json": '{"scripts": {"lint": "x"}}',
-    "web/package.json": '{"scripts": {"dev": "x"}}',
-}
-FOLDERS = {"src/cart/a.py": "a", "src/tax/b.py": "b", ".goreleaser.yaml": "a: 1"}
-
-# Lines that were never true, the files, and what is dead in them.
-NEVER_TRUE = [
-    ("- `price_cart` adds\n- `tax_cart` taxes\n- `ship_cart` ships", NAMES, ["ship_cart"]),
-    ("Call `price_cart`, `tax_cart` and `ship_cart`.", NAMES, ["ship_cart"]),
-    ("- `ship_cart` ships\n- `bill_cart` bills\n- `price_cart` adds", NAMES, []),
-    ("`SyncCartJob` runs hourly.", NAMES, ["SyncCartJob"]),
-    ("Sums come from `ship_cart()` in `a.py`.", NAMES, ["ship_cart"]),
-    (
-        "- `SHOP_HOST` binds\n- `SHOP_PORT` listens\n- `SHOP_DEMO` pretends",
-        {"a.go": 'SetEnvPrefix("shop")\nGet("SHOP_HOST", "SHOP_PORT")\nBind("demo")\n'},
-        [],
-    ),
-    ("Add a new `ship_cart()` in `a.py`.", NAMES, []),
-    ("```sh\nshop buy\nshop sell\nshop lend\n```", PROGRAM, ["shop lend"]),
-    ("```sh\nshop buy --gift\nshop sell --fast --slow --help\n```", PROGRAM, ["--slow"]),
-    ("```sh\nshop lend\nshop borrow\n```", PROGRAM, []),
-    ("Run `cd web && pnpm test`.", SCRIPTS, ["pnpm test"]),
-    ("Run `cd web && pnpm vitest`.", SCRIPTS, []),
-    ("Run `cd ../other && pnpm test`.", SCRIPTS, []),
-    ("Releases follow `.goreleaser.yml`.", FOLDERS, [".goreleaser.yml"]),
-    ("Carts are in `src/carts/`.", FOLDERS, ["src/carts/"]),
-    ("Shipping is in `src/ship/`.", FOLDERS, ["src/ship/"]),
-    ("Posting is in `src/ship/post.py`.", FOLDERS, ["src/ship/post.py"]),
-    ("Sums are in `src/cart/a.Line`.", FOLDERS, []),
-    ("Run `pytest src/cart/file.py`.", FOLDERS, []),
-    ("Call `registerYourTool` in `a.py`.", NAMES, []),
-    ("Call `os.SyncCartJob()`.", NAMES, []),
-    ("`KEEP_FILES` (default false)", {"a.py": 'KEEP_FILES = "keep-files"\n'}, []),
-    ("`KEEP_FILES` (default false)", {"a.py": "KEEP_FILES = True\n"}, ["false"]),
-    ("Create `src/ship/` for shipping.", FOLDERS, []),
-    ("Run `pytest src/cart/test_sum.py`.", FOLDERS, ["src/cart/test_sum.py"]),
-    ("Run `pytest src/cart/test_X.py`.", FOLDERS, []),
-    (
-        "## Project structure\n\n```\nsrc/\n├── pay.py\n└── ship.py\n```",
-        FOLDERS,
-        ["pay.py", "ship.py"],
-    ),
-    ("## One way to lay it out\n\n```\nsrc/\n├── pay.py\n└── ship.py\n```", FOLDERS, []),
-    ("```sh\npython src/cart/seed.py\n```", FOLDERS, ["src/cart/seed.py"]),
-    ("Run `Tools/ship.sh`.", {"tools/ship.sh": "a"}, ["Tools/ship.sh"]),
-    ("See `docs/soecification/`.", {"docs/specification/a.md": "a"}, ["docs/soecification/"]),
-]
-
-
-@pytest.mark.parametrize(("line", "files", "dead"), NEVER_TRUE)
-def test_what_never_bound_dies_only_where_the_project_is_plainly_meant(line, files, dead, folder):
-    start(folder, line, files)
-    assert [item["reference"] for item in reported(folder) if item["level"] == "dead"] == dead
-
-
-def test_a_skill_may_name_what_was_gone_when_it_was_written(folder):
-    start(folder, "Hello.", {"src/proxy.ts": "a", "src/index.ts": "b"})
-    change(folder, {"src/proxy.ts": None})
-    change(folder, {"other.txt": "later\n"})
-    change(folder, {".claude/skills/a/SKILL.md": "Merging brings `src/proxy.ts`.\n"})
-    assert [item["level"] for item in reported(folder)] == ["suspect"]
-
-
-@pytest.mark.parametrize(
-    ("line", "name", "text", "old", "new"),
-    [
-        ("Current version: 1.4.2", "package.json", '{"version": "%s"}', "1.4.2", "1.5.0"),
-        ("The cart timeout is 40 seconds.", "a.py", "CART_TIMEOUT = %s\n", "40", "90"),
-    ],
-)
-def test_a_value_that_was_copied_from_an_older_text_is_dead(line, name, text, old, new, folder):
-    start(folder, "Hello.", {name: text % old})
-    change(folder, {name: text % new})
-    change(folder, {"other.txt": "later\n"})
-    change(folder, {"CLAUDE.md": f"{line}\n"})
-    assert [(item["level"], item["correction"]) for item in reported(folder)] == [("dead", new)]

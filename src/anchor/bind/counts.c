@@ -129,13 +129,23 @@ static void settle_count(struct binder *binder, const struct case_file *found,
 
 const struct mention_rules rules_for_counts = {ANCHOR_COUNT, true, bind_count, settle_count};
 
-static bool has_member(struct arena *arena, const struct collection *collection, const char *name)
+/* Whether a list may call that member of a place so. For `parsers/json_parser.py`, `json` will do.
+ */
+static bool is_called(struct arena *arena, const char *member, const struct tree_entry *place,
+                      const char *name)
 {
+    const char *stem = package_key(arena, arena_strndup(arena, member, strcspn(member, ".")));
     const char *key = package_key(arena, name);
 
+    return text_starts_with(stem, key) &&
+           (!stem[strlen(key)] ||
+            text_equal_nocase(stem + strlen(key), noun_in_singular(arena, place->name)));
+}
+
+static bool has_member(struct arena *arena, const struct collection *collection, const char *name)
+{
     ARRAY_EACH (member, &collection->members)
-        if (text_equal(key,
-                       package_key(arena, arena_strndup(arena, *member, strcspn(*member, ".")))))
+        if (is_called(arena, *member, collection->place, name))
             return true;
     return false;
 }
@@ -200,7 +210,6 @@ static void settle_member(struct binder *binder, const struct case_file *found,
                           struct anchor *anchor)
 {
     bool was_bound = found->when != NO_MOMENT;
-    struct tree_entries alike = tree_named(&binder->tree, found->mention->name);
     const struct binding *home = was_bound ? &found->then : &found->now;
 
     /* An ordinary word may only describe what is there. */
@@ -214,9 +223,9 @@ static void settle_member(struct binder *binder, const struct case_file *found,
 
     anchor->level = may_live_on ? LEVEL_SUSPECT : LEVEL_DEAD;
     anchor->evidence = home->file->path;
-    ARRAY_EACH (entry, &alike)
-        if ((*entry)->parent == home->file && was_bound && tree_exists(*entry, found->when) &&
-            tree_last_seen(*entry) != NOW)
+    ARRAY_EACH (entry, &home->file->children)
+        if (was_bound && tree_exists(*entry, found->when) && tree_last_seen(*entry) != NOW &&
+            is_called(binder->arena, (*entry)->name, home->file, found->mention->name))
             anchor->commit = binder->tree.commits.items[tree_last_seen(*entry) - 1].id;
     anchor->why = arena_printf(binder->arena, "is %s among the %s in %s",
                                was_bound ? "no longer" : "not", home->value, home->file->path);

@@ -148,7 +148,10 @@ static void settle_figure(struct binder *binder, const struct case_file *found,
     if (now.outcome != BINDING_DIFFERS)
         return;
 
-    bool is_told = binder_matches(binder, "version-story", found->mention->passage->text) &&
+    struct span text = found->mention->passage->text;
+    /* "1.16+" stays true of any later version. */
+    bool is_told = (binder_matches(binder, "version-story", text) ||
+                    span_starts_with(span_slice(text, found->mention->end, text.length), "+")) &&
                    found->mention->number.unit == UNIT_NONE;
 
     anchor->level = now.is_exact && !is_told ? LEVEL_DEAD : LEVEL_SUSPECT;

@@ -71,6 +71,10 @@ static void settle_literal(struct binder *binder, const struct case_file *found,
     if (found->when == NO_MOMENT || !then->is_firm || text_ends_with(then->file->name, ".html") ||
         binder_matches(binder, "name-of-a-style", span_of(then->name)))
         return;
+    /* A repository or a route that a workflow used is somebody else's, and is still there. */
+    if (text_starts_with(then->file->path, ".github/") && strchr(then->name, '/') &&
+        !strchr(then->name, '.'))
+        return;
 
     struct span text = tree_text(&binder->tree, tree_version(then->file, found->when));
     struct span line = text_line_around(text, then->offset);

@@ -1,5 +1,6 @@
 /* Symbols, routes and environment variables. */
 #include "anchor/binding.h"
+#include "base/path.h"
 #include "note/inline.h"
 #include "world/language.h"
 #include "world/symbols.h"
@@ -30,7 +31,7 @@ static bool is_declared(struct binder *binder, const struct definition *definiti
 
     line.length = definition->offset - (size_t)(line.data - text.data);
     if (definition->kind != DEFINES_VALUE)
-        return true;
+        return !binder_matches(binder, "overrides", line);
     if (isupper((unsigned char)text.data[definition->offset]) &&
         (definition->is_constant ||
          (!span_trim(line).length &&
@@ -54,6 +55,9 @@ static struct binding find_in_file(struct binder *binder, struct file_version *v
     bool declares =
         !is_settings && !(is_variable && (!language || language->syntax == SYNTAX_HASH_COMMENTS) &&
                           !text_ends_with(version->file->name, ".rb"));
+    /* A workflow or a script only calls a route, which may be anybody's. */
+    bool may_serve = !text_starts_with(version->file->path, ".github/") &&
+                     !text_ends_with(version->file->name, ".sh");
     size_t places = 0, length = strlen(name);
 
     for (size_t at = 0; places++ < MOST_PLACES_IN_A_FILE && text_find_word(&at, text, name); at++) {
@@ -67,8 +71,9 @@ static struct binding find_in_file(struct binder *binder, struct file_version *v
             break;
         }
 
-        bool is_spelled = (is_quoted_at(text, at, at + length) && !is_settings) || *name == '/' ||
-                          (is_variable && (is_template || is_read_at(text, at)));
+        bool is_spelled = *name == '/' ? may_serve
+                                       : (is_quoted_at(text, at, at + length) && !is_settings) ||
+                                             (is_variable && (is_template || is_read_at(text, at)));
 
         if (found.outcome == BINDING_ABSENT || (is_spelled && !found.is_firm)) {
             found.outcome = BINDING_HOLDS;
@@ -356,6 +361,34 @@ static bool is_item_of_a_list(const struct mention *mention)
     return false;
 }
 
+/* Whether the file is under the folder that a note speaks for: its own, or the one that has the
+ * hidden folder which it is kept in. */
+static bool is_in_scope_of_note(struct binder *binder, const struct note_passage *passage,
+                                const struct tree_entry *file)
+{
+    const char *folder = passage->folder, *hidden = strstr(folder, "/.");
+
+    if (hidden)
+        folder = arena_strndup(binder->arena, folder, (size_t)(hidden - folder));
+    return !*folder || *folder == '.' || path_within(file->path, folder);
+}
+
+/* Whether the file that spelled out `SHOP_LOG_LEVEL` now has "shop" and "LOG_LEVEL", to be joined.
+ */
+static bool is_spelled_in_parts(struct binder *binder, const struct case_file *found)
+{
+    struct file_version *version = tree_version(found->then.file, NOW);
+    const char *name = found->mention->name, *rest = strchr(name, '_');
+
+    if (!version || !rest)
+        return false;
+
+    struct span text = tree_text(&binder->tree, version);
+
+    return span_contains(text, arena_printf(binder->arena, "\"%s\"", rest + 1)) &&
+           strcasestr(text.data, arena_printf(binder->arena, "\"%.*s", (int)(rest - name), name));
+}
+
 /* Whether the name that the project once had may be the note's only by chance. */
 static bool may_be_a_namesake(struct binder *binder, const struct case_file *found,
                               enum anchor_kind kind)
@@ -368,6 +401,8 @@ static bool may_be_a_namesake(struct binder *binder, const struct case_file *fou
     /* A word of a sample of code happened to stand in some string. */
     if (is_sample && !was_declared && kind != ANCHOR_VARIABLE &&
         !is_quoted_at(passage->text, mention->start, mention->end))
+        return true;
+    if (is_sample && !is_in_scope_of_note(binder, passage, found->then.file))
         return true;
     /* Tests and scripts are full of names that they only try out or look for. */
     if ((is_generic || (is_sample && !strcasestr(passage->folder, "test"))) &&
@@ -389,8 +424,8 @@ static bool is_said_to_be_used(struct binder *binder, const struct case_file *fo
 {
     const struct mention *mention = found->mention;
 
-    if (!mention->is_marked || !found->is_as_written || mention->passage->is_code ||
-        passage_is_generic(binder, mention->passage))
+    if (!(mention->is_marked || mention_is_subject(mention)) || !found->is_as_written ||
+        mention->passage->is_code || passage_is_generic(binder, mention->passage))
         return false;
     if (mention->passage->role == ROLE_FACT && was_brought_in(binder, found))
         return true;
@@ -407,7 +442,8 @@ static void settle_name(struct binder *binder, const struct case_file *found, st
             settle_unbound(binder, mention, anchor);
         return;
     }
-    if (binder_matches(binder, "name-of-a-style", span_of(mention->name)))
+    if (binder_matches(binder, "name-of-a-style", span_of(mention->name)) ||
+        (anchor->kind == ANCHOR_VARIABLE && is_spelled_in_parts(binder, found)))
         return;
 
     /* What the project only used may be a library's, and as real as ever. */

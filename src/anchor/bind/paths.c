@@ -239,6 +239,9 @@ static bool may_stand_for_another(struct binder *binder, const struct mention *m
 {
     const struct note_passage *own = mention->passage;
 
+    if (binder_matches(binder, "example-file", span_of(mention->name)) &&
+        !mention_is_subject(mention))
+        return true;
     if (mention->form == MENTION_PATH && own->is_code && own->claim &&
         own->claim->form == CLAIM_COMMAND)
         return binder_matches(binder,

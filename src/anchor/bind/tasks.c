@@ -182,9 +182,10 @@ static void settle_task(struct binder *binder, const struct case_file *found, st
     if (declarations_are_in_doubt(binder, file))
         return;
     if (found->when != NO_MOMENT) {
-        /* It may have gone to a file that is now included from outside the repository. */
+        /* It may have gone to a file that is included from outside the repository. */
         bool may_be_included = includes_others(binder, mention->holder, file, NOW) &&
-                               !includes_others(binder, mention->holder, file, found->when);
+                               (binder_matches(binder, "usual-target", span_of(mention->name)) ||
+                                !includes_others(binder, mention->holder, file, found->when));
 
         anchor->level = may_be_included ? LEVEL_SUSPECT : LEVEL_DEAD;
         anchor->why = arena_printf(binder->arena, "was removed from %s", file->path);

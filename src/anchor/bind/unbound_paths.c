@@ -145,6 +145,10 @@ static bool is_plainly_a_file_here(struct binder *binder, const struct mention *
 
     if (passage_is_generic(binder, mention->passage))
         return false;
+    /* A rule may say where things are to go, once there are any. */
+    if (mention->passage->role == ROLE_RULE &&
+        !binder_matches(binder, "file-ending", span_of(mention->name)))
+        return false;
     if (!strchr(mention->name, '/'))
         return binder_matches(binder, "file-of-source", span_of(mention->name)) &&
                !tree_has_namesake(binder, mention->name) &&
@@ -182,6 +186,14 @@ static bool is_a_script_to_run(struct binder *binder, const struct mention *ment
            !passage_is_generic(binder, mention->passage) &&
            tree_is_folder(
                map_get(&binder->tree.by_path, path_parent(binder->arena, paths.items[0])), NOW);
+}
+
+/* A command that is written for any repository asks for `@requirements.txt` in case there is one.
+ */
+static bool is_an_import_if_any(struct binder *binder, const struct mention *link)
+{
+    return link->phrase && *link->phrase == '@' && !strchr(link->name, '/') &&
+           passage_is_generic(binder, link->passage);
 }
 
 /* Returns the share of a drawing's entries that are found, in per cent; 0 if they are too few. */
@@ -258,6 +270,8 @@ void settle_unbound_path(struct binder *binder, const struct mention *mention,
         return;
     if (removed && removed->purpose <= PURPOSE_CHANGELOG && removed->purpose != PURPOSE_FIXTURE) {
         bool is_sure = has_parts || mention->form == MENTION_LINK ||
+                       (binder_matches(binder, "file-of-source", span_of(mention->name)) &&
+                        is_listed_among_own(binder, mention)) ||
                        (mention->form == MENTION_TREE_ENTRY &&
                         tree_share_found(binder, mention->passage) >= SURE_TREE_PERCENT);
 
@@ -284,7 +298,7 @@ void settle_unbound_path(struct binder *binder, const struct mention *mention,
         if (is_missed_by_its_tree(binder, mention))
             anchor->level = LEVEL_DEAD;
     } else if ((mention->form == MENTION_LINK && !mention->passage->is_code &&
-                *mention->name != '/') ||
+                *mention->name != '/' && !is_an_import_if_any(binder, mention)) ||
                is_plainly_a_file_here(binder, mention) || is_a_script_to_run(binder, mention)) {
         anchor->level = LEVEL_DEAD;
     }

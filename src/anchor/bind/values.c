@@ -1,6 +1,7 @@
 /* Values: of a setting that a note names, and numbers that only the words around them explain. */
 #include "anchor/bind/number_places.h"
 #include "anchor/binding.h"
+#include "world/keys.h"
 #include "world/language.h"
 #include "world/secret.h"
 #include "world/symbols.h"
@@ -131,6 +132,17 @@ static bool was_its_value(struct binder *binder, const struct case_file *found)
     return then.outcome == BINDING_HOLDS;
 }
 
+/* Whether the line has today's value too, as in "2 in tests, 10 in production". */
+static bool is_given_beside(struct binder *binder, const struct mention *mention,
+                            const struct binding *now)
+{
+    ARRAY_EACH (other, &mention->passage->mentions)
+        if (mention->form == MENTION_QUANTITY && (*other)->form == MENTION_QUANTITY &&
+            agrees(binder, *other, now->name, now->value))
+            return true;
+    return false;
+}
+
 static void settle_value(struct binder *binder, const struct case_file *found,
                          struct anchor *anchor)
 {
@@ -151,6 +163,10 @@ static void settle_value(struct binder *binder, const struct case_file *found,
     /* A word in the place of a number is a key or a variable that holds the value. */
     if (strchr(now.value, '$') || (mention->number.digits && !strpbrk(now.value, "0123456789")))
         return;
+    /* `dry_run: false` is more often an argument of one call than a setting. */
+    if (binder_matches(binder, "truth-value", span_of(now.value)) && !now.is_firm &&
+        keys_format_of(now.file->path) == KEYS_NONE)
+        return;
     /* `PORT=80` may only show how to set it; "`PORT` is 80" says what it is. */
     bool is_plain =
         was_so ? (is_said || now.is_firm) && !binder_matches(binder, "tells-to-set", before)
@@ -158,9 +174,11 @@ static void settle_value(struct binder *binder, const struct case_file *found,
                      binder_matches(binder, "like-values",
                                     span_of(arena_printf(binder->arena, "%s %s", mention->value,
                                                          now.value))) &&
+                     !text_equal(now.value, "0") && /* which often stands for "not set" */
                      binder_matches(binder, "ends-in-default", before);
 
-    anchor->level = is_plain ? LEVEL_DEAD : LEVEL_SUSPECT;
+    anchor->level =
+        is_plain && !is_given_beside(binder, mention, &now) ? LEVEL_DEAD : LEVEL_SUSPECT;
     anchor->file = now.file->path;
     anchor->evidence = arena_printf(binder->arena, "%s:%zu", now.file->path, now.line);
     anchor->now = now.value;

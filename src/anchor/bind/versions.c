@@ -215,6 +215,21 @@ static struct binding bind_highest(struct binder *binder, const struct mention *
     return binding_of_declaration(top, order == 0 ? BINDING_HOLDS : BINDING_DIFFERS);
 }
 
+/* Returns the declarations in the manifests that the mention's line names; all, if it names none.
+ */
+static struct declaration_list those_named(struct binder *binder, const struct mention *mention,
+                                           struct declaration_list all)
+{
+    struct declaration_list named = {0};
+
+    ARRAY_EACH (declaration, &all)
+        ARRAY_EACH (other, &mention->passage->mentions)
+            if ((*other)->form == MENTION_PATH && strchr((*other)->name, '/') &&
+                text_equal((*other)->name, declaration->version->file->path))
+                ARRAY_PUSH(binder->arena, &named, *declaration);
+    return named.count ? named : all;
+}
+
 /* `is_alone` says that no other manifest declares the same thing. */
 static bool speaks_for(const struct declaration *declaration, const struct mention *mention,
                        bool is_alone)
@@ -242,7 +257,8 @@ static struct binding bind_version(struct binder *binder, const struct mention *
     if (mention->number.bound == VALUE_AT_MOST)
         return bind_highest(binder, mention, when);
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        struct declaration_list list = declarations_at(binder, kinds[i], mention->name, when);
+        struct declaration_list list =
+            those_named(binder, mention, declarations_at(binder, kinds[i], mention->name, when));
 
         /* `golang:1.22` is an image, whatever the language's own manifest allows. */
         if (mention->is_marked && kinds[i] != DECLARED_TOOLCHAIN)
@@ -321,6 +337,39 @@ static bool was_own_version(struct binder *binder, const struct case_file *found
            manifest_once_declared(binder, found->now.file, DECLARED_VERSION, value);
 }
 
+/* Whether its line names some other file, which gives just this version. */
+static bool is_in_a_named_file(struct binder *binder, const struct case_file *found)
+{
+    ARRAY_EACH (other, &found->mention->passage->mentions) {
+        if ((*other)->form != MENTION_PATH || (*other)->anchor.state != ANCHOR_HOLDS)
+            continue;
+
+        struct file_version *version =
+            tree_version(map_get(&binder->tree.by_path, (*other)->anchor.file), NOW);
+
+        if (version && version->file != found->now.file && strchr(found->mention->value, '.') &&
+            text_find_word(&(size_t){0}, tree_text(&binder->tree, version), found->mention->value))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the version is named for what came with it, or in the story of some fault. For one that
+ * the manifest had when the line was written, only its own sentence can say so. */
+static bool is_in_a_story(struct binder *binder, const struct case_file *found)
+{
+    const struct mention *mention = found->mention;
+    struct span text = mention->passage->text;
+    bool was_exact = found->is_as_written && found->then.is_exact;
+
+    if (binder_matches(binder, "version-story",
+                       was_exact ? mention_sentence(binder, mention) : text))
+        return true;
+    return !(was_exact && mention->passage->role == ROLE_FACT) &&
+           mention->number.bound == VALUE_AT_LEAST &&
+           binder_matches(binder, "since-then", span_slice(text, mention->end, text.length));
+}
+
 static void settle_version(struct binder *binder, const struct case_file *found,
                            struct anchor *anchor)
 {
@@ -330,7 +379,7 @@ static void settle_version(struct binder *binder, const struct case_file *found,
     struct span lowest;
     int order;
 
-    if (declarations_are_in_doubt(binder, found->now.file))
+    if (declarations_are_in_doubt(binder, found->now.file) || is_in_a_named_file(binder, found))
         return;
     if (mention->number.bound == VALUE_AT_MOST && was_bound) {
         anchor->level = LEVEL_DEAD;
@@ -343,7 +392,7 @@ static void settle_version(struct binder *binder, const struct case_file *found,
     if (!was_bound && labs(number_at(mention->value) - number_at(lowest.data)) > MOST_MAJORS_APART)
         return;
 
-    /* An old version may be named for what came with it, or in the story of some fault. */
+    /* Here an old version is often no statement of what is used. */
     bool is_told =
         passage_is_generic(binder, mention->passage) ||
         (mention->passage->role == ROLE_RULE && mention->passage->text.length > LONGEST_LABELLED) ||
@@ -353,8 +402,7 @@ static void settle_version(struct binder *binder, const struct case_file *found,
     bool is_plain = (was_bound && !passage_is_generic(binder, mention->passage)) ||
                     (*mention->name && order < 0 && !is_told);
 
-    anchor->level = is_plain && !is_aside(binder, mention) &&
-                            !binder_matches(binder, "version-story", mention->passage->text)
+    anchor->level = is_plain && !is_aside(binder, mention) && !is_in_a_story(binder, found)
                         ? LEVEL_DEAD
                         : LEVEL_SUSPECT;
     anchor->now = restate_version(binder->arena, mention->value, lowest);
