@@ -20,6 +20,8 @@ enum { LONG_WORD = 6 };
     " enable disable allow api web http https server service listen options opts params args" \
     " vars env environment general global main core common tool package engines dependencies" \
     " scripts services spec metadata jobs steps matrix "
+/* Filler in a sentence, but in a name they tell `outDir` from `rootDir`. */
+#define DIRECTION_WORDS " in out from to before after above below source "
 #define STAND_IN_WORDS \
     " old older legacy previous prev former deprecated obsolete unused mock fake dummy example" \
     " sample test testing "
@@ -243,6 +245,9 @@ static void find_unsaid_word(struct read_exhibit *read, struct arena *arena,
     if (parts.count > 1 && strings_contain(&own, parts.items[parts.count - 1]) &&
         is_unsaid(said, parts.items[parts.count - 1]))
         read->unsaid_head = parts.items[parts.count - 1];
+    if (!read->unsaid_word && parts.count == 2 && terms_listed(DIRECTION_WORDS, parts.items[0]) &&
+        is_unsaid(said, parts.items[0]))
+        read->unsaid_word = parts.items[0];
     ARRAY_EACH (part, &above) {
         if (strong <= 1 && !read->unsaid_word && is_unsaid(said, *part))
             read->unsaid_word = *part;
