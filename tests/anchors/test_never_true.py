@@ -78,6 +78,11 @@ NEVER_TRUE = [
     ("```sh\npython src/cart/seed.py\n```", FOLDERS, ["src/cart/seed.py"]),
     ("Run `Tools/ship.sh`.", {"tools/ship.sh": "a"}, ["Tools/ship.sh"]),
     ("See `docs/soecification/`.", {"docs/specification/a.md": "a"}, ["docs/soecification/"]),
+    (
+        "Set `SHOP_CART_SIZE` / `_CART_AGE` in `a.py`.",
+        {"a.py": "SHOP_CART_SIZE = CART_AGE = 1\n"},
+        [],
+    ),
     ("Keep hooks in `src/hooks/`.", FOLDERS, []),
     ("Run `pytest src/cart/test_x.py`.", FOLDERS, []),
     ("Jobs are `ShipJob` or `SyncJob` from `a.py`.", NAMES, ["ShipJob"]),

@@ -231,7 +231,11 @@ struct strings names_much_like(struct binder *binder, const struct mention *ment
 
     if (mention->form != MENTION_NAME || !mention->is_marked || mention->passage->is_code)
         return alike;
-    if (*name.data == '_')
+
+    struct span text = mention->passage->text;
+
+    /* A function that was private may have been made public. */
+    if (*name.data == '_' && span_starts_with(span_slice(text, mention->end, text.length), "("))
         ARRAY_PUSH(arena, &alike, name.data + 1);
     for (size_t from = 0;
          regex_find(&part, binder_pattern(binder, "name-part"), name, from) == REGEX_MATCH;
@@ -314,6 +318,9 @@ static void settle_unbound(struct binder *binder, const struct mention *mention,
                            struct anchor *anchor)
 {
     if (mention->is_guess || binder_matches(binder, "made-up", span_of(mention->name)))
+        return;
+    /* "`SHOP_HOST` / `_PORT`" leaves out what the two names share. */
+    if (*mention->name == '_' && isupper((unsigned char)mention->name[1]))
         return;
     anchor->level = LEVEL_MISSING;
     anchor->why = "is not in the source";
