@@ -33,8 +33,7 @@ static void add_blocks(struct ignored_lines *ignored, struct arena *arena, const
                        struct regex *comment)
 {
     size_t lines_above = line_number(note->text, note->body_start) - 1;
-    cmark_node *document =
-        markdown_parse(span_slice(note->text, note->body_start, note->text.length));
+    cmark_node *document = markdown_parse(note->markdown);
     cmark_iter *walk = cmark_iter_new(document);
 
     while (cmark_iter_next(walk) != CMARK_EVENT_DONE) {

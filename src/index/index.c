@@ -12,7 +12,7 @@
 extern const char data_index_schema_sql[];
 
 /* Raise this when the same files would be indexed differently. */
-enum { READER_VERSION = 10, BUSY_WAIT_MS = 250 };
+enum { READER_VERSION = 11, BUSY_WAIT_MS = 250 };
 
 static int64_t schema_version(void)
 {

@@ -300,12 +300,23 @@ static void inherit_stamp(const struct note_loader *loader)
     }
 }
 
+/* Whether a ledger is about the whole of a note that format 1 saw more claims in, or none. */
+static bool is_recorded_as_whole(const struct note_loader *loader)
+{
+    const struct loaded_note *loaded_note = loader->loaded_note;
+    const struct note *note = &loaded_note->note;
+
+    if (!note->blockless_hash && !(note->kept && note->prose_blocks.count > 1))
+        return false;
+    return index_whole_note_ids(loader->arena, loader->vault->index, loaded_note->path).count > 0;
+}
+
 static struct error *load_whole(const struct note_loader *loader, struct memory *owner)
 {
     struct loaded_note *loaded_note = loader->loaded_note;
     struct error *err;
 
-    if (loaded_note->note.prose_count == 1 &&
+    if (loaded_note->note.prose_count == 1 && !is_recorded_as_whole(loader) &&
         (owner || !speaks_for_a_memory(loaded_note->note.stamp.keys))) {
         loaded_note->whole = first_prose(loaded_note);
         return NULL;

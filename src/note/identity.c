@@ -185,6 +185,8 @@ const char *note_update_hash(struct arena *arena, const struct note *note, const
 {
     const char *so_far = NULL;
 
+    if (note->blockless_hash && text_equal(note->blockless_hash, stored))
+        return note_text_hash(arena, note);
     ARRAY_EACH (block, &note->prose_blocks) {
         const char *own = text_hash_as_typed(arena, block->text);
 
@@ -203,5 +205,7 @@ const char *note_hash_as_typed(struct arena *arena, const struct note *note)
 
     ARRAY_EACH (block, &note->prose_blocks)
         so_far = chain(arena, so_far, text_hash_as_typed(arena, block->text));
+    if (!so_far)
+        so_far = note->blockless_hash;
     return so_far ? so_far : note_text_hash(arena, note);
 }

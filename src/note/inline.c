@@ -222,6 +222,8 @@ static bool is_structural(const char *text, const char *kept_end, const char *at
             kept_end--;
         return kept_end == text;
     }
+    if (text_starts_with(at, "%%"))
+        return kept_end[-1] == ' ';
     return text_starts_with(at, "<!--") || (*at == '^' && kept_end[-1] == ' ' && !strchr(at, ' '));
 }
 

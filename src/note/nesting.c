@@ -1,5 +1,6 @@
 #include "note/nesting.h"
 
+#include "note/role_cues.h"
 #include "note/shape.h"
 
 /* Tags that are never closed must not make each later one slow. */
@@ -47,9 +48,16 @@ void nesting_restart(struct nesting *nesting, struct surroundings around)
 {
     size_t kept = 0;
 
-    ARRAY_EACH (container, nesting)
-        if (!container->section)
+    ARRAY_EACH (container, nesting) {
+        if (container->outlasts_headings) {
+            around = surroundings_with_lead_in(nesting->arena, around, container->title);
+            nesting->items[kept++] =
+                (struct container){around, .section = container->section, .title = container->title,
+                                   .outlasts_headings = true};
+        } else if (!container->section) {
             nesting->items[kept++] = (struct container){.around = around};
+        }
+    }
     nesting->count = kept;
 }
 
@@ -57,19 +65,29 @@ void nesting_restart(struct nesting *nesting, struct surroundings around)
  * and ends the sections among them. */
 static void restart_from(struct nesting *nesting, size_t first)
 {
-    struct nesting inner = {.items = nesting->items + first, .count = nesting->count - first};
+    size_t kept = first;
 
-    nesting_restart(&inner, nesting->items[first - 1].around);
-    nesting->count = first + inner.count;
+    for (size_t at = first; at < nesting->count; at++)
+        if (!nesting->items[at].section)
+            nesting->items[kept++] = (struct container){.around = nesting->items[first - 1].around};
+    nesting->count = kept;
 }
 
 void nesting_open_section(struct nesting *nesting, const char *name, const char *title)
 {
-    struct container section = {.around = nesting_take(nesting), .section = name};
+    struct container section = {.around = nesting_take(nesting), .section = name, .title = title};
 
     if (title && *title)
         section.around = surroundings_with_lead_in(nesting->arena, section.around, title);
     ARRAY_PUSH(nesting->scratch, nesting, section);
+}
+
+void nesting_outlast_headings(struct nesting *nesting)
+{
+    struct container *section = nesting_innermost(nesting);
+
+    section->outlasts_headings =
+        nesting->count <= MOST_SEARCHED && cue_warns(span_of(section->title));
 }
 
 void nesting_close_section(struct nesting *nesting, const char *name)
@@ -82,29 +100,12 @@ void nesting_close_section(struct nesting *nesting, const char *name)
     }
 }
 
-/* Opens a section around the innermost list, whose later items then belong to it. */
-static void open_around_list(struct nesting *nesting, const char *name, const char *title)
-{
-    size_t at = nesting->count;
-
-    while (at > 1 && !nesting->items[at - 1].section)
-        at--;
-
-    struct surroundings around =
-        surroundings_with_lead_in(nesting->arena, nesting->items[at - 1].around, title);
-
-    ARRAY_PUSH(nesting->scratch, nesting, (struct container){0});
-    nesting->items[at] = (struct container){.around = around, .section = name};
-    for (at++; at < nesting->count; at++)
-        nesting->items[at] = (struct container){.around = around};
-}
-
 static const char *tag_name(struct arena *arena, const char *start)
 {
     return arena_strndup(arena, start, strcspn(start, "<> "));
 }
 
-void nesting_follow_html(struct nesting *nesting, const char *html, bool ends_list)
+void nesting_follow_html(struct nesting *nesting, const char *html)
 {
     const char *title = shape_html_title(nesting->arena, html);
 
@@ -113,16 +114,9 @@ void nesting_follow_html(struct nesting *nesting, const char *html, bool ends_li
     if (!title)
         return;
 
-    const char *name = tag_name(nesting->scratch, strrchr(html, '<') + 1);
+    bool is_summary = text_ends_with(html, "</summary>");
 
-    if (text_equal(name, "/summary")) {
-        name = "details";
-    } else if (*name == '/') {
-        name = HTML_HEADING;
-        nesting_close_section(nesting, name);
-    }
-    if (ends_list)
-        open_around_list(nesting, name, title);
-    else
-        nesting_open_section(nesting, name, title);
+    if (!is_summary)
+        nesting_close_section(nesting, HTML_HEADING);
+    nesting_open_section(nesting, is_summary ? "details" : HTML_HEADING, title);
 }

@@ -10,6 +10,8 @@ struct container {
     const char *lead_in; /* what introduces its next block, or NULL */
     /* Set for a section, which markdown does not know of: the name of its tag, or its fence. */
     const char *section;
+    const char *title; /* a section's, or NULL */
+    bool outlasts_headings;
 };
 
 struct nesting {
@@ -26,13 +28,15 @@ struct surroundings nesting_take(struct nesting *nesting);
 void nesting_enter(struct nesting *nesting, struct surroundings around);
 /* Leaves the innermost quote, list or item, and any section that is still open within it. */
 void nesting_leave(struct nesting *nesting);
-/* A heading ends all sections, and replaces what stood around. */
+/* A heading replaces what stood around, and ends all sections but those that outlast it. */
 void nesting_restart(struct nesting *nesting, struct surroundings around);
 
 /* The title, which may be NULL, stands over every block until the section is closed. */
 void nesting_open_section(struct nesting *nesting, const char *name, const char *title);
+/* For the section just opened, if it is sure to end: a title that warns also stands over what
+ * follows a heading within it. */
+void nesting_outlast_headings(struct nesting *nesting);
 /* Does nothing if no section of that name is open. */
 void nesting_close_section(struct nesting *nesting, const char *name);
-/* Opens and closes the sections that the tags in a block or a line of HTML stand for. To cmark, a
- * tag right below an item is more of its words. To its author the list has ended: `ends_list`. */
-void nesting_follow_html(struct nesting *nesting, const char *html, bool ends_list);
+/* Opens and closes the sections that the tags in a block of HTML stand for. */
+void nesting_follow_html(struct nesting *nesting, const char *html);

@@ -1,6 +1,7 @@
 #include "note/note.h"
 
 #include "note/code_block.h"
+#include "note/flavour.h"
 #include "note/header.h"
 #include "note/inline.h"
 #include "note/markdown.h"
@@ -19,7 +20,8 @@ struct walker {
     struct paragraph paragraph; /* the latest, whose room is used again */
     struct {
         ARRAY_OF(struct line);
-    } lines; /* of the body, whole */
+    } lines;                /* of the body, whole */
+    struct flavour flavour; /* it has no marks while the note is read as cmark alone would */
     struct nesting nesting;
     const char *heading[HEADING_LEVELS];
     size_t quote_depth;
@@ -117,26 +119,27 @@ static void carry_warning_on(struct walker *walker, cmark_node *node, const char
         innermost(walker)->lead_in = lead_in;
 }
 
-static void read_paragraph(struct walker *walker, cmark_node *node)
+static const struct marked_line *mark_at(const struct walker *walker, size_t index)
+{
+    static const struct marked_line none = {.mark = MARK_NONE};
+
+    return walker->flavour.marks && index < walker->lines.count ? &walker->flavour.marks[index]
+                                                                : &none;
+}
+
+static void close_tag(struct walker *walker, const struct tag *tag)
+{
+    nesting_close_section(&walker->nesting, span_copy(walker->scratch, tag->name));
+}
+
+/* Reads the lines that have been put in `walker->paragraph`, and leaves it empty. */
+static void read_lines(struct walker *walker)
 {
     struct paragraph *paragraph = &walker->paragraph;
-    size_t first = (size_t)cmark_node_get_start_line(node) - 1;
-    size_t end = (size_t)cmark_node_get_end_line(node) + wrapped_stamp_lines(node);
-
-    paragraph->count = 0;
-    paragraph->opens_item = opens(node, CMARK_NODE_ITEM);
-    paragraph->opens_quote = opens(node, CMARK_NODE_BLOCK_QUOTE);
-    paragraph->is_whole_item = paragraph->opens_item && !cmark_node_next(node);
-    for (size_t index = first; index < end && index < walker->lines.count; index++)
-        ARRAY_PUSH(walker->scratch, paragraph,
-                   index == first
-                       ? own_part(walker, index, (size_t)cmark_node_get_start_column(node) - 1, 0)
-                       : own_part(walker, index, 0, walker->quote_depth));
-    if (!paragraph->count)
-        return;
-
     const char *lead_in = innermost(walker)->lead_in;
 
+    if (!paragraph->count)
+        return;
     if (lead_in && !is_table(walker, paragraph) && !introduces_paragraph(lead_in))
         innermost(walker)->lead_in = NULL;
     paragraph->warning =
@@ -148,6 +151,8 @@ static void read_paragraph(struct walker *walker, cmark_node *node)
     innermost(walker)->lead_in = paragraph->lead_in;
     if (paragraph->opens_item)
         innermost(walker)->opening = paragraph->opening;
+    paragraph->count = 0;
+    paragraph->opens_item = paragraph->opens_quote = paragraph->is_whole_item = false;
 }
 
 static void add_context(struct walker *walker, enum context_form form, const char *text,
@@ -194,7 +199,8 @@ static void read_code(struct walker *walker, cmark_node *node)
     const struct line *first = &walker->lines.items[first_line_of(node)];
     struct span opening = span_slice(walker->note->text, first->start, first->end);
     bool is_fenced = span_contains(opening, "```") || span_contains(opening, "~~~");
-    struct span code = span_of(cmark_node_get_literal(node));
+    struct span code = flavour_restore(&walker->flavour, span_of(cmark_node_get_literal(node)),
+                                       first_line_of(node) + is_fenced);
     const char *info = text_or(cmark_node_get_fence_info(node), "");
     const char *lead_in = innermost(walker)->lead_in;
     struct code_block block = {.around = nesting_take(&walker->nesting)};
@@ -252,7 +258,86 @@ static void read_html(struct walker *walker, cmark_node *node, const char *html)
     /* A whole element is what the lead-in announced. */
     if (!shape_html_title(walker->scratch, html) && (strstr(html, "</") || strstr(html, "/>")))
         innermost(walker)->lead_in = NULL;
-    nesting_follow_html(&walker->nesting, html, false);
+    nesting_follow_html(&walker->nesting, html);
+}
+
+/* The words of `<rule>Use tabs.</rule>` are a paragraph of their own. */
+static void read_element(struct walker *walker, size_t index, struct span words)
+{
+    struct paragraph *paragraph = &walker->paragraph;
+    size_t start = (size_t)(words.data - walker->note->text.data);
+
+    paragraph->opens_item = paragraph->opens_quote = false;
+    ARRAY_PUSH(walker->scratch, paragraph,
+               (struct line){start, start + words.length, walker->lines.items[index].number});
+    read_lines(walker);
+}
+
+static void read_stand_in(struct walker *walker, size_t index)
+{
+    const struct marked_line *marked = mark_at(walker, index);
+    const struct tag *tag = &marked->tag;
+    struct arena *arena = walker->arena;
+    struct line own = own_part(walker, index, 0, walker->quote_depth);
+    struct span line = span_slice(walker->note->text, own.start, own.end);
+
+    if (marked->mark == MARK_HIDDEN)
+        return;
+    if (marked->mark != MARK_ELEMENT)
+        add_context(walker, CONTEXT_OTHER,
+                    text_fold(arena, marked->mark == MARK_COMMENT ? marked->words : line), index);
+    if (marked->mark == MARK_COMMENT)
+        return;
+    if (marked->mark == MARK_ADMONITION)
+        nesting_open_section(&walker->nesting, "!!!", text_fold(arena, marked->words));
+    else if (!tag->closes)
+        nesting_open_section(&walker->nesting, span_copy(walker->scratch, tag->name),
+                             tag_title(arena, tag));
+    if (marked->mark == MARK_ADMONITION || marked->is_closed)
+        nesting_outlast_headings(&walker->nesting);
+    if (marked->mark == MARK_ELEMENT)
+        read_element(walker, index, marked->words);
+    if (marked->mark == MARK_ELEMENT || tag->closes)
+        close_tag(walker, tag);
+}
+
+static struct line without_tag(const struct walker *walker, struct line line,
+                               const struct tag *last)
+{
+    if (line.end - line.start > last->length)
+        line.end -= last->length;
+    while (line.end > line.start && is_blank(walker->note->text.data[line.end - 1]))
+        line.end--;
+    return line;
+}
+
+/* A stand-in that is indented far enough is more of the paragraph to cmark, but still ends it. */
+static void read_paragraph(struct walker *walker, cmark_node *node)
+{
+    struct paragraph *paragraph = &walker->paragraph;
+    size_t first = first_line_of(node), column = (size_t)cmark_node_get_start_column(node) - 1;
+    size_t end = (size_t)cmark_node_get_end_line(node) + wrapped_stamp_lines(node);
+
+    paragraph->opens_item = opens(node, CMARK_NODE_ITEM);
+    paragraph->opens_quote = opens(node, CMARK_NODE_BLOCK_QUOTE);
+    paragraph->is_whole_item = paragraph->opens_item && !cmark_node_next(node);
+    for (size_t index = first; index < end && index < walker->lines.count; index++) {
+        const struct marked_line *marked = mark_at(walker, index);
+        struct line line = index == first ? own_part(walker, index, column, 0)
+                                          : own_part(walker, index, 0, walker->quote_depth);
+
+        if (marked->stand_in && marked->mark != MARK_ADMONITION) {
+            read_lines(walker);
+            read_stand_in(walker, index);
+        } else if (marked->mark == MARK_LAST_WORDS) {
+            ARRAY_PUSH(walker->scratch, paragraph, without_tag(walker, line, &marked->tag));
+            read_lines(walker);
+            close_tag(walker, &marked->tag);
+        } else {
+            ARRAY_PUSH(walker->scratch, paragraph, line);
+        }
+    }
+    read_lines(walker);
 }
 
 static void enter_container(struct walker *walker, cmark_node *node)
@@ -270,7 +355,11 @@ static void visit(struct walker *walker, cmark_node *node, bool entering)
     cmark_node_type type = cmark_node_get_type(node);
     struct span literal =
         type == CMARK_NODE_HTML_BLOCK ? span_of(cmark_node_get_literal(node)) : (struct span){0};
+    const struct marked_line *marked = mark_at(walker, first_line_of(node));
 
+    /* The item that stands in for a tag must not end its section. */
+    if ((type == CMARK_NODE_LIST || type == CMARK_NODE_ITEM) && marked->mark == MARK_TAG)
+        return;
     if (type == CMARK_NODE_BLOCK_QUOTE && entering)
         walker->quote_depth++;
     else if (type == CMARK_NODE_BLOCK_QUOTE)
@@ -288,7 +377,10 @@ static void visit(struct walker *walker, cmark_node *node, bool entering)
         read_code(walker, node);
     } else if (type == CMARK_NODE_THEMATIC_BREAK || span_starts_with(literal, EMPTY_COMMENT)) {
         innermost(walker)->lead_in = NULL;
+    } else if (literal.data && marked->stand_in) {
+        read_stand_in(walker, first_line_of(node));
     } else if (literal.data && !inline_opens_stamp(span_trim(literal))) {
+        literal = flavour_restore(&walker->flavour, literal, first_line_of(node));
         read_html(walker, node, text_fold(walker->arena, literal));
     }
 }
@@ -304,22 +396,74 @@ static void name_links(struct note *note, struct arena *arena)
     strings_sort_unique(&note->links);
 }
 
-static void read_body(struct note *note, struct arena *arena, struct span body)
+static void walk(struct walker *walker)
 {
-    struct walker walker = {note, arena, .scratch = arena_new()};
+    struct note *note = walker->note;
     const char *buried_under = json_get_text(note->stamp.keys, STAMP_CONTEXT);
     struct surroundings page = {.headings = "", .context = text_or(buried_under, "")};
-    cmark_node *document = markdown_parse(body);
+    cmark_node *document = markdown_parse(note->markdown);
     cmark_iter *iterator = cmark_iter_new(document);
 
-    find_lines(&walker);
-    walker.nesting = (struct nesting){.arena = arena, .scratch = walker.scratch};
-    nesting_enter(&walker.nesting, page);
+    memset(walker->heading, 0, sizeof walker->heading);
+    walker->nesting = (struct nesting){.arena = walker->arena, .scratch = walker->scratch};
+    nesting_enter(&walker->nesting, page);
     for (cmark_event_type event;
          !note_is_overfull(note) && (event = cmark_iter_next(iterator)) != CMARK_EVENT_DONE;)
-        visit(&walker, cmark_iter_get_node(iterator), event == CMARK_EVENT_ENTER);
+        visit(walker, cmark_iter_get_node(iterator), event == CMARK_EVENT_ENTER);
     cmark_iter_free(iterator);
     cmark_node_free(document);
+}
+
+/* Gives the note the blocks that cmark alone finds, which are those that format 1 speaks of. */
+static void take_plain_blocks(struct note *note, const struct note *plain)
+{
+    size_t next = 0, prose_count = 0;
+
+    note->prose_blocks = plain->prose_blocks;
+    ARRAY_EACH (block, &note->prose_blocks) {
+        block->is_one_claim = false;
+        for (; next < note->claims.count && note->claims.items[next].line <= block->end_line;
+             next++) {
+            const struct claim *claim = &note->claims.items[next];
+
+            prose_count += claim_is_prose(claim);
+            block->is_one_claim = claim_is_prose(claim) && text_equal(claim->text, block->text);
+        }
+        block->claims_through = prose_count;
+    }
+}
+
+/* Reads the body again if it has blocks that cmark does not know. `header` is the note before its
+ * body was read. */
+static void walk_flavour(struct walker *walker, const struct note *header)
+{
+    struct note *note = walker->note, plain = *note;
+    struct flavour *flavour = &walker->flavour;
+
+    *flavour = (struct flavour){walker->scratch, note->text, walker->lines.items,
+                                .count = walker->lines.count};
+    if (!flavour->count || note_is_overfull(note) || !flavour_may_apply(flavour))
+        return;
+    flavour_mark(flavour, plain.prose_blocks.items, plain.prose_blocks.count);
+    *note = *header;
+    note->markdown = flavour_markdown(flavour, walker->arena);
+    note->excess = markdown_excess(note->markdown);
+    if (note->excess)
+        return;
+    walk(walker);
+    take_plain_blocks(note, &plain);
+    if (!plain.prose_blocks.count)
+        note->blockless_hash = note_text_hash(walker->arena, &plain);
+}
+
+static void read_body(struct note *note, struct arena *arena)
+{
+    struct walker walker = {note, arena, .scratch = arena_new()};
+    const struct note header = *note;
+
+    find_lines(&walker);
+    walk(&walker);
+    walk_flavour(&walker, &header);
     arena_free(walker.scratch);
 }
 
@@ -336,13 +480,11 @@ static void parse(struct note *out, struct arena *arena, struct span text, const
 {
     *out = (struct note){.text = text, .newline = line_ending(text), .kept = kept};
     note_read_header(out, arena);
-
-    struct span body = span_slice(text, out->body_start, text.length);
-
-    out->excess = markdown_excess(body);
+    out->markdown = span_slice(text, out->body_start, text.length);
+    out->excess = markdown_excess(out->markdown);
     if (out->excess)
         return;
-    read_body(out, arena, body);
+    read_body(out, arena);
     name_links(out, arena);
     update_header_hash(out, arena);
     if (note_is_overfull(out))

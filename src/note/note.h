@@ -102,6 +102,8 @@ struct prose_block {
     const char *text;
     size_t claims_through; /* how many prose claims the note has up to the end of this block */
     bool is_one_claim;     /* false if it is split, or is only a label */
+    bool is_kept;          /* it stays one claim, since something is on record about it */
+    size_t line, end_line;
 };
 
 struct note {
@@ -109,6 +111,7 @@ struct note {
     struct encoding encoding;
     const char *newline;
     size_t body_start;
+    struct span markdown;   /* the body as cmark was given it, line for line: see flavour.h */
     bool has_other_header;  /* TOML or the like, above which no YAML can go */
     struct stamp stamp;     /* the frontmatter */
     const char *title;      /* from the frontmatter or the first heading; may be NULL */
@@ -120,7 +123,8 @@ struct note {
     struct {
         ARRAY_OF(struct prose_block);
     } prose_blocks;
-    const struct map *kept; /* see note_keep_whole; may be NULL */
+    const char *blockless_hash; /* what format 1 hashed it as, if it saw no prose in it; or NULL */
+    const struct map *kept;     /* see note_keep_whole; may be NULL */
     struct {
         ARRAY_OF(struct context);
     } contexts;

@@ -108,7 +108,7 @@ static bool opens_callout(const struct paragraph_reader *reader, const struct li
            span_starts_with(text, "[!") && !span_starts_with(text, "[![");
 }
 
-void paragraph_follow_nesting(struct paragraph_reader *reader)
+static void follow_nesting(struct paragraph_reader *reader)
 {
     struct paragraph *paragraph = reader->paragraph;
 
@@ -141,7 +141,7 @@ static void follow_callout(struct paragraph_reader *reader, const struct line *l
         nesting_open_section(nesting, ":::", fence_title(reader->arena, kind));
     else
         nesting_close_section(nesting, ":::");
-    paragraph_follow_nesting(reader);
+    follow_nesting(reader);
 }
 
 /* Callout titles, `:::` fences and `$$` formulas are structure to other renderers. */

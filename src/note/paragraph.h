@@ -60,8 +60,6 @@ struct paragraph_run paragraph_join(const struct paragraph_reader *reader, const
                                     size_t count);
 void paragraph_add_context(const struct paragraph_reader *reader, enum context_form form,
                            const struct line *line, struct span text);
-/* Takes up the surroundings after a line has opened or closed a section. */
-void paragraph_follow_nesting(struct paragraph_reader *reader);
 /* Adds the claims in lines of plain prose, which may be none. */
 void prose_read(struct paragraph_reader *reader, const struct line *first, const struct line *end);
 /* Adds the claim in a table row's cells, if they have words. */

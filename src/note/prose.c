@@ -205,16 +205,6 @@ static void add_unit(struct paragraph_reader *reader, const struct prose_unit *u
         reader->paragraph->warning = NULL;
 }
 
-static void add_section_tag(struct paragraph_reader *reader, const struct line *line)
-{
-    struct paragraph *paragraph = reader->paragraph;
-    struct span tag = line_text(reader, line);
-
-    paragraph_add_context(reader, CONTEXT_OTHER, line, tag);
-    nesting_follow_html(paragraph->nesting, span_copy(reader->arena, tag), paragraph->opens_item);
-    paragraph_follow_nesting(reader);
-}
-
 /* Whether a comment is open at the end of the text, given whether one was at its start. */
 static bool ends_in_comment(struct span text, bool is_open)
 {
@@ -360,10 +350,6 @@ static void add_run(struct paragraph_reader *reader, const struct prose_unit *bl
             add_lines(reader, block, first, line);
             paragraph_add_context(reader, CONTEXT_LABEL, line, line_text(reader, line));
             first = line + 1;
-        } else if (shape_is_section_tag(line_text(reader, line))) {
-            add_lines(reader, block, first, line);
-            add_section_tag(reader, line);
-            first = line + 1;
         } else if (typed_stamp_read(&typed, reader->arena, note->text, line->start)) {
             add_lines(reader, block, first, line);
 
@@ -400,14 +386,16 @@ static bool is_kept_whole(const struct paragraph_reader *reader, const struct pr
 }
 
 static void add_block(struct paragraph_reader *reader, const struct prose_unit *block,
-                      size_t before)
+                      size_t before, bool is_kept)
 {
     struct note *note = reader->note;
     bool is_one_claim = note->prose_count == before + 1 &&
                         text_equal(note->claims.items[note->claims.count - 1].text, block->words);
 
     ARRAY_PUSH(reader->arena, &note->prose_blocks,
-               (struct prose_block){block->words, note->prose_count, is_one_claim});
+               (struct prose_block){block->words, note->prose_count, is_one_claim, is_kept,
+                                    block->run.lines->number,
+                                    block->run.lines[block->run.count - 1].number});
 }
 
 void prose_read(struct paragraph_reader *reader, const struct line *first, const struct line *end)
@@ -423,19 +411,19 @@ void prose_read(struct paragraph_reader *reader, const struct line *first, const
 
     inline_has_prose(&note->links, reader->arena, span_of(block.words));
     if (!is_prose) {
-        if (shape_is_section_tag(line_text(reader, end - 1)))
-            add_run(reader, &block);
-        else
-            add_unit(reader, &block);
+        add_unit(reader, &block);
         return;
     }
-    if (is_kept_whole(reader, &block)) {
+
+    bool is_kept = is_kept_whole(reader, &block);
+
+    if (is_kept) {
         add_claim(reader, claim_of(reader, &block, form));
         pass_on(reader, &block, false);
     } else {
         add_run(reader, &block);
     }
-    add_block(reader, &block, before);
+    add_block(reader, &block, before, is_kept);
 }
 
 void prose_read_row(struct paragraph_reader *reader, const struct line *cells, const char *columns)
@@ -452,5 +440,5 @@ void prose_read_row(struct paragraph_reader *reader, const struct line *cells, c
 
     claim.columns = columns;
     add_claim(reader, claim);
-    add_block(reader, &row, reader->note->prose_count - 1);
+    add_block(reader, &row, reader->note->prose_count - 1, false);
 }

@@ -77,7 +77,8 @@ static bool remove_statement(struct remover *remover)
         return true;
     if (is_fence(line_above(remover, start)) && !below.length)
         end = line_after(text, end);
-    else if (is_fence(below) && !line_above(remover, start).length)
+    else if (is_fence(below) && start > remover->note->body_start &&
+             !line_above(remover, start).length)
         start = line_start(text, start - 1);
     return try_without_lines(remover, start, end) ||
            try_splice(remover, remover->start, remover->end, "");
@@ -279,14 +280,44 @@ static bool has_entries(const struct note *note, const struct claim *folder)
            text_starts_with(next->code.path, folder->code.path);
 }
 
+/* Whether the claim shares its lines with a comment, or with the end of a section. */
+static bool shares_line(const struct remover *remover, size_t end)
+{
+    struct span text = remover->note->text;
+    struct span before = span_trim(span_slice(text, remover->start, remover->claim->start));
+    struct span after = span_trim(span_slice(text, end, line_after(text, end)));
+
+    if (span_contains(before, "%%") || span_starts_with(after, "%%"))
+        return true;
+    return span_starts_with(after, "</") && !span_contains(before, "<");
+}
+
+/* Takes out the words, and their bullet if that is all that stands before them. */
+static bool remove_words(struct remover *remover, size_t end)
+{
+    struct span text = remover->note->text;
+    size_t start = remover->claim->start;
+    size_t own = remover->start + indent_length(line_at(remover, start), start - remover->start);
+
+    while (end < text.length && is_blank(text.data[end]))
+        end++;
+    if (own + marker_length(span_slice(text, own, text.length)) == start &&
+        try_splice(remover, own, end, ""))
+        return true;
+    return try_splice(remover, start, end, "");
+}
+
 static bool remove_lines(struct remover *remover)
 {
     const struct claim *claim = remover->claim;
+    size_t end = claim->stamp_end > claim->end ? claim->stamp_end : claim->end;
 
     if (claim->form == CLAIM_TREE_ENTRY)
         return remove_tree_entry(remover);
     if (claim_is_code(claim))
         return remove_statement(remover);
+    if (claim->form != CLAIM_ROW && shares_line(remover, end))
+        return remove_words(remover, end);
     if (claim_is_item(claim) ? remove_item(remover)
                              : try_without_lines(remover, remover->start, remover->end))
         return true;

@@ -235,41 +235,15 @@ static const char *without_tags(struct arena *arena, const char *html)
 const char *shape_html_title(struct arena *arena, const char *html)
 {
     static const char titles[] = "summary\nh1\nh2\nh3\nh4\nh5\nh6\n";
-    static const char layout[] = "details\ndiv\nsection\ncenter\np\nbr\nhr\ntable\ntr\ntd\naside\n";
     const char *last = strrchr(html, '<');
 
-    if (!last || !text_ends_with(last, ">"))
+    if (!last || last[1] != '/' || !text_ends_with(last, ">"))
         return NULL;
 
-    bool closes = last[1] == '/';
-    const char *start = last + 1 + closes;
-    char *name = arena_strndup(arena, start, strlen(start) - 1);
+    const char *name = arena_strndup(arena, last + 2, strlen(last + 2) - 1);
+    const char *opening = strstr(html, arena_printf(arena, "<%s", name));
 
-    if (closes) {
-        const char *opening = strstr(html, arena_printf(arena, "<%s", name));
-
-        return opening && text_listed(titles, name) ? without_tags(arena, opening) : NULL;
-    }
-    if (last != html || text_listed(layout, name))
-        return NULL;
-    for (char *at = name; *at; at++) {
-        if (*at == '_' || *at == '-')
-            *at = ' ';
-        else if (!is_letter(*at))
-            return NULL;
-    }
-    return name;
-}
-
-bool shape_is_section_tag(struct span line)
-{
-    size_t at = span_starts_with(line, "</") ? 2 : 1;
-
-    if (!span_starts_with(line, "<") || !span_contains(line, "_"))
-        return false;
-    while (at < line.length && (is_alphanumeric(line.data[at]) || line.data[at] == '_'))
-        at++;
-    return at + 1 == line.length && line.data[at] == '>';
+    return opening && text_listed(titles, name) ? without_tags(arena, opening) : NULL;
 }
 
 bool shape_is_property(struct span line)

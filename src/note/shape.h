@@ -21,13 +21,9 @@ bool shape_is_bold(const char *words);
 /* The length of the marks of a heading that markdown takes for none, since a no-break space or no
  * space at all follows them; or 0. One `#` before a word is a tag. */
 size_t shape_failed_heading(const char *words);
-/* What a block of HTML calls the blocks below it: the words of a <summary> or an <h2> that ends it,
- * or the name of a lone tag such as <forbidden_actions>. NULL if it names nothing. */
+/* What a block of HTML calls the blocks below it: the words of a <summary> or an <h2> that ends it.
+ * NULL if it names nothing. */
 const char *shape_html_title(struct arena *arena, const char *html);
-
-/* A line that is only a tag such as <never_do> or </never_do>, as prompts are divided by. The
- * underscore keeps it from being HTML, so cmark takes it for words. */
-bool shape_is_section_tag(struct span line);
 
 /* Logseq's `key:: value`, and its lines for dates and time tracking. */
 bool shape_is_property(struct span line);

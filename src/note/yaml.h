@@ -26,7 +26,8 @@ struct yaml {
 };
 
 /* Refuses text over 256 KiB, nesting over 32 deep, and aliases that expand without bound. Curly
- * quotes count as straight ones, and so do tabs as indents where that is all that is wrong. */
+ * quotes count as straight ones, and so do tabs as indents where that is all that is wrong. A
+ * description, name, summary or title on one line needs no quotes. */
 struct error *yaml_parse(struct yaml *out, struct arena *arena, struct span text);
 /* The last entry with that key, which is the one that counts. Accepts a NULL map. */
 const struct yaml_entry *yaml_find(const struct yaml_map *map, const char *key);

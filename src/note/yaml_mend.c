@@ -105,6 +105,48 @@ static void mend_line(struct mender *mender, struct span line)
     }
 }
 
+static bool goes_on_indented(struct span below)
+{
+    for (struct span line; span_next_line(&line, &below);)
+        if (span_trim(line).length)
+            return is_blank(*line.data);
+    return false;
+}
+
+/* The value of a key that always holds text, if YAML would refuse it for want of quotes. It is
+ * empty otherwise, and also above an indented line, with which it may be meant as a mapping. */
+static struct span unquoted_text(struct span line, struct span below)
+{
+    static const char *const keys[] = {"description: ", "name: ", "summary: ", "title: "};
+    struct span value = {0};
+
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (span_starts_with(line, keys[i]))
+            value = span_trim(from(line, strlen(keys[i])));
+    if (!value.length || strchr("\"'[{|>&!#", *value.data) || opening(value) ||
+        goes_on_indented(below))
+        return (struct span){0};
+    if (span_contains(value, ": ") || value.data[value.length - 1] == ':' ||
+        strchr("`@", *value.data) || span_starts_with(value, "**"))
+        return value;
+    return (struct span){0};
+}
+
+static void quote_value(struct mender *mender, struct span line, struct span value)
+{
+    size_t start = (size_t)(value.data - line.data);
+
+    keep(mender, span_slice(line, 0, start));
+    put(mender, '\'', value.data);
+    for (const char *at = value.data; at < value.data + value.length; at++) {
+        if (*at == '\'')
+            put(mender, '\'', at);
+        put(mender, *at, at);
+    }
+    put(mender, '\'', value.data + value.length);
+    keep(mender, from(line, start + value.length));
+}
+
 /* Where some lines start with spaces and others with tabs, nobody can tell which is deeper. */
 static bool has_mixed_indents(struct span text)
 {
@@ -127,8 +169,12 @@ struct mended yaml_mend(struct arena *arena, struct span text)
 
     for (struct span line, rest = text; span_next_line(&line, &rest);) {
         const char *end = line.data + line.length;
+        struct span value = unquoted_text(line, rest);
 
-        mend_line(&mender, line);
+        if (value.length)
+            quote_value(&mender, line, value);
+        else
+            mend_line(&mender, line);
         keep(&mender, (struct span){end, (size_t)(rest.data - end)});
     }
     ARRAY_PUSH(arena, &mender.mended, text.length);

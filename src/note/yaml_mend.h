@@ -1,4 +1,5 @@
-/* Within note/: YAML as people type it, with tabs for indents and curly quotes. */
+/* Within note/: YAML as people type it, with tabs for indents, curly quotes, and colons in an
+ * unquoted description. */
 #pragma once
 
 #include "base/buffer.h"

@@ -9,6 +9,7 @@ import pytest
 from conftest import THOROUGH
 
 TOKEN = re.compile(r"[a-z]\d+z")
+MARK = re.compile(r"^(?:</?[a-z_]+>|!!! .*?)(?=\r?$)", re.MULTILINE)
 
 
 class Page:
@@ -41,6 +42,12 @@ class Page:
     def some(self, form):
         return [form.format(self.token()) for _ in range(self.random.randint(1, 4))]
 
+    def enclosed(self, lines):
+        tag = self.random.choice(["rules", "forbidden", "never_do", None])
+        if tag:
+            return [f"<{tag}>", *lines, f"</{tag}>"]
+        return ['!!! warning "Never do this"', *("    " + line for line in lines)]
+
     def block(self):
         forms = {
             "list": lambda: self.items("", 0, []),
@@ -56,6 +63,8 @@ class Page:
         }
         name = self.random.choice(sorted(forms))
         lines = forms[name]()
+        if self.random.random() < 0.4:
+            lines = self.enclosed(lines)
         if self.random.random() < 0.4:
             lines = [self.random.choice(["Never touch these:", "**Staging**"]), "", *lines]
         if self.random.random() < 0.3:
@@ -92,8 +101,18 @@ class Places(HTMLParser):
                 self.found[token] = (around, line.strip().replace("└", "├"))
 
 
+def as_meant(markdown):
+    """The note with a rule for each tag and admonition, and the latter's body at the margin."""
+    lines, is_indented = [], False
+    for line in markdown.splitlines():
+        is_indented &= not line or line.startswith("    ")
+        lines.append("\n***\n" if MARK.match(line) else line[4 * is_indented :])
+        is_indented |= line.startswith("!!!")
+    return "\n".join(lines)
+
+
 def state(vault, name):
-    places = Places(vault.read(name)).found
+    places = Places(as_meant(vault.read(name))).found
     claims = {}
     for claim in vault.items("list", name):
         for token in TOKEN.findall(claim["text"]):
@@ -111,6 +130,7 @@ def test_no_other_claim_changes(vault, seed):
     vault.write(name, page.text().replace("\n", newline))
     before = state(vault, name)
     assert len(before) == page.count
+    marks = MARK.findall(vault.read(name))
 
     for token in page.random.sample(sorted(before), 6):
         claim = before.pop(token)[0]
@@ -122,9 +142,10 @@ def test_no_other_claim_changes(vault, seed):
         vault.run(*(["retract", ref] if is_retracted else ["supersede", ref, text]))
 
         after = state(vault, name)
+        assert MARK.findall(vault.read(name)) == marks
         assert set(after) == set(before) | (set() if is_retracted else {new})
         for other, (was, reading) in before.items():
-            if other in page.children.get(token, ()):
+            if other.replace("n", "w") in page.children.get(token, ()):
                 assert after[other][0]["text"] == was["text"]
             else:
                 assert after[other][1] == reading, vault.read(name)
@@ -166,6 +187,11 @@ def without_stamps(text):
             5,
             "```\nsrc/\n└── a/\n    └── x.c\n```\n",
         ),
+        ("<rules>\n- A is up.\n</rules>\n", 2, "<rules>\n</rules>\n"),
+        ("<rules>\n- A is up.\n- B is up.</rules>\n", 3, "<rules>\n- A is up.\n</rules>\n"),
+        ("<rule>A is up.</rule>\n<rule>B is up.</rule>\n", 1, "<rule>B is up.</rule>\n"),
+        ("A is up. %% Or\n\nnot. %%\n", 1, "%% Or\n\nnot. %%\n"),
+        ("%% Or\n\nnot. %% A is up.\n", 3, "%% Or\n\nnot. %% \n"),
         ("- A is up.\n  verified: claimed\n- B is up.\n", 1, "- B is up.\n"),
     ],
 )
@@ -191,6 +217,9 @@ def test_a_retraction_leaves_nothing_in_a_file_that_an_agent_loads(vault, before
             "$ make new # all",
             "```sh\n$ make new     # all\n```\n",
         ),
+        ("<rule>A is up.</rule>\nB1\n", 1, "A is down.", "<rule>A is down.</rule>\nB1\n"),
+        ("<c>\nA is up.</c>\nB1\n", 2, "A is down.", "<c>\nA is down.</c>\nB1\n"),
+        ("A is up. %% Why? %%\nB is up.\n", 1, "A is down.", "A is down. %% Why? %%\nB is up.\n"),
         ("```sh\nmake \\\n  PORT=80\n```\n", 2, "make PORT=90", "```sh\nmake \\\n  PORT=90\n```\n"),
         (
             "```\nsrc/\n└── a.c   # main\n```\n",

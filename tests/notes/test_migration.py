@@ -4,6 +4,7 @@ format1/as_typed/ holds what format 2 reads differently: markup, paragraphs of s
 and encodings, stamped in notes and in ledgers. The first release wrote it, and said memories.jsonl.
 """
 
+import hashlib
 import json
 import shutil
 
@@ -99,3 +100,25 @@ def test_old_claims_can_be_corrected(old):
     old.run("supersede", "latin[1].md", "Die Größe ist 5.")
     assert "Die Größe ist 5." in old.texts("list")
     assert "tombstone" in old.refuse("add", "The cache is Redis.")
+
+
+@pytest.mark.parametrize(
+    ("text", "hashed"),
+    [
+        ("A1\n\n<rules>\n- B1\n</rules>\n\nC1\n", ["A1", "C1"]),
+        ("<rules>\n- A1\n- B1\n</rules>\n", ["", "<rules> - A1 - B1 </rules>"]),
+        ("A1\n\n%% B1\n\nC1 %%\n", ["A1", "%% B1", "C1 %%"]),
+        ('!!! note "A1"\n    B1\n', ['!!! note "A1" B1']),
+    ],
+)
+def test_a_stamp_holds_where_format_1_saw_other_claims(vault, text, hashed):
+    def digest(words):
+        return hashlib.sha256(words.encode()).hexdigest()[:8]
+
+    words = digest(hashed[0])
+    for block in hashed[1:]:
+        words = digest(f"{words} {digest(block) if hashed[0] else block}")
+    stamp = "doxa_id: k3f9x2ab\nverified: measured\nverified_date: 2026-07-01\nevidence: seen"
+    vault.write("ops.md", f'---\n{stamp}\nwords: "{words}"\n---\n{text}')
+    shown = vault.show("k3f9x2ab")
+    assert (shown["verified"], shown["words_changed"]) == ("measured", False)

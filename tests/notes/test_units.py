@@ -33,6 +33,28 @@ UNITS = [
     ("```\n┌─────┐\n│ app │\n└─────┘\n```\n\n```python\nx=1\n```\n", []),
     ("---\nname: n\ndescription: On 80\nmetadata: {type: user}\n---\nUp.\n", ["On 80", "Up."]),
     ("---\nname: skill\ndescription: Use for PDFs\n---\nUp.\n", ["Up."]),
+    ("<rules>\n- A1\n- B1\n</rules>\n<notes>\nIt is up.\n</notes>\n", ["A1", "B1", "It is up."]),
+    ("<a-b>\n  <c>\n    It is up.\n  </c>\n  <d>B1</d>\n</a-b>\n", ["It is up.", "B1"]),
+    ("<setup>\n```sh\n# One\n\nmake a\n```\n</setup>\n", ["make a"]),
+    ("<div>\n<rules>\nA1\n</rules>\n</div>\n\n<pre>\n<rules>\n\nB1\n</pre>\n", []),
+    ("<!--\n<rules>\nA1\n-->\n\n<table>\n- B1\n</table>\n\n    <rules>\n    C1\n", []),
+    (
+        "```sh\ncat a \\\n<list>\n```\n\nPass it a\n<file>\nto read.\n",
+        ["cat a <list>", "Pass it a <file> to read."],
+    ),
+    ("<example>\nuser: Is it up?\n\nassistant: It is up.\n</example>\nA1\n", ["A1"]),
+    ("A1\n\n%%\nB1\n\n# C\n\n- D1\n\n```sh\nmake e\n```\n%%\nF1\n", ["A1", "F1"]),
+    ("A1 %% B1\n\nC1 %%\n\n%% D1\n\nE1 %% F1\n\n- G1 %% H1 %%\n- %% I1 %%\n", ["A1", "F1", "G1"]),
+    ("A1\n\n%%\n\nB1\n", ["A1"]),
+    (
+        "Use `%%`.\n\n```\n%% a\n```\n\nAt 5%%\n\na %% b\n\nc %% d\n",
+        ["Use `%%`.", "At 5%%", "a %% b", "c %% d"],
+    ),
+    (
+        '!!! note\n    A1\n\n    - B1\n\n=== "Mac"\n\n    ```sh\n    make c\n    ```\n',
+        ["A1", "B1", "make c"],
+    ),
+    ("!!! Never push to main\n\n??? Who knows\n", ["!!! Never push to main", "??? Who knows"]),
 ]
 
 
@@ -74,6 +96,8 @@ def test_context_travels_into_list_and_search(vault):
         "<Never-do-these>\n\n- Polling\n\n</Never-do-these>\n",
         "> [!warning]- Never do these\n> - Polling\n",
         "> [!warning] Never do these\n> Polling\n",
+        "<Never-do-these>\nPolling\n</Never-do-these>\n",
+        '!!! warning "Never do these"\n    Polling\n',
     ],
 )
 def test_a_title_that_is_no_markdown_heading_still_gives_context(text, vault):
@@ -104,6 +128,14 @@ WARNINGS = [
     "> [!danger] Never\n> Run y.\n>\n> - Run x\n",
     ":::danger[Never]\n\nRun y.\n\n- Run x\n\n:::\n",
     "::: danger Never\n- Run x\n:::\n",
+    "<never>\n- Run y\n- Run x\n</never>\n",
+    "<never>\n- Run x</never>\n",
+    "<never>\n    Run y.\n\nRun x.\n</never>\n",
+    "<never>\n## Git\n- Run x\n</never>\n",
+    "<never>Run x.</never>\n",
+    '<rules type="never">\n| Deed |\n|---|\n| Run x |\n</rules>\n',
+    '!!! warning "Never do this"\n\n    Run y.\n\n    - Run x\n',
+    '???+ danger "Never"\n\t!!!note\n\t\tRun x.\n',
 ]
 
 
@@ -145,8 +177,23 @@ def test_a_long_context_leaves_room_for_the_words_in_a_prompt(vault):
 
 
 def test_a_colon_in_a_header_value_is_named_as_the_cause(vault):
-    vault.write("ops.md", "---\ndescription: Tests: no mocks\n---\nUp.\n")
+    vault.write("ops.md", "---\ndescription: Tests: no mocks\n  type: user\n---\nUp.\n")
     assert "put the value in quotes" in vault.run("lint", code=1).stdout
+
+
+@pytest.mark.parametrize("words", ['Tests: it\'s "no mocks" é, see #4', "`make` builds it"])
+def test_a_description_needs_no_quotes(vault, words):
+    text = f"---\nname: Tests: mocks\ndescription: {words} \ntype: feedback\n---\nUp.\n"
+    assert [item["text"] for item in claims(vault, text)] == [words, "Up."]
+    vault.run("supersede", "ops.md:3", "Tests: some mocks")
+    assert vault.read("ops.md") == text.replace(words, '"Tests: some mocks"')
+
+
+@pytest.mark.parametrize("path", ["CLAUDE.md", "ops.md"])
+def test_a_comment_reaches_no_prompt(vault, path):
+    vault.write(path, "The broker is in Oslo.\n\n%%\n\nThe broker is for sale.\n\n%%\n")
+    found = vault.run("context", "Is the broker in Oslo for sale?").stdout
+    assert "in Oslo" in found and "sale" not in found
 
 
 def test_retracting_the_first_line_turns_nothing_into_frontmatter(vault):
