@@ -48,6 +48,9 @@ static bool has_only_glue(struct binder *binder, const struct note_passage *pass
          from = word.end) {
         bool is_unit = false;
 
+        /* A flag changes what a command does, whatever its letter. */
+        if (word.start > 1 && memcmp(passage->text.data + word.start - 2, " -", 2) == 0)
+            return false;
         ARRAY_EACH (mention, &passage->mentions)
             is_unit |= (*mention)->form == MENTION_SETTING && word.start >= (*mention)->end &&
                        word.end <= (*mention)->start + (*mention)->number.unit_end;
@@ -111,8 +114,10 @@ static bool has_provable_shape(const struct note_passage *passage, const struct 
         return tally->path->form == MENTION_TREE_ENTRY && passage->mentions.count == 1;
     if (tally->names)
         return false;
-    return tally->tasks ? !tally->versions
-                        : tally->versions && tally->dependencies <= tally->versions;
+    /* That a task is there does not show what it runs. */
+    if (tally->tasks)
+        return !tally->versions && !tally->dependencies && (tally->tasks == 1 || passage->is_code);
+    return tally->versions && tally->dependencies <= tally->versions;
 }
 
 bool passage_is_measured(struct binder *binder, const struct note_passage *passage)

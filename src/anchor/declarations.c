@@ -123,7 +123,10 @@ void declarations_prepare(struct binder *binder)
 
     binder->formats = manifest_formats_new(binder->arena);
     ARRAY_EACH (file, &binder->tree.files) {
-        if ((*file)->purpose > PURPOSE_TEST || !manifest_is_known(binder->formats, (*file)->path))
+        /* A site for the documents has tasks and dependencies like any other package. */
+        bool is_in_use = (*file)->purpose <= PURPOSE_TEST || (*file)->purpose == PURPOSE_DOCUMENT;
+
+        if (!is_in_use || !manifest_is_known(binder->formats, (*file)->path))
             continue;
         ARRAY_PUSH(binder->arena, &binder->manifests, *file);
 

@@ -140,7 +140,8 @@ bool mention_is_excused(struct binder *binder, const struct mention *mention,
     /* Its writer may know that it is gone: a story tells why, and a skill may bring it back. */
     if (footing == BOUND_ONCE &&
         (passage->text.length > LONGEST_STATEMENT || passage_is_generic(binder, passage) ||
-         (passage->is_code && !passage->claim && !binder_matches(binder, "import", passage->text))))
+         (passage->is_code && !passage->claim && !binder_matches(binder, "import", passage->text) &&
+          !binder_matches(binder, "branch", passage->text))))
         return true;
     if (binder_matches(binder, "faint-excuse", own) || binder_matches(binder, "faint-lead", above))
         return true;

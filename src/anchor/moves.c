@@ -308,7 +308,9 @@ const char *renamed_to(struct binder *binder, const struct binding *then, moment
     struct file_version *today = tree_version(then->file, NOW);
     const char *found = today ? replaced_by(binder, then, made) : NULL;
 
-    if (!found || !are_alike(binder->arena, then->name, found) ||
+    /* With an underscore before it, a name has been put out of use. */
+    if (!found || (*found == '_' && *then->name != '_') ||
+        !are_alike(binder->arena, then->name, found) ||
         !text_find_word(&(size_t){0}, tree_text(&binder->tree, today), found))
         return NULL;
     return found;

@@ -352,7 +352,7 @@ static void add_from_argument(struct command_reader *reader, struct span word)
 {
     struct binder *binder = reader->binder;
     const char *equals = memchr(word.data, '=', word.length);
-    struct regex_match extras;
+    struct regex_match extras, test;
 
     if (regex_find(&extras, binder_pattern(binder, "extras"), word, 0) == REGEX_MATCH) {
         add_extras(reader, extras.groups[1]);
@@ -373,6 +373,8 @@ static void add_from_argument(struct command_reader *reader, struct span word)
         word.length -= 3;
     if (binder_matches(binder, "snake-argument", word))
         mention_add(binder, reader->passage, MENTION_NAME, word, NULL)->is_guess = true;
+    if (regex_find(&test, binder_pattern(binder, "names-test"), word, 0) == REGEX_MATCH)
+        mention_add(binder, reader->passage, MENTION_NAME, test.groups[1], NULL)->is_guess = true;
     if (!word.length ||
         (!memchr(word.data, '/', word.length) && !binder_matches(binder, "source-ending", word) &&
          !span_starts_with(word, "Dockerfile")))

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { LONGEST_PATH = 300, LONGEST_CUE = 12 };
+enum { LONGEST_PATH = 300, LONGEST_CUE = 12, MOST_MARKUP = 5 };
 
 static bool span_has(struct span text, char mark)
 {
@@ -207,8 +207,6 @@ static bool looks_like_path(struct binder *binder, struct span word)
 static bool is_listed_as_command(struct binder *binder, const struct note_passage *passage,
                                  struct span word)
 {
-    enum { MOST_MARKUP = 5 };
-
     if (!passage->claim || word.data - passage->text.data > MOST_MARKUP ||
         !binder_matches(binder, "subcommand", word))
         return false;
@@ -231,6 +229,15 @@ static void add_qualified(struct binder *binder, struct note_passage *passage, s
     mention_add(binder, passage, MENTION_MODULE, match.groups[1], path)->is_guess = true;
 }
 
+/* An item of a list of packages, skills or agents opens with the name of its folder or its file. */
+static void add_if_named_after_a_file(struct binder *binder, struct note_passage *passage,
+                                      struct span word)
+{
+    if (word.data - passage->text.data <= MOST_MARKUP && !passage_is_generic(binder, passage) &&
+        tree_named(&binder->tree, span_copy(binder->arena, word)).count)
+        mention_add(binder, passage, MENTION_MODULE, word, NULL)->is_guess = true;
+}
+
 /* A code span of one word, or of a call with its arguments. */
 static bool add_lone_code(struct binder *binder, struct note_passage *passage, struct span code)
 {
@@ -239,6 +246,13 @@ static bool add_lone_code(struct binder *binder, struct note_passage *passage, s
 
     if (code.data[0] == '@' && binder_matches(binder, "source-ending", code))
         code = without_start(code, 1);
+    /* `@/cart/line` is how a module is imported from the top of the source. */
+    if (span_starts_with(code, "@/") &&
+        (path = mention_path(binder, passage, without_start(code, 2)))) {
+        path->form = MENTION_MODULE;
+        path->is_guess = true;
+        return true;
+    }
     if (is_listed_as_command(binder, passage, code))
         mention_add(binder, passage, MENTION_SUBCOMMAND, code, NULL)->is_guess = true;
     if (!binder_matches(binder, "source-ending", code) && code.data[0] != '.' &&
@@ -255,6 +269,7 @@ static bool add_lone_code(struct binder *binder, struct note_passage *passage, s
     }
     if (binder_matches(binder, "dashed-name", code)) {
         add_name(binder, passage, code, false);
+        add_if_named_after_a_file(binder, passage, code);
         return true;
     }
     if (regex_find(&name, binder_pattern(binder, "lone-name"), code, 0) != REGEX_MATCH)
@@ -271,14 +286,17 @@ static bool add_lone_code(struct binder *binder, struct note_passage *passage, s
 static void add_from_code_span(struct binder *binder, struct note_passage *passage,
                                struct span code)
 {
-    struct regex_match route;
+    struct regex_match match;
 
     if (!code.length || add_flag(binder, passage, code))
         return;
-    if (regex_find(&route, binder_pattern(binder, "route"), code, 0) == REGEX_MATCH) {
-        add_name(binder, passage, route.groups[1], false);
+    if (regex_find(&match, binder_pattern(binder, "route"), code, 0) == REGEX_MATCH) {
+        add_name(binder, passage, match.groups[1], false);
         return;
     }
+    if (regex_find(&match, binder_pattern(binder, "requirement"), code, 0) == REGEX_MATCH &&
+        mention_dependency(binder, passage, match.groups[1]))
+        return;
     if (strchr("~$", *code.data) && span_has(code, '/'))
         return;
     add_qualified(binder, passage, code);
@@ -348,6 +366,8 @@ static void add_from_word(struct binder *binder, struct note_passage *passage, s
         return;
     }
     add_qualified(binder, passage, word);
+    if (is_label && binder_matches(binder, "dashed-name", word))
+        add_if_named_after_a_file(binder, passage, word);
 
     bool is_listed = is_label && binder_matches(binder, "listed-constant", passage->text);
 

@@ -101,7 +101,10 @@ static void add_version(struct binder *binder, struct note_passage *passage,
         version->phrase = arena_printf(binder->arena, "%s %s", version->holder, version->value);
     version->is_guess = true;
     version->is_marked = span_equal(gap, span_of(":"));
-    if (match->groups[3].data || span_starts_with(sign, ">") || span_starts_with(sign, "≥"))
+    /* `attrs>=21.1` quotes the manifest, and so must change with it. */
+    if (*name && !gap.length)
+        version->number.bound = VALUE_ROUGHLY;
+    else if (match->groups[3].data || span_starts_with(sign, ">") || span_starts_with(sign, "≥"))
         version->number.bound = VALUE_AT_LEAST;
     else if (span_starts_with(sign, "~") || span_starts_with(sign, "^"))
         version->number.bound = VALUE_ROUGHLY;
@@ -231,6 +234,10 @@ static void add_count(struct binder *binder, struct note_passage *passage,
     } else if (regex_find(&words, binder_pattern(binder, "count-of"),
                           span_slice(passage->text, 0, number->start), 0) == REGEX_MATCH) {
         noun = arena_printf(arena, "%ss", span_copy(arena, words.groups[1]));
+    } else if (span_starts_with(text_after(passage, number->end), ")") &&
+               regex_find(&words, binder_pattern(binder, "counted-in-title"),
+                          span_slice(passage->text, 0, number->start), 0) == REGEX_MATCH) {
+        noun = span_copy(arena, words.groups[1]);
     } else {
         return;
     }

@@ -58,6 +58,22 @@ def test_init_measures_only_what_anchors_cover(adopted):
     assert "holds: price_basket" in adopted.run("why", "CLAUDE.md:5").stdout
 
 
+def test_a_task_is_measured_to_be_there_but_not_for_what_it_runs(folder):
+    folder.git("init", "--quiet")
+    folder.write("go.mod", "module shop\n\ngo 1.22\n")
+    folder.write("Makefile", "test:\n\tgo test -race ./...\nlint:\n\ttrue\n")
+    lines = [
+        "`make test`",
+        "`make test` — `go test`",
+        "`make test` — `test -v`",
+        "`make test` is `make lint`",
+    ]
+    folder.write("CLAUDE.md", "".join(f"- {line}\n" for line in lines))
+    folder.commit()
+    folder.run("init")
+    assert [standing(folder, line) for line in (1, 2, 3, 4)] == ["measured"] + ["claimed"] * 3
+
+
 def test_daily_jobs_renew_and_dispute_without_touching_a_tracked_file(adopted):
     adopted.git("rm", "-q", "src/reader.py")
     adopted.commit()

@@ -257,6 +257,24 @@ HARMLESS = {
         {"a.c": "#define SIZE_XS 1\n"},
         {"a.c": "int x;\n"},
     ),
+    "tasks go to a file of their own": (
+        "Run `poe lint`.",
+        {"pyproject.toml": '[tool.poe.tasks]\nlint = "x"\n'},
+        {"pyproject.toml": "", "poe_tasks.toml": '[tasks]\nlint = "x"\n'},
+    ),
+    "a task of the documents' site": (
+        "Run `cd apps/docs && npm run types:check`.",
+        {
+            "package.json": '{"scripts": {"types:check": "x"}}',
+            "apps/docs/package.json": '{"scripts": {"types:check": "x"}}',
+        },
+        {"package.json": '{"scripts": {"a": "x"}}'},
+    ),
+    "an address that a file had": (
+        "It is served at `/overlay.js`.",
+        {"ui/overlay.js": "a", "ui/b.js": "b"},
+        {"ui/overlay.js": None},
+    ),
     "a line with both values": (
         "The max connections are 2 in tests, and 10 in production.",
         {"a.py": "MAX_CONNECTIONS = 10\n"},

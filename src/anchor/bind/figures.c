@@ -159,7 +159,7 @@ static void settle_figure(struct binder *binder, const struct case_file *found,
     anchor->commit = commit_that_changed(binder, found->mention, &place, found->when);
     anchor->now = now.value;
     anchor->evidence = arena_printf(binder->arena, "%s:%zu", now.file->path, now.line);
-    anchor->why = arena_printf(binder->arena, "was the value in %s, which is now %s",
+    anchor->why = arena_printf(binder->arena, "is no longer what %s gives; it has %s",
                                now.file->path, now.value);
 }
 

@@ -118,13 +118,25 @@ static bool is_strict_link(const struct mention *mention)
            agent_file_kind(path_name(mention->passage->note->absolute)) == AGENT_FILE_INSTRUCTIONS;
 }
 
+static bool is_written_as_folder(const struct mention *mention)
+{
+    return mention->passage->text.data[mention->end - 1] == '/';
+}
+
+/* What an interpreter is given must be in just that folder. */
+static bool is_run(struct binder *binder, const struct mention *mention)
+{
+    return binder_matches(binder, "runs-file",
+                          span_slice(mention->passage->text, 0, mention->start));
+}
+
 struct binding bind_path(struct binder *binder, const struct mention *mention, moment when)
 {
     struct strings paths = paths_meant(binder, mention);
     const char *name = path_without_dots(path_mentioned(mention));
     const struct tree_entry *found;
     /* `tools/` is no way to write `tools.ts`. */
-    bool is_folder = mention_text(mention).data[mention->end - mention->start - 1] == '/';
+    bool is_folder = is_written_as_folder(mention);
     bool once_had_it = false;
 
     ARRAY_EACH (path, &paths) {
@@ -154,7 +166,7 @@ struct binding bind_path(struct binder *binder, const struct mention *mention, m
     if (found) {
         bool has_moved =
             when == NOW && once_had_it && text_ends_with(found->path, name) &&
-            (strchr(name, '/') || is_strict_link(mention) ||
+            (strchr(name, '/') || is_strict_link(mention) || is_run(binder, mention) ||
              (is_folder && mention_is_subject(mention) && mention->form == MENTION_PATH) ||
              found->purpose == PURPOSE_TEST || found->purpose == PURPOSE_FIXTURE);
 
@@ -266,7 +278,8 @@ static void settle_gone(struct binder *binder, const struct case_file *found, st
 
     /* A bare name that is still somewhere is wrong only in a list of what one place holds. */
     if (found->now.outcome == BINDING_MOVED && found->now.file->purpose == PURPOSE_LIVE &&
-        !strchr(mention->name, '/') && mention->form == MENTION_PATH && !is_listed)
+        !strchr(mention->name, '/') && mention->form == MENTION_PATH && !is_listed &&
+        !is_run(binder, mention))
         return;
 
     /* A name that only some sample had is of a file made elsewhere. */
@@ -296,9 +309,10 @@ static bool may_be_of_another_root(struct binder *binder, const struct case_file
 static bool may_be_made_at_run_time(struct binder *binder, const struct case_file *found)
 {
     const struct mention *mention = found->mention;
-    bool is_plainly_meant = strchr(path_mentioned(mention), '/') ||
-                            (found->then.is_firm &&
-                             (mention->passage->is_code || is_listed_among_own(binder, mention)));
+    bool is_plainly_meant =
+        strchr(path_mentioned(mention), '/') ||
+        (found->then.is_firm && (mention->passage->is_code || is_written_as_folder(mention) ||
+                                 is_listed_among_own(binder, mention)));
 
     if (binder_matches(binder, "source-in-a-folder", span_of(mention->name)))
         return false;
@@ -326,7 +340,13 @@ static void settle_path(struct binder *binder, const struct case_file *found, st
         settle_gone(binder, found, anchor);
     if (anchor->level != LEVEL_DEAD)
         return;
-    if (may_stand_for_another(binder, mention) ||
+
+    /* A first slash means the top. If it was not there, this is an address, or another machine's.
+     */
+    bool is_of_elsewhere = *mention->name == '/' && mention->form == MENTION_PATH &&
+                           !path_is_meant(binder, mention, text_or(anchor->file, ""));
+
+    if (is_of_elsewhere || may_stand_for_another(binder, mention) ||
         may_be_of_another_root(binder, found, anchor->file) ||
         (!anchor->now && may_be_made_at_run_time(binder, found)))
         anchor->level = LEVEL_SUSPECT;

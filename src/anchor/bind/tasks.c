@@ -125,6 +125,18 @@ static bool has_task_file(struct binder *binder, const char *name, moment when)
     return false;
 }
 
+/* Whether the command, as it is written, finds no task but those in its own folder's file. */
+static bool takes_only_the_nearest(struct binder *binder, const struct mention *mention)
+{
+    static const char *const runners[] = {"make", "just", "npm"};
+    const struct tree_entry *file = runner_file_in_folder(binder, mention, NOW);
+
+    return file && text_position(mention->holder, runners, COUNT_OF(runners)) < COUNT_OF(runners) &&
+           !mention->is_guess && !strstr(mention->phrase, " -") &&
+           !span_contains(mention->passage->text, " --workspace") &&
+           !takes_others_there(binder, mention->holder, file, NOW);
+}
+
 static struct binding bind_task(struct binder *binder, const struct mention *mention, moment when)
 {
     const char *runner = mention->holder;
@@ -138,7 +150,9 @@ static struct binding bind_task(struct binder *binder, const struct mention *men
     if (!task && (takes_others || text_equal(runner, "just")))
         task = find_task(binder, runner, last_part(mention->name), when);
     if (task) {
-        struct binding found = binding_of_declaration(task, BINDING_HOLDS);
+        bool is_out_of_reach = when == NOW && !nearest && takes_only_the_nearest(binder, mention);
+        struct binding found =
+            binding_of_declaration(task, is_out_of_reach ? BINDING_MOVED : BINDING_HOLDS);
 
         found.value = NULL;
         found.is_exact = nearest != NULL;
@@ -181,6 +195,14 @@ static void settle_task(struct binder *binder, const struct case_file *found, st
 
     if (declarations_are_in_doubt(binder, file))
         return;
+    if (found->now.outcome == BINDING_MOVED) {
+        if (found->is_as_written && found->then.is_exact) {
+            anchor->level = LEVEL_DEAD;
+            anchor->why = arena_printf(binder->arena, "was removed from %s; %s has one", file->path,
+                                       found->now.file->path);
+        }
+        return;
+    }
     if (found->when != NO_MOMENT) {
         /* It may have gone to a file that is included from outside the repository. */
         bool may_be_included = includes_others(binder, mention->holder, file, NOW) &&

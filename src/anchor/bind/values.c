@@ -175,7 +175,9 @@ static void settle_value(struct binder *binder, const struct case_file *found,
                                     span_of(arena_printf(binder->arena, "%s %s", mention->value,
                                                          now.value))) &&
                      !text_equal(now.value, "0") && /* which often stands for "not set" */
-                     binder_matches(binder, "ends-in-default", before);
+                     (binder_matches(binder, "ends-in-default", before) ||
+                      (mention->number.digits && mention->passage->role == ROLE_FACT &&
+                       binder_matches(binder, "says-its-value", before)));
 
     anchor->level =
         is_plain && !is_given_beside(binder, mention, &now) ? LEVEL_DEAD : LEVEL_SUSPECT;

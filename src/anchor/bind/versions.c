@@ -235,14 +235,14 @@ static bool speaks_for(const struct declaration *declaration, const struct menti
                        bool is_alone)
 {
     const struct tree_entry *file = declaration->version->file;
+    bool is_beside_the_note = text_equal(file->parent->path, mention->passage->folder);
 
-    if (file->purpose != PURPOSE_LIVE)
+    if (file->purpose != PURPOSE_LIVE && !is_beside_the_note)
         return false;
     /* A range is what a manifest asks for, and not what was installed. */
     if (mention->number.bound == VALUE_ROUGHLY && text_ends_with(file->name, ".lock"))
         return false;
-    return *mention->name || text_equal(file->parent->path, mention->passage->folder) ||
-           !*file->parent->path || is_alone;
+    return *mention->name || is_beside_the_note || !*file->parent->path || is_alone;
 }
 
 static struct binding bind_version(struct binder *binder, const struct mention *mention,
