@@ -307,7 +307,8 @@ static void close_case(struct binder *binder, const struct open_case *open)
         binder_is_of_one_change(binder) && !was_bound && open->written.mention != NO_MOMENT;
 
     if (found->now.outcome == BINDING_MOVED && (was_bound || mention->form != MENTION_NAME) &&
-        !(was_bound && found->then.is_firm && found->then.file->purpose != PURPOSE_TEST))
+        !(was_bound && found->then.is_firm &&
+          (found->then.file->purpose != PURPOSE_TEST || mention->form <= MENTION_TREE_ENTRY)))
         return;
     rest_on(&anchor, binder, &found->then);
     if (found->now.outcome == BINDING_DIFFERS && found->now.file &&

@@ -201,7 +201,8 @@ void mentions_of_note(struct binder *binder, struct bound_note *note)
         read_claims_on(&reader, line);
         if (text.length && line > reader.code_until)
             last_prose = text;
-        if (text.length && !in_header && line > reader.claimed_until)
+        if (text.length && line > reader.claimed_until &&
+            (!in_header || (note->is_standing && binder_matches(binder, "applies-to", text))))
             read_other_line(&reader, text, line);
     }
 }

@@ -673,6 +673,27 @@ CASES = {
         "path",
         None,
     ),
+    "a database that compose ran": (
+        "- Database: PostgreSQL",
+        {"compose.yaml": "services:\n  db:\n    image: postgres:${PG:-16}\n"},
+        {"compose.yaml": "services:\n  db:\n    image: mysql:8\n"},
+        "dependency",
+        None,
+    ),
+    "a key of the file that the line names": (
+        '`pyproject.toml` has `target-version = "py312"`.',
+        {"pyproject.toml": 'target-version = "py312"\n'},
+        {"pyproject.toml": 'target-version = "py313"\n'},
+        "value",
+        '`pyproject.toml` has `target-version = "py313"`.',
+    ),
+    "tests that go under a module": (
+        "Tests are in `src/test/cart/`.",
+        {"src/test/cart/a.java": "class A {}\n", "b": "b"},
+        {"src/test/cart/a.java": None, "core/src/test/cart/a.java": "class A {}\n"},
+        "path",
+        "Tests are in `core/src/test/cart/`.",
+    ),
     "a target of CMake": (
         "Run `cmake --build . --target web-app`.",
         {"CMakeLists.txt": "add_custom_target(web-app)\n"},
@@ -726,3 +747,10 @@ def test_a_true_line_dies_with_what_it_named(name, folder):
     assert reported(folder, "--since", "HEAD^") == []
     folder.run("audit", "--fix", code=0 if correction else 1)
     assert folder.read("CLAUDE.md") == f"# Shop\n\n{correction or line}\n"
+
+
+def test_a_rule_for_files_that_are_gone_is_dead(folder):
+    rule = '---\npaths:\n  - "src/cart/**/*.py"\n---\nKeep prices whole.\n'
+    start(folder, "Hello.", {".claude/rules/cart.md": rule, "src/cart/a.py": "a", "src/b.py": "b"})
+    change(folder, {"src/cart/a.py": None})
+    assert [(item["line"], item["level"]) for item in reported(folder)] == [(3, "dead")]

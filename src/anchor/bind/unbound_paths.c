@@ -298,7 +298,9 @@ void settle_unbound_path(struct binder *binder, const struct mention *mention,
         if (is_missed_by_its_tree(binder, mention))
             anchor->level = LEVEL_DEAD;
     } else if ((mention->form == MENTION_LINK && !mention->passage->is_code &&
-                *mention->name != '/' && !is_an_import_if_any(binder, mention)) ||
+                (*mention->name != '/' ||
+                 (text_ends_with(mention->name, ".md") && folder_of(binder, mention))) &&
+                !is_an_import_if_any(binder, mention)) ||
                is_plainly_a_file_here(binder, mention) || is_a_script_to_run(binder, mention)) {
         anchor->level = LEVEL_DEAD;
     }

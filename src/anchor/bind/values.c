@@ -143,6 +143,14 @@ static bool is_given_beside(struct binder *binder, const struct mention *mention
     return false;
 }
 
+static bool names_the_file(const struct mention *mention, const struct tree_entry *file)
+{
+    ARRAY_EACH (other, &mention->passage->mentions)
+        if ((*other)->form <= MENTION_LINK && text_equal((*other)->anchor.file, file->path))
+            return true;
+    return false;
+}
+
 static void settle_value(struct binder *binder, const struct case_file *found,
                          struct anchor *anchor)
 {
@@ -168,16 +176,17 @@ static void settle_value(struct binder *binder, const struct case_file *found,
         keys_format_of(now.file->path) == KEYS_NONE)
         return;
     /* `PORT=80` may only show how to set it; "`PORT` is 80" says what it is. */
-    bool is_plain =
-        was_so ? (is_said || now.is_firm) && !binder_matches(binder, "tells-to-set", before)
-               : !passage_is_generic(binder, mention->passage) &&
-                     binder_matches(binder, "like-values",
-                                    span_of(arena_printf(binder->arena, "%s %s", mention->value,
-                                                         now.value))) &&
-                     !text_equal(now.value, "0") && /* which often stands for "not set" */
-                     (binder_matches(binder, "ends-in-default", before) ||
-                      (mention->number.digits && mention->passage->role == ROLE_FACT &&
-                       binder_matches(binder, "says-its-value", before)));
+    bool is_plain = was_so
+                        ? (is_said || now.is_firm || names_the_file(mention, now.file)) &&
+                              !binder_matches(binder, "tells-to-set", before)
+                        : !passage_is_generic(binder, mention->passage) &&
+                              binder_matches(binder, "like-values",
+                                             span_of(arena_printf(binder->arena, "%s %s",
+                                                                  mention->value, now.value))) &&
+                              !text_equal(now.value, "0") && /* which often stands for "not set" */
+                              (binder_matches(binder, "ends-in-default", before) ||
+                               (mention->number.digits && mention->passage->role == ROLE_FACT &&
+                                binder_matches(binder, "says-its-value", before)));
 
     anchor->level =
         is_plain && !is_given_beside(binder, mention, &now) ? LEVEL_DEAD : LEVEL_SUSPECT;
