@@ -211,6 +211,10 @@ struct written_at mention_written_at(struct note_history *history, const struct 
 /* Whether its note may have been written for any repository, so that a name in it is this one's
  * only if that is plain. */
 bool passage_is_generic(struct binder *binder, const struct note_passage *passage);
+/* Whether the file is under the folder that a note speaks for: its own, or the one that has the
+ * hidden folder which it is kept in. */
+bool passage_speaks_for(struct binder *binder, const struct note_passage *passage,
+                        const struct tree_entry *file);
 /* Whether someone is meant to act on it today. */
 bool passage_is_standing(const struct note_passage *passage);
 

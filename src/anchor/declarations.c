@@ -22,6 +22,7 @@ static const char *const other_names[][2] = {
     {"msrv", "rust"},
     {"laravelframework", "laravel"},
     {"angularcore", "angular"},
+    {"nestjscore", "nest"},
     {"springbootstarterparent", "springboot"},
     {"orgspringframeworkboot", "springboot"},
 };

@@ -102,6 +102,16 @@ bool passage_is_generic(struct binder *binder, const struct note_passage *passag
            binder_matches(binder, "task-note", span_of(path));
 }
 
+bool passage_speaks_for(struct binder *binder, const struct note_passage *passage,
+                        const struct tree_entry *file)
+{
+    const char *folder = passage->folder, *hidden = strstr(folder, "/.");
+
+    if (hidden)
+        folder = arena_strndup(binder->arena, folder, (size_t)(hidden - folder));
+    return !*folder || *folder == '.' || path_within(file->path, folder);
+}
+
 bool passage_is_standing(const struct note_passage *passage)
 {
     const struct bound_note *note = passage->note;

@@ -694,6 +694,13 @@ CASES = {
         "path",
         "Tests are in `core/src/test/cart/`.",
     ),
+    "a file with a new name in a new folder": (
+        "Tests stand beside the source, as `app/cart_test.py` does.",
+        {"app/cart_test.py": "def test_cart(): pass\n", "app/cart.py": "a"},
+        {"app/cart_test.py": None, "tests/test_cart.py": "def test_cart(): pass\n"},
+        "path",
+        None,
+    ),
     "a target of CMake": (
         "Run `cmake --build . --target web-app`.",
         {"CMakeLists.txt": "add_custom_target(web-app)\n"},

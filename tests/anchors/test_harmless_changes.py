@@ -1,7 +1,7 @@
 """Changes that leave a line true, however much they look like those that kill one."""
 
 import pytest
-from anchored_projects import change, reported, start
+from anchored_projects import CARGO, change, reported, start
 
 HARMLESS = {
     "a symbol moves": (
@@ -275,6 +275,24 @@ HARMLESS = {
         {"ui/overlay.js": "a", "ui/b.js": "b"},
         {"ui/overlay.js": None},
     ),
+    "a crate goes to another repository": (
+        "`DurableStore` keeps carts.",
+        {"Cargo.toml": CARGO, "crates/shop-store/a.rs": "pub struct DurableStore;\n"},
+        {
+            "Cargo.toml": CARGO + '[dependencies]\nshop-store = { path = "../store" }\n',
+            "crates/shop-store/a.rs": None,
+        },
+    ),
+    "a path that starts where its neighbour does": (
+        "See `web/src/cart/` and `src/tax/a.ts`.",
+        {"web/src/cart/b.ts": "b", "src/tax/a.ts": "a"},
+        {"src/tax/a.ts": None, "web/src/tax/a.ts": "a"},
+    ),
+    "a folder beside a file of its name": (
+        "Sockets are in `src/ws/`.",
+        {"src/ws.rs": "a", "web/src/ws/a.ts": "b"},
+        {"src/ws.rs": None, "server/src/ws.rs": "a"},
+    ),
     "a line with both values": (
         "The max connections are 2 in tests, and 10 in production.",
         {"a.py": "MAX_CONNECTIONS = 10\n"},
@@ -295,3 +313,12 @@ def test_a_harmless_change_kills_nothing(name, folder):
     change(folder, after)
     for flags in ([], ["--since", "HEAD^"]):
         assert [item for item in reported(folder, *flags) if item["level"] == "dead"] == []
+
+
+def test_a_workflows_own_value_corrects_no_note(folder):
+    line = "Thinking is on (budgetTokens: 32000)."
+    source = {"a.ts": "think({ budgetTokens: pick(32000) })\n"}
+    start(folder, line, {**source, ".github/workflows/a.yml": "budgetTokens: 32000\n"})
+    change(folder, {".github/workflows/a.yml": "budgetTokens: 64000\n"})
+    folder.run("audit", "--fix", code=None)
+    assert line in folder.read("CLAUDE.md")

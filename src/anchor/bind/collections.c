@@ -267,6 +267,9 @@ static void add_folders_named_so(struct collections *all, const struct mention *
     if (mention->number.number < LEAST_UNLIKELY_COUNT &&
         !strcasestr(mention->passage->headings, noun_in_singular(binder->arena, name)))
         return;
+    /* `tools/` at the top holds the project's own scripts, and not the tools that it offers. */
+    if (text_equal(name, "tools") && map_get(&binder->tree.by_path, name))
+        return;
     if (binder_matches(binder, "translations", span_of(name)))
         name = "locales";
 

@@ -117,8 +117,9 @@ static void settle_count(struct binder *binder, const struct case_file *found,
         anchor->evidence = anchor->file = then.file->path;
         anchor->level =
             then.is_firm || (found->is_as_written && !is_small) ? LEVEL_DEAD : LEVEL_SUSPECT;
-        /* In a long passage, a number may be of anything in it. */
-        if (is_small && found->mention->passage->text.length > LONGEST_COUNTING)
+        /* In a long passage or a skill, a number may be of anything in it. */
+        if ((is_small && found->mention->passage->text.length > LONGEST_COUNTING) ||
+            (!then.is_firm && passage_is_generic(binder, found->mention->passage)))
             anchor->level = LEVEL_SUSPECT;
         anchor->now = arena_printf(binder->arena, "%zu", collection->members.count);
         anchor->why = arena_printf(binder->arena, "is no longer the count: %s has %s %s",

@@ -2,6 +2,7 @@
  * API's version or a profile. All that is known of one is whether live text has it. */
 #include "anchor/binding.h"
 #include "note/inline.h"
+#include "world/keys.h"
 
 #include <string.h>
 
@@ -91,7 +92,11 @@ static void settle_literal(struct binder *binder, const struct case_file *found,
         anchor->why =
             arena_printf(binder->arena, "was replaced by %s in %s", anchor->now, then->file->path);
     } else if (stands_alone(binder, found->mention)) {
-        anchor->level = is_whole ? LEVEL_DEAD : LEVEL_SUSPECT;
+        /* What source spelled out, it as often puts together in some other way now. */
+        bool was_a_setting =
+            is_whole && keys_format_of(then->file->path) != KEYS_NONE && strpbrk(then->name, "/:");
+
+        anchor->level = was_a_setting ? LEVEL_DEAD : LEVEL_SUSPECT;
         anchor->why = arena_printf(binder->arena, "is no longer in the source; it was in %s",
                                    then->file->path);
     }

@@ -1,6 +1,5 @@
 /* Symbols, routes and environment variables. */
 #include "anchor/binding.h"
-#include "base/path.h"
 #include "note/inline.h"
 #include "world/language.h"
 #include "world/symbols.h"
@@ -9,7 +8,7 @@
 #include <string.h>
 
 /* A name that this many files have is looked at no further for its definition. */
-enum { MOST_FILES_READ = 60, MOST_PLACES_IN_A_FILE = 40 };
+enum { MOST_FILES_READ = 60, MOST_PLACES_IN_A_FILE = 40, MOST_LEFT_BEHIND = 5 };
 
 static bool is_quoted_at(struct span text, size_t start, size_t end)
 {
@@ -192,7 +191,9 @@ static struct binding bind_name(struct binder *binder, const struct mention *men
         return (struct binding){.outcome = BINDING_UNSURE};
     if (when != NOW)
         return best;
-    if (best.outcome == BINDING_HOLDS && best.file->purpose == PURPOSE_TEST && !best.is_exact)
+    /* A few tests may have been left behind. What many use is as real as ever. */
+    if (best.outcome == BINDING_HOLDS && best.file->purpose == PURPOSE_TEST && !best.is_exact &&
+        files.count <= MOST_LEFT_BEHIND)
         best.outcome = BINDING_MOVED;
     if (best.outcome == BINDING_HOLDS)
         return best;
@@ -368,18 +369,6 @@ static bool is_item_of_a_list(const struct mention *mention)
     return false;
 }
 
-/* Whether the file is under the folder that a note speaks for: its own, or the one that has the
- * hidden folder which it is kept in. */
-static bool is_in_scope_of_note(struct binder *binder, const struct note_passage *passage,
-                                const struct tree_entry *file)
-{
-    const char *folder = passage->folder, *hidden = strstr(folder, "/.");
-
-    if (hidden)
-        folder = arena_strndup(binder->arena, folder, (size_t)(hidden - folder));
-    return !*folder || *folder == '.' || path_within(file->path, folder);
-}
-
 /* Whether the file that spelled out `SHOP_LOG_LEVEL` now has "shop" and "LOG_LEVEL", to be joined.
  */
 static bool is_spelled_in_parts(struct binder *binder, const struct case_file *found)
@@ -403,27 +392,28 @@ static bool may_be_a_namesake(struct binder *binder, const struct case_file *fou
     const struct mention *mention = found->mention;
     const struct note_passage *passage = mention->passage;
     bool is_sample = passage->is_code && !passage->claim;
-    bool is_generic = passage_is_generic(binder, passage), was_declared = found->then.is_exact;
+    bool was_declared = found->then.is_exact;
 
+    /* Skills are full of worked examples, which stay good when their names are gone. */
+    if (passage_is_generic(binder, passage))
+        return true;
     /* A word of a sample of code happened to stand in some string. */
     if (is_sample && !was_declared && kind != ANCHOR_VARIABLE &&
         !is_quoted_at(passage->text, mention->start, mention->end))
         return true;
-    if (is_sample && !is_in_scope_of_note(binder, passage, found->then.file))
+    if (is_sample && !passage_speaks_for(binder, passage, found->then.file))
         return true;
     /* Tests and scripts are full of names that they only try out or look for. */
-    if ((is_generic || (is_sample && !strcasestr(passage->folder, "test"))) &&
+    if (is_sample && !strcasestr(passage->folder, "test") &&
         (found->then.file->purpose == PURPOSE_TEST ||
          (kind != ANCHOR_VARIABLE && text_ends_with(found->then.file->name, ".sh"))))
-        return true;
-    if (is_generic && !was_declared)
         return true;
     if (mention->is_marked || mention_is_subject(mention) || is_item_of_a_list(mention) ||
         inline_is_code_at(passage->text, mention->start))
         return false;
     /* In passing, a short name is as often a library's, or one that the writer made up. */
     return binder_matches(binder, "short-name", span_of(mention->name)) &&
-           (!passage->is_code || is_generic || !was_declared);
+           (!passage->is_code || !was_declared);
 }
 
 /* Whether the note says that the project has the name, whoever defined it. */
@@ -438,6 +428,18 @@ static bool is_said_to_be_used(struct binder *binder, const struct case_file *fo
         return true;
     return source_given(binder, mention) || is_listed_among_own(binder, mention) ||
            has_own_family(binder, mention);
+}
+
+/* Whether a folder above the file is gone, and a package of its name is depended on instead. */
+static bool went_to_a_dependency(struct binder *binder, const struct tree_entry *file)
+{
+    for (const struct tree_entry *above = file->parent; above->parent && !tree_exists(above, NOW);
+         above = above->parent)
+        if (declarations_at(binder, DECLARED_DEPENDENCY, package_key(binder->arena, above->name),
+                            NOW)
+                .count)
+            return true;
+    return false;
 }
 
 static void settle_name(struct binder *binder, const struct case_file *found, struct anchor *anchor)
@@ -456,7 +458,8 @@ static void settle_name(struct binder *binder, const struct case_file *found, st
     /* What the project only used may be a library's, and as real as ever. */
     bool was_own = found->then.is_firm && !may_be_a_namesake(binder, found, anchor->kind);
 
-    if (was_own || (anchor->kind != ANCHOR_VARIABLE && is_said_to_be_used(binder, found)))
+    if ((was_own || (anchor->kind != ANCHOR_VARIABLE && is_said_to_be_used(binder, found))) &&
+        !went_to_a_dependency(binder, found->then.file))
         anchor->level = LEVEL_DEAD;
     else
         anchor->level = mention->is_marked || found->then.is_firm ? LEVEL_SUSPECT : LEVEL_MISSING;

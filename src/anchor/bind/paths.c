@@ -75,13 +75,16 @@ bool entry_has_tail(const struct tree_entry *entry, const char *tail)
     return strchr(tail, '/') && path_ends_with(stem_of(entry->path), span_of(tail));
 }
 
-static const struct tree_entry *find_by_tail(struct binder *binder, const char *tail, moment when)
+static const struct tree_entry *find_by_tail(struct binder *binder, const char *tail,
+                                             bool is_folder, moment when)
 {
     struct tree_entries alike = tree_named(&binder->tree, path_name(tail));
     const struct tree_entry *best = NULL;
 
     ARRAY_EACH (entry, &alike)
         if (entry_has_tail(*entry, tail) && tree_exists(*entry, when) &&
+            (!is_folder || tree_is_folder(*entry, when) ||
+             path_is_beyond_sight(binder, (*entry)->path, when)) &&
             (!best || (*entry)->purpose < best->purpose))
             best = *entry;
     return best;
@@ -150,13 +153,10 @@ struct binding bind_path(struct binder *binder, const struct mention *mention, m
     if (when == NOW && *mention->name == '/' && !strchr(name, '/') &&
         tree_has_namesake(binder, name))
         return (struct binding){.outcome = BINDING_UNSURE};
-    found = find_by_tail(binder, name, when);
-    if (is_folder && !tree_is_folder(found, when) &&
-        !(found && path_is_beyond_sight(binder, found->path, when)))
-        found = NULL;
+    found = find_by_tail(binder, name, is_folder, when);
     if (!found && mention->form == MENTION_TREE_ENTRY && strchr(name, '/') &&
         !tree_named(&binder->tree, arena_strndup(binder->arena, name, strcspn(name, "/"))).count)
-        found = find_by_tail(binder, strchr(name, '/') + 1, when);
+        found = find_by_tail(binder, strchr(name, '/') + 1, false, when);
     /* `a.js` is how `a.ts` is imported, unless the project has had a file of just that name. */
     if (found && when == NOW && !mention->passage->is_code && text_ends_with(name, ".js") &&
         !text_ends_with(found->name, ".js") &&
@@ -241,8 +241,10 @@ void path_say_removed(struct binder *binder, const struct mention *mention,
         return;
     anchor->now = anchor->evidence = moved->path;
     anchor->why = arena_printf(binder->arena, "moved to %s", moved->path);
-    /* What was only put away in `.old/` or `archive/` is no longer what the note means. */
-    if (is_sure && !binder_matches(binder, "put-away", span_of(moved->path)))
+    /* What was only put away in `.old/` or `archive/` is no longer what the note means. Nor is what
+     * has both another folder and another name sure to be. */
+    if (is_sure && (moved->parent == gone->parent || text_equal(moved->name, gone->name)) &&
+        !binder_matches(binder, "put-away", span_of(moved->path)))
         anchor->fix = restate_path(binder, mention, gone, moved);
 }
 
@@ -269,6 +271,21 @@ static bool may_stand_for_another(struct binder *binder, const struct mention *m
            next->is_exact;
 }
 
+/* In "`web/src/cart/` and `src/tax/`", the second path starts where the first does. */
+static bool line_gives_the_start(struct binder *binder, const struct mention *mention,
+                                 const struct tree_entry *file)
+{
+    const char *start =
+        arena_strndup(binder->arena, file->path,
+                      strlen(file->path) - strlen(path_without_dots(path_mentioned(mention))));
+
+    ARRAY_EACH (other, &mention->passage->mentions)
+        if ((*other)->form <= MENTION_TREE_ENTRY && (*other)->is_exact && *start &&
+            text_starts_with((*other)->anchor.file, start))
+            return true;
+    return false;
+}
+
 /* For a path that bound, and whose file or folder is gone. */
 static void settle_gone(struct binder *binder, const struct case_file *found, struct anchor *anchor)
 {
@@ -280,6 +297,10 @@ static void settle_gone(struct binder *binder, const struct case_file *found, st
     if (found->now.outcome == BINDING_MOVED && found->now.file->purpose == PURPOSE_LIVE &&
         !strchr(mention->name, '/') && mention->form == MENTION_PATH && !is_listed &&
         !is_run(binder, mention))
+        return;
+
+    if (found->now.outcome == BINDING_MOVED &&
+        line_gives_the_start(binder, mention, found->now.file))
         return;
 
     /* A name that only some sample had is of a file made elsewhere. */

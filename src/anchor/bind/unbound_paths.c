@@ -7,6 +7,9 @@
 /* A drawing of a tree is taken to be of this repository if so many of its entries are found. */
 enum { LEAST_TREE_ENTRIES = 3, LEAST_TREE_PERCENT = 40, SURE_TREE_PERCENT = 75 };
 
+/* A path that lacks more folders than this was shortened on purpose. */
+enum { MOST_LEFT_OUT = 2 };
+
 /* Returns the one folder that the path's last part is said to be in, or NULL. */
 static const struct tree_entry *folder_of(struct binder *binder, const struct mention *mention)
 {
@@ -101,7 +104,8 @@ static bool has_parts_of(struct arena *arena, const char *path, const char *shor
 
     ARRAY_EACH (part, &all)
         found += found < wanted.count && text_equal(*part, wanted.items[found]);
-    return wanted.count > 2 && found == wanted.count && text_equal(all.items[0], wanted.items[0]) &&
+    return wanted.count > 2 && found == wanted.count && all.count <= wanted.count + MOST_LEFT_OUT &&
+           text_equal(all.items[0], wanted.items[0]) &&
            text_equal(path_name(path), path_name(shorter));
 }
 
@@ -257,6 +261,11 @@ void settle_unbound_path(struct binder *binder, const struct mention *mention,
         near = find_longer_way(binder, path_mentioned(mention));
     if (!near)
         near = find_slip(binder, mention);
+    /* An address, or a folder on a user's machine, is no slip for what the repository has. */
+    if (mention->form == MENTION_PATH && near &&
+        !text_equal_nocase(near->path, path_mentioned(mention)) &&
+        (*mention->name == '/' || binder_matches(binder, "tool-folder", span_of(mention->name))))
+        near = NULL;
     /* A lone name at a drawing's margin may be the repository's own. */
     if (mention->form == MENTION_TREE_ENTRY && !has_parts && !near && !removed)
         return;

@@ -171,6 +171,11 @@ static void settle_value(struct binder *binder, const struct case_file *found,
     /* A word in the place of a number is a key or a variable that holds the value. */
     if (strchr(now.value, '$') || (mention->number.digits && !strpbrk(now.value, "0123456789")))
         return;
+    /* A workflow, or another package than the note's, gives a value only for its own use. */
+    if (!names_the_file(mention, now.file) &&
+        (text_starts_with(now.file->path, ".github/") ||
+         !passage_speaks_for(binder, mention->passage, now.file)))
+        return;
     /* `dry_run: false` is more often an argument of one call than a setting. */
     if (binder_matches(binder, "truth-value", span_of(now.value)) && !now.is_firm &&
         keys_format_of(now.file->path) == KEYS_NONE)

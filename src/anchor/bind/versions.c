@@ -26,8 +26,9 @@ static struct binding bind_dependency(struct binder *binder, const struct mentio
         struct binding found = binding_of_declaration(list.items, BINDING_HOLDS);
 
         found.value = NULL;
-        found.is_firm = kinds[i] == DECLARED_DEPENDENCY || kinds[i] == DECLARED_PROGRAM ||
-                        strstr(found.file->name, "compose.");
+        found.is_firm = found.file->purpose != PURPOSE_DOCUMENT &&
+                        (kinds[i] == DECLARED_DEPENDENCY || kinds[i] == DECLARED_PROGRAM ||
+                         strstr(found.file->name, "compose."));
         return found;
     }
     return (struct binding){.outcome = BINDING_ABSENT};
