@@ -101,12 +101,14 @@ static void add_version(struct binder *binder, struct note_passage *passage,
         version->phrase = arena_printf(binder->arena, "%s %s", version->holder, version->value);
     version->is_guess = true;
     version->is_marked = span_equal(gap, span_of(":"));
+
     /* `attrs>=21.1` quotes the manifest, and so must change with it. */
-    if (*name && !gap.length)
-        version->number.bound = VALUE_ROUGHLY;
-    else if (match->groups[3].data || span_starts_with(sign, ">") || span_starts_with(sign, "≥"))
+    bool is_quoted = *name && !gap.length;
+
+    if (!is_quoted &&
+        (match->groups[3].data || span_starts_with(sign, ">") || span_starts_with(sign, "≥")))
         version->number.bound = VALUE_AT_LEAST;
-    else if (span_starts_with(sign, "~") || span_starts_with(sign, "^"))
+    else if (is_quoted || span_starts_with(sign, "~") || span_starts_with(sign, "^"))
         version->number.bound = VALUE_ROUGHLY;
     if (regex_find(&highest, binder_pattern(binder, "highest-version"),
                    text_after(passage, match->end), 0) != REGEX_MATCH)
