@@ -70,7 +70,9 @@ enum file_purpose file_purpose(const char *path)
         return PURPOSE_FIXTURE;
     if (is_among(fixture_endings, ending, strlen(ending)) || text_ends_with(name, "~"))
         return PURPOSE_FIXTURE;
-    if (is_under(document_folders, path))
+    /* Under `internal/` or `pkg/`, `docs` is a package of Go's like any other. */
+    if (is_under(document_folders, path) &&
+        !(is_under(" internal pkg ", path) && text_equal(ending, ".go")))
         return PURPOSE_DOCUMENT;
     if (is_under(test_folders, path) || strstr(path, "Tests/") || is_named_as_test(name))
         return PURPOSE_TEST;

@@ -761,3 +761,11 @@ def test_a_rule_for_files_that_are_gone_is_dead(folder):
     start(folder, "Hello.", {".claude/rules/cart.md": rule, "src/cart/a.py": "a", "src/b.py": "b"})
     change(folder, {"src/cart/a.py": None})
     assert [(item["line"], item["level"]) for item in reported(folder)] == [(3, "dead")]
+
+
+def test_a_drawing_whose_folder_moved_is_wrong_in_one_line(folder):
+    files = {"cart/a.py": "a = 1\n", "cart/tax/b.py": "b = 2\n"}
+    start(folder, "```\ncart/\n├── a.py\n└── tax/\n    └── b.py\n```", {**files, "c": "c"})
+    folder.git("mv", "cart", "basket")
+    folder.commit()
+    assert [item["reference"] for item in reported(folder)] == ["cart/"]

@@ -293,6 +293,16 @@ HARMLESS = {
         {"src/ws.rs": "a", "web/src/ws/a.ts": "b"},
         {"src/ws.rs": None, "server/src/ws.rs": "a"},
     ),
+    "the project's own copy of its product's file": (
+        "Images are built from `shop.yaml`.",
+        {"shop.yaml": "a: 1\n", "a.go": 'const File = "shop.yaml"\n'},
+        {"shop.yaml": None, ".shop.yaml": "a: 1\n"},
+    ),
+    "a function goes to a package for documents": (
+        "`GenYaml` writes it.",
+        {"internal/a.go": "func GenYaml() {\n}\n"},
+        {"internal/a.go": None, "internal/docs/a.go": "func GenYaml() {\n}\n"},
+    ),
     "a line with both values": (
         "The max connections are 2 in tests, and 10 in production.",
         {"a.py": "MAX_CONNECTIONS = 10\n"},

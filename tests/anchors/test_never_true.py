@@ -83,6 +83,7 @@ NEVER_TRUE = [
         {"a.py": "SHOP_CART_SIZE = CART_AGE = 1\n"},
         [],
     ),
+    ("Call `src/cart.Run()` or `src/cart.newLine`.", FOLDERS, []),
     ("Keep hooks in `src/hooks/`.", FOLDERS, []),
     ("Run `pytest src/cart/test_x.py`.", FOLDERS, []),
     ("Jobs are `ShipJob` or `SyncJob` from `a.py`.", NAMES, ["ShipJob"]),

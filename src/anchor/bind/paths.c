@@ -344,6 +344,31 @@ static bool may_be_made_at_run_time(struct binder *binder, const struct case_fil
            source_still_says(binder, path_mentioned(mention), false);
 }
 
+/* In a drawing, what has moved with a folder above it is right as soon as that line is. */
+static bool went_with_its_folder(struct binder *binder, const struct mention *mention,
+                                 const struct anchor *anchor)
+{
+    const struct note_passage *own = mention->passage;
+
+    if (mention->form != MENTION_TREE_ENTRY || !anchor->now || !anchor->file)
+        return false;
+    for (size_t i = own->position; i-- > 0;) {
+        const struct note_passage *above = binder->passages.items[i];
+        const struct anchor *folder = &above->mentions.items[0]->anchor;
+
+        if (above->note != own->note || above->block != own->block)
+            break;
+        if (folder->level != LEVEL_DEAD || !folder->now || !folder->file)
+            continue;
+
+        const char *rest = path_within(anchor->file, folder->file);
+
+        if (rest && text_equal(rest, path_within(anchor->now, folder->now)))
+            return true;
+    }
+    return false;
+}
+
 static void settle_path(struct binder *binder, const struct case_file *found, struct anchor *anchor)
 {
     const struct mention *mention = found->mention;
@@ -359,6 +384,8 @@ static void settle_path(struct binder *binder, const struct case_file *found, st
         settle_unbound_path(binder, mention, anchor);
     else if (!tree_exists(found->then.file, NOW))
         settle_gone(binder, found, anchor);
+    if (anchor->level == LEVEL_DEAD && went_with_its_folder(binder, mention, anchor))
+        anchor->level = LEVEL_FINE;
     if (anchor->level != LEVEL_DEAD)
         return;
 
@@ -369,7 +396,7 @@ static void settle_path(struct binder *binder, const struct case_file *found, st
 
     if (is_of_elsewhere || may_stand_for_another(binder, mention) ||
         may_be_of_another_root(binder, found, anchor->file) ||
-        (!anchor->now && may_be_made_at_run_time(binder, found)))
+        ((!anchor->now || !strchr(mention->name, '/')) && may_be_made_at_run_time(binder, found)))
         anchor->level = LEVEL_SUSPECT;
 }
 
