@@ -12,7 +12,7 @@ import tarfile
 
 import pytest
 import yaml
-from conftest import SANITIZED
+from conftest import SANITIZED, THOROUGH
 
 COMMENT = re.compile(r" <!-- doxa \{[^\n]*?\} -->")
 STAMP_LINE = re.compile(r"^ *(doxa_id|verified|verified_date|evidence|words): [^\r\n]*\r?\n", re.M)
@@ -43,12 +43,15 @@ def without_marks(text):
 
 
 def stamp_everything(folder):
-    """Stamps each distinct claim, checks every note, and returns how many notes changed."""
+    """Stamps each distinct claim, checks every note, and returns how many notes changed. Of a large
+    vault's claims, only the long run takes all."""
     before = folder.snapshot()
     folder.run("init")
     folder.run("commit", "--allow-secrets")
     claims = folder.items("list")
     texts = sorted({claim["text"] for claim in claims if len(claim["text"].encode()) < 16000})
+    if not THOROUGH:
+        texts = texts[:: 1 + len(texts) // 2500]
     batch = "".join(json.dumps({"text": text}) + "\n" for text in texts)
     folder.run("add", "--batch", "-", "--measured", "--evidence", "seen", "--force", stdin=batch)
 
