@@ -1,5 +1,6 @@
 """What the benchmarks of checks share: a scratch vault, and settings read without doxa."""
 
+import argparse
 import hashlib
 import json
 import os
@@ -148,3 +149,11 @@ class Vault:
 
 def is_by_doxa(memory: dict[str, Any]) -> bool:
     return bool(memory["counts_as"] == "measured" and memory["witnessed"])
+
+
+def read_options(description: str | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("copies", type=Path, metavar="COPIES")
+    parser.add_argument("--doxa", type=Path, default=Path("build/doxa"))
+    parser.add_argument("--verbose", action="store_true", help="print each miss")
+    return parser.parse_args()

@@ -3,7 +3,6 @@
 harmlessly, and so as to make it false. COPIES holds scratch working copies, which are edited and
 then put back."""
 
-import argparse
 import json
 import re
 import tempfile
@@ -11,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench import Setting, Vault, claim_of, is_by_doxa, other_value, sample
+from bench import Setting, Vault, claim_of, is_by_doxa, other_value, read_options, sample
 
 LATER = "2026-07-20"
 Files = dict[str, str | None]  # None removes one
@@ -145,11 +144,7 @@ def score(vault: Vault, repository: Path, counts: Counter[tuple[str, str]], verb
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("copies", type=Path, metavar="COPIES")
-    parser.add_argument("--doxa", type=Path, default=Path("build/doxa"))
-    parser.add_argument("--verbose", action="store_true", help="print each miss")
-    options = parser.parse_args()
+    options = read_options(__doc__)
     counts: Counter[tuple[str, str]] = Counter()
     for repository in sorted(options.copies.resolve().iterdir()):
         with tempfile.TemporaryDirectory() as folder:

@@ -3,7 +3,6 @@
 the check, and counts how many of these false claims doxa measures. COPIES holds working copies,
 which are only read."""
 
-import argparse
 import json
 import tempfile
 from collections import Counter
@@ -11,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from bench import Setting, Vault, claim_of, is_by_doxa, settings_of, spoken_name
+from bench import Setting, Vault, claim_of, is_by_doxa, read_options, settings_of, spoken_name
 from changes import check_of
 
 EACH = 15
@@ -58,11 +57,7 @@ def score(vault: Vault, repository: Path, verbose: bool) -> Counter[tuple[str, b
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("copies", type=Path, metavar="COPIES")
-    parser.add_argument("--doxa", type=Path, default=Path("build/doxa"))
-    parser.add_argument("--verbose", action="store_true", help="print each miss")
-    options = parser.parse_args()
+    options = read_options(__doc__)
     counts: Counter[tuple[str, bool]] = Counter()
     for repository in sorted(options.copies.resolve().iterdir()):
         with tempfile.TemporaryDirectory() as folder:

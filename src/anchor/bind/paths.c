@@ -126,8 +126,12 @@ static bool is_written_as_folder(const struct mention *mention)
     return mention->passage->text.data[mention->end - 1] == '/';
 }
 
-/* What an interpreter is given must be in just that folder. */
-static bool is_run(struct binder *binder, const struct mention *mention)
+bool path_may_name_a_test(const struct mention *mention, const struct tree_entry *gone)
+{
+    return gone->purpose == PURPOSE_TEST && !text_equal(gone->name, path_name(mention->name));
+}
+
+bool path_is_run(struct binder *binder, const struct mention *mention)
 {
     return binder_matches(binder, "runs-file",
                           span_slice(mention->passage->text, 0, mention->start));
@@ -166,7 +170,7 @@ struct binding bind_path(struct binder *binder, const struct mention *mention, m
     if (found) {
         bool has_moved =
             when == NOW && once_had_it && text_ends_with(found->path, name) &&
-            (strchr(name, '/') || is_strict_link(mention) || is_run(binder, mention) ||
+            (strchr(name, '/') || is_strict_link(mention) || path_is_run(binder, mention) ||
              (is_folder && mention_is_subject(mention) && mention->form == MENTION_PATH) ||
              found->purpose == PURPOSE_TEST || found->purpose == PURPOSE_FIXTURE);
 
@@ -296,7 +300,7 @@ static void settle_gone(struct binder *binder, const struct case_file *found, st
     /* A bare name that is still somewhere is wrong only in a list of what one place holds. */
     if (found->now.outcome == BINDING_MOVED && found->now.file->purpose == PURPOSE_LIVE &&
         !strchr(mention->name, '/') && mention->form == MENTION_PATH && !is_listed &&
-        !is_run(binder, mention))
+        !path_is_run(binder, mention))
         return;
 
     if (found->now.outcome == BINDING_MOVED &&
@@ -306,9 +310,7 @@ static void settle_gone(struct binder *binder, const struct case_file *found, st
     /* A name that only some sample had is of a file made elsewhere. */
     bool is_sample = !found->then.is_firm && !is_listed &&
                      (gone->purpose == PURPOSE_FIXTURE || gone->purpose == PURPOSE_VENDORED);
-    /* `Suite/Case` may name a test, wherever its file is. */
-    bool lacks_ending = mention->form == MENTION_PATH && gone->purpose == PURPOSE_TEST &&
-                        !text_equal(gone->name, path_name(mention->name));
+    bool lacks_ending = mention->form == MENTION_PATH && path_may_name_a_test(mention, gone);
 
     path_say_removed(binder, mention, gone, anchor);
     anchor->level = is_sample || lacks_ending ? LEVEL_SUSPECT : LEVEL_DEAD;

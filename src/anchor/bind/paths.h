@@ -25,6 +25,13 @@ bool tree_has_namesake(struct binder *binder, const char *name);
 /* Whether it leads through a link, into a submodule or into `.git`. */
 bool path_is_beyond_sight(struct binder *binder, const char *path, moment when);
 
+/* Whether it lacks the ending of the file that is gone: `Suite/Case` may name a test, wherever its
+ * file is. */
+bool path_may_name_a_test(const struct mention *mention, const struct tree_entry *gone);
+
+/* Whether an interpreter is given it, so that it must be in just that folder. */
+bool path_is_run(struct binder *binder, const struct mention *mention);
+
 /* What git ignores is made at run time, so its absence shows nothing. */
 bool path_is_ignored(struct binder *binder, const struct case_file *found);
 

@@ -159,8 +159,7 @@ static bool is_plainly_a_file_here(struct binder *binder, const struct mention *
                (stands_alone
                     ? is_listed_among_own(binder, mention)
                     : binder_matches(binder, "runs-tests", before) && strpbrk(mention->name, "-_"));
-    bool is_run =
-        binder_matches(binder, "runs-tests", before) || binder_matches(binder, "runs-file", before);
+    bool is_run = binder_matches(binder, "runs-tests", before) || path_is_run(binder, mention);
 
     if (!folder)
         return ((stands_alone || is_run) && starts_in_source(binder, mention)) ||
@@ -284,9 +283,7 @@ void settle_unbound_path(struct binder *binder, const struct mention *mention,
                        (mention->form == MENTION_TREE_ENTRY &&
                         tree_share_found(binder, mention->passage) >= SURE_TREE_PERCENT);
 
-        /* `Suite/Case` may name a test, wherever its file is. */
-        is_sure &=
-            removed->purpose != PURPOSE_TEST || text_equal(removed->name, path_name(mention->name));
+        is_sure &= !path_may_name_a_test(mention, removed);
         path_say_removed(binder, mention, removed, anchor);
         anchor->level = is_sure ? LEVEL_DEAD : LEVEL_SUSPECT;
     } else if (near && (mention->form != MENTION_TREE_ENTRY ||

@@ -151,6 +151,21 @@ static bool names_the_file(const struct mention *mention, const struct tree_entr
     return false;
 }
 
+/* For a value that the setting never had. `before` is the passage up to it. */
+static bool is_plainly_misstated(struct binder *binder, const struct mention *mention,
+                                 struct span before, const char *value)
+{
+    /* A 0 often stands for "not set". */
+    if (passage_is_generic(binder, mention->passage) || text_equal(value, "0"))
+        return false;
+    if (!binder_matches(binder, "like-values",
+                        span_of(arena_printf(binder->arena, "%s %s", mention->value, value))))
+        return false;
+    return binder_matches(binder, "ends-in-default", before) ||
+           (mention->number.digits && mention->passage->role == ROLE_FACT &&
+            binder_matches(binder, "says-its-value", before));
+}
+
 static void settle_value(struct binder *binder, const struct case_file *found,
                          struct anchor *anchor)
 {
@@ -181,17 +196,9 @@ static void settle_value(struct binder *binder, const struct case_file *found,
         keys_format_of(now.file->path) == KEYS_NONE)
         return;
     /* `PORT=80` may only show how to set it; "`PORT` is 80" says what it is. */
-    bool is_plain = was_so
-                        ? (is_said || now.is_firm || names_the_file(mention, now.file)) &&
-                              !binder_matches(binder, "tells-to-set", before)
-                        : !passage_is_generic(binder, mention->passage) &&
-                              binder_matches(binder, "like-values",
-                                             span_of(arena_printf(binder->arena, "%s %s",
-                                                                  mention->value, now.value))) &&
-                              !text_equal(now.value, "0") && /* which often stands for "not set" */
-                              (binder_matches(binder, "ends-in-default", before) ||
-                               (mention->number.digits && mention->passage->role == ROLE_FACT &&
-                                binder_matches(binder, "says-its-value", before)));
+    bool is_plain = was_so ? (is_said || now.is_firm || names_the_file(mention, now.file)) &&
+                                 !binder_matches(binder, "tells-to-set", before)
+                           : is_plainly_misstated(binder, mention, before, now.value);
 
     anchor->level =
         is_plain && !is_given_beside(binder, mention, &now) ? LEVEL_DEAD : LEVEL_SUSPECT;

@@ -1,4 +1,5 @@
 /* Dependencies, and the versions of them, of languages and of the project itself. */
+#include "anchor/bind/collections.h"
 #include "anchor/binding.h"
 #include "world/language.h"
 
@@ -343,11 +344,10 @@ static bool was_own_version(struct binder *binder, const struct case_file *found
 static bool is_in_a_named_file(struct binder *binder, const struct case_file *found)
 {
     ARRAY_EACH (other, &found->mention->passage->mentions) {
-        if ((*other)->form != MENTION_PATH || (*other)->anchor.state != ANCHOR_HOLDS)
+        if ((*other)->form != MENTION_PATH)
             continue;
 
-        struct file_version *version =
-            tree_version(map_get(&binder->tree.by_path, (*other)->anchor.file), NOW);
+        struct file_version *version = tree_version(mentioned_entry(binder, *other), NOW);
 
         if (version && version->file != found->now.file && strchr(found->mention->value, '.') &&
             text_find_word(&(size_t){0}, tree_text(&binder->tree, version), found->mention->value))
